@@ -1,0 +1,1 @@
+"""Conformal prediction sets for blanks in text, recalibrated by people's judgments."""

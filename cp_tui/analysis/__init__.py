@@ -1,0 +1,1 @@
+"""Work that joins models, studies and the conformal core."""

@@ -1,0 +1,1 @@
+"""Inductive conformal prediction over plain NumPy arrays."""

@@ -1,0 +1,64 @@
+"""95% intervals. Whatever is resampled, a sentence stays whole."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from math import ceil
+
+import numpy as np
+from scipy import special
+
+Interval = tuple[float, float]
+_RESAMPLES = 1_000
+_AT_ONCE = 50
+
+
+def bootstrap(rows: np.ndarray, statistic: Callable[[np.ndarray], np.ndarray]) -> Interval | None:
+    """Percentile interval of a statistic of column totals, resampling the rows."""
+    if len(rows) < 2:
+        return None
+    generator = np.random.default_rng(0)
+    draws = (generator.integers(len(rows), size=(_AT_ONCE, len(rows))) for _ in range(_RESAMPLES // _AT_ONCE))
+    totals = np.concatenate([[column[drawn].sum(axis=1) for column in rows.T] for drawn in draws], axis=1)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        values = statistic(totals)
+    values = values[np.isfinite(values)]
+    return (float(np.quantile(values, 0.025)), float(np.quantile(values, 0.975))) if len(values) else None
+
+
+def mean_interval(values: np.ndarray, sentences: np.ndarray) -> Interval | None:
+    _, sentence = np.unique(sentences, return_inverse=True)
+    rows = np.column_stack([np.bincount(sentence, values), np.bincount(sentence)])
+    return bootstrap(rows, lambda totals: totals[0] / totals[1])
+
+
+def share_interval(values: np.ndarray, sentences: np.ndarray) -> Interval | None:
+    """Clopper-Pearson when each sentence gives one value, since a bootstrap collapses at 0% and 100%."""
+    if len(np.unique(sentences)) < len(values):
+        return mean_interval(values, sentences)
+    hits, misses = values.sum(), (1 - values).sum()
+    low = special.betaincinv(hits, misses + 1, 0.025) if hits > 1e-9 else 0.0
+    high = special.betaincinv(hits + 1, misses, 0.975) if misses > 1e-9 else 1.0
+    return float(low), float(high)
+
+
+def expected_coverage(calibration_items: int, test_items: int, level: Fraction) -> Interval | None:
+    """Where measured coverage falls in 95% of repeats of calibration and test: a beta-binomial law."""
+    rank = ceil((calibration_items + 1) * level)
+    if rank > calibration_items:
+        return None
+    hits = np.arange(test_items + 1)
+    log_mass = special.betaln(hits + rank, test_items - hits + calibration_items + 1 - rank)
+    log_mass -= special.betaln(hits + 1, test_items - hits + 1)
+    low, high = np.searchsorted(np.cumsum(special.softmax(log_mass)), [0.025, 0.975]) / test_items
+    return float(low), float(high)
+
+
+def items_for_precision(level: Fraction, margin: float) -> int:
+    """Calibration items after which true coverage, Beta(k, n + 1 - k), is within `margin` 9 times in 10."""
+    centre = float(level)
+    estimate = ceil(1.645**2 * centre * (1 - centre) / margin**2)
+    items = np.arange(1, 2 * estimate + 2 * ceil(1 / (1 - centre)) + 50)
+    rank = np.ceil(np.round((items + 1) * centre, 9))
+    low, high = (special.betainc(rank, items + 1 - rank, np.clip(centre + side, 0, 1)) for side in (-margin, margin))
+    too_few = (rank > items) | ~(high - low >= 0.9)
+    return int(items[too_few].max(initial=0)) + 1

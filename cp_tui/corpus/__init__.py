@@ -1,0 +1,1 @@
+"""The Brown corpus: finding it, reading it once, and splitting it."""

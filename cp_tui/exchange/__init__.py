@@ -1,0 +1,1 @@
+"""Files that go into and out of a study."""

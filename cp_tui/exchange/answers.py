@@ -1,0 +1,74 @@
+"""Answers that were collected elsewhere, as items and judgments."""
+
+import math
+import re
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from cp_tui import limits
+from cp_tui.errors import CpTuiError
+from cp_tui.exchange import tables
+from cp_tui.exchange.sentences import item_from
+from cp_tui.exchange.tables import Row
+from cp_tui.seeding import digest
+from cp_tui.study.items import Item
+from cp_tui.study.judgments import CROWD, Judgment, annotator_name
+from cp_tui.tasks import Task
+
+_NUMBER = re.compile(r"\+?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?\s?(%?)", re.IGNORECASE)
+_THOUSANDS_OR_DECIMAL = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+
+
+def read_answers(path: Path, task: Task, settings: dict[str, Any], unaided: bool) -> tuple[list[Item], list[Judgment]]:
+    """The whole file, checked. The same content always gives the same judgment uids."""
+    tables.require_size(path, limits.TABLE_BYTES)
+    rows = list(tables.read(path, ("text", "answer")))
+    if not rows:
+        raise CpTuiError(f"{path} has no answers.")
+    weighted, named = (any(row[column] for row in rows) for column in ("weight", "annotator"))
+    marks = {mark for row in rows if not _THOUSANDS_OR_DECIMAL.fullmatch(row["weight"]) for mark in ".," if mark in row["weight"]}
+    by_text: dict[tuple[str, str], Item] = {}
+    items: dict[str, Item] = {}
+    given: dict[tuple[str, str], dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    for row in rows:
+        key = (row["text"], row["original"])
+        item = by_text[key] = by_text.get(key) or item_from(row, task, settings, row["original"], may_draw=False)
+        if items.setdefault(item.uid, item).original != item.original:
+            raise row.fault("this sentence came earlier with another original.")
+        try:
+            if not row["answer"]:
+                raise CpTuiError("the answer is empty. Remove rows that have no response.")
+            if named and not row["annotator"]:
+                raise CpTuiError("the annotator is missing, though other rows name one.")
+            label, annotator = task.label(row["answer"]), annotator_name(row["annotator"]) if named else CROWD
+            if weight := _weight(row, marks) if weighted else 1.0:
+                given[item.uid, annotator][label] += weight
+        except CpTuiError as error:
+            raise row.fault(error) from error
+
+    judgments = []
+    for (uid, annotator), answers in given.items():
+        # A crowd, or a person with no stated weight, counts once however many answers it gave.
+        total = 1.0 if named and weighted else math.fsum(answers.values())
+        shares = {label: float(f"{weight / total:.12g}") for label, weight in sorted(answers.items())}
+        judgment = Judgment(uid, annotator, "import", "answered", uid=digest(settings["secret"], uid, annotator, shares, unaided))
+        judgment.unaided, judgment.typed = (shares, []) if unaided else ({}, list(shares))
+        judgments.append(judgment)
+    for item in items.values():
+        item.overlap = 0
+    return list(items.values()), judgments
+
+
+def _weight(row: Row, decimal_marks: set[str]) -> float:
+    """`decimal_marks` are those that the file's other weights show beyond doubt."""
+    written = row["weight"]
+    match = _NUMBER.fullmatch(written)
+    if not match:
+        raise CpTuiError(f"the weight '{written}' is not a number of zero or more, such as 0.28.")
+    if _THOUSANDS_OR_DECIMAL.fullmatch(written) and (decimal_marks or {"."}) != {written[-4]}:
+        raise CpTuiError(f"the weight '{written}' could hold a thousands separator. Remove that, or add a final 0.")
+    weight = float(match[1].replace(",", ".") + (match[2] or "")) / (100 if match[3] else 1)
+    if weight > 1e15:
+        raise CpTuiError(f"the weight '{written}' is too large.")
+    return weight

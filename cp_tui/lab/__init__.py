@@ -1,0 +1,1 @@
+"""Running a host: sharing a study, offline bundles and health checks."""

@@ -1,0 +1,37 @@
+"""Confidence levels, kept as exact fractions."""
+
+import re
+from fractions import Fraction
+
+from cp_tui.errors import CpTuiError
+
+GRID = [Fraction(level, 1000) for level in (200, 300, 400, 500, 600, 700, 750, 800, 850, 900, 950, 980, 990, 999)]
+
+
+def parse(written: str | float | Fraction) -> Fraction:
+    """Read 0.9, 90 or 90%."""
+    level = written if isinstance(written, Fraction) else Fraction(0)
+    if match := re.fullmatch(r"(\d{0,3}\.?\d{1,20}) ?(%?)", str(written).strip()):
+        number = Fraction(match[1])
+        level = number / 100 if match[2] or number > 1 else number
+    if not 0 < level < 1:
+        raise CpTuiError(f"A confidence lies strictly between 0 and 100%, such as 0.9, 90 or 90%; got '{written}'.")
+    return level
+
+
+def percent(level: Fraction) -> str:
+    return f"{float(level * 100):.10g}%"
+
+
+def items_needed(level: Fraction) -> int:
+    """The fewest calibration items that can give a finite set: the smallest n with (n + 1) level <= n."""
+    return -(-level // (1 - level))
+
+
+def around(level: Fraction) -> list[Fraction]:
+    """A level with a lower and a higher one, for tables."""
+    if level > Fraction(95, 100):
+        return sorted({Fraction(95, 100), level, Fraction(999, 1000)})
+    if level <= Fraction(1, 2):
+        return sorted({Fraction(3, 10), level, Fraction(7, 10)})
+    return sorted({Fraction(8, 10), level, Fraction(95, 100)})

@@ -1,0 +1,1 @@
+"""Models that give every label a probability. Only this package and training import torch."""

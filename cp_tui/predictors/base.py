@@ -1,0 +1,69 @@
+"""What every model implements, and what it returns."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from cp_tui.text.query import Query
+from cp_tui.text.tags import TAGS
+
+
+class LabelSpace(Protocol):
+    def __getitem__(self, position: int, /) -> str: ...
+
+    def position(self, label: str, /) -> int | None: ...
+
+
+class Labels(list[str]):
+    """The labels that a model can produce, in the order of its outputs."""
+
+    def __init__(self, labels: Iterable[str]) -> None:
+        super().__init__(labels)
+        self._positions = {label: position for position, label in enumerate(self)}
+
+    def position(self, label: str) -> int | None:
+        return self._positions.get(label)
+
+
+TAG_LABELS = Labels(TAGS)
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """The score, -log p, of every label that a model can give one blank."""
+
+    labels: LabelSpace
+    scores: np.ndarray
+
+    def score(self, label: str) -> float:
+        position = self.labels.position(label)
+        return np.inf if position is None else float(self.scores[position])
+
+    def size(self, threshold: float) -> int:
+        return int(np.count_nonzero(self.scores <= threshold))
+
+    def best(self, count: int) -> tuple[list[str], np.ndarray]:
+        """The `count` best labels and their scores, best first."""
+        chosen = np.arange(len(self.scores))
+        if count < len(chosen):
+            chosen = np.sort(np.argpartition(self.scores, count)[:count])
+        chosen = chosen[np.argsort(self.scores[chosen], kind="stable")]
+        return [self.labels[position] for position in chosen.tolist()], self.scores[chosen]
+
+
+class Predictor(ABC):
+    words: Labels
+
+    @abstractmethod
+    def predict(self, head: str, queries: Sequence[Query]) -> list[np.ndarray]:
+        """For each query, float32 log-probabilities with a row for each target and a column for each label."""
+
+    def attention(self, head: str, queries: Sequence[Query]) -> list[np.ndarray] | None:
+        """For each query, the weight that its first target gives each token, if the model has such a thing."""
+        return None
+
+    def labels(self, head: str) -> Labels:
+        return self.words if head == "word" else TAG_LABELS

@@ -1,0 +1,73 @@
+"""A query as a transformer's input: wordpieces, with exactly one mask for each blank."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from cp_tui.text.query import BLANK, Query
+
+
+@dataclass(frozen=True)
+class Pieces:
+    ids: list[int]
+    tokens: list[int]  # the query's token that each piece belongs to, or -1
+    groups: list[list[int]]  # the pieces whose states are averaged into each wanted vector
+
+    def outside_span(self) -> "Pieces":
+        """Ask instead for the pieces on either side of the run of blanks."""
+        return replace(self, groups=[[self.groups[0][0] - 1], [self.groups[-1][0] + 1]])
+
+
+class PieceMaker:
+    def __init__(self, tokenizer: Any, longest: int, causal: bool) -> None:
+        self._tokenizer = tokenizer
+        self._room = longest - 2
+        self._causal = causal
+        if causal:
+            self._opening, self._closing = [tokenizer.bos_token_id], []
+            self._mask = tokenizer.encode(" ...", add_special_tokens=False)[0]
+        else:
+            self._mask = tokenizer.mask_token_id
+            framed = tokenizer.encode(tokenizer.mask_token)
+            self._opening, self._closing = framed[:1], framed[-1:]
+
+    def __call__(self, queries: Sequence[Query]) -> list[Pieces]:
+        # Text is cut at the blanks, so that a literal "[SEP]" or "<mask>" in it can stay ordinary text.
+        segments = [segment.rstrip(" ") for query in queries for segment in query.text.split(BLANK)]
+        encoded = self._tokenizer(segments, add_special_tokens=False, split_special_tokens=True, verbose=False)
+        encodings = iter(encoded.encodings)
+        return [self._assemble(query, [next(encodings) for _ in query.text.split(BLANK)]) for query in queries]
+
+    def _assemble(self, query: Query, encodings: list[Any]) -> Pieces:
+        ids: list[int] = []
+        last_characters: list[int] = []
+        offset = 0
+        for segment, encoding in zip(query.text.split(BLANK), encodings, strict=True):
+            ids += [*encoding.ids, self._mask]
+            last_characters += [offset + end - 1 for _, end in encoding.offsets] + [offset + len(segment)]
+            offset += len(segment) + len(BLANK)
+        starts = [start for start, _ in query.spans]
+        tokens = [max(bisect_right(starts, character) - 1, 0) for character in last_characters[:-1]]
+        groups = [self._pieces_of(tokens, bisect_right(starts, starts[target]) - 1) for target in query.targets]
+        kept = self._nearest(groups, groups[-1][0] + 1 if self._causal else len(tokens))
+        # A left-to-right model predicts a blank from the piece before it.
+        places = {piece: place + (not self._causal) for place, piece in enumerate(kept)}
+        return Pieces(
+            self._opening + [ids[piece] for piece in kept] + self._closing,
+            [-1] + [tokens[piece] for piece in kept] + [-1] * len(self._closing),
+            [[places[piece] for piece in group if piece in places] or [0] for group in groups],
+        )
+
+    @staticmethod
+    def _pieces_of(tokens: list[int], token: int) -> list[int]:
+        """A token that shares its piece with the next, or has none, takes the nearest piece."""
+        end = bisect_right(tokens, token)
+        return list(range(bisect_right(tokens, token - 1), end)) or [min(end, len(tokens) - 1)]
+
+    def _nearest(self, groups: list[list[int]], count: int) -> list[int]:
+        """All the pieces, or for an overlong input those closest to a target."""
+        if count <= self._room:
+            return list(range(count))
+        by_distance = sorted(range(count), key=lambda piece: min(abs(piece - group[0]) for group in groups))
+        return sorted(by_distance[: self._room])

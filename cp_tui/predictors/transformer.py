@@ -1,0 +1,128 @@
+"""Predictions from a pretrained language model and the small heads fitted on it."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from cp_tui.errors import CpTuiError
+from cp_tui.predictors.base import Predictor
+from cp_tui.predictors.cache import Arrays, cached
+from cp_tui.predictors.catalog import Model
+from cp_tui.predictors.devices import choose_device, load_weights
+from cp_tui.predictors.encoder import Encoder, stacked
+from cp_tui.predictors.lexicon import Lexicon
+from cp_tui.predictors.tag_head import TagHead, shapes
+from cp_tui.predictors.whole_words import WholeWords, WordHead
+from cp_tui.predictors.word_pairs import WordPairs
+from cp_tui.seeding import digest
+from cp_tui.text.query import Query
+
+FINE_TUNED = "encoder"
+BLANKS_AT_ONCE = 32
+Blank = tuple[Query, int]
+
+
+class Heads(nn.Module):
+    def __init__(self, encoder: Encoder, config: dict[str, Any]) -> None:
+        super().__init__()
+        self.word = WordHead(encoder.network.config.vocab_size)
+        self.masked_tag = TagHead(len(encoder.top_layers), encoder.width, config["masked_hidden"], dropout=0.3)
+        self.visible_tag = TagHead(len(config["visible_layers"]), encoder.width, config["visible_hidden"], dropout=0.1)
+
+
+def blanks_of(queries: Sequence[Query], causal: bool = False) -> list[Blank]:
+    """Each target with what the model may see of its query."""
+    return [(query.excerpt(0, t + 1) if causal else query, t) for query in queries for t in query.targets]
+
+
+def in_parts(vectors: Tensor, blanks: Sequence[Blank]) -> Iterator[tuple[Tensor, Sequence[Blank]]]:
+    """A few blanks at a time, so that tables over every word stay small."""
+    for start in range(0, len(blanks), BLANKS_AT_ONCE):
+        yield vectors[start : start + BLANKS_AT_ONCE], blanks[start : start + BLANKS_AT_ONCE]
+
+
+def by_query(log_probabilities: Sequence[Tensor], queries: Sequence[Query]) -> list[np.ndarray]:
+    parts = torch.cat(list(log_probabilities)).cpu().split([len(query.targets) for query in queries])
+    return [part.numpy() for part in parts]
+
+
+def masked_tag_prior(encoder: Encoder, whole_words: WholeWords, vectors: Tensor, blanks: Sequence[Blank]) -> Tensor:
+    words = whole_words.one_piece_probabilities(encoder.piece_logits(vectors[:, -1]), blanks)
+    return whole_words.tag_probabilities(words)
+
+
+def every_token(query: Query) -> Query:
+    return query.asking(range(len(query.tokens)))
+
+
+class TransformerPredictor(Predictor):
+    def __init__(self, model: Model) -> None:
+        config = model.config
+        self._model = model
+        source = str(model.folder / FINE_TUNED) if config["fine_tuned"] else config["base"]
+        self.encoder = Encoder(source, choose_device(), config["causal"], model.half)
+        if self.encoder.digest != config["base_digest"]:
+            raise CpTuiError(
+                f"The weights found for {config['base']} are not the ones that {model.name} was calibrated on. "
+                "Use the original weights, or pass your folder to --models, which calibrates it afresh."
+            )
+        self._lexicon = Lexicon.load(model.folder)
+        pairs = WordPairs.load(self._lexicon, model.folder)
+        self.whole_words = WholeWords(self.encoder.tokenizer, self._lexicon, pairs, self.encoder.device)
+        self.words = self.whole_words.words
+        self._heads = Heads(self.encoder, config)
+        load_weights(self._heads, model.folder)
+        self._heads.to(self.encoder.device)
+
+    @torch.inference_mode()
+    def predict(self, head: str, queries: Sequence[Query]) -> list[np.ndarray]:
+        if head == "pos-visible":
+            return [tags[list(query.targets)] for query, (tags,) in zip(queries, self._tag_all(queries), strict=True)]
+        encoder = self.encoder
+        vectors = stacked(encoder.encode(encoder.pieces(queries), encoder.top_layers), encoder.device)
+        read = self._words_at if head == "word" else self._tags_at
+        return by_query([read(*part) for part in in_parts(vectors, blanks_of(queries, encoder.causal))], queries)
+
+    def _words_at(self, vectors: Tensor, blanks: Sequence[Blank]) -> Tensor:
+        return self.words_from(self.encoder.piece_logits(vectors[:, -1]), blanks)
+
+    def words_from(self, piece_logits: Tensor, blanks: Sequence[Blank]) -> Tensor:
+        return self._heads.word(self.whole_words.evidence(piece_logits, blanks, self._heads.word.usual))
+
+    def _tags_at(self, vectors: Tensor, blanks: Sequence[Blank]) -> Tensor:
+        prior = masked_tag_prior(self.encoder, self.whole_words, vectors, blanks)
+        return self._heads.masked_tag(vectors, prior, shapes(blanks, vectors.device))
+
+    def _tag_all(self, queries: Sequence[Query]) -> list[Arrays]:
+        """Tags for every token. They are cached instead of the vectors, which are twelve times as large."""
+        encoder = self.encoder
+
+        @torch.inference_mode()
+        def tag(query: Query, encoded: Arrays) -> Arrays:
+            prior = torch.from_numpy(self._lexicon.tag_probabilities([token.lower() for token in query.tokens]))
+            shape = shapes(blanks_of([every_token(query)]), encoder.device)
+            tags = self._heads.visible_tag(stacked([encoded], encoder.device), prior.to(encoder.device), shape)
+            return (tags.cpu().numpy(),)
+
+        def compute(missing: list[int]) -> Iterator[dict[int, Arrays]]:
+            inputs = dict(zip(missing, encoder.pieces([every_token(queries[n]) for n in missing]), strict=True))
+            for batch in encoder.run(inputs, self._model.config["visible_layers"]):
+                yield {number: tag(queries[number], encoded) for number, encoded in batch.items()}
+
+        return cached(self._model.fingerprint, [digest(query.text, query.tokens) for query in queries], compute)
+
+    def attention(self, head: str, queries: Sequence[Query]) -> list[np.ndarray] | None:
+        encoder = self.encoder
+        inputs = encoder.pieces(queries)
+        layers = self._model.config["visible_layers"] if head == "pos-visible" else encoder.top_layers
+        weights = [arrays[1] for arrays in encoder.encode(inputs, layers)]
+        if not weights[0].size:
+            return None
+        # Bin 0 collects the special tokens, which soak up attention without being words.
+        return [
+            np.bincount(np.array(pieces.tokens) + 1, by_piece, minlength=len(query.tokens) + 1)[1:]
+            for query, pieces, by_piece in zip(queries, inputs, weights, strict=True)
+        ]

@@ -1,0 +1,1 @@
+"""Results as terminal tables, plots, HTML, CSV and LaTeX."""

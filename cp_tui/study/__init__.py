@@ -1,0 +1,1 @@
+"""The study file: its items, queue, judgments and stored calibrations."""

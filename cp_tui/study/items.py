@@ -1,0 +1,77 @@
+"""A study's items, and the hidden role of each."""
+
+import json
+import sqlite3
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from cp_tui.seeding import digest, uniform
+from cp_tui.study.file import Study
+from cp_tui.tasks import TASKS, Task
+from cp_tui.text.query import Query
+
+BROWN = "Brown"
+EVERYONE = 1_000_000  # the overlap of a practice item
+
+
+@dataclass
+class Item:
+    uid: str
+    task: str
+    role: str
+    source: str
+    genre: str | None
+    original: str | None
+    query: Query
+    round: str = ""
+    overlap: int = 1
+    candidates: list[str] = field(default_factory=list)
+    suppliers: list[str] = field(default_factory=list)
+
+    def row(self) -> dict[str, Any]:
+        return asdict(self) | {"text": self.query.marked_text}
+
+    @classmethod
+    def from_row(cls, row: sqlite3.Row) -> "Item":
+        stored = json.loads(row["query"])
+        spans = tuple((start, end) for start, end in stored["spans"])
+        return cls(
+            **{name: row[name] for name in ("uid", "task", "role", "source", "genre", "original", "round", "overlap")},
+            query=Query(stored["text"], tuple(stored["tokens"]), spans, tuple(stored["targets"])),
+            candidates=json.loads(row["candidates"]),
+            suppliers=json.loads(row["suppliers"]),
+        )
+
+
+def _letters(text: str) -> str:
+    """Text without the case, spacing and quote style in which copies of a sentence differ."""
+    return "".join(text.casefold().split()).translate(str.maketrans("“”‘’", "\"\"''"))
+
+
+def item_uid(task: Task, query: Query) -> str:
+    return digest(task.name, _letters(query.marked_text))
+
+
+def role_of(sentence: str, seed: int, training_share: float) -> str:
+    share = uniform("role", seed, _letters(sentence))
+    if share < training_share:
+        return "training"
+    return "calibration" if share < (1 + training_share) / 2 else "test"
+
+
+def get(study: Study, uid: str) -> Item:
+    return Item.from_row(study.db.execute("SELECT * FROM items WHERE uid = ?", [uid]).fetchone())
+
+
+def of_task(study: Study, task: Task) -> list[Item]:
+    rows = study.db.execute("SELECT * FROM items WHERE task = ? ORDER BY position", [task.name])
+    return [Item.from_row(row) for row in rows]
+
+
+def uids(study: Study) -> set[str]:
+    return {uid for (uid,) in study.db.execute("SELECT uid FROM items")}
+
+
+def tasks(study: Study) -> list[Task]:
+    """The tasks that have items, the default first."""
+    return [task for task in TASKS.values() if study.value("SELECT 1 FROM items WHERE task = ?", task.name)]

@@ -1,0 +1,99 @@
+"""Judgments: appended, never changed."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from cp_tui import limits
+from cp_tui.errors import CpTuiError
+from cp_tui.study.file import Study, new_uid, now
+from cp_tui.tasks import Task
+
+MODES = ("mark", "first", "blind")
+CROWD = "(crowd)"
+_JSON_COLUMNS = ("ticked", "rejected", "typed", "unaided", "shown")
+
+
+@dataclass
+class Judgment:
+    """One person's answer to one item. docs/data.md describes the fields."""
+
+    item: str
+    annotator: str
+    mode: str
+    outcome: str
+    ticked: list[str] = field(default_factory=list)
+    rejected: list[str] = field(default_factory=list)
+    typed: list[str] = field(default_factory=list)
+    unaided: dict[str, float] = field(default_factory=dict)
+    shown: dict[str, Any] = field(default_factory=dict)
+    seconds: float | None = None
+    revision: int = 1
+    informed: bool = False
+    surplus: bool = False
+    uid: str = field(default_factory=new_uid)
+    created_at: str = field(default_factory=now)
+
+    @property
+    def accepted(self) -> list[str]:
+        return list(dict.fromkeys([*self.unaided, *self.ticked, *self.typed])) if self.answered else []
+
+    @property
+    def answered(self) -> bool:
+        return self.outcome in ("answered", "none")
+
+    @classmethod
+    def from_row(cls, row: sqlite3.Row) -> "Judgment":
+        values = dict(row) | {name: json.loads(row[name]) for name in _JSON_COLUMNS}
+        return cls(**values | {name: bool(row[name]) for name in ("informed", "surplus")})
+
+
+def annotator_name(name: str) -> str:
+    name = " ".join(name.split())
+    if not name or len(name) > limits.NAME_CHARACTERS or name == CROWD or not name.isprintable():
+        raise CpTuiError(f"An annotator's name needs 1 to {limits.NAME_CHARACTERS} printable characters.")
+    return name
+
+
+def latest(study: Study, item: str, annotator: str) -> Judgment | None:
+    sql = "SELECT * FROM judgments WHERE item = ? AND annotator = ? ORDER BY revision DESC, created_at DESC LIMIT 1"
+    row = study.db.execute(sql, [item, annotator]).fetchone()
+    return Judgment.from_row(row) if row else None
+
+
+def append(study: Study, judgment: Judgment) -> None:
+    """Store a judgment as its annotator's next revision, flagged if they have seen an answer meanwhile."""
+    pair = (judgment.item, judgment.annotator)
+    with study.writing():
+        if earlier := latest(study, *pair):
+            judgment.revision, judgment.surplus = earlier.revision + 1, earlier.surplus
+        judgment.informed = bool(study.value("SELECT 1 FROM exposures WHERE item = ? AND annotator = ?", *pair))
+        study.insert("judgments", [vars(judgment)])
+        for table in ("claims", "sightings"):
+            study.db.execute(f"DELETE FROM {table} WHERE item = ? AND annotator = ?", pair)
+
+
+def expose(study: Study, item: str, annotator: str, kind: str) -> None:
+    """Record that someone has seen the "original" or their "colleagues"' answers."""
+    with study.writing():
+        row = {"item": item, "annotator": annotator, "kind": kind, "created_at": now()}
+        study.insert("exposures", [row], "DO NOTHING")
+
+
+def history(study: Study, task: Task) -> Iterator[Judgment]:
+    """Every revision, the older first."""
+    sql = """SELECT judgments.* FROM items JOIN judgments ON item = items.uid WHERE task = ?
+             ORDER BY position, annotator, revision, created_at, judgments.uid"""
+    return map(Judgment.from_row, study.db.execute(sql, [task.name]))
+
+
+def counting(revisions: Iterable[Judgment]) -> dict[str, list[Judgment]]:
+    """By item, each annotator's last answer from before they saw the original or a colleague's."""
+    last: dict[str, dict[str, Judgment]] = defaultdict(dict)
+    for judgment in revisions:
+        if not judgment.informed and not judgment.surplus:
+            last[judgment.item][judgment.annotator] = judgment
+    return {item: list(by_annotator.values()) for item, by_annotator in last.items()}

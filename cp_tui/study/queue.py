@@ -1,0 +1,120 @@
+"""Handing out items so that each reaches exactly its overlap, and nobody gets one twice."""
+
+import os
+import socket
+import time
+
+import psutil
+
+from cp_tui.study import judgments
+from cp_tui.study.file import Study, new_uid
+from cp_tui.study.judgments import Judgment
+from cp_tui.tasks import Task
+
+LEASE_SECONDS = 30 * 60
+_PLACES_TAKEN = """(SELECT count(*) FROM finished WHERE item = items.uid)
+                 + (SELECT count(*) FROM claims WHERE item = items.uid)"""
+_NOT_MINE = """NOT EXISTS (SELECT 1 FROM finished WHERE item = items.uid AND annotator = :annotator)
+           AND NOT EXISTS (SELECT 1 FROM claims AS mine WHERE mine.item = items.uid AND mine.annotator = :annotator)"""
+
+
+class Queue:
+    """One terminal's view of a task's items.
+
+    An item on screen is claimed. The claim waits for its annotator for LEASE_SECONDS, so that they resume
+    at the same place; after that, or once they have left and nothing else remains, anyone may take it.
+    """
+
+    def __init__(self, study: Study, task: Task, annotator: str) -> None:
+        self._study = study
+        self._me = {"annotator": annotator, "task": task.name}
+        self._holder = f"{socket.gethostname()} {os.getpid()} {new_uid()}"
+
+    def claim(self) -> str | None:
+        """The uid of the next item for this terminal, or None at the end of the queue."""
+        with self._study.writing():
+            own, expired, left = self._free_claims()
+            chosen = own or expired or self._fresh() or left
+            if not chosen:
+                return None
+            self._study.db.execute("DELETE FROM claims WHERE item = ? AND annotator = ?", chosen)
+            row = {"item": chosen[0], "annotator": self._me["annotator"], "holder": self._holder}
+            self._study.insert("claims", [row | {"expires_at": time.time() + LEASE_SECONDS}])
+            return chosen[0]
+
+    def _free_claims(self) -> list[tuple[str, str] | None]:
+        """The first (item, annotator) that is this annotator's own, that has expired, and that was left."""
+        rows = self._study.db.execute(
+            f"""SELECT item, annotator, holder, expires_at FROM claims CROSS JOIN items ON items.uid = claims.item
+                WHERE task = :task AND (annotator = :annotator OR role != 'practice' AND {_NOT_MINE})
+                ORDER BY position""",
+            self._me,
+        )
+        found: list[tuple[str, str] | None] = [None, None, None]
+        for item, annotator, holder, expires_at in rows:
+            own, expired = annotator == self._me["annotator"], expires_at < time.time()
+            gone = holder == self._holder or _has_left(holder)
+            for rank, applies in enumerate([own and gone, expired and not own, gone or expired]):
+                if applies:
+                    found[rank] = found[rank] or (item, annotator)
+        return found
+
+    def _fresh(self) -> tuple[str, str] | None:
+        study = self._study
+        cursor = study.value("SELECT position FROM cursors WHERE annotator = ? AND task = ?", *self._me.values())
+        # The plus keeps SQLite on the position index, which stops at the first match.
+        row = study.db.execute(
+            f"""SELECT position, uid FROM items WHERE position > :cursor AND +task = :task
+                AND overlap > {_PLACES_TAKEN} AND {_NOT_MINE} ORDER BY position LIMIT 1""",
+            self._me | {"cursor": cursor or 0},
+        ).fetchone()
+        position = row["position"] if row else study.value("SELECT ifnull(max(position), 0) FROM items")
+        moved = self._me | {"position": position}
+        study.insert("cursors", [moved], "(annotator, task) DO UPDATE SET position = excluded.position")
+        return (row["uid"], self._me["annotator"]) if row else None
+
+    def submit(self, judgment: Judgment) -> None:
+        """Store a judgment. One for an item that has since gone to someone else is kept, as surplus."""
+        with self._study.writing():
+            sql = f"SELECT overlap <= {_PLACES_TAKEN} AND {_NOT_MINE} FROM items WHERE uid = :item"
+            judgment.surplus = bool(self._study.db.execute(sql, self._me | {"item": judgment.item}).fetchone()[0])
+            judgments.append(self._study, judgment)
+
+    def leave(self) -> None:
+        with self._study.writing():
+            self._study.db.execute("UPDATE claims SET holder = NULL WHERE holder = ?", [self._holder])
+
+    def judged(self, back: int) -> str | None:
+        """The item that this annotator first judged `back` items ago, counting from 1."""
+        sql = "SELECT item FROM finished WHERE annotator = ? AND task = ? ORDER BY number DESC LIMIT 1 OFFSET ?"
+        return self._study.value(sql, *self._me.values(), back - 1)
+
+    def judged_count(self) -> int:
+        return self._study.value("SELECT count(*) FROM finished WHERE annotator = ? AND task = ?", *self._me.values())
+
+    def length(self) -> int:
+        return self._study.value("SELECT count(*) FROM items WHERE task = ? AND overlap > 0", self._me["task"])
+
+
+def _has_left(holder: str | None) -> bool:
+    if holder is None:
+        return True
+    host, pid, _ = holder.rsplit(" ", 2)
+    return host == socket.gethostname() and not psutil.pid_exists(int(pid))
+
+
+def unfinished(study: Study, task: Task) -> set[str]:
+    """The items that still lack some of their judgments, practice aside."""
+    sql = """SELECT uid FROM items WHERE task = ? AND role != 'practice'
+             AND overlap > (SELECT count(*) FROM finished WHERE item = items.uid)"""
+    return {uid for (uid,) in study.db.execute(sql, [task.name])}
+
+
+def tidy_after_import(study: Study) -> None:
+    """Drop claims on places that imported judgments have filled, and let everyone see reopened items."""
+    study.db.execute(
+        """DELETE FROM claims WHERE (item, annotator) IN (SELECT item, annotator FROM finished)
+           OR (SELECT overlap FROM items WHERE uid = claims.item)
+           <= (SELECT count(*) FROM finished WHERE item = claims.item)"""
+    )
+    study.db.execute("DELETE FROM cursors")

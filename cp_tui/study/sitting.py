@@ -1,0 +1,144 @@
+"""One annotator's sitting: what to show next, and saving what they answer."""
+
+import time
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from cp_tui.errors import CpTuiError
+from cp_tui.study import calibrations, items, judgments, predictions
+from cp_tui.study.cards import Card, Column
+from cp_tui.study.file import Study
+from cp_tui.study.judgments import Judgment
+from cp_tui.study.queue import Queue
+from cp_tui.tasks import Task
+
+
+@dataclass
+class Draft:
+    """An answer in the making."""
+
+    card: Card
+    mode: str
+    ticked: set[str] = field(default_factory=set)
+    typed: list[str] = field(default_factory=list)
+    unaided: str | None = None
+    earlier: Judgment | None = None
+    helpers: set[str] = field(default_factory=set)  # "sets" and "attention", once used
+    opened_at: float = field(default_factory=time.monotonic)
+
+    @property
+    def awaiting_blind_answer(self) -> bool:
+        return self.mode == "blind" and self.unaided is None
+
+    @property
+    def has_answer(self) -> bool:
+        return bool(self.ticked or self.typed or self.unaided)
+
+    def judgment(self, annotator: str, outcome: str, level: Fraction) -> Judgment:
+        rows = [] if self.awaiting_blind_answer else self.card.item.candidates
+        ticked = [row for row in rows if row in self.ticked] if outcome == "answered" else []
+        typed = self.typed if outcome == "answered" else []
+        judged = rows[: rows.index(ticked[0])] if self.mode == "first" and ticked else rows
+        if outcome in ("skipped", "flagged"):
+            judged = []
+        shown = self.card.shown(level) if rows else {"rows": [], "marks_visible": False}
+        return Judgment(
+            item=self.card.item.uid,
+            annotator=annotator,
+            mode=self.mode,
+            outcome=outcome,
+            ticked=ticked,
+            rejected=[row for row in judged if row not in (*ticked, *typed, self.unaided)],
+            typed=list(typed),
+            unaided={self.unaided: 1.0} if self.unaided else {},
+            shown=shown | {"viewed_sets": "sets" in self.helpers, "viewed_attention": "attention" in self.helpers},
+            seconds=round(time.monotonic() - self.opened_at, 3),
+        )
+
+
+class Sitting:
+    def __init__(self, study: Study, task: Task, annotator: str, mode: str | None = None) -> None:
+        self.study = study
+        self.task = task
+        self.annotator = judgments.annotator_name(annotator)
+        self.settings = study.settings
+        self.mode: str = mode or self.settings["mode"]
+        self._queue = Queue(study, task, self.annotator)
+        self.length = self._queue.length()
+        self.judged = self._queue.judged_count()
+        self._calibration: calibrations.Version | None = None
+        self._names: dict[str, str] = {}
+
+    def next(self) -> Draft | None:
+        """Claim the next item. It is blind only if this annotator has never seen its candidates."""
+        study = self.study
+        with study.writing():
+            uid = self._queue.claim()
+            if not uid:
+                return None
+            draft = Draft(self._card(uid), self.mode)
+            sql = "SELECT unaided FROM sightings WHERE item = ? AND annotator = ?"
+            if sighting := study.db.execute(sql, [uid, self.annotator]).fetchone():
+                draft.unaided = sighting["unaided"]
+                draft.mode = "blind" if draft.unaided else self.mode.replace("blind", "mark")
+            elif self.mode != "blind":
+                study.insert("sightings", [{"item": uid, "annotator": self.annotator}])
+        return draft
+
+    def answer_blind(self, draft: Draft, label: str) -> None:
+        """Commit the unaided answer before any candidate appears."""
+        with self.study.writing():
+            row = {"item": draft.card.item.uid, "annotator": self.annotator, "unaided": label}
+            self.study.insert("sightings", [row], "DO NOTHING")
+        draft.unaided = label
+
+    def save(self, draft: Draft, outcome: str, level: Fraction) -> tuple[Judgment, Draft | None]:
+        """Commit an answer and, unless it changes an earlier one, claim the next item in the same transaction."""
+        judgment = draft.judgment(self.annotator, outcome, level)
+        with self.study.writing():
+            self._queue.submit(judgment)
+            following = None if draft.earlier else self.next()
+        self.judged += judgment.revision == 1
+        if self.judged >= self.length:
+            self.length = self._queue.length()
+        return judgment, following
+
+    def revisit(self, back: int) -> Draft | None:
+        """The answer given `back` items ago, ready to be changed."""
+        uid = self._queue.judged(back)
+        earlier = judgments.latest(self.study, uid, self.annotator) if uid else None
+        if not earlier:
+            return None
+        sql = "SELECT unaided FROM sightings WHERE item = ? AND annotator = ?"
+        unaided = next(iter(earlier.unaided), None) or self.study.value(sql, earlier.item, self.annotator)
+        mode = earlier.mode.replace("import", "mark")
+        return Draft(self._card(earlier.item), mode, set(earlier.ticked), list(earlier.typed), unaided, earlier)
+
+    def reveal(self, uid: str) -> str | None:
+        """The corpus's answer to a saved item. Later edits of that item no longer count."""
+        original = items.get(self.study, uid).original
+        if original is not None:
+            judgments.expose(self.study, uid, self.annotator, "original")
+        return original
+
+    def leave(self) -> None:
+        self._queue.leave()
+
+    def _card(self, uid: str) -> Card:
+        study = self.study
+        item = items.get(study, uid)
+        sql = "SELECT number, frozen_calibration FROM rounds WHERE uid = ?"
+        round_number, frozen = study.db.execute(sql, [item.round]).fetchone()
+        wanted = frozen or calibrations.active_uid(study, self.task)
+        if not wanted:
+            raise CpTuiError(f"The study has no calibration for {self.task.name}. Run `cp-tui prepare`.")
+        if not self._calibration or self._calibration.uid != wanted:
+            self._calibration = calibrations.get(study, wanted)
+            self._names = {m.uid: m.name for m in predictions.models(study, self.task).values() if m.on_screen}
+        stored = predictions.load(study, "item", uid)
+        columns = [
+            Column(self._names[model], stored[uid, model], thresholds)
+            for model, thresholds in self._calibration.models.items()
+            if model in self._names and (uid, model) in stored
+        ]
+        return Card(item, self._calibration, columns, self.settings["hide_models"], round_number)

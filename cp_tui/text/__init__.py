@@ -1,0 +1,1 @@
+"""Sentences, tags and how they are shown."""

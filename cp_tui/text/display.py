@@ -1,0 +1,22 @@
+"""Text as it may safely reach a terminal."""
+
+import os
+import re
+
+# Control characters, line separators, direction overrides and lone surrogates.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Spell out every character that a terminal would obey instead of showing."""
+    return _UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def unicode_terminal() -> bool:
+    # LANG outranks LC_CTYPE here because Python rewrites LC_CTYPE to C.UTF-8 under LANG=C.
+    locale = os.environ.get("LC_ALL") or os.environ.get("LANG") or os.environ.get("LC_CTYPE", "")
+    return "utf" in locale.lower()
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

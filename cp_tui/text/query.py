@@ -1,0 +1,109 @@
+"""A sentence with the positions that a model is asked about."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+BLANK = "[BLANK]"
+Span = tuple[int, int]
+
+_BLANK_FORMS = re.compile(r"\[BLANK\]|\[MASK\]|_{3,}", re.IGNORECASE)
+_HIGHLIGHT = re.compile(r"\[\[([^\[\]\s]+)\]\]")
+_TOKEN = re.compile(
+    r"""\[BLANK\]
+    | (?:Mrs?|Ms|Dr|St|Jr|Sr|Prof|Gen|Gov|Sen|Rev|Mt|vs|etc)\. | (?:[A-Za-z]\.){2,} | [A-HJ-Z]\.(?=\ [A-Z])
+    | \$?\d+(?:[.,:/]\d+)+%? | \$?\w+(?:['’-]\w+)*%? | -- | \S""",
+    re.VERBOSE,
+)
+_BROWN_SPELLING = {"“": "``", "”": "''", "—": "--", "‘": "'"}
+_DOUBLED = {";", "?", "!"}
+_NO_SPACE_BEFORE = {".", ",", ":", ";", "?", "!", ")", "]", "''", "'"}
+_NO_SPACE_AFTER = {"(", "[", "``"}
+
+
+@dataclass(frozen=True)
+class Query:
+    """Prose, its Brown-style tokens with their character spans, and the tokens asked about.
+
+    A hidden word is not in here in any form, so no model can depend on it.
+    """
+
+    text: str
+    tokens: tuple[str, ...]
+    spans: tuple[Span, ...]
+    targets: tuple[int, ...]
+
+    @classmethod
+    def from_tokens(cls, tokens: Sequence[str], targets: Sequence[int], hide: bool) -> "Query":
+        shown = [BLANK if hide and index in targets else token for index, token in enumerate(tokens)]
+        text = ""
+        spans: list[Span] = []
+        for previous, token in zip(["(", *shown], shown, strict=False):
+            if token in _DOUBLED and token == previous:
+                spans.append(spans[-1])
+                continue
+            if token not in _NO_SPACE_BEFORE and previous not in _NO_SPACE_AFTER:
+                text += " "
+            written = '"' if token in ("``", "''") else token
+            spans.append((len(text), len(text) + len(written)))
+            text += written
+        return cls(text, tuple(shown), tuple(spans), tuple(targets))
+
+    @classmethod
+    def from_text(cls, text: str) -> "Query":
+        """Read a user's text. Its targets are its blanks, or else the words written as [[word]]."""
+        text = _BLANK_FORMS.sub(BLANK, " ".join(unicodedata.normalize("NFC", text).split()))
+        highlighted: set[int] = set()
+        if BLANK not in text:
+            highlighted = {match.start() - 4 * rank for rank, match in enumerate(_HIGHLIGHT.finditer(text))}
+            text = _HIGHLIGHT.sub(r"\1", text)
+        matches = list(_TOKEN.finditer(text))
+        return cls(
+            text,
+            tuple(_brown_token(match) for match in matches),
+            tuple(match.span() for match in matches),
+            tuple(i for i, match in enumerate(matches) if match[0] == BLANK or match.start() in highlighted),
+        )
+
+    @property
+    def masked(self) -> bool:
+        return bool(self.targets) and self.tokens[self.targets[0]] == BLANK
+
+    def rewritten(self, words: Sequence[str]) -> str:
+        """The text with `words` in place of the targets."""
+        text = self.text
+        for target, word in reversed(list(zip(self.targets, words, strict=True))):
+            start, end = self.spans[target]
+            text = text[:start] + word + text[end:]
+        return text
+
+    @property
+    def marked_text(self) -> str:
+        """The text in the form that `from_text` reads."""
+        if self.masked:
+            return self.text
+        return self.rewritten([f"[[{self.text[slice(*self.spans[target])]}]]" for target in self.targets])
+
+    def asking(self, targets: Sequence[int]) -> "Query":
+        return replace(self, targets=tuple(targets))
+
+    def excerpt(self, first: int, end: int) -> "Query":
+        offset = self.spans[first][0]
+        return Query(
+            self.text[offset : self.spans[end - 1][1]],
+            self.tokens[first:end],
+            tuple((start - offset, stop - offset) for start, stop in self.spans[first:end]),
+            tuple(target - first for target in self.targets if first <= target < end),
+        )
+
+
+def _brown_token(match: re.Match[str]) -> str:
+    if match[0] == '"':
+        return "``" if match.start() == 0 or match.string[match.start() - 1] in " ([" else "''"
+    return _BROWN_SPELLING.get(match[0], match[0].replace("’", "'"))
+
+
+def is_word(token: str) -> bool:
+    """Whether a token can be a blank. Brown writes Af for a formula."""
+    return token.isalpha() and token != "Af"

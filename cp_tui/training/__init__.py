@@ -1,0 +1,1 @@
+"""Recipes, and the code that turns one into a model."""
