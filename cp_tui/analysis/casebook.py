@@ -37,7 +37,9 @@ class Case:
 def calibrate(cases: Iterable[Case]) -> Calibration:
     """Only calibration items count, whatever is passed."""
     chosen = [case for case in cases if case.item.role == "calibration"]
-    return Calibration(np.concatenate([[], *(c.scores for c in chosen)]), np.concatenate([[], *(c.weights for c in chosen)]))
+    return Calibration(
+        np.concatenate([[], *(c.scores for c in chosen)]), np.concatenate([[], *(c.weights for c in chosen)])
+    )
 
 
 def held_out(cases: Iterable[Case]) -> list[Case]:
@@ -149,7 +151,9 @@ class Casebook:
         if not chosen:
             return
         if not (model := lineup.weights_of(stored)):
-            say(f"{lineup.missing_weights(stored)}\nMeanwhile large sets have no size, and rare answers count as misses.")
+            say(
+                f"{lineup.missing_weights(stored)}\nMeanwhile large sets have no size, and rare answers count as misses."
+            )
             return
         changed = [self._predictions[item.uid, stored.uid] for item in chosen]
         found = distributions(model, self.task, [item.query for item in chosen], doing)
@@ -166,7 +170,9 @@ class Casebook:
                 prediction = self._predictions[item.uid, model.uid]
                 known = prediction.known_scores()
                 best = next(iter(known))
-                scores = [min((known.get(label, math.inf) for label in labels), default=math.inf) for labels, _ in wanted]
+                scores = [
+                    min((known.get(label, math.inf) for label in labels), default=math.inf) for labels, _ in wanted
+                ]
                 weights = np.array([weight for _, weight in wanted])
                 case = Case(item, given, prediction, np.array(scores), weights / weights.sum(), 0.0)
                 case.correct = _share(case, np.array([best in labels for labels, _ in wanted]))
@@ -183,5 +189,3 @@ class Casebook:
     @property
     def crowd(self) -> bool:
         return any(j.annotator == judgments.CROWD for given in self.judgments.values() for j in given)
-
-

@@ -33,7 +33,10 @@ def caveats(book: Casebook, targets: list[str]) -> list[str]:
     notes = [f"{target}: the set should hold {claim(target, book.crowd)}." for target in targets]
     if set(targets) - {"original"}:
         notes += _about_judgments(book, facts, targets)
-    return [*notes, f"The guarantee holds for text like the calibration items ({', '.join(facts['sources'])})."]
+    return [
+        *notes,
+        f"The guarantee holds for text like the calibration items ({', '.join(facts['sources'])}).",
+    ]
 
 
 def _about_judgments(book: Casebook, facts: dict[str, Any], targets: list[str]) -> list[str]:
@@ -51,7 +54,9 @@ def _about_judgments(book: Casebook, facts: dict[str, Any], targets: list[str]) 
         more = f", and more so for {absent}, which supplied none of them" if absent else ""
         notes.append(f"Coverage of acceptable is a lower bound, since people judged only ten rows{more}.")
     if facts["judgments"]:
-        notes.append(f"Skipped or flagged: {facts['skipped_or_flagged'] / facts['judgments']:.1%} of judgments, all kept.")
+        notes.append(
+            f"Skipped or flagged: {facts['skipped_or_flagged'] / facts['judgments']:.1%} of judgments, all kept."
+        )
     if facts["on_screen"]:
         notes.append(
             f"Set marks and probabilities were visible in {facts['marks_visible']:,} "

@@ -110,7 +110,9 @@ def evaluate(
     pooled = GroupCalibration(scores, np.zeros(len(scores)))
     calibrations, own_groups = pooled, np.zeros(len(groups["genre"]))
     if key:
-        calibrations = GroupCalibration(scores, _groups(task, split, calibration_examples(model, task, _blanks(task)))[key])
+        calibrations = GroupCalibration(
+            scores, _groups(task, split, calibration_examples(model, task, _blanks(task)))[key]
+        )
         own_groups = groups[key]
     # By class, each candidate is tested against its own class. Otherwise the item's group serves for all.
     parts: dict[object, np.ndarray] = {}
@@ -137,10 +139,12 @@ def evaluate(
                 sizes += np.where(np.isinf(limits), np.inf, np.searchsorted(ascending, limits, side="right"))
                 p_values = calibrations[name].p_values(ascending)
                 total_p, best_p = total_p + p_values.sum(), max(best_p, p_values[0])
-            true_p, reachable = calibrations[group].p_values(true), np.isfinite(true)
+            true_p, reachable = float(calibrations[group].p_values(true)), np.isfinite(true)
             table.extend([example.sentence.number, correct, reachable, best_p, true_p, total_p - true_p * reachable])
             table.extend([*(true <= thresholds(group)).tolist(), *sizes.tolist()])
     measures = np.asarray(table).reshape(len(own_groups), -1).T
     covered, set_sizes = np.split(measures[6:], 2)
     sets = {level: Sets(covered[number], set_sizes[number]) for number, level in enumerate(curve)}
-    return Evaluation(model.name, model.fingerprint, "original", "brown", pooled[0], Outcomes(*measures[:6]), sets, groups)
+    return Evaluation(
+        model.name, model.fingerprint, "original", "brown", pooled[0], Outcomes(*measures[:6]), sets, groups
+    )

@@ -28,6 +28,7 @@ class Source:
     model: Model
     task: Task
     description: str
+    claim: str
     from_study: Calibration | None = None
     _from_brown: dict[tuple[int, int, bool], Calibration] = field(default_factory=dict)
 
@@ -60,9 +61,9 @@ def sources(study: Study | None, task: Task, target: str, names: Sequence[str] |
             own = calibrations.scores(study, version, stored.uid) if version.source == "study" else None
             basis = f"{version.models[stored.uid].items:,} {'of its items' if own else 'Brown sentences'}"
             description = f"the study's calibration {version.version} ({basis}{', provisional' * version.provisional})"
-            found.append(Source(model, task, description, own))
+            found.append(Source(model, task, description, version.claim, own))
         elif target == "original":
-            found.append(Source(model, task, "the shipped calibration on Brown"))
+            found.append(Source(model, task, "the shipped calibration on Brown", calibrations.claim(target)))
         else:
             raise CpTuiError(
                 f"The target {target} comes from people's judgments, and there is no such calibration for {name}. "
@@ -87,7 +88,13 @@ def fill(
                 blanks += _blanks(question, chosen, [next(stream) for stream in streams], target, level, joint, claims)
             if joint and not all(blank["guaranteed"] for blank in blanks):
                 blanks = [blank | {"guaranteed": False} for blank in blanks]
-            yield {"text": text, "target": target, "confidence": float(level), "joint": joint, "blanks": blanks}
+            yield {
+                "text": text,
+                "target": target,
+                "confidence": float(level),
+                "joint": joint,
+                "blanks": blanks,
+            }
 
 
 def _batches(texts: Iterable[str], task: Task) -> Iterator[list[tuple[str, list[Question]]]]:

@@ -1,11 +1,12 @@
 """Cutting a user's text into the sentence-sized questions that models were calibrated on."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
+from cp_tui.exchange.tables import Row
 from cp_tui.tasks import Task
 from cp_tui.tasks.span import LONGEST
 from cp_tui.text.query import BLANK, Query, is_word
@@ -25,7 +26,7 @@ def questions(text: str, task: Task) -> list[Question]:
     """Their answers, in order, are the text's blanks."""
     if len(text) > limits.FILL_TEXT_CHARACTERS:
         raise CpTuiError(f"A text may have {limits.FILL_TEXT_CHARACTERS:,} characters. Put a paragraph on each line.")
-    whole = Query.from_text(text)
+    whole = Query.from_text(text.encode(errors="replace").decode())
     if not task.masked and whole.masked:
         raise CpTuiError(f"{task.name} tags words that are visible. Use --task pos for a blank.")
     if not task.masked and not whole.targets:
@@ -42,6 +43,16 @@ def questions(text: str, task: Task) -> list[Question]:
             window = (max(first, run[0] - WINDOW), min(end, run[-1] + WINDOW))
             found.append(_question(task, whole.asking(run).excerpt(*window)))
     return found
+
+
+def checked_texts(rows: Iterable[Row], task: Task) -> Iterator[str]:
+    """Each row's text, or an error that names its line."""
+    for row in rows:
+        try:
+            questions(row["text"], task)
+        except CpTuiError as error:
+            raise row.fault(error) from error
+        yield row["text"]
 
 
 def _question(task: Task, query: Query) -> Question:

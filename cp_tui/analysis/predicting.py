@@ -57,7 +57,11 @@ def predict(
         streams = [_stream(task, member, items) for member in members]
         for item, results in zip(items, zip(*streams, strict=True), strict=True):
             if not item.candidates:
-                best = {m.stored.uid: made.labels for m, (made, _) in zip(members, results, strict=True) if m.stored.on_screen}
+                best = {
+                    m.stored.uid: made.labels
+                    for m, (made, _) in zip(members, results, strict=True)
+                    if m.stored.on_screen
+                }
                 names = {member.stored.name: member.stored.uid for member in members if member.stored.on_screen}
                 item.suppliers = shuffled(names, "lead", seed, item.uid)
                 item.candidates = interleave([best[names[name]] for name in item.suppliers])

@@ -1,7 +1,8 @@
 """Adding a round of items to a study: the slow work first, then one short transaction."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from cp_tui.analysis import lineup, predicting
 from cp_tui.analysis.lineup import Member
@@ -33,6 +34,7 @@ def extend(
     new_items: Sequence[Item] = (),
     imported: Sequence[Judgment] = (),
     freeze: bool = False,
+    settings: Mapping[str, Any] | None = None,
 ) -> None:
     """Give the study these models, items and judgments, with every prediction that they need."""
     old_items = items.of_task(study, task)
@@ -50,6 +52,7 @@ def extend(
         taken = items.uids(study)
         if any(item.uid in taken for item in new_items):
             raise CpTuiError("Another process added some of the same items meanwhile. Run this again.")
+        study.configure(settings or {})
         lineup.record(study, members)
         if fresh:
             calibrations.store(study, task, "original", "brown", fresh)
@@ -84,7 +87,7 @@ def _predict(
     imported: Sequence[Judgment],
     fresh: dict[str, Calibration],
 ) -> list[Prediction]:
-    thresholds = defaultdict(set)
+    thresholds: dict[str, set[float]] = defaultdict(set)
     for version in calibrations.in_use(study, task):
         for model, stored in version.models.items():
             thresholds[model].update(stored.by_level.values())

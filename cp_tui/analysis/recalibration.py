@@ -27,12 +27,20 @@ _HOW_TO_GET_MORE = {
 
 
 def recalibrate(
-    study: Study, task: Task, target: str, wanted: Sequence[Fraction] = (), store: bool = True
+    study: Study,
+    task: Task,
+    target: str,
+    wanted: Sequence[Fraction] = (),
+    store: bool = True,
+    since_brown: bool = False,
 ) -> dict[str, Any]:
     book = Casebook(study, task)
     _require_enough(book, target, min(wanted, default=task.confidence))
     shown = sorted(set(wanted)) or levels.around(task.confidence)
-    before = calibrations.active(study, task)
+    brown = [
+        version for version in calibrations.versions(study) if (version.task, version.source) == (task.name, "brown")
+    ]
+    before = brown[-1] if since_brown and brown else calibrations.active(study, task)
     fitted, rows, reasons = {}, [], []
     for model in book.models:
         cases = book.cases(model, target)
@@ -85,11 +93,19 @@ def _measure(
     printed = [calibration.threshold(level) for calibration in compared for level in shown]
     waiting = [item for item in book.items if item.uid in book.unfinished or item.role == "practice"]
     grid = list(calibrations.grid(compared[0]).values())
-    book.measure(model, [([c.item for c in tested], printed), (waiting if for_screen and model.on_screen else [], grid)])
+    book.measure(
+        model,
+        [([c.item for c in tested], printed), (waiting if for_screen and model.on_screen else [], grid)],
+    )
 
 
 def _rows(
-    name: str, tested: Sequence[Case], target: str, old: Calibration | None, new: Calibration, shown: Sequence[Fraction]
+    name: str,
+    tested: Sequence[Case],
+    target: str,
+    old: Calibration | None,
+    new: Calibration,
+    shown: Sequence[Fraction],
 ) -> list[dict[str, Any]]:
     outcomes = casebook.outcomes(tested, new, target)
     return [

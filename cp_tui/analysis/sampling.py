@@ -38,7 +38,8 @@ def from_brown(study: Study, task: Task, count: int) -> list[Item]:
         return []
     training = round(count * study.settings["training_share"])
     quota = Counter(training=training, test=(count - training) // 2, calibration=(count - training + 1) // 2)
-    chosen, spare = [], []
+    chosen: list[Item] = []
+    spare: list[Item] = []
     for item in _unused(study, task, splits().test):
         (chosen if quota[item.role] > 0 else spare).append(item)
         quota[item.role] -= 1

@@ -64,7 +64,9 @@ def _task_status(study: Study, task: Task, margin: float) -> dict[str, Any]:
         "rounds": _rounds(study, task, list(real.values())),
         "annotators": [_annotator(name, given, real, task) for name, given in sorted(by_annotator.items())],
         "agreement": agreement(by_item),
-        "to_review": sum(uid not in settled and bool(disputes.reason(task, real[uid], by_item[uid])) for uid in by_item),
+        "to_review": sum(
+            uid not in settled and bool(disputes.reason(task, real[uid], by_item[uid])) for uid in by_item
+        ),
         "precision": {
             "confidence": float(task.confidence),
             "margin": margin,
@@ -102,7 +104,10 @@ def _annotator(name: str, given: Sequence[Judgment], real: Mapping[str, Item], t
     return {
         "name": name,
         "answered": sum(judgment.answered for judgment in given),
-        **{outcome: sum(judgment.outcome == outcome for judgment in given) for outcome in ("none", "skipped", "flagged")},
+        **{
+            outcome: sum(judgment.outcome == outcome for judgment in given)
+            for outcome in ("none", "skipped", "flagged")
+        },
         "median_seconds": median(seconds for seconds, _ in timed) if timed else None,
         "rushing": signs,
     }

@@ -47,7 +47,9 @@ def compare(
     result = summarise(task, evaluations, shown)
     if growth:
         level = levels.parse(result["main_confidence"])
-        result["growth"] = [_growth(book, model, name, found, level) for (name, model), found in cases.items() if name != "original"]
+        result["growth"] = [
+            _growth(book, model, name, found, level) for (name, model), found in cases.items() if name != "original"
+        ]
     result["notes"] += _adapter_verdicts(result) + caveats(book, targets)
     return result | {
         "data": "study",
@@ -70,7 +72,9 @@ def _calibration(book: Casebook, model: StudyModel, target: str, cases: Sequence
     return "study", casebook.calibrate(cases)
 
 
-def _evaluate(book: Casebook, model: StudyModel, target: str, cases: Sequence[Case], shown: Sequence[Fraction]) -> Evaluation:
+def _evaluate(
+    book: Casebook, model: StudyModel, target: str, cases: Sequence[Case], shown: Sequence[Fraction]
+) -> Evaluation:
     source, calibration = _calibration(book, model, target, cases)
     tested = casebook.held_out(cases)
     thresholds = {level: calibration.threshold(level) for level in curve_levels(shown)}

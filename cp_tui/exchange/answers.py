@@ -27,7 +27,13 @@ def read_answers(path: Path, task: Task, settings: dict[str, Any], unaided: bool
     if not rows:
         raise CpTuiError(f"{path} has no answers.")
     weighted, named = (any(row[column] for row in rows) for column in ("weight", "annotator"))
-    marks = {mark for row in rows if not _THOUSANDS_OR_DECIMAL.fullmatch(row["weight"]) for mark in ".," if mark in row["weight"]}
+    marks = {
+        mark
+        for row in rows
+        if not _THOUSANDS_OR_DECIMAL.fullmatch(row["weight"])
+        for mark in ".,"
+        if mark in row["weight"]
+    }
     by_text: dict[tuple[str, str], Item] = {}
     items: dict[str, Item] = {}
     given: dict[tuple[str, str], dict[str, float]] = defaultdict(lambda: defaultdict(float))
@@ -52,7 +58,13 @@ def read_answers(path: Path, task: Task, settings: dict[str, Any], unaided: bool
         # A crowd, or a person with no stated weight, counts once however many answers it gave.
         total = 1.0 if named and weighted else math.fsum(answers.values())
         shares = {label: float(f"{weight / total:.12g}") for label, weight in sorted(answers.items())}
-        judgment = Judgment(uid, annotator, "import", "answered", uid=digest(settings["secret"], uid, annotator, shares, unaided))
+        judgment = Judgment(
+            uid,
+            annotator,
+            "import",
+            "answered",
+            uid=digest(settings["secret"], uid, annotator, shares, unaided),
+        )
         judgment.unaided, judgment.typed = (shares, []) if unaided else ({}, list(shares))
         judgments.append(judgment)
     for item in items.values():

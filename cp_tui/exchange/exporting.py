@@ -35,7 +35,19 @@ JSON_COLUMNS = {
     *("ticked", "rejected", "typed", "unaided", "shown", "accepted"),
 }
 CSV_COLUMNS = (
-    *("item", "task", "text", "original", "genre", "role", "annotator", "revision", "counts", "mode", "outcome"),
+    *(
+        "item",
+        "task",
+        "text",
+        "original",
+        "genre",
+        "role",
+        "annotator",
+        "revision",
+        "counts",
+        "mode",
+        "outcome",
+    ),
     *("ticked", "rejected", "typed", "unaided", "rows", "marks_visible", "informed", "surplus", "settled"),
     *("seconds", "created_at"),
 )
@@ -51,11 +63,19 @@ def export(study: Study, target: Path, pseudonymise: bool = False) -> None:
     secret = study.settings["secret"].encode()
 
     def pseudonym(name: str) -> str:
-        return name if name == judgments.CROWD else f"annotator-{hmac.new(secret, name.encode(), 'sha256').hexdigest()[:10]}"
+        return (
+            name
+            if name == judgments.CROWD
+            else f"annotator-{hmac.new(secret, name.encode(), 'sha256').hexdigest()[:10]}"
+        )
 
     # The byte-order mark is what makes Excel read a CSV as UTF-8.
     encoding = "utf-8-sig" if target.suffix.lower() == ".csv" else "utf-8"
-    with paths.replacing(target, 0o600) as scratch, scratch.open("w", encoding=encoding, newline="") as file, study.reading():
+    with (
+        paths.replacing(target, 0o600) as scratch,
+        scratch.open("w", encoding=encoding, newline="") as file,
+        study.reading(),
+    ):
         writers[target.suffix.lower()](study, file, pseudonym if pseudonymise else None)
 
 
@@ -66,7 +86,9 @@ def _write_jsonl(study: Study, file: TextIO, rename: Rename | None) -> None:
     for table in TABLES:
         order = "" if table.startswith("tail_") else "ORDER BY rowid"
         for row in study.db.execute(f"SELECT * FROM {table} {order}"):
-            values = {name: _portable(name, value, rename) for name, value in dict(row).items() if name not in LOCAL_COLUMNS}
+            values = {
+                name: _portable(name, value, rename) for name, value in dict(row).items() if name not in LOCAL_COLUMNS
+            }
             file.write(to_json({"table": table, **values}) + "\n")
             count += 1
     file.write(to_json({"end": count}) + "\n")
@@ -89,13 +111,17 @@ def judgment_records(study: Study) -> Iterator[dict[str, Any]]:
         counting = {judgment.uid for given in judgments.counting(revisions).values() for judgment in given}
         for judgment in revisions:
             item = by_uid[judgment.item]
-            record = vars(judgment) | vars(item) | {
-                "text": item.query.marked_text,
-                "counts": judgment.uid in counting and item.role != "practice",
-                "rows": judgment.shown.get("rows", []),
-                "marks_visible": judgment.shown.get("marks_visible", False),
-                "settled": settled.get(item.uid),
-            }
+            record = (
+                vars(judgment)
+                | vars(item)
+                | {
+                    "text": item.query.marked_text,
+                    "counts": judgment.uid in counting and item.role != "practice",
+                    "rows": judgment.shown.get("rows", []),
+                    "marks_visible": judgment.shown.get("marks_visible", False),
+                    "settled": settled.get(item.uid),
+                }
+            )
             yield {name: record[name] for name in CSV_COLUMNS}
 
 
@@ -103,7 +129,9 @@ def spreadsheet_cell(value: Any) -> Any:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     if isinstance(value, list | dict):
         return to_json(value)
-    if isinstance(value, str) and (value.lstrip().startswith(tuple("=+-@＝＋－＠")) or value.startswith(("\t", "\r", "\n"))):
+    if isinstance(value, str) and (
+        value.lstrip().startswith(tuple("=+-@＝＋－＠")) or value.startswith(("\t", "\r", "\n"))
+    ):
         return f"'{value}"
     return int(value) if isinstance(value, bool) else value
 

@@ -37,7 +37,11 @@ def exported_settings(path: Path) -> dict[str, Any] | None:
 def merge(study: Study, path: Path, settings: dict[str, Any]) -> Counter[str]:
     """How many rows were new, by table. A study with no items takes the export's settings too."""
     columns = {
-        table: {row["name"]: row["type"] for row in study.db.execute(f"PRAGMA table_info({table})") if row["name"] not in LOCAL_COLUMNS}
+        table: {
+            row["name"]: row["type"]
+            for row in study.db.execute(f"PRAGMA table_info({table})")
+            if row["name"] not in LOCAL_COLUMNS
+        }
         for table in TABLES
     }
     added: Counter[str] = Counter()
@@ -54,8 +58,19 @@ def merge(study: Study, path: Path, settings: dict[str, Any]) -> Counter[str]:
             try:
                 table = str(record.pop("table"))
                 added[table] += study.insert(table, [_checked(record, columns[table])], "DO NOTHING")
-            except (LookupError, TypeError, ValueError, OverflowError, zlib.error, struct.error, sqlite3.IntegrityError, CpTuiError) as error:
-                raise CpTuiError(f"{path}, line {line}: this row has been altered ({error}). Nothing was imported.") from error
+            except (
+                LookupError,
+                TypeError,
+                ValueError,
+                OverflowError,
+                zlib.error,
+                struct.error,
+                sqlite3.IntegrityError,
+                CpTuiError,
+            ) as error:
+                raise CpTuiError(
+                    f"{path}, line {line}: this row has been altered ({error}). Nothing was imported."
+                ) from error
             seen += 1
         if seen != promised:
             raise CpTuiError(f"{path} is incomplete: it was cut short or edited. Nothing was imported.")
@@ -68,7 +83,10 @@ def _checked(record: dict[str, Any], columns: dict[str, str]) -> dict[str, Any]:
     """The row to insert. SQLite checks the plain columns; this checks inside the packed ones."""
     if record.keys() != columns.keys():
         raise ValueError(f"unexpected or missing {', '.join(sorted(record.keys() ^ columns.keys()))}")
-    row = {name: base64.b64decode(record[name], validate=True) if kind == "BLOB" else record[name] for name, kind in columns.items()}
+    row: dict[str, Any] = {
+        name: base64.b64decode(record[name], validate=True) if kind == "BLOB" else record[name]
+        for name, kind in columns.items()
+    }
     if "task" in row:
         task_named(row["task"])
     if not all(isinstance(text, str) for name in _LISTS_OF_TEXT for text in row.get(name, ())):
@@ -82,6 +100,8 @@ def _checked(record: dict[str, Any], columns: dict[str, str]) -> dict[str, Any]:
         raise ValueError("thresholds are missing")
     if "query" in row:
         query = row["query"]
-        if len(query["tokens"]) != len(query["spans"]) or not [query["text"][slice(*query["spans"][t])] for t in query["targets"]]:
+        if len(query["tokens"]) != len(query["spans"]) or not [
+            query["text"][slice(*query["spans"][t])] for t in query["targets"]
+        ]:
             raise ValueError("the query has no target")
     return row

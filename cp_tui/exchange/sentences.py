@@ -34,9 +34,21 @@ def item_from(row: Row, task: Task, settings: dict[str, Any], known: str, may_dr
     except CpTuiError as error:
         raise row.fault(error) from error
     # With the word put back, every blank made from one sentence has the same role.
-    sentence = query.text.replace(" ".join([BLANK] * len(query.targets)), original) if original and not task.tagged else query.text
+    sentence = (
+        query.text.replace(" ".join([BLANK] * len(query.targets)), original)
+        if original and not task.tagged
+        else query.text
+    )
     role = role_of(sentence, settings["seed"], settings["training_share"])
-    return Item(item_uid(task, query), task.name, role, OWN, row["genre"][: limits.NAME_CHARACTERS] or None, original, query)
+    return Item(
+        item_uid(task, query),
+        task.name,
+        role,
+        OWN,
+        row["genre"][: limits.NAME_CHARACTERS] or None,
+        original,
+        query,
+    )
 
 
 def _question(text: str, task: Task, known: str, seed: int | None) -> tuple[Query, str | None]:
@@ -58,5 +70,7 @@ def _question(text: str, task: Task, known: str, seed: int | None) -> tuple[Quer
     count = len(query.targets)
     one_run = count <= (LONGEST if task.joins_blanks else 1) and query.targets[-1] - query.targets[0] < count
     if query.masked != task.masked or not one_run:
-        raise CpTuiError(f"{task.name} needs {f'1 to {LONGEST} blanks in a row' if task.joins_blanks else f'exactly {how}'}.")
+        raise CpTuiError(
+            f"{task.name} needs {f'1 to {LONGEST} blanks in a row' if task.joins_blanks else f'exactly {how}'}."
+        )
     return query, task.label(known) if known else None

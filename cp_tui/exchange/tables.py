@@ -94,7 +94,9 @@ def _find_header(head: Iterable[str], path: Path, required: tuple[str, ...]) -> 
         for delimiter in (_ONE_COLUMN, "\t", ";", ","):
             if set(required) <= set(_names(line, delimiter)):
                 return number, delimiter
-    raise CpTuiError(f"{path} has no header row. One of its first lines must name the columns {' and '.join(required)}.")
+    raise CpTuiError(
+        f"{path} has no header row. One of its first lines must name the columns {' and '.join(required)}."
+    )
 
 
 def _delimited_rows(path: Path, required: tuple[str, ...]) -> Iterator[Row]:
@@ -112,7 +114,11 @@ def _delimited_rows(path: Path, required: tuple[str, ...]) -> Iterator[Row]:
         line = skipped + reader.line_num + 1
         for cells in reader:
             if len(cells) > len(header) and any(map(str.strip, cells[named:])):
-                raise _fault(str(path), line, f"more cells than the header has. Quote any cell that holds {delimiter!r}.")
+                raise _fault(
+                    str(path),
+                    line,
+                    f"more cells than the header has. Quote any cell that holds {delimiter!r}.",
+                )
             if any(map(str.strip, cells)) and [cell.strip().lower() for cell in cells] != header:
                 yield Row(str(path), line, dict(zip(header, cells, strict=False)))
             line = skipped + reader.line_num + 1

@@ -52,7 +52,7 @@ class BiLstmPredictor(Predictor):
         by_length = defaultdict(list)
         for number, query in enumerate(queries):
             by_length[len(query.tokens)].append(number)
-        results = {}
+        results: dict[int, np.ndarray] = {}
         for numbers in by_length.values():
             results.update(zip(numbers, self._same_length(head, [queries[n] for n in numbers]), strict=True))
         return [results[number] for number in range(len(queries))]

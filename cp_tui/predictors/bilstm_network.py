@@ -70,7 +70,11 @@ class LayerMix(nn.Module):
 
 def _head(outputs: int, dropout: float) -> nn.Sequential:
     return nn.Sequential(
-        LayerMix(_LAYERS + 1), nn.Dropout(dropout), nn.Linear(2 * HIDDEN, 250), nn.ReLU(), nn.Linear(250, outputs)
+        LayerMix(_LAYERS + 1),
+        nn.Dropout(dropout),
+        nn.Linear(2 * HIDDEN, 250),
+        nn.ReLU(),
+        nn.Linear(250, outputs),
     )
 
 

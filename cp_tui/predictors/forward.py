@@ -22,7 +22,9 @@ class Layout:
         self.real = real.to(device)
         self.real_cells = real.flatten().nonzero().flatten().to(device)
         self.packed_rows = (real.flatten().cumsum(0) - 1).view_as(real).to(device)
-        groups = [[start + p for p in group] for start, pieces in zip(starts, batch, strict=True) for group in pieces.groups]
+        groups = [
+            [start + p for p in group] for start, pieces in zip(starts, batch, strict=True) for group in pieces.groups
+        ]
         sizes = torch.tensor([len(group) for group in groups])
         self.wanted_rows = torch.tensor([row for group in groups for row in group], device=device)
         self.first_targets = torch.tensor([pieces.groups[0][0] for pieces in batch], device=device)

@@ -24,5 +24,7 @@ def distributions(model: Model, task: Task, queries: Sequence[Query], doing: str
             chunk = queries[start : start + QUERIES_AT_ONCE]
             for log_probabilities in predictor.predict(task.head, chunk):
                 scores = 0.0 - log_probabilities
-                yield [best_phrases(labels, scores)] if task.joins_blanks else [Distribution(labels, s) for s in scores]
+                yield (
+                    [best_phrases(labels, scores)] if task.joins_blanks else [Distribution(labels, s) for s in scores]
+                )
             advance(len(chunk))

@@ -37,7 +37,11 @@ class Lexicon:
                 counts[token.lower()][tag] += 1
         listed = {word for word in dictionary if is_word(word)} - counts.keys()
         derived = {form for word, tags in counts.items() for form in _related_forms(word, tags)}
-        return cls({w: dict(tags) for w, tags in counts.items()}, sorted(listed), sorted(derived - listed - counts.keys()))
+        return cls(
+            {w: dict(tags) for w, tags in counts.items()},
+            sorted(listed),
+            sorted(derived - listed - counts.keys()),
+        )
 
     @classmethod
     def load(cls, folder: Path) -> "Lexicon":

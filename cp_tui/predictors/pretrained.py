@@ -11,7 +11,7 @@ from cp_tui.predictors.catalog import local_name
 from cp_tui.progress import say
 
 BERT = "google-bert/bert-base-uncased"
-_NEEDED = ["*.json", "vocab.txt", "merges.txt", "*.model", "model*.safetensors"]
+FILES = ["*.json", "vocab.txt", "merges.txt", "*.model", "model*.safetensors"]
 
 
 def _complete(folder: Path) -> bool:
@@ -47,7 +47,7 @@ def locate(name: str) -> Path:
     )
     say(f"Downloading {name} from Hugging Face, once...")
     try:
-        folder = Path(snapshot_download(name, allow_patterns=_NEEDED, ignore_patterns=["*/*"], etag_timeout=10))
+        folder = Path(snapshot_download(name, allow_patterns=FILES, ignore_patterns=["*/*"], etag_timeout=10))
     except Exception as error:  # The hub client raises its own, its HTTP library's and the system's errors.
         raise CpTuiError(f"The model {name} is not here and could not be downloaded. {remedy}") from error
     if not _complete(folder):
@@ -77,7 +77,11 @@ def load_network(name: str, causal: bool) -> Any:
     loader = transformers.AutoModelForCausalLM if causal else transformers.AutoModelForMaskedLM
     try:
         network, report = loader.from_pretrained(
-            locate(name), dtype=torch.float32, local_files_only=True, use_safetensors=True, output_loading_info=True
+            locate(name),
+            dtype=torch.float32,
+            local_files_only=True,
+            use_safetensors=True,
+            output_loading_info=True,
         )
     except (OSError, ValueError) as error:
         kind = "left-to-right" if causal else "masked"

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from zipfile import BadZipFile
 
 import numpy as np
 
@@ -51,23 +52,29 @@ def file_name(task: Task, blanks: int) -> str:
     return f"{task.name}-{'every-token' if blanks == EVERY_TOKEN else blanks}.npz"
 
 
+def _places(model: Model, task: Task, blanks: int) -> list[Path]:
+    folders = [
+        model.folder / CALIBRATIONS,
+        *(data / "calibrations" / model.fingerprint for data in paths.data_folders()),
+    ]
+    return [folder / file_name(task, blanks) for folder in folders]
+
+
+def stored(model: Model, task: Task, blanks: int = 1) -> Reference | None:
+    return next(filter(None, (_read(file, model, task) for file in _places(model, task, blanks))), None)
+
+
 def reference(model: Model, task: Task, blanks: int = 1) -> Reference:
-    name = file_name(task, blanks)
-    places = [folder / "calibrations" / model.fingerprint / name for folder in paths.data_folders()]
-    for file in (model.require(task).folder / CALIBRATIONS / name, *places):
-        if found := _read(file, model, task):
-            return found
-    return compute(model, task, blanks, places[0])
+    """The stored scores, or else new ones, which are kept in the user's own folder."""
+    return stored(model.require(task), task, blanks) or compute(model, task, blanks, _places(model, task, blanks)[1])
 
 
 def _read(file: Path, model: Model, task: Task) -> Reference | None:
     """The scores in `file`, provided that they came from exactly this model and task."""
-    from zipfile import BadZipFile
-
     try:
-        with np.load(file, allow_pickle=False) as stored:
-            matches = stored["belongs_to"].tolist() == [model.fingerprint, task.name]
-            return Reference(stored["scores"], stored["aps"], stored["words"]) if matches else None
+        with np.load(file, allow_pickle=False) as saved:
+            matches = saved["belongs_to"].tolist() == [model.fingerprint, task.name]
+            return Reference(saved["scores"], saved["aps"], saved["words"]) if matches else None
     except (FileNotFoundError, PermissionError):
         return None
     except (ValueError, EOFError, BadZipFile) as error:
@@ -78,7 +85,11 @@ def compute(model: Model, task: Task, blanks: int, file: Path) -> Reference:
     chosen = calibration_examples(model, task, blanks)
     predicted = distributions(model, task, [e.query for e in chosen], f"Calibrating {file.stem} on Brown")
     rows = [
-        (blank.score(answer), with_adaptive_scores(blank, example, number).score(answer), answer.count(" ") + 1)
+        (
+            blank.score(answer),
+            with_adaptive_scores(blank, example, number).score(answer),
+            answer.count(" ") + 1,
+        )
         for example, found in zip(chosen, predicted, strict=True)
         for number, (blank, answer) in enumerate(zip(found, example.answers, strict=True))
     ]

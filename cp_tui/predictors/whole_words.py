@@ -72,7 +72,10 @@ class WholeWords:
         self._several = sorted(known - whole)
         self.words = Labels([*self._one_piece, *self._several])
         self.one_piece_count = len(whole)
-        columns = zip(*((self.words.position(w), piece, space) for w, piece, space in spelled if w in whole), strict=True)
+        columns = zip(
+            *((self.words.position(w), piece, space) for w, piece, space in spelled if w in whole),
+            strict=True,
+        )
         self._variant_words, self._variant_pieces, self._variant_spaced = map(self._tensor, columns)
 
     def _tensor(self, values: Sequence[Any]) -> Tensor:
@@ -188,7 +191,10 @@ class WholeWords:
         ]
         for shares in self._neighbour_shares(blanks):
             one, several = shares.split([self.one_piece_count, len(self._several)], dim=1)
-            one_piece += [(one / (10 * probabilities + 1e-7)).log1p(), (one * (1e5 / (one_counts + 1))).log1p()]
+            one_piece += [
+                (one / (10 * probabilities + 1e-7)).log1p(),
+                (one * (1e5 / (one_counts + 1))).log1p(),
+            ]
             several_pieces.append((several * (1e5 / (several_counts + 1))).log1p())
         return Evidence(one_piece, several_pieces)
 

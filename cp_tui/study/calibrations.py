@@ -152,3 +152,20 @@ def latest_for(study: Study, task: Task, target: str, model: str) -> Version | N
         model,
     )
     return get(study, uid) if uid else None
+
+
+def listing(study: Study) -> list[dict[str, object]]:
+    rows: list[dict[str, object]] = []
+    for version in versions(study):
+        task = task_named(version.task)
+        known = predictions.models(study, task)
+        rows.append(
+            {
+                **{name: getattr(version, name) for name in ("version", "task", "target", "source", "created_at")},
+                "provisional": bool(version.provisional),
+                "active": version.uid == active_uid(study, task),
+                "items": max((stored.items for stored in version.models.values()), default=0),
+                "models": {known[uid].name: known[uid].fingerprint for uid in version.models},
+            }
+        )
+    return rows

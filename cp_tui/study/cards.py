@@ -55,7 +55,6 @@ class Card:
     calibration: Version
     columns: list[Column]
     hidden: bool
-    round_number: int
 
     @property
     def attention(self) -> tuple[str, list[float]] | None:

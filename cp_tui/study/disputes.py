@@ -53,6 +53,12 @@ def settlements(study: Study) -> dict[str, list[str]]:
 
 
 def settle(study: Study, item: Item, reviewer: str, accepted: list[str]) -> None:
-    row = {"uid": new_uid(), "item": item.uid, "reviewer": reviewer, "accepted": accepted, "created_at": now()}
+    row = {
+        "uid": new_uid(),
+        "item": item.uid,
+        "reviewer": reviewer,
+        "accepted": accepted,
+        "created_at": now(),
+    }
     with study.writing():
         study.insert("resolutions", [row])

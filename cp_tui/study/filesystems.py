@@ -4,7 +4,20 @@ from pathlib import Path
 
 import psutil
 
-_NETWORK_TYPES = ("nfs", "cifs", "smb", "afs", "afp", "9p", "ceph", "lustre", "gpfs", "beegfs", "panfs", "webdav")
+_NETWORK_TYPES = (
+    "nfs",
+    "cifs",
+    "smb",
+    "afs",
+    "afp",
+    "9p",
+    "ceph",
+    "lustre",
+    "gpfs",
+    "beegfs",
+    "panfs",
+    "webdav",
+)
 _SHARED_TYPES = ("fuse.", "glusterfs", "ocfs2", "gfs2", "vboxsf", "virtiofs")
 
 

@@ -47,8 +47,9 @@ class Judgment:
 
     @classmethod
     def from_row(cls, row: sqlite3.Row) -> "Judgment":
-        values = dict(row) | {name: json.loads(row[name]) for name in _JSON_COLUMNS}
-        return cls(**values | {name: bool(row[name]) for name in ("informed", "surplus")})
+        values: dict[str, Any] = dict(row) | {name: json.loads(row[name]) for name in _JSON_COLUMNS}
+        values.update(informed=bool(row["informed"]), surplus=bool(row["surplus"]))
+        return cls(**values)
 
 
 def annotator_name(name: str) -> str:

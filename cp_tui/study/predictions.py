@@ -106,12 +106,15 @@ def store(study: Study, predictions: Iterable[Prediction]) -> None:
 
 
 def _rows(prediction: Prediction) -> Iterator[tuple[str, dict[str, Any]]]:
-    yield "predictions", {
-        "label_count": prediction.label_count,
-        "attention": prediction.attention,
-        "labels": prediction.packed_labels,
-        "scores": struct.pack(f"<{len(prediction.scores)}f", *prediction.scores),
-    }
+    yield (
+        "predictions",
+        {
+            "label_count": prediction.label_count,
+            "attention": prediction.attention,
+            "labels": prediction.packed_labels,
+            "scores": struct.pack(f"<{len(prediction.scores)}f", *prediction.scores),
+        },
+    )
     for label, score in prediction.tail_scores.items():
         yield "tail_scores", {"label": label, "score": None if math.isinf(score) else score}
     for threshold, size in prediction.tail_sizes.items():

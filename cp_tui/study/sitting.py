@@ -34,10 +34,21 @@ class Draft:
     def has_answer(self) -> bool:
         return bool(self.ticked or self.typed or self.unaided)
 
+    @property
+    def changed(self) -> bool:
+        """Whether it differs from the earlier answer that it began as."""
+        earlier = self.earlier
+        unaided = [self.unaided] if self.unaided else []
+        return not earlier or (self.ticked, self.typed, unaided) != (
+            set(earlier.ticked),
+            earlier.typed,
+            [*earlier.unaided][:1],
+        )
+
     def judgment(self, annotator: str, outcome: str, level: Fraction) -> Judgment:
         rows = [] if self.awaiting_blind_answer else self.card.item.candidates
         ticked = [row for row in rows if row in self.ticked] if outcome == "answered" else []
-        typed = self.typed if outcome == "answered" else []
+        typed = self.typed if outcome in ("answered", "none") else []
         judged = rows[: rows.index(ticked[0])] if self.mode == "first" and ticked else rows
         if outcome in ("skipped", "flagged"):
             judged = []
@@ -114,10 +125,11 @@ class Sitting:
         mode = earlier.mode.replace("import", "mark")
         return Draft(self._card(earlier.item), mode, set(earlier.ticked), list(earlier.typed), unaided, earlier)
 
-    def reveal(self, uid: str) -> str | None:
-        """The corpus's answer to a saved item. Later edits of that item no longer count."""
-        original = items.get(self.study, uid).original
-        if original is not None:
+    def reveal(self, back: int) -> str | None:
+        """The corpus's answer to the item judged `back` items ago. Later edits of that item no longer count."""
+        uid = self._queue.judged(back)
+        original = items.get(self.study, uid).original if uid else None
+        if uid and original is not None:
             judgments.expose(self.study, uid, self.annotator, "original")
         return original
 
@@ -127,8 +139,7 @@ class Sitting:
     def _card(self, uid: str) -> Card:
         study = self.study
         item = items.get(study, uid)
-        sql = "SELECT number, frozen_calibration FROM rounds WHERE uid = ?"
-        round_number, frozen = study.db.execute(sql, [item.round]).fetchone()
+        frozen = study.value("SELECT frozen_calibration FROM rounds WHERE uid = ?", item.round)
         wanted = frozen or calibrations.active_uid(study, self.task)
         if not wanted:
             raise CpTuiError(f"The study has no calibration for {self.task.name}. Run `cp-tui prepare`.")
@@ -141,4 +152,4 @@ class Sitting:
             for model, thresholds in self._calibration.models.items()
             if model in self._names and (uid, model) in stored
         ]
-        return Card(item, self._calibration, columns, self.settings["hide_models"], round_number)
+        return Card(item, self._calibration, columns, self.settings["hide_models"])

@@ -20,3 +20,18 @@ def unicode_terminal() -> bool:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def glyph(preferred: str, plain: str) -> str:
+    return preferred if unicode_terminal() else plain
+
+
+def model_title(name: str) -> str:
+    titles = {
+        "bilstm": "BiLSTM",
+        "bert": "BERT",
+        "roberta": "RoBERTa",
+        "modernbert": "ModernBERT",
+        "gpt2": "GPT-2",
+    }
+    return titles.get(name, printable(name))

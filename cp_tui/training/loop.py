@@ -3,7 +3,7 @@
 import random
 import time
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import torch
 from torch import nn
@@ -42,7 +42,7 @@ def fit(
         schedule += [(batch, epoch if number == len(order) else None) for number, batch in enumerate(order, 1)]
 
     checkpoint = run.checkpoints / f"{stage}.pt"
-    parts = (modules, optimizer, scaler)
+    parts: tuple[Any, ...] = (modules, optimizer, scaler)
     done = 0
     if checkpoint.exists():
         done, states = torch.load(checkpoint, map_location=run.device, weights_only=True)

@@ -50,7 +50,7 @@ def read_settings(shape: type[Settings], table: dict[str, Any]) -> Settings:
         if name not in shape.__annotations__:
             raise CpTuiError(f"The recipe has an unknown setting '{name}'. Known: {', '.join(shape.__annotations__)}.")
         declared = shape.__annotations__[name]
-        expected = getattr(declared, "__origin__", declared)
+        expected: Any = getattr(declared, "__origin__", declared)
         if not isinstance(value, (int, float) if expected is float else expected):
             raise CpTuiError(f"The recipe's '{name}' must be of type {expected.__name__}, not {value!r}.")
         if expected in (int, float) and value < 0:
@@ -58,7 +58,9 @@ def read_settings(shape: type[Settings], table: dict[str, Any]) -> Settings:
     try:
         return shape(**table)
     except TypeError as error:
-        raise CpTuiError(f"The recipe is {str(error).partition('() ')[2].replace('positional argument', 'setting')}.") from error
+        raise CpTuiError(
+            f"The recipe is {str(error).partition('() ')[2].replace('positional argument', 'setting')}."
+        ) from error
 
 
 def load(name_or_file: str) -> Recipe:

@@ -146,7 +146,9 @@ def _visible_data(
     )
 
 
-def _fit_tags(run: Run, task: str, head: TagHead, data: TagData, development: TagData, epochs: int, rate: float) -> None:
+def _fit_tags(
+    run: Run, task: str, head: TagHead, data: TagData, development: TagData, epochs: int, rate: float
+) -> None:
     *inputs, tags = data
 
     def loss(rows: Tensor) -> Tensor:

@@ -22,7 +22,8 @@ def fit_word_head(
     """Maximise the likelihood of the answers. The problem is convex, so Newton's method needs no tuning."""
     blanks = blanks_of([example.query for example in examples], encoder.causal)
     parts = list(in_parts(vectors[:, -1], blanks))
-    head.usual.copy_(sum(encoder.piece_logits(part).log_softmax(dim=1).sum(0) for part, _ in parts) / len(blanks))
+    totals = [encoder.piece_logits(part).log_softmax(dim=1).sum(dim=0) for part, _ in parts]
+    head.usual.copy_(torch.stack(totals).sum(dim=0) / len(blanks))
     positions = [whole_words.words.position(answer) for example in examples for answer in example.answers]
     answers = torch.tensor([-1 if position is None else position for position in positions], device=vectors.device)
     start = torch.cat([head.one_piece, head.several_pieces])

@@ -1,0 +1,111 @@
+"""The public functions. They import what they need when called, so that `import cp_tui` stays quick."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import nullcontext
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from cp_tui import levels
+from cp_tui.errors import CpTuiError
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import ArrayLike
+
+    from cp_tui.conformal.calibration import Calibration
+
+
+def fill(
+    texts: str | Sequence[str],
+    *,
+    task: str = "word",
+    models: Sequence[str] | None = None,
+    confidence: float | str | None = None,
+    target: str = "original",
+    joint: bool = False,
+    study: str | PathLike[str] | None = None,
+) -> list[dict[str, Any]]:
+    """The sets for each text's blanks: one dictionary for each text, as `cp-tui fill --json` prints them.
+
+    The calibration is the named study's, or with no study the shipped one. Each call loads the
+    models, so pass many texts at once.
+    """
+    from cp_tui.analysis import filling
+    from cp_tui.study.file import Study
+    from cp_tui.tasks import task_named
+
+    chosen_task = task_named(task)
+    level = chosen_task.confidence if confidence is None else levels.parse(confidence)
+    with Study.open(Path(study)) if study else nullcontext() as opened:
+        sources = filling.sources(opened, chosen_task, target, [models] if isinstance(models, str) else models)
+    return list(filling.fill([texts] if isinstance(texts, str) else texts, sources, target, level, joint))
+
+
+class CalibratedSets:
+    """Sets and p-values for new rows of probabilities. `calibrate` makes one."""
+
+    def __init__(self, calibration: Calibration, label_count: int) -> None:
+        self._calibration = calibration
+        self._label_count = label_count
+
+    def threshold(self, confidence: float | str = 0.9) -> float:
+        """The largest -log p in a set. It is infinite when only the set of everything is safe."""
+        return self._calibration.threshold(levels.parse(confidence))
+
+    def sets(self, probabilities: ArrayLike, confidence: float | str = 0.9) -> np.ndarray:
+        """A Boolean table of the same shape, true for the labels in each row's set."""
+        from cp_tui.conformal.scores import least_probability
+
+        table = _probabilities(probabilities, self._label_count)
+        return table >= least_probability(self.threshold(confidence), table.dtype)
+
+    def p_values(self, probabilities: ArrayLike) -> np.ndarray:
+        """A table of the same shape. A label is in a set exactly when its p-value exceeds 1 - confidence."""
+        from cp_tui.conformal.scores import negative_log
+
+        return self._calibration.p_values(negative_log(_probabilities(probabilities, self._label_count)))
+
+
+def calibrate(probabilities: ArrayLike, labels: ArrayLike) -> CalibratedSets:
+    """Calibrate any classifier on held-out items.
+
+    `probabilities` has a row for each item and a column for each label. `labels` holds each item's true
+    column, or -1 for an answer that has no column, which stays in the data and can never be covered.
+    """
+    import numpy as np
+
+    from cp_tui.conformal.calibration import Calibration
+    from cp_tui.conformal.scores import negative_log
+
+    table, columns = _probabilities(probabilities), np.asarray(labels)
+    if columns.shape != table.shape[:1] or columns.dtype.kind not in "iu":
+        raise CpTuiError(f"labels must be {len(table)} whole numbers, one for each row of probabilities.")
+    if columns.min() < -1 or columns.max() >= table.shape[1]:
+        raise CpTuiError(f"Each label must be a column from 0 to {table.shape[1] - 1}, or -1.")
+    true = np.where(columns < 0, 0, table[np.arange(len(table)), columns])
+    return CalibratedSets(Calibration(negative_log(true)), table.shape[1])
+
+
+def _probabilities(values: ArrayLike, columns: int | None = None) -> np.ndarray:
+    import numpy as np
+
+    table = np.asarray(values)
+    if table.ndim != 2 or not table.size or table.dtype.kind not in "fiu" or columns not in (None, table.shape[1]):
+        raise CpTuiError(
+            f"probabilities must be a table of numbers with a row for each item and {columns or 'some'} columns."
+        )
+    if not (table.min() >= 0 and table.max() <= 1):
+        raise CpTuiError("probabilities must lie between 0 and 1, with no NaN. Apply softmax to logits first.")
+    return table if table.dtype == np.float32 else table.astype(np.float64, copy=False)
+
+
+def read_judgments(study: str | PathLike[str], *, history: bool = False) -> list[dict[str, Any]]:
+    """The judgments that count, with the fields of the CSV export. `history` adds all other revisions."""
+    from cp_tui.exchange.exporting import judgment_records
+    from cp_tui.study.file import Study
+
+    with Study.open(Path(study)) as opened, opened.reading():
+        return [record for record in judgment_records(opened) if history or record["counts"]]

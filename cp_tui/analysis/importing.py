@@ -1,0 +1,32 @@
+"""Bringing a file of answers into a study, all or nothing."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from cp_tui.analysis import lineup, preparing, sampling
+from cp_tui.exchange.answers import read_answers
+from cp_tui.progress import say
+from cp_tui.study import items, judgments
+from cp_tui.study.file import Study
+from cp_tui.tasks import Task
+from cp_tui.text.display import counted
+
+
+def import_answers(study: Study, task: Task, file: Path, names: Sequence[str] | None, unaided: bool) -> tuple[int, int]:
+    """How many items and judgments were new."""
+    settings = study.settings
+    found, given = read_answers(file, task, settings, unaided)
+    taken = items.uids(study)
+    new_items = sampling.in_queue_order([item for item in found if item.uid not in taken], settings["seed"])
+    new = [judgment for judgment in given if not study.value("SELECT 1 FROM judgments WHERE uid = ?", judgment.uid)]
+    if not new_items and not new:
+        return 0, 0
+    replacing = sum(bool(judgments.latest(study, judgment.item, judgment.annotator)) for judgment in new)
+    preparing.extend(study, task, lineup.choose(study, task, names), new_items, new)
+    if replacing:
+        say(
+            f"In {counted(replacing, 'case')} the annotator had answered that item before. Both are kept; the new one counts."
+        )
+    if unaided:
+        say("These count as unaided answers. Had people picked them from a list, --picked would be needed.")
+    return len(new_items), len(new)

@@ -1,0 +1,46 @@
+"""The command line: a thin layer, which imports heavy modules only inside the commands that need them."""
+
+import sqlite3
+from typing import Any
+
+import click
+
+from cp_tui.cli import annotating, data, host, modelling, results
+from cp_tui.errors import CpTuiError
+from cp_tui.text.display import printable
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (CpTuiError, OSError, sqlite3.Error) as error:
+            named = isinstance(error, OSError) and error.filename
+            message = (
+                f"Cannot use {error.filename}: {error.strerror}."
+                if isinstance(error, OSError) and named
+                else str(error)
+            )
+            raise click.ClickException("\n".join(map(printable, message.split("\n")))) from error
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="cp-tui")
+@click.option("--study", metavar="FILE", help="The study file; every command takes it too.")
+@click.pass_context
+def main(context: click.Context, study: str | None) -> None:
+    """Judge masked sentences beside conformal prediction sets, and shrink the sets with the judgments.
+
+    Start with `cp-tui annotate`.
+    """
+    context.obj = study
+
+
+for module in (annotating, results, modelling, data, host):
+    for command in module.COMMANDS:
+        main.add_command(command)

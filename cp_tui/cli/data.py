@@ -1,0 +1,191 @@
+"""The commands that put data into a study and take it out."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from cp_tui import limits, paths
+from cp_tui.cli import options
+from cp_tui.errors import CpTuiError
+from cp_tui.progress import say
+from cp_tui.study import backups, items
+from cp_tui.study.file import opened_or_created
+from cp_tui.study.judgments import MODES
+from cp_tui.tasks import Task
+from cp_tui.text.display import counted, printable
+
+_DEFAULT_ITEMS = 400
+_hide_models = click.option(
+    "--hide-models/--show-models", default=None, help="Hide names, probabilities and set marks."
+)
+_mode = click.option("--mode", type=click.Choice(MODES), help="The mode that annotators get by default.")
+_guidelines = click.option("--guidelines", type=options.EXISTING_FILE, help="A text file that annotators see under ?.")
+
+
+def _settings(hide_models: bool | None, mode: str | None, guidelines: Path | None) -> dict[str, Any]:
+    from cp_tui.exchange import tables
+
+    text = None
+    if guidelines:
+        if guidelines.stat().st_size > limits.GUIDELINE_BYTES:
+            raise CpTuiError(f"{guidelines} is longer than the limit of {limits.GUIDELINE_BYTES:,} bytes.")
+        text = "\n".join(line.rstrip() for line in tables.lines(guidelines)).strip()
+    given = {"hide_models": hide_models, "mode": mode, "guidelines": text}
+    return {name: value for name, value in given.items() if value is not None}
+
+
+@click.command()
+@options.task
+@click.option("--items", "count", type=click.IntRange(0), help="Items in the round. Default: 400, or all of --from.")
+@options.models
+@click.option("--overlap", type=click.IntRange(1, 1000), default=1, help="Annotators for each item.")
+@click.option("--shared", type=click.IntRange(1), help="Give the overlap to this many random items only.")
+@click.option("--practice", type=click.IntRange(0, 100), default=0, help="Uncounted items that everyone gets first.")
+@click.option("--from", "source", type=options.EXISTING_FILE, help="Your own sentences instead of Brown's.")
+@click.option("--freeze", is_flag=True, help="Show this round under today's calibration, whatever comes later.")
+@click.option("--update-models", is_flag=True, help="Move to retrained weights; adds items only with --items.")
+@_hide_models
+@_mode
+@_guidelines
+@options.seed
+@options.training_share
+@options.study
+@options.corpus
+def prepare(
+    task: Task | None,
+    count: int | None,
+    models: list[str] | None,
+    overlap: int,
+    shared: int | None,
+    practice: int,
+    source: Path | None,
+    freeze: bool,
+    update_models: bool,
+    seed: int | None,
+    training_share: float | None,
+    named: Path | None,
+    **display: Any,
+) -> None:
+    """Add a round of items to a study, creating it if need be."""
+    from cp_tui.analysis import lineup, preparing, sampling
+    from cp_tui.exchange.sentences import read_sentences
+
+    if shared and overlap == 1:
+        raise CpTuiError("--shared says how many items get the overlap, so it needs --overlap 2 or more.")
+    changes = _settings(**display)
+    path = named or paths.default_study()
+    with opened_or_created(path, seed=seed, training_share=training_share) as study:
+        task, settings = options.task_in(study, task), study.settings
+        if source:
+            taken = items.uids(study)
+            own = read_sentences(source, task, settings)
+            chosen = sampling.in_queue_order([item for item in own if item.uid not in taken], settings["seed"])[:count]
+            if repeated := sum(item.uid in taken for item in own):
+                say(f"The study already has {counted(repeated, 'sentence')} from {source}.")
+        else:
+            chosen = sampling.from_brown(
+                study, task, (0 if update_models else _DEFAULT_ITEMS) if count is None else count
+            )
+        preparing.set_overlap(chosen, overlap, shared, settings["seed"])
+        members = lineup.choose(study, task, models, update_models)
+        preparing.extend(
+            study,
+            task,
+            members,
+            sampling.practice(study, task, practice) + chosen,
+            freeze=freeze,
+            settings=changes,
+        )
+    click.echo(printable(f"Added {counted(len(chosen), f'{task.name} item')} to {path}."))
+
+
+@click.command()
+@_hide_models
+@_mode
+@_guidelines
+@options.study
+def configure(named: Path | None, **display: Any) -> None:
+    """Show a study's settings, or change what annotators see."""
+    with options.open_study(named) as study:
+        if changes := _settings(**display):
+            study.configure(changes)
+        for name, value in study.settings.items():
+            if name != "secret":
+                shown = counted(len(value.splitlines()), "line") if name == "guidelines" else value
+                click.echo(printable(f"{name.replace('_', ' ')}: {shown}"))
+
+
+@click.command("import")
+@click.argument("file", type=options.EXISTING_FILE)
+@options.task
+@options.models
+@click.option("--picked", is_flag=True, help="People chose these answers from a list, so they are not unaided.")
+@options.seed
+@options.training_share
+@options.study
+def import_(
+    file: Path,
+    task: Task | None,
+    models: list[str] | None,
+    picked: bool,
+    seed: int | None,
+    training_share: float | None,
+    named: Path | None,
+) -> None:
+    """Add answers collected elsewhere, or merge another copy's export."""
+    from cp_tui.exchange import merging
+
+    path = named or paths.default_study()
+    if exported := merging.exported_settings(file):
+        with opened_or_created(path, seed=exported["seed"], training_share=exported["training_share"]) as study:
+            added = merging.merge(study, file, exported)
+        new_items, new_judgments = added["items"], added["judgments"]
+    else:
+        from cp_tui.analysis.importing import import_answers
+
+        with opened_or_created(path, seed=seed, training_share=training_share) as study:
+            new_items, new_judgments = import_answers(
+                study, options.task_in(study, task), file, models, unaided=not picked
+            )
+    click.echo(printable(f"Added {counted(new_items, 'item')} and {counted(new_judgments, 'judgment')} to {path}."))
+
+
+@click.command()
+@click.argument("file", type=options.FILE)
+@click.option("--pseudonymise", "--pseudonymize", is_flag=True, help="Replace annotators' names with stable codes.")
+@options.study
+def export(file: Path, pseudonymise: bool, named: Path | None) -> None:
+    """Write the whole study to .jsonl, or its judgments to .csv."""
+    from cp_tui.exchange import exporting
+
+    with options.open_study(named) as study:
+        exporting.export(study, file, pseudonymise)
+    say(f"Wrote {file}.")
+
+
+@click.command()
+@click.argument("file", type=options.FILE, required=False)
+@click.option("--list", "listing", is_flag=True, help="List the backups instead.")
+@options.study
+def backup(file: Path | None, listing: bool, named: Path | None) -> None:
+    """Copy the study safely, even while people annotate."""
+    path = (named or paths.default_study()).resolve()
+    for made in backups.listed(path) if listing else [backups.back_up(path, target=file)]:
+        click.echo(printable(str(made)))
+
+
+@click.command()
+@click.argument("file", type=options.EXISTING_FILE, required=False)
+@options.study
+def restore(file: Path | None, named: Path | None) -> None:
+    """Put back a backup, by default the newest sound one. The replaced file is kept."""
+    path = named or paths.default_study()
+    file = file or backups.newest_sound(path)
+    kept = backups.restore(path, file)
+    click.echo(printable(f"Restored {path} from {file}."))
+    if kept:
+        say(f"The file that it replaced is now {kept}.")
+
+
+COMMANDS = [prepare, configure, import_, export, backup, restore]

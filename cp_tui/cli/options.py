@@ -1,0 +1,118 @@
+"""Options that several commands share."""
+
+import getpass
+import json
+import os
+import sys
+from collections.abc import Callable
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import click
+
+from cp_tui import levels, paths
+from cp_tui.errors import CpTuiError
+from cp_tui.study import items
+from cp_tui.study.calibrations import TARGETS
+from cp_tui.study.file import Study
+from cp_tui.tasks import TASKS, WORD, Task
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+def _named_study(context: click.Context, _option: click.Parameter, name: str | None) -> Path | None:
+    name = name or context.obj or os.environ.get("CP_TUI_STUDY")
+    return Path(name).expanduser() if name else None
+
+
+def _model_names(_context: click.Context, _option: click.Parameter, names: str | None) -> list[str] | None:
+    if names is None:
+        return None
+    if not (listed := list(dict.fromkeys(filter(None, map(str.strip, names.split(",")))))):
+        raise click.BadParameter("name at least one, as in bilstm,bert.")
+    return listed
+
+
+def _level(written: str) -> Fraction:
+    try:
+        return levels.parse(written)
+    except CpTuiError as error:
+        raise click.BadParameter(str(error)) from error
+
+
+def _install_corpus(_context: click.Context, _option: click.Parameter, place: Path | None) -> None:
+    if place:
+        from cp_tui.corpus import brown
+
+        brown.install(place)
+
+
+study = click.option(
+    "--study", "named", metavar="FILE", callback=_named_study, help="The study file [or CP_TUI_STUDY]."
+)
+task = click.option(
+    "--task",
+    type=click.Choice(list(TASKS)),
+    callback=lambda _context, _option, name: TASKS.get(name),
+    help="Default: word, or the study's only task.",
+)
+models = click.option("--models", metavar="A,B", callback=_model_names, help="Default: the study's, or bilstm,bert.")
+confidence = click.option("--confidence", type=_level, metavar="C", help="0.9, 90 or 90%. Default: the task's.")
+confidences = click.option(
+    "--confidence", "wanted", type=_level, metavar="C", multiple=True, help="0.9, 90 or 90%; may repeat."
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+annotator = click.option("--annotator", metavar="NAME", envvar="CP_TUI_ANNOTATOR", help="Default: your Unix name.")
+corpus = click.option(
+    "--corpus",
+    type=click.Path(exists=True, path_type=Path),
+    callback=_install_corpus,
+    expose_value=False,
+    help="A copy of Brown, as a folder or zip.",
+)
+seed = click.option("--seed", type=int, help="Fixes a new study's items and roles. Default: 0.")
+training_share = click.option(
+    "--training-share",
+    type=click.FloatRange(0, 0.8),
+    help="Share of a new study's items set aside for an adapter.",
+)
+
+
+def target(default: str | None) -> Callable[[Any], Any]:
+    return click.option(
+        "--target",
+        type=click.Choice(TARGETS),
+        default=default,
+        show_default=True,
+        help="What sets should hold.",
+    )
+
+
+def open_study(named: Path | None) -> Study:
+    return Study.open(named or paths.default_study())
+
+
+def task_in(opened: Study | None, chosen: Task | None) -> Task:
+    return chosen or next(iter(items.tasks(opened) if opened else ()), WORD)
+
+
+def who(name: str | None) -> str:
+    from cp_tui.study.judgments import annotator_name
+
+    try:
+        return annotator_name(getpass.getuser() if name is None else name)
+    except (KeyError, OSError) as error:
+        raise CpTuiError("Your account has no name. Give one with --annotator.") from error
+
+
+def require_terminal(command: str) -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty() and sys.stderr.isatty()) or os.environ.get("TERM") == "dumb":
+        raise CpTuiError(
+            f"`cp-tui {command}` needs a terminal. Run it without pipes or redirection; over SSH use ssh -t."
+        )
+
+
+def print_json(value: Any) -> None:
+    click.echo(json.dumps(value, allow_nan=False))

@@ -1,0 +1,142 @@
+"""The commands that turn judgments into figures."""
+
+from fractions import Fraction
+from pathlib import Path
+
+import click
+
+from cp_tui.cli import options
+from cp_tui.errors import CpTuiError
+from cp_tui.progress import say
+from cp_tui.study import calibrations
+from cp_tui.tasks import WORD, Task
+
+
+@click.command()
+@click.option(
+    "--margin",
+    type=click.FloatRange(0.2, 20),
+    default=3.0,
+    show_default=True,
+    help="Wanted precision of coverage, in points.",
+)
+@options.as_json
+@options.study
+def status(margin: float, as_json: bool, named: Path | None) -> None:
+    """Show progress, pace, skips, agreement and signs of rushing."""
+    from cp_tui.analysis import status as analysis
+    from cp_tui.reports import terminal
+
+    with options.open_study(named) as study:
+        result = analysis.status(study, margin / 100)
+    (options.print_json if as_json else terminal.print_status)(result)
+
+
+@click.command()
+@options.task
+@options.target("acceptable")
+@options.confidences
+@click.option("--dry-run", is_flag=True, help="Show the effect without storing a calibration.")
+@click.option("--since-brown", is_flag=True, help="Compare with Brown's calibration instead of the one in use.")
+@options.as_json
+@options.study
+def recalibrate(
+    task: Task | None,
+    target: str,
+    wanted: tuple[Fraction, ...],
+    dry_run: bool,
+    since_brown: bool,
+    as_json: bool,
+    named: Path | None,
+) -> None:
+    """Turn the judgments into a new calibration, which the screen then uses."""
+    from cp_tui.analysis import recalibration
+    from cp_tui.reports import terminal
+
+    with options.open_study(named) as study:
+        result = recalibration.recalibrate(
+            study, options.task_in(study, task), target, wanted, not dry_run, since_brown
+        )
+    (options.print_json if as_json else terminal.print_recalibration)(result)
+
+
+@click.command("calibrations")
+@click.option("--use", type=click.IntRange(1, 10**9), metavar="VERSION", help="Switch the screen to this version.")
+@options.as_json
+@options.study
+def list_calibrations(use: int | None, as_json: bool, named: Path | None) -> None:
+    """List the stored calibrations, or switch back to one."""
+    from cp_tui.reports import terminal
+
+    with options.open_study(named) as study:
+        if use:
+            calibrations.activate(study, calibrations.numbered(study, use))
+        result = {"calibrations": calibrations.listing(study)}
+    (options.print_json if as_json else terminal.print_calibrations)(result)
+
+
+@click.command("compare-models")
+@options.task
+@options.target(None)
+@options.confidences
+@options.models
+@click.option("--items", "count", type=click.IntRange(1), help="Evaluate on this many sentences of Brown's test split.")
+@click.option("--split", type=click.Choice(["sentence", "document"]), help="With --items: how Brown is divided.")
+@click.option("--score", type=click.Choice(["log", "aps"]), help="With --items: -log p (the default) or APS.")
+@click.option("--group", type=click.Choice(["genre", "class"]), help="With --items: calibrate each group apart.")
+@click.option("--details", is_flag=True, help="Also print every criterion, and coverage by genre and word class.")
+@options.as_json
+@click.option("--html", type=options.FILE, help="Write one self-contained page with plots and methods.")
+@click.option("--csv", type=options.FILE, help="Write the table as CSV.")
+@click.option("--latex", type=options.FILE, help="Write the tables as LaTeX.")
+@options.study
+@options.corpus
+def compare_models(
+    task: Task | None,
+    target: str | None,
+    wanted: tuple[Fraction, ...],
+    models: list[str] | None,
+    count: int | None,
+    split: str | None,
+    score: str | None,
+    group: str | None,
+    details: bool,
+    as_json: bool,
+    named: Path | None,
+    **files: Path | None,
+) -> None:
+    """Put the models side by side, against the corpus and against the judgments."""
+    from cp_tui.reports import documents, terminal
+
+    for file in filter(None, files.values()):
+        documents.require_writable(file)
+    if count:
+        from cp_tui.analysis import corpus_comparison
+        from cp_tui.predictors.catalog import DEFAULT_MODELS
+
+        if target not in (None, "original"):
+            raise CpTuiError(f"Brown's test split has no judgments, so --items cannot measure {target}. Leave it out.")
+        names = models or DEFAULT_MODELS
+        result = corpus_comparison.compare(
+            task or WORD, names, count, wanted, split or "sentence", score or "log", group
+        )
+    elif split or score or group:
+        raise CpTuiError("--split, --score and --group apply to Brown's test split. Add --items N.")
+    else:
+        from cp_tui.analysis import study_comparison
+
+        with options.open_study(named) as study:
+            result = study_comparison.compare(
+                study, options.task_in(study, task), target, wanted, models, bool(files["html"])
+            )
+    if as_json:
+        options.print_json(result)
+    else:
+        terminal.print_comparison(result, details or bool(count))
+    for kind, path in files.items():
+        if path:
+            documents.write(kind, result, path)
+            say(f"Wrote {path}.")
+
+
+COMMANDS = [status, recalibrate, list_calibrations, compare_models]

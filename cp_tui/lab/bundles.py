@@ -1,0 +1,110 @@
+"""One checksummed archive with all that an offline host needs."""
+
+import hashlib
+import io
+import shutil
+import tarfile
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path, PurePosixPath
+
+from cp_tui import paths
+from cp_tui.corpus import brown
+from cp_tui.errors import CpTuiError
+from cp_tui.lab.sharing import site_folder
+from cp_tui.predictors import catalog, pretrained
+from cp_tui.predictors.catalog import DEFAULT_MODELS, Model
+from cp_tui.progress import progress
+from cp_tui.training.runner import obtain
+
+_CHECKSUMS = "SHA256SUMS"
+_FOLDERS = ("corpus", "pretrained", "models", "calibrations")
+
+
+def _sha256(file: Path) -> str:
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
+
+
+def _files_in(folder: Path, name: str) -> Iterator[tuple[str, Path]]:
+    yield from ((f"{name}/{file.relative_to(folder)}", file) for file in sorted(folder.rglob("*")) if file.is_file())
+
+
+def _model_files(model: Model) -> Iterator[tuple[str, Path]]:
+    yield from _files_in(model.folder, f"models/revisions/{model.revision}")
+    yield from _files_in(paths.home() / "calibrations" / model.fingerprint, f"calibrations/{model.fingerprint}")
+    if base := model.config.get("base"):
+        needed = (file for file in sorted(pretrained.locate(base).iterdir()) if any(map(file.match, pretrained.FILES)))
+        yield from ((f"pretrained/{catalog.local_name(base)}/{file.name}", file) for file in needed)
+    for member in catalog.members(model):
+        yield from _model_files(member)
+
+
+def create(target: Path, names: Sequence[str] | None) -> str:
+    """Write the bundle, and return its own SHA-256."""
+    files = {str(brown.CACHE): brown.install()}
+    # BERT always goes in: every recipe takes its word list.
+    for model in map(obtain, dict.fromkeys([*DEFAULT_MODELS, *(names or ())])):
+        files.update(_model_files(model))
+        if not model.folder.is_relative_to(paths.shipped("models")):
+            files.update(_files_in(model.folder, f"models/{catalog.local_name(model.name.removesuffix(':half'))}"))
+    with paths.replacing(target) as scratch, tarfile.open(scratch, "w", dereference=True) as archive:
+        checksums = "".join(f"{_sha256(file)}  {name}\n" for name, file in files.items()).encode()
+        entry = tarfile.TarInfo(_CHECKSUMS)
+        entry.size = len(checksums)
+        archive.addfile(entry, io.BytesIO(checksums))
+        with progress("Packing", len(files)) as advance:
+            for name, file in files.items():
+                archive.add(file, name)
+                advance(1)
+    return _sha256(target)
+
+
+def install(bundle: Path, place: Path) -> None:
+    """Unpack and verify everything before any of it is put in place."""
+    if not bundle.is_file():
+        raise CpTuiError(f"There is no bundle at {bundle}. Make one with `cp-tui bundle` on a connected machine.")
+    if place == paths.site():
+        site_folder()
+    place.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=place) as scratch:
+        try:
+            names = _unpack(bundle, Path(scratch))
+        except (tarfile.TarError, EOFError, KeyError, ValueError) as error:
+            raise CpTuiError(f"{bundle} is damaged or is no cp-tui bundle ({error}). Copy it again.") from error
+        # A model folder is replaced whole, so that no file of an older one stays behind in it.
+        for model in {Path(name).parts[1] for name in names if name.startswith("models/")} - {"revisions"}:
+            if (old := place / "models" / model).is_symlink():
+                old.unlink()
+            elif old.exists():
+                shutil.rmtree(old)
+        for name in names:
+            for folder in reversed(Path(name).parents[:-1]):
+                (place / folder).mkdir(exist_ok=True)
+                (place / folder).chmod(0o755)
+            (Path(scratch) / name).chmod(0o644)
+            (Path(scratch) / name).replace(place / name)
+
+
+def _unpack(bundle: Path, scratch: Path) -> list[str]:
+    with tarfile.open(bundle) as archive:
+
+        def opened(name: str) -> io.BufferedIOBase:
+            if not archive.getmember(name).isfile():
+                raise ValueError(f"{name} is not a plain file")
+            return archive.extractfile(name)  # type: ignore[return-value]
+
+        listed = [line.split("  ", 1) for line in opened(_CHECKSUMS).read().decode().splitlines()]
+        with progress("Unpacking", len(listed)) as advance:
+            for checksum, name in listed:
+                parts = PurePosixPath(name).parts
+                if len(parts) < 2 or parts[0] not in _FOLDERS or ".." in parts:
+                    raise ValueError(f"{name} lies outside the bundle's folders")
+                file = scratch / name
+                file.parent.mkdir(parents=True, exist_ok=True)
+                with file.open("wb") as copy:
+                    shutil.copyfileobj(opened(name), copy)
+                if _sha256(file) != checksum:
+                    raise ValueError(f"{name} has the wrong checksum")
+                advance(1)
+    return [name for _, name in listed]

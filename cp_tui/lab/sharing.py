@@ -1,0 +1,67 @@
+"""Making a study the host's default, for a Unix group."""
+
+import grp
+import os
+import shutil
+from pathlib import Path
+
+from cp_tui import paths
+from cp_tui.errors import CpTuiError
+from cp_tui.study import backups
+from cp_tui.study.file import Study
+
+
+def site_folder() -> Path:
+    """The host's folder, made readable by all."""
+    site = paths.site()
+    try:
+        if not site.exists():
+            site.mkdir(parents=True)
+            site.chmod(0o755)
+    except PermissionError:
+        pass  # Reported below.
+    if not os.access(site, os.W_OK):
+        raise CpTuiError(
+            f"You may not write to {site}. Run this with sudo, or have an administrator give you that folder once: "
+            f"sudo install -d -o $USER {site}"
+        )
+    return site
+
+
+def share(study: Path, group: str) -> Path:
+    """Move the study to a folder of its own, leaving a link behind, and return its new place.
+
+    SQLite gives its side files the study's mode, and the folder's setgid bit gives them its group.
+    """
+    try:
+        group_id = grp.getgrnam(group).gr_gid
+    except KeyError as error:
+        raise CpTuiError(f"There is no group '{group}'. Create it with `sudo groupadd {group}`.") from error
+    if os.geteuid() and group_id not in (os.getegid(), *os.getgroups()):
+        raise CpTuiError(f"You are not in the group {group}. Join it and log in again, or use sudo.")
+    Study.open(study).close()
+    source = study.resolve()
+    studies = site_folder().resolve() / "studies"
+    studies.mkdir(exist_ok=True)
+    studies.chmod(0o755)
+    owner = source.stat().st_uid
+    target = source if source.parent.parent == studies else _move(source, studies)
+    for path in (target.parent, *target.parent.rglob("*")):
+        if not path.is_symlink() and os.geteuid() in (0, path.stat().st_uid):
+            os.chown(path, owner, group_id)
+            path.chmod(0o2770 if path.is_dir() else 0o660)
+    Study.open(target).close()
+    paths.point(paths.host_study_link(), target)
+    return target
+
+
+def _move(source: Path, studies: Path) -> Path:
+    backups.require_idle(source)
+    names = (source.stem if number == 1 else f"{source.stem}-{number}" for number in range(1, 10**6))
+    folder = next(studies / name for name in names if not (studies / name).exists())
+    folder.mkdir(mode=0o700)
+    target = backups.back_up(source, target=folder / source.name)
+    if backups.folder(source).exists():
+        shutil.move(backups.folder(source), backups.folder(target))
+    paths.point(source, target)
+    return target

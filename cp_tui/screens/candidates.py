@@ -1,0 +1,54 @@
+"""The ten rows, with each model's verdict beside them."""
+
+import math
+from fractions import Fraction
+
+from rich.text import Text
+
+from cp_tui.screens.drawing import bar, fit, probability, row_start
+from cp_tui.screens.editor import label_text
+from cp_tui.study.cards import Column
+from cp_tui.study.sitting import Draft
+from cp_tui.tasks import Task
+from cp_tui.text.display import counted, model_title
+
+_ROW_START = 7
+
+
+def set_size(column: Column, level: Fraction, task: Task) -> str:
+    size = column.size(level)
+    if math.isnan(size):
+        return f"{len(column.prediction.scores)}+ {task.noun}s"
+    return "everything" if math.isinf(size) else counted(int(size), task.noun) if size else "empty"
+
+
+def _verdict(column: Column, label: str, level: Fraction, width: int) -> Text:
+    share = column.probability(label)
+    if not column.holds(label, level):
+        return fit(Text(f"out {probability(share)}", "dim"), width)
+    drawn = bar(share, max(1, min(width - 11, 20)))
+    return fit(Text.assemble(("in  ", "bold"), (drawn, "green"), f" {probability(share)}"), width)
+
+
+def draw_rows(task: Task, draft: Draft, level: Fraction, cursor: int | None, width: int) -> list[Text]:
+    card = draft.card
+    columns = [] if card.hidden else card.columns
+    headings = [[model_title(column.name), set_size(column, level, task)] for column in columns]
+    if len(columns) <= 2:
+        headings = [[": ".join(parts)] for parts in headings]
+    natural = max([len(part) + 2 for parts in headings for part in parts] + [16 if task.tagged else 22])
+    each = min(max(natural, (width - 60) // max(1, len(columns))), 32, (width - 30) // max(1, len(columns)))
+    label_width = min(width - _ROW_START - each * len(columns), 64 if task.tagged else 36)
+
+    question = "Pick the first that fits." if draft.mode == "first" else task.question
+    lines = []
+    for number, parts in enumerate(list(zip(*headings, strict=True)) or [()]):
+        start = fit(Text("" if number else f"   {question}"), _ROW_START + label_width)
+        lines.append(Text.assemble(start, *(fit(Text(part), each) for part in parts), style="bold"))
+    for number, label in enumerate(card.item.candidates):
+        ticked = label in draft.ticked
+        name = fit(label_text(task, label), label_width - 1)
+        name.stylize("bold green" if ticked else "")
+        verdicts = (_verdict(column, label, level, each) for column in columns)
+        lines.append(Text.assemble(row_start(number, ticked, number == cursor), name, " ", *verdicts))
+    return lines

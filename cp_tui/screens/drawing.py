@@ -1,0 +1,58 @@
+"""Small pieces that every page draws with. Text goes in as Text, so brackets are never markup."""
+
+from rich.console import Console
+from rich.text import Text
+
+from cp_tui.text.display import glyph, printable
+
+_MEASURE = Console(width=10_000, color_system=None)
+
+
+def wrap(text: Text, width: int, indent: int = 2) -> list[Text]:
+    return [Text(" " * indent) + line for line in text.wrap(_MEASURE, max(10, width - 2 * indent))]
+
+
+def paragraphs(source: str, width: int) -> list[Text]:
+    """Wrap plain text. A line that starts with "# " is a heading."""
+    lines = []
+    for line in map(printable, source.expandtabs(4).splitlines()):
+        lines += wrap(Text(line[2:], "bold") if line.startswith("# ") else Text(line), min(width, 100))
+    return lines
+
+
+def notice(message: str, failed: bool) -> Text:
+    return Text(printable(" ".join(message.split("\n"))), "bold red" if failed else "")
+
+
+def fit(text: Text, width: int) -> Text:
+    """Pad or shorten to exactly `width` cells."""
+    fitted = text.copy()
+    if fitted.cell_len > width:
+        fitted.truncate(max(0, width - 1), overflow="crop")
+        fitted.append(glyph("…", "~"))
+    fitted.truncate(width, overflow="crop", pad=True)
+    return fitted
+
+
+def spread(left: str, right: str, width: int, style: str) -> Text:
+    end = Text(f" {printable(right)} ")
+    return Text.assemble(fit(Text(f" {printable(left)}"), max(0, width - end.cell_len)), end, style=style)
+
+
+def dotted(*parts: object) -> str:
+    return glyph(" · ", " | ").join(str(part) for part in parts if part)
+
+
+def bar(share: float, cells: int) -> str:
+    eighths = max(1, round(share * cells * 8))
+    return glyph("█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8].strip(), "#" * round(share * cells) or ".")
+
+
+def probability(value: float) -> str:
+    return "1.0" if value >= 0.995 else f"{value:.2f}"[1:] if value >= 0.005 else "<.01"
+
+
+def row_start(number: int, ticked: bool, at_cursor: bool) -> Text:
+    """The cursor, key and tick box of one of the ten rows."""
+    key = str((number + 1) % 10) if number < 10 else " "
+    return Text.assemble(">" if at_cursor else " ", (key, "bold"), (" [x] ", "bold green") if ticked else " [ ] ")

@@ -1,0 +1,92 @@
+"""One line of typing."""
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from cp_tui import limits
+from cp_tui.errors import CpTuiError
+from cp_tui.screens.drawing import fit
+from cp_tui.tasks import Task
+from cp_tui.text import tags
+from cp_tui.text.display import printable
+
+_COMPLETIONS = 10
+
+
+class Editor:
+    def __init__(self, most: int) -> None:
+        self.text = ""
+        self._caret = 0
+        self._most = most
+
+    def clear(self) -> None:
+        self.text, self._caret = "", 0
+
+    def press(self, key: str) -> None:
+        before, after = self.text[: self._caret], self.text[self._caret :]
+        if len(key) == 1 and len(self.text) >= self._most:
+            raise CpTuiError(f"The limit is {self._most:,} characters.")
+        edits = {
+            "backspace": (before[:-1], after),
+            "delete": (before, after[1:]),
+            "left": (before[:-1], before[-1:] + after),
+            "right": (before + after[:1], after[1:]),
+            "home": ("", self.text),
+            "end": (self.text, ""),
+            "ctrl+u": ("", after),
+            "ctrl+w": ("".join(before.rstrip().rpartition(" ")[:2]), after),
+        }
+        before, after = (before + key, after) if len(key) == 1 else edits.get(key, (before, after))
+        self.text, self._caret = before + after, len(before)
+
+    def draw(self, prompt: str, width: int) -> Text:
+        before, after = (
+            printable(self.text[: self._caret])[-width:],
+            printable(self.text[self._caret :]) or " ",
+        )
+        while before and cell_len(prompt + before) > width - 4:
+            before = before[1:]
+        return Text.assemble((f" {prompt} ", "bold"), before, (after[0], "reverse"), after[1:])
+
+
+class AnswerEditor(Editor):
+    """An answer for a task. Tags complete from their names, descriptions and examples."""
+
+    def __init__(self, task: Task) -> None:
+        super().__init__(limits.ANSWER_CHARACTERS)
+        self._task = task
+        self._choice = 0
+
+    def _completions(self) -> list[str]:
+        return tags.matching(self.text)[:_COMPLETIONS] if self._task.tagged and self.text.strip() else []
+
+    def press(self, key: str) -> None:
+        step = {"down": 1, "tab": 1, "up": -1}.get(key)
+        super().press(key)
+        self._choice = (self._choice + step) % max(1, len(self._completions())) if step else 0
+
+    def answer(self) -> str | None:
+        """The label typed, or None for an empty line."""
+        if not self.text.strip():
+            return None
+        if not self._task.tagged:
+            return self._task.label(self.text)
+        if not self._completions():
+            raise CpTuiError("No tag matches that. Try words such as noun, past or plural.")
+        return self._completions()[self._choice]
+
+    def completions(self, width: int) -> list[Text]:
+        return [
+            fit(
+                Text.assemble(" > " if chosen else "   ", label_text(self._task, tag), style="reverse" * chosen),
+                width - 1,
+            )
+            for number, tag in enumerate(self._completions())
+            for chosen in [number == self._choice]
+        ]
+
+
+def label_text(task: Task, label: str) -> Text:
+    if task.tagged and label in tags.TAG_INDEX:
+        return Text.assemble((f"{label:<4} ", "bold"), tags.explain(label))
+    return Text(printable(label))

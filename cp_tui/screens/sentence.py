@@ -1,0 +1,55 @@
+"""The sentence, as prose with its target in view."""
+
+from collections.abc import Sequence
+
+from rich.style import Style
+from rich.text import Text
+
+from cp_tui.screens.drawing import wrap
+from cp_tui.text.display import glyph, printable
+from cp_tui.text.query import Query
+
+_TARGET = Style(bold=True, color="cyan")
+# Shares of the strongest weight. Each step differs in more than colour.
+_SHADES = ((0.7, "bold reverse yellow"), (0.4, "bold underline yellow"), (0.2, ""), (0.0, "dim"))
+_WIDEST = 110
+
+
+def _prose(query: Query, attention: Sequence[float] | None) -> Text:
+    others = [weight for number, weight in enumerate(attention or ()) if number not in query.targets]
+    strongest = max(others, default=0) or 1
+    weights = dict(zip(query.spans, attention or (), strict=False))
+    targets = {query.spans[target] for target in query.targets}
+    text, position = Text(), 0
+    for start, end in sorted({*weights, *targets}):
+        text.append(printable(query.text[position:start]))
+        word, position = printable(query.text[start:end]), end
+        if (start, end) in targets:
+            text.append("______" if query.masked else glyph(f"»{word}«", f">>{word}<<"), _TARGET)
+        else:
+            text.append(word, next(style for share, style in _SHADES if weights[start, end] >= share * strongest))
+    return text.append(printable(query.text[position:]))
+
+
+class SentenceView:
+    def __init__(self, query: Query) -> None:
+        self._query = query
+        self._offset = 0
+
+    def scroll(self, key: str) -> None:
+        self._offset += 3 if key == "pagedown" else -3
+
+    def draw(self, width: int, room: int, attention: Sequence[float] | None = None) -> list[Text]:
+        """At most `room` lines, and as a rule the same number for every item, so the rows below stay put."""
+        lines = wrap(_prose(self._query, attention), min(width, _WIDEST), indent=3)
+        if len(lines) <= room:
+            height = min(room, max(7, len(lines) + 2))
+            above = min(1, height - len(lines))
+            return [Text()] * above + lines + [Text()] * (height - len(lines) - above)
+        count = max(1, room - 1)
+        target = next(number for number, line in enumerate(lines) if any(span.style == _TARGET for span in line.spans))
+        centred = max(0, min(target - count // 2, len(lines) - count))
+        top = max(0, min(centred + self._offset, len(lines) - count))
+        self._offset = top - centred
+        hint = Text(f"   (lines {top + 1}-{top + count} of {len(lines)}; pgup and pgdn show the rest)", "dim")
+        return [*lines[top : top + count], hint][: max(1, room)]
