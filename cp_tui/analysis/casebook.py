@@ -151,9 +151,7 @@ class Casebook:
         if not chosen:
             return
         if not (model := lineup.weights_of(stored)):
-            say(
-                f"{lineup.missing_weights(stored)}\nMeanwhile large sets have no size, and rare answers count as misses."
-            )
+            say(f"{lineup.missing_weights(stored)}\nTill then large sets have no size, and rare answers are misses.")
             return
         changed = [self._predictions[item.uid, stored.uid] for item in chosen]
         found = distributions(model, self.task, [item.query for item in chosen], doing)

@@ -24,9 +24,7 @@ def import_answers(study: Study, task: Task, file: Path, names: Sequence[str] | 
     replacing = sum(bool(judgments.latest(study, judgment.item, judgment.annotator)) for judgment in new)
     preparing.extend(study, task, lineup.choose(study, task, names), new_items, new)
     if replacing:
-        say(
-            f"In {counted(replacing, 'case')} the annotator had answered that item before. Both are kept; the new one counts."
-        )
+        say(f"These supersede {counted(replacing, 'earlier judgment')} by the same annotators. Both are kept.")
     if unaided:
         say("These count as unaided answers. Had people picked them from a list, --picked would be needed.")
     return len(new_items), len(new)

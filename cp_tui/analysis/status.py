@@ -79,7 +79,8 @@ def _task_status(study: Study, task: Task, margin: float) -> dict[str, Any]:
 
 def _rounds(study: Study, task: Task, real: Sequence[Item]) -> list[dict[str, Any]]:
     unfinished = queue.unfinished(study, task)
-    sql = """SELECT number, rounds.uid, version FROM rounds LEFT JOIN calibrations ON calibrations.uid = frozen_calibration
+    sql = """SELECT number, rounds.uid, version FROM rounds
+             LEFT JOIN calibrations ON calibrations.uid = frozen_calibration
              WHERE rounds.task = ? ORDER BY number"""
     rounds = []
     for number, uid, frozen in study.db.execute(sql, [task.name]):

@@ -102,7 +102,7 @@ def fill(
     task = task or WORD
     text = None if text == "-" else text
     if (text is not None and source) or (text is None and not source and sys.stdin.isatty()):
-        raise CpTuiError('Give one of a text, --from FILE or standard input, as in: cp-tui fill "I forgot my ___."')
+        raise CpTuiError('Give a text, --from FILE or standard input, as in: cp-tui fill "I forgot my ___."')
     if text is not None:
         _require_blanks({"blanks": passages.questions(text, task)})
     with _study_if_any(named) as study:

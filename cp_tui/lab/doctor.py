@@ -102,18 +102,12 @@ def _models() -> Found:
 
 
 def _gpu() -> Found:
-    import torch
+    from cp_tui.predictors.devices import describe_gpu
 
-    from cp_tui.predictors.devices import choose_device
-
-    if choose_device().type == "cuda":
-        yield "ok", f"{torch.cuda.get_device_name()}, {torch.cuda.mem_get_info()[0] / 2**30:.1f} GB free"
-    elif shutil.which("nvidia-smi") and not torch.cuda.is_available():
-        yield (
-            "note",
-            f"PyTorch {torch.__version__} cannot use this host's GPU.",
-            "Install a CUDA build that fits the driver.",
-        )
+    if gpu := describe_gpu():
+        yield "ok", gpu
+    elif shutil.which("nvidia-smi") and os.environ.get("CP_TUI_DEVICE") != "cpu":
+        yield "note", "PyTorch cannot use this host's GPU.", "Install a CUDA build of torch that fits the driver."
     else:
         yield "ok", "none in use; models run on the CPU"
 

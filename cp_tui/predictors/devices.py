@@ -24,6 +24,12 @@ def choose_device(wanted: str | None = None) -> torch.device:
     return torch.device("cuda")
 
 
+def describe_gpu() -> str | None:
+    if choose_device().type != "cuda":
+        return None
+    return f"{torch.cuda.get_device_name()}, {torch.cuda.mem_get_info()[0] / 2**30:.1f} GB free"
+
+
 def save_weights(module: torch.nn.Module, folder: Path) -> None:
     """Matrices are stored in half precision. They are computed with, and calibrated, in float32."""
     tensors = {name: t.half() if t.ndim > 1 else t for name, t in module.state_dict().items()}

@@ -40,6 +40,8 @@ def _digits(row: Result) -> int:
 
 
 def shares(row: Result, name: str) -> str:
+    if name == "coverage" and row.get("everything") == 1:
+        return "100 (trivially)"
     return _with_interval(row[name], row[f"{name}_interval"], lambda value: share(value, _digits(row)))
 
 

@@ -180,8 +180,8 @@ def print_status(result: Result) -> None:
                 ),
                 tables.agreement(task["agreement"]),
                 *([f"{counted(task['to_review'], 'item')} for `cp-tui review`."] if task["to_review"] else []),
-                f"To hold {tables.level(precision['confidence'])} coverage within {precision['margin'] * 100:.3g} points nine "
-                f"times in ten takes {precision['calibration_items_needed']:,} calibration items. "
+                f"To hold {tables.level(precision['confidence'])} coverage within {precision['margin'] * 100:.3g} "
+                f"points nine times in ten takes {precision['calibration_items_needed']:,} calibration items. "
                 f"The study has {precision['calibration_items']:,}, {more}.",
             ]
         )

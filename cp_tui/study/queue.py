@@ -100,7 +100,10 @@ def _has_left(holder: str | None) -> bool:
     if holder is None:
         return True
     host, pid, _ = holder.rsplit(" ", 2)
-    return host == socket.gethostname() and not psutil.pid_exists(int(pid))
+    try:
+        return host == socket.gethostname() and psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return not psutil.pid_exists(int(pid))
 
 
 def unfinished(study: Study, task: Task) -> set[str]:

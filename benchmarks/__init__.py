@@ -1,0 +1,1 @@
+"""Measurements behind the figures in docs/. Run each from the checkout: python -m benchmarks.NAME"""

@@ -1,0 +1,110 @@
+import grp
+import io
+import os
+import pwd
+import shutil
+import stat
+import subprocess
+import tarfile
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from benchmarks.terminal import CP_TUI
+from cp_tui import read_judgments
+
+SMALL_RECIPE = """
+name = "small"
+kind = "bilstm"
+calibration = { pos-visible = 20 }
+settings = { dictionary = "google/bert_uncased_L-2_H-128_A-2", epochs = 1, sentences = 20 }
+"""
+
+
+@pytest.fixture
+def open_site(monkeypatch):
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder).chmod(0o755)
+        monkeypatch.setenv("CP_TUI_SITE", f"{folder}/site")
+        yield Path(folder) / "site"
+
+
+def as_account(name, groups):
+    """Run as a real account. It may read anything, since Python may live in root's home, but write only by right."""
+    account = pwd.getpwnam(name)
+    identity = [f"--reuid={account.pw_uid}", f"--regid={account.pw_gid}", f"--groups={groups}"]
+    reading = ["--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search"]
+    return ["setpriv", *identity, *reading, "env", "-u", "LOGNAME", "-u", "USER", "-u", "LNAME", "-u", "USERNAME"]
+
+
+@pytest.mark.skipif(os.geteuid() != 0 or not shutil.which("setpriv"), reason="changing accounts needs root and setpriv")
+def test_two_accounts_share_the_hosts_study(cli, simulated_study, open_site, screen):
+    original, group = simulated_study(), grp.getgrnam("users").gr_gid
+    cli("share", "--group", "users")
+    first, second = (screen(through=as_account(name, group)) for name in ("daemon", "bin"))
+    assert "Sentence 1 " in first.text and "Sentence 2 " in second.text
+    first.press("1\r", then=" 2 of 30")
+    second.press("1\r", then=" 2 of 30")
+    shared = (open_site / "default-study").resolve()
+    side_files = [Path(f"{shared}{suffix}").stat() for suffix in ("", "-wal", "-shm")]
+    assert {(stat.S_IMODE(file.st_mode), file.st_gid) for file in side_files} == {(0o660, group)}
+    first.process.kill()
+    second.press("1\r", then=" 3 of 30")
+    for name in ("daemon", "bin"):
+        subprocess.run([*as_account(name, group), *CP_TUI, "backup"], check=True)
+    assert sorted(judgment["annotator"] for judgment in read_judgments(original)) == ["bin", "bin", "daemon"]
+    outsider = screen(through=as_account("nobody", 65_534), introduction=False)
+    assert outsider.wait_for_exit() == 1
+    assert "may not write" in outsider.text
+
+
+def test_share_needs_a_real_group(cli, simulated_study):
+    simulated_study()
+    assert "groupadd" in cli.refuses("share", "--group", "no-such-group")
+
+
+def test_with_a_bundle_everything_works_on_loopback_alone(cli, models, tmp_path, write, monkeypatch, screen):
+    isolated = ["unshare", "--net", "--map-root-user"]
+    if not shutil.which("unshare") or subprocess.run([*isolated, "true"], check=False).returncode:
+        pytest.skip("network namespaces are not available")
+    cli("bundle", tmp_path / "bundle.tar")
+    for name in ("CP_TUI_SITE", "CP_TUI_HOME", "HF_HOME", "NLTK_DATA"):
+        monkeypatch.setenv(name, str(tmp_path / f"offline-{name}"))
+
+    def offline(*arguments):
+        result = subprocess.run([*isolated, *CP_TUI, *map(str, arguments)], capture_output=True, text=True, check=False)
+        assert "Traceback" not in result.stderr
+        return result
+
+    assert "cp-tui bundle --install" in offline("doctor").stdout
+    assert "could not be downloaded" in offline("fill", "A ___.", "--models", "bert").stderr
+    assert offline("bundle", "--install", tmp_path / "bundle.tar").returncode == 0
+    assert all(file.stat().st_mode & stat.S_IROTH for file in (tmp_path / "offline-CP_TUI_SITE").rglob("*"))
+    results = [offline("prepare", "--items", 24)]
+    screen(through=isolated).press("1\r" * 24, then="The queue is finished")
+    results += [offline("recalibrate"), offline("compare-models"), offline("train", write("r.toml", SMALL_RECIPE))]
+    results.append(offline("doctor"))
+    assert [result.returncode for result in results] == [0] * 5, [result.stderr for result in results]
+    assert not any(word in result.stderr for result in results for word in ("Downloading", "Fetching"))
+
+
+@pytest.mark.parametrize(("name", "said"), [("corpus/file", "wrong checksum"), ("corpus/../../escaped", "outside")])
+def test_a_bad_bundle_installs_nothing(cli, tmp_path, name, said):
+    with tarfile.open(tmp_path / "bad.tar", "w") as archive:
+        for member, content in (("SHA256SUMS", f"{'0' * 64}  {name}\n".encode()), (name, b"text")):
+            entry = tarfile.TarInfo(member)
+            entry.size = len(content)
+            archive.addfile(entry, io.BytesIO(content))
+    assert said in cli.refuses("bundle", "--install", tmp_path / "bad.tar")
+    assert not list((tmp_path / "site").iterdir())
+
+
+def test_doctor_gives_a_remedy_for_each_fault(cli, brown_study):
+    subjects = {check["subject"] for check in cli.json("doctor")["checks"]}
+    assert subjects == {"corpus", "models", "GPU", "terminal", "filesystem", "permissions", "study"}
+    brown_study.write_bytes(brown_study.read_bytes()[:50_000])
+    brown_study.chmod(0o666)
+    result = cli.invoke("doctor")
+    assert result.exit_code == 1
+    assert "chmod o-rw" in result.stdout and "cp-tui restore" in result.stdout

@@ -1,0 +1,205 @@
+import json
+import shutil
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from transformers import AutoConfig, AutoModelForMaskedLM
+
+from cp_tui import CpTuiError, paths
+from cp_tui.corpus import examples
+from cp_tui.corpus.splits import splits
+from cp_tui.predictors import catalog, pretrained, reference
+from cp_tui.predictors.base import Labels
+from cp_tui.predictors.bilstm_network import BiLstm
+from cp_tui.predictors.catalog import Model
+from cp_tui.predictors.encoder import Encoder, stacked
+from cp_tui.predictors.inference import distributions
+from cp_tui.predictors.phrases import best_phrases
+from cp_tui.tasks import POS, POS_VISIBLE, TASKS, WORD
+from cp_tui.text.query import Query
+
+TINY = "google/bert_uncased_L-2_H-128_A-2"
+CPU = torch.device("cpu")
+TEXTS = ["The ___ barked.", "___ was raining, but I forgot my ___ at home and got thoroughly wet.", "Go ___"]
+QUERIES = [Query.from_text(text) for text in TEXTS]
+needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
+
+
+def scores(model, task, queries):
+    return np.array([blank.scores for found in distributions(model, task, queries) for blank in found])
+
+
+@pytest.mark.parametrize("name", ["bilstm", "bert"])
+def test_a_masked_prediction_cannot_depend_on_the_hidden_word(models, name):
+    model = catalog.find(name)
+    short, long, other = (
+        Query.from_tokens(["She", verb, "the", word, "."], [3], hide=True)
+        for verb, word in (("fed", "cat"), ("fed", "Antidisestablishmentarian"), ("read", "cat"))
+    )
+    for task in (WORD, POS):
+        table = [scores(model, task, [query])[0] for query in (short, long, other)]
+        assert np.array_equal(table[0], table[1])
+        assert not np.allclose(table[0], table[2], atol=0.01)
+        assert np.exp(-table[0]).sum() == pytest.approx(1, abs=1e-3)
+
+
+def test_the_bilstm_trains_without_seeing_the_word_that_it_predicts():
+    network = BiLstm(["word cat", "word dog"])
+    states = network(network.spell(["the", "cat", "dog", "ran"]), torch.tensor([[0, 1, 3], [0, 2, 3]]))
+    around, at = states.around_tokens()[:, :, 1], states.at_tokens()[:, :, 1]
+    assert torch.allclose(around[:, 0], around[:, 1], atol=1e-6)
+    assert not torch.allclose(at[:, 0], at[:, 1], atol=1e-3)
+
+
+def test_whole_words_of_several_pieces_are_single_lower_case_labels(models):
+    model = catalog.find("bert")
+    ((blank,),) = distributions(model, WORD, QUERIES[:1])
+    assert len(model.predictor.encoder.tokenizer.tokenize("unafraid")) > 1
+    assert np.isfinite(blank.score("unafraid"))
+    assert blank.score("[unk]") == blank.score("zzzzqq") == np.inf
+    assert all(word.isalpha() and word.islower() for word in blank.labels)
+    assert len(set(blank.labels)) == len(blank.labels)
+
+
+def random_model(folder, kind):
+    """Another architecture, with random weights and the small BERT's tokenizer."""
+    tokenizer = pretrained.load_tokenizer(TINY)
+    shape = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
+    special = dict.fromkeys(("bos_token_id", "eos_token_id", "cls_token_id", "sep_token_id"), 101)
+    config = AutoConfig.for_model(
+        kind, vocab_size=len(tokenizer), pad_token_id=0, initializer_range=0.3, **shape, **special
+    )
+    torch.manual_seed(0)
+    AutoModelForMaskedLM.from_config(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.mark.parametrize("kind", ["bert", "roberta", "modernbert", "albert", "deberta-v2"])
+def test_the_fast_path_gives_the_models_own_probabilities(tmp_path, kind):
+    encoder = Encoder(TINY if kind == "bert" else random_model(tmp_path / kind, kind), CPU)
+    inputs = encoder.pieces(QUERIES)
+    with torch.no_grad():
+        ours = encoder.piece_logits(stacked(encoder.encode(inputs, encoder.top_layers), CPU)[:, -1])
+        own = [encoder.network(torch.tensor([p.ids])).logits[0, group[0]] for p in inputs for group in p.groups]
+    assert torch.allclose(ours.log_softmax(1), torch.stack(own).log_softmax(1), atol=1e-3)
+
+
+def test_attention_is_the_models_own():
+    encoder = Encoder(TINY, CPU)
+    inputs = encoder.pieces(QUERIES)
+    ours = encoder.encode(inputs, encoder.top_layers)[0][1]
+    encoder.network.set_attn_implementation("eager")
+    with torch.no_grad():
+        own = torch.cat(encoder.network(torch.tensor([inputs[0].ids]), output_attentions=True).attentions)
+    assert ours == pytest.approx(own[:, :, inputs[0].groups[0][0]].mean(dim=(0, 1)).numpy(), abs=1e-5)
+
+
+def test_odd_text_keeps_its_one_blank():
+    encoder = Encoder(TINY, CPU)
+    texts = ["A [SEP] \u200b [CLS] ___ .", "語" * 1_500 + " ___ " + "! " * 400, "___"]
+    for pieces in encoder.pieces([Query.from_text(text) for text in texts]):
+        assert len(pieces.ids) <= 512
+        assert [pieces.ids.count(token) for token in (101, 102, 103)] == [1, 1, 1]
+        assert pieces.ids[pieces.groups[0][0]] == 103
+
+
+def test_batches_shrink_after_running_out_of_memory():
+    encoder = Encoder(TINY, CPU)
+    inputs = dict(enumerate(encoder.pieces(QUERIES * 8)))
+    (expected,) = encoder.run(inputs, [2])
+
+    def small_device(_module, _arguments, keywords):
+        if keywords["input_ids"].numel() > 60:
+            raise torch.OutOfMemoryError
+
+    encoder.network.base_model.embeddings.register_forward_pre_hook(small_device, with_kwargs=True)
+    found = {number: arrays for batch in encoder.run(inputs, [2]) for number, arrays in batch.items()}
+    assert all(np.allclose(found[number][0], expected[number][0], atol=1e-4) for number in inputs)
+
+
+def test_word_and_pos_share_one_cached_pass(models):
+    scores(catalog.find("bert"), WORD, QUERIES)
+    again = catalog.find("bert")
+    again.predictor.encoder.run = None
+    assert scores(again, POS, QUERIES).shape == (4, 190)
+
+
+def test_best_phrases_are_the_best_of_all_combinations():
+    words = Labels("abcdefghijkl")
+    table = np.random.default_rng(0).exponential(3, (3, 12)).astype(np.float32)
+    every = {" ".join(words[i] for i in row): table[[0, 1, 2], row].sum() for row in product(range(12), repeat=3)}
+    ranked = sorted(every, key=every.get)
+    found = best_phrases(words, table, most=100)
+    assert found.best(100)[0] == ranked[:100]
+    assert found.score(ranked[99]) == pytest.approx(every[ranked[99]])
+    assert found.score(ranked[100]) == found.score("a b") == np.inf
+
+
+def test_a_calibration_serves_only_its_own_weights_precision_and_task(models, tmp_path):
+    model = catalog.find("bert")
+    assert reference.stored(model, WORD)
+    assert reference.stored(catalog.find("bert:half"), WORD) is None
+    copy = shutil.copytree(model.folder, tmp_path / "copy")
+    shutil.copy(copy / "calibration" / "word-1.npz", copy / "calibration" / "pos-1.npz")
+    assert reference.stored(Model("bert", copy), POS) is None
+    (copy / "model.json").write_text(json.dumps(model.config | {"seed": 2}))
+    assert reference.stored(Model("bert", copy), WORD) is None
+
+
+def test_half_precision_recalibrates(models):
+    full, half = (reference.reference(catalog.find(name), POS).scores for name in ("bert", "bert:half"))
+    assert not np.array_equal(full, half)
+    assert np.allclose(full, half, atol=0.1)
+
+
+def test_bert_from_a_folder_must_have_the_calibrated_weights(monkeypatch):
+    monkeypatch.setenv("CP_TUI_BERT", str(pretrained.locate(TINY)))
+    with pytest.raises(CpTuiError, match="not the ones that bert was calibrated on"):
+        scores(catalog.find("bert"), WORD, QUERIES)
+
+
+def test_shipped_models_are_calibrated_carded_and_small():
+    shipped = catalog.installed()
+    assert {"bilstm", "bert", "ensemble", "gpt2"} <= shipped.keys()
+    for model in shipped.values():
+        assert all(reference.stored(model, TASKS[task]) for task in model.config["tasks"]), model.name
+        assert len(catalog.members(model)) == len(model.config.get("members", []))
+        assert "Licence" in (model.folder / "README.md").read_text()
+    assert sum(file.stat().st_size for file in Path(paths.shipped("models")).rglob("*")) < 30 * 10**6
+
+
+@pytest.mark.parametrize("task", [WORD, POS_VISIBLE])
+def test_the_shipped_scores_are_what_the_code_computes_today(models, task):
+    model = catalog.find("bilstm")
+    chosen = examples.first(40, task, splits().calibration)
+    found = distributions(model, task, [example.query for example in chosen])
+    again = [blank.score(example.answers[0]) for example, (blank,) in zip(chosen, found, strict=True)]
+    assert again == pytest.approx(reference.stored(model, task).scores[:40].tolist(), abs=1e-3)
+
+
+@needs_cuda
+@pytest.mark.parametrize("name", ["bilstm", "bert"])
+def test_cuda_gives_the_cpus_scores(models, monkeypatch, tmp_path, name):
+    on_cpu = [scores(catalog.find(name), task, QUERIES) for task in (WORD, POS)]
+    monkeypatch.setenv("CP_TUI_DEVICE", "cuda")
+    monkeypatch.setenv("CP_TUI_HOME", str(tmp_path / "uncached"))
+    for task, expected in zip((WORD, POS), on_cpu, strict=True):
+        assert np.allclose(scores(catalog.find(name), task, QUERIES), expected, atol=2e-3)
+
+
+@needs_cuda
+def test_cuda_recovers_from_a_real_out_of_memory():
+    encoder = Encoder(TINY, torch.device("cuda"))
+    inputs = dict(enumerate(encoder.pieces(QUERIES[1:2] * 3_000)))
+    before = encoder.batch_pieces
+    torch.cuda.empty_cache()
+    torch.cuda.set_per_process_memory_fraction((torch.cuda.memory_reserved() + 2**27) / torch.cuda.mem_get_info()[1])
+    try:
+        assert sum(map(len, encoder.run(inputs, [2]))) == 3_000
+    finally:
+        torch.cuda.set_per_process_memory_fraction(1.0)
+    assert encoder.batch_pieces < before

@@ -1,0 +1,79 @@
+import shutil
+import zipfile
+
+import pytest
+
+from cp_tui import CpTuiError
+from cp_tui.corpus import brown, examples, sources
+from cp_tui.corpus.splits import splits
+from cp_tui.seeding import digest
+from cp_tui.tasks import POS, SPAN, WORD
+from cp_tui.text import tags
+from cp_tui.text.display import printable
+from cp_tui.text.query import BLANK, Query
+
+
+def test_brown_tokens_read_as_prose():
+    tokens = ["``", "Are", "you", "(", "still", ")", "hungry", "''", "?", "?"]
+    assert Query.from_tokens(tokens, [6], hide=True).text == '"Are you (still) [BLANK]"?'
+    assert Query.from_tokens(tokens, [2], hide=False).marked_text == '"Are [[you]] (still) hungry"?'
+
+
+@pytest.mark.parametrize("blank", ["[BLANK]", "[MASK]", "___", "__________"])
+def test_every_way_of_writing_a_blank(blank):
+    query = Query.from_text(f'Mr. Lee  said, "it\'s {blank}."')
+    assert query.tokens == ("Mr.", "Lee", "said", ",", "``", "it's", BLANK, ".", "''")
+    assert query.targets == (6,)
+
+
+def test_highlighted_words():
+    query = Query.from_text("A [[big]] red [[dog]].")
+    assert (query.text, query.targets, query.masked) == ("A big red dog.", (1, 3), False)
+
+
+def test_control_characters_are_spelled_out():
+    assert printable("a\x1b[31m\x9b\u202eb\n") == "a\\x1b[31m\\x9b\\u202eb\\n"
+
+
+def test_tags_are_described_and_complete_from_descriptions():
+    assert len({tags.explain(tag) for tag in tags.TAGS}) == 190
+    assert tags.describe("PPS+BEZ") == "subject he/she/it + verb is"
+    assert [tags.matching(typed)[0] for typed in ("plural noun", "vbd", "preposition")] == ["NNS", "VBD", "IN"]
+
+
+def test_corpus_and_split(models):
+    corpus, parts = brown.sentences(), splits()
+    assert (len(corpus), sum(len(sentence.tokens) for sentence in corpus)) == (57_340, 1_161_192)
+    assert {tag for sentence in corpus for tag in sentence.tags} == set(tags.TAGS)
+    assert [len(part) for part in vars(parts).values()] == [5_734, 5_734, 2_000, 43_872]
+    assert len({sentence.number for part in vars(parts).values() for sentence in part}) == 57_340
+    # Shipped weights and calibrations are only honest on exactly this split.
+    assert digest([sentence.number for part in vars(parts).values() for sentence in part]) == "e656b5a4396ba20683d7"
+
+
+def test_document_split_keeps_documents_whole(models):
+    assert sum(len({sentence.document for sentence in part}) for part in vars(splits("document")).values()) == 500
+
+
+def test_masks_are_whole_words_and_scraps_are_left_out(models):
+    test = splits().test[:1_500]
+    words, spans = list(examples.draw(WORD, test)), list(examples.draw(SPAN, test))
+    assert all(e.answers[0].isalpha() and len(e.sentence.tokens) >= 4 and "Af" not in e.sentence.tokens for e in words)
+    assert [e.query for e in words] == [e.query for e in examples.draw(POS, test)]
+    lengths = [len(example.query.targets) for example in spans]
+    assert [lengths.count(n) / len(lengths) for n in (1, 2, 3)] == pytest.approx([0.41, 0.33, 0.26], abs=0.04)
+
+
+def test_a_wrong_corpus_is_refused(cli, tmp_path, write):
+    with zipfile.ZipFile(tmp_path / "brown.zip", "w") as archive:
+        archive.writestr("brown/ca01", "The/at end/nn")
+    assert "wrong checksum" in cli.refuses("prepare", "--corpus", tmp_path / "brown.zip")
+    assert "folder or a zip" in cli.refuses("prepare", "--corpus", write("notes.txt", "hello"))
+
+
+def test_a_missing_corpus_says_what_to_copy_where(home, monkeypatch):
+    monkeypatch.setattr("nltk.data.path", [])
+    monkeypatch.setattr(sources, "_from_nltk", lambda scratch: None)
+    monkeypatch.setattr(shutil, "which", lambda program: None)
+    with pytest.raises(CpTuiError, match=str(home / "brown.zip")):
+        brown.sentences()

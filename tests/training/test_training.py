@@ -1,0 +1,136 @@
+import pytest
+import torch
+
+from cp_tui.predictors import catalog, pretrained
+from cp_tui.training import recipes, runner
+from cp_tui.training.bilstm import _Objective
+
+TINY = "google/bert_uncased_L-2_H-128_A-2"
+SMALL_BILSTM = f"""
+name = "bilstm"
+kind = "bilstm"
+several_blanks = 10
+calibration = {{ word = 30 }}
+settings = {{ dictionary = "{TINY}", epochs = 2, sentences = 40, features = 500 }}
+"""
+
+
+def test_an_interrupted_run_spares_the_model_in_use_and_resumes_exactly(cli, models, home, write, monkeypatch):
+    recipe, shipped = write("small.toml", SMALL_BILSTM), catalog.find("bilstm").revision
+
+    def interrupt_second_epoch(self, batch, loss=_Objective.loss):
+        if list(home.glob("training/*/*.pt")):
+            raise KeyboardInterrupt
+        return loss(self, batch)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(_Objective, "loss", interrupt_second_epoch)
+        assert "--resume" in cli.refuses("train", recipe)
+    assert catalog.find("bilstm").revision == shipped
+    changed = write("changed.toml", SMALL_BILSTM.replace("epochs = 2", "epochs = 3"))
+    assert "recipe has changed" in cli.refuses("train", changed, "--resume")
+    assert "Resuming" in cli("train", recipe, "--resume").stderr
+    resumed = catalog.find("bilstm").revision
+    cli("train", recipe)
+    assert catalog.find("bilstm").revision == resumed != shipped
+
+
+def test_new_weights_leave_a_study_whole_until_the_lead_moves_on(cli, brown_study, write):
+    before = cli.json("compare-models")["models"]
+    cli("recalibrate", "--target", "original")
+    cli("train", write("small.toml", SMALL_BILSTM))
+    assert "keeps its own weights of bilstm" in cli("prepare", "--items", 4).stderr
+    assert cli.json("compare-models")["models"] == before
+    assert "back on Brown's calibration" in cli("prepare", "--update-models").stderr
+    after = cli.json("compare-models")
+    assert after["models"]["bilstm"] != before["bilstm"]
+    assert (after["rows"][0]["n"], after["rows"][0]["calibration_items"]) == (42, 30)
+    assert "not made for the weights" in cli.refuses("calibrations", "--use", 2)
+
+
+def test_the_document_split_has_its_own_models(cli, models, write):
+    evaluate = ["compare-models", "--items", 20, "--models", "bilstm", "--split", "document"]
+    assert "cp-tui train bilstm --split document" in cli.refuses(*evaluate)
+    cli("train", write("small.toml", SMALL_BILSTM), "--split", "document")
+    assert list(cli.json(*evaluate)["models"]) == ["bilstm-document"]
+    assert "document split" in cli.refuses("prepare", "--items", 2, "--models", "bilstm-document")
+
+
+@pytest.mark.parametrize(
+    "device",
+    ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device"))],
+)
+def test_fine_tuning_changes_the_encoder_and_still_tags(cli, models, write, device):
+    recipe = f"""
+        name = "tuned"
+        kind = "transformer"
+        calibration = {{ pos-visible = 40 }}
+        [settings]
+        base = "{TINY}"
+        dictionary = "{TINY}"
+        development_sentences = 30
+        visible_tag_sentences = 60
+        visible_layers = [1, 2]
+        fine_tune = {{ epochs = 1, sentences = 64, batch_sentences = 16 }}
+    """
+    cli("train", write("tuned.toml", recipe), "--device", device)
+    assert catalog.find("tuned").config["base_digest"] != catalog.find("bert").config["base_digest"]
+    rows = cli.json("compare-models", "--task", "pos-visible", "--items", 40, "--models", "tuned")["rows"]
+    assert rows[0]["accuracy"] > 0.9
+
+
+def test_an_ensemble_beats_its_members_and_outlives_their_retraining(cli, models, write):
+    recipe = """
+        name = "pair"
+        kind = "ensemble"
+        several_blanks = 10
+        calibration = { pos = 200 }
+        settings = { members = ["bilstm", "bert"], development_sentences = 200 }
+    """
+    cli("train", write("pair.toml", recipe))
+    evaluate = ["compare-models", "--task", "pos", "--items", 300, "--confidence", 90, "--models"]
+    bert, pair = cli.json(*evaluate, "bert,pair")["rows"]
+    assert pair["accuracy"] > bert["accuracy"] and pair["of"] < bert["of"]
+    cli("train", write("small.toml", SMALL_BILSTM))
+    assert cli.json(*evaluate, "pair")["rows"] == [pair]
+
+
+def test_a_span_boundary_head_predicts_phrases(cli, models, write):
+    recipe = """
+        name = "boundary"
+        kind = "span-boundary"
+        calibration = { span = 100 }
+        settings = { base = "bert", sentences = 300, epochs = 2, development_sentences = 20 }
+    """
+    cli("train", write("boundary.toml", recipe))
+    result = cli.json("fill", "He sat ___ ___ chair.", "--task", "span", "--models", "boundary", "--confidence", 5)
+    labels = result["blanks"][0]["sets"]["boundary"]["labels"]
+    assert labels and all(len(member["label"].split()) == 2 for member in labels)
+
+
+def test_any_masked_model_by_folder(cli, models, monkeypatch):
+    monkeypatch.setattr(runner, "_ADOPTED_SENTENCES", 100)
+    (found,) = cli.json("fill", "A cup of ___.", "--models", pretrained.locate(TINY))["blanks"][0]["sets"].values()
+    assert "coffee" in [member["label"] for member in found["labels"]]
+
+
+def test_shipped_recipes_are_valid_and_made_the_shipped_models():
+    loaded = {name: recipes.load(name) for name in recipes.names()}
+    for name, model in catalog.installed().items():
+        assert vars(loaded[name]).items() <= model.config.items()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("epochs = 2", "epocs = 2", "unknown setting 'epocs'"),
+        ("epochs = 2", 'epochs = "2"', "must be of type int"),
+        ("epochs = 2, ", "", "missing 1 required setting: 'epochs'"),
+        ('kind = "bilstm"', 'kind = "tree"', "unknown kind"),
+        ('name = "bilstm"', 'name = "../x"', "cannot name a model"),
+        ("word = 30", "verb = 30", "no task 'verb'"),
+        ("= 10", "10", "not valid"),
+    ],
+)
+def test_a_bad_recipe_names_its_fault(cli, models, write, old, new, said):
+    assert said in cli.refuses("train", write("bad.toml", SMALL_BILSTM.replace(old, new)))
