@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 INSTALL = $(VENV)/bin/pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: run test lint
+.PHONY: run test lint wheels
 
 run: $(VENV)/.run
 	@$(VENV)/bin/cp-tui annotate $(ARGS)
@@ -15,6 +15,9 @@ lint: $(VENV)/.test
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
 	$(VENV)/bin/lint-imports --no-cache
+
+wheels: $(VENV)/.run
+	$(VENV)/bin/pip wheel --quiet --disable-pip-version-check -c constraints.txt --wheel-dir wheels .
 
 $(VENV)/bin/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "cp-tui needs Python 3.11 or newer. Try: make run PYTHON=python3.11")'

@@ -50,6 +50,8 @@ class Source:
 
 
 def sources(study: Study | None, task: Task, target: str, names: Sequence[str] | None) -> list[Source]:
+    if target not in calibrations.TARGETS:
+        raise CpTuiError(f"There is no target '{target}'. Choose one of: {', '.join(calibrations.TARGETS)}.")
     current = {model.name: model for model in predictions.current_models(study, task)} if study else {}
     names = names or [name for name, model in current.items() if model.on_screen] or DEFAULT_MODELS
     found = []
@@ -61,6 +63,8 @@ def sources(study: Study | None, task: Task, target: str, names: Sequence[str] |
             own = calibrations.scores(study, version, stored.uid) if version.source == "study" else None
             basis = f"{version.models[stored.uid].items:,} {'of its items' if own else 'Brown sentences'}"
             description = f"the study's calibration {version.version} ({basis}{', provisional' * version.provisional})"
+            if own and target == "original" and task.masked and not task.joins_blanks:
+                description += ", and Brown's where a sentence has several blanks"
             found.append(Source(model, task, description, version.claim, own))
         elif target == "original":
             found.append(Source(model, task, "the shipped calibration on Brown", calibrations.claim(target)))

@@ -14,9 +14,7 @@ from cp_tui.conformal.criteria import Outcomes, set_criteria
 from cp_tui.errors import CpTuiError
 from cp_tui.study import calibrations
 from cp_tui.study.calibrations import Version
-from cp_tui.study.file import Study
 from cp_tui.study.predictions import StudyModel
-from cp_tui.tasks import Task
 from cp_tui.text.display import counted
 
 _HOW_TO_GET_MORE = {
@@ -27,14 +25,9 @@ _HOW_TO_GET_MORE = {
 
 
 def recalibrate(
-    study: Study,
-    task: Task,
-    target: str,
-    wanted: Sequence[Fraction] = (),
-    store: bool = True,
-    since_brown: bool = False,
+    book: Casebook, target: str, wanted: Sequence[Fraction] = (), store: bool = True, since_brown: bool = False
 ) -> dict[str, Any]:
-    book = Casebook(study, task)
+    study, task = book.study, book.task
     _require_enough(book, target, min(wanted, default=task.confidence))
     shown = sorted(set(wanted)) or levels.around(task.confidence)
     brown = [

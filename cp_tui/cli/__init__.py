@@ -1,6 +1,8 @@
 """The command line: a thin layer, which imports heavy modules only inside the commands that need them."""
 
+import io
 import sqlite3
+import sys
 from typing import Any
 
 import click
@@ -39,6 +41,8 @@ def main(context: click.Context, study: str | None) -> None:
     Start with `cp-tui annotate`.
     """
     context.obj = study
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 for module in (annotating, results, modelling, data, host):

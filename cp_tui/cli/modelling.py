@@ -19,6 +19,8 @@ from cp_tui.study import calibrations
 from cp_tui.tasks import WORD, Task
 from cp_tui.text.display import printable
 
+_TERMINAL_LABELS = 40
+
 
 @click.command()
 @click.argument("recipe", default="bilstm")
@@ -78,7 +80,7 @@ def _require_blanks(result: dict[str, Any]) -> dict[str, Any]:
 @options.confidence
 @click.option("--joint", is_flag=True, help="Make the guarantee cover all of a text's blanks at once.")
 @click.option(
-    "--top", type=click.IntRange(0), default=0, help="Print only this many of each set; JSON is always whole."
+    "--top", type=click.IntRange(0), help="Labels to print for each set. Default: 40 on a terminal, else all."
 )
 @options.as_json
 @options.study
@@ -90,7 +92,7 @@ def fill(
     target: str,
     confidence: Fraction | None,
     joint: bool,
-    top: int,
+    top: int | None,
     as_json: bool,
     named: Path | None,
 ) -> None:
@@ -109,16 +111,15 @@ def fill(
         chosen = filling.sources(study, task, target, models)
     level = confidence or task.confidence
     for description in dict.fromkeys(entry.description for entry in chosen):
-        say(
-            f"{', '.join(entry.model.name for entry in chosen if entry.description == description)}: using {description}."
-        )
+        names = ", ".join(entry.model.name for entry in chosen if entry.description == description)
+        say(f"{names}: using {description}.")
     say(f"{levels.percent(level)} of sets hold {chosen[0].claim}, on text like the calibration's.")
     texts = [text] if text is not None else passages.checked_texts(tables.read(source or Path("-")), task)
     for result in filling.fill(texts, chosen, target, level, joint):
         if as_json:
             options.print_json(result)
         else:
-            terminal.print_filled(result, task, top)
+            terminal.print_filled(result, task, _TERMINAL_LABELS * sys.stdout.isatty() if top is None else top)
 
 
 @click.command("fill-server", hidden=True)

@@ -51,12 +51,12 @@ def recalibrate(
 ) -> None:
     """Turn the judgments into a new calibration, which the screen then uses."""
     from cp_tui.analysis import recalibration
+    from cp_tui.analysis.casebook import Casebook
     from cp_tui.reports import terminal
 
     with options.open_study(named) as study:
-        result = recalibration.recalibrate(
-            study, options.task_in(study, task), target, wanted, not dry_run, since_brown
-        )
+        book = Casebook(study, options.task_in(study, task))
+        result = recalibration.recalibrate(book, target, wanted, not dry_run, since_brown)
     (options.print_json if as_json else terminal.print_recalibration)(result)
 
 

@@ -76,8 +76,10 @@ def _weight(row: Row, decimal_marks: set[str]) -> float:
     """`decimal_marks` are those that the file's other weights show beyond doubt."""
     written = row["weight"]
     match = _NUMBER.fullmatch(written)
+    if not written:
+        raise CpTuiError("the weight is missing, though other rows have one.")
     if not match:
-        raise CpTuiError(f"the weight '{written}' is not a number of zero or more, such as 0.28.")
+        raise CpTuiError(f"the weight '{written}' must be a plain number, such as 0.28, with no sign or grouping.")
     if _THOUSANDS_OR_DECIMAL.fullmatch(written) and (decimal_marks or {"."}) != {written[-4]}:
         raise CpTuiError(f"the weight '{written}' could hold a thousands separator. Remove that, or add a final 0.")
     weight = float(match[1].replace(",", ".") + (match[2] or "")) / (100 if match[3] else 1)

@@ -8,7 +8,7 @@ from pathlib import Path
 from cp_tui import paths
 from cp_tui.errors import CpTuiError
 from cp_tui.study import backups
-from cp_tui.study.file import Study
+from cp_tui.study.file import SIDE_FILES, Study
 
 
 def site_folder() -> Path:
@@ -64,4 +64,6 @@ def _move(source: Path, studies: Path) -> Path:
     if backups.folder(source).exists():
         shutil.move(backups.folder(source), backups.folder(target))
     paths.point(source, target)
+    for suffix in SIDE_FILES:
+        Path(f"{source}{suffix}").unlink(missing_ok=True)
     return target

@@ -195,7 +195,7 @@ def print_filled(result: Result, task: Task, top: int) -> None:
         for name, found in blank["sets"].items():
             labels = [member["label"] for member in found["labels"]]
             size = "everything" if found["size"] is None else counted(found["size"], task.noun)
-            rest = f", and {len(labels) - top:,} more" if 0 < top < len(labels) else ""
+            rest = f", and {len(labels) - top:,} more (--top 0 lists all)" if 0 < top < len(labels) else ""
             members = ", ".join(labels[: top or None]) + rest or found["reason"]
             text = Text.assemble((f"{model_title(name)}, {size}: ", "bold"), printable(members))
             Console().print(Padding(text, (0, 0, 0, 4), expand=False))

@@ -70,7 +70,9 @@ class AnnotatePage(Page):
 
     def advances(self, key: str) -> bool:
         picks = bool(self._draft and self._draft.mode == "first") and key in (*DIGITS, " ")
-        return not self._typing and (key in _OUTCOMES or picks) or key == "enter" and self._sitting.mode == "blind"
+        if key == "enter":
+            return self._sitting.mode == "blind"
+        return not self._typing and (key in _OUTCOMES or picks)
 
     def press(self, key: str) -> None:
         draft = self._draft

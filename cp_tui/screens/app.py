@@ -66,6 +66,7 @@ class PageApp(App[None]):
         self._study = study
         self._guard = RepeatGuard()
         self._leaving = False
+        self._failed_at = 0.0
 
     def compose(self) -> ComposeResult:
         yield self.canvas
@@ -113,7 +114,8 @@ class PageApp(App[None]):
         self.redraw()
 
     def _key_arrived(self, key: str, now: float) -> None:
-        if self._guard.holds_back(key, now):
+        # Keys that were already waiting when a save failed were meant for the next item, not this one.
+        if now < self._failed_at or self._guard.holds_back(key, now):
             return
         self._release()
         if key in ("ctrl+c", "ctrl+q"):
@@ -141,6 +143,7 @@ class PageApp(App[None]):
         except (CpTuiError, sqlite3.Error) as error:
             problem = explain(error, self._study) if isinstance(error, sqlite3.Error) else error
             self.pages[-1].tell(str(problem), failed=True)
+            self._failed_at = time.monotonic()
 
     def on_resize(self, event: events.Resize) -> None:
         self.call_later(self.redraw)

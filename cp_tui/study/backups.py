@@ -1,5 +1,6 @@
 """Consistent copies of a study, taken while people work, and putting one back."""
 
+import fcntl
 import os
 import shutil
 import sqlite3
@@ -11,12 +12,11 @@ from pathlib import Path
 
 from cp_tui import paths
 from cp_tui.errors import CpTuiError
-from cp_tui.study.file import connect, explain, verify
+from cp_tui.study.file import SIDE_FILES, connect, explain, verify
 
 AUTOMATIC_SECONDS = 30 * 60
 _KEPT_RECENT = 5
 _KEPT_DAYS = 7
-_SIDE_FILES = ("-wal", "-shm", "-journal")
 
 
 def folder(study: Path) -> Path:
@@ -113,7 +113,7 @@ def restore(study: Path, backup: Path) -> Path | None:
         _copy(backup, fresh, mode)
         if kept:
             os.link(study, kept)
-        for suffix in _SIDE_FILES:
+        for suffix in SIDE_FILES:
             if (side := Path(f"{study}{suffix}")).exists():
                 side.rename(f"{kept}{suffix}" if kept else f"{side}.orphaned")
     return kept
@@ -121,8 +121,6 @@ def restore(study: Path, backup: Path) -> Path | None:
 
 def require_idle(study: Path) -> None:
     """Refuse to move a study that somebody has open, since their later saves would go to the old file."""
-    import fcntl
-
     if not Path(f"{study}-shm").exists():
         return
     with Path(f"{study}-shm").open("r+b") as shared:

@@ -4,6 +4,7 @@ import json
 import os
 import secrets
 import sqlite3
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
@@ -15,6 +16,7 @@ from cp_tui.study import migrations
 from cp_tui.study.filesystems import is_networked
 
 _PATIENCE_SECONDS = 300
+SIDE_FILES = ("-wal", "-shm", "-journal")
 DEFAULT_SETTINGS = {"seed": 0, "training_share": 0.0, "hide_models": False, "mode": "mark", "guidelines": ""}
 
 
@@ -80,6 +82,11 @@ def verify(path: Path, thorough: bool = False) -> int:
                 raise CpTuiError(f"{path} was written by a newer cp-tui, and was left untouched. Upgrade cp-tui.")
             if db.execute(f"PRAGMA {'integrity' if thorough else 'quick'}_check(1)").fetchone()[0] != "ok":
                 raise _damaged(path)
+            # SQLite checks its own structure. The packed labels carry checksums of their content.
+            for (labels,) in db.execute("SELECT labels FROM predictions") if thorough else ():
+                zlib.decompress(labels)
+    except zlib.error as error:
+        raise _damaged(path) from error
     except sqlite3.Error as error:
         raise explain(error, path) from error
     return version
@@ -207,7 +214,7 @@ def opened_or_created(path: Path, **fixed: Any) -> Iterator[Study]:
         if path.exists():
             raise CpTuiError(f"Another process has just created {path}. Run this again.")
         # A log left by a deleted study of the same name would be replayed into this one.
-        for suffix in ("-wal", "-shm", "-journal"):
+        for suffix in SIDE_FILES:
             if (leftover := Path(f"{path}{suffix}")).exists():
                 leftover.rename(f"{leftover}.orphaned-{new_uid()[:6]}")
         scratch.rename(path)

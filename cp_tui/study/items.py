@@ -44,8 +44,8 @@ class Item:
 
 
 def _letters(text: str) -> str:
-    """Text without the case, spacing and quote style in which copies of a sentence differ."""
-    return "".join(text.casefold().split()).translate(str.maketrans("“”‘’", "\"\"''"))
+    """Text without the case and spacing in which copies of a sentence differ."""
+    return "".join(text.casefold().split())
 
 
 def item_uid(task: Task, query: Query) -> str:

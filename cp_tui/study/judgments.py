@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -53,7 +54,7 @@ class Judgment:
 
 
 def annotator_name(name: str) -> str:
-    name = " ".join(name.split())
+    name = " ".join(unicodedata.normalize("NFKC", name).split())
     if not name or len(name) > limits.NAME_CHARACTERS or name == CROWD or not name.isprintable():
         raise CpTuiError(f"An annotator's name needs 1 to {limits.NAME_CHARACTERS} printable characters.")
     return name

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from cp_tui.errors import CpTuiError
 from cp_tui.study.file import Study
 from cp_tui.tasks import Task
 
@@ -54,7 +55,10 @@ class Prediction:
 
     @property
     def labels(self) -> list[str]:
-        return zlib.decompress(self.packed_labels).decode().split("\n")
+        try:
+            return zlib.decompress(self.packed_labels).decode().split("\n")
+        except zlib.error as error:
+            raise CpTuiError("The study's predictions are damaged. `cp-tui restore` brings back a backup.") from error
 
     def known_scores(self) -> dict[str, float]:
         return dict(zip(self.labels, self.scores, strict=True)) | self.tail_scores

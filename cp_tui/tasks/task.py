@@ -42,7 +42,7 @@ class Task:
         """An answer as it is stored and compared."""
         if len(answer) > limits.ANSWER_CHARACTERS:
             raise CpTuiError(f"An answer may have at most {limits.ANSWER_CHARACTERS} characters.")
-        tidy = " ".join(unicodedata.normalize("NFC", answer).replace("’", "'").split())
+        tidy = " ".join(unicodedata.normalize("NFKC", answer).replace("’", "'").split())
         if not self.tagged:
             return tidy.lower()
         if tidy.upper() not in TAG_INDEX:

@@ -13,10 +13,10 @@ _HIGHLIGHT = re.compile(r"\[\[([^\[\]\s]+)\]\]")
 _TOKEN = re.compile(
     r"""\[BLANK\]
     | (?:Mrs?|Ms|Dr|St|Jr|Sr|Prof|Gen|Gov|Sen|Rev|Mt|vs|etc)\. | (?:[A-Za-z]\.){2,} | [A-HJ-Z]\.(?=\ [A-Z])
-    | \$?\d+(?:[.,:/]\d+)+%? | \$?\w+(?:['’-]\w+)*%? | -- | \S""",
+    | \$?\d+(?:[.,:/]\d+)+%? | \$?\w+(?:['-]\w+)*%? | -- | \S""",
     re.VERBOSE,
 )
-_BROWN_SPELLING = {"“": "``", "”": "''", "—": "--", "‘": "'"}
+_STRAIGHT_QUOTES = str.maketrans("“”‘’", "\"\"''")
 _DOUBLED = {";", "?", "!"}
 _NO_SPACE_BEFORE = {".", ",", ":", ";", "?", "!", ")", "]", "''", "'"}
 _NO_SPACE_AFTER = {"(", "[", "``"}
@@ -53,7 +53,7 @@ class Query:
     @classmethod
     def from_text(cls, text: str) -> "Query":
         """Read a user's text. Its targets are its blanks, or else the words written as [[word]]."""
-        text = _BLANK_FORMS.sub(BLANK, " ".join(unicodedata.normalize("NFC", text).split()))
+        text = _BLANK_FORMS.sub(BLANK, " ".join(unicodedata.normalize("NFC", text).translate(_STRAIGHT_QUOTES).split()))
         highlighted: set[int] = set()
         if BLANK not in text:
             highlighted = {match.start() - 4 * rank for rank, match in enumerate(_HIGHLIGHT.finditer(text))}
@@ -101,7 +101,7 @@ class Query:
 def _brown_token(match: re.Match[str]) -> str:
     if match[0] == '"':
         return "``" if match.start() == 0 or match.string[match.start() - 1] in " ([" else "''"
-    return _BROWN_SPELLING.get(match[0], match[0].replace("’", "'"))
+    return "--" if match[0] == "—" else match[0]
 
 
 def is_word(token: str) -> bool:

@@ -131,9 +131,7 @@ def test_an_adapter_learns_from_training_items_only(cli, models, home):
 
 @pytest.mark.parametrize("options", [[], ["--score", "aps"], ["--group", "genre"], ["--group", "class"]])
 def test_coverage_on_the_test_split(cli, models, options):
-    result = cli.json(
-        "compare-models", "--items", 1_500, "--models", "bilstm", "--confidence", 90, *options
-    )
+    result = cli.json("compare-models", "--items", 1_500, "--models", "bilstm", "--confidence", 90, *options)
     (row,) = result["rows"]
     assert (row["n"], row["coverage"], row["op"]) == (
         1_500,

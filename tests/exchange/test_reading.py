@@ -6,7 +6,12 @@ from cp_tui.exchange.sentences import read_sentences
 from cp_tui.tasks import POS, POS_VISIBLE, SPAN, WORD
 
 SETTINGS = {"seed": 0, "training_share": 0.0, "secret": "s"}
-CLEAN = 'text,answer,weight\n"Yes, it is ___.",null,0.5\n"Yes, it is ___.",NA,0.25\n"Yes, it is ___.",None,0.25\nUn ___.,café,1\n'
+CLEAN = """text,answer,weight
+"Yes, it is ___.",null,0.5
+"Yes, it is ___.",NA,0.25
+"Yes, it is ___.",None,0.25
+Un ___.,café,1
+"""
 SEMICOLONS = (
     "text;answer;weight\nYes, it is ___.;null;0,5\nYes, it is ___.;NA;0,25\nYes, it is ___.;None;0,25\nUn ___.;café;1\n"
 )

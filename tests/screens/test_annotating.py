@@ -1,12 +1,14 @@
 """The annotation screen, in a real pseudo-terminal."""
 
 import signal
+import subprocess
 import time
 from pathlib import Path
 
 import pytest
 
 from benchmarks.simulated import judge
+from benchmarks.terminal import CP_TUI
 from cp_tui import read_judgments
 from cp_tui.study import disputes, judgments
 from cp_tui.study.file import Study
@@ -191,3 +193,18 @@ def test_the_first_run_prepares_a_study_and_tags_complete(models, home, screen):
     assert "99% sets" in text and "»" in text
     terminal.press("tpossessive plural name", then="> NPS$")
     terminal.press("\r\r", then="Saved: NPS$.")
+
+
+def test_the_lead_works_while_someone_annotates(cli, brown_study, screen, tmp_path):
+    terminal = screen()
+    chores = [["prepare", "--items", "6", "--models", "bilstm"], ["recalibrate", "--target", "original"], ["backup"]]
+    saved = 0
+    for chore in [*chores, ["export", str(tmp_path / "all.jsonl")]]:
+        with subprocess.Popen([*CP_TUI, *chore], stdout=subprocess.DEVNULL) as lead:
+            while lead.poll() is None:
+                terminal.press(f"u{2 + saved % 8}\r" if saved else "10\r", then=" 2 of 80")
+                saved += 1
+        assert lead.returncode == 0
+    terminal.press("1\r", then=" 3 of 80")
+    assert len(stored(brown_study)) == saved + 1
+    assert b"locked" not in terminal.output

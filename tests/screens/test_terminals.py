@@ -55,8 +55,8 @@ def test_a_failed_save_keeps_the_answer_on_screen(simulated_study, screen):
     terminal = screen()
     _, hard = resource.prlimit(terminal.process.pid, resource.RLIMIT_FSIZE)
     resource.prlimit(terminal.process.pid, resource.RLIMIT_FSIZE, (1, hard))
-    text = terminal.press("4\r", then="Not saved")
-    assert "4 [x] word3" in text and " 1 of 30" in text
+    text = terminal.press("4\r5\r", then="Not saved")
+    assert "5 [ ] word4" in text and "4 [x] word3" in text and " 1 of 30" in text
     resource.prlimit(terminal.process.pid, resource.RLIMIT_FSIZE, (hard, hard))
     terminal.press("\r", then=" 2 of 30")
     assert [judgment["ticked"] for judgment in read_judgments(path)] == [["word3"]]

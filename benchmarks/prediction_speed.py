@@ -1,0 +1,106 @@
+"""BERT's predictions beside transformers' fill-mask pipeline, on the same sentences in one run."""
+
+import argparse
+import os
+import tempfile
+import time
+
+import torch
+from transformers import BertConfig, BertForMaskedLM, pipeline
+
+from cp_tui.corpus import examples
+from cp_tui.corpus.splits import splits
+from cp_tui.predictors import catalog, pretrained
+from cp_tui.predictors.devices import choose_device
+from cp_tui.predictors.encoder import Encoder, stacked
+from cp_tui.predictors.inference import distributions
+from cp_tui.tasks import POS, WORD
+from cp_tui.text.query import BLANK
+
+
+def timed(work, device):
+    """Seconds and result, with an empty cache."""
+    with tempfile.TemporaryDirectory() as os.environ["CP_TUI_HOME"]:
+        started = time.perf_counter()
+        result = work()
+        if device.type == "cuda":
+            torch.cuda.synchronize()
+        return time.perf_counter() - started, result
+
+
+def matrix_rate(device):
+    """The best rate of one large float32 product, in operations a second."""
+    left, right = torch.randn(4_096, 768, device=device), torch.randn(3_072, 768, device=device)
+    return (
+        2
+        * 4_096
+        * 768
+        * 3_072
+        / min(timed(lambda: torch.nn.functional.linear(left, right), device)[0] for _ in range(10))
+    )
+
+
+def operations(encoder, inputs):
+    """What the packed pass multiplies: no padding, and the last block and output layer only at the blank."""
+    width, block = encoder.width, 24 * encoder.width**2
+    per_piece = (encoder.depth - 1) * block + 6 * width**2
+    per_blank = block - 6 * width**2 + 2 * width * (width + encoder.network.config.vocab_size)
+    return sum(len(p.ids) * (per_piece + 4 * encoder.depth * len(p.ids) * width) + per_blank for p in inputs)
+
+
+@torch.inference_mode()
+def compare(source, count, device, whole_words):
+    queries = [example.query for example in examples.first(count, WORD, splits().development)]
+    texts = [query.text.replace(BLANK, "[MASK]") for query in queries]
+    encoder = Encoder(source, device)
+    peer = pipeline("fill-mask", model=encoder.network, tokenizer=encoder.tokenizer, device=device)
+
+    def piece_probabilities():
+        vectors = stacked(encoder.encode(encoder.pieces(queries), encoder.top_layers), device)
+        return encoder.piece_logits(vectors[:, -1]).softmax(dim=1)
+
+    contenders = {"wordpiece probabilities": piece_probabilities}
+    if whole_words:
+        model = catalog.find("bert")
+        contenders["whole words"] = lambda: sum(1 for _ in distributions(model, WORD, queries))
+        contenders["whole words and tags"] = lambda: sum(
+            1 for t in (WORD, POS) for _ in distributions(model, t, queries)
+        )
+    for size in (1, 2, 4, 8, 16, 32) if device.type == "cpu" else (16, 64, 256):
+        contenders[f"pipeline, batch {size}"] = lambda size=size: peer(texts, batch_size=size)
+
+    seconds, results = {}, {}
+    for _ in range(2):  # The first turn also warms up, and the better of the two counts.
+        for name, work in contenders.items():
+            taken, results[name] = timed(work, device)
+            seconds[name] = min(taken, seconds.get(name, taken))
+    best = min((name for name in seconds if name.startswith("pipeline")), key=seconds.get)
+    for name, taken in seconds.items():
+        print(f"{name}: {len(queries) / taken:.1f} sentences/s, {seconds[best] / taken:.2f}x {best}")
+    ours = results["wordpiece probabilities"].cpu()
+    error = max(abs(ours[n, entry["token"]] - entry["score"]) for n, top in enumerate(results[best]) for entry in top)
+    print(f"largest difference in probability: {error:.1e}")
+    peak, reached = (
+        matrix_rate(device),
+        operations(encoder, encoder.pieces(queries)) / seconds["wordpiece probabilities"],
+    )
+    print(f"{reached / 1e9:.0f} GFLOP/s, {reached / peak:.0%} of this device's {peak / 1e9:.0f}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--items", type=int, default=256)
+    parser.add_argument(
+        "--random-weights", metavar="TOKENIZER", help="time BERT base's shape, with this model's tokenizer"
+    )
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        if arguments.random_weights:
+            BertForMaskedLM(BertConfig()).save_pretrained(folder)
+            pretrained.load_tokenizer(arguments.random_weights).save_pretrained(folder)
+        source = folder if arguments.random_weights else pretrained.BERT
+        compare(source, arguments.items, choose_device(), whole_words=not arguments.random_weights)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,100 @@
+"""Start-up, memory and key latency in a real pseudo-terminal, beside a bare Textual app."""
+
+import sys
+import tempfile
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+
+import psutil
+
+from benchmarks.simulated import judge, make_study
+from benchmarks.terminal import CP_TUI, Terminal
+from cp_tui.corpus import sources
+from cp_tui.predictors import pretrained
+from cp_tui.study.backups import back_up
+from cp_tui.study.file import Study
+
+BARE_APP = """
+from textual.app import App
+from textual.widgets import Static
+
+class Bare(App):
+    presses = 0
+    def compose(self):
+        yield Static("press 0.")
+    def on_key(self):
+        self.presses += 1
+        self.query_one(Static).update(f"press {self.presses}.")
+
+Bare().run()
+"""
+STARTS, PRESSES = 7, 15
+
+
+def sit(command, first, showing, tick=""):
+    """One sitting: seconds to the first screen, megabytes, and the seconds and bytes of each Enter."""
+    with Terminal(command) as terminal:
+        start = terminal.wait_for(showing(first)) - terminal.started_at
+        latencies, sizes = [], []
+        for number in range(first + 1, first + PRESSES + 1):
+            terminal.send(tick)
+            terminal.settle(0.08)
+            before, pressed = len(terminal.output), perf_counter()
+            terminal.send("\r")
+            latencies.append(terminal.wait_for(showing(number)) - pressed)
+            terminal.settle(0.03)
+            sizes.append(len(terminal.output) - before)
+        return start, psutil.Process(terminal.process.pid).memory_info().rss / 2**20, median(latencies), max(sizes)
+
+
+def annotating(path, name):
+    def once():
+        with Study.open(path) as study:
+            done = study.value("SELECT count(*) FROM finished WHERE annotator = ?", name)
+        command = [*CP_TUI, "annotate", "--study", path, "--annotator", name]
+        return sit(command, done + 1, lambda number: f" {number:,} of ", tick="1")
+
+    back_up(path, "auto")
+    return once
+
+
+def first_run(home):
+    """From an empty home, with the corpus and BERT downloaded but not yet read."""
+    pretrained.locate(pretrained.BERT)
+    (home / "brown").mkdir()
+    for name, content in sources.obtain().items():
+        (home / "brown" / name).write_bytes(content)
+    with Terminal([*CP_TUI, "annotate"], env={"CP_TUI_HOME": str(home), "CP_TUI_SITE": str(home / "none")}) as terminal:
+        terminal.wait_for("What to judge", timeout=900)
+        terminal.send("\r")
+        print(f"first run: {terminal.wait_for(' 1 of 400') - terminal.started_at:.0f} s to the first item", flush=True)
+    print(f"the study takes {(home / 'study.db').stat().st_size / 400 / 1000:.1f} KB an item")
+    return home / "study.db"
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        prepared = first_run(Path(folder))
+        large = make_study(Path(folder) / "large.db", 25_500, overlap=4, labels=500)
+        with Study.open(prepared) as study:
+            judge(study, "simulated-0", 1)
+        with Study.open(large) as study:
+            for number in range(4):
+                judge(study, f"simulated-{number}", 25_000)
+        contenders = {
+            "bare Textual app": lambda: sit([sys.executable, "-c", BARE_APP], 0, lambda number: f"press {number}."),
+            "400 Brown items": annotating(prepared, "simulated-0"),
+            f"100,000 simulated judgments ({large.stat().st_size >> 20} MB)": annotating(large, "simulated-0"),
+        }
+        turns = [[once() for once in contenders.values()] for _ in range(STARTS)]
+    results = [[median(column) for column in zip(*runs, strict=True)] for runs in zip(*turns, strict=True)]
+    for name, (start, memory, latency, size) in zip(contenders, results, strict=True):
+        print(
+            f"{name}: first screen {start:.2f} s ({start / results[0][0]:.2f}x), {memory:.0f} MB, "
+            f"Enter {latency * 1000:.1f} ms ({latency / results[0][2]:.1f}x), at most {size:,} bytes"
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,39 @@
+"""The span-boundary head beside plain several-mask prediction, on the development slice.
+
+This is what the default model and confidence for `span` rest on. Thresholds are read off the slice itself.
+"""
+
+from fractions import Fraction
+
+import numpy as np
+
+from cp_tui.conformal.calibration import Calibration
+from cp_tui.corpus import examples
+from cp_tui.corpus.splits import splits
+from cp_tui.predictors.inference import distributions
+from cp_tui.tasks import SPAN
+from cp_tui.training.runner import obtain
+
+ITEMS = 600
+
+
+def main():
+    chosen = examples.first(ITEMS, SPAN, splits().development)
+    for name in ("bert", "bert-span", "bilstm"):
+        found = [blank for (blank,) in distributions(obtain(name), SPAN, [e.query for e in chosen], "Predicting")]
+        true = np.array([blank.score(example.answers[0]) for blank, example in zip(found, chosen, strict=True)])
+        sizes = []
+        for level in (Fraction(n, 10) for n in (3, 5, 6, 7, 8)):
+            threshold = Calibration(true).threshold(level)
+            size = (
+                "everything" if np.isinf(threshold) else f"{np.mean([blank.size(threshold) for blank in found]):,.1f}"
+            )
+            sizes.append(f"{size} at {float(level):.0%}")
+        accuracy = np.mean(true == [blank.scores[0] for blank in found])
+        print(
+            f"{name}: accuracy {accuracy:.1%}, ceiling {np.isfinite(true).mean():.1%}, {', '.join(sizes)}", flush=True
+        )
+
+
+if __name__ == "__main__":
+    main()
