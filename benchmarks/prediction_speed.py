@@ -89,7 +89,7 @@ def compare(source, count, device, whole_words):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--items", type=int, default=256)
+    parser.add_argument("--items", type=int, default=128)
     parser.add_argument(
         "--random-weights", metavar="TOKENIZER", help="time BERT base's shape, with this model's tokenizer"
     )

@@ -50,9 +50,9 @@ def run(label, *arguments):
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        for count in (1, 500, 5_000):
+        for count in (1, 300, 3_000):
             run(f"compare-models --items {count}", "compare-models", "--items", count, "--models", "bilstm")
-        for count in (1, 500, 5_000):
+        for count in (1, 300, 3_000):
             file = Path(folder) / "lines.txt"
             file.write_text("".join(f"I drank {number} cups of ___ today.\n" for number in range(count)))
             run(f"fill, {count} lines", "fill", "--from", file, "--models", "bilstm")

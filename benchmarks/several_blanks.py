@@ -47,7 +47,7 @@ def measure(model, task, blanks, count):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--models", default="bilstm,bert")
-    parser.add_argument("--items", type=int, default=1_000)
+    parser.add_argument("--items", type=int, default=600)
     arguments = parser.parse_args()
     for model in map(obtain, arguments.models.split(",")):
         for task in (TASKS["word"], TASKS["pos"]):

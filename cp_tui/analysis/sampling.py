@@ -16,11 +16,16 @@ from cp_tui.text.query import Query
 
 
 def _unused(study: Study, task: Task, sentences: Sequence[Sentence]) -> Iterator[Item]:
-    """Items in the study's random order, leaving out any sentence that it already has for this task."""
+    """Items in the study's random order. No sentence comes twice, or one task could give away another's answer."""
     settings = study.settings
     seed = settings["seed"]
     taken = items.uids(study)
-    seen = set()
+    seen = {
+        example.sentence.tokens
+        for present in items.tasks(study)
+        for example in examples.draw(present, sentences, seed=f"study {seed}")
+        if items.item_uid(present, example.query) in taken
+    }
     ordered = [sentences[number] for number in shuffled(range(len(sentences)), "queue", seed)]
     for example in examples.draw(task, ordered, seed=f"study {seed}"):
         uid, sentence = items.item_uid(task, example.query), example.sentence

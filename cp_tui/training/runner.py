@@ -83,7 +83,7 @@ def _calibrations(recipe: Recipe) -> list[tuple[Task, int]]:
 def obtain(name: str) -> Model:
     """A model by name. An unknown one is taken for a Hugging Face masked language model, and fitted once."""
     plain = name.removesuffix(":half")
-    is_folder = (Path(plain) / "config.json").is_file()
+    is_folder = not catalog.find(plain) and (Path(plain) / "config.json").is_file()
     if is_folder:
         # A folder's weights can change under the same path, so they are part of the name.
         digest = pretrained.weights_digest(pretrained.load_network(plain, causal=False))

@@ -30,6 +30,13 @@ def test_a_prepared_study_is_balanced_and_either_model_leads(brown_study):
     assert {item.suppliers[0] for item in found} == {"bilstm", "bert"}
 
 
+def test_one_task_does_not_give_away_anothers_answers(cli, brown_study):
+    cli("prepare", "--task", "pos-visible", "--items", 20, "--models", "bilstm")
+    with Study.open(brown_study) as study:
+        hidden = {item.query.rewritten([item.original]).lower() for item in items.of_task(study, WORD)}
+        assert hidden.isdisjoint(item.query.text.lower() for item in items.of_task(study, TASKS["pos-visible"]))
+
+
 def test_thresholds_and_sizes_are_exact_beyond_the_stored_labels(cli, brown_study):
     with Study.open(brown_study) as study:
         judge(study, "ada", 80, mode="blind", answer=lambda draft, _: setattr(draft, "unaided", "umbrella"))
