@@ -29,7 +29,7 @@ class Bare(App):
 
 Bare().run()
 """
-STARTS, PRESSES = 7, 15
+STARTS, PRESSES = 5, 15
 
 
 def sit(command, first, showing, tick=""):

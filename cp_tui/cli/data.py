@@ -183,9 +183,12 @@ def restore(file: Path | None, named: Path | None) -> None:
     path = named or paths.default_study()
     file = file or backups.newest_sound(path)
     kept = backups.restore(path, file)
+    with options.open_study(path) as study:
+        count, last = study.db.execute("SELECT count(*), max(created_at) FROM judgments").fetchone()
     click.echo(printable(f"Restored {path} from {file}."))
+    say(f"It holds {counted(count, 'judgment')}" + (f", the last from {last[:16]} UTC." if last else "."))
     if kept:
-        say(f"The file that it replaced is now {kept}.")
+        say(f"The file that it replaced, with any later judgments, is now {kept}.")
 
 
 COMMANDS = [prepare, configure, import_, export, backup, restore]

@@ -97,7 +97,7 @@ def test_the_other_tasks_go_round_the_loop(cli, models, home, task):
     assert not cli.json("recalibrate", "--confidence", 80)["provisional"]
     rows = cli.json("compare-models", "--confidence", 80, "--target", "acceptable")["rows"]
     assert [(row["task"], row["n"]) for row in rows] == [(task, 15)] * 2
-    assert all(row["median_size"] < 100 and row["coverage"] > 0.5 for row in rows)
+    assert all(row["accuracy"] == 1 and row["coverage"] > 0.5 for row in rows)
 
 
 def test_the_report_in_every_form(cli, models, home, write, tmp_path):
@@ -145,8 +145,8 @@ def test_coverage_on_the_test_split(cli, models, options):
         pytest.approx(0.9, abs=0.025),
         pytest.approx(0.5, abs=0.03),
     )
-    by_class = [group["coverage"] for group in result["groups"] if group["by"] == "word class"]
-    assert (min(by_class) > 0.84) == ("class" in options)
+    (nouns,) = (group["coverage"] for group in result["groups"] if group["group"] == "noun")
+    assert (nouns > 0.86) == ("class" in options)
 
 
 @pytest.mark.parametrize(
