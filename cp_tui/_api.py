@@ -97,9 +97,12 @@ def _probabilities(values: ArrayLike, columns: int | None = None) -> np.ndarray:
         raise CpTuiError(
             f"probabilities must be a table of numbers with a row for each item and {columns or 'some'} columns."
         )
-    if not (table.min() >= 0 and table.max() <= 1):
+    table = table if table.dtype == np.float32 else table.astype(np.float64, copy=False)
+    # Read as unsigned integers, negatives and NaN exceed 1.0 too, so one pass over a large table usually settles it.
+    bits = f"u{table.itemsize}"
+    if table.view(bits).max() > np.ones(1, table.dtype).view(bits)[0] and not (table.min() >= 0 and table.max() <= 1):
         raise CpTuiError("probabilities must lie between 0 and 1, with no NaN. Apply softmax to logits first.")
-    return table if table.dtype == np.float32 else table.astype(np.float64, copy=False)
+    return table
 
 
 def read_judgments(study: str | PathLike[str], *, history: bool = False) -> list[dict[str, Any]]:

@@ -27,7 +27,7 @@ class Case:
     """One item, as one model sees it under one target."""
 
     item: Item
-    judgments: list[Judgment]
+    verdicts: list[tuple[float, bool]]  # each judged row's score, and whether it was accepted
     prediction: Prediction
     scores: np.ndarray
     weights: np.ndarray  # they sum to one
@@ -78,15 +78,16 @@ def sets(cases: Sequence[Case], threshold: float) -> Sets:
 
 def accepted_share(cases: Sequence[Case], threshold: float) -> float | None:
     """Of the rows that people judged and that are in the set, the share that they accepted."""
-    accepted = judged = 0
-    for case in cases:
-        scores = case.prediction.known_scores() if any(j.shown.get("rows") for j in case.judgments) else {}
-        for judgment in case.judgments:
-            rows = [row for row in judgment.shown.get("rows", ()) if scores.get(row, math.inf) <= threshold]
-            liked = sum(row in judgment.accepted for row in rows)
-            accepted += liked
-            judged += liked + sum(row in judgment.rejected for row in rows)
-    return accepted / judged if judged else None
+    verdicts = [accepted for case in cases for score, accepted in case.verdicts if score <= threshold]
+    return sum(verdicts) / len(verdicts) if verdicts else None
+
+
+def _verdicts(given: Iterable[Judgment], scores: dict[str, float]) -> list[tuple[float, bool]]:
+    return [
+        (scores.get(row, math.inf), row not in judgment.rejected)
+        for judgment in given
+        for row in {*judgment.accepted, *judgment.rejected}.intersection(judgment.shown.get("rows", ()))
+    ]
 
 
 class Casebook:
@@ -172,7 +173,8 @@ class Casebook:
                     min((known.get(label, math.inf) for label in labels), default=math.inf) for labels, _ in wanted
                 ]
                 weights = np.array([weight for _, weight in wanted])
-                case = Case(item, given, prediction, np.array(scores), weights / weights.sum(), 0.0)
+                verdicts = _verdicts(given, known) if target == "acceptable" else []
+                case = Case(item, verdicts, prediction, np.array(scores), weights / weights.sum(), 0.0)
                 case.correct = _share(case, np.array([best in labels for labels, _ in wanted]))
                 found.append(case)
         return found
