@@ -80,16 +80,16 @@ def calibrate(probabilities: ArrayLike, labels: ArrayLike) -> CalibratedSets:
     from cp_tui.conformal.calibration import Calibration
     from cp_tui.conformal.scores import negative_log
 
-    table, columns = _probabilities(probabilities), np.asarray(labels)
+    table, columns = _table(probabilities), np.asarray(labels)
     if columns.shape != table.shape[:1] or columns.dtype.kind not in "iu":
         raise CpTuiError(f"labels must be {len(table)} whole numbers, one for each row of probabilities.")
     if columns.min() < -1 or columns.max() >= table.shape[1]:
         raise CpTuiError(f"Each label must be a column from 0 to {table.shape[1] - 1}, or -1.")
-    true = np.where(columns < 0, 0, table[np.arange(len(table)), columns])
+    true = _probabilities([np.where(columns < 0, 0, table[np.arange(len(table)), columns])])
     return CalibratedSets(Calibration(negative_log(true)), table.shape[1])
 
 
-def _probabilities(values: ArrayLike, columns: int | None = None) -> np.ndarray:
+def _table(values: ArrayLike, columns: int | None = None) -> np.ndarray:
     import numpy as np
 
     table = np.asarray(values)
@@ -97,7 +97,13 @@ def _probabilities(values: ArrayLike, columns: int | None = None) -> np.ndarray:
         raise CpTuiError(
             f"probabilities must be a table of numbers with a row for each item and {columns or 'some'} columns."
         )
-    table = table if table.dtype == np.float32 else table.astype(np.float64, copy=False)
+    return table if table.dtype == np.float32 else table.astype(np.float64, copy=False)
+
+
+def _probabilities(values: ArrayLike, columns: int | None = None) -> np.ndarray:
+    import numpy as np
+
+    table = _table(values, columns)
     # Read as unsigned integers, negatives and NaN exceed 1.0 too, so one pass over a large table usually settles it.
     bits = f"u{table.itemsize}"
     if table.view(bits).max() > np.ones(1, table.dtype).view(bits)[0] and not (table.min() >= 0 and table.max() <= 1):

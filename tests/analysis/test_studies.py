@@ -97,7 +97,7 @@ def test_the_other_tasks_go_round_the_loop(cli, models, home, task):
     assert not cli.json("recalibrate", "--confidence", 80)["provisional"]
     rows = cli.json("compare-models", "--confidence", 80, "--target", "acceptable")["rows"]
     assert [(row["task"], row["n"]) for row in rows] == [(task, 15)] * 2
-    assert all(row["accuracy"] == 1 and row["coverage"] > 0.5 for row in rows)
+    assert all(row["accuracy"] == 1 and row["median_size"] < 20 for row in rows)
 
 
 def test_the_report_in_every_form(cli, models, home, write, tmp_path):
