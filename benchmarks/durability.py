@@ -13,10 +13,10 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.terminal import CP_TUI, Terminal
 from cp_tui.study.file import Study, verify
 from cp_tui.study.sitting import Sitting
 from cp_tui.tasks import WORD
+from tests.support.terminal import CP_TUI, Terminal
 
 
 def annotate_flat_out(path, name):
@@ -33,7 +33,7 @@ def annotate_flat_out(path, name):
 
 def crowd(folder, processes, judgments, overlap=4):
     """Two processes share each name, as one person with two terminals would."""
-    from benchmarks.simulated import judge, make_study
+    from tests.support.simulated import judge, make_study
 
     path = make_study(folder / "crowd.db", judgments // overlap, overlap)
     with Study.open(path) as study:
@@ -76,7 +76,7 @@ def crowd(folder, processes, judgments, overlap=4):
 
 def kills(folder, count):
     """Kill the real screen while keys pour in. Whatever it had moved past must be in the file."""
-    from benchmarks.simulated import judge, make_study
+    from tests.support.simulated import judge, make_study
 
     generator = random.Random(0)
     path = make_study(folder / "kills.db", 60 * count + 100)

@@ -11,11 +11,11 @@ from time import perf_counter
 import numpy as np
 
 from benchmarks.peers import mapie
-from benchmarks.simulated import judge, make_study
-from benchmarks.terminal import CP_TUI
 from cp_tui import calibrate
 from cp_tui.corpus import brown
 from cp_tui.study.file import Study
+from tests.support.simulated import judge, make_study
+from tests.support.terminal import CP_TUI
 
 
 def beside_mapie(calibration=600, test=547, labels=21_745):

@@ -8,12 +8,12 @@ from time import perf_counter
 
 import psutil
 
-from benchmarks.simulated import judge, make_study
-from benchmarks.terminal import CP_TUI, Terminal
 from cp_tui.corpus import sources
 from cp_tui.predictors import pretrained
 from cp_tui.study.backups import back_up
 from cp_tui.study.file import Study
+from tests.support.simulated import judge, make_study
+from tests.support.terminal import CP_TUI, Terminal
 
 BARE_APP = """
 from textual.app import App

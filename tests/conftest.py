@@ -6,11 +6,13 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from filelock import FileLock
 from hypothesis import settings
 
-from benchmarks.simulated import make_study
-from benchmarks.terminal import CP_TUI, Terminal
 from cp_tui.cli import main
+from cp_tui.corpus import brown
+from tests.support.simulated import make_study
+from tests.support.terminal import CP_TUI, Terminal
 
 DATA = Path(__file__).parent / "data"
 
@@ -61,19 +63,42 @@ def home(tmp_path, monkeypatch):
     return tmp_path / "home"
 
 
+def _made_once(tmp_path_factory, name, make):
+    """A host's folder that one of the test processes fills, and all of them read."""
+    own = tmp_path_factory.getbasetemp()
+    folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / name
+    with FileLock(f"{folder}.lock"), pytest.MonkeyPatch.context() as patch:
+        if not (folder / "ready").exists():
+            _isolate(patch, folder, folder / "unused")
+            make(folder)
+            (folder / "ready").touch()
+    return folder
+
+
 @pytest.fixture(scope="session")
-def _equipped_site(tmp_path_factory, cli):
-    """The real corpus, a real small BERT under the name bert, and a study prepared with them."""
-    folder = tmp_path_factory.mktemp("equipped")
-    with pytest.MonkeyPatch.context() as patch:
-        _isolate(patch, folder, folder / "unused")
+def _corpus_site(tmp_path_factory):
+    return _made_once(tmp_path_factory, "corpus", lambda _: brown.install())
+
+
+@pytest.fixture(scope="session")
+def _equipped_site(tmp_path_factory, _corpus_site, cli):
+    def equip(folder):
+        shutil.copytree(_corpus_site / "corpus", folder / "corpus", dirs_exist_ok=True)
         cli("train", DATA / "tiny-bert.toml")
         cli("prepare", "--items", 80)
-    return folder
+
+    return _made_once(tmp_path_factory, "equipped", equip)
+
+
+@pytest.fixture
+def corpus(_corpus_site, home, monkeypatch):
+    """The real corpus, beside the shipped models."""
+    monkeypatch.setenv("CP_TUI_SITE", str(_corpus_site))
 
 
 @pytest.fixture
 def models(_equipped_site, home, monkeypatch):
+    """The real corpus, a real small BERT under the name bert, and a study prepared with them."""
     monkeypatch.setenv("CP_TUI_SITE", str(_equipped_site))
     return _equipped_site
 

@@ -10,12 +10,12 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.simulated import judge, make_study
-from benchmarks.terminal import Terminal
 from cp_tui.cli import main
 from cp_tui.exchange.exporting import CSV_COLUMNS, TABLES
 from cp_tui.predictors import catalog
 from cp_tui.study.file import Study
+from tests.support.simulated import judge, make_study
+from tests.support.terminal import Terminal
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("models/*/README.md"))]

@@ -5,13 +5,13 @@ import subprocess
 import pytest
 
 import cp_tui
-from benchmarks.simulated import judge
-from benchmarks.terminal import CP_TUI
 from cp_tui.analysis.passages import WINDOW, questions
 from cp_tui.predictors import catalog
 from cp_tui.predictors.reference import reference
 from cp_tui.study.file import Study
 from cp_tui.tasks import SPAN, WORD
+from tests.support.simulated import judge
+from tests.support.terminal import CP_TUI
 
 EXAMPLE = (
     "Today, I went to the [BLANK] and bought some eggs and milk. "

@@ -8,7 +8,6 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from benchmarks.simulated import judge
 from cp_tui import read_judgments
 from cp_tui.predictors import catalog
 from cp_tui.predictors.inference import distributions
@@ -16,6 +15,7 @@ from cp_tui.study import calibrations, items
 from cp_tui.study.file import Study
 from cp_tui.study.sitting import Sitting
 from cp_tui.tasks import TASKS, WORD
+from tests.support.simulated import judge
 
 
 def accept_the_top_two(draft, _):

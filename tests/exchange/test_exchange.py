@@ -3,9 +3,9 @@ import shutil
 
 import pytest
 
-from benchmarks.simulated import judge
 from cp_tui import read_judgments
 from cp_tui.study.file import Study
+from tests.support.simulated import judge
 
 
 def test_a_round_trip_gives_the_same_study_and_the_same_report(cli, brown_study, tmp_path):

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.terminal import CP_TUI
 from cp_tui import read_judgments
+from tests.support.terminal import CP_TUI
 
 SMALL_RECIPE = """
 name = "small"

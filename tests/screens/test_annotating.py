@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.simulated import judge
-from benchmarks.terminal import CP_TUI
 from cp_tui import read_judgments
 from cp_tui.study import disputes, judgments
 from cp_tui.study.file import Study
 from cp_tui.tasks import WORD
+from tests.support.simulated import judge
+from tests.support.terminal import CP_TUI
 
 DOWN, RIGHT, ESCAPE, PAGE_DOWN = "\x1b[B", "\x1b[C", "\x1b", "\x1b[6~"
 

@@ -14,11 +14,11 @@ from pathlib import Path
 import psutil
 import pytest
 
-from benchmarks.simulated import make_study
-from benchmarks.terminal import CP_TUI, Terminal
 from cp_tui import read_judgments
 from cp_tui.corpus import brown
 from cp_tui.text.query import Query, is_word
+from tests.support.simulated import make_study
+from tests.support.terminal import CP_TUI, Terminal
 
 
 def needs(program):

@@ -11,10 +11,10 @@ import psutil
 import pytest
 
 from benchmarks import durability
-from benchmarks.simulated import judge
 from cp_tui import CpTuiError, read_judgments
 from cp_tui.study import backups, migrations
 from cp_tui.study.file import Study
+from tests.support.simulated import judge
 
 FORMATS = Path(__file__).parent.parent / "data" / "formats"
 

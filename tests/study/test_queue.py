@@ -4,12 +4,12 @@ from collections import Counter
 
 import pytest
 
-from benchmarks.simulated import LEVEL, judge
 from cp_tui import read_judgments
 from cp_tui.study import queue
 from cp_tui.study.file import Study
 from cp_tui.study.sitting import Sitting
 from cp_tui.tasks import WORD
+from tests.support.simulated import LEVEL, judge
 
 
 def answer(sitting, draft, row=0):
