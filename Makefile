@@ -1,14 +1,19 @@
 PYTHON ?= python3
 VENV ?= .venv
 INSTALL = $(VENV)/bin/pip install --quiet --disable-pip-version-check -c constraints.txt
+# One process for each core, so each gets one thread.
+PYTEST = OMP_NUM_THREADS=1 $(VENV)/bin/pytest -n auto --maxprocesses 4 --dist worksteal
 
-.PHONY: run test lint wheels
+.PHONY: run test quick lint wheels
 
 run: $(VENV)/.run
 	@$(VENV)/bin/cp-tui annotate $(ARGS)
 
 test: $(VENV)/.test
-	$(VENV)/bin/pytest $(ARGS)
+	$(PYTEST) $(ARGS)
+
+quick: $(VENV)/.test
+	$(PYTEST) -m 'not slow' $(ARGS)
 
 lint: $(VENV)/.test
 	$(VENV)/bin/ruff check .

@@ -13,8 +13,9 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from cp_tui.study.file import Study, verify
+from cp_tui.study.file import Study
 from cp_tui.study.sitting import Sitting
+from cp_tui.study.soundness import verify
 from cp_tui.tasks import WORD
 from tests.support.terminal import CP_TUI, Terminal
 

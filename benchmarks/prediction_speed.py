@@ -8,10 +8,9 @@ import time
 import torch
 from transformers import BertConfig, BertForMaskedLM, pipeline
 
-from cp_tui.corpus import examples
-from cp_tui.corpus.splits import splits
-from cp_tui.predictors import catalog, pretrained
-from cp_tui.predictors.devices import choose_device
+from cp_tui.corpora import BROWN, examples
+from cp_tui.predictors import pretrained
+from cp_tui.predictors.catalog import Catalog
 from cp_tui.predictors.encoder import Encoder, stacked
 from cp_tui.predictors.inference import distributions
 from cp_tui.tasks import POS, WORD
@@ -50,7 +49,7 @@ def operations(encoder, inputs):
 
 @torch.inference_mode()
 def compare(source, count, device, whole_words):
-    queries = [example.query for example in examples.first(count, WORD, splits().development)]
+    queries = [example.query for example in examples.first(count, WORD, BROWN.splits().development)]
     texts = [query.text.replace(BLANK, "[MASK]") for query in queries]
     encoder = Encoder(source, device)
     peer = pipeline("fill-mask", model=encoder.network, tokenizer=encoder.tokenizer, device=device)
@@ -61,7 +60,7 @@ def compare(source, count, device, whole_words):
 
     contenders = {"wordpiece probabilities": piece_probabilities}
     if whole_words:
-        model = catalog.find("bert")
+        model = Catalog.from_environment().find("bert")
         contenders["whole words"] = lambda: sum(1 for _ in distributions(model, WORD, queries))
         contenders["whole words and tags"] = lambda: sum(
             1 for t in (WORD, POS) for _ in distributions(model, t, queries)
@@ -99,7 +98,7 @@ def main():
             BertForMaskedLM(BertConfig()).save_pretrained(folder)
             pretrained.load_tokenizer(arguments.random_weights).save_pretrained(folder)
         source = folder if arguments.random_weights else pretrained.BERT
-        compare(source, arguments.items, choose_device(), whole_words=not arguments.random_weights)
+        compare(source, arguments.items, Catalog.from_environment().device, whole_words=not arguments.random_weights)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from time import perf_counter
 
 import psutil
 
-from cp_tui.corpus import sources
+from cp_tui.corpora import brown_sources
 from cp_tui.predictors import pretrained
 from cp_tui.study.backups import back_up
 from cp_tui.study.file import Study
@@ -63,7 +63,7 @@ def first_run(home):
     """From an empty home, with the corpus and BERT downloaded but not yet read."""
     pretrained.locate(pretrained.BERT)
     (home / "brown").mkdir()
-    for name, content in sources.obtain().items():
+    for name, content in brown_sources.obtain().items():
         (home / "brown" / name).write_bytes(content)
     with Terminal([*CP_TUI, "annotate"], env={"CP_TUI_HOME": str(home), "CP_TUI_SITE": str(home / "none")}) as terminal:
         terminal.wait_for("What to judge", timeout=900)

@@ -5,19 +5,19 @@ import argparse
 import numpy as np
 
 from cp_tui.conformal.intervals import mean_interval, share_interval
-from cp_tui.corpus import examples
-from cp_tui.corpus.splits import splits
+from cp_tui.corpora import BROWN, examples
+from cp_tui.predictors import corpus_scores
+from cp_tui.predictors.catalog import Catalog
 from cp_tui.predictors.inference import distributions
-from cp_tui.predictors.reference import reference
 from cp_tui.tasks import TASKS
-from cp_tui.training.runner import obtain
+from cp_tui.training.adopting import obtain
 
 
 def measure(model, task, blanks, count):
-    stored = reference(model, task, blanks)
+    stored = corpus_scores.obtain(model, task, blanks)
     calibrations = {"each blank": stored.each_blank(blanks), "joint": stored.joint(blanks)}
     thresholds = [calibration.threshold(task.confidence) for calibration in calibrations.values()]
-    chosen = examples.first(count, task, splits().test, blanks)
+    chosen = examples.first(count, task, BROWN.splits().test, blanks)
     found = distributions(model, task, [example.query for example in chosen], "Testing")
     table = np.array(
         [
@@ -49,7 +49,9 @@ def main():
     parser.add_argument("--models", default="bilstm,bert")
     parser.add_argument("--items", type=int, default=600)
     arguments = parser.parse_args()
-    for model in map(obtain, arguments.models.split(",")):
+    catalog = Catalog.from_environment()
+    for name in arguments.models.split(","):
+        model = obtain(catalog, name)
         for task in (TASKS["word"], TASKS["pos"]):
             for blanks in (2, 3):
                 measure(model, task, blanks, arguments.items)

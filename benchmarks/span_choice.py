@@ -8,19 +8,22 @@ from fractions import Fraction
 import numpy as np
 
 from cp_tui.conformal.calibration import Calibration
-from cp_tui.corpus import examples
-from cp_tui.corpus.splits import splits
+from cp_tui.corpora import BROWN, examples
+from cp_tui.predictors.catalog import Catalog
 from cp_tui.predictors.inference import distributions
 from cp_tui.tasks import SPAN
-from cp_tui.training.runner import obtain
+from cp_tui.training.adopting import obtain
 
 ITEMS = 600
 
 
 def main():
-    chosen = examples.first(ITEMS, SPAN, splits().development)
+    catalog = Catalog.from_environment()
+    chosen = examples.first(ITEMS, SPAN, BROWN.splits().development)
     for name in ("bert", "bert-span", "bilstm"):
-        found = [blank for (blank,) in distributions(obtain(name), SPAN, [e.query for e in chosen], "Predicting")]
+        found = [
+            blank for (blank,) in distributions(obtain(catalog, name), SPAN, [e.query for e in chosen], "Predicting")
+        ]
         true = np.array([blank.score(example.answers[0]) for blank, example in zip(found, chosen, strict=True)])
         sizes = []
         for level in (Fraction(n, 10) for n in (3, 5, 6, 7, 8)):

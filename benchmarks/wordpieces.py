@@ -9,8 +9,8 @@ import numpy as np
 import torch
 
 from cp_tui.conformal.calibration import Calibration
-from cp_tui.corpus.splits import splits
-from cp_tui.predictors.devices import choose_device
+from cp_tui.corpora import BROWN
+from cp_tui.predictors.catalog import Catalog
 from cp_tui.predictors.encoder import Encoder, stacked
 from cp_tui.predictors.pieces import Pieces
 from cp_tui.predictors.pretrained import BERT
@@ -36,7 +36,7 @@ def score(encoder, sentences):
 
 
 def main():
-    encoder, parts = Encoder(BERT, choose_device()), splits()
+    encoder, parts = Encoder(BERT, Catalog.from_environment().device), BROWN.splits()
     _, calibration = score(encoder, parts.calibration[:CALIBRATION])
     table, true = score(encoder, parts.test[:TEST])
     table.sort(axis=1)

@@ -33,40 +33,51 @@ def fill(
     The calibration is the named study's, or with no study the shipped one. Each call loads the
     models, so pass many texts at once.
     """
-    from cp_tui.analysis import filling
+    import msgspec
+
+    from cp_tui.guarantees import guarantee_named
+    from cp_tui.predictors.catalog import Catalog
     from cp_tui.study.file import Study
     from cp_tui.tasks import task_named
+    from cp_tui.workflows import filling
 
     chosen_task = task_named(task)
     level = chosen_task.confidence if confidence is None else levels.parse(confidence)
+    names = [models] if isinstance(models, str) else models
     with Study.open(Path(study)) if study else nullcontext() as opened:
-        sources = filling.sources(opened, chosen_task, target, [models] if isinstance(models, str) else models)
-    return list(filling.fill([texts] if isinstance(texts, str) else texts, sources, target, level, joint))
+        chosen = filling.calibrated_models(
+            opened, Catalog.from_environment(), chosen_task, guarantee_named(target), names
+        )
+    return msgspec.to_builtins(list(filling.fill([texts] if isinstance(texts, str) else texts, chosen, level, joint)))
 
 
 class CalibratedSets:
     """Sets and p-values for new rows of probabilities. `calibrate` makes one."""
 
     def __init__(self, calibration: Calibration, label_count: int) -> None:
+        # Its scores are minus the probabilities. They order labels as -log p does, and need no logarithms.
         self._calibration = calibration
         self._label_count = label_count
 
     def threshold(self, confidence: float | str = 0.9) -> float:
         """The largest -log p in a set. It is infinite when only the set of everything is safe."""
-        return self._calibration.threshold(levels.parse(confidence))
+        from cp_tui.conformal.scores import negative_log
+
+        return float(negative_log(max(0.0, self._least_probability(confidence))))
+
+    def _least_probability(self, confidence: float | str) -> float:
+        return -self._calibration.threshold(levels.parse(confidence))
 
     def sets(self, probabilities: ArrayLike, confidence: float | str = 0.9) -> np.ndarray:
         """A Boolean table of the same shape, true for the labels in each row's set."""
-        from cp_tui.conformal.scores import least_probability
-
         table = _probabilities(probabilities, self._label_count)
-        return table >= least_probability(self.threshold(confidence), table.dtype)
+        least = self._least_probability(confidence)
+        nearest = table.dtype.type(least)  # Comparing in the table's own precision saves converting all of it.
+        return table >= nearest if float(nearest) >= least else table > nearest
 
     def p_values(self, probabilities: ArrayLike) -> np.ndarray:
         """A table of the same shape. A label is in a set exactly when its p-value exceeds 1 - confidence."""
-        from cp_tui.conformal.scores import negative_log
-
-        return self._calibration.p_values(negative_log(_probabilities(probabilities, self._label_count)))
+        return self._calibration.p_values(-_probabilities(probabilities, self._label_count))
 
 
 def calibrate(probabilities: ArrayLike, labels: ArrayLike) -> CalibratedSets:
@@ -78,7 +89,6 @@ def calibrate(probabilities: ArrayLike, labels: ArrayLike) -> CalibratedSets:
     import numpy as np
 
     from cp_tui.conformal.calibration import Calibration
-    from cp_tui.conformal.scores import negative_log
 
     table, columns = _table(probabilities), np.asarray(labels)
     if columns.shape != table.shape[:1] or columns.dtype.kind not in "iu":
@@ -86,7 +96,7 @@ def calibrate(probabilities: ArrayLike, labels: ArrayLike) -> CalibratedSets:
     if columns.min() < -1 or columns.max() >= table.shape[1]:
         raise CpTuiError(f"Each label must be a column from 0 to {table.shape[1] - 1}, or -1.")
     true = _probabilities([np.where(columns < 0, 0, table[np.arange(len(table)), columns])])
-    return CalibratedSets(Calibration(negative_log(true)), table.shape[1])
+    return CalibratedSets(Calibration(-true), table.shape[1])
 
 
 def _table(values: ArrayLike, columns: int | None = None) -> np.ndarray:
@@ -113,8 +123,10 @@ def _probabilities(values: ArrayLike, columns: int | None = None) -> np.ndarray:
 
 def read_judgments(study: str | PathLike[str], *, history: bool = False) -> list[dict[str, Any]]:
     """The judgments that count, with the fields of the CSV export. `history` adds all other revisions."""
+    import msgspec
+
     from cp_tui.exchange.exporting import judgment_records
     from cp_tui.study.file import Study
 
     with Study.open(Path(study)) as opened, opened.reading():
-        return [record for record in judgment_records(opened) if history or record["counts"]]
+        return msgspec.to_builtins([record for record in judgment_records(opened) if history or record.counts])

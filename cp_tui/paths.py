@@ -44,8 +44,8 @@ def default_study() -> Path:
     return link.resolve() if os.path.lexists(link) else own_study()
 
 
-def _scratch_name(target: Path) -> Path:
-    return target.with_name(f".{target.name}.{secrets.token_hex(4)}.part")
+def _scratch_name(destination: Path) -> Path:
+    return destination.with_name(f".{destination.name}.{secrets.token_hex(4)}.part")
 
 
 def point(link: Path, destination: Path) -> None:
@@ -56,17 +56,17 @@ def point(link: Path, destination: Path) -> None:
 
 
 @contextmanager
-def replacing(target: Path, mode: int = 0o666) -> Iterator[Path]:
-    """Yield a scratch file that becomes `target` only if the block finishes."""
-    scratch = _scratch_name(target)
+def replacing(destination: Path, mode: int = 0o666) -> Iterator[Path]:
+    """Yield a scratch file that becomes `destination` only if the block finishes."""
+    scratch = _scratch_name(destination)
     try:
         scratch.touch(mode)
     except OSError as error:
-        raise OSError(error.errno, error.strerror, str(target)) from error
+        raise OSError(error.errno, error.strerror, str(destination)) from error
     try:
         yield scratch
         with scratch.open("rb") as written:
             os.fsync(written.fileno())
-        scratch.replace(target)
+        scratch.replace(destination)
     finally:
         scratch.unlink(missing_ok=True)

@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 from contextlib import ExitStack
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,9 @@ from filelock import FileLock
 from hypothesis import settings
 
 from cp_tui.cli import main
-from cp_tui.corpus import brown
+from cp_tui.corpora import brown
+from cp_tui.predictors.kinds import KINDS
+from tests.support import world as made_up
 from tests.support.simulated import make_study
 from tests.support.terminal import CP_TUI, Terminal
 
@@ -18,6 +21,12 @@ DATA = Path(__file__).parent / "data"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=80, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"_corpus_site", "screen", "ssh"}.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
 
 
 class Commands:
@@ -113,7 +122,16 @@ def brown_study(models, home):
 @pytest.fixture
 def simulated_study(home):
     """Makes the default study from made-up predictions, with no model."""
-    return lambda count=30, **options: make_study(home / "study.db", count, **options)
+    return lambda items=30, **options: make_study(home / "study.db", items, **options)
+
+
+@pytest.fixture
+def world(cli, home, tmp_path, monkeypatch):
+    """Makes studies in a made-up language whose truth is known, with the model `oracle`."""
+    monkeypatch.setitem(KINDS, "world", made_up.KIND)
+    made_up.install_model()
+    numbers = count()
+    return lambda: made_up.WorldStudy(cli, tmp_path / f"world-{next(numbers)}.db")
 
 
 @pytest.fixture

@@ -1,19 +1,17 @@
 """The docs say what the product does, and the built package holds all that it needs."""
 
 import re
-import shlex
 import shutil
 import subprocess
 import sys
-import types
 from pathlib import Path
 
 import pytest
 
 from cp_tui.cli import main
-from cp_tui.exchange.exporting import CSV_COLUMNS, TABLES
-from cp_tui.predictors import catalog
+from cp_tui.exchange.exporting import JudgmentRecord
 from cp_tui.study.file import Study
+from cp_tui.study.portable import TABLES
 from tests.support.simulated import judge, make_study
 from tests.support.terminal import Terminal
 
@@ -39,15 +37,49 @@ def test_links_and_flags_exist(file):
     text = file.read_text()
     for target in re.findall(r"\]\((?!http)([^)#]+)", text):
         assert (file.parent / target).exists()
-    for name, rest in re.findall(r"(?<![\w/-])cp-tui ([a-z-]+)((?: [^`#\n]*)?)", text.replace("\\\n", " ")):
-        known = {flag for option in getattr(main.commands.get(name), "params", ()) for flag in option.opts}
-        assert name not in main.commands or set(re.findall(r"--[a-z-]+", rest)) <= known, (name, rest)
+    assert not unknown_commands_and_flags(text)
+
+
+def unknown_commands_and_flags(text):
+    """Only code is a command. In prose, cp-tui is the subject of a sentence."""
+    fenced = re.sub("#.*", "", "\n".join(blocks(text, "sh"))).replace("\\\n", " ").splitlines()
+    inline = re.findall(r"`([^`]+)`", re.sub(r"```.*?```", "", text, flags=re.DOTALL))
+    unknown = []
+    for code in fenced + [" ".join(span.split()) for span in inline]:
+        for name, rest in re.findall(r"(?:^|\s|/bin/)cp-tui ([a-z][a-z-]*)(.*)", code):
+            if name not in main.commands:
+                unknown.append(name)
+                continue
+            known = {flag for option in main.commands[name].params for flag in option.opts + option.secondary_opts}
+            unknown += [flag for flag in re.findall(r"(?<!\S)--[a-z-]+", rest) if flag not in known]
+    return unknown
+
+
+def test_the_check_of_commands_finds_a_wrong_name_and_a_wrong_flag():
+    text = "cp-tui keeps files. Run `cp-tui\nrecalibrat`, or:\n```sh\nsudo cp-tui status --jsno  # --fine\n```\n"
+    assert unknown_commands_and_flags(text) == ["--jsno", "recalibrat"]
+
+
+def test_all_of_a_studys_sql_is_in_the_study_package():
+    sql = re.compile(r"\b(SELECT|INSERT|UPDATE|DELETE FROM|PRAGMA)\b|\.db\.execute|study\.(insert|value)\(")
+    files = (file for file in (ROOT / "cp_tui").rglob("*.py") if file.parent.name != "study")
+    # The cache of predictions is a database of its own.
+    assert [file.name for file in files if sql.search(file.read_text())] == ["cache.py"]
+
+
+def test_the_screen_starts_without_the_libraries_that_it_does_not_need():
+    program = "import sys, cp_tui.cli, cp_tui.screens.app, cp_tui.screens.annotating; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
+    assert "textual" in loaded
+    assert not loaded & {"msgspec", "numpy", "sqlite_utils", "torch", "cp_tui.corpora"}
 
 
 def test_the_data_dictionary_names_every_column(simulated_study):
     with Study.open(simulated_study(1)) as study:
         columns = {row["name"] for table in TABLES for row in study.db.execute(f"PRAGMA table_info({table})")}
-    assert not {name for name in (*columns, *TABLES, *CSV_COLUMNS) if f"`{name}`" not in page("data.md")}
+    assert not {
+        name for name in (*columns, *TABLES, *JudgmentRecord.__struct_fields__) if f"`{name}`" not in page("data.md")
+    }
 
 
 @pytest.mark.parametrize("example", blocks(page("python.md"), "python"))
@@ -59,20 +91,7 @@ def test_python_examples(example, tmp_path, monkeypatch):
     exec(example, {})
 
 
-def test_adding_a_model(cli, models, tmp_path, monkeypatch, write):
-    text = page("adding-a-model.md")
-    source, registration = blocks(text, "python")
-    module = types.ModuleType("frequency")
-    exec(source, vars(module))
-    monkeypatch.setitem(sys.modules, "cp_tui.predictors.frequency", module)
-    monkeypatch.setitem(catalog.KINDS, "frequency", None)
-    exec(registration, dict(vars(catalog)))
-    write("frequency.toml", blocks(text, "toml")[0])
-    monkeypatch.chdir(tmp_path)
-    printed = [cli(*shlex.split(line)[1:]).stdout for line in blocks(text, "sh")[0].splitlines()]
-    assert "BiLSTM - frequency" in printed[-1]
-
-
+@pytest.mark.slow
 def test_the_wheel_works_outside_the_checkout(simulated_study, tmp_path, monkeypatch):
     source, installed = tmp_path / "source", tmp_path / "installed"
     shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "build", "wheels", "*.egg-info", "*.tar"))

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from cp_tui.cli import annotating, data, host, modelling, results
+from cp_tui.cli import annotating, data, host, modelling, options, results
 from cp_tui.errors import CpTuiError
 from cp_tui.text.display import printable
 
@@ -19,12 +19,11 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise
         except (CpTuiError, OSError, sqlite3.Error) as error:
-            named = isinstance(error, OSError) and error.filename
-            message = (
-                f"Cannot use {error.filename}: {error.strerror}."
-                if isinstance(error, OSError) and named
-                else str(error)
-            )
+            message = str(error)
+            if isinstance(error, OSError) and error.filename:
+                message = f"Cannot use {error.filename}: {error.strerror}."
+            if ctx.params["errors_as_json"]:
+                options.print_json({"error": message})
             raise click.ClickException("\n".join(map(printable, message.split("\n")))) from error
 
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -34,8 +33,9 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(package_name="cp-tui")
 @click.option("--study", metavar="FILE", help="The study file; every command takes it too.")
+@click.option("--errors-as-json", is_flag=True, hidden=True, help="For the screen, which runs commands as helpers.")
 @click.pass_context
-def main(context: click.Context, study: str | None) -> None:
+def main(context: click.Context, study: str | None, errors_as_json: bool) -> None:
     """Judge masked sentences beside conformal prediction sets, and shrink the sets with the judgments.
 
     Start with `cp-tui annotate`.

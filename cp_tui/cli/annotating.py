@@ -77,11 +77,11 @@ def review(task: Task | None, annotator: str | None, settled_too: bool, named: P
     """Settle disagreements, rejected corpus tags and flags."""
     from cp_tui.screens import app
     from cp_tui.screens.reviewing import ReviewPage
-    from cp_tui.study.disputes import disputes
+    from cp_tui.study import reviews
 
     with options.open_study(named) as study:
         task = options.task_in(study, task)
-        waiting = disputes(study, task, settled_too)
+        waiting = reviews.waiting(study, task, settled_too)
         if not waiting:
             say(f"There is nothing to review for {task.name}.")
             return

@@ -1,7 +1,7 @@
 """The commands that put data into a study and take it out."""
 
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -9,7 +9,7 @@ from cp_tui import limits, paths
 from cp_tui.cli import options
 from cp_tui.errors import CpTuiError
 from cp_tui.progress import say
-from cp_tui.study import backups, items
+from cp_tui.study import backups, judgments, portable
 from cp_tui.study.file import opened_or_created
 from cp_tui.study.judgments import MODES
 from cp_tui.tasks import Task
@@ -23,7 +23,7 @@ _mode = click.option("--mode", type=click.Choice(MODES), help="The mode that ann
 _guidelines = click.option("--guidelines", type=options.EXISTING_FILE, help="A text file that annotators see under ?.")
 
 
-def _settings(hide_models: bool | None, mode: str | None, guidelines: Path | None) -> dict[str, Any]:
+def _settings(hide_models: bool | None, mode: str | None, guidelines: Path | None) -> dict[str, object]:
     from cp_tui.exchange import tables
 
     text = None
@@ -65,38 +65,28 @@ def prepare(
     seed: int | None,
     training_share: float | None,
     named: Path | None,
-    **display: Any,
+    hide_models: bool | None,
+    mode: str | None,
+    guidelines: Path | None,
 ) -> None:
     """Add a round of items to a study, creating it if need be."""
-    from cp_tui.analysis import lineup, preparing, sampling
-    from cp_tui.exchange.sentences import read_sentences
+    from cp_tui.workflows import preparing, sampling, study_models
 
     if shared and overlap == 1:
         raise CpTuiError("--shared says how many items get the overlap, so it needs --overlap 2 or more.")
-    changes = _settings(**display)
+    changes = _settings(hide_models, mode, guidelines)
     path = named or paths.default_study()
     with opened_or_created(path, seed=seed, training_share=training_share) as study:
-        task, settings = options.task_in(study, task), study.settings
+        task = options.task_in(study, task)
         if source:
-            taken = items.uids(study)
-            own = read_sentences(source, task, settings)
-            chosen = sampling.in_queue_order([item for item in own if item.uid not in taken], settings["seed"])[:count]
-            if repeated := sum(item.uid in taken for item in own):
-                say(f"The study already has {counted(repeated, 'sentence')} from {source}.")
+            chosen = sampling.from_file(study, task, source, count)
         else:
-            chosen = sampling.from_brown(
-                study, task, (0 if update_models else _DEFAULT_ITEMS) if count is None else count
-            )
-        preparing.set_overlap(chosen, overlap, shared, settings["seed"])
-        members = lineup.choose(study, task, models, update_models)
-        preparing.extend(
-            study,
-            task,
-            members,
-            sampling.practice(study, task, practice) + chosen,
-            freeze=freeze,
-            settings=changes,
-        )
+            default_count = 0 if update_models else _DEFAULT_ITEMS
+            chosen = sampling.from_corpus(study, task, default_count if count is None else count)
+        sampling.set_overlap(chosen, overlap, shared, study.settings.seed)
+        in_use = study_models.choose(study, options.catalog(), task, models, update_models)
+        new_items = sampling.practice(study, task, practice) + chosen
+        preparing.extend(study, task, in_use, new_items, freeze=freeze, settings=changes)
     click.echo(printable(f"Added {counted(len(chosen), f'{task.name} item')} to {path}."))
 
 
@@ -105,12 +95,12 @@ def prepare(
 @_mode
 @_guidelines
 @options.study
-def configure(named: Path | None, **display: Any) -> None:
+def configure(named: Path | None, hide_models: bool | None, mode: str | None, guidelines: Path | None) -> None:
     """Show a study's settings, or change what annotators see."""
     with options.open_study(named) as study:
-        if changes := _settings(**display):
+        if changes := _settings(hide_models, mode, guidelines):
             study.configure(changes)
-        for name, value in study.settings.items():
+        for name, value in asdict(study.settings).items():
             if name != "secret":
                 shown = counted(len(value.splitlines()), "line") if name == "guidelines" else value
                 click.echo(printable(f"{name.replace('_', ' ')}: {shown}"))
@@ -134,19 +124,22 @@ def import_(
     named: Path | None,
 ) -> None:
     """Add answers collected elsewhere, or merge another copy's export."""
-    from cp_tui.exchange import merging
+    from cp_tui.exchange import reading_exports
 
     path = named or paths.default_study()
-    if exported := merging.exported_settings(file):
-        with opened_or_created(path, seed=exported["seed"], training_share=exported["training_share"]) as study:
-            added = merging.merge(study, file, exported)
+    if reading_exports.is_export(file):
+        with (
+            reading_exports.read_export(file) as copy,
+            opened_or_created(path, copy.settings.seed, copy.settings.training_share) as study,
+        ):
+            added = portable.merge(study, copy)
         new_items, new_judgments = added["items"], added["judgments"]
     else:
-        from cp_tui.analysis.importing import import_answers
+        from cp_tui.workflows.importing import import_answers
 
         with opened_or_created(path, seed=seed, training_share=training_share) as study:
             new_items, new_judgments = import_answers(
-                study, options.task_in(study, task), file, models, unaided=not picked
+                study, options.catalog(), options.task_in(study, task), file, models, unaided=not picked
             )
     click.echo(printable(f"Added {counted(new_items, 'item')} and {counted(new_judgments, 'judgment')} to {path}."))
 
@@ -171,7 +164,7 @@ def export(file: Path, pseudonymise: bool, named: Path | None) -> None:
 def backup(file: Path | None, listing: bool, named: Path | None) -> None:
     """Copy the study safely, even while people annotate."""
     path = (named or paths.default_study()).resolve()
-    for made in backups.listed(path) if listing else [backups.back_up(path, target=file)]:
+    for made in backups.listed(path) if listing else [backups.back_up(path, destination=file)]:
         click.echo(printable(str(made)))
 
 
@@ -184,7 +177,7 @@ def restore(file: Path | None, named: Path | None) -> None:
     file = file or backups.newest_sound(path)
     kept = backups.restore(path, file)
     with options.open_study(path) as study:
-        count, last = study.db.execute("SELECT count(*), max(created_at) FROM judgments").fetchone()
+        count, last = judgments.count_and_last_time(study)
     click.echo(printable(f"Restored {path} from {file}."))
     say(f"It holds {counted(count, 'judgment')}" + (f", the last from {last[:16]} UTC." if last else "."))
     if kept:

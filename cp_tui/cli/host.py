@@ -38,7 +38,7 @@ def bundle(file: Path, install: bool, for_user: bool, models: list[str] | None) 
         bundles.install(file, place)
         click.echo(printable(f"Installed the corpus and models in {place}."))
     else:
-        click.echo(printable(f"{bundles.create(file, models)}  {file}"))
+        click.echo(printable(f"{bundles.create(options.catalog(), file, models)}  {file}"))
         say(f"Copy it to the lab's host, and there run: sudo cp-tui bundle --install {file.name}")
 
 
@@ -49,15 +49,15 @@ def doctor(as_json: bool, named: Path | None) -> None:
     """Check the corpus, models, GPU, terminal, filesystem, permissions and study."""
     from cp_tui.lab.doctor import examine
 
-    findings = examine(named)
+    checks = examine(options.catalog(), named)
     if as_json:
-        options.print_json({"checks": [finding._asdict() for finding in findings]})
+        options.print_json({"checks": checks})
     else:
-        for finding in findings:
-            click.echo(printable(f"{finding.state:<8}{finding.subject:<13}{finding.detail}"))
-            if finding.remedy:
-                click.echo(printable(f"{'':21}{finding.remedy}"))
-    sys.exit(any(finding.state == "fault" for finding in findings))
+        for check in checks:
+            click.echo(printable(f"{check.state:<8}{check.subject:<13}{check.detail}"))
+            if check.remedy:
+                click.echo(printable(f"{'':21}{check.remedy}"))
+    sys.exit(any(check.state == "fault" for check in checks))
 
 
 COMMANDS = [share, bundle, doctor]

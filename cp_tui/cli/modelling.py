@@ -3,19 +3,19 @@
 import json
 import os
 import sys
-from contextlib import nullcontext
-from dataclasses import replace
+from contextlib import AbstractContextManager, nullcontext
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
 
 import click
 
 from cp_tui import levels, paths
 from cp_tui.cli import options
 from cp_tui.errors import CpTuiError
+from cp_tui.guarantees import ORIGINAL, Guarantee, guarantee_named
 from cp_tui.progress import say
 from cp_tui.study import calibrations
+from cp_tui.study.file import Study
 from cp_tui.tasks import WORD, Task
 from cp_tui.text.display import printable
 
@@ -34,36 +34,36 @@ def train(
     recipe: str, device: str | None, resume: bool, split: str | None, task: Task | None, named: Path | None
 ) -> None:
     """Train a model from a recipe: a TOML file, or a shipped one such as bilstm (the default), bert or adapter."""
+    from msgspec.structs import replace
+
     from cp_tui.training import recipes, runner
 
     chosen = recipes.load(recipe)
-    if device:
-        os.environ["CP_TUI_DEVICE"] = device
-    if chosen.kind == "adapter":
-        from cp_tui.training.adapter import train_adapter
+    catalog = options.catalog(device)
+    if chosen.kind == recipes.ADAPTER:
+        from cp_tui.workflows.adapting import train_adapter
 
         with options.open_study(named) as study:
-            train_adapter(study, options.task_in(study, task), chosen)
+            train_adapter(study, catalog, options.task_in(study, task), chosen)
         click.echo("The study now has the model adapter. `cp-tui compare-models` shows whether it helped.")
         return
     if split and split != chosen.split:
         chosen = replace(chosen, split=split, name=f"{chosen.name}-{split}")
     try:
-        model = runner.train(chosen, resume)
+        model = runner.train(catalog, chosen, resume)
     except KeyboardInterrupt:
         raise CpTuiError("Interrupted. The model in use is unchanged; add --resume to carry on.") from None
     click.echo(printable(f"{model.name} is trained and calibrated, in {model.folder}."))
     say("Studies keep the weights that they were prepared with, until `cp-tui prepare --update-models`.")
 
 
-def _study_if_any(named: Path | None) -> Any:
+def _study_if_any(named: Path | None) -> AbstractContextManager[Study | None]:
     return options.open_study(named) if named or os.path.lexists(paths.default_study()) else nullcontext()
 
 
-def _require_blanks(result: dict[str, Any]) -> dict[str, Any]:
-    if not result["blanks"]:
+def _require_blanks(text: str, task: Task) -> None:
+    if not task.unit.questions(text):
         raise CpTuiError("The text has no blank. Write one as [BLANK], [MASK] or ___.")
-    return result
 
 
 @click.command()
@@ -76,7 +76,7 @@ def _require_blanks(result: dict[str, Any]) -> dict[str, Any]:
 )
 @options.task
 @options.models
-@options.target("original")
+@options.target(ORIGINAL)
 @options.confidence
 @click.option("--joint", is_flag=True, help="Make the guarantee cover all of a text's blanks at once.")
 @click.option(
@@ -89,7 +89,7 @@ def fill(
     source: Path | None,
     task: Task | None,
     models: list[str] | None,
-    target: str,
+    guarantee: Guarantee,
     confidence: Fraction | None,
     joint: bool,
     top: int | None,
@@ -97,29 +97,31 @@ def fill(
     named: Path | None,
 ) -> None:
     """Print the set for each blank in TEXT, a file or standard input."""
-    from cp_tui.analysis import filling, passages
     from cp_tui.exchange import tables
     from cp_tui.reports import terminal
+    from cp_tui.workflows import filling
 
     task = task or WORD
     text = None if text == "-" else text
     if (text is not None and source) or (text is None and not source and sys.stdin.isatty()):
         raise CpTuiError('Give a text, --from FILE or standard input, as in: cp-tui fill "I forgot my ___."')
     if text is not None:
-        _require_blanks({"blanks": passages.questions(text, task)})
+        _require_blanks(text, task)
     with _study_if_any(named) as study:
-        chosen = filling.sources(study, task, target, models)
+        chosen = filling.calibrated_models(study, options.catalog(), task, guarantee, models)
     level = confidence or task.confidence
     for description in dict.fromkeys(entry.description for entry in chosen):
         names = ", ".join(entry.model.name for entry in chosen if entry.description == description)
         say(f"{names}: using {description}.")
     say(f"{levels.percent(level)} of sets hold {chosen[0].claim}, on text like the calibration's.")
-    texts = [text] if text is not None else passages.checked_texts(tables.read(source or Path("-")), task)
-    for result in filling.fill(texts, chosen, target, level, joint):
+    texts = [text] if text is not None else filling.checked_texts(tables.read(source or Path("-")), task)
+    if top is None:
+        top = _TERMINAL_LABELS if sys.stdout.isatty() else 0
+    for result in filling.fill(texts, chosen, level, joint):
         if as_json:
             options.print_json(result)
         else:
-            terminal.print_filled(result, task, _TERMINAL_LABELS * sys.stdout.isatty() if top is None else top)
+            terminal.print_filled(result, task, top)
 
 
 @click.command("fill-server", hidden=True)
@@ -127,18 +129,20 @@ def fill(
 @options.study
 def fill_server(task: Task, named: Path | None) -> None:
     """Answer the annotator's own sentences, a line of JSON for each, until standard input closes."""
-    from cp_tui.analysis import filling
+    from cp_tui.workflows import filling
 
     with options.open_study(named) as study:
         active = calibrations.active(study, task)
-        target = active.target if active else "original"
-        chosen = filling.sources(study, task, target, None)
+        guarantee = guarantee_named(active.target) if active else ORIGINAL
+        chosen = filling.calibrated_models(study, options.catalog(), task, guarantee, None)
     for entry in chosen:
-        entry.model.predictor.labels(task.head)  # Load while the annotator is still typing.
+        entry.model.predictor.labels(task)  # Load while the annotator is still typing.
     for request in map(json.loads, sys.stdin):
         try:
-            (result,) = filling.fill([request["text"]], chosen, target, levels.parse(request["confidence"]))
-            options.print_json(_require_blanks(result) | {"claim": chosen[0].claim})
+            _require_blanks(request["text"], task)
+            (result,) = filling.fill([request["text"]], chosen, levels.parse(request["confidence"]))
+            result.claim = chosen[0].claim
+            options.print_json(result)
         except CpTuiError as error:
             options.print_json({"error": str(error)})
 

@@ -7,16 +7,19 @@ import sys
 from collections.abc import Callable
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from cp_tui import levels, paths
 from cp_tui.errors import CpTuiError
+from cp_tui.guarantees import GUARANTEES, Guarantee
 from cp_tui.study import items
-from cp_tui.study.calibrations import TARGETS
 from cp_tui.study.file import Study
 from cp_tui.tasks import TASKS, WORD, Task
+
+if TYPE_CHECKING:
+    from cp_tui.predictors.catalog import Catalog
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -44,7 +47,7 @@ def _level(written: str) -> Fraction:
 
 def _install_corpus(_context: click.Context, _option: click.Parameter, place: Path | None) -> None:
     if place:
-        from cp_tui.corpus import brown
+        from cp_tui.corpora import brown
 
         brown.install(place)
 
@@ -80,14 +83,23 @@ training_share = click.option(
 )
 
 
-def target(default: str | None) -> Callable[[Any], Any]:
+def target(default: Guarantee | None) -> Callable[[Any], Any]:
     return click.option(
         "--target",
-        type=click.Choice(TARGETS),
-        default=default,
+        "guarantee",
+        type=click.Choice(list(GUARANTEES)),
+        callback=lambda _context, _option, name: GUARANTEES.get(name),
+        default=default.name if default else None,
         show_default=True,
         help="What sets should hold.",
     )
+
+
+def catalog(device: str | None = None) -> "Catalog":
+    """A command calls this once."""
+    from cp_tui.predictors.catalog import Catalog
+
+    return Catalog.from_environment(device)
 
 
 def open_study(named: Path | None) -> Study:
@@ -114,5 +126,7 @@ def require_terminal(command: str) -> None:
         )
 
 
-def print_json(value: Any) -> None:
-    click.echo(json.dumps(value, allow_nan=False))
+def print_json(result: object) -> None:
+    import msgspec
+
+    click.echo(json.dumps(msgspec.to_builtins(result), allow_nan=False))

@@ -7,6 +7,7 @@ import click
 
 from cp_tui.cli import options
 from cp_tui.errors import CpTuiError
+from cp_tui.guarantees import ACCEPTABLE, Guarantee
 from cp_tui.progress import say
 from cp_tui.study import calibrations
 from cp_tui.tasks import WORD, Task
@@ -24,17 +25,20 @@ from cp_tui.tasks import WORD, Task
 @options.study
 def status(margin: float, as_json: bool, named: Path | None) -> None:
     """Show progress, pace, skips, agreement and signs of rushing."""
-    from cp_tui.analysis import status as analysis
+    from cp_tui.evaluation.status import status as status_of
     from cp_tui.reports import terminal
 
     with options.open_study(named) as study:
-        result = analysis.status(study, margin / 100)
-    (options.print_json if as_json else terminal.print_status)(result)
+        result = status_of(study, margin / 100)
+    if as_json:
+        options.print_json(result)
+    else:
+        terminal.print_status(result)
 
 
 @click.command()
 @options.task
-@options.target("acceptable")
+@options.target(ACCEPTABLE)
 @options.confidences
 @click.option("--dry-run", is_flag=True, help="Show the effect without storing a calibration.")
 @click.option("--since-brown", is_flag=True, help="Compare with Brown's calibration instead of the one in use.")
@@ -42,7 +46,7 @@ def status(margin: float, as_json: bool, named: Path | None) -> None:
 @options.study
 def recalibrate(
     task: Task | None,
-    target: str,
+    guarantee: Guarantee,
     wanted: tuple[Fraction, ...],
     dry_run: bool,
     since_brown: bool,
@@ -50,14 +54,17 @@ def recalibrate(
     named: Path | None,
 ) -> None:
     """Turn the judgments into a new calibration, which the screen then uses."""
-    from cp_tui.analysis import recalibration
-    from cp_tui.analysis.casebook import Casebook
     from cp_tui.reports import terminal
+    from cp_tui.workflows import recalibrating, scoring
 
+    catalog = options.catalog()
     with options.open_study(named) as study:
-        book = Casebook(study, options.task_in(study, task))
-        result = recalibration.recalibrate(book, target, wanted, not dry_run, since_brown)
-    (options.print_json if as_json else terminal.print_recalibration)(result)
+        snapshot = scoring.scored_snapshot(study, catalog, options.task_in(study, task))
+        result = recalibrating.recalibrate(study, catalog, snapshot, guarantee, wanted, not dry_run, since_brown)
+    if as_json:
+        options.print_json(result)
+    else:
+        terminal.print_recalibration(result)
 
 
 @click.command("calibrations")
@@ -67,12 +74,16 @@ def recalibrate(
 def list_calibrations(use: int | None, as_json: bool, named: Path | None) -> None:
     """List the stored calibrations, or switch back to one."""
     from cp_tui.reports import terminal
+    from cp_tui.workflows.listing_calibrations import listing
 
     with options.open_study(named) as study:
         if use:
             calibrations.activate(study, calibrations.numbered(study, use))
-        result = {"calibrations": calibrations.listing(study)}
-    (options.print_json if as_json else terminal.print_calibrations)(result)
+        result = listing(study)
+    if as_json:
+        options.print_json(result)
+    else:
+        terminal.print_calibrations(result)
 
 
 @click.command("compare-models")
@@ -93,7 +104,7 @@ def list_calibrations(use: int | None, as_json: bool, named: Path | None) -> Non
 @options.corpus
 def compare_models(
     task: Task | None,
-    target: str | None,
+    guarantee: Guarantee | None,
     wanted: tuple[Fraction, ...],
     models: list[str] | None,
     count: int | None,
@@ -106,29 +117,32 @@ def compare_models(
     **files: Path | None,
 ) -> None:
     """Put the models side by side, against the corpus and against the judgments."""
+    from cp_tui.evaluation.results.comparison import Comparison
     from cp_tui.reports import documents, terminal
 
     for file in filter(None, files.values()):
         documents.require_writable(file)
+    catalog = options.catalog()
+    result: Comparison
     if count:
-        from cp_tui.analysis import corpus_comparison
+        from cp_tui.evaluation.corpus_cases import Method
         from cp_tui.predictors.catalog import DEFAULT_MODELS
+        from cp_tui.workflows import comparing_on_corpus
 
-        if target not in (None, "original"):
-            raise CpTuiError(f"Brown's test split has no judgments, so --items cannot measure {target}. Leave it out.")
-        names = models or DEFAULT_MODELS
-        result = corpus_comparison.compare(
-            task or WORD, names, count, wanted, split or "sentence", score or "log", group
-        )
+        if guarantee and guarantee.from_judgments:
+            raise CpTuiError(
+                f"Brown's test split has no judgments, so --items cannot measure {guarantee.name}.", "Leave it out."
+            )
+        names, method = models or DEFAULT_MODELS, Method(score or "log", group)
+        result = comparing_on_corpus.compare(catalog, task or WORD, names, count, wanted, split or "sentence", method)
     elif split or score or group:
-        raise CpTuiError("--split, --score and --group apply to Brown's test split. Add --items N.")
+        raise CpTuiError("--split, --score and --group apply to Brown's test split.", "Add --items N.")
     else:
-        from cp_tui.analysis import study_comparison
+        from cp_tui.workflows import comparing_on_study, scoring
 
         with options.open_study(named) as study:
-            result = study_comparison.compare(
-                study, options.task_in(study, task), target, wanted, models, bool(files["html"])
-            )
+            snapshot = scoring.scored_snapshot(study, catalog, options.task_in(study, task), models)
+            result = comparing_on_study.compare(study, catalog, snapshot, guarantee, wanted, bool(files["html"]))
     if as_json:
         options.print_json(result)
     else:

@@ -8,13 +8,13 @@ import numpy as np
 from cp_tui.conformal.intervals import Interval, bootstrap
 
 
-class Agreement(NamedTuple):
+class Alpha(NamedTuple):
     alpha: float
     interval: Interval | None
     items: int
 
 
-def krippendorff(items: Iterable[Sequence[tuple[int, int]]]) -> Agreement | None:
+def krippendorff(items: Iterable[Sequence[tuple[int, int]]]) -> Alpha | None:
     """Each item lists its candidates' (yes, no) counts. None when alpha is undefined."""
     rows = []
     for candidates in items:
@@ -24,7 +24,7 @@ def krippendorff(items: Iterable[Sequence[tuple[int, int]]]) -> Agreement | None
     table = np.array(rows).reshape(-1, 3)
     if not table[:, :2].sum(axis=0).all():
         return None
-    return Agreement(float(_alpha(table.sum(axis=0))), bootstrap(table, _alpha), len(table))
+    return Alpha(float(_alpha(table.sum(axis=0))), bootstrap(table, _alpha), len(table))
 
 
 def _alpha(totals: np.ndarray) -> np.ndarray:

@@ -1,17 +1,15 @@
 """Thresholds and p-values from calibration scores."""
 
 import math
-from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cp_tui.levels import items_needed, percent
+from cp_tui.levels import GRID, items_needed, percent
 
 # Weights are summed in whole units, so three thirds make exactly one item and ranks are exact.
 _UNITS = 10**8
-WeightedScores = Sequence[tuple[float, float]]
 
 
 class Calibration:
@@ -28,21 +26,15 @@ class Calibration:
         self._weight_below = np.rint(totals * _UNITS).astype(np.int64)
         self.items = round(float(totals[-1]))
 
-    @classmethod
-    def from_items(cls, items: Iterable[WeightedScores]) -> "Calibration":
-        """Each item is its (score, weight) pairs, in any scale."""
-        scores, weights = [], []
-        for pairs in items:
-            total = math.fsum(weight for _, weight in pairs)
-            scores += [score for score, _ in pairs]
-            weights += [weight / total for _, weight in pairs]
-        return cls(scores, weights)
-
     def threshold(self, level: Fraction) -> float:
         """The smallest score at which the weight reaches (n + 1) level. Infinity means "everything"."""
         needed = math.ceil((self.items + 1) * level * _UNITS)
         rank = int(np.searchsorted(self._weight_below, needed))
         return float(self.scores[rank - 1]) if rank <= len(self.scores) else math.inf
+
+    def grid(self) -> dict[Fraction, float]:
+        """The threshold at each level that the screen offers."""
+        return {level: self.threshold(level) for level in GRID}
 
     def p_values(self, scores: ArrayLike) -> np.ndarray:
         total = (self.items + 1) * _UNITS
@@ -73,5 +65,5 @@ class GroupCalibration:
         values, names = np.asarray(scores), np.asarray(groups)
         self._by_group = {name: Calibration(values[names == name]) for name in np.unique(names).tolist()}
 
-    def __getitem__(self, group: object) -> Calibration:
+    def of(self, group: str) -> Calibration:
         return self._by_group.get(group) or Calibration([])

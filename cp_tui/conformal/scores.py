@@ -1,7 +1,5 @@
 """Nonconformity scores: the smaller, the more plausible the label."""
 
-from bisect import bisect_left
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -9,20 +7,6 @@ from numpy.typing import ArrayLike
 def negative_log(probabilities: ArrayLike) -> np.ndarray:
     with np.errstate(divide="ignore"):
         return 0.0 - np.log(probabilities, dtype=np.float64)
-
-
-def least_probability(threshold: float, dtype: np.dtype) -> np.floating:
-    """The smallest probability whose score is within `threshold`, so that sets need no logarithms.
-
-    Non-negative floats sort like their bit patterns, which makes an exact bisection possible.
-    """
-    bits = np.dtype(f"i{dtype.itemsize}")
-
-    def within(pattern: int) -> bool:
-        return bool(negative_log(np.array([pattern], bits).view(dtype))[0] <= threshold)
-
-    pattern = bisect_left(range(int(np.ones(1, dtype).view(bits)[0]) + 1), True, key=within)
-    return np.array([pattern], bits).view(dtype)[0]
 
 
 def adaptive(scores: np.ndarray, draw: float) -> np.ndarray:

@@ -4,7 +4,6 @@ import math
 import re
 from collections import defaultdict
 from pathlib import Path
-from typing import Any
 
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
@@ -13,27 +12,24 @@ from cp_tui.exchange.sentences import item_from
 from cp_tui.exchange.tables import Row
 from cp_tui.seeding import digest
 from cp_tui.study.items import Item
-from cp_tui.study.judgments import CROWD, Judgment, annotator_name
+from cp_tui.study.judgments import CROWD, IMPORTED, Judgment, annotator_name
+from cp_tui.study.settings import Settings
 from cp_tui.tasks import Task
 
 _NUMBER = re.compile(r"\+?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?\s?(%?)", re.IGNORECASE)
 _THOUSANDS_OR_DECIMAL = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
-def read_answers(path: Path, task: Task, settings: dict[str, Any], unaided: bool) -> tuple[list[Item], list[Judgment]]:
+def read_answers(path: Path, task: Task, settings: Settings, unaided: bool) -> tuple[list[Item], list[Judgment]]:
     """The whole file, checked. The same content always gives the same judgment uids."""
     tables.require_size(path, limits.TABLE_BYTES)
     rows = list(tables.read(path, ("text", "answer")))
     if not rows:
         raise CpTuiError(f"{path} has no answers.")
-    weighted, named = (any(row[column] for row in rows) for column in ("weight", "annotator"))
-    marks = {
-        mark
-        for row in rows
-        if not _THOUSANDS_OR_DECIMAL.fullmatch(row["weight"])
-        for mark in ".,"
-        if mark in row["weight"]
-    }
+    weighted = any(row["weight"] for row in rows)
+    named = any(row["annotator"] for row in rows)
+    unambiguous = [row["weight"] for row in rows if not _THOUSANDS_OR_DECIMAL.fullmatch(row["weight"])]
+    marks = {mark for mark in ".," if any(mark in weight for weight in unambiguous)}
     by_text: dict[tuple[str, str], Item] = {}
     items: dict[str, Item] = {}
     given: dict[tuple[str, str], dict[str, float]] = defaultdict(lambda: defaultdict(float))
@@ -47,8 +43,10 @@ def read_answers(path: Path, task: Task, settings: dict[str, Any], unaided: bool
                 raise CpTuiError("the answer is empty. Remove rows that have no response.")
             if named and not row["annotator"]:
                 raise CpTuiError("the annotator is missing, though other rows name one.")
-            label, annotator = task.label(row["answer"]), annotator_name(row["annotator"]) if named else CROWD
-            if weight := _weight(row, marks) if weighted else 1.0:
+            label = task.labels.read(row["answer"])
+            annotator = annotator_name(row["annotator"]) if named else CROWD
+            weight = _weight(row, marks) if weighted else 1.0
+            if weight:
                 given[item.uid, annotator][label] += weight
         except CpTuiError as error:
             raise row.fault(error) from error
@@ -61,11 +59,14 @@ def read_answers(path: Path, task: Task, settings: dict[str, Any], unaided: bool
         judgment = Judgment(
             uid,
             annotator,
-            "import",
+            IMPORTED,
             "answered",
-            uid=digest(settings["secret"], uid, annotator, shares, unaided),
+            uid=digest(settings.secret, uid, annotator, shares, unaided),
         )
-        judgment.unaided, judgment.typed = (shares, []) if unaided else ({}, list(shares))
+        if unaided:
+            judgment.unaided = shares
+        else:
+            judgment.typed = list(shares)
         judgments.append(judgment)
     for item in items.values():
         item.overlap = 0

@@ -1,131 +1,126 @@
 """A study as JSONL (all of it) or as CSV (its judgments, for a spreadsheet)."""
 
-import base64
 import csv
 import hmac
-import json
 from collections.abc import Callable, Iterator
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
+
+import msgspec
 
 from cp_tui import paths
 from cp_tui.errors import CpTuiError
-from cp_tui.study import disputes, items, judgments, migrations
-from cp_tui.study.file import Study, to_json
+from cp_tui.study import items, judgments, migrations, portable, reviews
+from cp_tui.study.connection import to_json
+from cp_tui.study.file import Study
 
 MARKER = "cp_tui_export"
-# In the order that their references need.
-TABLES = (
-    "models",
-    "calibrations",
-    "calibration_scores",
-    "activations",
-    "rounds",
-    "items",
-    "predictions",
-    "tail_scores",
-    "tail_sizes",
-    "judgments",
-    "exposures",
-    "resolutions",
-)
-LOCAL_COLUMNS = {"number", "version", "position"}
-JSON_COLUMNS = {
-    *("thresholds", "query", "candidates", "suppliers", "attention"),
-    *("ticked", "rejected", "typed", "unaided", "shown", "accepted"),
-}
-CSV_COLUMNS = (
-    *(
-        "item",
-        "task",
-        "text",
-        "original",
-        "genre",
-        "role",
-        "annotator",
-        "revision",
-        "counts",
-        "mode",
-        "outcome",
-    ),
-    *("ticked", "rejected", "typed", "unaided", "rows", "marks_visible", "informed", "surplus", "settled"),
-    *("seconds", "created_at"),
-)
+_NAME_COLUMNS = ("annotator", "reviewer")
 Rename = Callable[[str], str]
 
 
-def export(study: Study, target: Path, pseudonymise: bool = False) -> None:
-    writers = {".jsonl": _write_jsonl, ".csv": _write_csv}
-    if target.suffix.lower() not in writers:
-        raise CpTuiError(f"Cannot tell the format of {target}. End its name in .jsonl or .csv.")
-    if target.resolve() == study.path:
-        raise CpTuiError(f"{target} is the study itself. Choose another name.")
-    secret = study.settings["secret"].encode()
+class JudgmentRecord(msgspec.Struct):
+    """One revision of a judgment, with its item: a row of the CSV. docs/data.md describes the fields."""
 
-    def pseudonym(name: str) -> str:
-        return (
-            name
-            if name == judgments.CROWD
-            else f"annotator-{hmac.new(secret, name.encode(), 'sha256').hexdigest()[:10]}"
-        )
+    item: str
+    task: str
+    text: str
+    original: str | None
+    genre: str | None
+    role: str
+    annotator: str
+    revision: int
+    counts: bool
+    mode: str
+    outcome: str
+    ticked: list[str]
+    rejected: list[str]
+    typed: list[str]
+    unaided: dict[str, float]
+    rows: list[str]
+    marks_visible: bool
+    informed: bool
+    surplus: bool
+    settled: list[str] | None
+    seconds: float | None
+    created_at: str
 
+
+def export(study: Study, destination: Path, pseudonymise: bool = False) -> None:
     # The byte-order mark is what makes Excel read a CSV as UTF-8.
-    encoding = "utf-8-sig" if target.suffix.lower() == ".csv" else "utf-8"
+    formats = {".jsonl": (_write_jsonl, "utf-8"), ".csv": (_write_csv, "utf-8-sig")}
+    if destination.suffix.lower() not in formats:
+        raise CpTuiError(f"Cannot tell the format of {destination}.", "End its name in .jsonl or .csv.")
+    if destination.resolve() == study.path:
+        raise CpTuiError(f"{destination} is the study itself.", "Choose another name.")
+    write, encoding = formats[destination.suffix.lower()]
     with (
-        paths.replacing(target, 0o600) as scratch,
+        paths.replacing(destination, 0o600) as scratch,
         scratch.open("w", encoding=encoding, newline="") as file,
         study.reading(),
     ):
-        writers[target.suffix.lower()](study, file, pseudonym if pseudonymise else None)
+        write(study, file, _pseudonyms(study.settings.secret) if pseudonymise else None)
+
+
+def _pseudonyms(secret: str) -> Rename:
+    def pseudonym(name: str) -> str:
+        if name == judgments.CROWD:
+            return name
+        return f"annotator-{hmac.new(secret.encode(), name.encode(), 'sha256').hexdigest()[:10]}"
+
+    return pseudonym
 
 
 def _write_jsonl(study: Study, file: TextIO, rename: Rename | None) -> None:
-    settings = {name: value for name, value in study.settings.items() if not (rename and name == "secret")}
+    settings = asdict(study.settings)
+    if rename:
+        del settings["secret"]
     file.write(to_json({MARKER: migrations.current_format(), "settings": settings}) + "\n")
     count = 0
-    for table in TABLES:
-        order = "" if table.startswith("tail_") else "ORDER BY rowid"
-        for row in study.db.execute(f"SELECT * FROM {table} {order}"):
-            values = {
-                name: _portable(name, value, rename) for name, value in dict(row).items() if name not in LOCAL_COLUMNS
-            }
-            file.write(to_json({"table": table, **values}) + "\n")
-            count += 1
+    for table, row in portable.rows(study):
+        if rename:
+            row.update({column: rename(row[column]) for column in _NAME_COLUMNS if column in row})
+        file.write(to_json({"table": table, **row}) + "\n")
+        count += 1
     file.write(to_json({"end": count}) + "\n")
 
 
-def _portable(column: str, value: Any, rename: Rename | None) -> Any:
-    if isinstance(value, bytes):
-        return base64.b64encode(value).decode()
-    if column in JSON_COLUMNS and value is not None:
-        return json.loads(value)
-    return rename(value) if rename and column in ("annotator", "reviewer") else value
-
-
-def judgment_records(study: Study) -> Iterator[dict[str, Any]]:
-    """Every revision of every judgment, with its item."""
-    settled = disputes.settlements(study)
+def judgment_records(study: Study) -> Iterator[JudgmentRecord]:
+    settled = reviews.settled(study)
     for task in items.tasks(study):
         by_uid = {item.uid: item for item in items.of_task(study, task)}
-        revisions = list(judgments.history(study, task))
-        counting = {judgment.uid for given in judgments.counting(revisions).values() for judgment in given}
-        for judgment in revisions:
+        history = list(judgments.history(study, task))
+        counting = {judgment.uid for given in judgments.counting(history).values() for judgment in given}
+        for judgment in history:
             item = by_uid[judgment.item]
-            record = (
-                vars(judgment)
-                | vars(item)
-                | {
-                    "text": item.query.marked_text,
-                    "counts": judgment.uid in counting and item.role != "practice",
-                    "rows": judgment.shown.get("rows", []),
-                    "marks_visible": judgment.shown.get("marks_visible", False),
-                    "settled": settled.get(item.uid),
-                }
+            yield JudgmentRecord(
+                item=item.uid,
+                task=item.task,
+                text=item.query.marked_text,
+                original=item.original,
+                genre=item.genre,
+                role=item.role,
+                annotator=judgment.annotator,
+                revision=judgment.revision,
+                counts=judgment.uid in counting and item.role != "practice",
+                mode=judgment.mode,
+                outcome=judgment.outcome,
+                ticked=judgment.ticked,
+                rejected=judgment.rejected,
+                typed=judgment.typed,
+                unaided=judgment.unaided,
+                rows=judgment.rows,
+                marks_visible=judgment.shown.get("marks_visible", False),
+                informed=judgment.informed,
+                surplus=judgment.surplus,
+                settled=settled.get(item.uid),
+                seconds=judgment.seconds,
+                created_at=judgment.created_at,
             )
-            yield {name: record[name] for name in CSV_COLUMNS}
 
 
-def spreadsheet_cell(value: Any) -> Any:
+def spreadsheet_cell(value: object) -> object:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     if isinstance(value, list | dict):
         return to_json(value)
@@ -139,7 +134,8 @@ def spreadsheet_cell(value: Any) -> Any:
 def _write_csv(study: Study, file: TextIO, rename: Rename | None) -> None:
     # Quoting all text keeps a semicolon from starting a new cell where that is the list separator.
     writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(CSV_COLUMNS)
+    writer.writerow(JudgmentRecord.__struct_fields__)
     for record in judgment_records(study):
-        record["annotator"] = rename(record["annotator"]) if rename else record["annotator"]
-        writer.writerow(map(spreadsheet_cell, record.values()))
+        if rename:
+            record.annotator = rename(record.annotator)
+        writer.writerow(map(spreadsheet_cell, msgspec.structs.astuple(record)))

@@ -9,13 +9,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 from cp_tui import paths
-from cp_tui.corpus import brown
+from cp_tui.corpora import brown
 from cp_tui.errors import CpTuiError
 from cp_tui.lab.sharing import site_folder
-from cp_tui.predictors import catalog, pretrained
-from cp_tui.predictors.catalog import DEFAULT_MODELS, Model
+from cp_tui.predictors import corpus_scores, pretrained
+from cp_tui.predictors.catalog import DEFAULT_MODELS, HALF, KEPT, Catalog, local_name
+from cp_tui.predictors.model import Model
 from cp_tui.progress import progress
-from cp_tui.training.runner import obtain
+from cp_tui.training.adopting import obtain
 
 _CHECKSUMS = "SHA256SUMS"
 _FOLDERS = ("corpus", "pretrained", "models", "calibrations")
@@ -31,24 +32,25 @@ def _files_in(folder: Path, name: str) -> Iterator[tuple[str, Path]]:
 
 
 def _model_files(model: Model) -> Iterator[tuple[str, Path]]:
-    yield from _files_in(model.folder, f"models/revisions/{model.revision}")
-    yield from _files_in(paths.home() / "calibrations" / model.fingerprint, f"calibrations/{model.fingerprint}")
-    if base := model.config.get("base"):
+    yield from _files_in(model.folder, f"models/{KEPT}/{model.checksum}")
+    yield from _files_in(corpus_scores.computed_folder(model, paths.home()), f"calibrations/{model.fingerprint}")
+    if base := model.config.base:
         needed = (file for file in sorted(pretrained.locate(base).iterdir()) if any(map(file.match, pretrained.FILES)))
-        yield from ((f"pretrained/{catalog.local_name(base)}/{file.name}", file) for file in needed)
-    for member in catalog.members(model):
+        yield from ((f"pretrained/{local_name(base)}/{file.name}", file) for file in needed)
+    for member in model.members:
         yield from _model_files(member)
 
 
-def create(target: Path, names: Sequence[str] | None) -> str:
+def create(catalog: Catalog, destination: Path, names: Sequence[str] | None) -> str:
     """Write the bundle, and return its own SHA-256."""
     files = {str(brown.CACHE): brown.install()}
     # BERT always goes in: every recipe takes its word list.
-    for model in map(obtain, dict.fromkeys([*DEFAULT_MODELS, *(names or ())])):
+    for wanted in dict.fromkeys([*DEFAULT_MODELS, *(names or ())]):
+        model = obtain(catalog, wanted)
         files.update(_model_files(model))
         if not model.folder.is_relative_to(paths.shipped("models")):
-            files.update(_files_in(model.folder, f"models/{catalog.local_name(model.name.removesuffix(':half'))}"))
-    with paths.replacing(target) as scratch, tarfile.open(scratch, "w", dereference=True) as archive:
+            files.update(_files_in(model.folder, f"models/{local_name(model.name.removesuffix(HALF))}"))
+    with paths.replacing(destination) as scratch, tarfile.open(scratch, "w", dereference=True) as archive:
         checksums = "".join(f"{_sha256(file)}  {name}\n" for name, file in files.items()).encode()
         entry = tarfile.TarInfo(_CHECKSUMS)
         entry.size = len(checksums)
@@ -57,7 +59,7 @@ def create(target: Path, names: Sequence[str] | None) -> str:
             for name, file in files.items():
                 archive.add(file, name)
                 advance(1)
-    return _sha256(target)
+    return _sha256(destination)
 
 
 def install(bundle: Path, place: Path) -> None:
@@ -73,7 +75,7 @@ def install(bundle: Path, place: Path) -> None:
         except (tarfile.TarError, EOFError, KeyError, ValueError) as error:
             raise CpTuiError(f"{bundle} is damaged or is no cp-tui bundle ({error}). Copy it again.") from error
         # A model folder is replaced whole, so that no file of an older one stays behind in it.
-        for model in {Path(name).parts[1] for name in names if name.startswith("models/")} - {"revisions"}:
+        for model in {Path(name).parts[1] for name in names if name.startswith("models/")} - {KEPT}:
             if (old := place / "models" / model).is_symlink():
                 old.unlink()
             elif old.exists():

@@ -7,187 +7,182 @@ import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+import msgspec
 
 from cp_tui import paths
-from cp_tui.corpus import brown, sources
+from cp_tui.corpora import brown, brown_sources
 from cp_tui.errors import CpTuiError
-from cp_tui.predictors import catalog, pretrained, reference
-from cp_tui.predictors.catalog import DEFAULT_MODELS, Model
-from cp_tui.study import backups, filesystems, items, predictions
-from cp_tui.study.file import Study, verify
-from cp_tui.tasks import TASKS
+from cp_tui.predictors import corpus_scores, pretrained
+from cp_tui.predictors.catalog import DEFAULT_MODELS, Catalog
+from cp_tui.predictors.model import Model
+from cp_tui.study import backups, filesystems, items, migrations, models
+from cp_tui.study.file import Study
+from cp_tui.study.soundness import verify
+from cp_tui.tasks import task_named
 from cp_tui.text.display import unicode_terminal
+from cp_tui.workflows.study_models import missing_weights, weights_of
 
 _LOW_SPACE = 500 * 2**20
 _OFFLINE = "With no network: `cp-tui bundle` on a connected machine, then `cp-tui bundle --install FILE` here."
+State = Literal["ok", "note", "fault"]
 
 
-class Finding(NamedTuple):
+class Check(msgspec.Struct):
     subject: str
-    state: str  # ok, note or fault
+    state: State
+    detail: str
+    remedy: str
+
+
+class _Finding(NamedTuple):
+    state: State
     detail: str
     remedy: str = ""
 
 
-def examine(named: Path | None) -> list[Finding]:
+def examine(catalog: Catalog, named: Path | None) -> list[Check]:
     study = Path(os.path.realpath(named or paths.default_study()))
-    checks = {
+    subjects = {
         "corpus": _corpus(),
-        "models": _models(),
-        "GPU": _gpu(),
+        "models": _models(catalog),
+        "GPU": _gpu(catalog),
         "terminal": _terminal(),
         "filesystem": _filesystem(study),
         "permissions": _permissions(study),
-        "study": _study(study, expected=bool(named) or study != paths.own_study().resolve()),
+        "study": _study(catalog, study, expected=bool(named) or study != paths.own_study().resolve()),
     }
-    findings = []
-    for subject, check in checks.items():
+    checks = []
+    for subject, findings in subjects.items():
         try:
-            for found in check:
-                findings.append(Finding(subject, *found))
+            for finding in findings:
+                checks.append(Check(subject, *finding))
         except CpTuiError as error:
-            findings.append(Finding(subject, "fault", *str(error).split(". ", 1)))
+            checks.append(Check(subject, "fault", error.cause, error.remedy))
         except OSError as error:
-            findings.append(
-                Finding(subject, "fault", f"{error.filename}: {error.strerror}", "Ask the lab lead for access.")
+            checks.append(
+                Check(subject, "fault", f"{error.filename}: {error.strerror}", "Ask the lab lead for access.")
             )
-    return findings
+    return checks
 
 
-Found = Iterator[tuple[str, ...]]
-
-
-def _corpus() -> Found:
+def _corpus() -> Iterator[_Finding]:
     if cache := brown.cached_file():
-        yield "ok", f"{len(brown.sentences()):,} sentences in {cache}"
-    elif copy := next(sources.local_copies(), None):
-        sources.read_copy(copy)
-        yield "ok", f"{copy} is verified, and will be read on first use"
+        yield _Finding("ok", f"{len(brown.BROWN.sentences()):,} sentences in {cache}")
+    elif copy := next(brown_sources.local_copies(), None):
+        brown_sources.read_copy(copy)
+        yield _Finding("ok", f"{copy} is verified, and will be read on first use")
     else:
-        yield (
-            "fault",
-            "Brown is not here.",
-            f"`cp-tui prepare` downloads it, or takes --corpus PATH. {_OFFLINE}",
+        yield _Finding(
+            "fault", "Brown is not here.", f"`cp-tui prepare` downloads it, or takes --corpus PATH. {_OFFLINE}"
         )
 
 
 def _missing_bases(model: Model) -> list[str]:
-    base = model.config.get("base")
-    own = [base] if base and not model.config["fine_tuned"] and not pretrained.find_local(base) else []
-    return own + [name for member in catalog.members(model) for name in _missing_bases(member)]
+    base = model.config.base
+    own = [base] if base and not model.config.fine_tuned and not pretrained.find_local(base) else []
+    return own + [name for member in model.members for name in _missing_bases(member)]
 
 
-def _models() -> Found:
+def _models(catalog: Catalog) -> Iterator[_Finding]:
     installed = catalog.installed()
     for name in DEFAULT_MODELS:
         if name not in installed:
-            yield "fault", f"{name} is missing.", f"Reinstall cp-tui, or run `cp-tui train {name}`."
+            yield _Finding("fault", f"{name} is missing.", f"Reinstall cp-tui, or run `cp-tui train {name}`.")
     for name, model in installed.items():
-        if missing := _missing_bases(model):
-            state = "fault" if name in DEFAULT_MODELS else "note"
-            yield (
-                state,
-                f"{name} needs {', '.join(missing)}.",
-                f"Its first use downloads that. {_OFFLINE * (state == 'fault')}",
-            )
-        elif not all(reference.stored(model, TASKS[task]) for task in model.config["tasks"]):
-            yield (
-                "note",
-                f"{name} lacks a calibration for its weights.",
-                "Its first use computes one, in some minutes.",
-            )
+        missing = ", ".join(_missing_bases(model))
+        if missing and name in DEFAULT_MODELS:
+            yield _Finding("fault", f"{name} needs {missing}.", f"Its first use downloads that. {_OFFLINE}")
+        elif missing:
+            yield _Finding("note", f"{name} needs {missing}.", "Its first use downloads that.")
+        elif not all(corpus_scores.stored(model, task_named(task)) for task in model.config.tasks):
+            remedy = "Its first use computes one, in some minutes."
+            yield _Finding("note", f"{name} lacks a calibration for its weights.", remedy)
         else:
-            yield "ok", f"{name}, revision {model.revision}"
+            yield _Finding("ok", f"{name}, revision {model.checksum}")
 
 
-def _gpu() -> Found:
+def _gpu(catalog: Catalog) -> Iterator[_Finding]:
     from cp_tui.predictors.devices import describe_gpu
 
-    if gpu := describe_gpu():
-        yield "ok", gpu
-    elif shutil.which("nvidia-smi") and os.environ.get("CP_TUI_DEVICE") != "cpu":
-        yield "note", "PyTorch cannot use this host's GPU.", "Install a CUDA build of torch that fits the driver."
+    if gpu := describe_gpu(catalog.device):
+        yield _Finding("ok", gpu)
+    elif shutil.which("nvidia-smi") and catalog.wanted_device != "cpu":
+        yield _Finding(
+            "note", "PyTorch cannot use this host's GPU.", "Install a CUDA build of torch that fits the driver."
+        )
     else:
-        yield "ok", "none in use; models run on the CPU"
+        yield _Finding("ok", "none in use; models run on the CPU")
 
 
-def _terminal() -> Found:
+def _terminal() -> Iterator[_Finding]:
     columns, lines = shutil.get_terminal_size()
     kind = os.environ.get("TERM", "dumb")
     if not sys.stdin.isatty():
-        yield "note", "This is not a terminal.", "`annotate` needs one; over SSH use ssh -t."
+        yield _Finding("note", "This is not a terminal.", "`annotate` needs one; over SSH use ssh -t.")
     elif kind == "dumb":
-        yield "fault", "TERM is dumb or unset.", "Set TERM=xterm-256color."
+        yield _Finding("fault", "TERM is dumb or unset.", "Set TERM=xterm-256color.")
     elif columns < 80 or lines < 24:
-        yield "note", f"The terminal is {columns}x{lines}.", "Enlarge it to 80x24."
+        yield _Finding("note", f"The terminal is {columns}x{lines}.", "Enlarge it to 80x24.")
     else:
-        yield "ok", f"{kind}, {columns}x{lines}, {'UTF-8' if unicode_terminal() else 'ASCII'}"
+        yield _Finding("ok", f"{kind}, {columns}x{lines}, {'UTF-8' if unicode_terminal() else 'ASCII'}")
 
 
 def _nearest_folder(path: Path) -> Path:
     return next(folder for folder in (path, *path.parents) if os.path.isdir(folder))  # noqa: PTH112
 
 
-def _filesystem(study: Path) -> Found:
+def _filesystem(study: Path) -> Iterator[_Finding]:
     folder = _nearest_folder(study)
     kind, free = filesystems.filesystem_type(folder), shutil.disk_usage(folder).free
     if free < _LOW_SPACE:
-        yield (
-            "fault",
-            f"Only {free // 2**20} MB are free in {folder}.",
-            "Free some space, or saves and backups will fail.",
-        )
+        remedy = "Free some space, or saves and backups will fail."
+        yield _Finding("fault", f"Only {free // 2**20} MB are free in {folder}.", remedy)
     if filesystems.is_networked(folder):
         detail = f"{folder} is on {kind}, so the study uses a slower journal that relies on the server's locks."
-        yield "note", detail, "A local disk is safer: `cp-tui share` moves it to one."
+        yield _Finding("note", detail, "A local disk is safer: `cp-tui share` moves it to one.")
     else:
-        yield "ok", f"{kind}, local, {free / 2**30:.1f} GB free"
+        yield _Finding("ok", f"{kind}, local, {free / 2**30:.1f} GB free")
 
 
-def _permissions(study: Path) -> Found:
+def _permissions(study: Path) -> Iterator[_Finding]:
     if not os.access(_nearest_folder(paths.home()), os.W_OK):
-        yield "fault", f"You may not write to {paths.home()}.", "Set CP_TUI_HOME to a folder of your own."
+        yield _Finding("fault", f"You may not write to {paths.home()}.", "Set CP_TUI_HOME to a folder of your own.")
     share = "The lab lead runs `sudo cp-tui share --group GROUP`, and adds you to that group."
-    files = [Path(f"{study}{suffix}") for suffix in ("", "-wal", "-shm")]
-    if closed := [
-        path for path in (_nearest_folder(study), *files) if os.path.lexists(path) and not os.access(path, os.W_OK)
-    ]:
-        yield "fault", f"You may not write to {closed[0]}.", share
+    needed = [_nearest_folder(study), *(Path(f"{study}{suffix}") for suffix in ("", "-wal", "-shm"))]
+    if closed := [path for path in needed if os.path.lexists(path) and not os.access(path, os.W_OK)]:
+        yield _Finding("fault", f"You may not write to {closed[0]}.", share)
     elif not study.exists():
-        yield "ok", "a new study will be private to you"
+        yield _Finding("ok", "a new study will be private to you")
     elif (mode := study.stat().st_mode) & stat.S_IWOTH:
-        yield "fault", "Anyone on this host can change the study.", f"chmod o-rw {study}"
-    elif mode & stat.S_IWGRP and not study.parent.stat().st_mode & stat.S_ISGID:
-        yield "fault", "One annotator's side files would lock out the others.", share
+        yield _Finding("fault", "Anyone on this host can change the study.", f"chmod o-rw {study}")
+    elif not mode & stat.S_IWGRP:
+        yield _Finding("ok", "only its owner can change the study")
+    elif not study.parent.stat().st_mode & stat.S_ISGID:
+        yield _Finding("fault", "One annotator's side files would lock out the others.", share)
     else:
-        yield (
-            "ok",
-            f"shared with the group {study.group()}" if mode & stat.S_IWGRP else "only its owner can change the study",
-        )
+        yield _Finding("ok", f"shared with the group {study.group()}")
 
 
-def _study(path: Path, expected: bool) -> Found:
+def _study(catalog: Catalog, path: Path, expected: bool) -> Iterator[_Finding]:
     if not expected and not path.exists():
-        yield "ok", "none yet; `cp-tui annotate` prepares one"
+        yield _Finding("ok", "none yet; `cp-tui annotate` prepares one")
         return
-    from cp_tui.analysis.lineup import missing_weights, weights_of
-
-    version = verify(path, thorough=True)
+    verify(path, thorough=True)
     with Study.open(path) as study:
-        if study.db.execute("PRAGMA foreign_key_check").fetchone():
-            yield (
-                "fault",
-                f"Rows of {path} refer to rows that are gone.",
-                "`cp-tui restore` brings back a backup.",
+        if migrations.broken_references(study.db):
+            yield _Finding(
+                "fault", f"Rows of {path} refer to rows that are gone.", "`cp-tui restore` brings back a backup."
             )
         else:
-            yield "ok", f"{path} is sound, in format {version}"
+            yield _Finding("ok", f"{path} is sound, in format {migrations.format_of(study.db)}")
         for task in items.tasks(study):
-            for model in predictions.current_models(study, task):
-                if not weights_of(model):
-                    yield "note", *str(missing_weights(model)).split(". ", 1)
+            for model in models.current(study, task).values():
+                if not weights_of(catalog, model):
+                    missing = missing_weights(model)
+                    yield _Finding("note", missing.cause, missing.remedy)
     if made := backups.listed(path):
-        yield "ok", f"the last backup is {(time.time() - made[-1].stat().st_mtime) / 3600:.1f} hours old"
+        yield _Finding("ok", f"the last backup is {(time.time() - made[-1].stat().st_mtime) / 3600:.1f} hours old")
     else:
-        yield "note", "There is no backup yet.", "Annotating makes them; so does `cp-tui backup`."
+        yield _Finding("note", "There is no backup yet.", "Annotating makes them; so does `cp-tui backup`.")

@@ -8,7 +8,8 @@ from pathlib import Path
 from cp_tui import paths
 from cp_tui.errors import CpTuiError
 from cp_tui.study import backups
-from cp_tui.study.file import SIDE_FILES, Study
+from cp_tui.study.connection import SIDE_FILES
+from cp_tui.study.file import Study
 
 
 def site_folder() -> Path:
@@ -45,14 +46,14 @@ def share(study: Path, group: str) -> Path:
     studies.mkdir(exist_ok=True)
     studies.chmod(0o755)
     owner = source.stat().st_uid
-    target = source if source.parent.parent == studies else _move(source, studies)
-    for path in (target.parent, *target.parent.rglob("*")):
+    destination = source if source.parent.parent == studies else _move(source, studies)
+    for path in (destination.parent, *destination.parent.rglob("*")):
         if not path.is_symlink() and os.geteuid() in (0, path.stat().st_uid):
             os.chown(path, owner, group_id)
             path.chmod(0o2770 if path.is_dir() else 0o660)
-    Study.open(target).close()
-    paths.point(paths.host_study_link(), target)
-    return target
+    Study.open(destination).close()
+    paths.point(paths.host_study_link(), destination)
+    return destination
 
 
 def _move(source: Path, studies: Path) -> Path:
@@ -60,10 +61,10 @@ def _move(source: Path, studies: Path) -> Path:
     names = (source.stem if number == 1 else f"{source.stem}-{number}" for number in range(1, 10**6))
     folder = next(studies / name for name in names if not (studies / name).exists())
     folder.mkdir(mode=0o700)
-    target = backups.back_up(source, target=folder / source.name)
+    destination = backups.back_up(source, destination=folder / source.name)
     if backups.folder(source).exists():
-        shutil.move(backups.folder(source), backups.folder(target))
-    paths.point(source, target)
+        shutil.move(backups.folder(source), backups.folder(destination))
+    paths.point(source, destination)
     for suffix in SIDE_FILES:
         Path(f"{source}{suffix}").unlink(missing_ok=True)
-    return target
+    return destination

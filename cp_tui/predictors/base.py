@@ -7,8 +7,8 @@ from typing import Protocol
 
 import numpy as np
 
+from cp_tui.tasks import Task
 from cp_tui.text.query import Query
-from cp_tui.text.tags import TAGS
 
 
 class LabelSpace(Protocol):
@@ -26,9 +26,6 @@ class Labels(list[str]):
 
     def position(self, label: str) -> int | None:
         return self._positions.get(label)
-
-
-TAG_LABELS = Labels(TAGS)
 
 
 @dataclass(frozen=True)
@@ -55,15 +52,17 @@ class Distribution:
 
 
 class Predictor(ABC):
+    """A kind's class is made from a `Model` and the device to run on."""
+
     words: Labels
 
     @abstractmethod
     def predict(self, head: str, queries: Sequence[Query]) -> list[np.ndarray]:
-        """For each query, float32 log-probabilities with a row for each target and a column for each label."""
+        """For each query, float32 log-probabilities with a row for each asked token and a column for each label."""
 
     def attention(self, head: str, queries: Sequence[Query]) -> list[np.ndarray] | None:
-        """For each query, the weight that its first target gives each token, if the model has such a thing."""
+        """For each query, the weight that its first asked token gives each token, if the model has such a thing."""
         return None
 
-    def labels(self, head: str) -> Labels:
-        return self.words if head == "word" else TAG_LABELS
+    def labels(self, task: Task) -> Labels:
+        return Labels(task.labels.names) if task.labels.closed else self.words

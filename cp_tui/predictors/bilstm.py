@@ -11,9 +11,9 @@ import torch
 
 from cp_tui.predictors.base import Predictor
 from cp_tui.predictors.bilstm_network import BiLstm
-from cp_tui.predictors.catalog import Model
-from cp_tui.predictors.devices import choose_device, load_weights
+from cp_tui.predictors.devices import load_weights
 from cp_tui.predictors.lexicon import Lexicon
+from cp_tui.predictors.model import Model
 from cp_tui.text.query import Query
 
 _FEATURES_FILE = "features.txt.gz"
@@ -32,12 +32,12 @@ def word_prior(lexicon: Lexicon) -> torch.Tensor:
 
 
 class BiLstmPredictor(Predictor):
-    def __init__(self, model: Model) -> None:
-        self._device = choose_device()
-        self._lexicon = Lexicon.load(model.folder)
+    def __init__(self, model: Model, device: torch.device) -> None:
+        self._device = device
+        self._lexicon = Lexicon.load(model.folder, model.tags)
         self.words = self._lexicon.words
         names = gzip.decompress((model.folder / _FEATURES_FILE).read_bytes()).decode().split("\n")
-        self._network = BiLstm(names)
+        self._network = BiLstm(names, len(model.tags.names))
         load_weights(self._network, model.folder)
         self._network.to(self._device)
 
@@ -62,8 +62,8 @@ class BiLstmPredictor(Predictor):
         tokens = [token for query in queries for token in query.tokens]
         sentences = torch.arange(len(tokens), device=self._device).view(len(queries), -1)
         states = network(network.spell(tokens), sentences)
-        rows = [row for row, query in enumerate(queries) for _ in query.targets]
-        columns = [target for query in queries for target in query.targets]
+        rows = [row for row, query in enumerate(queries) for _ in query.asked]
+        columns = [token for query in queries for token in query.asked]
         if head == "pos-visible":
             logits = network.visible_tag(states.at_tokens()[:, rows, columns])
         elif head == "pos":
@@ -71,5 +71,5 @@ class BiLstmPredictor(Predictor):
         else:
             context = network.masked_word(states.around_tokens()[:, rows, columns])
             logits = torch.nn.functional.linear(context, *self._word_table)
-        parts = logits.log_softmax(dim=1).cpu().split([len(query.targets) for query in queries])
+        parts = logits.log_softmax(dim=1).cpu().split([len(query.asked) for query in queries])
         return [part.numpy() for part in parts]

@@ -8,7 +8,6 @@ import torch
 from torch import Tensor, nn
 
 from cp_tui.text.query import BLANK
-from cp_tui.text.tags import TAGS
 
 HIDDEN = 150
 EMBEDDING = 96
@@ -79,7 +78,7 @@ def _head(outputs: int, dropout: float) -> nn.Sequential:
 
 
 class BiLstm(nn.Module):
-    def __init__(self, feature_names: Sequence[str], dropout: float = 0.0) -> None:
+    def __init__(self, feature_names: Sequence[str], tags: int, dropout: float = 0.0) -> None:
         super().__init__()
         self._feature_ids = {name: number for number, name in enumerate(feature_names, start=1)}
         self.features = nn.EmbeddingBag(len(feature_names) + 1, EMBEDDING, mode="sum", padding_idx=0)
@@ -89,8 +88,8 @@ class BiLstm(nn.Module):
         self.dropout = nn.Dropout(dropout)
         self.left_to_right = nn.ModuleList(nn.LSTM(HIDDEN, HIDDEN, batch_first=True) for _ in range(_LAYERS))
         self.right_to_left = nn.ModuleList(nn.LSTM(HIDDEN, HIDDEN, batch_first=True) for _ in range(_LAYERS))
-        self.visible_tag = _head(len(TAGS), dropout)
-        self.masked_tag = _head(len(TAGS), dropout / 2)
+        self.visible_tag = _head(tags, dropout)
+        self.masked_tag = _head(tags, dropout / 2)
         self.masked_word = _head(EMBEDDING, dropout / 2)
         self.next_word = nn.Linear(HIDDEN, EMBEDDING)
         self.previous_word = nn.Linear(HIDDEN, EMBEDDING)

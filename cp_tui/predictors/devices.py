@@ -1,6 +1,5 @@
 """Where tensors live, and how weights are stored."""
 
-import os
 from pathlib import Path
 
 import torch
@@ -11,12 +10,11 @@ from cp_tui.errors import CpTuiError
 _WEIGHTS = "weights.safetensors"
 
 
-def choose_device(wanted: str | None = None) -> torch.device:
-    wanted = wanted or os.environ.get("CP_TUI_DEVICE") or "auto"
+def choose_device(wanted: str) -> torch.device:
     if wanted not in ("auto", "cpu", "cuda"):
-        raise CpTuiError(f"CP_TUI_DEVICE is '{wanted}'. Set it to auto, cpu or cuda.")
+        raise CpTuiError(f"CP_TUI_DEVICE is '{wanted}'.", "Set it to auto, cpu or cuda.")
     if wanted == "cuda" and not torch.cuda.is_available():
-        raise CpTuiError("PyTorch sees no CUDA device. Check `nvidia-smi`, or choose the device cpu.")
+        raise CpTuiError("PyTorch sees no CUDA device.", "Check `nvidia-smi`, or choose the device cpu.")
     if wanted == "cpu" or not torch.cuda.is_available():
         return torch.device("cpu")
     # cuDNN would otherwise run LSTMs and convolutions in TF32, and the float32 calibrations would not apply.
@@ -24,8 +22,8 @@ def choose_device(wanted: str | None = None) -> torch.device:
     return torch.device("cuda")
 
 
-def describe_gpu() -> str | None:
-    if choose_device().type != "cuda":
+def describe_gpu(device: torch.device) -> str | None:
+    if device.type != "cuda":
         return None
     return f"{torch.cuda.get_device_name()}, {torch.cuda.mem_get_info()[0] / 2**30:.1f} GB free"
 

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from cp_tui.errors import CpTuiError
 from cp_tui.predictors import forward, pretrained
 from cp_tui.predictors.cache import Arrays, cached
+from cp_tui.predictors.catalog import Catalog
 from cp_tui.predictors.pieces import PieceMaker, Pieces
 from cp_tui.seeding import digest
 
@@ -52,7 +53,7 @@ class Encoder:
         return cached(self.cache_name, keys, lambda missing: self.run({n: inputs[n] for n in missing}, layers))
 
     def run(self, inputs: dict[int, Pieces], layers: Sequence[int]) -> Iterator[dict[int, Arrays]]:
-        """Batch by batch, each input's [target, layer, width] vectors and its attention by piece, if any."""
+        """Batch by batch, each input's [asked token, layer, width] vectors and its attention by piece, if any."""
         waiting = sorted(inputs, key=lambda number: -len(inputs[number].ids))
         while waiting:
             longest = len(inputs[waiting[0]].ids)
@@ -91,6 +92,11 @@ class Encoder:
         body = _Passthrough(getattr(self.network.base_model, "embeddings", None))
         headless._modules = {**self.network._modules, self.network.base_model_prefix: body}
         return headless
+
+
+def shared_encoder(catalog: Catalog, source: str, causal: bool = False, half: bool = False) -> Encoder:
+    """One for every model of a command that is built on these weights. Nobody may train it."""
+    return catalog.once(("encoder", source, causal, half), lambda: Encoder(source, catalog.device, causal, half))
 
 
 class _Passthrough(nn.Module):

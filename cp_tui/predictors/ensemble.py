@@ -2,14 +2,28 @@
 
 from collections.abc import Sequence
 
+import msgspec
 import numpy as np
 import torch
 from torch import Tensor
 
-from cp_tui.predictors import catalog
 from cp_tui.predictors.base import Labels, Predictor
-from cp_tui.predictors.catalog import Model
+from cp_tui.predictors.model import Model
+from cp_tui.predictors.model_files import Pin
 from cp_tui.text.query import Query
+
+
+class Mix(msgspec.Struct, frozen=True):
+    """How one head is mixed from some of the members, given by their numbers. `combine` says how."""
+
+    members: list[int]
+    exponents: list[float]
+    shares: list[float]
+
+
+class EnsembleConfig(msgspec.Struct, frozen=True):
+    members: list[Pin]
+    mixes: dict[str, Mix]  # by head
 
 
 def combine(log_p: Tensor, exponents: Tensor, shares: Tensor) -> Tensor:
@@ -39,13 +53,13 @@ class Panel:
 
 
 class Ensemble(Predictor):
-    def __init__(self, model: Model) -> None:
-        self._mixes = model.config["mixes"]
-        self._panel = Panel(catalog.members(model))
+    def __init__(self, model: Model, device: torch.device) -> None:
+        self._mixes = model.read_config(EnsembleConfig).mixes
+        self._panel = Panel(model.members)
         self.words = self._panel.words
 
     def predict(self, head: str, queries: Sequence[Query]) -> list[np.ndarray]:
         mix = self._mixes[head]
-        members = self._panel.predict(head, queries, mix["members"])
-        mixed = combine(members, torch.tensor(mix["exponents"]), torch.tensor(mix["shares"]))
-        return [part.numpy() for part in mixed.split([len(query.targets) for query in queries])]
+        members = self._panel.predict(head, queries, mix.members)
+        mixed = combine(members, torch.tensor(mix.exponents), torch.tensor(mix.shares))
+        return [part.numpy() for part in mixed.split([len(query.asked) for query in queries])]

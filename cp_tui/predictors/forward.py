@@ -27,7 +27,7 @@ class Layout:
         ]
         sizes = torch.tensor([len(group) for group in groups])
         self.wanted_rows = torch.tensor([row for group in groups for row in group], device=device)
-        self.first_targets = torch.tensor([pieces.groups[0][0] for pieces in batch], device=device)
+        self.first_asked = torch.tensor([pieces.groups[0][0] for pieces in batch], device=device)
         self._group_starts = (sizes.cumsum(0) - sizes).to(device)
 
     def pack(self, grid: Tensor) -> Tensor:
@@ -53,7 +53,7 @@ def padded_pass(network: Any, layout: Layout, layers: Sequence[int]) -> Tensor:
 
 
 def packed_pass(network: Any, layout: Layout, layers: Sequence[int]) -> tuple[Tensor, Tensor]:
-    """The same vectors, and each first target's attention averaged over heads and layers.
+    """The same vectors, and each first asked token's attention averaged over heads and layers.
 
     Matrix products skip the padding, the pass stops at the last wanted layer, and there the
     feed-forward block runs only for the wanted pieces.
@@ -72,7 +72,7 @@ def packed_pass(network: Any, layout: Layout, layers: Sequence[int]) -> tuple[Te
         )
         context = scaled_dot_product_attention(queries, keys, values, attn_mask=padding)
         context = layout.pack(context.transpose(1, 2).flatten(2))
-        asking = queries[sentences, :, layout.first_targets][:, :, None] * keys.shape[-1] ** -0.5
+        asking = queries[sentences, :, layout.first_asked][:, :, None] * keys.shape[-1] ** -0.5
         attention += ((asking * keys).sum(-1) + padding[:, 0]).softmax(-1).mean(1)
         last = depth == len(blocks)
         if last:

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 
 from cp_tui.predictors.base import Distribution
-from cp_tui.predictors.catalog import Model
+from cp_tui.predictors.model import Model
 from cp_tui.predictors.phrases import best_phrases
 from cp_tui.progress import progress
 from cp_tui.tasks import Task
+from cp_tui.tasks.span import PHRASES
 from cp_tui.text.query import Query
 
 QUERIES_AT_ONCE = 128
@@ -18,13 +19,14 @@ def distributions(model: Model, task: Task, queries: Sequence[Query], doing: str
     if not queries:
         return
     predictor = model.require(task).predictor
-    labels = predictor.labels(task.head)
+    labels = predictor.labels(task)
     with progress(f"{doing} ({model.name})", len(queries)) if doing else nullcontext(lambda _: None) as advance:
         for start in range(0, len(queries), QUERIES_AT_ONCE):
             chunk = queries[start : start + QUERIES_AT_ONCE]
             for log_probabilities in predictor.predict(task.head, chunk):
                 scores = 0.0 - log_probabilities
-                yield (
-                    [best_phrases(labels, scores)] if task.joins_blanks else [Distribution(labels, s) for s in scores]
-                )
+                if task.labels is PHRASES:
+                    yield [best_phrases(labels, scores)]
+                else:
+                    yield [Distribution(labels, row) for row in scores]
             advance(len(chunk))

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from cp_tui.corpus.brown import Sentence
 from cp_tui.predictors.base import Labels
+from cp_tui.tasks.label_sets import ClosedLabels
 from cp_tui.text.query import is_word
-from cp_tui.text.tags import TAG_INDEX, TAGS
+from cp_tui.text.sentence import Sentence
 
 _FILE = "lexicon.json.gz"
 _RARE = 2
@@ -22,30 +22,34 @@ _ENDING_WEIGHT = 0.3
 
 
 class Lexicon:
-    def __init__(self, tag_counts: dict[str, dict[str, int]], listed: list[str], derived: list[str]) -> None:
+    def __init__(
+        self, tags: ClosedLabels, tag_counts: dict[str, dict[str, int]], listed: list[str], derived: list[str]
+    ) -> None:
         """`listed` words come from a dictionary and `derived` ones from inflection; training saw neither."""
+        self.tags = tags
         self.tag_counts = tag_counts
         self.listed = listed
         self.derived = derived
         self.words = Labels([*sorted(w for w in tag_counts if w.isalpha() and w != "af"), *listed, *derived])
 
     @classmethod
-    def build(cls, sentences: Iterable[Sentence], dictionary: Iterable[str]) -> "Lexicon":
+    def build(cls, sentences: Iterable[Sentence], tags: ClosedLabels, dictionary: Iterable[str]) -> "Lexicon":
         counts: dict[str, Counter[str]] = defaultdict(Counter)
         for sentence in sentences:
-            for token, tag in zip(sentence.tokens, sentence.tags, strict=True):
+            for token, tag in zip(sentence.tokens, tags.of(sentence), strict=True):
                 counts[token.lower()][tag] += 1
         listed = {word for word in dictionary if is_word(word)} - counts.keys()
-        derived = {form for word, tags in counts.items() for form in _related_forms(word, tags)}
+        derived = {form for word, seen in counts.items() for form in _related_forms(word, seen)}
         return cls(
-            {w: dict(tags) for w, tags in counts.items()},
+            tags,
+            {word: dict(seen) for word, seen in counts.items()},
             sorted(listed),
             sorted(derived - listed - counts.keys()),
         )
 
     @classmethod
-    def load(cls, folder: Path) -> "Lexicon":
-        return cls(**json.loads(gzip.decompress((folder / _FILE).read_bytes())))
+    def load(cls, folder: Path, tags: ClosedLabels) -> "Lexicon":
+        return cls(tags, **json.loads(gzip.decompress((folder / _FILE).read_bytes())))
 
     def save(self, folder: Path) -> None:
         content = {"tag_counts": self.tag_counts, "listed": self.listed, "derived": self.derived}
@@ -60,12 +64,12 @@ class Lexicon:
 
         `leave_out` holds the true tags of training tokens, which must not count towards their own answer.
         """
-        counts = np.zeros((len(words), len(TAGS)), dtype=np.float32)
+        counts = np.zeros((len(words), len(self.tags.names)), dtype=np.float32)
         for row, word in enumerate(words):
             for tag, count in self.tag_counts.get(word, {}).items():
-                counts[row, TAG_INDEX[tag]] = count
+                counts[row, self.tags.positions[tag]] = count
         if leave_out:
-            counts[np.arange(len(words)), [TAG_INDEX[tag] for tag in leave_out]] -= 1
+            counts[np.arange(len(words)), [self.tags.positions[tag] for tag in leave_out]] -= 1
         counts += _ENDING_WEIGHT * np.stack([self._guess(word) for word in words])
         return counts / counts.sum(axis=1, keepdims=True)
 
@@ -80,13 +84,13 @@ class Lexicon:
             if sum(tags.values()) <= _RARE:
                 for ending in _endings(word):
                     counts[ending].update(tags)
-        table = {"": np.full(len(TAGS), 1 / len(TAGS), dtype=np.float32)}
+        table = {"": np.full(len(self.tags.names), 1 / len(self.tags.names), dtype=np.float32)}
         for ending in sorted(counts, key=len):
             # An ending with few words would give a training token's own tag back to it.
             if counts[ending].total() >= 10:
                 smoothed = 5 * table[ending[1:]]
                 for tag, count in counts[ending].items():
-                    smoothed[TAG_INDEX[tag]] += count
+                    smoothed[self.tags.positions[tag]] += count
                 table[ending] = smoothed / smoothed.sum()
         return table
 

@@ -49,7 +49,7 @@ class PieceMaker:
             offset += len(segment) + len(BLANK)
         starts = [start for start, _ in query.spans]
         tokens = [max(bisect_right(starts, character) - 1, 0) for character in last_characters[:-1]]
-        groups = [self._pieces_of(tokens, bisect_right(starts, starts[target]) - 1) for target in query.targets]
+        groups = [self._pieces_of(tokens, bisect_right(starts, starts[token]) - 1) for token in query.asked]
         kept = self._nearest(groups, groups[-1][0] + 1 if self._causal else len(tokens))
         # A left-to-right model predicts a blank from the piece before it.
         places = {piece: place + (not self._causal) for place, piece in enumerate(kept)}
@@ -66,7 +66,7 @@ class PieceMaker:
         return list(range(bisect_right(tokens, token - 1), end)) or [min(end, len(tokens) - 1)]
 
     def _nearest(self, groups: list[list[int]], count: int) -> list[int]:
-        """All the pieces, or for an overlong input those closest to a target."""
+        """All the pieces, or for an overlong input those closest to an asked token."""
         if count <= self._room:
             return list(range(count))
         by_distance = sorted(range(count), key=lambda piece: min(abs(piece - group[0]) for group in groups))

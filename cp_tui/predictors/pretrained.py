@@ -49,9 +49,9 @@ def locate(name: str) -> Path:
     try:
         folder = Path(snapshot_download(name, allow_patterns=FILES, ignore_patterns=["*/*"], etag_timeout=10))
     except Exception as error:  # The hub client raises its own, its HTTP library's and the system's errors.
-        raise CpTuiError(f"The model {name} is not here and could not be downloaded. {remedy}") from error
+        raise CpTuiError(f"The model {name} is not here and could not be downloaded.", remedy) from error
     if not _complete(folder):
-        raise CpTuiError(f"{name} has no safetensors weights. {remedy}")
+        raise CpTuiError(f"{name} has no safetensors weights.", remedy)
     return folder
 
 

@@ -6,12 +6,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from cp_tui.predictors import catalog
 from cp_tui.predictors.base import Predictor
 from cp_tui.predictors.bilstm_network import LayerMix
-from cp_tui.predictors.catalog import Model
 from cp_tui.predictors.devices import load_weights
 from cp_tui.predictors.encoder import Encoder, stacked
+from cp_tui.predictors.model import Model
 from cp_tui.predictors.transformer import TransformerPredictor, blanks_of, by_query, in_parts
 from cp_tui.tasks.span import LONGEST
 from cp_tui.text.query import Query
@@ -44,23 +43,23 @@ class BoundaryHead(nn.Module):
 def word_places(queries: Sequence[Query], device: torch.device) -> tuple[Tensor, Tensor]:
     """For each hidden word, its query's number, and its position coded together with the span's length."""
     words = [
-        (number, LONGEST * (len(query.targets) - 1) + place)
+        (number, LONGEST * (len(query.asked) - 1) + place)
         for number, query in enumerate(queries)
-        for place in range(len(query.targets))
+        for place in range(len(query.asked))
     ]
     numbers, places = torch.tensor(words, device=device).T
     return numbers, places
 
 
 class SpanPredictor(Predictor):
-    def __init__(self, model: Model) -> None:
-        base = catalog.members(model)[0].predictor
+    def __init__(self, model: Model, device: torch.device) -> None:
+        base = model.members[0].predictor
         assert isinstance(base, TransformerPredictor)
         self._base = base
         self.words = base.words
         self._head = BoundaryHead(base.encoder)
         load_weights(self._head, model.folder)
-        self._head.to(base.encoder.device)
+        self._head.to(device)
 
     @torch.inference_mode()
     def predict(self, head: str, queries: Sequence[Query]) -> list[np.ndarray]:

@@ -7,7 +7,6 @@ from torch import Tensor, nn
 
 from cp_tui.predictors.bilstm_network import LayerMix
 from cp_tui.text.query import Query
-from cp_tui.text.tags import TAGS
 
 _SHAPES = 3
 
@@ -15,15 +14,15 @@ _SHAPES = 3
 class TagHead(nn.Module):
     """A dense head over a learned mix of layers. It corrects a prior, which is all it gives until trained."""
 
-    def __init__(self, layers: int, width: int, hidden: int, dropout: float = 0.0) -> None:
+    def __init__(self, layers: int, width: int, hidden: int, tags: int, dropout: float = 0.0) -> None:
         super().__init__()
         self.mix = LayerMix(layers)
         self.prior_weight = nn.Parameter(torch.ones(()))
-        output = nn.Linear(hidden, len(TAGS))
+        output = nn.Linear(hidden, tags)
         nn.init.zeros_(output.weight)
         nn.init.zeros_(output.bias)
         self.dropout = nn.Dropout(dropout)
-        self.dense = nn.Sequential(nn.Linear(width + len(TAGS) + _SHAPES, hidden), nn.GELU(), output)
+        self.dense = nn.Sequential(nn.Linear(width + tags + _SHAPES, hidden), nn.GELU(), output)
 
     def forward(self, vectors: Tensor, prior: Tensor, shapes: Tensor) -> Tensor:
         mixed = self.mix(nn.functional.layer_norm(vectors.float(), vectors.shape[-1:]).transpose(0, 1))
@@ -32,8 +31,8 @@ class TagHead(nn.Module):
         return (correction + self.prior_weight * (prior + 1e-7).log()).log_softmax(dim=1)
 
 
-def shapes(targets: Sequence[tuple[Query, int]], device: torch.device) -> Tensor:
+def shapes(asked: Sequence[tuple[Query, int]], device: torch.device) -> Tensor:
     """Letter case, which an uncased model never sees. Every blank has the same shape."""
-    tokens = [(query.tokens[target], target) for query, target in targets]
-    rows = [[token[0].isupper(), token.isupper(), target == 0] for token, target in tokens]
+    tokens = [(query.tokens[place], place) for query, place in asked]
+    rows = [[token[0].isupper(), token.isupper(), place == 0] for token, place in tokens]
     return torch.tensor(rows, dtype=torch.float32, device=device)

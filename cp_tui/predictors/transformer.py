@@ -1,8 +1,8 @@
 """Predictions from a pretrained language model and the small heads fitted on it."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
+import msgspec
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -10,12 +10,13 @@ from torch import Tensor, nn
 from cp_tui.errors import CpTuiError
 from cp_tui.predictors.base import Predictor
 from cp_tui.predictors.cache import Arrays, cached
-from cp_tui.predictors.catalog import Model
-from cp_tui.predictors.devices import choose_device, load_weights
-from cp_tui.predictors.encoder import Encoder, stacked
+from cp_tui.predictors.devices import load_weights
+from cp_tui.predictors.encoder import Encoder, shared_encoder, stacked
 from cp_tui.predictors.lexicon import Lexicon
+from cp_tui.predictors.model import Model
 from cp_tui.predictors.tag_head import TagHead, shapes
-from cp_tui.predictors.whole_words import WholeWords, WordHead
+from cp_tui.predictors.whole_words import WholeWords
+from cp_tui.predictors.word_head import WordHead
 from cp_tui.predictors.word_pairs import WordPairs
 from cp_tui.seeding import digest
 from cp_tui.text.query import Query
@@ -25,17 +26,27 @@ BLANKS_AT_ONCE = 32
 Blank = tuple[Query, int]
 
 
+class TransformerConfig(msgspec.Struct, frozen=True):
+    base: str
+    base_digest: str
+    causal: bool
+    fine_tuned: bool
+    masked_hidden: int
+    visible_hidden: int
+    visible_layers: list[int]
+
+
 class Heads(nn.Module):
-    def __init__(self, encoder: Encoder, config: dict[str, Any]) -> None:
+    def __init__(self, encoder: Encoder, config: TransformerConfig, tags: int) -> None:
         super().__init__()
         self.word = WordHead(encoder.network.config.vocab_size)
-        self.masked_tag = TagHead(len(encoder.top_layers), encoder.width, config["masked_hidden"], dropout=0.3)
-        self.visible_tag = TagHead(len(config["visible_layers"]), encoder.width, config["visible_hidden"], dropout=0.1)
+        self.masked_tag = TagHead(len(encoder.top_layers), encoder.width, config.masked_hidden, tags, dropout=0.3)
+        self.visible_tag = TagHead(len(config.visible_layers), encoder.width, config.visible_hidden, tags, dropout=0.1)
 
 
 def blanks_of(queries: Sequence[Query], causal: bool = False) -> list[Blank]:
-    """Each target with what the model may see of its query."""
-    return [(query.excerpt(0, t + 1) if causal else query, t) for query in queries for t in query.targets]
+    """Each asked token with what the model may see of its query."""
+    return [(query.excerpt(0, t + 1) if causal else query, t) for query in queries for t in query.asked]
 
 
 def in_parts(vectors: Tensor, blanks: Sequence[Blank]) -> Iterator[tuple[Tensor, Sequence[Blank]]]:
@@ -45,7 +56,7 @@ def in_parts(vectors: Tensor, blanks: Sequence[Blank]) -> Iterator[tuple[Tensor,
 
 
 def by_query(log_probabilities: Sequence[Tensor], queries: Sequence[Query]) -> list[np.ndarray]:
-    parts = torch.cat(list(log_probabilities)).cpu().split([len(query.targets) for query in queries])
+    parts = torch.cat(list(log_probabilities)).cpu().split([len(query.asked) for query in queries])
     return [part.numpy() for part in parts]
 
 
@@ -59,28 +70,28 @@ def every_token(query: Query) -> Query:
 
 
 class TransformerPredictor(Predictor):
-    def __init__(self, model: Model) -> None:
-        config = model.config
-        self._model = model
-        source = str(model.folder / FINE_TUNED) if config["fine_tuned"] else config["base"]
-        self.encoder = Encoder(source, choose_device(), config["causal"], model.half)
-        if self.encoder.digest != config["base_digest"]:
+    def __init__(self, model: Model, device: torch.device) -> None:
+        self._config = config = model.read_config(TransformerConfig)
+        self._fingerprint = model.fingerprint
+        source = str(model.folder / FINE_TUNED) if config.fine_tuned else config.base
+        self.encoder = shared_encoder(model.catalog, source, config.causal, model.half)
+        if self.encoder.digest != config.base_digest:
             raise CpTuiError(
-                f"The weights found for {config['base']} are not the ones that {model.name} was calibrated on. "
-                "Use the original weights, or pass your folder to --models, which calibrates it afresh."
+                f"The weights found for {config.base} are not the ones that {model.name} was calibrated on.",
+                "Use the original weights, or pass your folder to --models, which calibrates it afresh.",
             )
-        self._lexicon = Lexicon.load(model.folder)
+        self._lexicon = Lexicon.load(model.folder, model.tags)
         pairs = WordPairs.load(self._lexicon, model.folder)
-        self.whole_words = WholeWords(self.encoder.tokenizer, self._lexicon, pairs, self.encoder.device)
+        self.whole_words = WholeWords(self.encoder.tokenizer, self._lexicon, pairs, device)
         self.words = self.whole_words.words
-        self._heads = Heads(self.encoder, config)
+        self._heads = Heads(self.encoder, config, len(model.tags.names))
         load_weights(self._heads, model.folder)
-        self._heads.to(self.encoder.device)
+        self._heads.to(device)
 
     @torch.inference_mode()
     def predict(self, head: str, queries: Sequence[Query]) -> list[np.ndarray]:
         if head == "pos-visible":
-            return [tags[list(query.targets)] for query, (tags,) in zip(queries, self._tag_all(queries), strict=True)]
+            return [tags[list(query.asked)] for query, (tags,) in zip(queries, self._tag_all(queries), strict=True)]
         encoder = self.encoder
         vectors = stacked(encoder.encode(encoder.pieces(queries), encoder.top_layers), encoder.device)
         read = self._words_at if head == "word" else self._tags_at
@@ -109,15 +120,15 @@ class TransformerPredictor(Predictor):
 
         def compute(missing: list[int]) -> Iterator[dict[int, Arrays]]:
             inputs = dict(zip(missing, encoder.pieces([every_token(queries[n]) for n in missing]), strict=True))
-            for batch in encoder.run(inputs, self._model.config["visible_layers"]):
+            for batch in encoder.run(inputs, self._config.visible_layers):
                 yield {number: tag(queries[number], encoded) for number, encoded in batch.items()}
 
-        return cached(self._model.fingerprint, [digest(query.text, query.tokens) for query in queries], compute)
+        return cached(self._fingerprint, [digest(query.text, query.tokens) for query in queries], compute)
 
     def attention(self, head: str, queries: Sequence[Query]) -> list[np.ndarray] | None:
         encoder = self.encoder
         inputs = encoder.pieces(queries)
-        layers = self._model.config["visible_layers"] if head == "pos-visible" else encoder.top_layers
+        layers = self._config.visible_layers if head == "pos-visible" else encoder.top_layers
         weights = [arrays[1] for arrays in encoder.encode(inputs, layers)]
         if not weights[0].size:
             return None

@@ -10,49 +10,20 @@ import os
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from cp_tui.predictors.base import Labels
 from cp_tui.predictors.lexicon import Lexicon
+from cp_tui.predictors.word_head import Evidence, OnePieceFeatures, SeveralPiecesFeatures
 from cp_tui.predictors.word_pairs import WordPairs
 from cp_tui.text.query import Query
 
 _SHORTEST_RELATIVE = 4
 _RARE_COUNT = 3
 _TINY = 1e-30
-
-
-class Evidence(NamedTuple):
-    """Features of each word: a [blank, word] table, or anything that broadcasts to one."""
-
-    one_piece: list[Tensor]
-    several_pieces: list[Tensor]
-
-
-class WordHead(nn.Module):
-    """The weight of each feature, and each piece's usual log-probability."""
-
-    ONE_PIECE_FEATURES = 12
-    SEVERAL_PIECES_FEATURES = 21
-    usual: Tensor
-
-    def __init__(self, pieces: int) -> None:
-        super().__init__()
-        self.one_piece = nn.Parameter(torch.eye(self.ONE_PIECE_FEATURES)[0].clone())
-        self.several_pieces = nn.Parameter(-14 * torch.eye(self.SEVERAL_PIECES_FEATURES)[0])
-        self.register_buffer("usual", torch.zeros(pieces))
-
-    def forward(self, evidence: Evidence) -> Tensor:
-        parts = []
-        for features, weights in zip(evidence, (self.one_piece, self.several_pieces), strict=True):
-            logits = features[0].new_zeros(torch.broadcast_shapes(*(feature.shape for feature in features)))
-            for feature, weight in zip(features, weights, strict=True):
-                logits.addcmul_(feature, weight)
-            parts.append(logits)
-        return torch.cat(parts, dim=1).log_softmax(dim=1)
 
 
 class WholeWords:
@@ -137,7 +108,7 @@ class WholeWords:
 
     def one_piece_probabilities(self, piece_logits: Tensor, blanks: Sequence[tuple[Query, int]]) -> Tensor:
         # After a space, a piece with no space of its own would continue the previous word.
-        opens = self._tensor([not query.text[: query.spans[target][0]].endswith(" ") for query, target in blanks])
+        opens = self._tensor([not query.text[: query.spans[token][0]].endswith(" ") for query, token in blanks])
         totals = self._sum_variants(piece_logits.softmax(dim=1), opens[:, None] | self._variant_spaced) + _TINY
         return totals / totals.sum(dim=1, keepdim=True)
 
@@ -153,50 +124,56 @@ class WholeWords:
         piece_lift = piece_logits.log_softmax(dim=1) - usual
         tags = self.tag_probabilities(probabilities)
         one_counts, several_counts = self._counts
-        rare = (probabilities @ (one_counts <= _RARE_COUNT).float() + 1e-9).log()[:, None]
-        rare_lift = (word_lift @ (one_counts <= _RARE_COUNT).float())[:, None] / (one_counts <= _RARE_COUNT).sum()
-        repeated = self._repeated(blanks).split([self.one_piece_count, len(self._several)], dim=1)
+        is_rare = (one_counts <= _RARE_COUNT).float()
+        rare_mass = (probabilities @ is_rare + 1e-9).log()[:, None]
+        rare_lift = (word_lift @ is_rare)[:, None] / is_rare.sum()
+        one_repeated, several_repeated = self._by_pieces(self._repeated(blanks))
+        (one_after, several_after), (one_before, several_before) = map(self._by_pieces, self._neighbour_shares(blanks))
         first, last, piece_count = self._spellings
         (start, start_share), (end, end_share) = self._relatives
-        one_piece = [
-            log_p,
-            log_p.square() / 20,
-            usual_words,
-            (one_counts + 0.5).log(),
-            (one_counts == 0).float(),
-            (one_counts + 0.5).log() * rare / 5,
-            (one_counts + 0.5).log().square() / 10,
-            repeated[0],
-        ]
-        several_pieces = [
-            torch.ones_like(rare),
-            rare,
-            rare_lift,
-            (probabilities * log_p).sum(dim=1, keepdim=True),
-            (several_counts + 0.5).log(),
-            (several_counts == 0).float(),
-            self._derived,
-            piece_count.float().log(),
-            ((tags / self._usual_tags) @ self._tags[1].T + 1e-6).log(),
-            piece_lift[:, first],
-            piece_lift[:, first].relu(),
-            piece_lift[:, last],
-            (word_lift[:, start] - rare_lift) * start_share,
-            word_lift[:, start].relu() * start_share,
-            start_share,
-            (word_lift[:, end] - rare_lift) * end_share,
-            word_lift[:, end].relu() * end_share,
-            end_share,
-            repeated[1],
-        ]
-        for shares in self._neighbour_shares(blanks):
-            one, several = shares.split([self.one_piece_count, len(self._several)], dim=1)
-            one_piece += [
-                (one / (10 * probabilities + 1e-7)).log1p(),
-                (one * (1e5 / (one_counts + 1))).log1p(),
-            ]
-            several_pieces.append((several * (1e5 / (several_counts + 1))).log1p())
+        log_count = (one_counts + 0.5).log()
+        one_piece = OnePieceFeatures(
+            log_p=log_p,
+            log_p_squared=log_p.square() / 20,
+            usual_log_p=usual_words,
+            log_count=log_count,
+            unseen=(one_counts == 0).float(),
+            log_count_by_rare_mass=log_count * rare_mass / 5,
+            log_count_squared=log_count.square() / 10,
+            repeated=one_repeated,
+            after_previous_over_p=_over_probability(one_after, probabilities),
+            after_previous_over_count=_over_count(one_after, one_counts),
+            before_next_over_p=_over_probability(one_before, probabilities),
+            before_next_over_count=_over_count(one_before, one_counts),
+        )
+        several_pieces = SeveralPiecesFeatures(
+            constant=torch.ones_like(rare_mass),
+            rare_mass=rare_mass,
+            rare_lift=rare_lift,
+            negative_entropy=(probabilities * log_p).sum(dim=1, keepdim=True),
+            log_count=(several_counts + 0.5).log(),
+            unseen=(several_counts == 0).float(),
+            derived=self._derived,
+            log_pieces=piece_count.float().log(),
+            tag_fit=((tags / self._usual_tags) @ self._tags[1].T + 1e-6).log(),
+            first_piece_lift=piece_lift[:, first],
+            first_piece_gain=piece_lift[:, first].relu(),
+            last_piece_lift=piece_lift[:, last],
+            same_start_lift=(word_lift[:, start] - rare_lift) * start_share,
+            same_start_gain=word_lift[:, start].relu() * start_share,
+            same_start_share=start_share,
+            same_end_lift=(word_lift[:, end] - rare_lift) * end_share,
+            same_end_gain=word_lift[:, end].relu() * end_share,
+            same_end_share=end_share,
+            repeated=several_repeated,
+            after_previous_over_count=_over_count(several_after, several_counts),
+            before_next_over_count=_over_count(several_before, several_counts),
+        )
         return Evidence(one_piece, several_pieces)
+
+    def _by_pieces(self, table: Tensor) -> tuple[Tensor, ...]:
+        """A [blank, word] table's columns for the words of one piece, and for the others."""
+        return table.split([self.one_piece_count, len(self._several)], dim=1)
 
     @cached_property
     def _pair_tables(self) -> tuple[Any, Any]:
@@ -218,6 +195,14 @@ class WholeWords:
             positions = (self.words.position(token.lower()) for token in query.tokens)
             table[row, [position for position in positions if position is not None]] = 1
         return table.to(self._device)
+
+
+def _over_probability(pair_share: Tensor, probabilities: Tensor) -> Tensor:
+    return (pair_share / (10 * probabilities + 1e-7)).log1p()
+
+
+def _over_count(pair_share: Tensor, counts: Tensor) -> Tensor:
+    return (pair_share * (1e5 / (counts + 1))).log1p()
 
 
 def _word_pieces(tokenizer: Any) -> list[tuple[str, int, bool]]:

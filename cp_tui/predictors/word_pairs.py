@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from cp_tui.corpus.brown import Sentence
 from cp_tui.predictors.base import Labels
 from cp_tui.predictors.lexicon import Lexicon
+from cp_tui.text.sentence import Sentence
 
 _FILE = "word-pairs.npz"
 

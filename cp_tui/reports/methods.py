@@ -2,28 +2,31 @@
 
 from importlib.metadata import version
 
-from cp_tui.reports.tables import Result
+from cp_tui.corpora import corpus_named
+from cp_tui.evaluation.results.comparison import Comparison, CorpusComparison, StudyComparison
+from cp_tui.study.calibrations import FROM_STUDY
 from cp_tui.text.display import counted, model_title
 
 
-def paragraph(result: Result) -> str:
-    score = "randomised adaptive prediction sets (APS)" if result.get("score") == "aps" else "the score -log p"
-    models = ", ".join(f"{model_title(name)} ({fingerprint})" for name, fingerprint in result["models"].items())
+def paragraph(result: Comparison) -> str:
+    aps = isinstance(result, CorpusComparison) and result.score == "aps"
+    score = "randomised adaptive prediction sets (APS)" if aps else "the score -log p"
+    models = ", ".join(f"{model_title(name)} ({fingerprint})" for name, fingerprint in result.models.items())
     sentences = [
-        f"Sets for the task {result['task']} were built by inductive conformal prediction with {score}, "
+        f"Sets for the task {result.task} were built by inductive conformal prediction with {score}, "
         f"using cp-tui {version('cp-tui')}.",
         f"The models, each with the hash of its weights, precision and text preparation, were {models}.",
-        *(_about_study(result) if result["data"] == "study" else _about_brown(result)),
     ]
-    for target, claim in result["claims"].items():
-        rows = [row for row in result["rows"] if row["target"] == target]
-        sources = {"brown": "Brown's calibration split", "study": "the study"}
-        calibrated = dict.fromkeys(
-            f"{row['calibration_items']:,} items of {sources[row['calibrated_on']]}" for row in rows
-        )
+    if isinstance(result, StudyComparison):
+        sentences += _about_study(result)
+    elif isinstance(result, CorpusComparison):
+        sentences += _about_corpus(result)
+    for target, claim in result.claims.items():
+        rows = [row for row in result.rows if row.target == target]
+        calibrated = dict.fromkeys(f"{row.calibration_items:,} items of {_source(row.calibrated_on)}" for row in rows)
         sentences.append(
             f"Sets that should hold {claim} were calibrated on {' or '.join(calibrated)}, "
-            f"and tested on n = {rows[0]['n']:,} others."
+            f"and tested on n = {rows[0].n:,} others."
         )
     sentences.append(
         "Intervals are at 95%, given the calibration: Clopper-Pearson for shares with one value a sentence, "
@@ -32,28 +35,37 @@ def paragraph(result: Result) -> str:
     return " ".join(sentences)
 
 
-def _about_brown(result: Result) -> list[str]:
-    grouped = [f"Each {result['group']} was calibrated separately."] if result["group"] else []
-    return [f"The Brown corpus was split by {result['split']}, in cp-tui's fixed hash order.", *grouped]
+def _source(name: str) -> str:
+    return "the study" if name == FROM_STUDY else f"{corpus_named(name).title}'s calibration split"
 
 
-def _about_study(result: Result) -> list[str]:
-    facts = result["conditions"]
-    sources = " and ".join(f"{count:,} from {name}" for name, count in facts["sources"].items())
+def _about_corpus(result: CorpusComparison) -> list[str]:
+    grouped = [f"Each {result.group} was calibrated separately."] if result.group else []
+    return [
+        f"The {corpus_named(result.data).title} corpus was split by {result.split}, in cp-tui's fixed hash order.",
+        *grouped,
+    ]
+
+
+def _about_study(result: StudyComparison) -> list[str]:
+    facts = result.conditions
+    sources = " and ".join(f"{count:,} from {name}" for name, count in facts.sources.items())
     sentences = [
         f"The study's items ({sources}) were ordered at random, and each was given to calibration or test "
-        f"beforehand by a hash of its sentence and the seed {result['seed']}."
+        f"beforehand by a hash of its sentence and the seed {result.seed}."
     ]
-    if facts["judgments"]:
-        modes = ", ".join(f"{count:,} by {mode}" for mode, count in facts["modes"].items())
+    if facts.judgments:
+        modes = ", ".join(f"{count:,} by {mode}" for mode, count in facts.modes.items())
         sentences += [
-            f"There were {counted(facts['judgments'], 'judgment')} ({modes}) from "
-            f"{counted(facts['annotators'], 'annotator')}, counting an imported crowd as one.",
-            f"Of these {facts['none_fits']:,} said that no candidate fitted and {facts['skipped_or_flagged']:,} were "
+            f"There were {counted(facts.judgments, 'judgment')} ({modes}) from "
+            f"{counted(facts.annotators, 'annotator')}, counting an imported crowd as one.",
+            f"Of these {facts.none_fits:,} said that no candidate fitted and {facts.skipped_or_flagged:,} were "
             "skipped or flagged; all were kept.",
             "Each item had weight one, shared among its answers, and the threshold was the smallest score at which "
             "the weight reached (n + 1) times the confidence.",
-            f"Set marks and probabilities were visible in {facts['marks_visible']:,} judgments, whole sets were opened "
-            f"in {facts['viewed_sets']:,}, and attention was shown in {facts['viewed_attention']:,}.",
+            f"Set marks and probabilities were visible in {facts.marks_visible:,} judgments, whole sets were opened "
+            f"in {facts.viewed_sets:,}, and attention was shown in {facts.viewed_attention:,}.",
         ]
-    return sentences + ["The round was unfinished, so these figures are provisional."] * result["provisional"]
+    if result.provisional:
+        sentences.append("The round was unfinished, so these figures are provisional.")
+    return sentences

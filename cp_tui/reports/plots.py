@@ -6,84 +6,95 @@ from collections.abc import Callable
 from typing import Any
 
 import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from cp_tui.reports.tables import Result, level
+from cp_tui.evaluation.results.comparison import Comparison, StudyComparison
+from cp_tui.reports.formats import level
 from cp_tui.text.display import model_title
 
 # Okabe and Ito's colours, with a marker each, so that plots survive colour blindness and grey print.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _MARKERS = "os^Dv<>"
+Point = tuple[float, float]
 
 
-def _style(result: Result, model: str) -> dict[str, Any]:
-    number = list(result["models"]).index(model) % len(_COLOURS)
-    return {
-        "color": _COLOURS[number],
-        "marker": _MARKERS[number],
-        "markersize": 4.5,
-        "label": model_title(model),
-    }
+def _draw_series(axes: Axes, result: Comparison, model: str, points: list[Point], joined: bool = True) -> None:
+    number = list(result.models).index(model) % len(_COLOURS)
+    axes.plot(
+        *zip(*points, strict=True),
+        color=_COLOURS[number],
+        marker=_MARKERS[number],
+        markersize=4.5,
+        linestyle="-" if joined else "",
+        label=model_title(model),
+    )
 
 
-def _of(result: Result, part: str, target: str) -> list[Result]:
-    return [entry for entry in result.get(part, ()) if entry["target"] == target]
+def _lines(axes: Axes, result: Comparison, by_model: dict[str, list[Point]]) -> bool:
+    for model, points in by_model.items():
+        if points:
+            _draw_series(axes, result, model, points)
+    return any(by_model.values())
 
 
-def _lines(axes: Any, result: Result, entries: list[Result], x: str, y: str, scale: tuple[int, int]) -> bool:
-    drawn = False
-    for entry in entries:
-        if points := [(point[x] * scale[0], point[y] * scale[1]) for point in entry["points"] if point[y]]:
-            axes.plot(*zip(*points, strict=True), **_style(result, entry["model"]))
-            drawn = True
-    return drawn
-
-
-def _logarithmic(axis: Any) -> None:
+def _logarithmic(axis: Axis) -> None:
     low, high = axis.get_data_interval()
-    axis.set_major_locator(LogLocator(subs=(1,) if high > 300 * low else (1, 2, 5) if high > 4 * low else "all"))
+    if high > 300 * low:
+        axis.set_major_locator(LogLocator(subs=(1,)))
+    else:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high > 4 * low else "all"))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.6g}"))
     axis.set_minor_formatter(NullFormatter())
 
 
-def _coverage(axes: Any, result: Result, target: str) -> bool:
-    curves = _of(result, "curves", target)
-    promised = [point["confidence"] * 100 for point in curves[0]["points"]]
+def _coverage(axes: Axes, result: Comparison, target: str) -> bool:
+    curves = [curve for curve in result.curves if curve.target == target]
+    promised = [point.confidence * 100 for point in curves[0].points]
     axes.plot(promised, promised, "--", color="grey", linewidth=1, label="promised")
     axes.set(xlabel="Confidence (%)", ylabel="Coverage (%)")
-    return _lines(axes, result, curves, "confidence", "coverage", (100, 100))
+    by_model = {c.model: [(p.confidence * 100, p.coverage * 100) for p in c.points if p.coverage] for c in curves}
+    return _lines(axes, result, by_model)
 
 
-def _size(axes: Any, result: Result, target: str) -> bool:
+def _size(axes: Axes, result: Comparison, target: str) -> bool:
+    curves = [curve for curve in result.curves if curve.target == target]
     axes.set(xlabel="Confidence (%)", ylabel="Mean set size", yscale="log")
-    return _lines(axes, result, _of(result, "curves", target), "confidence", "mean_size", (100, 1))
+    by_model = {c.model: [(p.confidence * 100, p.mean_size) for p in c.points if p.mean_size] for c in curves}
+    return _lines(axes, result, by_model)
 
 
-def _growth(axes: Any, result: Result, target: str) -> bool:
-    size_label = f"Mean size of {level(result['main_confidence'])} sets"
+def _growth(axes: Axes, result: Comparison, target: str) -> bool:
+    if not isinstance(result, StudyComparison) or not result.growth:
+        return False
+    size_label = f"Mean size of {level(result.main_confidence)} sets"
     axes.set(xlabel="Judged calibration items", ylabel=size_label, xscale="log", yscale="log")
-    return _lines(axes, result, _of(result, "growth", target), "items", "mean_size", (1, 1))
+    curves = [curve for curve in result.growth if curve.target == target]
+    return _lines(axes, result, {c.model: [(p.items, p.mean_size) for p in c.points if p.mean_size] for c in curves})
 
 
-def _genres(axes: Any, result: Result, target: str) -> bool:
-    rows = [row for row in _of(result, "groups", target) if row["by"] == "genre"]
-    sizes = {row["group"]: row["n"] for row in rows}
-    for number, model in enumerate(result["models"]):
-        own = [row for row in rows if row["model"] == model]
-        places = [list(sizes).index(row["group"]) + 0.6 * ((number + 0.5) / len(result["models"]) - 0.5) for row in own]
-        ends = [[100 * end for end in row["coverage_interval"] or [row["coverage"]] * 2] for row in own]
-        style = _style(result, model)
-        axes.hlines(places, *zip(*ends, strict=True), color=style["color"], linewidth=1)
-        axes.plot([100 * row["coverage"] for row in own], places, linestyle="", **style)
-    axes.axvline(result["main_confidence"] * 100, linestyle="--", color="grey", linewidth=1)
+def _genres(axes: Axes, result: Comparison, target: str) -> bool:
+    rows = [row for row in result.groups if (row.target, row.by) == (target, "genre")]
+    sizes = {row.group: row.n for row in rows}
+    for number, model in enumerate(result.models):
+        shift = 0.6 * ((number + 0.5) / len(result.models) - 0.5)  # so that the models' bars do not overlap
+        own = [row for row in rows if row.model == model]
+        points = [(100 * (row.coverage or 0), list(sizes).index(row.group) + shift) for row in own]
+        for row, (_, place) in zip(own, points, strict=True):
+            if row.coverage_interval:
+                low, high = row.coverage_interval
+                axes.hlines(place, 100 * low, 100 * high, color=_COLOURS[number % len(_COLOURS)], linewidth=1)
+        _draw_series(axes, result, model, points, joined=False)
+    axes.axvline(result.main_confidence * 100, linestyle="--", color="grey", linewidth=1)
     axes.set_yticks(range(len(sizes)), [f"{name} ({count:,})" for name, count in sizes.items()], fontsize=8)
     axes.set(xlabel="Coverage (%), with 95% interval")
     axes.invert_yaxis()
     return True
 
 
-_PLOTS: dict[str, Callable[[Any, Result, str], bool]] = {
+_PLOTS: dict[str, Callable[[Axes, Comparison, str], bool]] = {
     "Coverage against confidence": _coverage,
     "Set size against confidence": _size,
     "Set size against the number of judgments": _growth,
@@ -91,7 +102,7 @@ _PLOTS: dict[str, Callable[[Any, Result, str], bool]] = {
 }
 
 
-def plots(result: Result, target: str) -> dict[str, str]:
+def plots(result: Comparison, target: str) -> dict[str, str]:
     """Each plot that has something to show, by caption, as a data URL."""
     found = {}
     settings: Any = {

@@ -1,4 +1,4 @@
-"""The annotation page."""
+"""The annotation page: what each key does."""
 
 import time
 from collections import deque
@@ -6,24 +6,18 @@ from statistics import median
 
 from rich.text import Text
 
-from cp_tui import levels
 from cp_tui.errors import CpTuiError
-from cp_tui.screens.candidates import draw_rows
-from cp_tui.screens.drawing import dotted, fit, spread
-from cp_tui.screens.editor import AnswerEditor, label_text
-from cp_tui.screens.ending import Ending
+from cp_tui.screens.editor import label_text
 from cp_tui.screens.guidance import Help, Introduction
+from cp_tui.screens.item_view import ItemView, heading
+from cp_tui.screens.keys import ARROWS, DIGITS, LEVEL_KEYS, PAGES, Key
 from cp_tui.screens.page import Page
-from cp_tui.screens.sentence import SentenceView
 from cp_tui.screens.sets import Level, SetsPage
-from cp_tui.screens.trying import TryPage
 from cp_tui.study.judgments import Judgment
 from cp_tui.study.sitting import Draft, Sitting
-from cp_tui.text.display import model_title, printable
+from cp_tui.text.display import model_title
 
-DIGITS = "1234567890"
-_OUTCOMES = {"n": "none", "s": "skipped", "f": "flagged"}
-_ROWS_HEIGHT = 11
+_OUTCOMES = {"s": "skipped", "f": "flagged"}
 
 
 class AnnotatePage(Page):
@@ -38,140 +32,184 @@ class AnnotatePage(Page):
         self._current = sitting.next()
         self._show(self._current)
 
+    def keys(self) -> list[Key]:
+        draft = self._draft
+        # After a blind answer Enter has two jobs in a row, so a held one must not do both.
+        enter_advances = self._sitting.mode == "blind"
+        if self.typing:
+            return [
+                Key(ARROWS, self.edit, "up down choose", works=self._task.labels.closed),
+                Key(
+                    ["enter"],
+                    self._add_typed,
+                    "enter answer" if draft.awaiting_blind_answer else "enter add",
+                    advances=enter_advances,
+                ),
+                Key(["escape"], self._stop_typing, "esc other keys"),
+            ]
+        rows, first, hidden = not draft.awaiting_blind_answer, draft.mode == "first", draft.card.hidden
+        picking = first and not draft.has_answer
+        # fmt: off
+        return [
+            Key(DIGITS, self._tick_row, "1-0 pick" if picking else "1-0 mark",
+                ("1-9, 0", "tick a row (so do the arrows with space)"), works=rows, advances=first),
+            Key(ARROWS, self._move_cursor, works=rows),
+            Key([" "], self._tick_at_cursor, works=rows, advances=first),
+            Key(["enter"], self._enter, "" if picking else "enter save",
+                ("enter", "save and move on"), works=rows, advances=enter_advances),
+            Key(["n"], self._none_fits, "n none", ("n", "none of the rows fits"), works=rows, advances=True),
+            Key(["t"], self._start_typing, "t type", ("t", "type an answer; backspace later removes it")),
+            Key(["enter"], self._start_typing, works=not rows, advances=enter_advances),
+            Key(["backspace"], self._remove_typed, works=rows),
+            Key(["s"], self._pass_over, "s skip", ("s", "skip"), advances=True),
+            Key(["f"], self._pass_over, "f flag" if hidden or not rows else "",
+                ("f", "flag the item as broken or offensive"), advances=True),
+            Key(["u", "left", "right"], self._step, "u back",
+                ("u", "go back to change an answer; right arrow goes forward")),
+            Key(["r"], lambda _: self.tell(self._reveal()), "",
+                ("r", "show the corpus's answer to the item just saved")),
+            Key(["v", "a", "o", *LEVEL_KEYS], self._refuse_models, works=rows and hidden),
+            Key(["v"], self._list_sets, "" if hidden else "v sets", ("v", "list the sets"), works=rows),
+            Key(LEVEL_KEYS, self._level.step, "", ("+ and -", "change the confidence shown"), works=rows),
+            Key(["a"], self._toggle_shading, "", ("a", "shade the sentence by the model's attention"), works=rows),
+            Key(["o"], self._try_own, "", ("o", "try a sentence of your own, which is not recorded"), works=rows),
+            Key(PAGES, self._view.sentence.scroll, "", ("pgup, pgdn", "scroll a long sentence")),
+            Key(["?"], self._help, "? help"),
+            Key(["q"], self.quit, "q quit", ("q", "quit; everything saved is safe, and you resume here")),
+        ]
+        # fmt: on
+
+    def press(self, name: str) -> None:
+        if self.failed:
+            self.tell("")
+        super().press(name)
+        if self._at_the_end:
+            self.shown()
+
+    @property
+    def _draft(self) -> Draft:
+        return self._view.draft
+
     def _show(self, draft: Draft | None) -> None:
-        self._draft = draft
-        self._cursor: int | None = None
-        self._editor = AnswerEditor(self._task)
-        self._typing = bool(draft and draft.awaiting_blind_answer)
+        self._at_the_end = draft is None
         if draft:
-            self._sentence = SentenceView(draft.card.item.query)
+            self._view = ItemView(self._task, draft)
             draft.opened_at = time.monotonic()
 
     def shown(self) -> None:
-        if not self._draft:
-            self.host.open_page(Ending(self._sitting, self.message, self._after_the_end))
+        if self._at_the_end:
+            from cp_tui.screens.ending import Ending  # Its imports would slow the start.
+
+            self.host.open_page(Ending(self._sitting, self.message, self._resume, self._reveal))
         elif not self._introduced:
             self._introduced = True
             self.host.open_page(Introduction(self._sitting))
-            self._draft.opened_at = 0
+            self._draft.opened_at = 0  # Its clock starts once the introduction has closed.
         elif not self._draft.opened_at:
             self._draft.opened_at = time.monotonic()
 
-    def _after_the_end(self, key: str) -> str | None:
-        """Handle a key for the closing page. Returns what to say there, or None once there is an item to show."""
-        if key == "r":
-            return self._reveal()
-        self._go_to(1 if key == "u" else 0)
-        return None if self._draft else "There are no more items for you yet."
+    def _resume(self, back: int) -> bool:
+        """From the closing page: whether there is an item to show that far back."""
+        self._go_to(back)
+        return not self._at_the_end
+
+    def _help(self, _name: str) -> None:
+        self.host.open_page(Help(self._sitting, self.keys()))
+
+    def _move_cursor(self, name: str) -> None:
+        view, rows = self._view, len(self._draft.card.item.candidates)
+        if view.cursor is None:
+            view.cursor = 0 if name == "down" else rows - 1
+        else:
+            view.cursor = (view.cursor + (1 if name == "down" else -1)) % rows
+
+    def _tick_at_cursor(self, _name: str) -> None:
+        self._view.cursor = self._view.cursor or 0
+        self._tick(self._draft.card.item.candidates[self._view.cursor])
+
+    def _tick_row(self, digit: str) -> None:
+        rows = self._draft.card.item.candidates
+        if DIGITS.index(digit) < len(rows):
+            self._tick(rows[DIGITS.index(digit)])
+
+    def _tick(self, label: str) -> None:
+        if self._draft.mode == "first":
+            self._draft.ticked = {label}
+            self._save("answered")
+        else:
+            self._draft.ticked ^= {label}
+
+    def _enter(self, _name: str) -> None:
+        if not self._draft.changed:
+            self._go_to(0)
+        elif self._draft.has_answer:
+            self._save("answered")
+        else:
+            self.tell("Nothing is ticked. Tick a row, or press n if none fits, t to type or s to skip.")
+
+    def _none_fits(self, _name: str) -> None:
+        self._draft.ticked.clear()
+        self._save("none")
+
+    def _pass_over(self, name: str) -> None:
+        self._save(_OUTCOMES[name])
 
     @property
     def typing(self) -> bool:
-        return self._typing
+        return self._view.typing
 
-    def advances(self, key: str) -> bool:
-        picks = bool(self._draft and self._draft.mode == "first") and key in (*DIGITS, " ")
-        if key == "enter":
-            return self._sitting.mode == "blind"
-        return not self._typing and (key in _OUTCOMES or picks)
+    def edit(self, name: str) -> None:
+        self._view.editor.press(name)
 
-    def press(self, key: str) -> None:
-        draft = self._draft
-        assert draft
-        if self.failed:
-            self.tell("")
-        if self._typing:
-            self._type(draft, key)
-        elif key == "q":
-            self.host.leave()
-        elif key == "?":
-            self.host.open_page(Help(self._sitting))
-        elif key in ("u", "left", "right"):
-            self._go_to(max(0, self._back + (-1 if key == "right" else 1)))
-        elif key == "r":
-            self.tell(self._reveal())
-        elif key in ("pageup", "pagedown"):
-            self._sentence.scroll(key)
-        elif key in ("s", "f"):
-            self._save(draft, _OUTCOMES[key])
-        elif key == "t" or draft.awaiting_blind_answer:
-            self._typing = key in ("t", "enter")
-        elif key in ("v", "a", "o", "+", "=", "-"):
-            self._consult_models(draft, key)
-        else:
-            self._mark(draft, key)
-        if not self._draft:
-            self.shown()
+    def _start_typing(self, _name: str) -> None:
+        self._view.typing = True
 
-    def _mark(self, draft: Draft, key: str) -> None:
-        rows = draft.card.item.candidates
-        if key in ("up", "down"):
-            start, step = (0, -1) if key == "up" else (-1, 1)
-            self._cursor = ((start if self._cursor is None else self._cursor) + step) % len(rows)
-        elif key == " ":
-            self._cursor = self._cursor or 0
-            self._tick(draft, rows[self._cursor])
-        elif key in list(DIGITS[: len(rows)]):
-            self._tick(draft, rows[DIGITS.index(key)])
-        elif key == "backspace" and draft.typed:
-            draft.typed.pop()
-        elif key == "n":
-            draft.ticked.clear()
-            self._save(draft, "none")
-        elif key == "enter" and draft.earlier and not draft.changed:
-            self._go_to(0)
-        elif key == "enter" and draft.has_answer:
-            self._save(draft, "answered")
-        elif key == "enter":
-            self.tell("Nothing is ticked. Tick a row, or press n if none fits, t to type or s to skip.")
+    def _stop_typing(self, _name: str) -> None:
+        self._view.typing = False  # The text stays, since an Escape can be line noise.
 
-    def _tick(self, draft: Draft, label: str) -> None:
-        if draft.mode == "first":
-            draft.ticked = {label}
-            self._save(draft, "answered")
-        else:
-            draft.ticked ^= {label}
+    def _add_typed(self, _name: str) -> None:
+        draft, label = self._draft, self._view.editor.answer()
+        if label and draft.awaiting_blind_answer:
+            self._sitting.answer_blind(draft, label)
+        elif label in draft.card.item.candidates:
+            draft.ticked = {label} if draft.mode == "first" else draft.ticked | {label}
+        elif label and label not in draft.typed:
+            draft.typed.append(label)
+        self._view.editor.clear()
+        self._view.typing = draft.awaiting_blind_answer
 
-    def _type(self, draft: Draft, key: str) -> None:
-        if key == "escape":  # The text stays, since an Escape can be line noise.
-            self._typing = False
-        elif key != "enter":
-            self._editor.press(key)
-        else:
-            label = self._editor.answer()
-            if label and draft.awaiting_blind_answer:
-                self._sitting.answer_blind(draft, label)
-            elif label in draft.card.item.candidates:
-                draft.ticked = {label} if draft.mode == "first" else draft.ticked | {label}
-            elif label and label not in draft.typed:
-                draft.typed.append(label)
-            self._editor.clear()
-            self._typing = draft.awaiting_blind_answer
+    def _remove_typed(self, _name: str) -> None:
+        del self._draft.typed[-1:]
 
-    def _consult_models(self, draft: Draft, key: str) -> None:
-        if draft.card.hidden:
-            self.tell("This study keeps the models out of sight.")
-        elif key == "v":
-            draft.helpers.add("sets")
-            self.host.open_page(SetsPage(self._task, draft.card, self._level))
-        elif key == "o":
-            self.host.open_page(TryPage(self._sitting, self._level))
-        elif key == "a" and not draft.card.attention:
+    def _refuse_models(self, _name: str) -> None:
+        self.tell("This study keeps the models out of sight.")
+
+    def _list_sets(self, _name: str) -> None:
+        self._draft.helpers.add("sets")
+        self.host.open_page(SetsPage(self._task, self._draft.card, self._level))
+
+    def _try_own(self, _name: str) -> None:
+        from cp_tui.screens.trying import TryPage  # Its imports would slow the start.
+
+        self.host.open_page(TryPage(self._sitting, self._level))
+
+    def _toggle_shading(self, _name: str) -> None:
+        if not (attention := self._draft.card.attention):
             self.tell("No model in this study has attention to show.")
-        elif key == "a":
-            self._shading = not self._shading
-            draft.helpers.add("attention")
-            name = model_title(draft.card.attention[0]) if draft.card.attention else ""
-            self.tell(f"Shaded by {name}'s attention: a hint, not an explanation. a turns it off." * self._shading)
-        else:
-            self._level.press(key)
+            return
+        self._shading = not self._shading
+        self._draft.helpers.add("attention")
+        hint = f"Shaded by {model_title(attention.model)}'s attention: a hint, not an explanation. a turns it off."
+        self.tell(hint if self._shading else "")
 
-    def _save(self, draft: Draft, outcome: str) -> None:
+    def _save(self, outcome: str) -> None:
+        draft = self._draft
         if self._shading and draft.card.attention and not draft.awaiting_blind_answer:
             draft.helpers.add("attention")
         try:
             judgment, following = self._sitting.save(draft, outcome, self._level.value)
         except CpTuiError as error:
-            raise CpTuiError(f"Not saved. {error}") from error
+            raise CpTuiError(f"Not saved. {error.cause}", error.remedy) from error
         if not draft.earlier:
             self._seconds.append(judgment.seconds or 0)
             self._current = following
@@ -187,91 +225,37 @@ class AnnotatePage(Page):
         if judgment.surplus:
             return f"{receipt}. That item had gone to a colleague meanwhile, so it is kept but not counted."
         revealable = draft.card.item.original and not draft.earlier
-        return f"{receipt}.  r shows the corpus's {self._task.noun}." if revealable else f"{receipt}."
+        return f"{receipt}.  r shows the corpus's {self._task.labels.noun}." if revealable else f"{receipt}."
 
     def _reveal(self) -> str:
         original = self._sitting.reveal(max(1, self._back))
         if original is None:
             return "There is no saved item with a known answer to show."
         which = "this item" if self._back else "your last item"
-        return f"The corpus's {self._task.noun} for {which}: {label_text(self._task, original).plain}"
+        return f"The corpus's {self._task.labels.noun} for {which}: {label_text(self._task, original).plain}"
+
+    def _step(self, name: str) -> None:
+        self._go_to(max(0, self._back - 1) if name == "right" else self._back + 1)
 
     def _go_to(self, back: int) -> None:
         if not back:
             self._current = self._current or self._sitting.next()
         draft = self._sitting.revisit(back) if back else self._current
+        on_show = None if self._at_the_end else self._draft
         if back and not draft:
             self.tell("There is no earlier answer.")
-        elif draft is not self._draft:
+        elif draft is not on_show:
             self._back = back
             self._show(draft)
-            earlier = draft.earlier if draft else None
-            was = f" ({earlier.outcome.replace('none', 'none fits')})" if earlier and not earlier.accepted else ""
-            self.tell(f"Your earlier answer{was}. Change it, or press enter to return." if earlier else "")
+            self.tell(_about_earlier(draft.earlier) if draft and draft.earlier else "")
 
     def draw(self, width: int, height: int) -> list[Text]:
-        draft = self._draft
-        assert draft
-        card, blind = draft.card, draft.awaiting_blind_answer
-        if blind or (self._typing and self._task.tagged and self._editor.text.strip()):
-            rows = [
-                Text("   Your own answer comes first." if blind else "", "bold"),
-                *self._editor.completions(width),
-            ]
-        else:
-            rows = draw_rows(self._task, draft, self._level.value, self._cursor, width)
-        rows += [Text()] * (_ROWS_HEIGHT - len(rows))
-        bottom = [self._answer_line(draft, width), *self.footer(self._keys(draft), width)]
-        attention = card.attention[1] if card.attention and self._shading and not blind else None
-        sentence = self._sentence.draw(width, max(1, height - 2 - len(rows) - max(4, len(bottom))), attention)
-        top = [*self._heading(draft, width), *sentence, *rows, bottom[0]]
-        return top + [Text()] * (height - len(top) - len(bottom) + 1) + bottom[1:]
+        pace = median(self._seconds) if self._seconds else None
+        top = heading(self._sitting, self._draft, self._back, pace, self._level.value, width)
+        return self._view.draw(top, self.footer(width), self._level.value, self._shading, width, height)
 
-    def _heading(self, draft: Draft, width: int) -> list[Text]:
-        sitting, card = self._sitting, draft.card
-        place = f"{sitting.judged + 1 - self._back:,} of {sitting.length:,}"
-        pace = f"{median(self._seconds):.1f} s each" if self._seconds else ""
-        name = fit(Text(printable(sitting.study.path.name)), max(12, width - 62)).plain.rstrip()
-        concealed = card.hidden or draft.awaiting_blind_answer
-        practice = "Practice, not counted" if card.item.role == "practice" else ""
-        claim = card.calibration.claim + (", provisional" if card.calibration.provisional else "")
-        return [
-            spread(
-                dotted("cp-tui", name, self._task.name, place, pace),
-                "" if concealed else f"{levels.percent(self._level.value)} sets",
-                width,
-                "bold reverse",
-            ),
-            spread(
-                dotted(practice, card.item.genre),
-                "" if concealed or practice else f"for {claim}",
-                width,
-                "dim",
-            ),
-        ]
 
-    def _answer_line(self, draft: Draft, width: int) -> Text:
-        if self._typing:
-            return self._editor.draw("Describe a tag:" if self._task.tagged else f"Your {self._task.noun}:", width)
-        if own := [*filter(None, [draft.unaided]), *draft.typed]:
-            return fit(Text(f"   Your own: {printable(', '.join(own))}", "bold green"), width)
-        if self._task.tagged and self._cursor is not None:
-            return Text("   ") + label_text(self._task, draft.card.item.candidates[self._cursor])
-        concealed = draft.card.hidden or draft.awaiting_blind_answer
-        reasons = [(model_title(c.name), c.why(self._level.value)) for c in ([] if concealed else draft.card.columns)]
-        grouped = {why: [name for name, other in reasons if other == why] for _, why in reasons if why}
-        return fit(
-            Text("   " + "; ".join(f"{', '.join(names)}: {why}" for why, names in grouped.items()), "dim"),
-            width,
-        )
-
-    def _keys(self, draft: Draft) -> str:
-        if self._typing:
-            choose = "up down choose  " if self._task.tagged else ""
-            return f"{choose}enter {'answer' if draft.awaiting_blind_answer else 'add'}  esc other keys"
-        if draft.awaiting_blind_answer:
-            return "t type  s skip  f flag  u back  ? help  q quit"
-        marking = "1-0 pick" if draft.mode == "first" and not draft.has_answer else "1-0 mark  enter save"
-        return (
-            f"{marking}  n none  t type  s skip  u back  {'f flag' if draft.card.hidden else 'v sets'}  ? help  q quit"
-        )
+def _about_earlier(earlier: Judgment) -> str:
+    outcome = "none fits" if earlier.outcome == "none" else earlier.outcome
+    was = "" if earlier.accepted else f" ({outcome})"
+    return f"Your earlier answer{was}. Change it, or press enter to return."

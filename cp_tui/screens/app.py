@@ -2,7 +2,6 @@
 
 import os
 import signal
-import sqlite3
 import threading
 import time
 from collections.abc import Callable
@@ -18,12 +17,11 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from cp_tui.errors import CpTuiError
-from cp_tui.screens.held_keys import QUIET_SECONDS, RepeatGuard
+from cp_tui.screens.held_keys import QUIET_SECONDS
 from cp_tui.screens.page import Page
+from cp_tui.screens.stack import PageStack
 from cp_tui.study import backups
-from cp_tui.study.file import explain
 
-_SMALLEST = (60, 20)
 _FIRST_BACKUP_SECONDS = 5
 _BACKUP_CHECK_SECONDS = 60
 
@@ -54,96 +52,56 @@ class Redraw(Message):
     pass
 
 
+class _AppStack(PageStack):
+    def __init__(self, study: Path, app: App[None]) -> None:
+        super().__init__(study)
+        self._app = app
+
+    def leave(self) -> None:
+        super().leave()
+        self._app.exit()
+
+    def in_background(self, work: Callable[[], object]) -> None:
+        def work_then_redraw() -> None:
+            work()
+            self._app.post_message(Redraw())
+
+        threading.Thread(target=work_then_redraw, daemon=True).start()
+
+
 class PageApp(App[None]):
     ENABLE_COMMAND_PALETTE = False
     CSS = "Screen { background: ansi_default; color: ansi_default; overflow: hidden hidden; }"
 
     def __init__(self, first: Page, study: Path) -> None:
         super().__init__(ansi_color=True)
-        self.pages: list[Page] = []
+        self.stack = _AppStack(study, self)
         self.canvas = Canvas()
         self._first = first
         self._study = study
-        self._guard = RepeatGuard()
-        self._leaving = False
-        self._failed_at = 0.0
 
     def compose(self) -> ComposeResult:
         yield self.canvas
 
     def on_mount(self) -> None:
-        self.open_page(self._first)
+        self.stack.open_page(self._first)
         self.redraw()
-        self.set_interval(QUIET_SECONDS / 3, self._release_when_quiet)
+        self.set_interval(QUIET_SECONDS / 3, self._release_if_quiet)
         threading.Thread(target=self._keep_backups, daemon=True).start()
-
-    def open_page(self, page: Page) -> None:
-        page.host = self
-        self.pages.append(page)
-        page.shown()
-
-    def close_page(self) -> None:
-        self.pages.pop().closed()
-        self.pages[-1].shown()
-
-    def leave(self) -> None:
-        self._leaving = True
-        self.exit()
-
-    def close_all(self) -> None:
-        for page in reversed(self.pages):
-            page.closed()
-
-    def in_background(self, work: Callable[[], object]) -> None:
-        def work_then_redraw() -> None:
-            work()
-            self.post_message(Redraw())
-
-        threading.Thread(target=work_then_redraw, daemon=True).start()
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key):
-            self._key_arrived(_key_name(event), event.time)
+            self.stack.key_arrived(_key_name(event), event.time)
         elif isinstance(event, events.Paste):
-            # Pasted text is only ever text: outside a typing field its letters would be commands.
-            for character in " ".join(event.text.split()) if self.pages[-1].typing else "":
-                self._press(character)
+            self.stack.paste(event.text)
         else:
             await super().on_event(event)
             return
         self.redraw()
 
-    def _key_arrived(self, key: str, now: float) -> None:
-        # Keys that were already waiting when a save failed were meant for the next item, not this one.
-        if now < self._failed_at or self._guard.holds_back(key, now):
-            return
-        self._release()
-        if key in ("ctrl+c", "ctrl+q"):
-            self.leave()
-        elif self.pages[-1].advances(key):
-            self._guard.watch(key, now)
-        self._press(key)
-
-    def _release(self) -> None:
-        keys, was_held = self._guard.release()
-        for key in keys:
-            self._press(key)
-        if was_held:
-            self.pages[-1].tell("A held key counts once. Press it afresh for each item.")
-
-    def _release_when_quiet(self) -> None:
-        if self._guard.quiet(time.monotonic()):
-            self._release()
+    def _release_if_quiet(self) -> None:
+        if self.stack.release_if_quiet(time.monotonic()):
             self.redraw()
-
-    def _press(self, key: str) -> None:
-        try:
-            if not self._leaving:
-                self.pages[-1].press(key)
-        except (CpTuiError, sqlite3.Error) as error:
-            problem = explain(error, self._study) if isinstance(error, sqlite3.Error) else error
-            self.pages[-1].tell(str(problem), failed=True)
-            self._failed_at = time.monotonic()
 
     def on_resize(self, event: events.Resize) -> None:
         self.call_later(self.redraw)
@@ -152,14 +110,8 @@ class PageApp(App[None]):
         self.redraw()
 
     def redraw(self) -> None:
-        width, height = self.size
-        if not self.pages:
-            return
-        if width < _SMALLEST[0] or height < _SMALLEST[1]:
-            lines = [Text("Enlarge the terminal"), Text("to 80 by 24.")]
-        else:
-            lines = self.pages[-1].draw(width, height)
-        self.canvas.show([*lines, *[Text()] * height][:height], width)
+        if self.stack.pages:
+            self.canvas.show(self.stack.draw(*self.size), self.size.width)
 
     def _keep_backups(self) -> None:
         time.sleep(_FIRST_BACKUP_SECONDS)
@@ -167,7 +119,7 @@ class PageApp(App[None]):
             try:
                 backups.back_up_if_due(self._study)
             except (CpTuiError, OSError) as error:
-                self.pages[-1].tell(f"Answers are saved, but the automatic backup failed: {error}")
+                self.stack.front.tell(f"Answers are saved, but the automatic backup failed: {error}")
                 self.post_message(Redraw())
                 time.sleep(backups.AUTOMATIC_SECONDS)
             time.sleep(_BACKUP_CHECK_SECONDS)
@@ -188,15 +140,15 @@ def run(first: Page, study: Path) -> int:
         # Textual would spin for ever on a dead terminal. Every answer is already committed.
         while os.isatty(0):
             time.sleep(0.5)
-        app.close_all()
+        app.stack.close_all()
         os._exit(1)
 
     threading.Thread(target=exit_when_the_terminal_is_gone, daemon=True).start()
-    signal.signal(signal.SIGTERM, lambda *_: app.call_later(app.leave))
+    signal.signal(signal.SIGTERM, lambda *_: app.call_later(app.stack.leave))
     try:
         app.run(mouse=False)
     finally:
-        app.close_all()
+        app.stack.close_all()
     with suppress(CpTuiError, OSError):  # `doctor` reports on backups; leaving must not fail over one.
         backups.back_up_if_due(study)
     return app.return_code or 0

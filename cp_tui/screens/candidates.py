@@ -13,13 +13,16 @@ from cp_tui.tasks import Task
 from cp_tui.text.display import counted, model_title
 
 _ROW_START = 7
+_WIDEST_COLUMN = 32
 
 
 def set_size(column: Column, level: Fraction, task: Task) -> str:
     size = column.size(level)
     if math.isnan(size):
-        return f"{len(column.prediction.scores)}+ {task.noun}s"
-    return "everything" if math.isinf(size) else counted(int(size), task.noun) if size else "empty"
+        return f"{len(column.prediction.scores)}+ {task.labels.noun}s"
+    if math.isinf(size):
+        return "everything"
+    return counted(int(size), task.labels.noun) if size else "empty"
 
 
 def _verdict(column: Column, label: str, level: Fraction, width: int) -> Text:
@@ -30,15 +33,22 @@ def _verdict(column: Column, label: str, level: Fraction, width: int) -> Text:
     return fit(Text.assemble(("in  ", "bold"), (drawn, "green"), f" {probability(share)}"), width)
 
 
+def _widths(task: Task, headings: list[list[str]], width: int) -> tuple[int, int]:
+    """For the labels, and for each model's column. A label with a description takes room from the columns."""
+    narrowest_column, widest_label = (16, 64) if task.labels.closed else (22, 36)
+    count = max(1, len(headings))
+    wanted = max(narrowest_column, (width - 60) // count, *(len(part) + 2 for parts in headings for part in parts))
+    each = min(wanted, _WIDEST_COLUMN, (width - 30) // count)
+    return min(width - _ROW_START - each * len(headings), widest_label), each
+
+
 def draw_rows(task: Task, draft: Draft, level: Fraction, cursor: int | None, width: int) -> list[Text]:
     card = draft.card
     columns = [] if card.hidden else card.columns
     headings = [[model_title(column.name), set_size(column, level, task)] for column in columns]
     if len(columns) <= 2:
         headings = [[": ".join(parts)] for parts in headings]
-    natural = max([len(part) + 2 for parts in headings for part in parts] + [16 if task.tagged else 22])
-    each = min(max(natural, (width - 60) // max(1, len(columns))), 32, (width - 30) // max(1, len(columns)))
-    label_width = min(width - _ROW_START - each * len(columns), 64 if task.tagged else 36)
+    label_width, each = _widths(task, headings, width)
 
     question = "Pick the first that fits." if draft.mode == "first" else task.question
     lines = []

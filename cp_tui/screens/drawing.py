@@ -44,12 +44,14 @@ def dotted(*parts: object) -> str:
 
 
 def bar(share: float, cells: int) -> str:
-    eighths = max(1, round(share * cells * 8))
-    return glyph("█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8].strip(), "#" * round(share * cells) or ".")
+    whole, eighths = divmod(max(1, round(share * cells * 8)), 8)
+    return glyph("█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip(), "#" * round(share * cells) or ".")
 
 
 def probability(value: float) -> str:
-    return "1.0" if value >= 0.995 else f"{value:.2f}"[1:] if value >= 0.005 else "<.01"
+    if value >= 0.995:
+        return "1.0"
+    return f"{value:.2f}".removeprefix("0") if value >= 0.005 else "<.01"
 
 
 def row_start(number: int, ticked: bool, at_cursor: bool) -> Text:

@@ -7,7 +7,6 @@ from cp_tui import limits
 from cp_tui.errors import CpTuiError
 from cp_tui.screens.drawing import fit
 from cp_tui.tasks import Task
-from cp_tui.text import tags
 from cp_tui.text.display import printable
 
 _COMPLETIONS = 10
@@ -50,7 +49,7 @@ class Editor:
 
 
 class AnswerEditor(Editor):
-    """An answer for a task. Tags complete from their names, descriptions and examples."""
+    """An answer for a task. Closed labels complete from their names and descriptions."""
 
     def __init__(self, task: Task) -> None:
         super().__init__(limits.ANSWER_CHARACTERS)
@@ -58,7 +57,7 @@ class AnswerEditor(Editor):
         self._choice = 0
 
     def _completions(self) -> list[str]:
-        return tags.matching(self.text)[:_COMPLETIONS] if self._task.tagged and self.text.strip() else []
+        return self._task.labels.matching(self.text)[:_COMPLETIONS]
 
     def press(self, key: str) -> None:
         step = {"down": 1, "tab": 1, "up": -1}.get(key)
@@ -67,26 +66,17 @@ class AnswerEditor(Editor):
 
     def answer(self) -> str | None:
         """The label typed, or None for an empty line."""
-        if not self.text.strip():
-            return None
-        if not self._task.tagged:
-            return self._task.label(self.text)
-        if not self._completions():
-            raise CpTuiError("No tag matches that. Try words such as noun, past or plural.")
-        return self._completions()[self._choice]
+        return self._task.labels.choose(self.text, self._choice) if self.text.strip() else None
 
     def completions(self, width: int) -> list[Text]:
-        return [
-            fit(
-                Text.assemble(" > " if chosen else "   ", label_text(self._task, tag), style="reverse" * chosen),
-                width - 1,
-            )
-            for number, tag in enumerate(self._completions())
-            for chosen in [number == self._choice]
-        ]
+        lines = []
+        for number, label in enumerate(self._completions()):
+            start, style = (" > ", "reverse") if number == self._choice else ("   ", "")
+            lines.append(fit(Text.assemble(start, label_text(self._task, label), style=style), width - 1))
+        return lines
 
 
 def label_text(task: Task, label: str) -> Text:
-    if task.tagged and label in tags.TAG_INDEX:
-        return Text.assemble((f"{label:<4} ", "bold"), tags.explain(label))
+    if explanation := task.labels.explain(label):
+        return Text.assemble((f"{printable(label):<4} ", "bold"), printable(explanation))
     return Text(printable(label))

@@ -2,32 +2,51 @@
 
 import shlex
 from collections.abc import Callable
-from typing import Any
 
 from rich.text import Text
 
 from cp_tui import paths
 from cp_tui.errors import CpTuiError
+from cp_tui.evaluation.results.calibrations import HeldOut, Recalibration
 from cp_tui.screens.drawing import paragraphs
 from cp_tui.screens.helper_process import HelperProcess
+from cp_tui.screens.keys import Key
 from cp_tui.screens.page import Reader
 from cp_tui.study.sitting import Sitting
+from cp_tui.tasks import WORD
 from cp_tui.text.display import counted, model_title
 
 
 class Ending(Reader):
     title = "The queue is finished"
-    keys = "u back  enter look for more items  q quit"
 
-    def __init__(self, sitting: Sitting, receipt: str, delegate: Callable[[str], str | None]) -> None:
+    def __init__(
+        self, sitting: Sitting, receipt: str, resume: Callable[[int], bool], reveal: Callable[[], str]
+    ) -> None:
         self._sitting = sitting
-        self._delegate = delegate
+        self._resume = resume
+        self._reveal = reveal
         self._helper: HelperProcess | None = None
         self._effect = "Working out what the judgments do to the sets..."
         self.tell(receipt)
 
+    def keys(self) -> list[Key]:
+        return [
+            Key(["u"], lambda _: self._return_to(back=1), "u back"),
+            Key(["enter"], lambda _: self._return_to(back=0), "enter look for more items"),
+            Key(["r"], lambda _: self.tell(self._reveal())),
+            Key(["q"], self.quit, "q quit"),
+            self.scroll_keys(),
+        ]
+
+    def _return_to(self, back: int) -> None:
+        if self._resume(back):
+            self.host.close_page()
+        else:
+            self.tell("There are no more items for you yet.")
+
     def shown(self) -> None:
-        if self._sitting.settings["hide_models"]:
+        if self._sitting.settings.hide_models:
             self._effect = "This study keeps the models out of sight, so your lab lead has the results."
         else:
             wanted = ("--confidence", str(float(self._sitting.task.confidence)), "--since-brown")
@@ -40,19 +59,9 @@ class Ending(Reader):
 
     def _read_effect(self, helper: HelperProcess) -> None:
         try:
-            self._effect = _describe(helper.answer(), self._sitting.task.noun)
+            self._effect = _describe(helper.answer(Recalibration), self._sitting.task.labels.noun)
         except CpTuiError as error:
             self._effect = str(error)
-
-    def press(self, key: str) -> None:
-        if key == "q":
-            self.host.leave()
-        elif key not in ("u", "r", "enter"):
-            self.scroll(key)
-        elif (message := self._delegate(key)) is None:
-            self.host.close_page()
-        else:
-            self.tell(message)
 
     def body(self, width: int) -> list[Text]:
         sitting = self._sitting
@@ -61,35 +70,37 @@ class Ending(Reader):
             "cp-tui compare-models    puts the models side by side",
             "cp-tui prepare           adds another round of items",
         ]
-        flags = [] if sitting.study.path == paths.default_study().resolve() else ["--study", str(sitting.study.path)]
-        flags += [] if sitting.task.name == "word" else ["--task", sitting.task.name]
-        steps += [f"Give each of them {shlex.join(flags)}"] if flags else []
+        flags = []
+        if sitting.study.path != paths.default_study().resolve():
+            flags += ["--study", str(sitting.study.path)]
+        if sitting.task is not WORD:
+            flags += ["--task", sitting.task.name]
+        if flags:
+            steps.append(f"Give each of them {shlex.join(flags)}")
         thanks = f"Thank you. You have judged {counted(sitting.judged, 'item')}, and every answer is saved."
         return paragraphs("\n".join(["", thanks, "", self._effect, "", "# How to go on", *steps]), width)
 
 
-def _describe(result: dict[str, Any], noun: str) -> str:
-    def figures(side: dict[str, Any] | None) -> str:
-        if not side or side["coverage"] is None:
-            return "-"
-        size = (
-            "everything"
-            if side["everything"]
-            else "?"
-            if side["mean_size"] is None
-            else f"{side['mean_size']:,.1f} {noun}s"
-        )
-        return f"{size}, {side['coverage']:.0%} right"
+def _figures(held_out: HeldOut | None, noun: str) -> str:
+    if not held_out or held_out.coverage is None:
+        return "-"
+    if held_out.everything:
+        size = "everything"
+    elif held_out.mean_size is None:
+        size = "?"
+    else:
+        size = f"{held_out.mean_size:,.1f} {noun}s"
+    return f"{size}, {held_out.coverage:.0%} right"
 
-    rows = result["rows"]
-    lines = [f"# What the judgments do to the {rows[0]['confidence']:.0%} sets", f"{'':12}{'Before':31}After"]
-    lines += [f"{model_title(row['model']):<11} {figures(row['before']):<30} {figures(row['after'])}" for row in rows]
-    return "\n".join(
-        [
-            *lines,
-            "",
-            f"These are mean sizes on {counted(result['test_items'], 'held-out item')}. A set is right if it holds "
-            f"{result['claim']}; that share is a lower bound, since only ten rows were judged."
-            + (" The figures are provisional until the round is finished." if result["provisional"] else ""),
-        ]
+
+def _describe(result: Recalibration, noun: str) -> str:
+    lines = [f"# What the judgments do to the {result.rows[0].confidence:.0%} sets", f"{'':12}{'Before':31}After"]
+    for row in result.rows:
+        lines.append(f"{model_title(row.model):<11} {_figures(row.before, noun):<30} {_figures(row.after, noun)}")
+    meaning = (
+        f"These are mean sizes on {counted(result.test_items, 'held-out item')}. A set is right if it holds "
+        f"{result.claim}; that share is a lower bound, since only ten rows were judged."
     )
+    if result.provisional:
+        meaning += " The figures are provisional until the round is finished."
+    return "\n".join([*lines, "", meaning])

@@ -10,7 +10,9 @@ from typing import Protocol
 
 from rich.text import Text
 
+from cp_tui.screens import keys
 from cp_tui.screens.drawing import notice, wrap
+from cp_tui.screens.keys import ARROWS, PAGES, Key
 
 
 class Host(Protocol):
@@ -30,19 +32,28 @@ class Page(ABC):
     failed = False
 
     @abstractmethod
-    def press(self, key: str) -> None:
-        """`key` is a printable character, or a name such as "enter" or "pagedown"."""
+    def keys(self) -> list[Key]:
+        """In the order of the footer."""
 
     @abstractmethod
     def draw(self, width: int, height: int) -> list[Text]: ...
+
+    def press(self, name: str) -> None:
+        if key := keys.find(self.keys(), name):
+            key.action(name)
+        elif self.typing:
+            self.edit(name)
 
     @property
     def typing(self) -> bool:
         return False
 
-    def advances(self, key: str) -> bool:
-        """Whether this key can save and move on, and so must not repeat when held."""
-        return False
+    def edit(self, name: str) -> None:  # noqa: B027
+        """While typing, this gets every key that is not in the table."""
+
+    def advances(self, name: str) -> bool:
+        key = keys.find(self.keys(), name)
+        return bool(key and key.advances)
 
     def shown(self) -> None:  # noqa: B027
         """Called whenever the page comes to the front."""
@@ -53,42 +64,42 @@ class Page(ABC):
     def tell(self, message: str, failed: bool = False) -> None:
         self.message, self.failed = message, failed
 
-    def footer(self, keys: str, width: int) -> list[Text]:
-        return [*wrap(notice(self.message, self.failed), width, indent=1)[:4], Text(f" {keys}", "dim")]
+    def close(self, _name: str) -> None:
+        self.host.close_page()
+
+    def quit(self, _name: str) -> None:
+        self.host.leave()
+
+    def footer(self, width: int, before_hints: str = "") -> list[Text]:
+        message = wrap(notice(self.message, self.failed), width, indent=1)[:4]
+        return [*message, Text(f" {before_hints}{keys.hints(self.keys())}", "dim")]
 
 
-class Reader(Page):
+class Scrolling(Page):
+    top = 0
+    page_height = 1
+
+    def scroll_keys(self, hint: str = "") -> Key:
+        return Key((*ARROWS, *PAGES), self.scroll, hint)
+
+    def scroll(self, name: str) -> None:
+        page = self.page_height
+        self.top += {"down": 1, "up": -1, "pagedown": page, " ": page, "pageup": -page}[name]
+
+
+class Reader(Scrolling):
     """Text that scrolls, under a title."""
 
     title = ""
-    keys = "enter close"
-    _top = 0
-    _page_height = 1
 
     @abstractmethod
     def body(self, width: int) -> list[Text]: ...
 
-    def scroll(self, key: str) -> bool:
-        steps = {"down": 1, "up": -1, "pagedown": self._page_height, "pageup": -self._page_height}
-        self._top += steps.get(key, 0)
-        return key in steps
-
-    def press(self, key: str) -> None:
-        if key in ("enter", "escape", "q", "?"):
-            self.host.close_page()
-        else:
-            self.scroll("pagedown" if key == " " else key)
-
     def draw(self, width: int, height: int) -> list[Text]:
         lines = self.body(width)
-        self._page_height = room = max(1, height - 1 - len(self.footer("", width)))
-        self._top = max(0, min(self._top, len(lines) - room))
-        visible = lines[self._top : self._top + room]
-        more = f"pgup pgdn scroll ({self._top + len(visible)} of {len(lines)})  " if len(lines) > room else ""
+        self.page_height = room = max(1, height - 1 - len(self.footer(width)))
+        self.top = max(0, min(self.top, len(lines) - room))
+        visible = lines[self.top : self.top + room]
+        more = f"pgup pgdn scroll ({self.top + len(visible)} of {len(lines)})  " if len(lines) > room else ""
         padding = [Text()] * (room - len(visible))
-        return [
-            Text(f" {self.title}".ljust(width), "bold reverse"),
-            *visible,
-            *padding,
-            *self.footer(more + self.keys, width),
-        ]
+        return [Text(f" {self.title}".ljust(width), "bold reverse"), *visible, *padding, *self.footer(width, more)]

@@ -2,14 +2,14 @@
 
 from rich.text import Text
 
-from cp_tui.screens.annotating import DIGITS
 from cp_tui.screens.drawing import dotted, fit, paragraphs, row_start, spread
 from cp_tui.screens.editor import AnswerEditor, label_text
+from cp_tui.screens.keys import ARROWS, DIGITS, PAGES, Key
 from cp_tui.screens.page import Page
 from cp_tui.screens.sentence import SentenceView
-from cp_tui.study import disputes, judgments
-from cp_tui.study.disputes import Dispute
+from cp_tui.study import judgments, reviews
 from cp_tui.study.file import Study
+from cp_tui.study.reviews import Review
 from cp_tui.tasks import Task
 from cp_tui.text.display import counted, printable
 
@@ -17,94 +17,115 @@ _ROWS = 10
 
 
 class ReviewPage(Page):
-    def __init__(self, study: Study, task: Task, reviewer: str, waiting: list[Dispute]) -> None:
-        self._study, self._task, self._reviewer, self._disputes = study, task, reviewer, waiting
-        self._settled = disputes.settlements(study)
+    def __init__(self, study: Study, task: Task, reviewer: str, waiting: list[Review]) -> None:
+        self._study = study
+        self._task = task
+        self._reviewer = reviewer
+        self._reviews = waiting
+        self._settled = reviews.settled(study)
         self._open(0)
 
     def _open(self, number: int) -> None:
-        self._number = max(0, min(number, len(self._disputes)))
+        self._number = max(0, min(number, len(self._reviews)))
         self._editor: AnswerEditor | None = None
         self._cursor = 0
-        if self._number < len(self._disputes):
-            dispute = self._disputes[self._number]
-            judgments.expose(self._study, dispute.item.uid, self._reviewer, "colleagues")
-            self._ticked = set(self._settled.get(dispute.item.uid, ()))
-            self._labels = list(dict.fromkeys([*dispute.labels, *sorted(self._ticked)]))
-            self._sentence = SentenceView(dispute.item.query)
+        if self._number < len(self._reviews):
+            review = self._reviews[self._number]
+            judgments.expose(self._study, review.item.uid, self._reviewer, "colleagues")
+            self._ticked = set(self._settled.get(review.item.uid, ()))
+            self._labels = list(dict.fromkeys([*review.labels, *sorted(self._ticked)]))
+            self._sentence = SentenceView(review.item.query)
 
     @property
     def typing(self) -> bool:
         return self._editor is not None
 
-    def advances(self, key: str) -> bool:
-        return not self.typing and key in ("n", "s")
-
-    def press(self, key: str) -> None:
-        self.tell("")
+    def keys(self) -> list[Key]:
         if self._editor:
-            self._type(self._editor, key)
-        elif key == "q":
-            self.host.leave()
-        elif key in ("u", "s"):
-            self._open(self._number + (1 if key == "s" else -1))
-        elif self._number < len(self._disputes):
-            self._decide(key)
+            return [Key(["enter"], self._add_typed, "enter add"), Key(["escape"], self._stop_typing, "esc other keys")]
+        deciding = self._number < len(self._reviews)
+        return [
+            Key(DIGITS, lambda digit: self._tick(DIGITS.index(digit)), "1-0 mark", works=deciding),
+            Key([" "], lambda _: self._tick(self._cursor), works=deciding),
+            Key(ARROWS, self._move_cursor, works=deciding),
+            Key(PAGES, lambda name: self._sentence.scroll(name), works=deciding),
+            Key(["enter"], self._settle_on_ticked, "enter settle", works=deciding),
+            Key(["n"], lambda _: self._settle([]), "n none stands", works=deciding, advances=True),
+            Key(["t"], self._start_typing, "t type", works=deciding),
+            Key(["s"], lambda _: self._open(self._number + 1), "s later", works=deciding, advances=True),
+            Key(["u"], lambda _: self._open(self._number - 1), "u back"),
+            Key(["q"], self.quit, "q quit"),
+        ]
 
-    def _decide(self, key: str) -> None:
-        if key in ("up", "down"):
-            self._cursor = (self._cursor + (1 if key == "down" else -1)) % max(1, len(self._labels))
-        elif key in list(DIGITS[: len(self._labels)]) or (key == " " and self._labels):
-            self._ticked ^= {self._labels[self._cursor if key == " " else DIGITS.index(key)]}
-        elif key in ("pageup", "pagedown"):
-            self._sentence.scroll(key)
-        elif key == "t":
-            self._editor = AnswerEditor(self._task)
-        elif key == "enter" and not self._ticked:
-            self.tell("Tick the answers that stand, or press n if none does.")
-        elif key in ("enter", "n"):
-            item = self._disputes[self._number].item
-            accepted = [label for label in self._labels if label in self._ticked and key == "enter"]
-            disputes.settle(self._study, item, self._reviewer, accepted)
-            self._settled[item.uid] = accepted
-            self._open(self._number + 1)
-            self.tell(f"Settled: {', '.join(accepted) or 'none stands'}.")
+    def press(self, name: str) -> None:
+        self.tell("")
+        super().press(name)
 
-    def _type(self, editor: AnswerEditor, key: str) -> None:
-        if key == "enter" and (label := editor.answer()):
-            self._labels += [] if label in self._labels else [label]
-            self._ticked.add(label)
-        if key in ("enter", "escape"):
-            self._editor = None
+    def _move_cursor(self, name: str) -> None:
+        self._cursor = (self._cursor + (1 if name == "down" else -1)) % max(1, len(self._labels))
+
+    def _tick(self, row: int) -> None:
+        if row < len(self._labels):
+            self._ticked ^= {self._labels[row]}
+
+    def _settle_on_ticked(self, _name: str) -> None:
+        if self._ticked:
+            self._settle([label for label in self._labels if label in self._ticked])
         else:
-            editor.press(key)
+            self.tell("Tick the answers that stand, or press n if none does.")
+
+    def _settle(self, accepted: list[str]) -> None:
+        item = self._reviews[self._number].item
+        reviews.settle(self._study, item, self._reviewer, accepted)
+        self._settled[item.uid] = accepted
+        self._open(self._number + 1)
+        self.tell(f"Settled: {', '.join(accepted) or 'none stands'}.")
+
+    def _start_typing(self, _name: str) -> None:
+        self._editor = AnswerEditor(self._task)
+
+    def _stop_typing(self, _name: str) -> None:
+        self._editor = None
+
+    def edit(self, name: str) -> None:
+        assert self._editor
+        self._editor.press(name)
+
+    def _add_typed(self, _name: str) -> None:
+        assert self._editor
+        if label := self._editor.answer():
+            if label not in self._labels:
+                self._labels.append(label)
+            self._ticked.add(label)
+        self._editor = None
 
     def draw(self, width: int, height: int) -> list[Text]:
-        total = len(self._disputes)
+        total = len(self._reviews)
         title = dotted("cp-tui review", self._task.name, f"{min(self._number + 1, total):,} of {total:,}")
         lines = [spread(title, self._reviewer, width, "bold reverse")]
+        footer = self.footer(width)
         if self._number == total:
-            left = sum(dispute.item.uid not in self._settled for dispute in self._disputes)
+            left = sum(review.item.uid not in self._settled for review in self._reviews)
             lines += paragraphs(f"\nThat was the last. {counted(left, 'item')} left unsettled.", width)
-            footer = self.footer("u back  q quit", width)
         else:
-            dispute = self._disputes[self._number]
-            footer = self.footer("1-0 mark  enter settle  n none stands  t type  s later  u back  q quit", width)
-            lines += [spread(dispute.reason, dispute.item.genre or "", width, "dim")]
+            review = self._reviews[self._number]
+            lines += [spread(review.reason, review.item.genre or "", width, "dim")]
             lines += self._sentence.draw(width, max(1, height - _ROWS - 5 - len(footer)))
             lines += [Text("   Which answers stand?", "bold")]
-            lines += (self._editor and self._editor.completions(width)) or self._rows(dispute, width)
+            lines += (self._editor and self._editor.completions(width)) or self._rows(review, width)
             lines += [self._editor.draw("Your answer:", width)] if self._editor else []
         return lines + [Text()] * (height - len(lines) - len(footer)) + footer
 
-    def _rows(self, dispute: Dispute, width: int) -> list[Text]:
+    def _rows(self, review: Review, width: int) -> list[Text]:
         rows = []
         for number, label in enumerate(self._labels):
-            yes = [judgment.annotator for judgment in dispute.judgments if label in judgment.accepted]
-            no = [judgment.annotator for judgment in dispute.judgments if label in judgment.rejected]
-            sides = {"yes": yes + ["the corpus"] * (label == dispute.item.original), "no": no}
+            yes = [judgment.annotator for judgment in review.judgments if label in judgment.accepted]
+            no = [judgment.annotator for judgment in review.judgments if label in judgment.rejected]
+            if label == review.item.original:
+                yes.append("the corpus")
+            sides = {"yes": yes, "no": no}
             votes = Text(printable("   ".join(f"{side}: {', '.join(who)}" for side, who in sides.items() if who)))
-            name = fit(label_text(self._task, label), width * 2 // 5 if self._task.tagged else 20)
+            name = fit(label_text(self._task, label), width * 2 // 5 if self._task.labels.closed else 20)
             start = row_start(number, label in self._ticked, number == self._cursor)
             rows.append(fit(Text.assemble(start, name, " ", votes), width))
         top = max(0, self._cursor - _ROWS + 1)

@@ -1,4 +1,4 @@
-"""The sentence, as prose with its target in view."""
+"""The sentence, as prose with what it asks about in view."""
 
 from collections.abc import Sequence
 
@@ -9,23 +9,23 @@ from cp_tui.screens.drawing import wrap
 from cp_tui.text.display import glyph, printable
 from cp_tui.text.query import Query
 
-_TARGET = Style(bold=True, color="cyan")
+_ASKED = Style(bold=True, color="cyan")
 # Shares of the strongest weight. Each step differs in more than colour.
 _SHADES = ((0.7, "bold reverse yellow"), (0.4, "bold underline yellow"), (0.2, ""), (0.0, "dim"))
 _WIDEST = 110
 
 
 def _prose(query: Query, attention: Sequence[float] | None) -> Text:
-    others = [weight for number, weight in enumerate(attention or ()) if number not in query.targets]
+    others = [weight for number, weight in enumerate(attention or ()) if number not in query.asked]
     strongest = max(others, default=0) or 1
     weights = dict(zip(query.spans, attention or (), strict=False))
-    targets = {query.spans[target] for target in query.targets}
+    asked = {query.spans[token] for token in query.asked}
     text, position = Text(), 0
-    for start, end in sorted({*weights, *targets}):
+    for start, end in sorted({*weights, *asked}):
         text.append(printable(query.text[position:start]))
         word, position = printable(query.text[start:end]), end
-        if (start, end) in targets:
-            text.append("______" if query.masked else glyph(f"»{word}«", f">>{word}<<"), _TARGET)
+        if (start, end) in asked:
+            text.append("______" if query.masked else glyph(f"»{word}«", f">>{word}<<"), _ASKED)
         else:
             text.append(word, next(style for share, style in _SHADES if weights[start, end] >= share * strongest))
     return text.append(printable(query.text[position:]))
@@ -47,8 +47,10 @@ class SentenceView:
             above = min(1, height - len(lines))
             return [Text()] * above + lines + [Text()] * (height - len(lines) - above)
         count = max(1, room - 1)
-        target = next(number for number, line in enumerate(lines) if any(span.style == _TARGET for span in line.spans))
-        centred = max(0, min(target - count // 2, len(lines) - count))
+        asked_line = next(
+            number for number, line in enumerate(lines) if any(span.style == _ASKED for span in line.spans)
+        )
+        centred = max(0, min(asked_line - count // 2, len(lines) - count))
         top = max(0, min(centred + self._offset, len(lines) - count))
         self._offset = top - centred
         hint = Text(f"   (lines {top + 1}-{top + count} of {len(lines)}; pgup and pgdn show the rest)", "dim")

@@ -6,10 +6,12 @@ from fractions import Fraction
 from rich.text import Text
 
 from cp_tui import levels, limits
+from cp_tui.guarantees import claim_of
 from cp_tui.screens.candidates import set_size
 from cp_tui.screens.drawing import fit, probability, spread
 from cp_tui.screens.editor import Editor, label_text
-from cp_tui.screens.page import Page
+from cp_tui.screens.keys import LEVEL_KEYS, Key
+from cp_tui.screens.page import Scrolling
 from cp_tui.study.cards import Card, Column
 from cp_tui.tasks import Task
 from cp_tui.text.display import model_title
@@ -21,40 +23,38 @@ class Level:
     def __init__(self, value: Fraction) -> None:
         self.value = value
 
-    def press(self, key: str) -> bool:
-        step = {"+": 1, "=": 1, "-": -1}.get(key, 0)
-        self.value = levels.GRID[max(0, min(levels.GRID.index(self.value) + step, len(levels.GRID) - 1))]
-        return bool(step)
+    def step(self, name: str) -> None:
+        place = levels.GRID.index(self.value) + (-1 if name == "-" else 1)
+        self.value = levels.GRID[max(0, min(place, len(levels.GRID) - 1))]
 
 
-class SetsPage(Page):
+class SetsPage(Scrolling):
     def __init__(self, task: Task, card: Card, level: Level) -> None:
         self._task, self._card, self._level = task, card, level
         self._filter = Editor(limits.ANSWER_CHARACTERS)
         self._filtering = False
-        self._top = 0
-        self._page_height = 1
 
     @property
     def typing(self) -> bool:
         return self._filtering
 
-    def press(self, key: str) -> None:
-        steps = {"down": 1, "up": -1, "pagedown": self._page_height, "pageup": -self._page_height}
-        if key in steps:
-            self._top += steps[key]
-        elif self._filtering:
-            self._filtering = key not in ("enter", "escape")
-            self._filter.press(key)
-            self._top = 0
-        elif key == "/":
-            self._filtering = True
-        elif key == " ":
-            self._top += self._page_height
-        elif key in ("escape", "enter", "v", "q"):
-            self.host.close_page()
-        else:
-            self._level.press(key)
+    def keys(self) -> list[Key]:
+        if self._filtering:
+            return [self.scroll_keys(), Key(["enter", "escape"], self._toggle_filter, "enter done")]
+        return [
+            self.scroll_keys("pgup pgdn page"),
+            Key([" "], self.scroll),
+            Key(["/"], self._toggle_filter, "/ filter"),
+            Key(LEVEL_KEYS, self._level.step, "+ - confidence"),
+            Key(["v", "escape", "enter", "q"], self.close, "v close"),
+        ]
+
+    def _toggle_filter(self, _name: str) -> None:
+        self._filtering = not self._filtering
+
+    def edit(self, name: str) -> None:
+        self._filter.press(name)
+        self.top = 0
 
     def _column(self, column: Column) -> tuple[list[Text], list[Text]]:
         level = self._level.value
@@ -76,14 +76,12 @@ class SetsPage(Page):
     def draw(self, width: int, height: int) -> list[Text]:
         each = min(width // max(1, len(self._card.columns)), 70)
         columns = [self._column(column) for column in self._card.columns]
-        footer = self.footer(
-            "enter done" if self._filtering else "pgup pgdn page  / filter  + - confidence  v close", width
-        )
-        self._page_height = room = max(1, height - 4 - len(footer))
-        self._top = max(0, min(self._top, max((len(rows) for _, rows in columns), default=0) - room))
-        cells = [heading + rows[self._top : self._top + room] + [Text()] * room for heading, rows in columns]
+        footer = self.footer(width)
+        self.page_height = room = max(1, height - 4 - len(footer))
+        self.top = max(0, min(self.top, max((len(rows) for _, rows in columns), default=0) - room))
+        cells = [heading + rows[self.top : self.top + room] + [Text()] * room for heading, rows in columns]
         table = [Text(" ").join(fit(column[line], each - 1) for column in cells) for line in range(room + 2)]
-        title = f"Sets that hold {self._card.calibration.claim}"
+        title = f"Sets that hold {claim_of(self._card.calibration)}"
         searching = self._filter.draw("Filter:", width) if self._filtering or self._filter.text else Text()
         return [
             spread(title, f"{levels.percent(self._level.value)} sets", width, "bold reverse"),

@@ -12,7 +12,8 @@ from pathlib import Path
 
 from cp_tui import paths
 from cp_tui.errors import CpTuiError
-from cp_tui.study.file import SIDE_FILES, connect, explain, verify
+from cp_tui.study.connection import SIDE_FILES, connect, explain
+from cp_tui.study.soundness import verify
 
 AUTOMATIC_SECONDS = 30 * 60
 _KEPT_RECENT = 5
@@ -38,25 +39,25 @@ def _new_name(study: Path, kind: str) -> Path:
     return folder(study) / f"{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}-{kind}.db"
 
 
-def _copy(source: Path, target: Path, mode: int) -> None:
-    with paths.replacing(target, 0o600) as scratch:
+def _copy(source: Path, destination: Path, mode: int) -> None:
+    with paths.replacing(destination, 0o600) as scratch:
         try:
             with closing(connect(source, "ro")) as original, closing(connect(scratch)) as copy:
                 original.backup(copy)
                 copy.execute("PRAGMA journal_mode = DELETE")
         except sqlite3.Error as error:
-            raise explain(error, target) from error
+            raise explain(error, destination) from error
         verify(scratch)
         scratch.chmod(stat.S_IMODE(mode))
 
 
-def back_up(study: Path, kind: str = "manual", target: Path | None = None) -> Path:
+def back_up(study: Path, kind: str = "manual", destination: Path | None = None) -> Path:
     verify(study)
-    if target and target.exists():
-        raise CpTuiError(f"{target} already exists. Choose another name.")
-    target = target or _new_name(study, kind)
-    _copy(study, target, study.stat().st_mode)
-    return target
+    if destination and destination.exists():
+        raise CpTuiError(f"{destination} already exists. Choose another name.")
+    destination = destination or _new_name(study, kind)
+    _copy(study, destination, study.stat().st_mode)
+    return destination
 
 
 def back_up_if_due(study: Path) -> Path | None:

@@ -2,21 +2,21 @@
 
 import json
 import math
-from collections.abc import Mapping
+import struct
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from cp_tui import levels
 from cp_tui.errors import CpTuiError
-from cp_tui.study import predictions
+from cp_tui.study import models
 from cp_tui.study.file import Study, new_uid, now
 from cp_tui.tasks import Task, task_named
 
 if TYPE_CHECKING:
     from cp_tui.conformal.calibration import Calibration
 
-TARGETS = ("original", "acceptable", "annotator")
+FROM_STUDY = "study"  # the source of a calibration made from the study's items; any other source names a corpus
 
 
 @dataclass(frozen=True)
@@ -38,25 +38,22 @@ class Version:
     models: dict[str, Thresholds]
 
     @property
-    def claim(self) -> str:
-        return claim(self.target, self.crowd)
-
-
-def claim(target: str, crowd: bool = False) -> str:
-    """What a set calibrated for `target` promises to hold."""
-    if target == "acceptable":
-        return "an answer that someone in the crowd gave" if crowd else "an answer that the annotator accepts"
-    return "the corpus's own answer" if target == "original" else "the answer that a person gives unaided"
+    def from_study(self) -> bool:
+        return self.source == FROM_STUDY
 
 
 def get(study: Study, uid: str) -> Version:
     row = study.db.execute("SELECT * FROM calibrations WHERE uid = ?", [uid]).fetchone()
     sql = "SELECT model, items, thresholds FROM calibration_scores WHERE calibration = ? ORDER BY rowid"
-    models = {
-        model: Thresholds(items, {Fraction(k): math.inf if q is None else q for k, q in json.loads(stored).items()})
-        for model, items, stored in study.db.execute(sql, [uid])
-    }
-    return Version(**dict(row), models=models)
+    by_model = {}
+    for model, count, stored in study.db.execute(sql, [uid]):
+        by_level = {
+            Fraction(level): math.inf if value is None else value for level, value in json.loads(stored).items()
+        }
+        by_model[model] = Thresholds(count, by_level)
+    about = dict(row)
+    about.update(provisional=bool(row["provisional"]), crowd=bool(row["crowd"]))
+    return Version(**about, models=by_model)
 
 
 def versions(study: Study) -> list[Version]:
@@ -83,17 +80,11 @@ def in_use(study: Study, task: Task) -> list[Version]:
     return [get(study, uid) for uid in uids if uid]
 
 
-def scores(study: Study, version: Version, model: str) -> "Calibration":
-    import numpy as np
-
-    from cp_tui.conformal.calibration import Calibration
-
+def weighted_scores(study: Study, version: Version, model: str) -> tuple[Sequence[float], Sequence[float]]:
     sql = "SELECT scores, weights FROM calibration_scores WHERE calibration = ? AND model = ?"
-    return Calibration(*(np.frombuffer(blob, "<f8") for blob in study.db.execute(sql, [version.uid, model]).fetchone()))
-
-
-def grid(calibration: "Calibration") -> dict[Fraction, float]:
-    return {level: calibration.threshold(level) for level in levels.GRID}
+    scores, weights = study.db.execute(sql, [version.uid, model]).fetchone()
+    layout = f"<{len(scores) // 8}d"
+    return struct.unpack(layout, scores), struct.unpack(layout, weights)
 
 
 def store(
@@ -111,31 +102,37 @@ def store(
     with study.writing():
         study.insert("calibrations", [about | {"provisional": provisional, "crowd": crowd}])
         for model, calibration in by_model.items():
+            thresholds = {
+                str(float(level)): None if math.isinf(value) else value for level, value in calibration.grid().items()
+            }
             row = {
+                "calibration": uid,
+                "model": model,
                 "items": calibration.items,
-                "thresholds": {str(float(k)): None if math.isinf(q) else q for k, q in grid(calibration).items()},
+                "thresholds": thresholds,
                 "scores": calibration.scores.astype("<f8").tobytes(),
                 "weights": calibration.weights.astype("<f8").tobytes(),
             }
-            study.insert("calibration_scores", [{"calibration": uid, "model": model, **row}])
-        activate(study, get(study, uid))
-    return get(study, uid)
+            study.insert("calibration_scores", [row])
+        version = get(study, uid)
+        activate(study, version)
+    return version
 
 
 def numbered(study: Study, number: int) -> Version:
     uid = study.value("SELECT uid FROM calibrations WHERE version = ?", number)
     if not uid:
-        raise CpTuiError(f"There is no calibration {number}. `cp-tui calibrations` lists them.")
+        raise CpTuiError(f"There is no calibration {number}.", "`cp-tui calibrations` lists them.")
     return get(study, uid)
 
 
 def activate(study: Study, version: Version) -> None:
     with study.writing():
-        for model in predictions.current_models(study, task_named(version.task)):
+        for model in models.current(study, task_named(version.task)).values():
             if model.on_screen and model.uid not in version.models:
                 raise CpTuiError(
-                    f"Calibration {version.version} was not made for the weights that {model.name} has now. "
-                    "Run `cp-tui recalibrate` instead."
+                    f"Calibration {version.version} was not made for the weights that {model.name} has now.",
+                    "Run `cp-tui recalibrate` instead.",
                 )
         study.insert("activations", [{"uid": new_uid(), "calibration": version.uid, "created_at": now()}])
 
@@ -152,20 +149,3 @@ def latest_for(study: Study, task: Task, target: str, model: str) -> Version | N
         model,
     )
     return get(study, uid) if uid else None
-
-
-def listing(study: Study) -> list[dict[str, object]]:
-    rows: list[dict[str, object]] = []
-    for version in versions(study):
-        task = task_named(version.task)
-        known = predictions.models(study, task)
-        rows.append(
-            {
-                **{name: getattr(version, name) for name in ("version", "task", "target", "source", "created_at")},
-                "provisional": bool(version.provisional),
-                "active": version.uid == active_uid(study, task),
-                "items": max((stored.items for stored in version.models.values()), default=0),
-                "models": {known[uid].name: known[uid].fingerprint for uid in version.models},
-            }
-        )
-    return rows

@@ -4,11 +4,12 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
 from cp_tui import levels
 from cp_tui.study.calibrations import Thresholds, Version
 from cp_tui.study.items import Item
+from cp_tui.study.judgments import Shown, ShownSet
 from cp_tui.study.predictions import Prediction
 
 
@@ -48,6 +49,19 @@ class Column:
             return f"{levels.percent(level)} needs {levels.items_needed(level)} judged items, not {items}"
         return "too many answers are beyond this model"
 
+    def shown(self, rows: list[str], level: Fraction) -> ShownSet:
+        size = self.size(level)
+        return ShownSet(
+            size=size if math.isfinite(size) else None,
+            in_set=[int(self.holds(row, level)) for row in rows],
+            probability=[round(self.probability(row), 3) for row in rows],
+        )
+
+
+class Attention(NamedTuple):
+    model: str
+    weights: list[float]  # by token
+
 
 @dataclass
 class Card:
@@ -57,21 +71,13 @@ class Card:
     hidden: bool
 
     @property
-    def attention(self) -> tuple[str, list[float]] | None:
-        return next(((c.name, c.prediction.attention) for c in self.columns if c.prediction.attention), None)
+    def attention(self) -> Attention | None:
+        return next((Attention(c.name, c.prediction.attention) for c in self.columns if c.prediction.attention), None)
 
-    def shown(self, level: Fraction) -> dict[str, Any]:
-        """The record of what was on screen."""
+    def shown(self, level: Fraction) -> Shown:
         rows = self.item.candidates
-        record = {"rows": rows, "calibration": self.calibration.uid, "marks_visible": not self.hidden}
-        if self.hidden:
-            return record
-        sets = {
-            column.name: {
-                "size": column.size(level) if math.isfinite(column.size(level)) else None,
-                "in_set": [int(column.holds(row, level)) for row in rows],
-                "probability": [round(column.probability(row), 3) for row in rows],
-            }
-            for column in self.columns
-        }
-        return record | {"confidence": float(level), "sets": sets}
+        record = Shown(rows=rows, calibration=self.calibration.uid, marks_visible=not self.hidden)
+        if not self.hidden:
+            record["confidence"] = float(level)
+            record["sets"] = {column.name: column.shown(rows, level) for column in self.columns}
+        return record

@@ -1,16 +1,16 @@
 """A study's items, and the hidden role of each."""
 
 import json
+import math
 import sqlite3
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from dataclasses import dataclass, field
 
 from cp_tui.seeding import digest, uniform
 from cp_tui.study.file import Study
 from cp_tui.tasks import TASKS, Task
 from cp_tui.text.query import Query
 
-BROWN = "Brown"
+ROLES = ("calibration", "test", "training", "practice")
 EVERYONE = 1_000_000  # the overlap of a practice item
 
 
@@ -28,8 +28,10 @@ class Item:
     candidates: list[str] = field(default_factory=list)
     suppliers: list[str] = field(default_factory=list)
 
-    def row(self) -> dict[str, Any]:
-        return asdict(self) | {"text": self.query.marked_text}
+    def row(self) -> dict[str, object]:
+        query = self.query
+        stored = {"text": query.text, "tokens": query.tokens, "spans": query.spans, "targets": query.asked}
+        return vars(self) | {"query": stored, "text": query.marked_text}
 
     @classmethod
     def from_row(cls, row: sqlite3.Row) -> "Item":
@@ -57,6 +59,11 @@ def role_of(sentence: str, seed: int, training_share: float) -> str:
     if share < training_share:
         return "training"
     return "calibration" if share < (1 + training_share) / 2 else "test"
+
+
+def needed_for(calibration_items: int, training_share: float) -> int:
+    """About how many items hold this many for calibration."""
+    return math.ceil(calibration_items * 2 / (1 - training_share))
 
 
 def get(study: Study, uid: str) -> Item:

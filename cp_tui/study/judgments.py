@@ -6,7 +6,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypedDict
 
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
@@ -14,8 +14,29 @@ from cp_tui.study.file import Study, new_uid, now
 from cp_tui.tasks import Task
 
 MODES = ("mark", "first", "blind")
+IMPORTED = "import"  # the mode of an answer that was collected elsewhere
+OUTCOMES = ("answered", "none", "skipped", "flagged")
+EXPOSURES = ("original", "colleagues")
 CROWD = "(crowd)"
 _JSON_COLUMNS = ("ticked", "rejected", "typed", "unaided", "shown")
+
+
+class ShownSet(TypedDict):
+    size: float | None
+    in_set: list[int]
+    probability: list[float]
+
+
+class Shown(TypedDict, total=False):
+    """What was on screen when a judgment was saved. An imported one has none of this."""
+
+    rows: list[str]
+    calibration: str
+    marks_visible: bool
+    confidence: float
+    sets: dict[str, ShownSet]
+    viewed_sets: bool
+    viewed_attention: bool
 
 
 @dataclass
@@ -30,7 +51,7 @@ class Judgment:
     rejected: list[str] = field(default_factory=list)
     typed: list[str] = field(default_factory=list)
     unaided: dict[str, float] = field(default_factory=dict)
-    shown: dict[str, Any] = field(default_factory=dict)
+    shown: Shown = field(default_factory=lambda: Shown())
     seconds: float | None = None
     revision: int = 1
     informed: bool = False
@@ -41,6 +62,10 @@ class Judgment:
     @property
     def accepted(self) -> list[str]:
         return list(dict.fromkeys([*self.unaided, *self.ticked, *self.typed])) if self.answered else []
+
+    @property
+    def rows(self) -> list[str]:
+        return self.shown.get("rows", [])
 
     @property
     def answered(self) -> bool:
@@ -64,6 +89,15 @@ def latest(study: Study, item: str, annotator: str) -> Judgment | None:
     sql = "SELECT * FROM judgments WHERE item = ? AND annotator = ? ORDER BY revision DESC, created_at DESC LIMIT 1"
     row = study.db.execute(sql, [item, annotator]).fetchone()
     return Judgment.from_row(row) if row else None
+
+
+def is_stored(study: Study, judgment: Judgment) -> bool:
+    return bool(study.value("SELECT 1 FROM judgments WHERE uid = ?", judgment.uid))
+
+
+def count_and_last_time(study: Study) -> tuple[int, str | None]:
+    count, last = study.db.execute("SELECT count(*), max(created_at) FROM judgments").fetchone()
+    return count, last
 
 
 def append(study: Study, judgment: Judgment) -> None:

@@ -1,10 +1,11 @@
-"""Bringing a study file up to this version's format, with the numbered SQL in db/."""
+"""Bringing a study up to this version's format, with the numbered SQL in db/."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from cp_tui import paths
+from cp_tui.study.connection import transaction
 
 APPLICATION_ID = int.from_bytes(b"CPTU")
 
@@ -17,21 +18,50 @@ def current_format() -> int:
     return len(scripts())
 
 
-def migrate(connection: sqlite3.Connection) -> None:
-    """Apply what is pending. Each script and its new format number commit together or not at all."""
+def format_of(db: sqlite3.Connection) -> int:
+    return db.execute("PRAGMA user_version").fetchone()[0]
+
+
+def broken_references(db: sqlite3.Connection) -> int:
+    return len(db.execute("PRAGMA foreign_key_check").fetchall())
+
+
+def migrate(db: sqlite3.Connection, to_format: int | None = None, first: Callable[[], object] | None = None) -> None:
+    """Apply every pending script in one transaction, so that a kill or a fault leaves the old format whole.
+
+    Whoever gets the write lock does the work, after calling `first`. A colleague who waited finds nothing to do.
+    """
+    to_format = to_format or current_format()
+    # Rebuilding a table drops it for a moment. SQLite ignores this pragma inside a transaction.
+    db.execute("PRAGMA foreign_keys = OFF")
+    try:
+        with transaction(db, "BEGIN IMMEDIATE"):
+            if format_of(db) >= to_format:
+                return
+            if first:
+                first()
+            already_broken = broken_references(db)
+            _apply(db, scripts()[:to_format])
+            if broken_references(db) > already_broken:
+                raise sqlite3.IntegrityError("the upgrade would lose rows, and was undone")
+            db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+            db.execute(f"PRAGMA user_version = {to_format}")
+    finally:
+        db.execute("PRAGMA foreign_keys = ON")
+
+
+def _apply(db: sqlite3.Connection, wanted: list[Path]) -> None:
     import sqlite_utils
 
     migrations = sqlite_utils.Migrations("cp-tui")
-    for number, script in enumerate(scripts(), start=1):
+    for script in wanted:
 
         @migrations(name=script.stem)
-        def run(db: sqlite_utils.Database, number: int = number, script: Path = script) -> None:
+        def run(_: sqlite_utils.Database, script: Path = script) -> None:
             for statement in _statements(script.read_text(encoding="utf-8")):
                 db.execute(statement)
-            db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-            db.execute(f"PRAGMA user_version = {number}")
 
-    migrations.apply(sqlite_utils.Database(connection, execute_plugins=False))
+    migrations.apply(sqlite_utils.Database(db, execute_plugins=False, recursive_triggers=False))
 
 
 def _statements(script: str) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""The models that a study uses, and what they predicted for its items."""
+"""What a study's models predicted for its items."""
 
 import json
 import math
@@ -9,35 +9,11 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from cp_tui.errors import CpTuiError
 from cp_tui.study.file import Study
-from cp_tui.tasks import Task
 
 STORED_LABELS = 500
-
-
-@dataclass(frozen=True)
-class StudyModel:
-    uid: str
-    task: str
-    name: str
-    revision: str
-    fingerprint: str
-    on_screen: bool
-
-
-def models(study: Study, task: Task) -> dict[str, StudyModel]:
-    """Every model that the study has used for a task, by uid, the most recently adopted last."""
-    columns = "uid, task, name, revision, fingerprint, on_screen"
-    rows = study.db.execute(f"SELECT {columns} FROM models WHERE task = ? ORDER BY adopted_at, number", [task.name])
-    return {row["uid"]: StudyModel(*row) for row in rows}
-
-
-def current_models(study: Study, task: Task) -> list[StudyModel]:
-    """The latest weights under each name."""
-    return list({model.name: model for model in models(study, task).values()}.values())
 
 
 @dataclass
@@ -58,7 +34,9 @@ class Prediction:
         try:
             return zlib.decompress(self.packed_labels).decode().split("\n")
         except zlib.error as error:
-            raise CpTuiError("The study's predictions are damaged. `cp-tui restore` brings back a backup.") from error
+            raise CpTuiError(
+                "The study's predictions are damaged.", "`cp-tui restore` brings back a backup."
+            ) from error
 
     def known_scores(self) -> dict[str, float]:
         return dict(zip(self.labels, self.scores, strict=True)) | self.tail_scores
@@ -66,6 +44,10 @@ class Prediction:
     @property
     def complete(self) -> bool:
         return len(self.scores) == self.label_count
+
+    def lacks_any(self, labels: set[str]) -> bool:
+        """Whether the model must run to tell the score of one of these."""
+        return not self.complete and bool(labels.difference(self.tail_scores, self.labels))
 
     def size(self, threshold: float) -> float:
         """The exact set size: infinite for "everything", and NaN if it has not been computed."""
@@ -86,8 +68,20 @@ def _from_row(row: sqlite3.Row) -> Prediction:
     return Prediction(row["item"], row["model"], row["label_count"], row["labels"], scores, attention)
 
 
-def load(study: Study, column: str, uid: str) -> dict[tuple[str, str], Prediction]:
-    """The predictions of one "item" or one "model", by (item, model)."""
+def of_item(study: Study, uid: str) -> dict[tuple[str, str], Prediction]:
+    return _load(study, "item", uid)
+
+
+def of_model(study: Study, uid: str) -> dict[tuple[str, str], Prediction]:
+    return _load(study, "model", uid)
+
+
+def items_predicted(study: Study, model: str) -> set[str]:
+    return {item for (item,) in study.db.execute("SELECT item FROM predictions WHERE model = ?", [model])}
+
+
+def _load(study: Study, column: str, uid: str) -> dict[tuple[str, str], Prediction]:
+    """By the uids of item and model."""
 
     def rows(table: str) -> sqlite3.Cursor:
         return study.db.execute(f"SELECT * FROM {table} WHERE {column} = ?", [uid])
@@ -109,7 +103,7 @@ def store(study: Study, predictions: Iterable[Prediction]) -> None:
                 study.insert(table, [{"item": prediction.item, "model": prediction.model, **row}], "DO NOTHING")
 
 
-def _rows(prediction: Prediction) -> Iterator[tuple[str, dict[str, Any]]]:
+def _rows(prediction: Prediction) -> Iterator[tuple[str, dict[str, object]]]:
     yield (
         "predictions",
         {

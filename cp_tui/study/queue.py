@@ -3,6 +3,7 @@
 import os
 import socket
 import time
+from dataclasses import dataclass
 
 import psutil
 
@@ -16,6 +17,18 @@ _PLACES_TAKEN = """(SELECT count(*) FROM finished WHERE item = items.uid)
                  + (SELECT count(*) FROM claims WHERE item = items.uid)"""
 _NOT_MINE = """NOT EXISTS (SELECT 1 FROM finished WHERE item = items.uid AND annotator = :annotator)
            AND NOT EXISTS (SELECT 1 FROM claims AS mine WHERE mine.item = items.uid AND mine.annotator = :annotator)"""
+
+
+Claim = tuple[str, str]  # an item's uid, and the annotator
+
+
+@dataclass
+class _FreeClaims:
+    """The first claim of each kind that this terminal may take over."""
+
+    own: Claim | None = None
+    expired: Claim | None = None
+    left: Claim | None = None
 
 
 class Queue:
@@ -33,8 +46,8 @@ class Queue:
     def claim(self) -> str | None:
         """The uid of the next item for this terminal, or None at the end of the queue."""
         with self._study.writing():
-            own, expired, left = self._free_claims()
-            chosen = own or expired or self._fresh() or left
+            free = self._free_claims()
+            chosen = free.own or free.expired or self._fresh() or free.left
             if not chosen:
                 return None
             self._study.db.execute("DELETE FROM claims WHERE item = ? AND annotator = ?", chosen)
@@ -42,24 +55,26 @@ class Queue:
             self._study.insert("claims", [row | {"expires_at": time.time() + LEASE_SECONDS}])
             return chosen[0]
 
-    def _free_claims(self) -> list[tuple[str, str] | None]:
-        """The first (item, annotator) that is this annotator's own, that has expired, and that was left."""
+    def _free_claims(self) -> _FreeClaims:
         rows = self._study.db.execute(
             f"""SELECT item, annotator, holder, expires_at FROM claims CROSS JOIN items ON items.uid = claims.item
                 WHERE task = :task AND (annotator = :annotator OR role != 'practice' AND {_NOT_MINE})
                 ORDER BY position""",
             self._me,
         )
-        found: list[tuple[str, str] | None] = [None, None, None]
+        free = _FreeClaims()
         for item, annotator, holder, expires_at in rows:
             own, expired = annotator == self._me["annotator"], expires_at < time.time()
             gone = holder == self._holder or _has_left(holder)
-            for rank, applies in enumerate([own and gone, expired and not own, gone or expired]):
-                if applies:
-                    found[rank] = found[rank] or (item, annotator)
-        return found
+            if own and gone:
+                free.own = free.own or (item, annotator)
+            if expired and not own:
+                free.expired = free.expired or (item, annotator)
+            if gone or expired:
+                free.left = free.left or (item, annotator)
+        return free
 
-    def _fresh(self) -> tuple[str, str] | None:
+    def _fresh(self) -> Claim | None:
         study = self._study
         cursor = study.value("SELECT position FROM cursors WHERE annotator = ? AND task = ?", *self._me.values())
         # The plus keeps SQLite on the position index, which stops at the first match.

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from cp_tui.errors import CpTuiError
-from cp_tui.study import calibrations, items, judgments, predictions
+from cp_tui.study import calibrations, items, judgments, models, predictions, rounds
 from cp_tui.study.cards import Card, Column
 from cp_tui.study.file import Study
-from cp_tui.study.judgments import Judgment
+from cp_tui.study.judgments import IMPORTED, Judgment, Shown
 from cp_tui.study.queue import Queue
 from cp_tui.tasks import Task
 
@@ -31,6 +31,10 @@ class Draft:
         return self.mode == "blind" and self.unaided is None
 
     @property
+    def shows_models(self) -> bool:
+        return not self.card.hidden and not self.awaiting_blind_answer
+
+    @property
     def has_answer(self) -> bool:
         return bool(self.ticked or self.typed or self.unaided)
 
@@ -38,12 +42,10 @@ class Draft:
     def changed(self) -> bool:
         """Whether it differs from the earlier answer that it began as."""
         earlier = self.earlier
-        unaided = [self.unaided] if self.unaided else []
-        return not earlier or (self.ticked, self.typed, unaided) != (
-            set(earlier.ticked),
-            earlier.typed,
-            [*earlier.unaided][:1],
-        )
+        if not earlier:
+            return True
+        earlier_unaided = next(iter(earlier.unaided), None)
+        return (self.ticked, self.typed, self.unaided) != (set(earlier.ticked), earlier.typed, earlier_unaided)
 
     def judgment(self, annotator: str, outcome: str, level: Fraction) -> Judgment:
         rows = [] if self.awaiting_blind_answer else self.card.item.candidates
@@ -52,7 +54,9 @@ class Draft:
         judged = rows[: rows.index(ticked[0])] if self.mode == "first" and ticked else rows
         if outcome in ("skipped", "flagged"):
             judged = []
-        shown = self.card.shown(level) if rows else {"rows": [], "marks_visible": False}
+        shown = self.card.shown(level) if rows else Shown(rows=[], marks_visible=False)
+        shown["viewed_sets"] = "sets" in self.helpers
+        shown["viewed_attention"] = "attention" in self.helpers
         return Judgment(
             item=self.card.item.uid,
             annotator=annotator,
@@ -62,7 +66,7 @@ class Draft:
             rejected=[row for row in judged if row not in (*ticked, *typed, self.unaided)],
             typed=list(typed),
             unaided={self.unaided: 1.0} if self.unaided else {},
-            shown=shown | {"viewed_sets": "sets" in self.helpers, "viewed_attention": "attention" in self.helpers},
+            shown=shown,
             seconds=round(time.monotonic() - self.opened_at, 3),
         )
 
@@ -73,7 +77,7 @@ class Sitting:
         self.task = task
         self.annotator = judgments.annotator_name(annotator)
         self.settings = study.settings
-        self.mode: str = mode or self.settings["mode"]
+        self.mode: str = mode or self.settings.mode
         self._queue = Queue(study, task, self.annotator)
         self.length = self._queue.length()
         self.judged = self._queue.judged_count()
@@ -91,7 +95,10 @@ class Sitting:
             sql = "SELECT unaided FROM sightings WHERE item = ? AND annotator = ?"
             if sighting := study.db.execute(sql, [uid, self.annotator]).fetchone():
                 draft.unaided = sighting["unaided"]
-                draft.mode = "blind" if draft.unaided else self.mode.replace("blind", "mark")
+                if draft.unaided:
+                    draft.mode = "blind"
+                elif self.mode == "blind":
+                    draft.mode = "mark"
             elif self.mode != "blind":
                 study.insert("sightings", [{"item": uid, "annotator": self.annotator}])
         return draft
@@ -109,7 +116,8 @@ class Sitting:
         with self.study.writing():
             self._queue.submit(judgment)
             following = None if draft.earlier else self.next()
-        self.judged += judgment.revision == 1
+        if judgment.revision == 1:
+            self.judged += 1
         if self.judged >= self.length:
             self.length = self._queue.length()
         return judgment, following
@@ -122,7 +130,7 @@ class Sitting:
             return None
         sql = "SELECT unaided FROM sightings WHERE item = ? AND annotator = ?"
         unaided = next(iter(earlier.unaided), None) or self.study.value(sql, earlier.item, self.annotator)
-        mode = earlier.mode.replace("import", "mark")
+        mode = "mark" if earlier.mode == IMPORTED else earlier.mode
         return Draft(self._card(earlier.item), mode, set(earlier.ticked), list(earlier.typed), unaided, earlier)
 
     def reveal(self, back: int) -> str | None:
@@ -139,17 +147,16 @@ class Sitting:
     def _card(self, uid: str) -> Card:
         study = self.study
         item = items.get(study, uid)
-        frozen = study.value("SELECT frozen_calibration FROM rounds WHERE uid = ?", item.round)
-        wanted = frozen or calibrations.active_uid(study, self.task)
+        wanted = rounds.frozen_calibration(study, item.round) or calibrations.active_uid(study, self.task)
         if not wanted:
             raise CpTuiError(f"The study has no calibration for {self.task.name}. Run `cp-tui prepare`.")
         if not self._calibration or self._calibration.uid != wanted:
             self._calibration = calibrations.get(study, wanted)
-            self._names = {m.uid: m.name for m in predictions.models(study, self.task).values() if m.on_screen}
-        stored = predictions.load(study, "item", uid)
+            self._names = {m.uid: m.name for m in models.every(study, self.task).values() if m.on_screen}
+        stored = predictions.of_item(study, uid)
         columns = [
             Column(self._names[model], stored[uid, model], thresholds)
             for model, thresholds in self._calibration.models.items()
             if model in self._names and (uid, model) in stored
         ]
-        return Card(item, self._calibration, columns, self.settings["hide_models"])
+        return Card(item, self._calibration, columns, self.settings.hide_models)

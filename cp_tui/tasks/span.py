@@ -1,29 +1,77 @@
 """Runs of whole words, masked as SpanBERT masks them (Joshi et al., arXiv 1907.10529)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 
+from cp_tui.errors import CpTuiError
 from cp_tui.seeding import shuffled, uniform
+from cp_tui.tasks.label_sets import OpenLabels
 from cp_tui.tasks.task import Task
-from cp_tui.text.query import is_word
+from cp_tui.tasks.units import Question, Unit, window
+from cp_tui.tasks.word import WORD
+from cp_tui.text.query import BLANK, Query, is_word
 
 LONGEST = 3
 _GEOMETRIC_P = 0.2
 
 
-def _length(seed: object) -> int:
+class HiddenRun(Unit):
+    """Adjacent blanks, which share one answer."""
+
+    longest = LONGEST
+    calibrated_counts = (1,)
+
+    @property
+    def item_rule(self) -> str:
+        return f"1 to {LONGEST} blanks in a row"
+
+    def draw(self, tokens: Sequence[str], count: int, seed: object) -> list[int]:
+        length = _random_length(seed)
+        starts = [i for i in range(len(tokens) - length + 1) if all(map(is_word, tokens[i : i + length]))]
+        if not starts:
+            return []
+        start = shuffled(starts, seed)[0]
+        return list(range(start, start + length))
+
+    def answers(self, token_labels: Sequence[str]) -> tuple[str, ...]:
+        return (" ".join(token_labels),)
+
+    def token_labels(self, answer: str) -> list[str]:
+        return answer.split(" ")
+
+    def _excerpts(self, whole: Query, first: int, end: int) -> Iterator[Query]:
+        return (window(whole.asking(run), first, end) for run in _runs(whole.asked))
+
+    def _question(self, query: Query) -> Question:
+        if len(query.asked) > LONGEST:
+            raise CpTuiError(f"A span may have {LONGEST} blanks, and this text has {len(query.asked)} in a row.")
+        blanks = (number for number, token in enumerate(query.tokens) if token == BLANK)
+        return Question(query, hidden=len(_runs(blanks)), answer_words=len(query.asked))
+
+
+def _random_length(seed: object) -> int:
     """Geometric, renormalised over 1 to LONGEST."""
     share = uniform(seed, "length") * (1 - (1 - _GEOMETRIC_P) ** LONGEST)
     return next(length for length in range(1, LONGEST + 1) if share < 1 - (1 - _GEOMETRIC_P) ** length)
 
 
-def _draw_span(tokens: Sequence[str], _count: int, seed: object) -> list[int]:
-    length = _length(seed)
-    starts = [i for i in range(len(tokens) - length + 1) if all(map(is_word, tokens[i : i + length]))]
-    if not starts:
-        return []
-    start = shuffled(starts, seed)[0]
-    return list(range(start, start + length))
+def _runs(numbers: Iterable[int]) -> list[list[int]]:
+    runs: list[list[int]] = []
+    for number in numbers:
+        if runs and runs[-1][-1] == number - 1:
+            runs[-1].append(number)
+        else:
+            runs.append([number])
+    return runs
 
 
-SPAN = Task("span", "word", "phrase", "Which fit the blanks?", Fraction(1, 2), _draw_span, joins_blanks=True)
+PHRASES = OpenLabels("phrase")
+SPAN = Task(
+    name="span",
+    labels=PHRASES,
+    unit=HiddenRun(),
+    head="word",
+    question="Which fit the blanks?",
+    instructions=f"{WORD.instructions}\nHere a candidate is a phrase, with one word for each blank.",
+    confidence=Fraction(1, 2),
+)

@@ -1,1 +1,1 @@
-"""Sentences, tags and how they are shown."""
+"""Sentences, and how they are asked about and shown."""

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 BLANK = "[BLANK]"
 Span = tuple[int, int]
@@ -32,14 +33,14 @@ class Query:
     text: str
     tokens: tuple[str, ...]
     spans: tuple[Span, ...]
-    targets: tuple[int, ...]
+    asked: tuple[int, ...]
 
     @classmethod
-    def from_tokens(cls, tokens: Sequence[str], targets: Sequence[int], hide: bool) -> "Query":
-        shown = [BLANK if hide and index in targets else token for index, token in enumerate(tokens)]
+    def from_tokens(cls, tokens: Sequence[str], asked: Sequence[int], hide: bool) -> "Query":
+        shown = [BLANK if hide and index in asked else token for index, token in enumerate(tokens)]
         text = ""
         spans: list[Span] = []
-        for previous, token in zip(["(", *shown], shown, strict=False):
+        for previous, token in pairwise(["(", *shown]):  # The bracket keeps a space from the start.
             if token in _DOUBLED and token == previous:
                 spans.append(spans[-1])
                 continue
@@ -48,14 +49,16 @@ class Query:
             written = '"' if token in ("``", "''") else token
             spans.append((len(text), len(text) + len(written)))
             text += written
-        return cls(text, tuple(shown), tuple(spans), tuple(targets))
+        return cls(text, tuple(shown), tuple(spans), tuple(asked))
 
     @classmethod
     def from_text(cls, text: str) -> "Query":
-        """Read a user's text. Its targets are its blanks, or else the words written as [[word]]."""
-        text = _BLANK_FORMS.sub(BLANK, " ".join(unicodedata.normalize("NFC", text).translate(_STRAIGHT_QUOTES).split()))
+        """Read a user's text. It asks about its blanks, or else the words written as [[word]]."""
+        text = unicodedata.normalize("NFC", text).translate(_STRAIGHT_QUOTES)
+        text = _BLANK_FORMS.sub(BLANK, " ".join(text.split()))
         highlighted: set[int] = set()
         if BLANK not in text:
+            # Each earlier mark loses its four brackets.
             highlighted = {match.start() - 4 * rank for rank, match in enumerate(_HIGHLIGHT.finditer(text))}
             text = _HIGHLIGHT.sub(r"\1", text)
         matches = list(_TOKEN.finditer(text))
@@ -68,13 +71,13 @@ class Query:
 
     @property
     def masked(self) -> bool:
-        return bool(self.targets) and self.tokens[self.targets[0]] == BLANK
+        return bool(self.asked) and self.tokens[self.asked[0]] == BLANK
 
     def rewritten(self, words: Sequence[str]) -> str:
-        """The text with `words` in place of the targets."""
+        """The text with `words` in place of the asked tokens."""
         text = self.text
-        for target, word in reversed(list(zip(self.targets, words, strict=True))):
-            start, end = self.spans[target]
+        for token, word in reversed(list(zip(self.asked, words, strict=True))):
+            start, end = self.spans[token]
             text = text[:start] + word + text[end:]
         return text
 
@@ -83,10 +86,10 @@ class Query:
         """The text in the form that `from_text` reads."""
         if self.masked:
             return self.text
-        return self.rewritten([f"[[{self.text[slice(*self.spans[target])]}]]" for target in self.targets])
+        return self.rewritten([f"[[{self.text[slice(*self.spans[token])]}]]" for token in self.asked])
 
-    def asking(self, targets: Sequence[int]) -> "Query":
-        return replace(self, targets=tuple(targets))
+    def asking(self, asked: Sequence[int]) -> "Query":
+        return replace(self, asked=tuple(asked))
 
     def excerpt(self, first: int, end: int) -> "Query":
         offset = self.spans[first][0]
@@ -94,7 +97,7 @@ class Query:
             self.text[offset : self.spans[end - 1][1]],
             self.tokens[first:end],
             tuple((start - offset, stop - offset) for start, stop in self.spans[first:end]),
-            tuple(target - first for target in self.targets if first <= target < end),
+            tuple(token - first for token in self.asked if first <= token < end),
         )
 
 

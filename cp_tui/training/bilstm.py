@@ -3,49 +3,46 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from cp_tui.corpus.brown import Sentence
 from cp_tui.predictors import pretrained
 from cp_tui.predictors.bilstm import save_feature_names, word_prior
 from cp_tui.predictors.bilstm_network import HIDDEN, IDENTITY_FEATURES, BiLstm, States, features
 from cp_tui.predictors.devices import save_weights
 from cp_tui.predictors.lexicon import Lexicon
 from cp_tui.text.query import BLANK
-from cp_tui.text.tags import TAG_INDEX
+from cp_tui.text.sentence import Sentence
 from cp_tui.training.loop import fit
-from cp_tui.training.recipes import Run, read_settings
+from cp_tui.training.recipes import Amount, Count, Run, Table, read_table
 
 _BLANK_SHARE = 0.02
 _FREQUENT_WORDS = 300
 _SAMPLED_WORDS = 400
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(Table, frozen=True):
     dictionary: str
-    epochs: int
-    sentences: int = 10**6
-    features: int = 40_000
-    batch_tokens: int = 700
-    learning_rate: float = 0.004
-    weight_decay: float = 0.05
-    dropout: float = 0.25
-    word_weight: float = 0.3
-    language_model_weight: float = 0.05
+    epochs: Count
+    sentences: Count = 10**6
+    features: Count = 40_000
+    batch_tokens: Count = 700
+    learning_rate: Amount = 0.004
+    weight_decay: Amount = 0.05
+    dropout: Amount = 0.25
+    word_weight: Amount = 0.3
+    language_model_weight: Amount = 0.05
 
 
-def train(run: Run) -> dict[str, Any]:
-    settings = read_settings(Settings, run.recipe.settings)
+def train(run: Run) -> None:
+    settings = read_table(Settings, run.recipe.settings)
     sentences = run.splits.training[: settings.sentences]
-    lexicon = Lexicon.build(sentences, pretrained.dictionary(settings.dictionary))
+    lexicon = Lexicon.build(sentences, run.corpus.tags, pretrained.dictionary(settings.dictionary))
     names = _common_features(sentences, settings.features)
-    network = BiLstm(names, settings.dropout).to(run.device)
+    network = BiLstm(names, len(run.corpus.tags.names), settings.dropout).to(run.device)
     development = run.splits.development[: settings.sentences]
     objective = _Objective(network, lexicon, [*sentences, *development], settings)
     epochs = [_batches(sentences, settings.batch_tokens, epoch) for epoch in range(settings.epochs)]
@@ -62,7 +59,6 @@ def train(run: Run) -> dict[str, Any]:
     lexicon.save(run.output)
     save_feature_names(names, run.output)
     save_weights(network, run.output)
-    return {}
 
 
 def _common_features(sentences: Sequence[Sentence], most: int) -> list[str]:
@@ -89,6 +85,7 @@ class _Objective:
     def __init__(self, network: BiLstm, lexicon: Lexicon, sentences: Sequence[Sentence], settings: Settings) -> None:
         self.network = network
         self.settings = settings
+        self.tags = lexicon.tags
         self.device = network.features.weight.device
         types = [BLANK, *sorted({token for sentence in sentences for token in sentence.tokens})]
         self.type_ids = {token: number for number, token in enumerate(types)}
@@ -107,7 +104,7 @@ class _Objective:
 
     def _encode(self, batch: Sequence[Sentence]) -> tuple[Tensor, Tensor]:
         types = self._tensor([[self.type_ids[token] for token in sentence.tokens] for sentence in batch])
-        return types, self._tensor([[TAG_INDEX[tag] for tag in sentence.tags] for sentence in batch])
+        return types, self._tensor([[self.tags.positions[tag] for tag in self.tags.of(s)] for s in batch])
 
     def _states(self, types: Tensor) -> States:
         distinct, sentences = types.unique(return_inverse=True)

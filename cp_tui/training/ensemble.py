@@ -1,68 +1,66 @@
 """Choosing an ensemble's members and weights on the development slice."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
 
 import torch
 from torch import Tensor
 
-from cp_tui.corpus import examples
+from cp_tui.corpora import examples
 from cp_tui.errors import CpTuiError
-from cp_tui.predictors.base import TAG_LABELS
-from cp_tui.predictors.catalog import Model
-from cp_tui.predictors.ensemble import Panel, combine
+from cp_tui.predictors.base import Labels
+from cp_tui.predictors.ensemble import EnsembleConfig, Mix, Panel, combine
 from cp_tui.predictors.inference import QUERIES_AT_ONCE
+from cp_tui.predictors.model import Model
 from cp_tui.progress import progress, say
-from cp_tui.tasks import TASKS, task_named
+from cp_tui.tasks import WORD, Task, task_named
 from cp_tui.text.query import Query
-from cp_tui.training.recipes import Run, read_settings
-from cp_tui.training.runner import obtain
+from cp_tui.training.adopting import obtain
+from cp_tui.training.recipes import Count, Run, Table, read_table
 
 _NEGLIGIBLE = 0.02
 _BLANKS_AT_ONCE = 64
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(Table, frozen=True):
     members: list[str]
-    development_sentences: int = 2_000
+    development_sentences: Count = 2_000
 
 
-def train(run: Run) -> dict[str, Any]:
-    settings = read_settings(Settings, run.recipe.settings)
-    members = [obtain(name) for name in settings.members]
-    if strangers := [member.name for member in members if member.config["split"] != run.recipe.split]:
+def train(run: Run) -> EnsembleConfig:
+    settings = read_table(Settings, run.recipe.settings)
+    members = [obtain(run.catalog, name) for name in settings.members]
+    if strangers := [member.name for member in members if member.config.split != run.recipe.split]:
         raise CpTuiError(f"{', '.join(strangers)} did not train on the {run.recipe.split} split.")
     panel = Panel(members)
     mixes = {}
-    for head in sorted({task_named(name).head for name in run.recipe.calibration}):
-        task = TASKS[head]
-        blanks = 1 if task.masked else examples.EVERY_TOKEN
-        chosen = examples.first(settings.development_sentences, task, run.splits.development, blanks)
+    for head, task in sorted(_tasks_by_head(run).items()):
+        chosen = examples.first(settings.development_sentences, task, run.splits.development, task.unit.scored_count)
         answers = [{answer: 1.0} for example in chosen for answer in example.answers]
-        able = [number for number, member in enumerate(members) if head in member.config["tasks"]]
+        able = [number for number, member in enumerate(members) if task.name in member.config.tasks]
         if not able:
-            raise CpTuiError(f"No member answers {head}.")
-        mixes[head] = fit_mix(panel, able, head, [example.query for example in chosen], answers)
+            raise CpTuiError(f"No member answers {task.name}.")
+        mixes[head] = fit_mix(panel, able, task, [example.query for example in chosen], answers)
         say(f"{head}: {describe(mixes[head], members)}")
-    return {"members": pinned(members), "mixes": mixes}
+    return EnsembleConfig([member.pin for member in members], mixes)
 
 
-def pinned(members: Sequence[Model]) -> list[dict[str, str]]:
-    return [{"name": member.name, "revision": member.revision} for member in members]
+def _tasks_by_head(run: Run) -> dict[str, Task]:
+    """The task that each head is fitted on. Phrases are made of words, so their head is fitted on those."""
+    tasks = (task_named(name) for name in run.recipe.calibration)
+    return {task.head: task if task.labels.closed else WORD for task in tasks}
 
 
-def describe(mix: dict[str, Any], members: Sequence[Model]) -> str:
-    rows = zip(mix["members"], mix["exponents"], mix["shares"], strict=False)
+def describe(mix: Mix, members: Sequence[Model]) -> str:
+    rows = zip(mix.members, mix.exponents, mix.shares, strict=False)
     return ", ".join(f"{members[n].name} (exponent {exponent:.2f}, share {share:.2f})" for n, exponent, share in rows)
 
 
 def fit_mix(
-    panel: Panel, able: list[int], head: str, queries: Sequence[Query], answers: Sequence[Mapping[str, float]]
-) -> dict[str, Any]:
+    panel: Panel, able: list[int], task: Task, queries: Sequence[Query], answers: Sequence[Mapping[str, float]]
+) -> Mix:
     """The mix under which the weighted answers, one mapping for each blank, are likeliest."""
-    labels = panel.words if head == "word" else TAG_LABELS
+    head = task.head
+    labels = Labels(task.labels.names) if task.labels.closed else panel.words
     remaining = iter(answers)
     parts = []
     with progress(f"Scoring {head} for the mix", len(queries)) as advance:
@@ -81,7 +79,7 @@ def fit_mix(
     if useful.any() and not useful.all():
         able = [number for number, kept in zip(able, useful, strict=True) if kept]
         exponents, shares = _maximise([(log_p[useful], wanted) for log_p, wanted in parts])
-    return {"members": able, "exponents": exponents.tolist(), "shares": shares.tolist()}
+    return Mix(able, exponents.tolist(), shares.tolist())
 
 
 def _maximise(parts: list[tuple[Tensor, Tensor]]) -> tuple[Tensor, Tensor]:

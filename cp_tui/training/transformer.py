@@ -1,86 +1,99 @@
 """Fitting heads on a frozen language model, after fine-tuning it if the recipe says so."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from typing import NamedTuple
 
+import msgspec
 import numpy as np
 import torch
 from torch import Tensor
 
-from cp_tui.corpus import examples
-from cp_tui.corpus.brown import Sentence
-from cp_tui.corpus.examples import Example
+from cp_tui.corpora import examples
+from cp_tui.corpora.examples import Example
 from cp_tui.errors import CpTuiError
 from cp_tui.predictors import pretrained
 from cp_tui.predictors.cache import Arrays, cached
 from cp_tui.predictors.devices import save_weights
-from cp_tui.predictors.encoder import Encoder, stacked
+from cp_tui.predictors.encoder import Encoder, shared_encoder, stacked
 from cp_tui.predictors.lexicon import Lexicon
 from cp_tui.predictors.pieces import Pieces
 from cp_tui.predictors.tag_head import TagHead, shapes
-from cp_tui.predictors.transformer import FINE_TUNED, Heads, blanks_of, in_parts, masked_tag_prior
+from cp_tui.predictors.transformer import FINE_TUNED, Heads, TransformerConfig, blanks_of, in_parts, masked_tag_prior
 from cp_tui.predictors.whole_words import WholeWords
 from cp_tui.predictors.word_pairs import WordPairs
 from cp_tui.progress import progress
 from cp_tui.seeding import digest
-from cp_tui.tasks import POS, POS_VISIBLE, WORD
-from cp_tui.text.tags import TAG_INDEX
-from cp_tui.training.fine_tuning import FineTuning, fine_tune, several_blanks
+from cp_tui.tasks import WORD
+from cp_tui.tasks.label_sets import ClosedLabels
+from cp_tui.tasks.units import EVERY_TOKEN
+from cp_tui.text.sentence import Sentence
+from cp_tui.training.answers import several_blanks, tag_numbers, tagging_tasks
+from cp_tui.training.fine_tuning import FineTuning, fine_tune
 from cp_tui.training.loop import fit
-from cp_tui.training.recipes import Run, read_settings
+from cp_tui.training.recipes import Count, Run, Table, read_table
 from cp_tui.training.word_head import fit_word_head
 
 _SENTENCES_AT_ONCE = 512
 _TAG_BATCH = 256
-TagData = tuple[Tensor, Tensor, Tensor, Tensor]
 
 
-@dataclass(frozen=True)
-class Settings:
+class TagData(NamedTuple):
+    vectors: Tensor
+    prior: Tensor
+    shapes: Tensor
+    tags: Tensor
+
+
+class Settings(Table, frozen=True):
     base: str
     dictionary: str = pretrained.BERT
     causal: bool = False
-    development_sentences: int = 2_000
-    masked_tag_sentences: int = 0
-    masked_tag_epochs: int = 4
-    visible_tag_sentences: int = 0
-    visible_tag_epochs: int = 5
-    visible_layers: list[int] = field(default_factory=lambda: [0])
-    fine_tune: dict[str, Any] = field(default_factory=dict)
+    development_sentences: Count = 2_000
+    masked_tag_sentences: Count = 0
+    masked_tag_epochs: Count = 4
+    visible_tag_sentences: Count = 0
+    visible_tag_epochs: Count = 5
+    visible_layers: list[int] = msgspec.field(default_factory=lambda: [0])
+    fine_tune: dict[str, object] = {}
 
 
-def train(run: Run) -> dict[str, Any]:
-    settings = read_settings(Settings, run.recipe.settings)
-    encoder = Encoder(settings.base, run.device, settings.causal)
+def train(run: Run) -> TransformerConfig:
+    settings = read_table(Settings, run.recipe.settings)
+    if settings.fine_tune:
+        encoder = Encoder(settings.base, run.device, settings.causal)
+    else:
+        encoder = shared_encoder(run.catalog, settings.base, settings.causal)
     if not all(0 <= layer <= encoder.depth for layer in settings.visible_layers):
         raise CpTuiError(f"visible_layers must lie between 0 and {encoder.depth}, the depth of {settings.base}.")
     if settings.fine_tune:
-        fine_tune(run, encoder, read_settings(FineTuning, settings.fine_tune))
+        fine_tune(run, encoder, read_table(FineTuning, settings.fine_tune))
         encoder.network.save_pretrained(run.output / FINE_TUNED)
         encoder.tokenizer.save_pretrained(run.output / FINE_TUNED)
-        encoder = Encoder(str(run.output / FINE_TUNED), run.device)
-    config = {
-        "base": settings.base,
-        "base_digest": encoder.digest,
-        "causal": settings.causal,
-        "fine_tuned": bool(settings.fine_tune),
-        "masked_hidden": 256 if settings.masked_tag_sentences else 1,
-        "visible_hidden": 512 if settings.visible_tag_sentences else 1,
-        "visible_layers": settings.visible_layers,
-    }
-    lexicon = Lexicon.build(run.splits.training, pretrained.dictionary(settings.dictionary))
+        encoder = shared_encoder(run.catalog, str(run.output / FINE_TUNED))
+    config = TransformerConfig(
+        base=settings.base,
+        base_digest=encoder.digest,
+        causal=settings.causal,
+        fine_tuned=bool(settings.fine_tune),
+        masked_hidden=256 if settings.masked_tag_sentences else 1,
+        visible_hidden=512 if settings.visible_tag_sentences else 1,
+        visible_layers=settings.visible_layers,
+    )
+    tags = run.corpus.tags
+    hidden_tags, _ = tagging_tasks(tags)
+    lexicon = Lexicon.build(run.splits.training, tags, pretrained.dictionary(settings.dictionary))
     pairs = WordPairs.build(lexicon, run.splits.training)
     whole_words = WholeWords(encoder.tokenizer, lexicon, pairs, run.device)
-    heads = Heads(encoder, config).to(run.device)
+    heads = Heads(encoder, config, len(tags.names)).to(run.device)
     development = run.splits.development[: settings.development_sentences]
 
     words = list(examples.draw(WORD, development))
     fit_word_head(heads.word, encoder, whole_words, words, _masked_vectors(encoder, words))
     if settings.masked_tag_sentences:
-        chosen = several_blanks(POS, run.splits.training[: settings.masked_tag_sentences])
-        data = [_masked_data(encoder, whole_words, part) for part in (chosen, list(examples.draw(POS, development)))]
-        _fit_tags(run, "pos", heads.masked_tag, data[0], data[1], settings.masked_tag_epochs, 1e-3)
+        chosen = several_blanks(hidden_tags, run.splits.training[: settings.masked_tag_sentences])
+        seen = _masked_data(encoder, whole_words, tags, chosen)
+        unseen = _masked_data(encoder, whole_words, tags, list(examples.draw(hidden_tags, development)))
+        _fit_tags(run, "pos", heads.masked_tag, seen, unseen, settings.masked_tag_epochs, 1e-3)
     if settings.visible_tag_sentences:
         sentences = run.splits.training[: settings.visible_tag_sentences]
         seen = _visible_data(encoder, lexicon, sentences, settings.visible_layers, in_lexicon=True)
@@ -119,30 +132,27 @@ def _masked_vectors(encoder: Encoder, chosen: Sequence[Example]) -> Tensor:
     return stacked(encoded, encoder.device)
 
 
-def _tag_numbers(chosen: Sequence[Example], device: torch.device) -> Tensor:
-    return torch.tensor([TAG_INDEX[tag] for example in chosen for tag in example.answers], device=device)
-
-
 @torch.no_grad()
-def _masked_data(encoder: Encoder, whole_words: WholeWords, chosen: Sequence[Example]) -> TagData:
+def _masked_data(encoder: Encoder, whole_words: WholeWords, tags: ClosedLabels, chosen: Sequence[Example]) -> TagData:
     vectors = _masked_vectors(encoder, chosen)
     blanks = blanks_of([example.query for example in chosen])
     prior = torch.cat([masked_tag_prior(encoder, whole_words, *part) for part in in_parts(vectors, blanks)])
-    return vectors, prior, shapes(blanks, encoder.device), _tag_numbers(chosen, encoder.device)
+    return TagData(vectors, prior, shapes(blanks, encoder.device), tag_numbers(tags, chosen, encoder.device))
 
 
 def _visible_data(
     encoder: Encoder, lexicon: Lexicon, sentences: Sequence[Sentence], layers: Sequence[int], in_lexicon: bool
 ) -> TagData:
-    chosen = list(examples.draw(POS_VISIBLE, sentences, examples.EVERY_TOKEN))
+    _, visible_tags = tagging_tasks(lexicon.tags)
+    chosen = list(examples.draw(visible_tags, sentences, EVERY_TOKEN))
     queries = [example.query for example in chosen]
     words = [token.lower() for sentence in sentences for token in sentence.tokens]
-    own_tags = [tag for sentence in sentences for tag in sentence.tags] if in_lexicon else None
-    return (
+    own_tags = [tag for example in chosen for tag in example.answers] if in_lexicon else None
+    return TagData(
         training_vectors(encoder, encoder.pieces(queries), layers),
         torch.from_numpy(lexicon.tag_probabilities(words, own_tags)).to(encoder.device),
         shapes(blanks_of(queries), encoder.device),
-        _tag_numbers(chosen, encoder.device),
+        tag_numbers(lexicon.tags, chosen, encoder.device),
     )
 
 
@@ -155,7 +165,7 @@ def _fit_tags(
         return torch.nn.functional.nll_loss(head(*(column[rows] for column in inputs)), tags[rows])
 
     def report() -> str:
-        log_p, truth = head(*development[:3]), development[3]
+        log_p, truth = head(development.vectors, development.prior, development.shapes), development.tags
         accuracy = (log_p.argmax(dim=1) == truth).float().mean()
         return f"accuracy {accuracy:.2%}, log loss {torch.nn.functional.nll_loss(log_p, truth):.4f}"
 

@@ -1,14 +1,15 @@
-"""Fitting the two dozen weights that turn wordpiece probabilities into whole-word ones."""
+"""Fitting the weights that turn wordpiece probabilities into whole-word ones."""
 
 from collections.abc import Sequence
 
 import torch
 from torch import Tensor
 
-from cp_tui.corpus.examples import Example
+from cp_tui.corpora.examples import Example
 from cp_tui.predictors.encoder import Encoder
 from cp_tui.predictors.transformer import blanks_of, in_parts
-from cp_tui.predictors.whole_words import Evidence, WholeWords, WordHead
+from cp_tui.predictors.whole_words import WholeWords
+from cp_tui.predictors.word_head import Evidence, WordHead
 from cp_tui.progress import progress
 
 _RIVALS = 400
@@ -38,8 +39,8 @@ def fit_word_head(
                 advance(1)
             features, offsets = (torch.cat(column)[answers >= 0] for column in zip(*samples, strict=True))
             weights = _newton(features, offsets, weights, start)
-            head.one_piece.copy_(weights[: head.ONE_PIECE_FEATURES])
-            head.several_pieces.copy_(weights[head.ONE_PIECE_FEATURES :])
+            head.one_piece.copy_(weights[: len(head.one_piece)])
+            head.several_pieces.copy_(weights[len(head.one_piece) :])
 
 
 def _sample(evidence: Evidence, log_p: Tensor, answers: Tensor) -> tuple[Tensor, Tensor]:

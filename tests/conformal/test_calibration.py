@@ -15,6 +15,11 @@ confidences = st.integers(1, 999).map(lambda n: Fraction(n, 1000)) | st.sampled_
 weighted_items = st.lists(st.lists(st.tuples(scores, st.integers(1, 7)), min_size=1, max_size=3), max_size=25)
 
 
+def of_items(items):
+    pairs = [(score, weight / sum(w for _, w in item)) for item in items for score, weight in item]
+    return Calibration([score for score, _ in pairs], [weight for _, weight in pairs])
+
+
 @given(st.lists(scores, max_size=60), confidences)
 def test_threshold_is_the_kth_smallest_score(values, level):
     rank = math.ceil((len(values) + 1) * level)
@@ -25,18 +30,18 @@ def test_threshold_is_the_kth_smallest_score(values, level):
 def test_weighted_threshold_matches_exact_arithmetic(items, level):
     pairs = sorted((score, Fraction(weight, sum(w for _, w in item))) for item in items for score, weight in item)
     reached = [s for s, _ in pairs if sum(w for other, w in pairs if other <= s) >= (len(items) + 1) * level]
-    assert Calibration.from_items(items).threshold(level) == min(reached, default=math.inf)
+    assert of_items(items).threshold(level) == min(reached, default=math.inf)
 
 
 @given(weighted_items, scores, confidences)
 def test_a_label_is_in_the_set_exactly_when_its_p_value_exceeds_alpha(items, score, level):
-    calibration = Calibration.from_items(items)
+    calibration = of_items(items)
     assert (score <= calibration.threshold(level)) == (calibration.p_values(score) > float(1 - level))
 
 
 @given(weighted_items, confidences, confidences)
 def test_sets_nest(items, first, second):
-    calibration = Calibration.from_items(items)
+    calibration = of_items(items)
     assert calibration.threshold(min(first, second)) <= calibration.threshold(max(first, second))
 
 
@@ -69,8 +74,8 @@ def test_counts_past_float32_stay_exact():
 
 def test_a_group_missing_from_calibration_gets_everything():
     groups = GroupCalibration(range(20), ["noun"] * 20)
-    assert groups["noun"].threshold(Fraction(9, 10)) == 18
-    assert groups["verb"].threshold(Fraction(9, 10)) == math.inf
+    assert groups.of("noun").threshold(Fraction(9, 10)) == 18
+    assert groups.of("verb").threshold(Fraction(9, 10)) == math.inf
 
 
 def test_aps_is_the_mass_ahead_plus_a_share_of_ones_own():
@@ -98,3 +103,15 @@ def test_bad_confidence(written):
 def test_bad_probabilities(table, labels):
     with pytest.raises(CpTuiError):
         calibrate(table, labels)
+
+
+@pytest.mark.parametrize("calibrated_in", [np.float32, np.float64])
+@pytest.mark.parametrize("asked_in", [np.float32, np.float64])
+@pytest.mark.parametrize("edge", [0.1, 0.7])  # In float32 the first rounds up, and the second down.
+def test_sets_agree_with_p_values_to_the_last_bit(calibrated_in, asked_in, edge):
+    calibrated = calibrate(np.full((19, 3), edge, calibrated_in), [0] * 19)
+    nearest = asked_in(calibrated_in(edge))
+    table = np.array([[np.nextafter(nearest, asked_in(0)), nearest, np.nextafter(nearest, asked_in(1))]], asked_in)
+    found = calibrated.sets(table)
+    assert np.array_equal(found, calibrated.p_values(table) > 0.1)
+    assert found[0, 2] and not found[0, 0]

@@ -41,13 +41,17 @@ def test_copies_merge_without_loss_or_duplicates(cli, simulated_study, tmp_path)
     ("spoil", "said"),
     [
         (lambda lines: lines[:-3], "incomplete"),
+        (lambda lines: [line.replace('"role":"test"', '"role":"spy"') for line in lines], "no role 'spy'"),
+        (lambda lines: [line.replace('"target":"original"', '"target":"x"') for line in lines], "no target 'x'"),
+        (lambda lines: [line.replace('"source":"brown"', '"source":"x"') for line in lines], "no source 'x'"),
+        (lambda lines: [lines[0].replace('"seed":0,', ""), *lines[1:]], "settings have been altered"),
         (lambda lines: [line.replace('"answered"', '"maybe"') for line in lines], "has been altered"),
         (
             lambda lines: [line.replace('"annotator":', '"x); DROP TABLE items; --":') for line in lines],
             "has been altered",
         ),
         (lambda lines: [line.replace('"labels":"eJ', '"labels":"AA') for line in lines], "has been altered"),
-        (lambda lines: [lines[0].replace('_export":1', '_export":99'), *lines[1:]], "newer cp-tui"),
+        (lambda lines: [lines[0].replace('_export":', '_export":9'), *lines[1:]], "newer cp-tui"),
     ],
 )
 def test_a_spoilt_export_creates_nothing(cli, simulated_study, tmp_path, write, spoil, said):
@@ -78,7 +82,7 @@ def test_csv_cells_cannot_run_as_formulas(cli, simulated_study, tmp_path):
 def test_pseudonyms_hide_names_and_their_key(cli, simulated_study, tmp_path, name):
     with Study.open(simulated_study()) as study:
         judge(study, "lovelace", 2)
-        secret = study.settings["secret"]
+        secret = study.settings.secret
     cli("export", tmp_path / name, "--pseudonymise")
     content = (tmp_path / name).read_text()
     assert content.count("annotator-") == 2

@@ -3,9 +3,10 @@ import pytest
 from cp_tui import CpTuiError, limits
 from cp_tui.exchange.answers import read_answers
 from cp_tui.exchange.sentences import read_sentences
+from cp_tui.study.settings import Settings
 from cp_tui.tasks import POS, POS_VISIBLE, SPAN, WORD
 
-SETTINGS = {"seed": 0, "training_share": 0.0, "secret": "s"}
+SETTINGS = Settings(secret="s")
 CLEAN = """text,answer,weight
 "Yes, it is ___.",null,0.5
 "Yes, it is ___.",NA,0.25

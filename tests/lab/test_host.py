@@ -1,5 +1,6 @@
 import grp
 import io
+import json
 import os
 import pwd
 import shutil
@@ -108,3 +109,13 @@ def test_doctor_gives_a_remedy_for_each_fault(cli, brown_study):
     result = cli.invoke("doctor")
     assert result.exit_code == 1
     assert "chmod o-rw" in result.stdout and "cp-tui restore" in result.stdout
+    (fault,) = (
+        check for check in json.loads(cli.invoke("doctor", "--json").stdout)["checks"] if check["subject"] == "study"
+    )
+    assert fault["remedy"] == "`cp-tui restore` brings back a backup."
+
+
+def test_doctor_keeps_a_path_with_a_full_stop_apart_from_the_remedy(cli, corpus, tmp_path):
+    missing = tmp_path / "Dr. Lee" / "study.db"
+    check = json.loads(cli.invoke("doctor", "--json", "--study", missing).stdout)["checks"][-1]
+    assert (check["detail"], check["remedy"][:14]) == (f"There is no study at {missing}.", "Check the name")

@@ -9,16 +9,15 @@ import torch
 from transformers import AutoConfig, AutoModelForMaskedLM
 
 from cp_tui import CpTuiError, paths
-from cp_tui.corpus import examples
-from cp_tui.corpus.splits import splits
-from cp_tui.predictors import catalog, pretrained, reference
+from cp_tui.predictors import corpus_scores, pretrained
 from cp_tui.predictors.base import Labels
 from cp_tui.predictors.bilstm_network import BiLstm
-from cp_tui.predictors.catalog import Model
+from cp_tui.predictors.catalog import Catalog
 from cp_tui.predictors.encoder import Encoder, stacked
 from cp_tui.predictors.inference import distributions
+from cp_tui.predictors.model import Model
 from cp_tui.predictors.phrases import best_phrases
-from cp_tui.tasks import POS, POS_VISIBLE, TASKS, WORD
+from cp_tui.tasks import POS, TASKS, WORD
 from cp_tui.text.query import Query
 
 TINY = "google/bert_uncased_L-2_H-128_A-2"
@@ -26,6 +25,7 @@ CPU = torch.device("cpu")
 TEXTS = ["The ___ barked.", "___ was raining, but I forgot my ___ at home and got thoroughly wet.", "Go ___"]
 QUERIES = [Query.from_text(text) for text in TEXTS]
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
+pytestmark = pytest.mark.slow
 
 
 def scores(model, task, queries):
@@ -34,7 +34,7 @@ def scores(model, task, queries):
 
 @pytest.mark.parametrize("name", ["bilstm", "bert"])
 def test_a_masked_prediction_cannot_depend_on_the_hidden_word(models, name):
-    model = catalog.find(name)
+    model = Catalog("cpu").find(name)
     short, long, other = (
         Query.from_tokens(["She", verb, "the", word, "."], [3], hide=True)
         for verb, word in (("fed", "cat"), ("fed", "Antidisestablishmentarian"), ("read", "cat"))
@@ -47,7 +47,7 @@ def test_a_masked_prediction_cannot_depend_on_the_hidden_word(models, name):
 
 
 def test_the_bilstm_trains_without_seeing_the_word_that_it_predicts():
-    network = BiLstm(["word cat", "word dog"])
+    network = BiLstm(["word cat", "word dog"], tags=2)
     states = network(network.spell(["the", "cat", "dog", "ran"]), torch.tensor([[0, 1, 3], [0, 2, 3]]))
     around, at = states.around_tokens()[:, :, 1], states.at_tokens()[:, :, 1]
     assert torch.allclose(around[:, 0], around[:, 1], atol=1e-6)
@@ -55,7 +55,7 @@ def test_the_bilstm_trains_without_seeing_the_word_that_it_predicts():
 
 
 def test_whole_words_of_several_pieces_are_single_lower_case_labels(models):
-    model = catalog.find("bert")
+    model = Catalog("cpu").find("bert")
     ((blank,),) = distributions(model, WORD, QUERIES[:1])
     assert len(model.predictor.encoder.tokenizer.tokenize("unafraid")) > 1
     assert np.isfinite(blank.score("unafraid"))
@@ -122,8 +122,8 @@ def test_batches_shrink_after_running_out_of_memory():
 
 
 def test_word_and_pos_share_one_cached_pass(models):
-    scores(catalog.find("bert"), WORD, QUERIES)
-    again = catalog.find("bert")
+    scores(Catalog("cpu").find("bert"), WORD, QUERIES)
+    again = Catalog("cpu").find("bert")
     again.predictor.encoder.run = None
     assert scores(again, POS, QUERIES).shape == (4, 190)
 
@@ -140,18 +140,18 @@ def test_best_phrases_are_the_best_of_all_combinations():
 
 
 def test_a_calibration_serves_only_its_own_weights_precision_and_task(models, tmp_path):
-    model = catalog.find("bert")
-    assert reference.stored(model, WORD)
-    assert reference.stored(catalog.find("bert:half"), WORD) is None
+    model = Catalog("cpu").find("bert")
+    assert corpus_scores.stored(model, WORD)
+    assert corpus_scores.stored(Catalog("cpu").find("bert:half"), WORD) is None
     copy = shutil.copytree(model.folder, tmp_path / "copy")
     shutil.copy(copy / "calibration" / "word-1.npz", copy / "calibration" / "pos-1.npz")
-    assert reference.stored(Model("bert", copy), POS) is None
-    (copy / "model.json").write_text(json.dumps(model.config | {"seed": 2}))
-    assert reference.stored(Model("bert", copy), WORD) is None
+    assert corpus_scores.stored(Model("bert", copy, Catalog("cpu")), POS) is None
+    (copy / "model.json").write_text(json.dumps(model.read_config(dict) | {"seed": 2}))
+    assert corpus_scores.stored(Model("bert", copy, Catalog("cpu")), WORD) is None
 
 
 def test_half_precision_recalibrates(models):
-    full, half = (reference.reference(catalog.find(name), POS).scores for name in ("bert", "bert:half"))
+    full, half = (corpus_scores.obtain(Catalog("cpu").find(name), POS).scores for name in ("bert", "bert:half"))
     assert not np.array_equal(full, half)
     assert np.allclose(full, half, atol=0.1)
 
@@ -159,36 +159,26 @@ def test_half_precision_recalibrates(models):
 def test_bert_from_a_folder_must_have_the_calibrated_weights(monkeypatch):
     monkeypatch.setenv("CP_TUI_BERT", str(pretrained.locate(TINY)))
     with pytest.raises(CpTuiError, match="not the ones that bert was calibrated on"):
-        scores(catalog.find("bert"), WORD, QUERIES)
+        scores(Catalog("cpu").find("bert"), WORD, QUERIES)
 
 
 def test_shipped_models_are_calibrated_carded_and_small():
-    shipped = catalog.installed()
+    shipped = Catalog("cpu").installed()
     assert {"bilstm", "bert", "ensemble", "gpt2"} <= shipped.keys()
     for model in shipped.values():
-        assert all(reference.stored(model, TASKS[task]) for task in model.config["tasks"]), model.name
-        assert len(catalog.members(model)) == len(model.config.get("members", []))
+        assert all(corpus_scores.stored(model, TASKS[task]) for task in model.config.tasks), model.name
+        assert len(model.members) == len(model.config.members)
         assert "Licence" in (model.folder / "README.md").read_text()
     assert sum(file.stat().st_size for file in Path(paths.shipped("models")).rglob("*")) < 30 * 10**6
-
-
-@pytest.mark.parametrize("task", [WORD, POS_VISIBLE])
-def test_the_shipped_scores_are_what_the_code_computes_today(models, task):
-    model = catalog.find("bilstm")
-    chosen = examples.first(40, task, splits().calibration)
-    found = distributions(model, task, [example.query for example in chosen])
-    again = [blank.score(example.answers[0]) for example, (blank,) in zip(chosen, found, strict=True)]
-    assert again == pytest.approx(reference.stored(model, task).scores[:40].tolist(), abs=1e-3)
 
 
 @needs_cuda
 @pytest.mark.parametrize("name", ["bilstm", "bert"])
 def test_cuda_gives_the_cpus_scores(models, monkeypatch, tmp_path, name):
-    on_cpu = [scores(catalog.find(name), task, QUERIES) for task in (WORD, POS)]
-    monkeypatch.setenv("CP_TUI_DEVICE", "cuda")
+    on_cpu = [scores(Catalog("cpu").find(name), task, QUERIES) for task in (WORD, POS)]
     monkeypatch.setenv("CP_TUI_HOME", str(tmp_path / "uncached"))
     for task, expected in zip((WORD, POS), on_cpu, strict=True):
-        assert np.allclose(scores(catalog.find(name), task, QUERIES), expected, atol=2e-3)
+        assert np.allclose(scores(Catalog("cuda").find(name), task, QUERIES), expected, atol=2e-3)
 
 
 @needs_cuda

@@ -15,10 +15,12 @@ import psutil
 import pytest
 
 from cp_tui import read_judgments
-from cp_tui.corpus import brown
+from cp_tui.corpora import BROWN
 from cp_tui.text.query import Query, is_word
 from tests.support.simulated import make_study
 from tests.support.terminal import CP_TUI, Terminal
+
+pytestmark = pytest.mark.slow
 
 
 def needs(program):
@@ -114,7 +116,7 @@ def test_resizing(simulated_study, screen):
 
 
 def test_browns_longest_sentence_keeps_its_blank_in_view(models, simulated_study, screen):
-    tokens = max((sentence.tokens for sentence in brown.sentences()), key=len)
+    tokens = max((sentence.tokens for sentence in BROWN.sentences()), key=len)
     words = [number for number, token in enumerate(tokens) if is_word(token)]
     simulated_study(texts=[Query.from_tokens(tokens, [words[n]], hide=True).text for n in (0, 80, -1)])
     terminal = screen()

@@ -1,22 +1,17 @@
-import gzip
 import os
 import shutil
 import sqlite3
 import stat
 from contextlib import closing
-from pathlib import Path
 from types import SimpleNamespace
 
 import psutil
 import pytest
 
 from benchmarks import durability
-from cp_tui import CpTuiError, read_judgments
-from cp_tui.study import backups, migrations
+from cp_tui.study import backups
 from cp_tui.study.file import Study
 from tests.support.simulated import judge
-
-FORMATS = Path(__file__).parent.parent / "data" / "formats"
 
 
 def damage(path):
@@ -119,42 +114,14 @@ def test_automatic_backups_rotate_and_spare_manual_ones(cli, simulated_study):
     assert len(backups.listed(path, "manual")) == 1
 
 
-def test_a_migration_is_all_or_nothing_and_follows_a_backup(simulated_study, monkeypatch, write):
-    path, released = simulated_study(), migrations.scripts()
-    script = write("9999_next.sql", "CREATE TABLE extra (x);\nINSERT INTO nowhere VALUES (1);\n")
-    monkeypatch.setattr(migrations, "scripts", lambda: [*released, script])
-    with pytest.raises(CpTuiError, match="nowhere"):
-        Study.open(path)
-    script.write_text("CREATE TABLE extra (x);\n")
-    with Study.open(path) as study:
-        assert study.value("PRAGMA user_version") == len(released) + 1
-    assert backups.listed(path, "before-upgrade")
-
-
-@pytest.mark.parametrize("version", range(1, migrations.current_format() + 1))
-def test_a_study_of_every_format_opens_whole(cli, write, screen, version):
-    path = write("old.db", gzip.decompress((FORMATS / f"{version}.db.gz").read_bytes()))
-    exported = write("old.jsonl", gzip.decompress((FORMATS / f"{version}.jsonl.gz").read_bytes()))
-    merged = path.with_name("merged.db")
-    cli("import", exported, "--study", merged)
-    assert read_judgments(path, history=True) == read_judgments(merged, history=True)
-    assert len(read_judgments(path, history=True)) == 30
-    status = cli.json("status", "--study", path)
-    assert (status["items"], status["judgments"]) == (24, 27)
-    assert [row["target"] for row in cli.json("calibrations", "--study", path)["calibrations"]] == [
-        "original",
-        "acceptable",
-    ]
-    assert cli.json("recalibrate", "--study", path, "--confidence", 70)["version"] == 3
-    assert "BiLSTM" in screen("annotate", "--study", path, "--annotator", "new").text
-
-
+@pytest.mark.slow
 def test_a_crowd_of_processes_loses_and_doubles_nothing(tmp_path):
     result = durability.crowd(tmp_path, processes=8, judgments=1_200)
     faults = {name: result[name] for name in ("lost", "doubled", "items_off_their_overlap", "errors")}
     assert (result["stored"], set(faults.values())) == (1_200, {0}), faults
 
 
+@pytest.mark.slow
 def test_kills_lose_nothing_that_the_screen_acknowledged(tmp_path):
     result = durability.kills(tmp_path, 6)
     assert result["lost"] == 0

@@ -7,8 +7,8 @@ from fractions import Fraction
 import numpy as np
 
 from cp_tui.conformal.calibration import Calibration
-from cp_tui.study import calibrations, items, predictions
-from cp_tui.study.file import now, opened_or_created
+from cp_tui.study import calibrations, items, judgments, predictions
+from cp_tui.study.file import Study, now, opened_or_created
 from cp_tui.study.items import Item
 from cp_tui.study.predictions import Prediction, pack_labels
 from cp_tui.study.sitting import Sitting
@@ -65,3 +65,9 @@ def judge(study, annotator, count, task=WORD, answer=tick_some, mode=None):
             saved.append(judgment)
         sitting.leave()
     return saved
+
+
+def stored(path):
+    """Every revision of a study's judgments of words."""
+    with Study.open(path) as study:
+        return list(judgments.history(study, WORD))

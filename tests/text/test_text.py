@@ -4,11 +4,10 @@ import zipfile
 import pytest
 
 from cp_tui import CpTuiError
-from cp_tui.corpus import brown, examples, sources
-from cp_tui.corpus.splits import splits
+from cp_tui.corpora import BROWN, brown_sources, examples
 from cp_tui.seeding import digest
 from cp_tui.tasks import POS, SPAN, WORD
-from cp_tui.text import tags
+from cp_tui.tasks.brown_tags import BROWN_TAGS
 from cp_tui.text.display import printable
 from cp_tui.text.query import BLANK, Query
 
@@ -23,12 +22,12 @@ def test_brown_tokens_read_as_prose():
 def test_every_way_of_writing_a_blank(blank):
     query = Query.from_text(f'Mr. Lee  said, "it\'s {blank}."')
     assert query.tokens == ("Mr.", "Lee", "said", ",", "``", "it's", BLANK, ".", "''")
-    assert query.targets == (6,)
+    assert query.asked == (6,)
 
 
 def test_highlighted_words():
     query = Query.from_text("A [[big]] red [[dog]].")
-    assert (query.text, query.targets, query.masked) == ("A big red dog.", (1, 3), False)
+    assert (query.text, query.asked, query.masked) == ("A big red dog.", (1, 3), False)
 
 
 def test_control_characters_are_spelled_out():
@@ -36,31 +35,31 @@ def test_control_characters_are_spelled_out():
 
 
 def test_tags_are_described_and_complete_from_descriptions():
-    assert len({tags.explain(tag) for tag in tags.TAGS}) == 190
-    assert tags.describe("PPS+BEZ") == "subject he/she/it + verb is"
-    assert [tags.matching(typed)[0] for typed in ("plural noun", "vbd", "preposition")] == ["NNS", "VBD", "IN"]
+    assert len({BROWN_TAGS.explain(tag) for tag in BROWN_TAGS.names}) == 190
+    assert BROWN_TAGS.descriptions["PPS+BEZ"] == "subject he/she/it + verb is"
+    assert [BROWN_TAGS.matching(typed)[0] for typed in ("plural noun", "vbd", "preposition")] == ["NNS", "VBD", "IN"]
 
 
-def test_corpus_and_split(models):
-    corpus, parts = brown.sentences(), splits()
-    assert (len(corpus), sum(len(sentence.tokens) for sentence in corpus)) == (57_340, 1_161_192)
-    assert {tag for sentence in corpus for tag in sentence.tags} == set(tags.TAGS)
+def test_corpus_and_split(corpus):
+    sentences, parts = BROWN.sentences(), BROWN.splits()
+    assert (len(sentences), sum(len(sentence.tokens) for sentence in sentences)) == (57_340, 1_161_192)
+    assert {tag for sentence in sentences for tag in BROWN_TAGS.of(sentence)} == set(BROWN_TAGS.names)
     assert [len(part) for part in vars(parts).values()] == [5_734, 5_734, 2_000, 43_872]
     assert len({sentence.number for part in vars(parts).values() for sentence in part}) == 57_340
     # Shipped weights and calibrations are only honest on exactly this split.
     assert digest([sentence.number for part in vars(parts).values() for sentence in part]) == "e656b5a4396ba20683d7"
 
 
-def test_document_split_keeps_documents_whole(models):
-    assert sum(len({sentence.document for sentence in part}) for part in vars(splits("document")).values()) == 500
+def test_document_split_keeps_documents_whole(corpus):
+    assert sum(len({sentence.document for sentence in part}) for part in vars(BROWN.splits("document")).values()) == 500
 
 
-def test_masks_are_whole_words_and_scraps_are_left_out(models):
-    test = splits().test[:1_500]
+def test_masks_are_whole_words_and_scraps_are_left_out(corpus):
+    test = BROWN.splits().test[:1_500]
     words, spans = list(examples.draw(WORD, test)), list(examples.draw(SPAN, test))
     assert all(e.answers[0].isalpha() and len(e.sentence.tokens) >= 4 and "Af" not in e.sentence.tokens for e in words)
     assert [e.query for e in words] == [e.query for e in examples.draw(POS, test)]
-    lengths = [len(example.query.targets) for example in spans]
+    lengths = [len(example.query.asked) for example in spans]
     assert [lengths.count(n) / len(lengths) for n in (1, 2, 3)] == pytest.approx([0.41, 0.33, 0.26], abs=0.04)
 
 
@@ -73,7 +72,7 @@ def test_a_wrong_corpus_is_refused(cli, tmp_path, write):
 
 def test_a_missing_corpus_says_what_to_copy_where(home, monkeypatch):
     monkeypatch.setattr("nltk.data.path", [])
-    monkeypatch.setattr(sources, "_from_nltk", lambda scratch: None)
+    monkeypatch.setattr(brown_sources, "_from_nltk", lambda scratch: None)
     monkeypatch.setattr(shutil, "which", lambda program: None)
     with pytest.raises(CpTuiError, match=str(home / "brown.zip")):
-        brown.sentences()
+        BROWN.sentences()

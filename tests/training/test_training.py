@@ -1,8 +1,9 @@
 import pytest
 import torch
 
-from cp_tui.predictors import catalog, pretrained
-from cp_tui.training import recipes, runner
+from cp_tui.predictors import pretrained
+from cp_tui.predictors.catalog import Catalog
+from cp_tui.training import adopting, recipes
 from cp_tui.training.bilstm import _Objective
 
 TINY = "google/bert_uncased_L-2_H-128_A-2"
@@ -16,7 +17,7 @@ settings = {{ dictionary = "{TINY}", epochs = 2, sentences = 40, features = 500 
 
 
 def test_an_interrupted_run_spares_the_model_in_use_and_resumes_exactly(cli, models, home, write, monkeypatch):
-    recipe, shipped = write("small.toml", SMALL_BILSTM), catalog.find("bilstm").revision
+    recipe, shipped = write("small.toml", SMALL_BILSTM), Catalog("cpu").find("bilstm").checksum
 
     def interrupt_second_epoch(self, batch, loss=_Objective.loss):
         if list(home.glob("training/*/*.pt")):
@@ -26,13 +27,13 @@ def test_an_interrupted_run_spares_the_model_in_use_and_resumes_exactly(cli, mod
     with monkeypatch.context() as patch:
         patch.setattr(_Objective, "loss", interrupt_second_epoch)
         assert "--resume" in cli.refuses("train", recipe)
-    assert catalog.find("bilstm").revision == shipped
+    assert Catalog("cpu").find("bilstm").checksum == shipped
     changed = write("changed.toml", SMALL_BILSTM.replace("epochs = 2", "epochs = 3"))
     assert "recipe has changed" in cli.refuses("train", changed, "--resume")
     assert "Resuming" in cli("train", recipe, "--resume").stderr
-    resumed = catalog.find("bilstm").revision
+    resumed = Catalog("cpu").find("bilstm").checksum
     cli("train", recipe)
-    assert catalog.find("bilstm").revision == resumed != shipped
+    assert Catalog("cpu").find("bilstm").checksum == resumed != shipped
 
 
 def test_new_weights_leave_a_study_whole_until_the_lead_moves_on(cli, brown_study, write):
@@ -74,7 +75,7 @@ def test_fine_tuning_changes_the_encoder_and_still_tags(cli, models, write, devi
         fine_tune = {{ epochs = 1, sentences = 64, batch_sentences = 16 }}
     """
     cli("train", write("tuned.toml", recipe), "--device", device)
-    assert catalog.find("tuned").config["base_digest"] != catalog.find("bert").config["base_digest"]
+    assert Catalog("cpu").find("tuned").predictor.encoder.digest != Catalog("cpu").find("bert").predictor.encoder.digest
     rows = cli.json("compare-models", "--task", "pos-visible", "--items", 40, "--models", "tuned")["rows"]
     assert rows[0]["accuracy"] > 0.9
 
@@ -109,23 +110,27 @@ def test_a_span_boundary_head_predicts_phrases(cli, models, write):
 
 
 def test_any_masked_model_by_folder(cli, models, monkeypatch):
-    monkeypatch.setattr(runner, "_ADOPTED_SENTENCES", 100)
+    monkeypatch.setattr(adopting, "_SENTENCES", 100)
     (found,) = cli.json("fill", "A cup of ___.", "--models", pretrained.locate(TINY))["blanks"][0]["sets"].values()
     assert "coffee" in [member["label"] for member in found["labels"]]
 
 
 def test_shipped_recipes_are_valid_and_made_the_shipped_models():
     loaded = {name: recipes.load(name) for name in recipes.names()}
-    for name, model in catalog.installed().items():
-        assert vars(loaded[name]).items() <= model.config.items()
+    for name, model in Catalog("cpu").installed().items():
+        assert loaded[name] == recipes.read_table(
+            recipes.Recipe,
+            {key: value for key, value in model.read_config(dict).items() if key in recipes.Recipe.__struct_fields__},
+        )
 
 
 @pytest.mark.parametrize(
     ("old", "new", "said"),
     [
-        ("epochs = 2", "epocs = 2", "unknown setting 'epocs'"),
-        ("epochs = 2", 'epochs = "2"', "must be of type int"),
-        ("epochs = 2, ", "", "missing 1 required setting: 'epochs'"),
+        ("epochs = 2", "epocs = 2", "unknown field `epocs`. Known: dictionary, epochs"),
+        ("epochs = 2", 'epochs = "2"', "Expected `int`, got `str` - at `$.epochs`"),
+        ("epochs = 2", "epochs = -2", "Expected `int` >= 0"),
+        ("epochs = 2, ", "", "missing required field `epochs`"),
         ('kind = "bilstm"', 'kind = "tree"', "unknown kind"),
         ('name = "bilstm"', 'name = "../x"', "cannot name a model"),
         ("word = 30", "verb = 30", "no task 'verb'"),

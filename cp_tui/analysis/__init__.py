@@ -1,1 +1,0 @@
-"""Work that joins models, studies and the conformal core."""

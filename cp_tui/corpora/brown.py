@@ -1,0 +1,104 @@
+"""Brown's sentences, parsed by NLTK once and then read from a cache."""
+
+import functools
+import gzip
+import os
+import re
+import tempfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from cp_tui import paths
+from cp_tui.corpora import brown_sources
+from cp_tui.corpora.corpus import Corpus
+from cp_tui.errors import CpTuiError
+from cp_tui.progress import say
+from cp_tui.tasks.brown_tags import BROWN_TAGS
+from cp_tui.text.sentence import Sentence
+
+CACHE = Path("corpus") / "brown-sentences.tsv.gz"
+GENRES = {
+    "a": "News",
+    "b": "Editorial",
+    "c": "Reviews",
+    "d": "Religion",
+    "e": "Hobbies",
+    "f": "Popular lore",
+    "g": "Belles-lettres",
+    "h": "Government",
+    "j": "Learned",
+    "k": "Fiction",
+    "l": "Mystery",
+    "m": "Science fiction",
+    "n": "Adventure",
+    "p": "Romance",
+    "r": "Humour",
+}
+_TAG_DECORATIONS = re.compile("-TL|-HL|-NC|FW-")
+
+
+class _Brown(Corpus):
+    name = "brown"
+    title = "Brown"
+    tags = BROWN_TAGS
+    held_out = (5_734, 5_734, 2_000)
+
+    def sentences(self) -> list[Sentence]:
+        return _read(install())
+
+
+BROWN = _Brown()
+
+
+def cached_file() -> Path | None:
+    return next((folder / CACHE for folder in paths.data_folders() if os.access(folder / CACHE, os.R_OK)), None)
+
+
+def install(given: Path | None = None) -> Path:
+    """The cache file, made first if need be. A copy that the user names is always verified."""
+    if not given and (existing := cached_file()):
+        return existing
+    files = brown_sources.obtain(given)
+    if existing := cached_file():
+        return existing
+    say("Reading the Brown corpus, once...")
+    cache = paths.home() / CACHE
+    cache.parent.mkdir(parents=True, exist_ok=True)
+    with paths.replacing(cache) as scratch:
+        scratch.write_bytes(gzip.compress("\n".join(_parse(files)).encode(), compresslevel=3, mtime=0))
+    return cache
+
+
+@functools.lru_cache(maxsize=1)
+def _read(cache: Path) -> list[Sentence]:
+    try:
+        lines = gzip.decompress(cache.read_bytes()).decode().split("\n")
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise CpTuiError(f"The corpus cache {cache} is damaged.", "Delete it and run this again.") from error
+    return [_sentence(number, *line.split("\t")) for number, line in enumerate(lines)]
+
+
+def _sentence(number: int, document: str, spaced_tokens: str, spaced_tags: str) -> Sentence:
+    tokens, tags = tuple(spaced_tokens.split(" ")), tuple(spaced_tags.split(" "))
+    intact = "Af" not in tokens and "NIL" not in tags  # Brown's marks for a formula and for an untagged word
+    return Sentence(number, document, GENRES[document[1]], tokens, {BROWN_TAGS.name: tags}, intact)
+
+
+def _parse(files: brown_sources.Files) -> Iterator[str]:
+    import nltk.data
+    from nltk.corpus.reader import TaggedCorpusReader
+
+    # NLTK reads only private folders on its own path, which a lab's shared copy is not.
+    with tempfile.TemporaryDirectory() as folder:
+        for name, content in files.items():
+            (Path(folder) / name).write_bytes(content)
+        nltk.data.path.append(folder)
+        try:
+            reader = TaggedCorpusReader(folder, sorted(files), encoding="ascii")
+            for name in sorted(files):
+                for sentence in reader.tagged_sents(name):
+                    tokens, tags = zip(*sentence, strict=True)
+                    yield "\t".join([name, " ".join(tokens), _TAG_DECORATIONS.sub("", " ".join(tags))])
+        finally:
+            nltk.data.path.remove(folder)

@@ -1,0 +1,52 @@
+"""What a corpus is, and its fixed division into training, development, calibration and test sentences."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from cp_tui.seeding import shuffled
+from cp_tui.tasks.label_sets import ClosedLabels, LabelSet
+from cp_tui.text.sentence import Sentence
+
+
+@dataclass(frozen=True)
+class Splits:
+    """Each part is in random order, so its first N sentences are a random sample."""
+
+    test: list[Sentence]
+    calibration: list[Sentence]
+    development: list[Sentence]
+    training: list[Sentence]
+
+
+class Corpus(ABC):
+    name: str  # in recipes, and as the source of a calibration
+    title: str  # in messages, and as the source of an item
+    tags: ClosedLabels
+    held_out: tuple[int, int, int]  # the sentences for test, calibration and development
+
+    @abstractmethod
+    def sentences(self) -> Sequence[Sentence]:
+        """In reading order, numbered from 0."""
+
+    def knows(self, labels: LabelSet) -> bool:
+        return labels is self.tags or not labels.closed
+
+    def splits(self, by: str = "sentence") -> Splits:
+        """Divide by "sentence", or by "document" so that no text has sentences in two parts."""
+        sentences, seed = self.sentences(), f"{self.name}-split"
+        ordered = [sentences[number] for number in shuffled(range(len(sentences)), seed)]
+        groups = [sentence.document if by == "document" else sentence.number for sentence in ordered]
+        sizes = Counter(groups)
+        part_of = {}
+        part = filled = 0
+        for group in shuffled(sizes, seed):
+            part_of[group] = part
+            filled += sizes[group]
+            if part < len(self.held_out) and filled >= self.held_out[part]:
+                part, filled = part + 1, 0
+        parts: list[list[Sentence]] = [[], [], [], []]
+        for sentence, group in zip(ordered, groups, strict=True):
+            parts[part_of[group]].append(sentence)
+        return Splits(*parts)

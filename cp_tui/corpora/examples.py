@@ -1,0 +1,45 @@
+"""A corpus's sentences turned into questions with known answers."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from cp_tui.tasks import Task
+from cp_tui.tasks.units import EVERY_TOKEN
+from cp_tui.text.query import Query, is_word
+from cp_tui.text.sentence import Sentence
+
+_FEWEST_WORDS = 4
+
+
+@dataclass(frozen=True)
+class Example:
+    sentence: Sentence
+    query: Query
+    answers: tuple[str, ...]
+
+
+def _judgeable(sentence: Sentence) -> bool:
+    return sentence.intact and sum(map(is_word, sentence.tokens)) >= _FEWEST_WORDS
+
+
+def _example(task: Task, sentence: Sentence, asked: Sequence[int]) -> Example:
+    labels = task.labels.of(sentence)
+    query = Query.from_tokens(sentence.tokens, asked, hide=task.unit.hidden)
+    return Example(sentence, query, task.unit.answers([labels[token] for token in asked]))
+
+
+def draw(task: Task, sentences: Iterable[Sentence], units: int = 1, seed: object = "") -> Iterator[Example]:
+    """An example with this many units for each judgeable sentence, or with EVERY_TOKEN for each sentence.
+
+    The draw does not depend on the task's name, so `word` and `pos` can share a model's pass.
+    """
+    for sentence in sentences:
+        if units == EVERY_TOKEN:
+            yield _example(task, sentence, range(len(sentence.tokens)))
+        elif _judgeable(sentence) and (asked := task.unit.draw(sentence.tokens, units, (seed, sentence.number))):
+            yield _example(task, sentence, asked)
+
+
+def first(count: int, task: Task, sentences: Iterable[Sentence], units: int = 1) -> list[Example]:
+    return list(islice(draw(task, sentences, units), count))

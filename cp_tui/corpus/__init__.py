@@ -1,1 +1,0 @@
-"""The Brown corpus: finding it, reading it once, and splitting it."""

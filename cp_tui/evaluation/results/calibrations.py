@@ -1,0 +1,54 @@
+"""What `recalibrate` and `calibrations` report."""
+
+from msgspec import Struct
+
+from cp_tui.evaluation.results.figures import SetFigures
+
+
+class HeldOut(SetFigures, kw_only=True):
+    """The test items' sets under one calibration."""
+
+    accepted_share: float | None
+
+
+class Change(Struct):
+    model: str
+    confidence: float
+    ceiling: float | None
+    before: HeldOut | None
+    after: HeldOut
+
+
+class Earlier(Struct):
+    version: int
+    target: str
+    source: str
+
+
+class Recalibration(Struct):
+    task: str
+    target: str
+    claim: str
+    version: int | None
+    before: Earlier | None
+    provisional: bool
+    calibration_items: int
+    test_items: int
+    rows: list[Change]
+    notes: list[str]
+
+
+class Listed(Struct):
+    version: int
+    task: str
+    target: str
+    source: str
+    created_at: str
+    provisional: bool
+    active: bool
+    items: int
+    models: dict[str, str]  # fingerprints by name
+
+
+class Listing(Struct):
+    calibrations: list[Listed]

@@ -1,0 +1,97 @@
+"""How a study is getting on: progress, pace, agreement, and how far its precision has to go."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from statistics import median
+
+from cp_tui.conformal.intervals import items_for_precision
+from cp_tui.evaluation.agreement import agreement
+from cp_tui.evaluation.results.status import (
+    ActiveCalibration,
+    AnnotatorStatus,
+    Precision,
+    RoundStatus,
+    Status,
+    TaskStatus,
+)
+from cp_tui.study import calibrations, items, reviews, rounds
+from cp_tui.study.file import Study
+from cp_tui.study.items import Item
+from cp_tui.study.judgments import IMPORTED, Judgment
+from cp_tui.study.snapshot import Snapshot
+from cp_tui.tasks import Task
+
+# Faster than this, nobody has read both the sentence and the rows.
+_GLANCE_SECONDS = 1.0
+_SECONDS_PER_TOKEN = 0.06
+_SUSPICIOUS_SHARE = 0.25
+_SUSPICIOUS_RUN = 15
+
+
+def status(study: Study, margin: float) -> Status:
+    with study.reading():
+        tasks = [_task_status(study, task, margin) for task in items.tasks(study)]
+    return Status(sum(task.items for task in tasks), sum(task.judgments for task in tasks), str(study.path), tasks)
+
+
+def _task_status(study: Study, task: Task, margin: float) -> TaskStatus:
+    snapshot = Snapshot.take(study, task)
+    by_uid = {item.uid: item for item in snapshot.counted_items}
+    by_annotator = defaultdict(list)
+    for judgment in snapshot.counted_judgments:
+        by_annotator[judgment.annotator].append(judgment)
+    active = calibrations.active(study, task)
+    have = sum(by_uid[uid].role == "calibration" for uid in snapshot.judgments)
+    needed = items_for_precision(task.confidence, margin)
+    unsettled = {uid: given for uid, given in snapshot.judgments.items() if uid not in snapshot.settled}
+    return TaskStatus(
+        task=task.name,
+        items=len(by_uid),
+        judgments=sum(judgment.answered for judgment in snapshot.counted_judgments),
+        calibration=ActiveCalibration(active.version, active.target) if active else None,
+        rounds=[_round(each, snapshot) for each in rounds.of_task(study, task)],
+        annotators=[_annotator(name, given, by_uid, task) for name, given in sorted(by_annotator.items())],
+        agreement=agreement(snapshot.judgments),
+        to_review=sum(bool(reviews.reason(task, by_uid[uid], given)) for uid, given in unsettled.items()),
+        precision=Precision(
+            confidence=float(task.confidence),
+            margin=margin,
+            calibration_items=have,
+            calibration_items_needed=needed,
+            more_items=items.needed_for(max(0, needed - have), study.settings.training_share),
+        ),
+    )
+
+
+def _round(which: rounds.Round, snapshot: Snapshot) -> RoundStatus:
+    uids = {item.uid for item in snapshot.counted_items if item.round == which.uid}
+    return RoundStatus(which.number, len(uids), len(uids - snapshot.unfinished), which.frozen_to)
+
+
+def _annotator(name: str, given: Sequence[Judgment], by_uid: Mapping[str, Item], task: Task) -> AnnotatorStatus:
+    # An edit takes a moment however carefully it is made, so only first answers show the pace.
+    timed = [(j.seconds, by_uid[j.item]) for j in given if j.seconds is not None and j.answered and j.revision == 1]
+    hurried = sum(seconds < _GLANCE_SECONDS + _SECONDS_PER_TOKEN * len(item.query.tokens) for seconds, item in timed)
+    signs = []
+    if timed and hurried / len(timed) > _SUSPICIOUS_SHARE:
+        signs.append(f"{hurried / len(timed):.0%} of answers came faster than reading")
+    # Where one answer fits, the first row is right nearly every time.
+    if not task.has_one_answer and (run := _longest_run_of_the_same_keys(given)) >= _SUSPICIOUS_RUN:
+        signs.append(f"the same keys {run} times running")
+    outcomes = Counter(judgment.outcome for judgment in given)
+    return AnnotatorStatus(
+        name=name,
+        answered=sum(judgment.answered for judgment in given),
+        none=outcomes["none"],
+        skipped=outcomes["skipped"],
+        flagged=outcomes["flagged"],
+        median_seconds=median(seconds for seconds, _ in timed) if timed else None,
+        rushing=signs,
+    )
+
+
+def _longest_run_of_the_same_keys(given: Sequence[Judgment]) -> int:
+    on_screen = sorted((j for j in given if j.mode != IMPORTED), key=lambda judgment: judgment.created_at)
+    keys = [(judgment.outcome, [row in judgment.ticked for row in judgment.rows]) for judgment in on_screen]
+    return max((len(list(run)) for _, run in groupby(keys)), default=0)

@@ -1,0 +1,134 @@
+"""Reading another copy's JSONL export, of any released format."""
+
+import sqlite3
+import struct
+import zlib
+from collections.abc import Container, Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from fractions import Fraction
+from pathlib import Path
+
+from cp_tui import levels, limits
+from cp_tui.corpora import CORPORA
+from cp_tui.errors import CpTuiError
+from cp_tui.exchange import tables
+from cp_tui.exchange.exporting import MARKER
+from cp_tui.guarantees import GUARANTEES
+from cp_tui.study import judgments, migrations, portable
+from cp_tui.study.calibrations import FROM_STUDY
+from cp_tui.study.file import Study
+from cp_tui.study.items import ROLES
+from cp_tui.study.settings import Settings
+from cp_tui.tasks import TASKS
+
+_LISTS_OF_TEXT = ("candidates", "suppliers", "ticked", "rejected", "typed", "accepted")
+_SIGNS_OF_ALTERATION = (
+    LookupError,
+    TypeError,
+    ValueError,
+    OverflowError,
+    zlib.error,
+    struct.error,
+    sqlite3.IntegrityError,
+)
+
+
+def is_export(path: Path) -> bool:
+    if path.suffix.lower() != ".jsonl":
+        return False
+    _, first = next(tables.json_objects(path), (0, {}))
+    return MARKER in first
+
+
+@contextmanager
+def read_export(path: Path) -> Iterator[Study]:
+    """The export as a scratch study of today's format.
+
+    Its rows go into a study of their own format, which the migrations then upgrade. So an export needs no
+    upgraders of its own, and ends up exactly as the study that it came from would.
+    """
+    tables.require_size(path, limits.EXPORT_BYTES)
+    records = tables.json_objects(path)
+    _, header = next(records)
+    with portable.scratch_study(path, _format(path, header[MARKER])) as copy:
+        with copy.writing():
+            copy.configure(_settings(path, header.get("settings")))
+            _load(copy, path, records)
+        migrations.migrate(copy.db)
+        yield copy
+
+
+def _format(path: Path, number: object) -> int:
+    if type(number) is not int or number < 1:
+        raise CpTuiError(f"{path}, line 1: the format number has been altered.", "Export the study again.")
+    if number > migrations.current_format():
+        raise CpTuiError(f"{path} was exported by a newer cp-tui.", "Upgrade cp-tui.")
+    return number
+
+
+def _settings(path: Path, given: object) -> dict[str, object]:
+    """Only those that decide roles must be there."""
+    if (
+        not isinstance(given, dict)
+        or not {"seed", "training_share"} <= given.keys()
+        or any(type(given[known.name]) is not known.type for known in fields(Settings) if known.name in given)
+    ):
+        raise CpTuiError(f"{path}, line 1: the settings have been altered.", "Export the study again.")
+    return given
+
+
+def _load(copy: Study, path: Path, records: Iterator[tuple[int, dict[str, object]]]) -> None:
+    types = {table: portable.columns(copy, table) for table in portable.TABLES}
+    seen, promised = 0, None
+    for line, record in records:
+        if "end" in record:
+            promised = record["end"]
+            continue
+        try:
+            table = str(record.pop("table"))
+            row = portable.decoded(record, types[table])
+            _check_names(table, row)
+            _check_packed_columns(row)
+            portable.add(copy, table, row)
+        except _SIGNS_OF_ALTERATION as error:
+            raise CpTuiError(
+                f"{path}, line {line}: this row has been altered ({error}).", "Nothing was imported."
+            ) from error
+        seen += 1
+    if seen != promised:
+        raise CpTuiError(f"{path} is incomplete: it was cut short or edited.", "Nothing was imported.")
+
+
+def _check_names(table: str, row: portable.Row) -> None:
+    known: dict[str, Container[str]] = {
+        "task": TASKS,
+        "target": GUARANTEES,
+        "role": ROLES,
+        "mode": (*judgments.MODES, judgments.IMPORTED),
+        "outcome": judgments.OUTCOMES,
+        "kind": judgments.EXPOSURES,
+    }
+    if table == "calibrations":
+        known["source"] = (*CORPORA, FROM_STUDY)
+    for column, names in known.items():
+        if column in row and row[column] not in names:
+            raise ValueError(f"this cp-tui has no {column} '{row[column]}'")
+
+
+def _check_packed_columns(row: portable.Row) -> None:
+    """SQLite checks the plain ones."""
+    if not all(isinstance(text, str) for name in _LISTS_OF_TEXT for text in row.get(name, ())):
+        raise ValueError("a list of labels holds something else")
+    if "unaided" in row and not all(weight > 0 for weight in dict(row["unaided"]).values()):
+        raise ValueError("a weight is not positive")
+    if "labels" in row:
+        labels = zlib.decompressobj().decompress(row["labels"], 2**20).decode().split("\n")
+        struct.unpack(f"<{len(labels)}f", row["scores"])
+    if "thresholds" in row and {Fraction(level) for level in row["thresholds"]} != set(levels.GRID):
+        raise ValueError("thresholds are missing")
+    if "query" in row:
+        query = row["query"]
+        asked_words = [query["text"][slice(*query["spans"][token])] for token in query["targets"]]
+        if not asked_words or len(query["tokens"]) != len(query["spans"]):
+            raise ValueError("the query asks about nothing")

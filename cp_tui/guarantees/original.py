@@ -1,0 +1,20 @@
+"""The set holds the known answer."""
+
+from collections.abc import Sequence
+
+from cp_tui.guarantees.guarantee import Demand, Guarantee
+from cp_tui.study.items import Item
+from cp_tui.study.judgments import Judgment
+
+
+class _Original(Guarantee):
+    name = "original"
+    holds = "the corpus's own answer"
+    how_to_get_more = "Only items with a known answer count; `cp-tui prepare` adds some."
+    from_judgments = False
+
+    def demands(self, item: Item, judgments: Sequence[Judgment]) -> list[Demand]:
+        return [Demand(frozenset([item.original]))] if item.original else []
+
+
+ORIGINAL = _Original()

@@ -1,0 +1,19 @@
+"""The kinds of model. A new one is a file with a predictor and a trainer, listed here."""
+
+from typing import NamedTuple
+
+
+class Kind(NamedTuple):
+    predictor: str
+    trainer: str
+    # Raise this with any change to how text reaches the kind. Only models trained afterwards get the new number,
+    # and the predictor must still prepare text in the old way for a model that has an old one.
+    text_preparation: int = 1
+
+
+KINDS = {
+    "bilstm": Kind("cp_tui.predictors.bilstm:BiLstmPredictor", "cp_tui.training.bilstm:train"),
+    "transformer": Kind("cp_tui.predictors.transformer:TransformerPredictor", "cp_tui.training.transformer:train"),
+    "span-boundary": Kind("cp_tui.predictors.span_boundary:SpanPredictor", "cp_tui.training.span_boundary:train"),
+    "ensemble": Kind("cp_tui.predictors.ensemble:Ensemble", "cp_tui.training.ensemble:train"),
+}

@@ -1,0 +1,38 @@
+"""Lines, tables and notes on standard output. Text stays text, whatever it holds."""
+
+from collections.abc import Iterable
+
+from rich import box
+from rich import table as rich_table
+from rich.console import Console
+from rich.text import Text
+
+from cp_tui.reports.formats import Table
+from cp_tui.text.display import glyph, printable, unicode_terminal
+
+
+def print_line(text: str = "", style: str = "") -> None:
+    Console().print(Text(printable(text), style))
+
+
+def print_table(table: Table) -> None:
+    print_line()
+    if table.title:
+        print_line(table.title, "bold")
+    frame = box.SIMPLE_HEAD if unicode_terminal() else None
+    drawn = rich_table.Table(box=frame, show_edge=False, pad_edge=False, collapse_padding=True)
+    for number, name in enumerate(table.header):
+        drawn.add_column(
+            Text(printable(name)), justify="left" if number < table.text_columns else "right", overflow="fold"
+        )
+    for row in table.rows:
+        drawn.add_row(*(Text(printable(cell)) for cell in row))
+    Console().print(drawn)
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    print_line()
+    grid = rich_table.Table.grid(padding=(0, 1))
+    for note in notes:
+        grid.add_row(glyph("•", "*"), Text(printable(note)))
+    Console().print(grid)

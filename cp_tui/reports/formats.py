@@ -1,0 +1,67 @@
+"""Figures as text, alike in the terminal, HTML and LaTeX."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from cp_tui.evaluation.results.figures import Agreement, Interval, SetFigures
+from cp_tui.text.display import counted
+
+_ITEMS_FOR_TWO_DIGITS = 10_000
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str  # empty where it continues the table before it
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    text_columns: int = 1
+
+
+def level(value: float) -> str:
+    return f"{value * 100:.10g}%"
+
+
+def share(value: float | None, digits: int = 1) -> str:
+    return "-" if value is None else f"{value * 100:.{digits}f}"
+
+
+def size(value: float | None) -> str:
+    if value is None:
+        return "-"
+    digits = next(digits for digits, least in enumerate((100, 10, 1.5, 0)) if abs(value) >= least)
+    return f"{value:,.{digits}f}"
+
+
+def _with_interval(value: float | None, interval: Interval | None, show: Callable[[float | None], str]) -> str:
+    if value is None or not interval:
+        return show(value)
+    return f"{show(value)} ({show(interval[0])}-{show(interval[1])})"
+
+
+def digits_for(items: int) -> int:
+    return 2 if items > _ITEMS_FOR_TWO_DIGITS else 1
+
+
+def share_with_interval(value: float | None, interval: Interval | None, items: int = 0) -> str:
+    return _with_interval(value, interval, lambda each: share(each, digits_for(items)))
+
+
+def coverage(figures: SetFigures, items: int = 0) -> str:
+    if figures.everything == 1:
+        return "100 (trivially)"
+    return share_with_interval(figures.coverage, figures.coverage_interval, items)
+
+
+def mean_size(figures: SetFigures) -> str:
+    return "everything" if figures.everything else _with_interval(figures.mean_size, figures.mean_size_interval, size)
+
+
+def median_size(figures: SetFigures) -> str:
+    return "-" if figures.median_size is None else f"{figures.median_size:,.10g}"
+
+
+def agreement(found: Agreement | None) -> str:
+    if not found:
+        return "Agreement cannot be measured: it needs items that two people have judged, with both yes and no."
+    interval = f", 95% interval {found.interval[0]:.2f} to {found.interval[1]:.2f}" if found.interval else ""
+    return f"Agreement: Krippendorff's alpha {found.alpha:.2f}{interval}, over {counted(found.items, 'item')}."

@@ -1,0 +1,96 @@
+"""The open pages, and the way of a key to the front one. It needs no terminal."""
+
+import sqlite3
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from pathlib import Path
+
+from rich.text import Text
+
+from cp_tui.errors import CpTuiError
+from cp_tui.screens.held_keys import RepeatGuard
+from cp_tui.screens.page import Page
+from cp_tui.study.connection import explain
+
+_SMALLEST_WIDTH, _SMALLEST_HEIGHT = 60, 20
+
+
+class PageStack(ABC):
+    def __init__(self, study: Path) -> None:
+        self.pages: list[Page] = []
+        self.leaving = False
+        self._study = study
+        self._guard = RepeatGuard()
+        self._failed_at = 0.0
+
+    @abstractmethod
+    def in_background(self, work: Callable[[], object]) -> None: ...
+
+    @property
+    def front(self) -> Page:
+        return self.pages[-1]
+
+    def open_page(self, page: Page) -> None:
+        page.host = self
+        self.pages.append(page)
+        page.shown()
+
+    def close_page(self) -> None:
+        self.pages.pop().closed()
+        self.front.shown()
+
+    def close_all(self) -> None:
+        for page in reversed(self.pages):
+            page.closed()
+
+    def leave(self) -> None:
+        self.leaving = True
+
+    def key_arrived(self, key: str, now: float) -> None:
+        # Keys that were already waiting when a save failed were meant for the next item, not this one.
+        if now < self._failed_at or self._guard.holds_back(key, now):
+            return
+        self._release()
+        if key in ("ctrl+c", "ctrl+q"):
+            self.leave()
+        elif self.front.advances(key):
+            self._guard.watch(key, now)
+        self._press(key)
+
+    def paste(self, text: str) -> None:
+        """Pasted text is only ever text: outside a typing field its letters would be commands."""
+        if self.front.typing:
+            for character in " ".join(text.split()):
+                self._press(character)
+
+    def release_if_quiet(self, now: float) -> bool:
+        """Settle the repeats that were held back, once no more are coming. True if there were any."""
+        quiet = self._guard.quiet(now)
+        if quiet:
+            self._release()
+        return quiet
+
+    def _release(self) -> None:
+        keys, was_held = self._guard.release()
+        for key in keys:
+            self._press(key)
+        if was_held:
+            self.front.tell("A held key counts once. Press it afresh for each item.")
+
+    def _press(self, key: str) -> None:
+        try:
+            if not self.leaving:
+                self.front.press(key)
+        except (CpTuiError, sqlite3.Error) as error:
+            problem = explain(error, self._study) if isinstance(error, sqlite3.Error) else error
+            self.front.tell(str(problem), failed=True)
+            self._failed_at = time.monotonic()
+
+    def draw(self, width: int, height: int) -> list[Text]:
+        """Exactly `height` lines."""
+        if width < _SMALLEST_WIDTH or height < _SMALLEST_HEIGHT:
+            lines = [Text("Enlarge the terminal"), Text("to 80 by 24.")]
+        else:
+            lines = self.front.draw(width, height)
+        return [*lines, *[Text()] * height][:height]

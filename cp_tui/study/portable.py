@@ -1,0 +1,90 @@
+"""A study's rows as plain JSON values, which is how they travel between copies."""
+
+import base64
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from cp_tui.study import migrations, queue
+from cp_tui.study.connection import connect_to_scratch
+from cp_tui.study.file import Study
+
+# In the order that their references need.
+TABLES = (
+    "models",
+    "calibrations",
+    "calibration_scores",
+    "activations",
+    "rounds",
+    "items",
+    "predictions",
+    "tail_scores",
+    "tail_sizes",
+    "judgments",
+    "exposures",
+    "resolutions",
+)
+_WITHOUT_ROWID = {"tail_scores", "tail_sizes"}
+_LOCAL_COLUMNS = {"number", "version", "position"}
+_JSON_COLUMNS = {
+    *("thresholds", "query", "candidates", "suppliers", "attention"),
+    *("ticked", "rejected", "typed", "unaided", "shown", "accepted"),
+}
+Row = dict[str, Any]
+
+
+def columns(study: Study, table: str) -> dict[str, str]:
+    """The SQL type of each column that travels."""
+    described = study.db.execute("SELECT name, type FROM pragma_table_info(?)", [table])
+    return {name: kind for name, kind in described if name not in _LOCAL_COLUMNS}
+
+
+def _stored_rows(study: Study, table: str) -> Iterator[Row]:
+    order = "" if table in _WITHOUT_ROWID else "ORDER BY rowid"
+    return map(dict, study.db.execute(f"SELECT {', '.join(columns(study, table))} FROM {table} {order}"))
+
+
+def rows(study: Study) -> Iterator[tuple[str, Row]]:
+    for table in TABLES:
+        for row in _stored_rows(study, table):
+            yield table, {column: _plain(column, value) for column, value in row.items()}
+
+
+def _plain(column: str, value: Any) -> Any:
+    if isinstance(value, bytes):
+        return base64.b64encode(value).decode()
+    return json.loads(value) if column in _JSON_COLUMNS and value is not None else value
+
+
+def decoded(row: Row, types: Mapping[str, str]) -> Row:
+    """A travelling row as it is stored. `types` are its table's columns."""
+    if row.keys() != types.keys():
+        raise ValueError(f"unexpected or missing {', '.join(sorted(row.keys() ^ types.keys()))}")
+    return {name: base64.b64decode(row[name], validate=True) if types[name] == "BLOB" else row[name] for name in types}
+
+
+def scratch_study(name: Path, file_format: int) -> Study:
+    """An empty study of any format, which is gone once it is closed. Errors call it `name`."""
+    study = Study(name, connect_to_scratch())
+    migrations.migrate(study.db, file_format)
+    return study
+
+
+def add(study: Study, table: str, row: Row) -> int:
+    """1 if the row was new, and else 0."""
+    return study.insert(table, [row], "DO NOTHING")
+
+
+def merge(study: Study, other: Study) -> Counter[str]:
+    """Add the rows of `other`, and count the new ones by table. A study with no items takes its settings too."""
+    added: Counter[str] = Counter()
+    with study.writing():
+        if not study.value("SELECT 1 FROM items"):
+            study.configure({name: json.loads(value) for name, value in other.db.execute("SELECT * FROM settings")})
+        for table in TABLES:
+            added[table] = sum(add(study, table, row) for row in _stored_rows(other, table))
+        if added.total():
+            queue.tidy_after_import(study)
+    return added

@@ -1,0 +1,34 @@
+"""Rounds: the batches in which items join a study."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from cp_tui.study.file import Study, new_uid, now
+from cp_tui.study.items import Item
+from cp_tui.tasks import Task
+
+
+@dataclass(frozen=True)
+class Round:
+    number: int
+    uid: str
+    frozen_to: int | None  # the version of the calibration that its items are always shown under
+
+
+def add(study: Study, task: Task, new_items: Iterable[Item], frozen_calibration: str | None = None) -> None:
+    uid = new_uid()
+    with study.writing():
+        row = {"uid": uid, "task": task.name, "frozen_calibration": frozen_calibration, "created_at": now()}
+        study.insert("rounds", [row])
+        study.insert("items", (item.row() | {"round": uid} for item in new_items))
+
+
+def of_task(study: Study, task: Task) -> list[Round]:
+    sql = """SELECT number, rounds.uid, version FROM rounds
+             LEFT JOIN calibrations ON calibrations.uid = frozen_calibration
+             WHERE rounds.task = ? ORDER BY number"""
+    return [Round(*row) for row in study.db.execute(sql, [task.name])]
+
+
+def frozen_calibration(study: Study, uid: str) -> str | None:
+    return study.value("SELECT frozen_calibration FROM rounds WHERE uid = ?", uid)

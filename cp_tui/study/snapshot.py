@@ -1,0 +1,60 @@
+"""One consistent view of a task's items, judgments and predictions. Taking it only reads."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from cp_tui.study import items, judgments, predictions, queue, reviews
+from cp_tui.study.file import Study
+from cp_tui.study.items import Item
+from cp_tui.study.judgments import Judgment
+from cp_tui.study.models import StudyModel
+from cp_tui.study.predictions import Prediction
+from cp_tui.tasks import Task
+
+
+@dataclass
+class Snapshot:
+    task: Task
+    models: Sequence[StudyModel]
+    items: list[Item]  # in queue order
+    history: list[Judgment]  # every revision, practice aside
+    unfinished: set[str]
+    settled: dict[str, list[str]]  # by reviews, of any task
+    predictions: dict[tuple[str, str], Prediction]  # by the uids of item and model
+
+    @classmethod
+    def take(cls, study: Study, task: Task, models: Sequence[StudyModel] = ()) -> "Snapshot":
+        with study.reading():
+            found = items.of_task(study, task)
+            counted = {item.uid for item in found if item.role != "practice"}
+            history = [judgment for judgment in judgments.history(study, task) if judgment.item in counted]
+            predicted = {}
+            for model in models:
+                predicted.update(predictions.of_model(study, model.uid))
+            return cls(task, models, found, history, queue.unfinished(study, task), reviews.settled(study), predicted)
+
+    @cached_property
+    def judgments(self) -> dict[str, list[Judgment]]:
+        """Those that count, by item."""
+        return judgments.counting(self.history)
+
+    @cached_property
+    def counted_items(self) -> list[Item]:
+        return [item for item in self.items if item.role != "practice"]
+
+    @property
+    def counted_judgments(self) -> list[Judgment]:
+        return [judgment for given in self.judgments.values() for judgment in given]
+
+    @property
+    def fully_predicted(self) -> bool:
+        """False after merging copies that had different models."""
+        return len(self.predictions) == len(self.items) * len(self.models)
+
+    @property
+    def has_crowd(self) -> bool:
+        return any(judgment.annotator == judgments.CROWD for judgment in self.counted_judgments)
+
+    def accepted(self, item: Item) -> set[str]:
+        return {label for judgment in self.judgments.get(item.uid, ()) for label in judgment.accepted}

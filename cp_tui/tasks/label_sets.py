@@ -1,0 +1,111 @@
+"""Label sets: what can be an answer, and how a typed one is read."""
+
+import re
+import unicodedata
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+
+from cp_tui import limits
+from cp_tui.errors import CpTuiError
+from cp_tui.text.sentence import Sentence
+
+
+class LabelSet(ABC):
+    noun: str  # what one label is called
+    prompt: str  # stands before a typed answer
+    names: Sequence[str] = ()  # every label, where they can be listed
+
+    @property
+    def closed(self) -> bool:
+        return bool(self.names)
+
+    def read(self, answer: str) -> str:
+        """An answer as it is stored and compared."""
+        if len(answer) > limits.ANSWER_CHARACTERS:
+            raise CpTuiError(f"An answer may have at most {limits.ANSWER_CHARACTERS} characters.")
+        return self._label(" ".join(unicodedata.normalize("NFKC", answer).replace("’", "'").split()))
+
+    @abstractmethod
+    def _label(self, tidy: str) -> str: ...
+
+    @abstractmethod
+    def of(self, sentence: Sentence) -> Sequence[str]:
+        """The known label of each token."""
+
+    def explain(self, label: str) -> str:
+        """What a label means, unless it speaks for itself."""
+        return ""
+
+    def matching(self, typed: str) -> list[str]:
+        """The labels that some typed words may mean, the likeliest first."""
+        return []
+
+    def choose(self, typed: str, match: int) -> str:
+        """The label that someone means by typing this, with the cursor on one of its matches."""
+        return self.read(typed)
+
+    def word_class(self, label: str) -> str | None:
+        """The coarse class that a label stands for, if it does."""
+        return None
+
+
+class OpenLabels(LabelSet):
+    """Any text, in lower case. A token is its own label."""
+
+    def __init__(self, noun: str) -> None:
+        self.noun = noun
+        self.prompt = f"Your {noun}:"
+
+    def _label(self, tidy: str) -> str:
+        return tidy.lower()
+
+    def of(self, sentence: Sentence) -> Sequence[str]:
+        return [token.lower() for token in sentence.tokens]
+
+
+class ClosedLabels(LabelSet):
+    """A fixed list, each label with a description. A model's outputs are in this order."""
+
+    def __init__(self, name: str, noun: str, descriptions: Mapping[str, str]) -> None:
+        self.name = name
+        self.noun = noun
+        self.prompt = f"Describe a {noun}:"
+        self.descriptions = descriptions
+        self.names = list(descriptions)
+        self.positions = {label: position for position, label in enumerate(self.names)}
+        self._by_upper_case = {label.upper(): label for label in self.names}
+        self.one_of = f"a {noun} of {name}, such as {' or '.join(self.names[:2])}"
+        self.search_tip = "Try a word from its name or description."
+
+    def _label(self, tidy: str) -> str:
+        if tidy.upper() not in self._by_upper_case:
+            raise CpTuiError(f"'{tidy}' is not {self.one_of}.")
+        return self._by_upper_case[tidy.upper()]
+
+    def of(self, sentence: Sentence) -> Sequence[str]:
+        return sentence.labels[self.name]
+
+    def explain(self, label: str) -> str:
+        return self.descriptions.get(label, "")
+
+    def matching(self, typed: str) -> list[str]:
+        words = typed.lower().split()
+        if not words:
+            return []
+
+        def remoteness(label: str) -> tuple[bool, bool, bool, int]:
+            named = label.upper() == typed.strip().upper()
+            whole_words = set(words) <= set(re.findall(r"[\w'-]+", self.descriptions[label]))
+            return not named, self.is_compound(label), not whole_words, len(label)
+
+        texts = {label: f"{label} {self.explain(label)}".lower() for label in self.names}
+        return sorted((label for label, text in texts.items() if all(word in text for word in words)), key=remoteness)
+
+    def is_compound(self, label: str) -> bool:
+        """Whether a label joins others, which people seldom mean."""
+        return False
+
+    def choose(self, typed: str, match: int) -> str:
+        if not (found := self.matching(typed)):
+            raise CpTuiError(f"No {self.noun} matches that.", self.search_tip)
+        return found[match]

@@ -1,0 +1,110 @@
+"""Units: what a task asks about in a sentence."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from cp_tui import limits
+from cp_tui.errors import CpTuiError
+from cp_tui.seeding import shuffled
+from cp_tui.text.query import BLANK, Query, is_word
+from cp_tui.text.splitting import sentence_bounds
+
+EVERY_TOKEN = 0  # in place of a number of units in a sentence
+WINDOW = 90  # tokens on each side of a unit, so that Brown's longest sentence would fit
+
+
+@dataclass(frozen=True)
+class Question:
+    """A part of a user's text, of the size that models were calibrated on."""
+
+    query: Query
+    hidden: int = 1  # the units hidden in it, which may be more than it asks about
+    answer_words: int = 1  # the length of each answer
+    claims: int = 1  # how many shares of a joint guarantee's error rate it takes
+
+
+class Unit:
+    """One whole word, hidden. Other units say how they differ."""
+
+    hidden = True
+    longest = 1  # in tokens
+    calibrated_counts: Sequence[int] = (1, 2, 3)  # the numbers of units in a sentence that have a calibration
+    scored_count = 1  # how many of a sentence's units a corpus figure uses
+    scored_text = "one blank"
+    marking = "one blank, written [BLANK], [MASK] or ___"
+    tip = "Write ___ for each blank."
+
+    @property
+    def item_rule(self) -> str:
+        return f"exactly {self.marking}"
+
+    def draw(self, tokens: Sequence[str], count: int, seed: object) -> list[int]:
+        """The tokens of `count` random units, or none when the sentence has too few."""
+        words = [number for number, token in enumerate(tokens) if is_word(token)]
+        return sorted(shuffled(words, seed)[:count]) if len(words) >= count else []
+
+    def answers(self, token_labels: Sequence[str]) -> tuple[str, ...]:
+        """The answers that the labels of a query's asked tokens make."""
+        return tuple(token_labels)
+
+    def token_labels(self, answer: str) -> list[str]:
+        return [answer]
+
+    def is_one(self, query: Query) -> bool:
+        """Whether a query asks about exactly one unit, as a study's item must."""
+        count = len(query.asked)
+        adjacent = query.asked[-1] - query.asked[0] < count
+        return query.masked == self.hidden and count <= self.longest and adjacent
+
+    def questions(self, text: str) -> list[Question]:
+        """Their answers, in order, are the text's units."""
+        if len(text) > limits.FILL_TEXT_CHARACTERS:
+            raise CpTuiError(
+                f"A text may have {limits.FILL_TEXT_CHARACTERS:,} characters.", "Put a paragraph on each line."
+            )
+        whole = self._asking_for_units(Query.from_text(text.encode(errors="replace").decode()))
+        found: list[Question] = []
+        for first, end in sentence_bounds(whole.tokens):
+            if asked := whole.asked[bisect_left(whole.asked, first) : bisect_left(whole.asked, end)]:
+                found += map(self._question, self._excerpts(whole.asking(asked), first, end))
+        return found
+
+    def _asking_for_units(self, whole: Query) -> Query:
+        return whole if whole.masked else whole.asking(())
+
+    def _excerpts(self, whole: Query, first: int, end: int) -> Iterator[Query]:
+        """One sentence of a text: whole if it is short enough, and else a window around each unit."""
+        if end - first <= 2 * WINDOW:
+            yield whole.excerpt(first, end)
+        else:
+            yield from (window(whole.asking([token]), first, end) for token in whole.asked)
+
+    def _question(self, query: Query) -> Question:
+        return Question(query, hidden=query.tokens.count(BLANK))
+
+
+def window(whole: Query, first: int, end: int) -> Query:
+    """What lies near the asked tokens, within one sentence."""
+    return whole.excerpt(max(first, whole.asked[0] - WINDOW), min(end, whole.asked[-1] + WINDOW))
+
+
+class VisibleWord(Unit):
+    hidden = False
+    calibrated_counts = (EVERY_TOKEN, 1)
+    scored_count = EVERY_TOKEN
+    scored_text = "every token"
+    marking = "one word marked like [[this]]"
+    tip = "Mark a word like [[this]]."
+
+    def _asking_for_units(self, whole: Query) -> Query:
+        if whole.masked:
+            raise CpTuiError("This task tags words that are visible.", "Use --task pos for a blank.")
+        return whole.asking(whole.asked or [number for number, token in enumerate(whole.tokens) if is_word(token)])
+
+    def _question(self, query: Query) -> Question:
+        return Question(query, claims=len(query.asked))
+
+
+HIDDEN_WORD = Unit()
+VISIBLE_WORD = VisibleWord()

@@ -1,0 +1,22 @@
+"""Which words fit a blank."""
+
+from cp_tui.tasks.label_sets import OpenLabels
+from cp_tui.tasks.task import Task
+from cp_tui.tasks.units import HIDDEN_WORD
+
+WORDS = OpenLabels("word")
+WORD = Task(
+    name="word",
+    labels=WORDS,
+    unit=HIDDEN_WORD,
+    head="word",
+    question="Which fit the blank?",
+    instructions="""\
+Mark every candidate that makes a grammatical sentence which a writer could plausibly have meant. \
+It need not be the original word.
+
+    It was raining, but I forgot my ______ at home.
+    [x] coat      fits
+    [ ] quickly   is ungrammatical
+    [ ] volcano   is grammatical, but absurd""",
+)

@@ -1,0 +1,14 @@
+"""A corpus's sentence, with its known labels."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Sentence:
+    number: int  # in reading order, so its neighbours are the adjacent numbers with the same document
+    document: str
+    genre: str
+    tokens: tuple[str, ...]
+    labels: Mapping[str, Sequence[str]]  # by the name of a label set, one for each token
+    intact: bool = True  # false where the corpus left something out, or never labelled it

@@ -1,0 +1,41 @@
+"""Any Hugging Face masked language model as one of cp-tui's, fitted on its first use."""
+
+from pathlib import Path
+
+from cp_tui.errors import CpTuiError
+from cp_tui.predictors import pretrained
+from cp_tui.predictors.catalog import HALF, Catalog
+from cp_tui.predictors.model import Model
+from cp_tui.training import runner
+from cp_tui.training.recipes import Recipe
+
+_SENTENCES = 1_000
+
+
+def obtain(catalog: Catalog, name: str) -> Model:
+    """A model by name. An unknown one may be downloaded and fitted, which takes minutes."""
+    plain = name.removesuffix(HALF)
+    if known := catalog.find(name):
+        return known
+    if (Path(plain) / "config.json").is_file():
+        from cp_tui.predictors.encoder import shared_encoder
+
+        # A folder's weights can change under the same path, so they are part of the name.
+        base = str(Path(plain).resolve())
+        stored_name = f"{Path(base).name}-{shared_encoder(catalog, base).digest[:8]}"
+    elif "/" in plain and not plain.startswith(("/", ".")):
+        base = stored_name = plain
+    else:
+        raise CpTuiError(
+            f"There is no model '{plain}'.",
+            f"Choose from {', '.join(catalog.installed())}, "
+            "or give a Hugging Face name such as FacebookAI/roberta-base, or its folder.",
+        )
+    if not catalog.find(stored_name):
+        pretrained.locate(base)
+        calibration = dict.fromkeys(("word", "pos", "span"), _SENTENCES)
+        settings = {"base": base, "development_sentences": _SENTENCES // 2}
+        runner.train(catalog, Recipe(stored_name, "transformer", calibration, settings=settings), calibrate=False)
+    found = catalog.find(stored_name + name.removeprefix(plain))
+    assert found
+    return found

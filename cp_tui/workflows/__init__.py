@@ -1,0 +1,1 @@
+"""What each command does: the steps that join corpora, models and studies."""

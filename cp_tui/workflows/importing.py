@@ -1,0 +1,33 @@
+"""Bringing a file of answers into a study, all or nothing."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from cp_tui.exchange.answers import read_answers
+from cp_tui.predictors.catalog import Catalog
+from cp_tui.progress import say
+from cp_tui.study import items, judgments
+from cp_tui.study.file import Study
+from cp_tui.tasks import Task
+from cp_tui.text.display import counted
+from cp_tui.workflows import preparing, sampling, study_models
+
+
+def import_answers(
+    study: Study, catalog: Catalog, task: Task, file: Path, names: Sequence[str] | None, unaided: bool
+) -> tuple[int, int]:
+    """How many items and judgments were new."""
+    settings = study.settings
+    found, given = read_answers(file, task, settings, unaided)
+    taken = items.uids(study)
+    new_items = sampling.in_queue_order([item for item in found if item.uid not in taken], settings.seed)
+    new = [judgment for judgment in given if not judgments.is_stored(study, judgment)]
+    if not new_items and not new:
+        return 0, 0
+    replacing = sum(bool(judgments.latest(study, judgment.item, judgment.annotator)) for judgment in new)
+    preparing.extend(study, task, study_models.choose(study, catalog, task, names), new_items, new)
+    if replacing:
+        say(f"These supersede {counted(replacing, 'earlier judgment')} by the same annotators. Both are kept.")
+    if unaided:
+        say("These count as unaided answers. Had people picked them from a list, --picked would be needed.")
+    return len(new_items), len(new)

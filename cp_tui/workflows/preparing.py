@@ -1,0 +1,101 @@
+"""Adding a round of items to a study: the slow work first, then one short transaction."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+from cp_tui.conformal.calibration import Calibration
+from cp_tui.corpora import corpus_for
+from cp_tui.errors import CpTuiError
+from cp_tui.guarantees import ORIGINAL
+from cp_tui.predictors import corpus_scores
+from cp_tui.progress import say
+from cp_tui.study import calibrations, items, judgments, models, predictions, queue, rounds
+from cp_tui.study.file import Study
+from cp_tui.study.items import Item
+from cp_tui.study.judgments import Judgment
+from cp_tui.study.predictions import Prediction
+from cp_tui.tasks import Task
+from cp_tui.workflows import predicting
+from cp_tui.workflows.study_models import ModelInUse
+
+
+def extend(
+    study: Study,
+    task: Task,
+    in_use: Sequence[ModelInUse],
+    new_items: Sequence[Item] = (),
+    imported: Sequence[Judgment] = (),
+    freeze: bool = False,
+    settings: Mapping[str, object] | None = None,
+) -> None:
+    """Give the study these models, items and judgments, with every prediction that they need."""
+    corpus = corpus_for(task)
+    old_items = items.of_task(study, task)
+    if any(item.source == corpus.title for item in (*old_items, *new_items)):
+        _require_unseen_sentences(in_use, corpus.title)
+    active = calibrations.active(study, task)
+    on_screen = [each for each in in_use if each.stored.on_screen]
+    fresh: dict[str, Calibration] = {}
+    if not active or any(each.stored.uid not in active.models for each in on_screen):
+        fresh = {each.stored.uid: corpus_scores.obtain(each.model, task).each_blank() for each in on_screen}
+    made = _predict(study, task, in_use, old_items, new_items, imported, fresh)
+    for each in in_use:
+        each.model.catalog.keep(each.model)
+
+    with study.writing():
+        taken = items.uids(study)
+        if any(item.uid in taken for item in new_items):
+            raise CpTuiError("Another process added some of the same items meanwhile.", "Run this again.")
+        study.configure(settings or {})
+        for each in in_use:
+            models.store(study, each.stored, each.newly_adopted)
+        if fresh:
+            calibrations.store(study, task, ORIGINAL.name, corpus.name, fresh)
+        if new_items:
+            rounds.add(study, task, new_items, calibrations.active_uid(study, task) if freeze else None)
+        predictions.store(study, made)
+        for judgment in imported:
+            judgments.append(study, judgment)
+        if imported:
+            queue.tidy_after_import(study)
+    if fresh and active:
+        say(
+            f"The models have changed, so the screen is back on {corpus.title}'s calibration. Run `cp-tui recalibrate`."
+        )
+
+
+def _require_unseen_sentences(in_use: Iterable[ModelInUse], corpus: str) -> None:
+    for each in in_use:
+        if each.model.config.split != "sentence":
+            raise CpTuiError(
+                f"{each.model.name} trained on the document split, which holds this study's {corpus} sentences.",
+                "Evaluate it with `cp-tui compare-models --split document --items N`.",
+            )
+
+
+def _predict(
+    study: Study,
+    task: Task,
+    in_use: Sequence[ModelInUse],
+    old_items: Sequence[Item],
+    new_items: Sequence[Item],
+    imported: Sequence[Judgment],
+    fresh: Mapping[str, Calibration],
+) -> list[Prediction]:
+    thresholds: dict[str, set[float]] = defaultdict(set)
+    for version in calibrations.in_use(study, task):
+        for model, stored in version.models.items():
+            thresholds[model].update(stored.by_level.values())
+    for model, calibration in fresh.items():
+        thresholds[model].update(calibration.grid().values())
+    answers = defaultdict(set)
+    for judgment in (*judgments.history(study, task), *imported):
+        answers[judgment.item].update(judgment.accepted)
+
+    seed = study.settings.seed
+    made = predicting.predict(task, in_use, new_items, thresholds, answers, seed)
+    for each in in_use:
+        done = set() if each.stored.uid in fresh else predictions.items_predicted(study, each.stored.uid)
+        lacking = [item for item in old_items if item.uid not in done]
+        made += predicting.predict(task, [each], lacking, thresholds, answers, seed)
+    return made

@@ -1,0 +1,88 @@
+"""Running a study's models for the figures that an evaluation needs and the study lacks, and storing those."""
+
+import math
+from collections.abc import Collection, Iterable, Sequence
+
+from cp_tui.errors import CpTuiError
+from cp_tui.predictors.catalog import Catalog
+from cp_tui.predictors.inference import distributions
+from cp_tui.progress import say
+from cp_tui.study import items, models, predictions
+from cp_tui.study.file import Study
+from cp_tui.study.items import Item
+from cp_tui.study.models import StudyModel
+from cp_tui.study.snapshot import Snapshot
+from cp_tui.tasks import Task
+from cp_tui.training.adopting import obtain
+from cp_tui.workflows import preparing, study_models
+from cp_tui.workflows.predicting import add_exact_figures
+
+
+def _include_models(study: Study, catalog: Catalog, task: Task, names: Sequence[str] | None) -> list[StudyModel]:
+    """The named models, or else all of the study's. One that it lacks is added to it, off screen."""
+    if task not in items.tasks(study):
+        raise CpTuiError(f"The study has no {task.name} items.", f"Add some with `cp-tui prepare --task {task.name}`.")
+    current = models.current(study, task)
+    return [current.get(name) or _add(study, catalog, task, name) for name in names or current]
+
+
+def _add(study: Study, catalog: Catalog, task: Task, name: str) -> StudyModel:
+    added = study_models.newcomer(obtain(catalog, name), task, on_screen=False)
+    if known := models.every(study, task).get(added.stored.uid):
+        return known
+    preparing.extend(study, task, [added])
+    return added.stored
+
+
+def scored_snapshot(study: Study, catalog: Catalog, task: Task, names: Sequence[str] | None = None) -> Snapshot:
+    """A snapshot in which each model has predicted every item, and scored every answer that people gave."""
+    chosen = _include_models(study, catalog, task, names)
+    snapshot = Snapshot.take(study, task, chosen)
+    if not snapshot.fully_predicted:
+        preparing.extend(study, task, [study_models.existing(catalog, model) for model in chosen])
+        snapshot = Snapshot.take(study, task, chosen)
+    judged = [(item, snapshot.accepted(item)) for item in snapshot.items if item.uid in snapshot.judgments]
+    for model in chosen:
+        lacking = [item for item, answers in judged if snapshot.predictions[item.uid, model.uid].lacks_any(answers)]
+        _run(study, catalog, snapshot, model, lacking, (), "Scoring typed answers")
+    return snapshot
+
+
+def measure_sizes(
+    study: Study,
+    catalog: Catalog,
+    snapshot: Snapshot,
+    model: StudyModel,
+    *wanted: tuple[Iterable[Item], Collection[float]],
+) -> None:
+    """Make the sizes of some items' sets exact at some thresholds, running the model only where it must."""
+    lacking: dict[str, Item] = {}
+    every_threshold: set[float] = set()
+    for chosen, thresholds in wanted:
+        every_threshold.update(thresholds)
+        for item in chosen:
+            prediction = snapshot.predictions[item.uid, model.uid]
+            if any(math.isnan(prediction.size(threshold)) for threshold in thresholds):
+                lacking[item.uid] = item
+    _run(study, catalog, snapshot, model, list(lacking.values()), every_threshold, "Measuring large sets")
+
+
+def _run(
+    study: Study,
+    catalog: Catalog,
+    snapshot: Snapshot,
+    stored: StudyModel,
+    chosen: Sequence[Item],
+    thresholds: Collection[float],
+    doing: str,
+) -> None:
+    if not chosen:
+        return
+    if not (model := study_models.weights_of(catalog, stored)):
+        say(f"{study_models.missing_weights(stored)}\nTill then large sets have no size, and rare answers are misses.")
+        return
+    changed = [snapshot.predictions[item.uid, stored.uid] for item in chosen]
+    found = distributions(model, snapshot.task, [item.query for item in chosen], doing)
+    for item, prediction, (distribution,) in zip(chosen, changed, found, strict=True):
+        add_exact_figures(prediction, distribution, snapshot.accepted(item), thresholds)
+    predictions.store(study, changed)

@@ -1,0 +1,81 @@
+"""Which weights a study uses. They change only when the lead asks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from cp_tui.errors import CpTuiError
+from cp_tui.predictors.catalog import DEFAULT_MODELS, Catalog
+from cp_tui.predictors.model import Model
+from cp_tui.progress import say
+from cp_tui.seeding import digest
+from cp_tui.study import models
+from cp_tui.study.file import Study
+from cp_tui.study.models import StudyModel
+from cp_tui.tasks import Task
+from cp_tui.training.adopting import obtain
+
+MOST_ON_SCREEN = 4
+
+
+@dataclass(frozen=True)
+class ModelInUse:
+    """A study's record of a model, with the weights that it names."""
+
+    stored: StudyModel
+    model: Model
+    newly_adopted: bool = False
+
+
+def weights_of(catalog: Catalog, stored: StudyModel) -> Model | None:
+    model = catalog.find_exact(stored.name, stored.checksum)
+    return model if model and model.fingerprint == stored.fingerprint else None
+
+
+def missing_weights(stored: StudyModel) -> CpTuiError:
+    return CpTuiError(
+        f"The weights of {stored.name} that this study uses (revision {stored.checksum}) are not here.",
+        "Install a bundle from the account that prepared it, "
+        "or move on to today's with `cp-tui prepare --update-models`.",
+    )
+
+
+def existing(catalog: Catalog, stored: StudyModel) -> ModelInUse:
+    if not (model := weights_of(catalog, stored)):
+        raise missing_weights(stored)
+    return ModelInUse(stored, model)
+
+
+def newcomer(model: Model, task: Task, on_screen: bool) -> ModelInUse:
+    uid = digest(task.name, model.require(task).name, model.fingerprint)
+    stored = StudyModel(uid, task.name, model.name, model.checksum, model.fingerprint, on_screen)
+    return ModelInUse(stored, model, newly_adopted=True)
+
+
+def names_on_screen(study: Study | None, task: Task) -> Sequence[str]:
+    current = models.current(study, task) if study else {}
+    return [name for name, stored in current.items() if stored.on_screen] or DEFAULT_MODELS
+
+
+def choose(
+    study: Study, catalog: Catalog, task: Task, names: Sequence[str] | None = None, update: bool = False
+) -> list[ModelInUse]:
+    """Every model that the study will hold for a task. `names`, if given, are those for the screen."""
+    current = models.current(study, task)
+    names = names or names_on_screen(study, task)
+    added = {model.name: model for model in (obtain(catalog, name) for name in names if name not in current)}
+    shown = [*(name for name in names if name in current), *added]
+    if len(shown) > MOST_ON_SCREEN:
+        raise CpTuiError(
+            f"The screen has room for {MOST_ON_SCREEN} models.", "Add others with compare-models --models."
+        )
+    chosen = []
+    for name, stored in current.items():
+        latest = catalog.find(name)
+        changed = latest and latest.fingerprint != stored.fingerprint
+        if latest and changed and update:
+            chosen.append(newcomer(latest, task, name in shown))
+        elif name in shown or weights_of(catalog, stored):
+            chosen.append(existing(catalog, replace(stored, on_screen=name in shown)))
+            if changed:
+                say(f"This study keeps its own weights of {name}. `cp-tui prepare --update-models` takes the new ones.")
+    return chosen + [newcomer(model, task, True) for name, model in added.items() if name not in current]

@@ -1,0 +1,49 @@
+import hashlib
+import math
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from cp_tui.conformal.calibration import Calibration
+from cp_tui.corpora import BROWN, examples
+from cp_tui.evaluation import corpus_cases, study_cases
+from cp_tui.evaluation.evaluator import evaluate
+from cp_tui.guarantees import ACCEPTABLE, ORIGINAL
+from cp_tui.predictors.catalog import Catalog
+from cp_tui.study import items, models
+from cp_tui.study.file import Study
+from cp_tui.study.snapshot import Snapshot
+from cp_tui.tasks import POS, WORD
+from tests.support.simulated import judge
+
+LEVELS = [Fraction(1, 2), Fraction(9, 10), Fraction(999, 1000)]
+CALIBRATION = Calibration(np.linspace(0, 6, 99))
+
+
+def test_a_study_and_the_corpus_give_the_same_figures_for_the_same_items(cli, corpus, home):
+    cli("prepare", "--task", "pos", "--items", 30, "--models", "bilstm")
+    with Study.open(home / "study.db") as study:
+        (stored,) = models.current(study, POS).values()
+        snapshot = Snapshot.take(study, POS, [stored])
+    drawn = {items.item_uid(POS, each.query): each for each in examples.draw(POS, BROWN.splits().test, seed="study 0")}
+    same = [drawn[item.uid] for item in snapshot.items]
+    cases = corpus_cases.cases(Catalog("cpu").find("bilstm"), POS, same, corpus_cases.Method())
+    from_corpus = evaluate(cases, CALIBRATION, LEVELS)
+    from_study = evaluate(study_cases.cases(snapshot, stored, ORIGINAL), CALIBRATION, LEVELS)
+    assert np.allclose(from_study.outcomes[1:], from_corpus.outcomes[1:])
+    for level in LEVELS:
+        assert np.array_equal(from_study.sets[level][:2], from_corpus.sets[level][:2])
+
+
+def test_reading_a_studys_cases_runs_no_model_and_writes_nothing(brown_study, monkeypatch):
+    with Study.open(brown_study) as study:
+        judge(study, "ada", 80, answer=lambda draft, _: draft.typed.append("aardvark"))
+    before = hashlib.sha256(brown_study.read_bytes()).digest()
+    monkeypatch.setattr(Catalog, "once", lambda *_: pytest.fail("a model was touched"))
+    with Study.open(brown_study) as study:
+        snapshot = Snapshot.take(study, WORD, list(models.current(study, WORD).values()))
+        cases = study_cases.cases(snapshot, snapshot.models[0], ACCEPTABLE)
+        evaluate(cases, CALIBRATION, LEVELS)
+    assert any(case.scores[0] == math.inf for case in cases), "the typed answer was not scored on the quiet"
+    assert hashlib.sha256(brown_study.read_bytes()).digest() == before

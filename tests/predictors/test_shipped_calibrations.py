@@ -1,0 +1,34 @@
+"""Every shipped calibration must be what today's code computes, or its guarantee is void."""
+
+from itertools import islice
+
+import numpy as np
+import pytest
+
+from cp_tui import paths
+from cp_tui.predictors import corpus_scores, pretrained
+from cp_tui.predictors.catalog import Catalog
+from cp_tui.tasks import TASKS
+
+SENTENCES = 16
+SHIPPED = sorted(config.parent.name for config in paths.shipped("models").glob("*/model.json"))
+
+
+def bases(model):
+    return {model.config.base, *(base for member in model.members for base in bases(member))} - {""}
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_a_sample_of_each_is_computed_again(corpus, name):
+    model = Catalog("cpu").find(name)
+    if absent := [base for base in bases(model) - {pretrained.BERT} if not pretrained.find_local(base)]:
+        pytest.skip(f"{', '.join(absent)} would be a large download")
+    checked = set()
+    for task in map(TASKS.get, model.config.tasks):
+        for units in task.unit.calibrated_counts:
+            chosen = list(islice(corpus_scores.calibration_examples(model, task, units), SENTENCES))
+            again, shipped = corpus_scores.score_examples(model, task, chosen), corpus_scores.stored(model, task, units)
+            for part, values in vars(again).items():
+                assert np.allclose(values, getattr(shipped, part)[: len(values)], atol=2e-3), (task.name, units, part)
+            checked.add(corpus_scores.file_name(task, units))
+    assert checked == {file.name for file in (model.folder / "calibration").iterdir()}

@@ -1,0 +1,155 @@
+"""What only the real app in a real pseudo-terminal can show."""
+
+import re
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+from cp_tui.study.file import Study
+from tests.support.simulated import judge, stored
+from tests.support.terminal import CP_TUI
+
+DOWN, RIGHT, ESCAPE, PAGE_DOWN = "\x1b[B", "\x1b[C", "\x1b", "\x1b[6~"
+
+
+def test_terminal_keys_reach_the_page_and_q_ends_the_app(simulated_study, screen):
+    path = simulated_study()
+    terminal = screen("annotate", "--annotator", "ada")
+    terminal.press(f"1{DOWN}{DOWN} \r", then="Saved: word0, word1.")
+    terminal.press("u", then="Sentence 1 ")
+    terminal.press(f"{RIGHT}tNQ sux\x7f\r\r", then="Saved: nq su.")
+    terminal.send("q")
+    assert terminal.wait_for_exit() == 0
+    assert [(j.annotator, j.accepted) for j in stored(path)] == [("ada", ["word0", "word1"]), ("ada", ["nq su"])]
+
+
+def test_a_kill_resumes_at_the_same_place(simulated_study, screen):
+    simulated_study()
+    terminal = screen()
+    terminal.press("1\r2\r", then="Sentence 3 ")
+    terminal.process.send_signal(signal.SIGKILL)
+    terminal.process.wait()
+    assert " 3 of 30" in screen(introduction=False).press("", then="Sentence 3 ")
+
+
+def test_typing_ahead_lands_on_the_right_items(simulated_study, screen):
+    path = simulated_study(60)
+    terminal = screen(introduction=False)
+    terminal.wait_for("What to judge")
+    terminal.press("\r" + "".join(f"{n % 9 + 1}\r" for n in range(40)) + "ssv/x\rv?\rtown\r\r", then=" 44 of 60")
+    expected = [[f"word{n % 9}"] for n in range(40)] + [[], [], ["own"]]
+    assert [judgment.accepted for judgment in stored(path)] == expected
+
+
+def test_a_held_key_answers_one_item(simulated_study, screen):
+    path = simulated_study()
+    terminal = screen()
+    for _ in range(20):
+        terminal.send("n")
+        time.sleep(0.02)
+    terminal.wait_for("A held key counts once")
+    assert len(stored(path)) == 1
+
+
+def test_pasted_text_is_not_a_run_of_commands(simulated_study, screen):
+    path = simulated_study()
+    screen().press("\x1b[200~snqf\x1b[201~t\x1b[200~own\nword\x1b[201~\r", then="Your own: own word")
+    assert not stored(path)
+
+
+def test_a_blind_answer_comes_before_any_candidate_and_survives_a_kill(simulated_study, screen):
+    path = simulated_study()
+    terminal = screen("annotate", "--mode", "blind")
+    terminal.send(ESCAPE)
+    terminal.press("", then="t type")
+    terminal.press("v1atGuess", then="Guess")
+    assert b"word0" not in terminal.output
+    terminal.press("\r", then="word0")
+    terminal.process.kill()
+    terminal.process.wait()
+    again = screen("annotate", "--mode", "blind")
+    assert "Your own: guess" in again.text
+    again.press("2\r", then=" 2 of 30")
+    assert [(j.mode, j.unaided, j.ticked) for j in stored(path)] == [("blind", {"guess": 1.0}, ["word1"])]
+
+
+def test_brackets_and_control_characters_are_shown_not_obeyed(simulated_study, screen):
+    simulated_study(texts=["He said [sic] [/x] \x1b]0;title\x07 ___ there."])
+    terminal = screen()
+    assert "[sic] [/x] \\x1b]0;title\\x07 ______" in terminal.text
+    terminal.press("t[/b]\r\r", then="Saved: [/b].")
+    assert b"\x1b]0;title" not in terminal.output
+
+
+def test_the_closing_page_is_drawn_again_when_its_figures_arrive(simulated_study, screen):
+    with Study.open(simulated_study(60)) as study:
+        judge(study, "ada", 59)
+    terminal = screen("annotate", "--annotator", "ada", introduction=False)
+    terminal.wait_for(" 60 of 60")
+    assert "BiLSTM" in terminal.press("1\r", then="What the judgments do to the 90% sets")
+
+
+def test_review_opens_in_a_terminal(cli, simulated_study, screen):
+    with Study.open(simulated_study(2)) as study:
+        judge(study, "ada", 2, answer=lambda draft, _: "flagged")
+    terminal = screen("review", introduction=False)
+    terminal.wait_for("Flagged as broken or offensive")
+    terminal.press("ns", then="1 item left unsettled")
+    assert cli.json("status")["tasks"][0]["to_review"] == 1
+
+
+def test_sets_attention_and_own_sentences_with_real_models(brown_study, screen):
+    terminal = screen()
+    text = terminal.press("++v", then="first 500 of ")
+    assert "98% sets" in text
+    last_row = re.compile(r"^ 500 +<\.01 \w+", re.MULTILINE)
+    assert not last_row.search(text)
+    assert last_row.search(terminal.press(PAGE_DOWN * 40, then="\n 500 "))
+    assert "   1 " not in terminal.press("/zzzzq\r", then="Filter: zzzzq")
+    terminal.press("v--a", then="a hint, not an explanation")
+    terminal.press("oI drank a cup of ___.\r", then="Asking the models")
+    terminal.press(" More", then="___. More")
+    assert "coffee" in terminal.press("", then="Blank 1")
+    terminal.press(ESCAPE, then=" 1 of 80")
+    terminal.press("1\r", then=" 2 of 80")
+    (judgment,) = stored(brown_study)
+    assert judgment.shown["viewed_sets"] and judgment.shown["viewed_attention"]
+    libraries = Path(f"/proc/{terminal.process.pid}/maps").read_text()
+    assert not any(name in libraries for name in ("libtorch", "tokenizers", "numpy"))
+
+
+def test_the_first_run_prepares_a_study_and_tags_complete(models, home, screen):
+    terminal = screen("annotate", "--task", "pos-visible", introduction=False)
+    terminal.wait_for("What to judge", timeout=300)
+    assert str(home / "study.db").encode() in terminal.output
+    text = terminal.press("\r", then=" 1 of 400")
+    assert "99% sets" in text and "»" in text
+    terminal.press("tpossessive plural name", then="> NPS$")
+    terminal.press("\r\r", then="Saved: NPS$.")
+
+
+def test_the_lead_works_while_someone_annotates(cli, brown_study, screen, tmp_path):
+    terminal = screen()
+    chores = [["prepare", "--items", "6", "--models", "bilstm"], ["recalibrate", "--target", "original"], ["backup"]]
+    saved = 0
+    for chore in [*chores, ["export", str(tmp_path / "all.jsonl")]]:
+        with subprocess.Popen([*CP_TUI, *chore], stdout=subprocess.DEVNULL) as lead:
+            while lead.poll() is None:
+                terminal.press(f"u{2 + saved % 8}\r" if saved else "10\r", then=" 2 of 80")
+                saved += 1
+        assert lead.returncode == 0
+    terminal.press("1\r", then=" 3 of 80")
+    assert len(stored(brown_study)) == saved + 1
+    assert b"Not saved" not in terminal.output
+
+
+def test_a_save_waits_for_a_colleagues_write(simulated_study, screen):
+    path = simulated_study()
+    terminal = screen()
+    with Study.open(path) as colleague, colleague.writing():
+        terminal.send("1\r")
+        assert " 1 of 30" in terminal.settle(1)
+    terminal.wait_for(" 2 of 30", timeout=10)
+    assert b"Not saved" not in terminal.output
+    assert [judgment.ticked for judgment in stored(path)] == [["word0"]]

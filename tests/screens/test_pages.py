@@ -1,0 +1,184 @@
+"""The pages, as plain objects over a real study file."""
+
+import re
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+from cp_tui import read_judgments
+from cp_tui.screens.annotating import AnnotatePage
+from cp_tui.screens.reviewing import ReviewPage
+from cp_tui.study import reviews
+from cp_tui.study.file import Study
+from cp_tui.study.sitting import Sitting
+from cp_tui.tasks import WORD
+from tests.support.pages import Pages
+from tests.support.simulated import judge, stored
+
+
+@pytest.fixture
+def annotate():
+    """Opens the annotation page, and gets past the introduction."""
+    with ExitStack() as stack:
+
+        def start(path, mode=None, name="ada"):
+            study = stack.enter_context(Study.open(path))
+            pages = Pages(study, AnnotatePage(Sitting(study, WORD, name, mode)))
+            stack.callback(pages.close_all)
+            if "What to judge" in pages.text:
+                pages.press("<enter>")
+            return pages
+
+        yield start
+
+
+def test_every_way_of_answering_is_stored_with_what_was_shown(simulated_study, annotate):
+    path = simulated_study()
+    pages = annotate(path)
+    assert "[x]" not in pages.text
+    assert "Nothing is ticked" in pages.press("<enter>")
+    assert "Saved: word0, word1, word2." in pages.press("1300<down><down> +<enter>")
+    assert "Saved: none fits" in pages.press("n")
+    assert "Skipped" in pages.press("s")
+    assert "Flagged" in pages.press("f")
+    assert "Your own: nq su" in pages.press("tNQ su<enter>")
+    assert " 6 of 30" in pages.press("<enter>")
+    pages.press("q")
+    assert pages.leaving
+    saved = stored(path)
+    assert [(j.outcome, j.ticked, j.typed, len(j.rejected)) for j in saved] == [
+        ("answered", ["word0", "word1", "word2"], [], 7),
+        ("none", [], [], 10),
+        ("skipped", [], [], 0),
+        ("flagged", [], [], 0),
+        ("answered", [], ["nq su"], 10),
+    ]
+    first = saved[0]
+    assert (first.annotator, first.shown["confidence"], len(first.shown["rows"])) == ("ada", 0.95, 10)
+    assert first.seconds > 0
+    assert set(first.shown["sets"]) == {"bilstm", "bert"}
+
+
+def test_going_back_and_revealing(simulated_study, annotate):
+    path = simulated_study()
+    pages = annotate(path)
+    assert "no saved item" in pages.press("r")
+    assert "Sentence 3 " in pages.press("1<enter>2<enter>5")
+    text = pages.press("uu")
+    assert "Sentence 1 " in text and "1 [x] word0" in text
+    assert "Sentence 2 " in pages.press("<right>")
+    text = pages.press("3<enter>")
+    assert "Sentence 3 " in text and "5 [x] word4" in text
+    assert "for your last item: word7" in pages.press("r")
+    assert "kept but not counted" in pages.press("u4<enter>")
+    assert [j["ticked"] for j in read_judgments(path)] == [["word0"], ["word1", "word2"]]
+
+
+@pytest.mark.parametrize(("mode", "key"), [("mark", "n"), ("mark", "s"), ("mark", "f"), ("first", "1"), ("first", " ")])
+def test_a_held_key_answers_one_item_and_a_quick_repeat_is_kept(simulated_study, annotate, mode, key):
+    path = simulated_study()
+    pages = annotate(path, mode)
+    assert "A held key counts once" in pages.press(key * 20, apart=0.02)
+    assert len(stored(path)) == 1
+    pages.press(key * 3, apart=0.3)
+    assert len(stored(path)) == 4
+
+
+def test_first_mode_leaves_later_rows_unjudged(simulated_study, annotate):
+    path = simulated_study()
+    assert " 2 of 30" in annotate(path, "first").press("3")
+    assert [(j.ticked, j.rejected) for j in stored(path)] == [(["word2"], ["word0", "word1"])]
+
+
+def test_no_key_shows_a_candidate_before_the_blind_answer(simulated_study, annotate):
+    path = simulated_study()
+    pages = annotate(path, "blind")
+    assert "t type" in pages.press("<escape>")
+    assert "Guess" in pages.press("v1an+<down> tGuess")
+    assert "word0" not in pages.everything_drawn
+    assert "word0" in pages.press("<enter>")
+    pages.press("2<enter>")
+    assert [(j.mode, j.unaided, j.ticked) for j in stored(path)] == [("blind", {"guess": 1.0}, ["word1"])]
+
+
+def test_a_study_can_hide_the_models_and_show_its_guidelines(cli, simulated_study, annotate, write):
+    path = simulated_study()
+    cli("configure", "--hide-models", "--guidelines", write("rules.txt", "\ufeffNames [b]never[/x] fit.\r\n"))
+    pages = annotate(path)
+    assert "Names [b]never[/x] fit." in pages.press("?")
+    pages.press("<enter>")
+    for key in "vao+-":
+        pages.front.tell("")
+        assert "out of sight" in pages.press(key)
+    assert " 2 of 30" in pages.press("1<enter>")
+    assert not any(sign in pages.everything_drawn for sign in ("BERT", "90%", "█"))
+    assert stored(path)[0].shown["marks_visible"] is False
+
+
+@pytest.mark.parametrize(
+    ("mode", "keys", "footer"),
+    [
+        ("mark", "", "1-0 mark  enter save  n none  t type  s skip  u back  v sets  ? help  q quit"),
+        ("first", "", "1-0 pick  n none  t type  s skip  u back  v sets  ? help  q quit"),
+        ("blind", "", "enter answer  esc other keys"),
+        ("blind", "<escape>", "t type  s skip  f flag  u back  ? help  q quit"),
+        ("mark", "t", "enter add  esc other keys"),
+        ("mark", "v", "pgup pgdn page  / filter  + - confidence  v close"),
+    ],
+)
+def test_the_footer_lists_the_keys_that_work(simulated_study, annotate, mode, keys, footer):
+    assert annotate(simulated_study(), mode).press(keys).splitlines()[-1] == f" {footer}"
+
+
+def test_the_help_and_the_guide_name_every_letter_key(simulated_study, annotate):
+    pages = annotate(simulated_study())
+    letters = {name for key in pages.front.keys() for name in key.names if len(name) == 1 and name.isalpha()}  # noqa: SIM118
+    pages.size = (80, 60)
+    assert set(re.findall(r"^  ([a-z])  +\w", pages.press("?"), re.MULTILINE)) == letters
+    guide = (Path(__file__).parents[2] / "docs" / "annotators.md").read_text()
+    assert letters <= set(re.findall("`([a-z])`", "".join(re.findall(r"^\|[^|]*\|", guide, re.MULTILINE))))
+
+
+def test_the_sets_page_turns_to_its_last_member_and_filters(simulated_study, annotate):
+    pages = annotate(simulated_study(labels=60))
+    first_page = pages.press("+++v")
+    size = int(re.search(r"BiLSTM: (\d+) words", first_page)[1])
+    last_row = rf"^ +{size} +\S+ word{size - 1} "
+    assert size > 24 and not re.search(last_row, first_page, re.MULTILINE)
+    assert re.search(last_row, pages.press("<pagedown>" * 9), re.MULTILINE)
+    assert set(re.findall(r"word\d+", pages.press("/word12<enter>"))) == {"word12"}
+
+
+def test_the_end_of_the_queue_shows_the_effect_and_what_to_do(simulated_study, annotate):
+    path = simulated_study(60)
+    with Study.open(path) as study:
+        judge(study, "ada", 59)
+    pages = annotate(path)
+    assert " 60 of 60" in pages.text
+    text = pages.press("1<enter>")
+    assert all(part in text for part in ("do to the 90% sets", "Before", "BiLSTM", "% right", "cp-tui recalibrate"))
+    assert "Your earlier answer" in pages.press("u")
+    assert "The queue is finished" in pages.press("2<enter>")
+    assert stored(path)[-1].ticked == ["word0", "word1"]
+
+
+def test_a_helpers_refusal_reaches_the_page_whole(simulated_study, annotate):
+    text = " ".join(annotate(simulated_study(1)).press("1<enter>").split())
+    assert "Too few judgments: a 90% set" in text and "`cp-tui annotate` collects them." in text
+    assert "Error" not in text
+
+
+def test_review_settles_without_touching_the_judgments(cli, simulated_study):
+    path = simulated_study(2, overlap=2)
+    with Study.open(path) as study:
+        for name, row in (("ada", "word1"), ("bo", "word2")):
+            judge(study, name, 2, answer=lambda draft, _, row=row: draft.ticked.add(row))
+        before = stored(path)
+        pages = Pages(study, ReviewPage(study, WORD, "ada", reviews.waiting(study, WORD)))
+        assert "yes: ada   no: bo" in pages.text
+        assert "1 item left unsettled" in pages.press("2tsqn<enter><enter>s")
+        assert stored(path) == before
+        assert list(reviews.settled(study).values()) == [["word2", "sqn"]]
+        assert study.value("SELECT count(*) FROM exposures WHERE annotator = 'ada'") == 2
+    assert cli.json("status")["tasks"][0]["to_review"] == 1

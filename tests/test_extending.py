@@ -1,0 +1,45 @@
+"""docs/extending.md, followed to the letter in a copy of the code."""
+
+import re
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+from tests.support.terminal import CP_TUI
+
+ROOT = Path(__file__).parent.parent
+PAGE = (ROOT / "docs" / "extending.md").read_text()
+
+
+def test_each_extension_is_one_file_and_one_registration(corpus, tmp_path, monkeypatch, screen):
+    shutil.copytree(ROOT / "cp_tui", tmp_path / "cp_tui")
+    for data in ("models", "train", "db"):
+        (tmp_path / data).symlink_to(ROOT / data)
+    for name, content in re.findall(r"```(?:python|toml)\n# (\S+)\n(.*?)```", PAGE, re.DOTALL):
+        with (tmp_path / name).open("a") as file:
+            file.write(content)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+
+    def run(block):
+        commands = ([*CP_TUI, *shlex.split(line)[1:]] for line in block.splitlines())
+        return [" ".join(subprocess.check_output(command, text=True).split()) for command in commands]
+
+    model, corpus_and_task, guarantee = re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)
+    assert "BiLSTM - frequency" in run(model)[-1]
+
+    _, compared, _, filled = run(corpus_and_task)
+    assert "100 test sentences of Coarse Brown" in compared
+    assert float(re.search(r"─ coarse ([\d.]+)", compared)[1]) > 70
+    assert re.search(r"watch coarse, \d kinds?: (noun|verb|other)", filled)
+
+    terminal = screen("annotate", "--study", "classes.db")
+    assert all(part in terminal.text for part in ("What kind of word is it?", "names a thing"))
+    terminal.press("thappens\r\r", then="Saved: verb.")
+    terminal.press("1\r" * 59, then="The queue is finished")
+
+    recalibrated, compared, _, imported = run(guarantee)
+    assert "all of an item's annotators accept" in recalibrated and "Stored as calibration 2" in recalibrated
+    assert "against an answer that all of" in compared
+    assert "60 items and 60 judgments" in imported

@@ -1,0 +1,110 @@
+import json
+import math
+import subprocess
+
+import pytest
+
+import cp_tui
+from cp_tui.predictors import corpus_scores
+from cp_tui.predictors.catalog import Catalog
+from cp_tui.study.file import Study
+from cp_tui.tasks import SPAN, WORD
+from cp_tui.tasks.units import WINDOW
+from tests.support.simulated import judge
+from tests.support.terminal import CP_TUI
+
+EXAMPLE = (
+    "Today, I went to the [BLANK] and bought some eggs and milk. "
+    "It was raining, but I forgot my [BLANK] at home and got wet."
+)
+
+
+def sets(text, **options):
+    return [blank["sets"]["bilstm"] for blank in cp_tui.fill(text, models=["bilstm"], **options)[0]["blanks"]]
+
+
+@pytest.mark.slow
+def test_the_shipped_bert_fills_the_readmes_example(cli):
+    result = cli("fill", EXAMPLE, "--json")
+    first, second = (
+        [m["label"] for m in blank["sets"]["bert"]["labels"]] for blank in json.loads(result.stdout)["blanks"]
+    )
+    assert "store" in first and "umbrella" in second
+    assert "shipped calibration" in result.stderr
+
+
+def test_a_set_is_whole_best_first_and_agrees_with_its_p_values():
+    (found,) = sets("I drank a cup of ___.", confidence="80%")
+    probabilities = [member["probability"] for member in found["labels"]]
+    assert found["size"] == len(probabilities) > 5
+    assert probabilities == sorted(probabilities, reverse=True)
+    assert 0.2 < found["labels"][-1]["p_value"] < 0.21
+
+
+def test_everything_has_no_size_and_says_why():
+    (found,) = sets("I drank a cup of ___.", confidence=0.999)
+    assert found["size"] is None and "within reach" in found["reason"]
+
+
+@pytest.mark.parametrize("text", ["The ___ ate the ___.", "The ___ ate. It was ___."])
+def test_joint_sets_are_larger(text):
+    alone, joint = (sets(text, confidence=0.7, joint=joint) for joint in (False, True))
+    assert all(second["size"] > first["size"] for first, second in zip(alone, joint, strict=True))
+    assert all(member["p_value"] > 0.3 for found in joint for member in found["labels"])
+
+
+def test_two_blanks_use_their_own_calibration_and_four_have_none():
+    calibration = corpus_scores.obtain(Catalog("cpu").find("bilstm"), WORD, 2).each_blank(2)
+    members = sets("The ___ ate the ___.", confidence=0.6)[0]["labels"]
+    expected = calibration.p_values([-math.log(member["probability"]) for member in members])
+    assert [member["p_value"] for member in members] == pytest.approx(expected.tolist())
+    results = cp_tui.fill(["A ___ b ___ c ___.", "A ___ b ___ c ___ d ___."], models=["bilstm"], confidence=0.5)
+    assert [{blank["guaranteed"] for blank in result["blanks"]} for result in results] == [{True}, {False}]
+
+
+def test_long_text_is_windowed_around_each_blank():
+    asked = WORD.unit.questions("word " * 5_000 + "___ " + "word " * 5_000 + "___. Mr. Lee ___ here. No blank.")
+    assert [len(question.query.tokens) for question in asked] == [2 * WINDOW, WINDOW + 2, 5]
+    assert [question.hidden for question in SPAN.unit.questions("He ___ ___ the ___ now.")] == [2, 2]
+
+
+@pytest.mark.slow
+def test_files_and_standard_input_give_a_line_each(cli, write):
+    lines = "A cup of ___.\r\nNo blank here.\n\nThe ___ ran.\n"
+    options = ["--json", "--models", "bilstm", "--confidence", 50]
+    piped = cli("fill", "--from", write("in.txt", "\ufeff" + lines), *options).stdout.splitlines()
+    assert [len(json.loads(line)["blanks"]) for line in piped] == [1, 0, 1]
+    command = [*CP_TUI, "fill", *map(str, options)]
+    assert subprocess.run(command, input=lines, capture_output=True, text=True, check=True).stdout.splitlines() == piped
+
+
+def test_text_is_printed_not_interpreted(cli):
+    printed = cli("fill", "[bold]A[/x] \x1b[2J ___", "--models", "bilstm", "--top", 3).stdout
+    assert "[bold]A[/x] \\x1b[2J ___" in printed and " more" in printed
+
+
+def test_a_study_lends_its_calibration(cli, brown_study):
+    assert "cp-tui recalibrate" in cli.refuses("fill", "A ___.", "--target", "acceptable")
+    with Study.open(brown_study) as study:
+        judge(study, "ada", 80, answer=lambda draft, _: draft.ticked.update(draft.card.item.candidates[:3]))
+    cli("recalibrate")
+    assert "the study's calibration 2" in cli("fill", "A cup of ___.", "--target", "acceptable").stderr
+    small, large = (
+        sets("A cup of ___.", study=brown_study, target=target)[0]["size"] for target in ("acceptable", "original")
+    )
+    assert small < 20 < large
+
+
+def test_visible_words_are_tagged():
+    assert [found["labels"][0]["label"] for found in sets("They [[watch]] my [[watch]].", task="pos-visible")] == [
+        "VB",
+        "NN",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [(["No blank."], "[BLANK]"), (["___ ___ ___ ___", "--task", "span"], "3 blanks"), (["a" * 1_000_001], "1,000,000")],
+)
+def test_bad_text(cli, arguments, said):
+    assert said in cli.refuses("fill", *arguments)
