@@ -56,9 +56,9 @@ def blanks(count, first=0, kind="Plain"):
     return [blank_in(f"{kind} {number} is [BLANK] here.") for number in range(first, first + count)]
 
 
-def fresh_blanks(kind="Plain"):
+def fresh_blanks(kind="Plain", count=2_000):
     """Others than any study has."""
-    return blanks(2_000, first=10**6, kind=kind)
+    return blanks(count, first=10**6, kind=kind)
 
 
 class WorldPredictor(Predictor):
@@ -128,10 +128,10 @@ class WorldStudy:
             set(WORDS) if each["size"] is None else {member["label"] for member in each["labels"]} for each in found
         ]
 
-    def true_coverage(self, target="acceptable", wanted=lambda blank: blank.fits, kind="Plain"):
+    def true_coverage(self, target="acceptable", wanted=lambda blank: blank.fits, kind="Plain", fresh=2_000):
         """Recalibrate at 90%, and see how often a fresh blank's set holds a wanted word."""
         self.recalibrate(target)
-        chosen = fresh_blanks(kind)
+        chosen = fresh_blanks(kind, fresh)
         return np.mean(
             [bool(found & wanted(blank)) for blank, found in zip(chosen, self.sets(chosen, target), strict=True)]
         )

@@ -65,9 +65,12 @@ def test_blind_skips_score_infinity(world):
         return "skipped" if blank.scores[blank.unaided] > hard else say_then_tick(draft, blank)
 
     study = world().prepare(chosen).judge(skip_the_hard, mode="blind")
-    assert HOLDS < study.true_coverage("annotator", unaided) < WASTES
+    assert HOLDS < study.true_coverage("annotator", unaided, fresh=6_000) < WASTES
     easy = [blank for blank in chosen if blank.scores[blank.unaided] <= hard]
-    assert world().prepare(easy).judge(say_then_tick, mode="blind").true_coverage("annotator", unaided) < FAILS
+    assert (
+        world().prepare(easy).judge(say_then_tick, mode="blind").true_coverage("annotator", unaided, fresh=6_000)
+        < FAILS
+    )
 
 
 def test_rows_do_not_follow_the_threshold(world):
