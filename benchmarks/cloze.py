@@ -11,73 +11,106 @@ from pathlib import Path
 
 import numpy as np
 
-from cp_tui.evaluation import study_cases
-from cp_tui.guarantees import ACCEPTABLE, ANNOTATOR
+from cp_tui.evaluation import sources, study_cases
+from cp_tui.evaluation.criteria import set_figures
+from cp_tui.evaluation.evaluator import evaluate
+from cp_tui.guarantees import ACCEPTABLE, ANNOTATOR, CLEAN, RECALL
+from cp_tui.predictors import corpus_scores
 from cp_tui.predictors.catalog import Catalog
+from cp_tui.seeding import uniform
+from cp_tui.study import judgments
 from cp_tui.study.file import opened_or_created
-from cp_tui.study.items import role_of
+from cp_tui.study.judgments import Judgment
+from cp_tui.study.sources import Source
 from cp_tui.tasks import WORD
+from cp_tui.training import recipes
 from cp_tui.workflows import scoring
+from cp_tui.workflows.adapting import train_adapter
 from cp_tui.workflows.importing import import_answers
-from cp_tui.workflows.recalibrating import recalibrate
 
-LEVELS = {ACCEPTABLE: [Fraction(9, 10)], ANNOTATOR: [Fraction(7, 10), Fraction(8, 10), Fraction(9, 10)]}
+CROWD, PERSON = Source("own sentences", crowd=True), Source("own sentences")
+SEVENTY, EIGHTY, NINETY = (Fraction(tenths, 10) for tenths in (7, 8, 9))
 
 
-def each_split(snapshot, count):
-    """Give the items the roles that each seed in turn would have given them."""
-    for seed in range(count):
+def add_a_simulated_person(study, snapshot):
+    """They see the ten rows, and tick those that someone in the crowd gave."""
+    with study.writing():
         for item in snapshot.items:
-            item.role = role_of(item.query.text, seed, 0)
-        yield seed
+            rows, given = item.candidates, snapshot.accepted(item)
+            ticked, rejected = [row for row in rows if row in given], [row for row in rows if row not in given]
+            outcome = "answered" if ticked else "none"
+            judgments.append(
+                study, Judgment(item.uid, "simulated", "mark", outcome, ticked, rejected, shown={"rows": rows})
+            )
 
 
-def measure_all_sets(study, catalog, snapshot, count):
-    """One pass of each model, for the thresholds of every split."""
-    for model in snapshot.models:
-        thresholds = set()
-        for guarantee, levels in LEVELS.items():
-            cases = study_cases.cases(snapshot, model, guarantee)
-            for _ in each_split(snapshot, count):
-                thresholds.update(map(study_cases.calibrate(cases).threshold, levels))
-        scoring.measure_sizes(study, catalog, snapshot, model, (snapshot.items, thresholds))
+def each_split(cases, count):
+    """Deal the items out afresh to calibration and test, and yield the calibration's and the test's."""
+    for seed in range(count):
+        for case in cases:
+            case.item.role = "calibration" if uniform("split", seed, case.item.uid) < 0.5 else "test"
+        yield study_cases.held_out(cases)
 
 
-def summary(sides):
-    finite = [side for side in sides if side.threshold is not None]
+def summary(figures):
+    finite = [found for found in figures if not found.everything]
     if not finite:
         return "everything"
-    coverage, median, mean = (
-        np.array([getattr(side, name) for side in finite]) for name in ("coverage", "median_size", "mean_size")
+    coverage, median, mean, empty, easy, hard = (
+        np.array([getattr(found, name) for found in finite])
+        for name in ("coverage", "median_size", "mean_size", "empty", "easy_coverage", "hard_coverage")
     )
     low, high = np.quantile(coverage, [0.05, 0.95])
-    reached = f", reached in {len(finite)} splits" * (len(finite) < len(sides))
-    sizes = f"median {np.median(median):,.0f}, mean {mean.mean():,.1f}"
-    return f"{coverage.mean():.1%} ({low:.1%} to {high:.1%}), {sizes}{reached}"
+    text = f"{coverage.mean():.1%} ({low:.1%} to {high:.1%}), easy/hard {easy.mean():.0%}/{hard.mean():.0%}, "
+    text += f"median {np.median(median):,.0f}, mean {mean.mean():,.1f}, {1 - empty.mean():.0%} not empty"
+    if lists := [found.top_k for found in finite if found.top_k and found.top_k.k is not None]:
+        k, covered, easy, hard = np.mean([[t.k, t.coverage, t.easy_coverage, t.hard_coverage] for t in lists], axis=0)
+        text += f"\n  top-k list:   {covered:.1%}, easy/hard {easy:.0%}/{hard:.0%}, mean k {k:,.1f}"
+    return text if len(finite) == len(figures) else f"{text}, reached in {len(finite)} splits"
+
+
+def measure(study, catalog, snapshot, source, guarantee, levels, splits, beside_brown=False):
+    for model in snapshot.models:
+        cases = study_cases.cases(sources.choose(snapshot, guarantee, source), model)
+        excluding = guarantee.excluding
+        brown = [corpus_scores.obtain(catalog.find(model.name), WORD).pooled()] if beside_brown else []
+        fitted = [study_cases.calibrate(cases, excluding) for _ in each_split(cases, splits)]
+        thresholds = {calibration.threshold(level) for calibration in fitted + brown for level in levels}
+        scoring.measure_sizes(study, catalog, snapshot, model, ([case.item for case in cases], thresholds))
+        after, before = [], []
+        for tested, calibration in zip(each_split(cases, splits), fitted, strict=True):
+            after.append(evaluate(tested, calibration, levels, study_cases.calibrate_lists(cases, excluding)))
+            before += [evaluate(tested, shipped, levels) for shipped in brown]
+        for level in levels:
+            ceiling = np.mean([found.outcomes.reachable.mean() for found in after])
+            print(f"{model.name}, {guarantee.name} on {source.name} at {float(level):.0%} (ceiling {ceiling:.1%})")
+            if before:
+                print(f"  Brown's:      {summary([set_figures(found, level) for found in before])}")
+            print(f"  recalibrated: {summary([set_figures(found, level) for found in after])}", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
     parser.add_argument("--splits", type=int, default=100)
-    parser.add_argument("--models", default="bert")
+    parser.add_argument("--adapter", action="store_true", help="set a third of the sentences aside to train one")
     arguments = parser.parse_args()
-    catalog = Catalog.from_environment()
-    with tempfile.TemporaryDirectory() as folder, opened_or_created(Path(folder) / "cloze.db") as study:
-        import_answers(study, catalog, WORD, arguments.file, arguments.models.split(","), unaided=True)
-        snapshot = scoring.scored_snapshot(study, catalog, WORD)
-        measure_all_sets(study, catalog, snapshot, arguments.splits)
-        print("Held-out coverage: mean (5th to 95th percentile of splits), then set size.")
-        for guarantee, levels in LEVELS.items():
-            results = [
-                recalibrate(study, catalog, snapshot, guarantee, levels, store=False).rows
-                for _ in each_split(snapshot, arguments.splits)
-            ]
-            for rows in zip(*results, strict=True):
-                ceiling = np.mean([row.ceiling for row in rows])
-                print(f"{rows[0].model}, {guarantee.name} at {rows[0].confidence:.0%} (ceiling {ceiling:.1%})")
-                print(f"  Brown calibration: {summary([row.before for row in rows])}")
-                print(f"  recalibrated:      {summary([row.after for row in rows])}", flush=True)
+    catalog, splits = Catalog.from_environment(), arguments.splits
+    share = 0.33 if arguments.adapter else 0.0
+    print("Held-out coverage: mean (5th to 95th percentile of splits), then set size.")
+    with tempfile.TemporaryDirectory() as folder, opened_or_created(Path(folder) / "cloze.db", 0, share) as study:
+        import_answers(study, catalog, WORD, arguments.file, ["bilstm", "bert"], unaided=True)
+        if arguments.adapter:
+            train_adapter(study, catalog, WORD, recipes.load("adapter"))
+            snapshot = scoring.scored_snapshot(study, catalog, WORD, ["bert", "adapter"])
+            measure(study, catalog, snapshot, CROWD, ANNOTATOR, [EIGHTY], splits)
+            return
+        add_a_simulated_person(study, scoring.scored_snapshot(study, catalog, WORD, ["bert"]))
+        snapshot = scoring.scored_snapshot(study, catalog, WORD, ["bert"])
+        measure(study, catalog, snapshot, CROWD, ACCEPTABLE, [NINETY], splits, beside_brown=True)
+        measure(study, catalog, snapshot, CROWD, ANNOTATOR, [SEVENTY, EIGHTY, NINETY], splits, beside_brown=True)
+        for guarantee in (ACCEPTABLE, RECALL, CLEAN):
+            measure(study, catalog, snapshot, PERSON, guarantee, [EIGHTY], splits)
 
 
 if __name__ == "__main__":

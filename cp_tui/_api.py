@@ -27,6 +27,7 @@ def fill(
     target: str = "original",
     joint: bool = False,
     study: str | PathLike[str] | None = None,
+    source: str | None = None,
 ) -> list[dict[str, Any]]:
     """The sets for each text's blanks: one dictionary for each text, as `cp-tui fill --json` prints them.
 
@@ -40,13 +41,14 @@ def fill(
     from cp_tui.study.file import Study
     from cp_tui.tasks import task_named
     from cp_tui.workflows import filling
+    from cp_tui.workflows.calibrated_models import calibrated_models
 
     chosen_task = task_named(task)
     level = chosen_task.confidence if confidence is None else levels.parse(confidence)
     names = [models] if isinstance(models, str) else models
     with Study.open(Path(study)) if study else nullcontext() as opened:
-        chosen = filling.calibrated_models(
-            opened, Catalog.from_environment(), chosen_task, guarantee_named(target), names
+        chosen = calibrated_models(
+            opened, Catalog.from_environment(), chosen_task, guarantee_named(target), names, source
         )
     return msgspec.to_builtins(list(filling.fill([texts] if isinstance(texts, str) else texts, chosen, level, joint)))
 

@@ -6,6 +6,7 @@ from fractions import Fraction
 from cp_tui.errors import CpTuiError
 
 GRID = [Fraction(level, 1000) for level in (200, 300, 400, 500, 600, 700, 750, 800, 850, 900, 950, 980, 990, 999)]
+_FLOAT_ERROR = 1e-13
 
 
 def parse(written: str | float | Fraction) -> Fraction:
@@ -14,6 +15,9 @@ def parse(written: str | float | Fraction) -> Fraction:
     if match := re.fullmatch(r"(\d{0,3}\.?\d{1,20}) ?(%?)", str(written).strip()):
         number = Fraction(match[1])
         level = number / 100 if match[2] or number > 1 else number
+        # Arithmetic on floats gives 0.9500000000000004, which would need a rank more than 0.95.
+        if abs((nearest := level.limit_denominator(10**6)) - level) < _FLOAT_ERROR:
+            level = nearest
     if not 0 < level < 1:
         raise CpTuiError(f"A confidence lies strictly between 0 and 100%, such as 0.9, 90 or 90%; got '{written}'.")
     return level

@@ -1,6 +1,7 @@
 -- Targets, sources, roles, modes, outcomes and kinds of exposure are no longer listed in the schema, so that a
 -- new one needs no new format. The program checks them where rows come in from outside.
--- SQLite cannot drop a CHECK, so each table is rebuilt with the same columns and rows.
+-- SQLite cannot drop a CHECK, so each table is rebuilt with the same rows.
+-- A calibration also says what it rests on, and a prediction how its scores go on beyond the stored labels.
 
 DROP TRIGGER judging_finishes_an_item;
 
@@ -12,11 +13,32 @@ CREATE TABLE new_calibrations (
     source TEXT NOT NULL,
     provisional INTEGER NOT NULL CHECK (provisional IN (0, 1)),
     crowd INTEGER NOT NULL CHECK (crowd IN (0, 1)),
-    created_at TEXT NOT NULL
+    created_at TEXT NOT NULL,
+    text_source TEXT,
+    originals INTEGER NOT NULL CHECK (originals IN (0, 1)),
+    none_unrecorded INTEGER NOT NULL CHECK (none_unrecorded IN (0, 1))
 );
-INSERT INTO new_calibrations SELECT * FROM calibrations ORDER BY rowid;
+INSERT INTO new_calibrations SELECT *, 'Brown', 1, 0 FROM calibrations ORDER BY rowid;
 DROP TABLE calibrations;
 ALTER TABLE new_calibrations RENAME TO calibrations;
+
+-- Format 1 calibrated on all that a study had at the time. Where that was several sources, text_source is NULL.
+UPDATE calibrations SET (text_source, crowd, originals, none_unrecorded) = (
+    SELECT CASE WHEN count(DISTINCT items.source) = 1 AND count(DISTINCT annotator = '(crowd)') < 2
+                THEN min(items.source) END,
+           ifnull(max(annotator = '(crowd)'), 0),
+           count(original) > 0,
+           ifnull(max(mode = 'import' AND typed != '[]'), 0)
+    FROM items
+    JOIN rounds ON rounds.uid = round AND rounds.created_at <= calibrations.created_at
+    LEFT JOIN judgments ON item = items.uid AND judgments.created_at <= calibrations.created_at
+         AND (target = 'acceptable' OR target = 'annotator' AND (mode = 'blind' OR unaided != '{}'))
+    WHERE items.task = calibrations.task AND role = 'calibration'
+      AND CASE target WHEN 'original' THEN original NOT NULL ELSE annotator NOT NULL END
+) WHERE source = 'study';
+
+ALTER TABLE calibration_scores ADD COLUMN per_score TEXT CHECK (per_score IS NULL OR json_type(per_score) = 'object');
+ALTER TABLE predictions ADD COLUMN profile BLOB;
 
 CREATE TABLE new_items (
     position INTEGER PRIMARY KEY,

@@ -27,7 +27,7 @@ def test_each_extension_is_one_file_and_one_registration(corpus, tmp_path, monke
         return [" ".join(subprocess.check_output(command, text=True).split()) for command in commands]
 
     model, corpus_and_task, guarantee = re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)
-    assert "BiLSTM - frequency" in run(model)[-1]
+    assert "clearly fewer than frequency's" in run(model)[-1]
 
     _, compared, _, filled = run(corpus_and_task)
     assert "100 test sentences of Coarse Brown" in compared

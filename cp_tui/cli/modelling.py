@@ -70,13 +70,14 @@ def _require_blanks(text: str, task: Task) -> None:
 @click.argument("text", required=False)
 @click.option(
     "--from",
-    "source",
+    "file",
     type=click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path),
     help="A sentence file.",
 )
 @options.task
 @options.models
 @options.target(ORIGINAL)
+@click.option("--source", metavar="NAME", help="Use this source's calibration. Default: the latest in use.")
 @options.confidence
 @click.option("--joint", is_flag=True, help="Make the guarantee cover all of a text's blanks at once.")
 @click.option(
@@ -86,10 +87,11 @@ def _require_blanks(text: str, task: Task) -> None:
 @options.study
 def fill(
     text: str | None,
-    source: Path | None,
+    file: Path | None,
     task: Task | None,
     models: list[str] | None,
     guarantee: Guarantee,
+    source: str | None,
     confidence: Fraction | None,
     joint: bool,
     top: int | None,
@@ -98,30 +100,29 @@ def fill(
 ) -> None:
     """Print the set for each blank in TEXT, a file or standard input."""
     from cp_tui.exchange import tables
-    from cp_tui.reports import terminal
+    from cp_tui.reports import filled
     from cp_tui.workflows import filling
+    from cp_tui.workflows.calibrated_models import calibrated_models
 
     task = task or WORD
     text = None if text == "-" else text
-    if (text is not None and source) or (text is None and not source and sys.stdin.isatty()):
+    if (text is not None and file) or (text is None and not file and sys.stdin.isatty()):
         raise CpTuiError('Give a text, --from FILE or standard input, as in: cp-tui fill "I forgot my ___."')
     if text is not None:
         _require_blanks(text, task)
     with _study_if_any(named) as study:
-        chosen = filling.calibrated_models(study, options.catalog(), task, guarantee, models)
+        chosen = calibrated_models(study, options.catalog(), task, guarantee, models, source)
     level = confidence or task.confidence
-    for description in dict.fromkeys(entry.description for entry in chosen):
-        names = ", ".join(entry.model.name for entry in chosen if entry.description == description)
-        say(f"{names}: using {description}.")
-    say(f"{levels.percent(level)} of sets hold {chosen[0].claim}, on text like the calibration's.")
-    texts = [text] if text is not None else filling.checked_texts(tables.read(source or Path("-")), task)
+    for line in filled.about_calibrations({each.model.name: each.origin(level) for each in chosen}):
+        say(line)
+    texts = [text] if text is not None else filling.checked_texts(tables.read(file or Path("-")), task)
     if top is None:
         top = _TERMINAL_LABELS if sys.stdout.isatty() else 0
     for result in filling.fill(texts, chosen, level, joint):
         if as_json:
             options.print_json(result)
         else:
-            terminal.print_filled(result, task, top)
+            filled.print_filled(result, task, top)
 
 
 @click.command("fill-server", hidden=True)
@@ -130,18 +131,18 @@ def fill(
 def fill_server(task: Task, named: Path | None) -> None:
     """Answer the annotator's own sentences, a line of JSON for each, until standard input closes."""
     from cp_tui.workflows import filling
+    from cp_tui.workflows.calibrated_models import calibrated_models
 
     with options.open_study(named) as study:
         active = calibrations.active(study, task)
         guarantee = guarantee_named(active.target) if active else ORIGINAL
-        chosen = filling.calibrated_models(study, options.catalog(), task, guarantee, None)
+        chosen = calibrated_models(study, options.catalog(), task, guarantee, None)
     for entry in chosen:
         entry.model.predictor.labels(task)  # Load while the annotator is still typing.
     for request in map(json.loads, sys.stdin):
         try:
             _require_blanks(request["text"], task)
             (result,) = filling.fill([request["text"]], chosen, levels.parse(request["confidence"]))
-            result.claim = chosen[0].claim
             options.print_json(result)
         except CpTuiError as error:
             options.print_json({"error": str(error)})

@@ -66,6 +66,9 @@ confidence = click.option("--confidence", type=_level, metavar="C", help="0.9, 9
 confidences = click.option(
     "--confidence", "wanted", type=_level, metavar="C", multiple=True, help="0.9, 90 or 90%; may repeat."
 )
+source = click.option(
+    "--source", metavar="NAME", help="brown, own, or either with -crowd. Default: the one with the most items."
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 annotator = click.option("--annotator", metavar="NAME", envvar="CP_TUI_ANNOTATOR", help="Default: your Unix name.")
 corpus = click.option(

@@ -39,6 +39,7 @@ def status(margin: float, as_json: bool, named: Path | None) -> None:
 @click.command()
 @options.task
 @options.target(ACCEPTABLE)
+@options.source
 @options.confidences
 @click.option("--dry-run", is_flag=True, help="Show the effect without storing a calibration.")
 @click.option("--since-brown", is_flag=True, help="Compare with Brown's calibration instead of the one in use.")
@@ -47,6 +48,7 @@ def status(margin: float, as_json: bool, named: Path | None) -> None:
 def recalibrate(
     task: Task | None,
     guarantee: Guarantee,
+    source: str | None,
     wanted: tuple[Fraction, ...],
     dry_run: bool,
     since_brown: bool,
@@ -60,7 +62,9 @@ def recalibrate(
     catalog = options.catalog()
     with options.open_study(named) as study:
         snapshot = scoring.scored_snapshot(study, catalog, options.task_in(study, task))
-        result = recalibrating.recalibrate(study, catalog, snapshot, guarantee, wanted, not dry_run, since_brown)
+        result = recalibrating.recalibrate(
+            study, catalog, snapshot, guarantee, wanted, not dry_run, since_brown, source
+        )
     if as_json:
         options.print_json(result)
     else:
@@ -89,13 +93,16 @@ def list_calibrations(use: int | None, as_json: bool, named: Path | None) -> Non
 @click.command("compare-models")
 @options.task
 @options.target(None)
+@options.source
 @options.confidences
 @options.models
 @click.option("--items", "count", type=click.IntRange(1), help="Evaluate on this many sentences of Brown's test split.")
 @click.option("--split", type=click.Choice(["sentence", "document"]), help="With --items: how Brown is divided.")
 @click.option("--score", type=click.Choice(["log", "aps"]), help="With --items: -log p (the default) or APS.")
-@click.option("--group", type=click.Choice(["genre", "class"]), help="With --items: calibrate each group apart.")
-@click.option("--details", is_flag=True, help="Also print every criterion, and coverage by genre and word class.")
+@click.option(
+    "--group", type=click.Choice(["genre", "class", "place"]), help="With --items: calibrate each group apart."
+)
+@click.option("--details", is_flag=True, help="Also print other levels, plots, examples, criteria and groups.")
 @options.as_json
 @click.option("--html", type=options.FILE, help="Write one self-contained page with plots and methods.")
 @click.option("--csv", type=options.FILE, help="Write the table as CSV.")
@@ -105,6 +112,7 @@ def list_calibrations(use: int | None, as_json: bool, named: Path | None) -> Non
 def compare_models(
     task: Task | None,
     guarantee: Guarantee | None,
+    source: str | None,
     wanted: tuple[Fraction, ...],
     models: list[str] | None,
     count: int | None,
@@ -125,6 +133,7 @@ def compare_models(
     catalog = options.catalog()
     result: Comparison
     if count:
+        from cp_tui.corpora import corpus_for
         from cp_tui.evaluation.corpus_cases import Method
         from cp_tui.predictors.catalog import DEFAULT_MODELS
         from cp_tui.workflows import comparing_on_corpus
@@ -133,6 +142,8 @@ def compare_models(
             raise CpTuiError(
                 f"Brown's test split has no judgments, so --items cannot measure {guarantee.name}.", "Leave it out."
             )
+        if source and source.lower() != corpus_for(task or WORD).name:
+            raise CpTuiError("--items uses Brown's test split, and --source a study's items.", "Leave one out.")
         names, method = models or DEFAULT_MODELS, Method(score or "log", group)
         result = comparing_on_corpus.compare(catalog, task or WORD, names, count, wanted, split or "sentence", method)
     elif split or score or group:
@@ -142,11 +153,13 @@ def compare_models(
 
         with options.open_study(named) as study:
             snapshot = scoring.scored_snapshot(study, catalog, options.task_in(study, task), models)
-            result = comparing_on_study.compare(study, catalog, snapshot, guarantee, wanted, bool(files["html"]))
+            result = comparing_on_study.compare(
+                study, catalog, snapshot, guarantee, wanted, bool(files["html"]), source
+            )
     if as_json:
         options.print_json(result)
     else:
-        terminal.print_comparison(result, details or bool(count))
+        terminal.print_comparison(result, details, every_level=bool(wanted or count))
     for kind, path in files.items():
         if path:
             documents.write(kind, result, path)

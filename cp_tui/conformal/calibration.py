@@ -1,11 +1,13 @@
 """Thresholds and p-values from calibration scores."""
 
 import math
+from collections.abc import Sequence
 from fractions import Fraction
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from cp_tui.conformal.intervals import RESAMPLES, resampling_weights
 from cp_tui.levels import GRID, items_needed, percent
 
 # Weights are summed in whole units, so three thirds make exactly one item and ranks are exact.
@@ -13,24 +15,48 @@ _UNITS = 10**8
 
 
 class Calibration:
-    """Calibration scores whose weights add up to one for each item. With no weights, each score is an item."""
+    """Calibration scores whose weights add up to one for each item. With no weights, each score is an item.
 
-    def __init__(self, scores: ArrayLike, weights: ArrayLike | None = None) -> None:
+    `sentences` numbers each score's sentence from 0, for resampling. Without it, each score is a sentence.
+    """
+
+    def __init__(self, scores: ArrayLike, weights: ArrayLike | None = None, sentences: ArrayLike | None = None) -> None:
         unsorted = np.asarray(scores, dtype=np.float64).ravel()
         if np.isnan(unsorted).any():
             raise ValueError("A calibration score is NaN.")
-        order = np.argsort(unsorted, kind="stable")
-        self.scores = unsorted[order]
+        self.order = order = np.argsort(unsorted, kind="stable")
+        self._with_infinity = np.append(unsorted[order], np.inf)
+        self.scores = self._with_infinity[:-1]
         self.weights = np.ones(len(order)) if weights is None else np.asarray(weights, dtype=np.float64).ravel()[order]
+        self.sentences = order if sentences is None else np.asarray(sentences, dtype=np.int64)[order]
         totals = np.concatenate([[0], np.cumsum(self.weights, dtype=np.longdouble)])
         self._weight_below = np.rint(totals * _UNITS).astype(np.int64)
         self.items = round(float(totals[-1]))
 
+    def only(self, chosen: np.ndarray) -> "Calibration":
+        """A calibration on some whole items. `chosen` is a mask over `scores`."""
+        return type(self)(self.scores[chosen], self.weights[chosen], self.sentences[chosen])
+
     def threshold(self, level: Fraction) -> float:
-        """The smallest score at which the weight reaches (n + 1) level. Infinity means "everything"."""
+        """The largest score in a set. Infinity means "everything", and minus infinity nothing."""
         needed = math.ceil((self.items + 1) * level * _UNITS)
-        rank = int(np.searchsorted(self._weight_below, needed))
-        return float(self.scores[rank - 1]) if rank <= len(self.scores) else math.inf
+        return float(self._thresholds_at(np.searchsorted(self._weight_below, needed) - 1))
+
+    def _thresholds_at(self, positions: ArrayLike) -> np.ndarray:
+        """The weight reaches (n + 1) level at these positions of `scores`, or past their end not at all."""
+        return self._with_infinity[np.asarray(positions)]
+
+    def resampled_thresholds(self, levels: Sequence[Fraction]) -> np.ndarray:
+        """[level, resample]: what other samples of as many sentences might have given."""
+        if not self.items:
+            return self._thresholds_at(np.zeros((len(levels), RESAMPLES), dtype=int))
+        shares = np.array([float((self.items + 1) * level / self.items) for level in levels]) * (1 - 1e-12)
+        positions = []
+        for chunk in resampling_weights(int(self.sentences.max()) + 1, "calibration"):
+            for by_sentence in chunk:
+                totals = np.cumsum(by_sentence[self.sentences] * self.weights)
+                positions.append(np.searchsorted(totals, shares * totals[-1]))
+        return self._thresholds_at(np.array(positions).T)
 
     def grid(self) -> dict[Fraction, float]:
         """The threshold at each level that the screen offers."""
@@ -42,28 +68,51 @@ class Calibration:
 
     @property
     def highest_level(self) -> Fraction:
-        """The highest confidence that has a finite threshold."""
+        """The highest confidence whose sets say something."""
         finite = int(self._weight_below[np.searchsorted(self.scores, np.inf)])
         return Fraction(finite, (self.items + 1) * _UNITS)
 
-    def why_everything(self, level: Fraction) -> str | None:
-        """Why a level has no finite set, and what can be reached; None if it has one."""
+    def why_trivial(self, level: Fraction) -> str | None:
+        """Why only a set that says nothing is safe at a level, and what can be reached; None if it is not so."""
         if level <= self.highest_level:
             return None
         best = Fraction(math.floor(self.highest_level * 1000), 1000)
         reach = f"the highest level within reach is {percent(best)}" if best else "no level is within reach"
         if self.items < items_needed(level):
             return f"{percent(level)} needs {items_needed(level):,} calibration items and has {self.items:,}; {reach}"
-        share = self.weights[np.isinf(self.scores)].sum() / self.items
+        share = self.weights[np.isposinf(self.scores)].sum() / self.items
         return f"{share:.1%} of calibration items have no answer that the model can produce; {reach}"
+
+
+class ExcludingCalibration(Calibration):
+    """For sets that must keep labels out. A score is minus that of the best label to keep out.
+
+    A set is every label that scores strictly less, so it shrinks as the level rises.
+    """
+
+    def _thresholds_at(self, positions: ArrayLike) -> np.ndarray:
+        bounds = -super()._thresholds_at(positions)
+        return np.where(np.isinf(bounds), bounds, np.nextafter(bounds, -np.inf))
+
+    def p_values(self, scores: ArrayLike) -> np.ndarray:
+        """Against "this label or a likelier one should be out". A set holds those of at most 1 - level."""
+        return super().p_values(-np.asarray(scores, dtype=np.float64))
+
+
+def calibration_type(excluding: bool) -> type[Calibration]:
+    return ExcludingCalibration if excluding else Calibration
 
 
 class GroupCalibration:
     """One calibration for each group, which gives the guarantee within every group."""
 
-    def __init__(self, scores: ArrayLike, groups: ArrayLike) -> None:
-        values, names = np.asarray(scores), np.asarray(groups)
-        self._by_group = {name: Calibration(values[names == name]) for name in np.unique(names).tolist()}
+    def __init__(self, pooled: Calibration, groups: ArrayLike) -> None:
+        """`groups` names each score's group, in the order that the scores were given."""
+        self._pooled = pooled
+        self._groups = np.asarray(groups)[pooled.order]
+        self._made: dict[str, Calibration] = {}
 
     def of(self, group: str) -> Calibration:
-        return self._by_group.get(group) or Calibration([])
+        if group not in self._made:
+            self._made[group] = self._pooled.only(self._groups == group)
+        return self._made[group]

@@ -1,6 +1,6 @@
 """95% intervals. Whatever is resampled, a sentence stays whole."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from math import ceil
 
@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 Interval = tuple[float, float]
-_RESAMPLES = 1_000
+RESAMPLES = 1_000
 _AT_ONCE = 50
 
 
@@ -17,12 +17,28 @@ def bootstrap(rows: np.ndarray, statistic: Callable[[np.ndarray], np.ndarray]) -
     if len(rows) < 2:
         return None
     generator = np.random.default_rng(0)
-    draws = (generator.integers(len(rows), size=(_AT_ONCE, len(rows))) for _ in range(_RESAMPLES // _AT_ONCE))
+    draws = (generator.integers(len(rows), size=(_AT_ONCE, len(rows))) for _ in range(RESAMPLES // _AT_ONCE))
     totals = np.concatenate([[column[drawn].sum(axis=1) for column in rows.T] for drawn in draws], axis=1)
     with np.errstate(divide="ignore", invalid="ignore"):
         values = statistic(totals)
-    values = values[np.isfinite(values)]
-    return (float(np.quantile(values, 0.025)), float(np.quantile(values, 0.975))) if len(values) else None
+    return percentiles(values[np.isfinite(values)])
+
+
+def percentiles(resampled: np.ndarray) -> Interval | None:
+    """The middle 95%, unless some are unknown."""
+    if not len(resampled) or np.isnan(resampled).any():
+        return None
+    return float(np.quantile(resampled, 0.025)), float(np.quantile(resampled, 0.975))
+
+
+def resampling_weights(sentences: int, part: str) -> Iterator[np.ndarray]:
+    """Rubin's Bayesian bootstrap, as [resample, sentence] tables of a few resamples each.
+
+    A sentence's weights depend only on its number and its part, so models are paired even where one has more.
+    """
+    for chunk in range(RESAMPLES // _AT_ONCE):
+        generator = np.random.default_rng([chunk, *part.encode()])
+        yield np.ascontiguousarray(generator.standard_exponential((sentences, _AT_ONCE)).T)
 
 
 def mean_interval(values: np.ndarray, sentences: np.ndarray) -> Interval | None:

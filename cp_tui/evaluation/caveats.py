@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from cp_tui.evaluation.results.comparison import Conditions
-from cp_tui.guarantees import Guarantee
+from cp_tui.evaluation.sources import Evidence
 from cp_tui.study.judgments import IMPORTED
 from cp_tui.study.snapshot import Snapshot
 from cp_tui.text.display import counted
@@ -30,33 +30,53 @@ def conditions(snapshot: Snapshot) -> Conditions:
     )
 
 
-def caveats(snapshot: Snapshot, guarantees: Sequence[Guarantee]) -> list[str]:
-    facts = conditions(snapshot)
-    notes = [
-        f"{guarantee.name}: the set should hold {guarantee.claim(snapshot.has_crowd)}." for guarantee in guarantees
-    ]
-    if any(guarantee.is_provisional(snapshot) for guarantee in guarantees):
+def caveats(chosen: Sequence[Evidence], used: Snapshot) -> list[str]:
+    """`used` holds the sources of all the chosen evidence."""
+    notes = [evidence.note for evidence in chosen if evidence.note]
+    if any(evidence.provisional for evidence in chosen):
         notes.append(
-            f"Provisional, with {counted(len(snapshot.unfinished), 'item')} still to judge. "
+            f"Provisional, with {counted(len(used.unfinished), 'item')} still to judge. "
             "Finish the round whatever these figures say: stopping when they look good lowers coverage."
         )
-    for guarantee in guarantees:
-        notes += guarantee.caveats(snapshot)
-    if any(guarantee.from_judgments for guarantee in guarantees):
-        notes += _about_judgments(snapshot, facts)
-    notes.append(f"The guarantee holds for text like the calibration items ({', '.join(facts.sources)}).")
+    for evidence in chosen:
+        notes += evidence.guarantee.caveats(evidence.snapshot, evidence.basis) + _about_ticks(evidence)
+    if any(evidence.guarantee.from_judgments for evidence in chosen):
+        notes += _about_judgments(used, conditions(used))
+    return list(dict.fromkeys(notes))
+
+
+def _about_ticks(evidence: Evidence) -> list[str]:
+    if not evidence.guarantee.from_ticks:
+        return []
+    notes = []
+    if evidence.basis.none_unrecorded:
+        notes.append(
+            "Picks came in a file with no outcome column. If rows where nothing fitted were removed from it, "
+            "coverage on new sentences is lower than shown, perhaps far lower."
+        )
+    if any(judgment.rows for _, given in evidence.used for judgment in given):
+        suppliers = {name for item, _ in evidence.used for name in item.suppliers}
+        if absent := ", ".join(model.name for model in evidence.snapshot.models if model.name not in suppliers):
+            notes.append(
+                f"People judged only ten rows, and {absent} supplied none of them. "
+                "Its answers that nobody saw count as not accepted, which works against it."
+            )
     return notes
 
 
 def _about_judgments(snapshot: Snapshot, facts: Conditions) -> list[str]:
     notes = []
-    if facts.judgments:
-        notes.append(f"Skipped or flagged: {facts.skipped_or_flagged / facts.judgments:.1%} of judgments, all kept.")
-    if facts.on_screen:
-        sway = ", and can sway them" if facts.marks_visible else ""
+    if facts.skipped_or_flagged:
+        notes.append(
+            f"Skipped or flagged: {facts.skipped_or_flagged / facts.judgments:.1%} of judgments. "
+            "They count, unless a claim sets them aside."
+        )
+    if facts.annotators > 1:
+        notes.append("Coverage is an average over these annotators. A strict one gets less, and a lenient one more.")
+    if facts.marks_visible:
         notes.append(
             f"Set marks and probabilities were visible in {facts.marks_visible:,} "
-            f"of {counted(facts.on_screen, 'judgment')}{sway}."
+            f"of {counted(facts.on_screen, 'judgment')}, and can sway them."
         )
     if _calibration_changed_in_view(snapshot):
         notes.append("The visible calibration changed within a round. `cp-tui prepare --freeze` prevents that.")

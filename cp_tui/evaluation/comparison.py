@@ -1,34 +1,43 @@
-"""Models side by side: rows, paired differences, curves and coverage by group."""
+"""Models side by side: rows, paired differences, curves, examples and coverage by group."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, groupby
 
-import numpy as np
 from msgspec import UNSET
 from msgspec.structs import asdict
 
 from cp_tui import levels
 from cp_tui.conformal.calibration import Calibration
 from cp_tui.conformal.intervals import expected_coverage, share_interval
+from cp_tui.evaluation import criteria, groups
 from cp_tui.evaluation.criteria import mean, paired_difference, set_figures
 from cp_tui.evaluation.evaluator import Evaluation
-from cp_tui.evaluation.results.comparison import Comparison, Curve, CurvePoint, Difference, GroupRow, Row
+from cp_tui.evaluation.results.comparison import Comparison, Curve, CurvePoint, Difference, Example, ExampleSet, Row
+from cp_tui.evaluation.results.figures import Interval
+from cp_tui.evaluation.study_cases import StudyCase
 from cp_tui.guarantees import Guarantee
+from cp_tui.study.sources import Basis
 from cp_tui.tasks import Task
 
+_EXAMPLE_LABELS = 8
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, kw_only=True)
 class Entry:
-    """One model under one guarantee. Entries of the same guarantee share their test items, in order."""
+    """One model under one guarantee. Entries of the same guarantee are adjacent, and share their test items."""
 
     model: str
     fingerprint: str
     guarantee: Guarantee
+    basis: Basis
     calibrated_on: str
     calibration: Calibration
     evaluation: Evaluation
+    provisional: bool = False
+    judged: Sequence[StudyCase] = field(default_factory=list)  # the test cases, where people's judgments made them
 
 
 def curve_levels(shown: Sequence[Fraction]) -> list[Fraction]:
@@ -41,10 +50,9 @@ def main_level(task: Task, shown: Sequence[Fraction]) -> Fraction:
     return min(shown, key=lambda level: abs(level - task.confidence))
 
 
-def compare(
-    task: Task, entries: Sequence[Entry], shown: Sequence[Fraction], data: str, claims: Mapping[str, str]
-) -> Comparison:
+def compare(task: Task, entries: Sequence[Entry], shown: Sequence[Fraction], data: str) -> Comparison:
     main = main_level(task, shown)
+    by_group = [_by_group(entry, main) for entry in entries]
     return Comparison(
         task=task.name,
         main_confidence=float(main),
@@ -57,27 +65,34 @@ def compare(
             for level in shown
         ],
         curves=[_curve(entry) for entry in entries],
-        groups=[row for entry in entries for row in _by_group(entry, main)],
+        groups=[row for each, _ in by_group for row in each],
+        small_groups=[row for _, merged in by_group for row in merged],
+        examples=[
+            example
+            for _, alike in groupby(entries, key=lambda entry: entry.guarantee)
+            for example in _examples(list(alike), main)
+        ],
         notes=[
             f"{entry.model}, {entry.guarantee.name}: {why}."
             for entry in entries
             for level in shown
-            if (why := entry.calibration.why_everything(level))
+            if (why := entry.calibration.why_trivial(level))
         ],
         data=data,
-        claims=dict(claims),
+        claims={entry.guarantee.name: entry.guarantee.claim(entry.basis) for entry in entries},
+        promises={entry.guarantee.name: f"{entry.guarantee.promise(main, entry.basis)}." for entry in entries},
     )
 
 
-def _rows(task: Task, entry: Entry, shown: Sequence[Fraction]) -> list[Row]:
+def _rows(task: Task, entry: Entry, shown: Sequence[Fraction]) -> Iterator[Row]:
     outcomes, calibration = entry.evaluation.outcomes, entry.calibration
     count = len(outcomes.sentences)
     accuracy_interval = share_interval(outcomes.correct, outcomes.sentences)
-    rows = []
     for level in shown:
-        sets = entry.evaluation.sets[level]
-        row = Row(
-            **asdict(set_figures(sets, outcomes.sentences, calibration.threshold(level))),
+        found = entry.evaluation.levels[level]
+        one_threshold = not math.isnan(found.threshold)
+        yield Row(
+            **asdict(set_figures(entry.evaluation, level)),
             task=task.name,
             model=entry.model,
             target=entry.guarantee.name,
@@ -85,17 +100,18 @@ def _rows(task: Task, entry: Entry, shown: Sequence[Fraction]) -> list[Row]:
             n=count,
             accuracy=mean(outcomes.correct),
             accuracy_interval=accuracy_interval,
+            accuracy_bounds=criteria.accuracy_bounds(outcomes),
             ceiling=mean(outcomes.reachable),
             credibility=mean(outcomes.best_p),
             op=mean(outcomes.true_p),
             of=mean(outcomes.false_p),
             calibrated_on=entry.calibrated_on,
             calibration_items=calibration.items,
-            expected_coverage=expected_coverage(calibration.items, count, level),
-            accepted_share=sets.accepted_share if entry.guarantee.from_ticks else UNSET,
+            expected_coverage=expected_coverage(calibration.items, count, level) if one_threshold else None,
+            accepted_share=criteria.accepted_share(found.sets) if entry.guarantee.from_ticks else UNSET,
+            source=entry.basis.source.name if entry.basis.source else "",
+            provisional=entry.provisional,
         )
-        rows.append(row)
-    return rows
 
 
 def _difference(first: Entry, second: Entry, level: Fraction) -> Difference:
@@ -106,33 +122,55 @@ def _difference(first: Entry, second: Entry, level: Fraction) -> Difference:
         confidence=float(level),
         models=[first.model, second.model],
         accuracy=paired_difference(one.outcomes.correct, other.outcomes.correct, sentences),
-        coverage=paired_difference(one.sets[level].covered, other.sets[level].covered, sentences),
-        mean_size=paired_difference(one.sets[level].sizes, other.sets[level].sizes, sentences),
+        coverage=paired_difference(one.levels[level].sets.covered, other.levels[level].sets.covered, sentences),
+        mean_size=criteria.size_difference(one.levels[level], other.levels[level]),
+        accuracy_bounds=_accuracy_bounds(one, other),
     )
 
 
+def _accuracy_bounds(first: Evaluation, second: Evaluation) -> Interval | None:
+    one, other = criteria.accuracy_bounds(first.outcomes), criteria.accuracy_bounds(second.outcomes)
+    if not one or not other or one.judged == other.judged == 1:
+        return None
+    return one.low - other.high, one.high - other.low
+
+
 def _curve(entry: Entry) -> Curve:
-    by_level = entry.evaluation.sets
-    points = [CurvePoint(float(level), mean(sets.covered), mean(sets.sizes)) for level, sets in by_level.items()]
+    figures = {level: set_figures(entry.evaluation, level) for level in entry.evaluation.levels}
+    points = [
+        CurvePoint(
+            confidence=float(level),
+            coverage=found.coverage,
+            mean_size=found.mean_size,
+            coverage_interval=found.coverage_interval,
+            mean_size_interval=found.mean_size_interval,
+            top_k=found.top_k.k if found.top_k else None,
+        )
+        for level, found in figures.items()
+    ]
     return Curve(entry.model, entry.guarantee.name, points)
 
 
-def _by_group(entry: Entry, level: Fraction) -> list[GroupRow]:
-    sets, sentences = entry.evaluation.sets[level], entry.evaluation.outcomes.sentences
-    rows = []
-    for trait, values in entry.evaluation.traits.items():
-        for group in np.unique(values).tolist():
-            inside = values == group
-            row = GroupRow(
-                model=entry.model,
-                target=entry.guarantee.name,
-                confidence=float(level),
-                by=trait,
-                group=group,
-                n=int(inside.sum()),
-                coverage=mean(sets.covered[inside]),
-                coverage_interval=share_interval(sets.covered[inside], sentences[inside]),
-                mean_size=mean(sets.sizes[inside]),
-            )
-            rows.append(row)
-    return rows
+def _by_group(entry: Entry, level: Fraction) -> tuple[list[groups.GroupRow], list[groups.GroupRow]]:
+    grouped = groups.by_trait(entry.evaluation, level)
+    if entry.judged:
+        grouped |= groups.by_annotator(entry.judged, entry.evaluation, level)
+    return groups.rows(grouped, entry.model, entry.guarantee.name, level)
+
+
+def _examples(entries: Sequence[Entry], level: Fraction) -> Iterator[Example]:
+    for number, case in entries[0].evaluation.examples.items():
+        sets = {entry.model: _example_set(entry.evaluation, number, level) for entry in entries}
+        yield Example(entries[0].guarantee.name, case.text, list(case.answers[:_EXAMPLE_LABELS]), sets)
+
+
+def _example_set(evaluation: Evaluation, number: int, level: Fraction) -> ExampleSet:
+    members = sorted(
+        (score, label)
+        for group, ranking in evaluation.examples[number].rankings.items()
+        for score, label in zip(ranking.scores.tolist(), ranking.best(_EXAMPLE_LABELS), strict=False)
+        if score <= evaluation.threshold_of(group, level)
+    )
+    sets = evaluation.levels[level].sets
+    size = int(sets.sizes[number]) if math.isfinite(sets.sizes[number]) else None
+    return ExampleSet(size, [label for _, label in members[:_EXAMPLE_LABELS]], float(sets.covered[number]))

@@ -6,23 +6,24 @@ from itertools import islice
 
 import numpy as np
 
-from cp_tui.conformal.calibration import GroupCalibration
+from cp_tui.conformal.calibration import Calibration, GroupCalibration
 from cp_tui.corpora.examples import Example
 from cp_tui.evaluation import word_classes
-from cp_tui.evaluation.evaluator import POOLED, Case
+from cp_tui.evaluation.cases import POOLED, Case
+from cp_tui.predictors.base import Distribution
 from cp_tui.predictors.corpus_scores import CorpusScores, calibration_examples, with_adaptive_scores
 from cp_tui.predictors.inference import distributions
 from cp_tui.predictors.model import Model
 from cp_tui.tasks import Task
 
-_GROUPING_TRAITS = {"genre": "genre", "class": "word class"}
+_GROUPING_TRAITS = {"genre": "genre", "class": "word class", "place": "place"}
 _WHOLE_WEIGHT = np.ones(1)
 
 
 @dataclass(frozen=True)
 class Method:
     score: str = "log"  # or "aps"
-    grouping: str | None = None  # "genre" or "class", to calibrate each apart
+    grouping: str | None = None  # "genre", "class" or "place", to calibrate each apart
 
     def scores(self, stored: CorpusScores) -> np.ndarray:
         return stored.aps if self.score == "aps" else stored.scores
@@ -34,35 +35,45 @@ class Method:
 class _FullRanking:
     complete = True
 
-    def __init__(self, scores: np.ndarray) -> None:
-        self.scores = np.sort(scores)
+    def __init__(self, distribution: Distribution, columns: np.ndarray | slice) -> None:
+        self._distribution, self._columns = distribution, columns
+        self.scores = np.sort(distribution.scores[columns]).astype(np.float64)
+
+    def best(self, count: int) -> list[str]:
+        labels, scores = self._distribution.labels, self._distribution.scores
+        positions = np.arange(len(scores))[self._columns]
+        return [labels[position] for position in positions[np.argsort(scores[positions])[:count]].tolist()]
 
     def sizes(self, thresholds: np.ndarray) -> np.ndarray:
-        return np.where(np.isinf(thresholds), np.inf, np.searchsorted(self.scores, thresholds, side="right"))
+        return np.where(np.isinf(thresholds), np.inf, self.estimated_sizes(thresholds))
+
+    def estimated_sizes(self, thresholds: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self.scores, thresholds, side="right")
 
 
 def _traits(task: Task, split: str, chosen: Sequence[Example]) -> Iterator[dict[str, str]]:
     """For each answer in turn."""
-    genres = (example.sentence.genre for example in chosen for _ in example.answers)
-    if not word_classes.has_classes(task):
-        return ({"genre": genre} for genre in genres)
-    classes = word_classes.classes_of(task, split, [answer for example in chosen for answer in example.answers])
-    return ({"genre": genre, "word class": name} for genre, name in zip(genres, classes, strict=True))
+    columns = {"genre": [example.sentence.genre for example in chosen for _ in example.answers]}
+    if word_classes.has_classes(task):
+        answers = [answer for example in chosen for answer in example.answers]
+        columns["word class"] = word_classes.classes_of(task, split, answers)
+    if task.unit.hidden:
+        columns["place"] = [place for example in chosen for place in task.unit.places(example.query)]
+    return (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
 
 
-def calibrations(model: Model, task: Task, stored: CorpusScores, method: Method) -> GroupCalibration:
-    scores = method.scores(stored)
+def calibrations(model: Model, task: Task, stored: CorpusScores, method: Method) -> Calibration | GroupCalibration:
+    pooled = Calibration(method.scores(stored), sentences=stored.sentences)
     if not method.grouping:
-        return GroupCalibration(scores, [POOLED] * len(scores))
-    scored = list(islice(calibration_examples(model, task, task.unit.scored_count), len(scores)))
-    traits = islice(_traits(task, model.config.split, scored), len(scores))
-    return GroupCalibration(scores, [method.group(own) for own in traits])
+        return pooled
+    scored = list(islice(calibration_examples(model, task, task.unit.scored_count), stored.sentences[-1] + 1))
+    return GroupCalibration(pooled, [method.group(own) for own in _traits(task, model.config.split, scored)])
 
 
 def cases(model: Model, task: Task, chosen: Sequence[Example], method: Method) -> Iterator[Case]:
     remaining_traits = _traits(task, model.config.split, chosen)
     # By class, each candidate is tested against its own class. Otherwise the case's group serves for all.
-    columns_by_class = {}
+    columns_by_class: dict[str, np.ndarray | slice] = {}
     if method.grouping == "class":
         classes = np.array(word_classes.classes_of(task, model.config.split, model.predictor.labels(task)))
         columns_by_class = {name: np.flatnonzero(classes == name) for name in np.unique(classes).tolist()}
@@ -72,13 +83,23 @@ def cases(model: Model, task: Task, chosen: Sequence[Example], method: Method) -
             traits = next(remaining_traits)
             group = method.group(traits)
             scored = with_adaptive_scores(distribution, example, number) if method.score == "aps" else distribution
-            parts = {name: scored.scores[columns] for name, columns in columns_by_class.items()}
+            parts = columns_by_class or {group: slice(None)}
             yield Case(
                 sentence=example.sentence.number,
                 scores=np.array([scored.score(answer)]),
+                ranks=np.array([distribution.rank(answer)]),
                 weights=_WHOLE_WEIGHT,
                 correct=distribution.labels[int(distribution.scores.argmin())] == answer,
-                rankings={name: _FullRanking(scores) for name, scores in (parts or {group: scored.scores}).items()},
+                best_score=float(distribution.scores.min()),
+                rankings={name: _FullRanking(scored, columns) for name, columns in parts.items()},
                 group=group,
                 traits=traits,
+                text=_example_text(example) if number == len(found) // 2 else "",
+                answers=[answer],
             )
+
+
+def _example_text(example: Example) -> str:
+    """Where every token is scored, the middle one stands for its sentence."""
+    query, count = example.query, len(example.answers)
+    return (query.asking([query.asked[count // 2]]) if count > 1 else query).marked_text

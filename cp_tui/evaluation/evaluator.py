@@ -4,82 +4,71 @@ import functools
 import math
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
 from cp_tui.conformal.calibration import Calibration, GroupCalibration
+from cp_tui.evaluation.cases import Case, share
+from cp_tui.evaluation.resampled_sizes import ResampledSizes
 
-POOLED = ""  # the group of every case, where groups are not calibrated apart
-
-
-class Ranking(Protocol):
-    """A model's candidates for one case."""
-
-    @property
-    def scores(self) -> np.ndarray:
-        """In ascending order."""
-
-    @property
-    def complete(self) -> bool:
-        """Whether `scores` holds every candidate's."""
-
-    def sizes(self, thresholds: np.ndarray) -> np.ndarray:
-        """Infinite for "everything", and NaN where unknown."""
-
-
-@dataclass(kw_only=True)
-class Case:
-    """One answer's place, as one model sees it under one guarantee."""
-
-    sentence: int  # cases of one sentence are resampled together
-    scores: np.ndarray  # one for each demand: a set meets it at this threshold
-    weights: np.ndarray  # of the demands; they sum to one
-    correct: float  # the share of the demands that the best label meets
-    rankings: Mapping[str, Ranking]  # the candidates, by the group whose calibration tests them
-    group: str = POOLED  # whose calibration tests the demands
-    one_true_label: bool = True
-    verdicts: Sequence[tuple[float, bool]] = ()  # each judged row's score, and whether it was accepted
-    traits: Mapping[str, str] = field(default_factory=dict)  # such as its genre, for coverage by group
+_EXAMPLES = 3
 
 
 class Outcomes(NamedTuple):
-    """One value for each case. A case with several demands has weighted means."""
+    """One value for each case, or NaN where it has none. A case with several demands has weighted means."""
 
     sentences: np.ndarray
     correct: np.ndarray
+    best_score: np.ndarray
+    best_accepted: np.ndarray
+    best_rejected: np.ndarray
     reachable: np.ndarray
     best_p: np.ndarray
     true_p: np.ndarray
-    false_p: np.ndarray  # NaN without one true label and every candidate's score
+    false_p: np.ndarray
 
 
 class Sets(NamedTuple):
-    """The cases' sets at one level."""
+    """The cases' sets at one level: one value for each case, or NaN."""
 
     covered: np.ndarray
     sizes: np.ndarray
-    accepted_share: float | None = None  # of the rows that people judged and that are in a set
+    covered_by_list: np.ndarray
+    covered_by_original: np.ndarray  # and by nothing that the annotator accepted
+    members_accepted: np.ndarray
+    members_rejected: np.ndarray
+    rows_accepted: np.ndarray
+    rows_judged: np.ndarray
+
+
+class Level(NamedTuple):
+    sets: Sets
+    threshold: float  # NaN where each group has its own
+    list_length: float  # of the calibrated top-k list; NaN where unknown
+    resampled_sizes: np.ndarray  # the mean size in each resample
 
 
 @dataclass(frozen=True)
 class Evaluation:
     outcomes: Outcomes
-    sets: dict[Fraction, Sets]
+    levels: dict[Fraction, Level]
     traits: dict[str, np.ndarray]  # those that every case has
-
-
-def share(weights: np.ndarray, met: np.ndarray) -> np.ndarray:
-    """The weight of the demands that are met, rounded so that all of them make exactly one."""
-    return np.minimum(1.0, np.round(weights @ met, 12))
+    examples: dict[int, Case]  # by their place among the cases
+    threshold_of: Callable[[str, Fraction], float]  # for a group
 
 
 def evaluate(
-    cases: Iterable[Case], calibration: Calibration | GroupCalibration, levels: Sequence[Fraction]
+    cases: Iterable[Case],
+    calibration: Calibration | GroupCalibration,
+    levels: Sequence[Fraction],
+    on_ranks: Calibration | None = None,
 ) -> Evaluation:
+    """`on_ranks` is the same calibration made on ranks, which gives the top-k lists."""
+
     def calibration_of(group: str) -> Calibration:
         return calibration.of(group) if isinstance(calibration, GroupCalibration) else calibration
 
@@ -87,43 +76,62 @@ def evaluate(
     def thresholds(group: str) -> np.ndarray:
         return np.array([calibration_of(group).threshold(level) for level in levels])
 
-    outcomes, covered, sizes = array("d"), array("d"), array("d")
-    judged_members, accepted_members = np.zeros(len(levels)), np.zeros(len(levels))
+    lengths = np.floor([on_ranks.threshold(level) if on_ranks else math.nan for level in levels]).clip(min=0)
+    outcomes, sets = array("d"), array("d")
+    resampled = ResampledSizes(calibration_of, levels)
     traits = defaultdict(list)
-    for case in cases:
-        limits = thresholds(case.group)
+    examples: dict[int, Case] = {}
+    for number, case in enumerate(cases):
         outcomes.extend(_outcome(case, calibration_of))
-        covered.extend(share(case.weights, case.scores[:, None] <= limits).tolist())
-        sizes.extend(np.sum([ranking.sizes(thresholds(group)) for group, ranking in case.rankings.items()], 0).tolist())
-        if case.verdicts:
-            row_scores, accepted = np.array(case.verdicts).T
-            members = row_scores[:, None] <= limits
-            judged_members += members.sum(axis=0)
-            accepted_members += accepted @ members
+        sets.frombytes(_sets(case, thresholds, lengths).tobytes())
+        resampled.add(case)
         for name, value in case.traits.items():
             traits[name].append(value)
+        if case.text and len(examples) < _EXAMPLES:
+            examples[number] = case
 
-    shares = [float(yes / seen) if seen else None for yes, seen in zip(accepted_members, judged_members, strict=True)]
-    by_level = map(Sets, _columns(covered, len(levels)), _columns(sizes, len(levels)), shares)
-    found = Outcomes(*_columns(outcomes, len(Outcomes._fields)))
+    found = Outcomes(*np.asarray(outcomes).reshape(-1, len(Outcomes._fields)).T)
+    by_level = np.asarray(sets).reshape(-1, len(Sets._fields), len(levels)).T
+    pooled = [calibration.threshold(level) if isinstance(calibration, Calibration) else math.nan for level in levels]
+    figures = map(Level, (Sets(*table) for table in by_level), pooled, lengths.tolist(), resampled.means())
     return Evaluation(
         found,
-        dict(zip(levels, by_level, strict=True)),
+        dict(zip(levels, figures, strict=True)),
         {name: np.array(values) for name, values in traits.items() if len(values) == len(found.sentences)},
+        examples,
+        lambda group, level: calibration_of(group).threshold(level),
     )
 
 
-def _columns(rows: array, count: int) -> np.ndarray:
-    return np.asarray(rows).reshape(-1, count).T
+def _sets(case: Case, thresholds: Callable[[str], np.ndarray], lengths: np.ndarray) -> np.ndarray:
+    """[field of `Sets`, level]."""
+    limits = thresholds(case.group)
+    table = np.full((len(Sets._fields), len(limits)), np.nan)
+    sets = Sets(*table)
+    sets.covered[:] = case.share_met(case.scores, limits)
+    sets.sizes[:] = sum(ranking.sizes(thresholds(group)) for group, ranking in case.rankings.items())
+    if not np.isnan(case.ranks).any():
+        sets.covered_by_list[:] = np.where(np.isnan(lengths), np.nan, case.share_met(case.ranks, lengths))
+    if case.unassumed_scores is not None:
+        sets.covered_by_original[:] = sets.covered - case.share_met(case.unassumed_scores, limits)
+    if marks := case.marks:
+        members = marks.scores[:, None] <= limits
+        sets.members_accepted[:], sets.members_rejected[:] = marks.accepted @ members, marks.rejected @ members
+        sets.rows_accepted[:], sets.rows_judged[:] = marks.rows_accepted @ members, marks.rows_judged @ members
+    return table
 
 
 def _outcome(case: Case, calibration_of: Callable[[str], Calibration]) -> tuple[float, ...]:
     """In the order of the fields of `Outcomes`."""
+    verdicts = (case.marks.best_accepted, case.marks.best_rejected) if case.marks else (math.nan, math.nan)
+    reachable = case.scores < math.inf
+    start = case.sentence, case.correct, case.best_score, *verdicts, float(share(case.weights, reachable))
+    if case.excluding:  # Its p-values speak of keeping labels out, which these criteria do not measure.
+        return *start, math.nan, math.nan, math.nan
     true_p = calibration_of(case.group).p_values(case.scores)
-    reachable = np.isfinite(case.scores)
     best_p = max(float(calibration_of(group).p_values(ranking.scores[0])) for group, ranking in case.rankings.items())
     false_p = math.nan
     if case.one_true_label and all(ranking.complete for ranking in case.rankings.values()):
         total_p = sum(calibration_of(group).p_values(ranking.scores).sum() for group, ranking in case.rankings.items())
         false_p = total_p - true_p[reachable].sum()
-    return case.sentence, case.correct, float(share(case.weights, reachable)), best_p, case.weights @ true_p, false_p
+    return *start, best_p, case.weights @ true_p, false_p

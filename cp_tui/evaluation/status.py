@@ -6,6 +6,7 @@ from itertools import groupby
 from statistics import median
 
 from cp_tui.conformal.intervals import items_for_precision
+from cp_tui.evaluation import sources
 from cp_tui.evaluation.agreement import agreement
 from cp_tui.evaluation.results.status import (
     ActiveCalibration,
@@ -15,6 +16,7 @@ from cp_tui.evaluation.results.status import (
     Status,
     TaskStatus,
 )
+from cp_tui.guarantees import ACCEPTABLE
 from cp_tui.study import calibrations, items, reviews, rounds
 from cp_tui.study.file import Study
 from cp_tui.study.items import Item
@@ -42,7 +44,8 @@ def _task_status(study: Study, task: Task, margin: float) -> TaskStatus:
     for judgment in snapshot.counted_judgments:
         by_annotator[judgment.annotator].append(judgment)
     active = calibrations.active(study, task)
-    have = sum(by_uid[uid].role == "calibration" for uid in snapshot.judgments)
+    largest = next(iter(sources.every(snapshot, ACCEPTABLE)), None)
+    have = largest.answered("calibration") if largest else 0
     needed = items_for_precision(task.confidence, margin)
     unsettled = {uid: given for uid, given in snapshot.judgments.items() if uid not in snapshot.settled}
     return TaskStatus(
@@ -60,6 +63,7 @@ def _task_status(study: Study, task: Task, margin: float) -> TaskStatus:
             calibration_items=have,
             calibration_items_needed=needed,
             more_items=items.needed_for(max(0, needed - have), study.settings.training_share),
+            source=largest.source.name if largest else None,
         ),
     )
 

@@ -1,32 +1,36 @@
 """A study's items as cases."""
 
 import math
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from cp_tui.conformal.calibration import Calibration
-from cp_tui.evaluation.evaluator import POOLED, Case, share
-from cp_tui.guarantees import Guarantee
+from cp_tui.conformal.calibration import Calibration, calibration_type
+from cp_tui.evaluation.cases import POOLED, Case, Marks, share
+from cp_tui.evaluation.sentences import sentence_numbers
+from cp_tui.evaluation.sources import Evidence
+from cp_tui.guarantees.demands import Demand
 from cp_tui.study.items import Item
 from cp_tui.study.judgments import Judgment
 from cp_tui.study.models import StudyModel
 from cp_tui.study.predictions import Prediction
-from cp_tui.study.snapshot import Snapshot
 from cp_tui.tasks import Task
 
 
 @dataclass(kw_only=True)
 class StudyCase(Case):
     item: Item
+    by_annotator: dict[str, tuple[np.ndarray, np.ndarray]]  # the scores and weights of each one's own demands
 
 
 @dataclass(frozen=True)
 class _StoredRanking:
     prediction: Prediction
 
-    @property
+    @cached_property
     def scores(self) -> np.ndarray:
         return np.asarray(self.prediction.scores)
 
@@ -34,54 +38,103 @@ class _StoredRanking:
     def complete(self) -> bool:
         return self.prediction.complete
 
+    def best(self, count: int) -> list[str]:
+        return self.prediction.labels[:count]
+
     def sizes(self, thresholds: np.ndarray) -> np.ndarray:
         return np.array([self.prediction.size(threshold) for threshold in thresholds.tolist()], dtype=float)
 
-
-def cases(snapshot: Snapshot, model: StudyModel, guarantee: Guarantee) -> list[StudyCase]:
-    """The items that say something about a guarantee, in queue order."""
-    found = []
-    for number, item in enumerate(snapshot.counted_items):
-        given = snapshot.judgments.get(item.uid, [])
-        if not (demands := guarantee.weighted_demands(item, given)):
-            continue
-        prediction = snapshot.predictions[item.uid, model.uid]
-        known = prediction.known_scores()
-        best = next(iter(known))
-        weights = np.array([demand.weight for demand in demands])
-        case = StudyCase(
-            item=item,
-            sentence=number,
-            scores=np.array([demand.score(known) for demand in demands]),
-            weights=weights,
-            correct=float(share(weights, np.array([best in demand.labels for demand in demands]))),
-            rankings={POOLED: _StoredRanking(prediction)},
-            one_true_label=not guarantee.from_judgments,
-            verdicts=_verdicts(given, known) if guarantee.from_ticks else (),
-            traits=_traits(snapshot.task, item),
-        )
-        found.append(case)
-    return found
+    def estimated_sizes(self, thresholds: np.ndarray) -> np.ndarray:
+        sizes = np.searchsorted(self.scores, thresholds, side="right").astype(float)
+        beyond, prediction = sizes == len(self.scores), self.prediction
+        if beyond.any() and not self.complete:
+            known = prediction.profile
+            sizes[beyond] = np.interp(thresholds[beyond], known, prediction.profile_ranks) if known else np.nan
+        return sizes
 
 
-def _verdicts(given: Iterable[Judgment], scores: Mapping[str, float]) -> list[tuple[float, bool]]:
+def cases(evidence: Evidence, model: StudyModel) -> list[StudyCase]:
+    """In queue order."""
+    snapshot = evidence.snapshot
+    sentences = sentence_numbers(snapshot.task, [item for item, _ in evidence.used]) if evidence.used else {}
     return [
-        (scores.get(row, math.inf), row not in judgment.rejected)
-        for judgment in given
-        for row in {*judgment.accepted, *judgment.rejected}.intersection(judgment.rows)
+        _case(evidence, item, given, snapshot.predictions[item.uid, model.uid], sentences[item.uid])
+        for item, given in evidence.used
     ]
+
+
+def _scored(demands: Sequence[Demand], scores: Mapping[str, float]) -> tuple[np.ndarray, np.ndarray]:
+    return np.array([demand.score(scores) for demand in demands]), np.array([demand.weight for demand in demands])
+
+
+def _case(
+    evidence: Evidence, item: Item, given: Sequence[Judgment], prediction: Prediction, sentence: int
+) -> StudyCase:
+    guarantee = evidence.guarantee
+    demands = guarantee.weighted_demands(item, given)
+    known = prediction.known_scores()
+    best = next(iter(known))
+    scores, weights = _scored(demands, known)
+    marks = _marks(given, known) if guarantee.from_ticks and not evidence.source.crowd else None
+    # One label meets just a part of a demand for many, but it is right if it was accepted.
+    meets = float(share(weights, np.array([best in demand.labels for demand in demands])))
+    unassumed = [replace(demand, labels=demand.labels - {demand.assumed}) for demand in demands if demand.assumed]
+    unassumed_scores = scores.copy()
+    unassumed_scores[[bool(demand.assumed) for demand in demands]] = _scored(unassumed, known)[0]
+    own = {judgment.annotator: guarantee.weighted_demands(item, [judgment]) for judgment in given}
+    return StudyCase(
+        item=item,
+        sentence=sentence,
+        scores=scores,
+        ranks=_scored(demands, prediction.known_ranks())[0],
+        weights=weights,
+        correct=max(meets, marks.best_accepted) if marks else meets,
+        best_score=known[best],
+        rankings={POOLED: _StoredRanking(prediction)},
+        one_true_label=not guarantee.from_judgments,
+        excluding=guarantee.excluding,
+        unassumed_scores=unassumed_scores if guarantee.assumes_originals and evidence.basis.originals else None,
+        marks=marks,
+        traits=_traits(evidence.snapshot.task, item),
+        text=item.query.marked_text,
+        answers=_most_wanted(demands, known),
+        by_annotator={name: _scored(wanted, known) for name, wanted in own.items() if wanted},
+    )
+
+
+def _most_wanted(demands: Iterable[Demand], scores: Mapping[str, float]) -> list[str]:
+    weights: dict[str, float] = defaultdict(float)
+    for demand in demands:
+        for label in demand.labels:
+            weights[label] += demand.weight
+    return sorted(weights, key=lambda label: (-weights[label], scores.get(label, math.inf), label))
+
+
+def _marks(given: Sequence[Judgment], scores: Mapping[str, float]) -> Marks:
+    total = math.fsum(judgment.weight for judgment in given)
+    verdicts: dict[str, list[float]] = defaultdict(lambda: [0.0] * 4)
+    for judgment in given:
+        for label in {*judgment.accepted, *judgment.rejected}:
+            rejected, is_row = label in judgment.rejected, label in judgment.rows
+            verdicts[label][rejected] += judgment.weight / total
+            verdicts[label][2] += is_row and not rejected
+            verdicts[label][3] += is_row
+    best_accepted, best_rejected, *_ = verdicts[next(iter(scores))]
+    labels = sorted(verdicts)
+    accepted, rejected_shares, rows_accepted, rows_judged = np.array([verdicts[label] for label in labels]).T
+    label_scores = np.array([scores.get(label, math.inf) for label in labels])
+    return Marks(
+        label_scores, accepted, rejected_shares, rows_accepted, rows_judged, round(best_accepted, 12), best_rejected
+    )
 
 
 def _traits(task: Task, item: Item) -> dict[str, str]:
     traits = {"genre": item.genre or item.source}
     if item.original and (word_class := task.labels.word_class(item.original)):
         traits["word class"] = word_class
+    if shape := task.unit.shape(item.query):
+        traits["length"] = shape
     return traits
-
-
-def count(snapshot: Snapshot, guarantee: Guarantee, role: str) -> int:
-    chosen = (item for item in snapshot.items if item.role == role)
-    return sum(bool(guarantee.demands(item, snapshot.judgments.get(item.uid, []))) for item in chosen)
 
 
 def for_calibration(found: Iterable[StudyCase]) -> list[StudyCase]:
@@ -92,9 +145,21 @@ def held_out(found: Iterable[StudyCase]) -> list[StudyCase]:
     return [case for case in found if case.item.role == "test"]
 
 
-def calibrate(found: Iterable[StudyCase]) -> Calibration:
+def for_each_score(chosen: Sequence[StudyCase], values: Sequence[object]) -> np.ndarray:
+    """Each case's value, once for each of its demands."""
+    return np.repeat(np.array(values), [len(case.scores) for case in chosen]) if chosen else np.array([])
+
+
+def calibrate(found: Iterable[StudyCase], excluding: bool, on_ranks: bool = False) -> Calibration:
     """Only calibration items count, whatever is passed."""
     chosen = for_calibration(found)
-    scores = [score for case in chosen for score in case.scores.tolist()]
+    scores = [score for case in chosen for score in (case.ranks if on_ranks else case.scores).tolist()]
     weights = [weight for case in chosen for weight in case.weights.tolist()]
-    return Calibration(scores, weights)
+    _, sentences = np.unique(for_each_score(chosen, [case.sentence for case in chosen]), return_inverse=True)
+    return calibration_type(excluding)(scores, weights, sentences)
+
+
+def calibrate_lists(found: Sequence[StudyCase], excluding: bool) -> Calibration | None:
+    """None while a rank is unknown, for want of the model's weights."""
+    known = not any(np.isnan(case.ranks).any() for case in found)
+    return calibrate(found, excluding, on_ranks=True) if known else None

@@ -3,6 +3,7 @@
 import math
 import re
 from collections import defaultdict
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from cp_tui import limits
@@ -16,8 +17,21 @@ from cp_tui.study.judgments import CROWD, IMPORTED, Judgment, annotator_name
 from cp_tui.study.settings import Settings
 from cp_tui.tasks import Task
 
+_OUTCOMES = ("answered", "none", "skipped")
 _NUMBER = re.compile(r"\+?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?\s?(%?)", re.IGNORECASE)
 _THOUSANDS_OR_DECIMAL = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+
+
+@dataclass
+class _Responses:
+    """One annotator's rows for one item: the weight of each answer, and of each way of giving none."""
+
+    answers: dict[str, float] = field(default_factory=lambda: defaultdict(float))
+    blanks: dict[str, float] = field(default_factory=lambda: defaultdict(float))
+
+    @property
+    def outcome(self) -> str:
+        return "answered" if self.answers else min(self.blanks, key=_OUTCOMES.index)
 
 
 def read_answers(path: Path, task: Task, settings: Settings, unaided: bool) -> tuple[list[Item], list[Judgment]]:
@@ -28,49 +42,67 @@ def read_answers(path: Path, task: Task, settings: Settings, unaided: bool) -> t
         raise CpTuiError(f"{path} has no answers.")
     weighted = any(row["weight"] for row in rows)
     named = any(row["annotator"] for row in rows)
+    has_outcomes = any("outcome" in row.cells for row in rows)
     unambiguous = [row["weight"] for row in rows if not _THOUSANDS_OR_DECIMAL.fullmatch(row["weight"])]
     marks = {mark for mark in ".," if any(mark in weight for weight in unambiguous)}
     by_text: dict[tuple[str, str], Item] = {}
     items: dict[str, Item] = {}
-    given: dict[tuple[str, str], dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    given: dict[tuple[str, str], _Responses] = defaultdict(_Responses)
     for row in rows:
         key = (row["text"], row["original"])
         item = by_text[key] = by_text.get(key) or item_from(row, task, settings, row["original"], may_draw=False)
         if items.setdefault(item.uid, item).original != item.original:
             raise row.fault("this sentence came earlier with another original.")
         try:
-            if not row["answer"]:
-                raise CpTuiError("the answer is empty. Remove rows that have no response.")
+            outcome = _outcome(row)
             if named and not row["annotator"]:
                 raise CpTuiError("the annotator is missing, though other rows name one.")
-            label = task.labels.read(row["answer"])
+            label = task.labels.read(row["answer"]) if outcome == "answered" else outcome
             annotator = annotator_name(row["annotator"]) if named else CROWD
-            weight = _weight(row, marks) if weighted else 1.0
-            if weight:
-                given[item.uid, annotator][label] += weight
+            if weight := _weight(row, marks) if weighted else 1.0:
+                responses = given[item.uid, annotator]
+                (responses.answers if outcome == "answered" else responses.blanks)[label] += weight
+                if named and responses.answers and responses.blanks:
+                    raise CpTuiError(f"{annotator} has both an answer and no answer for this sentence.")
         except CpTuiError as error:
             raise row.fault(error) from error
 
     judgments = []
-    for (uid, annotator), answers in given.items():
+    for (uid, annotator), responses in given.items():
         # A crowd, or a person with no stated weight, counts once however many answers it gave.
-        total = 1.0 if named and weighted else math.fsum(answers.values())
-        shares = {label: float(f"{weight / total:.12g}") for label, weight in sorted(answers.items())}
-        judgment = Judgment(
-            uid,
-            annotator,
-            IMPORTED,
-            "answered",
-            uid=digest(settings.secret, uid, annotator, shares, unaided),
-        )
-        if unaided:
-            judgment.unaided = shares
-        else:
-            judgment.typed = list(shares)
+        total = 1.0 if named and weighted else math.fsum(responses.answers.values())
+        shares = {label: _rounded(weight / total) for label, weight in sorted(responses.answers.items())}
+        judgment = Judgment(uid, annotator, IMPORTED, responses.outcome)
+        judgment.unaided, judgment.typed = (shares, []) if unaided else ({}, list(shares))
+        identity: list[object] = [settings.secret, uid, annotator, shares, unaided]
+        if responses.blanks or (has_outcomes and not unaided):
+            judgment.shown["picked"] = not unaided
+            if unaided and shares:
+                silent = math.fsum(responses.blanks.values())
+                judgment.shown["unanswered"] = _rounded(silent / (silent + total))
+            identity += [judgment.outcome, judgment.shown]
+        judgment.uid = digest(*identity)
         judgments.append(judgment)
     for item in items.values():
         item.overlap = 0
     return list(items.values()), judgments
+
+
+def _rounded(share: float) -> float:
+    return float(f"{share:.12g}")
+
+
+def _outcome(row: Row) -> str:
+    outcome = row["outcome"].lower() or "answered"
+    if outcome not in _OUTCOMES:
+        raise CpTuiError(f"the outcome '{row['outcome']}' must be answered, none or skipped.")
+    if outcome != "answered" and row["answer"]:
+        raise CpTuiError(f"the outcome is {outcome}, so the answer must be empty.")
+    if outcome == "answered" and not row["answer"]:
+        raise CpTuiError(
+            "the answer is empty. Keep the row, and in a column named outcome write none (nothing fitted) or skipped."
+        )
+    return outcome
 
 
 def _weight(row: Row, decimal_marks: set[str]) -> float:

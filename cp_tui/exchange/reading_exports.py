@@ -19,11 +19,13 @@ from cp_tui.study import judgments, migrations, portable
 from cp_tui.study.calibrations import FROM_STUDY
 from cp_tui.study.file import Study
 from cp_tui.study.items import ROLES
+from cp_tui.study.predictions import PROFILE_POINTS
 from cp_tui.study.settings import Settings
 from cp_tui.tasks import TASKS
 
 _LISTS_OF_TEXT = ("candidates", "suppliers", "ticked", "rejected", "typed", "accepted")
 _SIGNS_OF_ALTERATION = (
+    AttributeError,
     LookupError,
     TypeError,
     ValueError,
@@ -88,7 +90,7 @@ def _load(copy: Study, path: Path, records: Iterator[tuple[int, dict[str, object
         try:
             table = str(record.pop("table"))
             row = portable.decoded(record, types[table])
-            _check_names(table, row)
+            _check_names(table, row, f"{path}, line {line}")
             _check_packed_columns(row)
             portable.add(copy, table, row)
         except _SIGNS_OF_ALTERATION as error:
@@ -100,7 +102,7 @@ def _load(copy: Study, path: Path, records: Iterator[tuple[int, dict[str, object
         raise CpTuiError(f"{path} is incomplete: it was cut short or edited.", "Nothing was imported.")
 
 
-def _check_names(table: str, row: portable.Row) -> None:
+def _check_names(table: str, row: portable.Row, where: str) -> None:
     known: dict[str, Container[str]] = {
         "task": TASKS,
         "target": GUARANTEES,
@@ -113,7 +115,11 @@ def _check_names(table: str, row: portable.Row) -> None:
         known["source"] = (*CORPORA, FROM_STUDY)
     for column, names in known.items():
         if column in row and row[column] not in names:
-            raise ValueError(f"this cp-tui has no {column} '{row[column]}'")
+            raise CpTuiError(
+                f"{where}: this cp-tui has no {column} '{row[column]}'. The file has been altered, or is from a "
+                "copy of cp-tui that has more.",
+                "Nothing was imported.",
+            )
 
 
 def _check_packed_columns(row: portable.Row) -> None:
@@ -125,6 +131,10 @@ def _check_packed_columns(row: portable.Row) -> None:
     if "labels" in row:
         labels = zlib.decompressobj().decompress(row["labels"], 2**20).decode().split("\n")
         struct.unpack(f"<{len(labels)}f", row["scores"])
+    if row.get("profile"):
+        struct.unpack(f"<{PROFILE_POINTS}f", row["profile"])
+    if row.get("per_score") and {8 * len(values) for values in row["per_score"].values()} != {len(row["scores"])}:
+        raise ValueError("the scores and their details differ in number")
     if "thresholds" in row and {Fraction(level) for level in row["thresholds"]} != set(levels.GRID):
         raise ValueError("thresholds are missing")
     if "query" in row:

@@ -11,7 +11,7 @@ from pathlib import Path
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
 
-COLUMNS = ("text", "answer", "annotator", "weight", "original", "genre")
+COLUMNS = ("text", "answer", "annotator", "weight", "original", "genre", "outcome")
 _HEADER_WITHIN_LINES = 30
 _ONE_COLUMN = "\x1f"
 

@@ -3,18 +3,17 @@
 from cp_tui.errors import CpTuiError
 from cp_tui.guarantees.acceptable import ACCEPTABLE
 from cp_tui.guarantees.annotator import ANNOTATOR
+from cp_tui.guarantees.clean import CLEAN
 from cp_tui.guarantees.guarantee import Guarantee
 from cp_tui.guarantees.original import ORIGINAL
-from cp_tui.study.calibrations import Version
+from cp_tui.guarantees.recall import RECALL
 
-GUARANTEES: dict[str, Guarantee] = {guarantee.name: guarantee for guarantee in (ORIGINAL, ACCEPTABLE, ANNOTATOR)}
+GUARANTEES: dict[str, Guarantee] = {
+    guarantee.name: guarantee for guarantee in (ORIGINAL, ACCEPTABLE, ANNOTATOR, RECALL, CLEAN)
+}
 
 
 def guarantee_named(name: str) -> Guarantee:
     if name not in GUARANTEES:
-        raise CpTuiError(f"There is no target '{name}'.", f"Choose one of: {', '.join(GUARANTEES)}.")
+        raise CpTuiError(f"This cp-tui has no target '{name}'.", f"It has: {', '.join(GUARANTEES)}.")
     return GUARANTEES[name]
-
-
-def claim_of(version: Version) -> str:
-    return guarantee_named(version.target).claim(version.crowd)

@@ -2,42 +2,48 @@
 
 from collections.abc import Sequence
 
-from cp_tui.guarantees.guarantee import Demand, Guarantee
+from cp_tui.guarantees.demands import Demand
+from cp_tui.guarantees.guarantee import Guarantee
 from cp_tui.study.items import Item
-from cp_tui.study.judgments import IMPORTED, Judgment
+from cp_tui.study.judgments import Judgment
 from cp_tui.study.snapshot import Snapshot
+from cp_tui.study.sources import Basis
 
 
 class _Acceptable(Guarantee):
     name = "acceptable"
     holds = "an answer that the annotator accepts"
-    holds_for_a_crowd = "an answer that someone in the crowd gave"
+    serves = "a short list with at least one good answer"
     how_to_get_more = "`cp-tui annotate` collects them."
     from_ticks = True
+    assumes_originals = True
+
+    def _holds(self, basis: Basis) -> str:
+        if basis.crowd:
+            given = "an answer that someone in the crowd gave"
+            return f"{given}, or the original" if basis.originals else given
+        return f"{self.holds}, or the original unless they rejected it" if basis.originals else self.holds
+
+    def brief(self, basis: Basis) -> str:
+        if basis.crowd:
+            return "a crowd's answer or the original" if basis.originals else "an answer that someone in a crowd gave"
+        return "an accepted answer or the unrejected original" if basis.originals else self.holds
 
     def demands(self, item: Item, judgments: Sequence[Judgment]) -> list[Demand]:
         return [_demand(item, judgment) for judgment in judgments]
 
-    def caveats(self, snapshot: Snapshot) -> list[str]:
-        notes = []
-        if snapshot.has_crowd:
-            notes.append(
-                "Covering an answer that someone in a crowd gave is a weaker claim than covering one person's."
-            )
-        if any(judgment.mode != IMPORTED for judgment in snapshot.counted_judgments):
-            suppliers = {name for item in snapshot.items for name in item.suppliers}
-            absent = ", ".join(model.name for model in snapshot.models if model.name not in suppliers)
-            more = f", and more so for {absent}, which supplied none of them" if absent else ""
-            notes.append(f"Coverage of acceptable is a lower bound, since people judged only ten rows{more}.")
-        return notes
+    def caveats(self, snapshot: Snapshot, basis: Basis) -> list[str]:
+        if basis.crowd:
+            return ["Covering an answer that someone in a crowd gave is a weaker claim than covering one person's."]
+        return []
 
 
 def _demand(item: Item, judgment: Judgment) -> Demand:
     """A skip rejects nothing, so it falls back on the original. "None fits" stays in, however badly it scores."""
-    labels = set(judgment.accepted)
-    if item.original and item.original not in judgment.rejected:
-        labels.add(item.original)
-    return Demand(frozenset(labels), sum(judgment.unaided.values()) or 1.0)
+    accepted = frozenset(judgment.accepted)
+    if item.original and item.original not in (*accepted, *judgment.rejected):
+        return Demand(accepted | {item.original}, judgment.weight, assumed=item.original)
+    return Demand(accepted, judgment.weight)
 
 
 ACCEPTABLE = _Acceptable()

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from cp_tui.guarantees.guarantee import Demand, Guarantee
+from cp_tui.guarantees.demands import Demand
+from cp_tui.guarantees.guarantee import Guarantee
 from cp_tui.study.items import Item
 from cp_tui.study.judgments import Judgment
 
@@ -10,16 +11,23 @@ from cp_tui.study.judgments import Judgment
 class _Annotator(Guarantee):
     name = "annotator"
     holds = "the answer that a person gives unaided"
+    serves = "a long list with what one person would say"
     how_to_get_more = "Only answers given unaided count: use `cp-tui annotate --mode blind`, or `cp-tui import`."
+
+    def counts(self, judgment: Judgment) -> bool:
+        return judgment.asked_unaided
 
     def demands(self, item: Item, judgments: Sequence[Judgment]) -> list[Demand]:
         return [demand for judgment in judgments for demand in _demands(judgment)]
 
 
 def _demands(judgment: Judgment) -> list[Demand]:
-    if judgment.mode == "blind" and not judgment.answered:  # Dropping skips would drop the hard items.
+    """Dropping those who gave no answer would drop the hard items."""
+    if not judgment.answered or not judgment.unaided:
         return [Demand(frozenset())]
-    return [Demand(frozenset([label]), weight) for label, weight in judgment.unaided.items()]
+    silent = judgment.shown.get("unanswered", 0.0)
+    given = [Demand(frozenset([label]), weight * (1 - silent)) for label, weight in judgment.unaided.items()]
+    return [*given, Demand(frozenset(), silent)] if silent else given
 
 
 ANNOTATOR = _Annotator()

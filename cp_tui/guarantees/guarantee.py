@@ -2,35 +2,46 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
 
+from cp_tui.guarantees.demands import Demand
+from cp_tui.levels import percent
 from cp_tui.study.items import Item
 from cp_tui.study.judgments import Judgment
 from cp_tui.study.snapshot import Snapshot
-
-
-class Demand(NamedTuple):
-    """A set meets it by holding any one of its labels. With no labels, only "everything" meets it."""
-
-    labels: frozenset[str]
-    weight: float = 1.0
-
-    def score(self, scores: Mapping[str, float]) -> float:
-        """The smallest threshold whose set meets it."""
-        return min((scores.get(label, math.inf) for label in self.labels), default=math.inf)
+from cp_tui.study.sources import Basis
 
 
 class Guarantee(ABC):
     name: str
     holds: str  # ends the sentence "the set should hold ..."
-    holds_for_a_crowd = ""  # where a crowd's answers make it another claim
+    serves = ""  # the need that it meets, in an annotator's words
     how_to_get_more: str  # said when too few items count
     from_judgments = True  # or else the known answers decide, and a corpus can calibrate it
-    from_ticks = False  # reports then say what share of the set's rows people accepted
+    from_ticks = False  # reports then say how much of each set people accepted
+    assumes_originals = False  # an original that nobody rejected meets its demands
+    excluding = False  # its demands are NothingElse, so its sets shrink as the level rises
 
-    def claim(self, crowd: bool = False) -> str:
-        return self.holds_for_a_crowd if crowd and self.holds_for_a_crowd else self.holds
+    def claim(self, basis: Basis) -> str:
+        if self.from_ticks and basis.none_unrecorded:
+            return f"{self._holds(basis)}, assuming that some listed answer always fits"
+        return self._holds(basis)
+
+    def _holds(self, basis: Basis) -> str:
+        return self.holds
+
+    def brief(self, basis: Basis) -> str:
+        """The claim for a heading, in about 50 characters."""
+        return self.holds
+
+    def promise(self, level: Fraction, basis: Basis) -> str:
+        """The claim as a sentence, without its full stop."""
+        return f"{percent(level)} of sets hold {self.claim(basis)}"
+
+    def counts(self, judgment: Judgment) -> bool:
+        return self.from_judgments
 
     @abstractmethod
     def demands(self, item: Item, judgments: Sequence[Judgment]) -> list[Demand]:
@@ -38,13 +49,13 @@ class Guarantee(ABC):
 
     def weighted_demands(self, item: Item, judgments: Sequence[Judgment]) -> list[Demand]:
         """An item has weight one, however many people judged it."""
-        found = self.demands(item, judgments)
+        found = self.demands(item, list(filter(self.counts, judgments)))
         total = math.fsum(demand.weight for demand in found)
-        return [demand._replace(weight=demand.weight / total) for demand in found]
+        return [replace(demand, weight=demand.weight / total) for demand in found]
 
     def is_provisional(self, snapshot: Snapshot) -> bool:
         return self.from_judgments and bool(snapshot.unfinished)
 
-    def caveats(self, snapshot: Snapshot) -> list[str]:
+    def caveats(self, snapshot: Snapshot, basis: Basis) -> list[str]:
         """What a reader of this study's figures must know about the claim."""
         return []

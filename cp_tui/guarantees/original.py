@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from cp_tui.guarantees.guarantee import Demand, Guarantee
+from cp_tui.guarantees.demands import Demand
+from cp_tui.guarantees.guarantee import Guarantee
 from cp_tui.study.items import Item
 from cp_tui.study.judgments import Judgment
 
@@ -10,6 +11,7 @@ from cp_tui.study.judgments import Judgment
 class _Original(Guarantee):
     name = "original"
     holds = "the corpus's own answer"
+    serves = "a long list with the writer's own answer"
     how_to_get_more = "Only items with a known answer count; `cp-tui prepare` adds some."
     from_judgments = False
 

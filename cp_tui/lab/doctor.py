@@ -14,10 +14,11 @@ import msgspec
 from cp_tui import paths
 from cp_tui.corpora import brown, brown_sources
 from cp_tui.errors import CpTuiError
+from cp_tui.guarantees import guarantee_named
 from cp_tui.predictors import corpus_scores, pretrained
 from cp_tui.predictors.catalog import DEFAULT_MODELS, Catalog
 from cp_tui.predictors.model import Model
-from cp_tui.study import backups, filesystems, items, migrations, models
+from cp_tui.study import backups, calibrations, filesystems, items, migrations, models
 from cp_tui.study.file import Study
 from cp_tui.study.soundness import verify
 from cp_tui.tasks import task_named
@@ -169,14 +170,18 @@ def _study(catalog: Catalog, path: Path, expected: bool) -> Iterator[_Finding]:
     if not expected and not path.exists():
         yield _Finding("ok", "none yet; `cp-tui annotate` prepares one")
         return
-    verify(path, thorough=True)
-    with Study.open(path) as study:
+    file_format = verify(path, thorough=True)
+    with Study.open(path, upgrade=False) as study:
         if migrations.broken_references(study.db):
             yield _Finding(
                 "fault", f"Rows of {path} refer to rows that are gone.", "`cp-tui restore` brings back a backup."
             )
         else:
-            yield _Finding("ok", f"{path} is sound, in format {migrations.format_of(study.db)}")
+            yield _Finding("ok", f"{path} is sound, in format {file_format}")
+        if file_format < migrations.current_format():
+            yield _Finding("note", "The next command upgrades it, after a backup.", "Upgrade every account's cp-tui.")
+        for version in calibrations.versions(study):
+            guarantee_named(version.target)
         for task in items.tasks(study):
             for model in models.current(study, task).values():
                 if not weights_of(catalog, model):

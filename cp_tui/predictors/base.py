@@ -1,7 +1,7 @@
 """What every model implements, and what it returns."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -27,6 +27,14 @@ class Labels(list[str]):
     def position(self, label: str) -> int | None:
         return self._positions.get(label)
 
+    def table(self, rows: Sequence[Mapping[str, float]]) -> np.ndarray:
+        """Weights by label as a [row, label] table. Other labels are left out."""
+        table = np.zeros((len(rows), len(self)), dtype=np.float32)
+        for number, weights in enumerate(rows):
+            for label in weights.keys() & self._positions.keys():
+                table[number, self._positions[label]] = weights[label]
+        return table
+
 
 @dataclass(frozen=True)
 class Distribution:
@@ -40,7 +48,12 @@ class Distribution:
         return np.inf if position is None else float(self.scores[position])
 
     def size(self, threshold: float) -> int:
-        return int(np.count_nonzero(self.scores <= threshold))
+        return int(np.count_nonzero(self.scores <= np.float64(threshold)))  # A plain float would be rounded.
+
+    def rank(self, label: str) -> float:
+        """The length of the shortest list of best labels that holds it, counting any that tie with it."""
+        score = self.score(label)
+        return self.size(score) if np.isfinite(score) else np.inf
 
     def best(self, count: int) -> tuple[list[str], np.ndarray]:
         """The `count` best labels and their scores, best first."""

@@ -1,6 +1,6 @@
 """A model's scores on a corpus's calibration split: shipped beside its weights, or computed once."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -21,8 +21,10 @@ from cp_tui.predictors.model_files import CALIBRATIONS
 from cp_tui.seeding import uniform
 from cp_tui.tasks import Task
 from cp_tui.tasks.units import EVERY_TOKEN
+from cp_tui.text.places import ELSEWHERE
 
 DEFAULT_SENTENCES = 1_000
+_MOST_HARD_PLACES = 2  # Sentences with more are too rare to calibrate apart.
 
 
 @dataclass(frozen=True)
@@ -31,18 +33,29 @@ class CorpusScores:
 
     scores: np.ndarray
     aps: np.ndarray
-    words: np.ndarray  # how many words the answer has
+    sentences: np.ndarray  # numbered from 0
+    places: np.ndarray
+    ranks: np.ndarray | None  # which the first release did not store
 
-    def of_length(self, words: int) -> "CorpusScores":
-        chosen = self.words == words
-        return CorpusScores(self.scores[chosen], self.aps[chosen], self.words[chosen])
+    def pooled(self) -> Calibration:
+        """For a random unit of a sentence that has one."""
+        return Calibration(self.scores, sentences=self.sentences)
 
-    def each_blank(self, blanks: int = 1) -> Calibration:
-        """A sentence has weight one, shared among its blanks."""
-        return Calibration(self.scores, np.full(len(self.scores), 1 / blanks))
+    def on_ranks(self) -> Calibration | None:
+        return None if self.ranks is None else Calibration(self.ranks)
 
-    def joint(self, blanks: int) -> Calibration:
-        return Calibration(self.scores.reshape(-1, blanks).max(axis=1))
+    def at(self, place: str) -> Calibration:
+        """For blanks in one place. A sentence has weight one, shared among those that it has there."""
+        chosen = self.places == place
+        sentences = self.sentences[chosen]
+        return Calibration(self.scores[chosen], 1 / np.bincount(sentences)[sentences], sentences)
+
+    def joint(self, blanks: int, places: Sequence[str]) -> Calibration:
+        """For all of a sentence's blanks at once, among sentences with as many of them in hard places."""
+        hard = (self.places != ELSEWHERE).reshape(-1, blanks).sum(axis=1)
+        wanted = sum(place != ELSEWHERE for place in places)
+        alike = np.minimum(hard, _MOST_HARD_PLACES) == min(wanted, _MOST_HARD_PLACES)
+        return Calibration(self.scores.reshape(-1, blanks).max(axis=1)[alike])
 
 
 def calibration_examples(model: Model, task: Task, units: int = 1) -> Iterator[Example]:
@@ -63,27 +76,40 @@ def computed_folder(model: Model, data_folder: Path) -> Path:
     return data_folder / "calibrations" / model.fingerprint
 
 
-def stored(model: Model, task: Task, units: int = 1) -> CorpusScores | None:
+def stored(model: Model, task: Task, units: int = 1, ranked: bool = False) -> CorpusScores | None:
     folders = [model.folder / CALIBRATIONS, *(computed_folder(model, data) for data in paths.data_folders())]
-    found = (_read(folder / file_name(task, units), model, task) for folder in folders)
-    return next(filter(None, found), None)
+    found = (_read(folder / file_name(task, units), model, task, units) for folder in folders)
+    return next((each for each in found if each and (each.ranks is not None or not ranked)), None)
 
 
-def obtain(model: Model, task: Task, units: int = 1) -> CorpusScores:
+def obtain(model: Model, task: Task, units: int = 1, ranked: bool = False) -> CorpusScores:
     """The stored scores, or else new ones, which are kept in the user's own folder."""
-    return stored(model.require(task), task, units) or compute(model, task, units, computed_folder(model, paths.home()))
+    found = stored(model.require(task), task, units, ranked)
+    return found or compute(model, task, units, computed_folder(model, paths.home()))
 
 
-def _read(file: Path, model: Model, task: Task) -> CorpusScores | None:
+def _read(file: Path, model: Model, task: Task, units: int) -> CorpusScores | None:
     """The scores in `file`, provided that they came from exactly this model and task."""
     try:
         with np.load(file, allow_pickle=False) as saved:
-            matches = saved["belongs_to"].tolist() == [model.fingerprint, task.name]
-            return CorpusScores(saved["scores"], saved["aps"], saved["words"]) if matches else None
+            parts = dict(saved)
     except (FileNotFoundError, PermissionError):
         return None
     except (ValueError, EOFError, BadZipFile) as error:
         raise CpTuiError(f"The calibration {file} is damaged.", "Delete it, and it will be computed again.") from error
+    if parts["belongs_to"].tolist() != [model.fingerprint, task.name]:
+        return None
+    if "places" not in parts:
+        count = len(parts["scores"])
+        parts["sentences"], parts["places"] = _layout(task, calibration_examples(model, task, units), count)
+    return CorpusScores(parts["scores"], parts["aps"], parts["sentences"], parts["places"], parts.get("ranks"))
+
+
+def _layout(task: Task, chosen: Iterable[Example], answers: int) -> tuple[np.ndarray, np.ndarray]:
+    """The sentence and the place of each of the first answers."""
+    pairs = ((number, place) for number, example in enumerate(chosen) for place in task.unit.places(example.query))
+    sentences, places = zip(*islice(pairs, answers), strict=True)
+    return np.array(sentences, dtype=np.int32), np.array(places)
 
 
 def score_examples(model: Model, task: Task, chosen: list[Example], doing: str = "") -> CorpusScores:
@@ -92,9 +118,9 @@ def score_examples(model: Model, task: Task, chosen: list[Example], doing: str =
     for example, found in zip(chosen, predicted, strict=True):
         for number, (distribution, answer) in enumerate(zip(found, example.answers, strict=True)):
             aps = with_adaptive_scores(distribution, example, number).score(answer)
-            rows.append((distribution.score(answer), aps, len(task.unit.token_labels(answer))))
-    scores, aps_scores, words = np.array(rows, dtype=np.float32).T
-    return CorpusScores(scores, aps_scores, words.astype(np.uint8))
+            rows.append((distribution.score(answer), aps, distribution.rank(answer)))
+    scores, aps_scores, ranks = np.array(rows, dtype=np.float32).T
+    return CorpusScores(scores, aps_scores, *_layout(task, chosen, len(rows)), ranks)
 
 
 def compute(model: Model, task: Task, units: int, folder: Path) -> CorpusScores:
@@ -102,7 +128,12 @@ def compute(model: Model, task: Task, units: int, folder: Path) -> CorpusScores:
     count = config.several_blanks if units > 1 else config.calibration.get(task.name, DEFAULT_SENTENCES)
     chosen = list(islice(calibration_examples(model, task, units), count))
     result = score_examples(model, task, chosen, f"Calibrating {file.stem} on {corpus_for(task).title}")
-    folder.mkdir(parents=True, exist_ok=True)
-    with paths.replacing(file) as scratch, scratch.open("wb") as content:
-        np.savez_compressed(content, belongs_to=[model.fingerprint, task.name], **vars(result))
+    save(result, model, task, file)
     return result
+
+
+def save(scores: CorpusScores, model: Model, task: Task, file: Path) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    parts = {name: values for name, values in vars(scores).items() if values is not None}
+    with paths.replacing(file) as scratch, scratch.open("wb") as content:
+        np.savez_compressed(content, belongs_to=[model.fingerprint, task.name], **parts)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 class Kind(NamedTuple):
     predictor: str
-    trainer: str
+    trainer: str  # empty where no recipe makes one
     # Raise this with any change to how text reaches the kind. Only models trained afterwards get the new number,
     # and the predictor must still prepare text in the old way for a model that has an old one.
     text_preparation: int = 1
@@ -16,4 +16,5 @@ KINDS = {
     "transformer": Kind("cp_tui.predictors.transformer:TransformerPredictor", "cp_tui.training.transformer:train"),
     "span-boundary": Kind("cp_tui.predictors.span_boundary:SpanPredictor", "cp_tui.training.span_boundary:train"),
     "ensemble": Kind("cp_tui.predictors.ensemble:Ensemble", "cp_tui.training.ensemble:train"),
+    "refitted-words": Kind("cp_tui.predictors.refitted_words:RefittedWords", ""),
 }

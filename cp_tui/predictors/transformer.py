@@ -16,7 +16,7 @@ from cp_tui.predictors.lexicon import Lexicon
 from cp_tui.predictors.model import Model
 from cp_tui.predictors.tag_head import TagHead, shapes
 from cp_tui.predictors.whole_words import WholeWords
-from cp_tui.predictors.word_head import WordHead
+from cp_tui.predictors.word_head import Evidence, WordHead
 from cp_tui.predictors.word_pairs import WordPairs
 from cp_tui.seeding import digest
 from cp_tui.text.query import Query
@@ -80,28 +80,35 @@ class TransformerPredictor(Predictor):
                 f"The weights found for {config.base} are not the ones that {model.name} was calibrated on.",
                 "Use the original weights, or pass your folder to --models, which calibrates it afresh.",
             )
-        self._lexicon = Lexicon.load(model.folder, model.tags)
-        pairs = WordPairs.load(self._lexicon, model.folder)
-        self.whole_words = WholeWords(self.encoder.tokenizer, self._lexicon, pairs, device)
+        self.lexicon = Lexicon.load(model.folder, model.tags)
+        pairs = WordPairs.load(self.lexicon, model.folder)
+        self.whole_words = WholeWords(self.encoder.tokenizer, self.lexicon, pairs, device)
         self.words = self.whole_words.words
         self._heads = Heads(self.encoder, config, len(model.tags.names))
         load_weights(self._heads, model.folder)
         self._heads.to(device)
+        self.word_head = self._heads.word
 
     @torch.inference_mode()
     def predict(self, head: str, queries: Sequence[Query]) -> list[np.ndarray]:
         if head == "pos-visible":
             return [tags[list(query.asked)] for query, (tags,) in zip(queries, self._tag_all(queries), strict=True)]
+        if head == "word":
+            return by_query([self.word_head(evidence) for evidence in self.word_evidence(queries)], queries)
+        return by_query([self._tags_at(*part) for part in self._blank_vectors(queries)], queries)
+
+    def _blank_vectors(self, queries: Sequence[Query]) -> Iterator[tuple[Tensor, Sequence[Blank]]]:
         encoder = self.encoder
         vectors = stacked(encoder.encode(encoder.pieces(queries), encoder.top_layers), encoder.device)
-        read = self._words_at if head == "word" else self._tags_at
-        return by_query([read(*part) for part in in_parts(vectors, blanks_of(queries, encoder.causal))], queries)
+        return in_parts(vectors, blanks_of(queries, encoder.causal))
 
-    def _words_at(self, vectors: Tensor, blanks: Sequence[Blank]) -> Tensor:
-        return self.words_from(self.encoder.piece_logits(vectors[:, -1]), blanks)
+    def word_evidence(self, queries: Sequence[Query]) -> Iterator[Evidence]:
+        """For BLANKS_AT_ONCE blanks at a time."""
+        for vectors, blanks in self._blank_vectors(queries):
+            yield self.whole_words.evidence(self.encoder.piece_logits(vectors[:, -1]), blanks, self.word_head.usual)
 
     def words_from(self, piece_logits: Tensor, blanks: Sequence[Blank]) -> Tensor:
-        return self._heads.word(self.whole_words.evidence(piece_logits, blanks, self._heads.word.usual))
+        return self.word_head(self.whole_words.evidence(piece_logits, blanks, self.word_head.usual))
 
     def _tags_at(self, vectors: Tensor, blanks: Sequence[Blank]) -> Tensor:
         prior = masked_tag_prior(self.encoder, self.whole_words, vectors, blanks)
@@ -113,7 +120,7 @@ class TransformerPredictor(Predictor):
 
         @torch.inference_mode()
         def tag(query: Query, encoded: Arrays) -> Arrays:
-            prior = torch.from_numpy(self._lexicon.tag_probabilities([token.lower() for token in query.tokens]))
+            prior = torch.from_numpy(self.lexicon.tag_probabilities([token.lower() for token in query.tokens]))
             shape = shapes(blanks_of([every_token(query)]), encoder.device)
             tags = self._heads.visible_tag(stacked([encoded], encoder.device), prior.to(encoder.device), shape)
             return (tags.cpu().numpy(),)

@@ -1,71 +1,95 @@
 """The tables of a comparison, each for one target."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
-from cp_tui.evaluation.results.comparison import Comparison, Gap, Row, StudyComparison
-from cp_tui.guarantees import guarantee_named
-from cp_tui.reports import formats
+from cp_tui.evaluation.results.comparison import Comparison, Example, ExampleSet, Gap, Row
+from cp_tui.reports import formats, set_tables
 from cp_tui.reports.formats import Table
 from cp_tui.text.display import model_title
 
 
-def is_provisional(result: Comparison, target: str) -> bool:
-    return isinstance(result, StudyComparison) and result.provisional and guarantee_named(target).from_judgments
-
-
-def main_tables(result: Comparison, targets: Sequence[str]) -> list[Table]:
-    return [table for make in (_headline, _differences) for target in targets for table in make(result, target)]
+def main_tables(result: Comparison, target: str) -> list[Table]:
+    return [sets(result, target), _models(result, target), *_differences(result, target), *_examples(result, target)]
 
 
 def further_tables(result: Comparison) -> list[Table]:
-    return [table for make in (_criteria, _groups) for target in result.claims for table in make(result, target)]
+    return [
+        table
+        for target in result.claims
+        for table in (*_criteria(result, target), *set_tables.groups(result.groups, result.small_groups, target))
+    ]
+
+
+def keys(result: Comparison) -> list[str]:
+    """What the main tables' columns mean."""
+    accuracy_key = "Accuracy is how often the best label is right. The ceiling is the most that a finite set can cover."
+    judged = [set_tables.ACCEPTED_KEY] if any(row.accuracy_bounds for row in result.rows) else []
+    return [set_tables.KEY, accuracy_key, *judged]
 
 
 def _rows_by_level(result: Comparison, target: str) -> list[Row]:
     return sorted((row for row in result.rows if row.target == target), key=lambda row: row.confidence)
 
 
-def _one_for_each_model(rows: Sequence[Row]) -> list[Row]:
-    return list({row.model: row for row in rows}.values())
+def at_main_level(result: Comparison, target: str) -> list[Row]:
+    return [row for row in result.rows if (row.target, row.confidence) == (target, result.main_confidence)]
 
 
-def _headline(result: Comparison, target: str) -> list[Table]:
-    rows = _rows_by_level(result, target)
-    provisional = ", provisional" if is_provisional(result, target) else ""
-    title = f"{result.task}, against {result.claims[target]} (n = {rows[0].n:,}{provisional})"
-    accuracy = [
-        [
-            model_title(row.model),
-            formats.share_with_interval(row.accuracy, row.accuracy_interval, row.n),
-            formats.share(row.ceiling),
-            f"{row.calibration_items:,} ({row.calibrated_on})",
-        ]
-        for row in _one_for_each_model(rows)
-    ]
-    header = ["Level", "Model", "Coverage %", "Mean size", "Median"]
-    sets = [
+def sets(result: Comparison, target: str, every_level: bool = True) -> Table:
+    """Each model's set beside its top-k list."""
+    main = at_main_level(result, target)
+    shown = _rows_by_level(result, target) if every_level else main
+    cells = [
         [
             formats.level(row.confidence),
             model_title(row.model),
-            formats.coverage(row, row.n),
             formats.mean_size(row),
-            formats.median_size(row),
+            formats.coverage(row, row.n),
+            formats.easy_and_hard(row),
+            formats.list_length(row.top_k),
+            formats.share(row.top_k.coverage if row.top_k else None, formats.digits_for(row.n)),
+            formats.easy_and_hard(row.top_k),
         ]
-        for row in rows
+        for row in shown
     ]
-    accepted = [accepted_share(row) for row in rows]
-    if any(share is not None for share in accepted):
-        header.append("Accepted %")
-        for cells, share in zip(sets, accepted, strict=True):
-            cells.append(formats.share(share, 0))
-    return [
-        Table(title, ["Model", "Accuracy %", "Ceiling %", "Calibration items"], accuracy),
-        Table("", header, sets, text_columns=2),
+    provisional = ", provisional" if main[0].provisional else ""
+    header = [
+        "Level",
+        "Model",
+        "Set:\nmean size",
+        "covered %",
+        "easy/\nhard",
+        "List:\ntop k",
+        "covered\n%",
+        "easy/\nhard",
     ]
+    first = 1 if len(shown) == len(main) else 0  # With one level, the promise names it.
+    return Table(
+        f"{target}, on {main[0].source} (n = {main[0].n:,}{provisional})",
+        header[first:],
+        [row[first:] for row in cells],
+        text_columns=2 - first,
+        lead=result.promises[target],
+        remarks=set_tables.remarks(target, [(row.model, row.confidence, row) for row in shown]),
+    )
 
 
-def accepted_share(row: Row) -> float | None:
-    return row.accepted_share if isinstance(row.accepted_share, float) else None
+def accuracy(row: Row) -> str:
+    if row.accuracy_bounds and row.accuracy_bounds.judged < 1:
+        return formats.bounds(row.accuracy_bounds)
+    return formats.share_with_interval(row.accuracy, row.accuracy_interval, row.n)
+
+
+def _models(result: Comparison, target: str) -> Table:
+    rows = at_main_level(result, target)
+    columns = {
+        "Model": [model_title(row.model) for row in rows],
+        "Accuracy %": [accuracy(row) for row in rows],
+        "Accepted %": [formats.bounds(row.accepted_bounds) for row in rows],
+        "Ceiling %": [formats.share(row.ceiling) for row in rows],
+        "Calibration\nitems": [f"{row.calibration_items:,} ({row.calibrated_on})" for row in rows],
+    }
+    return Table.of_columns("", columns)
 
 
 def _signed(gap: Gap | None, show: Callable[[float], str]) -> str:
@@ -81,13 +105,42 @@ def _differences(result: Comparison, target: str) -> list[Table]:
     for difference in result.differences:
         if (difference.target, difference.confidence) == (target, result.main_confidence):
             models = " - ".join(map(model_title, difference.models))
+            in_accuracy = _signed(difference.accuracy, formats.share)
+            if bounds := difference.accuracy_bounds:
+                in_accuracy = f"{formats.share(bounds[0])} to {formats.share(bounds[1])}, partly judged"
             rows += [
-                [models, "accuracy, points", _signed(difference.accuracy, formats.share)],
+                [models, "accuracy, points", in_accuracy],
                 [models, "coverage, points", _signed(difference.coverage, formats.share)],
                 [models, "mean size", _signed(difference.mean_size, formats.size)],
             ]
     title = f"Paired differences for {target} at {formats.level(result.main_confidence)}"
     return [Table(title, ["Models", "Figure", "Difference (95% interval)"], rows, text_columns=2)] if rows else []
+
+
+def _example_cell(found: ExampleSet) -> str:
+    if found.size == 0:
+        return "(empty)"
+    rest = "" if found.size == len(found.labels) else ", ..."
+    size = "" if found.size is None else f" ({found.size:,})"
+    return f"{', '.join(found.labels)}{rest}{size}"
+
+
+def _example_rows(example: Example) -> list[list[str]]:
+    return [
+        ["Sentence", example.text, ""],
+        ["Answers", ", ".join(example.answers) or "(none)", ""],
+        *(
+            [model_title(name), _example_cell(found), formats.share(found.covered, 0)]
+            for name, found in example.sets.items()
+        ),
+    ]
+
+
+def _examples(result: Comparison, target: str) -> list[Table]:
+    title = f"The {formats.level(result.main_confidence)} sets for {target} of the first test items"
+    chosen = [example for example in result.examples if example.target == target]
+    rows = [row for example in chosen for row in _example_rows(example)]
+    return [Table(title, ["", "", "Covered %"], rows, text_columns=2, prose_column=1)] if rows else []
 
 
 def _criteria(result: Comparison, target: str) -> list[Table]:
@@ -99,34 +152,21 @@ def _criteria(result: Comparison, target: str) -> list[Table]:
             return "-"
         return f"{value:,.3f}" if value < 100 else f"{value:,.0f}"
 
-    rows = _rows_by_level(result, target)
-    overall = [
-        [model_title(row.model), *map(plain, (row.credibility, row.op, row.of))] for row in _one_for_each_model(rows)
-    ]
     by_level = [
         [
             formats.level(row.confidence),
             model_title(row.model),
             expected(row),
+            formats.median_size(row),
             *map(formats.share, (row.empty, row.pis, row.acds)),
         ]
-        for row in rows
+        for row in _rows_by_level(result, target)
     ]
-    return [
-        Table(f"Further criteria for {target}", ["Model", "Credibility", "OP", "OF"], overall),
-        Table("", ["Level", "Model", "Expected coverage %", "Empty %", "PIS %", "ACDS %"], by_level, text_columns=2),
+    overall = [
+        [model_title(row.model), *map(plain, (row.credibility, row.op, row.of))]
+        for row in at_main_level(result, target)
+        if row.credibility is not None
     ]
-
-
-def _groups(result: Comparison, target: str) -> list[Table]:
-    tables = []
-    of_target = [row for row in result.groups if row.target == target]
-    for trait in dict.fromkeys(row.by for row in of_target):
-        cells: dict[str, list[str]] = {}
-        for row in of_target:
-            if row.by == trait:
-                coverage = formats.share_with_interval(row.coverage, row.coverage_interval, row.n)
-                cells.setdefault(row.group, [row.group, f"{row.n:,}"]).append(coverage)
-        title = f"Coverage % of {target} by {trait}, at {formats.level(result.main_confidence)}"
-        tables.append(Table(title, [trait.capitalize(), "n", *map(model_title, result.models)], list(cells.values())))
-    return tables
+    header = ["Level", "Model", "Expected coverage %", "Median size", "Empty %", "PIS %", "ACDS %"]
+    tables = [Table(f"Further criteria for {target}", header, by_level, text_columns=2)]
+    return [*tables, Table("", ["Model", "Credibility", "OP", "OF"], overall)] if overall else tables

@@ -19,19 +19,23 @@ def print_table(table: Table) -> None:
     print_line()
     if table.title:
         print_line(table.title, "bold")
+    if table.lead:
+        print_line(table.lead)
     frame = box.SIMPLE_HEAD if unicode_terminal() else None
     drawn = rich_table.Table(box=frame, show_edge=False, pad_edge=False, collapse_padding=True)
     for number, name in enumerate(table.header):
-        drawn.add_column(
-            Text(printable(name)), justify="left" if number < table.text_columns else "right", overflow="fold"
-        )
+        heading = Text("\n".join(map(printable, name.split("\n"))))
+        drawn.add_column(heading, justify="left" if number < table.text_columns else "right", overflow="fold")
     for row in table.rows:
         drawn.add_row(*(Text(printable(cell)) for cell in row))
     Console().print(drawn)
+    for remark in table.remarks:
+        print_line(remark)
 
 
-def print_notes(notes: Iterable[str]) -> None:
-    print_line()
+def print_notes(notes: Iterable[str], spaced: bool = True) -> None:
+    if spaced:
+        print_line()
     grid = rich_table.Table.grid(padding=(0, 1))
     for note in notes:
         grid.add_row(glyph("•", "*"), Text(printable(note)))

@@ -56,6 +56,6 @@ def _plot(curves: Sequence[Curve], width: int, of_sizes: bool) -> list[str]:
     step = 10 if levels[0] < 80 else 5
     marks = [level for level in levels if level % step == 0 or level == levels[-1]]
     plotext.xticks(marks, [f"{level:.4g}" for level in marks])
-    plotext.title("Mean set size (log scale)" if of_sizes else "Coverage %")
+    plotext.title("Mean set size (log scale)" if of_sizes else "Covered %")
     drawn = plotext.uncolorize(plotext.build())
     return (drawn if unicode_terminal() else drawn.translate(_ASCII_FRAME)).splitlines()

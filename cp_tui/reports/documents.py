@@ -10,7 +10,7 @@ from cp_tui import paths
 from cp_tui.errors import CpTuiError
 from cp_tui.evaluation.results.comparison import Comparison, Row, StudyComparison
 from cp_tui.exchange.exporting import spreadsheet_cell
-from cp_tui.reports import comparison_tables, formats
+from cp_tui.reports import comparison_tables, formats, summary
 from cp_tui.reports.formats import Table
 from cp_tui.text.display import printable
 
@@ -51,7 +51,7 @@ def _html(result: Comparison) -> str:
     sections = [
         {
             "target": target,
-            "tables": comparison_tables.main_tables(result, [target]),
+            "tables": comparison_tables.main_tables(result, target),
             "plots": plots.plots(result, target),
         }
         for target in result.claims
@@ -62,6 +62,8 @@ def _html(result: Comparison) -> str:
         .from_string(template)
         .render(
             result=result,
+            answers=summary.of_comparison(result),
+            keys=comparison_tables.keys(result),
             sections=sections,
             details=comparison_tables.further_tables(result),
             agreement=formats.agreement(result.agreement) if isinstance(result, StudyComparison) else None,
@@ -81,16 +83,28 @@ def _csv_cells(result: Comparison, row: Row) -> dict[str, object]:
     if row.accepted_share is not msgspec.UNSET:
         cells["accepted_share"] = row.accepted_share
     cells["claim"] = result.claims[row.target]
-    cells["provisional"] = comparison_tables.is_provisional(result, row.target)
+    cells["provisional"] = row.provisional
     for name, interval in intervals.items():
         cells[f"{name}_low"], cells[f"{name}_high"] = interval or (None, None)
     return cells
 
 
+def _later_cells(row: Row) -> dict[str, object]:
+    cells = {name: getattr(row, name) for name in ("source", "easy_coverage", "hard_coverage", "covered_by_original")}
+    cells["top_k"] = row.top_k.k if row.top_k else None
+    for name in ("coverage", "easy_coverage", "hard_coverage"):
+        cells[f"top_k_{name}"] = getattr(row.top_k, name, None)
+    for name, bounds in (("accuracy", row.accuracy_bounds), ("accepted", row.accepted_bounds)):
+        for column, part in (("at_least", "low"), ("at_most", "high"), ("judged", "judged")):
+            cells[f"{name}_{column}"] = getattr(bounds, part, None)
+    return cells
+
+
 def _csv(result: Comparison) -> str:
-    flat = [_csv_cells(result, row) for row in result.rows]
+    first, later = [_csv_cells(result, row) for row in result.rows], list(map(_later_cells, result.rows))
+    flat = [start | end for start, end in zip(first, later, strict=True)]
     text = io.StringIO()
-    writer = csv.DictWriter(text, list(dict.fromkeys(name for row in flat for name in row)))
+    writer = csv.DictWriter(text, list(dict.fromkeys(name for row in first + later for name in row)))
     writer.writeheader()
     writer.writerows({name: spreadsheet_cell(value) for name, value in row.items()} for row in flat)
     return text.getvalue()
@@ -101,11 +115,13 @@ def _escaped(text: str) -> str:
 
 
 def _tabular(table: Table) -> str:
-    columns = "l" * table.text_columns + "r" * (len(table.header) - table.text_columns)
-    header, *rows = (" & ".join(map(_escaped, row)) + r" \\" for row in (table.header, *table.rows))
+    columns = ["l" if number < table.text_columns else "r" for number in range(len(table.header))]
+    if table.prose_column is not None:
+        columns[table.prose_column] = r"p{0.6\linewidth}"
+    header, *rows = (" & ".join(map(_escaped, row)) + r" \\" for row in (table.flat_header, *table.rows))
     return "\n".join(
         [
-            rf"\begin{{tabular}}{{{columns}}}",
+            rf"\begin{{tabular}}{{{''.join(columns)}}}",
             r"\toprule",
             header,
             r"\midrule",
@@ -118,11 +134,14 @@ def _tabular(table: Table) -> str:
 
 def _latex(result: Comparison) -> str:
     floats: list[list[str]] = []
-    for table in comparison_tables.main_tables(result, list(result.claims)) + comparison_tables.further_tables(result):
+    main = [table for target in result.claims for table in comparison_tables.main_tables(result, target)]
+    for table in main + comparison_tables.further_tables(result):
         if table.title:
-            floats.append([rf"\caption{{{_escaped(table.title)}}}", _tabular(table)])
+            caption = f"{table.title}. {table.lead}" if table.lead else table.title
+            floats.append([rf"\caption{{{_escaped(caption)}}}", _tabular(table)])
         else:
             floats[-1] += [r"\par\medskip", _tabular(table)]
+        floats[-1] += [rf"\par {_escaped(remark)}" for remark in table.remarks]
     blocks = ("\n".join([r"\begin{table}[htbp]", r"\centering", *lines, r"\end{table}"]) for lines in floats)
-    notes = "\n".join(f"% {printable(note)}" for note in result.notes)
-    return "\n\n".join([f"% Needs \\usepackage{{booktabs}}. Brackets hold 95% intervals.\n{notes}", *blocks]) + "\n"
+    notes = "\n".join(f"% {printable(note)}" for note in (*comparison_tables.keys(result), *result.notes))
+    return "\n\n".join([f"% Needs \\usepackage{{booktabs}}.\n{notes}", *blocks]) + "\n"

@@ -1,9 +1,9 @@
 """Figures as text, alike in the terminal, HTML and LaTeX."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from cp_tui.evaluation.results.figures import Agreement, Interval, SetFigures
+from cp_tui.evaluation.results.figures import Agreement, Bounds, Interval, SetFigures, TopK
 from cp_tui.text.display import counted
 
 _ITEMS_FOR_TWO_DIGITS = 10_000
@@ -12,9 +12,22 @@ _ITEMS_FOR_TWO_DIGITS = 10_000
 @dataclass(frozen=True)
 class Table:
     title: str  # empty where it continues the table before it
-    header: Sequence[str]
+    header: Sequence[str]  # a line break in one is for narrow pages
     rows: Sequence[Sequence[str]]
     text_columns: int = 1
+    prose_column: int | None = None  # one whose text may wrap
+    lead: str = ""  # a sentence above it
+    remarks: Sequence[str] = ()
+
+    @classmethod
+    def of_columns(cls, title: str, columns: Mapping[str, Sequence[str]]) -> "Table":
+        """Without those that have no figure."""
+        kept = {name: cells for name, cells in columns.items() if set(cells) != {"-"}}
+        return cls(title, list(kept), list(zip(*kept.values(), strict=True)))
+
+    @property
+    def flat_header(self) -> list[str]:
+        return [name.replace("/\n", "/").replace("\n", " ") for name in self.header]
 
 
 def level(value: float) -> str:
@@ -58,6 +71,27 @@ def mean_size(figures: SetFigures) -> str:
 
 def median_size(figures: SetFigures) -> str:
     return "-" if figures.median_size is None else f"{figures.median_size:,.10g}"
+
+
+def easy_and_hard(figures: SetFigures | TopK | None) -> str:
+    if not figures or figures.easy_coverage is None:
+        return "-"
+    return f"{share(figures.easy_coverage, 0)}/{share(figures.hard_coverage, 0)}"
+
+
+def list_length(top_k: TopK | None) -> str:
+    if not top_k:
+        return "-"
+    return "all" if top_k.k is None else f"{top_k.k:,}"
+
+
+def bounds(found: Bounds | None, briefly: bool = False) -> str:
+    if not found:
+        return "-"
+    low, high, judged = (share(value, 0) for value in (found.low, found.high, found.judged))
+    if briefly:
+        return f"{low}-{high} ({judged})"
+    return f"{low} (all judged)" if found.judged == 1 else f"{low} to {high} ({judged}% judged)"
 
 
 def agreement(found: Agreement | None) -> str:

@@ -3,7 +3,7 @@
 from importlib.metadata import version
 
 from cp_tui.corpora import corpus_named
-from cp_tui.evaluation.results.comparison import Comparison, CorpusComparison, StudyComparison
+from cp_tui.evaluation.results.comparison import Comparison, CorpusComparison, Row, StudyComparison
 from cp_tui.study.calibrations import FROM_STUDY
 from cp_tui.text.display import counted, model_title
 
@@ -21,22 +21,28 @@ def paragraph(result: Comparison) -> str:
         sentences += _about_study(result)
     elif isinstance(result, CorpusComparison):
         sentences += _about_corpus(result)
-    for target, claim in result.claims.items():
+    for target, promise in result.promises.items():
         rows = [row for row in result.rows if row.target == target]
-        calibrated = dict.fromkeys(f"{row.calibration_items:,} items of {_source(row.calibrated_on)}" for row in rows)
-        sentences.append(
-            f"Sets that should hold {claim} were calibrated on {' or '.join(calibrated)}, "
-            f"and tested on n = {rows[0].n:,} others."
-        )
-    sentences.append(
-        "Intervals are at 95%, given the calibration: Clopper-Pearson for shares with one value a sentence, "
-        "and otherwise percentiles of 1,000 bootstrap resamples of sentences (seed 0)."
-    )
+        calibrated = dict.fromkeys(f"{row.calibration_items:,} items of {_source(row)}" for row in rows)
+        sentences += [
+            f"Sets for the target {target} were calibrated on {' or '.join(calibrated)}, "
+            f"and tested on n = {rows[0].n:,} others.",
+            f"Their claim is: {promise}",
+        ]
+    sentences += [
+        "Top-k lists were calibrated by the same rule, on ranks.",
+        "Intervals are at 95%. Those for sizes and their differences are percentiles of 1,000 Bayesian-bootstrap "
+        "resamples of both the calibration and the test sentences, paired across models.",
+        "Those for shares take the calibration as given: Clopper-Pearson with one value a sentence, "
+        "and otherwise percentiles of 1,000 bootstrap resamples of sentences.",
+    ]
     return " ".join(sentences)
 
 
-def _source(name: str) -> str:
-    return "the study" if name == FROM_STUDY else f"{corpus_named(name).title}'s calibration split"
+def _source(row: Row) -> str:
+    if row.calibrated_on == FROM_STUDY:
+        return f"the study's source {row.source}"
+    return f"{corpus_named(row.calibrated_on).title}'s calibration split"
 
 
 def _about_corpus(result: CorpusComparison) -> list[str]:
@@ -60,7 +66,7 @@ def _about_study(result: StudyComparison) -> list[str]:
             f"There were {counted(facts.judgments, 'judgment')} ({modes}) from "
             f"{counted(facts.annotators, 'annotator')}, counting an imported crowd as one.",
             f"Of these {facts.none_fits:,} said that no candidate fitted and {facts.skipped_or_flagged:,} were "
-            "skipped or flagged; all were kept.",
+            "skipped or flagged; all were kept, except where a claim sets them aside.",
             "Each item had weight one, shared among its answers, and the threshold was the smallest score at which "
             "the weight reached (n + 1) times the confidence.",
             f"Set marks and probabilities were visible in {facts.marks_visible:,} judgments, whole sets were opened "

@@ -3,7 +3,7 @@
 import base64
 import io
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -12,25 +12,36 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from cp_tui.evaluation.results.comparison import Comparison, StudyComparison
+from cp_tui.evaluation.results.figures import Interval
+from cp_tui.reports import set_tables
 from cp_tui.reports.formats import level
 from cp_tui.text.display import model_title
 
 # Okabe and Ito's colours, with a marker each, so that plots survive colour blindness and grey print.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _MARKERS = "os^Dv<>"
-Point = tuple[float, float]
+
+
+class Point(NamedTuple):
+    x: float
+    y: float
+    band: Interval | None = None
 
 
 def _draw_series(axes: Axes, result: Comparison, model: str, points: list[Point], joined: bool = True) -> None:
     number = list(result.models).index(model) % len(_COLOURS)
     axes.plot(
-        *zip(*points, strict=True),
+        [point.x for point in points],
+        [point.y for point in points],
         color=_COLOURS[number],
         marker=_MARKERS[number],
         markersize=4.5,
         linestyle="-" if joined else "",
         label=model_title(model),
     )
+    if banded := [(point.x, *point.band) for point in points if point.band]:
+        along, low, high = zip(*banded, strict=True)
+        axes.fill_between(along, low, high, color=_COLOURS[number], alpha=0.18, linewidth=0)
 
 
 def _lines(axes: Axes, result: Comparison, by_model: dict[str, list[Point]]) -> bool:
@@ -54,15 +65,29 @@ def _coverage(axes: Axes, result: Comparison, target: str) -> bool:
     curves = [curve for curve in result.curves if curve.target == target]
     promised = [point.confidence * 100 for point in curves[0].points]
     axes.plot(promised, promised, "--", color="grey", linewidth=1, label="promised")
-    axes.set(xlabel="Confidence (%)", ylabel="Coverage (%)")
-    by_model = {c.model: [(p.confidence * 100, p.coverage * 100) for p in c.points if p.coverage] for c in curves}
+    axes.set(xlabel="Confidence (%)", ylabel="Covered (%)")
+    by_model = {
+        curve.model: [
+            Point(100 * point.confidence, 100 * point.coverage, _in_percent(point.coverage_interval))
+            for point in curve.points
+            if point.coverage
+        ]
+        for curve in curves
+    }
     return _lines(axes, result, by_model)
+
+
+def _in_percent(interval: Interval | None) -> Interval | None:
+    return (100 * interval[0], 100 * interval[1]) if interval else None
 
 
 def _size(axes: Axes, result: Comparison, target: str) -> bool:
     curves = [curve for curve in result.curves if curve.target == target]
     axes.set(xlabel="Confidence (%)", ylabel="Mean set size", yscale="log")
-    by_model = {c.model: [(p.confidence * 100, p.mean_size) for p in c.points if p.mean_size] for c in curves}
+    by_model = {
+        curve.model: [Point(100 * p.confidence, p.mean_size, p.mean_size_interval) for p in curve.points if p.mean_size]
+        for curve in curves
+    }
     return _lines(axes, result, by_model)
 
 
@@ -71,25 +96,31 @@ def _growth(axes: Axes, result: Comparison, target: str) -> bool:
         return False
     size_label = f"Mean size of {level(result.main_confidence)} sets"
     axes.set(xlabel="Judged calibration items", ylabel=size_label, xscale="log", yscale="log")
-    curves = [curve for curve in result.growth if curve.target == target]
-    return _lines(axes, result, {c.model: [(p.items, p.mean_size) for p in c.points if p.mean_size] for c in curves})
+    by_model = {
+        curve.model: [Point(p.items, p.mean_size, p.mean_size_interval) for p in curve.points if p.mean_size]
+        for curve in result.growth
+        if curve.target == target
+    }
+    return _lines(axes, result, by_model)
 
 
 def _genres(axes: Axes, result: Comparison, target: str) -> bool:
-    rows = [row for row in result.groups if (row.target, row.by) == (target, "genre")]
+    rows = [row for row in set_tables.readable(result.groups, result.small_groups, target) if row.by == "genre"]
     sizes = {row.group: row.n for row in rows}
+    if not sizes:
+        return False
     for number, model in enumerate(result.models):
         shift = 0.6 * ((number + 0.5) / len(result.models) - 0.5)  # so that the models' bars do not overlap
         own = [row for row in rows if row.model == model]
-        points = [(100 * (row.coverage or 0), list(sizes).index(row.group) + shift) for row in own]
-        for row, (_, place) in zip(own, points, strict=True):
+        points = [Point(100 * (row.coverage or 0), list(sizes).index(row.group) + shift) for row in own]
+        for row, point in zip(own, points, strict=True):
             if row.coverage_interval:
                 low, high = row.coverage_interval
-                axes.hlines(place, 100 * low, 100 * high, color=_COLOURS[number % len(_COLOURS)], linewidth=1)
+                axes.hlines(point.y, 100 * low, 100 * high, color=_COLOURS[number % len(_COLOURS)], linewidth=1)
         _draw_series(axes, result, model, points, joined=False)
     axes.axvline(result.main_confidence * 100, linestyle="--", color="grey", linewidth=1)
     axes.set_yticks(range(len(sizes)), [f"{name} ({count:,})" for name, count in sizes.items()], fontsize=8)
-    axes.set(xlabel="Coverage (%), with 95% interval")
+    axes.set(xlabel="Covered (%), with 95% interval")
     axes.invert_yaxis()
     return True
 

@@ -1,75 +1,100 @@
 """Each command's result, for a terminal."""
 
-from rich.console import Console
-from rich.padding import Padding
-from rich.text import Text
-
-from cp_tui.evaluation.results.calibrations import HeldOut, Listing, Recalibration
+from cp_tui.evaluation.results.calibrations import HeldOut, Listed, Listing, Recalibration
 from cp_tui.evaluation.results.comparison import Comparison, StudyComparison
-from cp_tui.evaluation.results.filling import Filled
+from cp_tui.evaluation.results.figures import BY_ANNOTATOR, TopK
 from cp_tui.evaluation.results.status import AnnotatorStatus, Status, TaskStatus
-from cp_tui.reports import comparison_tables, formats
+from cp_tui.guarantees import guarantee_named
+from cp_tui.reports import comparison_tables, formats, set_tables, summary
 from cp_tui.reports.console import print_line, print_notes, print_table
 from cp_tui.reports.formats import Table
-from cp_tui.tasks import Task
-from cp_tui.text.display import counted, model_title, printable
+from cp_tui.study.calibrations import FROM_STUDY
+from cp_tui.text.display import counted, model_title
 
 
-def print_comparison(result: Comparison, details: bool) -> None:
-    from cp_tui.reports.console_plots import print_plots
-
-    for table in comparison_tables.main_tables(result, list(result.claims)):
-        print_table(table)
-    print_plots(result)
+def print_comparison(result: Comparison, details: bool, every_level: bool) -> None:
+    print_line(f"{formats.level(result.main_confidence)} sets for {result.task}", "bold")
+    print_notes(summary.of_comparison(result), spaced=False)
     if details:
-        for table in comparison_tables.further_tables(result):
+        _print_details(result)
+    else:
+        for target in result.claims:
+            _print_briefly(result, target, every_level)
+        first_judged = next((row.target for row in result.groups if row.by == BY_ANNOTATOR), "")
+        for table in set_tables.groups(result.groups, result.small_groups, first_judged, only=BY_ANNOTATOR):
             print_table(table)
-    notes = ["Brackets hold 95% intervals. The ceiling is the most that any finite set can cover."]
-    if any(comparison_tables.accepted_share(row) is not None for row in result.rows):
-        notes.append("Accepted is the share of the shown set members that people accepted.")
-    notes += result.notes
+    notes = [*comparison_tables.keys(result), *result.notes] if details else [set_tables.KEY, *result.notes]
     if isinstance(result, StudyComparison) and result.agreement:
         notes.append(formats.agreement(result.agreement))
-    print_notes(notes)
+    print_notes(notes if details else [*notes, "--details or --html adds plots, examples, differences and groups."])
+
+
+def _print_briefly(result: Comparison, target: str, every_level: bool) -> None:
+    print_table(comparison_tables.sets(result, target, every_level))
+    if not guarantee_named(target).from_ticks:
+        rows = comparison_tables.at_main_level(result, target)
+        print_line(f"Accuracy %: {', '.join(f'{model_title(r.model)} {comparison_tables.accuracy(r)}' for r in rows)}.")
+
+
+def _print_details(result: Comparison) -> None:
+    from cp_tui.reports.console_plots import print_plots
+
+    for target in result.claims:
+        for table in comparison_tables.main_tables(result, target):
+            print_table(table)
+    print_plots(result)
+    for table in comparison_tables.further_tables(result):
+        print_table(table)
 
 
 def _held_out_cells(figures: HeldOut) -> list[str]:
-    finite = figures.threshold is not None
     return [
-        f"{figures.threshold:.2f}" if finite else "inf",
-        formats.size(figures.mean_size) if finite else "everything",
+        "everything" if figures.everything else formats.size(figures.mean_size),
         formats.median_size(figures),
         formats.coverage(figures),
-        formats.share(figures.accepted_share, 0),
+        formats.easy_and_hard(figures),
+        formats.bounds(figures.accepted_bounds, briefly=True),
     ]
+
+
+def _list_cells(top_k: TopK) -> list[str]:
+    coverage = formats.share_with_interval(top_k.coverage, top_k.coverage_interval) if top_k.k is not None else "-"
+    return [formats.list_length(top_k), "", coverage, formats.easy_and_hard(top_k), "-"]
 
 
 def _recalibration_table(result: Recalibration) -> Table:
     rows = []
     for change in result.rows:
-        start = [formats.level(change.confidence), model_title(change.model)]
-        if change.before:
-            rows.append([*start, "before", *_held_out_cells(change.before)])
-            start = ["", ""]
-        rows.append([*start, "after", *_held_out_cells(change.after)])
-    header = ["Level", "Model", "", "Threshold", "Mean size", "Median", "Coverage %", "Acc. %"]
+        own = [["before", *_held_out_cells(change.before)]] if change.before else []
+        own.append(["after", *_held_out_cells(change.after)])
+        if change.after.top_k:
+            own.append(["top k", *_list_cells(change.after.top_k)])
+        rows.append([formats.level(change.confidence), model_title(change.model), *own[0]])
+        rows += [["", "", *cells] for cells in own[1:]]
+    header = ["Level", "Model", "", "Mean\nsize", "Median", "Covered %", "Easy/\nhard", "Accepted %\n(judged)"]
     if all(row[-1] == "-" for row in rows):
         header, rows = header[:-1], [row[:-1] for row in rows]
     title = (
-        f"{result.task}, for {result.claim}: {counted(result.calibration_items, 'calibration item')}, "
-        f"{result.test_items:,} held out"
+        f"{result.task}, {result.target}, on {result.source}: "
+        f"{counted(result.calibration_items, 'calibration item')}, {result.test_items:,} held out"
     )
-    return Table(title, header, rows, text_columns=3)
+    remarks = set_tables.remarks(result.target, [(row.model, row.confidence, row.after) for row in result.rows])
+    return Table(title, header, rows, text_columns=3, remarks=remarks)
 
 
 def print_recalibration(result: Recalibration) -> None:
-    table = _recalibration_table(result)
-    print_table(table)
-    before = result.before
-    origin = f"Before is calibration {before.version} ({before.target}, from {before.source}). " if before else ""
-    notes = [f"{origin}Sizes and coverage are of the held-out items, with 95% intervals."]
-    if "Acc. %" in table.header:
-        notes.append("Acc. is the share of the shown set members that people accepted.")
+    print_line(result.promise, "bold")
+    print_notes(summary.of_recalibration(result), spaced=False)
+    for table in (_recalibration_table(result), *set_tables.groups(result.groups, result.small_groups, result.target)):
+        print_table(table)
+    notes = [set_tables.KEY]
+    if before := result.before:
+        notes.append(
+            f"Before is calibration {before.version} ({before.target}, from {before.source}), "
+            "measured against the same claim on the same items."
+        )
+    if any(row.after.accepted_bounds or (row.before and row.before.accepted_bounds) for row in result.rows):
+        notes.append(set_tables.ACCEPTED_KEY)
     ceilings = {model_title(row.model): row.ceiling for row in result.rows if row.ceiling and row.ceiling < 1}
     notes += [f"No finite set of {name} can cover more than {ceiling:.1%}." for name, ceiling in ceilings.items()]
     print_notes(notes + result.notes)
@@ -78,13 +103,18 @@ def print_recalibration(result: Recalibration) -> None:
     print_line(stored if result.version else "Nothing was stored.", "bold")
 
 
+def _origin(row: Listed) -> str:
+    origin = f"{row.source}: {row.calibrated_on or 'pooled'}" if row.source == FROM_STUDY else row.source
+    return f"{origin}, provisional" if row.provisional else origin
+
+
 def print_calibrations(result: Listing) -> None:
     rows = [
         [
             f"{row.version} *" if row.active else str(row.version),
             row.task,
             row.target,
-            f"{row.source}, provisional" if row.provisional else row.source,
+            _origin(row),
             row.created_at[:16].replace("T", " "),
             f"{row.items:,}",
         ]
@@ -134,22 +164,7 @@ def _status_notes(task: TaskStatus) -> list[str]:
     more = f"about {precision.more_items:,} more items to judge" if precision.more_items else "which is enough"
     notes.append(
         f"To hold {formats.level(precision.confidence)} coverage within {precision.margin * 100:.3g} "
-        f"points nine times in ten takes {precision.calibration_items_needed:,} calibration items. "
-        f"The study has {precision.calibration_items:,}, {more}."
+        f"points nine times in ten takes {precision.calibration_items_needed:,} answered calibration items of one "
+        f"source. The study has {precision.calibration_items:,} from {precision.source or 'any'}, {more}."
     )
     return notes
-
-
-def print_filled(result: Filled, task: Task, top: int) -> None:
-    print_line(result.text, "bold")
-    for number, blank in enumerate(result.blanks, start=1):
-        caution = "" if blank.guaranteed else " (no guarantee: not calibrated for this many blanks in a sentence)"
-        print_line(f"  {blank.word or f'Blank {number}'}{caution}")
-        for name, found in blank.sets.items():
-            labels = [member.label for member in found.labels]
-            size = "everything" if found.size is None else counted(found.size, task.labels.noun)
-            rest = f", and {len(labels) - top:,} more (--top 0 lists all)" if 0 < top < len(labels) else ""
-            members = found.reason or ", ".join(labels[: top or None]) + rest
-            text = Text.assemble((f"{model_title(name)}, {size}: ", "bold"), printable(members))
-            Console().print(Padding(text, (0, 0, 0, 4), expand=False))
-    print_line()

@@ -8,6 +8,7 @@ from rich.text import Text
 from cp_tui import paths
 from cp_tui.errors import CpTuiError
 from cp_tui.evaluation.results.calibrations import HeldOut, Recalibration
+from cp_tui.guarantees import GUARANTEES
 from cp_tui.screens.drawing import paragraphs
 from cp_tui.screens.helper_process import HelperProcess
 from cp_tui.screens.keys import Key
@@ -66,9 +67,10 @@ class Ending(Reader):
     def body(self, width: int) -> list[Text]:
         sitting = self._sitting
         steps = [
-            "cp-tui recalibrate       makes the screen use the new sets",
-            "cp-tui compare-models    puts the models side by side",
-            "cp-tui prepare           adds another round of items",
+            "cp-tui recalibrate --target NAME   gives the screen the sets that you need:",
+            *(f"  {each.name:<11} {each.serves}" for each in GUARANTEES.values() if each.from_judgments),
+            "cp-tui compare-models              puts the models side by side",
+            "cp-tui prepare                     adds another round of items",
         ]
         flags = []
         if sitting.study.path != paths.default_study().resolve():
@@ -78,7 +80,7 @@ class Ending(Reader):
         if flags:
             steps.append(f"Give each of them {shlex.join(flags)}")
         thanks = f"Thank you. You have judged {counted(sitting.judged, 'item')}, and every answer is saved."
-        return paragraphs("\n".join(["", thanks, "", self._effect, "", "# How to go on", *steps]), width)
+        return paragraphs("\n".join([thanks, "", self._effect, "", "# How to go on", *steps]), width)
 
 
 def _figures(held_out: HeldOut | None, noun: str) -> str:
@@ -90,17 +92,16 @@ def _figures(held_out: HeldOut | None, noun: str) -> str:
         size = "?"
     else:
         size = f"{held_out.mean_size:,.1f} {noun}s"
-    return f"{size}, {held_out.coverage:.0%} right"
+    return f"{size}, {held_out.coverage:.0%} covered"
 
 
 def _describe(result: Recalibration, noun: str) -> str:
     lines = [f"# What the judgments do to the {result.rows[0].confidence:.0%} sets", f"{'':12}{'Before':31}After"]
     for row in result.rows:
         lines.append(f"{model_title(row.model):<11} {_figures(row.before, noun):<30} {_figures(row.after, noun)}")
-    meaning = (
-        f"These are mean sizes on {counted(result.test_items, 'held-out item')}. A set is right if it holds "
-        f"{result.claim}; that share is a lower bound, since only ten rows were judged."
-    )
+    meaning = f"Mean sizes on {counted(result.test_items, 'held-out item')}. Covered: the set holds {result.claim}."
+    if shares := [row.after.covered_by_original for row in result.rows if row.after.covered_by_original]:
+        meaning += f" Up to {max(shares):.0%} are covered only by an original that nobody judged."
     if result.provisional:
-        meaning += " The figures are provisional until the round is finished."
-    return "\n".join([*lines, "", meaning])
+        meaning += " Provisional, until the round is finished."
+    return "\n".join([*lines, meaning])

@@ -16,9 +16,9 @@ _MODES = {
 }
 _SETS = """\
 # What a set is
-Each model offers a set of answers, made just large enough to hold a right one as often as the top line \
-says. "in" and "out" show whether a row is in that set. Go by your own reading, not by the marks: your \
-judgments are what make the sets smaller."""
+Each model offers a set of answers, sized to keep the promise in the top right corner. "in" and "out" show \
+whether a row is in that set. Go by your own reading, not by the marks: your judgments are what make the sets \
+useful."""
 _ABOUT_KEYS = """\
 After r, a change to that item is kept but no longer counts. Attention is a hint about where the model \
 looked, not an explanation of its answer. Using r, v or a is recorded with the item."""

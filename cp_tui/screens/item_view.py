@@ -6,8 +6,8 @@ from fractions import Fraction
 from rich.text import Text
 
 from cp_tui import levels
-from cp_tui.guarantees import claim_of
 from cp_tui.screens.candidates import draw_rows
+from cp_tui.screens.claims import claim_for
 from cp_tui.screens.drawing import dotted, fit, spread
 from cp_tui.screens.editor import AnswerEditor, label_text
 from cp_tui.screens.sentence import SentenceView
@@ -29,7 +29,7 @@ def heading(sitting: Sitting, draft: Draft, back: int, pace: float | None, level
     if draft.shows_models:
         sets = f"{levels.percent(level)} sets"
         if not practice:
-            claim = f"for {claim_of(card.calibration)}{', provisional' if card.calibration.provisional else ''}"
+            claim = claim_for(card)
     return [spread(title, sets, width, "bold reverse"), spread(dotted(practice, card.item.genre), claim, width, "dim")]
 
 

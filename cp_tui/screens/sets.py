@@ -6,8 +6,8 @@ from fractions import Fraction
 from rich.text import Text
 
 from cp_tui import levels, limits
-from cp_tui.guarantees import claim_of
 from cp_tui.screens.candidates import set_size
+from cp_tui.screens.claims import claim_for
 from cp_tui.screens.drawing import fit, probability, spread
 from cp_tui.screens.editor import Editor, label_text
 from cp_tui.screens.keys import LEVEL_KEYS, Key
@@ -81,7 +81,7 @@ class SetsPage(Scrolling):
         self.top = max(0, min(self.top, max((len(rows) for _, rows in columns), default=0) - room))
         cells = [heading + rows[self.top : self.top + room] + [Text()] * room for heading, rows in columns]
         table = [Text(" ").join(fit(column[line], each - 1) for column in cells) for line in range(room + 2)]
-        title = f"Sets that hold {claim_of(self._card.calibration)}"
+        title = f"Sets {claim_for(self._card)}"
         searching = self._filter.draw("Filter:", width) if self._filtering or self._filter.text else Text()
         return [
             spread(title, f"{levels.percent(self._level.value)} sets", width, "bold reverse"),

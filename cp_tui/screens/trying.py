@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from cp_tui import levels, limits
+from cp_tui import limits
 from cp_tui.errors import CpTuiError
 from cp_tui.evaluation.results.filling import Filled
 from cp_tui.screens.drawing import paragraphs
@@ -61,10 +61,9 @@ class TryPage(Reader):
         self._waiting = False
 
     def _describe(self, answer: Filled) -> str:
-        level = levels.percent(levels.parse(answer.confidence))
-        lines = [f"{level} sets for {answer.claim}, on text like the calibration's."]
+        lines = [answer.claim]
         for number, blank in enumerate(answer.blanks, start=1):
-            caution = "" if blank.guaranteed else " (no guarantee)"
+            caution = "" if blank.guaranteed else f" (no guarantee: {blank.reason})"
             lines += ["", f"# {blank.word or f'Blank {number}'}{caution}"]
             for name, found in blank.sets.items():
                 size = "everything" if found.size is None else counted(found.size, self._task.labels.noun)

@@ -60,6 +60,19 @@ def back_up(study: Path, kind: str = "manual", destination: Path | None = None) 
     return destination
 
 
+def back_up_before_upgrade(study: Path) -> Path:
+    """Called under the study's write lock. Someone who may not write among the backups leaves it beside the study."""
+    if folder(study).exists() and not os.access(folder(study), os.W_OK):
+        return back_up(study, destination=study.with_name(f"{study.stem}-{_new_name(study, 'before-upgrade').name}"))
+    _remove_unfinished(study, "before-upgrade")
+    return back_up(study, "before-upgrade")
+
+
+def _remove_unfinished(study: Path, kind: str) -> None:
+    for unfinished in folder(study).glob(f".*-{kind}.db.*.part*"):
+        unfinished.unlink()
+
+
 def back_up_if_due(study: Path) -> Path | None:
     """Take an automatic backup if the last is old, keeping the newest few and one for each recent day."""
 
@@ -76,8 +89,7 @@ def back_up_if_due(study: Path) -> Path | None:
         with FileLock(lock, blocking=False, mode=stat.S_IMODE(study.stat().st_mode)):
             if not due():
                 return None
-            for unfinished in folder(study).glob(".*-auto.db.*.part*"):
-                unfinished.unlink()
+            _remove_unfinished(study, "auto")
             made = back_up(study, "auto")
             automatic = listed(study, "auto")
             daily = list({backup.name[:8]: backup for backup in automatic}.values())

@@ -6,17 +6,19 @@ import struct
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from cp_tui.errors import CpTuiError
 from cp_tui.study import models
 from cp_tui.study.file import Study, new_uid, now
+from cp_tui.study.sources import Basis, Source
 from cp_tui.tasks import Task, task_named
 
 if TYPE_CHECKING:
     from cp_tui.conformal.calibration import Calibration
 
 FROM_STUDY = "study"  # the source of a calibration made from the study's items; any other source names a corpus
+_EMPTY = -1.0  # stands for minus infinity in JSON: no score is that low
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Version:
     target: str
     source: str
     provisional: bool
-    crowd: bool
+    basis: Basis
     created_at: str
     models: dict[str, Thresholds]
 
@@ -51,9 +53,13 @@ def get(study: Study, uid: str) -> Version:
             Fraction(level): math.inf if value is None else value for level, value in json.loads(stored).items()
         }
         by_model[model] = Thresholds(count, by_level)
-    about = dict(row)
-    about.update(provisional=bool(row["provisional"]), crowd=bool(row["crowd"]))
-    return Version(**about, models=by_model)
+    source = Source(row["text_source"], bool(row["crowd"])) if row["text_source"] else None
+    return Version(
+        **{name: row[name] for name in ("version", "uid", "task", "target", "source", "created_at")},
+        provisional=bool(row["provisional"]),
+        basis=Basis(source, bool(row["originals"]), bool(row["none_unrecorded"])),
+        models=by_model,
+    )
 
 
 def versions(study: Study) -> list[Version]:
@@ -80,11 +86,17 @@ def in_use(study: Study, task: Task) -> list[Version]:
     return [get(study, uid) for uid in uids if uid]
 
 
-def weighted_scores(study: Study, version: Version, model: str) -> tuple[Sequence[float], Sequence[float]]:
-    sql = "SELECT scores, weights FROM calibration_scores WHERE calibration = ? AND model = ?"
-    scores, weights = study.db.execute(sql, [version.uid, model]).fetchone()
+class StoredScores(NamedTuple):
+    scores: Sequence[float]
+    weights: Sequence[float]
+    per_score: dict[str, list]  # docs/data.md lists what it may hold
+
+
+def stored_scores(study: Study, version: Version, model: str) -> StoredScores:
+    sql = "SELECT scores, weights, per_score FROM calibration_scores WHERE calibration = ? AND model = ?"
+    scores, weights, per_score = study.db.execute(sql, [version.uid, model]).fetchone()
     layout = f"<{len(scores) // 8}d"
-    return struct.unpack(layout, scores), struct.unpack(layout, weights)
+    return StoredScores(struct.unpack(layout, scores), struct.unpack(layout, weights), json.loads(per_score or "{}"))
 
 
 def store(
@@ -92,18 +104,31 @@ def store(
     task: Task,
     target: str,
     source: str,
+    basis: Basis,
     by_model: Mapping[str, "Calibration"],
+    per_score: Mapping[str, Mapping[str, list]] | None = None,
     provisional: bool = False,
-    crowd: bool = False,
 ) -> Version:
-    """Add a version and make it the active one."""
+    """Add a version and make it the active one. `per_score` is by model too, in the order of its sorted scores."""
     uid = new_uid()
-    about = {"uid": uid, "task": task.name, "target": target, "source": source, "created_at": now()}
+    about = {
+        "uid": uid,
+        "task": task.name,
+        "target": target,
+        "source": source,
+        "created_at": now(),
+        "provisional": provisional,
+        "text_source": basis.source.text if basis.source else None,
+        "crowd": basis.crowd,
+        "originals": basis.originals,
+        "none_unrecorded": basis.none_unrecorded,
+    }
     with study.writing():
-        study.insert("calibrations", [about | {"provisional": provisional, "crowd": crowd}])
+        study.insert("calibrations", [about])
         for model, calibration in by_model.items():
             thresholds = {
-                str(float(level)): None if math.isinf(value) else value for level, value in calibration.grid().items()
+                str(float(level)): None if value == math.inf else max(value, _EMPTY)
+                for level, value in calibration.grid().items()
             }
             row = {
                 "calibration": uid,
@@ -112,6 +137,7 @@ def store(
                 "thresholds": thresholds,
                 "scores": calibration.scores.astype("<f8").tobytes(),
                 "weights": calibration.weights.astype("<f8").tobytes(),
+                "per_score": per_score[model] if per_score else None,
             }
             study.insert("calibration_scores", [row])
         version = get(study, uid)
@@ -137,15 +163,13 @@ def activate(study: Study, version: Version) -> None:
         study.insert("activations", [{"uid": new_uid(), "calibration": version.uid, "created_at": now()}])
 
 
-def latest_for(study: Study, task: Task, target: str, model: str) -> Version | None:
-    """The version for this target and model that was active most recently."""
-    uid = study.value(
+def for_target(study: Study, task: Task, target: str, model: str) -> list[Version]:
+    """The versions for this target and model, the most recently active first."""
+    rows = study.db.execute(
         """SELECT calibrations.uid FROM activations
            JOIN calibrations ON calibrations.uid = activations.calibration
            JOIN calibration_scores ON calibration_scores.calibration = calibrations.uid
-           WHERE task = ? AND target = ? AND model = ? ORDER BY activations.created_at DESC LIMIT 1""",
-        task.name,
-        target,
-        model,
+           WHERE task = ? AND target = ? AND model = ? ORDER BY activations.created_at DESC""",
+        [task.name, target, model],
     )
-    return get(study, uid) if uid else None
+    return [get(study, uid) for uid in dict.fromkeys(uid for (uid,) in rows)]

@@ -41,13 +41,11 @@ class Column:
     def why(self, level: Fraction) -> str:
         """The reason for an empty or an "everything" set."""
         size, items = self.size(level), self.thresholds.items
-        if size == 0:
-            return "no answer is likely enough"
-        if not math.isinf(size):
+        if size != 0 and not math.isinf(size):
             return ""
         if items < levels.items_needed(level):
             return f"{levels.percent(level)} needs {levels.items_needed(level)} judged items, not {items}"
-        return "too many answers are beyond this model"
+        return "too many answers are beyond this model" if size else "no answer is likely enough"
 
     def shown(self, rows: list[str], level: Fraction) -> ShownSet:
         size = self.size(level)

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from cp_tui.errors import CpTuiError
+from cp_tui.progress import say
 from cp_tui.study import backups, migrations
 from cp_tui.study.connection import (
     SIDE_FILES,
@@ -47,17 +48,17 @@ class Study:
         db.execute("PRAGMA synchronous = EXTRA")
 
     @classmethod
-    def open(cls, path: Path) -> Self:
+    def open(cls, path: Path, upgrade: bool = True) -> Self:
         """An older format is upgraded in place after a backup or, for someone who may only read it, in a copy."""
         path = Path(os.path.realpath(path))
         try:
             outdated = verify(path) < migrations.current_format()
             writable = os.access(path, os.W_OK)
-            if outdated and not (writable and os.access(path.parent, os.W_OK)):
+            if outdated and not (upgrade and writable and os.access(path.parent, os.W_OK)):
                 return cls(path, _upgraded_copy(path))
             study = cls(path, connect(path))
             if outdated:
-                migrations.migrate(study.db, first=lambda: backups.back_up(path, "before-upgrade"))
+                migrations.migrate(study.db, first=lambda: _announce_upgrade(path))
             if writable and is_networked(path):
                 study.db.execute("PRAGMA journal_mode = DELETE")
             elif writable:
@@ -119,6 +120,11 @@ class Study:
         with self.writing():
             rows = ({"name": name, "value": to_json(value)} for name, value in changes.items())
             self.insert("settings", rows, "(name) DO UPDATE SET value = excluded.value")
+
+
+def _announce_upgrade(path: Path) -> None:
+    backup = backups.back_up_before_upgrade(path)
+    say(f"Upgrading {path}, which older versions of cp-tui will then refuse. The old file is kept as {backup}.")
 
 
 def _upgraded_copy(path: Path) -> sqlite3.Connection:

@@ -5,6 +5,7 @@ import math
 import sqlite3
 from dataclasses import dataclass, field
 
+from cp_tui.errors import CpTuiError
 from cp_tui.seeding import digest, uniform
 from cp_tui.study.file import Study
 from cp_tui.tasks import TASKS, Task
@@ -81,4 +82,10 @@ def uids(study: Study) -> set[str]:
 
 def tasks(study: Study) -> list[Task]:
     """The tasks that have items, the default first."""
-    return [task for task in TASKS.values() if study.value("SELECT 1 FROM items WHERE task = ?", task.name)]
+    names = {name for (name,) in study.db.execute("SELECT DISTINCT task FROM rounds")}
+    if unknown := sorted(names - TASKS.keys()):
+        raise CpTuiError(
+            f"{study.path} has items of the task '{unknown[0]}', which this cp-tui lacks.",
+            "Open it with the copy of cp-tui that made it.",
+        )
+    return [task for task in TASKS.values() if task.name in names]

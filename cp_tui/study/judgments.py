@@ -28,7 +28,7 @@ class ShownSet(TypedDict):
 
 
 class Shown(TypedDict, total=False):
-    """What was on screen when a judgment was saved. An imported one has none of this."""
+    """What was on screen when a judgment was saved, or how an imported one was collected."""
 
     rows: list[str]
     calibration: str
@@ -37,6 +37,8 @@ class Shown(TypedDict, total=False):
     sets: dict[str, ShownSet]
     viewed_sets: bool
     viewed_attention: bool
+    picked: bool  # from a list; its file had an outcome column if this is here at all
+    unanswered: float  # the share of a crowd that gave no answer
 
 
 @dataclass
@@ -62,6 +64,28 @@ class Judgment:
     @property
     def accepted(self) -> list[str]:
         return list(dict.fromkeys([*self.unaided, *self.ticked, *self.typed])) if self.answered else []
+
+    @property
+    def weight(self) -> float:
+        return sum(self.unaided.values()) or 1.0
+
+    @property
+    def picked(self) -> bool:
+        return self.mode == IMPORTED and self.shown.get("picked", bool(self.typed))
+
+    @property
+    def none_unrecorded(self) -> bool:
+        """Whether it was picked from a list, in a file that had no way to say that nothing fitted."""
+        return self.picked and "picked" not in self.shown
+
+    @property
+    def asked_unaided(self) -> bool:
+        return self.mode == "blind" or (self.mode == IMPORTED and not self.picked)
+
+    @property
+    def marks_all_that_fit(self) -> bool:
+        """Whether one person went through a whole list."""
+        return self.answered and self.annotator != CROWD and (self.mode in ("mark", "blind") or self.picked)
 
     @property
     def rows(self) -> list[str]:

@@ -29,7 +29,7 @@ TABLES = (
 _WITHOUT_ROWID = {"tail_scores", "tail_sizes"}
 _LOCAL_COLUMNS = {"number", "version", "position"}
 _JSON_COLUMNS = {
-    *("thresholds", "query", "candidates", "suppliers", "attention"),
+    *("thresholds", "per_score", "query", "candidates", "suppliers", "attention"),
     *("ticked", "rejected", "typed", "unaided", "shown", "accepted"),
 }
 Row = dict[str, Any]
@@ -62,7 +62,8 @@ def decoded(row: Row, types: Mapping[str, str]) -> Row:
     """A travelling row as it is stored. `types` are its table's columns."""
     if row.keys() != types.keys():
         raise ValueError(f"unexpected or missing {', '.join(sorted(row.keys() ^ types.keys()))}")
-    return {name: base64.b64decode(row[name], validate=True) if types[name] == "BLOB" else row[name] for name in types}
+    packed = {name for name, kind in types.items() if kind == "BLOB" and row[name] is not None}
+    return {name: base64.b64decode(row[name], validate=True) if name in packed else row[name] for name in types}
 
 
 def scratch_study(name: Path, file_format: int) -> Study:

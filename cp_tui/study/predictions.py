@@ -14,6 +14,8 @@ from cp_tui.errors import CpTuiError
 from cp_tui.study.file import Study
 
 STORED_LABELS = 500
+PROFILE_POINTS = 64
+_ADD_PROFILE = "(item, model) DO UPDATE SET profile = excluded.profile WHERE profile IS NULL"
 
 
 @dataclass
@@ -26,6 +28,7 @@ class Prediction:
     packed_labels: bytes
     scores: Sequence[float]
     attention: list[float] | None = None
+    profile: Sequence[float] = ()  # the scores at `profile_ranks`, from which intervals estimate large sizes
     tail_scores: dict[str, float] = field(default_factory=dict)
     tail_sizes: dict[float, int] = field(default_factory=dict)
 
@@ -45,13 +48,26 @@ class Prediction:
     def complete(self) -> bool:
         return len(self.scores) == self.label_count
 
+    def known_ranks(self) -> dict[str, float]:
+        """The best first. A rank is NaN if it has not been computed."""
+        ranks: dict[str, float] = {label: rank for rank, label in enumerate(self.labels, start=1)}
+        return ranks | {label: self.size(score) for label, score in self.tail_scores.items()}
+
+    @property
+    def profile_ranks(self) -> list[int]:
+        first, steps = len(self.scores), PROFILE_POINTS - 1
+        return [round(first * (self.label_count / first) ** (step / steps)) for step in range(PROFILE_POINTS)]
+
     def lacks_any(self, labels: set[str]) -> bool:
-        """Whether the model must run to tell the score of one of these."""
-        return not self.complete and bool(labels.difference(self.tail_scores, self.labels))
+        """Whether the model must run for the profile, or for the score or the rank of one of these."""
+        if self.complete:
+            return False
+        unranked = any(math.isnan(self.size(score)) for score in self.tail_scores.values())
+        return unranked or not self.profile or bool(labels.difference(self.tail_scores, self.labels))
 
     def size(self, threshold: float) -> float:
         """The exact set size: infinite for "everything", and NaN if it has not been computed."""
-        if math.isinf(threshold):
+        if threshold == math.inf:
             return math.inf
         if self.complete or threshold < self.scores[-1]:
             return bisect_right(self.scores, threshold)
@@ -62,10 +78,18 @@ def pack_labels(labels: Iterable[str]) -> bytes:
     return zlib.compress("\n".join(labels).encode())
 
 
+def _packed(scores: Sequence[float]) -> bytes:
+    return struct.pack(f"<{len(scores)}f", *scores)
+
+
+def _unpacked(packed: bytes) -> Sequence[float]:
+    return array("f", struct.unpack(f"<{len(packed) // 4}f", packed))
+
+
 def _from_row(row: sqlite3.Row) -> Prediction:
-    scores = array("f", struct.unpack(f"<{len(row['scores']) // 4}f", row["scores"]))
+    scores, profile = _unpacked(row["scores"]), _unpacked(row["profile"] or b"")
     attention = json.loads(row["attention"]) if row["attention"] else None
-    return Prediction(row["item"], row["model"], row["label_count"], row["labels"], scores, attention)
+    return Prediction(row["item"], row["model"], row["label_count"], row["labels"], scores, attention, profile)
 
 
 def of_item(study: Study, uid: str) -> dict[tuple[str, str], Prediction]:
@@ -100,7 +124,8 @@ def store(study: Study, predictions: Iterable[Prediction]) -> None:
     with study.writing():
         for prediction in predictions:
             for table, row in _rows(prediction):
-                study.insert(table, [{"item": prediction.item, "model": prediction.model, **row}], "DO NOTHING")
+                conflict = _ADD_PROFILE if table == "predictions" else "DO NOTHING"
+                study.insert(table, [{"item": prediction.item, "model": prediction.model, **row}], conflict)
 
 
 def _rows(prediction: Prediction) -> Iterator[tuple[str, dict[str, object]]]:
@@ -110,7 +135,8 @@ def _rows(prediction: Prediction) -> Iterator[tuple[str, dict[str, object]]]:
             "label_count": prediction.label_count,
             "attention": prediction.attention,
             "labels": prediction.packed_labels,
-            "scores": struct.pack(f"<{len(prediction.scores)}f", *prediction.scores),
+            "scores": _packed(prediction.scores),
+            "profile": _packed(prediction.profile) or None,
         },
     )
     for label, score in prediction.tail_scores.items():

@@ -1,7 +1,7 @@
 """One consistent view of a task's items, judgments and predictions. Taking it only reads."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from cp_tui.study import items, judgments, predictions, queue, reviews
@@ -10,6 +10,7 @@ from cp_tui.study.items import Item
 from cp_tui.study.judgments import Judgment
 from cp_tui.study.models import StudyModel
 from cp_tui.study.predictions import Prediction
+from cp_tui.study.sources import Source
 from cp_tui.tasks import Task
 
 
@@ -52,9 +53,19 @@ class Snapshot:
         """False after merging copies that had different models."""
         return len(self.predictions) == len(self.items) * len(self.models)
 
-    @property
-    def has_crowd(self) -> bool:
-        return any(judgment.annotator == judgments.CROWD for judgment in self.counted_judgments)
+    def only(self, *sources: Source) -> "Snapshot":
+        """The items and judgments of some sources. No crowd is waited for."""
+        texts = {item.uid: item.source for item in self.items}
+
+        def wanted(item: str, crowd: bool) -> bool:
+            return Source(texts[item], crowd) in sources
+
+        return replace(
+            self,
+            items=[item for item in self.items if any(item.source == source.text for source in sources)],
+            history=[given for given in self.history if wanted(given.item, given.annotator == judgments.CROWD)],
+            unfinished={uid for uid in self.unfinished if wanted(uid, crowd=False)},
+        )
 
     def accepted(self, item: Item) -> set[str]:
         return {label for judgment in self.judgments.get(item.uid, ()) for label in judgment.accepted}

@@ -9,6 +9,8 @@ from cp_tui.tasks.label_sets import OpenLabels
 from cp_tui.tasks.task import Task
 from cp_tui.tasks.units import Question, Unit, window
 from cp_tui.tasks.word import WORD
+from cp_tui.text.display import counted
+from cp_tui.text.places import place_of
 from cp_tui.text.query import BLANK, Query, is_word
 
 LONGEST = 3
@@ -20,6 +22,7 @@ class HiddenRun(Unit):
 
     longest = LONGEST
     calibrated_counts = (1,)
+    calibrated_among = "among runs of the same length in the same kind of place"
 
     @property
     def item_rule(self) -> str:
@@ -39,6 +42,12 @@ class HiddenRun(Unit):
     def token_labels(self, answer: str) -> list[str]:
         return answer.split(" ")
 
+    def shape(self, query: Query) -> str:
+        return counted(len(query.asked), "word")
+
+    def places(self, query: Query) -> list[str]:
+        return [f"{self.shape(query)}, {place_of(query, query.asked[0], query.asked[-1])}"]
+
     def _excerpts(self, whole: Query, first: int, end: int) -> Iterator[Query]:
         return (window(whole.asking(run), first, end) for run in _runs(whole.asked))
 
@@ -46,7 +55,7 @@ class HiddenRun(Unit):
         if len(query.asked) > LONGEST:
             raise CpTuiError(f"A span may have {LONGEST} blanks, and this text has {len(query.asked)} in a row.")
         blanks = (number for number, token in enumerate(query.tokens) if token == BLANK)
-        return Question(query, hidden=len(_runs(blanks)), answer_words=len(query.asked))
+        return Question(query, hidden=len(_runs(blanks)))
 
 
 def _random_length(seed: object) -> int:

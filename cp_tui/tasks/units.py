@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
 from cp_tui.seeding import shuffled
+from cp_tui.text.places import place_of
 from cp_tui.text.query import BLANK, Query, is_word
 from cp_tui.text.splitting import sentence_bounds
 
@@ -20,7 +21,6 @@ class Question:
 
     query: Query
     hidden: int = 1  # the units hidden in it, which may be more than it asks about
-    answer_words: int = 1  # the length of each answer
     claims: int = 1  # how many shares of a joint guarantee's error rate it takes
 
 
@@ -34,6 +34,7 @@ class Unit:
     scored_text = "one blank"
     marking = "one blank, written [BLANK], [MASK] or ___"
     tip = "Write ___ for each blank."
+    calibrated_among = "among blanks in the same kind of place"
 
     @property
     def item_rule(self) -> str:
@@ -50,6 +51,14 @@ class Unit:
 
     def token_labels(self, answer: str) -> list[str]:
         return [answer]
+
+    def shape(self, query: Query) -> str:
+        """What a user settles by how they write a unit. Even a study's calibration keeps these apart."""
+        return ""
+
+    def places(self, query: Query) -> list[str]:
+        """For each answer, what is visible of where it stands. A corpus's calibration keeps these apart too."""
+        return [place_of(query, token, token) for token in query.asked]
 
     def is_one(self, query: Query) -> bool:
         """Whether a query asks about exactly one unit, as a study's item must."""
@@ -96,6 +105,10 @@ class VisibleWord(Unit):
     scored_text = "every token"
     marking = "one word marked like [[this]]"
     tip = "Mark a word like [[this]]."
+    calibrated_among = "for a word picked at random, not one that you choose for being hard"
+
+    def places(self, query: Query) -> list[str]:
+        return [""] * len(query.asked)
 
     def _asking_for_units(self, whole: Query) -> Query:
         if whole.masked:

@@ -1,6 +1,7 @@
 """Choosing an ensemble's members and weights on the development slice."""
 
 from collections.abc import Mapping, Sequence
+from itertools import islice
 
 import torch
 from torch import Tensor
@@ -67,11 +68,7 @@ def fit_mix(
         for start in range(0, len(queries), QUERIES_AT_ONCE):
             chunk = queries[start : start + QUERIES_AT_ONCE]
             for log_p in panel.predict(head, chunk, able).split(_BLANKS_AT_ONCE, dim=1):
-                wanted = torch.zeros(log_p.shape[1:])
-                for row in wanted:
-                    for label, weight in next(remaining).items():
-                        if (position := labels.position(label)) is not None:
-                            row[position] = weight
+                wanted = torch.from_numpy(labels.table(list(islice(remaining, log_p.shape[1]))))
                 parts.append((log_p, wanted.to_sparse()))
             advance(len(chunk))
     exponents, shares = _maximise(parts)

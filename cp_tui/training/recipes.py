@@ -79,8 +79,9 @@ def load(name_or_file: str) -> Recipe:
         recipe = read_table(Recipe, tomllib.loads(file.read_text(encoding="utf-8-sig")))
     except ValueError as error:
         raise CpTuiError(f"{file} is not valid UTF-8 TOML: {error}") from error
-    if recipe.kind not in (*KINDS, ADAPTER):
-        raise CpTuiError(f"{file} has the unknown kind '{recipe.kind}'.", f"Choose one of: {', '.join(KINDS)}.")
+    kinds = [*(name for name, kind in KINDS.items() if kind.trainer), ADAPTER]
+    if recipe.kind not in kinds:
+        raise CpTuiError(f"{file} has the unknown kind '{recipe.kind}'.", f"Choose one of: {', '.join(kinds)}.")
     if not recipe.name.replace("-", "").replace("_", "").isalnum() or recipe.name == KEPT:
         raise CpTuiError(f"{file}: '{recipe.name}' cannot name a model.", "Use letters, digits and hyphens.")
     corpus = corpus_named(recipe.corpus)

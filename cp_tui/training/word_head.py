@@ -46,13 +46,21 @@ def fit_word_head(
 def _sample(evidence: Evidence, log_p: Tensor, answers: Tensor) -> tuple[Tensor, Tensor]:
     """Features of the answer (first), the likeliest words and a sample of the rest, with log sampling weights."""
     answers = answers.clamp(min=0)[:, None]
-    log_p = log_p.scatter(1, answers, -torch.inf)
-    likeliest = log_p.topk(_RIVALS // 2, dim=1).indices
-    proposal = (log_p.scatter(1, likeliest, -torch.inf) / 2).softmax(dim=1)
+    likeliest = log_p.scatter(1, answers, -torch.inf).topk(_RIVALS // 2, dim=1).indices
+    words, offsets = with_rivals(log_p, torch.cat([answers, likeliest], dim=1))
+    return features_of(evidence, words), offsets
+
+
+def with_rivals(log_p: Tensor, exact: Tensor) -> tuple[Tensor, Tensor]:
+    """Some words for each blank followed by a sample of the others, and the log sampling weight of each."""
+    proposal = (log_p.scatter(1, exact, -torch.inf) / 2).softmax(dim=1)
     drawn = torch.multinomial(proposal, _RIVALS, replacement=True)
-    exact = torch.cat([answers, likeliest], dim=1)
     offsets = torch.cat([torch.zeros_like(exact), -(proposal.gather(1, drawn) * _RIVALS).log()], dim=1)
-    words = torch.cat([exact, drawn], dim=1)
+    return torch.cat([exact, drawn], dim=1), offsets
+
+
+def features_of(evidence: Evidence, words: Tensor) -> Tensor:
+    """[blank, word, feature], in the order of the head's weights."""
     columns = []
     first = 0
     for features in evidence:
@@ -61,7 +69,7 @@ def _sample(evidence: Evidence, log_p: Tensor, answers: Tensor) -> tuple[Tensor,
         inside = (words >= first) & (words < first + count)
         columns += [table.gather(1, (words - first).clamp(0, count - 1)) * inside for table in tables]
         first += count
-    return torch.stack(columns, dim=2), offsets
+    return torch.stack(columns, dim=2)
 
 
 def _newton(features: Tensor, offsets: Tensor, weights: Tensor, start: Tensor) -> Tensor:

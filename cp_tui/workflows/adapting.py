@@ -1,15 +1,15 @@
-"""A light adapter: temperatures and mixture weights for a study's models, fitted on its training items."""
+"""The adapter: a study's models with refitted word heads, mixed, all from its training items."""
 
 import tempfile
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from cp_tui.errors import CpTuiError
 from cp_tui.guarantees import ACCEPTABLE, ANNOTATOR
-from cp_tui.predictors.catalog import Catalog
+from cp_tui.predictors.catalog import HALF, Catalog
 from cp_tui.predictors.corpus_scores import DEFAULT_SENTENCES
-from cp_tui.predictors.ensemble import EnsembleConfig, Panel
+from cp_tui.predictors.ensemble import EnsembleConfig, Mix, Panel
 from cp_tui.predictors.model import Model
 from cp_tui.progress import say
 from cp_tui.study import models
@@ -18,13 +18,17 @@ from cp_tui.study.items import Item
 from cp_tui.study.judgments import Judgment
 from cp_tui.study.snapshot import Snapshot
 from cp_tui.tasks import Task
-from cp_tui.training import ensemble, runner
+from cp_tui.text.query import Query
+from cp_tui.training import ensemble, refitting, runner
 from cp_tui.training.recipes import ADAPTER, Count, Recipe, Table, read_table
 from cp_tui.workflows import preparing, study_models
+
+_MIX_SHARE = 0.25  # A head would look too good to the mix on items that it was fitted on.
 
 
 class Settings(Table, frozen=True):
     fewest_items: Count = 10
+    fewest_for_word_heads: Count = 60
     most_items: Count = 2_000
 
 
@@ -43,33 +47,74 @@ def train_adapter(study: Study, catalog: Catalog, task: Task, recipe: Recipe) ->
         )
     chosen = chosen[: settings.most_items]
     answers = [blank for item in chosen for blank in _weighted_answers(task, item, by_item[item.uid])]
+    queries = [item.query for item in chosen]
     stored = [model for name, model in models.current(study, task).items() if name != ADAPTER]
     members = [study_models.existing(catalog, model).model for model in stored]
-    mix = ensemble.fit_mix(Panel(members), list(range(len(members))), task, [item.query for item in chosen], answers)
-    say(f"Fitted on {len(chosen)} training items: {ensemble.describe(mix, members)}")
+    with tempfile.TemporaryDirectory() as folder:
+        if (
+            task.head == "word"
+            and len(chosen) >= settings.fewest_for_word_heads
+            and any(map(refitting.can_refit, members))
+        ):
+            members, mix = _refit_and_mix(task, members, queries, answers, Path(folder))
+        else:
+            mix = ensemble.fit_mix(Panel(members), list(range(len(members))), task, queries, answers)
+        say(f"Fitted on {len(chosen)} training items: {ensemble.describe(mix, members)}")
+        config = EnsembleConfig([member.pin for member in members], {task.head: mix})
+        adapter = catalog.keep(_described(Path(folder) / ADAPTER, ADAPTER, "ensemble", task, members, config))
+    preparing.extend(study, task, [study_models.newcomer(adapter, task, on_screen=False)])
+    return adapter
+
+
+def _refit_and_mix(
+    task: Task, members: Sequence[Model], queries: Sequence[Query], answers: Sequence[Mapping[str, float]], folder: Path
+) -> tuple[list[Model], Mix]:
+    """The members with their heads fitted on all of the items, and the mix that suited heads fitted on most."""
+    refits = {each.name: refitting.Refitting(each, queries, answers) for each in members if refitting.can_refit(each)}
+
+    def refitted(member: Model, blanks: int) -> Model:
+        if member.name not in refits:
+            return member
+        own = Path(tempfile.mkdtemp(dir=folder))
+        refits[member.name].save_head(blanks, own)
+        return _described(
+            own,
+            f"refitted-{member.name.removesuffix(HALF)}",
+            "refitted-words",
+            task,
+            [member],
+            {"members": [member.pin]},
+        )
+
+    first_items = round(len(queries) * (1 - _MIX_SHARE))
+    first_blanks = sum(len(query.asked) for query in queries[:first_items])
+    panel = Panel([refitted(member, first_blanks) for member in members])
+    mix = ensemble.fit_mix(panel, list(range(len(members))), task, queries[first_items:], answers[first_blanks:])
+    return [member.catalog.keep(refitted(member, len(answers))) for member in members], mix
+
+
+def _described(folder: Path, name: str, kind: str, task: Task, members: Sequence[Model], learned: object) -> Model:
     by_document = any(member.config.split == "document" for member in members)
-    as_ensemble = Recipe(
-        ADAPTER,
-        "ensemble",
+    recipe = Recipe(
+        name,
+        kind,
         {task.name: DEFAULT_SENTENCES},
         corpus=members[0].config.corpus,
         split="document" if by_document else "sentence",
     )
-    with tempfile.TemporaryDirectory() as folder:
-        runner.describe(Path(folder), as_ensemble, EnsembleConfig([member.pin for member in members], {task.head: mix}))
-        adapter = catalog.keep(Model(ADAPTER, Path(folder), catalog))
-    preparing.extend(study, task, [study_models.newcomer(adapter, task, on_screen=False)])
-    return adapter
+    folder.mkdir(exist_ok=True)
+    runner.describe(folder, recipe, learned)
+    return Model(name, folder, members[0].catalog)
 
 
 def _weighted_answers(task: Task, item: Item, given: Sequence[Judgment]) -> list[dict[str, float]]:
     """For each blank, what people typed unaided or else accepted. The item weighs one."""
     wanted = ANNOTATOR.weighted_demands(item, given) or ACCEPTABLE.weighted_demands(item, given)
     blanks: list[dict[str, float]] = [defaultdict(float) for _ in item.query.asked]
-    for labels, weight in wanted:
-        for label in sorted(labels):
+    for demand in wanted:
+        for label in sorted(demand.labels):
             parts = task.unit.token_labels(label)
             if len(parts) == len(blanks):
                 for blank, part in zip(blanks, parts, strict=True):
-                    blank[part] += weight / len(labels)
+                    blank[part] += demand.weight / len(demand.labels)
     return blanks

@@ -20,6 +20,7 @@ from cp_tui.predictors import corpus_scores
 from cp_tui.predictors.catalog import Catalog
 from cp_tui.predictors.model import Model
 from cp_tui.progress import say
+from cp_tui.study.sources import Basis, Source
 from cp_tui.tasks import Task
 from cp_tui.training.adopting import obtain
 
@@ -35,6 +36,8 @@ def compare(
 ) -> CorpusComparison:
     if method.grouping == "class" and not word_classes.has_classes(task):
         raise CpTuiError(f"A {task.labels.noun} has no one word class.", "Use --group genre.")
+    if method.grouping == "place" and not task.unit.hidden:
+        raise CpTuiError(f"{task.name} has no blanks to place.", "Use --group genre or --group class.")
     corpus = corpus_for(task)
     models = [_model_for_split(catalog, name, split).require(task) for name in names]
     chosen = examples.first(count, task, corpus.splits(split).test, task.unit.scored_count)
@@ -42,10 +45,7 @@ def compare(
         say(f"The test split has {len(chosen):,} sentences for {task.name}, and all are used.")
     shown = sorted(set(wanted)) or levels.around(task.confidence)
     entries = [_entry(model, task, chosen, comparison.curve_levels(shown), method) for model in models]
-    result = comparison.compare(task, entries, shown, corpus.name, {ORIGINAL.name: ORIGINAL.claim()})
-    if method.grouping:  # Each group has its own threshold.
-        for row in result.rows:
-            row.threshold = row.expected_coverage = None
+    result = comparison.compare(task, entries, shown, corpus.name)
     result.notes.append(
         f"{len(chosen):,} test sentences of {corpus.title}, split by {split}, "
         f"with {task.unit.scored_text} of each scored."
@@ -64,8 +64,14 @@ def _model_for_split(catalog: Catalog, name: str, split: str) -> Model:
 
 
 def _entry(model: Model, task: Task, chosen: Sequence[Example], curve: Sequence[Fraction], method: Method) -> Entry:
-    stored = corpus_scores.obtain(model, task, task.unit.scored_count)
-    by_group = corpus_cases.calibrations(model, task, stored, method)
-    evaluation = evaluate(corpus_cases.cases(model, task, chosen, method), by_group, curve)
-    pooled = Calibration(method.scores(stored))
-    return Entry(model.name, model.fingerprint, ORIGINAL, corpus_for(task).name, pooled, evaluation)
+    stored, corpus = corpus_scores.obtain(model, task, task.unit.scored_count, ranked=True), corpus_for(task)
+    calibration = corpus_cases.calibrations(model, task, stored, method)
+    return Entry(
+        model=model.name,
+        fingerprint=model.fingerprint,
+        guarantee=ORIGINAL,
+        basis=Basis(Source(corpus.title), originals=True),
+        calibrated_on=corpus.name,
+        calibration=Calibration(method.scores(stored)),
+        evaluation=evaluate(corpus_cases.cases(model, task, chosen, method), calibration, curve, stored.on_ranks()),
+    )

@@ -30,4 +30,9 @@ def import_answers(
         say(f"These supersede {counted(replacing, 'earlier judgment')} by the same annotators. Both are kept.")
     if unaided:
         say("These count as unaided answers. Had people picked them from a list, --picked would be needed.")
+    if any(judgment.none_unrecorded for judgment in new):
+        say(
+            "The file has no outcome column, so claims from it assume that some listed answer always fits. "
+            "If nothing fitted on some sentences, import it again with those rows, and the outcome none."
+        )
     return len(new_items), len(new)

@@ -25,4 +25,5 @@ def _listed(study: Study, version: Version) -> Listed:
         active=version.uid == calibrations.active_uid(study, task),
         items=max((stored.items for stored in version.models.values()), default=0),
         models={known[uid].name: known[uid].fingerprint for uid in version.models},
+        calibrated_on=version.basis.source.name if version.basis.source else None,
     )

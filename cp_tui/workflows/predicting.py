@@ -5,6 +5,8 @@ from array import array
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 
+import numpy as np
+
 from cp_tui.predictors.base import Distribution
 from cp_tui.predictors.inference import QUERIES_AT_ONCE, distributions
 from cp_tui.progress import progress
@@ -25,7 +27,10 @@ def add_exact_figures(
     # A second run can differ in the last bit. The tail must still sort after the stored labels.
     for label in set(labels) - known.keys():
         prediction.tail_scores[label] = max(distribution.score(label), prediction.scores[-1])
-    for threshold in thresholds:
+    if not prediction.complete and not prediction.profile:
+        prediction.profile = array("f", np.sort(distribution.scores)[np.array(prediction.profile_ranks) - 1].tolist())
+    # The size of the set that just holds a label is that label's rank.
+    for threshold in (*thresholds, *prediction.tail_scores.values()):
         if math.isnan(prediction.size(threshold)):
             prediction.tail_sizes[threshold] = max(distribution.size(threshold), len(prediction.scores))
 

@@ -14,6 +14,7 @@ from cp_tui.study.file import Study
 from cp_tui.study.items import Item
 from cp_tui.study.judgments import Judgment
 from cp_tui.study.predictions import Prediction
+from cp_tui.study.sources import Basis, Source
 from cp_tui.tasks import Task
 from cp_tui.workflows import predicting
 from cp_tui.workflows.study_models import ModelInUse
@@ -37,7 +38,7 @@ def extend(
     on_screen = [each for each in in_use if each.stored.on_screen]
     fresh: dict[str, Calibration] = {}
     if not active or any(each.stored.uid not in active.models for each in on_screen):
-        fresh = {each.stored.uid: corpus_scores.obtain(each.model, task).each_blank() for each in on_screen}
+        fresh = {each.stored.uid: corpus_scores.obtain(each.model, task).pooled() for each in on_screen}
     made = _predict(study, task, in_use, old_items, new_items, imported, fresh)
     for each in in_use:
         each.model.catalog.keep(each.model)
@@ -50,7 +51,7 @@ def extend(
         for each in in_use:
             models.store(study, each.stored, each.newly_adopted)
         if fresh:
-            calibrations.store(study, task, ORIGINAL.name, corpus.name, fresh)
+            calibrations.store(study, task, ORIGINAL.name, corpus.name, Basis(Source(corpus.title), True), fresh)
         if new_items:
             rounds.add(study, task, new_items, calibrations.active_uid(study, task) if freeze else None)
         predictions.store(study, made)

@@ -41,10 +41,10 @@ def scored_snapshot(study: Study, catalog: Catalog, task: Task, names: Sequence[
     if not snapshot.fully_predicted:
         preparing.extend(study, task, [study_models.existing(catalog, model) for model in chosen])
         snapshot = Snapshot.take(study, task, chosen)
-    judged = [(item, snapshot.accepted(item)) for item in snapshot.items if item.uid in snapshot.judgments]
+    judged = [(item, snapshot.accepted(item)) for item in snapshot.counted_items]
     for model in chosen:
         lacking = [item for item, answers in judged if snapshot.predictions[item.uid, model.uid].lacks_any(answers)]
-        _run(study, catalog, snapshot, model, lacking, (), "Scoring typed answers")
+        _run(study, catalog, snapshot, model, lacking, (), "Scoring rare answers")
     return snapshot
 
 

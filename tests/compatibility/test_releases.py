@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import cp_tui
-from tests.compatibility import surface
+from tests.compatibility import corrections, surface
 
 RELEASE = Path(__file__).parent.parent / "data" / "releases" / "0.1.0"
 RECORDED = json.loads(gzip.decompress((RELEASE / "surface.json.gz").read_bytes()))
@@ -67,12 +67,12 @@ def test_the_python_interface_keeps_its_names_and_parameters():
 
 
 def test_python_returns_what_it_did(released):
-    assert not differences(RECORDED["returned"], surface.returned(RELEASE))
+    assert not differences(*corrections.applied(RECORDED["returned"], surface.returned(RELEASE)))
 
 
 @pytest.mark.parametrize("run", RECORDED["printed"])
 def test_json_keeps_its_fields_and_figures(corpus, released, run):
-    assert not differences(RECORDED["printed"][run], surface.printed(RELEASE, run))
+    assert not differences(*corrections.applied(RECORDED["printed"][run], surface.printed(RELEASE, run)))
 
 
 def test_doctor_keeps_its_fields_and_finds_the_released_weights(cli, corpus, released):

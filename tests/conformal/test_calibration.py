@@ -57,14 +57,14 @@ def test_fewest_items_for_a_finite_set(written, fewest):
     assert levels.items_needed(level) == fewest
     assert Calibration(range(fewest)).threshold(level) == fewest - 1
     assert Calibration(range(fewest - 1)).threshold(level) == math.inf
-    assert f"needs {fewest} calibration items" in Calibration(range(fewest - 1)).why_everything(level)
+    assert f"needs {fewest} calibration items" in Calibration(range(fewest - 1)).why_trivial(level)
 
 
 def test_unreachable_answers_stay_in_the_data_and_cap_the_level():
     calibration = Calibration([*range(87), *[math.inf] * 12])
     assert calibration.threshold(Fraction(87, 100)) == 86
-    assert "12.1% of calibration items" in calibration.why_everything(Fraction(9, 10))
-    assert "within reach is 87%" in calibration.why_everything(Fraction(9, 10))
+    assert "12.1% of calibration items" in calibration.why_trivial(Fraction(9, 10))
+    assert "within reach is 87%" in calibration.why_trivial(Fraction(9, 10))
 
 
 def test_counts_past_float32_stay_exact():
@@ -73,7 +73,7 @@ def test_counts_past_float32_stay_exact():
 
 
 def test_a_group_missing_from_calibration_gets_everything():
-    groups = GroupCalibration(range(20), ["noun"] * 20)
+    groups = GroupCalibration(Calibration(range(20)), ["noun"] * 20)
     assert groups.of("noun").threshold(Fraction(9, 10)) == 18
     assert groups.of("verb").threshold(Fraction(9, 10)) == math.inf
 

@@ -7,7 +7,7 @@ import pytest
 
 from cp_tui.conformal.calibration import Calibration
 from cp_tui.corpora import BROWN, examples
-from cp_tui.evaluation import corpus_cases, study_cases
+from cp_tui.evaluation import corpus_cases, sources, study_cases
 from cp_tui.evaluation.evaluator import evaluate
 from cp_tui.guarantees import ACCEPTABLE, ORIGINAL
 from cp_tui.predictors.catalog import Catalog
@@ -19,6 +19,7 @@ from tests.support.simulated import judge
 
 LEVELS = [Fraction(1, 2), Fraction(9, 10), Fraction(999, 1000)]
 CALIBRATION = Calibration(np.linspace(0, 6, 99))
+ON_RANKS = Calibration(np.arange(99) // 20 + 1)
 
 
 def test_a_study_and_the_corpus_give_the_same_figures_for_the_same_items(cli, corpus, home):
@@ -29,11 +30,12 @@ def test_a_study_and_the_corpus_give_the_same_figures_for_the_same_items(cli, co
     drawn = {items.item_uid(POS, each.query): each for each in examples.draw(POS, BROWN.splits().test, seed="study 0")}
     same = [drawn[item.uid] for item in snapshot.items]
     cases = corpus_cases.cases(Catalog("cpu").find("bilstm"), POS, same, corpus_cases.Method())
-    from_corpus = evaluate(cases, CALIBRATION, LEVELS)
-    from_study = evaluate(study_cases.cases(snapshot, stored, ORIGINAL), CALIBRATION, LEVELS)
-    assert np.allclose(from_study.outcomes[1:], from_corpus.outcomes[1:])
+    from_corpus = evaluate(cases, CALIBRATION, LEVELS, ON_RANKS)
+    from_study = evaluate(study_cases.cases(sources.choose(snapshot, ORIGINAL), stored), CALIBRATION, LEVELS, ON_RANKS)
+    assert np.allclose(from_study.outcomes[1:], from_corpus.outcomes[1:], equal_nan=True)
     for level in LEVELS:
-        assert np.array_equal(from_study.sets[level][:2], from_corpus.sets[level][:2])
+        assert np.array_equal(from_study.levels[level].sets[:3], from_corpus.levels[level].sets[:3])
+        assert np.allclose(from_study.levels[level].resampled_sizes, from_corpus.levels[level].resampled_sizes)
 
 
 def test_reading_a_studys_cases_runs_no_model_and_writes_nothing(brown_study, monkeypatch):
@@ -43,7 +45,7 @@ def test_reading_a_studys_cases_runs_no_model_and_writes_nothing(brown_study, mo
     monkeypatch.setattr(Catalog, "once", lambda *_: pytest.fail("a model was touched"))
     with Study.open(brown_study) as study:
         snapshot = Snapshot.take(study, WORD, list(models.current(study, WORD).values()))
-        cases = study_cases.cases(snapshot, snapshot.models[0], ACCEPTABLE)
+        cases = study_cases.cases(sources.choose(snapshot, ACCEPTABLE), snapshot.models[0])
         evaluate(cases, CALIBRATION, LEVELS)
     assert any(case.scores[0] == math.inf for case in cases), "the typed answer was not scored on the quiet"
     assert hashlib.sha256(brown_study.read_bytes()).digest() == before

@@ -8,17 +8,24 @@ from scipy import stats
 from cp_tui.conformal.agreement import krippendorff
 from cp_tui.conformal.intervals import expected_coverage, items_for_precision, share_interval
 from cp_tui.evaluation.criteria import paired_difference, set_figures
-from cp_tui.evaluation.evaluator import Sets
+from cp_tui.evaluation.evaluator import Evaluation, Level, Outcomes, Sets
+
+
+def figures(covered, sizes):
+    unknown = np.full(len(sizes), np.nan)
+    outcomes = Outcomes(np.arange(len(sizes)), *[unknown] * (len(Outcomes._fields) - 1))
+    level = Level(Sets(np.array(covered), np.array(sizes), *[unknown] * (len(Sets._fields) - 2)), 1.0, np.nan, unknown)
+    return set_figures(Evaluation(outcomes, {0.9: level}, {}, {}, None), 0.9)
 
 
 def test_set_criteria():
-    found = set_figures(Sets(np.array([0.0, 1, 0, 1, 1]), np.array([0.0, 1, 1, 3, 10])), np.arange(5), 1.0)
+    found = figures([0.0, 1, 0, 1, 1], [0.0, 1, 1, 3, 10])
     expected = {"coverage": 0.6, "mean_size": 3, "median_size": 1, "empty": 0.2, "pis": 0.4, "acds": 0.5}
     assert {name: getattr(found, name) for name in expected} == expected
 
 
 def test_everything_covers_and_has_no_size():
-    found = set_figures(Sets(np.ones(5), np.full(5, np.inf)), np.arange(5), 1.0)
+    found = figures([1.0] * 5, [np.inf] * 5)
     assert (found.coverage, found.everything, found.mean_size, found.median_size) == (1, 1, None, None)
 
 

@@ -28,7 +28,12 @@ def test_a_sample_of_each_is_computed_again(corpus, name):
         for units in task.unit.calibrated_counts:
             chosen = list(islice(corpus_scores.calibration_examples(model, task, units), SENTENCES))
             again, shipped = corpus_scores.score_examples(model, task, chosen), corpus_scores.stored(model, task, units)
-            for part, values in vars(again).items():
-                assert np.allclose(values, getattr(shipped, part)[: len(values)], atol=2e-3), (task.name, units, part)
+            count = len(again.scores)
+            for part in ("scores", "aps"):
+                assert np.allclose(getattr(again, part), getattr(shipped, part)[:count], atol=2e-3), (task, units, part)
+            assert (again.places == shipped.places[:count]).all()
+            assert (again.sentences == shipped.sentences[:count]).all()
+            if units <= 1:  # Only these make top-k lists.
+                assert np.allclose(again.ranks, shipped.ranks[:count], rtol=0.01)
             checked.add(corpus_scores.file_name(task, units))
     assert checked == {file.name for file in (model.folder / "calibration").iterdir()}

@@ -157,7 +157,8 @@ def test_the_end_of_the_queue_shows_the_effect_and_what_to_do(simulated_study, a
     pages = annotate(path)
     assert " 60 of 60" in pages.text
     text = pages.press("1<enter>")
-    assert all(part in text for part in ("do to the 90% sets", "Before", "BiLSTM", "% right", "cp-tui recalibrate"))
+    assert all(part in text for part in ("do to the 90% sets", "Before", "BiLSTM", "% covered", "cp-tui recalibrate"))
+    assert all(f"{target}  " in text for target in ("acceptable", "annotator", "recall", "clean"))
     assert "Your earlier answer" in pages.press("u")
     assert "The queue is finished" in pages.press("2<enter>")
     assert stored(path)[-1].ticked == ["word0", "word1"]

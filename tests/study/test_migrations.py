@@ -15,9 +15,13 @@ import pytest
 
 from cp_tui import CpTuiError, read_judgments
 from cp_tui.exchange import reading_exports
+from cp_tui.screens.annotating import AnnotatePage
 from cp_tui.study import backups, file, migrations
 from cp_tui.study.file import Study
 from cp_tui.study.settings import Settings
+from cp_tui.study.sitting import Sitting
+from cp_tui.tasks import WORD
+from tests.support.pages import Pages
 from tests.support.simulated import judge
 from tests.support.terminal import CP_TUI
 
@@ -184,3 +188,45 @@ def test_an_old_study_that_may_only_be_read_is_read_and_left_as_it_is(old):
     assert "You may not write" in run("configure", "--hide-models").stderr
     assert path.read_bytes() == before
     assert not backups.folder(path).exists()
+
+
+def test_an_upgrade_is_announced_and_doctor_makes_none(cli, old):
+    path = old()
+    assert "in format 1" in cli.invoke("doctor", "--study", path).stdout
+    assert query(path, "PRAGMA user_version") == [(1,)]
+    assert "before-upgrade.db" in cli("status", "--study", path).stderr
+
+
+def test_a_closed_folder_of_backups_does_not_stop_an_upgrade(old, monkeypatch):
+    path = old()
+    backups.folder(path).mkdir()
+    monkeypatch.setattr(os, "access", lambda place, _: place != backups.folder(path))
+    Study.open(path).close()
+    assert not backups.listed(path) and len(list(path.parent.glob("*before-upgrade.db"))) == 1
+
+
+@pytest.mark.parametrize(
+    ("change", "source"),
+    [
+        ("", "simulated"),
+        ("UPDATE items SET source = 'own sentences' WHERE position % 2;", None),
+        ("DROP TRIGGER judgments_are_never_changed; UPDATE judgments SET annotator = '(crowd)' WHERE rowid % 2;", None),
+    ],
+)
+def test_an_old_calibration_keeps_its_claim_only_if_it_had_one_source(cli, old, change, source):
+    path = old()
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript(change)
+    assert cli.json("calibrations", "--study", path)["calibrations"][1]["calibrated_on"] == source
+
+
+def test_a_task_or_a_target_from_another_copy_of_cp_tui_is_named(cli, simulated_study):
+    path = simulated_study()
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript("UPDATE calibrations SET target = 'unanimous'")
+        assert "no target 'unanimous'" in cli.invoke("doctor").stdout
+        with Study.open(path) as study:
+            assert "this cp-tui lacks" in Pages(study, AnnotatePage(Sitting(study, WORD, "ada"))).press("<enter>")
+        db.executescript("UPDATE rounds SET task = 'size'; UPDATE items SET task = 'size'")
+    for command in (["status"], ["export", path.with_suffix(".csv")]):
+        assert "task 'size'" in cli.refuses(*command)

@@ -12,6 +12,7 @@ from cp_tui.study.file import Study, now, opened_or_created
 from cp_tui.study.items import Item
 from cp_tui.study.predictions import Prediction, pack_labels
 from cp_tui.study.sitting import Sitting
+from cp_tui.study.sources import Basis, Source
 from cp_tui.tasks import WORD
 from cp_tui.text.query import Query
 
@@ -31,7 +32,7 @@ def make_study(path, count, overlap=1, labels=40, texts=(), **settings):
             model = {"uid": name, "task": "word", "name": name, "revision": "none", "fingerprint": "none"}
             study.insert("models", [model | {"on_screen": True, "adopted_at": now()}])
         by_model = {name: Calibration(generator.exponential(2.5, 500)) for name in MODELS}
-        calibrations.store(study, WORD, "original", "brown", by_model)
+        calibrations.store(study, WORD, "original", "brown", Basis(Source("simulated"), originals=True), by_model)
         study.insert("rounds", [{"uid": "first", "task": "word", "created_at": now()}])
         for number in range(count):
             query = Query.from_text(texts[number] if number < len(texts) else f"Sentence {number + 1} has a ___ in it.")

@@ -9,10 +9,14 @@ from scipy.special import log_softmax, softmax
 
 import cp_tui
 from cp_tui import paths
+from cp_tui.predictors import corpus_scores
 from cp_tui.predictors.base import Labels, Predictor
 from cp_tui.predictors.catalog import Catalog
+from cp_tui.predictors.corpus_scores import CorpusScores
 from cp_tui.predictors.kinds import Kind
 from cp_tui.study.file import Study
+from cp_tui.tasks import WORD
+from cp_tui.text.places import ELSEWHERE
 from cp_tui.training import runner
 from cp_tui.training.recipes import Recipe
 from tests.support import simulated
@@ -29,6 +33,7 @@ class Blank:
     scores: dict
     original: str
     unaided: str  # what a person would say
+    suits: frozenset  # all that a lenient person accepts
 
     @property
     def fits(self):
@@ -39,8 +44,12 @@ class Blank:
         return min(self.scores[word] for word in self.fits)
 
     @property
+    def ranking(self):
+        return sorted(WORDS, key=self.scores.get)
+
+    @property
     def rows(self):
-        return sorted(WORDS, key=self.scores.get)[:10]
+        return self.ranking[:10]
 
 
 @cache
@@ -49,7 +58,9 @@ def blank_in(text):
     generator = np.random.default_rng(int(number))
     logits = generator.normal(size=len(WORDS)) * generator.uniform(0.3, 3.5)
     original, unaided = generator.choice(WORDS, 2, p=softmax(logits + NOISE[kind] * generator.normal(size=len(WORDS))))
-    return Blank(text, dict(zip(WORDS, -log_softmax(logits), strict=True)), str(original), str(unaided))
+    scores = (-log_softmax(logits)).astype(np.float32).tolist()
+    suits = frozenset(word for word, score in zip(WORDS, scores, strict=True) if score + generator.normal() < 2.5)
+    return Blank(text, dict(zip(WORDS, scores, strict=True)), str(original), str(unaided), suits)
 
 
 def blanks(count, first=0, kind="Plain"):
@@ -65,20 +76,29 @@ class WorldPredictor(Predictor):
     words = Labels(WORDS)
 
     def __init__(self, model, device):
-        pass
+        self._config = model.read_config(dict)
 
     def predict(self, head, queries):
-        return [-np.array([list(blank_in(query.text).scores.values())], dtype=np.float32) for query in queries]
+        return [self._log_p(query.text).astype(np.float32)[None] for query in queries]
+
+    def _log_p(self, text):
+        log_p = -np.array(list(blank_in(text).scores.values()))
+        if not self._config["blur"]:
+            return log_p
+        generator = np.random.default_rng([self._config["blur"], int(text.split()[1])])
+        return log_softmax(log_p + self._config["amount"] * generator.normal(size=len(WORDS)))
 
 
-def install_model(name="oracle"):
-    """With a first calibration, as if its corpus were plain text."""
+def install_model(name="oracle", blur=0, amount=1.5):
+    """With the oracle's first calibration. Models with other seeds in `blur` are equally much worse than it."""
     folder = paths.home() / "models" / name
     (folder / "calibration").mkdir(parents=True)
-    runner.describe(folder, Recipe(name, "world", {"word": 500}), {})
-    scores = np.array([blank.scores[blank.original] for blank in blanks(500, first=10**7)], dtype=np.float32)
-    owner = [Catalog("cpu").find(name).fingerprint, "word"]
-    np.savez(folder / "calibration" / "word-1.npz", belongs_to=owner, scores=scores, aps=scores, words=np.ones(500))
+    runner.describe(folder, Recipe(name, "world", {"word": 500}), {"blur": blur, "amount": amount})
+    chosen = blanks(500, first=10**7)
+    scores = np.array([blank.scores[blank.original] for blank in chosen], dtype=np.float32)
+    ranks = np.array([blank.ranking.index(blank.original) + 1 for blank in chosen])
+    stored = CorpusScores(scores, scores, np.arange(500), np.full(500, ELSEWHERE), ranks)
+    corpus_scores.save(stored, Catalog("cpu").find(name), WORD, folder / "calibration" / "word-1.npz")
 
 
 def tick_what_fits(draft, blank):
@@ -101,12 +121,12 @@ class WorldStudy:
     def json(self, *arguments):
         return self.cli.json(*arguments, "--study", self.path)
 
-    def prepare(self, chosen, *options, originals=True):
+    def prepare(self, chosen, *options, originals=True, models="oracle"):
         file = self.path.with_suffix(".csv")
         with file.open("w", newline="") as content:
             rows = ((blank.text, blank.original if originals else "") for blank in chosen)
             csv.writer(content).writerows([("text", "answer"), *rows])
-        self.cli("prepare", "--from", file, "--models", "oracle", "--study", self.path, *options)
+        self.cli("prepare", "--from", file, "--models", models, "--study", self.path, *options)
         return self
 
     def judge(self, behaviour=tick_what_fits, name="simulated", count=10**6, mode=None):

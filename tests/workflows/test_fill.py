@@ -54,7 +54,7 @@ def test_joint_sets_are_larger(text):
 
 
 def test_two_blanks_use_their_own_calibration_and_four_have_none():
-    calibration = corpus_scores.obtain(Catalog("cpu").find("bilstm"), WORD, 2).each_blank(2)
+    calibration = corpus_scores.obtain(Catalog("cpu").find("bilstm"), WORD, 2).at("after an article or possessive")
     members = sets("The ___ ate the ___.", confidence=0.6)[0]["labels"]
     expected = calibration.p_values([-math.log(member["probability"]) for member in members])
     assert [member["p_value"] for member in members] == pytest.approx(expected.tolist())

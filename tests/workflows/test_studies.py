@@ -67,7 +67,9 @@ def test_recalibrating_shrinks_the_sets_on_screen_and_can_be_undone(cli, brown_s
     before = sizes_on_screen()
     assert cli.json("recalibrate", "--dry-run")["version"] is None
     printed = " ".join(cli("recalibrate").stdout.split())
-    assert all(part in printed for part in ("before", "after", "Provisional", "lower bound", "calibration 2"))
+    assert all(
+        part in printed for part in ("before", "after", "Provisional", "unless they rejected it", "calibration 2")
+    )
     assert (sizes_on_screen() < before).all()
     assert [row["active"] for row in cli.json("calibrations", "--use", 1)["calibrations"]] == [True, False]
     assert (sizes_on_screen() == before).all()
@@ -101,18 +103,20 @@ def test_the_other_tasks_go_round_the_loop(cli, models, home, task):
 
 
 def test_the_report_in_every_form(cli, models, home, write, tmp_path):
-    lines = "".join(f"I saw {n} ___ there.,men,<script>$x_&\n" for n in range(50))
+    lines = "".join(f"I saw {n} <script>$x_& ___ there.,men,{'<script>' if n % 9 else 'b'}\n" for n in range(70))
     cli("prepare", "--from", write("own.csv", "text,answer,genre\n" + lines), "--overlap", 2)
     with Study.open(home / "study.db") as study:
         for name in ("ada", "bo"):
-            judge(study, name, 50)
+            judge(study, name, 70)
     files = {kind: tmp_path / f"report.{kind}" for kind in ("html", "csv", "latex")}
-    printed = cli("compare-models", *(part for kind, file in files.items() for part in (f"--{kind}", file))).stdout
-    assert all(part in printed for part in ("BERT - BiLSTM", "Mean set size", "Krippendorff", "own sentences"))
+    printed = cli(
+        "compare-models", "--details", *(part for kind, file in files.items() for part in (f"--{kind}", file))
+    ).stdout
+    assert all(part in printed for part in ("BERT - BiLSTM", "Mean set size", "Krippendorff", "on own"))
     assert max(map(len, printed.splitlines())) <= 80
     result, page = cli.json("compare-models"), files["html"].read_text()
     assert {row["calibrated_on"] for row in result["rows"]} == {"study"}
-    assert page.count("<img") == 7 and "<script" not in page and not re.search('(src|href)="(?!data:)', page)
+    assert page.count("<img") == 4 * 3 + 3 and "<script" not in page and not re.search('(src|href)="(?!data:)', page)
     assert all(part in page for part in ("Methods", "seed 0", "Krippendorff", *result["models"].values()))
     assert r"\textless{}script\textgreater{}\$x\_\&" in files["latex"].read_text()
     rows = list(csv.DictReader(files["csv"].read_text().splitlines()))
@@ -133,7 +137,25 @@ def test_an_adapter_learns_from_training_items_only(cli, models, home):
     result = cli.json("compare-models", "--target", "acceptable", "--confidence", 90)
     assert {(row["n"], row["calibration_items"]) for row in result["rows"]} == {(30, 30)}
     assert any("Beside bilstm, the adapter helped" in note for note in result["notes"])
-    assert any("more so for adapter" in note for note in result["notes"])
+    assert any("adapter supplied none" in note for note in result["notes"])
+
+
+def test_an_adapter_refits_the_word_head_to_the_words_that_people_use(cli, models, home, write):
+    animals = ["cat", "dog", "horse", "goat", "mouse", "rabbit"]
+    frames = [
+        f"{who} {did} {n} times near the ___." for who in ("He", "She") for did in ("sat", "ran") for n in range(75)
+    ]
+    rows = (f"{text},{animals[(number + shift) % 6]}\n" for number, text in enumerate(frames) for shift in (0, 2))
+    cli("import", write("crowd.csv", "text,answer\n" + "".join(rows)), "--training-share", 0.4)
+    assert "refitted-bert" in cli("train", "adapter").stderr
+    result = cli.json("compare-models", "--target", "annotator", "--confidence", 80)
+    sizes = {row["model"]: row["mean_size"] for row in result["rows"]}
+    assert sizes["adapter"] < 30 and sizes["bert"] > 300
+    assert any("Beside bert, the adapter helped" in note for note in result["notes"])
+    assert all(row["top_k"]["k"] > 500 for row in result["rows"] if row["model"] == "bilstm"), "ranks in the tail"
+    cli("recalibrate", "--target", "annotator")
+    filled = cli.json("fill", frames[0], "--models", "adapter", "--target", "annotator")["blanks"][0]["sets"]["adapter"]
+    assert filled["labels"][0]["label"] in animals
 
 
 @pytest.mark.parametrize("options", [[], ["--score", "aps"], ["--group", "genre"], ["--group", "class"]])

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from cp_tui.evaluation.results.figures import SetFigures
+from cp_tui.evaluation.results.figures import GroupRow, SetFigures
 
 
 class HeldOut(SetFigures, kw_only=True):
@@ -36,6 +36,11 @@ class Recalibration(Struct):
     test_items: int
     rows: list[Change]
     notes: list[str]
+    source: str
+    promise: str  # the claim as a sentence, at the main level
+    main_confidence: float
+    groups: list[GroupRow]  # coverage by annotator, and by a span's length
+    small_groups: list[GroupRow]
 
 
 class Listed(Struct):
@@ -48,6 +53,7 @@ class Listed(Struct):
     active: bool
     items: int
     models: dict[str, str]  # fingerprints by name
+    calibrated_on: str | None  # the name of its source; None where several were pooled
 
 
 class Listing(Struct):

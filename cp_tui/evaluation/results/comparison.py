@@ -2,7 +2,7 @@
 
 from msgspec import UNSET, Struct, UnsetType
 
-from cp_tui.evaluation.results.figures import Agreement, Interval, SetFigures
+from cp_tui.evaluation.results.figures import Agreement, Bounds, GroupRow, Interval, SetFigures
 
 
 class Row(SetFigures, kw_only=True):
@@ -20,6 +20,9 @@ class Row(SetFigures, kw_only=True):
     calibrated_on: str
     calibration_items: int
     expected_coverage: Interval | None
+    accuracy_bounds: Bounds | None
+    source: str
+    provisional: bool
     accepted_share: float | None | UnsetType = UNSET
 
 
@@ -37,12 +40,16 @@ class Difference(Struct):
     accuracy: Gap | None
     coverage: Gap | None
     mean_size: Gap | None
+    accuracy_bounds: Interval | None  # where people judged only some of the best labels
 
 
 class CurvePoint(Struct):
     confidence: float
     coverage: float | None
     mean_size: float | None
+    coverage_interval: Interval | None
+    mean_size_interval: Interval | None
+    top_k: int | None
 
 
 class Curve(Struct):
@@ -54,6 +61,7 @@ class Curve(Struct):
 class GrowthPoint(Struct):
     items: int
     mean_size: float | None
+    mean_size_interval: Interval | None
 
 
 class Growth(Struct):
@@ -64,16 +72,19 @@ class Growth(Struct):
     points: list[GrowthPoint]
 
 
-class GroupRow(Struct):
-    model: str
+class ExampleSet(Struct):
+    size: int | None  # None for "everything", or where unknown
+    labels: list[str]  # the first few
+    covered: float
+
+
+class Example(Struct):
+    """One of the first test items, at the main level."""
+
     target: str
-    confidence: float
-    by: str
-    group: str
-    n: int
-    coverage: float | None
-    coverage_interval: Interval | None
-    mean_size: float | None
+    text: str
+    answers: list[str]
+    sets: dict[str, ExampleSet]  # by model
 
 
 class Conditions(Struct):
@@ -102,9 +113,12 @@ class Comparison(Struct, kw_only=True):
     differences: list[Difference]
     curves: list[Curve]
     groups: list[GroupRow]
+    small_groups: list[GroupRow]  # those of `groups` that are too small to read, taken together
+    examples: list[Example]
     notes: list[str]
     data: str  # "study", or a corpus's name
     claims: dict[str, str]  # by target
+    promises: dict[str, str]  # each claim as a sentence, at the main level
 
 
 class CorpusComparison(Comparison, kw_only=True):

@@ -3,6 +3,26 @@
 from msgspec import Struct
 
 Interval = tuple[float, float]
+BY_ANNOTATOR = "annotator"  # the trait of groups that hold one person's answers
+FEWEST_TO_READ = 20  # items in a group. With fewer, its interval is over 30 points wide.
+
+
+class Bounds(Struct):
+    """A share that is only partly known, since people judged only some labels."""
+
+    low: float
+    high: float
+    judged: float
+
+
+class TopK(Struct):
+    """A list of the best k labels, calibrated by the same rule as the set."""
+
+    k: int | None  # None for "everything"
+    coverage: float
+    coverage_interval: Interval | None
+    easy_coverage: float | None
+    hard_coverage: float | None
 
 
 class SetFigures(Struct, kw_only=True):
@@ -16,6 +36,23 @@ class SetFigures(Struct, kw_only=True):
     pis: float | None
     acds: float | None
     threshold: float | None
+    easy_coverage: float | None
+    hard_coverage: float | None
+    covered_by_original: float | None
+    accepted_bounds: Bounds | None
+    top_k: TopK | None
+
+
+class GroupRow(Struct):
+    model: str
+    target: str
+    confidence: float
+    by: str
+    group: str
+    n: int
+    coverage: float | None
+    coverage_interval: Interval | None
+    mean_size: float | None
 
 
 class Agreement(Struct):

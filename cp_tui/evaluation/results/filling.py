@@ -12,6 +12,7 @@ class Member(Struct):
 class PredictionSet(Struct):
     size: int | None  # None for "everything"
     labels: list[Member]
+    source: str  # of its calibration
     reason: str | UnsetType = UNSET  # why it lists nothing
 
 
@@ -20,6 +21,19 @@ class Blank(Struct):
     guaranteed: bool
     sets: dict[str, PredictionSet]  # by model
     word: str | UnsetType = UNSET  # where it is visible
+    place: str | UnsetType = UNSET  # where a corpus calibrates such blanks apart
+    reason: str | UnsetType = UNSET  # why it has no guarantee
+
+
+class Origin(Struct):
+    """One model's calibration."""
+
+    claim: str
+    source: str
+    description: str
+    version: int | None = None  # in the study
+    provisional: bool = False
+    not_empty: float | None = None  # for `clean`, the share of its own items' sets
 
 
 class Filled(Struct):
@@ -28,4 +42,7 @@ class Filled(Struct):
     confidence: float
     joint: bool
     blanks: list[Blank]
-    claim: str | UnsetType = UNSET
+    claim: str
+    source: str
+    provisional: bool
+    calibrations: dict[str, Origin]  # by model

@@ -33,6 +33,7 @@ class Precision(Struct):
     calibration_items: int
     calibration_items_needed: int
     more_items: int
+    source: str | None  # the one with the most answered calibration items, which alone are counted
 
 
 class TaskStatus(Struct):

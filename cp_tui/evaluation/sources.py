@@ -1,0 +1,105 @@
+"""Choosing the one source that a guarantee is calibrated and tested on."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from cp_tui.errors import CpTuiError
+from cp_tui.guarantees import Guarantee
+from cp_tui.study.items import Item
+from cp_tui.study.judgments import CROWD, Judgment
+from cp_tui.study.snapshot import Snapshot
+from cp_tui.study.sources import Basis, Source
+
+
+@dataclass
+class Evidence:
+    """What one source of a study says about one guarantee."""
+
+    guarantee: Guarantee
+    source: Source
+    snapshot: Snapshot  # of that source alone
+    note: str = ""  # on the sources that were left out
+
+    @cached_property
+    def used(self) -> list[tuple[Item, list[Judgment]]]:
+        """The items that make demands, in queue order, each with the judgments that count."""
+        judged = self.snapshot.judgments
+        pairs = ((item, [*filter(self.guarantee.counts, judged.get(item.uid, ()))]) for item in self.snapshot.items)
+        return [
+            (item, given)
+            for item, given in pairs
+            if item.role in ("calibration", "test") and self.guarantee.demands(item, given)
+        ]
+
+    def count(self, role: str) -> int:
+        return sum(item.role == role for item, _ in self.used)
+
+    def answered(self, role: str) -> int:
+        """Skips stay in the data, but they alone say nothing about people."""
+        if not self.guarantee.from_judgments:
+            return self.count(role)
+        return sum(item.role == role and any(judgment.answered for judgment in given) for item, given in self.used)
+
+    @cached_property
+    def basis(self) -> Basis:
+        originals = any(item.original for item, _ in self.used)
+        return Basis(self.source, originals, any(each.none_unrecorded for _, given in self.used for each in given))
+
+    @property
+    def provisional(self) -> bool:
+        return self.guarantee.is_provisional(self.snapshot)
+
+
+def _sources(snapshot: Snapshot) -> Iterator[Source]:
+    for item in snapshot.counted_items:
+        yield Source(item.source)
+        if any(judgment.annotator == CROWD for judgment in snapshot.judgments.get(item.uid, ())):
+            yield Source(item.source, crowd=True)
+
+
+def every(snapshot: Snapshot, guarantee: Guarantee) -> list[Evidence]:
+    """The source with the most answered calibration items comes first."""
+    sources = sorted(source for source in set(_sources(snapshot)) if guarantee.from_judgments or not source.crowd)
+    found = [Evidence(guarantee, source, snapshot.only(source)) for source in sources]
+    return sorted(found, key=lambda evidence: (-evidence.answered("calibration"), -len(evidence.used)))
+
+
+def named(sources: Collection[Source], written: str) -> Source:
+    """The one that a user means, by its whole name or a part that only it has."""
+    exact = [source for source in sources if written.lower() in (source.name, source.title.lower())]
+    matches = exact or [source for source in sources if source.matches(written)]
+    if len(matches) != 1:
+        names = ", ".join(sorted(source.name for source in sources))
+        raise CpTuiError(f"'{written}' does not name one source here.", f"Choose one of: {names}.")
+    return matches[0]
+
+
+def source_named(snapshot: Snapshot, written: str) -> Source:
+    """A text that only a crowd has answered is not taken for a source of people's judgments."""
+    sources = set(_sources(snapshot))
+    crowds_only = {
+        Source(source.text) for source in sources if source.crowd and not snapshot.only(Source(source.text)).history
+    }
+    return named(sources - crowds_only, written)
+
+
+def choose(snapshot: Snapshot, guarantee: Guarantee, wanted: Source | None = None) -> Evidence:
+    found = every(snapshot, guarantee)
+    if wanted:
+        source = wanted if guarantee.from_judgments else Source(wanted.text)
+        return next(evidence for evidence in found if evidence.source == source)
+    if not found:
+        raise CpTuiError("The study has only practice items.", "Add others with `cp-tui prepare`.")
+    found[0].note = _note(found[0], [other for other in found[1:] if other.used])
+    return found[0]
+
+
+def _note(chosen: Evidence, others: Sequence[Evidence]) -> str:
+    if not others:
+        return ""
+    left_out = ", ".join(f"{other.source.name} ({other.answered('calibration'):,})" for other in others)
+    return (
+        f"{chosen.guarantee.name} uses only the source {chosen.source.name}, which has the most calibration items "
+        f"({chosen.answered('calibration'):,}). It promises nothing for {left_out}; --source chooses another."
+    )

@@ -1,0 +1,37 @@
+"""What `fill` prints for a person."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
+
+from cp_tui.evaluation.results.filling import Filled, Origin
+from cp_tui.reports.console import print_line
+from cp_tui.tasks import Task
+from cp_tui.text.display import counted, model_title, printable
+
+
+def about_calibrations(origins: Mapping[str, Origin]) -> list[str]:
+    names = defaultdict(list)
+    for name, origin in origins.items():
+        names[origin.description, origin.claim].append(name)
+    lines = [f"{', '.join(alike)}: using {description}.\n{claim}" for (description, claim), alike in names.items()]
+    shares = [f"{name} {origin.not_empty:.0%}" for name, origin in origins.items() if origin.not_empty is not None]
+    return [*lines, f"Sets that are not empty, on its items: {', '.join(shares)}."] if shares else lines
+
+
+def print_filled(result: Filled, task: Task, top: int) -> None:
+    print_line(result.text, "bold")
+    for number, blank in enumerate(result.blanks, start=1):
+        caution = "" if blank.guaranteed else f" (no guarantee: {blank.reason})"
+        print_line(f"  {blank.word or f'Blank {number}'}{caution}")
+        for name, found in blank.sets.items():
+            labels = [member.label for member in found.labels]
+            size = "everything" if found.size is None else counted(found.size, task.labels.noun)
+            rest = f", and {len(labels) - top:,} more (--top 0 lists all)" if 0 < top < len(labels) else ""
+            members = found.reason or ", ".join(labels[: top or None]) + rest
+            text = Text.assemble((f"{model_title(name)}, {size}: ", "bold"), printable(members))
+            Console().print(Padding(text, (0, 0, 0, 4), expand=False))
+    print_line()

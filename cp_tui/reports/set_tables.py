@@ -1,0 +1,60 @@
+"""What a comparison and a recalibration both say about sets."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from cp_tui.evaluation.results.figures import FEWEST_TO_READ, GroupRow, SetFigures
+from cp_tui.guarantees import guarantee_named
+from cp_tui.reports import formats
+from cp_tui.reports.formats import Table
+from cp_tui.text.display import model_title
+
+KEY = (
+    "Covered is the share of held-out items that meet the claim, and brackets hold 95% intervals. Easy/hard is the "
+    "same for the fifths where the model is surest and least sure. A top-k list is calibrated by the sets' own rule."
+)
+ACCEPTED_KEY = (
+    "Accepted is the share of set members that people accept. People judged only some, so it is given as bounds, "
+    "with the share that they judged."
+)
+Figures = tuple[str, float, SetFigures]  # with their model and level
+
+
+def remarks(target: str, rows: Sequence[Figures]) -> list[str]:
+    """What must stand beside a target's coverage."""
+
+    def lines(title: str, figure: Callable[[SetFigures], float | None]) -> list[str]:
+        by_level = defaultdict(list)
+        for model, level, figures in rows:
+            if (value := figure(figures)) is not None:
+                by_level[level].append(f"{model_title(model)} {formats.share(value)}%")
+        return [f"{title}, at {formats.level(level)}: {', '.join(parts)}." for level, parts in by_level.items()]
+
+    if guarantee_named(target).excluding:
+        return lines("Sets that are not empty", lambda figures: None if figures.empty is None else 1 - figures.empty)
+    return lines("Covered only by an original that nobody judged", lambda figures: figures.covered_by_original)
+
+
+def groups(each: Sequence[GroupRow], small: Sequence[GroupRow], target: str, only: str = "") -> list[Table]:
+    """A table for each trait that has several groups to read, or for `only` that one."""
+    tables = []
+    shown = readable(each, small, target)
+    for trait in dict.fromkeys(row.by for row in shown if only in ("", row.by)):
+        rows = [row for row in shown if row.by == trait]
+        cells: dict[str, list[str]] = {}
+        for row in rows:
+            coverage = formats.share_with_interval(row.coverage, row.coverage_interval, row.n)
+            cells.setdefault(row.group, [row.group, f"{row.n:,}"]).append(coverage)
+        title = f"Covered % for {target} by {trait}, at {formats.level(rows[0].confidence)}"
+        header = [trait.capitalize(), "n", *dict.fromkeys(model_title(row.model) for row in rows)]
+        tables.append(Table(title, header, list(cells.values())))
+    return tables
+
+
+def readable(each: Sequence[GroupRow], small: Sequence[GroupRow], target: str) -> list[GroupRow]:
+    """The groups that are large enough, then the others together. A trait that leaves one row says nothing."""
+    large = [row for row in each if row.target == target and row.n >= FEWEST_TO_READ]
+    traits = {row.by for row in large}
+    rows = large + [row for row in small if row.target == target and row.by in traits]
+    several = {row.by for row in rows if any(other.by == row.by and other.group != row.group for other in rows)}
+    return [row for row in rows if row.by in several]

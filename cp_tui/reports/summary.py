@@ -1,0 +1,64 @@
+"""A report's answer, in a sentence for each target."""
+
+from cp_tui.evaluation.results.calibrations import Recalibration
+from cp_tui.evaluation.results.comparison import Comparison, Row
+from cp_tui.evaluation.results.figures import SetFigures
+from cp_tui.guarantees import guarantee_named
+from cp_tui.reports import comparison_tables, formats
+from cp_tui.tasks import task_named
+from cp_tui.text.display import model_title
+
+
+def _size(figures: SetFigures, task: str) -> str:
+    if figures.everything:
+        return "everything"
+    if figures.mean_size is None:
+        return "an unknown size"
+    return f"{formats.size(figures.mean_size)} {task_named(task).labels.noun}s"
+
+
+def _covered(figures: SetFigures) -> str:
+    return "trivially covered" if figures.everything == 1 else f"{formats.share(figures.coverage)}% covered"
+
+
+def of_comparison(result: Comparison) -> list[str]:
+    return [f"{target}: {_verdict(result, target)}" for target in result.claims]
+
+
+def _verdict(result: Comparison, target: str) -> str:
+    """Sets that keep labels out are the better for being large."""
+    rows = comparison_tables.at_main_level(result, target)
+    excluding = guarantee_named(target).excluding
+    sized = sorted((row for row in rows if row.mean_size is not None), key=lambda row: row.mean_size or 0)
+    if not sized or (excluding and not sized[-1].mean_size):
+        return "no model has a useful set at this level."
+    best, *others = reversed(sized) if excluding else sized
+    start = f"{model_title(best.model)} {'offers' if excluding else 'needs'}"
+    sentence = f"{start} {_size(best, result.task)} on average ({_covered(best)})"
+    if not others:
+        return f"{sentence}."
+    second = others[0]
+    against = f"{model_title(second.model)}'s {formats.size(second.mean_size)} ({_covered(second)})"
+    if _clearly_apart(result, best, second):
+        return f"{sentence}, clearly {'more' if excluding else 'fewer'} than {against}."
+    return f"{sentence}, which these items cannot tell from {against}."
+
+
+def _clearly_apart(result: Comparison, first: Row, second: Row) -> bool:
+    for row in result.differences:
+        same = (row.target, row.confidence) == (first.target, first.confidence)
+        if same and set(row.models) == {first.model, second.model} and row.mean_size and row.mean_size.interval:
+            low, high = row.mean_size.interval
+            return not low <= 0 <= high
+    return False
+
+
+def of_recalibration(result: Recalibration) -> list[str]:
+    lines = []
+    for row in result.rows:
+        if row.confidence == result.main_confidence and row.after.coverage is not None:
+            was = f", and was {_size(row.before, result.task)} ({_covered(row.before)})" if row.before else ""
+            lines.append(
+                f"{model_title(row.model)}'s mean set is {_size(row.after, result.task)} ({_covered(row.after)}){was}."
+            )
+    return lines

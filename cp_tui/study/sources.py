@@ -1,0 +1,37 @@
+"""Sources. Items are alike only within one kind of text and one kind of judgment, so each is calibrated apart."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, order=True)
+class Source:
+    text: str  # as an item names it
+    crowd: bool = False
+
+    @property
+    def name(self) -> str:
+        """For --source."""
+        text = self.text.lower().removesuffix(" sentences").replace(" ", "-")
+        return f"{text}-crowd" if self.crowd else text
+
+    @property
+    def title(self) -> str:
+        return f"{self.text} with a crowd's answers" if self.crowd else self.text
+
+    def matches(self, written: str) -> bool:
+        """Whether some part of its name or its text is what a user wrote."""
+        known = {*self.name.split("-"), *self.text.lower().split()}
+        return set(written.lower().replace("-", " ").split()) <= known
+
+
+@dataclass(frozen=True)
+class Basis:
+    """What a calibration rests on, as far as that changes its claim."""
+
+    source: Source | None  # None where the first release pooled several
+    originals: bool = False  # some of its items have a known answer
+    none_unrecorded: bool = False  # some of its picks came in a file that could not say "none fits"
+
+    @property
+    def crowd(self) -> bool:
+        return bool(self.source and self.source.crowd)

@@ -1,0 +1,154 @@
+"""The models that `fill` uses, each with the calibration for a question and the claim that it supports."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import NamedTuple
+
+from cp_tui.conformal.calibration import Calibration
+from cp_tui.corpora import corpus_for
+from cp_tui.errors import CpTuiError
+from cp_tui.evaluation import sources
+from cp_tui.evaluation.results.filling import Origin
+from cp_tui.guarantees import Guarantee
+from cp_tui.predictors import corpus_scores
+from cp_tui.predictors.catalog import Catalog
+from cp_tui.predictors.corpus_scores import CorpusScores
+from cp_tui.predictors.model import Model
+from cp_tui.study import calibrations, models
+from cp_tui.study.calibrations import Version
+from cp_tui.study.file import Study
+from cp_tui.study.sources import Basis, Source
+from cp_tui.tasks import Task
+from cp_tui.tasks.units import Question
+from cp_tui.training.adopting import obtain
+from cp_tui.workflows import stored_calibrations, study_models
+from cp_tui.workflows.stored_calibrations import Stored
+
+_TOO_MANY_BLANKS = "not calibrated for this many blanks in a sentence"
+
+
+class Applied(NamedTuple):
+    """The calibration for one answer."""
+
+    calibration: Calibration
+    source: str
+    doubt: str = ""  # why its guarantee does not reach that answer
+    place: str = ""
+
+
+@dataclass
+class CalibratedModel:
+    model: Model
+    task: Task
+    guarantee: Guarantee
+    version: Version | None = None
+    stored: Stored | None = None  # if that version is of the study's own items; otherwise the corpus calibrates
+    _corpus_scores: dict[int, CorpusScores] = field(default_factory=dict)
+    _by_place: dict[tuple[int, bool, tuple[str, ...]], Calibration] = field(default_factory=dict)
+
+    @property
+    def _corpus(self) -> Source:
+        return Source(corpus_for(self.task).title)
+
+    def apply(self, question: Question, joint: bool) -> list[Applied]:
+        """For each of a question's answers."""
+        units = min(question.hidden, max(self.task.unit.calibrated_counts))
+        places = self.task.unit.places(question.query)
+        if self.version and self.stored and (units == 1 or self.guarantee.from_judgments):
+            return [self._from_study(self.version, self.stored, question)] * len(places)
+        doubt = "" if question.hidden == units else _TOO_MANY_BLANKS
+        together = joint and units > 1 and len(places) > 1
+        return [
+            Applied(self._at(units, together, places if together else [place]), self._corpus.name, doubt, place)
+            for place in places
+        ]
+
+    def _from_study(self, version: Version, stored: Stored, question: Question) -> Applied:
+        calibration, source = stored.of_shape(self.task.unit.shape(question.query)), version.basis.source
+        if not source or not calibration:
+            pooled = "lengths" if source else "sources"
+            doubt = f"calibration {version.version} pools several {pooled}; run `cp-tui recalibrate`"
+            return Applied(stored.calibration, source.name if source else "several", doubt)
+        return Applied(calibration, source.name, _TOO_MANY_BLANKS if question.hidden > 1 else "")
+
+    def _at(self, units: int, together: bool, places: Sequence[str]) -> Calibration:
+        key = (units, together, tuple(sorted(places)))
+        if units not in self._corpus_scores:
+            self._corpus_scores[units] = corpus_scores.obtain(self.model, self.task, units)
+        if key not in self._by_place:
+            scores = self._corpus_scores[units]
+            self._by_place[key] = scores.joint(units, places) if together else scores.at(places[0])
+        return self._by_place[key]
+
+    def origin(self, level: Fraction) -> Origin:
+        if not self.version or not self.stored:
+            promise = self.guarantee.promise(level, Basis(self._corpus, originals=True))
+            claim = f"{promise}, on text like {self._corpus.title}, {self.task.unit.calibrated_among}."
+            which = f"the study's calibration {self.version.version}," if self.version else "the shipped calibration"
+            number = self.version.version if self.version else None
+            return Origin(claim, self._corpus.name, f"{which} on {self._corpus.title}", number)
+        version, source = self.version, self.version.basis.source
+        provisional = ", provisional" if version.provisional else ""
+        items = f"{self.stored.calibration.items:,} items of {source.title if source else 'several sources'}"
+        description = f"the study's calibration {version.version} ({items}{provisional})"
+        if not self.guarantee.from_judgments and max(self.task.unit.calibrated_counts) > 1:
+            description += f", and {self._corpus.title}'s where a sentence has several blanks"
+        return Origin(
+            claim=self._study_claim(version.basis, level),
+            source=source.name if source else "several",
+            description=description,
+            version=version.version,
+            provisional=version.provisional,
+            not_empty=self.stored.share_not_empty(level),
+        )
+
+    def _study_claim(self, basis: Basis, level: Fraction) -> str:
+        if not basis.source:
+            return "These sets have no guarantee, since their calibration pools several sources."
+        promise = self.guarantee.promise(level, basis)
+        if basis.source.text == self._corpus.text:
+            return f"{promise}, on text like {basis.source.text}, for a word picked at random, not one that you choose."
+        return f"{promise}, for items like the study's {basis.source.text}."
+
+
+def calibrated_models(
+    study: Study | None,
+    catalog: Catalog,
+    task: Task,
+    guarantee: Guarantee,
+    names: Sequence[str] | None,
+    source: str | None = None,
+) -> list[CalibratedModel]:
+    current = models.current(study, task) if study else {}
+    found = []
+    for name in names or study_models.names_on_screen(study, task):
+        kept = current.get(name)
+        model = (study_models.existing(catalog, kept).model if kept else obtain(catalog, name)).require(task)
+        versions = calibrations.for_target(study, task, guarantee.name, kept.uid) if study and kept else []
+        if guarantee.from_judgments and not versions:
+            raise CpTuiError(
+                f"The target {guarantee.name} comes from people's judgments, "
+                f"and there is no such calibration for {name}.",
+                f"Judge a study, then run `cp-tui recalibrate --task {task.name} --target {guarantee.name}`.",
+            )
+        version = _of_source(versions, task, guarantee, source) if source else next(iter(versions), None)
+        if study and kept and version and version.from_study:
+            stored = stored_calibrations.load(study, version, kept.uid)
+            found.append(CalibratedModel(model, task, guarantee, version, stored))
+        else:
+            found.append(CalibratedModel(model, task, guarantee, version))
+    return found
+
+
+def _of_source(versions: Sequence[Version], task: Task, guarantee: Guarantee, written: str) -> Version | None:
+    """The most recently active of that source, or None for the corpus's own."""
+    latest: dict[Source, Version | None] = {} if guarantee.from_judgments else {Source(corpus_for(task).title): None}
+    latest |= {version.basis.source: version for version in reversed(versions) if version.basis.source}
+    try:
+        return latest[sources.named(latest, written)]
+    except CpTuiError as error:
+        raise CpTuiError(
+            f"There is no calibration of {guarantee.name} on one source called '{written}'.",
+            f"Make one with `cp-tui recalibrate --target {guarantee.name} --source NAME`. {error.remedy}",
+        ) from error

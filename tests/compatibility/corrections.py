@@ -1,0 +1,57 @@
+"""Where today's results may differ from the release's: new rows, and figures that were wrong.
+
+Each keeps its type and shape here. tests/workflows/test_claims.py holds its right value.
+"""
+
+RELEASED_TARGETS = {"original", "acceptable", "annotator"}
+RELEASED_TRAITS = {"genre", "word class"}
+
+
+def applied(old, new):
+    """Both, with those parts checked and then made equal."""
+    if isinstance(old, list) and isinstance(new, list):
+        new = [entry for entry in new if not _is_new_row(entry)]
+        if len(old) == len(new) and old:
+            old, new = map(list, zip(*map(applied, old, new), strict=True))
+    elif isinstance(old, dict) and isinstance(new, dict):
+        old, new = dict(old), dict(new)
+        _correct(old, new)
+        for name in old.keys() & new.keys():
+            old[name], new[name] = applied(old[name], new[name])
+    return old, new
+
+
+def _is_new_row(entry):
+    if not isinstance(entry, dict) or "target" not in entry:
+        return False
+    return entry["target"] not in RELEASED_TARGETS or entry.get("by", "genre") not in RELEASED_TRAITS
+
+
+def _correct(old, new):
+    # Intervals of sizes held the threshold fixed.
+    if old.get("mean_size_interval"):
+        old["mean_size_interval"] = _an_interval(new["mean_size_interval"])
+    if isinstance(old.get("mean_size"), dict) and old["mean_size"]["interval"]:
+        old["mean_size"] = old["mean_size"] | {"interval": _an_interval(new["mean_size"]["interval"])}
+    # The claim left out the originals that nobody saw.
+    for name in ("claim", "acceptable"):
+        if old.get(name) == "an answer that the annotator accepts":
+            old[name] += ", or the original unless they rejected it"
+    # Brown's sets were calibrated for a random word, whatever the blank's place.
+    if "sets" in old and "place" in new:
+        pairs = {name: _with_the_same_best_labels(found, new["sets"][name]) for name, found in old["sets"].items()}
+        old["sets"], new["sets"] = ({name: pair[side] for name, pair in pairs.items()} for side in (0, 1))
+
+
+def _an_interval(new):
+    low, high = new
+    assert isinstance(low, float) and low <= high
+    return new
+
+
+def _with_the_same_best_labels(old, new):
+    assert (old["size"] is None) == (new["size"] is None) or "calibration items and has" in new["reason"]
+    assert new["size"] in (None, len(new["labels"])) and bool(new["labels"]) != ("reason" in new)
+    assert all(0 < member["p_value"] <= 1 for member in new["labels"])
+    shared = min(len(old["labels"]), len(new["labels"]))
+    return [{"best": [[m["label"], m["probability"]] for m in side["labels"][:shared]]} for side in (old, new)]
