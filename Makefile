@@ -1,10 +1,12 @@
 PYTHON ?= python3
 VENV ?= .venv
+# The address of another build of PyTorch, such as the CPU or the CUDA 12 one. See docs/models.md.
+TORCH_INDEX ?=
 INSTALL = $(VENV)/bin/pip install --quiet --disable-pip-version-check -c constraints.txt
 # One process for each core, so each gets one thread.
 PYTEST = OMP_NUM_THREADS=1 $(VENV)/bin/pytest -n auto --maxprocesses 4 --dist worksteal
 
-.PHONY: run test quick lint wheels
+.PHONY: run test quick lint gpu-check wheels
 
 run: $(VENV)/.run
 	@$(VENV)/bin/cp-tui annotate $(ARGS)
@@ -21,12 +23,17 @@ lint: $(VENV)/.test
 	$(VENV)/bin/mypy
 	$(VENV)/bin/lint-imports --no-cache
 
+gpu-check: $(VENV)/.test
+	HF_HUB_OFFLINE=1 $(VENV)/bin/python -m benchmarks.gpu_check
+
 wheels: $(VENV)/.run
-	$(VENV)/bin/pip wheel --quiet --disable-pip-version-check -c constraints.txt --wheel-dir wheels .
+	$(VENV)/bin/pip wheel --quiet --disable-pip-version-check -c constraints.txt --wheel-dir wheels \
+		$(if $(TORCH_INDEX),--extra-index-url $(TORCH_INDEX) "torch==$$($(VENV)/bin/python -c 'import torch; print(torch.__version__)')") .
 
 $(VENV)/bin/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "cp-tui needs Python 3.11 or newer. Try: make run PYTHON=python3.11")'
 	$(PYTHON) -m venv $(VENV)
+	$(if $(TORCH_INDEX),$(INSTALL) --index-url $(TORCH_INDEX) torch)
 
 $(VENV)/.run: pyproject.toml constraints.txt | $(VENV)/bin/pip
 	@echo "Installing into $(VENV). This takes a few minutes, once."

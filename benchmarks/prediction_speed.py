@@ -6,7 +6,7 @@ import tempfile
 import time
 
 import torch
-from transformers import BertConfig, BertForMaskedLM, pipeline
+from transformers import pipeline
 
 from cp_tui.corpora import BROWN, examples
 from cp_tui.predictors import pretrained
@@ -48,8 +48,8 @@ def operations(encoder, inputs):
 
 
 @torch.inference_mode()
-def compare(source, count, device, whole_words):
-    queries = [example.query for example in examples.first(count, WORD, BROWN.splits().development)]
+def compare(source, queries, device, model=None):
+    """Prints every rate. Returns the speed of whole words, or without a `model` of pieces, against the pipeline's."""
     texts = [query.text.replace(BLANK, "[MASK]") for query in queries]
     encoder = Encoder(source, device)
     peer = pipeline("fill-mask", model=encoder.network, tokenizer=encoder.tokenizer, device=device)
@@ -59,8 +59,7 @@ def compare(source, count, device, whole_words):
         return encoder.piece_logits(vectors[:, -1]).softmax(dim=1)
 
     contenders = {"wordpiece probabilities": piece_probabilities}
-    if whole_words:
-        model = Catalog.from_environment().find("bert")
+    if model:
         contenders["whole words"] = lambda: sum(1 for _ in distributions(model, WORD, queries))
         contenders["whole words and tags"] = lambda: sum(
             1 for t in (WORD, POS) for _ in distributions(model, t, queries)
@@ -84,21 +83,15 @@ def compare(source, count, device, whole_words):
         operations(encoder, encoder.pieces(queries)) / seconds["wordpiece probabilities"],
     )
     print(f"{reached / 1e9:.0f} GFLOP/s, {reached / peak:.0%} of this device's {peak / 1e9:.0f}")
+    return seconds[best] / seconds["whole words" if model else "wordpiece probabilities"]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--items", type=int, default=128)
-    parser.add_argument(
-        "--random-weights", metavar="TOKENIZER", help="time BERT base's shape, with this model's tokenizer"
-    )
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        if arguments.random_weights:
-            BertForMaskedLM(BertConfig()).save_pretrained(folder)
-            pretrained.load_tokenizer(arguments.random_weights).save_pretrained(folder)
-        source = folder if arguments.random_weights else pretrained.BERT
-        compare(source, arguments.items, Catalog.from_environment().device, whole_words=not arguments.random_weights)
+    chosen = examples.first(parser.parse_args().items, WORD, BROWN.splits().development)
+    catalog = Catalog.from_environment()
+    compare(pretrained.BERT, [example.query for example in chosen], catalog.device, catalog.find("bert"))
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cp_tui import levels
-from cp_tui.errors import CpTuiError
+from cp_tui.errors import CpTuiError, gpu_faults_explained
 
 if TYPE_CHECKING:
     import numpy as np
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from cp_tui.conformal.calibration import Calibration
 
 
+@gpu_faults_explained()
 def fill(
     texts: str | Sequence[str],
     *,
@@ -50,7 +51,8 @@ def fill(
         chosen = calibrated_models(
             opened, Catalog.from_environment(), chosen_task, guarantee_named(target), names, source
         )
-    return msgspec.to_builtins(list(filling.fill([texts] if isinstance(texts, str) else texts, chosen, level, joint)))
+    results = filling.fill([texts] if isinstance(texts, str) else texts, chosen, level, joint)
+    return [msgspec.to_builtins(result.whole()) for result in results]
 
 
 class CalibratedSets:

@@ -1,9 +1,6 @@
-"""Where cp-tui keeps things, and how a file is replaced safely."""
+"""Where cp-tui keeps things."""
 
 import os
-import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
@@ -42,31 +39,3 @@ def own_study() -> Path:
 def default_study() -> Path:
     link = host_study_link()
     return link.resolve() if os.path.lexists(link) else own_study()
-
-
-def _scratch_name(destination: Path) -> Path:
-    return destination.with_name(f".{destination.name}.{secrets.token_hex(4)}.part")
-
-
-def point(link: Path, destination: Path) -> None:
-    """Create or redirect a symbolic link in one step."""
-    scratch = _scratch_name(link)
-    scratch.symlink_to(destination)
-    scratch.replace(link)
-
-
-@contextmanager
-def replacing(destination: Path, mode: int = 0o666) -> Iterator[Path]:
-    """Yield a scratch file that becomes `destination` only if the block finishes."""
-    scratch = _scratch_name(destination)
-    try:
-        scratch.touch(mode)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(destination)) from error
-    try:
-        yield scratch
-        with scratch.open("rb") as written:
-            os.fsync(written.fileno())
-        scratch.replace(destination)
-    finally:
-        scratch.unlink(missing_ok=True)

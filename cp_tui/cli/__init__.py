@@ -1,21 +1,40 @@
 """The command line: a thin layer, which imports heavy modules only inside the commands that need them."""
 
 import io
+import signal
 import sqlite3
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
 
 from cp_tui.cli import annotating, data, host, modelling, options, results
-from cp_tui.errors import CpTuiError
+from cp_tui.errors import CpTuiError, gpu_faults_explained
 from cp_tui.text.display import printable
+
+
+@contextmanager
+def _tidy_when_terminated() -> Iterator[None]:
+    """These signals would otherwise end a command before it has removed its scratch files."""
+    numbers = (signal.SIGTERM, signal.SIGHUP) if threading.current_thread() is threading.main_thread() else ()
+    caught = [number for number in numbers if signal.getsignal(number) is signal.SIG_DFL]
+    for number in caught:
+        signal.signal(number, lambda received, _frame: sys.exit(128 + received))
+    try:
+        yield
+    finally:
+        for number in caught:
+            signal.signal(number, signal.SIG_DFL)
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with gpu_faults_explained(), _tidy_when_terminated():
+                return super().invoke(ctx)
         except BrokenPipeError:
             raise
         except (CpTuiError, OSError, sqlite3.Error) as error:

@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -38,7 +37,7 @@ def annotate(
     if own_default and not os.path.lexists(path):
         options.require_terminal("annotate")
         _prepare_in_another_process(path, task or WORD, corpus)
-    with Study.open(path) as study:
+    with Study.open(path, check_later=True) as study:
         options.require_terminal("annotate")
         task = options.task_in(study, task)
         if task not in items.tasks(study):
@@ -52,11 +51,12 @@ def annotate(
 
         sitting = Sitting(study, task, name, mode)
         try:
-            status = app.run(AnnotatePage(sitting), study.path)
+            status = app.run(AnnotatePage(sitting), study)
         finally:
-            with suppress(CpTuiError):  # The claim of a process that has ended is free in any case.
-                sitting.leave()
+            sitting.leave()
     say(f"{name} has judged {sitting.judged:,} {task.name} items, saved in {study.path}.")
+    if sitting.kept_in:
+        say(f"One answer could not be saved. It waits in {sitting.kept_in} until you next run `cp-tui annotate`.")
     sys.exit(status)
 
 
@@ -86,7 +86,7 @@ def review(task: Task | None, annotator: str | None, settled_too: bool, named: P
             say(f"There is nothing to review for {task.name}.")
             return
         options.require_terminal("review")
-        status = app.run(ReviewPage(study, task, options.who(annotator), waiting), study.path)
+        status = app.run(ReviewPage(study, task, options.who(annotator), waiting), study)
     sys.exit(status)
 
 

@@ -9,7 +9,7 @@ from cp_tui import limits, paths
 from cp_tui.cli import options
 from cp_tui.errors import CpTuiError
 from cp_tui.progress import say
-from cp_tui.study import backups, judgments, portable
+from cp_tui.study import backups, judgments
 from cp_tui.study.file import opened_or_created
 from cp_tui.study.judgments import MODES
 from cp_tui.tasks import Task
@@ -125,6 +125,7 @@ def import_(
 ) -> None:
     """Add answers collected elsewhere, or merge another copy's export."""
     from cp_tui.exchange import reading_exports
+    from cp_tui.study import merging
 
     path = named or paths.default_study()
     if reading_exports.is_export(file):
@@ -132,8 +133,10 @@ def import_(
             reading_exports.read_export(file) as copy,
             opened_or_created(path, copy.settings.seed, copy.settings.training_share) as study,
         ):
-            added = portable.merge(study, copy)
-        new_items, new_judgments = added["items"], added["judgments"]
+            merged = merging.merge(study, copy)
+        for note in merged.notes:
+            say(note)
+        new_items, new_judgments = merged.added["items"], merged.added["judgments"]
     else:
         from cp_tui.workflows.importing import import_answers
 
@@ -153,8 +156,7 @@ def export(file: Path, pseudonymise: bool, named: Path | None) -> None:
     from cp_tui.exchange import exporting
 
     with options.open_study(named) as study:
-        exporting.export(study, file, pseudonymise)
-    say(f"Wrote {file}.")
+        options.say_written(file, exporting.export(study, file, pseudonymise))
 
 
 @click.command()

@@ -16,7 +16,7 @@ from cp_tui.guarantees import ORIGINAL, Guarantee, guarantee_named
 from cp_tui.progress import say
 from cp_tui.study import calibrations
 from cp_tui.study.file import Study
-from cp_tui.tasks import WORD, Task
+from cp_tui.tasks import Task
 from cp_tui.text.display import printable
 
 _TERMINAL_LABELS = 40
@@ -74,7 +74,7 @@ def _require_blanks(text: str, task: Task) -> None:
     type=click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path),
     help="A sentence file.",
 )
-@options.task
+@options.task_with_help("Default: word, or for a target from judgments the study's task.")
 @options.models
 @options.target(ORIGINAL)
 @click.option("--source", metavar="NAME", help="Use this source's calibration. Default: the latest in use.")
@@ -104,23 +104,23 @@ def fill(
     from cp_tui.workflows import filling
     from cp_tui.workflows.calibrated_models import calibrated_models
 
-    task = task or WORD
     text = None if text == "-" else text
     if (text is not None and file) or (text is None and not file and sys.stdin.isatty()):
         raise CpTuiError('Give a text, --from FILE or standard input, as in: cp-tui fill "I forgot my ___."')
-    if text is not None:
-        _require_blanks(text, task)
     with _study_if_any(named) as study:
+        task = options.task_in(study if guarantee.from_judgments else None, task)
+        if text is not None:
+            _require_blanks(text, task)
         chosen = calibrated_models(study, options.catalog(), task, guarantee, models, source)
     level = confidence or task.confidence
-    for line in filled.about_calibrations({each.model.name: each.origin(level) for each in chosen}):
+    for line in filled.about_calibrations({each.model.name: each.origin(level, joint) for each in chosen}):
         say(line)
     texts = [text] if text is not None else filling.checked_texts(tables.read(file or Path("-")), task)
     if top is None:
         top = _TERMINAL_LABELS if sys.stdout.isatty() else 0
     for result in filling.fill(texts, chosen, level, joint):
         if as_json:
-            options.print_json(result)
+            filled.print_json(result)
         else:
             filled.print_filled(result, task, top)
 
@@ -142,8 +142,9 @@ def fill_server(task: Task, named: Path | None) -> None:
     for request in map(json.loads, sys.stdin):
         try:
             _require_blanks(request["text"], task)
-            (result,) = filling.fill([request["text"]], chosen, levels.parse(request["confidence"]))
-            options.print_json(result)
+            options.print_json(
+                next(filling.fill([request["text"]], chosen, levels.parse(request["confidence"]))).whole()
+            )
         except CpTuiError as error:
             options.print_json({"error": str(error)})
 

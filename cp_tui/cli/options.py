@@ -14,6 +14,7 @@ import click
 from cp_tui import levels, paths
 from cp_tui.errors import CpTuiError
 from cp_tui.guarantees import GUARANTEES, Guarantee
+from cp_tui.progress import say
 from cp_tui.study import items
 from cp_tui.study.file import Study
 from cp_tui.tasks import TASKS, WORD, Task
@@ -52,15 +53,16 @@ def _install_corpus(_context: click.Context, _option: click.Parameter, place: Pa
         brown.install(place)
 
 
+def task_with_help(text: str) -> Callable[[Any], Any]:
+    return click.option(
+        "--task", type=click.Choice(list(TASKS)), callback=lambda _context, _option, name: TASKS.get(name), help=text
+    )
+
+
 study = click.option(
     "--study", "named", metavar="FILE", callback=_named_study, help="The study file [or CP_TUI_STUDY]."
 )
-task = click.option(
-    "--task",
-    type=click.Choice(list(TASKS)),
-    callback=lambda _context, _option, name: TASKS.get(name),
-    help="Default: word, or the study's only task.",
-)
+task = task_with_help("Default: word, or the study's only task.")
 models = click.option("--models", metavar="A,B", callback=_model_names, help="Default: the study's, or bilstm,bert.")
 confidence = click.option("--confidence", type=_level, metavar="C", help="0.9, 90 or 90%. Default: the task's.")
 confidences = click.option(
@@ -127,6 +129,10 @@ def require_terminal(command: str) -> None:
         raise CpTuiError(
             f"`cp-tui {command}` needs a terminal. Run it without pipes or redirection; over SSH use ssh -t."
         )
+
+
+def say_written(file: Path, kept: Path | None) -> None:
+    say(f"Wrote {file}. The file of that name was not cp-tui's, and is kept as {kept}." if kept else f"Wrote {file}.")
 
 
 def print_json(result: object) -> None:

@@ -8,7 +8,6 @@ import click
 from cp_tui.cli import options
 from cp_tui.errors import CpTuiError
 from cp_tui.guarantees import ACCEPTABLE, Guarantee
-from cp_tui.progress import say
 from cp_tui.study import calibrations
 from cp_tui.tasks import WORD, Task
 
@@ -162,8 +161,7 @@ def compare_models(
         terminal.print_comparison(result, details, every_level=bool(wanted or count))
     for kind, path in files.items():
         if path:
-            documents.write(kind, result, path)
-            say(f"Wrote {path}.")
+            options.say_written(path, documents.write(kind, result, path))
 
 
 COMMANDS = [status, recalibrate, list_calibrations, compare_models]

@@ -81,7 +81,7 @@ class Calibration:
         if self.items < items_needed(level):
             return f"{percent(level)} needs {items_needed(level):,} calibration items and has {self.items:,}; {reach}"
         share = self.weights[np.isposinf(self.scores)].sum() / self.items
-        return f"{share:.1%} of calibration items have no answer that the model can produce; {reach}"
+        return f"{share:.1%} of calibration items have no answer, or none that the model can produce; {reach}"
 
 
 class ExcludingCalibration(Calibration):

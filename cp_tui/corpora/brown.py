@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from cp_tui import paths
+from cp_tui import outputs, paths
 from cp_tui.corpora import brown_sources
 from cp_tui.corpora.corpus import Corpus
 from cp_tui.errors import CpTuiError
@@ -65,7 +65,7 @@ def install(given: Path | None = None) -> Path:
     say("Reading the Brown corpus, once...")
     cache = paths.home() / CACHE
     cache.parent.mkdir(parents=True, exist_ok=True)
-    with paths.replacing(cache) as scratch:
+    with outputs.replacing(cache) as scratch:
         scratch.write_bytes(gzip.compress("\n".join(_parse(files)).encode(), compresslevel=3, mtime=0))
     return cache
 
@@ -74,9 +74,9 @@ def install(given: Path | None = None) -> Path:
 def _read(cache: Path) -> list[Sentence]:
     try:
         lines = gzip.decompress(cache.read_bytes()).decode().split("\n")
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        return [_sentence(number, *line.split("\t")) for number, line in enumerate(lines)]
+    except (gzip.BadGzipFile, EOFError, zlib.error, LookupError, TypeError, ValueError) as error:
         raise CpTuiError(f"The corpus cache {cache} is damaged.", "Delete it and run this again.") from error
-    return [_sentence(number, *line.split("\t")) for number, line in enumerate(lines)]
 
 
 def _sentence(number: int, document: str, spaced_tokens: str, spaced_tags: str) -> Sentence:

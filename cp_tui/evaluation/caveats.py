@@ -68,7 +68,7 @@ def _about_judgments(snapshot: Snapshot, facts: Conditions) -> list[str]:
     notes = []
     if facts.skipped_or_flagged:
         notes.append(
-            f"Skipped or flagged: {facts.skipped_or_flagged / facts.judgments:.1%} of judgments. "
+            f"Skipped or flagged: {facts.skipped_or_flagged:,} of {counted(facts.judgments, 'judgment')} used. "
             "They count, unless a claim sets them aside."
         )
     if facts.annotators > 1:

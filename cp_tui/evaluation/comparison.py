@@ -53,6 +53,12 @@ def main_level(task: Task, shown: Sequence[Fraction]) -> Fraction:
 def compare(task: Task, entries: Sequence[Entry], shown: Sequence[Fraction], data: str) -> Comparison:
     main = main_level(task, shown)
     by_group = [_by_group(entry, main) for entry in entries]
+    trivial = (
+        f"{entry.model}, {entry.guarantee.name}: {why}."
+        for entry in entries
+        for level in shown
+        if (why := entry.calibration.why_trivial(level))
+    )
     return Comparison(
         task=task.name,
         main_confidence=float(main),
@@ -72,12 +78,7 @@ def compare(task: Task, entries: Sequence[Entry], shown: Sequence[Fraction], dat
             for _, alike in groupby(entries, key=lambda entry: entry.guarantee)
             for example in _examples(list(alike), main)
         ],
-        notes=[
-            f"{entry.model}, {entry.guarantee.name}: {why}."
-            for entry in entries
-            for level in shown
-            if (why := entry.calibration.why_trivial(level))
-        ],
+        notes=list(dict.fromkeys(trivial)),
         data=data,
         claims={entry.guarantee.name: entry.guarantee.claim(entry.basis) for entry in entries},
         promises={entry.guarantee.name: f"{entry.guarantee.promise(main, entry.basis)}." for entry in entries},

@@ -42,7 +42,7 @@ def read_answers(path: Path, task: Task, settings: Settings, unaided: bool) -> t
         raise CpTuiError(f"{path} has no answers.")
     weighted = any(row["weight"] for row in rows)
     named = any(row["annotator"] for row in rows)
-    has_outcomes = any("outcome" in row.cells for row in rows)
+    has_outcomes = any(row["outcome"] for row in rows)
     unambiguous = [row["weight"] for row in rows if not _THOUSANDS_OR_DECIMAL.fullmatch(row["weight"])]
     marks = {mark for mark in ".," if any(mark in weight for weight in unambiguous)}
     by_text: dict[tuple[str, str], Item] = {}

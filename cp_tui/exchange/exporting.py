@@ -1,22 +1,23 @@
 """A study as JSONL (all of it) or as CSV (its judgments, for a spreadsheet)."""
 
 import csv
-import hmac
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TextIO
 
 import msgspec
 
-from cp_tui import paths
+from cp_tui import outputs
 from cp_tui.errors import CpTuiError
 from cp_tui.study import items, judgments, migrations, portable, reviews
 from cp_tui.study.connection import to_json
 from cp_tui.study.file import Study
+from cp_tui.study.names import NAME_COLUMNS, pseudonym
 
 MARKER = "cp_tui_export"
-_NAME_COLUMNS = ("annotator", "reviewer")
 Rename = Callable[[str], str]
 
 
@@ -47,7 +48,12 @@ class JudgmentRecord(msgspec.Struct):
     created_at: str
 
 
-def export(study: Study, destination: Path, pseudonymise: bool = False) -> None:
+_COLUMNS = ",".join(f'"{name}"' for name in JudgmentRecord.__struct_fields__)
+_EXPORT_START = re.compile(f'{{"{MARKER}":|\ufeff{_COLUMNS}\r\n'.encode())
+
+
+def export(study: Study, destination: Path, pseudonymise: bool = False) -> Path | None:
+    """Returns where a file of that name is kept, if it was no export."""
     # The byte-order mark is what makes Excel read a CSV as UTF-8.
     formats = {".jsonl": (_write_jsonl, "utf-8"), ".csv": (_write_csv, "utf-8-sig")}
     if destination.suffix.lower() not in formats:
@@ -56,20 +62,12 @@ def export(study: Study, destination: Path, pseudonymise: bool = False) -> None:
         raise CpTuiError(f"{destination} is the study itself.", "Choose another name.")
     write, encoding = formats[destination.suffix.lower()]
     with (
-        paths.replacing(destination, 0o600) as scratch,
+        outputs.replacing(destination, 0o600) as scratch,
         scratch.open("w", encoding=encoding, newline="") as file,
         study.reading(),
     ):
-        write(study, file, _pseudonyms(study.settings.secret) if pseudonymise else None)
-
-
-def _pseudonyms(secret: str) -> Rename:
-    def pseudonym(name: str) -> str:
-        if name == judgments.CROWD:
-            return name
-        return f"annotator-{hmac.new(secret.encode(), name.encode(), 'sha256').hexdigest()[:10]}"
-
-    return pseudonym
+        write(study, file, partial(pseudonym, study.settings.secret) if pseudonymise else None)
+        return outputs.keep_if_foreign(destination, _EXPORT_START)
 
 
 def _write_jsonl(study: Study, file: TextIO, rename: Rename | None) -> None:
@@ -80,7 +78,7 @@ def _write_jsonl(study: Study, file: TextIO, rename: Rename | None) -> None:
     count = 0
     for table, row in portable.rows(study):
         if rename:
-            row.update({column: rename(row[column]) for column in _NAME_COLUMNS if column in row})
+            row.update({column: rename(row[column]) for column in NAME_COLUMNS if column in row})
         file.write(to_json({"table": table, **row}) + "\n")
         count += 1
     file.write(to_json({"end": count}) + "\n")

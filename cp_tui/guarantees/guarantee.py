@@ -22,6 +22,7 @@ class Guarantee(ABC):
     from_judgments = True  # or else the known answers decide, and a corpus can calibrate it
     from_ticks = False  # reports then say how much of each set people accepted
     assumes_originals = False  # an original that nobody rejected meets its demands
+    is_a_mean = False  # a set can meet its claim in part
     excluding = False  # its demands are NothingElse, so its sets shrink as the level rises
 
     def claim(self, basis: Basis) -> str:

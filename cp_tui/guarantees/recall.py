@@ -22,9 +22,10 @@ class _Recall(Guarantee):
     serves = "a longer list with most of the good answers"
     how_to_get_more = MARKING_COUNTS
     from_ticks = True
+    is_a_mean = True
 
     def brief(self, basis: Basis) -> str:
-        return "that share of what a person ticks or types"
+        return "recall of the answers that a person accepts"
 
     def promise(self, level: Fraction, basis: Basis) -> str:
         held = self.claim(basis).replace("that share", percent(level), 1)

@@ -4,17 +4,16 @@ import hashlib
 import io
 import shutil
 import tarfile
-import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-from cp_tui import paths
+from cp_tui import outputs, paths
 from cp_tui.corpora import brown
 from cp_tui.errors import CpTuiError
+from cp_tui.lab.carrying import files_in, model_files, place_files
 from cp_tui.lab.sharing import site_folder
-from cp_tui.predictors import corpus_scores, pretrained
-from cp_tui.predictors.catalog import DEFAULT_MODELS, HALF, KEPT, Catalog, local_name
-from cp_tui.predictors.model import Model
+from cp_tui.predictors.catalog import DEFAULT_MODELS, HALF, Catalog, local_name
+from cp_tui.predictors.model_files import KEPT
 from cp_tui.progress import progress
 from cp_tui.training.adopting import obtain
 
@@ -27,30 +26,16 @@ def _sha256(file: Path) -> str:
         return hashlib.file_digest(content, "sha256").hexdigest()
 
 
-def _files_in(folder: Path, name: str) -> Iterator[tuple[str, Path]]:
-    yield from ((f"{name}/{file.relative_to(folder)}", file) for file in sorted(folder.rglob("*")) if file.is_file())
-
-
-def _model_files(model: Model) -> Iterator[tuple[str, Path]]:
-    yield from _files_in(model.folder, f"models/{KEPT}/{model.checksum}")
-    yield from _files_in(corpus_scores.computed_folder(model, paths.home()), f"calibrations/{model.fingerprint}")
-    if base := model.config.base:
-        needed = (file for file in sorted(pretrained.locate(base).iterdir()) if any(map(file.match, pretrained.FILES)))
-        yield from ((f"pretrained/{local_name(base)}/{file.name}", file) for file in needed)
-    for member in model.members:
-        yield from _model_files(member)
-
-
 def create(catalog: Catalog, destination: Path, names: Sequence[str] | None) -> str:
     """Write the bundle, and return its own SHA-256."""
     files = {str(brown.CACHE): brown.install()}
     # BERT always goes in: every recipe takes its word list.
     for wanted in dict.fromkeys([*DEFAULT_MODELS, *(names or ())]):
         model = obtain(catalog, wanted)
-        files.update(_model_files(model))
+        files.update(model_files(model))
         if not model.folder.is_relative_to(paths.shipped("models")):
-            files.update(_files_in(model.folder, f"models/{local_name(model.name.removesuffix(HALF))}"))
-    with paths.replacing(destination) as scratch, tarfile.open(scratch, "w", dereference=True) as archive:
+            files.update(files_in(model.folder, f"models/{local_name(model.name.removesuffix(HALF))}"))
+    with outputs.replacing(destination) as scratch, tarfile.open(scratch, "w", dereference=True) as archive:
         checksums = "".join(f"{_sha256(file)}  {name}\n" for name, file in files.items()).encode()
         entry = tarfile.TarInfo(_CHECKSUMS)
         entry.size = len(checksums)
@@ -68,10 +53,9 @@ def install(bundle: Path, place: Path) -> None:
         raise CpTuiError(f"There is no bundle at {bundle}. Make one with `cp-tui bundle` on a connected machine.")
     if place == paths.site():
         site_folder()
-    place.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=place) as scratch:
+    with outputs.scratch_folder(place) as scratch:
         try:
-            names = _unpack(bundle, Path(scratch))
+            names = _unpack(bundle, scratch)
         except (tarfile.TarError, EOFError, KeyError, ValueError) as error:
             raise CpTuiError(f"{bundle} is damaged or is no cp-tui bundle ({error}). Copy it again.") from error
         # A model folder is replaced whole, so that no file of an older one stays behind in it.
@@ -80,12 +64,7 @@ def install(bundle: Path, place: Path) -> None:
                 old.unlink()
             elif old.exists():
                 shutil.rmtree(old)
-        for name in names:
-            for folder in reversed(Path(name).parents[:-1]):
-                (place / folder).mkdir(exist_ok=True)
-                (place / folder).chmod(0o755)
-            (Path(scratch) / name).chmod(0o644)
-            (Path(scratch) / name).replace(place / name)
+        place_files(scratch, names, place)
 
 
 def _unpack(bundle: Path, scratch: Path) -> list[str]:

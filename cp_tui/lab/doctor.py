@@ -13,7 +13,7 @@ import msgspec
 
 from cp_tui import paths
 from cp_tui.corpora import brown, brown_sources
-from cp_tui.errors import CpTuiError
+from cp_tui.errors import CpTuiError, gpu_faults_explained
 from cp_tui.guarantees import guarantee_named
 from cp_tui.predictors import corpus_scores, pretrained
 from cp_tui.predictors.catalog import DEFAULT_MODELS, Catalog
@@ -57,8 +57,9 @@ def examine(catalog: Catalog, named: Path | None) -> list[Check]:
     checks = []
     for subject, findings in subjects.items():
         try:
-            for finding in findings:
-                checks.append(Check(subject, *finding))
+            with gpu_faults_explained():
+                for finding in findings:
+                    checks.append(Check(subject, *finding))
         except CpTuiError as error:
             checks.append(Check(subject, "fault", error.cause, error.remedy))
         except OSError as error:
@@ -93,7 +94,9 @@ def _models(catalog: Catalog) -> Iterator[_Finding]:
             yield _Finding("fault", f"{name} is missing.", f"Reinstall cp-tui, or run `cp-tui train {name}`.")
     for name, model in installed.items():
         missing = ", ".join(_missing_bases(model))
-        if missing and name in DEFAULT_MODELS:
+        if damage := model.damage():
+            yield _Finding("fault", damage.cause, damage.remedy)
+        elif missing and name in DEFAULT_MODELS:
             yield _Finding("fault", f"{name} needs {missing}.", f"Its first use downloads that. {_OFFLINE}")
         elif missing:
             yield _Finding("note", f"{name} needs {missing}.", "Its first use downloads that.")
@@ -105,13 +108,17 @@ def _models(catalog: Catalog) -> Iterator[_Finding]:
 
 
 def _gpu(catalog: Catalog) -> Iterator[_Finding]:
-    from cp_tui.predictors.devices import describe_gpu
+    from cp_tui.predictors.devices import describe_gpu, unusable_gpu
 
-    if gpu := describe_gpu(catalog.device):
+    if catalog.wanted_device == "auto" and (fault := unusable_gpu()):
+        yield _Finding("note", f"{fault.cause} Models run on the CPU.", fault.remedy)
+    elif gpu := describe_gpu(catalog.device):
         yield _Finding("ok", gpu)
     elif shutil.which("nvidia-smi") and catalog.wanted_device != "cpu":
         yield _Finding(
-            "note", "PyTorch cannot use this host's GPU.", "Install a CUDA build of torch that fits the driver."
+            "note",
+            "PyTorch cannot use this host's GPU.",
+            "Install a CUDA build of torch that fits the driver; see docs/models.md.",
         )
     else:
         yield _Finding("ok", "none in use; models run on the CPU")

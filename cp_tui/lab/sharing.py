@@ -2,11 +2,13 @@
 
 import grp
 import os
+import pwd
 import shutil
 from pathlib import Path
 
-from cp_tui import paths
+from cp_tui import outputs, paths
 from cp_tui.errors import CpTuiError
+from cp_tui.lab import carrying
 from cp_tui.study import backups
 from cp_tui.study.connection import SIDE_FILES
 from cp_tui.study.file import Study
@@ -40,8 +42,12 @@ def share(study: Path, group: str) -> Path:
         raise CpTuiError(f"There is no group '{group}'. Create it with `sudo groupadd {group}`.") from error
     if os.geteuid() and group_id not in (os.getegid(), *os.getgroups()):
         raise CpTuiError(f"You are not in the group {group}. Join it and log in again, or use sudo.")
-    Study.open(study).close()
     source = study.resolve()
+    with Study.open(study) as opened:
+        # Under sudo, the weights are not in this account's home but in the lead's.
+        accounts = {source.stat().st_uid, int(os.environ.get("SUDO_UID") or os.geteuid())}
+        homes = [Path(account.pw_dir) for account in pwd.getpwall() if account.pw_uid in accounts]
+        carrying.carry_weights(opened, homes, site_folder())
     studies = site_folder().resolve() / "studies"
     studies.mkdir(exist_ok=True)
     studies.chmod(0o755)
@@ -52,7 +58,7 @@ def share(study: Path, group: str) -> Path:
             os.chown(path, owner, group_id)
             path.chmod(0o2770 if path.is_dir() else 0o660)
     Study.open(destination).close()
-    paths.point(paths.host_study_link(), destination)
+    outputs.point(paths.host_study_link(), destination)
     return destination
 
 
@@ -64,7 +70,7 @@ def _move(source: Path, studies: Path) -> Path:
     destination = backups.back_up(source, destination=folder / source.name)
     if backups.folder(source).exists():
         shutil.move(backups.folder(source), backups.folder(destination))
-    paths.point(source, destination)
+    outputs.point(source, destination)
     for suffix in SIDE_FILES:
         Path(f"{source}{suffix}").unlink(missing_ok=True)
     return destination

@@ -10,6 +10,8 @@ import numpy as np
 from cp_tui.tasks import Task
 from cp_tui.text.query import Query
 
+QUERIES_AT_ONCE = 128
+
 
 class LabelSpace(Protocol):
     def __getitem__(self, position: int, /) -> str: ...
@@ -68,6 +70,11 @@ class Predictor(ABC):
     """A kind's class is made from a `Model` and the device to run on."""
 
     words: Labels
+
+    @property
+    def queries_at_once(self) -> int:
+        """How many it should be given in one call."""
+        return QUERIES_AT_ONCE
 
     @abstractmethod
     def predict(self, head: str, queries: Sequence[Query]) -> list[np.ndarray]:

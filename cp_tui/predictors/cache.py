@@ -1,9 +1,15 @@
-"""A disposable store for what is slow to compute, so that an interrupted run loses one batch at most."""
+"""A disposable store for what is slow to compute, so that an interrupted run loses one batch at most.
+
+Nothing depends on it: a damaged row is computed again, and a cache that cannot be used is done without.
+"""
 
 import io
+import os
 import sqlite3
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 
 import numpy as np
 
@@ -11,27 +17,82 @@ from cp_tui import paths
 from cp_tui.errors import CpTuiError
 
 Arrays = tuple[np.ndarray, ...]
+_DEFAULT_GIGABYTES = 10
+_EVICTED_SHARE = 0.2
 
 
 def cached(name: str, keys: Sequence[str], compute: Callable[[list[int]], Iterable[dict[int, Arrays]]]) -> list[Arrays]:
     """The arrays for each key. `compute` gets the positions of the missing keys and yields them in batches."""
-    file = paths.home() / "cache" / f"{name}.db"
-    file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-    try:
-        with closing(sqlite3.connect(file, timeout=120)) as db:
-            db.execute("PRAGMA synchronous = OFF")
-            db.execute("CREATE TABLE IF NOT EXISTS arrays (key TEXT PRIMARY KEY, content BLOB)")
-            rows = (db.execute("SELECT content FROM arrays WHERE key = ?", [key]).fetchone() for key in keys)
-            found = {position: _unpack(row[0]) for position, row in enumerate(rows) if row}
-            if missing := [position for position in range(len(keys)) if position not in found]:
-                for batch in compute(missing):
-                    found.update(batch)
-                    with db:
-                        packed = [(keys[position], _pack(arrays)) for position, arrays in batch.items()]
-                        db.executemany("INSERT OR REPLACE INTO arrays VALUES (?, ?)", packed)
-    except sqlite3.DatabaseError as error:
-        raise CpTuiError(f"Cannot use the cache {file}: {error}. It is safe to delete.") from error
+    file, limit = paths.home() / "cache" / f"{name}.db", _limit()
+    found: dict[int, Arrays] = {}
+    with _tolerant(file), closing(_connect(file)) as db:
+        for position, key in enumerate(keys):
+            row = db.execute("SELECT CAST(content AS BLOB), crc FROM checked WHERE key = ?", [key]).fetchone()
+            if row and row[0] and row[1] == _crc(key, row[0]):
+                found[position] = _unpack(row[0])
+        file.touch()  # Its time says when it was last of use.
+    if missing := [position for position in range(len(keys)) if position not in found]:
+        for batch in compute(missing):
+            found.update(batch)
+            with _tolerant(file), closing(_connect(file)) as db:
+                _store(db, {keys[position]: _pack(arrays) for position, arrays in batch.items()})
+                _evict(db, file, limit)
     return [found[position] for position in range(len(keys))]
+
+
+def _limit() -> float:
+    written = os.environ.get("CP_TUI_CACHE_GB") or _DEFAULT_GIGABYTES
+    try:
+        return float(written) * 10**9
+    except ValueError as error:
+        raise CpTuiError(f"CP_TUI_CACHE_GB is '{written}'.", "Set it to a number, such as 10.") from error
+
+
+@contextmanager
+def _tolerant(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+            file.unlink(missing_ok=True)
+    except OSError:
+        pass
+
+
+def _connect(file: Path) -> sqlite3.Connection:
+    file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    is_new, db = not file.exists(), sqlite3.connect(file, timeout=5)
+    db.execute("PRAGMA synchronous = OFF")
+    if is_new:
+        db.execute("PRAGMA auto_vacuum = FULL")
+    db.execute("CREATE TABLE IF NOT EXISTS checked (key TEXT PRIMARY KEY, content BLOB, crc INTEGER)")
+    return db
+
+
+def _crc(key: str, content: bytes) -> int:
+    return zlib.crc32(content, zlib.crc32(key.encode()))
+
+
+def _store(db: sqlite3.Connection, contents: dict[str, bytes]) -> None:
+    with db:
+        rows = ((key, content, _crc(key, content)) for key, content in contents.items())
+        db.executemany("INSERT OR REPLACE INTO checked VALUES (?, ?, ?)", rows)
+
+
+def _evict(db: sqlite3.Connection, own: Path, limit: float) -> None:
+    """The files that have gone unused longest go first, and then this one's oldest rows."""
+    found = {file: file.stat() for file in own.parent.glob("*.db")}
+    total = sum(status.st_size for status in found.values())
+    for file in sorted(found.keys() - {own}, key=lambda file: found[file].st_mtime):
+        if total > limit:
+            with suppress(FileNotFoundError):
+                file.unlink()
+            total -= found[file].st_size
+    if total > limit:
+        share = 1 - limit / total * (1 - _EVICTED_SHARE)
+        oldest = "SELECT rowid FROM checked ORDER BY rowid LIMIT (SELECT CAST(count(*) * ? AS INT) + 1 FROM checked)"
+        with db:
+            db.execute(f"DELETE FROM checked WHERE rowid IN ({oldest})", [share])
 
 
 def _pack(arrays: Arrays) -> bytes:

@@ -2,24 +2,22 @@
 
 import os
 import shutil
-import tempfile
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from cp_tui import paths
+from cp_tui import outputs, paths
 from cp_tui.errors import CpTuiError
 from cp_tui.predictors.model import Model
-from cp_tui.predictors.model_files import CALIBRATIONS, CONFIG, write_config
+from cp_tui.predictors.model_files import CALIBRATIONS, CONFIG, KEPT, write_config
 
 if TYPE_CHECKING:
     import torch
 
 DEFAULT_MODELS = ("bilstm", "bert")
 HALF = ":half"
-KEPT = "revisions"  # the folder that holds weights by their checksum
 Loaded = TypeVar("Loaded")
 
 
@@ -28,16 +26,12 @@ def local_name(name: str) -> str:
     return name.strip("/").replace("/", "--")
 
 
-def _stores() -> list[Path]:
-    stores = [*(folder / "models" for folder in paths.data_folders()), paths.shipped("models")]
-    return [store for store in stores if os.access(store, os.R_OK | os.X_OK)]
-
-
 class Catalog:
     """The models on this host, for one device. A command makes one, and so loads nothing twice."""
 
-    def __init__(self, device: str) -> None:
+    def __init__(self, device: str, other_homes: Sequence[Path] = ()) -> None:
         self.wanted_device = device
+        self.data_folders = [*paths.data_folders(), *other_homes]
         self._loaded: dict[Hashable, Any] = {}
 
     @classmethod
@@ -55,9 +49,13 @@ class Catalog:
             self._loaded[key] = load()
         return self._loaded[key]
 
+    def _stores(self) -> list[Path]:
+        stores = [*(folder / "models" for folder in self.data_folders), paths.shipped("models")]
+        return [store for store in stores if os.access(store, os.R_OK | os.X_OK)]
+
     def installed(self) -> dict[str, Model]:
         """Every named model. One trained by this user hides the host's, which hides the shipped one."""
-        folders = [config.parent for store in reversed(_stores()) for config in sorted(store.glob(f"*/{CONFIG}"))]
+        folders = [config.parent for store in reversed(self._stores()) for config in sorted(store.glob(f"*/{CONFIG}"))]
         return {folder.name: Model(folder.name, folder.resolve(), self) for folder in folders}
 
     def find(self, name: str) -> Model | None:
@@ -71,7 +69,8 @@ class Catalog:
 
     def find_exact(self, name: str, checksum: str) -> Model | None:
         """The weights that a study or an ensemble was made with, whatever `name` means today."""
-        models = (Model(name, folder.resolve(), self, name.endswith(HALF)) for folder in _places(name, checksum))
+        places = _places(self._stores(), name, checksum)
+        models = (Model(name, folder.resolve(), self, name.endswith(HALF)) for folder in places)
         return next((model for model in models if model.checksum == checksum), None)
 
     def keep(self, model: Model) -> Model:
@@ -79,12 +78,14 @@ class Catalog:
         for member in model.members:
             self.keep(member)
         kept = replace(model, folder=paths.home() / "models" / KEPT / model.checksum)
+        if kept.folder.exists() and kept.checksum != model.checksum:  # A damaged copy gives way to a sound one.
+            shutil.rmtree(kept.folder)
+            self._loaded.pop(("checksum", kept.folder))
         if kept.folder.exists():
             _add_tasks(kept, model)
         else:
-            kept.folder.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=kept.folder.parent) as scratch:
-                copy = shutil.copytree(model.folder, Path(scratch) / "copy", copy_function=shutil.copyfile)
+            with outputs.scratch_folder(kept.folder.parent) as scratch:
+                copy = shutil.copytree(model.folder, scratch / "copy", copy_function=shutil.copyfile)
                 if not kept.folder.exists():
                     copy.rename(kept.folder)
         return replace(kept)  # A new object reads its model.json afresh.
@@ -93,13 +94,12 @@ class Catalog:
         """Make `model` what its name means, in one atomic step."""
         kept = self.keep(model)
         link = paths.home() / "models" / local_name(model.name)
-        paths.point(link, kept.folder.relative_to(link.parent))
+        outputs.point(link, kept.folder.relative_to(link.parent))
         return kept
 
 
-def _places(name: str, checksum: str) -> Iterator[Path]:
+def _places(stores: Sequence[Path], name: str, checksum: str) -> Iterator[Path]:
     """A model under its own name comes first, since a kept copy may be from before it gained a task."""
-    stores = _stores()
     yield from (store / local_name(name.removesuffix(HALF)) for store in stores)
     yield from (store / KEPT / checksum for store in stores)
     yield from (config.parent for store in stores for config in store.glob(f"*/{CONFIG}"))
@@ -114,6 +114,6 @@ def _add_tasks(kept: Model, model: Model) -> None:
         return
     (kept.folder / CALIBRATIONS).mkdir(exist_ok=True)
     for file in (model.folder / CALIBRATIONS).glob("*.npz"):
-        with paths.replacing(kept.folder / CALIBRATIONS / file.name) as scratch:
+        with outputs.replacing(kept.folder / CALIBRATIONS / file.name) as scratch:
             shutil.copyfile(file, scratch)
     write_config(kept.folder, model.read_config(dict), {"tasks": tasks, "calibration": sentences})

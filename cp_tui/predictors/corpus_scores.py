@@ -4,11 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
 
-from cp_tui import paths
+from cp_tui import outputs, paths
 from cp_tui.conformal.calibration import Calibration
 from cp_tui.conformal.scores import adaptive
 from cp_tui.corpora import corpus_for, examples
@@ -17,7 +16,7 @@ from cp_tui.errors import CpTuiError
 from cp_tui.predictors.base import Distribution
 from cp_tui.predictors.inference import distributions
 from cp_tui.predictors.model import Model
-from cp_tui.predictors.model_files import CALIBRATIONS
+from cp_tui.predictors.model_files import CALIBRATIONS, SIGNS_OF_DAMAGE
 from cp_tui.seeding import uniform
 from cp_tui.tasks import Task
 from cp_tui.tasks.units import EVERY_TOKEN
@@ -93,16 +92,16 @@ def _read(file: Path, model: Model, task: Task, units: int) -> CorpusScores | No
     try:
         with np.load(file, allow_pickle=False) as saved:
             parts = dict(saved)
+        owner, scores, aps = parts["belongs_to"].tolist(), parts["scores"], parts["aps"]
     except (FileNotFoundError, PermissionError):
         return None
-    except (ValueError, EOFError, BadZipFile) as error:
+    except (OSError, *SIGNS_OF_DAMAGE) as error:
         raise CpTuiError(f"The calibration {file} is damaged.", "Delete it, and it will be computed again.") from error
-    if parts["belongs_to"].tolist() != [model.fingerprint, task.name]:
+    if owner != [model.fingerprint, task.name]:
         return None
     if "places" not in parts:
-        count = len(parts["scores"])
-        parts["sentences"], parts["places"] = _layout(task, calibration_examples(model, task, units), count)
-    return CorpusScores(parts["scores"], parts["aps"], parts["sentences"], parts["places"], parts.get("ranks"))
+        parts["sentences"], parts["places"] = _layout(task, calibration_examples(model, task, units), len(scores))
+    return CorpusScores(scores, aps, parts["sentences"], parts["places"], parts.get("ranks"))
 
 
 def _layout(task: Task, chosen: Iterable[Example], answers: int) -> tuple[np.ndarray, np.ndarray]:
@@ -135,5 +134,5 @@ def compute(model: Model, task: Task, units: int, folder: Path) -> CorpusScores:
 def save(scores: CorpusScores, model: Model, task: Task, file: Path) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
     parts = {name: values for name, values in vars(scores).items() if values is not None}
-    with paths.replacing(file) as scratch, scratch.open("wb") as content:
+    with outputs.replacing(file) as scratch, scratch.open("wb") as content:
         np.savez_compressed(content, belongs_to=[model.fingerprint, task.name], **parts)

@@ -5,9 +5,11 @@ from pathlib import Path
 import torch
 from safetensors.torch import load_file, save_file
 
-from cp_tui.errors import CpTuiError
+from cp_tui.errors import CpTuiError, gpu_faults_explained
+from cp_tui.progress import say
 
 _WEIGHTS = "weights.safetensors"
+_LEAST_FREE_BYTES = 2 * 2**30  # for a BERT-sized model and its tables of words
 
 
 def choose_device(wanted: str) -> torch.device:
@@ -17,9 +19,32 @@ def choose_device(wanted: str) -> torch.device:
         raise CpTuiError("PyTorch sees no CUDA device.", "Check `nvidia-smi`, or choose the device cpu.")
     if wanted == "cpu" or not torch.cuda.is_available():
         return torch.device("cpu")
-    # cuDNN would otherwise run LSTMs and convolutions in TF32, and the float32 calibrations would not apply.
-    torch.backends.cudnn.allow_tf32 = False
+    if fault := unusable_gpu(_LEAST_FREE_BYTES if wanted == "auto" else 0):
+        if wanted == "cuda":
+            raise fault
+        say(f"Using the CPU. {fault}")
+        return torch.device("cpu")
+    # In TF32 the float32 calibrations would not apply. cuDNN has it on by default, and some hosts turn it on for all.
+    torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = False
     return torch.device("cuda")
+
+
+def unusable_gpu(least_free: int = _LEAST_FREE_BYTES) -> CpTuiError | None:
+    """Why a GPU that PyTorch sees cannot be used. A build with no kernels for the card still sees it."""
+    if not torch.cuda.is_available():
+        return None
+    try:
+        with gpu_faults_explained():
+            ones = torch.ones(8, 8, device="cuda")
+            (ones @ ones).softmax(dim=1).sum().item()
+            free = torch.cuda.mem_get_info()[0]
+    except CpTuiError as error:
+        if "kernel image" in error.cause or "ARCH_MISMATCH" in error.cause:
+            return CpTuiError("This build of PyTorch is too new for the GPU.", "Install its CUDA 12 build.")
+        return error
+    if free < least_free:
+        return CpTuiError(f"The GPU has only {free / 2**30:.1f} GB free.", "See who else uses it with `nvidia-smi`.")
+    return None
 
 
 def describe_gpu(device: torch.device) -> str | None:

@@ -9,16 +9,20 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from cp_tui.errors import CpTuiError
+from cp_tui.errors import CpTuiError, gpu_faults_explained
 from cp_tui.predictors import forward, pretrained
+from cp_tui.predictors.base import QUERIES_AT_ONCE
 from cp_tui.predictors.cache import Arrays, cached
 from cp_tui.predictors.catalog import Catalog
 from cp_tui.predictors.pieces import PieceMaker, Pieces
 from cp_tui.seeding import digest
+from cp_tui.text.query import Query
 
 _CPU_BATCH_PIECES = 1_024
 _MOST_CUDA_BATCH_PIECES = 65_536
 _TOP_LAYERS = 4
+_PIECES_IN_A_SENTENCE = 32
+_ADVICE = "Choose a model like BERT, RoBERTa, ModernBERT, ALBERT or DeBERTa."
 
 
 class Encoder:
@@ -27,15 +31,36 @@ class Encoder:
         self.device = device
         self.network = pretrained.load_network(source, causal)
         self.tokenizer = pretrained.load_tokenizer(source)
-        self.digest = pretrained.weights_digest(self.network)
+        self.digests = pretrained.weights_digests(self.network)
+        self.digest = self.digests.whole
         self.cache_name = f"{self.digest}-{'float16' if half else 'float32'}"
         self.network.to(device, torch.float16 if half else torch.float32)
         config = self.network.config
+        if config.is_encoder_decoder:
+            raise CpTuiError(f"{source} has an encoder and a decoder, so it is no masked language model.", _ADVICE)
         self.width: int = config.hidden_size
         self.depth: int = config.num_hidden_layers
         self.top_layers = list(range(self.depth + 1))[-_TOP_LAYERS:]
         self.pieces = PieceMaker(self.tokenizer, min(config.max_position_embeddings - 2, 512), causal)
         self.batch_pieces = self._affordable_pieces()
+        if not forward.can_pack(self.network):
+            self._try_once(source)
+
+    @torch.inference_mode()
+    def _try_once(self, source: str) -> None:
+        """Architectures are many, and some cannot be run in two halves."""
+        try:
+            with gpu_faults_explained():
+                ((vectors, _),) = self._run_batch(self.pieces([Query.from_text("A ___ ran.")]), self.top_layers)
+                self.piece_logits(torch.from_numpy(vectors[:, -1]).to(self.device))
+        except (AttributeError, IndexError, RuntimeError, TypeError, ValueError) as error:
+            kind = self.network.config.model_type
+            raise CpTuiError(f"cp-tui cannot run {source}, whose architecture is {kind}.", _ADVICE) from error
+
+    @property
+    def queries_at_once(self) -> int:
+        """Enough sentences to fill a batch."""
+        return max(QUERIES_AT_ONCE, self.batch_pieces // _PIECES_IN_A_SENTENCE)
 
     def _affordable_pieces(self) -> int:
         if self.device.type != "cuda":
@@ -60,9 +85,9 @@ class Encoder:
             numbers = waiting[: max(1, self.batch_pieces // longest)]
             try:
                 results = self._run_batch([inputs[number] for number in numbers], layers)
-            except torch.OutOfMemoryError as error:
+            except torch.OutOfMemoryError:
                 if len(numbers) == 1:
-                    raise CpTuiError("The GPU has too little free memory. Set CP_TUI_DEVICE=cpu.") from error
+                    raise
                 self.batch_pieces = len(numbers) * longest // 2
                 continue
             waiting = waiting[len(numbers) :]
@@ -110,5 +135,5 @@ class _Passthrough(nn.Module):
         return BaseModelOutputWithPoolingAndCrossAttentions(last_hidden_state=inputs_embeds)
 
 
-def stacked(encoded: Sequence[Arrays], device: torch.device) -> Tensor:
+def stacked(encoded: Sequence[Arrays], device: torch.device | str = "cpu") -> Tensor:
     return torch.from_numpy(np.concatenate([arrays[0] for arrays in encoded])).to(device)

@@ -11,7 +11,7 @@ from cp_tui.tasks import Task
 from cp_tui.tasks.span import PHRASES
 from cp_tui.text.query import Query
 
-QUERIES_AT_ONCE = 128
+_CELLS_FOR_A_QUERY = 60_000  # asked tokens times labels: about one blank's words
 
 
 def distributions(model: Model, task: Task, queries: Sequence[Query], doing: str = "") -> Iterator[list[Distribution]]:
@@ -21,8 +21,7 @@ def distributions(model: Model, task: Task, queries: Sequence[Query], doing: str
     predictor = model.require(task).predictor
     labels = predictor.labels(task)
     with progress(f"{doing} ({model.name})", len(queries)) if doing else nullcontext(lambda _: None) as advance:
-        for start in range(0, len(queries), QUERIES_AT_ONCE):
-            chunk = queries[start : start + QUERIES_AT_ONCE]
+        for chunk in _chunks(queries, predictor.queries_at_once, len(labels)):
             for log_probabilities in predictor.predict(task.head, chunk):
                 scores = 0.0 - log_probabilities
                 if task.labels is PHRASES:
@@ -30,3 +29,17 @@ def distributions(model: Model, task: Task, queries: Sequence[Query], doing: str
                 else:
                     yield [Distribution(labels, row) for row in scores]
             advance(len(chunk))
+
+
+def _chunks(queries: Sequence[Query], most: int, labels: int) -> Iterator[list[Query]]:
+    """Fewer at once where each has many blanks."""
+    chunk: list[Query] = []
+    load = 0.0
+    for query in queries:
+        chunk.append(query)
+        load += max(1, len(query.asked) * labels / _CELLS_FOR_A_QUERY)
+        if load >= most:
+            yield chunk
+            chunk, load = [], 0
+    if chunk:
+        yield chunk

@@ -12,7 +12,7 @@ from cp_tui.corpora import corpus_named
 from cp_tui.errors import CpTuiError
 from cp_tui.predictors import model_files
 from cp_tui.predictors.kinds import KINDS
-from cp_tui.predictors.model_files import CONFIG, Config, Pin
+from cp_tui.predictors.model_files import CONFIG, KEPT, Config, Pin
 from cp_tui.seeding import digest
 from cp_tui.tasks import Task
 from cp_tui.tasks.label_sets import ClosedLabels
@@ -81,10 +81,19 @@ class Model:
         kind = KINDS.get(self.config.kind)
         if not kind or self.config.text_preparation > kind.text_preparation:
             raise CpTuiError(f"{self.name} was trained by a newer cp-tui.", "Upgrade cp-tui.")
+        if damage := self.damage():
+            raise damage
         try:
             return pkgutil.resolve_name(kind.predictor)(self, self.catalog.device)
-        except (SafetensorError, EOFError) as error:
+        except (SafetensorError, FileNotFoundError, *model_files.SIGNS_OF_DAMAGE) as error:
             raise self._damaged() from error
+
+    def damage(self) -> CpTuiError | None:
+        """Its files must still have the checksum that it was kept under, and that it was calibrated with."""
+        renamed = self.folder.parent.name == KEPT and self.folder.name != self.checksum
+        owners = model_files.calibrated_fingerprints(self.folder)
+        changed = owners and replace(self, half=False).fingerprint not in owners
+        return self._damaged() if renamed or changed else None
 
     def _damaged(self) -> CpTuiError:
         return CpTuiError(f"The model in {self.folder} is damaged.", "Delete that folder, then install or train it.")

@@ -2,15 +2,22 @@
 
 import hashlib
 import json
+import zlib
+from contextlib import suppress
+from gzip import BadGzipFile
 from pathlib import Path
+from zipfile import BadZipFile
 
 import msgspec
+import numpy as np
 
-from cp_tui import paths
+from cp_tui import outputs
 
 CONFIG = "model.json"
 CALIBRATIONS = "calibration"
+KEPT = "revisions"  # the folder that holds weights by their checksum
 FORMAT = 2
+SIGNS_OF_DAMAGE = (BadGzipFile, BadZipFile, EOFError, KeyError, NotImplementedError, ValueError, zlib.error)
 # These say what a model is used for. They change no prediction, so they are no part of its checksum.
 _NOT_HASHED = {"tasks", "calibration", "several_blanks", "released_as"}
 
@@ -41,7 +48,7 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
 def write_config(folder: Path, *parts: object) -> None:
     """Each part is a record or a mapping. A later part's fields replace an earlier one's."""
     fields = {name: value for part in parts if part for name, value in msgspec.to_builtins(part).items()}
-    with paths.replacing(folder / CONFIG) as scratch:
+    with outputs.replacing(folder / CONFIG) as scratch:
         scratch.write_text(json.dumps(fields, indent=2) + "\n", encoding="utf-8")
 
 
@@ -62,6 +69,14 @@ def checksum(folder: Path) -> str:
                 total.update(hashlib.file_digest(content, "sha256").digest())
     found = total.hexdigest()[:20]
     return config.get("released_as", {}).get(found, found)
+
+
+def calibrated_fingerprints(folder: Path) -> set[str]:
+    found = set()
+    for file in (folder / CALIBRATIONS).glob("*.npz"):
+        with suppress(OSError, *SIGNS_OF_DAMAGE), np.load(file, allow_pickle=False) as saved:  # Using it says so.
+            found.add(str(saved["belongs_to"][0]))
+    return found
 
 
 def _converted_config(folder: Path) -> dict:

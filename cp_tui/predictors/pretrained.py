@@ -2,8 +2,9 @@
 
 import hashlib
 import os
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from cp_tui import paths
 from cp_tui.errors import CpTuiError
@@ -12,24 +13,41 @@ from cp_tui.progress import say
 
 BERT = "google-bert/bert-base-uncased"
 FILES = ["*.json", "vocab.txt", "merges.txt", "*.model", "model*.safetensors"]
+_VOCABULARIES = ("tokenizer.json", "vocab.txt", "vocab.json", "*.model")
+# The whole digests of the bases under the shipped models.
+_STOCK = {
+    BERT: "ce7912d48d855b588b02",
+    "FacebookAI/roberta-base": "ce3e8dd1e2ac5e2c6477",
+    "answerdotai/ModernBERT-base": "7a7a7682ddf80a6b9ca3",
+    "openai-community/gpt2": "baec65f2824685713bd2",
+}
 
 
-def _complete(folder: Path) -> bool:
+def _has_weights(folder: Path) -> bool:
     return os.access(folder / "config.json", os.R_OK) and any(folder.glob("*.safetensors"))
 
 
-def find_local(name: str) -> Path | None:
+def _complete(folder: Path) -> bool:
+    return _has_weights(folder) and any(file.exists() for pattern in _VOCABULARIES for file in folder.glob(pattern))
+
+
+def find_local(name: str, data_folders: Sequence[Path] = (), hub_cache: Path | None = None) -> Path | None:
     """The folder that holds a model, without touching the network."""
     from huggingface_hub import try_to_load_from_cache
     from huggingface_hub.errors import HFValidationError
 
     if name == BERT and (chosen := os.environ.get("CP_TUI_BERT")):
         if not _complete(Path(chosen)):
-            raise CpTuiError(f"CP_TUI_BERT names {chosen}, which lacks config.json or model.safetensors.")
+            raise CpTuiError(
+                f"CP_TUI_BERT names {chosen}, which lacks config.json, model.safetensors or the tokenizer."
+            )
         return Path(chosen)
-    folders = [Path(name), *(folder / "pretrained" / local_name(name) for folder in paths.data_folders())]
+    folders = [
+        Path(name),
+        *(folder / "pretrained" / local_name(name) for folder in data_folders or paths.data_folders()),
+    ]
     try:
-        if isinstance(cached := try_to_load_from_cache(name, "config.json"), str):
+        if isinstance(cached := try_to_load_from_cache(name, "config.json", hub_cache), str):
             folders.append(Path(cached).parent)
     except HFValidationError:
         pass  # A path is no hub name, and has been tried as a folder.
@@ -41,6 +59,8 @@ def locate(name: str) -> Path:
 
     if folder := find_local(name):
         return folder
+    if _has_weights(Path(name)):
+        raise _no_tokenizer(name)
     remedy = (
         "Check the name, or give a folder with config.json, model.safetensors and the tokenizer. "
         "With no network, run `cp-tui bundle` on a connected machine and install that here."
@@ -51,7 +71,7 @@ def locate(name: str) -> Path:
     except Exception as error:  # The hub client raises its own, its HTTP library's and the system's errors.
         raise CpTuiError(f"The model {name} is not here and could not be downloaded.", remedy) from error
     if not _complete(folder):
-        raise CpTuiError(f"{name} has no safetensors weights.", remedy)
+        raise CpTuiError(f"{name} has no safetensors weights, or no tokenizer.", remedy)
     return folder
 
 
@@ -66,12 +86,17 @@ def _transformers() -> Any:
 def load_tokenizer(name: str) -> Any:
     tokenizer = _transformers().AutoTokenizer.from_pretrained(locate(name), local_files_only=True)
     if len(tokenizer) < 100:  # With no tokenizer files, transformers builds one from the special tokens alone.
-        raise CpTuiError(f"{name} lacks its tokenizer. Copy tokenizer.json or vocab.txt beside its weights.")
+        raise _no_tokenizer(name)
     return tokenizer
+
+
+def _no_tokenizer(name: str) -> CpTuiError:
+    return CpTuiError(f"{name} lacks its tokenizer.", "Copy tokenizer.json or vocab.txt beside its weights.")
 
 
 def load_network(name: str, causal: bool) -> Any:
     import torch
+    from safetensors import SafetensorError
 
     transformers = _transformers()
     loader = transformers.AutoModelForCausalLM if causal else transformers.AutoModelForMaskedLM
@@ -82,7 +107,10 @@ def load_network(name: str, causal: bool) -> Any:
             local_files_only=True,
             use_safetensors=True,
             output_loading_info=True,
+            use_kernels=False,  # or it would fetch some from the hub when training starts on a GPU
         )
+    except SafetensorError as error:
+        raise CpTuiError(f"The weights in {locate(name)} are damaged.", "Delete them, and get them again.") from error
     except (OSError, ValueError) as error:
         kind = "left-to-right" if causal else "masked"
         raise CpTuiError(f"{name} is not a {kind} language model: {str(error).splitlines()[0]}") from error
@@ -91,11 +119,24 @@ def load_network(name: str, causal: bool) -> Any:
     return network.eval()
 
 
-def weights_digest(network: Any) -> str:
-    """A hash of the weight matrices that does not depend on their names or on how the file was saved."""
-    matrices = (weights for weights in network.base_model.parameters() if weights.ndim == 2)
-    hashes = sorted(hashlib.sha256(weights.detach().cpu().contiguous().numpy()).digest() for weights in matrices)
-    return hashlib.sha256(b"".join(hashes)).hexdigest()[:20]
+class Digests(NamedTuple):
+    """Hashes of a network's weights that do not depend on their names, or on how the file was saved."""
+
+    whole: str
+    matrices: str  # of its body alone, which is all that the first release recorded
+
+    def match(self, base: str, recorded: str) -> bool:
+        return recorded == self.whole or (recorded == self.matrices and _STOCK.get(base, self.whole) == self.whole)
+
+
+def weights_digests(network: Any) -> Digests:
+    hashes = {
+        id(weights): hashlib.sha256(weights.detach().contiguous().numpy()).digest() for weights in network.parameters()
+    }
+    matrices = [hashes[id(weights)] for weights in network.base_model.parameters() if weights.ndim == 2]
+    return Digests(
+        *(hashlib.sha256(b"".join(sorted(part))).hexdigest()[:20] for part in (set(hashes.values()), matrices))
+    )
 
 
 def dictionary(name: str) -> list[str]:

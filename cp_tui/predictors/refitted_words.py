@@ -38,4 +38,4 @@ class RefittedWords(Predictor):
 
     @torch.inference_mode()
     def predict(self, head: str, queries: Sequence[Query]) -> list[np.ndarray]:
-        return by_query([self._head(evidence) for evidence in self._base.word_evidence(queries)], queries)
+        return by_query(map(self._head, self._base.word_evidence(queries)), queries)

@@ -67,5 +67,5 @@ class SpanPredictor(Predictor):
         inputs = [pieces.outside_span() for pieces in encoder.pieces(queries)]
         boundaries = stacked(encoder.encode(inputs, encoder.top_layers), encoder.device).unflatten(0, (-1, 2))
         numbers, places = word_places(queries, encoder.device)
-        parts = in_parts(self._head(boundaries[numbers], places), blanks_of(queries))
-        return by_query([self._base.words_from(encoder.piece_logits(part), blanks) for part, blanks in parts], queries)
+        parts = in_parts(self._head(boundaries[numbers], places), blanks_of(queries), encoder.device)
+        return by_query((self._base.words_from(encoder.piece_logits(part), blanks) for part, blanks in parts), queries)

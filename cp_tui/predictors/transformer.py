@@ -1,6 +1,6 @@
 """Predictions from a pretrained language model and the small heads fitted on it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
 import numpy as np
@@ -22,7 +22,7 @@ from cp_tui.seeding import digest
 from cp_tui.text.query import Query
 
 FINE_TUNED = "encoder"
-BLANKS_AT_ONCE = 32
+_BLANKS_AT_ONCE = {"cpu": 32, "cuda": 128}
 Blank = tuple[Query, int]
 
 
@@ -49,14 +49,17 @@ def blanks_of(queries: Sequence[Query], causal: bool = False) -> list[Blank]:
     return [(query.excerpt(0, t + 1) if causal else query, t) for query in queries for t in query.asked]
 
 
-def in_parts(vectors: Tensor, blanks: Sequence[Blank]) -> Iterator[tuple[Tensor, Sequence[Blank]]]:
-    """A few blanks at a time, so that tables over every word stay small."""
-    for start in range(0, len(blanks), BLANKS_AT_ONCE):
-        yield vectors[start : start + BLANKS_AT_ONCE], blanks[start : start + BLANKS_AT_ONCE]
+def in_parts(
+    vectors: Tensor, blanks: Sequence[Blank], device: torch.device
+) -> Iterator[tuple[Tensor, Sequence[Blank]]]:
+    """A few blanks at a time on the device, so that tables over every word stay small."""
+    size = _BLANKS_AT_ONCE[device.type]
+    for start in range(0, len(blanks), size):
+        yield vectors[start : start + size].to(device), blanks[start : start + size]
 
 
-def by_query(log_probabilities: Sequence[Tensor], queries: Sequence[Query]) -> list[np.ndarray]:
-    parts = torch.cat(list(log_probabilities)).cpu().split([len(query.asked) for query in queries])
+def by_query(log_probabilities: Iterable[Tensor], queries: Sequence[Query]) -> list[np.ndarray]:
+    parts = torch.cat([part.cpu() for part in log_probabilities]).split([len(query.asked) for query in queries])
     return [part.numpy() for part in parts]
 
 
@@ -75,7 +78,7 @@ class TransformerPredictor(Predictor):
         self._fingerprint = model.fingerprint
         source = str(model.folder / FINE_TUNED) if config.fine_tuned else config.base
         self.encoder = shared_encoder(model.catalog, source, config.causal, model.half)
-        if self.encoder.digest != config.base_digest:
+        if not self.encoder.digests.match(source, config.base_digest):
             raise CpTuiError(
                 f"The weights found for {config.base} are not the ones that {model.name} was calibrated on.",
                 "Use the original weights, or pass your folder to --models, which calibrates it afresh.",
@@ -89,21 +92,25 @@ class TransformerPredictor(Predictor):
         self._heads.to(device)
         self.word_head = self._heads.word
 
+    @property
+    def queries_at_once(self) -> int:
+        return self.encoder.queries_at_once
+
     @torch.inference_mode()
     def predict(self, head: str, queries: Sequence[Query]) -> list[np.ndarray]:
         if head == "pos-visible":
             return [tags[list(query.asked)] for query, (tags,) in zip(queries, self._tag_all(queries), strict=True)]
         if head == "word":
-            return by_query([self.word_head(evidence) for evidence in self.word_evidence(queries)], queries)
-        return by_query([self._tags_at(*part) for part in self._blank_vectors(queries)], queries)
+            return by_query(map(self.word_head, self.word_evidence(queries)), queries)
+        return by_query((self._tags_at(*part) for part in self._blank_vectors(queries)), queries)
 
     def _blank_vectors(self, queries: Sequence[Query]) -> Iterator[tuple[Tensor, Sequence[Blank]]]:
         encoder = self.encoder
-        vectors = stacked(encoder.encode(encoder.pieces(queries), encoder.top_layers), encoder.device)
-        return in_parts(vectors, blanks_of(queries, encoder.causal))
+        vectors = stacked(encoder.encode(encoder.pieces(queries), encoder.top_layers))
+        return in_parts(vectors, blanks_of(queries, encoder.causal), encoder.device)
 
     def word_evidence(self, queries: Sequence[Query]) -> Iterator[Evidence]:
-        """For BLANKS_AT_ONCE blanks at a time."""
+        """For a few blanks at a time."""
         for vectors, blanks in self._blank_vectors(queries):
             yield self.whole_words.evidence(self.encoder.piece_logits(vectors[:, -1]), blanks, self.word_head.usual)
 

@@ -2,11 +2,12 @@
 
 import csv
 import io
+import re
 from pathlib import Path
 
 import msgspec
 
-from cp_tui import paths
+from cp_tui import outputs
 from cp_tui.errors import CpTuiError
 from cp_tui.evaluation.results.comparison import Comparison, Row, StudyComparison
 from cp_tui.exchange.exporting import spreadsheet_cell
@@ -19,6 +20,9 @@ _CSV_START = (
     *("task", "model", "target", "confidence", "n", "accuracy", "ceiling", "credibility", "op", "of", "coverage"),
     *("mean_size", "median_size", "everything", "empty", "pis", "acds", "threshold", "calibrated_on"),
     "calibration_items",
+)
+_REPORT_START = re.compile(
+    rb"<!doctype html>.*<title>Conformal sets for |task,model,target,confidence,n,|% Needs \\usepackage{booktabs}", re.S
 )
 _LATEX_ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
@@ -37,10 +41,12 @@ def require_writable(file: Path) -> None:
                 raise CpTuiError(f"{file} is a database, and a report would replace it. Choose another name.")
 
 
-def write(kind: str, result: Comparison, file: Path) -> None:
+def write(kind: str, result: Comparison, file: Path) -> Path | None:
+    """Returns where a file of that name is kept, if it was no report."""
     content = {"html": _html, "csv": _csv, "latex": _latex}[kind](result)
-    with paths.replacing(file) as scratch:
+    with outputs.replacing(file) as scratch:
         scratch.write_text(content, encoding="utf-8", newline="")
+        return outputs.keep_if_foreign(file, _REPORT_START)
 
 
 def _html(result: Comparison) -> str:

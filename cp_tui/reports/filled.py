@@ -1,16 +1,20 @@
-"""What `fill` prints for a person."""
+"""What `fill` prints, a blank at a time, so that a long text takes no more memory than a short one."""
 
+import json
+import sys
 from collections import defaultdict
 from collections.abc import Mapping
 
+import msgspec
 from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
-from cp_tui.evaluation.results.filling import Filled, Origin
+from cp_tui.evaluation.results.filling import Origin
 from cp_tui.reports.console import print_line
 from cp_tui.tasks import Task
 from cp_tui.text.display import counted, model_title, printable
+from cp_tui.workflows.filling import Filling
 
 
 def about_calibrations(origins: Mapping[str, Origin]) -> list[str]:
@@ -22,8 +26,17 @@ def about_calibrations(origins: Mapping[str, Origin]) -> list[str]:
     return [*lines, f"Sets that are not empty, on its items: {', '.join(shares)}."] if shares else lines
 
 
-def print_filled(result: Filled, task: Task, top: int) -> None:
-    print_line(result.text, "bold")
+def print_json(result: Filling) -> None:
+    about = msgspec.to_builtins(result.about)
+    del about["blanks"]
+    sys.stdout.write(f'{json.dumps(about).removesuffix("}")}, "blanks": [')
+    for number, blank in enumerate(result.blanks):
+        sys.stdout.write((", " if number else "") + json.dumps(msgspec.to_builtins(blank), allow_nan=False))
+    print("]}", flush=True)
+
+
+def print_filled(result: Filling, task: Task, top: int) -> None:
+    print_line(result.about.text, "bold")
     for number, blank in enumerate(result.blanks, start=1):
         caution = "" if blank.guaranteed else f" (no guarantee: {blank.reason})"
         print_line(f"  {blank.word or f'Blank {number}'}{caution}")

@@ -38,11 +38,13 @@ def share(value: float | None, digits: int = 1) -> str:
     return "-" if value is None else f"{value * 100:.{digits}f}"
 
 
-def size(value: float | None) -> str:
+def size(value: float | None, like: float | None = None) -> str:
+    """With as many decimals as `like` would have."""
     if value is None:
         return "-"
-    digits = next(digits for digits, least in enumerate((100, 10, 1.5, 0)) if abs(value) >= least)
-    return f"{value:,.{digits}f}"
+    scale = abs(value if like is None else like)
+    digits = next(digits for digits, least in enumerate((100, 10, 1.5, 0)) if scale >= least)
+    return f"{value:,.{digits}f}" if scale or value else "0"
 
 
 def _with_interval(value: float | None, interval: Interval | None, show: Callable[[float | None], str]) -> str:
@@ -60,13 +62,15 @@ def share_with_interval(value: float | None, interval: Interval | None, items: i
 
 
 def coverage(figures: SetFigures, items: int = 0) -> str:
-    if figures.everything == 1:
+    if figures.everything == figures.coverage == 1:
         return "100 (trivially)"
     return share_with_interval(figures.coverage, figures.coverage_interval, items)
 
 
 def mean_size(figures: SetFigures) -> str:
-    return "everything" if figures.everything else _with_interval(figures.mean_size, figures.mean_size_interval, size)
+    if figures.everything:
+        return "everything"
+    return _with_interval(figures.mean_size, figures.mean_size_interval, lambda each: size(each, figures.mean_size))
 
 
 def median_size(figures: SetFigures) -> str:
@@ -90,7 +94,7 @@ def bounds(found: Bounds | None, briefly: bool = False) -> str:
         return "-"
     low, high, judged = (share(value, 0) for value in (found.low, found.high, found.judged))
     if briefly:
-        return f"{low}-{high} ({judged})"
+        return f"{low} ({judged})" if low == high else f"{low}-{high} ({judged})"
     return f"{low} (all judged)" if found.judged == 1 else f"{low} to {high} ({judged}% judged)"
 
 

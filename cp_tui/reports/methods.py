@@ -57,13 +57,13 @@ def _about_study(result: StudyComparison) -> list[str]:
     facts = result.conditions
     sources = " and ".join(f"{count:,} from {name}" for name, count in facts.sources.items())
     sentences = [
-        f"The study's items ({sources}) were ordered at random, and each was given to calibration or test "
+        f"The items used here ({sources}) were ordered at random, and each was given to calibration or test "
         f"beforehand by a hash of its sentence and the seed {result.seed}."
     ]
     if facts.judgments:
         modes = ", ".join(f"{count:,} by {mode}" for mode, count in facts.modes.items())
         sentences += [
-            f"There were {counted(facts.judgments, 'judgment')} ({modes}) from "
+            f"They had {counted(facts.judgments, 'judgment')} ({modes}) from "
             f"{counted(facts.annotators, 'annotator')}, counting an imported crowd as one.",
             f"Of these {facts.none_fits:,} said that no candidate fitted and {facts.skipped_or_flagged:,} were "
             "skipped or flagged; all were kept, except where a claim sets them aside.",

@@ -18,11 +18,17 @@ def _size(figures: SetFigures, task: str) -> str:
 
 
 def _covered(figures: SetFigures) -> str:
-    return "trivially covered" if figures.everything == 1 else f"{formats.share(figures.coverage)}% covered"
+    return (
+        "trivially covered"
+        if figures.everything == figures.coverage == 1
+        else f"{formats.share(figures.coverage)}% covered"
+    )
 
 
 def of_comparison(result: Comparison) -> list[str]:
-    return [f"{target}: {_verdict(result, target)}" for target in result.claims]
+    sources = {row.target: row.source for row in result.rows}
+    mixed = len(set(sources.values())) > 1
+    return [f"{target}{f', on {sources[target]}' if mixed else ''}: {_verdict(result, target)}" for target in sources]
 
 
 def _verdict(result: Comparison, target: str) -> str:
@@ -57,7 +63,10 @@ def of_recalibration(result: Recalibration) -> list[str]:
     lines = []
     for row in result.rows:
         if row.confidence == result.main_confidence and row.after.coverage is not None:
-            was = f", and was {_size(row.before, result.task)} ({_covered(row.before)})" if row.before else ""
+            was = ""
+            if row.before and result.before:
+                under = "" if result.before.target == result.target else f" under {result.before.target}"
+                was = f", and was {_size(row.before, result.task)}{under} ({_covered(row.before)})"
             lines.append(
                 f"{model_title(row.model)}'s mean set is {_size(row.after, result.task)} ({_covered(row.after)}){was}."
             )

@@ -1,6 +1,5 @@
 """The annotation page: what each key does."""
 
-import time
 from collections import deque
 from statistics import median
 
@@ -13,6 +12,7 @@ from cp_tui.screens.item_view import ItemView, heading
 from cp_tui.screens.keys import ARROWS, DIGITS, LEVEL_KEYS, PAGES, Key
 from cp_tui.screens.page import Page
 from cp_tui.screens.sets import Level, SetsPage
+from cp_tui.study.connection import Busy
 from cp_tui.study.judgments import Judgment
 from cp_tui.study.sitting import Draft, Sitting
 from cp_tui.text.display import model_title
@@ -92,9 +92,11 @@ class AnnotatePage(Page):
 
     def _show(self, draft: Draft | None) -> None:
         self._at_the_end = draft is None
+        if self._current:
+            self._current.stop_clock()
         if draft:
             self._view = ItemView(self._task, draft)
-            draft.opened_at = time.monotonic()
+            draft.start_clock()
 
     def shown(self) -> None:
         if self._at_the_end:
@@ -104,9 +106,9 @@ class AnnotatePage(Page):
         elif not self._introduced:
             self._introduced = True
             self.host.open_page(Introduction(self._sitting))
-            self._draft.opened_at = 0  # Its clock starts once the introduction has closed.
-        elif not self._draft.opened_at:
-            self._draft.opened_at = time.monotonic()
+            self._draft.stop_clock()
+        else:
+            self._draft.start_clock()
 
     def _resume(self, back: int) -> bool:
         """From the closing page: whether there is an item to show that far back."""
@@ -208,6 +210,9 @@ class AnnotatePage(Page):
             draft.helpers.add("attention")
         try:
             judgment, following = self._sitting.save(draft, outcome, self._level.value)
+        except Busy:
+            draft.stop_clock()  # The wait is no part of the answer's time.
+            raise
         except CpTuiError as error:
             raise CpTuiError(f"Not saved. {error.cause}", error.remedy) from error
         if not draft.earlier:

@@ -6,7 +6,6 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 
 from rich.text import Text
 from textual import events
@@ -20,8 +19,11 @@ from cp_tui.errors import CpTuiError
 from cp_tui.screens.held_keys import QUIET_SECONDS
 from cp_tui.screens.page import Page
 from cp_tui.screens.stack import PageStack
-from cp_tui.study import backups
+from cp_tui.study import backups, soundness
+from cp_tui.study.connection import Damaged
+from cp_tui.study.file import Study
 
+_FIRST_CHECK_SECONDS = 0.3
 _FIRST_BACKUP_SECONDS = 5
 _BACKUP_CHECK_SECONDS = 60
 
@@ -53,7 +55,7 @@ class Redraw(Message):
 
 
 class _AppStack(PageStack):
-    def __init__(self, study: Path, app: App[None]) -> None:
+    def __init__(self, study: Study, app: App[None]) -> None:
         super().__init__(study)
         self._app = app
 
@@ -73,7 +75,7 @@ class PageApp(App[None]):
     ENABLE_COMMAND_PALETTE = False
     CSS = "Screen { background: ansi_default; color: ansi_default; overflow: hidden hidden; }"
 
-    def __init__(self, first: Page, study: Path) -> None:
+    def __init__(self, first: Page, study: Study) -> None:
         super().__init__(ansi_color=True)
         self.stack = _AppStack(study, self)
         self.canvas = Canvas()
@@ -86,7 +88,7 @@ class PageApp(App[None]):
     def on_mount(self) -> None:
         self.stack.open_page(self._first)
         self.redraw()
-        self.set_interval(QUIET_SECONDS / 3, self._release_if_quiet)
+        self.set_interval(QUIET_SECONDS / 3, self._tick)
         threading.Thread(target=self._keep_backups, daemon=True).start()
 
     async def on_event(self, event: events.Event) -> None:
@@ -99,8 +101,8 @@ class PageApp(App[None]):
             return
         self.redraw()
 
-    def _release_if_quiet(self) -> None:
-        if self.stack.release_if_quiet(time.monotonic()):
+    def _tick(self) -> None:
+        if self.stack.tick(time.monotonic()):
             self.redraw()
 
     def on_resize(self, event: events.Resize) -> None:
@@ -114,15 +116,28 @@ class PageApp(App[None]):
             self.canvas.show(self.stack.draw(*self.size), self.size.width)
 
     def _keep_backups(self) -> None:
-        time.sleep(_FIRST_BACKUP_SECONDS)
+        """First of all it looks for damage, in a file too large to check before the first item."""
+        path, pause = self._study.path, _FIRST_BACKUP_SECONDS if self._study.checked else _FIRST_CHECK_SECONDS
         while self.is_running:
+            time.sleep(pause)
             try:
-                backups.back_up_if_due(self._study)
+                if self._study.checked:
+                    backups.back_up_if_due(path)
+                else:
+                    self._study.checked = True
+                    soundness.verify(path)
+                pause = _BACKUP_CHECK_SECONDS
+            except Damaged as error:
+                self._study.refusal = error
+                self._warn(str(error))
+                return
             except (CpTuiError, OSError) as error:
-                self.stack.front.tell(f"Answers are saved, but the automatic backup failed: {error}")
-                self.post_message(Redraw())
-                time.sleep(backups.AUTOMATIC_SECONDS)
-            time.sleep(_BACKUP_CHECK_SECONDS)
+                self._warn(f"The automatic backup failed: {error}")
+                pause = backups.AUTOMATIC_SECONDS
+
+    def _warn(self, message: str) -> None:
+        self.stack.front.tell(message)
+        self.post_message(Redraw())
 
 
 def _key_name(event: events.Key) -> str:
@@ -133,7 +148,7 @@ def _key_name(event: events.Key) -> str:
     return {"space": " ", "ctrl+j": "enter", "ctrl+h": "backspace"}.get(name, name)
 
 
-def run(first: Page, study: Path) -> int:
+def run(first: Page, study: Study) -> int:
     app = PageApp(first, study)
 
     def exit_when_the_terminal_is_gone() -> None:
@@ -145,10 +160,13 @@ def run(first: Page, study: Path) -> int:
 
     threading.Thread(target=exit_when_the_terminal_is_gone, daemon=True).start()
     signal.signal(signal.SIGTERM, lambda *_: app.call_later(app.stack.leave))
+    if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)  # There is no terminal left to tidy.
     try:
         app.run(mouse=False)
     finally:
         app.stack.close_all()
-    with suppress(CpTuiError, OSError):  # `doctor` reports on backups; leaving must not fail over one.
-        backups.back_up_if_due(study)
+    if not app.stack.is_waiting:
+        with suppress(CpTuiError, OSError):  # `doctor` reports on backups; leaving must not fail over one.
+            backups.back_up_if_due(study.path)
     return app.return_code or 0

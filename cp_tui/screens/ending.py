@@ -13,6 +13,7 @@ from cp_tui.screens.drawing import paragraphs
 from cp_tui.screens.helper_process import HelperProcess
 from cp_tui.screens.keys import Key
 from cp_tui.screens.page import Reader
+from cp_tui.study.judgments import Judgment
 from cp_tui.study.sitting import Sitting
 from cp_tui.tasks import WORD
 from cp_tui.text.display import counted, model_title
@@ -50,7 +51,9 @@ class Ending(Reader):
         if self._sitting.settings.hide_models:
             self._effect = "This study keeps the models out of sight, so your lab lead has the results."
         else:
-            wanted = ("--confidence", str(float(self._sitting.task.confidence)), "--since-brown")
+            wanted: tuple[str, ...] = ("--confidence", str(float(self._sitting.task.confidence)), "--since-brown")
+            if source := self._sitting.last_source():
+                wanted += ("--source", source.name)
             self._helper = helper = HelperProcess(self._sitting, "recalibrate", "--dry-run", "--json", *wanted)
             self.host.in_background(lambda: self._read_effect(helper))
 
@@ -66,9 +69,14 @@ class Ending(Reader):
 
     def body(self, width: int) -> list[Text]:
         sitting = self._sitting
+        typical = Judgment("", sitting.annotator, sitting.mode, "answered")
         steps = [
             "cp-tui recalibrate --target NAME   gives the screen the sets that you need:",
-            *(f"  {each.name:<11} {each.serves}" for each in GUARANTEES.values() if each.from_judgments),
+            *(
+                f"  {each.name:<11} {each.serves}{'' if each.counts(typical) else ' (another mode)'}"
+                for each in GUARANTEES.values()
+                if each.from_judgments
+            ),
             "cp-tui compare-models              puts the models side by side",
             "cp-tui prepare                     adds another round of items",
         ]

@@ -1,6 +1,7 @@
 """Running cp-tui's slow parts in another process, so that this one never loads a model."""
 
 import json
+import os
 import subprocess
 import sys
 from contextlib import suppress
@@ -21,7 +22,10 @@ class HelperProcess:
         study = ["--study", str(sitting.study.path), "--task", sitting.task.name]
         command = [sys.executable, "-P", "-m", "cp_tui", "--errors-as-json", *arguments, *study]
         pipe = subprocess.PIPE
-        self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, encoding="utf-8")
+        on_the_cpu = os.environ | {"CP_TUI_DEVICE": "cpu"}  # A room of annotators would fill any GPU.
+        self._process = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, encoding="utf-8", env=on_the_cpu
+        )
 
     def answer(self, shape: type[Result], request: object = None) -> Result:
         process = self._process

@@ -1,5 +1,7 @@
 """The review page: settling disagreements. The original judgments stay as they are."""
 
+from collections.abc import Callable
+
 from rich.text import Text
 
 from cp_tui.screens.drawing import dotted, fit, paragraphs, row_start, spread
@@ -25,13 +27,19 @@ class ReviewPage(Page):
         self._settled = reviews.settled(study)
         self._open(0)
 
-    def _open(self, number: int) -> None:
-        self._number = max(0, min(number, len(self._reviews)))
+    def _open(self, number: int, after: Callable[[], object] | None = None) -> None:
+        """Nothing changes on screen until all is written, so a key can be tried again."""
+        number = max(0, min(number, len(self._reviews)))
+        review = self._reviews[number] if number < len(self._reviews) else None
+        with self._study.writing():
+            if after:
+                after()
+            if review:
+                judgments.expose(self._study, review.item.uid, self._reviewer, "colleagues")
+        self._number = number
         self._editor: AnswerEditor | None = None
         self._cursor = 0
-        if self._number < len(self._reviews):
-            review = self._reviews[self._number]
-            judgments.expose(self._study, review.item.uid, self._reviewer, "colleagues")
+        if review:
             self._ticked = set(self._settled.get(review.item.uid, ()))
             self._labels = list(dict.fromkeys([*review.labels, *sorted(self._ticked)]))
             self._sentence = SentenceView(review.item.query)
@@ -76,9 +84,8 @@ class ReviewPage(Page):
 
     def _settle(self, accepted: list[str]) -> None:
         item = self._reviews[self._number].item
-        reviews.settle(self._study, item, self._reviewer, accepted)
+        self._open(self._number + 1, after=lambda: reviews.settle(self._study, item, self._reviewer, accepted))
         self._settled[item.uid] = accepted
-        self._open(self._number + 1)
         self.tell(f"Settled: {', '.join(accepted) or 'none stands'}.")
 
     def _start_typing(self, _name: str) -> None:

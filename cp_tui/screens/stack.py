@@ -4,25 +4,30 @@ import sqlite3
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from pathlib import Path
 
 from rich.text import Text
 
 from cp_tui.errors import CpTuiError
 from cp_tui.screens.held_keys import RepeatGuard
 from cp_tui.screens.page import Page
-from cp_tui.study.connection import explain
+from cp_tui.study.connection import Busy, explain
+from cp_tui.study.file import Study
 
 _SMALLEST_WIDTH, _SMALLEST_HEIGHT = 60, 20
+_FIRST_WAIT_SECONDS, _LATER_WAIT_SECONDS = 1.0, 0.05  # for the study's lock, during which no key is heard
+_LEAVING_KEYS = ("ctrl+c", "ctrl+q")
+_WAITING = "Waiting for another program that is writing to the study. Your answer is kept, even if you leave with q."
 
 
 class PageStack(ABC):
-    def __init__(self, study: Path) -> None:
+    def __init__(self, study: Study) -> None:
         self.pages: list[Page] = []
         self.leaving = False
         self._study = study
         self._guard = RepeatGuard()
         self._failed_at = 0.0
+        self._waiting: list[str] = []  # a key whose save found the study locked, and those typed ahead of the notice
+        study.db.patience = _FIRST_WAIT_SECONDS
 
     @abstractmethod
     def in_background(self, work: Callable[[], object]) -> None: ...
@@ -30,6 +35,10 @@ class PageStack(ABC):
     @property
     def front(self) -> Page:
         return self.pages[-1]
+
+    @property
+    def is_waiting(self) -> bool:
+        return bool(self._waiting)
 
     def open_page(self, page: Page) -> None:
         page.host = self
@@ -48,11 +57,17 @@ class PageStack(ABC):
         self.leaving = True
 
     def key_arrived(self, key: str, now: float) -> None:
+        if self._waiting:
+            if key in ("q", *_LEAVING_KEYS):
+                self.leave()
+            elif now < self._failed_at and key != self._waiting[-1]:
+                self._waiting.append(key)
+            return
         # Keys that were already waiting when a save failed were meant for the next item, not this one.
         if now < self._failed_at or self._guard.holds_back(key, now):
             return
         self._release()
-        if key in ("ctrl+c", "ctrl+q"):
+        if key in _LEAVING_KEYS:
             self.leave()
         elif self.front.advances(key):
             self._guard.watch(key, now)
@@ -60,16 +75,33 @@ class PageStack(ABC):
 
     def paste(self, text: str) -> None:
         """Pasted text is only ever text: outside a typing field its letters would be commands."""
-        if self.front.typing:
+        if self.front.typing and not self._waiting:
             for character in " ".join(text.split()):
                 self._press(character)
 
-    def release_if_quiet(self, now: float) -> bool:
-        """Settle the repeats that were held back, once no more are coming. True if there were any."""
+    def tick(self, now: float) -> bool:
+        """What happens between keys. True if the screen may have changed."""
+        if self._waiting:
+            self._try_again()
+            return True
+        self._study.settle()
         quiet = self._guard.quiet(now)
-        if quiet:
+        if quiet:  # No more repeats are coming, so those that were held back can be settled.
             self._release()
         return quiet
+
+    def _try_again(self) -> None:
+        keys, since, self._waiting = self._waiting, self._failed_at, []
+        self.front.tell("")
+        self._study.db.patience = _LATER_WAIT_SECONDS
+        for key in keys:
+            self._press(key)
+            if self.front.failed and not self._waiting:
+                break
+        if self._waiting:
+            self._failed_at = since
+        else:
+            self._study.db.patience = _FIRST_WAIT_SECONDS
 
     def _release(self) -> None:
         keys, was_held = self._guard.release()
@@ -80,10 +112,15 @@ class PageStack(ABC):
 
     def _press(self, key: str) -> None:
         try:
-            if not self.leaving:
+            if self._waiting:
+                self._waiting.append(key)
+            elif not self.leaving:
                 self.front.press(key)
+        except Busy:
+            self._waiting, self._failed_at = [key], time.monotonic()
+            self.front.tell(_WAITING, failed=True)
         except (CpTuiError, sqlite3.Error) as error:
-            problem = explain(error, self._study) if isinstance(error, sqlite3.Error) else error
+            problem = explain(error, self._study.path) if isinstance(error, sqlite3.Error) else error
             self.front.tell(str(problem), failed=True)
             self._failed_at = time.monotonic()
 

@@ -1,23 +1,24 @@
 """Consistent copies of a study, taken while people work, and putting one back."""
 
-import fcntl
 import os
 import shutil
-import sqlite3
 import stat
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from cp_tui import paths
+from cp_tui import outputs, paths
 from cp_tui.errors import CpTuiError
-from cp_tui.study.connection import SIDE_FILES, connect, explain
-from cp_tui.study.soundness import verify
+from cp_tui.study import presence
+from cp_tui.study.connection import SIDE_FILES, Connection, Damaged, connect, copy_into
+from cp_tui.study.reading import connect_to_read
+from cp_tui.study.soundness import check, explained, require_file, verify
 
 AUTOMATIC_SECONDS = 30 * 60
 _KEPT_RECENT = 5
 _KEPT_DAYS = 7
+_CLOCK_SLACK_SECONDS = 300  # between a host and its file server
 
 
 def folder(study: Path) -> Path:
@@ -25,71 +26,88 @@ def folder(study: Path) -> Path:
     return study.with_name(f"{study.name}.backups")
 
 
+def _now() -> str:
+    return f"{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}"
+
+
 def listed(study: Path, kind: str = "*") -> list[Path]:
-    """The oldest first."""
-    return sorted(folder(study).glob(f"[0-9]*Z-{kind}.db"))
+    """The oldest first. One from the future was made by a wrong clock, and counts as old."""
+    now = f"{_now()}~"
+    return sorted(folder(study).glob(f"[0-9]*Z-{kind}.db"), key=lambda backup: (backup.name < now, backup.name))
 
 
-def _new_name(study: Path, kind: str) -> Path:
+def _new_name(study: Path, kind: str, like: os.stat_result) -> Path:
     if not folder(study).exists():
         folder(study).mkdir(exist_ok=True, mode=0o700)
+        outputs.own_like(folder(study), like)
         # Whoever may write the study may back it up.
-        if study.stat().st_mode & stat.S_IWGRP:
+        if like.st_mode & stat.S_IWGRP:
             folder(study).chmod(0o2770)
-    return folder(study) / f"{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}-{kind}.db"
+    return folder(study) / f"{_now()}-{kind}.db"
 
 
-def _copy(source: Path, destination: Path, mode: int) -> None:
-    with paths.replacing(destination, 0o600) as scratch:
+def _write(original: Connection, destination: Path, like: os.stat_result) -> None:
+    """A checked copy, which those who could use `like` can use."""
+    with outputs.replacing(destination, 0o600) as scratch:
+        with explained(destination), closing(connect(scratch)) as copy:
+            copy_into(copy, original)
+            copy.execute("PRAGMA journal_mode = DELETE")
         try:
-            with closing(connect(source, "ro")) as original, closing(connect(scratch)) as copy:
-                original.backup(copy)
-                copy.execute("PRAGMA journal_mode = DELETE")
-        except sqlite3.Error as error:
-            raise explain(error, destination) from error
-        verify(scratch)
-        scratch.chmod(stat.S_IMODE(mode))
+            verify(scratch)
+        except Damaged as error:  # which must not be taken for damage to the study
+            raise CpTuiError(f"The copy for {destination} came out damaged.", "Check the disk.") from error
+        outputs.own_like(scratch, like)
+        scratch.chmod(stat.S_IMODE(like.st_mode) | stat.S_IWUSR)
 
 
 def back_up(study: Path, kind: str = "manual", destination: Path | None = None) -> Path:
-    verify(study)
-    if destination and destination.exists():
-        raise CpTuiError(f"{destination} already exists. Choose another name.")
-    destination = destination or _new_name(study, kind)
-    _copy(study, destination, study.stat().st_mode)
+    require_file(study)
+    with explained(study), closing(connect_to_read(study)[0]) as original:
+        check(original, study, "pages")
+        if destination and destination.is_file():
+            raise CpTuiError(f"{destination} already exists. Choose another name.")
+        if not destination and not os.access(folder(study) if folder(study).exists() else study.parent, os.W_OK):
+            raise CpTuiError(f"You may not write to {folder(study)}.", "Name a file elsewhere: `cp-tui backup FILE`.")
+        destination = destination or _new_name(study, kind, study.stat())
+        _write(original, destination, study.stat())
     return destination
 
 
 def back_up_before_upgrade(study: Path) -> Path:
-    """Called under the study's write lock. Someone who may not write among the backups leaves it beside the study."""
+    """Someone who may not write among the backups leaves it beside the study."""
     if folder(study).exists() and not os.access(folder(study), os.W_OK):
-        return back_up(study, destination=study.with_name(f"{study.stem}-{_new_name(study, 'before-upgrade').name}"))
-    _remove_unfinished(study, "before-upgrade")
+        return back_up(study, destination=study.with_name(f"{study.stem}-{_now()}-before-upgrade.db"))
     return back_up(study, "before-upgrade")
 
 
-def _remove_unfinished(study: Path, kind: str) -> None:
-    for unfinished in folder(study).glob(f".*-{kind}.db.*.part*"):
-        unfinished.unlink()
+def rescue(study: Path, still_open: Connection, like: os.stat_result) -> Path:
+    """Copy a study that no name leads to any more: among its backups, or failing that into the user's folder."""
+    with suppress(OSError):
+        _write(still_open, rescued := _new_name(study, "rescued", like), like)
+        return rescued
+    paths.home().mkdir(parents=True, exist_ok=True)
+    _write(still_open, rescued := paths.home() / f"{study.stem}-{_now()}-rescued.db", like)
+    return rescued
 
 
 def back_up_if_due(study: Path) -> Path | None:
     """Take an automatic backup if the last is old, keeping the newest few and one for each recent day."""
 
     def due() -> bool:
-        return all(time.time() - last.stat().st_mtime > AUTOMATIC_SECONDS for last in listed(study, "auto")[-1:])
+        ages = (time.time() - backup.stat().st_mtime for backup in listed(study, "auto"))
+        return not any(-_CLOCK_SLACK_SECONDS < age < AUTOMATIC_SECONDS for age in ages)
 
     # A backup must never be what fills the disk.
     if not due() or shutil.disk_usage(study.parent).free < 3 * study.stat().st_size + 2**26:
         return None
     from filelock import FileLock, Timeout
 
-    lock = _new_name(study, "auto").with_name(".lock")
+    lock = _new_name(study, "auto", study.stat()).with_name(".lock")
     try:
         with FileLock(lock, blocking=False, mode=stat.S_IMODE(study.stat().st_mode)):
+            outputs.own_like(lock, study.stat())
             if not due():
                 return None
-            _remove_unfinished(study, "auto")
             made = back_up(study, "auto")
             automatic = listed(study, "auto")
             daily = list({backup.name[:8]: backup for backup in automatic}.values())
@@ -100,14 +118,24 @@ def back_up_if_due(study: Path) -> Path | None:
         return None
 
 
+def _judgment_count(backup: Path) -> int:
+    with suppress(CpTuiError), explained(backup), closing(connect_to_read(backup)[0]) as db:
+        return db.execute("SELECT count(*) FROM judgments").fetchone()[0]
+    return -1
+
+
 def newest_sound(study: Path) -> Path:
-    for backup in reversed(listed(study)):
-        try:
-            if not backup.name.endswith("-replaced.db"):
-                verify(backup, thorough=True)
-                return backup
-        except CpTuiError:
-            continue
+    """Judgments are only added, so between two restores their number tells age better than any clock."""
+    periods: list[list[Path]] = [[]]
+    for backup in listed(study):
+        if backup.name.endswith("-replaced.db"):
+            periods.append([])
+        else:
+            periods[-1].append(backup)
+    for backup in reversed([backup for period in periods for backup in sorted(period, key=_judgment_count)]):
+        with suppress(CpTuiError):
+            verify(backup, thorough=True)
+            return backup
     raise CpTuiError(f"There is no sound backup in {folder(study)}. Name a backup file.")
 
 
@@ -120,10 +148,10 @@ def restore(study: Path, backup: Path) -> Path | None:
     if study.is_dir():
         raise CpTuiError(f"{study} is a folder. Name the study file with --study.")
     require_idle(study)
-    kept = _new_name(study, "replaced") if study.exists() else None
-    mode = (study if kept else backup).stat().st_mode
-    with paths.replacing(study) as fresh:
-        _copy(backup, fresh, mode)
+    kept = _new_name(study, "replaced", study.stat()) if study.exists() else None
+    with outputs.replacing(study) as fresh:
+        with explained(backup), closing(connect_to_read(backup)[0]) as original:
+            _write(original, fresh, (study if kept else backup).stat())
         if kept:
             os.link(study, kept)
         for suffix in SIDE_FILES:
@@ -134,11 +162,5 @@ def restore(study: Path, backup: Path) -> Path | None:
 
 def require_idle(study: Path) -> None:
     """Refuse to move a study that somebody has open, since their later saves would go to the old file."""
-    if not Path(f"{study}-shm").exists():
-        return
-    with Path(f"{study}-shm").open("r+b") as shared:
-        try:
-            # Every connection in WAL mode holds a shared lock on this byte for as long as it is open.
-            fcntl.lockf(shared, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, 128)
-        except OSError as error:
-            raise CpTuiError(f"Somebody has {study} open. Ask everyone to quit, then run this again.") from error
+    if presence.is_open(study):
+        raise CpTuiError(f"Somebody has {study} open. Ask everyone to quit, then run this again.")

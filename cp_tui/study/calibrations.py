@@ -160,7 +160,8 @@ def activate(study: Study, version: Version) -> None:
                     f"Calibration {version.version} was not made for the weights that {model.name} has now.",
                     "Run `cp-tui recalibrate` instead.",
                 )
-        study.insert("activations", [{"uid": new_uid(), "calibration": version.uid, "created_at": now()}])
+        row = {"uid": new_uid(), "calibration": version.uid, "created_at": study.stamp("activations", "created_at")}
+        study.insert("activations", [row])
 
 
 def for_target(study: Study, task: Task, target: str, model: str) -> list[Version]:

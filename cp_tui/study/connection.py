@@ -6,48 +6,98 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from cp_tui.errors import CpTuiError
+from cp_tui.progress import say
 
 _PATIENCE_SECONDS = 300
+_SILENT_SECONDS = 3
+_PAUSE_SECONDS = 0.002
 SIDE_FILES = ("-wal", "-shm", "-journal")
 
 
-def connect(path: Path, mode: str = "rw") -> sqlite3.Connection:
+class Busy(CpTuiError):
+    """Somebody else has the study's lock. The same thing may be tried again."""
+
+
+class NoRoom(CpTuiError):
+    pass
+
+
+class Damaged(CpTuiError):
+    pass
+
+
+class Wait:
+    """One wait for a lock. It sleeps in Python, where Ctrl-C is heard."""
+
+    def __init__(self, patience: float) -> None:
+        self._started, self._patience, self._said = time.monotonic(), patience, False
+
+    def pause(self) -> None:
+        waited = time.monotonic() - self._started
+        if waited > self._patience:
+            raise Busy("Another program is holding the study.", "If it is suspended, resume or end it; then try again.")
+        if waited > _SILENT_SECONDS and not self._said:
+            say("Waiting for another program that is writing to the study. Ctrl-C gives up.")
+            self._said = True
+        time.sleep(_PAUSE_SECONDS if waited < 1 else 10 * _PAUSE_SECONDS)
+
+
+class Connection(sqlite3.Connection):
+    patience: float | None = None  # in seconds, if not the usual
+
+    def wait(self) -> Wait:
+        return Wait(_PATIENCE_SECONDS if self.patience is None else self.patience)
+
+    def execute(self, sql: str, parameters: Any = (), /, wait: Wait | None = None) -> sqlite3.Cursor:
+        while True:
+            try:
+                return super().execute(sql, parameters)
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorname not in ("SQLITE_BUSY", "SQLITE_BUSY_RECOVERY"):
+                    raise
+                wait = wait or self.wait()
+                wait.pause()
+
+
+def connect(path: Path, mode: str = "rw") -> Connection:
     uri = f"{path.absolute().as_uri()}?mode={mode}"
-    return sqlite3.connect(uri, uri=True, timeout=_PATIENCE_SECONDS, isolation_level=None)
+    return sqlite3.connect(uri, uri=True, timeout=0, isolation_level=None, factory=Connection)
 
 
-def connect_to_scratch() -> sqlite3.Connection:
+def connect_to_scratch() -> Connection:
     """An empty database on disk that has no name, and so leaves nothing behind even after a kill."""
-    return sqlite3.connect("", isolation_level=None)
+    return sqlite3.connect("", isolation_level=None, factory=Connection)
+
+
+def connect_to_memory() -> Connection:
+    return sqlite3.connect(":memory:", isolation_level=None, factory=Connection)
+
+
+def copy_into(copy: Connection, original: Connection) -> None:
+    wait = original.wait()
+
+    def progress(status: int, _remaining: int, _total: int) -> None:
+        if status == sqlite3.SQLITE_BUSY:
+            wait.pause()
+
+    original.backup(copy, progress=progress, sleep=0)
 
 
 @contextmanager
-def transaction(db: sqlite3.Connection, begin: str) -> Iterator[None]:
+def transaction(db: Connection, begin: str, wait: Wait | None = None) -> Iterator[None]:
     """All or nothing. Inside another transaction it is part of that one."""
     if db.in_transaction:
         yield
         return
-    db.execute(begin)
+    db.execute(begin, wait=wait)
     try:
         yield
         db.execute("COMMIT")
     finally:
         db.rollback()
-
-
-def use_write_ahead_log(db: sqlite3.Connection) -> None:
-    """SQLite does not wait for the lock that this switch needs, and a colleague may be opening the file too."""
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    while True:
-        try:
-            db.execute("PRAGMA journal_mode = WAL")
-            return
-        except sqlite3.OperationalError as error:
-            if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
-                raise
-            time.sleep(0.02)
 
 
 def to_json(value: object) -> str:
@@ -61,13 +111,13 @@ def explain(error: sqlite3.Error, path: Path) -> CpTuiError:
     if name.startswith("SQLITE_CORRUPT"):
         return damaged(path)
     if name.startswith("SQLITE_FULL"):
-        return CpTuiError("The disk is full.", f"Free some space where {path} is, then try again.")
+        return NoRoom("The disk is full.", f"Free some space where {path} is, then try again.")
     if name.startswith("SQLITE_IOERR"):
-        return CpTuiError("The disk failed or is full.", f"Check space and quota for {path}, then try again.")
+        return NoRoom("The disk failed or is full.", f"Check space and quota for {path}, then try again.")
     if name.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")):
         return forbidden(path)
     if name.startswith("SQLITE_BUSY"):
-        return CpTuiError(f"Another program is holding {path}.", "Close it, then try again.")
+        return Busy(f"Another program is holding {path}.", "Close it, then try again.")
     return CpTuiError(f"Cannot use {path}: {error}.")
 
 
@@ -80,7 +130,7 @@ def not_a_study(path: Path) -> CpTuiError:
 
 
 def damaged(path: Path) -> CpTuiError:
-    return CpTuiError(f"{path} is damaged, and was left untouched.", "`cp-tui restore` brings back a backup.")
+    return Damaged(f"{path} is damaged, and was left untouched.", "`cp-tui restore` brings back a backup.")
 
 
 def forbidden(path: Path) -> CpTuiError:

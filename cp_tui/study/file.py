@@ -1,32 +1,38 @@
 """Opening, creating and writing to a study file."""
 
+import errno
 import json
 import os
 import secrets
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import asdict, fields
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, Self
 
+from cp_tui import outputs
 from cp_tui.errors import CpTuiError
 from cp_tui.progress import say
-from cp_tui.study import backups, migrations
+from cp_tui.study import backups, migrations, reading, soundness
 from cp_tui.study.connection import (
     SIDE_FILES,
+    Connection,
+    NoRoom,
+    Wait,
     connect,
-    connect_to_scratch,
     explain,
     forbidden,
     to_json,
     transaction,
-    use_write_ahead_log,
 )
+from cp_tui.study.displacement import Watch
 from cp_tui.study.filesystems import is_networked
+from cp_tui.study.presence import Presence
 from cp_tui.study.settings import Settings
-from cp_tui.study.soundness import verify
+
+_CHECKED_AT_ONCE = 20 * 2**20  # bytes
 
 
 def now() -> str:
@@ -40,37 +46,86 @@ def new_uid() -> str:
 class Study:
     """An open study. It belongs to the thread that opened it."""
 
-    def __init__(self, path: Path, db: sqlite3.Connection) -> None:
+    def __init__(self, path: Path, db: Connection, refusal: CpTuiError | None = None) -> None:
         self.path = path
         self.db = db
+        self.refusal = refusal  # why nothing may be written
+        self.checked = True  # for damage
+        self.settings_at_opening = Settings()
+        self._presence: Presence | None = None
+        self._watch: Watch | None = None
+        self._unsettled = False
         db.row_factory = sqlite3.Row
         db.execute("PRAGMA foreign_keys = ON")
         db.execute("PRAGMA synchronous = EXTRA")
 
     @classmethod
-    def open(cls, path: Path, upgrade: bool = True) -> Self:
-        """An older format is upgraded in place after a backup or, for someone who may only read it, in a copy."""
+    def open(cls, path: Path, upgrade: bool = True, check_later: bool = False) -> Self:
+        """An older format is upgraded in place after a backup. A file that cannot be written is read into a copy.
+
+        With `check_later`, the caller looks for damage in a large file, if `checked` is false.
+        """
         path = Path(os.path.realpath(path))
         try:
-            outdated = verify(path) < migrations.current_format()
-            writable = os.access(path, os.W_OK)
-            if outdated and not (upgrade and writable and os.access(path.parent, os.W_OK)):
-                return cls(path, _upgraded_copy(path))
-            study = cls(path, connect(path))
-            if outdated:
-                migrations.migrate(study.db, first=lambda: _announce_upgrade(path))
-            if writable and is_networked(path):
-                study.db.execute("PRAGMA journal_mode = DELETE")
-            elif writable:
-                use_write_ahead_log(study.db)
+            soundness.require_file(path)
+            checked = not check_later or path.stat().st_size < _CHECKED_AT_ONCE
+            with soundness.explained(path):
+                study = cls._connect(path, upgrade, checked)
+                study.checked, study.settings_at_opening = checked, study.settings
         except PermissionError as error:
             raise forbidden(path) from error
-        except sqlite3.Error as error:
-            raise explain(error, path) from error
+        return study
+
+    @classmethod
+    def _connect(cls, path: Path, upgrade: bool, checked: bool) -> Self:
+        db, refusal = reading.connect_to_read(path)
+        try:
+            outdated = soundness.check(db, path, "pages" if checked else "header") < migrations.current_format()
+        finally:
+            if not refusal:
+                db.close()
+        if not refusal:
+            try:
+                if upgrade or not outdated:
+                    return cls._connect_to_write(path, outdated)
+                refusal = CpTuiError(f"{path} is of an older format.")
+            except (NoRoom, OSError) as error:
+                if isinstance(error, OSError) and error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                    raise
+                refusal = NoRoom("The disk is too full to upgrade the study.", f"Free some space where {path} is.")
+            db = reading.private_copy(path)
+        migrations.migrate(db)
+        return cls(path, db, refusal)
+
+    @classmethod
+    def _connect_to_write(cls, path: Path, outdated: bool) -> Self:
+        presence = Presence(path)
+        study = cls(path, connect(path))
+        study._presence = presence
+        try:
+            if outdated:
+                migrations.migrate(study.db, first=lambda: _announce_upgrade(path))
+            study.db.execute(f"PRAGMA journal_mode = {'DELETE' if is_networked(path) else 'WAL'}")
+            study._watch = Watch(path, study.db, presence)
+        except BaseException:
+            study.close()
+            raise
         return study
 
     def close(self) -> None:
+        if self._watch and self._presence and not self._presence.in_place:
+            say(f"{self.path} was moved, deleted or replaced while it was open. {self._watch.keep()}")
         self.db.close()
+        if self._presence:
+            self._presence.close()
+        self._presence = self._watch = None
+
+    def settle(self) -> None:
+        """Move what has been saved from the log into the file, so that it goes wherever the file goes."""
+        if self._unsettled:
+            with suppress(sqlite3.Error, CpTuiError):  # The log keeps it until the next time.
+                _, logged, moved = self.db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
+                self._unsettled = moved < logged
 
     def __enter__(self) -> Self:
         return self
@@ -81,20 +136,40 @@ class Study:
             raise explain(error, self.path) from error
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[None]:
-        try:
-            with transaction(self.db, begin):
-                yield
-        except sqlite3.Error as error:
-            raise explain(error, self.path) from error
+    def _transaction(self, begin: str, wait: Wait | None = None) -> Iterator[None]:
+        with soundness.explained(self.path), transaction(self.db, begin, wait):
+            yield
 
-    def writing(self) -> AbstractContextManager[None]:
+    @contextmanager
+    def writing(self) -> Iterator[None]:
         """All or nothing. It takes the write lock first, since upgrading a read would fail instead of waiting."""
-        return self._transaction("BEGIN IMMEDIATE")
+        if self.refusal:
+            raise self.refusal
+        if self.db.in_transaction:
+            yield
+            return
+        wait, watch = self.db.wait(), self._watch
+        with self._presence.turn(wait.pause) if self._presence else nullcontext():
+            if watch:
+                with soundness.explained(self.path):
+                    watch.require_in_place()
+            with self._transaction("BEGIN IMMEDIATE", wait):
+                yield
+        self._unsettled = True
+        if watch:
+            with suppress(sqlite3.Error, CpTuiError):  # It is saved, and must not be reported otherwise.
+                watch.remember()
 
     def reading(self) -> AbstractContextManager[None]:
         """One consistent view, whatever others write meanwhile."""
         return self._transaction("BEGIN")
+
+    def stamp(self, table: str, column: str) -> str:
+        """Now, or just after the column's latest time. Order must survive a clock that once ran fast."""
+        latest = self.value(f"SELECT max({column}) FROM {table}")
+        if not latest or latest < now():
+            return now()
+        return (datetime.fromisoformat(latest) + timedelta(microseconds=1)).isoformat(timespec="microseconds")
 
     def value(self, sql: str, *parameters: object) -> Any:
         row = self.db.execute(sql, parameters).fetchone()
@@ -127,16 +202,6 @@ def _announce_upgrade(path: Path) -> None:
     say(f"Upgrading {path}, which older versions of cp-tui will then refuse. The old file is kept as {backup}.")
 
 
-def _upgraded_copy(path: Path) -> sqlite3.Connection:
-    """It refuses writes as the file itself would, since they would be lost with the copy."""
-    copy = connect_to_scratch()
-    with closing(connect(path, "ro")) as original:
-        original.backup(copy)
-    migrations.migrate(copy)
-    copy.execute("PRAGMA query_only = ON")
-    return copy
-
-
 @contextmanager
 def opened_or_created(path: Path, seed: int | None = None, training_share: float | None = None) -> Iterator[Study]:
     """The study at `path`. A new one is private, and appears there only if the block finishes.
@@ -151,24 +216,19 @@ def opened_or_created(path: Path, seed: int | None = None, training_share: float
             yield study
         return
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{path.name}.{new_uid()}.part")
-    try:
-        scratch.touch(0o600)
+    with outputs.replacing(path, 0o600) as scratch:
         with Study(scratch, connect(scratch)) as study:
             migrations.migrate(study.db)
             study.configure(asdict(Settings(secret=secrets.token_hex(16))) | fixed)
             yield study
             if not is_networked(path.parent):
-                use_write_ahead_log(study.db)
+                study.db.execute("PRAGMA journal_mode = WAL")
         if path.exists():
             raise CpTuiError(f"Another process has just created {path}.", "Run this again.")
         # A log left by a deleted study of the same name would be replayed into this one.
         for suffix in SIDE_FILES:
             if (leftover := Path(f"{path}{suffix}")).exists():
                 leftover.rename(f"{leftover}.orphaned-{new_uid()[:6]}")
-        scratch.rename(path)
-    finally:
-        scratch.unlink(missing_ok=True)
 
 
 def _require_settings(study: Study, wanted: Mapping[str, object]) -> None:

@@ -71,6 +71,10 @@ def get(study: Study, uid: str) -> Item:
     return Item.from_row(study.db.execute("SELECT * FROM items WHERE uid = ?", [uid]).fetchone())
 
 
+def task_of(study: Study, uid: str) -> str | None:
+    return study.value("SELECT task FROM items WHERE uid = ?", uid)
+
+
 def of_task(study: Study, task: Task) -> list[Item]:
     rows = study.db.execute("SELECT * FROM items WHERE task = ? ORDER BY position", [task.name])
     return [Item.from_row(row) for row in rows]

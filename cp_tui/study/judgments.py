@@ -5,11 +5,13 @@ import sqlite3
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from operator import attrgetter
 from typing import Any, TypedDict
 
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
+from cp_tui.seeding import digest
 from cp_tui.study.file import Study, new_uid, now
 from cp_tui.tasks import Task
 
@@ -115,8 +117,16 @@ def latest(study: Study, item: str, annotator: str) -> Judgment | None:
     return Judgment.from_row(row) if row else None
 
 
-def is_stored(study: Study, judgment: Judgment) -> bool:
-    return bool(study.value("SELECT 1 FROM judgments WHERE uid = ?", judgment.uid))
+def unless_repeated(study: Study, imported: Judgment) -> Judgment | None:
+    """None if it repeats that annotator's last import. One that returns to an older import is new."""
+    sql = "SELECT * FROM judgments WHERE item = ? AND annotator = ? AND mode = ? ORDER BY revision, created_at"
+    earlier = [Judgment.from_row(row) for row in study.db.execute(sql, [imported.item, imported.annotator, IMPORTED])]
+    content = attrgetter("outcome", "typed", "unaided", "shown")
+    if earlier and content(earlier[-1]) == content(imported):
+        return None
+    if study.value("SELECT 1 FROM judgments WHERE uid = ?", imported.uid):
+        return replace(imported, uid=digest(imported.uid, *(judgment.uid for judgment in earlier)))
+    return imported
 
 
 def count_and_last_time(study: Study) -> tuple[int, str | None]:
@@ -141,6 +151,9 @@ def expose(study: Study, item: str, annotator: str, kind: str) -> None:
     with study.writing():
         row = {"item": item, "annotator": annotator, "kind": kind, "created_at": now()}
         study.insert("exposures", [row], "DO NOTHING")
+        # Their answer could no longer count, so a place that they hold goes back to everyone.
+        if study.db.execute("DELETE FROM claims WHERE item = ? AND annotator = ?", [item, annotator]).rowcount:
+            study.db.execute("DELETE FROM cursors")
 
 
 def history(study: Study, task: Task) -> Iterator[Judgment]:

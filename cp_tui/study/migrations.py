@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from cp_tui import paths
-from cp_tui.study.connection import transaction
+from cp_tui.study.connection import Connection, transaction
 
 APPLICATION_ID = int.from_bytes(b"CPTU")
 
@@ -26,7 +26,7 @@ def broken_references(db: sqlite3.Connection) -> int:
     return len(db.execute("PRAGMA foreign_key_check").fetchall())
 
 
-def migrate(db: sqlite3.Connection, to_format: int | None = None, first: Callable[[], object] | None = None) -> None:
+def migrate(db: Connection, to_format: int | None = None, first: Callable[[], object] | None = None) -> None:
     """Apply every pending script in one transaction, so that a kill or a fault leaves the old format whole.
 
     Whoever gets the write lock does the work, after calling `first`. A colleague who waited finds nothing to do.

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from cp_tui.study.file import Study, now
+from cp_tui.study.file import Study
 from cp_tui.tasks import Task
 
 
@@ -37,7 +37,7 @@ def store(study: Study, model: StudyModel, newly_adopted: bool) -> None:
         "revision": model.checksum,
         "fingerprint": model.fingerprint,
         "on_screen": model.on_screen,
-        "adopted_at": now(),
+        "adopted_at": study.stamp("models", "adopted_at"),
     }
     renewed = ", adopted_at = excluded.adopted_at" if newly_adopted else ""
     study.insert("models", [row], f"(uid) DO UPDATE SET on_screen = excluded.on_screen{renewed}")

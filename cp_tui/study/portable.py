@@ -2,12 +2,11 @@
 
 import base64
 import json
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from cp_tui.study import migrations, queue
+from cp_tui.study import migrations
 from cp_tui.study.connection import connect_to_scratch
 from cp_tui.study.file import Study
 
@@ -41,14 +40,14 @@ def columns(study: Study, table: str) -> dict[str, str]:
     return {name: kind for name, kind in described if name not in _LOCAL_COLUMNS}
 
 
-def _stored_rows(study: Study, table: str) -> Iterator[Row]:
+def stored_rows(study: Study, table: str, wanted: Iterable[str] = ()) -> Iterator[Row]:
     order = "" if table in _WITHOUT_ROWID else "ORDER BY rowid"
-    return map(dict, study.db.execute(f"SELECT {', '.join(columns(study, table))} FROM {table} {order}"))
+    return map(dict, study.db.execute(f"SELECT {', '.join(wanted or columns(study, table))} FROM {table} {order}"))
 
 
 def rows(study: Study) -> Iterator[tuple[str, Row]]:
     for table in TABLES:
-        for row in _stored_rows(study, table):
+        for row in stored_rows(study, table):
             yield table, {column: _plain(column, value) for column, value in row.items()}
 
 
@@ -76,16 +75,3 @@ def scratch_study(name: Path, file_format: int) -> Study:
 def add(study: Study, table: str, row: Row) -> int:
     """1 if the row was new, and else 0."""
     return study.insert(table, [row], "DO NOTHING")
-
-
-def merge(study: Study, other: Study) -> Counter[str]:
-    """Add the rows of `other`, and count the new ones by table. A study with no items takes its settings too."""
-    added: Counter[str] = Counter()
-    with study.writing():
-        if not study.value("SELECT 1 FROM items"):
-            study.configure({name: json.loads(value) for name, value in other.db.execute("SELECT * FROM settings")})
-        for table in TABLES:
-            added[table] = sum(add(study, table, row) for row in _stored_rows(other, table))
-        if added.total():
-            queue.tidy_after_import(study)
-    return added

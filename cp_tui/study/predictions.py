@@ -58,12 +58,15 @@ class Prediction:
         first, steps = len(self.scores), PROFILE_POINTS - 1
         return [round(first * (self.label_count / first) ** (step / steps)) for step in range(PROFILE_POINTS)]
 
+    def lacks_scores(self, labels: set[str]) -> bool:
+        return not self.complete and bool(labels.difference(self.tail_scores, self.labels))
+
     def lacks_any(self, labels: set[str]) -> bool:
         """Whether the model must run for the profile, or for the score or the rank of one of these."""
         if self.complete:
             return False
         unranked = any(math.isnan(self.size(score)) for score in self.tail_scores.values())
-        return unranked or not self.profile or bool(labels.difference(self.tail_scores, self.labels))
+        return unranked or not self.profile or self.lacks_scores(labels)
 
     def size(self, threshold: float) -> float:
         """The exact set size: infinite for "everything", and NaN if it has not been computed."""

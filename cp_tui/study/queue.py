@@ -13,10 +13,14 @@ from cp_tui.study.judgments import Judgment
 from cp_tui.tasks import Task
 
 LEASE_SECONDS = 30 * 60
-_PLACES_TAKEN = """(SELECT count(*) FROM finished WHERE item = items.uid)
-                 + (SELECT count(*) FROM claims WHERE item = items.uid)"""
+# Someone who had seen another answer before giving their first takes no place.
+_PLACES_FILLED = """(SELECT count(*) FROM finished WHERE item = items.uid AND NOT EXISTS (
+    SELECT 1 FROM exposures CROSS JOIN judgments USING (item, annotator)
+    WHERE item = finished.item AND annotator = finished.annotator AND revision = 1 AND informed))"""
+_PLACES_TAKEN = f"{_PLACES_FILLED} + (SELECT count(*) FROM claims WHERE item = items.uid)"
 _NOT_MINE = """NOT EXISTS (SELECT 1 FROM finished WHERE item = items.uid AND annotator = :annotator)
-           AND NOT EXISTS (SELECT 1 FROM claims AS mine WHERE mine.item = items.uid AND mine.annotator = :annotator)"""
+           AND NOT EXISTS (SELECT 1 FROM claims AS mine WHERE mine.item = items.uid AND mine.annotator = :annotator)
+           AND NOT EXISTS (SELECT 1 FROM exposures WHERE item = items.uid AND annotator = :annotator)"""
 
 
 Claim = tuple[str, str]  # an item's uid, and the annotator
@@ -64,7 +68,8 @@ class Queue:
         )
         free = _FreeClaims()
         for item, annotator, holder, expires_at in rows:
-            own, expired = annotator == self._me["annotator"], expires_at < time.time()
+            own = annotator == self._me["annotator"]
+            expired = not 0 < expires_at - time.time() < 2 * LEASE_SECONDS  # A wrong clock can set it years ahead.
             gone = holder == self._holder or _has_left(holder)
             if own and gone:
                 free.own = free.own or (item, annotator)
@@ -123,16 +128,14 @@ def _has_left(holder: str | None) -> bool:
 
 def unfinished(study: Study, task: Task) -> set[str]:
     """The items that still lack some of their judgments, practice aside."""
-    sql = """SELECT uid FROM items WHERE task = ? AND role != 'practice'
-             AND overlap > (SELECT count(*) FROM finished WHERE item = items.uid)"""
+    sql = f"SELECT uid FROM items WHERE task = ? AND role != 'practice' AND overlap > {_PLACES_FILLED}"
     return {uid for (uid,) in study.db.execute(sql, [task.name])}
 
 
 def tidy_after_import(study: Study) -> None:
     """Drop claims on places that imported judgments have filled, and let everyone see reopened items."""
     study.db.execute(
-        """DELETE FROM claims WHERE (item, annotator) IN (SELECT item, annotator FROM finished)
-           OR (SELECT overlap FROM items WHERE uid = claims.item)
-           <= (SELECT count(*) FROM finished WHERE item = claims.item)"""
+        f"""DELETE FROM claims WHERE (item, annotator) IN (SELECT item, annotator FROM finished)
+            OR (SELECT overlap <= {_PLACES_FILLED} FROM items WHERE uid = claims.item)"""
     )
     study.db.execute("DELETE FROM cursors")

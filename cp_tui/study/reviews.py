@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cp_tui.study import items, judgments
-from cp_tui.study.file import Study, new_uid, now
+from cp_tui.study.file import Study, new_uid
 from cp_tui.study.items import Item
 from cp_tui.study.judgments import Judgment
 from cp_tui.tasks import Task
@@ -57,6 +57,6 @@ def settled(study: Study) -> dict[str, list[str]]:
 
 
 def settle(study: Study, item: Item, reviewer: str, accepted: list[str]) -> None:
-    row = {"uid": new_uid(), "item": item.uid, "reviewer": reviewer, "accepted": accepted, "created_at": now()}
+    row = {"uid": new_uid(), "item": item.uid, "reviewer": reviewer, "accepted": accepted}
     with study.writing():
-        study.insert("resolutions", [row])
+        study.insert("resolutions", [row | {"created_at": study.stamp("resolutions", "created_at")}])

@@ -1,15 +1,18 @@
 """One annotator's sitting: what to show next, and saving what they answer."""
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
+from pathlib import Path
 
 from cp_tui.errors import CpTuiError
-from cp_tui.study import calibrations, items, judgments, models, predictions, rounds
+from cp_tui.study import calibrations, items, judgments, models, predictions, rounds, unsaved
 from cp_tui.study.cards import Card, Column
 from cp_tui.study.file import Study
 from cp_tui.study.judgments import IMPORTED, Judgment, Shown
 from cp_tui.study.queue import Queue
+from cp_tui.study.sources import Source
 from cp_tui.tasks import Task
 
 
@@ -24,7 +27,18 @@ class Draft:
     unaided: str | None = None
     earlier: Judgment | None = None
     helpers: set[str] = field(default_factory=set)  # "sets" and "attention", once used
-    opened_at: float = field(default_factory=time.monotonic)
+    seconds_before: float = 0.0  # on screen, before it was last put aside
+    shown_at: float | None = field(default_factory=lambda: time.monotonic())
+
+    @property
+    def seconds(self) -> float:
+        return self.seconds_before + (0 if self.shown_at is None else time.monotonic() - self.shown_at)
+
+    def stop_clock(self) -> None:
+        self.seconds_before, self.shown_at = self.seconds, None
+
+    def start_clock(self) -> None:
+        self.seconds_before, self.shown_at = self.seconds, time.monotonic()
 
     @property
     def awaiting_blind_answer(self) -> bool:
@@ -67,7 +81,7 @@ class Draft:
             typed=list(typed),
             unaided={self.unaided: 1.0} if self.unaided else {},
             shown=shown,
-            seconds=round(time.monotonic() - self.opened_at, 3),
+            seconds=round(self.seconds, 3),
         )
 
 
@@ -79,6 +93,8 @@ class Sitting:
         self.settings = study.settings
         self.mode: str = mode or self.settings.mode
         self._queue = Queue(study, task, self.annotator)
+        self.kept_in: Path | None = None  # the file of an answer that could not be saved
+        unsaved.submit(study, self._queue, task.name, self.annotator)
         self.length = self._queue.length()
         self.judged = self._queue.judged_count()
         self._calibration: calibrations.Version | None = None
@@ -113,13 +129,21 @@ class Sitting:
     def save(self, draft: Draft, outcome: str, level: Fraction) -> tuple[Judgment, Draft | None]:
         """Commit an answer and, unless it changes an earlier one, claim the next item in the same transaction."""
         judgment = draft.judgment(self.annotator, outcome, level)
-        with self.study.writing():
-            self._queue.submit(judgment)
-            following = None if draft.earlier else self.next()
+        try:
+            with self.study.writing():
+                self._queue.submit(judgment)
+                following = None if draft.earlier else self.next()
+                if self.judged + 1 >= self.length:
+                    self.length = self._queue.length()
+        except CpTuiError:
+            with suppress(OSError):  # It is still on screen.
+                self.kept_in = unsaved.keep(self.study, judgment)
+            raise
+        if self.kept_in and self.kept_in == unsaved.file_for(self.study, judgment):
+            self.kept_in.unlink(missing_ok=True)
+            self.kept_in = None
         if judgment.revision == 1:
             self.judged += 1
-        if self.judged >= self.length:
-            self.length = self._queue.length()
         return judgment, following
 
     def revisit(self, back: int) -> Draft | None:
@@ -141,8 +165,13 @@ class Sitting:
             judgments.expose(self.study, uid, self.annotator, "original")
         return original
 
+    def last_source(self) -> Source | None:
+        uid = self._queue.judged(1)
+        return Source(items.get(self.study, uid).source) if uid else None
+
     def leave(self) -> None:
-        self._queue.leave()
+        with suppress(CpTuiError):  # The claim of a process that has ended is free in any case.
+            self._queue.leave()
 
     def _card(self, uid: str) -> Card:
         study = self.study

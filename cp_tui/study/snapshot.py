@@ -60,10 +60,14 @@ class Snapshot:
         def wanted(item: str, crowd: bool) -> bool:
             return Source(texts[item], crowd) in sources
 
+        history = [given for given in self.history if wanted(given.item, given.annotator == judgments.CROWD)]
+        judged = {given.item for given in history}
+        # An item that came in for a crowd alone, with no known answer, is nothing to its text's other source.
+        others = {item.uid for item in self.items if wanted(item.uid, crowd=False) and (item.overlap or item.original)}
         return replace(
             self,
-            items=[item for item in self.items if any(item.source == source.text for source in sources)],
-            history=[given for given in self.history if wanted(given.item, given.annotator == judgments.CROWD)],
+            items=[item for item in self.items if item.uid in judged or item.uid in others],
+            history=history,
             unfinished={uid for uid in self.unfinished if wanted(uid, crowd=False)},
         )
 

@@ -30,12 +30,12 @@ def several_blanks(task: Task, sentences: Sequence[Sentence], seed: object = "tr
     ]
 
 
-def tag_numbers(tags: ClosedLabels, chosen: Sequence[Example], device: torch.device) -> Tensor:
-    return torch.tensor([tags.positions[tag] for example in chosen for tag in example.answers], device=device)
+def tag_numbers(tags: ClosedLabels, chosen: Sequence[Example]) -> Tensor:
+    return torch.tensor([tags.positions[tag] for example in chosen for tag in example.answers])
 
 
 def first_pieces(encoder: Encoder, chosen: Sequence[Example]) -> Tensor:
     """The first wordpiece of each hidden word."""
     words = [f" {example.sentence.tokens[token]}" for example in chosen for token in example.query.asked]
     spellings = encoder.tokenizer(words, add_special_tokens=False)["input_ids"]
-    return torch.tensor([ids[0] for ids in spellings], device=encoder.device)
+    return torch.tensor([ids[0] for ids in spellings])

@@ -8,9 +8,8 @@ from torch import Tensor
 
 from cp_tui.corpora import examples
 from cp_tui.errors import CpTuiError
-from cp_tui.predictors.base import Labels
+from cp_tui.predictors.base import QUERIES_AT_ONCE, Labels
 from cp_tui.predictors.ensemble import EnsembleConfig, Mix, Panel, combine
-from cp_tui.predictors.inference import QUERIES_AT_ONCE
 from cp_tui.predictors.model import Model
 from cp_tui.progress import progress, say
 from cp_tui.tasks import WORD, Task, task_named

@@ -1,6 +1,7 @@
 """Fine-tuning a whole masked language model on a corpus's tags and words. Meant for a GPU."""
 
 import random
+from collections.abc import Sequence
 
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
@@ -16,12 +17,24 @@ from cp_tui.training.answers import first_pieces, several_blanks, tag_numbers, t
 from cp_tui.training.loop import fit
 from cp_tui.training.recipes import Amount, Count, Run, Table
 
+_MOST_BATCH_TOKENS = 1_200  # Each keeps about 2 MB of BERT base's activations until the backward pass.
+
 
 class FineTuning(Table, frozen=True):
     epochs: Count
     sentences: Count = 10**6
     batch_sentences: Count = 32
     learning_rate: Amount = 3e-5
+
+
+def batches(shortest_first: Sequence[Sentence], most: int) -> list[list[Sentence]]:
+    """Long sentences come fewer at a time."""
+    found: list[list[Sentence]] = []
+    for sentence in shortest_first:
+        if not found or len(found[-1]) >= min(most, _MOST_BATCH_TOKENS // len(sentence.tokens)):
+            found.append([])
+        found[-1].append(sentence)
+    return found
 
 
 def fine_tune(run: Run, encoder: Encoder, settings: FineTuning) -> None:
@@ -34,22 +47,21 @@ def fine_tune(run: Run, encoder: Encoder, settings: FineTuning) -> None:
     def tag_loss(task: Task, batch: list[Example]) -> tuple[Tensor, Tensor]:
         layout = encoder.layout(encoder.pieces([example.query for example in batch]))
         vectors = padded_pass(encoder.network, layout, [encoder.depth])[:, 0]
-        return cross_entropy(taggers[task.name](vectors), tag_numbers(tags, batch, run.device)), vectors
+        return cross_entropy(taggers[task.name](vectors), tag_numbers(tags, batch).to(run.device)), vectors
 
     def loss(batch: tuple[int, list[Sentence]]) -> Tensor:
         epoch, sentences = batch
         total, _ = tag_loss(visible_tags, list(examples.draw(visible_tags, sentences, EVERY_TOKEN)))
         if masked := several_blanks(hidden_tags, sentences, seed=epoch):
             masked_loss, vectors = tag_loss(hidden_tags, masked)
-            word_loss = cross_entropy(encoder.piece_logits(vectors), first_pieces(encoder, masked))
+            word_loss = cross_entropy(encoder.piece_logits(vectors), first_pieces(encoder, masked).to(run.device))
             total = total + (masked_loss + word_loss) / 2
         return total
 
     sentences = run.splits.training[: settings.sentences]
-    size = settings.batch_sentences
     epochs = []
     for epoch in range(settings.epochs):
         ordered = sorted(random.Random(epoch).sample(sentences, len(sentences)), key=lambda s: len(s.tokens))
-        epochs.append([(epoch, ordered[start : start + size]) for start in range(0, len(ordered), size)])
+        epochs.append([(epoch, batch) for batch in batches(ordered, settings.batch_sentences)])
     rates = {encoder.network: settings.learning_rate, taggers: 1e-3}
     fit(run, "the encoder", rates, epochs, loss, mixed_precision=True)

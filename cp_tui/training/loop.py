@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import torch
 from torch import nn
 
-from cp_tui import paths
+from cp_tui import outputs
 from cp_tui.progress import progress, say
 from cp_tui.training.recipes import Run
 
@@ -45,7 +45,7 @@ def fit(
     parts: tuple[Any, ...] = (modules, optimizer, scaler)
     done = 0
     if checkpoint.exists():
-        done, states = torch.load(checkpoint, map_location=run.device, weights_only=True)
+        done, states = torch.load(checkpoint, map_location="cpu", weights_only=True)
         for part, state in zip(parts, states, strict=True):
             if state:
                 part.load_state_dict(state)
@@ -67,7 +67,7 @@ def fit(
             scaler.update()
             optimizer.zero_grad()
             if ended_epoch or time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
-                with paths.replacing(checkpoint) as scratch:
+                with outputs.replacing(checkpoint) as scratch:
                     torch.save((step + 1, [part.state_dict() for part in parts]), scratch)
                 saved_at = time.monotonic()
             advance(1)

@@ -12,8 +12,9 @@ from cp_tui import paths
 from cp_tui.corpora import corpus_named
 from cp_tui.corpora.corpus import Corpus, Splits
 from cp_tui.errors import CpTuiError
-from cp_tui.predictors.catalog import KEPT, Catalog
+from cp_tui.predictors.catalog import Catalog
 from cp_tui.predictors.kinds import KINDS
+from cp_tui.predictors.model_files import KEPT
 from cp_tui.tasks import task_named
 
 if TYPE_CHECKING:

@@ -5,6 +5,7 @@ often they gave it elsewhere, its length, how often it is a name, and one direct
 """
 
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from torch import Tensor
 from cp_tui.predictors.devices import save_weights
 from cp_tui.predictors.model import Model
 from cp_tui.predictors.refitted_words import RefittedHead
-from cp_tui.predictors.transformer import BLANKS_AT_ONCE, TransformerPredictor
+from cp_tui.predictors.transformer import TransformerPredictor
 from cp_tui.progress import progress
 from cp_tui.text.query import Query
 from cp_tui.training.word_head import features_of, with_rivals
@@ -48,11 +49,11 @@ class Refitting:
         self._start = torch.cat([base.word_head.one_piece, base.word_head.several_pieces]).cpu()
         self._traits, self._embeddings = _word_traits(base), _word_embeddings(base)
         torch.manual_seed(0)
-        parts = []
+        parts, remaining = [], iter(answers)
         with progress(f"Reading the blanks with {model.name}", len(answers)) as advance:
-            for number, evidence in enumerate(base.word_evidence(queries)):
+            for evidence in base.word_evidence(queries):
                 log_p = base.word_head(evidence)
-                wanted = base.words.table(answers[number * BLANKS_AT_ONCE :][: len(log_p)])
+                wanted = base.words.table(list(islice(remaining, len(log_p))))
                 weights = torch.from_numpy(wanted).to(log_p.device)
                 words, offsets = with_rivals(log_p, log_p.masked_fill(weights > 0, 1).topk(_EXACT_WORDS).indices)
                 part = words, offsets, weights.gather(1, words), features_of(evidence, words)

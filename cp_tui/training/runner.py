@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock, Timeout
 
-from cp_tui import paths
+from cp_tui import outputs, paths
 from cp_tui.corpora import corpus_named
 from cp_tui.errors import CpTuiError
 from cp_tui.predictors import corpus_scores
@@ -48,7 +48,7 @@ def _train_in(work: Path, catalog: Catalog, recipe: Recipe, resume: bool) -> Mod
         raise CpTuiError(f"The recipe has changed since {recipe.name} was interrupted.", "Train without --resume.")
     output = work / "model"
     output.mkdir(parents=True, exist_ok=True)
-    with paths.replacing(started_with) as scratch:
+    with outputs.replacing(started_with) as scratch:
         scratch.write_bytes(msgspec.json.encode(recipe))
     if not (output / CONFIG).exists():
         say(f"Training {recipe.name} on {device.type}.")

@@ -44,10 +44,11 @@ def train(run: Run) -> dict[str, list[Pin]]:
         queries = [example.query for example in chosen]
         inputs = [pieces.outside_span() for pieces in encoder.pieces(queries)]
         boundaries = training_vectors(encoder, inputs, encoder.top_layers).unflatten(0, (-1, 2))
-        numbers, places = word_places(queries, run.device)
+        numbers, places = word_places(queries, boundaries.device)
         return boundaries[numbers], places, first_pieces(encoder, chosen)
 
-    def loss(boundaries: Tensor, places: Tensor, pieces: Tensor) -> Tensor:
+    def loss(*columns: Tensor) -> Tensor:
+        boundaries, places, pieces = (column.to(run.device) for column in columns)
         return cross_entropy(encoder.piece_logits(head(boundaries, places)), pieces)
 
     training = data(examples.first(settings.sentences, SPAN, run.splits.training))

@@ -38,6 +38,8 @@ _TAG_BATCH = 256
 
 
 class TagData(NamedTuple):
+    """It can take gigabytes, so it stays on the CPU, and the device gets a batch at a time."""
+
     vectors: Tensor
     prior: Tensor
     shapes: Tensor
@@ -117,7 +119,7 @@ def training_vectors(encoder: Encoder, inputs: Sequence[Pieces], layers: Sequenc
                     yield {number: (arrays[0].astype(np.float16),) for number, arrays in batch.items()}
 
             keys = [digest(pieces.ids, pieces.groups, list(layers)) for pieces in chunk]
-            parts.append(stacked(cached(f"{encoder.cache_name}-training", keys, compute), encoder.device))
+            parts.append(stacked(cached(f"{encoder.cache_name}-training", keys, compute)))
             advance(len(chunk))
     return torch.cat(parts)
 
@@ -129,15 +131,16 @@ def _masked_vectors(encoder: Encoder, chosen: Sequence[Example]) -> Tensor:
             queries = [example.query for example in chosen[start : start + _SENTENCES_AT_ONCE]]
             encoded += encoder.encode(encoder.pieces(queries), encoder.top_layers)
             advance(len(queries))
-    return stacked(encoded, encoder.device)
+    return stacked(encoded)
 
 
 @torch.no_grad()
 def _masked_data(encoder: Encoder, whole_words: WholeWords, tags: ClosedLabels, chosen: Sequence[Example]) -> TagData:
     vectors = _masked_vectors(encoder, chosen)
     blanks = blanks_of([example.query for example in chosen])
-    prior = torch.cat([masked_tag_prior(encoder, whole_words, *part) for part in in_parts(vectors, blanks)])
-    return TagData(vectors, prior, shapes(blanks, encoder.device), tag_numbers(tags, chosen, encoder.device))
+    parts = in_parts(vectors, blanks, encoder.device)
+    prior = torch.cat([masked_tag_prior(encoder, whole_words, *part).cpu() for part in parts])
+    return TagData(vectors, prior, shapes(blanks, vectors.device), tag_numbers(tags, chosen))
 
 
 def _visible_data(
@@ -150,25 +153,27 @@ def _visible_data(
     own_tags = [tag for example in chosen for tag in example.answers] if in_lexicon else None
     return TagData(
         training_vectors(encoder, encoder.pieces(queries), layers),
-        torch.from_numpy(lexicon.tag_probabilities(words, own_tags)).to(encoder.device),
-        shapes(blanks_of(queries), encoder.device),
-        tag_numbers(lexicon.tags, chosen, encoder.device),
+        torch.from_numpy(lexicon.tag_probabilities(words, own_tags)),
+        shapes(blanks_of(queries), torch.device("cpu")),
+        tag_numbers(lexicon.tags, chosen),
     )
 
 
 def _fit_tags(
     run: Run, task: str, head: TagHead, data: TagData, development: TagData, epochs: int, rate: float
 ) -> None:
-    *inputs, tags = data
+    def predict(table: TagData, rows: Tensor) -> Tensor:
+        return head(*(column[rows].to(run.device) for column in (table.vectors, table.prior, table.shapes)))
 
     def loss(rows: Tensor) -> Tensor:
-        return torch.nn.functional.nll_loss(head(*(column[rows] for column in inputs)), tags[rows])
+        return torch.nn.functional.nll_loss(predict(data, rows), data.tags[rows].to(run.device))
 
     def report() -> str:
-        log_p, truth = head(development.vectors, development.prior, development.shapes), development.tags
+        truth = development.tags
+        log_p = torch.cat([predict(development, rows).cpu() for rows in torch.arange(len(truth)).split(_TAG_BATCH)])
         accuracy = (log_p.argmax(dim=1) == truth).float().mean()
         return f"accuracy {accuracy:.2%}, log loss {torch.nn.functional.nll_loss(log_p, truth):.4f}"
 
     generator = torch.Generator().manual_seed(run.recipe.seed)
-    batches = [torch.randperm(len(tags), generator=generator).split(_TAG_BATCH) for _ in range(epochs)]
+    batches = [torch.randperm(len(data.tags), generator=generator).split(_TAG_BATCH) for _ in range(epochs)]
     fit(run, f"the {task} head", {head: rate}, batches, loss, report, weight_decay=0.1)

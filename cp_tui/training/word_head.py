@@ -22,11 +22,11 @@ def fit_word_head(
 ) -> None:
     """Maximise the likelihood of the answers. The problem is convex, so Newton's method needs no tuning."""
     blanks = blanks_of([example.query for example in examples], encoder.causal)
-    parts = list(in_parts(vectors[:, -1], blanks))
+    parts = list(in_parts(vectors[:, -1], blanks, encoder.device))
     totals = [encoder.piece_logits(part).log_softmax(dim=1).sum(dim=0) for part, _ in parts]
     head.usual.copy_(torch.stack(totals).sum(dim=0) / len(blanks))
     positions = [whole_words.words.position(answer) for example in examples for answer in example.answers]
-    answers = torch.tensor([-1 if position is None else position for position in positions], device=vectors.device)
+    answers = torch.tensor([-1 if position is None else position for position in positions], device=encoder.device)
     start = torch.cat([head.one_piece, head.several_pieces])
     weights = start.clone()
     # Rivals are sampled from the current fit, so a second round estimates the normaliser far better.

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from cp_tui.conformal.calibration import Calibration
 from cp_tui.corpora import corpus_for
 from cp_tui.errors import CpTuiError
@@ -81,7 +83,19 @@ class CalibratedModel:
             self._by_place[key] = scores.joint(units, places) if together else scores.at(places[0])
         return self._by_place[key]
 
-    def origin(self, level: Fraction) -> Origin:
+    def origin(self, level: Fraction, joint: bool) -> Origin:
+        if not joint:
+            return self._origin(level)
+        if self.guarantee.is_a_mean:
+            raise CpTuiError(
+                f"{self.guarantee.name} is a mean over blanks, so it has no joint form.", "Leave out --joint."
+            )
+        each = self._origin(level)  # Sets are built at a higher level, which depends on the text.
+        return replace(
+            each, claim=f"{each.claim} That share is of whole texts: all their sets at once.", not_empty=None
+        )
+
+    def _origin(self, level: Fraction) -> Origin:
         if not self.version or not self.stored:
             promise = self.guarantee.promise(level, Basis(self._corpus, originals=True))
             claim = f"{promise}, on text like {self._corpus.title}, {self.task.unit.calibrated_among}."
@@ -108,7 +122,7 @@ class CalibratedModel:
             return "These sets have no guarantee, since their calibration pools several sources."
         promise = self.guarantee.promise(level, basis)
         if basis.source.text == self._corpus.text:
-            return f"{promise}, on text like {basis.source.text}, for a word picked at random, not one that you choose."
+            return f"{promise}, on text like {basis.source.text}, for blanks or words picked at random, not by you."
         return f"{promise}, for items like the study's {basis.source.text}."
 
 
@@ -150,5 +164,6 @@ def _of_source(versions: Sequence[Version], task: Task, guarantee: Guarantee, wr
     except CpTuiError as error:
         raise CpTuiError(
             f"There is no calibration of {guarantee.name} on one source called '{written}'.",
-            f"Make one with `cp-tui recalibrate --target {guarantee.name} --source NAME`. {error.remedy}",
+            f"Make one with `cp-tui recalibrate --target {guarantee.name} --source {written}`, "
+            f"or name one that has one: {', '.join(source.name for source in latest)}.",
         ) from error

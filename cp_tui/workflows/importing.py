@@ -21,13 +21,18 @@ def import_answers(
     found, given = read_answers(file, task, settings, unaided)
     taken = items.uids(study)
     new_items = sampling.in_queue_order([item for item in found if item.uid not in taken], settings.seed)
-    new = [judgment for judgment in given if not judgments.is_stored(study, judgment)]
+    new = list(filter(None, (judgments.unless_repeated(study, judgment) for judgment in given)))
     if not new_items and not new:
         return 0, 0
-    replacing = sum(bool(judgments.latest(study, judgment.item, judgment.annotator)) for judgment in new)
+    replaced = list(filter(None, (judgments.latest(study, judgment.item, judgment.annotator) for judgment in new)))
     preparing.extend(study, task, study_models.choose(study, catalog, task, names), new_items, new)
-    if replacing:
-        say(f"These supersede {counted(replacing, 'earlier judgment')} by the same annotators. Both are kept.")
+    if replaced:
+        say(f"These supersede {counted(len(replaced), 'earlier judgment')} by the same annotators. Both are kept.")
+    if on_screen := sum(judgment.mode != judgments.IMPORTED for judgment in replaced):
+        say(
+            f"Of those, {on_screen:,} were made on screen, and their ticks no longer count. "
+            "Answers that someone gave after seeing an item's rows are not unaided."
+        )
     if unaided:
         say("These count as unaided answers. Had people picked them from a list, --picked would be needed.")
     if any(judgment.none_unrecorded for judgment in new):

@@ -8,7 +8,7 @@ from itertools import chain, islice
 import numpy as np
 
 from cp_tui.predictors.base import Distribution
-from cp_tui.predictors.inference import QUERIES_AT_ONCE, distributions
+from cp_tui.predictors.inference import distributions
 from cp_tui.progress import progress
 from cp_tui.seeding import shuffled
 from cp_tui.study.items import Item
@@ -78,8 +78,9 @@ def predict(
 
 
 def _stream(task: Task, in_use: ModelInUse, items: Sequence[Item]) -> Iterator[tuple[Prediction, Distribution]]:
-    for start in range(0, len(items), QUERIES_AT_ONCE):
-        chunk = items[start : start + QUERIES_AT_ONCE]
+    size = in_use.model.predictor.queries_at_once
+    for start in range(0, len(items), size):
+        chunk = items[start : start + size]
         queries = [item.query for item in chunk]
         found = list(chain.from_iterable(distributions(in_use.model, task, queries)))
         attention = in_use.model.predictor.attention(task.head, queries)

@@ -74,7 +74,7 @@ def recalibrate(
         calibration_items=evidence.count("calibration"),
         test_items=evidence.count("test"),
         rows=rows,
-        notes=reasons + caveats([evidence], evidence.snapshot),
+        notes=list(dict.fromkeys(reasons)) + caveats([evidence], evidence.snapshot),
         source=evidence.source.name,
         promise=f"{guarantee.promise(main, basis)}.",
         main_confidence=float(main),

@@ -34,16 +34,29 @@ def _add(study: Study, catalog: Catalog, task: Task, name: str) -> StudyModel:
     return added.stored
 
 
+def _needs_weights(snapshot: Snapshot, model: StudyModel) -> bool:
+    found = ((snapshot.predictions.get((item.uid, model.uid)), item) for item in snapshot.items)
+    return any(not prediction or prediction.lacks_scores(snapshot.accepted(item)) for prediction, item in found)
+
+
 def scored_snapshot(study: Study, catalog: Catalog, task: Task, names: Sequence[str] | None = None) -> Snapshot:
     """A snapshot in which each model has predicted every item, and scored every answer that people gave."""
     chosen = _include_models(study, catalog, task, names)
     snapshot = Snapshot.take(study, task, chosen)
+    for model in [] if names else [model for model in chosen if not model.on_screen]:
+        if _needs_weights(snapshot, model) and not study_models.weights_of(catalog, model):
+            say(f"Leaving out {model.name}. {study_models.missing_weights(model).cause}")
+            chosen.remove(model)
+            snapshot = Snapshot.take(study, task, chosen)
     if not snapshot.fully_predicted:
         preparing.extend(study, task, [study_models.existing(catalog, model) for model in chosen])
         snapshot = Snapshot.take(study, task, chosen)
     judged = [(item, snapshot.accepted(item)) for item in snapshot.counted_items]
     for model in chosen:
         lacking = [item for item, answers in judged if snapshot.predictions[item.uid, model.uid].lacks_any(answers)]
+        # Without the weights a rare answer would count as a miss, and the calibration would be wrong.
+        if lacking and _needs_weights(snapshot, model):
+            study_models.existing(catalog, model)
         _run(study, catalog, snapshot, model, lacking, (), "Scoring rare answers")
     return snapshot
 
@@ -79,10 +92,11 @@ def _run(
     if not chosen:
         return
     if not (model := study_models.weights_of(catalog, stored)):
-        say(f"{study_models.missing_weights(stored)}\nTill then large sets have no size, and rare answers are misses.")
+        say(f"{study_models.missing_weights(stored)}\nTill then large sets have no size.")
         return
     changed = [snapshot.predictions[item.uid, stored.uid] for item in chosen]
     found = distributions(model, snapshot.task, [item.query for item in chosen], doing)
     for item, prediction, (distribution,) in zip(chosen, changed, found, strict=True):
         add_exact_figures(prediction, distribution, snapshot.accepted(item), thresholds)
-    predictions.store(study, changed)
+    if not study.refusal:
+        predictions.store(study, changed)

@@ -34,7 +34,7 @@ def weights_of(catalog: Catalog, stored: StudyModel) -> Model | None:
 def missing_weights(stored: StudyModel) -> CpTuiError:
     return CpTuiError(
         f"The weights of {stored.name} that this study uses (revision {stored.checksum}) are not here.",
-        "Install a bundle from the account that prepared it, "
+        "Have the account that prepared it run `cp-tui share` or make a bundle, "
         "or move on to today's with `cp-tui prepare --update-models`.",
     )
 

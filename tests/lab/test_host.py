@@ -1,8 +1,6 @@
 import grp
 import io
 import json
-import os
-import pwd
 import shutil
 import stat
 import subprocess
@@ -13,6 +11,9 @@ from pathlib import Path
 import pytest
 
 from cp_tui import read_judgments
+from cp_tui.study.file import Study
+from tests.support.accounts import as_account, needs_root
+from tests.support.simulated import judge
 from tests.support.terminal import CP_TUI
 
 SMALL_RECIPE = """
@@ -31,15 +32,7 @@ def open_site(monkeypatch):
         yield Path(folder) / "site"
 
 
-def as_account(name, groups):
-    """Run as a real account. It may read anything, since Python may live in root's home, but write only by right."""
-    account = pwd.getpwnam(name)
-    identity = [f"--reuid={account.pw_uid}", f"--regid={account.pw_gid}", f"--groups={groups}"]
-    reading = ["--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search"]
-    return ["setpriv", *identity, *reading, "env", "-u", "LOGNAME", "-u", "USER", "-u", "LNAME", "-u", "USERNAME"]
-
-
-@pytest.mark.skipif(os.geteuid() != 0 or not shutil.which("setpriv"), reason="changing accounts needs root and setpriv")
+@needs_root
 def test_two_accounts_share_the_hosts_study(cli, simulated_study, open_site, screen):
     original, group = simulated_study(), grp.getgrnam("users").gr_gid
     cli("share", "--group", "users")
@@ -58,6 +51,18 @@ def test_two_accounts_share_the_hosts_study(cli, simulated_study, open_site, scr
     outsider = screen(through=as_account("nobody", 65_534), introduction=False)
     assert outsider.wait_for_exit() == 1
     assert "may not write" in outsider.text
+
+
+def test_share_carries_the_weights_and_without_them_nothing_is_stored(cli, brown_study, models, open_site, monkeypatch):
+    with Study.open(brown_study) as study:
+        judge(study, "ada", 80, answer=lambda draft, _: draft.typed.append("umbrella"))
+    assert "weights of bert" in cli.refuses("recalibrate")
+    assert len(cli.json("calibrations")["calibrations"]) == 1
+    with monkeypatch.context() as patch:
+        patch.setenv("CP_TUI_HOME", str(models))
+        cli("share", "--study", brown_study, "--group", brown_study.group())
+    assert cli.json("recalibrate")["version"] == 2
+    assert list((open_site / "pretrained").glob("*/*.safetensors"))
 
 
 def test_share_needs_a_real_group(cli, simulated_study):

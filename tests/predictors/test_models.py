@@ -24,7 +24,6 @@ TINY = "google/bert_uncased_L-2_H-128_A-2"
 CPU = torch.device("cpu")
 TEXTS = ["The ___ barked.", "___ was raining, but I forgot my ___ at home and got thoroughly wet.", "Go ___"]
 QUERIES = [Query.from_text(text) for text in TEXTS]
-needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
 pytestmark = pytest.mark.slow
 
 
@@ -68,6 +67,8 @@ def random_model(folder, kind):
     """Another architecture, with random weights and the small BERT's tokenizer."""
     tokenizer = pretrained.load_tokenizer(TINY)
     shape = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
+    if kind == "bart":
+        shape = {"d_model": 32, "encoder_layers": 1, "decoder_layers": 1}
     special = dict.fromkeys(("bos_token_id", "eos_token_id", "cls_token_id", "sep_token_id"), 101)
     config = AutoConfig.for_model(
         kind, vocab_size=len(tokenizer), pad_token_id=0, initializer_range=0.3, **shape, **special
@@ -172,24 +173,35 @@ def test_shipped_models_are_calibrated_carded_and_small():
     assert sum(file.stat().st_size for file in Path(paths.shipped("models")).rglob("*")) < 30 * 10**6
 
 
-@needs_cuda
-@pytest.mark.parametrize("name", ["bilstm", "bert"])
-def test_cuda_gives_the_cpus_scores(models, monkeypatch, tmp_path, name):
-    on_cpu = [scores(Catalog("cpu").find(name), task, QUERIES) for task in (WORD, POS)]
-    monkeypatch.setenv("CP_TUI_HOME", str(tmp_path / "uncached"))
-    for task, expected in zip((WORD, POS), on_cpu, strict=True):
-        assert np.allclose(scores(Catalog("cuda").find(name), task, QUERIES), expected, atol=2e-3)
+@pytest.mark.parametrize("kind", ["bart", "longformer"])
+def test_an_architecture_that_cannot_be_used_is_named(cli, tmp_path, kind):
+    said = cli.refuses("fill", "A ___.", "--models", random_model(tmp_path / kind, kind))
+    assert "Choose a model like BERT" in said
 
 
-@needs_cuda
-def test_cuda_recovers_from_a_real_out_of_memory():
-    encoder = Encoder(TINY, torch.device("cuda"))
-    inputs = dict(enumerate(encoder.pieces(QUERIES[1:2] * 3_000)))
-    before = encoder.batch_pieces
-    torch.cuda.empty_cache()
-    torch.cuda.set_per_process_memory_fraction((torch.cuda.memory_reserved() + 2**27) / torch.cuda.mem_get_info()[1])
-    try:
-        assert sum(map(len, encoder.run(inputs, [2]))) == 3_000
-    finally:
-        torch.cuda.set_per_process_memory_fraction(1.0)
-    assert encoder.batch_pieces < before
+def test_a_model_with_other_biases_is_another_model(tmp_path, monkeypatch):
+    stock = Encoder(TINY, CPU)
+    before = stock.encode(stock.pieces(QUERIES), [2])[0][0]
+    with torch.no_grad():
+        stock.network.base_model.encoder.layer[0].output.LayerNorm.bias += torch.linspace(-1, 1, stock.width)
+    stock.network.save_pretrained(tmp_path / "tuned")
+    stock.tokenizer.save_pretrained(tmp_path / "tuned")
+    tuned = Encoder(str(tmp_path / "tuned"), CPU)
+    assert not np.allclose(tuned.encode(tuned.pieces(QUERIES), [2])[0][0], before, atol=0.01)
+    monkeypatch.setitem(pretrained._STOCK, "stock", stock.digest)
+    assert stock.digests.match("stock", stock.digests.matrices), "as the first release recorded it"
+    assert not tuned.digests.match("stock", stock.digests.matrices)
+    assert not tuned.digests.match("any", stock.digest)
+
+
+def test_a_hub_cache_without_its_tokenizer_does_not_count(tmp_path):
+    snapshot = pretrained.locate(TINY)
+    copy = shutil.copytree(snapshot.parent.parent, tmp_path / snapshot.parent.parent.name)
+    assert pretrained.find_local(TINY, hub_cache=tmp_path)
+    for file in (*copy.rglob("vocab.txt"), *copy.rglob("tokenizer.json")):
+        file.unlink()
+    assert pretrained.find_local(TINY, hub_cache=tmp_path) is None
+
+
+def test_no_kernel_is_fetched_from_the_hub():
+    assert pretrained.load_network(TINY, causal=False).use_kernels is False

@@ -9,6 +9,7 @@ import subprocess
 import sys
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -21,9 +22,9 @@ from cp_tui.study.file import Study
 from cp_tui.study.settings import Settings
 from cp_tui.study.sitting import Sitting
 from cp_tui.tasks import WORD
+from tests.support import accounts
 from tests.support.pages import Pages
 from tests.support.simulated import judge
-from tests.support.terminal import CP_TUI
 
 FORMATS = Path(__file__).parent.parent / "data" / "formats"
 EVERY_FORMAT = range(1, migrations.current_format() + 1)
@@ -176,14 +177,7 @@ def test_an_old_study_that_may_only_be_read_is_read_and_left_as_it_is(old):
     query(path, "PRAGMA journal_mode = DELETE")
     path.chmod(0o444)
     before = path.read_bytes()
-    # Without this capability root, too, must obey a file's mode.
-    as_reader = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
-
-    def run(*arguments):
-        return subprocess.run(
-            [*as_reader, *CP_TUI, *arguments, "--study", path], capture_output=True, text=True, check=False
-        )
-
+    run = partial(accounts.run, accounts.OBEYING_MODES, "--study", path)
     assert json.loads(run("status", "--json").stdout)["judgments"] == 27
     assert "You may not write" in run("configure", "--hide-models").stderr
     assert path.read_bytes() == before

@@ -9,7 +9,7 @@ from cp_tui.screens.stack import PageStack
 
 class Pages(PageStack):
     def __init__(self, study, first):
-        super().__init__(study.path)
+        super().__init__(study)
         self.size = (80, 24)
         self.everything_drawn = ""
         self._clock = time.monotonic() + 10**6  # ahead of any failure, so that no key counts as typed before one
@@ -30,5 +30,5 @@ class Pages(PageStack):
             self._clock += apart
             self.key_arrived(name or character, self._clock)
             assert self.text
-        self.release_if_quiet(self._clock + 2 * QUIET_SECONDS)
+        self.tick(self._clock + 2 * QUIET_SECONDS)
         return self.text

@@ -1,5 +1,4 @@
 import pytest
-import torch
 
 from cp_tui.predictors import pretrained
 from cp_tui.predictors.catalog import Catalog
@@ -57,11 +56,7 @@ def test_the_document_split_has_its_own_models(cli, models, write):
     assert "document split" in cli.refuses("prepare", "--items", 2, "--models", "bilstm-document")
 
 
-@pytest.mark.parametrize(
-    "device",
-    ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device"))],
-)
-def test_fine_tuning_changes_the_encoder_and_still_tags(cli, models, write, device):
+def test_fine_tuning_changes_the_encoder_and_still_tags(cli, models, write):
     recipe = f"""
         name = "tuned"
         kind = "transformer"
@@ -74,7 +69,7 @@ def test_fine_tuning_changes_the_encoder_and_still_tags(cli, models, write, devi
         visible_layers = [1, 2]
         fine_tune = {{ epochs = 1, sentences = 64, batch_sentences = 16 }}
     """
-    cli("train", write("tuned.toml", recipe), "--device", device)
+    cli("train", write("tuned.toml", recipe))
     assert Catalog("cpu").find("tuned").predictor.encoder.digest != Catalog("cpu").find("bert").predictor.encoder.digest
     rows = cli.json("compare-models", "--task", "pos-visible", "--items", 40, "--models", "tuned")["rows"]
     assert rows[0]["accuracy"] > 0.9

@@ -360,3 +360,20 @@ def test_small_groups_are_merged_and_the_report_opens_with_its_answer(cli, world
     example = json.loads(cli("compare-models", "--study", study.path, "--json").stdout)["examples"][0]
     found = example["sets"]["oracle"]
     assert found["labels"] == blank_in(example["text"]).ranking[: min(8, found["size"])]
+
+
+def test_everything_is_never_called_clean(cli, world):
+    study = world().prepare(blanks(100)).judge(lambda *_: "none")
+    study.recalibrate("original", confidence=50)
+    printed = cli("recalibrate", "--target", "clean", "--confidence", 50, "--confidence", 99, "--study", study.path)
+    assert "everything" in printed.stdout and "trivially" not in printed.stdout
+
+
+def test_a_joint_claim_says_that_it_is_one(cli, world):
+    study = world().prepare(blanks(100)).judge(tick_all_that_suit)
+    for target in ("clean", "recall"):
+        study.recalibrate(target)
+    fill = ["fill", blanks(1)[0].text, "--joint", "--study", study.path, "--target"]
+    said = cli(*fill, "clean").stderr
+    assert "whole texts" in said and "not empty" not in said
+    assert "no joint form" in cli.refuses(*fill, "recall")

@@ -1,0 +1,62 @@
+"""The files that a model needs, and putting them where every account on a host can use them."""
+
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from cp_tui import outputs
+from cp_tui.predictors import corpus_scores, pretrained
+from cp_tui.predictors.catalog import Catalog, local_name
+from cp_tui.predictors.model import Model
+from cp_tui.predictors.model_files import KEPT
+from cp_tui.progress import say
+from cp_tui.study import items, models
+from cp_tui.study.file import Study
+from cp_tui.workflows.study_models import missing_weights, weights_of
+
+Files = Iterator[tuple[str, Path]]  # each under its name within a data folder
+_DATA_IN_A_HOME, _HUB_CACHE_IN_A_HOME = ".local/share/cp-tui", ".cache/huggingface/hub"
+
+
+def files_in(folder: Path, name: str) -> Files:
+    yield from ((f"{name}/{file.relative_to(folder)}", file) for file in sorted(folder.rglob("*")) if file.is_file())
+
+
+def model_files(model: Model, homes: Sequence[Path] = ()) -> Files:
+    """`homes` are other accounts' that may hold its pretrained weights."""
+    yield from files_in(model.folder, f"models/{KEPT}/{model.checksum}")
+    for data in reversed(model.catalog.data_folders):
+        yield from files_in(corpus_scores.computed_folder(model, data), f"calibrations/{model.fingerprint}")
+    if base := model.config.base:
+        found = (pretrained.find_local(base, model.catalog.data_folders, home / _HUB_CACHE_IN_A_HOME) for home in homes)
+        folder = next(filter(None, found), None) or pretrained.locate(base)
+        needed = (file for file in sorted(folder.iterdir()) if any(map(file.match, pretrained.FILES)))
+        yield from ((f"pretrained/{local_name(base)}/{file.name}", file) for file in needed)
+    for member in model.members:
+        yield from model_files(member, homes)
+
+
+def place_files(scratch: Path, names: Iterable[str], place: Path) -> None:
+    """Move them out of a scratch folder, readable by all."""
+    for name in names:
+        for folder in reversed(Path(name).parents[:-1]):
+            (place / folder).mkdir(exist_ok=True)
+            (place / folder).chmod(0o755)
+        (scratch / name).chmod(0o644)
+        (scratch / name).replace(place / name)
+
+
+def carry_weights(study: Study, homes: Sequence[Path], site: Path) -> None:
+    catalog = Catalog("cpu", [home / _DATA_IN_A_HOME for home in homes])
+    files: dict[str, Path] = {}
+    for stored in (model for task in items.tasks(study) for model in models.current(study, task).values()):
+        if model := weights_of(catalog, stored):
+            files.update(model_files(model, homes))
+        else:
+            say(f"{missing_weights(stored).cause} Run this again with CP_TUI_HOME set to the folder that has them.")
+    names = [name for name in files if not (site / name).exists()]
+    with outputs.scratch_folder(site) as scratch:
+        for name in names:
+            (scratch / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(files[name], scratch / name)
+        place_files(scratch, names, site)

@@ -1,0 +1,106 @@
+"""Writing files so that a fault or a kill leaves the old one whole, and nothing lying about."""
+
+import os
+import re
+import secrets
+import shutil
+import socket
+import stat
+import tempfile
+import time
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
+from pathlib import Path
+
+import psutil
+
+_SCRATCH = re.compile(r"\..+\.(?:(?P<host>[0-9a-f]{8})-(?P<pid>\d+)-)?[0-9a-f]{8,20}\.part(-wal|-shm|-journal)?")
+_ABANDONED_SECONDS = 24 * 3600  # where its process cannot be asked
+
+
+def _host() -> str:
+    return f"{zlib.crc32(socket.gethostname().encode()):08x}"
+
+
+def _scratch_name(destination: Path) -> Path:
+    """Beside the destination. Those that killed commands left there are removed first."""
+    with suppress(OSError):
+        for left in destination.parent.glob(".*.part*"):
+            if (match := _SCRATCH.fullmatch(left.name)) and _is_abandoned(left, match):
+                shutil.rmtree(left) if left.is_dir() and not left.is_symlink() else left.unlink()
+    return destination.with_name(f".{destination.name[:100]}.{_host()}-{os.getpid()}-{secrets.token_hex(4)}.part")
+
+
+def _is_abandoned(scratch: Path, name: re.Match[str]) -> bool:
+    if name["host"] == _host():
+        return not psutil.pid_exists(int(name["pid"]))
+    return time.time() - scratch.lstat().st_mtime > _ABANDONED_SECONDS
+
+
+def point(link: Path, destination: Path) -> None:
+    """Create or redirect a symbolic link in one step."""
+    scratch = _scratch_name(link)
+    scratch.symlink_to(destination)
+    scratch.replace(link)
+
+
+@contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    parent.mkdir(parents=True, exist_ok=True)
+    folder = _scratch_name(parent / "folder")
+    folder.mkdir(mode=0o700)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def own_like(path: Path, model: os.stat_result) -> None:
+    """Root gives a file to another's owner and group. Anyone else gives it the group, if they may."""
+    with suppress(PermissionError):
+        os.chown(path, model.st_uid if os.geteuid() == 0 else -1, model.st_gid)
+
+
+@contextmanager
+def replacing(destination: Path, mode: int = 0o666) -> Iterator[Path]:
+    """Yield a scratch file that becomes `destination` only if the block finishes.
+
+    A link is followed, and a device or a pipe is written to. A replaced file's owner stays, and so does its privacy.
+    """
+    if destination.exists() and not destination.is_file():
+        with tempfile.NamedTemporaryFile() as made:
+            yield Path(made.name)
+            with destination.open("wb") as device:
+                shutil.copyfileobj(made, device)
+        return
+    real = Path(os.path.realpath(destination))
+    scratch = _scratch_name(real)
+    try:
+        scratch.touch(mode & real.stat().st_mode | stat.S_IWUSR | stat.S_IRUSR if real.exists() else mode)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(destination)) from error
+    try:
+        if real.exists() or (os.geteuid() == 0 and str(real.parent.stat().st_uid) == os.environ.get("SUDO_UID")):
+            own_like(scratch, (real if real.exists() else real.parent).stat())
+        yield scratch
+        with scratch.open("rb") as written:
+            os.fsync(written.fileno())
+        scratch.replace(real)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def keep_if_foreign(destination: Path, own_start: re.Pattern[bytes]) -> Path | None:
+    """Before replacing a file that is neither empty nor an earlier output, copy it aside. Returns where."""
+    if not destination.is_file():
+        return None
+    with destination.open("rb") as existing:
+        if not (start := existing.read(4_096)) or own_start.match(start):
+            return None
+    names = (destination.with_stem(f"{destination.stem}.kept-{number}") for number in count(1))
+    kept = next(name for name in names if not os.path.lexists(name))
+    with replacing(kept, 0o600) as scratch:
+        shutil.copy2(destination, scratch)
+    return kept

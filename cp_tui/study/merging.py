@@ -1,0 +1,83 @@
+"""Merging another copy of a study. It adds work, and changes nothing that annotators see."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass, fields
+
+from cp_tui.study import items, models, names, portable, queue
+from cp_tui.study.file import Study
+from cp_tui.study.portable import TABLES, Row
+from cp_tui.study.settings import Settings
+from cp_tui.text.display import counted
+
+
+@dataclass(frozen=True)
+class Merged:
+    added: Counter[str]  # rows, by table
+    notes: list[str]
+
+
+def merge(study: Study, other: Study) -> Merged:
+    """A study with no items takes the other's settings, and a task that is new here its models and calibration."""
+    with study.reading():  # Finding what is new is the slow part, and must not keep annotators waiting.
+        renamed = names.matched(study, other)
+        tasks = items.tasks(study)
+        new = {table: _keys(other, table, renamed, without=set(_keys(study, table, {}).values())) for table in TABLES}
+    own_tasks = {task.name for task in tasks}
+    task_of = dict(other.db.execute("SELECT uid, task FROM calibrations").fetchall())
+    added: Counter[str] = Counter()
+    with study.writing():
+        if not tasks:
+            study.configure({name: json.loads(value) for name, value in other.db.execute("SELECT * FROM settings")})
+        in_use = [model for task in tasks for model in models.current(study, task).values()]
+        for table in TABLES:
+            lookup = _lookup(other, table)
+            for key in new[table]:
+                row = _renamed(dict(other.db.execute(lookup, key).fetchone()), renamed)
+                if table == "models" and row["task"] in own_tasks:
+                    row["on_screen"] = False
+                if table != "activations" or task_of[row["calibration"]] not in own_tasks:
+                    added[table] += portable.add(study, table, row)
+        if added["models"]:
+            for model in in_use:
+                models.store(study, model, newly_adopted=True)
+        if added.total():
+            queue.tidy_after_import(study)
+    return Merged(added, _notes(study.settings, other.settings, added) if tasks else [])
+
+
+def _key_columns(study: Study, table: str) -> list[str]:
+    if "uid" in portable.columns(study, table):
+        return ["uid"]
+    return [name for (name,) in study.db.execute("SELECT name FROM pragma_table_info(?) WHERE pk", [table])]
+
+
+def _keys(study: Study, table: str, renamed: dict[str, str], without: set[tuple] | None = None) -> dict[tuple, tuple]:
+    """In order, each row's key as it is and as it would be here."""
+    rows = portable.stored_rows(study, table, _key_columns(study, table))
+    pairs = ((tuple(row.values()), tuple(_renamed(row, renamed).values())) for row in rows)
+    return {own: here for own, here in pairs if not without or here not in without}
+
+
+def _lookup(study: Study, table: str) -> str:
+    wanted = " AND ".join(f"{column} = ?" for column in _key_columns(study, table))
+    return f"SELECT {', '.join(portable.columns(study, table))} FROM {table} WHERE {wanted}"
+
+
+def _renamed(row: Row, renamed: dict[str, str]) -> Row:
+    return row | {column: renamed.get(row[column], row[column]) for column in names.NAME_COLUMNS if column in row}
+
+
+def _notes(own: Settings, other: Settings, added: Counter[str]) -> list[str]:
+    notes = []
+    settings = [each.name for each in fields(Settings) if each.name != "secret"]
+    if differing := [name.replace("_", " ") for name in settings if getattr(own, name) != getattr(other, name)]:
+        notes.append(f"The copy's settings differ ({', '.join(differing)}). This study keeps its own.")
+    if added["calibrations"]:
+        notes.append(
+            f"Added {counted(added['calibrations'], 'calibration')}. The screen keeps the one that it had; "
+            "`cp-tui recalibrate` makes one from all of the judgments."
+        )
+    if added["models"]:
+        notes.append(f"Added {counted(added['models'], 'model')}. The screen keeps those that it had.")
+    return notes

@@ -1,0 +1,107 @@
+"""A process's hold on a study file: it shows others that the file is open, and lines writers up in turn.
+
+Both use Linux's open-file locks, on bytes far past any that SQLite locks. They need no side file, cross NFS, and
+end with their process. Elsewhere they do nothing.
+"""
+
+import fcntl
+import os
+import struct
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+_OPEN = 2**40
+_TURNS = 2**41  # plus the microsecond at which a writer began to wait
+_TURN_LASTS = 10**6  # microseconds, so that a suspended process holds up the line no longer
+_FLOCK = struct.Struct("hhqqi4x")
+
+
+def _lock(descriptor: int, kind: int, start: int) -> None:
+    if sys.platform == "linux":
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_OFD_SETLK, _FLOCK.pack(kind, os.SEEK_SET, start, 1, 0))
+
+
+def _is_held(descriptor: int, start: int, length: int) -> bool:
+    if sys.platform == "linux":
+        with suppress(OSError):
+            asked = _FLOCK.pack(fcntl.F_WRLCK, os.SEEK_SET, start, length, 0)
+            return _FLOCK.unpack(fcntl.fcntl(descriptor, fcntl.F_OFD_GETLK, asked))[0] != fcntl.F_UNLCK
+    return False
+
+
+@dataclass
+class _Hold:
+    descriptor: int
+    users: int = 0
+
+
+# Closing any descriptor of a file drops SQLite's own locks on it, so a process keeps just one for each file.
+_holds: dict[tuple[int, int], _Hold] = {}
+
+
+def _identity(found: os.stat_result) -> tuple[int, int]:
+    return found.st_dev, found.st_ino
+
+
+class Presence:
+    def __init__(self, path: Path) -> None:
+        self._path, self._identity = path, _identity(path.stat())
+        if self._identity not in _holds:
+            _holds[self._identity] = _Hold(os.open(path, os.O_RDONLY))
+            _lock(_holds[self._identity].descriptor, fcntl.F_RDLCK, _OPEN)
+        self._hold = _holds[self._identity]
+        self._hold.users += 1
+
+    def close(self) -> None:
+        self._hold.users -= 1
+        if not self._hold.users:
+            os.close(_holds.pop(self._identity).descriptor)
+
+    @property
+    def in_place(self) -> bool:
+        """Whether its name still means the file that was opened."""
+        try:
+            return _identity(self._path.stat()) == self._identity
+        except OSError:
+            return False
+
+    @property
+    def status(self) -> os.stat_result:
+        """Of the file that was opened, wherever it is now."""
+        return os.fstat(self._hold.descriptor)
+
+    @contextmanager
+    def turn(self, pause: Callable[[], None]) -> Iterator[None]:
+        """Wait for those who came earlier. Left to SQLite, whoever has waited longest tries least often."""
+        descriptor, mine = self._hold.descriptor, time.time_ns() // 1_000
+        _lock(descriptor, fcntl.F_RDLCK, _TURNS + mine)
+        try:
+            while (oldest := time.time_ns() // 1_000 - _TURN_LASTS) < mine:
+                if not _is_held(descriptor, _TURNS + oldest, mine - oldest):
+                    break
+                pause()
+            yield
+        finally:
+            _lock(descriptor, fcntl.F_UNLCK, _TURNS + mine)
+
+
+def is_open(study: Path) -> bool:
+    """Whether any process has it open, on any host."""
+    if not study.is_file():
+        return False
+    if _identity(study.stat()) in _holds:
+        return True
+    with study.open("rb") as file:
+        if _is_held(file.fileno(), _OPEN, 1):
+            return True
+    # Other programs, and the first release, show only by the byte that every connection in WAL mode locks.
+    try:
+        with Path(f"{study}-shm").open("rb") as shared:
+            return _is_held(shared.fileno(), 128, 1)
+    except (FileNotFoundError, PermissionError):
+        return False

@@ -1,0 +1,182 @@
+"""Training and prediction on a GPU: on a simulated one everywhere, and on a real one where there is one.
+
+Nothing here needs the network, Brown or BERT.
+"""
+
+from contextlib import nullcontext
+
+import numpy as np
+import pytest
+import torch
+
+from cp_tui.corpora import BROWN, examples
+from cp_tui.predictors.catalog import Catalog
+from cp_tui.predictors.encoder import Encoder
+from cp_tui.predictors.inference import distributions
+from cp_tui.tasks import TASKS, WORD
+from cp_tui.training.fine_tuning import batches
+from tests.support import offline
+from tests.support.simulated_gpu import SimulatedGpu
+
+needs_cuda = [pytest.mark.cuda, pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")]
+pytestmark = pytest.mark.slow
+EVERY_TASK = "calibration = { word = 8, pos = 8, pos-visible = 8, span = 8 }"
+TRANSFORMER = """kind = "transformer"
+    {tasks}
+    [settings]
+    base = "{base}"
+    dictionary = "{base}"
+    development_sentences = 20
+    masked_tag_sentences = {sentences}
+    visible_tag_sentences = {sentences}
+    masked_tag_epochs = 1
+    visible_tag_epochs = 1
+    visible_layers = [1, 2]
+"""
+RECIPES = {
+    "small": TRANSFORMER,
+    "tuned": TRANSFORMER + "fine_tune = {{ epochs = 1, sentences = 24, batch_sentences = 8 }}",
+    "lstm": 'kind = "bilstm"\n{tasks}\nsettings = {{ dictionary = "{base}", epochs = 1, sentences = 150 }}',
+    "boundary": 'kind = "span-boundary"\ncalibration = {{ span = 8 }}\n'
+    'settings = {{ base = "small", sentences = 30, epochs = 1, development_sentences = 10 }}',
+    "pair": 'kind = "ensemble"\n{tasks}\nsettings = {{ members = ["small", "lstm"], development_sentences = 10 }}',
+}
+
+
+@pytest.fixture
+def train(cli, write, tmp_path, monkeypatch):
+    made = offline.sentences(1_000)
+    monkeypatch.setattr(type(BROWN), "sentences", lambda _: made)
+    monkeypatch.setattr(type(BROWN), "held_out", (50, 50, 50))
+    base = offline.random_bert(tmp_path / "base", 1_000, **offline.SMALL)
+
+    def run(name, sentences=30):
+        recipe = RECIPES[name].format(tasks=EVERY_TASK, base=base, sentences=sentences)
+        return cli("train", write("r.toml", f'name = "{name}"\nseveral_blanks = 4\n{recipe}'), "--device", "cuda")
+
+    run.base = base
+    return run
+
+
+@pytest.fixture(params=["simulated", pytest.param("real", marks=needs_cuda)])
+def gpu(request, monkeypatch):
+    return SimulatedGpu(monkeypatch) if request.param == "simulated" else nullcontext()
+
+
+def scores(device, name, task, monkeypatch, folder):
+    model = Catalog(device).find(name)
+    queries = [example.query for example in examples.first(5, task, BROWN.splits().test)]
+    with monkeypatch.context() as patch:
+        patch.setattr("cp_tui.predictors.cache.paths", type("Uncached", (), {"home": lambda: folder / device}))
+        model.predictor.attention(task.head, queries)
+        return np.concatenate([np.sort(blank.scores)[:500] for (blank,) in distributions(model, task, queries)])
+
+
+def test_every_kind_trains_on_the_gpu_and_gives_the_cpus_scores(train, gpu, monkeypatch, tmp_path):
+    for name in RECIPES:
+        with gpu:
+            assert "on cuda" in train(name).stderr
+        for task in map(TASKS.get, Catalog("cpu").find(name).config.tasks):
+            with gpu:
+                found = scores("cuda", name, task, monkeypatch, tmp_path)
+            assert np.allclose(found, scores("cpu", name, task, monkeypatch, tmp_path), atol=2e-3), (name, task.name)
+
+
+def test_the_shipped_bilstm_and_an_adapter_run_on_the_gpu(cli, train, gpu, write, monkeypatch, tmp_path):
+    rows = (f"{each.query.text},{each.answers[0]}\n" for each in examples.first(130, WORD, BROWN.splits().training))
+    monkeypatch.setenv("CP_TUI_DEVICE", "cuda")
+    with gpu:
+        found = scores("cuda", "bilstm", WORD, monkeypatch, tmp_path)
+        train("small")
+        cli("import", write("a.csv", "text,answer\n" + "".join(rows)), "--models", "small", "--training-share", 0.7)
+        assert "refitted-small" in cli("train", "adapter").stderr
+    assert np.allclose(found, scores("cpu", "bilstm", WORD, monkeypatch, tmp_path), atol=2e-3)
+
+
+def test_the_simulated_gpu_catches_a_mix_up(monkeypatch):
+    with SimulatedGpu(monkeypatch):
+        there, here = torch.ones(3, device="cuda"), torch.ones(3)
+        for mistake in (
+            lambda: there + here,
+            there.numpy,
+            lambda: here[there.long()],
+            lambda: torch.cat([here, there]),
+        ):
+            with pytest.raises((RuntimeError, TypeError), match="device"):
+                mistake()
+        assert (there[here.long()] * here.sum()).cpu().numpy().tolist() == [3, 3, 3]
+
+
+def test_training_takes_no_more_of_the_gpu_for_more_sentences(train, monkeypatch):
+    monkeypatch.setattr("cp_tui.predictors.encoder._MOST_CUDA_BATCH_PIECES", 1_024)
+    peaks = []
+    for sentences in (100, 850):
+        with SimulatedGpu(monkeypatch) as simulated:
+            train("small", sentences)
+        peaks.append(simulated.peak_bytes)
+    assert 0 < peaks[1] < 1.1 * peaks[0]
+    ordered = sorted(BROWN.sentences(), key=lambda sentence: len(sentence.tokens))
+    assert max(len(batch) * len(batch[-1].tokens) for batch in batches(ordered, 32)) <= 1_200
+
+
+def test_a_gpu_gets_more_than_128_sentences_at_once(train, monkeypatch):
+    sizes = []
+    with SimulatedGpu(monkeypatch):
+        train("small")
+        model = Catalog("cuda").find("small")
+        embeddings = model.predictor.encoder.network.base_model.embeddings
+        embeddings.register_forward_hook(lambda _module, _inputs, output: sizes.append(len(output)))
+        list(distributions(model, WORD, [each.query for each in examples.first(400, WORD, BROWN.splits().training)]))
+    assert max(sizes) > 300
+
+
+def test_tf32_is_off(monkeypatch):
+    torch.backends.cuda.matmul.allow_tf32 = True
+    with SimulatedGpu(monkeypatch):
+        assert Catalog("auto").device.type == "cuda"
+    assert not torch.backends.cuda.matmul.allow_tf32 and not torch.backends.cudnn.allow_tf32
+
+
+@pytest.mark.parametrize(
+    ("fault", "free", "said"),
+    [
+        (RuntimeError("CUDA error: no kernel image is available for execution on the device"), 2**33, "CUDA 12"),
+        (torch.OutOfMemoryError("CUDA out of memory."), 2**33, "too little free memory"),
+        (RuntimeError("CUDA error: CUDA-capable device(s) is/are busy or unavailable"), 2**33, "busy"),
+        (None, 2**28, "0.2 GB free"),
+    ],
+)
+def test_a_gpu_that_cannot_be_used_is_passed_over_with_a_message(cli, monkeypatch, fault, free, said):
+    fill = ["fill", "A cup of ___.", "--models", "bilstm", "--confidence", 20]
+    with SimulatedGpu(monkeypatch, free) as simulated:
+        simulated.fault = fault
+        monkeypatch.setenv("CP_TUI_DEVICE", "auto")
+        result = cli(*fill)
+        assert "coffee" in result.stdout and "Using the CPU" in result.stderr and said in result.stderr
+        assert said in cli.invoke("doctor").stdout
+        if fault:
+            monkeypatch.setenv("CP_TUI_DEVICE", "cuda")
+            assert said in cli.refuses(*fill)
+
+
+def test_a_gpu_that_fills_up_later_gives_no_traceback(cli, monkeypatch):
+    monkeypatch.setenv("CP_TUI_DEVICE", "auto")
+    with SimulatedGpu(monkeypatch) as simulated:
+        full = torch.OutOfMemoryError("CUDA out of memory.")
+        monkeypatch.setattr("cp_tui.predictors.bilstm.load_weights", lambda *_: setattr(simulated, "fault", full))
+        assert "CP_TUI_DEVICE=cpu" in cli.refuses("fill", "A cup of ___.", "--models", "bilstm")
+
+
+@needs_cuda[0]
+@needs_cuda[1]
+def test_cuda_recovers_from_a_real_out_of_memory(train):
+    encoder = Encoder(offline.random_bert(f"{train.base}-wide", 1_000, num_hidden_layers=2), torch.device("cuda"))
+    queries = [example.query for example in examples.first(800, WORD, BROWN.splits().training)]
+    inputs, before = dict(enumerate(encoder.pieces(queries))), encoder.batch_pieces
+    torch.cuda.empty_cache()
+    torch.cuda.set_per_process_memory_fraction((torch.cuda.memory_reserved() + 2**27) / torch.cuda.mem_get_info()[1])
+    try:
+        assert sum(map(len, encoder.run(inputs, [2]))) == 800
+    finally:
+        torch.cuda.set_per_process_memory_fraction(1.0)
+    assert encoder.batch_pieces < before
