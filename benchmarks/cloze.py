@@ -1,10 +1,11 @@
 """Recalibration on real people's answers, over many random splits.
 
-FILE has the columns text, answer and weight, as for `cp-tui import`. The figures in docs/results.md
-use the completion norms of Peelle et al. (2020).
+FILE is the output.md of Peelle et al. (2020), or a table with the columns text, answer and weight.
 """
 
 import argparse
+import csv
+import re
 import tempfile
 from fractions import Fraction
 from pathlib import Path
@@ -30,6 +31,21 @@ from cp_tui.workflows.importing import import_answers
 
 CROWD, PERSON = Source("own sentences", crowd=True), Source("own sentences")
 SEVENTY, EIGHTY, NINETY = (Fraction(tenths, 10) for tenths in (7, 8, 9))
+
+
+def as_a_table(file, folder):
+    """Peelle's list has a numbered sentence, and then a line such as "* hive (0.42)" for each answer."""
+    if file.suffix != ".md":
+        return file
+    rows, text = [("text", "answer", "weight")], ""
+    for line in file.read_text(encoding="utf-8").splitlines():
+        if sentence := re.fullmatch(r"\d+\. (.+)", line.strip()):
+            text = sentence[1]
+        elif (answer := re.fullmatch(r"\* (.+) \(([\d.]+)\)", line.strip())) and answer[1] != "No Response":
+            rows.append((text, *answer.groups()))
+    with (folder / "answers.csv").open("w", newline="", encoding="utf-8") as table:
+        csv.writer(table).writerows(rows)
+    return folder / "answers.csv"
 
 
 def add_a_simulated_person(study, snapshot):
@@ -99,7 +115,7 @@ def main():
     share = 0.33 if arguments.adapter else 0.0
     print("Held-out coverage: mean (5th to 95th percentile of splits), then set size.")
     with tempfile.TemporaryDirectory() as folder, opened_or_created(Path(folder) / "cloze.db", 0, share) as study:
-        import_answers(study, catalog, WORD, arguments.file, ["bilstm", "bert"], unaided=True)
+        import_answers(study, catalog, WORD, as_a_table(arguments.file, Path(folder)), ["bilstm", "bert"], unaided=True)
         if arguments.adapter:
             train_adapter(study, catalog, WORD, recipes.load("adapter"))
             snapshot = scoring.scored_snapshot(study, catalog, WORD, ["bert", "adapter"])

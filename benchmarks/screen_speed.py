@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+from itertools import count
 from pathlib import Path
 from statistics import median
 from time import perf_counter
@@ -29,7 +30,7 @@ class Bare(App):
 
 Bare().run()
 """
-STARTS, PRESSES = 5, 15
+STARTS, PRESSES = 9, 15
 
 
 def sit(command, first, showing, tick=""):
@@ -56,6 +57,17 @@ def annotating(path, name):
         return sit(command, done + 1, lambda number: f" {number:,} of ", tick="1")
 
     back_up(path, "auto")
+    return once
+
+
+def as_a_newcomer(path):
+    """Someone new each time, who has the introduction to read first."""
+    names = (f"newcomer-{number}" for number in count())
+
+    def once():
+        with Terminal([*CP_TUI, "annotate", "--study", path, "--annotator", next(names)]) as terminal:
+            return terminal.wait_for("What to judge") - terminal.started_at
+
     return once
 
 
@@ -88,12 +100,15 @@ def main():
             f"100,000 simulated judgments ({large.stat().st_size >> 20} MB)": annotating(large, "simulated-0"),
         }
         turns = [[once() for once in contenders.values()] for _ in range(STARTS)]
+        newcomer = as_a_newcomer(large)
+        newcomers = median(newcomer() for _ in range(STARTS))
     results = [[median(column) for column in zip(*runs, strict=True)] for runs in zip(*turns, strict=True)]
     for name, (start, memory, latency, size) in zip(contenders, results, strict=True):
         print(
             f"{name}: first screen {start:.2f} s ({start / results[0][0]:.2f}x), {memory:.0f} MB, "
             f"Enter {latency * 1000:.1f} ms ({latency / results[0][2]:.1f}x), at most {size:,} bytes"
         )
+    print(f"a newcomer to the large study: first screen {newcomers:.2f} s ({newcomers / results[0][0]:.2f}x)")
 
 
 if __name__ == "__main__":

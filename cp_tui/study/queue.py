@@ -13,6 +13,7 @@ from cp_tui.study.judgments import Judgment
 from cp_tui.tasks import Task
 
 LEASE_SECONDS = 30 * 60
+_ANYONE = ""  # whose cursor stands before the first item that is not full
 # Someone who had seen another answer before giving their first takes no place.
 _PLACES_FILLED = """(SELECT count(*) FROM finished WHERE item = items.uid AND NOT EXISTS (
     SELECT 1 FROM exposures CROSS JOIN judgments USING (item, annotator)
@@ -80,18 +81,33 @@ class Queue:
         return free
 
     def _fresh(self) -> Claim | None:
-        study = self._study
-        cursor = study.value("SELECT position FROM cursors WHERE annotator = ? AND task = ?", *self._me.values())
+        """Starting from the first item that is not full, a newcomer need not look through all the finished work."""
+        first_open = self._advance(_ANYONE, f"role != 'practice' AND overlap > {_PLACES_FILLED}")
+        start = (first_open[0] if first_open else self._last_position()) - 1
+        practice = f"SELECT min(position) - 1 FROM items WHERE task = :task AND role = 'practice' AND {_NOT_MINE}"
+        if (before_practice := self._study.db.execute(practice, self._me).fetchone()[0]) is not None:
+            start = min(start, before_practice)
+        found = self._advance(self._me["annotator"], f"overlap > {_PLACES_TAKEN} AND {_NOT_MINE}", start)
+        return (found[1], self._me["annotator"]) if found else None
+
+    def _advance(self, whose: str, wanted: str, start: int = 0) -> tuple[int, str] | None:
+        """Move a cursor to just before the next wanted item, and return that item's position and uid."""
+        study, task = self._study, self._me["task"]
+        cursor = study.value("SELECT position FROM cursors WHERE annotator = ? AND task = ?", whose, task) or 0
         # The plus keeps SQLite on the position index, which stops at the first match.
         row = study.db.execute(
-            f"""SELECT position, uid FROM items WHERE position > :cursor AND +task = :task
-                AND overlap > {_PLACES_TAKEN} AND {_NOT_MINE} ORDER BY position LIMIT 1""",
-            self._me | {"cursor": cursor or 0},
+            f"SELECT position, uid FROM items WHERE position > :after AND +task = :task AND {wanted} "
+            "ORDER BY position LIMIT 1",
+            self._me | {"after": max(cursor, start)},
         ).fetchone()
-        position = row["position"] if row else study.value("SELECT ifnull(max(position), 0) FROM items")
-        moved = self._me | {"position": position}
-        study.insert("cursors", [moved], "(annotator, task) DO UPDATE SET position = excluded.position")
-        return (row["uid"], self._me["annotator"]) if row else None
+        position = row["position"] - 1 if row else self._last_position()
+        if position != cursor:
+            moved = {"annotator": whose, "task": task, "position": position}
+            study.insert("cursors", [moved], "(annotator, task) DO UPDATE SET position = excluded.position")
+        return tuple(row) if row else None
+
+    def _last_position(self) -> int:
+        return self._study.value("SELECT ifnull(max(position), 0) FROM items")
 
     def submit(self, judgment: Judgment) -> None:
         """Store a judgment. One for an item that has since gone to someone else is kept, as surplus."""

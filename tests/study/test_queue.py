@@ -78,3 +78,11 @@ def test_an_item_whose_candidates_were_seen_is_no_longer_blind(simulated_study):
         draft = blind.next()
         judgment, following = answer(blind, draft)
     assert (judgment.mode, judgment.unaided, following.awaiting_blind_answer) == ("mark", {}, True)
+
+
+def test_a_newcomer_gets_every_practice_item_and_nothing_that_is_full(simulated_study):
+    with Study.open(simulated_study(12)) as study:
+        study.db.execute("UPDATE items SET role = 'practice', overlap = 1000000 WHERE position IN (1, 6)")
+        assert len(judge(study, "ada", 9)) == 9
+        served = [judgment.item for judgment in judge(study, "bo", 99)]
+        assert [study.value("SELECT position FROM items WHERE uid = ?", uid) for uid in served] == [1, 6, 10, 11, 12]
