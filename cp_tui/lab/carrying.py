@@ -41,7 +41,8 @@ def place_files(scratch: Path, names: Iterable[str], place: Path) -> None:
     for name in names:
         for folder in reversed(Path(name).parents[:-1]):
             (place / folder).mkdir(exist_ok=True)
-            (place / folder).chmod(0o755)
+            if (place / folder).stat().st_mode & 0o755 != 0o755:
+                (place / folder).chmod(0o755)
         (scratch / name).chmod(0o644)
         (scratch / name).replace(place / name)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from cp_tui import outputs, paths
 from cp_tui.errors import CpTuiError
 from cp_tui.lab import carrying
+from cp_tui.progress import say
 from cp_tui.study import backups
 from cp_tui.study.connection import SIDE_FILES
 from cp_tui.study.file import Study
@@ -47,8 +48,12 @@ def share(study: Path, group: str) -> Path:
         # Under sudo, the weights are not in this account's home but in the lead's.
         accounts = {source.stat().st_uid, int(os.environ.get("SUDO_UID") or os.geteuid())}
         homes = [Path(account.pw_dir) for account in pwd.getpwall() if account.pw_uid in accounts]
-        carrying.carry_weights(opened, homes, site_folder())
-    studies = site_folder().resolve() / "studies"
+        site = site_folder()
+        try:
+            carrying.carry_weights(opened, homes, site)
+        except (CpTuiError, OSError) as error:  # People can annotate without them.
+            say(f"The study's weights were not copied, so other accounts may be unable to recalibrate. {error}")
+    studies = site.resolve() / "studies"
     studies.mkdir(exist_ok=True)
     studies.chmod(0o755)
     owner = source.stat().st_uid

@@ -7,6 +7,7 @@ import subprocess
 import tarfile
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -58,9 +59,12 @@ def test_share_carries_the_weights_and_without_them_nothing_is_stored(cli, brown
         judge(study, "ada", 80, answer=lambda draft, _: draft.typed.append("umbrella"))
     assert "weights of bert" in cli.refuses("recalibrate")
     assert len(cli.json("calibrations")["calibrations"]) == 1
-    with monkeypatch.context() as patch:
-        patch.setenv("CP_TUI_HOME", str(models))
-        cli("share", "--study", brown_study, "--group", brown_study.group())
+    leads_home = brown_study.with_name("lead")
+    (leads_home / ".local" / "share").mkdir(parents=True)
+    (leads_home / ".local" / "share" / "cp-tui").symlink_to(models)
+    monkeypatch.setenv("SUDO_UID", "4242")
+    monkeypatch.setattr("pwd.getpwall", lambda: [SimpleNamespace(pw_uid=4242, pw_dir=leads_home)])
+    cli("share", "--group", brown_study.group())
     assert cli.json("recalibrate")["version"] == 2
     assert list((open_site / "pretrained").glob("*/*.safetensors"))
 

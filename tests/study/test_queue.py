@@ -84,5 +84,6 @@ def test_a_newcomer_gets_every_practice_item_and_nothing_that_is_full(simulated_
     with Study.open(simulated_study(12)) as study:
         study.db.execute("UPDATE items SET role = 'practice', overlap = 1000000 WHERE position IN (1, 6)")
         assert len(judge(study, "ada", 9)) == 9
+        # The item that she left on screen waits for her until nothing else remains.
         served = [judgment.item for judgment in judge(study, "bo", 99)]
-        assert [study.value("SELECT position FROM items WHERE uid = ?", uid) for uid in served] == [1, 6, 10, 11, 12]
+        assert [study.value("SELECT position FROM items WHERE uid = ?", uid) for uid in served] == [1, 6, 11, 12, 10]
