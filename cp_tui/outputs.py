@@ -1,5 +1,6 @@
 """Writing files so that a fault or a kill leaves the old one whole, and nothing lying about."""
 
+import errno
 import os
 import re
 import secrets
@@ -76,6 +77,8 @@ def replacing(destination: Path, mode: int = 0o666) -> Iterator[Path]:
                 shutil.copyfileobj(made, device)
         return
     real = Path(os.path.realpath(destination))
+    if (side := re.fullmatch("(.+)-(wal|shm|journal)", real.name)) and real.with_name(side[1]).exists():
+        raise OSError(errno.EBUSY, f"it belongs to the database {side[1]}", str(destination))
     scratch = _scratch_name(real)
     try:
         scratch.touch(mode & real.stat().st_mode | stat.S_IWUSR | stat.S_IRUSR if real.exists() else mode)

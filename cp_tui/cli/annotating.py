@@ -14,7 +14,9 @@ from cp_tui.progress import say
 from cp_tui.study import items
 from cp_tui.study.file import Study
 from cp_tui.study.judgments import MODES
+from cp_tui.study.sitting import Sitting
 from cp_tui.tasks import WORD, Task
+from cp_tui.text.display import counted
 
 
 @click.command()
@@ -47,17 +49,28 @@ def annotate(
 
         from cp_tui.screens import app
         from cp_tui.screens.annotating import AnnotatePage
-        from cp_tui.study.sitting import Sitting
 
         sitting = Sitting(study, task, name, mode)
         try:
             status = app.run(AnnotatePage(sitting), study)
         finally:
             sitting.leave()
-    say(f"{name} has judged {sitting.judged:,} {task.name} items, saved in {study.path}.")
-    if sitting.kept_in:
-        say(f"One answer could not be saved. It waits in {sitting.kept_in} until you next run `cp-tui annotate`.")
+        _say_what_became_of_the_answers(sitting, name)
     sys.exit(status)
+
+
+def _say_what_became_of_the_answers(sitting: Sitting, name: str) -> None:
+    study, again = sitting.study, "until you next run `cp-tui annotate`"
+    if study.overwritten:
+        kept = counted(sitting.keep_all_answers(), "answer")
+        say(
+            f"{study.path} was overwritten while it was open; tell your lab lead. The {kept} of this sitting will wait {again}."
+        )
+        return
+    where = f", saved in {study.path}" if study.in_place else ""
+    say(f"{name} has judged {sitting.judged:,} {sitting.task.name} items{where}.")
+    if sitting.kept_in:
+        say(f"One answer could not be saved. It waits in {sitting.kept_in} {again}.")
 
 
 def _prepare_in_another_process(path: Path, task: Task, corpus: str | None) -> None:

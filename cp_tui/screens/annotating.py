@@ -21,6 +21,8 @@ _OUTCOMES = {"s": "skipped", "f": "flagged"}
 
 
 class AnnotatePage(Page):
+    while_waiting = "Only q works meanwhile, and a finished answer is kept if you leave."
+
     def __init__(self, sitting: Sitting) -> None:
         self._sitting = sitting
         self._task = sitting.task

@@ -30,6 +30,7 @@ class Page(ABC):
     host: Host
     message = ""
     failed = False
+    while_waiting = "Only q works meanwhile."
 
     @abstractmethod
     def keys(self) -> list[Key]:

@@ -16,7 +16,7 @@ from cp_tui.study.file import Study
 _SMALLEST_WIDTH, _SMALLEST_HEIGHT = 60, 20
 _FIRST_WAIT_SECONDS, _LATER_WAIT_SECONDS = 1.0, 0.05  # for the study's lock, during which no key is heard
 _LEAVING_KEYS = ("ctrl+c", "ctrl+q")
-_WAITING = "Waiting for another program that is writing to the study. Your answer is kept, even if you leave with q."
+_WAITING = "Waiting for another program that is writing to the study."
 
 
 class PageStack(ABC):
@@ -26,7 +26,7 @@ class PageStack(ABC):
         self._study = study
         self._guard = RepeatGuard()
         self._failed_at = 0.0
-        self._waiting: list[str] = []  # a key whose save found the study locked, and those typed ahead of the notice
+        self._waiting: str | None = None  # a key whose save found the study locked. Those after it are dropped.
         study.db.patience = _FIRST_WAIT_SECONDS
 
     @abstractmethod
@@ -60,8 +60,6 @@ class PageStack(ABC):
         if self._waiting:
             if key in ("q", *_LEAVING_KEYS):
                 self.leave()
-            elif now < self._failed_at and key != self._waiting[-1]:
-                self._waiting.append(key)
             return
         # Keys that were already waiting when a save failed were meant for the next item, not this one.
         if now < self._failed_at or self._guard.holds_back(key, now):
@@ -82,7 +80,7 @@ class PageStack(ABC):
     def tick(self, now: float) -> bool:
         """What happens between keys. True if the screen may have changed."""
         if self._waiting:
-            self._try_again()
+            self._try_again(self._waiting)
             return True
         self._study.settle()
         quiet = self._guard.quiet(now)
@@ -90,17 +88,13 @@ class PageStack(ABC):
             self._release()
         return quiet
 
-    def _try_again(self) -> None:
-        keys, since, self._waiting = self._waiting, self._failed_at, []
+    def _try_again(self, key: str) -> None:
+        self._waiting = None
         self.front.tell("")
         self._study.db.patience = _LATER_WAIT_SECONDS
-        for key in keys:
-            self._press(key)
-            if self.front.failed and not self._waiting:
-                break
-        if self._waiting:
-            self._failed_at = since
-        else:
+        self._press(key)
+        self._failed_at = time.monotonic()
+        if not self._waiting:
             self._study.db.patience = _FIRST_WAIT_SECONDS
 
     def _release(self) -> None:
@@ -112,13 +106,11 @@ class PageStack(ABC):
 
     def _press(self, key: str) -> None:
         try:
-            if self._waiting:
-                self._waiting.append(key)
-            elif not self.leaving:
+            if not self.leaving and not self._waiting:
                 self.front.press(key)
         except Busy:
-            self._waiting, self._failed_at = [key], time.monotonic()
-            self.front.tell(_WAITING, failed=True)
+            self._waiting = key
+            self.front.tell(f"{_WAITING} {self.front.while_waiting}", failed=True)
         except (CpTuiError, sqlite3.Error) as error:
             problem = explain(error, self._study.path) if isinstance(error, sqlite3.Error) else error
             self.front.tell(str(problem), failed=True)

@@ -152,6 +152,8 @@ def restore(study: Path, backup: Path) -> Path | None:
     with outputs.replacing(study) as fresh:
         with explained(backup), closing(connect_to_read(backup)[0]) as original:
             _write(original, fresh, (study if kept else backup).stat())
+        if not kept and folder(study).exists():  # A backup belongs to whoever took it, and its folder to the owner.
+            outputs.own_like(fresh, folder(study).stat())
         if kept:
             os.link(study, kept)
         for suffix in SIDE_FILES:

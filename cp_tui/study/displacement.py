@@ -35,16 +35,22 @@ class Watch:
         self._numbers = tuple(self._db.execute(sql).fetchone())
         self._rows = self._last_rows(*self._numbers)
 
+    @property
+    def overwritten(self) -> bool:
+        if (state := self._file_state()) != self._state:
+            self._db.execute("PRAGMA shrink_memory")  # or cached pages would hide a copy made over the file
+            if self._last_rows(*self._numbers) != self._rows:
+                return True
+            self._state = state
+        return False
+
     def require_in_place(self) -> None:
         if not self._presence.in_place:
             kept = self.keep()
             what = "moved" if self._presence.status.st_nlink else "deleted or replaced"
             raise CpTuiError(f"{self._path.name} was {what} while it was open. {kept}".strip(), _REMEDY)
-        if (state := self._file_state()) != self._state:
-            self._db.execute("PRAGMA shrink_memory")  # or cached pages would hide a copy made over the file
-            if self._last_rows(*self._numbers) != self._rows:
-                raise CpTuiError(f"{self._path.name} was overwritten while it was open.", _REMEDY)
-            self._state = state
+        if self.overwritten:
+            raise CpTuiError(f"{self._path.name} was overwritten while it was open.", _REMEDY)
 
     def keep(self) -> str:
         """Put every saved answer where it will be found, and say where."""

@@ -18,6 +18,7 @@ from cp_tui.progress import say
 from cp_tui.study import backups, migrations, reading, soundness
 from cp_tui.study.connection import (
     SIDE_FILES,
+    Busy,
     Connection,
     NoRoom,
     Wait,
@@ -112,8 +113,22 @@ class Study:
             raise
         return study
 
+    @property
+    def in_place(self) -> bool:
+        return not self._presence or self._presence.in_place
+
+    @property
+    def overwritten(self) -> bool:
+        """Whether another file's content has been copied over it. That may well read as damage."""
+        try:
+            return bool(self._watch and self._watch.overwritten)
+        except Busy:
+            return False
+        except sqlite3.DatabaseError:
+            return True
+
     def close(self) -> None:
-        if self._watch and self._presence and not self._presence.in_place:
+        if self._watch and not self.in_place:
             say(f"{self.path} was moved, deleted or replaced while it was open. {self._watch.keep()}")
         self.db.close()
         if self._presence:

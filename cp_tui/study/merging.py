@@ -43,7 +43,13 @@ def merge(study: Study, other: Study) -> Merged:
                 models.store(study, model, newly_adopted=True)
         if added.total():
             queue.tidy_after_import(study)
-    return Merged(added, _notes(study.settings, other.settings, added) if tasks else [])
+    notes = _notes(study.settings, other.settings, added) if tasks else []
+    if added["judgments"] and not other.settings.secret and names.has_pseudonyms(study):
+        notes.append(
+            "Some people are here under pseudonyms. Unless this study is a copy of the file that was exported, "
+            "they would count twice if they judged here under their names."
+        )
+    return Merged(added, notes)
 
 
 def _key_columns(study: Study, table: str) -> list[str]:

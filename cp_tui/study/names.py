@@ -18,6 +18,16 @@ def pseudonym(secret: str, name: str) -> str:
     return f"annotator-{hmac.new(secret.encode(), name.encode(), 'sha256').hexdigest()[:10]}"
 
 
+def known_as(study: Study, name: str) -> str:
+    """Someone whose work came here under a pseudonym goes on under it."""
+    code = pseudonym(study.settings.secret, name)
+    return code if study.value("SELECT 1 FROM finished WHERE annotator = ?", code) else name
+
+
+def has_pseudonyms(study: Study) -> bool:
+    return any(_PSEUDONYM.fullmatch(name) for (name,) in study.db.execute("SELECT DISTINCT annotator FROM finished"))
+
+
 def matched(study: Study, other: Study) -> dict[str, str]:
     """This study's name for each person whom the other copy calls something else."""
     here, there = (dict(copy.db.execute(_SIGNED_ROWS).fetchall()) for copy in (study, other))

@@ -7,7 +7,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from cp_tui.errors import CpTuiError
-from cp_tui.study import calibrations, items, judgments, models, predictions, rounds, unsaved
+from cp_tui.study import calibrations, items, judgments, models, names, predictions, rounds, unsaved
 from cp_tui.study.cards import Card, Column
 from cp_tui.study.file import Study
 from cp_tui.study.judgments import IMPORTED, Judgment, Shown
@@ -89,10 +89,11 @@ class Sitting:
     def __init__(self, study: Study, task: Task, annotator: str, mode: str | None = None) -> None:
         self.study = study
         self.task = task
-        self.annotator = judgments.annotator_name(annotator)
+        self.annotator = names.known_as(study, judgments.annotator_name(annotator))
         self.settings = study.settings
         self.mode: str = mode or self.settings.mode
         self._queue = Queue(study, task, self.annotator)
+        self._saved: list[Judgment] = []
         self.kept_in: Path | None = None  # the file of an answer that could not be saved
         unsaved.submit(study, self._queue, task.name, self.annotator)
         self.length = self._queue.length()
@@ -139,6 +140,7 @@ class Sitting:
             with suppress(OSError):  # It is still on screen.
                 self.kept_in = unsaved.keep(self.study, judgment)
             raise
+        self._saved.append(judgment)
         if self.kept_in and self.kept_in == unsaved.file_for(self.study, judgment):
             self.kept_in.unlink(missing_ok=True)
             self.kept_in = None
@@ -172,6 +174,14 @@ class Sitting:
     def leave(self) -> None:
         with suppress(CpTuiError):  # The claim of a process that has ended is free in any case.
             self._queue.leave()
+
+    def keep_all_answers(self) -> int:
+        """After the file was overwritten: they go in again at the next sitting."""
+        waiting = {self.kept_in} - {None}
+        for judgment in self._saved:
+            if unsaved.file_for(self.study, judgment) != self.kept_in:
+                waiting.add(unsaved.keep(self.study, judgment))
+        return len(waiting)
 
     def _card(self, uid: str) -> Card:
         study = self.study

@@ -16,22 +16,27 @@ def _folder() -> Path:
 
 
 def file_for(study: Study, judgment: Judgment) -> Path:
-    return _folder() / f"{digest(study.settings_at_opening.secret, judgment.annotator)}-{digest(judgment.item)}.json"
+    return (
+        _folder()
+        / f"{digest(study.settings_at_opening.secret, judgment.annotator)}-{digest(study.path, judgment.item)}.json"
+    )
 
 
 def keep(study: Study, judgment: Judgment) -> Path:
     _folder().mkdir(parents=True, exist_ok=True, mode=0o700)
     file = file_for(study, judgment)
     with outputs.replacing(file, 0o600) as scratch:
-        scratch.write_text(json.dumps(vars(judgment)), encoding="utf-8")
+        scratch.write_text(json.dumps({"study": str(study.path), "judgment": vars(judgment)}), encoding="utf-8")
     return file
 
 
 def submit(study: Study, queue: Queue, task: str, annotator: str) -> None:
-    """Save those of this study or a copy of it, unless the annotator has answered the item since."""
+    """Save those of this study, also after a move, unless the annotator has answered the item since."""
     for file in sorted(_folder().glob(f"{digest(study.settings_at_opening.secret, annotator)}-*.json")):
-        judgment = Judgment(**json.loads(file.read_bytes()))
-        if items.task_of(study, judgment.item) == task:
+        kept = json.loads(file.read_bytes())
+        judgment, meant_for = Judgment(**kept["judgment"] | {"revision": 1}), Path(kept["study"])
+        is_here = meant_for.resolve() == study.path or not meant_for.exists()
+        if is_here and items.task_of(study, judgment.item) == task:
             with study.writing():
                 latest = judgments.latest(study, judgment.item, annotator)
                 if not latest or latest.created_at < judgment.created_at:

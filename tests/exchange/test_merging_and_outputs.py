@@ -1,6 +1,7 @@
 import os
 import shutil
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -46,6 +47,21 @@ def test_a_pseudonymised_copy_never_makes_two_people_of_one(cli, simulated_study
         assert len({judgment["annotator"] for judgment in read_judgments(tmp_path / "coded.db")}) == 1
     assert {judgment["annotator"] for judgment in read_judgments(here)} == {"ada"}
     assert cli.json("status")["tasks"][0]["agreement"] is None
+
+
+def test_someone_who_came_under_a_pseudonym_is_recognised(cli, simulated_study, tmp_path):
+    here = simulated_study(5, overlap=2)
+    with Study.open(Path(shutil.copy(here, tmp_path / "there.db"))) as study:
+        judge(study, "ada", 3)
+    cli("export", tmp_path / "there.jsonl", "--pseudonymise", "--study", tmp_path / "there.db")
+    assert "under pseudonyms" in cli("import", tmp_path / "there.jsonl").stderr
+    with Study.open(here) as study:
+        assert len(judge(study, "ada", 5)) == 2
+
+
+def test_no_output_replaces_a_studys_log(cli, simulated_study, tmp_path):
+    (tmp_path / "link.csv").symlink_to(f"{simulated_study()}-wal")
+    assert "belongs to the database" in cli.refuses("export", tmp_path / "link.csv")
 
 
 def test_the_last_file_imported_is_the_one_that_counts(cli, world, write):

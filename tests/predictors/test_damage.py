@@ -4,15 +4,12 @@ import http.server
 import shutil
 import sqlite3
 import threading
-import tracemalloc
-from contextlib import closing, redirect_stdout
-from pathlib import Path
+from contextlib import closing
 
 import numpy as np
 import pytest
 
 from cp_tui import paths
-from cp_tui.cli import main
 from cp_tui.corpora import brown, brown_sources
 from cp_tui.predictors.cache import cached
 
@@ -95,19 +92,3 @@ def test_the_download_goes_through_a_proxy_and_a_login_page_is_no_corpus(cli, mo
         said = cli.refuses("prepare")
     assert asked == ["http://corpus.invalid/packages/corpora/brown.zip"]
     assert "login page" in said and "could not be downloaded" in said
-
-
-@pytest.mark.slow
-def test_fill_keeps_no_set_that_it_has_printed(tmp_path):
-    def peak(blanks):
-        with Path(tmp_path / "out").open("w") as output, redirect_stdout(output):
-            tracemalloc.start()
-            main(
-                [*FILL[:1], "A cup of ___. " * blanks, *FILL[2:], "--json", "--confidence", "50"], standalone_mode=False
-            )
-            found = tracemalloc.get_traced_memory()[1]
-            tracemalloc.stop()
-        return found
-
-    peak(1)
-    assert peak(520) < 1.2 * peak(260)

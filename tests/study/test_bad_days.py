@@ -10,6 +10,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing
+from pathlib import Path
 from types import SimpleNamespace
 
 import psutil
@@ -62,9 +63,13 @@ def test_a_study_that_leaves_its_place_takes_no_more_saves_and_loses_none(
     kept = other if mishap == "moved" else backups.listed(path, "rescued")[0]
     assert len(stored(kept)) == 5
     with Study.open(kept) as study:
-        assert " 7 of 30" in annotating(study).text, "the sixth answer went in at the next sitting"
+        annotating(study)
+    # The sixth answer goes in at the next sitting, and not into a copy while its own study's name is in use.
+    assert len(stored(kept)) == (5 if mishap == "replaced" else 6)
     if mishap == "replaced":
-        assert not stored(path)
+        with Study.open(path) as study:
+            annotating(study)
+        assert [judgment.ticked for judgment in stored(path)] == [["word1"]]
 
 
 def test_a_study_that_is_copied_over_takes_no_more_saves(cli, simulated_study, tmp_path):
@@ -75,6 +80,34 @@ def test_a_study_that_is_copied_over_takes_no_more_saves(cli, simulated_study, t
         pages.press("1<enter>" * 3)
         elsewhere("cp", tmp_path / "old.db", path)
         assert "overwritten" in pages.press("1<enter>")
+
+
+def test_answers_that_a_copy_wiped_out_go_in_again(cli, simulated_study, screen, tmp_path):
+    path = simulated_study()
+    cli("backup", tmp_path / "old.db")
+    terminal = screen()
+    terminal.press("1\r2\r3\r", then=" 4 of 30")
+    while Path(f"{path}-wal").stat().st_mtime_ns > path.stat().st_mtime_ns:
+        terminal.read(0.05)
+    terminal.settle(0.3)
+    elsewhere("cp", tmp_path / "old.db", path)
+    terminal.send("q")
+    terminal.wait_for_exit()
+    assert "overwritten" in terminal.text and "saved in" not in terminal.text
+    screen(introduction=False).wait_for(" 4 of 30")
+
+
+def test_keys_typed_behind_a_blocked_save_never_answer_the_next_item(simulated_study):
+    with Study.open(simulated_study()) as study, closing(sqlite3.connect(study.path)) as other:
+        pages = annotating(study)
+        other.execute("BEGIN IMMEDIATE")
+        typed_at = time.monotonic()
+        for key in ("3", "enter", "4", "enter", "n"):
+            pages.key_arrived(key, typed_at)
+        other.rollback()
+        pages.tick(typed_at)
+        pages.key_arrived("s", typed_at)
+    assert [judgment.ticked for judgment in stored(study.path)] == [["word2"]]
 
 
 def test_a_copy_made_between_keys_holds_every_save(simulated_study, tmp_path):

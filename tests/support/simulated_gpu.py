@@ -17,13 +17,16 @@ def _is_cuda(value):
 class SimulatedGpu(TorchFunctionMode):
     def __init__(self, patch, free_bytes=8 * 2**30):
         super().__init__()
-        self.peak_bytes = 0
         self.fault = None  # raised by every operation on the device
         self._storages = {}
         patch.setattr(torch.cuda, "is_available", lambda: True)
         patch.setattr(torch.cuda, "mem_get_info", lambda *_: (free_bytes, 16 * 2**30))
         patch.setattr(torch.cuda, "get_device_name", lambda *_: "A simulated GPU")
         patch.setattr(torch.cuda, "is_current_stream_capturing", lambda: False)
+
+    @property
+    def bytes_in_use(self):
+        return sum(size for storage, size in self._storages.values() if not storage.expired())
 
     def _holds(self, tensor):
         entry = None if tensor.is_sparse else self._storages.get(tensor.untyped_storage()._cdata)
@@ -36,9 +39,6 @@ class SimulatedGpu(TorchFunctionMode):
             if isinstance(tensor, torch.Tensor) and not self._holds(tensor):
                 storage = tensor.untyped_storage()
                 self._storages[storage._cdata] = StorageWeakRef(storage), storage.nbytes()
-                if storage.nbytes() > 2**16:
-                    self._storages = {key: entry for key, entry in self._storages.items() if not entry[0].expired()}
-                    self.peak_bytes = max(self.peak_bytes, sum(size for _, size in self._storages.values()))
         return result
 
     def _move(self, tensor, name, args, kwargs):

@@ -1,11 +1,13 @@
 import json
 import math
 import subprocess
+import sys
 
 import pytest
 
 import cp_tui
 from cp_tui.predictors import corpus_scores
+from cp_tui.predictors.bilstm import BiLstmPredictor
 from cp_tui.predictors.catalog import Catalog
 from cp_tui.study.file import Study
 from cp_tui.tasks import SPAN, WORD
@@ -108,3 +110,19 @@ def test_visible_words_are_tagged():
 )
 def test_bad_text(cli, arguments, said):
     assert said in cli.refuses("fill", *arguments)
+
+
+@pytest.mark.parametrize("options", [[], ["--json"], ["--json", "--joint"]])
+def test_a_long_text_is_predicted_and_printed_a_little_at_a_time(cli, monkeypatch, options):
+    rows, printed_so_far = [], []
+
+    def predict(self, head, queries, original=BiLstmPredictor.predict):
+        rows.append(sum(len(query.asked) for query in queries))
+        sys.stdout.flush()
+        printed_so_far.append(sys.stdout.buffer.tell())
+        return original(self, head, queries)
+
+    monkeypatch.setattr(BiLstmPredictor, "predict", predict)
+    cli("fill", "A ___ of ___ in ___. " * 150, "--models", "bilstm", "--confidence", 20, *options)
+    assert len(rows) >= 3 and max(rows) < 160
+    assert printed_so_far == sorted(set(printed_so_far))
