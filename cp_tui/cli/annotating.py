@@ -63,9 +63,8 @@ def _say_what_became_of_the_answers(sitting: Sitting, name: str) -> None:
     study, again = sitting.study, "until you next run `cp-tui annotate`"
     if study.overwritten:
         kept = counted(sitting.keep_all_answers(), "answer")
-        say(
-            f"{study.path} was overwritten while it was open; tell your lab lead. The {kept} of this sitting will wait {again}."
-        )
+        say(f"{study.path} was overwritten while it was open. Tell your lab lead.")
+        say(f"The {kept} of this sitting will wait {again}.")
         return
     where = f", saved in {study.path}" if study.in_place else ""
     say(f"{name} has judged {sitting.judged:,} {sitting.task.name} items{where}.")

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from cp_tui.progress import say
 
 _PATIENCE_SECONDS = 300
 _SILENT_SECONDS = 3
-_PAUSE_SECONDS = 0.002
+_PAUSE_SECONDS = 0.0003
 SIDE_FILES = ("-wal", "-shm", "-journal")
 
 
@@ -35,14 +35,14 @@ class Wait:
     def __init__(self, patience: float) -> None:
         self._started, self._patience, self._said = time.monotonic(), patience, False
 
-    def pause(self) -> None:
+    def pause(self, seconds: float = _PAUSE_SECONDS) -> None:
         waited = time.monotonic() - self._started
         if waited > self._patience:
             raise Busy("Another program is holding the study.", "If it is suspended, resume or end it; then try again.")
         if waited > _SILENT_SECONDS and not self._said:
             say("Waiting for another program that is writing to the study. Ctrl-C gives up.")
             self._said = True
-        time.sleep(_PAUSE_SECONDS if waited < 1 else 10 * _PAUSE_SECONDS)
+        time.sleep(seconds if waited < 1 else 0.02)
 
 
 class Connection(sqlite3.Connection):
@@ -87,12 +87,12 @@ def copy_into(copy: Connection, original: Connection) -> None:
 
 
 @contextmanager
-def transaction(db: Connection, begin: str, wait: Wait | None = None) -> Iterator[None]:
+def transaction(db: Connection, begin: str | Callable[[], object]) -> Iterator[None]:
     """All or nothing. Inside another transaction it is part of that one."""
     if db.in_transaction:
         yield
         return
-    db.execute(begin, wait=wait)
+    db.execute(begin) if isinstance(begin, str) else begin()
     try:
         yield
         db.execute("COMMIT")

@@ -5,7 +5,7 @@ import json
 import os
 import secrets
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import asdict, fields
 from datetime import UTC, datetime, timedelta
@@ -21,7 +21,6 @@ from cp_tui.study.connection import (
     Busy,
     Connection,
     NoRoom,
-    Wait,
     connect,
     explain,
     forbidden,
@@ -151,8 +150,8 @@ class Study:
             raise explain(error, self.path) from error
 
     @contextmanager
-    def _transaction(self, begin: str, wait: Wait | None = None) -> Iterator[None]:
-        with soundness.explained(self.path), transaction(self.db, begin, wait):
+    def _transaction(self, begin: str | Callable[[], None]) -> Iterator[None]:
+        with soundness.explained(self.path), transaction(self.db, begin):
             yield
 
     @contextmanager
@@ -163,17 +162,20 @@ class Study:
         if self.db.in_transaction:
             yield
             return
-        wait, watch = self.db.wait(), self._watch
-        with self._presence.turn(wait.pause) if self._presence else nullcontext():
-            if watch:
-                with soundness.explained(self.path):
-                    watch.require_in_place()
-            with self._transaction("BEGIN IMMEDIATE", wait):
-                yield
+        with self._transaction(self._begin_writing):
+            yield
         self._unsettled = True
-        if watch:
+        if self._watch:
             with suppress(sqlite3.Error, CpTuiError):  # It is saved, and must not be reported otherwise.
-                watch.remember()
+                self._watch.remember()
+
+    def _begin_writing(self) -> None:
+        """The next in line waits at the lock itself, so that no time is lost between writers."""
+        wait = self.db.wait()
+        with self._presence.turn(wait.pause) if self._presence else nullcontext():
+            if self._watch:
+                self._watch.require_in_place()
+            self.db.execute("BEGIN IMMEDIATE", wait=wait)
 
     def reading(self) -> AbstractContextManager[None]:
         """One consistent view, whatever others write meanwhile."""

@@ -17,6 +17,7 @@ from pathlib import Path
 _OPEN = 2**40
 _TURNS = 2**41  # plus the microsecond at which a writer began to wait
 _TURN_LASTS = 10**6  # microseconds, so that a suspended process holds up the line no longer
+_PAUSE_FOR_EACH, _FAR_BACK = 0.002, 12  # Those far back look seldom, and leave the CPU to the writer.
 _FLOCK = struct.Struct("hhqqi4x")
 
 
@@ -26,12 +27,21 @@ def _lock(descriptor: int, kind: int, start: int) -> None:
             fcntl.fcntl(descriptor, fcntl.F_OFD_SETLK, _FLOCK.pack(kind, os.SEEK_SET, start, 1, 0))
 
 
-def _is_held(descriptor: int, start: int, length: int) -> bool:
-    if sys.platform == "linux":
+def _held_byte(descriptor: int, start: int, end: int) -> int | None:
+    """Any one that another process holds."""
+    if sys.platform == "linux" and start < end:
         with suppress(OSError):
-            asked = _FLOCK.pack(fcntl.F_WRLCK, os.SEEK_SET, start, length, 0)
-            return _FLOCK.unpack(fcntl.fcntl(descriptor, fcntl.F_OFD_GETLK, asked))[0] != fcntl.F_UNLCK
-    return False
+            asked = _FLOCK.pack(fcntl.F_WRLCK, os.SEEK_SET, start, end - start, 0)
+            kind, _, found, _, _ = _FLOCK.unpack(fcntl.fcntl(descriptor, fcntl.F_OFD_GETLK, asked))
+            return None if kind == fcntl.F_UNLCK else max(found, start)
+    return None
+
+
+def _count_held(descriptor: int, start: int, end: int, most: int) -> int:
+    if not most or (found := _held_byte(descriptor, start, end)) is None:
+        return 0
+    after = _count_held(descriptor, found + 1, end, most - 1)
+    return 1 + after + _count_held(descriptor, start, found, most - 1 - after)
 
 
 @dataclass
@@ -42,6 +52,10 @@ class _Hold:
 
 # Closing any descriptor of a file drops SQLite's own locks on it, so a process keeps just one for each file.
 _holds: dict[tuple[int, int], _Hold] = {}
+
+
+def _microsecond() -> int:
+    return time.time_ns() // 1_000
 
 
 def _identity(found: os.stat_result) -> tuple[int, int]:
@@ -76,15 +90,13 @@ class Presence:
         return os.fstat(self._hold.descriptor)
 
     @contextmanager
-    def turn(self, pause: Callable[[], None]) -> Iterator[None]:
+    def turn(self, pause: Callable[[float], None]) -> Iterator[None]:
         """Wait for those who came earlier. Left to SQLite, whoever has waited longest tries least often."""
-        descriptor, mine = self._hold.descriptor, time.time_ns() // 1_000
+        descriptor, mine = self._hold.descriptor, _microsecond()
         _lock(descriptor, fcntl.F_RDLCK, _TURNS + mine)
         try:
-            while (oldest := time.time_ns() // 1_000 - _TURN_LASTS) < mine:
-                if not _is_held(descriptor, _TURNS + oldest, mine - oldest):
-                    break
-                pause()
+            while ahead := _count_held(descriptor, _TURNS + _microsecond() - _TURN_LASTS, _TURNS + mine, _FAR_BACK):
+                pause(ahead * _PAUSE_FOR_EACH)
             yield
         finally:
             _lock(descriptor, fcntl.F_UNLCK, _TURNS + mine)
@@ -97,11 +109,11 @@ def is_open(study: Path) -> bool:
     if _identity(study.stat()) in _holds:
         return True
     with study.open("rb") as file:
-        if _is_held(file.fileno(), _OPEN, 1):
+        if _held_byte(file.fileno(), _OPEN, _OPEN + 1):
             return True
     # Other programs, and the first release, show only by the byte that every connection in WAL mode locks.
     try:
         with Path(f"{study}-shm").open("rb") as shared:
-            return _is_held(shared.fileno(), 128, 1)
+            return bool(_held_byte(shared.fileno(), 128, 129))
     except (FileNotFoundError, PermissionError):
         return False

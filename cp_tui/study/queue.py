@@ -3,7 +3,8 @@
 import os
 import socket
 import time
-from dataclasses import dataclass
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import psutil
 
@@ -27,13 +28,11 @@ _NOT_MINE = """NOT EXISTS (SELECT 1 FROM finished WHERE item = items.uid AND ann
 Claim = tuple[str, str]  # an item's uid, and the annotator
 
 
-@dataclass
-class _FreeClaims:
-    """The first claim of each kind that this terminal may take over."""
-
-    own: Claim | None = None
-    expired: Claim | None = None
-    left: Claim | None = None
+class _Held(NamedTuple):
+    claim: Claim
+    own: bool
+    holder: str | None
+    expired: bool
 
 
 class Queue:
@@ -51,8 +50,7 @@ class Queue:
     def claim(self) -> str | None:
         """The uid of the next item for this terminal, or None at the end of the queue."""
         with self._study.writing():
-            free = self._free_claims()
-            chosen = free.own or free.expired or self._fresh() or free.left
+            chosen = next(self._choices(), None)
             if not chosen:
                 return None
             self._study.db.execute("DELETE FROM claims WHERE item = ? AND annotator = ?", chosen)
@@ -60,25 +58,30 @@ class Queue:
             self._study.insert("claims", [row | {"expires_at": time.time() + LEASE_SECONDS}])
             return chosen[0]
 
-    def _free_claims(self) -> _FreeClaims:
+    def _choices(self) -> Iterator[Claim]:
+        """The best first. Asking whether a process has ended is slow, so it is left as late as can be."""
+        held = self._held()
+        yield from (each.claim for each in held if each.own and self._is_gone(each.holder))
+        yield from (each.claim for each in held if each.expired and not each.own)
+        yield from filter(None, [self._fresh()])
+        yield from (each.claim for each in held if each.expired or self._is_gone(each.holder))
+
+    def _is_gone(self, holder: str | None) -> bool:
+        return holder == self._holder or _has_left(holder)
+
+    def _held(self) -> list[_Held]:
+        """The claims that this annotator might take over."""
         rows = self._study.db.execute(
             f"""SELECT item, annotator, holder, expires_at FROM claims CROSS JOIN items ON items.uid = claims.item
                 WHERE task = :task AND (annotator = :annotator OR role != 'practice' AND {_NOT_MINE})
                 ORDER BY position""",
             self._me,
         )
-        free = _FreeClaims()
-        for item, annotator, holder, expires_at in rows:
-            own = annotator == self._me["annotator"]
-            expired = not 0 < expires_at - time.time() < 2 * LEASE_SECONDS  # A wrong clock can set it years ahead.
-            gone = holder == self._holder or _has_left(holder)
-            if own and gone:
-                free.own = free.own or (item, annotator)
-            if expired and not own:
-                free.expired = free.expired or (item, annotator)
-            if gone or expired:
-                free.left = free.left or (item, annotator)
-        return free
+        # A wrong clock can set an end years ahead.
+        return [
+            _Held((item, name), name == self._me["annotator"], holder, not 0 < end - time.time() < 2 * LEASE_SECONDS)
+            for item, name, holder, end in rows
+        ]
 
     def _fresh(self) -> Claim | None:
         """Starting from the first item that is not full, a newcomer need not look through all the finished work."""

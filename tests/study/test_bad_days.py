@@ -159,9 +159,9 @@ from cp_tui.study.file import Study
 presence._TURN_LASTS = 10**9
 with Study.open(Path(sys.argv[1])) as study:
     wait = study.db.wait()
-    def pause(told=[], sleep=wait.pause):
+    def pause(*seconds, told=[], sleep=wait.pause):
         told or told.append(print(flush=True))
-        sleep()
+        sleep(*seconds)
     wait.pause, study.db.wait = pause, lambda: wait
     with study.writing():
         study.configure({"guidelines": study.settings.guidelines + sys.argv[2]})
