@@ -1,6 +1,6 @@
 """Where today's results may differ from the release's: new rows, and figures that were wrong.
 
-Each keeps its type and shape here. tests/workflows/test_claims.py holds its right value.
+Each keeps its type and shape here. The tests in tests/workflows hold its right value.
 """
 
 RELEASED_TARGETS = {"original", "acceptable", "annotator"}

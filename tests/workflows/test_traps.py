@@ -16,12 +16,10 @@ from cp_tui.study import items, judgments
 from cp_tui.study.file import Study
 from cp_tui.study.sitting import Sitting
 from cp_tui.tasks import POS, WORD
+from tests.support.claims import FAILS, HOLDS, ITEMS, WASTES
 from tests.support.world import blank_in, blanks, fresh_blanks, say_then_tick, tick_what_fits
 
 LEVEL = Fraction(9, 10)
-# With about 600 calibration items and 2,000 fresh ones, a true 90% is measured within these.
-HOLDS, FAILS, WASTES = 0.875, 0.86, 0.935
-ITEMS = 1_200
 
 
 def unaided(blank):
