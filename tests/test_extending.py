@@ -31,7 +31,7 @@ def test_each_extension_is_one_file_and_one_registration(corpus, tmp_path, monke
 
     _, compared, _, filled = run(corpus_and_task)
     assert "100 test sentences of Coarse Brown" in compared
-    assert float(re.search(r"─ coarse ([\d.]+)", compared)[1]) > 70
+    assert float(re.search(r"Accuracy %: coarse ([\d.]+)", compared)[1]) > 70
     assert re.search(r"watch coarse, \d kinds?: (noun|verb|other)", filled)
 
     terminal = screen("annotate", "--study", "classes.db")
@@ -41,5 +41,5 @@ def test_each_extension_is_one_file_and_one_registration(corpus, tmp_path, monke
 
     recalibrated, compared, _, imported = run(guarantee)
     assert "all of an item's annotators accept" in recalibrated and "Stored as calibration 2" in recalibrated
-    assert "against an answer that all of" in compared
+    assert "sets hold an answer that all of" in compared
     assert "60 items and 60 judgments" in imported

@@ -99,7 +99,7 @@ def test_plain_terminals(simulated_study, screen, env, forbidden):
     terminal = screen(env=env)
     text = terminal.press("1", then="1 [x] word0")
     assert all(part in text for part in ("______", " in  ", "q quit"))
-    terminal.press("v", then="Sets that hold")
+    terminal.press("v", then="Sets for")
     assert not re.search(forbidden, terminal.output)
 
 

@@ -56,7 +56,8 @@ def test_people_can_leave_a_locked_study_and_lose_nothing(simulated_study, scree
 def test_a_waiting_command_says_so_and_hears_ctrl_c(simulated_study):
     with closing(sqlite3.connect(simulated_study())) as other:
         other.execute("BEGIN IMMEDIATE")
-        command = subprocess.Popen([*CP_TUI, "configure", "--hide-models"], stderr=subprocess.PIPE, text=True)
+        hearing = ["env", "--default-signal=INT"]  # A job in the background would inherit deafness to it.
+        command = subprocess.Popen([*hearing, *CP_TUI, "configure", "--hide-models"], stderr=subprocess.PIPE, text=True)
         assert "Waiting for another program" in command.stderr.readline()
         command.send_signal(signal.SIGINT)
         assert "Aborted" in command.communicate(timeout=60)[1]
