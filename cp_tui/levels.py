@@ -7,6 +7,7 @@ from cp_tui.errors import CpTuiError
 
 GRID = [Fraction(level, 1000) for level in (200, 300, 400, 500, 600, 700, 750, 800, 850, 900, 950, 980, 990, 999)]
 _FLOAT_ERROR = 1e-13
+_LARGEST_ERROR = Fraction(40, 100)
 
 
 def parse(written: str | float | Fraction) -> Fraction:
@@ -21,6 +22,17 @@ def parse(written: str | float | Fraction) -> Fraction:
     if not 0 < level < 1:
         raise CpTuiError(f"A confidence lies strictly between 0 and 100%, such as 0.9, 90 or 90%; got '{written}'.")
     return level
+
+
+def parse_error(written: str) -> Fraction:
+    """Read 2% or 0.02. A bare 0.5 could mean either a half or half a percent."""
+    match = re.fullmatch(r"(\d{0,3}\.?\d{1,10}) ?(%?)", written.strip().replace(",", "."))
+    share = Fraction(match[1]) / (100 if match[2] else 1) if match else Fraction(0)
+    if not 0 < share <= _LARGEST_ERROR:
+        raise CpTuiError(
+            f"An error rate is above 0 and at most {percent(_LARGEST_ERROR)}, such as 2% or 0.02; got '{written}'."
+        )
+    return share
 
 
 def percent(level: Fraction) -> str:

@@ -16,7 +16,10 @@ def say(message: str) -> None:
 
 @contextmanager
 def progress(description: str, total: int, done: int = 0) -> Iterator[Callable[[int], None]]:
-    """Yield a function that advances the bar. A log file gets an occasional line instead."""
+    """Yield a function that advances the bar. A log file gets an occasional line, and no description nothing."""
+    if not description:
+        yield lambda _: None
+        return
     if not sys.stderr.isatty():
         yield _log_lines(description, total, done)
         return
@@ -45,3 +48,16 @@ def _log_lines(description: str, total: int, done: int) -> Callable[[int], None]
             last_line = time.monotonic()
 
     return advance
+
+
+def occasional_lines() -> Callable[[str], None]:
+    """A way to report on work of unknown length."""
+    last_line = time.monotonic()
+
+    def report(message: str) -> None:
+        nonlocal last_line
+        if time.monotonic() - last_line > (2 if sys.stderr.isatty() else _SECONDS_BETWEEN_LOG_LINES):
+            say(message)
+            last_line = time.monotonic()
+
+    return report

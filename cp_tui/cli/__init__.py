@@ -11,9 +11,18 @@ from typing import Any
 
 import click
 
-from cp_tui.cli import annotating, data, host, modelling, options, results
+from cp_tui.cli import annotating, data, host, labelling, modelling, options, results
 from cp_tui.errors import CpTuiError, gpu_faults_explained
 from cp_tui.text.display import printable
+
+_GROUPS = {
+    "Judge": annotating,
+    "Label a whole corpus": labelling,
+    "See the results": results,
+    "Use and train models": modelling,
+    "Put data in and take it out": data,
+    "Run a lab's host": host,
+}
 
 
 @contextmanager
@@ -48,6 +57,14 @@ class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(len(name) for name, command in self.commands.items() if not command.hidden)
+        for title, module in _GROUPS.items():
+            listed = (command for command in module.COMMANDS if not command.hidden)
+            with formatter.section(title):
+                room = formatter.width - width - 6
+                formatter.write_dl([(f"{each.name:<{width}}", each.get_short_help_str(room)) for each in listed])
+
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(package_name="cp-tui")
@@ -57,13 +74,13 @@ class _Commands(click.Group):
 def main(context: click.Context, study: str | None, errors_as_json: bool) -> None:
     """Judge masked sentences beside conformal prediction sets, and shrink the sets with the judgments.
 
-    Start with `cp-tui annotate`.
+    Start with `cp-tui annotate`, or tag a corpus of your own with `cp-tui label FILE`.
     """
     context.obj = study
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
 
 
-for module in (annotating, results, modelling, data, host):
+for module in _GROUPS.values():
     for command in module.COMMANDS:
         main.add_command(command)

@@ -14,7 +14,11 @@ from cp_tui.progress import say
 from cp_tui.study import items
 from cp_tui.study.file import Study
 from cp_tui.study.judgments import MODES
+from cp_tui.study.labelling import corpus, queue
+from cp_tui.study.labelling.corpus import Labelling
+from cp_tui.study.labelling.verdicts import FINISHED
 from cp_tui.study.sitting import Sitting
+from cp_tui.study.unsaved import Keeper
 from cp_tui.tasks import WORD, Task
 from cp_tui.text.display import counted
 
@@ -41,6 +45,8 @@ def annotate(
         _prepare_in_another_process(path, task or WORD, corpus)
     with Study.open(path, check_later=True) as study:
         options.require_terminal("annotate")
+        if labelling := _corpus_to_open(study, task):
+            sys.exit(_label(study, labelling, name))
         task = options.task_in(study, task)
         if task not in items.tasks(study):
             if not own_default:
@@ -55,21 +61,45 @@ def annotate(
             status = app.run(AnnotatePage(sitting), study)
         finally:
             sitting.leave()
-        _say_what_became_of_the_answers(sitting, name)
+        _say_what_became_of_the_answers(
+            study, sitting.keeper, f"{name} has judged {sitting.judged:,} {task.name} items"
+        )
     sys.exit(status)
 
 
-def _say_what_became_of_the_answers(sitting: Sitting, name: str) -> None:
-    study, again = sitting.study, "until you next run `cp-tui annotate`"
+def _corpus_to_open(study: Study, task: Task | None) -> Labelling | None:
+    """An unfinished one comes before the study's items, unless --task names theirs."""
+    labelling, tasks = corpus.find(study), items.tasks(study)
+    if labelling and task:
+        return labelling if task is labelling.task and task not in tasks else None
+    return labelling if labelling and (not tasks or queue.stage(study) != FINISHED) else None
+
+
+def _label(study: Study, labelling: Labelling, name: str) -> int:
+    from cp_tui.screens import app
+    from cp_tui.screens.labelling import LabellingPage
+    from cp_tui.study.labelling.sitting import LabellingSitting
+
+    sitting = LabellingSitting(study, labelling, name)
+    try:
+        status = app.run(LabellingPage(sitting), study)
+    finally:
+        sitting.leave()
+    _say_what_became_of_the_answers(study, sitting.keeper, f"{name} has judged {counted(sitting.judged, 'word')}")
+    return status
+
+
+def _say_what_became_of_the_answers(study: Study, keeper: Keeper, work_done: str) -> None:
+    again = "until you next run `cp-tui annotate`"
     if study.overwritten:
-        kept = counted(sitting.keep_all_answers(), "answer")
+        kept = counted(keeper.keep_all(), "answer")
         say(f"{study.path} was overwritten while it was open. Tell your lab lead.")
         say(f"The {kept} of this sitting will wait {again}.")
         return
     where = f", saved in {study.path}" if study.in_place else ""
-    say(f"{name} has judged {sitting.judged:,} {sitting.task.name} items{where}.")
-    if sitting.kept_in:
-        say(f"One answer could not be saved. It waits in {sitting.kept_in} {again}.")
+    say(f"{work_done}{where}.")
+    if keeper.kept_in:
+        say(f"One answer could not be saved. It waits in {keeper.kept_in} {again}.")
 
 
 def _prepare_in_another_process(path: Path, task: Task, corpus: str | None) -> None:

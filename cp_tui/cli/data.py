@@ -7,12 +7,14 @@ import click
 
 from cp_tui import limits, paths
 from cp_tui.cli import options
+from cp_tui.cli.labelling import export_labelled
 from cp_tui.errors import CpTuiError
 from cp_tui.progress import say
 from cp_tui.study import backups, judgments
 from cp_tui.study.file import opened_or_created
 from cp_tui.study.judgments import MODES
 from cp_tui.tasks import Task
+from cp_tui.text import files
 from cp_tui.text.display import counted, printable
 
 _DEFAULT_ITEMS = 400
@@ -24,13 +26,11 @@ _guidelines = click.option("--guidelines", type=options.EXISTING_FILE, help="A t
 
 
 def _settings(hide_models: bool | None, mode: str | None, guidelines: Path | None) -> dict[str, object]:
-    from cp_tui.exchange import tables
-
     text = None
     if guidelines:
         if guidelines.stat().st_size > limits.GUIDELINE_BYTES:
             raise CpTuiError(f"{guidelines} is longer than the limit of {limits.GUIDELINE_BYTES:,} bytes.")
-        text = "\n".join(line.rstrip() for line in tables.lines(guidelines)).strip()
+        text = "\n".join(line.rstrip() for line in files.lines(guidelines)).strip()
     given = {"hide_models": hide_models, "mode": mode, "guidelines": text}
     return {name: value for name, value in given.items() if value is not None}
 
@@ -136,7 +136,7 @@ def import_(
             merged = merging.merge(study, copy)
         for note in merged.notes:
             say(note)
-        new_items, new_judgments = merged.added["items"], merged.added["judgments"]
+        new_items, new_judgments = merged.added["items"], merged.added["judgments"] + merged.added["verdicts"]
     else:
         from cp_tui.workflows.importing import import_answers
 
@@ -150,13 +150,17 @@ def import_(
 @click.command()
 @click.argument("file", type=options.FILE)
 @click.option("--pseudonymise", "--pseudonymize", is_flag=True, help="Replace annotators' names with stable codes.")
+@click.option("--labelled", "--labeled", is_flag=True, help="Write the corpus from `label` with its tags, as CoNLL-U.")
 @options.study
-def export(file: Path, pseudonymise: bool, named: Path | None) -> None:
-    """Write the whole study to .jsonl, or its judgments to .csv."""
+def export(file: Path, pseudonymise: bool, labelled: bool, named: Path | None) -> None:
+    """Write the whole study to .jsonl, its judgments to .csv, or its tagged corpus."""
     from cp_tui.exchange import exporting
 
     with options.open_study(named) as study:
-        options.say_written(file, exporting.export(study, file, pseudonymise))
+        if labelled:
+            export_labelled(study, file)
+        else:
+            options.say_written(file, exporting.export(study, file, pseudonymise))
 
 
 @click.command()

@@ -27,11 +27,18 @@ _TERMINAL_LABELS = 40
 @click.option("--device", type=click.Choice(["auto", "cpu", "cuda"]), help="Default: CUDA when present.")
 @click.option("--resume", is_flag=True, help="Carry on from the last checkpoint.")
 @click.option("--split", type=click.Choice(["sentence", "document"]), help="With document, the model is NAME-document.")
+@click.option("--from", "file", type=options.EXISTING_FILE, help="The CoNLL-U file to learn from, for xlmr.")
 @options.task
 @options.study
 @options.corpus
 def train(
-    recipe: str, device: str | None, resume: bool, split: str | None, task: Task | None, named: Path | None
+    recipe: str,
+    device: str | None,
+    resume: bool,
+    split: str | None,
+    file: Path | None,
+    task: Task | None,
+    named: Path | None,
 ) -> None:
     """Train a model from a recipe: a TOML file, or a shipped one such as bilstm (the default), bert or adapter."""
     from msgspec.structs import replace
@@ -50,7 +57,7 @@ def train(
     if split and split != chosen.split:
         chosen = replace(chosen, split=split, name=f"{chosen.name}-{split}")
     try:
-        model = runner.train(catalog, chosen, resume)
+        model = runner.train(catalog, chosen, resume, file=file)
     except KeyboardInterrupt:
         raise CpTuiError("Interrupted. The model in use is unchanged; add --resume to carry on.") from None
     click.echo(printable(f"{model.name} is trained and calibrated, in {model.folder}."))

@@ -59,11 +59,15 @@ def task_with_help(text: str) -> Callable[[Any], Any]:
     )
 
 
+def models_with_help(text: str) -> Callable[[Any], Any]:
+    return click.option("--models", metavar="A,B", callback=_model_names, help=text)
+
+
 study = click.option(
     "--study", "named", metavar="FILE", callback=_named_study, help="The study file [or CP_TUI_STUDY]."
 )
 task = task_with_help("Default: word, or the study's only task.")
-models = click.option("--models", metavar="A,B", callback=_model_names, help="Default: the study's, or bilstm,bert.")
+models = models_with_help("Default: the study's, or bilstm,bert; for upos, xlmr.")
 confidence = click.option("--confidence", type=_level, metavar="C", help="0.9, 90 or 90%. Default: the task's.")
 confidences = click.option(
     "--confidence", "wanted", type=_level, metavar="C", multiple=True, help="0.9, 90 or 90%; may repeat."

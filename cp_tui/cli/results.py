@@ -134,7 +134,6 @@ def compare_models(
     if count:
         from cp_tui.corpora import corpus_for
         from cp_tui.evaluation.corpus_cases import Method
-        from cp_tui.predictors.catalog import DEFAULT_MODELS
         from cp_tui.workflows import comparing_on_corpus
 
         if guarantee and guarantee.from_judgments:
@@ -143,7 +142,7 @@ def compare_models(
             )
         if source and source.lower() != corpus_for(task or WORD).name:
             raise CpTuiError("--items uses Brown's test split, and --source a study's items.", "Leave one out.")
-        names, method = models or DEFAULT_MODELS, Method(score or "log", group)
+        names, method = models or (task or WORD).models, Method(score or "log", group)
         result = comparing_on_corpus.compare(catalog, task or WORD, names, count, wanted, split or "sentence", method)
     elif split or score or group:
         raise CpTuiError("--split, --score and --group apply to Brown's test split.", "Add --items N.")

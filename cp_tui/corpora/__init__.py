@@ -2,10 +2,11 @@
 
 from cp_tui.corpora.brown import BROWN
 from cp_tui.corpora.corpus import Corpus
+from cp_tui.corpora.treebank import TREEBANK
 from cp_tui.errors import CpTuiError
 from cp_tui.tasks import Task
 
-CORPORA: dict[str, Corpus] = {corpus.name: corpus for corpus in (BROWN,)}
+CORPORA: dict[str, Corpus] = {corpus.name: corpus for corpus in (BROWN, TREEBANK)}
 
 
 def corpus_named(name: str) -> Corpus:

@@ -4,7 +4,9 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
+from cp_tui.errors import CpTuiError
 from cp_tui.seeding import shuffled
 from cp_tui.tasks.label_sets import ClosedLabels, LabelSet
 from cp_tui.text.sentence import Sentence
@@ -25,10 +27,14 @@ class Corpus(ABC):
     title: str  # in messages, and as the source of an item
     tags: ClosedLabels
     held_out: tuple[int, int, int]  # the sentences for test, calibration and development
+    is_known_text = True  # Everyone has the same sentences, so a claim can be about text like them.
 
     @abstractmethod
     def sentences(self) -> Sequence[Sentence]:
         """In reading order, numbered from 0."""
+
+    def from_file(self, file: Path) -> "Corpus":
+        raise CpTuiError(f"This recipe trains on {self.title}, and takes no file.", "Leave out --from.")
 
     def knows(self, labels: LabelSet) -> bool:
         return labels is self.tags or not labels.closed

@@ -8,6 +8,7 @@ from statistics import median
 from cp_tui.conformal.intervals import items_for_precision
 from cp_tui.evaluation import sources
 from cp_tui.evaluation.agreement import agreement
+from cp_tui.evaluation.labelling_status import labelling_status
 from cp_tui.evaluation.results.status import (
     ActiveCalibration,
     AnnotatorStatus,
@@ -34,7 +35,10 @@ _SUSPICIOUS_RUN = 15
 def status(study: Study, margin: float) -> Status:
     with study.reading():
         tasks = [_task_status(study, task, margin) for task in items.tasks(study)]
-    return Status(sum(task.items for task in tasks), sum(task.judgments for task in tasks), str(study.path), tasks)
+        labelling = labelling_status(study)
+    return Status(
+        sum(task.items for task in tasks), sum(task.judgments for task in tasks), str(study.path), tasks, labelling
+    )
 
 
 def _task_status(study: Study, task: Task, margin: float) -> TaskStatus:

@@ -16,6 +16,7 @@ from cp_tui.study.items import Item
 from cp_tui.study.judgments import CROWD, IMPORTED, Judgment, annotator_name
 from cp_tui.study.settings import Settings
 from cp_tui.tasks import Task
+from cp_tui.text import files
 
 _OUTCOMES = ("answered", "none", "skipped")
 _NUMBER = re.compile(r"\+?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?\s?(%?)", re.IGNORECASE)
@@ -36,7 +37,7 @@ class _Responses:
 
 def read_answers(path: Path, task: Task, settings: Settings, unaided: bool) -> tuple[list[Item], list[Judgment]]:
     """The whole file, checked. The same content always gives the same judgment uids."""
-    tables.require_size(path, limits.TABLE_BYTES)
+    files.require_size(path, limits.TABLE_BYTES)
     rows = list(tables.read(path, ("text", "answer")))
     if not rows:
         raise CpTuiError(f"{path} has no answers.")

@@ -2,9 +2,11 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import TextIO
 
@@ -15,6 +17,8 @@ from cp_tui.errors import CpTuiError
 from cp_tui.study import items, judgments, migrations, portable, reviews
 from cp_tui.study.connection import to_json
 from cp_tui.study.file import Study
+from cp_tui.study.labelling import corpus, verdicts
+from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.names import NAME_COLUMNS, pseudonym
 
 MARKER = "cp_tui_export"
@@ -57,7 +61,10 @@ def export(study: Study, destination: Path, pseudonymise: bool = False) -> Path 
     # The byte-order mark is what makes Excel read a CSV as UTF-8.
     formats = {".jsonl": (_write_jsonl, "utf-8"), ".csv": (_write_csv, "utf-8-sig")}
     if destination.suffix.lower() not in formats:
-        raise CpTuiError(f"Cannot tell the format of {destination}.", "End its name in .jsonl or .csv.")
+        raise CpTuiError(
+            f"Cannot tell the format of {destination}.",
+            "End its name in .jsonl or .csv, or for a tagged corpus add --labelled.",
+        )
     if destination.resolve() == study.path:
         raise CpTuiError(f"{destination} is the study itself.", "Choose another name.")
     write, encoding = formats[destination.suffix.lower()]
@@ -116,6 +123,41 @@ def judgment_records(study: Study) -> Iterator[JudgmentRecord]:
                 seconds=judgment.seconds,
                 created_at=judgment.created_at,
             )
+    if labelling := corpus.find(study):
+        yield from _verdict_records(study, labelling)
+
+
+def _verdict_records(study: Study, labelling: Labelling) -> Iterator[JudgmentRecord]:
+    counting, locate = {answer.uid for answer in verdicts.counting(study).values()}, corpus.Locator(study)
+    revisions: Counter[tuple[int, str]] = Counter()
+    for verdict in sorted(verdicts.history(study), key=attrgetter("unit")):
+        sentence, word = locate(verdict.unit)
+        revisions[verdict.unit, verdict.annotator] += 1
+        in_file = sentence.column(labelling.task.labels.column)[word]
+        yield JudgmentRecord(
+            item=f"word-{verdict.unit + 1}",
+            task=labelling.task.name,
+            text=sentence.query([word]).marked_text,
+            original=in_file if labelling.audit and in_file != "_" else None,
+            genre=None,
+            role=verdict.stage,
+            annotator=verdict.annotator,
+            revision=revisions[verdict.unit, verdict.annotator],
+            counts=verdict.uid in counting,
+            mode="label",
+            outcome="answered" if verdict.label else "skipped",
+            ticked=[verdict.label] if verdict.label in verdict.offered else [],
+            rejected=[],
+            typed=[verdict.label] if verdict.label and verdict.label not in verdict.offered else [],
+            unaided={},
+            rows=list(verdict.offered),
+            marks_visible=verdict.stage != verdicts.SAMPLING,
+            informed=False,
+            surplus=False,
+            settled=None,
+            seconds=verdict.seconds,
+            created_at=verdict.created_at,
+        )
 
 
 def spreadsheet_cell(value: object) -> object:

@@ -19,9 +19,12 @@ from cp_tui.study import judgments, migrations, portable
 from cp_tui.study.calibrations import FROM_STUDY
 from cp_tui.study.file import Study
 from cp_tui.study.items import ROLES
+from cp_tui.study.labelling import consistency
+from cp_tui.study.labelling.verdicts import STAGES
 from cp_tui.study.predictions import PROFILE_POINTS
 from cp_tui.study.settings import Settings
 from cp_tui.tasks import TASKS
+from cp_tui.text import files
 
 _LISTS_OF_TEXT = ("candidates", "suppliers", "ticked", "rejected", "typed", "accepted")
 _SIGNS_OF_ALTERATION = (
@@ -29,6 +32,7 @@ _SIGNS_OF_ALTERATION = (
     LookupError,
     TypeError,
     ValueError,
+    ZeroDivisionError,
     OverflowError,
     zlib.error,
     struct.error,
@@ -50,7 +54,7 @@ def read_export(path: Path) -> Iterator[Study]:
     Its rows go into a study of their own format, which the migrations then upgrade. So an export needs no
     upgraders of its own, and ends up exactly as the study that it came from would.
     """
-    tables.require_size(path, limits.EXPORT_BYTES)
+    files.require_size(path, limits.EXPORT_BYTES)
     records = tables.json_objects(path)
     _, header = next(records)
     with portable.scratch_study(path, _format(path, header[MARKER])) as copy:
@@ -58,6 +62,10 @@ def read_export(path: Path) -> Iterator[Study]:
             copy.configure(_settings(path, header.get("settings")))
             _load(copy, path, records)
         migrations.migrate(copy.db)
+        try:
+            consistency.check(copy)
+        except _SIGNS_OF_ALTERATION as error:
+            raise CpTuiError(f"{path}: its corpus has been altered ({error}).", "Nothing was imported.") from error
         yield copy
 
 
@@ -110,6 +118,7 @@ def _check_names(table: str, row: portable.Row, where: str) -> None:
         "mode": (*judgments.MODES, judgments.IMPORTED),
         "outcome": judgments.OUTCOMES,
         "kind": judgments.EXPOSURES,
+        "stage": STAGES,
     }
     if table == "calibrations":
         known["source"] = (*CORPORA, FROM_STUDY)

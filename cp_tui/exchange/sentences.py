@@ -9,6 +9,7 @@ from cp_tui.exchange.tables import Row
 from cp_tui.study.items import Item, item_uid, role_of
 from cp_tui.study.settings import Settings
 from cp_tui.tasks import Task
+from cp_tui.text import files
 from cp_tui.text.query import BLANK, Query
 
 OWN = "own sentences"
@@ -16,7 +17,7 @@ OWN = "own sentences"
 
 def read_sentences(path: Path, task: Task, settings: Settings) -> list[Item]:
     """One item for each distinct sentence. One with nothing marked gets a random word, as a corpus's do."""
-    tables.require_size(path, limits.TABLE_BYTES)
+    files.require_size(path, limits.TABLE_BYTES)
     found: dict[str, Item] = {}
     for row in tables.read(path):
         item = item_from(row, task, settings, row["original"] or row["answer"], may_draw=True)

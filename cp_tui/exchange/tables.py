@@ -10,6 +10,8 @@ from pathlib import Path
 
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
+from cp_tui.text import conllu
+from cp_tui.text.files import fault, lines
 
 COLUMNS = ("text", "answer", "annotator", "weight", "original", "genre", "outcome")
 _HEADER_WITHIN_LINES = 30
@@ -26,27 +28,7 @@ class Row:
         return self.cells.get(column, "").strip()
 
     def fault(self, problem: object) -> CpTuiError:
-        return _fault(self.file, self.line, problem)
-
-
-def _fault(file: str, line: int, problem: object) -> CpTuiError:
-    return CpTuiError(f"{file}, line {line}: {problem}")
-
-
-def require_size(path: Path, most: int) -> None:
-    if path.stat().st_size > most:
-        raise CpTuiError(f"{path} is larger than the limit of {most // 2**20:,} MB. Split it into several files.")
-
-
-def lines(path: Path) -> Iterator[str]:
-    """The lines of a UTF-8 file, or of standard input for "-", with their endings."""
-    name = "Standard input" if str(path) == "-" else str(path)
-    source = 0 if str(path) == "-" else path
-    with open(source, encoding="utf-8-sig", errors="surrogateescape", newline="", closefd=source != 0) as file:
-        for number, line in enumerate(file, start=1):
-            if re.search("[\0\udc80-\udcff]", line):
-                raise _fault(name, number, 'this is not UTF-8 text. Save it as UTF-8 (in Excel, "CSV UTF-8").')
-            yield line
+        return fault(self.file, self.line, problem)
 
 
 def read(path: Path, required: tuple[str, ...] = ("text",)) -> Iterator[Row]:
@@ -55,6 +37,8 @@ def read(path: Path, required: tuple[str, ...] = ("text",)) -> Iterator[Row]:
     if suffix == ".txt" and required == ("text",):
         numbered = enumerate(lines(path), start=1)
         return (Row(str(path), number, {"text": line}) for number, line in numbered if line.strip())
+    if suffix in conllu.SUFFIXES and required == ("text",):
+        return (Row(str(path), each.first_line, {"text": each.query().text}) for each in conllu.read(path))
     if suffix in (".jsonl", ".ndjson"):
         return _json_rows(path)
     if suffix in (".csv", ".tsv", ".txt"):
@@ -68,9 +52,9 @@ def json_objects(path: Path) -> Iterator[tuple[int, dict[str, object]]]:
             try:
                 value = json.loads(line)
             except (ValueError, RecursionError) as error:
-                raise _fault(str(path), number, "this is not JSON. Put one whole object on each line.") from error
+                raise fault(str(path), number, "this is not JSON. Put one whole object on each line.") from error
             if not isinstance(value, dict):
-                raise _fault(str(path), number, "each line must be a JSON object.")
+                raise fault(str(path), number, "each line must be a JSON object.")
             yield number, value
 
 
@@ -80,7 +64,7 @@ def _json_rows(path: Path) -> Iterator[Row]:
         for name in COLUMNS:
             value = cells.get(name, "")
             if isinstance(value, bool | list | dict) or re.search("[\0\ud800-\udfff]", str(value)):
-                raise _fault(str(path), number, f"'{name}' must be one string or number.")
+                raise fault(str(path), number, f"'{name}' must be one string or number.")
         yield Row(str(path), number, {name: str(cells[name]) for name in COLUMNS if name in cells})
 
 
@@ -109,12 +93,12 @@ def _delimited_rows(path: Path, required: tuple[str, ...]) -> Iterator[Row]:
     try:
         header = [name.strip().lower() for name in next(reader)]
         if twice := [name for name in COLUMNS if header.count(name) > 1]:
-            raise _fault(str(path), line, f"the column '{twice[0]}' appears twice.")
+            raise fault(str(path), line, f"the column '{twice[0]}' appears twice.")
         named = max(number for number, name in enumerate(header, start=1) if name)
         line = skipped + reader.line_num + 1
         for cells in reader:
             if len(cells) > len(header) and any(map(str.strip, cells[named:])):
-                raise _fault(
+                raise fault(
                     str(path),
                     line,
                     f"more cells than the header has. Quote any cell that holds {delimiter!r}.",
@@ -124,4 +108,4 @@ def _delimited_rows(path: Path, required: tuple[str, ...]) -> Iterator[Row]:
             line = skipped + reader.line_num + 1
     except csv.Error as error:
         remedy = "A cell with a quotation mark needs quotes around it, and its own doubled."
-        raise _fault(str(path), line, f"{error}. {remedy}") from error
+        raise fault(str(path), line, f"{error}. {remedy}") from error

@@ -12,9 +12,10 @@ from cp_tui.corpora import brown
 from cp_tui.errors import CpTuiError
 from cp_tui.lab.carrying import files_in, model_files, place_files
 from cp_tui.lab.sharing import site_folder
-from cp_tui.predictors.catalog import DEFAULT_MODELS, HALF, Catalog, local_name
+from cp_tui.predictors.catalog import HALF, Catalog, local_name
 from cp_tui.predictors.model_files import KEPT
 from cp_tui.progress import progress
+from cp_tui.tasks.task import DEFAULT_MODELS
 from cp_tui.training.adopting import obtain
 
 _CHECKSUMS = "SHA256SUMS"

@@ -16,12 +16,13 @@ from cp_tui.corpora import brown, brown_sources
 from cp_tui.errors import CpTuiError, gpu_faults_explained
 from cp_tui.guarantees import guarantee_named
 from cp_tui.predictors import corpus_scores, pretrained
-from cp_tui.predictors.catalog import DEFAULT_MODELS, Catalog
+from cp_tui.predictors.catalog import Catalog
 from cp_tui.predictors.model import Model
 from cp_tui.study import backups, calibrations, filesystems, items, migrations, models
 from cp_tui.study.file import Study
 from cp_tui.study.soundness import verify
 from cp_tui.tasks import task_named
+from cp_tui.tasks.task import DEFAULT_MODELS
 from cp_tui.text.display import unicode_terminal
 from cp_tui.workflows.study_models import missing_weights, weights_of
 

@@ -1,9 +1,10 @@
 """What every model implements, and what it returns."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from pathlib import Path
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -66,10 +67,22 @@ class Distribution:
         return [self.labels[position] for position in chosen.tolist()], self.scores[chosen]
 
 
+class Reading(NamedTuple):
+    """What a model makes of some asked tokens, with a row for each."""
+
+    log_probabilities: np.ndarray
+    vectors: np.ndarray  # of mean zero and mean squared length one over the text; they may have no columns
+
+
+Reader = Callable[[Sequence[Query]], Reading]
+WholeText = Callable[[str], Iterable[Sequence[Query]]]  # in parts, under a progress bar if it is given a name
+
+
 class Predictor(ABC):
     """A kind's class is made from a `Model` and the device to run on."""
 
     words: Labels
+    aligns = False  # whether it can adapt to a text that has no labels
 
     @property
     def queries_at_once(self) -> int:
@@ -83,6 +96,18 @@ class Predictor(ABC):
     def attention(self, head: str, queries: Sequence[Query]) -> list[np.ndarray] | None:
         """For each query, the weight that its first asked token gives each token, if the model has such a thing."""
         return None
+
+    def save_alignment(self, text: WholeText, folder: Path) -> None:
+        raise NotImplementedError("Only for a predictor that aligns.")
+
+    def reader(self, head: str, text: WholeText, dimensions: int) -> Reader:
+        """For labelling all of a text, which it may look through first."""
+
+        def read(queries: Sequence[Query]) -> Reading:
+            log_probabilities = np.concatenate(self.predict(head, queries))
+            return Reading(log_probabilities, log_probabilities[:, :0])
+
+        return read
 
     def labels(self, task: Task) -> Labels:
         return Labels(task.labels.names) if task.labels.closed else self.words

@@ -16,7 +16,6 @@ from cp_tui.predictors.model_files import CALIBRATIONS, CONFIG, KEPT, write_conf
 if TYPE_CHECKING:
     import torch
 
-DEFAULT_MODELS = ("bilstm", "bert")
 HALF = ":half"
 Loaded = TypeVar("Loaded")
 

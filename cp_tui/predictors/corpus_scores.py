@@ -1,7 +1,7 @@
 """A model's scores on a corpus's calibration split: shipped beside its weights, or computed once."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from cp_tui import outputs, paths
 from cp_tui.conformal.calibration import Calibration
 from cp_tui.conformal.scores import adaptive
 from cp_tui.corpora import corpus_for, examples
+from cp_tui.corpora.corpus import Corpus
 from cp_tui.corpora.examples import Example
 from cp_tui.errors import CpTuiError
 from cp_tui.predictors.base import Distribution
@@ -57,9 +58,9 @@ class CorpusScores:
         return Calibration(self.scores.reshape(-1, blanks).max(axis=1)[alike])
 
 
-def calibration_examples(model: Model, task: Task, units: int = 1) -> Iterator[Example]:
+def calibration_examples(model: Model, task: Task, units: int = 1, corpus: Corpus | None = None) -> Iterator[Example]:
     """The whole split, of which stored scores cover the first part."""
-    return examples.draw(task, corpus_for(task).splits(model.config.split).calibration, units)
+    return examples.draw(task, (corpus or corpus_for(task)).splits(model.config.split).calibration, units)
 
 
 def with_adaptive_scores(distribution: Distribution, example: Example, answer: int) -> Distribution:
@@ -83,7 +84,12 @@ def stored(model: Model, task: Task, units: int = 1, ranked: bool = False) -> Co
 
 def obtain(model: Model, task: Task, units: int = 1, ranked: bool = False) -> CorpusScores:
     """The stored scores, or else new ones, which are kept in the user's own folder."""
-    found = stored(model.require(task), task, units, ranked)
+    model.require(task)
+    if not corpus_for(task).is_known_text:  # No others could be computed, and these carry no guarantee in any case.
+        while model.members and not stored(replace(model, half=False), task, units):
+            model = model.members[0]
+        model = replace(model, half=False)
+    found = stored(model, task, units, ranked)
     return found or compute(model, task, units, computed_folder(model, paths.home()))
 
 
@@ -122,10 +128,12 @@ def score_examples(model: Model, task: Task, chosen: list[Example], doing: str =
     return CorpusScores(scores, aps_scores, *_layout(task, chosen, len(rows)), ranks)
 
 
-def compute(model: Model, task: Task, units: int, folder: Path) -> CorpusScores:
+def compute(model: Model, task: Task, units: int, folder: Path, corpus: Corpus | None = None) -> CorpusScores:
     config, file = model.config, folder / file_name(task, units)
     count = config.several_blanks if units > 1 else config.calibration.get(task.name, DEFAULT_SENTENCES)
-    chosen = list(islice(calibration_examples(model, task, units), count))
+    chosen = list(islice(calibration_examples(model, task, units, corpus), count))
+    if not chosen:
+        raise CpTuiError(f"No calibration sentence is long enough for {task.name}.", "Train on more text.")
     result = score_examples(model, task, chosen, f"Calibrating {file.stem} on {corpus_for(task).title}")
     save(result, model, task, file)
     return result

@@ -57,6 +57,13 @@ class Encoder:
             kind = self.network.config.model_type
             raise CpTuiError(f"cp-tui cannot run {source}, whose architecture is {kind}.", _ADVICE) from error
 
+    def require_weights(self, source: str, recorded_digest: str, model: str) -> None:
+        if not self.digests.match(source, recorded_digest):
+            raise CpTuiError(
+                f"The weights found for {source} are not the ones that {model} was calibrated on.",
+                "Use the original weights, or pass your folder to --models, which calibrates it afresh.",
+            )
+
     @property
     def queries_at_once(self) -> int:
         """Enough sentences to fill a batch."""

@@ -42,7 +42,7 @@ class Layout:
 
 
 def can_pack(network: Any) -> bool:
-    return network.config.model_type in ("bert", "roberta") and not network.config.is_decoder
+    return network.config.model_type in ("bert", "roberta", "xlm-roberta") and not network.config.is_decoder
 
 
 def padded_pass(network: Any, layout: Layout, layers: Sequence[int]) -> Tensor:

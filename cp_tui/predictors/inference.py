@@ -1,7 +1,6 @@
 """Running a model over many queries in flat memory."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
 
 from cp_tui.predictors.base import Distribution
 from cp_tui.predictors.model import Model
@@ -20,7 +19,7 @@ def distributions(model: Model, task: Task, queries: Sequence[Query], doing: str
         return
     predictor = model.require(task).predictor
     labels = predictor.labels(task)
-    with progress(f"{doing} ({model.name})", len(queries)) if doing else nullcontext(lambda _: None) as advance:
+    with progress(doing and f"{doing} ({model.name})", len(queries)) as advance:
         for chunk in _chunks(queries, predictor.queries_at_once, len(labels)):
             for log_probabilities in predictor.predict(task.head, chunk):
                 scores = 0.0 - log_probabilities

@@ -11,10 +11,14 @@ class Kind(NamedTuple):
     text_preparation: int = 1
 
 
+ALIGNED = "aligned-tagger"
+
 KINDS = {
     "bilstm": Kind("cp_tui.predictors.bilstm:BiLstmPredictor", "cp_tui.training.bilstm:train"),
     "transformer": Kind("cp_tui.predictors.transformer:TransformerPredictor", "cp_tui.training.transformer:train"),
     "span-boundary": Kind("cp_tui.predictors.span_boundary:SpanPredictor", "cp_tui.training.span_boundary:train"),
     "ensemble": Kind("cp_tui.predictors.ensemble:Ensemble", "cp_tui.training.ensemble:train"),
+    "tagger": Kind("cp_tui.predictors.tagger:Tagger", "cp_tui.training.tagger:train"),
+    ALIGNED: Kind("cp_tui.predictors.tagger:AlignedTagger", ""),
     "refitted-words": Kind("cp_tui.predictors.refitted_words:RefittedWords", ""),
 }

@@ -34,16 +34,20 @@ class PieceMaker:
 
     def __call__(self, queries: Sequence[Query]) -> list[Pieces]:
         # Text is cut at the blanks, so that a literal "[SEP]" or "<mask>" in it can stay ordinary text.
-        segments = [segment.rstrip(" ") for query in queries for segment in query.text.split(BLANK)]
+        parts = [query.text.split(BLANK) if BLANK in query.tokens else [query.text] for query in queries]
+        segments = [segment.rstrip(" ") for own in parts for segment in own]
         encoded = self._tokenizer(segments, add_special_tokens=False, split_special_tokens=True, verbose=False)
         encodings = iter(encoded.encodings)
-        return [self._assemble(query, [next(encodings) for _ in query.text.split(BLANK)]) for query in queries]
+        return [
+            self._assemble(query, [(segment, next(encodings)) for segment in own])
+            for query, own in zip(queries, parts, strict=True)
+        ]
 
-    def _assemble(self, query: Query, encodings: list[Any]) -> Pieces:
+    def _assemble(self, query: Query, segments: list[tuple[str, Any]]) -> Pieces:
         ids: list[int] = []
         last_characters: list[int] = []
         offset = 0
-        for segment, encoding in zip(query.text.split(BLANK), encodings, strict=True):
+        for segment, encoding in segments:
             ids += [*encoding.ids, self._mask]
             last_characters += [offset + end - 1 for _, end in encoding.offsets] + [offset + len(segment)]
             offset += len(segment) + len(BLANK)

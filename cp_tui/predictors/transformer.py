@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from cp_tui.errors import CpTuiError
 from cp_tui.predictors.base import Predictor
 from cp_tui.predictors.cache import Arrays, cached
 from cp_tui.predictors.devices import load_weights
@@ -78,11 +77,7 @@ class TransformerPredictor(Predictor):
         self._fingerprint = model.fingerprint
         source = str(model.folder / FINE_TUNED) if config.fine_tuned else config.base
         self.encoder = shared_encoder(model.catalog, source, config.causal, model.half)
-        if not self.encoder.digests.match(source, config.base_digest):
-            raise CpTuiError(
-                f"The weights found for {config.base} are not the ones that {model.name} was calibrated on.",
-                "Use the original weights, or pass your folder to --models, which calibrates it afresh.",
-            )
+        self.encoder.require_weights(source, config.base_digest, model.name)
         self.lexicon = Lexicon.load(model.folder, model.tags)
         pairs = WordPairs.load(self.lexicon, model.folder)
         self.whole_words = WholeWords(self.encoder.tokenizer, self.lexicon, pairs, device)

@@ -5,7 +5,7 @@ from cp_tui.evaluation.results.comparison import Comparison, StudyComparison
 from cp_tui.evaluation.results.figures import BY_ANNOTATOR, TopK
 from cp_tui.evaluation.results.status import AnnotatorStatus, Status, TaskStatus
 from cp_tui.guarantees import guarantee_named
-from cp_tui.reports import comparison_tables, formats, set_tables, summary
+from cp_tui.reports import comparison_tables, formats, labelling, set_tables, summary
 from cp_tui.reports.console import print_line, print_notes, print_table
 from cp_tui.reports.formats import Table
 from cp_tui.study.calibrations import FROM_STUDY
@@ -125,6 +125,11 @@ def print_calibrations(result: Listing) -> None:
 
 
 def print_status(result: Status) -> None:
+    if result.labelling:
+        labelling.print_status(result.labelling)
+        if not result.tasks:
+            return
+        print_line()
     print_line(f"{result.study}: {counted(result.items, 'item')}, {counted(result.judgments, 'judgment')}", "bold")
     for task in result.tasks:
         print_table(_rounds_table(task))

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from cp_tui.errors import CpTuiError
 from cp_tui.screens.editor import label_text
-from cp_tui.screens.guidance import Help, Introduction
+from cp_tui.screens.guidance import help_page, introduction
 from cp_tui.screens.item_view import ItemView, heading
 from cp_tui.screens.keys import ARROWS, DIGITS, LEVEL_KEYS, PAGES, Key
 from cp_tui.screens.page import Page
@@ -107,7 +107,7 @@ class AnnotatePage(Page):
             self.host.open_page(Ending(self._sitting, self.message, self._resume, self._reveal))
         elif not self._introduced:
             self._introduced = True
-            self.host.open_page(Introduction(self._sitting))
+            self.host.open_page(introduction(self._sitting))
             self._draft.stop_clock()
         else:
             self._draft.start_clock()
@@ -118,7 +118,7 @@ class AnnotatePage(Page):
         return not self._at_the_end
 
     def _help(self, _name: str) -> None:
-        self.host.open_page(Help(self._sitting, self.keys()))
+        self.host.open_page(help_page(self._sitting, self.keys()))
 
     def _move_cursor(self, name: str) -> None:
         view, rows = self._view, len(self._draft.card.item.candidates)

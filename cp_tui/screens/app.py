@@ -16,7 +16,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from cp_tui.errors import CpTuiError
-from cp_tui.screens.held_keys import QUIET_SECONDS
+from cp_tui.screens.held_keys import HOLD_SECONDS, QUIET_SECONDS
 from cp_tui.screens.page import Page
 from cp_tui.screens.stack import PageStack
 from cp_tui.study import backups, soundness
@@ -94,12 +94,18 @@ class PageApp(App[None]):
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key):
             self.stack.key_arrived(_key_name(event), event.time)
+            if self.stack.is_holding:
+                self.set_timer(HOLD_SECONDS, self._settle_repeats)
         elif isinstance(event, events.Paste):
             self.stack.paste(event.text)
         else:
             await super().on_event(event)
             return
         self.redraw()
+
+    def _settle_repeats(self) -> None:
+        if self.stack.settle_repeats(time.monotonic()):
+            self.redraw()
 
     def _tick(self) -> None:
         if self.stack.tick(time.monotonic()):

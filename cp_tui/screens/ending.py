@@ -54,7 +54,9 @@ class Ending(Reader):
             wanted: tuple[str, ...] = ("--confidence", str(float(self._sitting.task.confidence)), "--since-brown")
             if source := self._sitting.last_source():
                 wanted += ("--source", source.name)
-            self._helper = helper = HelperProcess(self._sitting, "recalibrate", "--dry-run", "--json", *wanted)
+            self._helper = helper = HelperProcess(
+                self._sitting.study, self._sitting.task, "recalibrate", "--dry-run", "--json", *wanted
+            )
             self.host.in_background(lambda: self._read_effect(helper))
 
     def closed(self) -> None:

@@ -4,7 +4,8 @@ from rich.text import Text
 
 from cp_tui.screens.drawing import paragraphs
 from cp_tui.screens.keys import Key, help_text
-from cp_tui.screens.page import Reader
+from cp_tui.screens.page import Page, Reader
+from cp_tui.study.settings import Settings
 from cp_tui.study.sitting import Sitting
 
 _MODES = {
@@ -29,12 +30,25 @@ def _instruction(sitting: Sitting) -> str:
     return "\n\n".join(parts if sitting.settings.hide_models else [*parts, _SETS])
 
 
+def guidelines_of(settings: Settings) -> list[str]:
+    return [f"# Your lab's guidelines\n{settings.guidelines}"] if settings.guidelines else []
+
+
+def introduction(sitting: Sitting) -> Page:
+    return Introduction(_instruction(sitting), sitting.settings)
+
+
+def help_page(sitting: Sitting, keys: list[Key]) -> Page:
+    parts = [*guidelines_of(sitting.settings), f"# Keys\n{help_text(keys)}", _ABOUT_KEYS, _instruction(sitting)]
+    return Help("\n\n".join(parts))
+
+
 class Introduction(Reader):
     title = "Welcome to cp-tui"
 
-    def __init__(self, sitting: Sitting) -> None:
-        self._text = _instruction(sitting)
-        guidelines = " It also shows your lab's guidelines." if sitting.settings.guidelines else ""
+    def __init__(self, text: str, settings: Settings) -> None:
+        self._text = text
+        guidelines = " It also shows your lab's guidelines." if settings.guidelines else ""
         self.tell(f"Press ? at any time for help.{guidelines}")
 
     def body(self, width: int) -> list[Text]:
@@ -47,10 +61,8 @@ class Introduction(Reader):
 class Help(Reader):
     title = "Help"
 
-    def __init__(self, sitting: Sitting, explained: list[Key]) -> None:
-        guidelines = sitting.settings.guidelines
-        own = [f"# Your lab's guidelines\n{guidelines}"] if guidelines else []
-        self._text = "\n\n".join([*own, f"# Keys\n{help_text(explained)}", _ABOUT_KEYS, _instruction(sitting)])
+    def __init__(self, text: str) -> None:
+        self._text = text
 
     def keys(self) -> list[Key]:
         return [

@@ -10,7 +10,8 @@ from typing import TypeVar
 import msgspec
 
 from cp_tui.errors import CpTuiError
-from cp_tui.study.sitting import Sitting
+from cp_tui.study.file import Study
+from cp_tui.tasks import Task
 
 Result = TypeVar("Result")
 
@@ -18,9 +19,9 @@ Result = TypeVar("Result")
 class HelperProcess:
     """A command that answers in lines of JSON, each a result or {"error": message}."""
 
-    def __init__(self, sitting: Sitting, *arguments: str) -> None:
-        study = ["--study", str(sitting.study.path), "--task", sitting.task.name]
-        command = [sys.executable, "-P", "-m", "cp_tui", "--errors-as-json", *arguments, *study]
+    def __init__(self, study: Study, task: Task, *arguments: str) -> None:
+        flags = ["--study", str(study.path), "--task", task.name]
+        command = [sys.executable, "-P", "-m", "cp_tui", "--errors-as-json", *arguments, *flags]
         pipe = subprocess.PIPE
         on_the_cpu = os.environ | {"CP_TUI_DEVICE": "cpu"}  # A room of annotators would fill any GPU.
         self._process = subprocess.Popen(
@@ -42,3 +43,6 @@ class HelperProcess:
 
     def stop(self) -> None:
         self._process.terminate()
+
+    def wait(self) -> None:
+        self._process.communicate()

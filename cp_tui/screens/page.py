@@ -59,6 +59,10 @@ class Page(ABC):
     def shown(self) -> None:  # noqa: B027
         """Called whenever the page comes to the front."""
 
+    def between_keys(self) -> bool:
+        """Called a few times a second while the page is in front. True if it has changed."""
+        return False
+
     def closed(self) -> None:  # noqa: B027
         """Called once, when the page or the app closes."""
 

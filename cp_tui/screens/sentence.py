@@ -1,5 +1,6 @@
 """The sentence, as prose with what it asks about in view."""
 
+import unicodedata
 from collections.abc import Sequence
 
 from rich.style import Style
@@ -31,6 +32,20 @@ def _prose(query: Query, attention: Sequence[float] | None) -> Text:
     return text.append(printable(query.text[position:]))
 
 
+def _widest_cells(text: str) -> int:
+    """Some terminals give a cell to every letter and vowel sign of a cluster that Rich counts as one or two."""
+    spacing = (character for character in text if unicodedata.category(character) not in ("Mn", "Me", "Cf"))
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in spacing)
+
+
+def _wrap_for_any_terminal(prose: Text, width: int) -> list[Text]:
+    for narrower in range(width, 15, -4):
+        lines = wrap(prose, narrower, indent=3)
+        if prose.plain.isascii() or all(_widest_cells(line.plain.rstrip()) <= width for line in lines):
+            break
+    return lines
+
+
 class SentenceView:
     def __init__(self, query: Query) -> None:
         self._query = query
@@ -41,7 +56,7 @@ class SentenceView:
 
     def draw(self, width: int, room: int, attention: Sequence[float] | None = None) -> list[Text]:
         """At most `room` lines, and as a rule the same number for every item, so the rows below stay put."""
-        lines = wrap(_prose(self._query, attention), min(width, _WIDEST), indent=3)
+        lines = _wrap_for_any_terminal(_prose(self._query, attention), min(width, _WIDEST))
         if len(lines) <= room:
             height = min(room, max(7, len(lines) + 2))
             above = min(1, height - len(lines))

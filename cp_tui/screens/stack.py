@@ -62,13 +62,16 @@ class PageStack(ABC):
                 self.leave()
             return
         # Keys that were already waiting when a save failed were meant for the next item, not this one.
-        if now < self._failed_at or self._guard.holds_back(key, now):
+        if now < self._failed_at:
+            return
+        if self._guard.quiet(now):
+            self._release()
+        if self._guard.holds_back(key, now):
             return
         self._release()
         if key in _LEAVING_KEYS:
             self.leave()
-        elif self.front.advances(key):
-            self._guard.watch(key, now)
+        self._guard.watch(key if self.front.advances(key) else None, now)
         self._press(key)
 
     def paste(self, text: str) -> None:
@@ -83,10 +86,33 @@ class PageStack(ABC):
             self._try_again(self._waiting)
             return True
         self._study.settle()
-        quiet = self._guard.quiet(now)
-        if quiet:  # No more repeats are coming, so those that were held back can be settled.
+        return self.settle_repeats(now) | self._between_keys()
+
+    @property
+    def is_holding(self) -> bool:
+        return self._guard.is_holding
+
+    def settle_repeats(self, now: float) -> bool:
+        """Once no more are coming, apply or drop the repeats that were held back."""
+        if quiet := self._guard.quiet(now):
             self._release()
         return quiet
+
+    def _between_keys(self) -> bool:
+        self._study.db.patience = _LATER_WAIT_SECONDS
+        try:
+            return not self.leaving and not self._waiting and self.front.between_keys()
+        except Busy:
+            return False
+        except (CpTuiError, sqlite3.Error) as error:
+            self._tell_of(error)
+            return True
+        finally:
+            self._study.db.patience = _FIRST_WAIT_SECONDS
+
+    def _tell_of(self, error: CpTuiError | sqlite3.Error) -> None:
+        problem = explain(error, self._study.path) if isinstance(error, sqlite3.Error) else error
+        self.front.tell(str(problem), failed=True)
 
     def _try_again(self, key: str) -> None:
         self._waiting = None
@@ -112,8 +138,7 @@ class PageStack(ABC):
             self._waiting = key
             self.front.tell(f"{_WAITING} {self.front.while_waiting}", failed=True)
         except (CpTuiError, sqlite3.Error) as error:
-            problem = explain(error, self._study.path) if isinstance(error, sqlite3.Error) else error
-            self.front.tell(str(problem), failed=True)
+            self._tell_of(error)
             self._failed_at = time.monotonic()
 
     def draw(self, width: int, height: int) -> list[Text]:

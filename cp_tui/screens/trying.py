@@ -23,7 +23,7 @@ class TryPage(Reader):
     def __init__(self, sitting: Sitting, level: Level) -> None:
         self._task, self._level = sitting.task, level
         self._editor = Editor(limits.SENTENCE_CHARACTERS)
-        self._helper = HelperProcess(sitting, "fill-server")
+        self._helper = HelperProcess(sitting.study, sitting.task, "fill-server")
         self._waiting = False
         self._result = f"{self._task.unit.tip} Your sentence is not recorded, and counts towards nothing."
 

@@ -120,7 +120,8 @@ def back_up_if_due(study: Path) -> Path | None:
 
 def _judgment_count(backup: Path) -> int:
     with suppress(CpTuiError), explained(backup), closing(connect_to_read(backup)[0]) as db:
-        return db.execute("SELECT count(*) FROM judgments").fetchone()[0]
+        tables = db.execute("SELECT name FROM sqlite_schema WHERE name IN ('judgments', 'verdicts')").fetchall()
+        return sum(db.execute(f"SELECT count(*) FROM {table}").fetchone()[0] for (table,) in tables)
     return -1
 
 

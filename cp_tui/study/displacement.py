@@ -9,6 +9,7 @@ from cp_tui.study import backups
 from cp_tui.study.connection import Connection
 from cp_tui.study.presence import Presence
 
+_GROWING = ("judgments", "items", "verdicts", "labelling")
 _REMEDY = "Quit, and run the command again."
 
 
@@ -25,14 +26,14 @@ class Watch:
         status = self._presence.status
         return status.st_mtime_ns, status.st_size
 
-    def _last_rows(self, judgment: int, item: int) -> tuple:
-        sql = """SELECT (SELECT uid FROM judgments WHERE rowid = ?), (SELECT uid FROM items WHERE position = ?)"""
-        return tuple(self._db.execute(sql, [judgment, item]).fetchone())
+    def _last_rows(self, *numbers: int) -> tuple:
+        uids = ", ".join(f"(SELECT uid FROM {table} WHERE rowid = ?)" for table in _GROWING)
+        return tuple(self._db.execute(f"SELECT {uids}", numbers).fetchone())
 
     def remember(self) -> None:
         """Rows are only ever added, so the same file will always have these."""
-        sql = "SELECT ifnull((SELECT max(rowid) FROM judgments), 0), ifnull((SELECT max(position) FROM items), 0)"
-        self._numbers = tuple(self._db.execute(sql).fetchone())
+        last = ", ".join(f"ifnull((SELECT max(rowid) FROM {table}), 0)" for table in _GROWING)
+        self._numbers = tuple(self._db.execute(f"SELECT {last}").fetchone())
         self._rows = self._last_rows(*self._numbers)
 
     @property

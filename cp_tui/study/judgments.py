@@ -20,6 +20,8 @@ IMPORTED = "import"  # the mode of an answer that was collected elsewhere
 OUTCOMES = ("answered", "none", "skipped", "flagged")
 EXPOSURES = ("original", "colleagues")
 CROWD = "(crowd)"
+SIMULATED = "(simulated)"
+RESERVED_NAMES = {CROWD, SIMULATED}
 _JSON_COLUMNS = ("ticked", "rejected", "typed", "unaided", "shown")
 
 
@@ -106,6 +108,8 @@ class Judgment:
 
 def annotator_name(name: str) -> str:
     name = " ".join(unicodedata.normalize("NFKC", name).split())
+    if name == SIMULATED:
+        raise CpTuiError(f"The name {name} is kept for `cp-tui simulate`.")
     if not name or len(name) > limits.NAME_CHARACTERS or name == CROWD or not name.isprintable():
         raise CpTuiError(f"An annotator's name needs 1 to {limits.NAME_CHARACTERS} printable characters.")
     return name
@@ -130,7 +134,8 @@ def unless_repeated(study: Study, imported: Judgment) -> Judgment | None:
 
 
 def count_and_last_time(study: Study) -> tuple[int, str | None]:
-    count, last = study.db.execute("SELECT count(*), max(created_at) FROM judgments").fetchone()
+    both = "SELECT created_at FROM judgments UNION ALL SELECT created_at FROM verdicts"
+    count, last = study.db.execute(f"SELECT count(*), max(created_at) FROM ({both})").fetchone()
     return count, last
 
 

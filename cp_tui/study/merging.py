@@ -4,8 +4,12 @@ import json
 from collections import Counter
 from dataclasses import dataclass, fields
 
+from cp_tui.errors import CpTuiError
 from cp_tui.study import items, models, names, portable, queue
 from cp_tui.study.file import Study
+from cp_tui.study.labelling import corpus
+from cp_tui.study.labelling.corpus import Labelling
+from cp_tui.study.labelling.queue import refill
 from cp_tui.study.portable import TABLES, Row
 from cp_tui.study.settings import Settings
 from cp_tui.text.display import counted
@@ -21,13 +25,16 @@ def merge(study: Study, other: Study) -> Merged:
     """A study with no items takes the other's settings, and a task that is new here its models and calibration."""
     with study.reading():  # Finding what is new is the slow part, and must not keep annotators waiting.
         renamed = names.matched(study, other)
-        tasks = items.tasks(study)
+        tasks, own_corpus = items.tasks(study), corpus.find(study)
+        _require_same_corpus(own_corpus, corpus.find(other))
         new = {table: _keys(other, table, renamed, without=set(_keys(study, table, {}).values())) for table in TABLES}
+    if own_corpus:
+        new["labelling"] = new["blocks"] = {}
     own_tasks = {task.name for task in tasks}
     task_of = dict(other.db.execute("SELECT uid, task FROM calibrations").fetchall())
     added: Counter[str] = Counter()
     with study.writing():
-        if not tasks:
+        if not tasks and not own_corpus:
             study.configure({name: json.loads(value) for name, value in other.db.execute("SELECT * FROM settings")})
         in_use = [model for task in tasks for model in models.current(study, task).values()]
         for table in TABLES:
@@ -43,13 +50,22 @@ def merge(study: Study, other: Study) -> Merged:
                 models.store(study, model, newly_adopted=True)
         if added.total():
             queue.tidy_after_import(study)
-    notes = _notes(study.settings, other.settings, added) if tasks else []
-    if added["judgments"] and not other.settings.secret and names.has_pseudonyms(study):
+            refill(study)
+    notes = _notes(study.settings, other.settings, added) if tasks or own_corpus else []
+    if (added["judgments"] or added["verdicts"]) and not other.settings.secret and names.has_pseudonyms(study):
         notes.append(
             "Some people are here under pseudonyms. Unless this study is a copy of the file that was exported, "
             "they would count twice if they judged here under their names."
         )
     return Merged(added, notes)
+
+
+def _require_same_corpus(own: Labelling | None, other: Labelling | None) -> None:
+    if own and other and own.uid != other.uid:
+        raise CpTuiError(
+            f"This study labels {own.file}, and the copy labels another text, or in another way.",
+            "A study has one corpus, so import the copy into a new one with --study.",
+        )
 
 
 def _key_columns(study: Study, table: str) -> list[str]:

@@ -24,12 +24,18 @@ TABLES = (
     "judgments",
     "exposures",
     "resolutions",
+    "labelling",
+    "blocks",
+    "batches",
+    "freezes",
+    "verdicts",
 )
 _WITHOUT_ROWID = {"tail_scores", "tail_sizes"}
 _LOCAL_COLUMNS = {"number", "version", "position"}
 _JSON_COLUMNS = {
     *("thresholds", "per_score", "query", "candidates", "suppliers", "attention"),
     *("ticked", "rejected", "typed", "unaided", "shown", "accepted"),
+    *("taggers", "lengths", "sample", "offered"),
 }
 Row = dict[str, Any]
 

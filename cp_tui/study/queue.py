@@ -1,15 +1,12 @@
 """Handing out items so that each reaches exactly its overlap, and nobody gets one twice."""
 
-import os
-import socket
 import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import psutil
-
 from cp_tui.study import judgments
-from cp_tui.study.file import Study, new_uid
+from cp_tui.study.file import Study
+from cp_tui.study.holders import has_left, new_holder
 from cp_tui.study.judgments import Judgment
 from cp_tui.tasks import Task
 
@@ -45,7 +42,7 @@ class Queue:
     def __init__(self, study: Study, task: Task, annotator: str) -> None:
         self._study = study
         self._me = {"annotator": annotator, "task": task.name}
-        self._holder = f"{socket.gethostname()} {os.getpid()} {new_uid()}"
+        self._holder = new_holder()
 
     def claim(self) -> str | None:
         """The uid of the next item for this terminal, or None at the end of the queue."""
@@ -67,7 +64,7 @@ class Queue:
         yield from (each.claim for each in held if each.expired or self._is_gone(each.holder))
 
     def _is_gone(self, holder: str | None) -> bool:
-        return holder == self._holder or _has_left(holder)
+        return holder == self._holder or has_left(holder)
 
     def _held(self) -> list[_Held]:
         """The claims that this annotator might take over."""
@@ -133,16 +130,6 @@ class Queue:
 
     def length(self) -> int:
         return self._study.value("SELECT count(*) FROM items WHERE task = ? AND overlap > 0", self._me["task"])
-
-
-def _has_left(holder: str | None) -> bool:
-    if holder is None:
-        return True
-    host, pid, _ = holder.rsplit(" ", 2)
-    try:
-        return host == socket.gethostname() and psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE
-    except psutil.Error:
-        return not psutil.pid_exists(int(pid))
 
 
 def unfinished(study: Study, task: Task) -> set[str]:

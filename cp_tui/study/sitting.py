@@ -2,17 +2,17 @@
 
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from pathlib import Path
 
 from cp_tui.errors import CpTuiError
-from cp_tui.study import calibrations, items, judgments, models, names, predictions, rounds, unsaved
+from cp_tui.study import calibrations, items, judgments, models, names, predictions, rounds
 from cp_tui.study.cards import Card, Column
 from cp_tui.study.file import Study
 from cp_tui.study.judgments import IMPORTED, Judgment, Shown
 from cp_tui.study.queue import Queue
 from cp_tui.study.sources import Source
+from cp_tui.study.unsaved import Keeper
 from cp_tui.tasks import Task
 
 
@@ -93,13 +93,23 @@ class Sitting:
         self.settings = study.settings
         self.mode: str = mode or self.settings.mode
         self._queue = Queue(study, task, self.annotator)
-        self._saved: list[Judgment] = []
-        self.kept_in: Path | None = None  # the file of an answer that could not be saved
-        unsaved.submit(study, self._queue, task.name, self.annotator)
+        self.keeper = Keeper(study, self.annotator, "judgment")
+        self._save_those_kept()
         self.length = self._queue.length()
         self.judged = self._queue.judged_count()
         self._calibration: calibrations.Version | None = None
         self._names: dict[str, str] = {}
+
+    def _save_those_kept(self) -> None:
+        """Unless the annotator has answered the item since."""
+        for kept, file in self.keeper.waiting():
+            judgment = replace(Judgment(**kept), revision=1)
+            if items.task_of(self.study, judgment.item) == self.task.name:
+                with self.study.writing():
+                    latest = judgments.latest(self.study, judgment.item, self.annotator)
+                    if not latest or latest.created_at < judgment.created_at:
+                        self._queue.submit(judgment)
+                file.unlink()
 
     def next(self) -> Draft | None:
         """Claim the next item. It is blind only if this annotator has never seen its candidates."""
@@ -130,20 +140,11 @@ class Sitting:
     def save(self, draft: Draft, outcome: str, level: Fraction) -> tuple[Judgment, Draft | None]:
         """Commit an answer and, unless it changes an earlier one, claim the next item in the same transaction."""
         judgment = draft.judgment(self.annotator, outcome, level)
-        try:
-            with self.study.writing():
-                self._queue.submit(judgment)
-                following = None if draft.earlier else self.next()
-                if self.judged + 1 >= self.length:
-                    self.length = self._queue.length()
-        except CpTuiError:
-            with suppress(OSError):  # It is still on screen.
-                self.kept_in = unsaved.keep(self.study, judgment)
-            raise
-        self._saved.append(judgment)
-        if self.kept_in and self.kept_in == unsaved.file_for(self.study, judgment):
-            self.kept_in.unlink(missing_ok=True)
-            self.kept_in = None
+        with self.keeper.saving(judgment.item, judgment):
+            self._queue.submit(judgment)
+            following = None if draft.earlier else self.next()
+            if self.judged + 1 >= self.length:
+                self.length = self._queue.length()
         if judgment.revision == 1:
             self.judged += 1
         return judgment, following
@@ -174,14 +175,6 @@ class Sitting:
     def leave(self) -> None:
         with suppress(CpTuiError):  # The claim of a process that has ended is free in any case.
             self._queue.leave()
-
-    def keep_all_answers(self) -> int:
-        """After the file was overwritten: they go in again at the next sitting."""
-        waiting = {self.kept_in} - {None}
-        for judgment in self._saved:
-            if unsaved.file_for(self.study, judgment) != self.kept_in:
-                waiting.add(unsaved.keep(self.study, judgment))
-        return len(waiting)
 
     def _card(self, uid: str) -> Card:
         study = self.study

@@ -13,6 +13,13 @@ from cp_tui.study.connection import Connection, damaged, explain, not_a_study
 from cp_tui.study.reading import connect_to_read
 
 Depth = Literal["header", "pages", "content"]
+_PACKED = (
+    ("predictions", "labels"),
+    ("blocks", "lines"),
+    ("blocks", "evidence"),
+    ("batches", "suggestions"),
+    ("freezes", "suggestions"),
+)
 
 
 @contextmanager
@@ -46,7 +53,9 @@ def check(db: Connection, path: Path, depth: Depth) -> int:
     pragma = {"pages": "quick_check", "content": "integrity_check"}.get(depth)
     if pragma and db.execute(f"PRAGMA {pragma}(1)").fetchone()[0] != "ok":
         raise damaged(path)
-    if depth == "content":  # SQLite checks its own structure. The packed labels carry checksums of their content.
-        for (labels,) in db.execute("SELECT labels FROM predictions"):
-            zlib.decompress(labels)
+    if depth == "content":  # SQLite checks its own structure. Packed columns carry checksums of their content.
+        for table, column in _PACKED:
+            if db.execute("SELECT 1 FROM sqlite_schema WHERE name = ?", [table]).fetchone():
+                for (packed,) in db.execute(f"SELECT {column} FROM {table}"):
+                    zlib.decompress(packed)
     return file_format

@@ -4,9 +4,10 @@ from cp_tui.errors import CpTuiError
 from cp_tui.tasks.pos import POS, POS_VISIBLE
 from cp_tui.tasks.span import SPAN
 from cp_tui.tasks.task import Task
+from cp_tui.tasks.upos import UPOS
 from cp_tui.tasks.word import WORD
 
-TASKS = {task.name: task for task in (WORD, POS, POS_VISIBLE, SPAN)}
+TASKS = {task.name: task for task in (WORD, POS, POS_VISIBLE, SPAN, UPOS)}
 
 
 def task_named(name: str) -> Task:

@@ -109,6 +109,7 @@ class _BrownTags(ClosedLabels):
         super().__init__("brown-tags", "tag", {tag: _describe(tag) for tag in self._examples})
         self.one_of = "a Brown tag, such as NN or VBD"
         self.search_tip = "Try words such as noun, past or plural."
+        self.column = "XPOS"
 
     def explain(self, label: str) -> str:
         description, examples = super().explain(label), self._examples.get(label)

@@ -4,9 +4,12 @@ import re
 import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
+from cp_tui.text import files
+from cp_tui.text.conllu import ConlluSentence
 from cp_tui.text.sentence import Sentence
 
 
@@ -14,6 +17,7 @@ class LabelSet(ABC):
     noun: str  # what one label is called
     prompt: str  # stands before a typed answer
     names: Sequence[str] = ()  # every label, where they can be listed
+    column = ""  # where CoNLL-U holds them, if it does
 
     @property
     def closed(self) -> bool:
@@ -31,6 +35,18 @@ class LabelSet(ABC):
     @abstractmethod
     def of(self, sentence: Sentence) -> Sequence[str]:
         """The known label of each token."""
+
+    def in_conllu(self, sentence: ConlluSentence, file: Path, required: bool = False) -> list[str]:
+        """Each word's label, or "" where it has none."""
+        found = []
+        for word, cell in enumerate(sentence.column(self.column)):
+            try:
+                if cell == "_" and required:
+                    raise CpTuiError(f"this word has no {self.noun} in {self.column}.")
+                found.append("" if cell == "_" else self.read(cell))
+            except CpTuiError as error:
+                raise files.fault(file, sentence.line_of(word), error) from error
+        return found
 
     def explain(self, label: str) -> str:
         """What a label means, unless it speaks for itself."""

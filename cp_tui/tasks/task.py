@@ -6,6 +6,8 @@ from fractions import Fraction
 from cp_tui.tasks.label_sets import LabelSet
 from cp_tui.tasks.units import Unit
 
+DEFAULT_MODELS = ("bilstm", "bert")
+
 
 @dataclass(frozen=True)
 class Task:
@@ -17,3 +19,4 @@ class Task:
     instructions: str  # for the introduction and the help
     confidence: Fraction = Fraction(9, 10)
     has_one_answer: bool = False  # as a rule just one label fits, so a person who rejects the corpus's may be right
+    models: tuple[str, ...] = DEFAULT_MODELS  # unless the user names others

@@ -113,7 +113,10 @@ class VisibleWord(Unit):
     def _asking_for_units(self, whole: Query) -> Query:
         if whole.masked:
             raise CpTuiError("This task tags words that are visible.", "Use --task pos for a blank.")
-        return whole.asking(whole.asked or [number for number, token in enumerate(whole.tokens) if is_word(token)])
+        return whole.asking(whole.asked or self._unmarked_units(whole))
+
+    def _unmarked_units(self, whole: Query) -> Sequence[int]:
+        return [number for number, token in enumerate(whole.tokens) if is_word(token)]
 
     def _question(self, query: Query) -> Question:
         return Question(query, claims=len(query.asked))

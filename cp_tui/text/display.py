@@ -22,6 +22,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def duration(minutes: int) -> str:
+    return f"{minutes} min" if minutes < 120 else f"{minutes / 60:,.0f} h"
+
+
 def glyph(preferred: str, plain: str) -> str:
     return preferred if unicode_terminal() else plain
 
@@ -33,5 +37,6 @@ def model_title(name: str) -> str:
         "roberta": "RoBERTa",
         "modernbert": "ModernBERT",
         "gpt2": "GPT-2",
+        "xlmr": "XLM-R",
     }
     return titles.get(name, printable(name))

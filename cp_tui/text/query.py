@@ -1,23 +1,23 @@
 """A sentence with the positions that a model is asked about."""
 
+import functools
 import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Any
 
 BLANK = "[BLANK]"
 Span = tuple[int, int]
 
 _BLANK_FORMS = re.compile(r"\[BLANK\]|\[MASK\]|_{3,}", re.IGNORECASE)
 _HIGHLIGHT = re.compile(r"\[\[([^\[\]\s]+)\]\]")
-_TOKEN = re.compile(
-    r"""\[BLANK\]
+_TOKEN = r"""(?x) \[BLANK\]
     | (?:Mrs?|Ms|Dr|St|Jr|Sr|Prof|Gen|Gov|Sen|Rev|Mt|vs|etc)\. | (?:[A-Za-z]\.){2,} | [A-HJ-Z]\.(?=\ [A-Z])
-    | \$?\d+(?:[.,:/]\d+)+%? | \$?\w+(?:['-]\w+)*%? | -- | \S""",
-    re.VERBOSE,
-)
+    | \$?\d+(?:[.,:/]\d+)+%? | \$?[\w\p{N}]+(?:['’-][\w\p{N}]+)*%? | -- | \S\p{M}*"""
 _STRAIGHT_QUOTES = str.maketrans("“”‘’", "\"\"''")
+_WINDOW_TOKENS = 100
 _DOUBLED = {";", "?", "!"}
 _NO_SPACE_BEFORE = {".", ",", ":", ";", "?", "!", ")", "]", "''", "'"}
 _NO_SPACE_AFTER = {"(", "[", "``"}
@@ -61,13 +61,39 @@ class Query:
             # Each earlier mark loses its four brackets.
             highlighted = {match.start() - 4 * rank for rank, match in enumerate(_HIGHLIGHT.finditer(text))}
             text = _HIGHLIGHT.sub(r"\1", text)
-        matches = list(_TOKEN.finditer(text))
+        matches = list(_token_pattern().finditer(text))
         return cls(
             text,
-            tuple(_brown_token(match) for match in matches),
+            tuple(_brown_token(text, match.span()) for match in matches),
             tuple(match.span() for match in matches),
             tuple(i for i, match in enumerate(matches) if match[0] == BLANK or match.start() in highlighted),
         )
+
+    @classmethod
+    def from_prose(cls, text: str) -> "Query":
+        """Text in which nothing is a mark. Its spaces must be single."""
+        return cls._plain(text, [match.span() for match in _token_pattern().finditer(text)])
+
+    @classmethod
+    def from_words(cls, words: Sequence[str], spaces: Sequence[bool] | None = None) -> "Query":
+        """Words that are already divided, with or without a space after each but the last."""
+        text, spans = "", []
+        for number, word in enumerate(words):
+            if number and (spaces is None or spaces[number - 1]):
+                text += " "
+            spans.append((len(text), len(text) + len(word)))
+            text += word
+        return cls._plain(text, spans)
+
+    @classmethod
+    def _plain(cls, text: str, spans: Sequence[Span]) -> "Query":
+        straight = text.translate(_STRAIGHT_QUOTES).replace(BLANK, BLANK.lower())
+        return cls(text, tuple(_brown_token(straight, span) for span in spans), tuple(spans), ())
+
+    @property
+    def words(self) -> list[str]:
+        """The tokens as they are written."""
+        return [self.text[start:end] for start, end in self.spans]
 
     @property
     def masked(self) -> bool:
@@ -91,6 +117,12 @@ class Query:
     def asking(self, asked: Sequence[int]) -> "Query":
         return replace(self, asked=tuple(asked))
 
+    def in_windows(self) -> list["Query"]:
+        """Asking about every token, in parts that are short enough for any model."""
+        whole, count = self.asking(range(len(self.tokens))), len(self.tokens)
+        parts = -(-count // _WINDOW_TOKENS)
+        return [whole.excerpt(count * part // parts, count * (part + 1) // parts) for part in range(parts)]
+
     def excerpt(self, first: int, end: int) -> "Query":
         offset = self.spans[first][0]
         return Query(
@@ -101,12 +133,21 @@ class Query:
         )
 
 
-def _brown_token(match: re.Match[str]) -> str:
-    if match[0] == '"':
-        return "``" if match.start() == 0 or match.string[match.start() - 1] in " ([" else "''"
-    return "--" if match[0] == "—" else match[0]
+@functools.cache
+def _token_pattern() -> Any:
+    import regex  # For it a letter's combining marks are part of the word. The screen starts without it.
+
+    return regex.compile(_TOKEN)
+
+
+def _brown_token(text: str, span: Span) -> str:
+    start, written = span[0], text[slice(*span)]
+    if written == '"':
+        return "``" if start == 0 or text[start - 1] in " ([" else "''"
+    return "--" if written == "—" else written
 
 
 def is_word(token: str) -> bool:
     """Whether a token can be a blank. Brown writes Af for a formula."""
-    return token.isalpha() and token != "Af"
+    marked = not token.isascii() and all(unicodedata.category(character)[0] in "LM" for character in token)
+    return (token.isalpha() or (marked and token[0].isalpha())) and token != "Af"

@@ -41,6 +41,7 @@ class Recipe(Table, frozen=True):
     split: Literal["sentence", "document"] = "sentence"
     seed: Count = 1
     settings: dict[str, object] = {}  # the kind's own, which its trainer reads
+    file_digest: str | msgspec.UnsetType = msgspec.UNSET  # of the sentences given with --from; training fills it in
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,17 @@
 """Running a recipe: train in a work folder, calibrate, and only then replace the model in use."""
 
+import hashlib
 import pkgutil
 import shutil
 from pathlib import Path
 
 import msgspec
 from filelock import FileLock, Timeout
+from msgspec.structs import replace
 
 from cp_tui import outputs, paths
 from cp_tui.corpora import corpus_named
+from cp_tui.corpora.corpus import Corpus
 from cp_tui.errors import CpTuiError
 from cp_tui.predictors import corpus_scores
 from cp_tui.predictors.catalog import Catalog, local_name
@@ -20,14 +23,23 @@ from cp_tui.tasks import task_named
 from cp_tui.training.recipes import Recipe, Run
 
 
-def train(catalog: Catalog, recipe: Recipe, resume: bool = False, calibrate: bool = True) -> Model:
+def train(
+    catalog: Catalog, recipe: Recipe, resume: bool = False, calibrate: bool = True, file: Path | None = None
+) -> Model:
+    """`file` holds the sentences, for a corpus that has none of its own."""
+    corpus = corpus_named(recipe.corpus).from_file(file) if file else corpus_named(recipe.corpus)
+    if file:
+        with file.open("rb") as content:
+            recipe = replace(recipe, file_digest=hashlib.file_digest(content, "sha256").hexdigest())
+    elif not corpus.is_known_text:
+        raise CpTuiError(f"{recipe.name} trains on a file of yours.", "Add --from FILE.conllu.")
     work = paths.home() / "training" / local_name(recipe.name)
     work.parent.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(f"{work}.lock", blocking=False):
-            model = _train_in(work, catalog, recipe, resume)
+            model = _train_in(work, catalog, recipe, corpus, resume)
             if calibrate:
-                _calibrate(model)
+                _calibrate(model, corpus)
             published = catalog.publish(model)
             shutil.rmtree(work)
     except Timeout as error:
@@ -35,7 +47,7 @@ def train(catalog: Catalog, recipe: Recipe, resume: bool = False, calibrate: boo
     return published
 
 
-def _train_in(work: Path, catalog: Catalog, recipe: Recipe, resume: bool) -> Model:
+def _train_in(work: Path, catalog: Catalog, recipe: Recipe, corpus: Corpus, resume: bool) -> Model:
     import torch
 
     device = catalog.device
@@ -45,7 +57,9 @@ def _train_in(work: Path, catalog: Catalog, recipe: Recipe, resume: bool) -> Mod
     elif not started_with.exists():
         say(f"There is no interrupted run of {recipe.name}, so it starts from the beginning.")
     elif msgspec.json.decode(started_with.read_bytes(), type=Recipe) != recipe:
-        raise CpTuiError(f"The recipe has changed since {recipe.name} was interrupted.", "Train without --resume.")
+        raise CpTuiError(
+            f"The recipe or its file has changed since {recipe.name} was interrupted.", "Train without --resume."
+        )
     output = work / "model"
     output.mkdir(parents=True, exist_ok=True)
     with outputs.replacing(started_with) as scratch:
@@ -53,7 +67,6 @@ def _train_in(work: Path, catalog: Catalog, recipe: Recipe, resume: bool) -> Mod
     if not (output / CONFIG).exists():
         say(f"Training {recipe.name} on {device.type}.")
         torch.manual_seed(recipe.seed)
-        corpus = corpus_named(recipe.corpus)
         trainer = pkgutil.resolve_name(KINDS[recipe.kind].trainer)
         describe(output, recipe, trainer(Run(recipe, corpus, corpus.splits(recipe.split), catalog, work, output)))
     return Model(recipe.name, output, catalog)
@@ -65,9 +78,9 @@ def describe(folder: Path, recipe: Recipe, learned: object) -> None:
     write_config(folder, versions, recipe, {"tasks": list(recipe.calibration)}, learned)
 
 
-def _calibrate(model: Model) -> None:
+def _calibrate(model: Model, corpus: Corpus) -> None:
     folder = model.folder / CALIBRATIONS
     for task in map(task_named, model.config.tasks):
         for units in task.unit.calibrated_counts:
             if not (folder / corpus_scores.file_name(task, units)).exists():
-                corpus_scores.compute(model, task, units, folder)
+                corpus_scores.compute(model, task, units, folder, corpus)

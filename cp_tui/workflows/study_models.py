@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from cp_tui.errors import CpTuiError
-from cp_tui.predictors.catalog import DEFAULT_MODELS, Catalog
+from cp_tui.predictors.catalog import Catalog
 from cp_tui.predictors.model import Model
 from cp_tui.progress import say
 from cp_tui.seeding import digest
@@ -53,7 +53,7 @@ def newcomer(model: Model, task: Task, on_screen: bool) -> ModelInUse:
 
 def names_on_screen(study: Study | None, task: Task) -> Sequence[str]:
     current = models.current(study, task) if study else {}
-    return [name for name, stored in current.items() if stored.on_screen] or DEFAULT_MODELS
+    return [name for name, stored in current.items() if stored.on_screen] or task.models
 
 
 def choose(

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from cp_tui.evaluation.results.figures import Agreement
+from cp_tui.evaluation.results.labelling import LabellingStatus
 
 
 class ActiveCalibration(Struct):
@@ -53,3 +54,4 @@ class Status(Struct):
     judgments: int
     study: str
     tasks: list[TaskStatus]
+    labelling: LabellingStatus | None

@@ -1,0 +1,130 @@
+"""The commands that label a whole corpus."""
+
+import shlex
+from fractions import Fraction
+from pathlib import Path
+
+import click
+
+from cp_tui import levels, paths
+from cp_tui.cli import options
+from cp_tui.errors import CpTuiError
+from cp_tui.progress import say
+from cp_tui.study import backups
+from cp_tui.study.file import Study, opened_or_created
+from cp_tui.study.judgments import SIMULATED
+from cp_tui.study.labelling import corpus, queue, verdicts
+from cp_tui.tasks import TASKS, UPOS
+from cp_tui.text.display import counted
+
+_TASKS = [task.name for task in TASKS.values() if task.labels.column and not task.unit.hidden]
+
+
+def _error(written: str) -> Fraction:
+    try:
+        return levels.parse_error(written)
+    except CpTuiError as error:
+        raise click.BadParameter(str(error)) from error
+
+
+def _print_status(study: Study) -> bool:
+    """Whether the corpus is certified."""
+    from cp_tui.evaluation.labelling_status import labelling_status
+    from cp_tui.reports.labelling import print_status
+
+    status = labelling_status(study)
+    assert status
+    print_status(status)
+    return status.certified
+
+
+def _say_next(certified: bool, path: Path) -> None:
+    command = ["cp-tui", "export", "--labelled", "tagged.conllu"] if certified else ["cp-tui", "annotate"]
+    say(f"Next: {shlex.join(command + ([] if path == paths.default_study() else ['--study', str(path)]))}")
+
+
+@click.command()
+@click.argument("file", type=options.EXISTING_FILE)
+@click.option("--task", type=click.Choice(_TASKS), default=UPOS.name, help="Universal tags (the default), or Brown's.")
+@click.option(
+    "--error", type=_error, metavar="E", help="The share of words that may be wrong: 2% (the default) or 0.02."
+)
+@click.option("--check", is_flag=True, help="Audit the tags that the file already has.")
+@options.models_with_help("Default: xlmr, or bilstm,bert for Brown's tags. Several are averaged.")
+@click.option("--language", default="en", metavar="CODE", help="For dividing plain text into sentences. Default: en.")
+@options.seed
+@options.study
+def label(
+    file: Path,
+    task: str,
+    error: Fraction | None,
+    check: bool,
+    models: list[str] | None,
+    language: str,
+    seed: int | None,
+    named: Path | None,
+) -> None:
+    """Tag every word of FILE, with a certified error rate. FILE is CoNLL-U or plain text."""
+    from cp_tui.workflows import labelling
+
+    path, request = named or paths.default_study(), labelling.Request(file, TASKS[task], models, error, check, language)
+    try:
+        with opened_or_created(path, seed=seed) as study:
+            if not labelling.start(study, options.catalog(), request):
+                say("The study has this corpus already, and carries on with it.")
+    except KeyboardInterrupt:
+        raise CpTuiError("Interrupted. The same command carries on from here.") from None
+    with Study.open(path) as study:
+        _say_next(_print_status(study), path)
+
+
+@click.command()
+@click.argument("file", type=options.EXISTING_FILE)
+@options.study
+def simulate(file: Path, named: Path | None) -> None:
+    """Answer a corpus's queue from the known tags in FILE, to estimate the work."""
+    from cp_tui.exchange.corpus_files import known_labels
+    from cp_tui.workflows import simulating
+
+    with options.open_study(named) as study:
+        known = known_labels(file, study, corpus.require(study))
+        if verdicts.seconds_by_name(study) and queue.stage(study) != verdicts.FINISHED:
+            say(f"People's answers so far are also kept, with no simulated ones, in {backups.back_up(study.path)}.")
+        say(f"Answered {counted(simulating.simulate(study, known), 'word')} as {SIMULATED}.")
+        _say_next(_print_status(study), named or paths.default_study())
+
+
+@click.command(hidden=True)
+@options.task
+@options.study
+def learn(task: object, named: Path | None) -> None:
+    """Choose the next words to judge, for the screen."""
+    from cp_tui.workflows.learning import Learning
+
+    with options.open_study(named) as study:
+        Learning(study).take_a_step()
+    options.print_json({})
+
+
+def export_labelled(study: Study, file: Path) -> None:
+    from cp_tui.evaluation.labelling_status import labelling_status
+    from cp_tui.exchange.corpus_files import write_labelled
+    from cp_tui.reports.console import print_line
+    from cp_tui.reports.labelling import outcome
+    from cp_tui.workflows.learning import Learning
+
+    if file.resolve() == study.path:
+        raise CpTuiError(f"{file} is the study itself.", "Choose another name.")
+    if file.suffix.lower() in (".csv", ".tsv", ".jsonl", ".db"):
+        raise CpTuiError(f"The tagged words are written as CoNLL-U, not {file.suffix}.", "End the name in .conllu.")
+    with study.reading():
+        labelling, status = corpus.require(study), labelling_status(study)
+        kept = write_labelled(study, labelling.task.labels.column, Learning(study).labels(), file)
+    assert status
+    options.say_written(file, kept)
+    if status.simulated:
+        say(f"Of the tags marked LabelledBy=person, {status.simulated:,} are simulated.")
+    (print_line if file.is_file() and not file.is_relative_to("/dev") else say)(outcome(status))
+
+
+COMMANDS = [label, simulate, learn]

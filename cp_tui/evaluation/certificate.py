@@ -1,0 +1,92 @@
+"""The certificate of a labelled corpus: its bound, and a paragraph on how it was reached."""
+
+import math
+from collections.abc import Mapping
+from fractions import Fraction
+from importlib.metadata import version
+
+from cp_tui import levels
+from cp_tui.evaluation.results.labelling import Certificate
+from cp_tui.study.judgments import SIMULATED
+from cp_tui.study.labelling.corpus import Labelling
+from cp_tui.study.labelling.standing import Standing, standing
+from cp_tui.study.labelling.steps import FAILURE_CHANCE, Freeze
+from cp_tui.study.labelling.verdicts import FINISHED, SAMPLING, Answer
+from cp_tui.text.display import counted, model_title
+
+
+def certificate(labelling: Labelling, freeze: Freeze, answers: Mapping[int, Answer]) -> Certificate | None:
+    """None until every unit that it needs has been judged."""
+    now = standing(freeze, answers, labelling.task.labels.names)
+    if now.stage != FINISHED:
+        return None
+    most_wrong = min(labelling.units, freeze.most_wrong + now.skipped)
+    sentences = [
+        *_claim(labelling, freeze, answers, most_wrong),
+        *_method(labelling, freeze, answers, now),
+        "The bound measures agreement with those judgments, not their correctness.",
+        f"The work was done with cp-tui {version('cp-tui')}.",
+    ]
+    return Certificate(
+        most_wrong=most_wrong,
+        bound=most_wrong / labelling.units,
+        confidence=1 - FAILURE_CHANCE if freeze.sample else 1.0,
+        pool=freeze.pool,
+        sample=len(freeze.sample),
+        sampled_errors=now.sampled_errors,
+        allowed_errors=freeze.allowed if freeze.sample else None,
+        after_cut=freeze.pool - now.cut,
+        skipped=now.skipped,
+        text=" ".join(sentences),
+    )
+
+
+def _rounded_up(share: Fraction) -> str:
+    return levels.percent(Fraction(math.ceil(share * 10_000), 10_000))
+
+
+def _claim(labelling: Labelling, freeze: Freeze, answers: Mapping[int, Answer], most_wrong: int) -> list[str]:
+    people = {answer.annotator for answer in answers.values()} - {SIMULATED}
+    labelled = [answer for answer in answers.values() if answer.label]
+    simulated = any(answer.annotator == SIMULATED for answer in answers.values())
+    judges = [counted(len(people), "annotator")] if people else []
+    judges += ["a simulated checker"] if simulated else []
+    who, noun = " and ".join(judges) or "any annotator", labelling.task.labels.noun
+    sure = f"With probability {1 - FAILURE_CHANCE:.0%} over the sample, at" if freeze.sample else "At"
+    claim = (
+        f"{sure} most {most_wrong:,} of the {counted(labelling.units, 'word')} in {labelling.file} "
+        f"({_rounded_up(Fraction(most_wrong, labelling.units))}) carry a {noun} other than the one that {who} "
+        "would have given."
+    )
+    work = f"In all, {counted(len(labelled), 'word')} ({len(labelled) / labelling.units:.1%}) received a judgment"
+    if simulated:
+        count = sum(answer.annotator == SIMULATED for answer in labelled)
+        work += f", {count:,} of them simulated from known answers"
+    return [claim, f"{work}."]
+
+
+def _method(labelling: Labelling, freeze: Freeze, answers: Mapping[int, Answer], now: Standing) -> list[str]:
+    units, noun = freeze.suggestions.units, labelling.task.labels.noun
+    models = " and ".join(f"{model_title(name)} ({fingerprint})" for name, fingerprint in labelling.taggers.items())
+    before = labelling.units - freeze.pool
+    whose = f"The file's own {noun}s (the model's where it had none)" if labelling.audit else f"The model's {noun}s"
+    sentences = [
+        f"The model was {models}"
+        + (f", and it adapted to judgments of up to {counted(before, 'word')} that it doubted." if before else "."),
+        f"{whose} for the {'other ' if before else ''}{counted(freeze.pool, 'word')} were then frozen, "
+        "and ordered by its doubt.",
+    ]
+    if freeze.sample:
+        sighted = sum(answers[units[place]].stage != SAMPLING for place in freeze.sample)
+        sentences.append(
+            f"In a uniform sample of {len(freeze.sample):,} of them, judged with the model's probabilities hidden"
+            f"{f' (except for {sighted:,})' if sighted else ''}, {now.sampled_errors:,} differed or were skipped. "
+            f"An exact hypergeometric test (after PAC labels, arXiv 2506.10908) allowed {freeze.allowed:,} of those "
+            f"before a cut in the order, which left {counted(freeze.pool - now.cut, 'word')} after it, all put to "
+            "judgment."
+        )
+    else:
+        sentences.append(f"All but the {now.cut:,} least doubted were put to judgment, so no sample was needed.")
+    if now.skipped:
+        sentences.append(f"The bound includes {counted(now.skipped, 'skipped word')}, each as an error.")
+    return sentences

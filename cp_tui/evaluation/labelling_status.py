@@ -1,0 +1,47 @@
+"""How the labelling of a corpus is getting on."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from statistics import median
+
+from cp_tui.evaluation.certificate import certificate
+from cp_tui.evaluation.results.labelling import Checker, LabellingStatus
+from cp_tui.study.file import Study
+from cp_tui.study.judgments import SIMULATED
+from cp_tui.study.labelling import corpus, steps, verdicts
+from cp_tui.study.labelling.prospect import PACE_VERDICTS, prospect
+from cp_tui.study.labelling.verdicts import Answer
+
+
+def labelling_status(study: Study) -> LabellingStatus | None:
+    with study.reading():
+        if not (labelling := corpus.find(study)):
+            return None
+        answers, freeze = verdicts.counting(study), steps.freeze(study)
+        ahead, seconds = prospect(study, verdicts.recent_seconds(study, PACE_VERDICTS)), verdicts.seconds_by_name(study)
+    by_name = defaultdict(list)
+    for answer in answers.values():
+        by_name[answer.annotator].append(answer)
+    certified = certificate(labelling, freeze, answers) if freeze else None
+    return LabellingStatus(
+        units=labelling.units,
+        judged=sum(bool(answer.label) for answer in answers.values()),
+        remaining=ahead.remaining,
+        stage=ahead.stage,
+        certified=bool(certified),
+        file=labelling.file,
+        task=labelling.task.name,
+        check=labelling.audit,
+        error=float(labelling.error),
+        models=labelling.taggers,
+        remaining_is_exact=ahead.exact,
+        minutes=ahead.minutes,
+        simulated=sum(bool(answer.label) for answer in by_name.get(SIMULATED, ())),
+        annotators=[_checker(name, given, seconds.get(name, ())) for name, given in sorted(by_name.items())],
+        certificate=certified,
+    )
+
+
+def _checker(name: str, given: Sequence[Answer], seconds: Sequence[float]) -> Checker:
+    labelled = sum(bool(answer.label) for answer in given)
+    return Checker(name, name == SIMULATED, labelled, len(given) - labelled, median(seconds) if seconds else None)

@@ -1,0 +1,1 @@
+"""The learner and the planner behind `label`: arrays in, the next step out."""

@@ -1,0 +1,38 @@
+"""The machine's label for every unit, and how far it doubts each."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from cp_tui.labelling.evidence import Evidence
+from cp_tui.labelling.learner import Learner, in_parts
+from cp_tui.study.labelling.steps import MOST_ROWS, SURE, Suggestions
+
+
+class Outlook(NamedTuple):
+    guesses: np.ndarray  # [unit, row]: the label that would stand, and then the likeliest others
+    chances: np.ndarray  # of each, out of SURE
+    risk: np.ndarray  # that the first is wrong
+    doubt: np.ndarray  # the risk, and more where one rival has most of it
+
+    @classmethod
+    def after(cls, evidence: Evidence, labelled: Mapping[int, int], label_count: int) -> "Outlook":
+        units, labels = (np.fromiter(part, dtype=int) for part in (labelled.keys(), labelled.values()))
+        learner = Learner(evidence.only(units), labels, label_count)
+        parts = [_part(learner, evidence.only(part)) for part in in_parts(evidence.count)]
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def suggestions(self, units: np.ndarray) -> Suggestions:
+        parts = (units.astype("<u4"), self.guesses[units].astype("<u2"), self.chances[units])
+        return Suggestions(*(part.tobytes() for part in parts))
+
+
+def _part(learner: Learner, evidence: Evidence) -> Outlook:
+    p = np.exp(learner.log_p(evidence))
+    is_given = evidence.candidates == evidence.given[:, None]  # In an audit the file's label is the one that stands.
+    order = np.argsort(-(p + 2 * is_given), axis=1, kind="stable")
+    p, guesses = (np.take_along_axis(part, order, axis=1) for part in (p, evidence.candidates))
+    risk = p[:, 1:].sum(axis=1)
+    doubt = np.where(is_given.any(axis=1), 2 * risk, risk + p[:, 1])
+    return Outlook(guesses[:, :MOST_ROWS].copy(), np.rint(SURE * p[:, :MOST_ROWS]).astype(np.uint8), risk, doubt)

@@ -1,0 +1,84 @@
+"""The next step of a labelling: another batch to learn from, or the freeze."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from cp_tui.labelling import sample_size
+from cp_tui.labelling.evidence import Evidence
+from cp_tui.labelling.outlook import Outlook
+from cp_tui.seeding import digest
+from cp_tui.study.labelling.corpus import Labelling
+from cp_tui.study.labelling.steps import SURE, Batch, Freeze
+
+_SMALLEST_BATCH, _BATCH_GROWTH = 50, 0.2
+_RECENT_BATCHES, _ERRORS_ASSUMED = 2, 5
+# The cut will leave about this share of the allowed errors. Until then a doubtful unit needs a person in any
+# case, and may as well teach the learner.
+_FREEZING_SHARE = 0.7
+
+
+def next_step(
+    labelling: Labelling,
+    evidence: Evidence,
+    batches: Sequence[Batch],
+    labelled: Mapping[int, int],
+    skipped: Sequence[int],
+    seed: int,
+) -> Batch | Freeze:
+    outlook = Outlook.after(evidence, labelled, len(labelling.task.labels.names))
+    outlook = outlook._replace(risk=(outlook.risk * _misjudgment(batches, labelled)).clip(max=1))
+    fresh = np.ones(evidence.count, dtype=bool)
+    fresh[[*labelled, *skipped, *(unit for batch in batches for unit in batch.suggestions.units)]] = False
+    in_pool = fresh.copy()
+    in_pool[list(skipped)] = True
+    ties = _generator("ties", labelling, seed).permutation(evidence.count)
+    order = ties[np.argsort(outlook.doubt[ties], kind="stable")]
+    pool = order[in_pool[order]]
+    if fresh.any() and outlook.risk[pool].sum() > _FREEZING_SHARE * labelling.most_wrong:
+        size = max(_SMALLEST_BATCH, round(_BATCH_GROWTH * len(labelled)))
+        chosen = _varied(order[fresh[order]][::-1], evidence, size, labelling.audit)
+        work = sample_size.plan(outlook.risk[pool], labelling.most_wrong).work
+        return Batch(outlook.suggestions(np.sort(chosen)), max(0, work - len(chosen)))
+    return freeze(labelling, outlook, pool, seed)
+
+
+def freeze(labelling: Labelling, outlook: Outlook, pool: np.ndarray, seed: int) -> Freeze:
+    """`pool` holds the unjudged units, the least doubtful first. All others stand after any cut."""
+    plan = sample_size.plan(outlook.risk[pool], labelling.most_wrong)
+    # One random order of all units, which nothing else sees. Starting again from a backup draws no luckier sample.
+    turns = _generator("sample", labelling, seed).permutation(labelling.units)
+    sample = np.sort(np.argsort(turns[pool])[: plan.sample])
+    order = np.concatenate([pool, np.setdiff1d(np.arange(labelling.units), pool)])
+    work = plan.work - plan.sample
+    return Freeze(outlook.suggestions(order), labelling.error, len(pool), sample.tolist(), plan.allowed, work)
+
+
+def _generator(purpose: str, labelling: Labelling, seed: int) -> np.random.Generator:
+    return np.random.default_rng(int(digest(purpose, labelling.uid, seed), 16))
+
+
+def _misjudgment(batches: Sequence[Batch], labelled: Mapping[int, int]) -> float:
+    """The errors that people found in the latest batches, for each that the learner had expected."""
+    found = expected = float(_ERRORS_ASSUMED)
+    for batch in batches[-_RECENT_BATCHES:]:
+        for place, unit in enumerate(batch.suggestions.units):
+            if unit in labelled:
+                guess, chance = next(batch.suggestions.rows(place))
+                found, expected = found + (guess != labelled[unit]), expected + 1 - chance / SURE
+    return found / expected
+
+
+def _varied(most_doubtful: np.ndarray, evidence: Evidence, size: int, audit: bool) -> np.ndarray:
+    """Few uses of any one word, since the first may settle the rest. An audit's errors are each their own."""
+    most = size if audit else math.ceil(size / _SMALLEST_BATCH)
+    uses: Counter[int] = Counter()
+    chosen = []
+    near = most_doubtful[: 20 * size]
+    for unit, word in zip(near, evidence.spelling[near, 0].tolist(), strict=True):
+        uses[word] += 1
+        if uses[word] <= most:
+            chosen.append(unit)
+    return np.array(chosen[:size])

@@ -1,0 +1,44 @@
+"""The end of a labelling: the certificate, and how to get the corpus out."""
+
+import shlex
+from collections.abc import Callable
+
+from rich.text import Text
+
+from cp_tui import paths
+from cp_tui.evaluation.labelling_status import labelling_status
+from cp_tui.screens.drawing import paragraphs
+from cp_tui.screens.keys import Key
+from cp_tui.screens.page import Reader
+from cp_tui.study.labelling.sitting import LabellingSitting
+from cp_tui.text.display import counted
+
+
+class Finished(Reader):
+    title = "The corpus is labelled"
+
+    def __init__(self, sitting: LabellingSitting, receipt: str, go_back: Callable[[], bool]) -> None:
+        self._go_back = go_back
+        status, path = labelling_status(sitting.study), sitting.study.path
+        certificate = status.certificate.text if status and status.certificate else "An answer has just changed."
+        study = [] if path == paths.default_study().resolve() else ["--study", str(path)]
+        self._text = "\n\n".join(
+            [
+                f"Thank you. You have judged {counted(sitting.judged, 'word')}, and every answer is saved.",
+                f"# The certificate\n{certificate}",
+                f"# To get the corpus\n{shlex.join(['cp-tui', 'export', '--labelled', 'tagged.conllu', *study])}",
+            ]
+        )
+        self.tell(receipt)
+
+    def keys(self) -> list[Key]:
+        return [Key(["u"], self._back, "u back"), Key(["q"], self.quit, "q quit"), self.scroll_keys()]
+
+    def _back(self, _name: str) -> None:
+        if self._go_back():
+            self.host.close_page()
+        else:
+            self.tell("There is no earlier answer.")
+
+    def body(self, width: int) -> list[Text]:
+        return paragraphs(self._text, width)

@@ -1,0 +1,34 @@
+"""The stage of a labelling, and the work that is left."""
+
+import math
+from collections.abc import Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+from cp_tui.study.file import Study
+from cp_tui.study.labelling import queue, steps
+from cp_tui.study.labelling.verdicts import LEARNING, SAMPLING
+
+PACE_VERDICTS = 100
+_USUAL_SECONDS = [3.0] * 5  # They steady the first estimates.
+_LONGEST_SECONDS = 30  # More is a break.
+
+
+class Prospect(NamedTuple):
+    stage: str
+    remaining: int
+    exact: bool
+    minutes: int  # of one person's time
+
+    @property
+    def words(self) -> str:
+        return f"{self.remaining:,}" if self.exact else f"about {self.remaining:,}"
+
+
+def prospect(study: Study, recent_seconds: Sequence[float]) -> Prospect:
+    with study.reading():
+        stage = queue.stage(study)
+        estimated = stage in (LEARNING, SAMPLING)
+        remaining = queue.length(study) + (steps.expected_work(study) if estimated else 0)
+    pace = fmean([*_USUAL_SECONDS, *(min(seconds, _LONGEST_SECONDS) for seconds in recent_seconds)][-PACE_VERDICTS:])
+    return Prospect(stage, remaining, not estimated, math.ceil(remaining * pace / 60))

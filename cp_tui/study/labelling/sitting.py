@@ -1,0 +1,90 @@
+"""One annotator's sitting at a corpus. The screen and `simulate` both work through it."""
+
+from collections import deque
+from contextlib import suppress
+from dataclasses import dataclass
+from operator import attrgetter
+
+from cp_tui.errors import CpTuiError
+from cp_tui.study import names
+from cp_tui.study.file import Study
+from cp_tui.study.labelling import corpus, queue, verdicts
+from cp_tui.study.labelling.corpus import Labelling
+from cp_tui.study.labelling.prospect import PACE_VERDICTS, Prospect, prospect
+from cp_tui.study.labelling.queue import Queue
+from cp_tui.study.labelling.verdicts import Offered, Verdict
+from cp_tui.study.unsaved import Keeper
+from cp_tui.text.query import Query
+
+
+@dataclass(frozen=True)
+class Question:
+    unit: int
+    stage: str
+    offered: Offered
+    earlier: Verdict | None = None  # if they have gone back to it
+
+
+class LabellingSitting:
+    def __init__(self, study: Study, labelling: Labelling, annotator: str) -> None:
+        self.study, self.labelling, self.task = study, labelling, labelling.task
+        self.settings = study.settings
+        self.annotator = names.known_as(study, annotator)
+        self.queue = Queue(study)
+        self._locate = corpus.Locator(study)
+        self.keeper = Keeper(study, self.annotator, "verdict")
+        self._save_those_kept()
+        self.queue.free_the_abandoned()
+        self.judged = verdicts.count_by(study, self.annotator)
+        self._seconds = deque(verdicts.recent_seconds(study, PACE_VERDICTS), maxlen=PACE_VERDICTS)
+
+    def _save_those_kept(self) -> None:
+        """Each keeps its time, so a later answer outranks it."""
+        if kept := [each for each in self.keeper.waiting() if each[0]["unit"] < self.labelling.units]:
+            with self.study.writing():
+                for verdict in sorted((Verdict(**fields) for fields, _ in kept), key=attrgetter("created_at")):
+                    verdicts.append(self.study, verdict)
+                queue.refill(self.study)
+            for _, file in kept:
+                file.unlink()
+
+    def next(self) -> Question | None:
+        waiting = self.queue.claim()
+        return Question(*waiting) if waiting else None
+
+    def revisit(self, back: int) -> Question | None:
+        earlier = verdicts.earlier(self.study, self.annotator, back)
+        return Question(earlier.unit, earlier.stage, earlier.offered, earlier) if earlier else None
+
+    def query(self, unit: int) -> Query:
+        sentence, word = self._locate(unit)
+        return sentence.query([word])
+
+    def label_in_the_file(self, unit: int) -> str:
+        """Only an audit shows it."""
+        sentence, word = self._locate(unit)
+        return sentence.column(self.task.labels.column)[word].upper() if self.labelling.audit else ""
+
+    def save(self, question: Question, label: str | None, seconds: float | None) -> Question | None:
+        """Commit a label or a skip, and claim the next unit in the same transaction."""
+        edit = bool(question.earlier)
+        verdict = Verdict(question.unit, self.annotator, label, question.stage, edit, question.offered, seconds)
+        with self.keeper.saving(verdict.unit, verdict):
+            self.queue.submit(verdict)
+            following = self.next()
+        if not edit:
+            self.judged += 1
+            self._seconds += [] if seconds is None else [seconds]
+        return following
+
+    @property
+    def prospect(self) -> Prospect:
+        return prospect(self.study, self._seconds)
+
+    @property
+    def wants_a_step(self) -> bool:
+        return queue.wants_a_step(self.study)
+
+    def leave(self) -> None:
+        with suppress(CpTuiError):  # What a process that has ended holds is free in any case.
+            self.queue.leave()

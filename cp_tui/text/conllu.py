@@ -1,0 +1,134 @@
+"""CoNLL-U, kept as whole lines, so that what is written back differs only in the tags."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from cp_tui import limits
+from cp_tui.errors import CpTuiError
+from cp_tui.text import files
+from cp_tui.text.query import Query
+
+SUFFIXES = (".conllu", ".conll")
+COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+_NOT_A_WORD = re.compile(r"[0-9]+[-.][0-9]+")  # a multiword token, or an empty node
+_ATTRIBUTE = "LabelledBy="
+
+
+def is_conllu(path: Path) -> bool:
+    return path.suffix.lower() in SUFFIXES
+
+
+@dataclass(frozen=True)
+class ConlluSentence:
+    lines: Sequence[str]  # with its comments, and without their endings
+    first_line: int = 1
+
+    @cached_property
+    def _words(self) -> dict[int, list[str]]:
+        """Each word's cells, by its place among the lines."""
+        rows = ((place, line.split("\t")) for place, line in enumerate(self.lines))
+        return {place: cells for place, cells in rows if cells[0].isdecimal()}
+
+    def __len__(self) -> int:
+        return len(self._words)
+
+    def column(self, name: str) -> list[str]:
+        number = COLUMNS.index(name)
+        return [cells[number] for cells in self._words.values()]
+
+    @property
+    def forms(self) -> list[str]:
+        return self.column("FORM")
+
+    def line_of(self, word: int) -> int:
+        return self.first_line + list(self._words)[word]
+
+    @property
+    def text(self) -> str:
+        return "".join(f"{line}\n" for line in (*self.lines, ""))
+
+    def query(self, asked: Iterable[int] = ()) -> Query:
+        """Punctuation keeps the file's spacing. Words always stand apart, so that their edges can be seen."""
+        forms, joined = self.forms, ["SpaceAfter=No" in misc.split("|") for misc in self.column("MISC")]
+        spaces = [
+            not tight or (any(map(str.isalnum, form)) and any(map(str.isalnum, following)))
+            for form, following, tight in zip(forms, forms[1:], joined, strict=False)
+        ]
+        return Query.from_words(forms, spaces).asking(list(asked))
+
+    def labelled(self, column: str, labels: Iterable[Sequence[str]]) -> "ConlluSentence":
+        """With each word's label, and in MISC who gave it."""
+        lines = list(self.lines)
+        for (place, cells), (label, giver) in zip(self._words.items(), labels, strict=True):
+            kept = [part for part in cells[-1].split("|") if part != "_" and not part.startswith(_ATTRIBUTE)]
+            changed = [*cells[:-1], "|".join([*kept, f"{_ATTRIBUTE}{giver}"])]
+            changed[COLUMNS.index(column)] = label
+            lines[place] = "\t".join(changed)
+        return ConlluSentence(lines, self.first_line)
+
+    @classmethod
+    def of_query(cls, query: Query, name: str, first_line: int) -> "ConlluSentence":
+        lines = [f"# sent_id = {name}", f"# text = {query.text}"]
+        for number, (start, end) in enumerate(query.spans, start=1):
+            misc = "SpaceAfter=No" if query.text[end : end + 1].strip() else "_"
+            lines.append("\t".join([str(number), query.text[start:end], *"_" * 7, misc]))
+        return cls(lines, first_line)
+
+
+def from_stored(text: str) -> list[ConlluSentence]:
+    """Sentences whose `text` was joined, after `read` had checked them."""
+    return [ConlluSentence(part.split("\n")) for part in text.split("\n\n") if part]
+
+
+def read(path: Path) -> Iterator[ConlluSentence]:
+    """A fault names its line. Comments that stand apart stay with the sentence that follows them."""
+    files.require_size(path, limits.CORPUS_BYTES)
+    lines: list[str] = []
+    first = words = characters = 0
+    for number, ended in enumerate(files.lines(path), start=1):
+        if line := ended.rstrip("\r\n \t"):
+            try:
+                form = _checked_form(line, words)
+                words, characters = words + bool(form), characters + len(form)
+                require_short(words, characters)
+            except CpTuiError as error:
+                raise files.fault(path, number, error) from error
+            lines.append(line)
+            first = number - len(lines) + 1
+        elif words:
+            yield ConlluSentence(lines, first)
+            lines, words, characters = [], 0, 0
+    if words:
+        yield ConlluSentence(lines, first)
+    elif lines:
+        raise files.fault(path, first, "no word follows this. Remove it, or add its sentence.")
+
+
+def require_short(words: int, characters: int) -> None:
+    if words > limits.CORPUS_SENTENCE_WORDS or characters > limits.CORPUS_SENTENCE_CHARACTERS:
+        raise CpTuiError(
+            f"a sentence may have {limits.CORPUS_SENTENCE_WORDS:,} words and "
+            f"{limits.CORPUS_SENTENCE_CHARACTERS:,} characters. Divide this one."
+        )
+
+
+def _checked_form(line: str, words_before: int) -> str:
+    """The word on a line, if it has one."""
+    if line.startswith("#"):
+        return ""
+    cells = line.split("\t")
+    if len(cells) != len(COLUMNS):
+        raise CpTuiError(f"CoNLL-U has {len(COLUMNS)} columns with tabs between them, and this has {len(cells)}.")
+    if empty := [name for name, cell in zip(COLUMNS, cells, strict=True) if not cell]:
+        raise CpTuiError(f"its {empty[0]} is empty. CoNLL-U writes _ for no value.")
+    if _NOT_A_WORD.fullmatch(cells[0]):
+        return ""
+    if cells[0] != str(words_before + 1):
+        hint = " An empty line must stand between sentences." if cells[0] == "1" else ""
+        raise CpTuiError(f"word {words_before + 1} should come next, and this has the ID '{cells[0][:20]}'.{hint}")
+    if cells[1].isspace():
+        raise CpTuiError("its FORM is nothing but space.")
+    return cells[1]

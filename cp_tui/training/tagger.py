@@ -1,0 +1,85 @@
+"""Fitting a tagger's head on a frozen encoder, and keeping the anchors of the text that it learned from."""
+
+from collections.abc import Sequence
+
+import msgspec
+import numpy as np
+import torch
+from torch import Tensor
+
+from cp_tui.errors import CpTuiError
+from cp_tui.predictors.anchors import Survey
+from cp_tui.predictors.devices import save_weights
+from cp_tui.predictors.encoder import Encoder, shared_encoder
+from cp_tui.predictors.tagger import TaggerConfig, TaggerHead, word_vectors
+from cp_tui.progress import progress
+from cp_tui.text.query import Query
+from cp_tui.text.sentence import Sentence
+from cp_tui.training.loop import fit
+from cp_tui.training.recipes import Count, Run, Table, read_table
+
+_SENTENCES_AT_ONCE = 512
+_BATCH = 256
+
+
+class Settings(Table, frozen=True):
+    base: str
+    layers: list[int] = msgspec.field(default_factory=lambda: [0])
+    epochs: Count = 4
+    hidden: Count = 256
+    anchors: Count = 2_000
+    most_sentences: Count = 20_000
+
+
+def train(run: Run) -> TaggerConfig:
+    settings = read_table(Settings, run.recipe.settings)
+    encoder = shared_encoder(run.catalog, settings.base)
+    if not settings.layers or not all(0 <= layer <= encoder.depth for layer in settings.layers):
+        raise CpTuiError(f"layers must lie between 0 and {encoder.depth}, the depth of {settings.base}.")
+    training = run.splits.training[: settings.most_sentences]
+    seen, unseen = (_vectors(encoder, settings.layers, part) for part in (training, run.splits.development))
+    centre, scale = seen.mean(axis=0, dtype=np.float64), seen.std(axis=0, dtype=np.float64) + 1e-6
+    for vectors in (seen, unseen):
+        vectors -= centre
+        vectors /= scale
+    words = [token for sentence in training for token in sentence.tokens]
+    survey = Survey(words, encoder.width)
+    survey.add(words, seen)
+    anchors = survey.anchors(max(1, settings.anchors))
+
+    config = TaggerConfig(settings.base, encoder.digest, settings.layers, settings.hidden, len(anchors))
+    head = TaggerHead(encoder.width, config, len(run.corpus.tags.names))
+    head.centre[:], head.scale[:], head.anchors[:] = map(torch.from_numpy, (centre, scale, anchors))
+    _fit(run, head.to(run.device), settings.epochs, (seen, training), (unseen, run.splits.development))
+    save_weights(head, run.output)
+    return config
+
+
+def _vectors(encoder: Encoder, layers: Sequence[int], sentences: Sequence[Sentence]) -> np.ndarray:
+    queries = [part for each in sentences for part in Query.from_words(each.tokens).in_windows()]
+    parts = []
+    with progress("Encoding sentences", len(queries)) as advance:
+        for start in range(0, len(queries), _SENTENCES_AT_ONCE):
+            parts.append(word_vectors(encoder, layers, chunk := queries[start : start + _SENTENCES_AT_ONCE]))
+            advance(len(chunk))
+    return np.concatenate(parts)
+
+
+def _fit(run: Run, head: TaggerHead, epochs: int, *data: tuple[np.ndarray, Sequence[Sentence]]) -> None:
+    tags = run.corpus.tags
+    (seen, answers), (unseen, truth) = (
+        (torch.from_numpy(vectors), torch.tensor([tags.positions[tag] for each in part for tag in tags.of(each)]))
+        for vectors, part in data
+    )
+
+    def loss(rows: Tensor) -> Tensor:
+        both, wanted = head(seen[rows].to(run.device)), answers[rows].to(run.device)
+        return 2 * torch.nn.functional.cross_entropy(both.flatten(0, 1), wanted.repeat(2))
+
+    def report() -> str:
+        guesses = head(unseen.to(run.device)).mean(dim=0).argmax(dim=1).cpu()
+        return f"accuracy {(guesses == truth).float().mean():.2%}"
+
+    generator = torch.Generator().manual_seed(run.recipe.seed)
+    batches = [torch.randperm(len(answers), generator=generator).split(_BATCH) for _ in range(epochs)]
+    fit(run, "the tag head", {head: 2e-3}, batches, loss, report, weight_decay=0.05)

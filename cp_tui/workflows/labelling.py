@@ -1,0 +1,130 @@
+"""Starting to label a corpus: the models read all of it, and then it joins the study in one transaction."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+from scipy.special import logsumexp
+
+from cp_tui import levels
+from cp_tui.errors import CpTuiError
+from cp_tui.exchange import corpus_files
+from cp_tui.labelling import learner
+from cp_tui.labelling.evidence import NO_LABEL, Evidence
+from cp_tui.predictors.base import Reader
+from cp_tui.predictors.cache import Arrays, cached
+from cp_tui.predictors.catalog import Catalog
+from cp_tui.predictors.model import Model
+from cp_tui.progress import progress, say
+from cp_tui.seeding import digest
+from cp_tui.study.file import Study
+from cp_tui.study.labelling import corpus, queue, steps
+from cp_tui.study.labelling.corpus import Block, Labelling
+from cp_tui.tasks import Task
+from cp_tui.text.query import Query
+from cp_tui.training.adopting import obtain
+from cp_tui.workflows import learning
+
+DEFAULT_ERROR = Fraction(2, 100)
+_MOST_DIMENSIONS, _VECTOR_BYTES = 256, 200 * 10**6
+
+
+@dataclass(frozen=True)
+class Request:
+    file: Path
+    task: Task
+    models: Sequence[str] | None = None
+    error: Fraction | None = None
+    audit: bool = False
+    language: str = "en"
+
+
+def start(study: Study, catalog: Catalog, request: Request) -> bool:
+    """False if the study already had this corpus."""
+    task = request.task
+    blocks, content = corpus_files.read_blocks(request.file, request.language, task.labels if request.audit else None)
+    uid = digest(content, task.name, request.audit)
+    if present := corpus.find(study):
+        _carry_on(study, present, uid, request)
+        return False
+    models = [obtain(catalog, name).require(task) for name in request.models or task.models]
+    name = request.file.name.encode(errors="replace").decode()
+    taggers = {model.name: model.fingerprint for model in models}
+    labelling = Labelling(
+        uid, task, name, blocks[-1].units.stop, request.audit, request.error or DEFAULT_ERROR, taggers
+    )
+    evidence = Evidence.joined(_evidence(labelling, models, blocks), labelling.units)
+    if labelling.audit:
+        say(f"Learning the file's own way with {task.labels.noun}s...")
+        evidence = learner.taught_by_the_file(evidence, len(task.labels.names))
+    packed = [(block, evidence.only(block.units).packed()) for block in blocks]
+    first = learning.first_step(study, labelling, evidence)
+    with study.writing():
+        if corpus.find(study):
+            raise CpTuiError("Another process has just given this study a corpus.", "Run this again.")
+        corpus.add(study, labelling, packed)
+        queue.add_step(study, first, after=0)
+    return True
+
+
+def _carry_on(study: Study, present: Labelling, uid: str, request: Request) -> None:
+    elsewhere = "Start another study with --study NAME.db."
+    if present.uid != uid:
+        how = f"{present.file} with --task {present.task.name}{' --check' if present.audit else ''}"
+        raise CpTuiError(f"This study labels {how}, and a study has one corpus.", elsewhere)
+    if request.models and set(request.models) != present.taggers.keys():
+        raise CpTuiError(f"This study's corpus was read by {', '.join(present.taggers)}.", elsewhere)
+    with study.writing():
+        freeze = steps.freeze(study)
+        if freeze and request.error not in (None, freeze.error):
+            raise CpTuiError(
+                f"The sample for a bound of {levels.percent(freeze.error)} has been drawn, so the bound is fixed.",
+                elsewhere,
+            )
+        if request.error:
+            corpus.set_error(study, request.error)
+
+
+def _queries(block: Block) -> list[Query]:
+    return [window for sentence in block.sentences() for window in sentence.query().in_windows()]
+
+
+def _whole_text(blocks: Sequence[Block], model: Model, doing: str) -> Iterator[list[Query]]:
+    with progress(doing and f"{doing} with {model.name}", blocks[-1].units.stop) as advance:
+        for block in blocks:
+            yield _queries(block)
+            advance(sum(block.lengths))
+
+
+def _evidence(labelling: Labelling, models: Sequence[Model], blocks: Sequence[Block]) -> Iterator[Evidence]:
+    """A block at a time, each cached as it is made, so that an interrupted run carries on."""
+    task = labelling.task
+    dimensions = min(_MOST_DIMENSIONS, _VECTOR_BYTES // labelling.units) // len(models)
+
+    @cache
+    def readers() -> list[Reader]:
+        return [model.predictor.reader(task.head, partial(_whole_text, blocks, model), dimensions) for model in models]
+
+    def compute(block: Block, _missing: list[int]) -> Iterator[dict[int, Arrays]]:
+        queries = _queries(block)
+        log_p, vectors = zip(*(read(queries) for read in readers()), strict=True)
+        cells = (cell for sentence in block.sentences() for cell in sentence.column(task.labels.column))
+        given = [
+            task.labels.names.index(task.labels.read(c)) if labelling.audit and c != "_" else NO_LABEL for c in cells
+        ]
+        words = [word for query in queries for word in query.words]
+        mean = logsumexp(log_p, axis=0) - np.log(len(models))
+        yield {0: Evidence.of(mean, np.concatenate(vectors, axis=1), words, np.array(given))}
+
+    def of_block(block: Block) -> Evidence:
+        key = digest(block.first_unit, *labelling.taggers.values())
+        return Evidence(*cached(f"labelling-{labelling.uid}", [key], partial(compute, block))[0])
+
+    yield of_block(blocks[0])  # A model may first show a bar of its own.
+    with progress("Labelling words", labelling.units, blocks[0].units.stop) as advance:
+        for block in blocks[1:]:
+            yield of_block(block)
+            advance(sum(block.lengths))

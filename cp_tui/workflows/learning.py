@@ -1,0 +1,65 @@
+"""Running the learner on a study's verdicts. It needs no model, only what the study holds."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+from cp_tui.labelling import planning
+from cp_tui.labelling.evidence import Evidence
+from cp_tui.labelling.outlook import Outlook
+from cp_tui.study.file import Study
+from cp_tui.study.labelling import corpus, queue, steps, verdicts
+from cp_tui.study.labelling.corpus import Labelling
+from cp_tui.study.labelling.steps import Batch, Freeze
+from cp_tui.study.labelling.verdicts import Answer
+
+
+def first_step(study: Study, labelling: Labelling, evidence: Evidence) -> Batch | Freeze:
+    return planning.next_step(labelling, evidence, [], {}, [], study.settings.seed)
+
+
+def _label_numbers(labelling: Labelling, answers: Mapping[int, Answer]) -> dict[int, int]:
+    numbers = {name: number for number, name in enumerate(labelling.task.labels.names)}
+    return {unit: numbers[answer.label] for unit, answer in answers.items() if answer.label}
+
+
+class Learning:
+    def __init__(self, study: Study) -> None:
+        self._study = study
+
+    @cached_property
+    def _evidence(self) -> Evidence:
+        with self._study.reading():
+            parts = map(Evidence.unpacked, corpus.packed_evidence(self._study))
+            return Evidence.joined(parts, corpus.require(self._study).units)
+
+    def take_a_step(self) -> None:
+        """If one is due. People go on judging meanwhile."""
+        study = self._study
+        with study.reading():
+            if not queue.wants_a_step(study):
+                return
+            labelling, batches, answers = corpus.require(study), steps.batches(study), verdicts.counting(study)
+        skipped = [unit for unit, answer in answers.items() if not answer.label]
+        labelled = _label_numbers(labelling, answers)
+        step = planning.next_step(labelling, self._evidence, batches, labelled, skipped, study.settings.seed)
+        queue.add_step(study, step, after=len(batches))
+
+    def _machine_labels(self, labelling: Labelling, answers: Mapping[int, Answer]) -> list[int]:
+        if not (freeze := steps.freeze(self._study)):
+            count = len(labelling.task.labels.names)
+            return Outlook.after(self._evidence, _label_numbers(labelling, answers), count).guesses[:, 0].tolist()
+        labels = [0] * labelling.units
+        for place, unit in enumerate(freeze.suggestions.units):
+            labels[unit] = freeze.suggestions.label(place)
+        return labels
+
+    def labels(self) -> Iterator[tuple[str, str]]:
+        """Each unit's label as it stands, and who gave it. After the freeze the machine's never change."""
+        labelling, answers = corpus.require(self._study), verdicts.counting(self._study)
+        labels = labelling.task.labels
+        cells = (cell for sentence in corpus.sentences(self._study) for cell in sentence.column(labels.column))
+        for unit, (cell, number) in enumerate(zip(cells, self._machine_labels(labelling, answers), strict=True)):
+            if (answer := answers.get(unit)) and answer.label:
+                yield answer.label, "person"
+            else:
+                yield labels.names[number], "file" if labelling.audit and cell != "_" else "model"
