@@ -29,7 +29,9 @@ def accuracy(options, folder):
         plain = np.array(UPOS.labels.names)[np.concatenate(tagger.predict(UPOS.head, queries)).argmax(axis=1)]
         studies.run("label", file, "--study", study := folder / f"{language}-untouched.db")
         truth, aligned = studies.tags(file), studies.exported_tags(study)
-        print(f"{language}  {len(truth):6,}  {100 * np.mean(plain == truth):.1f}  {100 * np.mean(aligned == truth):.1f}")
+        print(
+            f"{language}  {len(truth):6,}  {100 * np.mean(plain == truth):.1f}  {100 * np.mean(aligned == truth):.1f}"
+        )
 
 
 def _work(name, file, column, folder, seeds, *flags):

@@ -70,6 +70,7 @@ def prepare(
     guidelines: Path | None,
 ) -> None:
     """Add a round of items to a study, creating it if need be."""
+    from cp_tui.exchange.sentences import read_sentences
     from cp_tui.workflows import preparing, sampling, study_models
 
     if shared and overlap == 1:
@@ -78,13 +79,14 @@ def prepare(
     path = named or paths.default_study()
     with opened_or_created(path, seed=seed, training_share=training_share) as study:
         task = options.task_in(study, task)
+        own = read_sentences(source, task, study.settings) if source else []
         if source:
-            chosen = sampling.from_file(study, task, source, count)
+            chosen = sampling.from_own(study, own, source, count)
         else:
             default_count = 0 if update_models else _DEFAULT_ITEMS
             chosen = sampling.from_corpus(study, task, default_count if count is None else count)
         sampling.set_overlap(chosen, overlap, shared, study.settings.seed)
-        in_use = study_models.choose(study, options.catalog(), task, models, update_models)
+        in_use = study_models.choose(study, options.catalog(), task, models, update_models, own)
         new_items = sampling.practice(study, task, practice) + chosen
         preparing.extend(study, task, in_use, new_items, freeze=freeze, settings=changes)
     click.echo(printable(f"Added {counted(len(chosen), f'{task.name} item')} to {path}."))

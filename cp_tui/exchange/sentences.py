@@ -9,7 +9,7 @@ from cp_tui.exchange.tables import Row
 from cp_tui.study.items import Item, item_uid, role_of
 from cp_tui.study.settings import Settings
 from cp_tui.tasks import Task
-from cp_tui.text import files
+from cp_tui.text import conllu, files
 from cp_tui.text.query import BLANK, Query
 
 OWN = "own sentences"
@@ -19,12 +19,46 @@ def read_sentences(path: Path, task: Task, settings: Settings) -> list[Item]:
     """One item for each distinct sentence. One with nothing marked gets a random word, as a corpus's do."""
     files.require_size(path, limits.TABLE_BYTES)
     found: dict[str, Item] = {}
+    if conllu.is_conllu(path):
+        return _treebank_items(path, task, settings)
     for row in tables.read(path):
         item = item_from(row, task, settings, row["original"] or row["answer"], may_draw=True)
         if found.setdefault(item.uid, item).original != item.original:
             raise row.fault("this sentence came earlier with another answer. For people's answers use `cp-tui import`.")
     if not found:
         raise CpTuiError(f"{path} has no sentences.")
+    return list(found.values())
+
+
+def _treebank_items(path: Path, task: Task, settings: Settings) -> list[Item]:
+    """The file's own words are kept, and its label of the drawn one is the known answer."""
+    found: dict[str, Item] = {}
+    for sentence in conllu.read(path):
+        whole = sentence.query()
+        if len(whole.text) > limits.SENTENCE_CHARACTERS:
+            problem = (
+                f"the sentence has {len(whole.text):,} characters, and the limit is {limits.SENTENCE_CHARACTERS:,}."
+            )
+            raise files.fault(path, sentence.first_line, problem)
+        if asked := task.unit.draw(whole.tokens, 1, (settings.seed, whole.text)):
+            known = task.labels.in_conllu(sentence, path) if task.labels.column else sentence.forms
+            original = " ".join(known[token] for token in asked)
+            query = whole.asking(asked)
+            query = Query.from_text(query.rewritten([BLANK] * len(asked))) if task.unit.hidden else query
+            if task.unit.is_one(query):
+                role = role_of(whole.text, settings.seed, settings.training_share)
+                item = Item(
+                    item_uid(task, query),
+                    task.name,
+                    role,
+                    OWN,
+                    None,
+                    task.labels.read(original) if original else None,
+                    query,
+                )
+                found.setdefault(item.uid, item)
+    if not found:
+        raise CpTuiError(f"{path} has no sentences with a word to ask about.")
     return list(found.values())
 
 

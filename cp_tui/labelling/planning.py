@@ -17,7 +17,9 @@ _SMALLEST_BATCH, _BATCH_GROWTH = 50, 0.2
 _RECENT_BATCHES, _ERRORS_ASSUMED = 2, 5
 # The cut will leave about this share of the allowed errors. Until then a doubtful unit needs a person in any
 # case, and may as well teach the learner.
-_FREEZING_SHARE = 0.7
+_FREEZING_SHARE = 0.5
+# Some errors hide among the units that the learner is sure of, and more in a text that took much teaching.
+_HIDDEN_PER_JUDGMENT, _HIDDEN_SHARE_OF_THE_BOUND = 0.01, 0.2
 
 
 def next_step(
@@ -29,7 +31,8 @@ def next_step(
     seed: int,
 ) -> Batch | Freeze:
     outlook = Outlook.after(evidence, labelled, len(labelling.task.labels.names))
-    outlook = outlook._replace(risk=(outlook.risk * _misjudgment(batches, labelled)).clip(max=1))
+    risk = outlook.risk * _misjudgment(batches, labelled) + _HIDDEN_PER_JUDGMENT * len(labelled) / evidence.count
+    outlook = outlook._replace(risk=risk.clip(max=1))
     fresh = np.ones(evidence.count, dtype=bool)
     fresh[[*labelled, *skipped, *(unit for batch in batches for unit in batch.suggestions.units)]] = False
     in_pool = fresh.copy()
@@ -40,20 +43,25 @@ def next_step(
     if fresh.any() and outlook.risk[pool].sum() > _FREEZING_SHARE * labelling.most_wrong:
         size = max(_SMALLEST_BATCH, round(_BATCH_GROWTH * len(labelled)))
         chosen = _varied(order[fresh[order]][::-1], evidence, size, labelling.audit)
-        work = sample_size.plan(outlook.risk[pool], labelling.most_wrong).work
+        work = _plan(labelling, outlook.risk[pool]).work
         return Batch(outlook.suggestions(np.sort(chosen)), max(0, work - len(chosen)))
     return freeze(labelling, outlook, pool, seed)
 
 
 def freeze(labelling: Labelling, outlook: Outlook, pool: np.ndarray, seed: int) -> Freeze:
     """`pool` holds the unjudged units, the least doubtful first. All others stand after any cut."""
-    plan = sample_size.plan(outlook.risk[pool], labelling.most_wrong)
+    plan = _plan(labelling, outlook.risk[pool])
     # One random order of all units, which nothing else sees. Starting again from a backup draws no luckier sample.
     turns = _generator("sample", labelling, seed).permutation(labelling.units)
     sample = np.sort(np.argsort(turns[pool])[: plan.sample])
     order = np.concatenate([pool, np.setdiff1d(np.arange(labelling.units), pool)])
     work = plan.work - plan.sample
     return Freeze(outlook.suggestions(order), labelling.error, len(pool), sample.tolist(), plan.allowed, work)
+
+
+def _plan(labelling: Labelling, risks: np.ndarray) -> sample_size.Plan:
+    """It errs towards a larger sample, since an early cut costs far more."""
+    return sample_size.plan(risks + _HIDDEN_SHARE_OF_THE_BOUND * float(labelling.error), labelling.most_wrong)
 
 
 def _generator(purpose: str, labelling: Labelling, seed: int) -> np.random.Generator:

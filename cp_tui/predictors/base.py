@@ -82,7 +82,6 @@ class Predictor(ABC):
     """A kind's class is made from a `Model` and the device to run on."""
 
     words: Labels
-    aligns = False  # whether it can adapt to a text that has no labels
 
     @property
     def queries_at_once(self) -> int:
@@ -98,7 +97,7 @@ class Predictor(ABC):
         return None
 
     def save_alignment(self, text: WholeText, folder: Path) -> None:
-        raise NotImplementedError("Only for a predictor that aligns.")
+        raise NotImplementedError("Only for a kind that aligns.")
 
     def reader(self, head: str, text: WholeText, dimensions: int) -> Reader:
         """For labelling all of a text, which it may look through first."""

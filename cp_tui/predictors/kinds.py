@@ -9,6 +9,7 @@ class Kind(NamedTuple):
     # Raise this with any change to how text reaches the kind. Only models trained afterwards get the new number,
     # and the predictor must still prepare text in the old way for a model that has an old one.
     text_preparation: int = 1
+    aligns: bool = False  # It adapts to a text that has no labels, through `save_alignment`.
 
 
 ALIGNED = "aligned-tagger"
@@ -18,7 +19,7 @@ KINDS = {
     "transformer": Kind("cp_tui.predictors.transformer:TransformerPredictor", "cp_tui.training.transformer:train"),
     "span-boundary": Kind("cp_tui.predictors.span_boundary:SpanPredictor", "cp_tui.training.span_boundary:train"),
     "ensemble": Kind("cp_tui.predictors.ensemble:Ensemble", "cp_tui.training.ensemble:train"),
-    "tagger": Kind("cp_tui.predictors.tagger:Tagger", "cp_tui.training.tagger:train"),
+    "tagger": Kind("cp_tui.predictors.tagger:Tagger", "cp_tui.training.tagger:train", aligns=True),
     ALIGNED: Kind("cp_tui.predictors.tagger:AlignedTagger", ""),
     "refitted-words": Kind("cp_tui.predictors.refitted_words:RefittedWords", ""),
 }

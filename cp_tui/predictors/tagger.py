@@ -69,8 +69,6 @@ def asked_words(queries: Sequence[Query]) -> list[str]:
 
 
 class Tagger(Predictor):
-    aligns = True
-
     def __init__(self, model: Model, device: torch.device) -> None:
         self._config = config = model.read_config(TaggerConfig)
         self._encoder = shared_encoder(model.catalog, config.base, half=model.half)

@@ -16,6 +16,7 @@ from cp_tui.guarantees import Guarantee
 from cp_tui.predictors import corpus_scores
 from cp_tui.predictors.catalog import Catalog
 from cp_tui.predictors.corpus_scores import CorpusScores
+from cp_tui.predictors.kinds import ALIGNED
 from cp_tui.predictors.model import Model
 from cp_tui.study import calibrations, models
 from cp_tui.study.calibrations import Version
@@ -28,6 +29,11 @@ from cp_tui.workflows import stored_calibrations, study_models
 from cp_tui.workflows.stored_calibrations import Stored
 
 _TOO_MANY_BLANKS = "not calibrated for this many blanks in a sentence"
+_OTHER_TEXT = "not calibrated on your text"
+_HOW_TO_CALIBRATE = (
+    "These sets have no guarantee until they are calibrated on text like yours, "
+    "with `cp-tui prepare --from FILE` and then `cp-tui recalibrate`."
+)
 
 
 class Applied(NamedTuple):
@@ -60,6 +66,7 @@ class CalibratedModel:
         if self.version and self.stored and (units == 1 or self.guarantee.from_judgments):
             return [self._from_study(self.version, self.stored, question)] * len(places)
         doubt = "" if question.hidden == units else _TOO_MANY_BLANKS
+        doubt = doubt if corpus_for(self.task).is_known_text else _OTHER_TEXT
         together = joint and units > 1 and len(places) > 1
         return [
             Applied(self._at(units, together, places if together else [place]), self._corpus.name, doubt, place)
@@ -91,6 +98,8 @@ class CalibratedModel:
                 f"{self.guarantee.name} is a mean over blanks, so it has no joint form.", "Leave out --joint."
             )
         each = self._origin(level)  # Sets are built at a higher level, which depends on the text.
+        if each.claim == _HOW_TO_CALIBRATE:
+            return each
         return replace(
             each, claim=f"{each.claim} That share is of whole texts: all their sets at once.", not_empty=None
         )
@@ -99,6 +108,7 @@ class CalibratedModel:
         if not self.version or not self.stored:
             promise = self.guarantee.promise(level, Basis(self._corpus, originals=True))
             claim = f"{promise}, on text like {self._corpus.title}, {self.task.unit.calibrated_among}."
+            claim = claim if corpus_for(self.task).is_known_text else _HOW_TO_CALIBRATE
             which = f"the study's calibration {self.version.version}," if self.version else "the shipped calibration"
             number = self.version.version if self.version else None
             return Origin(claim, self._corpus.name, f"{which} on {self._corpus.title}", number)
@@ -123,7 +133,10 @@ class CalibratedModel:
         promise = self.guarantee.promise(level, basis)
         if basis.source.text == self._corpus.text:
             return f"{promise}, on text like {basis.source.text}, for blanks or words picked at random, not by you."
-        return f"{promise}, for items like the study's {basis.source.text}."
+        claim = f"{promise}, for items like the study's {basis.source.text}."
+        if self.model.config.kind == ALIGNED:
+            claim += " The model was aligned to those sentences, so for any others this is approximate."
+        return claim
 
 
 def calibrated_models(

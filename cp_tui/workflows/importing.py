@@ -25,7 +25,7 @@ def import_answers(
     if not new_items and not new:
         return 0, 0
     replaced = list(filter(None, (judgments.latest(study, judgment.item, judgment.annotator) for judgment in new)))
-    preparing.extend(study, task, study_models.choose(study, catalog, task, names), new_items, new)
+    preparing.extend(study, task, study_models.choose(study, catalog, task, names, text=found), new_items, new)
     if replaced:
         say(f"These supersede {counted(len(replaced), 'earlier judgment')} by the same annotators. Both are kept.")
     if on_screen := sum(judgment.mode != judgments.IMPORTED for judgment in replaced):

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from cp_tui.corpora import corpus_for, examples
 from cp_tui.errors import CpTuiError
-from cp_tui.exchange.sentences import read_sentences
 from cp_tui.progress import say
 from cp_tui.seeding import shuffled
 from cp_tui.study import items
@@ -70,9 +69,9 @@ def from_corpus(study: Study, task: Task, count: int) -> list[Item]:
     return in_queue_order([*chosen, *spare][:count], study.settings.seed)
 
 
-def from_file(study: Study, task: Task, file: Path, count: int | None) -> list[Item]:
-    """A lab's own sentences that the study lacks."""
-    taken, own = items.uids(study), read_sentences(file, task, study.settings)
+def from_own(study: Study, own: Sequence[Item], file: Path, count: int | None) -> list[Item]:
+    """Those of a lab's own sentences that the study lacks."""
+    taken = items.uids(study)
     if repeated := sum(item.uid in taken for item in own):
         say(f"The study already has {counted(repeated, 'sentence')} from {file}.")
     return in_queue_order([item for item in own if item.uid not in taken], study.settings.seed)[:count]

@@ -5,14 +5,17 @@ from dataclasses import dataclass, replace
 
 from cp_tui.errors import CpTuiError
 from cp_tui.predictors.catalog import Catalog
+from cp_tui.predictors.kinds import ALIGNED
 from cp_tui.predictors.model import Model
 from cp_tui.progress import say
 from cp_tui.seeding import digest
 from cp_tui.study import models
 from cp_tui.study.file import Study
+from cp_tui.study.items import Item
 from cp_tui.study.models import StudyModel
 from cp_tui.tasks import Task
 from cp_tui.training.adopting import obtain
+from cp_tui.workflows.aligning import aligned
 
 MOST_ON_SCREEN = 4
 
@@ -56,10 +59,23 @@ def names_on_screen(study: Study | None, task: Task) -> Sequence[str]:
     return [name for name, stored in current.items() if stored.on_screen] or task.models
 
 
+def _unaligned_fingerprint(catalog: Catalog, stored: StudyModel) -> str:
+    model = weights_of(catalog, stored)
+    return model.members[0].fingerprint if model and model.config.kind == ALIGNED else stored.fingerprint
+
+
 def choose(
-    study: Study, catalog: Catalog, task: Task, names: Sequence[str] | None = None, update: bool = False
+    study: Study,
+    catalog: Catalog,
+    task: Task,
+    names: Sequence[str] | None = None,
+    update: bool = False,
+    text: Sequence[Item] = (),
 ) -> list[ModelInUse]:
-    """Every model that the study will hold for a task. `names`, if given, are those for the screen."""
+    """Every model that the study will hold for a task. `names`, if given, are those for the screen.
+
+    A model that is new to the study is aligned, if it can be, to the sentences of `text` and of the study's items.
+    """
     current = models.current(study, task)
     names = names or names_on_screen(study, task)
     added = {model.name: model for model in (obtain(catalog, name) for name in names if name not in current)}
@@ -71,11 +87,13 @@ def choose(
     chosen = []
     for name, stored in current.items():
         latest = catalog.find(name)
-        changed = latest and latest.fingerprint != stored.fingerprint
+        changed = latest and latest.fingerprint != _unaligned_fingerprint(catalog, stored)
         if latest and changed and update:
-            chosen.append(newcomer(latest, task, name in shown))
+            chosen.append(newcomer(aligned(latest, study, task, text), task, name in shown))
         elif name in shown or weights_of(catalog, stored):
             chosen.append(existing(catalog, replace(stored, on_screen=name in shown)))
             if changed:
                 say(f"This study keeps its own weights of {name}. `cp-tui prepare --update-models` takes the new ones.")
-    return chosen + [newcomer(model, task, True) for name, model in added.items() if name not in current]
+    return chosen + [
+        newcomer(aligned(model, study, task, text), task, True) for name, model in added.items() if name not in current
+    ]
