@@ -62,8 +62,7 @@ class _Commands(click.Group):
         for title, module in _GROUPS.items():
             listed = (command for command in module.COMMANDS if not command.hidden)
             with formatter.section(title):
-                room = formatter.width - width - 6
-                formatter.write_dl([(f"{each.name:<{width}}", each.get_short_help_str(room)) for each in listed])
+                formatter.write_dl([(f"{each.name:<{width}}", each.get_short_help_str(200)) for each in listed])
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

@@ -20,6 +20,8 @@ _RECENT_BATCHES, _ERRORS_ASSUMED = 2, 5
 _FREEZING_SHARE = 0.5
 # Some errors hide among the units that the learner is sure of, and more in a text that took much teaching.
 _HIDDEN_PER_JUDGMENT, _HIDDEN_SHARE_OF_THE_BOUND = 0.01, 0.2
+# For the estimate on screen: the usual work, before any answer and after some. The last is divided by the error rate.
+_JUDGMENTS_PER_ERROR, _LAST_STAGES_WORK = (1.1, 3), 20
 
 
 def next_step(
@@ -40,10 +42,12 @@ def next_step(
     ties = _generator("ties", labelling, seed).permutation(evidence.count)
     order = ties[np.argsort(outlook.doubt[ties], kind="stable")]
     pool = order[in_pool[order]]
-    if fresh.any() and outlook.risk[pool].sum() > _FREEZING_SHARE * labelling.most_wrong:
+    excess = float(outlook.risk[pool].sum()) - _FREEZING_SHARE * labelling.most_wrong
+    if fresh.any() and excess > 0:
         size = max(_SMALLEST_BATCH, round(_BATCH_GROWTH * len(labelled)))
         chosen = _varied(order[fresh[order]][::-1], evidence, size, labelling.audit)
-        work = _plan(labelling, outlook.risk[pool]).work
+        usual = excess * _JUDGMENTS_PER_ERROR[bool(labelled)] + _LAST_STAGES_WORK / labelling.error
+        work = min(round(usual), _plan(labelling, outlook.risk[pool]).work)
         return Batch(outlook.suggestions(np.sort(chosen)), max(0, work - len(chosen)))
     return freeze(labelling, outlook, pool, seed)
 

@@ -25,7 +25,7 @@ _STAGES = {
 
 def introduction(sitting: LabellingSitting, stage: str) -> Page:
     job = _JOB.format(noun=sitting.task.labels.noun)
-    now = "" if stage == FINISHED else f"\n\n# The first of your stages\n{_STAGES[stage]}"
+    now = "" if stage == FINISHED else f"\n\n# The stage now\n{_STAGES[stage]}"
     return Introduction(job + now, sitting.settings)
 
 

@@ -25,7 +25,6 @@ from cp_tui.study.labelling import corpus, queue, steps
 from cp_tui.study.labelling.corpus import Block, Labelling
 from cp_tui.tasks import Task
 from cp_tui.text.query import Query
-from cp_tui.training.adopting import obtain
 from cp_tui.workflows import learning
 
 DEFAULT_ERROR = Fraction(2, 100)
@@ -50,7 +49,7 @@ def start(study: Study, catalog: Catalog, request: Request) -> bool:
     if present := corpus.find(study):
         _carry_on(study, present, uid, request)
         return False
-    models = [obtain(catalog, name).require(task) for name in request.models or task.models]
+    models = [_model(catalog, name, task) for name in request.models or task.models]
     name = request.file.name.encode(errors="replace").decode()
     taggers = {model.name: model.fingerprint for model in models}
     labelling = Labelling(
@@ -68,6 +67,13 @@ def start(study: Study, catalog: Catalog, request: Request) -> bool:
         corpus.add(study, labelling, packed)
         queue.add_step(study, first, after=0)
     return True
+
+
+def _model(catalog: Catalog, name: str, task: Task) -> Model:
+    if not (model := catalog.find(name)):
+        able = [each.name for each in catalog.installed().values() if task.name in each.config.tasks]
+        raise CpTuiError(f"There is no model '{name}'.", f"For {task.name}, choose from {', '.join(able)}.")
+    return model.require(task)
 
 
 def _carry_on(study: Study, present: Labelling, uid: str, request: Request) -> None:

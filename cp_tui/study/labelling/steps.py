@@ -51,7 +51,7 @@ class Suggestions:
 @dataclass(frozen=True)
 class Batch:
     suggestions: Suggestions
-    expected_work: int  # after it, if the freeze came next
+    expected_work: int  # after it
 
 
 @dataclass(frozen=True)
