@@ -87,7 +87,8 @@ def audit(ud, folder):
         }
         print(
             f"cleanlab flags {flagged.sum()} and finds {changed[flagged].sum()}; in as many checks cp-tui finds "
-            f"{changed[asked[: flagged.sum()]].sum()}. In {count} checks: cp-tui {changed[asked[:count]].sum()}, {ranked}"
+            f"{changed[asked[: flagged.sum()]].sum()}. "
+            f"In {count} checks: cp-tui {changed[asked[:count]].sum()}, {ranked}"
         )
 
 

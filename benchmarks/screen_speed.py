@@ -33,8 +33,8 @@ Bare().run()
 STARTS, PRESSES = 9, 15
 
 
-def sit(command, first, showing, tick=""):
-    """One sitting: seconds to the first screen, megabytes, and the seconds and bytes of each Enter."""
+def sit(command, first, showing, tick="", keys="\r"):
+    """One sitting: seconds to the first screen, megabytes, and the seconds and bytes of each of its `keys`."""
     with Terminal(command) as terminal:
         start = terminal.wait_for(showing(first)) - terminal.started_at
         latencies, sizes = [], []
@@ -42,7 +42,7 @@ def sit(command, first, showing, tick=""):
             terminal.send(tick)
             terminal.settle(0.08)
             before, pressed = len(terminal.output), perf_counter()
-            terminal.send("\r")
+            terminal.send(keys[number % len(keys)])
             latencies.append(terminal.wait_for(showing(number)) - pressed)
             terminal.settle(0.03)
             sizes.append(len(terminal.output) - before)

@@ -13,6 +13,7 @@ from hypothesis import settings
 from cp_tui.cli import main
 from cp_tui.corpora import brown
 from cp_tui.predictors.kinds import KINDS
+from tests.support import treebank
 from tests.support import world as made_up
 from tests.support.simulated import make_study
 from tests.support.terminal import CP_TUI, Terminal
@@ -132,6 +133,20 @@ def world(cli, home, tmp_path, monkeypatch):
     made_up.install_model()
     numbers = count()
     return lambda: made_up.WorldStudy(cli, tmp_path / f"world-{next(numbers)}.db")
+
+
+@pytest.fixture
+def label(cli, home, write, monkeypatch):
+    """Gives the default study a made-up treebank, read by the model `guesser`. Returns the file."""
+    monkeypatch.setitem(KINDS, "guesser", treebank.KIND)
+    treebank.install_guesser()
+
+    def start(*flags, sentences=150, content=None, name="corpus.conllu"):
+        file = write(name, content or treebank.text(sentences))
+        cli("label", file, "--models", "guesser", *flags)
+        return file
+
+    return start
 
 
 @pytest.fixture

@@ -62,13 +62,14 @@ def test_the_check_of_commands_finds_a_wrong_name_and_a_wrong_flag():
 
 def test_all_of_a_studys_sql_is_in_the_study_package():
     sql = re.compile(r"\b(SELECT|INSERT|UPDATE|DELETE FROM|PRAGMA)\b|\.db\.execute|study\.(insert|value)\(")
-    files = (file for file in (ROOT / "cp_tui").rglob("*.py") if file.parent.name != "study")
+    files = (file for file in (ROOT / "cp_tui").rglob("*.py") if "study" not in file.relative_to(ROOT).parts)
     # The cache of predictions is a database of its own.
     assert [file.name for file in files if sql.search(file.read_text())] == ["cache.py"]
 
 
 def test_the_screen_starts_without_the_libraries_that_it_does_not_need():
-    program = "import sys, cp_tui.cli, cp_tui.screens.app, cp_tui.screens.annotating; print(*sys.modules)"
+    screens = "cp_tui.screens.app, cp_tui.screens.annotating, cp_tui.screens.labelling"
+    program = f"import sys, cp_tui.cli, {screens}; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
     assert "textual" in loaded
     assert not loaded & {"msgspec", "numpy", "sqlite_utils", "torch", "cp_tui.corpora"}

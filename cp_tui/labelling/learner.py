@@ -37,15 +37,15 @@ def _log_softmax(logits: np.ndarray) -> np.ndarray:
 
 
 class Learner:
-    def __init__(self, judged: Evidence, labels: np.ndarray, label_count: int) -> None:
-        """A label that is none of its unit's candidates teaches nothing."""
+    def __init__(self, judged: Evidence, labels: np.ndarray, label_count: int, taught: bool = False) -> None:
+        """A label beyond its unit's candidates teaches nothing. A model `taught` on this text starts trusted."""
         usable = (judged.candidates == labels[:, None]).any(axis=1)
         judged, labels = judged.only(usable), labels[usable]
         self._known = [np.unique(keys) for keys in _keys(judged)]
         self._starts = np.cumsum([0, *map(len, self._known)])
         self._table = np.zeros((self._starts[-1] + 1, label_count), dtype=np.float32)  # The last is for new keys.
         self._dense = np.zeros((judged.coarse_vectors.shape[1], label_count), dtype=np.float32)
-        self._trust = np.array([_MODEL_TRUST, _GIVEN_TRUST], dtype=np.float32)
+        self._trust = np.array([1 if taught else _MODEL_TRUST, _GIVEN_TRUST], dtype=np.float32)
         if judged.count:
             self._fit(judged, labels)
 

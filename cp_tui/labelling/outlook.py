@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cp_tui.labelling.evidence import Evidence
+from cp_tui.labelling.evidence import NO_LABEL, Evidence
 from cp_tui.labelling.learner import Learner, in_parts
 from cp_tui.study.labelling.steps import MOST_ROWS, SURE, Suggestions
 
@@ -19,7 +19,7 @@ class Outlook(NamedTuple):
     @classmethod
     def after(cls, evidence: Evidence, labelled: Mapping[int, int], label_count: int) -> "Outlook":
         units, labels = (np.fromiter(part, dtype=int) for part in (labelled.keys(), labelled.values()))
-        learner = Learner(evidence.only(units), labels, label_count)
+        learner = Learner(evidence.only(units), labels, label_count, taught=(evidence.given != NO_LABEL).any())
         parts = [_part(learner, evidence.only(part)) for part in in_parts(evidence.count)]
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 

@@ -12,6 +12,7 @@ import numpy as np
 
 _MOST_WORDS = 30_000  # that have an anchor
 _MOST_MATCHED = 3_000
+_WORDS_FOR_A_CENTRE = 100
 _STIFFNESS = 2.0  # how many pairs' worth of evidence holds each direction where it is
 
 
@@ -43,7 +44,9 @@ class Survey:
 
     @property
     def centre(self) -> np.ndarray:
-        return (self._sums.sum(axis=0, dtype=np.float64) / self._counts.sum()).astype(np.float32)
+        """The mean of a few words says more of those words than of their language, so it is drawn towards zero."""
+        count = max(self._counts.sum(), _WORDS_FOR_A_CENTRE)
+        return (self._sums.sum(axis=0, dtype=np.float64) / count).astype(np.float32)
 
     def anchors(self, count: int) -> np.ndarray:
         """Those of the commonest words."""

@@ -63,7 +63,7 @@ Mark every tag that describes the highlighted word as this sentence uses it. Usu
     [x] NOUN  noun          fits
     [ ] VERB  verb          is ungrammatical after "my"
     [ ] PROPN proper noun   is grammatical, but absurd""",
-    confidence=Fraction(95, 100),
+    confidence=Fraction(98, 100),
     has_one_answer=True,
     models=("xlmr",),
 )

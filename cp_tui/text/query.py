@@ -15,7 +15,7 @@ _BLANK_FORMS = re.compile(r"\[BLANK\]|\[MASK\]|_{3,}", re.IGNORECASE)
 _HIGHLIGHT = re.compile(r"\[\[([^\[\]\s]+)\]\]")
 _TOKEN = r"""(?x) \[BLANK\]
     | (?:Mrs?|Ms|Dr|St|Jr|Sr|Prof|Gen|Gov|Sen|Rev|Mt|vs|etc)\. | (?:[A-Za-z]\.){2,} | [A-HJ-Z]\.(?=\ [A-Z])
-    | \$?\d+(?:[.,:/]\d+)+%? | \$?[\w\p{N}]+(?:['’-][\w\p{N}]+)*%? | -- | \S\p{M}*"""
+    | \$?\d+(?:[.,:/]\d+)+%? | \$?[\w\p{N}]+(?:['’-][\w\p{N}]+)*%? | -- | (?=\S)\X"""
 _STRAIGHT_QUOTES = str.maketrans("“”‘’", "\"\"''")
 _WINDOW_TOKENS = 100
 _DOUBLED = {";", "?", "!"}

@@ -3,6 +3,7 @@
 Nothing here needs the network, Brown or BERT.
 """
 
+import shutil
 from contextlib import nullcontext
 
 import numpy as np
@@ -15,7 +16,7 @@ from cp_tui.predictors.encoder import Encoder
 from cp_tui.predictors.inference import distributions
 from cp_tui.tasks import TASKS, WORD
 from cp_tui.training.fine_tuning import batches
-from tests.support import offline
+from tests.support import offline, treebank
 from tests.support.simulated_gpu import SimulatedGpu
 
 needs_cuda = [pytest.mark.cuda, pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")]
@@ -91,6 +92,25 @@ def test_the_shipped_bilstm_and_an_adapter_run_on_the_gpu(cli, train, gpu, write
         cli("import", write("a.csv", "text,answer\n" + "".join(rows)), "--models", "small", "--training-share", 0.7)
         assert "refitted-small" in cli("train", "adapter").stderr
     assert np.allclose(found, scores("cpu", "bilstm", WORD, monkeypatch, tmp_path), atol=2e-3)
+
+
+def test_a_tagger_trains_aligns_and_labels_on_the_gpu(cli, train, gpu, write, monkeypatch, tmp_path):
+    recipe = f'name = "t"\nkind = "tagger"\ncorpus = "treebank"\ncalibration.upos = 5\nsettings.base = "{train.base}"'
+    file = write("t.conllu", treebank.text(60))
+    with gpu:
+        assert (
+            "on cuda"
+            in cli(
+                "train", write("t.toml", f"{recipe}\nsettings.layers = [1, 2]"), "--from", file, "--device", "cuda"
+            ).stderr
+        )
+    for device in ("cuda", "cpu"):
+        monkeypatch.setenv("CP_TUI_DEVICE", device)
+        shutil.rmtree(tmp_path / "home" / "cache")
+        with gpu if device == "cuda" else nullcontext():
+            cli("label", file, "--models", "t", "--study", tmp_path / f"{device}.db")
+        cli("export", "--labelled", tmp_path / f"{device}.conllu", "--study", tmp_path / f"{device}.db")
+    assert np.mean(np.equal(*(treebank.column(tmp_path / f"{device}.conllu") for device in ("cuda", "cpu")))) > 0.98
 
 
 def test_the_simulated_gpu_catches_a_mix_up(monkeypatch):

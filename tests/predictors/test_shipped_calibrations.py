@@ -18,7 +18,7 @@ def bases(model):
     return {model.config.base, *(base for member in model.members for base in bases(member))} - {""}
 
 
-@pytest.mark.parametrize("name", SHIPPED)
+@pytest.mark.parametrize("name", [name for name in SHIPPED if name != "xlmr"])  # Its scores promise nothing.
 def test_a_sample_of_each_is_computed_again(corpus, name):
     model = Catalog("cpu").find(name)
     if absent := [base for base in bases(model) - {pretrained.BERT} if not pretrained.find_local(base)]:

@@ -22,7 +22,7 @@ from cp_tui.study.file import Study
 from cp_tui.study.settings import Settings
 from cp_tui.study.sitting import Sitting
 from cp_tui.tasks import WORD
-from tests.support import accounts
+from tests.support import accounts, treebank
 from tests.support.pages import Pages
 from tests.support.simulated import judge
 
@@ -73,6 +73,15 @@ def test_a_study_of_every_format_opens_whole(cli, old, number):
     with Study.open(path) as study:
         (saved,) = judge(study, "new", 1)
     assert set(saved.shown["sets"]) == {"bilstm", "bert"}
+
+
+@pytest.mark.parametrize("kind", ["db", "jsonl"])
+def test_a_corpus_that_was_half_labelled_in_format_3_can_be_finished(cli, old, write, home, kind):
+    cli("restore" if kind == "db" else "import", old(f"3-corpus.{kind}"), "--study", study := home.with_name("s.db"))
+    before = cli.json("status", "--study", study)["labelling"]
+    assert (before["units"], before["stage"], before["judged"]) == (400, "sampling", 95)
+    cli("simulate", write("known.conllu", treebank.text(40)), "--study", study)
+    assert cli.json("status", "--study", study)["labelling"]["certificate"]["most_wrong"] == 40
 
 
 def test_an_upgrade_keeps_every_index_and_trigger_and_follows_a_backup(old):

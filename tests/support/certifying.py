@@ -21,7 +21,9 @@ def frozen(risk, pool, error, seed):
 def errors_left(wrong, risk, pool, error, seed):
     """How many wrong labels stand before the cut, counting even those that the sample corrected."""
     freeze = frozen(risk, pool, error, seed)
-    answers = {pool[place]: Answer(NAMES[int(wrong[pool[place]])], SAMPLING, "simulated", "") for place in freeze.sample}
+    answers = {
+        pool[place]: Answer(NAMES[int(wrong[pool[place]])], SAMPLING, "simulated", "") for place in freeze.sample
+    }
     return int(wrong[pool[: standing(freeze, answers, NAMES).cut]].sum())
 
 

@@ -1,0 +1,157 @@
+"""The labelling page, as a plain object and in a real terminal."""
+
+import re
+import sqlite3
+import time
+from contextlib import closing
+
+import pytest
+from wcwidth import wcwidth
+
+from cp_tui.screens.labelling import LabellingPage
+from cp_tui.screens.learning import Learning
+from cp_tui.study.file import Study
+from cp_tui.study.labelling import queue, verdicts
+from cp_tui.workflows import learning
+from tests.support import treebank
+from tests.support.pages import Pages
+from tests.support.treebank import sit, work
+
+
+@pytest.fixture
+def open_page(home, monkeypatch):
+    def learn_here(self, _host):
+        learning.Learning(self._sitting.study).take_a_step()
+
+    monkeypatch.setattr(Learning, "start_if_wanted", learn_here)
+    opened = []
+
+    def start(name="a"):
+        opened.append(study := Study.open(home / "study.db"))
+        pages = Pages(study, LabellingPage(sit(study, name)))
+        pages.study = study
+        if "Welcome" in pages.text:
+            pages.press("<enter>")
+        return pages
+
+    yield start
+    for study in opened:
+        study.close()
+
+
+def word_on(screen):
+    return re.search(r"Which tag for: (\S+)", screen)[1]
+
+
+def row(screen, number):
+    return re.search(rf"^.{number} (\S+)", screen, re.MULTILINE)[1]
+
+
+def answer_truly(pages):
+    tag = treebank.tag_of(word_on(pages.text))
+    found = re.search(rf"^.(\d) {tag} ", pages.text, re.MULTILINE)
+    return pages.press(found[1] if found else f"t{tag}<enter>")
+
+
+def test_one_key_a_word_with_typing_skipping_and_undo(label, open_page):
+    label()
+    pages = open_page()
+    first, second_row = word_on(pages.text), row(pages.text, 2)
+    assert re.search(r"learning · about [\d,]+ left · about \d+ min", pages.text) and f"»{first}«" in pages.text
+    assert f"Saved: {second_row} for {first}" in pages.press("2")
+    assert "No tag matches" in pages.press("tzzz<enter>")
+    pages.press("<ctrl+u>proper<enter>s")
+    current = word_on(pages.text)
+    assert f"You said: {second_row}" in pages.press("uuu") and "no earlier answer" in pages.press("u")
+    first_row = row(pages.text, 1)
+    assert word_on(pages.press("1")) == current
+    saved = [(verdict.label, verdict.edit) for verdict in verdicts.history(pages.study)]
+    assert saved == [(second_row, False), ("PROPN", False), (None, False), (first_row, True)]
+    assert [answer.label for _, answer in sorted(verdicts.counting(pages.study).items())] == [first_row, "PROPN", None]
+
+
+def test_three_presses_a_second_all_count_at_once_and_a_held_key_once(label, open_page):
+    label()
+    pages = open_page()
+    assert "judged 12" in pages.press("1" * 12, apart=1 / 3)
+    assert "A held key counts once" in pages.press("2") + pages.press("1" * 30, apart=0.03)
+    assert "judged 14" in pages.text
+    now = time.monotonic() + 2 * 10**6
+    for moment in (now, now + 0.3):
+        pages.key_arrived("1", moment)
+    pages.settle_repeats(now + 0.45)
+    assert "judged 16" in pages.text, "a repeat shows before the next could come"
+
+
+def test_one_person_reaches_the_certificate_without_leaving(label, open_page):
+    label("--error", "10%", sentences=40)
+    pages, stages = open_page(), []
+    while "The corpus is labelled" not in (screen := pages.text):
+        if "A new stage" in screen:
+            assert pages.press("111") == screen, "keys typed ahead do nothing here"
+            stages.append(pages.press("<enter>"))
+        else:
+            answer_truly(pages)
+    assert "sampling" in stages[0] and "fixed order" in stages[0] and not re.search(r"█|\.\d\d", stages[0])
+    assert "at most 40 of the 400 words" in screen and "export --labelled" in screen
+    assert "You said" in pages.press("u") and "The corpus is labelled" in pages.press("<enter>")
+
+
+def test_colleagues_share_the_queue_by_sentence_and_take_over_an_idle_one(label, home, monkeypatch):
+    label("--error", "0.1%", sentences=30)
+    with Study.open(home / "study.db") as study:
+        work(sit(study, "a"), until="checking", answer=lambda *_: "X")
+        queue.Queue(study).free_the_abandoned()
+        study.db.execute("UPDATE waiting SET holder = NULL")
+        idle, busy, asked = sit(study, "idle"), sit(study, "busy"), []
+        held = idle.next()
+        while question := busy.next():
+            asked.append(question.unit)
+            busy.save(question, "X", 1.0)
+        assert asked == sorted(set(asked)) and held.unit // 10 not in {unit // 10 for unit in asked}
+        monkeypatch.setattr(queue, "IDLE_SECONDS", 0)
+        assert busy.next().unit == held.unit
+        work(busy)
+        idle.save(held, "SYM", 1.0)
+        assert verdicts.counting(study)[held.unit].label == "SYM" and idle.prospect.stage == "finished"
+
+
+def test_an_answer_that_met_a_locked_study_goes_in_at_the_next_sitting(label, open_page, home, monkeypatch):
+    monkeypatch.setattr("cp_tui.screens.stack._FIRST_WAIT_SECONDS", 0.01)
+    label()
+    pages = open_page()
+    wanted = row(pages.text, 3)
+    with closing(sqlite3.connect(home / "study.db")) as other:
+        other.execute("BEGIN IMMEDIATE")
+        assert "Waiting for another program" in pages.press("3")
+        pages.press("q")
+    assert "judged 1" in open_page().text
+    assert [verdict.label for verdict in verdicts.history(pages.study)] == [wanted]
+
+
+@pytest.mark.parametrize("word", ["अंतर्राष्ट्रीयकरणों", "中华人民共和国", "المسؤوليات", "a\x1b[2J[/b]"])
+def test_any_script_keeps_the_rows_in_their_columns(label, open_page, word):
+    label(
+        content="".join(
+            f"{n}\t{word}{'ि' * (n % 2) * (word[0] == 'अ')}\t_\t_\t_\t_\t_\t_\t_\t_\n" for n in range(1, 90)
+        )
+    )
+    lines = (screen := open_page().text).split("\n")
+    assert max(sum(max(wcwidth(letter), letter in "ािीो") for letter in line) for line in lines) <= 80
+    assert word_on(screen).startswith(word[0]) and f"»{word_on(screen)}«" in screen and "\x1b" not in screen
+    assert len({len(line) for line in lines if re.match(r" \d [A-Z]", line)}) == 1
+
+
+def test_in_a_terminal_the_learner_runs_beside_a_fast_annotator(label, screen, cli):
+    label()
+    terminal = screen(introduction=False)
+    terminal.wait_for("What to judge")
+    terminal.press("\r", then="Which tag")
+    first_batch = int(
+        sqlite3.connect(cli.json("status")["study"]).execute("SELECT count(*) FROM waiting").fetchone()[0]
+    )
+    for count in range(1, first_batch + 3):
+        terminal.wait_for("Which tag")
+        terminal.press("2" if count < 6 else "12"[count % 2], then=f"judged {count} ")
+    terminal.send("q")
+    assert terminal.wait_for_exit() == 0 and cli.json("status")["labelling"]["judged"] == first_batch + 2

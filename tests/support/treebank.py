@@ -1,0 +1,87 @@
+"""A made-up treebank whose words spell out their tags, and a model that is wrong about some of them."""
+
+import random
+
+import numpy as np
+
+from cp_tui import paths
+from cp_tui.predictors.base import Labels, Predictor
+from cp_tui.predictors.kinds import Kind
+from cp_tui.seeding import uniform
+from cp_tui.study.labelling import corpus
+from cp_tui.study.labelling.sitting import LabellingSitting
+from cp_tui.tasks import UPOS
+from cp_tui.text import conllu
+from cp_tui.training import runner
+from cp_tui.training.recipes import Recipe
+from cp_tui.workflows.learning import Learning
+
+TAGS = UPOS.labels.names
+KIND = Kind("tests.support.treebank:Guesser", "")
+
+
+def tag_of(word):
+    return word[:-2].upper()
+
+
+def text(sentences, seed=0, tag=tag_of):
+    generator, lines = random.Random(seed), []
+    for number in range(sentences):
+        words = [generator.choice(TAGS).lower() + "".join(generator.choices("abcd", k=2)) for _ in range(10)]
+        lines += [f"# sent_id = {number}", f"# text = {' '.join(words)}"]
+        lines += [f"{n}\t{word}\t_\t{tag(word)}\t_\t_\t_\t_\t_\t_" for n, word in enumerate(words, start=1)] + [""]
+    return "\n".join(lines) + "\n"
+
+
+class Guesser(Predictor):
+    """Unsure and wrong about words that end in "aa", which can be learned, and sure but wrong about 1% of the rest."""
+
+    def __init__(self, model, device):
+        self.words = Labels([])
+
+    def predict(self, head, queries):
+        return [np.array([self._row(query, token) for token in query.asked]) for query in queries]
+
+    def _row(self, query, token):
+        word = query.words[token]
+        true = TAGS.index(tag_of(word)) if tag_of(word) in TAGS else 0
+        p = np.full(len(TAGS), 1e-4)
+        if word.endswith("aa"):
+            p[[true, true - 1]] = 0.4, 0.6
+        else:
+            p[true - (uniform(query.text, token) < 0.01)] = 1
+        return np.log(p / p.sum()).astype(np.float32)
+
+
+def install_guesser():
+    (folder := paths.home() / "models" / "guesser").mkdir(parents=True)
+    runner.describe(folder, Recipe("guesser", "guesser", {"upos": 10}, corpus="treebank"), {})
+
+
+def column(file, name="UPOS"):
+    return [cell for sentence in conllu.read(file) for cell in sentence.column(name)]
+
+
+def givers(file):
+    return [misc.rpartition("LabelledBy=")[2] for misc in column(file, "MISC")]
+
+
+def sit(study, name):
+    return LabellingSitting(study, corpus.require(study), name)
+
+
+def true_tag(sitting, question):
+    query = sitting.query(question.unit)
+    return tag_of(query.words[query.asked[0]])
+
+
+def work(sitting, until="finished", answer=true_tag, most=10**6):
+    """Simulated answers, up to a stage. Returns the questions."""
+    asked = []
+    with sitting.study.writing():
+        while sitting.prospect.stage not in (until, "finished") and len(asked) < most:
+            Learning(sitting.study).take_a_step()
+            if sitting.prospect.stage != until:
+                asked.append(question := sitting.next())
+                sitting.save(question, answer(sitting, question), 1.0)
+    return asked
