@@ -12,7 +12,7 @@ from cp_tui.text.query import Query
 _DESCRIPTIONS = {
     "ADJ": "adjective: big, green, first",
     "ADP": "preposition or postposition: in, to, during",
-    "ADV": "adverb: very, tomorrow, where",
+    "ADV": "adverb: very, soon, where",
     "AUX": "auxiliary or linking verb: is, has, will",
     "CCONJ": "joining conjunction: and, or, but",
     "DET": "determiner: the, this, every",

@@ -66,6 +66,6 @@ def test_browns_tags_go_into_xpos(cli, write, tmp_path):
 def test_the_shipped_tagger_reads_german(cli, write, tmp_path):
     if not pretrained.find_local(Catalog("cpu").find("xlmr").config.base):
         pytest.skip("XLM-R would be a large download")
-    cli("label", write("a.txt", "Der kleine Hund hat gestern in Berlin drei Bücher gefressen.\n"))
+    cli("label", write("a.txt", "Der kleine Hund hat hier in Berlin drei Bücher gefressen.\n"))
     cli("export", "--labelled", out := tmp_path / "out.conllu")
     assert " ".join(treebank.column(out)) == "DET ADJ NOUN AUX ADV ADP PROPN NUM NOUN VERB PUNCT"
