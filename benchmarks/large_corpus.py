@@ -37,14 +37,14 @@ def screen(path):
     with Study.open(path) as study:
         done = verdicts.count_by(study, "simulated")
     command = [*CP_TUI, "annotate", "--study", path, "--annotator", "simulated"]
-    return sit(command, done, lambda number: f"judged {number:,} ", keys="12")
+    return sit(command, done, lambda number: f"answered {number:,} ", keys="12")
 
 
 def screen_beside_a_bare_app(path):
     copy = backups.back_up(path, destination=path.with_name(f"screen-{path.name}"))
     with Terminal([*CP_TUI, "annotate", "--study", copy, "--annotator", "simulated"]) as terminal:
         terminal.wait_for("What to judge")
-        terminal.press("\r1", then="judged 1 ")
+        terminal.press("\r1", then="answered 1 ")
     turns = []
     for _ in range(STARTS):
         backups.back_up(copy, destination=(fresh := path.with_name("fresh.db")))

@@ -85,7 +85,7 @@ def _label(study: Study, labelling: Labelling, name: str) -> int:
         status = app.run(LabellingPage(sitting), study)
     finally:
         sitting.leave()
-    _say_what_became_of_the_answers(study, sitting.keeper, f"{name} has judged {counted(sitting.judged, 'word')}")
+    _say_what_became_of_the_answers(study, sitting.keeper, f"{name} has answered for {counted(sitting.judged, 'word')}")
     return status
 
 

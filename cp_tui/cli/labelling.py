@@ -1,5 +1,6 @@
 """The commands that label a whole corpus."""
 
+import re
 import shlex
 from fractions import Fraction
 from pathlib import Path
@@ -27,6 +28,12 @@ def _error(written: str) -> Fraction:
         raise click.BadParameter(str(error)) from error
 
 
+def _language(written: str) -> str:
+    if not re.fullmatch("[a-z]{2,3}", code := written.lower().replace("_", "-").partition("-")[0]):
+        raise click.BadParameter(f"give a code such as de or hi, not '{written}'.")
+    return code
+
+
 def _print_status(study: Study) -> bool:
     """Whether the corpus is certified."""
     from cp_tui.evaluation.labelling_status import labelling_status
@@ -51,7 +58,14 @@ def _say_next(certified: bool, path: Path) -> None:
 )
 @click.option("--check", is_flag=True, help="Audit the tags that the file already has.")
 @options.models_with_help("Default: xlmr, or bilstm,bert for Brown's tags. Several are averaged.")
-@click.option("--language", default="en", metavar="CODE", help="For dividing plain text into sentences. Default: en.")
+@click.option(
+    "--language",
+    type=_language,
+    default="en",
+    metavar="CODE",
+    help="For dividing plain text into sentences. Default: en.",
+)
+@click.option("--wrapped/--no-wrapped", default=None, help="Whether plain text's sentences run over its lines.")
 @options.seed
 @options.study
 def label(
@@ -61,13 +75,17 @@ def label(
     check: bool,
     models: list[str] | None,
     language: str,
+    wrapped: bool | None,
     seed: int | None,
     named: Path | None,
 ) -> None:
     """Tag every word of FILE, with a certified error rate. FILE is CoNLL-U or plain text."""
     from cp_tui.workflows import labelling
 
-    path, request = named or paths.default_study(), labelling.Request(file, TASKS[task], models, error, check, language)
+    path, request = (
+        named or paths.default_study(),
+        labelling.Request(file, TASKS[task], models, error, check, language, wrapped),
+    )
     try:
         with opened_or_created(path, seed=seed) as study:
             if not labelling.start(study, options.catalog(), request):
@@ -90,7 +108,7 @@ def simulate(file: Path, named: Path | None) -> None:
         known = known_labels(file, study, corpus.require(study))
         if verdicts.seconds_by_name(study) and queue.stage(study) != verdicts.FINISHED:
             say(f"People's answers so far are also kept, with no simulated ones, in {backups.back_up(study.path)}.")
-        say(f"Answered {counted(simulating.simulate(study, known), 'word')} as {SIMULATED}.")
+        say(f"Gave {counted(simulating.simulate(study, known), 'answer')} as {SIMULATED}, counting any skips.")
         _say_next(_print_status(study), named or paths.default_study())
 
 

@@ -70,7 +70,10 @@ def _study_if_any(named: Path | None) -> AbstractContextManager[Study | None]:
 
 def _require_blanks(text: str, task: Task) -> None:
     if not task.unit.questions(text):
-        raise CpTuiError("The text has no blank. Write one as [BLANK], [MASK] or ___.")
+        raise CpTuiError(
+            "The text has no blank. Write one as [BLANK], [MASK] or ___.",
+            "To tag a word, add --task pos-visible or upos.",
+        )
 
 
 @click.command()

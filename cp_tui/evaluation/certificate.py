@@ -15,15 +15,18 @@ from cp_tui.study.labelling.verdicts import FINISHED, SAMPLING, Answer
 from cp_tui.text.display import counted, model_title
 
 
-def certificate(labelling: Labelling, freeze: Freeze, answers: Mapping[int, Answer]) -> Certificate | None:
+def certificate(
+    labelling: Labelling, freeze: Freeze, answers: Mapping[int, Answer], conflicts: int
+) -> Certificate | None:
     """None until every unit that it needs has been judged."""
     now = standing(freeze, answers, labelling.task.labels.names)
     if now.stage != FINISHED:
         return None
-    most_wrong = min(labelling.units, freeze.most_wrong + now.skipped)
+    most_wrong = min(labelling.units, freeze.most_wrong + len(now.skipped))
     sentences = [
         *_claim(labelling, freeze, answers, most_wrong),
         *_method(labelling, freeze, answers, now),
+        *([f"Judges differed on {counted(conflicts, 'word')}, where a person's latest stood."] if conflicts else []),
         "The bound measures agreement with those judgments, not their correctness.",
         f"The work was done with cp-tui {version('cp-tui')}.",
     ]
@@ -36,7 +39,7 @@ def certificate(labelling: Labelling, freeze: Freeze, answers: Mapping[int, Answ
         sampled_errors=now.sampled_errors,
         allowed_errors=freeze.allowed if freeze.sample else None,
         after_cut=freeze.pool - now.cut,
-        skipped=now.skipped,
+        skipped=len(now.skipped),
         text=" ".join(sentences),
     )
 
@@ -49,7 +52,7 @@ def _claim(labelling: Labelling, freeze: Freeze, answers: Mapping[int, Answer], 
     people = {answer.annotator for answer in answers.values()} - {SIMULATED}
     labelled = [answer for answer in answers.values() if answer.label]
     simulated = any(answer.annotator == SIMULATED for answer in answers.values())
-    judges = [counted(len(people), "annotator")] if people else []
+    judges = [f"its {len(people)} annotators" if len(people) > 1 else "its annotator"] if people else []
     judges += ["a simulated checker"] if simulated else []
     who, noun = " and ".join(judges) or "any annotator", labelling.task.labels.noun
     sure = f"With probability {1 - FAILURE_CHANCE:.0%} over the sample, at" if freeze.sample else "At"
@@ -58,11 +61,16 @@ def _claim(labelling: Labelling, freeze: Freeze, answers: Mapping[int, Answer], 
         f"({_rounded_up(Fraction(most_wrong, labelling.units))}) carry a {noun} other than the one that {who} "
         "would have given."
     )
-    work = f"In all, {counted(len(labelled), 'word')} ({len(labelled) / labelling.units:.1%}) received a judgment"
+    work = f"In all, {counted(len(labelled), 'word')} ({len(labelled) / labelling.units:.1%}) were labelled by judgment"
     if simulated:
         count = sum(answer.annotator == SIMULATED for answer in labelled)
         work += f", {count:,} of them simulated from known answers"
-    return [claim, f"{work}."]
+    missed = []
+    if skips := most_wrong - freeze.most_wrong:
+        missed = [
+            f"The goal of {levels.percent(freeze.error)} was missed through {counted(skips, 'skip')}, counted as wrong."
+        ]
+    return [claim, *missed, f"{work}{', as a rule once each' if len(people) > 1 else ''}."]
 
 
 def _method(labelling: Labelling, freeze: Freeze, answers: Mapping[int, Answer], now: Standing) -> list[str]:
@@ -71,9 +79,9 @@ def _method(labelling: Labelling, freeze: Freeze, answers: Mapping[int, Answer],
     before = labelling.units - freeze.pool
     whose = f"The file's own {noun}s (the model's where it had none)" if labelling.audit else f"The model's {noun}s"
     sentences = [
-        f"The model was {models}"
-        + (f", and it adapted to judgments of up to {counted(before, 'word')} that it doubted." if before else "."),
-        f"{whose} for the {'other ' if before else ''}{counted(freeze.pool, 'word')} were then frozen, "
+        f"The model was {models}.",
+        *([f"It first picked {counted(before, 'word')} for judgment, learning as answers came."] if before else []),
+        f"{whose} for the {'other ' if before else ''}{counted(freeze.pool, 'word')} were frozen, "
         "and ordered by its doubt.",
     ]
     if freeze.sample:
@@ -82,11 +90,9 @@ def _method(labelling: Labelling, freeze: Freeze, answers: Mapping[int, Answer],
             f"In a uniform sample of {len(freeze.sample):,} of them, judged with the model's probabilities hidden"
             f"{f' (except for {sighted:,})' if sighted else ''}, {now.sampled_errors:,} differed or were skipped. "
             f"An exact hypergeometric test (after PAC labels, arXiv 2506.10908) allowed {freeze.allowed:,} of those "
-            f"before a cut in the order, which left {counted(freeze.pool - now.cut, 'word')} after it, all put to "
-            "judgment."
+            f"before a cut in the order, which left {counted(freeze.pool - now.cut, 'word')} after it, each "
+            "judged or skipped."
         )
     else:
-        sentences.append(f"All but the {now.cut:,} least doubted were put to judgment, so no sample was needed.")
-    if now.skipped:
-        sentences.append(f"The bound includes {counted(now.skipped, 'skipped word')}, each as an error.")
+        sentences.append(f"All but the {now.cut:,} least doubted were judged or skipped, so no sample was needed.")
     return sentences

@@ -19,10 +19,11 @@ def labelling_status(study: Study) -> LabellingStatus | None:
             return None
         answers, freeze = verdicts.counting(study), steps.freeze(study)
         ahead, seconds = prospect(study, verdicts.recent_seconds(study, PACE_VERDICTS)), verdicts.seconds_by_name(study)
+        everyones, conflicts = verdicts.last_of_each(study), verdicts.conflicts(study)
     by_name = defaultdict(list)
-    for answer in answers.values():
+    for answer in everyones.values():
         by_name[answer.annotator].append(answer)
-    certified = certificate(labelling, freeze, answers) if freeze else None
+    certified = certificate(labelling, freeze, answers, conflicts) if freeze else None
     return LabellingStatus(
         units=labelling.units,
         judged=sum(bool(answer.label) for answer in answers.values()),
@@ -36,7 +37,8 @@ def labelling_status(study: Study) -> LabellingStatus | None:
         models=labelling.taggers,
         remaining_is_exact=ahead.exact,
         minutes=ahead.minutes,
-        simulated=sum(bool(answer.label) for answer in by_name.get(SIMULATED, ())),
+        simulated=sum(answer.annotator == SIMULATED for answer in answers.values() if answer.label),
+        conflicts=conflicts,
         annotators=[_checker(name, given, seconds.get(name, ())) for name, given in sorted(by_name.items())],
         certificate=certified,
     )

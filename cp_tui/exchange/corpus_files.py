@@ -8,6 +8,7 @@ from pathlib import Path
 
 from cp_tui import limits, outputs
 from cp_tui.errors import CpTuiError
+from cp_tui.progress import say
 from cp_tui.study.file import Study
 from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.corpus import Block, Labelling
@@ -20,22 +21,25 @@ _PROSE_SUFFIXES = (".txt", ".text", "")
 _LABELLED_START = re.compile(rb"(?s).*[\t|]LabelledBy=")
 
 
-def _sentences(path: Path, language: str) -> Iterator[ConlluSentence]:
+def _sentences(path: Path, language: str, wrapped: bool | None) -> Iterator[ConlluSentence]:
     if conllu.is_conllu(path):
         return conllu.read(path)
     if path.suffix.lower() not in _PROSE_SUFFIXES:
         raise CpTuiError(f"Cannot label {path}.", "Give CoNLL-U as .conllu, or plain text as .txt.")
     from cp_tui.text import prose
 
-    return prose.read(path, language)
+    files.require_size(path, limits.PROSE_BYTES)
+    if wrapped is None and (wrapped := prose.is_wrapped(path)):
+        say("The lines look wrapped, so a sentence may run over several. --no-wrapped ends one with each line.")
+    return prose.read(path, language, bool(wrapped))
 
 
-def read_blocks(path: Path, language: str, audited: LabelSet | None) -> tuple[list[Block], str]:
+def read_blocks(path: Path, language: str, wrapped: bool | None, audited: LabelSet | None) -> tuple[list[Block], str]:
     """All of a file, checked, and a digest of its content. Labels that are to be audited must be of that set."""
     blocks, content = [], hashlib.sha256()
     gathered: list[ConlluSentence] = []
     first = words = labelled = 0
-    for sentence in _sentences(path, language):
+    for sentence in _sentences(path, language, wrapped):
         gathered.append(sentence)
         content.update(sentence.text.encode())
         words += len(sentence)

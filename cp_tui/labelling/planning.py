@@ -18,8 +18,9 @@ _RECENT_BATCHES, _ERRORS_ASSUMED = 2, 5
 # The cut will leave about this share of the allowed errors. Until then a doubtful unit needs a person in any
 # case, and may as well teach the learner.
 _FREEZING_SHARE = 0.5
-# Some errors hide among the units that the learner is sure of, and more in a text that took much teaching.
-_HIDDEN_PER_JUDGMENT, _HIDDEN_SHARE_OF_THE_BOUND = 0.01, 0.2
+# Learning also ends once the most doubtful units are wrong at under this many times the error rate, and one in ten.
+_POOR_YIELD, _MOST_POOR_YIELD = 8, 0.1
+_HIDDEN_SHARE_OF_THE_BOUND = 0.2  # Some errors hide among the units that the learner is sure of.
 # For the estimate on screen: the usual work, before any answer and after some. The last is divided by the error rate.
 _JUDGMENTS_PER_ERROR, _LAST_STAGES_WORK = (1.1, 3), 20
 
@@ -33,8 +34,11 @@ def next_step(
     seed: int,
 ) -> Batch | Freeze:
     outlook = Outlook.after(evidence, labelled, len(labelling.task.labels.names))
-    risk = outlook.risk * _misjudgment(batches, labelled) + _HIDDEN_PER_JUDGMENT * len(labelled) / evidence.count
-    outlook = outlook._replace(risk=risk.clip(max=1))
+    judged, found, expected = _recent_errors(batches, labelled)
+    outlook = outlook._replace(
+        risk=(outlook.risk * (found + _ERRORS_ASSUMED) / (expected + _ERRORS_ASSUMED)).clip(max=1)
+    )
+    fruitless = judged >= _SMALLEST_BATCH and found < judged * min(_POOR_YIELD * labelling.error, _MOST_POOR_YIELD)
     fresh = np.ones(evidence.count, dtype=bool)
     fresh[[*labelled, *skipped, *(unit for batch in batches for unit in batch.suggestions.units)]] = False
     in_pool = fresh.copy()
@@ -43,7 +47,7 @@ def next_step(
     order = ties[np.argsort(outlook.doubt[ties], kind="stable")]
     pool = order[in_pool[order]]
     excess = float(outlook.risk[pool].sum()) - _FREEZING_SHARE * labelling.most_wrong
-    if fresh.any() and excess > 0:
+    if fresh.any() and excess > 0 and not fruitless:
         size = max(_SMALLEST_BATCH, round(_BATCH_GROWTH * len(labelled)))
         chosen = _varied(order[fresh[order]][::-1], evidence, size, labelling.audit)
         usual = excess * _JUDGMENTS_PER_ERROR[bool(labelled)] + _LAST_STAGES_WORK / labelling.error
@@ -72,15 +76,15 @@ def _generator(purpose: str, labelling: Labelling, seed: int) -> np.random.Gener
     return np.random.default_rng(int(digest(purpose, labelling.uid, seed), 16))
 
 
-def _misjudgment(batches: Sequence[Batch], labelled: Mapping[int, int]) -> float:
-    """The errors that people found in the latest batches, for each that the learner had expected."""
-    found = expected = float(_ERRORS_ASSUMED)
-    for batch in batches[-_RECENT_BATCHES:]:
+def _recent_errors(batches: Sequence[Batch], labelled: Mapping[int, int]) -> tuple[int, int, float]:
+    """In the latest batches: the units labelled, the errors found among them, and those that the learner expected."""
+    judged, found, expected = 0, 0, 0.0
+    for batch in [batch for batch in batches if batch.suggestions.units][-_RECENT_BATCHES:]:
         for place, unit in enumerate(batch.suggestions.units):
             if unit in labelled:
                 guess, chance = next(batch.suggestions.rows(place))
-                found, expected = found + (guess != labelled[unit]), expected + 1 - chance / SURE
-    return found / expected
+                judged, found, expected = judged + 1, found + (guess != labelled[unit]), expected + 1 - chance / SURE
+    return judged, found, expected
 
 
 def _varied(most_doubtful: np.ndarray, evidence: Evidence, size: int, audit: bool) -> np.ndarray:

@@ -9,7 +9,8 @@ from cp_tui.text.display import counted, duration
 def outcome(status: LabellingStatus) -> str:
     """The certificate, or what stands between here and it."""
     if status.certificate:
-        return f"Certified. {status.certificate.text}"
+        again = " (In `cp-tui annotate`, r reopens the skipped words.)" if status.certificate.skipped else ""
+        return f"Certified. {status.certificate.text}{again}"
     left = ("" if status.remaining_is_exact else "about ") + counted(status.remaining, "word")
     return (
         f"Not certified yet. The stage is {status.stage}, with {left} left for a bound of {100 * status.error:.10g}%: "
@@ -25,6 +26,8 @@ def print_status(status: LabellingStatus) -> None:
         header = ["Annotator", "Labelled", "Skipped", "Median s"]
         print_table(Table("", header, [_cells(checker) for checker in status.annotators]))
         print_line()
+    if status.conflicts and not status.certificate:
+        print_line(f"Annotators differ on {counted(status.conflicts, 'word')}, where a person's latest label stands.")
     print_line(outcome(status))
 
 

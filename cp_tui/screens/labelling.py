@@ -14,6 +14,8 @@ from cp_tui.study.connection import Busy
 from cp_tui.study.labelling.sitting import LabellingSitting, Question
 from cp_tui.study.labelling.verdicts import FINISHED
 
+_EARLIER = "Your earlier answer. Pick another, or press enter to return."
+
 
 class LabellingPage(Page):
     while_waiting = "Only q works meanwhile, and your answer is kept if you leave."
@@ -64,11 +66,11 @@ class LabellingPage(Page):
         if self._prospect.stage == FINISHED and not question:
             from cp_tui.screens.labelling_ending import Finished  # Its imports would slow the start.
 
-            self.host.open_page(Finished(self._sitting, self.message, self._go_back_from_the_end))
+            self.host.open_page(Finished(self._sitting, self.message, self._resume))
         elif not self._introduced:
             self._introduced = True
             self.host.open_page(guidance.introduction(self._sitting, self._prospect.stage))
-        elif question and not question.earlier and question.stage != self._explained:
+        elif question and not question.earlier and self._explained != question.stage == self._prospect.stage:
             self._explained = question.stage
             self.host.open_page(guidance.new_stage(self._sitting, self._prospect))
         self._shown_at = time.monotonic()
@@ -144,15 +146,18 @@ class LabellingPage(Page):
             self.tell("There is no earlier answer.")
             return
         if back or self._back:
-            self.tell("Your earlier answer. Pick another, or press enter to return." if back else "")
+            self.tell(_EARLIER if back else "")
         self._back = back
         self._show(question)
         if not back:
             self.shown()
 
-    def _go_back_from_the_end(self) -> bool:
-        self._go_to(1)
-        return bool(self._back)
+    def _resume(self, back: int) -> bool:
+        """From the closing page: whether there is a word to show that far back."""
+        self._back = back if (question := self._sitting.revisit(back) if back else self._sitting.next()) else 0
+        self._show(question)
+        self.tell(_EARLIER if back else "")
+        return bool(question)
 
     def draw(self, width: int, height: int) -> list[Text]:
         top, footer = heading(self._sitting, self._prospect, self._back, width), self.footer(width)

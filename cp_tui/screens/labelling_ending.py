@@ -17,14 +17,15 @@ from cp_tui.text.display import counted
 class Finished(Reader):
     title = "The corpus is labelled"
 
-    def __init__(self, sitting: LabellingSitting, receipt: str, go_back: Callable[[], bool]) -> None:
-        self._go_back = go_back
+    def __init__(self, sitting: LabellingSitting, receipt: str, resume: Callable[[int], bool]) -> None:
+        self._sitting, self._resume = sitting, resume
         status, path = labelling_status(sitting.study), sitting.study.path
         certificate = status.certificate.text if status and status.certificate else "An answer has just changed."
+        self._skipped = status.certificate.skipped if status and status.certificate else 0
         study = [] if path == paths.default_study().resolve() else ["--study", str(path)]
         self._text = "\n\n".join(
             [
-                f"Thank you. You have judged {counted(sitting.judged, 'word')}, and every answer is saved.",
+                f"Thank you. You have answered for {counted(sitting.judged, 'word')}, and every answer is saved.",
                 f"# The certificate\n{certificate}",
                 f"# To get the corpus\n{shlex.join(['cp-tui', 'export', '--labelled', 'tagged.conllu', *study])}",
             ]
@@ -32,13 +33,24 @@ class Finished(Reader):
         self.tell(receipt)
 
     def keys(self) -> list[Key]:
-        return [Key(["u"], self._back, "u back"), Key(["q"], self.quit, "q quit"), self.scroll_keys()]
+        return [
+            Key(["u"], self._back, "u back"),
+            Key(["r"], self._reopen, f"r reopen the {self._skipped:,} skipped", works=bool(self._skipped)),
+            Key(["q"], self.quit, "q quit"),
+            self.scroll_keys(),
+        ]
 
     def _back(self, _name: str) -> None:
-        if self._go_back():
+        if self._resume(1):
             self.host.close_page()
         else:
             self.tell("There is no earlier answer.")
+
+    def _reopen(self, _name: str) -> None:
+        if self._sitting.ask_the_skipped_again() and self._resume(0):
+            self.host.close_page()
+        else:
+            self.tell("A colleague has just labelled them.")
 
     def body(self, width: int) -> list[Text]:
         return paragraphs(self._text, width)

@@ -18,7 +18,7 @@ _BAR_CELLS, _WIDEST_ROW, _LONGEST_WORD = 10, 90, 30
 def heading(sitting: LabellingSitting, ahead: Prospect, back: int, width: int) -> list[Text]:
     state = dotted(ahead.stage, f"{ahead.words} left", ahead.remaining and f"about {duration(ahead.minutes)}")
     title = dotted("cp-tui", sitting.study.path.name, sitting.annotator)
-    done = dotted(f"you have judged {sitting.judged:,}", back and f"{back:,} back")
+    done = dotted(f"you have answered {sitting.judged:,}", back and f"{back:,} back")
     goal = f"goal: at most {levels.percent(sitting.labelling.error)} wrong"
     return [spread(title, state, width, "bold reverse"), spread(done, goal, width, "dim")]
 

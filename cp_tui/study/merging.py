@@ -7,7 +7,8 @@ from dataclasses import dataclass, fields
 from cp_tui.errors import CpTuiError
 from cp_tui.study import items, models, names, portable, queue
 from cp_tui.study.file import Study
-from cp_tui.study.labelling import corpus
+from cp_tui.study.judgments import SIMULATED
+from cp_tui.study.labelling import corpus, verdicts
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.queue import refill
 from cp_tui.study.portable import TABLES, Row
@@ -27,6 +28,8 @@ def merge(study: Study, other: Study) -> Merged:
         renamed = names.matched(study, other)
         tasks, own_corpus = items.tasks(study), corpus.find(study)
         _require_same_corpus(own_corpus, corpus.find(other))
+        if own_corpus and verdicts.count_by(other, SIMULATED) and not verdicts.count_by(study, SIMULATED):
+            raise CpTuiError("The copy has simulated answers, and this study has none.", "Import it into a new study.")
         new = {table: _keys(other, table, renamed, without=set(_keys(study, table, {}).values())) for table in TABLES}
     if own_corpus:
         new["labelling"] = new["blocks"] = {}
@@ -52,6 +55,8 @@ def merge(study: Study, other: Study) -> Merged:
             queue.tidy_after_import(study)
             refill(study)
     notes = _notes(study.settings, other.settings, added) if tasks or own_corpus else []
+    if added["verdicts"] and (conflicts := verdicts.conflicts(study)):
+        notes.append(f"Annotators now differ on {counted(conflicts, 'word')}, where a person's latest label stands.")
     if (added["judgments"] or added["verdicts"]) and not other.settings.secret and names.has_pseudonyms(study):
         notes.append(
             "Some people are here under pseudonyms. Unless this study is a copy of the file that was exported, "

@@ -1,6 +1,5 @@
 """A file of plain text as sentences of words, in any script that puts spaces between them."""
 
-import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -8,11 +7,11 @@ from pathlib import Path
 import regex
 import sentencex
 
-from cp_tui import limits
 from cp_tui.errors import CpTuiError
 from cp_tui.text import conllu, files
 from cp_tui.text.conllu import ConlluSentence
 from cp_tui.text.query import Query
+from cp_tui.text.tidying import tidy
 
 _UNSPACED_RUN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー]{12}")
 _UNSPACED_CLAUSE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]{4}[。！？]")
@@ -33,16 +32,16 @@ def is_wrapped(path: Path) -> bool:
     return looks_wrapped(list(islice(files.lines(path), _LINES_EXAMINED)))
 
 
-def _paragraphs(path: Path) -> Iterator[tuple[int, str]]:
+def _paragraphs(path: Path, wrapped: bool) -> Iterator[tuple[int, str]]:
     """Each with its first line. A line is one, unless the file is wrapped."""
-    wrapped, first = is_wrapped(path), 0
+    first = 0
     parts: list[str] = []
     for number, line in enumerate(files.lines(path), start=1):
         if line.count("\t") == len(conllu.COLUMNS) - 1 and line.startswith("1\t"):
             raise files.fault(path, number, "this looks like CoNLL-U. End the file's name in .conllu.")
         if _UNSPACED_RUN.search(line) or _UNSPACED_CLAUSE.search(line):
             raise files.fault(path, number, "this script has no spaces between words. Give it as CoNLL-U.")
-        if words := line.split():
+        if words := tidy(line).split():
             first = first or number
             parts += words
         if parts and not (wrapped and words):
@@ -52,11 +51,10 @@ def _paragraphs(path: Path) -> Iterator[tuple[int, str]]:
         yield first, " ".join(parts)
 
 
-def read(path: Path, language: str) -> Iterator[ConlluSentence]:
-    files.require_size(path, limits.PROSE_BYTES)
+def read(path: Path, language: str, wrapped: bool) -> Iterator[ConlluSentence]:
     count = 0
-    for line, paragraph in _paragraphs(path):
-        for sentence in sentencex.segment(language, unicodedata.normalize("NFC", paragraph)):
+    for line, paragraph in _paragraphs(path, wrapped):
+        for sentence in sentencex.segment(language, paragraph):
             query = Query.from_prose(sentence.strip())
             try:
                 conllu.require_short(len(query.tokens), len(query.text))

@@ -14,6 +14,7 @@ Span = tuple[int, int]
 _BLANK_FORMS = re.compile(r"\[BLANK\]|\[MASK\]|_{3,}", re.IGNORECASE)
 _HIGHLIGHT = re.compile(r"\[\[([^\[\]\s]+)\]\]")
 _TOKEN = r"""(?x) \[BLANK\]
+    | (?:https?://|www\.)[^\s"<>\[\]]*[\w/] | \w[\w.+-]{0,63}@\w[\w-]*(?:\.\w[\w-]*)+
     | (?:Mrs?|Ms|Dr|St|Jr|Sr|Prof|Gen|Gov|Sen|Rev|Mt|vs|etc)\. | (?:[A-Za-z]\.){2,} | [A-HJ-Z]\.(?=\ [A-Z])
     | \$?\d+(?:[.,:/]\d+)+%? | \$?[\w\p{N}]+(?:['’-][\w\p{N}]+)*%? | -- | (?=\S)\X"""
 _STRAIGHT_QUOTES = str.maketrans("“”‘’", "\"\"''")

@@ -24,6 +24,7 @@ from cp_tui.study.file import Study
 from cp_tui.study.labelling import corpus, queue, steps
 from cp_tui.study.labelling.corpus import Block, Labelling
 from cp_tui.tasks import Task
+from cp_tui.text.display import counted
 from cp_tui.text.query import Query
 from cp_tui.workflows import learning
 
@@ -39,12 +40,16 @@ class Request:
     error: Fraction | None = None
     audit: bool = False
     language: str = "en"
+    wrapped: bool | None = None
 
 
 def start(study: Study, catalog: Catalog, request: Request) -> bool:
     """False if the study already had this corpus."""
     task = request.task
-    blocks, content = corpus_files.read_blocks(request.file, request.language, task.labels if request.audit else None)
+    audited = task.labels if request.audit else None
+    blocks, content = corpus_files.read_blocks(request.file, request.language, request.wrapped, audited)
+    sentences = sum(len(block.lengths) for block in blocks)
+    say(f"Read {counted(blocks[-1].units.stop, 'word')} in {counted(sentences, 'sentence')}.")
     uid = digest(content, task.name, request.audit)
     if present := corpus.find(study):
         _carry_on(study, present, uid, request)
@@ -92,6 +97,8 @@ def _carry_on(study: Study, present: Labelling, uid: str, request: Request) -> N
             )
         if request.error:
             corpus.set_error(study, request.error)
+    if request.error not in (None, present.error):
+        learning.Learning(study).estimate_again()
 
 
 def _queries(block: Block) -> list[Query]:

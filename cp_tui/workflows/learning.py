@@ -9,7 +9,7 @@ from cp_tui.labelling.outlook import Outlook
 from cp_tui.study.file import Study
 from cp_tui.study.labelling import corpus, queue, steps, verdicts
 from cp_tui.study.labelling.corpus import Labelling
-from cp_tui.study.labelling.steps import Batch, Freeze
+from cp_tui.study.labelling.steps import Batch, Freeze, Suggestions
 from cp_tui.study.labelling.verdicts import Answer
 
 
@@ -32,17 +32,27 @@ class Learning:
             parts = map(Evidence.unpacked, corpus.packed_evidence(self._study))
             return Evidence.joined(parts, corpus.require(self._study).units)
 
-    def take_a_step(self) -> None:
-        """If one is due. People go on judging meanwhile."""
+    def _next_step(self) -> tuple[Batch | Freeze, int]:
+        """With the number of steps before it. People go on judging meanwhile."""
         study = self._study
         with study.reading():
-            if not queue.wants_a_step(study):
-                return
             labelling, batches, answers = corpus.require(study), steps.batches(study), verdicts.counting(study)
         skipped = [unit for unit, answer in answers.items() if not answer.label]
         labelled = _label_numbers(labelling, answers)
-        step = planning.next_step(labelling, self._evidence, batches, labelled, skipped, study.settings.seed)
-        queue.add_step(study, step, after=len(batches))
+        return planning.next_step(labelling, self._evidence, batches, labelled, skipped, study.settings.seed), len(
+            batches
+        )
+
+    def take_a_step(self) -> None:
+        """If one is due."""
+        if queue.wants_a_step(self._study):
+            queue.add_step(self._study, *self._next_step())
+
+    def estimate_again(self) -> None:
+        """After the bound has changed. A batch of no units carries the new figure."""
+        step, before = self._next_step()
+        work = step.expected_work + len(step.sample if isinstance(step, Freeze) else step.suggestions.units)
+        queue.add_step(self._study, Batch(Suggestions(b"", b"", b""), work), before)
 
     def _machine_labels(self, labelling: Labelling, answers: Mapping[int, Answer]) -> list[int]:
         if not (freeze := steps.freeze(self._study)):

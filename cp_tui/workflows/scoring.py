@@ -10,6 +10,7 @@ from cp_tui.progress import say
 from cp_tui.study import items, models, predictions
 from cp_tui.study.file import Study
 from cp_tui.study.items import Item
+from cp_tui.study.labelling import corpus
 from cp_tui.study.models import StudyModel
 from cp_tui.study.snapshot import Snapshot
 from cp_tui.tasks import Task
@@ -21,6 +22,11 @@ from cp_tui.workflows.predicting import add_exact_figures
 
 def _include_models(study: Study, catalog: Catalog, task: Task, names: Sequence[str] | None) -> list[StudyModel]:
     """The named models, or else all of the study's. One that it lacks is added to it, off screen."""
+    if not items.tasks(study) and corpus.find(study):
+        raise CpTuiError(
+            "The study has only a corpus, whose judgments enter no calibration, since its words were chosen for doubt.",
+            "`cp-tui status` shows its certificate, and `cp-tui prepare` adds items.",
+        )
     if task not in items.tasks(study):
         raise CpTuiError(f"The study has no {task.name} items.", f"Add some with `cp-tui prepare --task {task.name}`.")
     current = models.current(study, task)

@@ -52,7 +52,7 @@ def test_the_cut_follows_the_answers_and_skips_count():
     answers |= {unit: Answer(NAMES[1], SAMPLING, "a", "") for unit in sample[:allowed]}
     answers |= {sample[0]: Answer(NAMES[allowed > 0], SAMPLING, "a", ""), sample[-5]: Answer(None, SAMPLING, "a", "")}
     now = standing(freeze, answers, NAMES)
-    assert (now.stage, now.cut, now.sampled_errors, now.skipped) == (CHECKING, sample[-5], allowed + 1, 1)
+    assert (now.stage, now.cut, now.sampled_errors, now.skipped) == (CHECKING, sample[-5], allowed + 1, [sample[-5]])
     assert now.unanswered == [unit for unit in range(now.cut, 1_000) if unit not in sample]
 
 

@@ -49,6 +49,13 @@ def test_the_learner_mends_words_that_nobody_judged(cli, label, home, tmp_path):
     assert len(right) > 150 and np.mean(right) > 0.9, "the model alone has every one of these wrong"
 
 
+def test_learning_ends_when_doubt_finds_no_errors(label, home):
+    label("--error", "0.1%", content=treebank.text(300).replace("aa", "ab"))
+    with Study.open(home / "study.db") as study:
+        asked = work(sit(study, "a"), until="sampling", answer=lambda _, question: next(iter(question.offered)))
+    assert len(asked) < 100
+
+
 def test_the_frozen_tags_stand_and_a_skip_raises_the_bound(cli, label, home, tmp_path):
     label()
     with Study.open(home / "study.db") as study:
@@ -104,7 +111,10 @@ def test_an_audit_asks_first_about_the_spoiled_tags_and_keeps_the_rest(cli, labe
 
 def test_one_corpus_a_study_and_one_bound_a_sample(cli, label, write, home):
     file = label()
-    assert "already" in cli("label", file, "--error", "5%").stderr and state(cli)["error"] == 0.05
+    cli("label", file, "--error", "0.01%")
+    assert state(cli)["remaining"] > 1_400
+    assert "already" in cli("label", file, "--error", "20%").stderr and state(cli)["error"] == 0.2
+    assert state(cli)["remaining"] < 200
     assert "one corpus" in cli.refuses("label", write("other.conllu", treebank.text(3)))
     assert "one corpus" in cli.refuses("label", file, "--check")
     assert "lacks sentence 4 of corpus.conllu" in cli.refuses("simulate", write("short.conllu", treebank.text(3)))
@@ -167,5 +177,24 @@ def test_simulating_after_people_keeps_a_copy_of_their_work_alone(cli, label, ho
         work(sitting := sit(study, "a"), most=5)
         sitting.leave()
     cli("simulate", file)
-    assert "1 annotator and a simulated checker" in state(cli)["certificate"]["text"]
+    assert "its annotator and a simulated checker" in state(cli)["certificate"]["text"]
     assert "It holds 5 judgments" in cli("restore").stderr
+
+
+def test_a_merge_shows_every_annotator_and_puts_people_before_simulation(cli, label, home, tmp_path):
+    file = label()
+    for name, answer in (("a", "X"), ("b", "SYM")):
+        cli("backup", copy := tmp_path / f"{name}.db")
+        with Study.open(copy) as study:
+            work(sit(study, name), answer=lambda *_, tag=answer: tag, most=4)
+        cli("export", tmp_path / f"{name}.jsonl", "--study", copy)
+    cli("simulate", file)
+    cli("export", simulated := tmp_path / "simulated.jsonl")
+    assert "has simulated answers" in cli.refuses("import", simulated, "--study", copy)
+    assert "differ on 4 words" in cli("import", tmp_path / "a.jsonl", "--study", copy).stderr
+    assert [(each["name"], each["labelled"]) for each in state(cli, "--study", copy)["annotators"]] == [
+        ("a", 4),
+        ("b", 4),
+    ]
+    cli("import", tmp_path / "a.jsonl")
+    assert state(cli)["judged"] - state(cli)["simulated"] == 4

@@ -74,6 +74,14 @@ def test_a_valid_file_stays_valid_and_plain_text_becomes_one(cli, label, tmp_pat
     ]
 
 
+def test_invisible_characters_make_no_words_and_lines_can_be_kept_apart(cli, label, tmp_path):
+    lines = "so it was teu\xader and we \u200b went to https://a.org/x?y=1 with the 👩\u200d🎨 again\n" * 3
+    label("--no-wrapped", name="a.txt", content=lines + "\x1a")
+    cli("export", "--labelled", out := tmp_path / "out.conllu")
+    expected = "so it was teuer and we went to https://a.org/x?y=1 with the 👩\u200d🎨 again"
+    assert [" ".join(sentence.forms) for sentence in conllu.read(out)] == [expected] * 3
+
+
 def test_wrapped_text_and_a_languages_own_full_stops(cli, label, tmp_path):
     wrapped = (
         "Am 3. Oktober kamen sie alle mit dem Zug aus dem Norden in die\n"

@@ -73,14 +73,14 @@ def test_one_key_a_word_with_typing_skipping_and_undo(label, open_page):
 def test_three_presses_a_second_all_count_at_once_and_a_held_key_once(label, open_page):
     label()
     pages = open_page()
-    assert "judged 12" in pages.press("1" * 12, apart=1 / 3)
+    assert "answered 12" in pages.press("1" * 12, apart=1 / 3)
     assert "A held key counts once" in pages.press("2") + pages.press("1" * 30, apart=0.03)
-    assert "judged 14" in pages.text
+    assert "answered 14" in pages.text
     now = time.monotonic() + 2 * 10**6
     for moment in (now, now + 0.3):
         pages.key_arrived("1", moment)
     pages.settle_repeats(now + 0.45)
-    assert "judged 16" in pages.text, "a repeat shows before the next could come"
+    assert "answered 16" in pages.text, "a repeat shows before the next could come"
 
 
 def test_one_person_reaches_the_certificate_without_leaving(label, open_page):
@@ -95,6 +95,19 @@ def test_one_person_reaches_the_certificate_without_leaving(label, open_page):
     assert "sampling" in stages[0] and "fixed order" in stages[0] and not re.search(r"█|\.\d\d", stages[0])
     assert "at most 40 of the 400 words" in screen and "export --labelled" in screen
     assert "You said" in pages.press("u") and "The corpus is labelled" in pages.press("<enter>")
+
+
+def test_a_colleague_reopens_skipped_words_and_meets_the_goal(label, open_page, home):
+    label("--error", "0.1%", sentences=10)
+    with Study.open(home / "study.db") as study:
+        work(
+            sit(study, "a"), answer=lambda sitting, asked: treebank.true_tag(sitting, asked) if asked.unit > 1 else None
+        )
+    pages = open_page("b")
+    assert "The goal of 0.1% was missed through 2 skips" in " ".join(pages.text.split())
+    assert "2 left" in pages.press("r") + pages.press("<enter>")
+    answer_truly(pages)
+    assert "at most 0 of the 100 words" in " ".join(answer_truly(pages).lower().split())
 
 
 def test_colleagues_share_the_queue_by_sentence_and_take_over_an_idle_one(label, home, monkeypatch):
@@ -125,7 +138,7 @@ def test_an_answer_that_met_a_locked_study_goes_in_at_the_next_sitting(label, op
         other.execute("BEGIN IMMEDIATE")
         assert "Waiting for another program" in pages.press("3")
         pages.press("q")
-    assert "judged 1" in open_page().text
+    assert "answered 1" in open_page().text
     assert [verdict.label for verdict in verdicts.history(pages.study)] == [wanted]
 
 
@@ -152,6 +165,6 @@ def test_in_a_terminal_the_learner_runs_beside_a_fast_annotator(label, screen, c
     )
     for count in range(1, first_batch + 3):
         terminal.wait_for("Which tag")
-        terminal.press("2" if count < 6 else "12"[count % 2], then=f"judged {count} ")
+        terminal.press("2" if count < 6 else "12"[count % 2], then=f"answered {count} ")
     terminal.send("q")
     assert terminal.wait_for_exit() == 0 and cli.json("status")["labelling"]["judged"] == first_batch + 2

@@ -38,5 +38,6 @@ class LabellingStatus(Struct):
     remaining_is_exact: bool
     minutes: int
     simulated: int  # of those judged
+    conflicts: int  # units that annotators labelled differently
     annotators: list[Checker]
     certificate: Certificate | None

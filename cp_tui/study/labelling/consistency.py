@@ -24,7 +24,7 @@ def check(study: Study) -> None:
         start = block.units.stop
     _require(start == labelling.units, "a block is missing")
     for batch in steps.batches(study):
-        _require(max(batch.suggestions.units) in units, "a batch has unknown words")
+        _require(max(batch.suggestions.units, default=0) in units, "a batch has unknown words")
     if freeze := steps.freeze(study):
         _require(sorted(freeze.suggestions.units) == list(units), "the freeze has other words")
         _require(freeze.sample == sorted(set(freeze.sample) & set(range(freeze.pool))), "the sample has other words")

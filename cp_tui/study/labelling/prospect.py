@@ -25,10 +25,10 @@ class Prospect(NamedTuple):
         return f"{self.remaining:,}" if self.exact else f"about {self.remaining:,}"
 
 
-def prospect(study: Study, recent_seconds: Sequence[float]) -> Prospect:
+def prospect(study: Study, recent_seconds: Sequence[float], asked_again: int = 0) -> Prospect:
     with study.reading():
         stage = queue.stage(study)
         estimated = stage in (LEARNING, SAMPLING)
-        remaining = queue.length(study) + (steps.expected_work(study) if estimated else 0)
+        remaining = asked_again + queue.length(study) + (steps.expected_work(study) if estimated else 0)
     pace = fmean([*_USUAL_SECONDS, *(min(seconds, _LONGEST_SECONDS) for seconds in recent_seconds)][-PACE_VERDICTS:])
     return Prospect(stage, remaining, not estimated, math.ceil(remaining * pace / 60))

@@ -52,14 +52,14 @@ def _keep_only(study: Study, stage: str, wanted: Mapping[int, tuple[Suggestions,
             "unit": unit,
             "sentence": starts[bisect_right(starts, unit) - 1],
             "stage": stage,
-            "offered": _offered(*wanted[unit], names, stage),
+            "offered": offered(*wanted[unit], names, stage),
         }
         for unit in sorted(wanted.keys() - present)
     )
     study.insert("waiting", rows)
 
 
-def _offered(suggestions: Suggestions, place: int, names: Sequence[str], stage: str) -> Offered:
+def offered(suggestions: Suggestions, place: int, names: Sequence[str], stage: str) -> Offered:
     if stage == SAMPLING:  # Nothing may tell which is the machine's.
         return {names[label]: None for label, _ in sorted(suggestions.rows(place))}
     return {names[label]: round(chance / SURE, 3) for label, chance in suggestions.rows(place)}
@@ -106,8 +106,8 @@ class Queue:
                 "UPDATE waiting SET (holder, held_at) = (?, ?) WHERE sentence = ?", [self._holder, now, sentence]
             )
             sql = "SELECT unit, stage, offered FROM waiting WHERE sentence = ? ORDER BY +unit LIMIT 1"
-            unit, asked_in, offered = study.db.execute(sql, [sentence]).fetchone()
-        return Waiting(unit, asked_in, json.loads(offered))
+            unit, asked_in, rows = study.db.execute(sql, [sentence]).fetchone()
+        return Waiting(unit, asked_in, json.loads(rows))
 
     def _sentence(self, now: float) -> int | None:
         study = self._study
@@ -128,8 +128,9 @@ class Queue:
             sql = "DELETE FROM waiting WHERE unit = ? AND stage = ?"
             was_waiting = study.db.execute(sql, [verdict.unit, verdict.stage]).rowcount
             # Any other verdict may have changed the sample's errors, or what is still needed.
-            harmless = was_waiting or (verdict.edit and verdict.label and not self._is_sampled(verdict))
-            if not harmless or not study.value("SELECT 1 FROM waiting LIMIT 1"):
+            settled = not study.value("SELECT 1 FROM waiting WHERE unit = ?", verdict.unit)
+            harmless = was_waiting or (settled and verdict.label and not self._is_sampled(verdict))
+            if not harmless or (was_waiting and not study.value("SELECT 1 FROM waiting LIMIT 1")):
                 refill(study)
 
     def _is_sampled(self, verdict: Verdict) -> bool:
@@ -155,9 +156,10 @@ class Queue:
 
 
 def add_step(study: Study, step: steps.Batch | steps.Freeze, after: int) -> None:
-    """Unless another learner has added one since there were `after`."""
+    """Unless another learner has added one since there were `after`, or the bound has changed."""
     with study.writing():
-        if steps.count(study) == after:
+        labelling = corpus.require(study)
+        if steps.count(study) == after and (isinstance(step, steps.Batch) or step.error == labelling.error):
             steps.add(study, step)
             study.db.execute("DELETE FROM learners")
             refill(study)

@@ -8,11 +8,12 @@ from operator import attrgetter
 from cp_tui.errors import CpTuiError
 from cp_tui.study import names
 from cp_tui.study.file import Study
-from cp_tui.study.labelling import corpus, queue, verdicts
+from cp_tui.study.labelling import corpus, queue, steps, verdicts
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.prospect import PACE_VERDICTS, Prospect, prospect
 from cp_tui.study.labelling.queue import Queue
-from cp_tui.study.labelling.verdicts import Offered, Verdict
+from cp_tui.study.labelling.standing import standing
+from cp_tui.study.labelling.verdicts import CHECKING, SAMPLING, Offered, Verdict
 from cp_tui.study.unsaved import Keeper
 from cp_tui.text.query import Query
 
@@ -32,6 +33,7 @@ class LabellingSitting:
         self.annotator = names.known_as(study, annotator)
         self.queue = Queue(study)
         self._locate = corpus.Locator(study)
+        self._skipped: dict[int, Question] = {}
         self.keeper = Keeper(study, self.annotator, "verdict")
         self._save_those_kept()
         self.queue.free_the_abandoned()
@@ -50,7 +52,20 @@ class LabellingSitting:
 
     def next(self) -> Question | None:
         waiting = self.queue.claim()
-        return Question(*waiting) if waiting else None
+        return Question(*waiting) if waiting else next(iter(self._skipped.values()), None)
+
+    def ask_the_skipped_again(self) -> bool:
+        """Those that raise the bound, whoever skipped them. False if there are none."""
+        with self.study.reading():
+            freeze, answers = steps.freeze(self.study), verdicts.counting(self.study)
+        if freeze:
+            names, units, sampled = self.task.labels.names, freeze.suggestions.units, set(freeze.sample)
+            for place in sorted(standing(freeze, answers, names).skipped, key=units.__getitem__):
+                stage = SAMPLING if place in sampled else CHECKING
+                self._skipped[units[place]] = Question(
+                    units[place], stage, queue.offered(freeze.suggestions, place, names, stage)
+                )
+        return bool(self._skipped)
 
     def revisit(self, back: int) -> Question | None:
         earlier = verdicts.earlier(self.study, self.annotator, back)
@@ -71,6 +86,7 @@ class LabellingSitting:
         verdict = Verdict(question.unit, self.annotator, label, question.stage, edit, question.offered, seconds)
         with self.keeper.saving(verdict.unit, verdict):
             self.queue.submit(verdict)
+            self._skipped.pop(verdict.unit, None)
             following = self.next()
         if not edit:
             self.judged += 1
@@ -79,7 +95,7 @@ class LabellingSitting:
 
     @property
     def prospect(self) -> Prospect:
-        return prospect(self.study, self._seconds)
+        return prospect(self.study, self._seconds, len(self._skipped))
 
     @property
     def wants_a_step(self) -> bool:

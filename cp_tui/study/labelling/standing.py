@@ -16,7 +16,7 @@ class Standing:
     unanswered: list[int]  # of this stage, as places in the frozen order
     sampled_errors: int = 0  # skips among them
     cut: int = 0
-    skipped: int = 0  # from the cut on. Each keeps the machine's label, and may be wrong.
+    skipped: Sequence[int] = ()  # places from the cut on. Each keeps the machine's label, and may be wrong.
 
 
 def standing(freeze: Freeze, answers: Mapping[int, Answer], names: Sequence[str]) -> Standing:
@@ -31,5 +31,5 @@ def standing(freeze: Freeze, answers: Mapping[int, Answer], names: Sequence[str]
     else:
         cut = errors[freeze.allowed] if len(errors) > freeze.allowed else freeze.pool
     unanswered = [place for place in range(cut, len(units)) if units[place] not in labels]
-    skipped = sum(labels.get(unit, "") is None for unit in units[cut:])
+    skipped = [place for place in range(cut, len(units)) if labels.get(units[place], "") is None]
     return Standing(CHECKING if unanswered else FINISHED, unanswered, len(errors), cut, skipped)

@@ -2,11 +2,13 @@
 
 import json
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from cp_tui.study.file import Study, new_uid, now
+from cp_tui.study.judgments import SIMULATED
 
 LEARNING, SAMPLING, CHECKING, FINISHED = "learning", "sampling", "checking", "finished"
 STAGES = (LEARNING, SAMPLING, CHECKING)
@@ -48,20 +50,34 @@ def history(study: Study) -> Iterable[Verdict]:
     return map(Verdict.from_row, study.db.execute("SELECT * FROM verdicts ORDER BY created_at, uid"))
 
 
-def counting(study: Study) -> dict[int, Answer]:
-    """By unit. Each annotator's last verdict is theirs, and of those the latest label counts, or else a skip."""
+def last_of_each(study: Study) -> dict[tuple[int, str], Answer]:
+    """By unit and annotator, the oldest first."""
     last: dict[tuple[int, str], Answer] = {}
     sql = "SELECT unit, label, stage, annotator, uid FROM verdicts ORDER BY created_at, uid"
     for unit, *rest in study.db.execute(sql):
         answer = Answer(*rest)
         last.pop((unit, answer.annotator), None)
         last[unit, answer.annotator] = answer
+    return last
+
+
+def _weight(answer: Answer) -> tuple[bool, bool]:
+    return bool(answer.label), answer.annotator != SIMULATED if answer.label else answer.stage != LEARNING
+
+
+def counting(study: Study) -> dict[int, Answer]:
+    """By unit: the latest label from a person, or else a simulated one, or else a skip."""
     counted: dict[int, Answer] = {}
-    for (unit, _), answer in last.items():
-        earlier = counted.get(unit)
-        if answer.label or not earlier or not (earlier.label or answer.stage == LEARNING):
+    for (unit, _), answer in last_of_each(study).items():
+        if unit not in counted or _weight(answer) >= _weight(counted[unit]):
             counted[unit] = answer
     return counted
+
+
+def conflicts(study: Study) -> int:
+    """The units that have different labels from different annotators, as after a merge."""
+    given = {(unit, answer.label) for (unit, _), answer in last_of_each(study).items() if answer.label}
+    return sum(count > 1 for count in Counter(unit for unit, _ in given).values())
 
 
 def earlier(study: Study, annotator: str, back: int) -> Verdict | None:
