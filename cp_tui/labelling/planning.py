@@ -18,8 +18,7 @@ _RECENT_BATCHES, _ERRORS_ASSUMED = 2, 5
 # The cut will leave about this share of the allowed errors. Until then a doubtful unit needs a person in any
 # case, and may as well teach the learner.
 _FREEZING_SHARE = 0.5
-# Learning also ends once the most doubtful units are wrong at under this many times the error rate, and one in ten.
-_POOR_YIELD, _MOST_POOR_YIELD = 8, 0.1
+_POOR_YIELD = 0.1  # Learning also ends once fewer of the most doubtful units than this are wrong.
 _HIDDEN_SHARE_OF_THE_BOUND = 0.2  # Some errors hide among the units that the learner is sure of.
 # For the estimate on screen: the usual work, before any answer and after some. The last is divided by the error rate.
 _JUDGMENTS_PER_ERROR, _LAST_STAGES_WORK = (1.1, 3), 20
@@ -38,7 +37,7 @@ def next_step(
     outlook = outlook._replace(
         risk=(outlook.risk * (found + _ERRORS_ASSUMED) / (expected + _ERRORS_ASSUMED)).clip(max=1)
     )
-    fruitless = judged >= _SMALLEST_BATCH and found < judged * min(_POOR_YIELD * labelling.error, _MOST_POOR_YIELD)
+    fruitless = judged >= _SMALLEST_BATCH and found < judged * _POOR_YIELD
     fresh = np.ones(evidence.count, dtype=bool)
     fresh[[*labelled, *skipped, *(unit for batch in batches for unit in batch.suggestions.units)]] = False
     in_pool = fresh.copy()
