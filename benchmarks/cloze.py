@@ -15,6 +15,9 @@ import numpy as np
 from cp_tui.evaluation import sources, study_cases
 from cp_tui.evaluation.criteria import set_figures
 from cp_tui.evaluation.evaluator import evaluate
+from cp_tui.exchange.answers import read_answers
+from cp_tui.exchange.sentences import ItemMaker
+from cp_tui.exchange.understanding import How
 from cp_tui.guarantees import ACCEPTABLE, ANNOTATOR, CLEAN, RECALL
 from cp_tui.predictors import corpus_scores
 from cp_tui.predictors.catalog import Catalog
@@ -115,7 +118,10 @@ def main():
     share = 0.33 if arguments.adapter else 0.0
     print("Held-out coverage: mean (5th to 95th percentile of splits), then set size.")
     with tempfile.TemporaryDirectory() as folder, opened_or_created(Path(folder) / "cloze.db", 0, share) as study:
-        import_answers(study, catalog, WORD, as_a_table(arguments.file, Path(folder)), ["bilstm", "bert"], unaided=True)
+        read = read_answers(
+            as_a_table(arguments.file, Path(folder)), ItemMaker(WORD, study.settings, How()), unaided=True
+        )
+        import_answers(study, catalog, WORD, ["bilstm", "bert"], *read)
         if arguments.adapter:
             train_adapter(study, catalog, WORD, recipes.load("adapter"))
             snapshot = scoring.scored_snapshot(study, catalog, WORD, ["bert", "adapter"])

@@ -1,3 +1,3 @@
-from cp_tui.cli import main
+from cp_tui.cli import run
 
-main(prog_name="cp-tui")
+run()

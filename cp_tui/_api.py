@@ -29,6 +29,7 @@ def fill(
     joint: bool = False,
     study: str | PathLike[str] | None = None,
     source: str | None = None,
+    final_stop: bool = True,
 ) -> list[dict[str, Any]]:
     """The sets for each text's blanks: one dictionary for each text, as `cp-tui fill --json` prints them.
 
@@ -51,7 +52,7 @@ def fill(
         chosen = calibrated_models(
             opened, Catalog.from_environment(), chosen_task, guarantee_named(target), names, source
         )
-    results = filling.fill([texts] if isinstance(texts, str) else texts, chosen, level, joint)
+    results = filling.fill([texts] if isinstance(texts, str) else texts, chosen, level, joint, final_stop)
     return [msgspec.to_builtins(result.whole()) for result in results]
 
 

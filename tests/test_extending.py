@@ -32,7 +32,7 @@ def test_each_extension_is_one_file_and_one_registration(corpus, tmp_path, monke
     _, compared, _, filled = run(corpus_and_task)
     assert "100 test sentences of Coarse Brown" in compared
     assert float(re.search(r"Accuracy %: coarse ([\d.]+)", compared)[1]) > 70
-    assert re.search(r"watch coarse, \d kinds?: (noun|verb|other)", filled)
+    assert re.search(r"my \[\[watch\]\]\. coarse, \d kinds?: (noun|verb|other)", filled)
 
     terminal = screen("annotate", "--study", "classes.db")
     assert all(part in terminal.text for part in ("What kind of word is it?", "names a thing"))

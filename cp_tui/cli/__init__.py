@@ -1,5 +1,7 @@
 """The command line: a thin layer, which imports heavy modules only inside the commands that need them."""
 
+import atexit
+import gc
 import io
 import signal
 import sqlite3
@@ -15,6 +17,7 @@ from cp_tui.cli import annotating, data, host, labelling, modelling, options, re
 from cp_tui.errors import CpTuiError, gpu_faults_explained
 from cp_tui.text.display import printable
 
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 _GROUPS = {
     "Judge": annotating,
     "Label a whole corpus": labelling,
@@ -83,3 +86,10 @@ def main(context: click.Context, study: str | None, errors_as_json: bool) -> Non
 for module in _GROUPS.values():
     for command in module.COMMANDS:
         main.add_command(command)
+
+
+def run() -> None:
+    """As a process of its own. Collecting garbage among PyTorch's objects would take a third of a short command."""
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
+    main(prog_name="cp-tui")

@@ -12,6 +12,7 @@ import click
 from cp_tui import levels, paths
 from cp_tui.cli import options
 from cp_tui.errors import CpTuiError
+from cp_tui.exchange.understanding import How
 from cp_tui.guarantees import ORIGINAL, Guarantee, guarantee_named
 from cp_tui.progress import say
 from cp_tui.study import calibrations
@@ -93,6 +94,8 @@ def _require_blanks(text: str, task: Task) -> None:
 @click.option(
     "--top", type=click.IntRange(0), help="Labels to print for each set. Default: 40 on a terminal, else all."
 )
+@options.reading
+@options.show_slurs
 @options.as_json
 @options.study
 def fill(
@@ -105,11 +108,12 @@ def fill(
     confidence: Fraction | None,
     joint: bool,
     top: int | None,
+    how: How,
+    show_slurs: bool,
     as_json: bool,
     named: Path | None,
 ) -> None:
     """Print the set for each blank in TEXT, a file or standard input."""
-    from cp_tui.exchange import tables
     from cp_tui.reports import filled
     from cp_tui.workflows import filling
     from cp_tui.workflows.calibrated_models import calibrated_models
@@ -119,20 +123,22 @@ def fill(
         raise CpTuiError('Give a text, --from FILE or standard input, as in: cp-tui fill "I forgot my ___."')
     with _study_if_any(named) as study:
         task = options.task_in(study if guarantee.from_judgments else None, task)
+        show_slurs = show_slurs or bool(study and study.settings.show_slurs)
         if text is not None:
+            text = f"{text} ___" if how.fragments else text
             _require_blanks(text, task)
         chosen = calibrated_models(study, options.catalog(), task, guarantee, models, source)
     level = confidence or task.confidence
     for line in filled.about_calibrations({each.model.name: each.origin(level, joint) for each in chosen}):
         say(line)
-    texts = [text] if text is not None else filling.checked_texts(tables.read(file or Path("-")), task)
+    texts = [text] if text is not None else filling.texts_of(file or Path("-"), how, task)
     if top is None:
         top = _TERMINAL_LABELS if sys.stdout.isatty() else 0
-    for result in filling.fill(texts, chosen, level, joint):
+    for result in filling.fill(texts, chosen, level, joint, how.final_stop):
         if as_json:
             filled.print_json(result)
         else:
-            filled.print_filled(result, task, top)
+            filled.print_filled(result, task, top, show_slurs)
 
 
 @click.command("fill-server", hidden=True)

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import functools
 import getpass
 import json
 import os
@@ -13,6 +14,7 @@ import click
 
 from cp_tui import levels, paths
 from cp_tui.errors import CpTuiError
+from cp_tui.exchange.understanding import How, parse_columns
 from cp_tui.guarantees import GUARANTEES, Guarantee
 from cp_tui.progress import say
 from cp_tui.study import items
@@ -75,6 +77,7 @@ confidences = click.option(
 source = click.option(
     "--source", metavar="NAME", help="brown, own, or either with -crowd. Default: the one with the most items."
 )
+show_slurs = click.option("--show-slurs", is_flag=True, help="List slurs in full. Default: the study's setting, or no.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 annotator = click.option("--annotator", metavar="NAME", envvar="CP_TUI_ANNOTATOR", help="Default: your Unix name.")
 corpus = click.option(
@@ -102,6 +105,29 @@ def target(default: Guarantee | None) -> Callable[[Any], Any]:
         show_default=True,
         help="What sets should hold.",
     )
+
+
+def _columns(written: str) -> dict[str, str]:
+    try:
+        return parse_columns(written)
+    except CpTuiError as error:
+        raise click.BadParameter(str(error)) from error
+
+
+def reading(command: Callable[..., None]) -> Callable[..., None]:
+    """The options for a user's file, which the command gets together as `how`."""
+
+    @click.option("--columns", type=_columns, metavar="FIELD=NAME,...", help="The file's names, as in text=Sentence.")
+    @click.option("--fragments", is_flag=True, help="Each text stops just before its blank.")
+    @click.option("--wrapped/--no-wrapped", default=None, help="Whether a .txt file's sentences run over its lines.")
+    @click.option("--no-final-stop", is_flag=True, help="Do not take a blank at the very end to end its sentence.")
+    @functools.wraps(command)
+    def with_how(
+        columns: dict[str, str] | None, fragments: bool, wrapped: bool | None, no_final_stop: bool, **rest: Any
+    ) -> None:
+        command(how=How(columns or {}, wrapped, fragments, not no_final_stop), **rest)
+
+    return with_how
 
 
 def catalog(device: str | None = None) -> "Catalog":

@@ -102,6 +102,7 @@ def list_calibrations(use: int | None, as_json: bool, named: Path | None) -> Non
     "--group", type=click.Choice(["genre", "class", "place"]), help="With --items: calibrate each group apart."
 )
 @click.option("--details", is_flag=True, help="Also print other levels, plots, examples, criteria and groups.")
+@options.show_slurs
 @options.as_json
 @click.option("--html", type=options.FILE, help="Write one self-contained page with plots and methods.")
 @click.option("--csv", type=options.FILE, help="Write the table as CSV.")
@@ -119,6 +120,7 @@ def compare_models(
     score: str | None,
     group: str | None,
     details: bool,
+    show_slurs: bool,
     as_json: bool,
     named: Path | None,
     **files: Path | None,
@@ -126,11 +128,13 @@ def compare_models(
     """Put the models side by side, against the corpus and against the judgments."""
     from cp_tui.evaluation.results.comparison import Comparison
     from cp_tui.reports import documents, terminal
+    from cp_tui.reports.comparison_tables import with_slurs_masked
 
     for file in filter(None, files.values()):
         documents.require_writable(file)
     catalog = options.catalog()
     result: Comparison
+    slurs_wanted = False
     if count:
         from cp_tui.corpora import corpus_for
         from cp_tui.evaluation.corpus_cases import Method
@@ -150,17 +154,19 @@ def compare_models(
         from cp_tui.workflows import comparing_on_study, scoring
 
         with options.open_study(named) as study:
+            slurs_wanted = study.settings.show_slurs
             snapshot = scoring.scored_snapshot(study, catalog, options.task_in(study, task), models)
             result = comparing_on_study.compare(
                 study, catalog, snapshot, guarantee, wanted, bool(files["html"]), source
             )
+    readable = result if slurs_wanted or show_slurs else with_slurs_masked(result)
     if as_json:
         options.print_json(result)
     else:
-        terminal.print_comparison(result, details, every_level=bool(wanted or count))
+        terminal.print_comparison(readable, details, every_level=bool(wanted or count))
     for kind, path in files.items():
         if path:
-            options.say_written(path, documents.write(kind, result, path))
+            options.say_written(path, documents.write(kind, readable, path))
 
 
 COMMANDS = [status, recalibrate, list_calibrations, compare_models]

@@ -5,11 +5,9 @@ from dataclasses import dataclass
 from itertools import islice
 
 from cp_tui.tasks import Task
-from cp_tui.tasks.units import EVERY_TOKEN
+from cp_tui.tasks.units import EVERY_TOKEN, FEWEST_WORDS
 from cp_tui.text.query import Query, is_word
 from cp_tui.text.sentence import Sentence
-
-_FEWEST_WORDS = 4
 
 
 @dataclass(frozen=True)
@@ -20,7 +18,7 @@ class Example:
 
 
 def _judgeable(sentence: Sentence) -> bool:
-    return sentence.intact and sum(map(is_word, sentence.tokens)) >= _FEWEST_WORDS
+    return sentence.intact and sum(map(is_word, sentence.tokens)) >= FEWEST_WORDS
 
 
 def _example(task: Task, sentence: Sentence, asked: Sequence[int]) -> Example:

@@ -2,21 +2,22 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
 from cp_tui.exchange import tables
-from cp_tui.exchange.sentences import item_from
+from cp_tui.exchange.sentences import ItemMaker, sample
 from cp_tui.exchange.tables import Row
+from cp_tui.exchange.understanding import listed
 from cp_tui.seeding import digest
 from cp_tui.study.items import Item
 from cp_tui.study.judgments import CROWD, IMPORTED, Judgment, annotator_name
-from cp_tui.study.settings import Settings
-from cp_tui.tasks import Task
 from cp_tui.text import files
+from cp_tui.text.display import counted
 
 _OUTCOMES = ("answered", "none", "skipped")
 _NUMBER = re.compile(r"\+?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?\s?(%?)", re.IGNORECASE)
@@ -29,16 +30,29 @@ class _Responses:
 
     answers: dict[str, float] = field(default_factory=lambda: defaultdict(float))
     blanks: dict[str, float] = field(default_factory=lambda: defaultdict(float))
+    declined: bool = False  # by an outcome, and not by a placeholder
+
+    def add(self, labels: Sequence[str], outcome: str, weight: float, annotator: str) -> None:
+        for label in labels:
+            self.answers[label] += weight / len(labels)
+        if not labels:
+            self.blanks["skipped" if outcome == "answered" else outcome] += weight
+        self.declined |= outcome != "answered"
+        if annotator != CROWD and self.answers:
+            if self.declined:
+                raise CpTuiError(f"{annotator} has both an answer and no answer for this sentence.")
+            self.blanks.clear()
 
     @property
     def outcome(self) -> str:
         return "answered" if self.answers else min(self.blanks, key=_OUTCOMES.index)
 
 
-def read_answers(path: Path, task: Task, settings: Settings, unaided: bool) -> tuple[list[Item], list[Judgment]]:
+def read_answers(path: Path, maker: ItemMaker, unaided: bool) -> tuple[list[Item], list[Judgment]]:
     """The whole file, checked. The same content always gives the same judgment uids."""
     files.require_size(path, limits.TABLE_BYTES)
-    rows = list(tables.read(path, ("text", "answer")))
+    task, settings, understood = maker.task, maker.settings, maker.understood
+    rows = list(tables.read(path, ("text", "answer"), maker.how, understood))
     if not rows:
         raise CpTuiError(f"{path} has no answers.")
     weighted = any(row["weight"] for row in rows)
@@ -49,44 +63,67 @@ def read_answers(path: Path, task: Task, settings: Settings, unaided: bool) -> t
     by_text: dict[tuple[str, str], Item] = {}
     items: dict[str, Item] = {}
     given: dict[tuple[str, str], _Responses] = defaultdict(_Responses)
+    tally: Counter[str] = Counter()
+    placeholders: Counter[str] = Counter()
+    lists = 0
     for row in rows:
         key = (row["text"], row["original"])
-        item = by_text[key] = by_text.get(key) or item_from(row, task, settings, row["original"], may_draw=False)
+        item = by_text[key] = by_text.get(key) or maker.from_row(row, row["original"], may_draw=False)
         if items.setdefault(item.uid, item).original != item.original:
             raise row.fault("this sentence came earlier with another original.")
         try:
             outcome = _outcome(row)
             if named and not row["annotator"]:
                 raise CpTuiError("the annotator is missing, though other rows name one.")
-            label = task.labels.read(row["answer"]) if outcome == "answered" else outcome
+            labels = task.labels.answers(row["answer"]) if outcome == "answered" else []
             annotator = annotator_name(row["annotator"]) if named else CROWD
             if weight := _weight(row, marks) if weighted else 1.0:
-                responses = given[item.uid, annotator]
-                (responses.answers if outcome == "answered" else responses.blanks)[label] += weight
-                if named and responses.answers and responses.blanks:
-                    raise CpTuiError(f"{annotator} has both an answer and no answer for this sentence.")
+                given[item.uid, annotator].add(labels, outcome, weight, annotator)
         except CpTuiError as error:
             raise row.fault(error) from error
+        tally.update(labels)
+        placeholders.update([row["answer"]] if outcome == "answered" and not labels else [])
+        lists += len(labels) > 1
+        if not understood.sample:
+            details = [f"answer: {', '.join(labels) or 'none'}", *([f"by: {annotator}"] if named else [])]
+            understood.sample = sample(item, *details, *([f"weight: {weight:g}"] if weighted else []))
 
+    people = len({annotator for _, annotator in given})
+    who = f"{people:,} {'person' if people == 1 else 'people'}" if named else "one crowd, since no column names people"
+    understood.counts = f"Read {counted(len(rows), 'answer')} to {counted(len(items), 'sentence')} from {who}."
+    understood.answers = tally
+    maker.note_what_was_decided(len(items))
+    if placeholders:
+        commonest = listed([written for written, _ in placeholders.most_common(3)])
+        understood.notes.append(f"Placeholders, taken as skips: {placeholders.total():,}, such as {commonest}")
+    if lists:
+        understood.notes.append(f"Cells that list several answers, which share the weight: {lists:,}.")
+    for item in items.values():
+        item.overlap = 0
+    return list(items.values()), _judgments(given, settings.secret, unaided, has_outcomes, named and weighted)
+
+
+def _judgments(
+    given: Mapping[tuple[str, str], _Responses], secret: str, unaided: bool, has_outcomes: bool, own_weights: bool
+) -> list[Judgment]:
     judgments = []
     for (uid, annotator), responses in given.items():
         # A crowd, or a person with no stated weight, counts once however many answers it gave.
-        total = 1.0 if named and weighted else math.fsum(responses.answers.values())
+        total = 1.0 if own_weights else math.fsum(responses.answers.values())
         shares = {label: _rounded(weight / total) for label, weight in sorted(responses.answers.items())}
         judgment = Judgment(uid, annotator, IMPORTED, responses.outcome)
         judgment.unaided, judgment.typed = (shares, []) if unaided else ({}, list(shares))
-        identity: list[object] = [settings.secret, uid, annotator, shares, unaided]
+        identity: list[object] = [secret, uid, annotator, shares, unaided]
         if responses.blanks or (has_outcomes and not unaided):
-            judgment.shown["picked"] = not unaided
+            if has_outcomes or unaided or not shares:  # Beside picks it says that "none fits" could be recorded.
+                judgment.shown["picked"] = not unaided
             if unaided and shares:
                 silent = math.fsum(responses.blanks.values())
                 judgment.shown["unanswered"] = _rounded(silent / (silent + total))
             identity += [judgment.outcome, judgment.shown]
         judgment.uid = digest(*identity)
         judgments.append(judgment)
-    for item in items.values():
-        item.overlap = 0
-    return list(items.values()), judgments
+    return judgments
 
 
 def _rounded(share: float) -> float:

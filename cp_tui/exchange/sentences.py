@@ -1,104 +1,158 @@
 """A lab's own sentences as study items."""
 
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
 from cp_tui.exchange import tables
 from cp_tui.exchange.tables import Row
+from cp_tui.exchange.understanding import How, Understood
 from cp_tui.study.items import Item, item_uid, role_of
 from cp_tui.study.settings import Settings
 from cp_tui.tasks import Task
-from cp_tui.text import conllu, files
+from cp_tui.text import conllu, files, prose
+from cp_tui.text.display import counted, shortened
 from cp_tui.text.query import BLANK, Query
+from cp_tui.text.splitting import sentence_bounds
 
 OWN = "own sentences"
 
 
-def read_sentences(path: Path, task: Task, settings: Settings) -> list[Item]:
-    """One item for each distinct sentence. One with nothing marked gets a random word, as a corpus's do."""
-    files.require_size(path, limits.TABLE_BYTES)
-    found: dict[str, Item] = {}
-    if conllu.is_conllu(path):
-        return _treebank_items(path, task, settings)
-    for row in tables.read(path):
-        item = item_from(row, task, settings, row["original"] or row["answer"], may_draw=True)
-        if found.setdefault(item.uid, item).original != item.original:
-            raise row.fault("this sentence came earlier with another answer. For people's answers use `cp-tui import`.")
-    if not found:
-        raise CpTuiError(f"{path} has no sentences.")
-    return list(found.values())
+class ItemMaker:
+    """Turns one file's texts into items, and counts what it had to decide."""
 
+    def __init__(self, task: Task, settings: Settings, how: How, taken: Collection[str] = ()) -> None:
+        self.task, self.settings, self.how = task, settings, how
+        self.understood = Understood()
+        self._taken = taken  # the study's items
+        self._drawn: set[str] = set()
+        self._stopped: set[str] = set()
 
-def _treebank_items(path: Path, task: Task, settings: Settings) -> list[Item]:
-    """The file's own words are kept, and its label of the drawn one is the known answer."""
-    found: dict[str, Item] = {}
-    for sentence in conllu.read(path):
-        whole = sentence.query()
-        if len(whole.text) > limits.SENTENCE_CHARACTERS:
-            problem = (
-                f"the sentence has {len(whole.text):,} characters, and the limit is {limits.SENTENCE_CHARACTERS:,}."
-            )
-            raise files.fault(path, sentence.first_line, problem)
-        if asked := task.unit.draw(whole.tokens, 1, (settings.seed, whole.text)):
-            known = task.labels.in_conllu(sentence, path) if task.labels.column else sentence.forms
-            original = " ".join(known[token] for token in asked)
-            query = whole.asking(asked)
-            query = Query.from_text(query.rewritten([BLANK] * len(asked))) if task.unit.hidden else query
-            if task.unit.is_one(query):
-                role = role_of(whole.text, settings.seed, settings.training_share)
-                item = Item(
-                    item_uid(task, query),
-                    task.name,
-                    role,
-                    OWN,
-                    None,
-                    task.labels.read(original) if original else None,
-                    query,
+    def from_row(self, row: Row, known: str, may_draw: bool) -> Item:
+        try:
+            if not row["text"]:
+                raise CpTuiError("the text is empty.")
+            _require_short(row["text"])
+            query = Query.from_text(row["text"])
+            if not query.asked and (known or not may_draw):
+                raise CpTuiError(
+                    f"a sentence with an answer needs {self.task.unit.marking}.",
+                    "If each text stops just before its blank, add --fragments." if self.task.unit.hidden else "",
                 )
-                found.setdefault(item.uid, item)
-    if not found:
-        raise CpTuiError(f"{path} has no sentences with a word to ask about.")
-    return list(found.values())
+            if not (item := self.from_query(query, known, row["genre"])):
+                raise CpTuiError("the sentence has no whole word to ask about.")
+        except CpTuiError as error:
+            raise row.fault(error) from error
+        return item
+
+    def draw(self, query: Query) -> Query:
+        return query.asking(self.task.unit.draw(query.tokens, 1, (self.settings.seed, query.text)))
+
+    def from_query(self, marked: Query, known: str, genre: str = "") -> Item | None:
+        """One with nothing marked gets a random unit, as a corpus's sentence does, if it has any."""
+        task, drawn = self.task, not marked.asked
+        if not (query := self.draw(marked) if drawn else marked).asked:
+            return None
+        if not known and not task.labels.closed and BLANK not in query.tokens:
+            known = " ".join(query.tokens[token] for token in query.asked)
+        query = query.hiding() if drawn and task.unit.hidden else task.unit.posed(query)
+        if not task.unit.is_one(query):
+            raise CpTuiError(f"{task.name} needs {task.unit.item_rule}.")
+        # A study that has the sentence as it was written goes on with that one.
+        if self.how.final_stop and not drawn and query.ends_at_a_blank and item_uid(task, query) not in self._taken:
+            query = query.with_a_final_stop()
+            self._stopped.add(query.text)
+        self._drawn.update([query.marked_text] if drawn else [])
+        original, sentence = task.labels.read(known) if known else None, query.text
+        # With the word put back, every blank made from one sentence has the same role.
+        if original and not task.labels.closed:
+            sentence = sentence.replace(" ".join([BLANK] * len(query.asked)), original)
+        role = role_of(sentence, self.settings.seed, self.settings.training_share)
+        return Item(
+            item_uid(task, query), task.name, role, OWN, genre[: limits.NAME_CHARACTERS] or None, original, query
+        )
+
+    def note_what_was_decided(self, count: int) -> None:
+        if self._drawn:
+            what = "Blanks" if self.task.unit.hidden else "Words"
+            self.understood.notes.append(
+                f"{what} drawn at random, for lack of a mark: {len(self._drawn):,} of {count:,}."
+            )
+        if self._stopped:
+            self.understood.notes.append(
+                f"Taken to end at their final blank: {len(self._stopped):,}. --no-final-stop leaves them open."
+            )
 
 
-def item_from(row: Row, task: Task, settings: Settings, known: str, may_draw: bool) -> Item:
-    try:
-        query, original = _question(row["text"], task, known, settings.seed if may_draw else None)
-    except CpTuiError as error:
-        raise row.fault(error) from error
-    # With the word put back, every blank made from one sentence has the same role.
-    sentence = query.text
-    if original and not task.labels.closed:
-        sentence = sentence.replace(" ".join([BLANK] * len(query.asked)), original)
-    role = role_of(sentence, settings.seed, settings.training_share)
-    return Item(
-        item_uid(task, query),
-        task.name,
-        role,
-        OWN,
-        row["genre"][: limits.NAME_CHARACTERS] or None,
-        original,
-        query,
-    )
-
-
-def _question(text: str, task: Task, known: str, seed: int | None) -> tuple[Query, str | None]:
-    if not text:
-        raise CpTuiError("the text is empty.")
+def _require_short(text: str) -> None:
     if len(text) > limits.SENTENCE_CHARACTERS:
         raise CpTuiError(f"the sentence has {len(text):,} characters, and the limit is {limits.SENTENCE_CHARACTERS:,}.")
-    query = Query.from_text(text)
-    if not query.asked:
-        if known or seed is None:
-            raise CpTuiError(f"a sentence with an answer needs {task.unit.marking}.")
-        query = query.asking(task.unit.draw(query.tokens, 1, (seed, query.text)))
-        if not query.asked:
-            raise CpTuiError("the sentence has no whole word to ask about.")
-    if task.unit.hidden and not query.masked:
-        if not known and not task.labels.closed:
-            known = " ".join(query.tokens[token] for token in query.asked)
-        query = Query.from_text(query.rewritten([BLANK] * len(query.asked)))
-    if not task.unit.is_one(query):
-        raise CpTuiError(f"{task.name} needs {task.unit.item_rule}.")
-    return query, task.labels.read(known) if known else None
+
+
+def sample(item: Item, *details: str) -> str:
+    text = shortened(item.query.marked_text.replace(BLANK, "___"), 150)
+    return " | ".join([f"Sample: {text}", *details, *([f"known answer: {item.original}"] if item.original else [])])
+
+
+def read_sentences(path: Path, maker: ItemMaker) -> list[Item]:
+    """One item for each distinct sentence."""
+    files.require_size(path, limits.TABLE_BYTES)
+    understood = maker.understood
+    understood.fields = ("text", "answer", "original", "genre")
+    found = list((_treebank_items if conllu.is_conllu(path) else _table_items)(path, maker))
+    if not found:
+        raise CpTuiError(f"{path} has no sentences with a word to ask about.")
+    understood.counts, understood.sample = f"Read {counted(len(found), 'sentence')} from {path}.", sample(found[0])
+    understood.answers = Counter(item.original for item in found if item.original)
+    maker.note_what_was_decided(len(found))
+    return found
+
+
+def _table_items(path: Path, maker: ItemMaker) -> Iterable[Item]:
+    rows = list(tables.read(path, ("text",), maker.how, maker.understood))
+    if not maker.understood.names:
+        _require_a_sentence_on_each_line(path, rows, maker.how)
+    found: dict[str, Item] = {}
+    for row in _sentences_within(rows) if maker.how.wrapped else rows:
+        item = maker.from_row(row, row["original"] or row["answer"], may_draw=True)
+        if found.setdefault(item.uid, item).original != item.original:
+            raise row.fault("this sentence came earlier with another answer. For people's answers use `cp-tui import`.")
+    return found.values()
+
+
+def _require_a_sentence_on_each_line(path: Path, rows: list[Row], how: How) -> None:
+    if 2 * len(tabbed := [row for row in rows if "\t" in row["text"]]) > len(rows):
+        raise tabbed[0].fault("this looks like a table. Name its columns in a first line, such as text and answer.")
+    if how.wrapped is None and prose.is_wrapped(path):
+        raise CpTuiError(
+            f"The lines of {path} look wrapped, so that each would be a fragment.",
+            "Add --wrapped to join them and find the sentences, or --no-wrapped to take each line as one.",
+        )
+
+
+def _sentences_within(rows: Iterable[Row]) -> Iterator[Row]:
+    for row in rows:
+        try:
+            whole = Query.from_text(row["text"])
+        except CpTuiError as error:
+            raise row.fault(error) from error
+        for first, end in sentence_bounds(whole):
+            yield Row(row.file, row.line, row.cells | {"text": whole.excerpt(first, end).marked_text})
+
+
+def _treebank_items(path: Path, maker: ItemMaker) -> Iterable[Item]:
+    """The file's own words are kept, and its label of the drawn one is the known answer."""
+    found: dict[str, Item] = {}
+    labels = maker.task.labels
+    for sentence in conllu.read(path):
+        whole, known = sentence.query(), labels.in_conllu(sentence, path) if labels.column else None
+        try:
+            _require_short(whole.text)
+        except CpTuiError as error:
+            raise files.fault(path, sentence.first_line, error) from error
+        label = "".join(known[token] for token in maker.draw(whole).asked) if known else ""
+        if item := maker.from_query(whole, label):
+            found.setdefault(item.uid, item)
+    return found.values()

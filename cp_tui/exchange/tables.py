@@ -1,21 +1,21 @@
-"""Reading rows from .txt, CSV, TSV and JSONL files, as people and spreadsheets save them."""
+"""Reading rows from text, CSV, TSV, JSONL and .xlsx files, as people and spreadsheets save them."""
 
-import csv
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
-from cp_tui import limits
 from cp_tui.errors import CpTuiError
+from cp_tui.exchange import grids, surveys
+from cp_tui.exchange.grids import Cells, Grid
+from cp_tui.exchange.understanding import FIELDS, How, Understood, listed, plain_name, suggestion
 from cp_tui.text import conllu
 from cp_tui.text.files import fault, lines
 
-COLUMNS = ("text", "answer", "annotator", "weight", "original", "genre", "outcome")
-_HEADER_WITHIN_LINES = 30
-_ONE_COLUMN = "\x1f"
+_OWN_EXPORT = {"item", "task", "revision", "ticked", "unaided"}
+Fields = tuple[int, dict[str, str]]  # with their line
 
 
 @dataclass(frozen=True)
@@ -31,19 +31,48 @@ class Row:
         return fault(self.file, self.line, problem)
 
 
-def read(path: Path, required: tuple[str, ...] = ("text",)) -> Iterator[Row]:
-    """Rows that are not empty, one at a time."""
+def read(path: Path, required: Sequence[str], how: How, understood: Understood) -> Iterator[Row]:
+    """Rows that are not empty, one at a time. A file with no columns leaves `understood.names` empty."""
+    name = "Standard input" if str(path) == "-" else str(path)
+    for line, cells in _fields(path, required, how, understood):
+        yield Row(name, line, cells | {"text": f"{cells.get('text', '').strip()} ___"} if how.fragments else cells)
+    if unknown := [name for own, name in how.columns.items() if own not in understood.names.values()]:
+        raise CpTuiError(f"{name} has no column '{unknown[0]}'.", f"It has: {listed([*understood.names]) or 'none'}.")
+
+
+def _fields(path: Path, required: Sequence[str], how: How, understood: Understood) -> Iterator[Fields]:
     suffix = ".txt" if str(path) == "-" else path.suffix.lower()
-    if suffix == ".txt" and required == ("text",):
-        numbered = enumerate(lines(path), start=1)
-        return (Row(str(path), number, {"text": line}) for number, line in numbered if line.strip())
-    if suffix in conllu.SUFFIXES and required == ("text",):
-        return (Row(str(path), each.first_line, {"text": each.query().text}) for each in conllu.read(path))
-    if suffix in (".jsonl", ".ndjson"):
-        return _json_rows(path)
-    if suffix in (".csv", ".tsv", ".txt"):
-        return _delimited_rows(path, required)
-    raise CpTuiError(f"Cannot read {path}. Save it as .txt, .csv, .tsv or .jsonl.")
+    if suffix in conllu.SUFFIXES and "answer" not in required:
+        yield from ((each.first_line, {"text": each.query().text}) for each in conllu.read(path))
+    elif suffix in (".jsonl", ".ndjson"):
+        yield from _json_fields(path, required, how, understood)
+    elif suffix in (".xlsx", ".xlsm"):
+        with grids.of_workbook(path) as sheets:
+            yield from _table(path, sheets, required, how, understood)
+    elif suffix in (".csv", ".tsv", ".txt"):
+        rest = lines(path)
+        head = list(islice(rest, 1 if str(path) == "-" else grids.HEAD_LINES))  # A pipe must not wait for more.
+        ways = grids.of_text(path, head, rest)
+        if suffix == ".txt" and "answer" not in required and not _starts_as_a_table(ways, how):
+            from cp_tui.text.prose import paragraphs
+
+            found = paragraphs(enumerate(chain(head, rest), start=1), bool(how.wrapped))
+            yield from ((line, {"text": text}) for line, text in found)
+        else:
+            yield from _table(path, ways, required, how, understood)
+    else:
+        raise CpTuiError(f"Cannot read {path}. Save it as .txt, .csv, .tsv, .xlsx or .jsonl.")
+
+
+def _starts_as_a_table(ways: Sequence[Grid], how: How) -> bool:
+    """Prose can have the word "text" between commas too, but it is seldom all short names."""
+    for grid in ways:
+        for place, cells in enumerate(cells for cells in grid.head if any(map(str.strip, cells))):
+            names_only = all(re.fullmatch(r"[\w #()-]{0,40}", cell.strip()) and "__" not in cell for cell in cells)
+            may_be_header = (not place and names_only) or (grid.delimiter == "\t" and len(cells) > 1)
+            if may_be_header and "text" in map(how.field_of, cells):
+                return True
+    return False
 
 
 def json_objects(path: Path) -> Iterator[tuple[int, dict[str, object]]]:
@@ -58,54 +87,62 @@ def json_objects(path: Path) -> Iterator[tuple[int, dict[str, object]]]:
             yield number, value
 
 
-def _json_rows(path: Path) -> Iterator[Row]:
-    for number, fields in json_objects(path):
-        cells = {name.strip().lower(): value for name, value in fields.items() if value is not None}
-        for name in COLUMNS:
-            value = cells.get(name, "")
+def _json_fields(path: Path, required: Sequence[str], how: How, understood: Understood) -> Iterator[Fields]:
+    for number, given in json_objects(path):
+        understood.names.update(fields := {name: how.field_of(name) for name in given})
+        if given and (lacking := [own for own in required if own not in understood.names.values()]):
+            option = suggestion(given, lacking) or f"--columns {lacking[0]}=NAME"
+            raise fault(path, number, f"there is no '{lacking[0]}' field, only {listed([*given])}. Try {option}")
+        cells = {own: given[name] for name, own in fields.items() if own and given[name] is not None}
+        for own, value in cells.items():
             if isinstance(value, bool | list | dict) or re.search("[\0\ud800-\udfff]", str(value)):
-                raise fault(str(path), number, f"'{name}' must be one string or number.")
-        yield Row(str(path), number, {name: str(cells[name]) for name in COLUMNS if name in cells})
+                raise fault(str(path), number, f"'{own}' must be one string or number.")
+        yield number, {own: str(value) for own, value in cells.items()}
 
 
-def _names(line: str, delimiter: str) -> list[str]:
-    return [cell.strip().strip("\"'").strip().lower() for cell in line.split(delimiter)]
+def _table(
+    path: Path, ways: Sequence[Grid], required: Sequence[str], how: How, understood: Understood
+) -> Iterator[Fields]:
+    """Whatever stands above the header is a title."""
+    places = [(grid, place) for grid in ways for place in range(len(grid.head))]
+    places.sort(key=lambda each: 0 if each[0].sheet else each[1])
+    if "answer" in required and any(set(map(plain_name, grid.head[place])) >= _OWN_EXPORT for grid, place in places):
+        raise CpTuiError(f"{path} is a table from `cp-tui export`.", "Only the .jsonl export can be merged.")
+    long = next((each for each in places if set(required) <= set(map(how.field_of, each[0].head[each[1]]))), None)
+    if not (found := long or (surveys.find_header(ways) if "answer" in required else None)):
+        raise _no_header(path, ways, required, how)
+    grid, place = found
+    if others := [each.sheet for each in ways if each.sheet != grid.sheet and any(map(any, each.head))]:
+        understood.notes.append(f"Read the sheet {grid.sheet}, and not {listed(others)}.")
+    rows = grid.rows_from(place)
+    yield from _long_rows(path, grid, rows, how, understood) if long else surveys.answers(path, rows, how, understood)
 
 
-def _find_header(head: Iterable[str], path: Path, required: tuple[str, ...]) -> tuple[int, str]:
-    """The header's line and delimiter. Whatever stands above it is a title."""
-    for number, line in enumerate(head):
-        for delimiter in (_ONE_COLUMN, "\t", ";", ","):
-            if set(required) <= set(_names(line, delimiter)):
-                return number, delimiter
-    raise CpTuiError(
-        f"{path} has no header row. One of its first lines must name the columns {' and '.join(required)}."
+def _no_header(path: Path, ways: Sequence[Grid], required: Sequence[str], how: How) -> CpTuiError:
+    firsts = (next((cells for cells in grid.head if any(map(str.strip, cells))), []) for grid in ways)
+    first = [cell.strip() for cell in max(firsts, key=len, default=[])]
+    lacking = [own for own in required if own not in map(how.field_of, first)]
+    wanted = " and ".join(how.columns.get(own, own) for own in required)
+    return CpTuiError(
+        f"{path} has no header row. One of its first lines must name the columns {wanted}.",
+        f"Its first has: {listed(first) or 'nothing'}. For other names, add "
+        f"{suggestion(first, lacking) or '--columns FIELD=NAME'}",
     )
 
 
-def _delimited_rows(path: Path, required: tuple[str, ...]) -> Iterator[Row]:
-    remaining = lines(path)
-    head = list(islice(remaining, _HEADER_WITHIN_LINES))
-    skipped, delimiter = _find_header(head, path, required)
-    csv.field_size_limit(limits.FILL_TEXT_CHARACTERS)
-    reader = csv.reader(chain(head[skipped:], remaining), delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = skipped + 1
-    try:
-        header = [name.strip().lower() for name in next(reader)]
-        if twice := [name for name in COLUMNS if header.count(name) > 1]:
-            raise fault(str(path), line, f"the column '{twice[0]}' appears twice.")
-        named = max(number for number, name in enumerate(header, start=1) if name)
-        line = skipped + reader.line_num + 1
-        for cells in reader:
-            if len(cells) > len(header) and any(map(str.strip, cells[named:])):
-                raise fault(
-                    str(path),
-                    line,
-                    f"more cells than the header has. Quote any cell that holds {delimiter!r}.",
-                )
-            if any(map(str.strip, cells)) and [cell.strip().lower() for cell in cells] != header:
-                yield Row(str(path), line, dict(zip(header, cells, strict=False)))
-            line = skipped + reader.line_num + 1
-    except csv.Error as error:
-        remedy = "A cell with a quotation mark needs quotes around it, and its own doubled."
-        raise fault(str(path), line, f"{error}. {remedy}") from error
+def _long_rows(path: Path, grid: Grid, rows: Iterator[Cells], how: How, understood: Understood) -> Iterator[Fields]:
+    line, header = next(rows)
+    fields = [how.field_of(name) for name in header]
+    understood.names.update(zip(map(str.strip, header), fields, strict=True))
+    if twice := [own for own in FIELDS if fields.count(own) > 1]:
+        raise fault(str(path), line, f"the column '{twice[0]}' appears twice.")
+    named = max(number for number, name in enumerate(header, start=1) if name.strip())
+    for line, cells in rows:
+        if not grid.sheet and len(cells) > len(header) and any(map(str.strip, cells[named:])):
+            raise fault(path, line, f"more cells than the header has. Quote any cell that holds {grid.delimiter!r}.")
+        found = {own: cell for own, cell in zip(fields, cells, strict=False) if own}
+        if path.suffix.lower() in (".tsv", ".txt") and (joined := len(found.get("text", "").strip().splitlines())) > 1:
+            problem = f"a quotation mark opens here and closes {joined - 1} lines later, which would join the lines."
+            raise fault(path, line, f"{problem} Close it on each line, or save the file as CSV.")
+        if any(map(str.strip, cells)) and list(map(plain_name, cells)) != list(map(plain_name, header)):
+            yield line, found

@@ -47,6 +47,10 @@ class Lexicon:
             sorted(derived - listed - counts.keys()),
         )
 
+    @staticmethod
+    def is_in(folder: Path) -> bool:
+        return (folder / _FILE).exists()
+
     @classmethod
     def load(cls, folder: Path, tags: ClosedLabels) -> "Lexicon":
         return cls(tags, **json.loads(gzip.decompress((folder / _FILE).read_bytes())))
@@ -65,16 +69,21 @@ class Lexicon:
         `leave_out` holds the true tags of training tokens, which must not count towards their own answer.
         """
         counts = np.zeros((len(words), len(self.tags.names)), dtype=np.float32)
-        for row, word in enumerate(words):
-            for tag, count in self.tag_counts.get(word, {}).items():
-                counts[row, self.tags.positions[tag]] = count
+        seen = ((row, self.tag_counts.get(word, {})) for row, word in enumerate(words))
+        cells = [(row, self.tags.positions[tag], count) for row, tags in seen for tag, count in tags.items()]
+        rows, columns, values = np.array(cells, dtype=int).reshape(-1, 3).T
+        counts[rows, columns] = values
         if leave_out:
             counts[np.arange(len(words)), [self.tags.positions[tag] for tag in leave_out]] -= 1
-        counts += _ENDING_WEIGHT * np.stack([self._guess(word) for word in words])
+        counts += _ENDING_WEIGHT * self._guesses(words)
         return counts / counts.sum(axis=1, keepdims=True)
 
-    def _guess(self, word: str) -> np.ndarray:
-        return next(self._ending_tags[ending] for ending in _endings(word) if ending in self._ending_tags)
+    def _guesses(self, words: Sequence[str]) -> np.ndarray:
+        """By each word's longest known ending. Many words share their last letters, so those are looked up once."""
+        known, lasts = self._ending_tags, [word[-_LONGEST_ENDING:] for word in words]
+        rows = {last: row for row, last in enumerate(dict.fromkeys(lasts))}
+        table = np.stack([next(known[ending] for ending in _endings(last) if ending in known) for last in rows])
+        return table[[rows[last] for last in lasts]]
 
     @cached_property
     def _ending_tags(self) -> dict[str, np.ndarray]:

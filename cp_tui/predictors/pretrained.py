@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -130,9 +131,10 @@ class Digests(NamedTuple):
 
 
 def weights_digests(network: Any) -> Digests:
-    hashes = {
-        id(weights): hashlib.sha256(weights.detach().contiguous().numpy()).digest() for weights in network.parameters()
-    }
+    parameters = list(network.parameters())
+    with ThreadPoolExecutor() as threads:
+        found = threads.map(lambda weights: hashlib.sha256(weights.detach().contiguous().numpy()).digest(), parameters)
+        hashes = dict(zip(map(id, parameters), found, strict=True))
     matrices = [hashes[id(weights)] for weights in network.base_model.parameters() if weights.ndim == 2]
     return Digests(
         *(hashlib.sha256(b"".join(sorted(part))).hexdigest()[:20] for part in (set(hashes.values()), matrices))

@@ -70,7 +70,10 @@ class WholeWords:
     @cached_property
     def _spellings(self) -> tuple[Tensor, Tensor, Tensor]:
         """The first piece, last piece and piece count of each word of several pieces."""
-        spellings = self._tokenizer([f" {word}" for word in self._several], add_special_tokens=False)["input_ids"]
+        words = [f" {word}" for word in self._several]
+        spellings = (
+            each.ids for each in self._tokenizer.backend_tokenizer.encode_batch_fast(words, add_special_tokens=False)
+        )
         first, last, count = zip(*((ids[0], ids[-1], len(ids)) for ids in spellings), strict=True)
         return self._tensor(first), self._tensor(last), self._tensor(count)
 

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from cp_tui.evaluation.results.comparison import Comparison, Example, ExampleSet, Gap, Row
 from cp_tui.reports import formats, set_tables
 from cp_tui.reports.formats import Table
 from cp_tui.text.display import model_title
+from cp_tui.text.slurs import masked
 
 
 def main_tables(result: Comparison, target: str) -> list[Table]:
@@ -123,6 +126,14 @@ def _example_cell(found: ExampleSet) -> str:
     rest = "" if found.size == len(found.labels) else ", ..."
     size = "" if found.size is None else f" ({found.size:,})"
     return f"{', '.join(found.labels)}{rest}{size}"
+
+
+def with_slurs_masked(result: Comparison) -> Comparison:
+    def readable(example: Example) -> Example:
+        shown = {name: replace(found, labels=list(map(masked, found.labels))) for name, found in example.sets.items()}
+        return replace(example, answers=list(map(masked, example.answers)), sets=shown)
+
+    return replace(result, examples=list(map(readable, result.examples)))
 
 
 def _example_rows(example: Example) -> list[list[str]]:

@@ -14,6 +14,7 @@ from cp_tui.evaluation.results.filling import Origin
 from cp_tui.reports.console import print_line
 from cp_tui.tasks import Task
 from cp_tui.text.display import counted, model_title, printable
+from cp_tui.text.slurs import masked
 from cp_tui.workflows.filling import Filling
 
 
@@ -35,13 +36,15 @@ def print_json(result: Filling) -> None:
     print("]}", flush=True)
 
 
-def print_filled(result: Filling, task: Task, top: int) -> None:
+def print_filled(result: Filling, task: Task, top: int, show_slurs: bool) -> None:
     print_line(result.about.text, "bold")
     for number, blank in enumerate(result.blanks, start=1):
         caution = "" if blank.guaranteed else f" (no guarantee: {blank.reason})"
-        print_line(f"  {blank.word or f'Blank {number}'}{caution}")
+        print_line(f"  {blank.word or f'Blank {number}'}{caution}: {blank.around}")
+        if blank.assumed:
+            print_line(f"  Assumed that {blank.assumed}. --no-final-stop leaves it open.", "dim")
         for name, found in blank.sets.items():
-            labels = [member.label for member in found.labels]
+            labels = [member.label if show_slurs else masked(member.label) for member in found.labels]
             size = "everything" if found.size is None else counted(found.size, task.labels.noun)
             rest = f", and {len(labels) - top:,} more (--top 0 lists all)" if 0 < top < len(labels) else ""
             members = found.reason or ", ".join(labels[: top or None]) + rest

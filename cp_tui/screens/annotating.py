@@ -21,6 +21,7 @@ _OUTCOMES = {"s": "skipped", "f": "flagged"}
 
 
 class AnnotatePage(Page):
+    records = True
     while_waiting = "Only q works meanwhile, and a finished answer is kept if you leave."
 
     def __init__(self, sitting: Sitting) -> None:
@@ -163,26 +164,36 @@ class AnnotatePage(Page):
         return self._view.typing
 
     def edit(self, name: str) -> None:
+        self.tell("")
         self._view.editor.press(name)
 
     def _start_typing(self, _name: str) -> None:
         self._view.typing = True
 
     def _stop_typing(self, _name: str) -> None:
-        self._view.typing = False  # The text stays, since an Escape can be line noise.
+        self._view.typing = not self._view.editor.lets_go(self.tell)
 
-    def _add_typed(self, _name: str) -> None:
-        draft, label = self._draft, self._view.editor.answer()
-        if label and draft.awaiting_blind_answer:
-            self._sitting.answer_blind(draft, label)
-        elif label in draft.card.item.candidates:
-            draft.ticked = {label} if draft.mode == "first" else draft.ticked | {label}
-        elif label and label not in draft.typed:
-            draft.typed.append(label)
-        self._view.editor.clear()
+    def _add_typed(self, name: str) -> None:
+        draft, editor = self._draft, self._view.editor
+        labels = editor.answers()
+        if labels and draft.awaiting_blind_answer:
+            if not editor.is_second_press(name):
+                self.tell(f"Your answer is: {', '.join(labels)}. Mend it now, or press Enter again to see the rows.")
+                return
+            self._sitting.answer_blind(draft, labels)
+        else:
+            for label in labels:
+                if label in draft.card.item.candidates:
+                    draft.ticked = {label} if draft.mode == "first" else draft.ticked | {label}
+                elif label not in draft.typed:
+                    draft.typed.append(label)
+        self.tell("")
+        editor.clear()
         self._view.typing = draft.awaiting_blind_answer
 
     def _remove_typed(self, _name: str) -> None:
+        if self._draft.unaided and not self._draft.typed:
+            self.tell("Your first answer stays, since it counts as given before you saw the rows. t adds another.")
         del self._draft.typed[-1:]
 
     def _refuse_models(self, _name: str) -> None:

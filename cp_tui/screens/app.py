@@ -10,12 +10,14 @@ from contextlib import suppress
 from rich.text import Text
 from textual import events
 from textual.app import App, ComposeResult
+from textual.drivers import linux_driver
 from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
 from cp_tui.errors import CpTuiError
+from cp_tui.screens import keyboard
 from cp_tui.screens.held_keys import HOLD_SECONDS, QUIET_SECONDS
 from cp_tui.screens.page import Page
 from cp_tui.screens.stack import PageStack
@@ -93,14 +95,17 @@ class PageApp(App[None]):
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key):
-            self.stack.key_arrived(_key_name(event), event.time)
-            if self.stack.is_holding:
-                self.set_timer(HOLD_SECONDS, self._settle_repeats)
+            if name := keyboard.name_of_key(event.key, event.character if event.is_printable else None):
+                self.stack.key_arrived(name, event.time)
+        elif isinstance(event, events.Paste) and event.text.startswith(keyboard.BURST):
+            self.stack.burst_arrived(event.text.removeprefix(keyboard.BURST), event.time)
         elif isinstance(event, events.Paste):
             self.stack.paste(event.text)
         else:
             await super().on_event(event)
             return
+        if self.stack.is_holding:
+            self.set_timer(HOLD_SECONDS, self._settle_repeats)
         self.redraw()
 
     def _settle_repeats(self) -> None:
@@ -146,16 +151,9 @@ class PageApp(App[None]):
         self.post_message(Redraw())
 
 
-def _key_name(event: events.Key) -> str:
-    if event.is_printable and event.character:
-        return event.character
-    # A stray Escape just before a key arrives as that key with alt.
-    name = event.key.removeprefix("alt+")
-    return {"space": " ", "ctrl+j": "enter", "ctrl+h": "backspace"}.get(name, name)
-
-
 def run(first: Page, study: Study) -> int:
     app = PageApp(first, study)
+    setattr(linux_driver, "getincrementaldecoder", lambda _: keyboard.Decoder)  # noqa: B010  # Textual has no hook.
 
     def exit_when_the_terminal_is_gone() -> None:
         # Textual would spin for ever on a dead terminal. Every answer is already committed.

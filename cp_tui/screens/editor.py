@@ -1,5 +1,7 @@
 """One line of typing."""
 
+from collections.abc import Callable
+
 from rich.cells import cell_len
 from rich.text import Text
 
@@ -17,11 +19,26 @@ class Editor:
         self.text = ""
         self._caret = 0
         self._most = most
+        self._asked_twice = ""  # the key that was pressed last, if it needs a second press
 
     def clear(self) -> None:
-        self.text, self._caret = "", 0
+        self.text, self._caret, self._asked_twice = "", 0, ""
+
+    def is_second_press(self, key: str) -> bool:
+        """Of a key, with no typing in between."""
+        again, self._asked_twice = self._asked_twice == key, key
+        return again
+
+    def lets_go(self, tell: Callable[[str], None]) -> bool:
+        """Whether an Escape leaves the field. One can be line noise, so it takes two to drop any text."""
+        leaves = not self.text.strip() or self.is_second_press("escape")
+        tell("" if leaves else "You are still typing. Enter takes the text, and another Escape discards it.")
+        if leaves:
+            self.clear()
+        return leaves
 
     def press(self, key: str) -> None:
+        self._asked_twice = ""
         before, after = self.text[: self._caret], self.text[self._caret :]
         if len(key) == 1 and len(self.text) >= self._most:
             raise CpTuiError(f"The limit is {self._most:,} characters.")
@@ -64,9 +81,9 @@ class AnswerEditor(Editor):
         super().press(key)
         self._choice = (self._choice + step) % max(1, len(self._completions())) if step else 0
 
-    def answer(self) -> str | None:
-        """The label typed, or None for an empty line."""
-        return self._task.labels.choose(self.text, self._choice) if self.text.strip() else None
+    def answers(self) -> list[str]:
+        """The labels typed, which are none for an empty line."""
+        return self._task.labels.choose(self.text, self._choice) if self.text.strip() else []
 
     def completions(self, width: int) -> list[Text]:
         lines = []

@@ -12,7 +12,7 @@ _MODES = {
     "mark": "Digits tick rows and Enter saves. Press n if none fits, or t to type your own.",
     "first": "Read from the top, and press the digit of the first row that fits. That saves at once. "
     "Press n if none fits.",
-    "blind": "First type the answer that you would give, and press Enter. Only then do the candidates appear: "
+    "blind": "First type the answer that you would give, and press Enter twice. Only then do the candidates appear: "
     "digits tick them, and Enter saves.",
 }
 _SETS = """\

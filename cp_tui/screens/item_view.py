@@ -60,7 +60,7 @@ class ItemView:
         draft = self.draft
         if self.typing:
             return self.editor.draw(self._task.labels.prompt, width)
-        if own := [*filter(None, [draft.unaided]), *draft.typed]:
+        if own := [*draft.unaided, *draft.typed]:
             return fit(Text(f"   Your own: {printable(', '.join(own))}", "bold green"), width)
         if self._task.labels.closed and self.cursor is not None:
             return Text("   ") + label_text(self._task, draft.card.item.candidates[self.cursor])

@@ -18,6 +18,7 @@ _EARLIER = "Your earlier answer. Pick another, or press enter to return."
 
 
 class LabellingPage(Page):
+    records = True
     while_waiting = "Only q works meanwhile, and your answer is kept if you leave."
 
     def __init__(self, sitting: LabellingSitting) -> None:
@@ -35,14 +36,14 @@ class LabellingPage(Page):
             return [
                 Key(ARROWS, self.edit, "up down choose"),
                 Key(["enter"], self._save_typed, "enter save"),
-                Key(["escape"], self._toggle_typing, "esc other keys"),
+                Key(["escape"], self._stop_typing, "esc other keys"),
             ]
         asking, noun = bool(self._view), self._sitting.task.labels.noun
         # fmt: off
         return [
             Key(DIGITS[:-1], self._pick, "1-9 pick", ("1-9", "pick that row, which saves it and moves on"),
                 works=asking, advances=True),
-            Key(["t"], self._toggle_typing, "t type", ("t", f"type a {noun} that is not among the rows"), works=asking),
+            Key(["t"], self._start_typing, "t type", ("t", f"type a {noun} that is not among the rows"), works=asking),
             Key(["s"], lambda _: self._save(None), "s skip", ("s", "skip; the bound may count the word as wrong"),
                 works=asking, advances=True),
             Key(["u", "left", "right"], self._step, "u back",
@@ -105,16 +106,20 @@ class LabellingPage(Page):
         assert self._view
         self._view.editor.press(name)
 
-    def _toggle_typing(self, _name: str) -> None:
+    def _start_typing(self, _name: str) -> None:
         assert self._view
-        self._view.typing = not self._view.typing
+        self._view.typing = True
+
+    def _stop_typing(self, _name: str) -> None:
+        assert self._view
+        self._view.typing = not self._view.editor.lets_go(self.tell)
 
     def _save_typed(self, name: str) -> None:
         assert self._view
-        if label := self._view.editor.answer():
-            self._save(label)
+        if labels := self._view.editor.answers():
+            self._save(labels[0])
         else:
-            self._toggle_typing(name)
+            self._stop_typing(name)
 
     def _pick(self, digit: str) -> None:
         assert self._view

@@ -30,6 +30,7 @@ class Page(ABC):
     host: Host
     message = ""
     failed = False
+    records = False  # whether its keys store answers, which stray text must not do
     while_waiting = "Only q works meanwhile."
 
     @abstractmethod
@@ -51,6 +52,9 @@ class Page(ABC):
 
     def edit(self, name: str) -> None:  # noqa: B027
         """While typing, this gets every key that is not in the table."""
+
+    def knows(self, name: str) -> bool:
+        return any(name.lower() in key.names for key in self.keys())
 
     def advances(self, name: str) -> bool:
         key = keys.find(self.keys(), name)

@@ -6,7 +6,8 @@ from rich.text import Text
 
 from cp_tui.screens.drawing import dotted, fit, paragraphs, row_start, spread
 from cp_tui.screens.editor import AnswerEditor, label_text
-from cp_tui.screens.keys import ARROWS, DIGITS, PAGES, Key
+from cp_tui.screens.guidance import Help, guidelines_of
+from cp_tui.screens.keys import ARROWS, DIGITS, PAGES, Key, help_text
 from cp_tui.screens.page import Page
 from cp_tui.screens.sentence import SentenceView
 from cp_tui.study import judgments, reviews
@@ -16,9 +17,15 @@ from cp_tui.tasks import Task
 from cp_tui.text.display import counted, printable
 
 _ROWS = 10
+_ABOUT = """\
+# What a review is
+You see items on which people differ, or that someone flagged, with who said yes and no to each answer. What you \
+settle is recorded beside their judgments, and changes none of them."""
 
 
 class ReviewPage(Page):
+    records = True
+
     def __init__(self, study: Study, task: Task, reviewer: str, waiting: list[Review]) -> None:
         self._study = study
         self._task = task
@@ -52,18 +59,29 @@ class ReviewPage(Page):
         if self._editor:
             return [Key(["enter"], self._add_typed, "enter add"), Key(["escape"], self._stop_typing, "esc other keys")]
         deciding = self._number < len(self._reviews)
+        # fmt: off
         return [
-            Key(DIGITS, lambda digit: self._tick(DIGITS.index(digit)), "1-0 mark", works=deciding),
+            Key(DIGITS, lambda digit: self._tick(DIGITS.index(digit)), "1-0 mark",
+                ("1-9, 0", "tick an answer that stands (so do the arrows with space)"), works=deciding),
             Key([" "], lambda _: self._tick(self._cursor), works=deciding),
             Key(ARROWS, self._move_cursor, works=deciding),
-            Key(PAGES, lambda name: self._sentence.scroll(name), works=deciding),
-            Key(["enter"], self._settle_on_ticked, "enter settle", works=deciding),
-            Key(["n"], lambda _: self._settle([]), "n none stands", works=deciding, advances=True),
-            Key(["t"], self._start_typing, "t type", works=deciding),
-            Key(["s"], lambda _: self._open(self._number + 1), "s later", works=deciding, advances=True),
-            Key(["u"], lambda _: self._open(self._number - 1), "u back"),
-            Key(["q"], self.quit, "q quit"),
+            Key(PAGES, lambda name: self._sentence.scroll(name), "", ("pgup, pgdn", "scroll a long sentence"),
+                works=deciding),
+            Key(["enter"], self._settle_on_ticked, "enter settle", ("enter", "settle on those ticked"), works=deciding),
+            Key(["n"], lambda _: self._settle([]), "n none", ("n", "settle that none stands"), works=deciding,
+                advances=True),
+            Key(["t"], self._start_typing, "t type", ("t", "type another answer"), works=deciding),
+            Key(["s"], lambda _: self._open(self._number + 1), "s later", ("s", "leave this item for later"),
+                works=deciding, advances=True),
+            Key(["u"], lambda _: self._open(self._number - 1), "u back", ("u", "go back an item")),
+            Key(["?"], self._help, "? help"),
+            Key(["q"], self.quit, "q quit", ("q", "quit; what you have settled is saved")),
         ]
+        # fmt: on
+
+    def _help(self, _name: str) -> None:
+        parts = [*guidelines_of(self._study.settings), _ABOUT, f"# Keys\n{help_text(self.keys())}"]
+        self.host.open_page(Help("\n\n".join([*parts, f"# What annotators were asked\n{self._task.instructions}"])))
 
     def press(self, name: str) -> None:
         self.tell("")
@@ -92,7 +110,8 @@ class ReviewPage(Page):
         self._editor = AnswerEditor(self._task)
 
     def _stop_typing(self, _name: str) -> None:
-        self._editor = None
+        if self._editor and self._editor.lets_go(self.tell):
+            self._editor = None
 
     def edit(self, name: str) -> None:
         assert self._editor
@@ -100,7 +119,7 @@ class ReviewPage(Page):
 
     def _add_typed(self, _name: str) -> None:
         assert self._editor
-        if label := self._editor.answer():
+        for label in self._editor.answers():
             if label not in self._labels:
                 self._labels.append(label)
             self._ticked.add(label)

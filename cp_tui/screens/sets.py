@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from itertools import count
 
 from rich.text import Text
 
@@ -15,6 +16,7 @@ from cp_tui.screens.page import Scrolling
 from cp_tui.study.cards import Card, Column
 from cp_tui.tasks import Task
 from cp_tui.text.display import model_title
+from cp_tui.text.slurs import masked
 
 
 class Level:
@@ -60,7 +62,8 @@ class SetsPage(Scrolling):
         level = self._level.value
         members, size = column.members(level), column.size(level)
         wanted = self._filter.text.strip().lower()
-        named = [(rank, label, label_text(self._task, label)) for rank, label in enumerate(members, start=1)]
+        readable = members if self._card.show_slurs else map(masked, members)
+        named = zip(count(1), members, (label_text(self._task, label) for label in readable))
         rows = [
             Text.assemble((f"{rank:>4} ", "dim"), f"{probability(column.probability(label)):>4} ", name)
             for rank, label, name in named

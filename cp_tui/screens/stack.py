@@ -9,7 +9,9 @@ from rich.text import Text
 
 from cp_tui.errors import CpTuiError
 from cp_tui.screens.held_keys import RepeatGuard
+from cp_tui.screens.keyboard import NOT_UTF8, name_of_character
 from cp_tui.screens.page import Page
+from cp_tui.screens.stray_text import TextGuard, reads_as_text
 from cp_tui.study.connection import Busy, explain
 from cp_tui.study.file import Study
 
@@ -25,6 +27,8 @@ class PageStack(ABC):
         self.leaving = False
         self._study = study
         self._guard = RepeatGuard()
+        self._text_guard = TextGuard()
+        self._too_small = False
         self._failed_at = 0.0
         self._waiting: str | None = None  # a key whose save found the study locked. Those after it are dropped.
         study.db.patience = _FIRST_WAIT_SECONDS
@@ -57,15 +61,25 @@ class PageStack(ABC):
         self.leaving = True
 
     def key_arrived(self, key: str, now: float) -> None:
-        if self._waiting:
-            if key in ("q", *_LEAVING_KEYS):
+        if self._waiting or self._too_small:  # An item that cannot be seen cannot be judged.
+            if key in ("q", "Q", *_LEAVING_KEYS):
                 self.leave()
             return
         # Keys that were already waiting when a save failed were meant for the next item, not this one.
         if now < self._failed_at:
             return
+        if key == NOT_UTF8:
+            self.front.tell("That key was ignored, since your terminal did not send it as UTF-8.", failed=True)
+            return
         if self._guard.quiet(now):
             self._release()
+        if not self.front.typing:
+            key = key.lower()  # Caps Lock may be on.
+            if self._text_guard.drops(key, now):
+                return
+            if len(key) == 1 and key.isalpha() and self.front.records and not self.front.knows(key):
+                self._ignore_text(now, pasted=False)
+                return
         if self._guard.holds_back(key, now):
             return
         self._release()
@@ -74,9 +88,25 @@ class PageStack(ABC):
         self._guard.watch(key if self.front.advances(key) else None, now)
         self._press(key)
 
+    def burst_arrived(self, characters: str, now: float) -> None:
+        """Keys typed ahead over a slow link, or a paste that the terminal did not mark as one."""
+        for place, character in enumerate(characters):
+            front = self.front
+            if not front.typing and front.records and reads_as_text(characters[place:], front.knows):
+                self._ignore_text(now, pasted=True)
+                return
+            self.key_arrived(name_of_character(character), now)
+
+    def _ignore_text(self, now: float, pasted: bool) -> None:
+        self._text_guard.start(now, pasted)
+        if not self._waiting:
+            self.front.tell(
+                "That looked like text, so it was ignored. To type an answer, pause and press t.", failed=True
+            )
+
     def paste(self, text: str) -> None:
         """Pasted text is only ever text: outside a typing field its letters would be commands."""
-        if self.front.typing and not self._waiting:
+        if self.front.typing and not self._waiting and not self._too_small:
             for character in " ".join(text.split()):
                 self._press(character)
 
@@ -143,8 +173,9 @@ class PageStack(ABC):
 
     def draw(self, width: int, height: int) -> list[Text]:
         """Exactly `height` lines."""
-        if width < _SMALLEST_WIDTH or height < _SMALLEST_HEIGHT:
-            lines = [Text("Enlarge the terminal"), Text("to 80 by 24.")]
+        self._too_small = width < _SMALLEST_WIDTH or height < _SMALLEST_HEIGHT
+        if self._too_small:
+            lines = [Text("Enlarge the terminal"), Text("to 80 by 24."), Text("Only q works till then.")]
         else:
             lines = self.front.draw(width, height)
         return [*lines, *[Text()] * height][:height]

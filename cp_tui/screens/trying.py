@@ -13,6 +13,7 @@ from cp_tui.screens.page import Reader
 from cp_tui.screens.sets import Level
 from cp_tui.study.sitting import Sitting
 from cp_tui.text.display import counted, model_title
+from cp_tui.text.slurs import masked
 
 _LISTED = 40
 
@@ -24,7 +25,8 @@ class TryPage(Reader):
         self._task, self._level = sitting.task, level
         self._editor = Editor(limits.SENTENCE_CHARACTERS)
         self._helper = HelperProcess(sitting.study, sitting.task, "fill-server")
-        self._waiting = False
+        self._waiting, self._show_slurs = False, sitting.settings.show_slurs
+        self._asked = ""
         self._result = f"{self._task.unit.tip} Your sentence is not recorded, and counts towards nothing."
 
     @property
@@ -38,16 +40,20 @@ class TryPage(Reader):
         return [
             Key(["enter"], self._predict, "enter predict"),
             Key(["ctrl+u"], self.edit, "ctrl+u clear"),
-            Key(["escape"], self.close, "esc back"),
+            Key(["escape"], self._leave, "esc back"),
             self.scroll_keys(),
         ]
+
+    def _leave(self, name: str) -> None:
+        if self._editor.text == self._asked or self._editor.lets_go(self.tell):
+            self.close(name)
 
     def edit(self, name: str) -> None:
         self._editor.press(name)
 
     def _predict(self, _name: str) -> None:
         if self._editor.text.strip() and not self._waiting:
-            self._waiting = True
+            self._waiting, self._asked = True, self._editor.text
             self.tell("Asking the models. The first answer takes some seconds.")
             request = {"text": self._editor.text, "confidence": str(float(self._level.value))}
             self.host.in_background(lambda: self._ask(request))
@@ -64,10 +70,13 @@ class TryPage(Reader):
         lines = [answer.claim]
         for number, blank in enumerate(answer.blanks, start=1):
             caution = "" if blank.guaranteed else f" (no guarantee: {blank.reason})"
-            lines += ["", f"# {blank.word or f'Blank {number}'}{caution}"]
+            lines += ["", f"# {blank.word or f'Blank {number}'}{caution}: {blank.around}"]
+            lines += [f"Assumed that {blank.assumed}."] if blank.assumed else []
             for name, found in blank.sets.items():
                 size = "everything" if found.size is None else counted(found.size, self._task.labels.noun)
-                members = [member.label for member in found.labels[:_LISTED]]
+                members = [
+                    member.label if self._show_slurs else masked(member.label) for member in found.labels[:_LISTED]
+                ]
                 if len(found.labels) > _LISTED:
                     members.append("...")
                 lines.append(f"{model_title(name)}, {size}: {found.reason or ', '.join(members)}")

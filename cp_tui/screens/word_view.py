@@ -10,7 +10,7 @@ from cp_tui.study.labelling.prospect import Prospect
 from cp_tui.study.labelling.sitting import LabellingSitting, Question
 from cp_tui.study.labelling.steps import MOST_ROWS
 from cp_tui.study.labelling.verdicts import LEARNING, SAMPLING
-from cp_tui.text.display import duration, printable
+from cp_tui.text.display import duration, printable, shortened
 
 _BAR_CELLS, _WIDEST_ROW, _LONGEST_WORD = 10, 90, 30
 
@@ -41,7 +41,7 @@ class WordView:
         query = sitting.query(question.unit)
         self.sentence = SentenceView(query)
         word = query.words[query.asked[0]]
-        self.short_word = printable(word if len(word) <= _LONGEST_WORD else f"{word[:_LONGEST_WORD]}...")
+        self.short_word = printable(shortened(word, _LONGEST_WORD))
         self._in_file = "" if question.stage == SAMPLING else sitting.label_in_the_file(question.unit)
         self.editor = AnswerEditor(sitting.task)
         self.typing = False

@@ -67,6 +67,7 @@ class Card:
     calibration: Version
     columns: list[Column]
     hidden: bool
+    show_slurs: bool
 
     @property
     def attention(self) -> Attention | None:

@@ -1,12 +1,12 @@
 """Judgments: appended, never changed."""
 
+import functools
 import json
 import sqlite3
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from operator import attrgetter
 from typing import Any, TypedDict
 
 from cp_tui import limits
@@ -14,6 +14,7 @@ from cp_tui.errors import CpTuiError
 from cp_tui.seeding import digest
 from cp_tui.study.file import Study, new_uid, now
 from cp_tui.tasks import Task
+from cp_tui.tasks.label_sets import LabelSet
 
 MODES = ("mark", "first", "blind")
 IMPORTED = "import"  # the mode of an answer that was collected elsewhere
@@ -99,11 +100,42 @@ class Judgment:
     def answered(self) -> bool:
         return self.outcome in ("answered", "none")
 
+    def as_counted(self, labels: LabelSet) -> "Judgment":
+        """With its written answers read as they would be today. What is stored keeps their text."""
+        if labels.closed or not (self.typed or self.unaided):
+            return self
+        typed = list(dict.fromkeys(label for written in self.typed for label in _answers(labels, written)))
+        unaided: dict[str, float] = defaultdict(float)
+        for written, weight in self.unaided.items():
+            for label in (found := _answers(labels, written)):
+                unaided[label] += weight / len(found)
+        if (typed, unaided) == (self.typed, self.unaided):
+            return self
+        shown, kept, total = self.shown.copy(), sum(unaided.values()), sum(self.unaided.values())
+        if self.mode == IMPORTED and self.picked and not typed:
+            shown["picked"] = True
+        if self.annotator == CROWD and 0 < kept < total:
+            shown["unanswered"] = 1 - (1 - shown.get("unanswered", 0)) * kept / total
+        emptied = self.outcome == "answered" and not (typed or unaided or self.ticked)
+        return replace(
+            self,
+            outcome="skipped" if emptied else self.outcome,
+            rejected=[] if emptied else [row for row in self.rejected if row not in (*typed, *unaided)],
+            typed=typed,
+            unaided={label: weight * total / kept for label, weight in unaided.items()},
+            shown=shown,
+        )
+
     @classmethod
     def from_row(cls, row: sqlite3.Row) -> "Judgment":
         values: dict[str, Any] = dict(row) | {name: json.loads(row[name]) for name in _JSON_COLUMNS}
         values.update(informed=bool(row["informed"]), surplus=bool(row["surplus"]))
         return cls(**values)
+
+
+@functools.lru_cache(maxsize=2**16)
+def _answers(labels: LabelSet, stored: str) -> list[str]:
+    return labels.answers(stored) if len(stored) <= limits.ANSWER_CHARACTERS else [stored]
 
 
 def annotator_name(name: str) -> str:
@@ -121,12 +153,17 @@ def latest(study: Study, item: str, annotator: str) -> Judgment | None:
     return Judgment.from_row(row) if row else None
 
 
-def unless_repeated(study: Study, imported: Judgment) -> Judgment | None:
+def _content(judgment: Judgment) -> tuple:
+    weights = {**judgment.unaided, "": judgment.shown.get("unanswered", 0)}
+    rounded = {label: f"{weight:.9g}" for label, weight in weights.items()}
+    return judgment.outcome, set(judgment.typed), rounded, judgment.picked, judgment.none_unrecorded
+
+
+def unless_repeated(study: Study, task: Task, imported: Judgment) -> Judgment | None:
     """None if it repeats that annotator's last import. One that returns to an older import is new."""
     sql = "SELECT * FROM judgments WHERE item = ? AND annotator = ? AND mode = ? ORDER BY revision, created_at"
     earlier = [Judgment.from_row(row) for row in study.db.execute(sql, [imported.item, imported.annotator, IMPORTED])]
-    content = attrgetter("outcome", "typed", "unaided", "shown")
-    if earlier and content(earlier[-1]) == content(imported):
+    if earlier and _content(earlier[-1].as_counted(task.labels)) == _content(imported):
         return None
     if study.value("SELECT 1 FROM judgments WHERE uid = ?", imported.uid):
         return replace(imported, uid=digest(imported.uid, *(judgment.uid for judgment in earlier)))
@@ -166,6 +203,10 @@ def history(study: Study, task: Task) -> Iterator[Judgment]:
     sql = """SELECT judgments.* FROM items JOIN judgments ON item = items.uid WHERE task = ?
              ORDER BY position, annotator, revision, created_at, judgments.uid"""
     return map(Judgment.from_row, study.db.execute(sql, [task.name]))
+
+
+def counted_history(study: Study, task: Task) -> Iterator[Judgment]:
+    return (judgment.as_counted(task.labels) for judgment in history(study, task))
 
 
 def counting(revisions: Iterable[Judgment]) -> dict[str, list[Judgment]]:

@@ -41,7 +41,7 @@ def reason(task: Task, item: Item, given: Sequence[Judgment]) -> str | None:
 def waiting(study: Study, task: Task, settled_too: bool = False) -> list[Review]:
     with study.reading():
         done = {} if settled_too else settled(study)
-        by_item = judgments.counting(judgments.history(study, task))
+        by_item = judgments.counting(judgments.counted_history(study, task))
         return [
             Review(item, by_item[item.uid], why)
             for item in items.of_task(study, task)

@@ -12,4 +12,5 @@ class Settings:
     hide_models: bool = False
     mode: str = "mark"
     guidelines: str = ""
+    show_slurs: bool = False
     secret: str = ""  # the key for pseudonyms

@@ -24,7 +24,7 @@ class Draft:
     mode: str
     ticked: set[str] = field(default_factory=set)
     typed: list[str] = field(default_factory=list)
-    unaided: str | None = None
+    unaided: list[str] = field(default_factory=list)
     earlier: Judgment | None = None
     helpers: set[str] = field(default_factory=set)  # "sets" and "attention", once used
     seconds_before: float = 0.0  # on screen, before it was last put aside
@@ -42,7 +42,7 @@ class Draft:
 
     @property
     def awaiting_blind_answer(self) -> bool:
-        return self.mode == "blind" and self.unaided is None
+        return self.mode == "blind" and not self.unaided
 
     @property
     def shows_models(self) -> bool:
@@ -58,8 +58,7 @@ class Draft:
         earlier = self.earlier
         if not earlier:
             return True
-        earlier_unaided = next(iter(earlier.unaided), None)
-        return (self.ticked, self.typed, self.unaided) != (set(earlier.ticked), earlier.typed, earlier_unaided)
+        return (self.ticked, self.typed, self.unaided) != (set(earlier.ticked), earlier.typed, list(earlier.unaided))
 
     def judgment(self, annotator: str, outcome: str, level: Fraction) -> Judgment:
         rows = [] if self.awaiting_blind_answer else self.card.item.candidates
@@ -77,12 +76,16 @@ class Draft:
             mode=self.mode,
             outcome=outcome,
             ticked=ticked,
-            rejected=[row for row in judged if row not in (*ticked, *typed, self.unaided)],
+            rejected=[row for row in judged if row not in (*ticked, *typed, *self.unaided)],
             typed=list(typed),
-            unaided={self.unaided: 1.0} if self.unaided else {},
+            unaided={label: 1 / len(self.unaided) for label in self.unaided},
             shown=shown,
             seconds=round(self.seconds, 3),
         )
+
+
+def _lines(stored: str | None) -> list[str]:
+    return stored.split("\n") if stored else []
 
 
 class Sitting:
@@ -121,7 +124,7 @@ class Sitting:
             draft = Draft(self._card(uid), self.mode)
             sql = "SELECT unaided FROM sightings WHERE item = ? AND annotator = ?"
             if sighting := study.db.execute(sql, [uid, self.annotator]).fetchone():
-                draft.unaided = sighting["unaided"]
+                draft.unaided = _lines(sighting["unaided"])
                 if draft.unaided:
                     draft.mode = "blind"
                 elif self.mode == "blind":
@@ -130,12 +133,12 @@ class Sitting:
                 study.insert("sightings", [{"item": uid, "annotator": self.annotator}])
         return draft
 
-    def answer_blind(self, draft: Draft, label: str) -> None:
+    def answer_blind(self, draft: Draft, labels: list[str]) -> None:
         """Commit the unaided answer before any candidate appears."""
         with self.study.writing():
-            row = {"item": draft.card.item.uid, "annotator": self.annotator, "unaided": label}
+            row = {"item": draft.card.item.uid, "annotator": self.annotator, "unaided": "\n".join(labels)}
             self.study.insert("sightings", [row], "DO NOTHING")
-        draft.unaided = label
+        draft.unaided = labels
 
     def save(self, draft: Draft, outcome: str, level: Fraction) -> tuple[Judgment, Draft | None]:
         """Commit an answer and, unless it changes an earlier one, claim the next item in the same transaction."""
@@ -156,7 +159,7 @@ class Sitting:
         if not earlier:
             return None
         sql = "SELECT unaided FROM sightings WHERE item = ? AND annotator = ?"
-        unaided = next(iter(earlier.unaided), None) or self.study.value(sql, earlier.item, self.annotator)
+        unaided = list(earlier.unaided) or _lines(self.study.value(sql, earlier.item, self.annotator))
         mode = "mark" if earlier.mode == IMPORTED else earlier.mode
         return Draft(self._card(earlier.item), mode, set(earlier.ticked), list(earlier.typed), unaided, earlier)
 
@@ -179,6 +182,7 @@ class Sitting:
     def _card(self, uid: str) -> Card:
         study = self.study
         item = items.get(study, uid)
+        item.candidates = [row for row in item.candidates if self.task.labels.is_offered(row, self.settings.show_slurs)]
         wanted = rounds.frozen_calibration(study, item.round) or calibrations.active_uid(study, self.task)
         if not wanted:
             raise CpTuiError(f"The study has no calibration for {self.task.name}. Run `cp-tui prepare`.")
@@ -191,4 +195,4 @@ class Sitting:
             for model, thresholds in self._calibration.models.items()
             if model in self._names and (uid, model) in stored
         ]
-        return Card(item, self._calibration, columns, self.settings.hide_models)
+        return Card(item, self._calibration, columns, self.settings.hide_models, self.settings.show_slurs)

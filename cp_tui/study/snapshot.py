@@ -29,7 +29,7 @@ class Snapshot:
         with study.reading():
             found = items.of_task(study, task)
             counted = {item.uid for item in found if item.role != "practice"}
-            history = [judgment for judgment in judgments.history(study, task) if judgment.item in counted]
+            history = [judgment for judgment in judgments.counted_history(study, task) if judgment.item in counted]
             predicted = {}
             for model in models:
                 predicted.update(predictions.of_model(study, model.uid))

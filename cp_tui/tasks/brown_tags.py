@@ -115,6 +115,9 @@ class _BrownTags(ClosedLabels):
         description, examples = super().explain(label), self._examples.get(label)
         return f"{description}: {', '.join(examples)}" if examples else description
 
+    def is_offered(self, label: str, with_slurs: bool) -> bool:
+        return label != "NIL"
+
     def is_compound(self, label: str) -> bool:
         return "+" in label
 

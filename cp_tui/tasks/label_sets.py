@@ -9,8 +9,16 @@ from pathlib import Path
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
 from cp_tui.text import files
+from cp_tui.text.answers import answers_in, bare
 from cp_tui.text.conllu import ConlluSentence
 from cp_tui.text.sentence import Sentence
+from cp_tui.text.slurs import is_slur
+
+
+def _normalised(answer: str) -> str:
+    if len(answer) > limits.ANSWER_CHARACTERS:
+        raise CpTuiError(f"An answer may have at most {limits.ANSWER_CHARACTERS} characters.")
+    return unicodedata.normalize("NFKC", re.sub("[’´ʼ]", "'", answer))
 
 
 class LabelSet(ABC):
@@ -24,10 +32,16 @@ class LabelSet(ABC):
         return bool(self.names)
 
     def read(self, answer: str) -> str:
-        """An answer as it is stored and compared."""
-        if len(answer) > limits.ANSWER_CHARACTERS:
-            raise CpTuiError(f"An answer may have at most {limits.ANSWER_CHARACTERS} characters.")
-        return self._label(" ".join(unicodedata.normalize("NFKC", answer).replace("’", "'").split()))
+        """One label, as it is stored and compared."""
+        return self._label(" ".join(_normalised(answer).split()))
+
+    @abstractmethod
+    def answers(self, written: str) -> list[str]:
+        """The labels in what someone typed or a file holds: none for a placeholder, and several for a list."""
+
+    def is_offered(self, label: str, with_slurs: bool) -> bool:
+        """Whether it may be one of the rows."""
+        return True
 
     @abstractmethod
     def _label(self, tidy: str) -> str: ...
@@ -56,9 +70,11 @@ class LabelSet(ABC):
         """The labels that some typed words may mean, the likeliest first."""
         return []
 
-    def choose(self, typed: str, match: int) -> str:
-        """The label that someone means by typing this, with the cursor on one of its matches."""
-        return self.read(typed)
+    def choose(self, typed: str, match: int) -> list[str]:
+        """The labels that someone means by typing this, with the cursor on one of its matches."""
+        if not (found := self.answers(typed)):
+            raise CpTuiError(f"That has no {self.noun} in it.", "To give none, clear it with ctrl+u, and then skip.")
+        return found
 
     def word_class(self, label: str) -> str | None:
         """The coarse class that a label stands for, if it does."""
@@ -73,7 +89,13 @@ class OpenLabels(LabelSet):
         self.prompt = f"Your {noun}:"
 
     def _label(self, tidy: str) -> str:
-        return tidy.lower()
+        return bare(tidy.lower()) or tidy
+
+    def answers(self, written: str) -> list[str]:
+        return answers_in(_normalised(written).lower())
+
+    def is_offered(self, label: str, with_slurs: bool) -> bool:
+        return with_slurs or not is_slur(label)
 
     def of(self, sentence: Sentence) -> Sequence[str]:
         return [token.lower() for token in sentence.tokens]
@@ -98,6 +120,10 @@ class ClosedLabels(LabelSet):
             raise CpTuiError(f"'{tidy}' is not {self.one_of}.")
         return self._by_upper_case[tidy.upper()]
 
+    def answers(self, written: str) -> list[str]:
+        is_one = " ".join(_normalised(written).split()).upper() in self._by_upper_case  # A label may be a comma.
+        return [self.read(part) for part in ([written] if is_one else answers_in(_normalised(written).lower()))]
+
     def of(self, sentence: Sentence) -> Sequence[str]:
         return sentence.labels[self.name]
 
@@ -114,14 +140,16 @@ class ClosedLabels(LabelSet):
             whole_words = set(words) <= set(re.findall(r"[\w'-]+", self.descriptions[label]))
             return not named, self.is_compound(label), not whole_words, len(label)
 
-        texts = {label: f"{label} {self.explain(label)}".lower() for label in self.names}
+        texts = {
+            label: f"{label} {self.explain(label)}".lower() for label in self.names if self.is_offered(label, True)
+        }
         return sorted((label for label, text in texts.items() if all(word in text for word in words)), key=remoteness)
 
     def is_compound(self, label: str) -> bool:
         """Whether a label joins others, which people seldom mean."""
         return False
 
-    def choose(self, typed: str, match: int) -> str:
+    def choose(self, typed: str, match: int) -> list[str]:
         if not (found := self.matching(typed)):
             raise CpTuiError(f"No {self.noun} matches that.", self.search_tip)
-        return found[match]
+        return [found[match]]

@@ -48,6 +48,9 @@ class HiddenRun(Unit):
     def places(self, query: Query) -> list[str]:
         return [f"{self.shape(query)}, {place_of(query, query.asked[0], query.asked[-1])}"]
 
+    def doubts(self, question: Question) -> list[str]:
+        return [next(filter(None, super().doubts(question)), "")]
+
     def _excerpts(self, whole: Query, first: int, end: int) -> Iterator[Query]:
         return (window(whole.asking(run), first, end) for run in _runs(whole.asked))
 

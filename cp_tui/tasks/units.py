@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
@@ -13,6 +13,9 @@ from cp_tui.text.splitting import sentence_bounds
 
 EVERY_TOKEN = 0  # in place of a number of units in a sentence
 WINDOW = 90  # tokens on each side of a unit, so that Brown's longest sentence would fit
+FEWEST_WORDS = 4  # in a sentence that a corpus's unit is drawn from
+_NUMBER_SIGNS = tuple("$£€%°")
+_TOO_LONG = "not calibrated for so long a sentence"
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,8 @@ class Question:
     query: Query
     hidden: int = 1  # the units hidden in it, which may be more than it asks about
     claims: int = 1  # how many shares of a joint guarantee's error rate it takes
+    stop_assumed: bool = False  # after a blank that ended the text
+    windowed: bool = False  # Its sentence is longer than any that was calibrated.
 
 
 class Unit:
@@ -66,21 +71,53 @@ class Unit:
         adjacent = query.asked[-1] - query.asked[0] < count
         return query.masked == self.hidden and count <= self.longest and adjacent
 
-    def questions(self, text: str) -> list[Question]:
+    def questions(self, text: str, final_stop: bool = True) -> list[Question]:
         """Their answers, in order, are the text's units."""
         if len(text) > limits.FILL_TEXT_CHARACTERS:
             raise CpTuiError(
                 f"A text may have {limits.FILL_TEXT_CHARACTERS:,} characters.", "Put a paragraph on each line."
             )
-        whole = self._asking_for_units(Query.from_text(text.encode(errors="replace").decode()))
+        whole = self._asking_for_units(self.posed(Query.from_text(text.encode(errors="replace").decode())))
+        assumed = final_stop and whole.ends_at_a_blank
+        whole = whole.with_a_final_stop() if assumed else whole
         found: list[Question] = []
-        for first, end in sentence_bounds(whole.tokens):
+        for first, end in sentence_bounds(whole):
             if asked := whole.asked[bisect_left(whole.asked, first) : bisect_left(whole.asked, end)]:
-                found += map(self._question, self._excerpts(whole.asking(asked), first, end))
-        return found
+                parts = map(self._question, self._excerpts(whole.asking(asked), first, end))
+                found += (replace(part, windowed=end - first > 2 * WINDOW) for part in parts)
+        return [*found[:-1], replace(found[-1], stop_assumed=True)] if assumed else found
+
+    def posed(self, marked: Query) -> Query:
+        """A user's marks as this unit asks about them. One that it cannot honour is refused."""
+        for token in marked.asked:
+            if marked.is_part_of_a_word(token):
+                part = marked.around(token, token, words=2)
+                raise CpTuiError(
+                    f"a blank stands for a whole word, and in '{part}' it is part of one.", "Leave out all of it."
+                )
+        return marked.hiding()
+
+    def doubts(self, question: Question) -> list[str]:
+        """For each answer, how its question is unlike those drawn from an English corpus, if it is."""
+        return [
+            _TOO_LONG if question.windowed else self._doubt(question.query, token) for token in question.query.asked
+        ]
+
+    def _doubt(self, query: Query, token: int) -> str:
+        words = [each for each in query.tokens if each == BLANK or is_word(each)]
+        start, end = query.spans[token]
+        if len(words) < FEWEST_WORDS:
+            return f"not calibrated for a sentence of under {FEWEST_WORDS} words"
+        if 2 * sum(not each.isascii() for each in words) > len(words) or _is_shouted(words):
+            return "not calibrated for text in capitals or in another script"
+        if query.ends_at_a_blank:
+            return "not calibrated for a sentence that breaks off at a blank"
+        if query.text[:start].endswith(_NUMBER_SIGNS) or query.text[end:].startswith(_NUMBER_SIGNS):
+            return "not calibrated for numbers"
+        return ""
 
     def _asking_for_units(self, whole: Query) -> Query:
-        return whole if whole.masked else whole.asking(())
+        return whole
 
     def _excerpts(self, whole: Query, first: int, end: int) -> Iterator[Query]:
         """One sentence of a text: whole if it is short enough, and else a window around each unit."""
@@ -91,6 +128,10 @@ class Unit:
 
     def _question(self, query: Query) -> Question:
         return Question(query, hidden=query.tokens.count(BLANK))
+
+
+def _is_shouted(words: Sequence[str]) -> bool:
+    return all(word.isupper() for word in words) and any(word != BLANK for word in words)
 
 
 def window(whole: Query, first: int, end: int) -> Query:
@@ -110,13 +151,21 @@ class VisibleWord(Unit):
     def places(self, query: Query) -> list[str]:
         return [""] * len(query.asked)
 
-    def _asking_for_units(self, whole: Query) -> Query:
-        if whole.masked:
+    def posed(self, marked: Query) -> Query:
+        if BLANK in marked.tokens:
             raise CpTuiError("This task tags words that are visible.", "Use --task pos for a blank.")
+        return marked
+
+    def _doubt(self, query: Query, token: int) -> str:
+        if query.is_part_of_a_word(token) or not is_word(query.tokens[token]):
+            return "calibrated only for whole words of letters"
+        return super()._doubt(query, token)
+
+    def _asking_for_units(self, whole: Query) -> Query:
         return whole.asking(whole.asked or self._unmarked_units(whole))
 
     def _unmarked_units(self, whole: Query) -> Sequence[int]:
-        return [number for number, token in enumerate(whole.tokens) if is_word(token)]
+        return [number for number, token in enumerate(whole.tokens) if any(map(str.isalnum, token))]
 
     def _question(self, query: Query) -> Question:
         return Question(query, claims=len(query.asked))

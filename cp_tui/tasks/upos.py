@@ -44,6 +44,9 @@ class AnyToken(VisibleWord):
     def draw(self, tokens: Sequence[str], count: int, seed: object) -> list[int]:
         return sorted(shuffled(range(len(tokens)), seed)[:count]) if len(tokens) >= count else []
 
+    def _doubt(self, query: Query, token: int) -> str:
+        return ""
+
     def _unmarked_units(self, whole: Query) -> Sequence[int]:
         return range(len(whole.tokens))
 

@@ -22,6 +22,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 3]}..."
+
+
 def duration(minutes: int) -> str:
     return f"{minutes} min" if minutes < 120 else f"{minutes / 60:,.0f} h"
 

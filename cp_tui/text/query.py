@@ -1,26 +1,22 @@
 """A sentence with the positions that a model is asked about."""
 
-import functools
 import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any
 
-BLANK = "[BLANK]"
-Span = tuple[int, int]
+from cp_tui.text import marks
+from cp_tui.text.marks import BLANK
+from cp_tui.text.tokens import Span
+from cp_tui.text.tokens import spans as token_spans
 
-_BLANK_FORMS = re.compile(r"\[BLANK\]|\[MASK\]|_{3,}", re.IGNORECASE)
-_HIGHLIGHT = re.compile(r"\[\[([^\[\]\s]+)\]\]")
-_TOKEN = r"""(?x) \[BLANK\]
-    | (?:https?://|www\.)[^\s"<>\[\]]*[\w/] | \w[\w.+-]{0,63}@\w[\w-]*(?:\.\w[\w-]*)+
-    | (?:Mrs?|Ms|Dr|St|Jr|Sr|Prof|Gen|Gov|Sen|Rev|Mt|vs|etc)\. | (?:[A-Za-z]\.){2,} | [A-HJ-Z]\.(?=\ [A-Z])
-    | \$?\d+(?:[.,:/]\d+)+%? | \$?[\w\p{N}]+(?:['’-][\w\p{N}]+)*%? | -- | (?=\S)\X"""
+_JOINED_BEFORE, _JOINED_AFTER = re.compile(r"\w['-]?$"), re.compile(r"['-]?\w")
 _STRAIGHT_QUOTES = str.maketrans("“”‘’", "\"\"''")
 _WINDOW_TOKENS = 100
 _DOUBLED = {";", "?", "!"}
 _NO_SPACE_BEFORE = {".", ",", ":", ";", "?", "!", ")", "]", "''", "'"}
+_CLOSERS = {"''", "'", ")"}
 _NO_SPACE_AFTER = {"(", "[", "``"}
 
 
@@ -54,26 +50,14 @@ class Query:
 
     @classmethod
     def from_text(cls, text: str) -> "Query":
-        """Read a user's text. It asks about its blanks, or else the words written as [[word]]."""
-        text = unicodedata.normalize("NFC", text).translate(_STRAIGHT_QUOTES)
-        text = _BLANK_FORMS.sub(BLANK, " ".join(text.split()))
-        highlighted: set[int] = set()
-        if BLANK not in text:
-            # Each earlier mark loses its four brackets.
-            highlighted = {match.start() - 4 * rank for rank, match in enumerate(_HIGHLIGHT.finditer(text))}
-            text = _HIGHLIGHT.sub(r"\1", text)
-        matches = list(_token_pattern().finditer(text))
-        return cls(
-            text,
-            tuple(_brown_token(text, match.span()) for match in matches),
-            tuple(match.span() for match in matches),
-            tuple(i for i, match in enumerate(matches) if match[0] == BLANK or match.start() in highlighted),
-        )
+        """Read a user's text. It asks about its blanks and about the words written as [[word]]."""
+        text, spans, asked = marks.read(text)
+        return cls(text, tuple(_brown_token(text, span) for span in spans), tuple(spans), tuple(asked))
 
     @classmethod
     def from_prose(cls, text: str) -> "Query":
         """Text in which nothing is a mark. Its spaces must be single."""
-        return cls._plain(text, [match.span() for match in _token_pattern().finditer(text)])
+        return cls._plain(text, list(token_spans(text)))
 
     @classmethod
     def from_words(cls, words: Sequence[str], spaces: Sequence[bool] | None = None) -> "Query":
@@ -115,6 +99,42 @@ class Query:
             return self.text
         return self.rewritten([f"[[{self.text[slice(*self.spans[token])]}]]" for token in self.asked])
 
+    def hiding(self) -> "Query":
+        """With a blank in place of each asked token."""
+        asked, parts, spans, position, shift = set(self.asked), [], [], 0, 0
+        for number, (start, end) in enumerate(self.spans):
+            written = BLANK if number in asked else self.text[start:end]
+            parts += [self.text[position:start], written]
+            spans.append((start + shift, start + shift + len(written)))
+            position, shift = end, shift + len(written) - (end - start)
+        tokens = tuple(BLANK if number in asked else token for number, token in enumerate(self.tokens))
+        return Query("".join(parts) + self.text[position:], tokens, tuple(spans), self.asked)
+
+    def is_part_of_a_word(self, token: int) -> bool:
+        start, end = self.spans[token]
+        return bool(_JOINED_BEFORE.search(self.text[max(0, start - 2) : start]) or _JOINED_AFTER.match(self.text, end))
+
+    @property
+    def ends_at_a_blank(self) -> bool:
+        """With no stop, though a quotation or a bracket may close after it."""
+        return next((token for token in reversed(self.tokens) if token not in _CLOSERS), "") == BLANK
+
+    def with_a_final_stop(self) -> "Query":
+        """A model takes the lack of one to mean that more words follow."""
+        if not self.ends_at_a_blank:
+            return self
+        after = len(self.tokens) - self.tokens[::-1].index(BLANK)
+        end = self.spans[after - 1][1]
+        spans = (*self.spans[:after], (end, end + 1), *((first + 1, last + 1) for first, last in self.spans[after:]))
+        tokens = (*self.tokens[:after], ".", *self.tokens[after:])
+        return Query(f"{self.text[:end]}.{self.text[end:]}", tokens, spans, self.asked)
+
+    def around(self, first: int, last: int, words: int) -> str:
+        """A run of tokens among its nearest words, as people would write it."""
+        start, end = max(0, first - words), min(len(self.tokens), last + 1 + words)
+        text = self.asking(range(first, last + 1)).excerpt(start, end).marked_text.replace(BLANK, "___")
+        return f"{'...' if start else ''}{text}{'...' if end < len(self.tokens) else ''}"
+
     def asking(self, asked: Sequence[int]) -> "Query":
         return replace(self, asked=tuple(asked))
 
@@ -134,17 +154,10 @@ class Query:
         )
 
 
-@functools.cache
-def _token_pattern() -> Any:
-    import regex  # For it a letter's combining marks are part of the word. The screen starts without it.
-
-    return regex.compile(_TOKEN)
-
-
 def _brown_token(text: str, span: Span) -> str:
     start, written = span[0], text[slice(*span)]
     if written == '"':
-        return "``" if start == 0 or text[start - 1] in " ([" else "''"
+        return "``" if start == 0 or text[start - 1] in " ([—-" and text[start + 1 : start + 2].strip() else "''"
     return "--" if written == "—" else written
 
 

@@ -1,20 +1,50 @@
-"""Finding the sentences in a user's text."""
+"""Finding the sentences in a user's English text."""
 
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Iterator
+from itertools import pairwise
 
-from cp_tui.text.query import BLANK
+from cp_tui.text.query import BLANK, Query
 
-_ENDINGS = {".", "?", "!"}
-_CLOSERS = {*_ENDINGS, "''", "'", ")"}
+_OPENERS = ("``", "(", "[")
+_CLOSERS = ("''", "'", ")", "]")
+# The library keeps a quotation or a bracket whole, but models were calibrated on each sentence within one.
+_WITHOUT_QUOTES = str.maketrans('"()', "   ")
+_CHARACTERS_AT_ONCE = 10_000
 
 
-def sentence_bounds(tokens: Sequence[str]) -> Iterator[tuple[int, int]]:
+def sentence_bounds(query: Query) -> Iterator[tuple[int, int]]:
     """The first token of each sentence, and the one after its last."""
-    first, ended = 0, False
-    for number, token in enumerate(tokens):
-        can_open = token[0].isupper() or token in (BLANK, "``")
-        if ended and can_open:
-            yield first, number
-            first = number
-        ended = token in _ENDINGS or (ended and token in _CLOSERS)
-    yield first, len(tokens)
+    starts, firsts = [start for start, _ in query.spans], {0, len(query.tokens)}
+    for offset in _sentence_starts(query.text.replace(BLANK, "blanked").translate(_WITHOUT_QUOTES)):
+        first = bisect_left(starts, offset)
+        if 0 < first < len(starts) and not _runs_on(query, first):
+            while first and query.tokens[first - 1] in _OPENERS:
+                first -= 1
+            firsts.add(first)
+    return pairwise(sorted(firsts))
+
+
+def _sentence_starts(text: str) -> Iterator[int]:
+    """A part at a time, each from the last sentence of the one before, since the library slows on a long text."""
+    import sentencex
+
+    start = 0
+    while start < len(text):
+        position, last, end = start, start, start + _CHARACTERS_AT_ONCE
+        for sentence in filter(None, map(str.strip, sentencex.segment("en", text[start:end]))):
+            last = text.index(sentence, position)
+            position = last + len(sentence)
+            if last > start:
+                yield last
+        start = last if start < last and end < len(text) else end
+
+
+def _runs_on(query: Query, first: int) -> bool:
+    """After an abbreviation, or a quoted cry as in `"Stop!" said he`, only a capital starts a sentence."""
+    previous, token = query.tokens[first - 1], query.tokens[first]
+    if query.spans[first - 1][1] == query.spans[first][0] and previous not in _OPENERS:
+        return True
+    abbreviated = len(previous) > 1 and previous.endswith(".")
+    cried = previous in _CLOSERS and query.tokens[max(0, first - 2)] in ("!", "?")
+    return (abbreviated or cried) and not token[0].isupper()

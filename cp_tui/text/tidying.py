@@ -6,8 +6,8 @@ import unicodedata
 
 _COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*m")
 _ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{2,7}|#x[0-9a-fA-F]{2,6});")
-# Control characters, the soft hyphen, direction marks and spaces of no width. Joiners stay, since spelling needs them.
-_UNSEEN = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+# The soft hyphen, direction marks and spaces of no width. Joiners stay, since spelling needs them.
+_UNSEEN = re.compile("[\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 
 
 def tidy(text: str) -> str:

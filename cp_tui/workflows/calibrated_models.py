@@ -63,14 +63,20 @@ class CalibratedModel:
         """For each of a question's answers."""
         units = min(question.hidden, max(self.task.unit.calibrated_counts))
         places = self.task.unit.places(question.query)
+        doubts = self.task.unit.doubts(question)
         if self.version and self.stored and (units == 1 or self.guarantee.from_judgments):
-            return [self._from_study(self.version, self.stored, question)] * len(places)
-        doubt = "" if question.hidden == units else _TOO_MANY_BLANKS
-        doubt = doubt if corpus_for(self.task).is_known_text else _OTHER_TEXT
+            applied, source = self._from_study(self.version, self.stored, question), self.version.basis.source
+            if source and source.text != self._corpus.text:  # Only the lab knows what its own items are like.
+                doubts = [""] * len(places)
+            return [applied._replace(doubt=applied.doubt or doubt) for doubt in doubts]
+        shared = "" if question.hidden == units else _TOO_MANY_BLANKS
+        shared = shared if corpus_for(self.task).is_known_text else _OTHER_TEXT
         together = joint and units > 1 and len(places) > 1
         return [
-            Applied(self._at(units, together, places if together else [place]), self._corpus.name, doubt, place)
-            for place in places
+            Applied(
+                self._at(units, together, places if together else [place]), self._corpus.name, shared or doubt, place
+            )
+            for place, doubt in zip(places, doubts, strict=True)
         ]
 
     def _from_study(self, version: Version, stored: Stored, question: Question) -> Applied:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -11,22 +12,44 @@ from msgspec.structs import replace
 
 from cp_tui.errors import CpTuiError
 from cp_tui.evaluation.results.filling import Blank, Filled, Member, PredictionSet
-from cp_tui.exchange.tables import Row
+from cp_tui.exchange import tables
+from cp_tui.exchange.understanding import How, Understood
 from cp_tui.predictors.base import Distribution
 from cp_tui.predictors.inference import distributions
+from cp_tui.progress import say
 from cp_tui.tasks import Task
 from cp_tui.tasks.units import Question
+from cp_tui.text import prose
 from cp_tui.workflows.calibrated_models import Applied, CalibratedModel
 
+_WORDS_AROUND = 5
 
-def checked_texts(rows: Iterable[Row], task: Task) -> Iterator[str]:
-    """Each row's text, or an error that names its line."""
-    for row in rows:
+
+def texts_of(file: Path, how: How, task: Task) -> Iterator[str]:
+    """Each row's text, or an error that names its line. In the end it says how many ask nothing."""
+    count, idle, understood = 0, [], Understood(["text"])
+    for row in tables.read(file, ("text",), how, understood):
+        if (
+            not count
+            and how.wrapped is None
+            and not understood.names
+            and file.suffix == ".txt"
+            and file.is_file()
+            and prose.is_wrapped(file)
+        ):
+            say(f"The lines of {file} look wrapped, so each is a fragment. --wrapped joins them.")
+        count += 1
         try:
-            task.unit.questions(row["text"])
+            if not task.unit.questions(row["text"]):
+                idle.append(row.line)
         except CpTuiError as error:
             raise row.fault(error) from error
         yield row["text"]
+    if idle:
+        lacking = "no blank" if task.unit.hidden else "no word"
+        say(f"Texts with {lacking}: {len(idle):,} of {count:,}, the first on line {idle[0]:,}. {task.unit.tip}")
+    elif not count:
+        say("There is no text to fill.")
 
 
 class Filling(NamedTuple):
@@ -40,14 +63,18 @@ class Filling(NamedTuple):
 
 
 def fill(
-    texts: Iterable[str], chosen: Sequence[CalibratedModel], level: Fraction, joint: bool = False
+    texts: Iterable[str],
+    chosen: Sequence[CalibratedModel],
+    level: Fraction,
+    joint: bool = False,
+    final_stop: bool = True,
 ) -> Iterator[Filling]:
     task, guarantee = chosen[0].task, chosen[0].guarantee
     origins = {each.model.name: each.origin(level, joint) for each in chosen}
     claim = " ".join(dict.fromkeys(origin.claim for origin in origins.values()))
     source = ", ".join(dict.fromkeys(origin.source for origin in origins.values()))
     provisional = any(origin.provisional for origin in origins.values())
-    for batch in _batches(texts, task, max(each.model.predictor.queries_at_once for each in chosen)):
+    for batch in _batches(texts, task, max(each.model.predictor.queries_at_once for each in chosen), final_stop):
         queries = [question.query for _, questions in batch for question in questions]
         predicted = zip(*(distributions(each.model, task, queries) for each in chosen), strict=True)
         for text, questions in batch:
@@ -55,10 +82,12 @@ def fill(
             yield Filling(about, _blanks(questions, chosen, predicted, level, joint))
 
 
-def _batches(texts: Iterable[str], task: Task, most: int) -> Iterator[list[tuple[str, list[Question]]]]:
+def _batches(
+    texts: Iterable[str], task: Task, most: int, final_stop: bool
+) -> Iterator[list[tuple[str, list[Question]]]]:
     batch, size = [], 0
     for text in texts:
-        questions = task.unit.questions(text)
+        questions = task.unit.questions(text, final_stop)
         batch.append((text, questions))
         size += max(1, len(questions))
         if size >= most:
@@ -80,10 +109,12 @@ def _blanks(
     shared_doubt = next((one.doubt for one in everywhere if one.doubt), "") if joint else ""
     for question in questions:
         query = question.query
+        answers = len(chosen[0].task.unit.places(query))
         by_answer = zip(*(each.apply(question, joint) for each in chosen), strict=True)
         for token, applied, found in zip(query.asked, by_answer, zip(*next(predicted), strict=True), strict=False):
             doubt = next((one.doubt for one in applied if one.doubt), shared_doubt)
             sets = (_set(distribution, one, level, claims) for distribution, one in zip(found, applied, strict=True))
+            last = token if len(query.asked) == answers else query.asked[-1]
             yield Blank(
                 sentence=query.text,
                 guaranteed=not doubt,
@@ -91,6 +122,10 @@ def _blanks(
                 word=UNSET if query.masked else query.tokens[token],
                 place=next((one.place for one in applied if one.place), UNSET),
                 reason=doubt or UNSET,
+                around=query.around(token, last, _WORDS_AROUND),
+                assumed="the sentence ends at this blank"
+                if question.stop_assumed and last == query.asked[-1]
+                else UNSET,
             )
 
 

@@ -1,27 +1,30 @@
 """Bringing a file of answers into a study, all or nothing."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
-from cp_tui.exchange.answers import read_answers
 from cp_tui.predictors.catalog import Catalog
 from cp_tui.progress import say
 from cp_tui.study import items, judgments
 from cp_tui.study.file import Study
+from cp_tui.study.items import Item
+from cp_tui.study.judgments import Judgment
 from cp_tui.tasks import Task
 from cp_tui.text.display import counted
 from cp_tui.workflows import preparing, sampling, study_models
 
 
 def import_answers(
-    study: Study, catalog: Catalog, task: Task, file: Path, names: Sequence[str] | None, unaided: bool
+    study: Study,
+    catalog: Catalog,
+    task: Task,
+    names: Sequence[str] | None,
+    found: Sequence[Item],
+    given: Sequence[Judgment],
 ) -> tuple[int, int]:
     """How many items and judgments were new."""
-    settings = study.settings
-    found, given = read_answers(file, task, settings, unaided)
     taken = items.uids(study)
-    new_items = sampling.in_queue_order([item for item in found if item.uid not in taken], settings.seed)
-    new = list(filter(None, (judgments.unless_repeated(study, judgment) for judgment in given)))
+    new_items = sampling.in_queue_order([item for item in found if item.uid not in taken], study.settings.seed)
+    new = list(filter(None, (judgments.unless_repeated(study, task, judgment) for judgment in given)))
     if not new_items and not new:
         return 0, 0
     replaced = list(filter(None, (judgments.latest(study, judgment.item, judgment.annotator) for judgment in new)))
@@ -33,7 +36,7 @@ def import_answers(
             f"Of those, {on_screen:,} were made on screen, and their ticks no longer count. "
             "Answers that someone gave after seeing an item's rows are not unaided."
         )
-    if unaided:
+    if any(judgment.asked_unaided for judgment in given):
         say("These count as unaided answers. Had people picked them from a list, --picked would be needed.")
     if any(judgment.none_unrecorded for judgment in new):
         say(

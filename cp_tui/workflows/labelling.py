@@ -130,6 +130,7 @@ def _evidence(labelling: Labelling, models: Sequence[Model], blocks: Sequence[Bl
         ]
         words = [word for query in queries for word in query.words]
         mean = logsumexp(log_p, axis=0) - np.log(len(models))
+        mean[:, [not task.labels.is_offered(name, True) for name in task.labels.names]] = -np.inf
         yield {0: Evidence.of(mean, np.concatenate(vectors, axis=1), words, np.array(given))}
 
     def of_block(block: Block) -> Evidence:

@@ -13,6 +13,7 @@ from cp_tui.progress import progress
 from cp_tui.seeding import shuffled
 from cp_tui.study.items import Item
 from cp_tui.study.predictions import STORED_LABELS, Prediction, pack_labels
+from cp_tui.study.settings import Settings
 from cp_tui.tasks import Task
 from cp_tui.workflows.study_models import ModelInUse
 
@@ -52,7 +53,7 @@ def predict(
     items: Sequence[Item],
     thresholds: Mapping[str, Collection[float]],
     answers: Mapping[str, Collection[str]],
-    seed: int,
+    settings: Settings,
 ) -> list[Prediction]:
     """Predict each item with each model, and choose the rows of items that have none.
 
@@ -66,8 +67,12 @@ def predict(
         for item, results in zip(items, zip(*streams, strict=True), strict=True):
             if not item.candidates:
                 pairs = zip(in_use, results, strict=True)
-                best = {each.stored.name: made.labels for each, (made, _) in pairs if each.stored.on_screen}
-                item.suppliers = shuffled(best, "lead", seed, item.uid)
+                best = {
+                    each.stored.name: _offered(task, made, settings)
+                    for each, (made, _) in pairs
+                    if each.stored.on_screen
+                }
+                item.suppliers = shuffled(best, "lead", settings.seed, item.uid)
                 item.candidates = interleave([best[name] for name in item.suppliers])
             labels = [*item.candidates, *answers.get(item.uid, ()), *filter(None, [item.original])]
             for prediction, distribution in results:
@@ -75,6 +80,11 @@ def predict(
                 predictions.append(prediction)
             advance(1)
     return predictions
+
+
+def _offered(task: Task, prediction: Prediction, settings: Settings) -> list[str]:
+    offered = (label for label in prediction.labels if task.labels.is_offered(label, settings.show_slurs))
+    return list(islice(offered, ROWS))
 
 
 def _stream(task: Task, in_use: ModelInUse, items: Sequence[Item]) -> Iterator[tuple[Prediction, Distribution]]:

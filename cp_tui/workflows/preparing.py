@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 from cp_tui.conformal.calibration import Calibration
 from cp_tui.corpora import corpus_for
@@ -14,6 +16,7 @@ from cp_tui.study.file import Study
 from cp_tui.study.items import Item
 from cp_tui.study.judgments import Judgment
 from cp_tui.study.predictions import Prediction
+from cp_tui.study.settings import Settings
 from cp_tui.study.sources import Basis, Source
 from cp_tui.tasks import Task
 from cp_tui.workflows import predicting
@@ -27,7 +30,7 @@ def extend(
     new_items: Sequence[Item] = (),
     imported: Sequence[Judgment] = (),
     freeze: bool = False,
-    settings: Mapping[str, object] | None = None,
+    settings: Mapping[str, Any] | None = None,
 ) -> None:
     """Give the study these models, items and judgments, with every prediction that they need."""
     corpus = corpus_for(task)
@@ -39,7 +42,9 @@ def extend(
     fresh: dict[str, Calibration] = {}
     if not active or any(each.stored.uid not in active.models for each in on_screen):
         fresh = {each.stored.uid: corpus_scores.obtain(each.model, task).pooled() for each in on_screen}
-    made = _predict(study, task, in_use, old_items, new_items, imported, fresh)
+    made = _predict(
+        study, task, in_use, old_items, new_items, imported, fresh, replace(study.settings, **settings or {})
+    )
     for each in in_use:
         each.model.catalog.keep(each.model)
 
@@ -82,6 +87,7 @@ def _predict(
     new_items: Sequence[Item],
     imported: Sequence[Judgment],
     fresh: Mapping[str, Calibration],
+    settings: Settings,
 ) -> list[Prediction]:
     thresholds: dict[str, set[float]] = defaultdict(set)
     for version in calibrations.in_use(study, task):
@@ -90,13 +96,12 @@ def _predict(
     for model, calibration in fresh.items():
         thresholds[model].update(calibration.grid().values())
     answers = defaultdict(set)
-    for judgment in (*judgments.history(study, task), *imported):
+    for judgment in (*judgments.counted_history(study, task), *imported):
         answers[judgment.item].update(judgment.accepted)
 
-    seed = study.settings.seed
-    made = predicting.predict(task, in_use, new_items, thresholds, answers, seed)
+    made = predicting.predict(task, in_use, new_items, thresholds, answers, settings)
     for each in in_use:
         done = set() if each.stored.uid in fresh else predictions.items_predicted(study, each.stored.uid)
         lacking = [item for item in old_items if item.uid not in done]
-        made += predicting.predict(task, [each], lacking, thresholds, answers, seed)
+        made += predicting.predict(task, [each], lacking, thresholds, answers, settings)
     return made

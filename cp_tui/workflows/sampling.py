@@ -3,17 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from pathlib import Path
 
 from cp_tui.corpora import corpus_for, examples
 from cp_tui.errors import CpTuiError
-from cp_tui.progress import say
 from cp_tui.seeding import shuffled
 from cp_tui.study import items
 from cp_tui.study.file import Study
 from cp_tui.study.items import EVERYONE, Item
 from cp_tui.tasks import Task
-from cp_tui.text.display import counted
 from cp_tui.text.query import Query
 from cp_tui.text.sentence import Sentence
 
@@ -69,11 +66,9 @@ def from_corpus(study: Study, task: Task, count: int) -> list[Item]:
     return in_queue_order([*chosen, *spare][:count], study.settings.seed)
 
 
-def from_own(study: Study, own: Sequence[Item], file: Path, count: int | None) -> list[Item]:
+def from_own(study: Study, own: Sequence[Item], count: int | None) -> list[Item]:
     """Those of a lab's own sentences that the study lacks."""
     taken = items.uids(study)
-    if repeated := sum(item.uid in taken for item in own):
-        say(f"The study already has {counted(repeated, 'sentence')} from {file}.")
     return in_queue_order([item for item in own if item.uid not in taken], study.settings.seed)[:count]
 
 

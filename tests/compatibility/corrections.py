@@ -37,6 +37,9 @@ def _correct(old, new):
     for name in ("claim", "acceptable"):
         if old.get(name) == "an answer that the annotator accepts":
             old[name] += ", or the original unless they rejected it"
+    # A sentence shorter than any that was calibrated was called guaranteed.
+    if old.get("guaranteed") and "under 4 words" in new.get("reason", ""):
+        old["guaranteed"] = False
     # Brown's sets were calibrated for a random word, whatever the blank's place.
     if "sets" in old and "place" in new:
         pairs = {name: _with_the_same_best_labels(found, new["sets"][name]) for name, found in old["sets"].items()}

@@ -2,7 +2,8 @@ import pytest
 
 from cp_tui import CpTuiError, limits
 from cp_tui.exchange.answers import read_answers
-from cp_tui.exchange.sentences import read_sentences
+from cp_tui.exchange.sentences import ItemMaker, read_sentences
+from cp_tui.exchange.understanding import How
 from cp_tui.study.settings import Settings
 from cp_tui.tasks import POS, POS_VISIBLE, SPAN, WORD
 
@@ -19,7 +20,7 @@ SEMICOLONS = (
 
 
 def answers(file):
-    items, judgments = read_answers(file, WORD, SETTINGS, unaided=True)
+    items, judgments = read_answers(file, ItemMaker(WORD, SETTINGS, How()), unaided=True)
     texts = {item.uid: item.query.text for item in items}
     return {texts[judgment.item]: judgment.unaided for judgment in judgments}
 
@@ -76,7 +77,8 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(write, name, content):
         ),
         ("a.jsonl", '{"text": "A ___.", "answer": ["a"]}', "line 1: 'answer' must be one string"),
         ("a.jsonl", '{"text": ', "line 1: this is not JSON"),
-        ("a.xlsx", "PK", "Save it as"),
+        ("a.xlsx", "PK", "no sound .xlsx workbook"),
+        ("a.docx", "PK", "Save it as"),
     ],
 )
 def test_a_fault_is_named_with_its_line(write, name, content, said):
@@ -95,7 +97,8 @@ def test_a_file_past_the_limit_is_refused_unread(write):
 def test_sentences_with_and_without_known_answers(write):
     def read(task, content, name="s.txt"):
         return [
-            (item.query.marked_text, item.original) for item in read_sentences(write(name, content), task, SETTINGS)
+            (item.query.marked_text, item.original)
+            for item in read_sentences(write(name, content), ItemMaker(task, SETTINGS, How()))
         ]
 
     assert read(WORD, "A ___ ran.\n\nA [[Cat]] sat.\r\na  [MASK] ran.\n12 apples.") == [
@@ -111,6 +114,6 @@ def test_sentences_with_and_without_known_answers(write):
 
 def test_blanks_made_from_one_sentence_share_a_role(write):
     content = "".join(f"The [[cat]] ate {n} fish.\nThe cat ate {n} [[fish]].\n" for n in range(20))
-    roles = [item.role for item in read_sentences(write("s.txt", content), WORD, SETTINGS)]
+    roles = [item.role for item in read_sentences(write("s.txt", content), ItemMaker(WORD, SETTINGS, How()))]
     assert roles[::2] == roles[1::2]
     assert set(roles) == {"calibration", "test"}

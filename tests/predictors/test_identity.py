@@ -91,7 +91,7 @@ def test_a_command_loads_each_model_once(cli, brown_study, monkeypatch):
     monkeypatch.setattr(BiLstmPredictor, "__init__", counting("bilstm", BiLstmPredictor.__init__))
     monkeypatch.setattr(pretrained, "load_network", counting("bert", pretrained.load_network))
     with Study.open(brown_study) as study:
-        judge(study, "ada", 80, mode="blind", answer=lambda draft, _: setattr(draft, "unaided", "umbrella"))
+        judge(study, "ada", 80, mode="blind", answer=lambda draft, _: setattr(draft, "unaided", ["umbrella"]))
     printed = cli("compare-models", "--json").stderr
     assert "Scoring rare answers (bert)" in printed and "Measuring large sets (bert)" in printed
     assert loads == {"bilstm": 1, "bert": 1}

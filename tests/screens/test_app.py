@@ -63,7 +63,8 @@ def test_a_blind_answer_comes_before_any_candidate_and_survives_a_kill(simulated
     terminal = screen("annotate", "--mode", "blind")
     terminal.send(ESCAPE)
     terminal.press("", then="t type")
-    terminal.press("v1atGuess", then="Guess")
+    terminal.press("v1a", then="t type")
+    terminal.press("tGuess\r", then="Enter again")
     assert b"word0" not in terminal.output
     terminal.press("\r", then="word0")
     terminal.process.kill()
@@ -78,7 +79,7 @@ def test_brackets_and_control_characters_are_shown_not_obeyed(simulated_study, s
     simulated_study(texts=["He said [sic] [/x] \x1b]0;title\x07 ___ there."])
     terminal = screen()
     assert "[sic] [/x] \\x1b]0;title\\x07 ______" in terminal.text
-    terminal.press("t[/b]\r\r", then="Saved: [/b].")
+    terminal.press("tx[b]y\r\r", then="Saved: x[b]y.")
     assert b"\x1b]0;title" not in terminal.output
 
 
@@ -111,6 +112,7 @@ def test_sets_attention_and_own_sentences_with_real_models(brown_study, screen):
     terminal.press("oI drank a cup of ___.\r", then="Asking the models")
     terminal.press(" More", then="___. More")
     assert "coffee" in terminal.press("", then="Blank 1")
+    terminal.press(ESCAPE, then="You are still typing")
     terminal.press(ESCAPE, then=" 1 of 80")
     terminal.press("1\r", then=" 2 of 80")
     (judgment,) = stored(brown_study)

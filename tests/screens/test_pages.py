@@ -96,6 +96,7 @@ def test_no_key_shows_a_candidate_before_the_blind_answer(simulated_study, annot
     pages = annotate(path, "blind")
     assert "t type" in pages.press("<escape>")
     assert "Guess" in pages.press("v1an+<down> tGuess")
+    assert "Enter again" in pages.press("<enter>")
     assert "word0" not in pages.everything_drawn
     assert "word0" in pages.press("<enter>")
     pages.press("2<enter>")

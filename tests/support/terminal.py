@@ -65,7 +65,10 @@ class Terminal:
         return self.text
 
     def send(self, keys):
-        os.write(self.master, keys.encode())
+        self.send_bytes(keys.encode())
+
+    def send_bytes(self, data):
+        os.write(self.master, data)
 
     def wait_for(self, wanted, timeout=60):
         """Read until the screen shows `wanted`, and return the time at which its bytes arrived."""

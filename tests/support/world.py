@@ -107,7 +107,7 @@ def tick_what_fits(draft, blank):
 
 
 def say_then_tick(draft, blank):
-    draft.unaided = blank.unaided
+    draft.unaided = [blank.unaided]
     tick_what_fits(draft, blank)
 
 

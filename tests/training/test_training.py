@@ -28,7 +28,7 @@ def test_an_interrupted_run_spares_the_model_in_use_and_resumes_exactly(cli, mod
         assert "--resume" in cli.refuses("train", recipe)
     assert Catalog("cpu").find("bilstm").checksum == shipped
     changed = write("changed.toml", SMALL_BILSTM.replace("epochs = 2", "epochs = 3"))
-    assert "recipe has changed" in cli.refuses("train", changed, "--resume")
+    assert "recipe or its file has changed" in cli.refuses("train", changed, "--resume")
     assert "Resuming" in cli("train", recipe, "--resume").stderr
     resumed = Catalog("cpu").find("bilstm").checksum
     cli("train", recipe)
@@ -113,10 +113,9 @@ def test_any_masked_model_by_folder(cli, models, monkeypatch):
 def test_shipped_recipes_are_valid_and_made_the_shipped_models():
     loaded = {name: recipes.load(name) for name in recipes.names()}
     for name, model in Catalog("cpu").installed().items():
-        assert loaded[name] == recipes.read_table(
-            recipes.Recipe,
-            {key: value for key, value in model.read_config(dict).items() if key in recipes.Recipe.__struct_fields__},
-        )
+        written = set(recipes.Recipe.__struct_fields__) - {"file_digest"}  # Training adds that.
+        used = {key: value for key, value in model.read_config(dict).items() if key in written}
+        assert loaded[name] == recipes.read_table(recipes.Recipe, used)
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,13 @@ import cp_tui
 from cp_tui.predictors import corpus_scores
 from cp_tui.predictors.bilstm import BiLstmPredictor
 from cp_tui.predictors.catalog import Catalog
+from cp_tui.screens.annotating import AnnotatePage
 from cp_tui.study.file import Study
+from cp_tui.study.sitting import Sitting
+from cp_tui.study.snapshot import Snapshot
 from cp_tui.tasks import SPAN, WORD
 from cp_tui.tasks.units import WINDOW
+from tests.support.pages import Pages
 from tests.support.simulated import judge
 from tests.support.terminal import CP_TUI
 
@@ -78,6 +82,41 @@ def test_files_and_standard_input_give_a_line_each(cli, write):
     assert [len(json.loads(line)["blanks"]) for line in piped] == [1, 0, 1]
     command = [*CP_TUI, "fill", *map(str, options)]
     assert subprocess.run(command, input=lines, capture_output=True, text=True, check=True).stdout.splitlines() == piped
+
+
+def test_each_blank_is_shown_among_its_words_with_what_was_assumed(cli, write):
+    file = write(
+        "a.txt", "No blank here.\nIt was raining hard, but I forgot my ___ at home. Then we all had some ___\n"
+    )
+    result = cli("fill", "--from", file, "--models", "bilstm", "--top", 1)
+    assert "Blank 1: ..., but I forgot my ___ at home." in result.stdout
+    assert "Blank 2: Then we all had some ___.\n  Assumed that the sentence ends" in result.stdout
+    assert "Texts with no blank: 1 of 2, the first on line 1" in result.stderr
+    last = cli.json("fill", "Then we all had some ___", "--models", "bilstm", "--no-final-stop")["blanks"][-1]
+    assert not last["guaranteed"] and "assumed" not in last
+
+
+def test_slurs_stay_in_the_set_and_out_of_sight(cli):
+    fill = ("fill", "He was a young ___ from the South.", "--models", "bilstm")
+    (found,) = sets(fill[1])
+    assert "negro" in [member["label"] for member in found["labels"]]
+    hidden, shown = cli(*fill).stdout, cli(*fill, "--show-slurs").stdout
+    assert "negro" not in hidden and "***" in hidden and f"{found['size']:,} words" in hidden and "negro" in shown
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("setting", ["--hide-slurs", "--show-slurs"])
+def test_slurs_are_no_rows_unless_the_study_says_so(cli, write, home, setting):
+    file = write("a.csv", "text,answer\nWhite and ___ children go to school.,black\n")
+    cli("prepare", "--from", file, "--models", "bilstm", setting)
+    with Study.open(home / "study.db") as study:
+        pages = Pages(study, AnnotatePage(Sitting(study, WORD, "ada")))
+        assert len(Snapshot.take(study, WORD).items[0].candidates) == 10
+        pages.press("<enter>v")
+    assert ("negro" in pages.everything_drawn, "***" in pages.text) == (
+        setting == "--show-slurs",
+        setting != "--show-slurs",
+    )
 
 
 def test_text_is_printed_not_interpreted(cli):

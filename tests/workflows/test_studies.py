@@ -39,7 +39,7 @@ def test_one_task_does_not_give_away_anothers_answers(cli, brown_study):
 
 def test_thresholds_and_sizes_are_exact_beyond_the_stored_labels(cli, brown_study):
     with Study.open(brown_study) as study:
-        judge(study, "ada", 80, mode="blind", answer=lambda draft, _: setattr(draft, "unaided", "umbrella"))
+        judge(study, "ada", 80, mode="blind", answer=lambda draft, _: setattr(draft, "unaided", ["umbrella"]))
         found = items.of_task(study, WORD)
     after = cli.json("recalibrate", "--target", "annotator", "--confidence", 80)["rows"][0]["after"]
     full = [blank for (blank,) in distributions(Catalog("cpu").find("bilstm"), WORD, [item.query for item in found])]

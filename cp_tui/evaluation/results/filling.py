@@ -23,6 +23,8 @@ class Blank(Struct):
     word: str | UnsetType = UNSET  # where it is visible
     place: str | UnsetType = UNSET  # where a corpus calibrates such blanks apart
     reason: str | UnsetType = UNSET  # why it has no guarantee
+    around: str = ""  # it, among its nearest words
+    assumed: str | UnsetType = UNSET  # what was added to the text
 
 
 class Origin(Struct):

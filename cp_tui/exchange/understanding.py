@@ -1,0 +1,96 @@
+"""How a user asks for a file to be read, and what was then made of it."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from cp_tui.errors import CpTuiError
+from cp_tui.text.display import shortened
+
+FIELDS = ("text", "answer", "annotator", "weight", "original", "genre", "outcome")
+_LIKELY_NAMES = {
+    "text": "sentence|stimulus|fragment|frame|prompt|question|item|context",
+    "answer": "response|completion|word|label|target",
+    "annotator": "(participant|subject|worker|annotator|respondent|response|prolific|user|rater)(p?id|name)?|pid|name",
+    "weight": "count|cloze.*|freq.*|n|prob.*|proportion|percent.*|share",
+    "original": "target.*|correct.*|gold",
+    "genre": "category|topic|domain",
+}
+_MOST_LISTED = 8
+
+
+def plain_name(name: str) -> str:
+    return " ".join(name.strip().strip("\"'").lower().split())
+
+
+def likely_field(name: str, among: Iterable[str]) -> str | None:
+    letters = re.sub("[^a-z]", "", name.lower())
+    return next((each for each in among if re.fullmatch(_LIKELY_NAMES.get(each, each), letters)), None)
+
+
+@dataclass(frozen=True)
+class How:
+    columns: Mapping[str, str] = field(default_factory=dict)  # the file's name for each field, where it differs
+    wrapped: bool | None = None
+    fragments: bool = False  # each text stops just before its blank
+    final_stop: bool = True
+
+    def field_of(self, name: str) -> str | None:
+        plain = plain_name(name)
+        renamed = next((own for own, theirs in self.columns.items() if plain_name(theirs) == plain), None)
+        return renamed or (plain if plain in FIELDS and plain not in self.columns else None)
+
+
+def parse_columns(written: str) -> dict[str, str]:
+    """From text=Sentence,weight=count."""
+    pairs = [part.partition("=") for part in re.split(r",(?=\s*\w+\s*=)", written)]
+    columns = {own.strip().lower(): theirs.strip() for own, _, theirs in pairs}
+    if not columns.keys() <= set(FIELDS) or not all(columns.values()):
+        raise CpTuiError(f"write FIELD=NAME, as in text=Sentence,weight=count. The fields are {', '.join(FIELDS)}.")
+    if len(set(map(plain_name, columns.values()))) < len(pairs):
+        raise CpTuiError("give each field once, and each its own column.")
+    return columns
+
+
+def listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""
+    return ", ".join(shortened(name, 40) for name in names[:_MOST_LISTED]) + more
+
+
+def suggestion(names: Iterable[str], lacking: Iterable[str]) -> str:
+    """The option that would read some of these columns as some of these fields."""
+    remaining, pairs = list(lacking), []
+    for name in names:
+        if found := likely_field(name, remaining):
+            remaining.remove(found)
+            pairs.append(f"{found}={name}")
+    option = ",".join(pairs)
+    return option and "--columns " + (f"'{option}'" if " " in option else option)
+
+
+@dataclass
+class Understood:
+    """The readers fill it in as they go."""
+
+    fields: Sequence[str] = FIELDS  # those that the command can use
+    names: dict[str, str | None] = field(default_factory=dict)  # the file's columns, each with its field
+    counts: str = ""
+    sample: str = ""
+    notes: list[str] = field(default_factory=list)
+    answers: dict[str, int] = field(default_factory=dict)  # the rows that gave each
+
+    def _about_columns(self) -> list[str]:
+        used = {name: own for name, own in self.names.items() if own in self.fields}
+        ignored = [name for name in self.names if name and name not in used]
+        lines = []
+        if used:
+            described = [name if plain_name(name) == own else f"{name} as {own}" for name, own in used.items()]
+            lines.append(f"Columns used: {listed(described)}.")
+        if ignored:
+            option = suggestion(ignored, [own for own in self.fields if own not in used.values()])
+            advice = f" To use {'that' if len(ignored) == 1 else 'some'}: {option or '--columns FIELD=NAME'}"
+            lines.append(f"Columns ignored: {listed(ignored)}.{advice}")
+        return lines
+
+    def lines(self) -> list[str]:
+        return [self.counts, *self._about_columns(), self.sample, *self.notes]

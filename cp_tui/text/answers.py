@@ -1,0 +1,42 @@
+"""The words in what someone wrote as an answer."""
+
+import json
+import re
+from contextlib import suppress
+from urllib.parse import unquote
+
+from cp_tui.text.tidying import tidy
+
+_SEPARATOR = re.compile(r"[;\n\r|]|(?<!\d)[,/]|[,/](?!\d)")
+_EDGES = " .,;:!?\"'`()[]{}<>*_-–—…«»„“”‘¿¡"
+_NO_ANSWER = {"no response", "no answer", "n/a", "idk", "don't know", "i don't know", "dont know", "i dont know"}
+
+
+def _unwrapped(written: str) -> str:
+    """Survey programs leave an answer in JSON, or with its line break escaped as in an address."""
+    if written.lstrip().startswith(("{", "[")):
+        with suppress(ValueError):
+            value = json.loads(written)
+            parts = list(value.values()) if isinstance(value, dict) else value
+            if all(isinstance(part, str) for part in parts):
+                return "\n".join(parts)
+    return unquote(written) if re.search("%(0[9ad]|2[0-9a-f])", written, re.IGNORECASE) else written
+
+
+def bare(written: str) -> str:
+    """Without the punctuation around it. "u.s." keeps its last stop, and "boys'" its apostrophe."""
+    word = (written := tidy(written)).strip(_EDGES)
+    start = written.find(word)
+    before, after = written[:start], written[start + len(word) :]
+    if re.fullmatch(r"(\w{1,2}\.)+\w", word) and not word[-1].isdigit() and after.startswith("."):
+        return f"{word}."
+    return f"{word}'" if word.endswith("s") and after.startswith("'") and "'" not in before else word
+
+
+def answers_in(written: str) -> list[str]:
+    """None for a placeholder, and several for a list. `written` is in lower case."""
+    written = _unwrapped(written)
+    if bare(written) in _NO_ANSWER:
+        return []
+    parts = (bare(part) for part in _SEPARATOR.split(written))
+    return list(dict.fromkeys(part for part in parts if any(map(str.isalnum, part)) and part not in _NO_ANSWER))

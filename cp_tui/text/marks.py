@@ -1,0 +1,76 @@
+"""The marks in a user's text: blanks, however people write them, and [[words]]."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cp_tui.errors import CpTuiError
+from cp_tui.text import tokens
+from cp_tui.text.tidying import tidy
+from cp_tui.text.tokens import Span
+
+BLANK = "[BLANK]"
+
+_NAME = r"(?:blank|mask|gap)"
+_BLANK = rf"""
+      \[\ ?(?:{_NAME}|_+)?\ ?\] | <{_NAME}> | \{{{_NAME}\}} | \(blank\) | \{{\}}
+    | (?:\(\d{{1,3}}\))?_{{2,}}(?:\(?\d{{1,3}}\)?_+|\(\d{{1,3}}\))?     # with or without a number
+    | (?<!\w)_(?:\ _(?!\w))*(?!\w)
+    | …{{2,}} | \.{{6,}} | (?<!\S)(?:-{{4,}}|—{{2,}})(?![\w-])"""
+_MARK = re.compile(rf"\[\[(?P<words>[^\[\]]*)\]\] | {_BLANK}", re.IGNORECASE | re.VERBOSE)
+_MARKUP = re.compile(r"</?(?:b|i|u|em|strong|span)(?: [^<>]{0,200})?>|(?P<break><(?:br ?/?|/?p)>)", re.IGNORECASE)
+_APOSTROPHE = re.compile(r"(?<=[^\W\d])[´`ʼ′](?=[^\W\d])")
+_SPACED_GUILLEMET = re.compile(r"(?<!\S)« | »(?!\w)")
+_PLAIN_FORMS = str.maketrans("“”„«»‘’‚‹›＿‐‑", "\"\"\"\"\"'''''_--")
+_EDGE_PUNCTUATION = ',;:!?"()'
+
+
+class Marked(NamedTuple):
+    text: str  # with BLANK for each blank, and no other mark
+    spans: list[Span]
+    asked: list[int]
+
+
+def _plain(text: str) -> str:
+    text = tidy(_MARKUP.sub(lambda tag: " " if tag["break"] else "", text))
+    return _SPACED_GUILLEMET.sub('"', _APOSTROPHE.sub("'", text)).translate(_PLAIN_FORMS)
+
+
+def has_blank(text: str) -> bool:
+    return any(mark["words"] is None for mark in _MARK.finditer(_plain(text)))
+
+
+def read(written: str) -> Marked:
+    """A mark's edges are always tokens' edges, so exactly what was marked is asked about."""
+    written, parts, length, position = _plain(written), [], 0, 0
+    marked: list[Span] = []
+    for mark in _MARK.finditer(written):
+        parts.append(before := _unmarked(written[position : mark.start()]))
+        words = (mark["words"] or "").strip()
+        parts.append(content := BLANK if not words.strip("_ ") else words)
+        start = length + len(before)
+        marked += [(start, start + len(BLANK))] if content == BLANK else _words_within(content, start)
+        length, position = start + len(content), mark.end()
+    text = "".join([*parts, _unmarked(written[position:])])
+    spans, asked, position = [], [], 0
+    for start, end in marked:
+        spans += [*tokens.spans(text, position, start), (start, end)]
+        asked.append(len(spans) - 1)
+        position = end
+    return Marked(text, [*spans, *tokens.spans(text, position)], asked)
+
+
+def _unmarked(text: str) -> str:
+    if stray := re.search(r"\S{0,20}(\[\[|\]\])\S{0,20}", text) if "[[" in text or "]]" in text else None:
+        raise CpTuiError(f"'{stray[0]}' is half of a mark.", "Mark a word like [[this]].")
+    return text
+
+
+def _words_within(content: str, offset: int) -> Iterator[Span]:
+    """Punctuation that was caught at a word's edge is no part of it."""
+    for part in re.finditer(r"\S+", content):
+        word = part[0].strip(_EDGE_PUNCTUATION)
+        if word.endswith(".") and any(map(str.isalnum, word)) and len(list(tokens.spans(word))) > 1:
+            word = word.rstrip(".").strip(_EDGE_PUNCTUATION)
+        start = offset + part.start() + part[0].index(word := word or part[0])
+        yield start, start + len(word)

@@ -1,0 +1,74 @@
+"""A few lines on what was made of a user's file, before anything is stored."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from cp_tui.exchange.understanding import Understood
+from cp_tui.predictors.catalog import Catalog
+from cp_tui.predictors.lexicon import Lexicon
+from cp_tui.predictors.model import Model
+from cp_tui.study import items, models
+from cp_tui.study.file import Study
+from cp_tui.study.items import Item
+from cp_tui.tasks import Task
+from cp_tui.text.display import shortened
+from cp_tui.workflows import study_models
+
+_MOST_LISTED = 5
+
+
+def summary(
+    study: Study,
+    catalog: Catalog,
+    task: Task,
+    names: Sequence[str] | None,
+    understood: Understood,
+    read: Sequence[Item],
+) -> list[str]:
+    lines, answers = understood.lines(), Counter(understood.answers)
+    if len(answers) > 1:
+        lines.append(f"Commonest answers: {_commonest(answers)}.")
+    if answers and not task.labels.closed and (words := _vocabulary(study, catalog, task, names)):
+        beyond = Counter({label: n for label, n in answers.items() if not set(task.unit.token_labels(label)) <= words})
+        if beyond:
+            share = f"{beyond.total():,} of {answers.total():,}"
+            lines.append(
+                f"Answers that no model can produce, and no set will hold: {share}. Commonest: {_commonest(beyond)}."
+            )
+    return lines + _about_those_present(study, task, read)
+
+
+def _commonest(answers: Counter[str]) -> str:
+    return ", ".join(f"{shortened(label, 30)} ({count:,})" for label, count in answers.most_common(_MOST_LISTED))
+
+
+def _vocabulary(study: Study, catalog: Catalog, task: Task, names: Sequence[str] | None) -> set[str]:
+    """Of those models that are here already."""
+    current = models.current(study, task)
+    wanted = names or study_models.names_on_screen(study, task)
+    found = (
+        study_models.weights_of(catalog, current[name]) if name in current else catalog.find(name) for name in wanted
+    )
+    return {word for model in found if model for word in _words(model)}
+
+
+def _words(model: Model) -> Collection[str]:
+    """From its files where that can be, since loading it takes seconds."""
+    if Lexicon.is_in(model.folder):
+        return Lexicon.load(model.folder, model.tags).words
+    return set.intersection(*(set(_words(each)) for each in model.members)) if model.members else model.predictor.words
+
+
+def _about_those_present(study: Study, task: Task, read: Sequence[Item]) -> list[str]:
+    present = {item.uid: item for item in items.of_task(study, task)}
+    pairs = [(item, present[item.uid]) for item in read if item.uid in present]
+    lines = [f"Sentences that the study has already: {len(pairs):,}."] if pairs else []
+    differing = sum(
+        new.original not in (None, old.original) or new.genre not in (None, old.genre) for new, old in pairs
+    )
+    if differing:
+        lines.append(
+            f"The original or genre given for {differing:,} of them is not stored: an item never changes, since its "
+            "role and its calibrations rest on it. To use them, read this file into a new study first."
+        )
+    return lines
