@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
+from cp_tui.corpora.drawing import Drawing
 from cp_tui.evaluation import sources, study_cases
 from cp_tui.evaluation.criteria import set_figures
 from cp_tui.evaluation.evaluator import evaluate
@@ -28,11 +29,13 @@ from cp_tui.study.judgments import Judgment
 from cp_tui.study.sources import Source
 from cp_tui.tasks import WORD
 from cp_tui.training import recipes
+from cp_tui.training.context_heads import in_context
 from cp_tui.workflows import scoring
 from cp_tui.workflows.adapting import train_adapter
 from cp_tui.workflows.importing import import_answers
 
 CROWD, PERSON = Source("own sentences", crowd=True), Source("own sentences")
+ALONE = Drawing("sentence")
 SEVENTY, EIGHTY, NINETY = (Fraction(tenths, 10) for tenths in (7, 8, 9))
 
 
@@ -92,7 +95,11 @@ def measure(study, catalog, snapshot, source, guarantee, levels, splits, beside_
     for model in snapshot.models:
         cases = study_cases.cases(sources.choose(snapshot, guarantee, source), model)
         excluding = guarantee.excluding
-        brown = [corpus_scores.obtain(catalog.find(model.name), WORD).pooled()] if beside_brown else []
+        brown = (
+            [corpus_scores.obtain(in_context(catalog.find(model.name)), WORD, drawing=ALONE).pooled()]
+            if beside_brown
+            else []
+        )
         fitted = [study_cases.calibrate(cases, excluding) for _ in each_split(cases, splits)]
         thresholds = {calibration.threshold(level) for calibration in fitted + brown for level in levels}
         scoring.measure_sizes(study, catalog, snapshot, model, ([case.item for case in cases], thresholds))

@@ -1,12 +1,15 @@
-"""Coverage and size of `fill`'s sets on Brown's test split: by a blank's place, and with several in a sentence."""
+"""Coverage and size of `fill`'s sets on Brown's test split: by place, number of blanks, and amount of context."""
 
 import argparse
 from collections import defaultdict
+from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
 from cp_tui.conformal.intervals import share_interval
-from cp_tui.corpora import BROWN, examples
+from cp_tui.corpora import BROWN
+from cp_tui.corpora.drawing import Drawing, Passages
 from cp_tui.guarantees import ORIGINAL
 from cp_tui.predictors import corpus_scores
 from cp_tui.predictors.catalog import Catalog
@@ -14,6 +17,16 @@ from cp_tui.predictors.inference import distributions
 from cp_tui.tasks import WORD
 from cp_tui.tasks.units import Question
 from cp_tui.workflows.calibrated_models import calibrated_models
+
+ALONE = Drawing("sentence")
+TEXTS = {
+    "alone": (0, 0),
+    "second of two": (1, 0),
+    "first of two": (0, 1),
+    "first of a document": (0, 999),
+    "last of a document": (999, 0),
+    "in its whole document": (999, 999),
+}
 
 
 def summary(rows):
@@ -34,8 +47,8 @@ def outcome(distribution, answer, calibration):
 
 def measure(calibrated, blanks, count):
     model, rows = calibrated.model, defaultdict(list)
-    pooled = corpus_scores.obtain(model, WORD).pooled()
-    chosen = examples.first(count, WORD, BROWN.splits().test, blanks)
+    pooled = corpus_scores.obtain(model, WORD, drawing=ALONE).pooled()
+    chosen = list(islice(ALONE.blanks(WORD, BROWN, BROWN.splits().test, blanks), count))
     predicted = distributions(model, WORD, [example.query for example in chosen], "Testing")
     for example, found in zip(chosen, predicted, strict=True):
         for joint in (False, True)[:blanks]:
@@ -49,14 +62,29 @@ def measure(calibrated, blanks, count):
         print(f"{model.name}, {blanks} in a sentence, {name}: {summary(rows[name])}", flush=True)
 
 
+def measure_context(calibrated, count):
+    """The same sentences each time, as if their documents had only so many others before and after them."""
+    passages = Passages(BROWN, "")
+    chosen = list(islice(ALONE.blanks(WORD, BROWN, BROWN.splits().test), count))
+    for name, sides in TEXTS.items():
+        queries = [replace(each.query, context=passages.within(each.sentence, *sides)) for each in chosen]
+        predicted = zip(chosen, queries, distributions(calibrated.model, WORD, queries, "Testing"), strict=True)
+        rows = [
+            outcome(found, example.answers[0], calibrated.apply(Question(query), joint=False)[0].calibration)
+            for example, query, (found,) in predicted
+        ]
+        print(f"{calibrated.model.name}, {name}: {summary(rows)}", flush=True)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--models", default="bilstm,bert")
-    parser.add_argument("--items", type=int, default=600, help="sentences with two blanks, and with three")
+    parser.add_argument("--items", type=int, default=600, help="sentences with several blanks, or in each text")
     arguments = parser.parse_args()
     for calibrated in calibrated_models(None, Catalog.from_environment(), WORD, ORIGINAL, arguments.models.split(",")):
         for blanks, count in ((1, 5_734), (2, arguments.items), (3, arguments.items)):
             measure(calibrated, blanks, count)
+        measure_context(calibrated, arguments.items)
 
 
 if __name__ == "__main__":

@@ -4,17 +4,20 @@ import argparse
 import os
 import tempfile
 import time
+from itertools import islice
 
 import torch
 from transformers import pipeline
 
-from cp_tui.corpora import BROWN, examples
+from cp_tui.corpora import BROWN
+from cp_tui.corpora.drawing import Drawing
 from cp_tui.predictors import pretrained
 from cp_tui.predictors.catalog import Catalog
 from cp_tui.predictors.encoder import Encoder, stacked
 from cp_tui.predictors.inference import distributions
 from cp_tui.tasks import POS, WORD
 from cp_tui.text.query import BLANK
+from cp_tui.training.context_heads import in_context
 
 
 def timed(work, device):
@@ -47,12 +50,22 @@ def operations(encoder, inputs):
     return sum(len(p.ids) * (per_piece + 4 * encoder.depth * len(p.ids) * width) + per_blank for p in inputs)
 
 
+def as_one_text(query):
+    """The pipeline would predict every mask in a passage, so those are unknown words of the same length."""
+    before, after = (query.context.before, query.context.after) if query.context else ("", "")
+    return " ".join(
+        [before.replace(BLANK, "[UNK]"), query.text.replace(BLANK, "[MASK]"), after.replace(BLANK, "[UNK]")]
+    )
+
+
 @torch.inference_mode()
 def compare(source, queries, device, model=None):
     """Prints every rate. Returns the speed of whole words, or without a `model` of pieces, against the pipeline's."""
-    texts = [query.text.replace(BLANK, "[MASK]") for query in queries]
+    texts = [as_one_text(query) for query in queries]
     encoder = Encoder(source, device)
-    peer = pipeline("fill-mask", model=encoder.network, tokenizer=encoder.tokenizer, device=device)
+    peer = pipeline(
+        "fill-mask", model=pretrained.load_network(source, False), tokenizer=encoder.tokenizer, device=device
+    )
 
     def piece_probabilities():
         vectors = stacked(encoder.encode(encoder.pieces(queries), encoder.top_layers), device)
@@ -76,7 +89,12 @@ def compare(source, queries, device, model=None):
     for name, taken in seconds.items():
         print(f"{name}: {len(queries) / taken:.1f} sentences/s, {seconds[best] / taken:.2f}x {best}")
     ours = results["wordpiece probabilities"].cpu()
-    error = max(abs(ours[n, entry["token"]] - entry["score"]) for n, top in enumerate(results[best]) for entry in top)
+    error = max(
+        abs(ours[n, entry["token"]] - entry["score"])
+        for n, top in enumerate(results[best])
+        for entry in top
+        if "[UNK]" not in texts[n]
+    )
     print(f"largest difference in probability: {error:.1e}")
     peak, reached = (
         matrix_rate(device),
@@ -89,9 +107,11 @@ def compare(source, queries, device, model=None):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--items", type=int, default=128)
-    chosen = examples.first(parser.parse_args().items, WORD, BROWN.splits().development)
-    catalog = Catalog.from_environment()
-    compare(pretrained.BERT, [example.query for example in chosen], catalog.device, catalog.find("bert"))
+    count, catalog = parser.parse_args().items, Catalog.from_environment()
+    for extent in ("sentence", "document"):
+        print(f"With its {extent}:")
+        chosen = islice(Drawing(extent).examples(WORD, BROWN, BROWN.splits().development), count)
+        compare(pretrained.BERT, [each.query for each in chosen], catalog.device, in_context(catalog.find("bert")))
 
 
 if __name__ == "__main__":

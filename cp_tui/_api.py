@@ -30,6 +30,7 @@ def fill(
     study: str | PathLike[str] | None = None,
     source: str | None = None,
     final_stop: bool = True,
+    context: bool | None = None,
 ) -> list[dict[str, Any]]:
     """The sets for each text's blanks: one dictionary for each text, as `cp-tui fill --json` prints them.
 
@@ -50,7 +51,7 @@ def fill(
     names = [models] if isinstance(models, str) else models
     with Study.open(Path(study)) if study else nullcontext() as opened:
         chosen = calibrated_models(
-            opened, Catalog.from_environment(), chosen_task, guarantee_named(target), names, source
+            opened, Catalog.from_environment(), chosen_task, guarantee_named(target), names, source, context
         )
     results = filling.fill([texts] if isinstance(texts, str) else texts, chosen, level, joint, final_stop)
     return [msgspec.to_builtins(result.whole()) for result in results]

@@ -1,6 +1,7 @@
 """Sizes past which input is refused. docs/files.md lists them."""
 
 SENTENCE_CHARACTERS = 2_000
+CONTEXT_CHARACTERS = 20_000
 ANSWER_CHARACTERS = 200
 NAME_CHARACTERS = 64
 GUIDELINE_BYTES = 50_000

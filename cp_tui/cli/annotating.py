@@ -1,14 +1,13 @@
 """The commands that open a screen."""
 
 import os
-import subprocess
 import sys
 from pathlib import Path
 
 import click
 
 from cp_tui import paths
-from cp_tui.cli import options
+from cp_tui.cli import first_run, options
 from cp_tui.errors import CpTuiError
 from cp_tui.progress import say
 from cp_tui.study import items
@@ -42,7 +41,7 @@ def annotate(
     own_default = not named and path == paths.own_study()
     if own_default and not os.path.lexists(path):
         options.require_terminal("annotate")
-        _prepare_in_another_process(path, task or WORD, corpus)
+        first_run.prepare_the_first(path, task or WORD, corpus)
     with Study.open(path, check_later=True) as study:
         options.require_terminal("annotate")
         if labelling := _corpus_to_open(study, task):
@@ -51,19 +50,21 @@ def annotate(
         if task not in items.tasks(study):
             if not own_default:
                 raise CpTuiError(f"{path} has no {task.name} items. Add some with `cp-tui prepare --task {task.name}`.")
-            _prepare_in_another_process(path, task, corpus)
+            first_run.prepare_the_first(path, task, corpus)
 
         from cp_tui.screens import app
         from cp_tui.screens.annotating import AnnotatePage
 
         sitting = Sitting(study, task, name, mode)
-        try:
-            status = app.run(AnnotatePage(sitting), study)
-        finally:
-            sitting.leave()
-        _say_what_became_of_the_answers(
-            study, sitting.keeper, f"{name} has judged {sitting.judged:,} {task.name} items"
-        )
+        with first_run.preparing_the_rest(study, task):
+            try:
+                status = app.run(AnnotatePage(sitting), study)
+            finally:
+                sitting.leave()
+            work_done = f"{name} has judged {sitting.judged:,} {task.name} items"
+            _say_what_became_of_the_answers(study, sitting.keeper, work_done)
+            if status:  # The terminal has gone, and nobody is there to wait.
+                sys.exit(status)
     sys.exit(status)
 
 
@@ -100,14 +101,6 @@ def _say_what_became_of_the_answers(study: Study, keeper: Keeper, work_done: str
     say(f"{work_done}{where}.")
     if keeper.kept_in:
         say(f"One answer could not be saved. It waits in {keeper.kept_in} {again}.")
-
-
-def _prepare_in_another_process(path: Path, task: Task, corpus: str | None) -> None:
-    """The screen's own process must stay free of torch."""
-    say(f"Preparing {task.name} items in {path}. This happens once.")
-    command = [sys.executable, "-P", "-m", "cp_tui", "prepare", "--study", str(path), "--task", task.name]
-    if status := subprocess.run(command + (["--corpus", corpus] if corpus else []), stdout=2, check=False).returncode:
-        sys.exit(max(status, 1))
 
 
 @click.command()

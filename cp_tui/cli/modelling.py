@@ -19,6 +19,7 @@ from cp_tui.study import calibrations
 from cp_tui.study.file import Study
 from cp_tui.tasks import Task
 from cp_tui.text.display import printable
+from cp_tui.text.marks import with_final_blank
 
 _TERMINAL_LABELS = 40
 
@@ -94,6 +95,7 @@ def _require_blanks(text: str, task: Task) -> None:
 @click.option(
     "--top", type=click.IntRange(0), help="Labels to print for each set. Default: 40 on a terminal, else all."
 )
+@options.context_with_help("Let models see the sentences around each blank. Default: yes, where there are any.")
 @options.reading
 @options.show_slurs
 @options.as_json
@@ -108,6 +110,7 @@ def fill(
     confidence: Fraction | None,
     joint: bool,
     top: int | None,
+    context: bool | None,
     how: How,
     show_slurs: bool,
     as_json: bool,
@@ -125,9 +128,9 @@ def fill(
         task = options.task_in(study if guarantee.from_judgments else None, task)
         show_slurs = show_slurs or bool(study and study.settings.show_slurs)
         if text is not None:
-            text = f"{text} ___" if how.fragments else text
+            text = with_final_blank(text) if how.fragments else text
             _require_blanks(text, task)
-        chosen = calibrated_models(study, options.catalog(), task, guarantee, models, source)
+        chosen = calibrated_models(study, options.catalog(), task, guarantee, models, source, context)
     level = confidence or task.confidence
     for line in filled.about_calibrations({each.model.name: each.origin(level, joint) for each in chosen}):
         say(line)

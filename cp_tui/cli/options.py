@@ -65,6 +65,15 @@ def models_with_help(text: str) -> Callable[[Any], Any]:
     return click.option("--models", metavar="A,B", callback=_model_names, help=text)
 
 
+def context_with_help(text: str) -> Callable[[Any], Any]:
+    return click.option("--context/--no-context", default=None, help=text)
+
+
+def require_a_task_with_context(task: Task, context: bool | None, words: str | None) -> None:
+    if (context or words == "content") and not task.takes_context:
+        raise CpTuiError(f"{'--context' if context else '--words content'} is for word and pos, not {task.name}.")
+
+
 study = click.option(
     "--study", "named", metavar="FILE", callback=_named_study, help="The study file [or CP_TUI_STUDY]."
 )
@@ -78,6 +87,11 @@ source = click.option(
     "--source", metavar="NAME", help="brown, own, or either with -crowd. Default: the one with the most items."
 )
 show_slurs = click.option("--show-slurs", is_flag=True, help="List slurs in full. Default: the study's setting, or no.")
+words = click.option(
+    "--words",
+    type=click.Choice(["all", "content"]),
+    help="With content, hide only nouns, verbs, adjectives and adverbs.",
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 annotator = click.option("--annotator", metavar="NAME", envvar="CP_TUI_ANNOTATOR", help="Default: your Unix name.")
 corpus = click.option(

@@ -101,6 +101,8 @@ def list_calibrations(use: int | None, as_json: bool, named: Path | None) -> Non
 @click.option(
     "--group", type=click.Choice(["genre", "class", "place"]), help="With --items: calibrate each group apart."
 )
+@options.context_with_help("With --items: the models as a new study has them, with or without the passage.")
+@options.words
 @click.option("--details", is_flag=True, help="Also print other levels, plots, examples, criteria and groups.")
 @options.show_slurs
 @options.as_json
@@ -119,6 +121,8 @@ def compare_models(
     split: str | None,
     score: str | None,
     group: str | None,
+    context: bool | None,
+    words: str | None,
     details: bool,
     show_slurs: bool,
     as_json: bool,
@@ -137,6 +141,7 @@ def compare_models(
     slurs_wanted = False
     if count:
         from cp_tui.corpora import corpus_for
+        from cp_tui.corpora.drawing import Drawing
         from cp_tui.evaluation.corpus_cases import Method
         from cp_tui.workflows import comparing_on_corpus
 
@@ -146,10 +151,14 @@ def compare_models(
             )
         if source and source.lower() != corpus_for(task or WORD).name:
             raise CpTuiError("--items uses Brown's test split, and --source a study's items.", "Leave one out.")
-        names, method = models or (task or WORD).models, Method(score or "log", group)
+        options.require_a_task_with_context(task or WORD, context, words)
+        drawing = Drawing.chosen(task or WORD, bool(context) if words else context, words or "all")
+        names, method = models or (task or WORD).models, Method(score or "log", group, drawing)
         result = comparing_on_corpus.compare(catalog, task or WORD, names, count, wanted, split or "sentence", method)
-    elif split or score or group:
-        raise CpTuiError("--split, --score and --group apply to Brown's test split.", "Add --items N.")
+    elif split or score or group or words or context is not None:
+        raise CpTuiError(
+            "--split, --score, --group, --context and --words apply to Brown's test split.", "Add --items N."
+        )
     else:
         from cp_tui.workflows import comparing_on_study, scoring
 

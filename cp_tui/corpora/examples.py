@@ -17,11 +17,11 @@ class Example:
     answers: tuple[str, ...]
 
 
-def _judgeable(sentence: Sentence) -> bool:
+def is_judgeable(sentence: Sentence) -> bool:
     return sentence.intact and sum(map(is_word, sentence.tokens)) >= FEWEST_WORDS
 
 
-def _example(task: Task, sentence: Sentence, asked: Sequence[int]) -> Example:
+def asking(task: Task, sentence: Sentence, asked: Sequence[int]) -> Example:
     labels = task.labels.of(sentence)
     query = Query.from_tokens(sentence.tokens, asked, hide=task.unit.hidden)
     return Example(sentence, query, task.unit.answers([labels[token] for token in asked]))
@@ -34,9 +34,9 @@ def draw(task: Task, sentences: Iterable[Sentence], units: int = 1, seed: object
     """
     for sentence in sentences:
         if units == EVERY_TOKEN:
-            yield _example(task, sentence, range(len(sentence.tokens)))
-        elif _judgeable(sentence) and (asked := task.unit.draw(sentence.tokens, units, (seed, sentence.number))):
-            yield _example(task, sentence, asked)
+            yield asking(task, sentence, range(len(sentence.tokens)))
+        elif is_judgeable(sentence) and (asked := task.unit.draw(sentence.tokens, units, (seed, sentence.number))):
+            yield asking(task, sentence, asked)
 
 
 def first(count: int, task: Task, sentences: Iterable[Sentence], units: int = 1) -> list[Example]:

@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 
 from cp_tui.conformal.calibration import Calibration, GroupCalibration
+from cp_tui.corpora.drawing import AS_TRAINED, Drawing
 from cp_tui.corpora.examples import Example
 from cp_tui.evaluation import word_classes
 from cp_tui.evaluation.cases import POOLED, Case
@@ -15,6 +16,7 @@ from cp_tui.predictors.corpus_scores import CorpusScores, calibration_examples, 
 from cp_tui.predictors.inference import distributions
 from cp_tui.predictors.model import Model
 from cp_tui.tasks import Task
+from cp_tui.text.context import DOCUMENT
 
 _GROUPING_TRAITS = {"genre": "genre", "class": "word class", "place": "place"}
 _WHOLE_WEIGHT = np.ones(1)
@@ -24,6 +26,7 @@ _WHOLE_WEIGHT = np.ones(1)
 class Method:
     score: str = "log"  # or "aps"
     grouping: str | None = None  # "genre", "class" or "place", to calibrate each apart
+    drawing: Drawing = AS_TRAINED
 
     def scores(self, stored: CorpusScores) -> np.ndarray:
         return stored.aps if self.score == "aps" else stored.scores
@@ -59,6 +62,9 @@ def _traits(task: Task, split: str, chosen: Sequence[Example]) -> Iterator[dict[
         columns["word class"] = word_classes.classes_of(task, split, answers)
     if task.unit.hidden:
         columns["place"] = [place for example in chosen for place in task.unit.places(example.query)]
+    if any(example.query.context for example in chosen):
+        whole = (example.query.extent == DOCUMENT for example in chosen for _ in example.answers)
+        columns["context"] = ["on both sides" if each else "at a document's edge" for each in whole]
     return (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
 
 
@@ -66,7 +72,11 @@ def calibrations(model: Model, task: Task, stored: CorpusScores, method: Method)
     pooled = Calibration(method.scores(stored), sentences=stored.sentences)
     if not method.grouping:
         return pooled
-    scored = list(islice(calibration_examples(model, task, task.unit.scored_count), stored.sentences[-1] + 1))
+    scored = list(
+        islice(
+            calibration_examples(model, task, task.unit.scored_count, drawing=method.drawing), stored.sentences[-1] + 1
+        )
+    )
     return GroupCalibration(pooled, [method.group(own) for own in _traits(task, model.config.split, scored)])
 
 

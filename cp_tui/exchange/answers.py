@@ -60,14 +60,14 @@ def read_answers(path: Path, maker: ItemMaker, unaided: bool) -> tuple[list[Item
     has_outcomes = any(row["outcome"] for row in rows)
     unambiguous = [row["weight"] for row in rows if not _THOUSANDS_OR_DECIMAL.fullmatch(row["weight"])]
     marks = {mark for mark in ".," if any(mark in weight for weight in unambiguous)}
-    by_text: dict[tuple[str, str], Item] = {}
+    by_text: dict[tuple[str, ...], Item] = {}
     items: dict[str, Item] = {}
     given: dict[tuple[str, str], _Responses] = defaultdict(_Responses)
     tally: Counter[str] = Counter()
     placeholders: Counter[str] = Counter()
     lists = 0
     for row in rows:
-        key = (row["text"], row["original"])
+        key = (row["text"], row["original"], row["before"], row["after"])
         item = by_text[key] = by_text.get(key) or maker.from_row(row, row["original"], may_draw=False)
         if items.setdefault(item.uid, item).original != item.original:
             raise row.fault("this sentence came earlier with another original.")
@@ -93,6 +93,7 @@ def read_answers(path: Path, maker: ItemMaker, unaided: bool) -> tuple[list[Item
     understood.counts = f"Read {counted(len(rows), 'answer')} to {counted(len(items), 'sentence')} from {who}."
     understood.answers = tally
     maker.note_what_was_decided(len(items))
+    maker.add_contexts(items.values())
     if placeholders:
         commonest = listed([written for written, _ in placeholders.most_common(3)])
         understood.notes.append(f"Placeholders, taken as skips: {placeholders.total():,}, such as {commonest}")

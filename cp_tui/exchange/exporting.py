@@ -50,10 +50,15 @@ class JudgmentRecord(msgspec.Struct):
     settled: list[str] | None
     seconds: float | None
     created_at: str
+    document: str | None = None
+    position: int | None = None
+    before: str | None = None
+    after: str | None = None
 
 
-_COLUMNS = ",".join(f'"{name}"' for name in JudgmentRecord.__struct_fields__)
-_EXPORT_START = re.compile(f'{{"{MARKER}":|\ufeff{_COLUMNS}\r\n'.encode())
+_FIRST_RELEASES_COLUMNS = 22
+_COLUMNS = ",".join(f'"{name}"' for name in JudgmentRecord.__struct_fields__[:_FIRST_RELEASES_COLUMNS])
+_EXPORT_START = re.compile(f'{{"{MARKER}":|\ufeff{_COLUMNS}[,\r]'.encode())
 
 
 def export(study: Study, destination: Path, pseudonymise: bool = False) -> Path | None:
@@ -122,6 +127,10 @@ def judgment_records(study: Study) -> Iterator[JudgmentRecord]:
                 settled=settled.get(item.uid),
                 seconds=judgment.seconds,
                 created_at=judgment.created_at,
+                document=item.document,
+                position=item.place,
+                before=item.query.context.before if item.query.context else None,
+                after=item.query.context.after if item.query.context else None,
             )
     if labelling := corpus.find(study):
         yield from _verdict_records(study, labelling)

@@ -5,9 +5,10 @@ import struct
 import zlib
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
-from dataclasses import fields
 from fractions import Fraction
 from pathlib import Path
+
+import msgspec
 
 from cp_tui import levels, limits
 from cp_tui.corpora import CORPORA
@@ -25,6 +26,7 @@ from cp_tui.study.predictions import PROFILE_POINTS
 from cp_tui.study.settings import Settings
 from cp_tui.tasks import TASKS
 from cp_tui.text import files
+from cp_tui.text.context import EXTENTS, Context
 
 _LISTS_OF_TEXT = ("candidates", "suppliers", "ticked", "rejected", "typed", "accepted")
 _SIGNS_OF_ALTERATION = (
@@ -79,13 +81,13 @@ def _format(path: Path, number: object) -> int:
 
 def _settings(path: Path, given: object) -> dict[str, object]:
     """Only those that decide roles must be there."""
-    if (
-        not isinstance(given, dict)
-        or not {"seed", "training_share"} <= given.keys()
-        or any(type(given[known.name]) is not known.type for known in fields(Settings) if known.name in given)
-    ):
-        raise CpTuiError(f"{path}, line 1: the settings have been altered.", "Export the study again.")
-    return given
+    try:
+        msgspec.convert(given, Settings)
+        if isinstance(given, dict) and {"seed", "training_share"} <= given.keys():
+            return given
+    except msgspec.ValidationError:
+        pass
+    raise CpTuiError(f"{path}, line 1: the settings have been altered.", "Export the study again.")
 
 
 def _load(copy: Study, path: Path, records: Iterator[tuple[int, dict[str, object]]]) -> None:
@@ -146,6 +148,12 @@ def _check_packed_columns(row: portable.Row) -> None:
         raise ValueError("the scores and their details differ in number")
     if "thresholds" in row and {Fraction(level) for level in row["thresholds"]} != set(levels.GRID):
         raise ValueError("thresholds are missing")
+    if not all(isinstance(text, str) for text in row.get("spellings", {}).values()):
+        raise ValueError("a spelling is no text")
+    if row.get("context") is not None:
+        context = msgspec.convert(row["context"], Context)
+        if context.extent not in EXTENTS or min(context.counts.values(), default=1) < 1:
+            raise ValueError("the context makes no sense")
     if "query" in row:
         query = row["query"]
         asked_words = [query["text"][slice(*query["spans"][token])] for token in query["targets"]]

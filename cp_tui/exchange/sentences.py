@@ -1,19 +1,21 @@
 """A lab's own sentences as study items."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
-from cp_tui.exchange import tables
+from cp_tui.exchange import contexts, tables
 from cp_tui.exchange.tables import Row
-from cp_tui.exchange.understanding import How, Understood
+from cp_tui.exchange.understanding import CONTEXT_FIELDS, FIELDS, How, Understood
+from cp_tui.seeding import shuffled
 from cp_tui.study.items import Item, item_uid, role_of
 from cp_tui.study.settings import Settings
 from cp_tui.tasks import Task
 from cp_tui.text import conllu, files, prose
 from cp_tui.text.display import counted, shortened
+from cp_tui.text.marks import may_mean_a_blank
 from cp_tui.text.query import BLANK, Query
 from cp_tui.text.splitting import sentence_bounds
 
@@ -23,12 +25,23 @@ OWN = "own sentences"
 class ItemMaker:
     """Turns one file's texts into items, and counts what it had to decide."""
 
-    def __init__(self, task: Task, settings: Settings, how: How, taken: Collection[str] = ()) -> None:
+    def __init__(
+        self,
+        task: Task,
+        settings: Settings,
+        how: How,
+        present: Sequence[Item] = (),
+        may_hide: Callable[[str], bool] | None = None,
+    ) -> None:
+        """`present` are the study's items. Without `may_hide`, the task's unit says which tokens can be drawn."""
         self.task, self.settings, self.how = task, settings, how
-        self.understood = Understood()
-        self._taken = taken  # the study's items
+        self._with_context = task.takes_context and bool(settings.context)
+        self.understood = Understood([name for name in FIELDS if self._with_context or name not in CONTEXT_FIELDS])
+        self._present, self._taken = present, {item.uid for item in present}
+        self._may_hide = may_hide
         self._drawn: set[str] = set()
         self._stopped: set[str] = set()
+        self._sides: dict[str, tuple[str, str]] = {}  # by item, the text before and after it
 
     def from_row(self, row: Row, known: str, may_draw: bool) -> Item:
         try:
@@ -36,27 +49,60 @@ class ItemMaker:
                 raise CpTuiError("the text is empty.")
             _require_short(row["text"])
             query = Query.from_text(row["text"])
+            if not query.asked and self.task.unit.hidden and may_mean_a_blank(query.text) and not self.how.wrapped:
+                raise CpTuiError("its dots may or may not be a blank.", "Write a blank as ___, or add --fragments.")
             if not query.asked and (known or not may_draw):
                 raise CpTuiError(
                     f"a sentence with an answer needs {self.task.unit.marking}.",
                     "If each text stops just before its blank, add --fragments." if self.task.unit.hidden else "",
                 )
             if not (item := self.from_query(query, known, row["genre"])):
-                raise CpTuiError("the sentence has no whole word to ask about.")
+                raise CpTuiError("the sentence has no whole word of the kind to ask about.")
+            if self._with_context:
+                self._note_context(item, row)
         except CpTuiError as error:
             raise row.fault(error) from error
         return item
 
+    def _note_context(self, item: Item, row: Row) -> None:
+        item.document, sides = row["document"][: limits.NAME_CHARACTERS] or None, (row["before"], row["after"])
+        if max(map(len, sides)) > limits.CONTEXT_CHARACTERS:
+            raise CpTuiError(f"before and after may each have {limits.CONTEXT_CHARACTERS:,} characters.")
+        if any(sides):
+            item.uid = item_uid(self.task, item.query, *(Query.from_text(side).text for side in sides))
+            self._sides[item.uid] = sides
+
+    def add_contexts(self, found: Collection[Item]) -> None:
+        """Once all the items are known, since each passage must hide all of their answers."""
+        documents = defaultdict(list)
+        frames = contexts.Frames([*found, *self._present])
+        for item in found:
+            if item.uid in self._sides:
+                contexts.set_between(item, *self._sides[item.uid], frames)
+            elif item.document:
+                documents[item.document].append(item)
+        for in_order in documents.values():
+            contexts.set_in_order(in_order, frames)
+        if count := sum(bool(item.query.context) for item in found):
+            self.understood.notes.append(f"Sentences with text around them: {count:,} of {len(found):,}.")
+
     def draw(self, query: Query) -> Query:
-        return query.asking(self.task.unit.draw(query.tokens, 1, (self.settings.seed, query.text)))
+        seed = (self.settings.seed, query.text)
+        if not self._may_hide:
+            return query.asking(self.task.unit.draw(query.tokens, 1, seed))
+        return query.asking(shuffled((n for n, token in enumerate(query.tokens) if self._may_hide(token)), seed)[:1])
 
     def from_query(self, marked: Query, known: str, genre: str = "") -> Item | None:
         """One with nothing marked gets a random unit, as a corpus's sentence does, if it has any."""
         task, drawn = self.task, not marked.asked
         if not (query := self.draw(marked) if drawn else marked).asked:
             return None
-        if not known and not task.labels.closed and BLANK not in query.tokens:
-            known = " ".join(query.tokens[token] for token in query.asked)
+        if not task.labels.closed and BLANK not in query.tokens:
+            word = " ".join(query.tokens[token] for token in query.asked)
+            if known and task.labels.read(known) != task.labels.read(word):
+                raise CpTuiError(f"the marked word is '{word}', but the known answer is '{known}'.")
+            known = word
+        known = known if task.labels.closed or task.labels.answers(known) else ""
         query = query.hiding() if drawn and task.unit.hidden else task.unit.posed(query)
         if not task.unit.is_one(query):
             raise CpTuiError(f"{task.name} needs {task.unit.item_rule}.")
@@ -100,13 +146,14 @@ def read_sentences(path: Path, maker: ItemMaker) -> list[Item]:
     """One item for each distinct sentence."""
     files.require_size(path, limits.TABLE_BYTES)
     understood = maker.understood
-    understood.fields = ("text", "answer", "original", "genre")
+    understood.fields = [name for name in understood.fields if name not in ("annotator", "weight", "outcome")]
     found = list((_treebank_items if conllu.is_conllu(path) else _table_items)(path, maker))
     if not found:
         raise CpTuiError(f"{path} has no sentences with a word to ask about.")
     understood.counts, understood.sample = f"Read {counted(len(found), 'sentence')} from {path}.", sample(found[0])
     understood.answers = Counter(item.original for item in found if item.original)
     maker.note_what_was_decided(len(found))
+    maker.add_contexts(found)
     return found
 
 
@@ -139,7 +186,11 @@ def _sentences_within(rows: Iterable[Row]) -> Iterator[Row]:
         except CpTuiError as error:
             raise row.fault(error) from error
         for first, end in sentence_bounds(whole):
-            yield Row(row.file, row.line, row.cells | {"text": whole.excerpt(first, end).marked_text})
+            yield Row(
+                row.file,
+                row.line,
+                row.cells | {"text": whole.excerpt(first, end).marked_text, "document": Path(row.file).name},
+            )
 
 
 def _treebank_items(path: Path, maker: ItemMaker) -> Iterable[Item]:

@@ -10,9 +10,10 @@ from pathlib import Path
 from cp_tui.errors import CpTuiError
 from cp_tui.exchange import grids, surveys
 from cp_tui.exchange.grids import Cells, Grid
-from cp_tui.exchange.understanding import FIELDS, How, Understood, listed, plain_name, suggestion
+from cp_tui.exchange.understanding import FIELDS, How, Understood, likely_field, listed, plain_name, suggestion
 from cp_tui.text import conllu
 from cp_tui.text.files import fault, lines
+from cp_tui.text.marks import with_final_blank
 
 _OWN_EXPORT = {"item", "task", "revision", "ticked", "unaided"}
 Fields = tuple[int, dict[str, str]]  # with their line
@@ -35,7 +36,11 @@ def read(path: Path, required: Sequence[str], how: How, understood: Understood) 
     """Rows that are not empty, one at a time. A file with no columns leaves `understood.names` empty."""
     name = "Standard input" if str(path) == "-" else str(path)
     for line, cells in _fields(path, required, how, understood):
-        yield Row(name, line, cells | {"text": f"{cells.get('text', '').strip()} ___"} if how.fragments else cells)
+        try:
+            cells |= {"text": with_final_blank(cells.get("text", ""))} if how.fragments else {}
+        except CpTuiError as error:
+            raise fault(name, line, error) from error
+        yield Row(name, line, cells)
     if unknown := [name for own, name in how.columns.items() if own not in understood.names.values()]:
         raise CpTuiError(f"{name} has no column '{unknown[0]}'.", f"It has: {listed([*understood.names]) or 'none'}.")
 
@@ -70,7 +75,8 @@ def _starts_as_a_table(ways: Sequence[Grid], how: How) -> bool:
         for place, cells in enumerate(cells for cells in grid.head if any(map(str.strip, cells))):
             names_only = all(re.fullmatch(r"[\w #()-]{0,40}", cell.strip()) and "__" not in cell for cell in cells)
             may_be_header = (not place and names_only) or (grid.delimiter == "\t" and len(cells) > 1)
-            if may_be_header and "text" in map(how.field_of, cells):
+            renamed = not place and len(cells) > 1 and names_only and likely_field(cells[0], ["text"])
+            if (may_be_header and "text" in map(how.field_of, cells)) or renamed:
                 return True
     return False
 
@@ -109,13 +115,13 @@ def _table(
     if "answer" in required and any(set(map(plain_name, grid.head[place])) >= _OWN_EXPORT for grid, place in places):
         raise CpTuiError(f"{path} is a table from `cp-tui export`.", "Only the .jsonl export can be merged.")
     long = next((each for each in places if set(required) <= set(map(how.field_of, each[0].head[each[1]]))), None)
-    if not (found := long or (surveys.find_header(ways) if "answer" in required else None)):
+    if not (found := long or (surveys.find_header(ways, how) if "answer" in required else None)):
         raise _no_header(path, ways, required, how)
     grid, place = found
     if others := [each.sheet for each in ways if each.sheet != grid.sheet and any(map(any, each.head))]:
         understood.notes.append(f"Read the sheet {grid.sheet}, and not {listed(others)}.")
     rows = grid.rows_from(place)
-    yield from _long_rows(path, grid, rows, how, understood) if long else surveys.answers(path, rows, how, understood)
+    yield from _long_rows(path, grid, rows, how, understood) if long else surveys.answers(rows, how, understood)
 
 
 def _no_header(path: Path, ways: Sequence[Grid], required: Sequence[str], how: How) -> CpTuiError:
@@ -126,7 +132,8 @@ def _no_header(path: Path, ways: Sequence[Grid], required: Sequence[str], how: H
     return CpTuiError(
         f"{path} has no header row. One of its first lines must name the columns {wanted}.",
         f"Its first has: {listed(first) or 'nothing'}. For other names, add "
-        f"{suggestion(first, lacking) or '--columns FIELD=NAME'}",
+        f"{suggestion(first, lacking) or '--columns FIELD=NAME'}"
+        + (" A survey needs a row for each person, under sentences with blanks." if "answer" in required else ""),
     )
 
 

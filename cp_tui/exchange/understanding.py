@@ -7,13 +7,17 @@ from dataclasses import dataclass, field
 from cp_tui.errors import CpTuiError
 from cp_tui.text.display import shortened
 
-FIELDS = ("text", "answer", "annotator", "weight", "original", "genre", "outcome")
+CONTEXT_FIELDS = ("before", "after", "document")
+FIELDS = ("text", "answer", "annotator", "weight", "original", "genre", "outcome", *CONTEXT_FIELDS)
 _LIKELY_NAMES = {
     "text": "sentence|stimulus|fragment|frame|prompt|question|item|context",
     "answer": "response|completion|word|label|target",
     "annotator": "(participant|subject|worker|annotator|respondent|response|prolific|user|rater)(p?id|name)?|pid|name",
     "weight": "count|cloze.*|freq.*|n|prob.*|proportion|percent.*|share",
     "original": "target.*|correct.*|gold",
+    "before": "context.*|pre(ceding|vious|amble|context).*|passage|left.*",
+    "after": "following.*|next.*|post(context)?|right.*",
+    "document": "doc(id)?|documentid|story(id)?|article(id)?",
     "genre": "category|topic|domain",
 }
 _MOST_LISTED = 8

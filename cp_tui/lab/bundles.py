@@ -17,6 +17,7 @@ from cp_tui.predictors.model_files import KEPT
 from cp_tui.progress import progress
 from cp_tui.tasks.task import DEFAULT_MODELS
 from cp_tui.training.adopting import obtain
+from cp_tui.training.context_heads import in_context
 
 _CHECKSUMS = "SHA256SUMS"
 _FOLDERS = ("corpus", "pretrained", "models", "calibrations")
@@ -33,7 +34,7 @@ def create(catalog: Catalog, destination: Path, names: Sequence[str] | None) -> 
     # BERT always goes in: every recipe takes its word list.
     for wanted in dict.fromkeys([*DEFAULT_MODELS, *(names or ())]):
         model = obtain(catalog, wanted)
-        files.update(model_files(model))
+        files.update(model_files(in_context(model)))
         if not model.folder.is_relative_to(paths.shipped("models")):
             files.update(files_in(model.folder, f"models/{local_name(model.name.removesuffix(HALF))}"))
     with outputs.replacing(destination) as scratch, tarfile.open(scratch, "w", dereference=True) as archive:

@@ -34,7 +34,7 @@ def word_prior(lexicon: Lexicon) -> torch.Tensor:
 class BiLstmPredictor(Predictor):
     def __init__(self, model: Model, device: torch.device) -> None:
         self._device = device
-        self._lexicon = Lexicon.load(model.folder, model.tags)
+        self._lexicon = model.lexicon or Lexicon.load(model.folder, model.tags)
         self.words = self._lexicon.words
         names = gzip.decompress((model.folder / _FEATURES_FILE).read_bytes()).decode().split("\n")
         self._network = BiLstm(names, len(model.tags.names))

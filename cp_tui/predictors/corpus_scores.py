@@ -10,17 +10,20 @@ import numpy as np
 from cp_tui import outputs, paths
 from cp_tui.conformal.calibration import Calibration
 from cp_tui.conformal.scores import adaptive
-from cp_tui.corpora import corpus_for, examples
+from cp_tui.corpora import corpus_for
 from cp_tui.corpora.corpus import Corpus
+from cp_tui.corpora.drawing import AS_TRAINED, Drawing
 from cp_tui.corpora.examples import Example
 from cp_tui.errors import CpTuiError
 from cp_tui.predictors.base import Distribution
 from cp_tui.predictors.inference import distributions
+from cp_tui.predictors.kinds import IN_CONTEXT
 from cp_tui.predictors.model import Model
 from cp_tui.predictors.model_files import CALIBRATIONS, SIGNS_OF_DAMAGE
 from cp_tui.seeding import uniform
 from cp_tui.tasks import Task
 from cp_tui.tasks.units import EVERY_TOKEN
+from cp_tui.text.context import DOCUMENT, EXTENTS, SENTENCE
 from cp_tui.text.places import ELSEWHERE
 
 DEFAULT_SENTENCES = 1_000
@@ -58,9 +61,21 @@ class CorpusScores:
         return Calibration(self.scores.reshape(-1, blanks).max(axis=1)[alike])
 
 
-def calibration_examples(model: Model, task: Task, units: int = 1, corpus: Corpus | None = None) -> Iterator[Example]:
+def calibration_examples(
+    model: Model, task: Task, units: int = 1, corpus: Corpus | None = None, drawing: Drawing = AS_TRAINED
+) -> Iterator[Example]:
     """The whole split, of which stored scores cover the first part."""
-    return examples.draw(task, (corpus or corpus_for(task)).splits(model.config.split).calibration, units)
+    corpus = corpus or corpus_for(task)
+    return drawing.examples(task, corpus, corpus.splits(model.config.split).calibration, units)
+
+
+def made_in_training(model: Model, task: Task) -> list[tuple[int, Drawing]]:
+    """Each calibration's units and drawing. Any other is computed when it is first needed."""
+    if model.config.kind != IN_CONTEXT:
+        return [(units, AS_TRAINED) for units in task.unit.calibrated_counts]
+    several = [(units, Drawing(SENTENCE)) for units in task.unit.calibrated_counts[1:]]
+    content = [(1, Drawing(extent, content=True)) for extent in (SENTENCE, DOCUMENT)]
+    return [*((1, Drawing(extent)) for extent in EXTENTS), *several, *content]
 
 
 def with_adaptive_scores(distribution: Distribution, example: Example, answer: int) -> Distribution:
@@ -68,29 +83,36 @@ def with_adaptive_scores(distribution: Distribution, example: Example, answer: i
     return Distribution(distribution.labels, adaptive(distribution.scores, draw))
 
 
-def file_name(task: Task, units: int) -> str:
-    return f"{task.name}-{'every-token' if units == EVERY_TOKEN else units}.npz"
+def file_name(task: Task, units: int, drawing: Drawing = AS_TRAINED) -> str:
+    return (
+        "-".join(filter(None, [task.name, "every-token" if units == EVERY_TOKEN else str(units), drawing.name]))
+        + ".npz"
+    )
 
 
 def computed_folder(model: Model, data_folder: Path) -> Path:
     return data_folder / "calibrations" / model.fingerprint
 
 
-def stored(model: Model, task: Task, units: int = 1, ranked: bool = False) -> CorpusScores | None:
+def stored(
+    model: Model, task: Task, units: int = 1, ranked: bool = False, drawing: Drawing = AS_TRAINED
+) -> CorpusScores | None:
     folders = [model.folder / CALIBRATIONS, *(computed_folder(model, data) for data in paths.data_folders())]
-    found = (_read(folder / file_name(task, units), model, task, units) for folder in folders)
+    found = (_read(folder / file_name(task, units, drawing), model, task, units) for folder in folders)
     return next((each for each in found if each and (each.ranks is not None or not ranked)), None)
 
 
-def obtain(model: Model, task: Task, units: int = 1, ranked: bool = False) -> CorpusScores:
+def obtain(
+    model: Model, task: Task, units: int = 1, ranked: bool = False, drawing: Drawing = AS_TRAINED
+) -> CorpusScores:
     """The stored scores, or else new ones, which are kept in the user's own folder."""
     model.require(task)
     if not corpus_for(task).is_known_text:  # No others could be computed, and these carry no guarantee in any case.
         while model.members and not stored(replace(model, half=False), task, units):
             model = model.members[0]
         model = replace(model, half=False)
-    found = stored(model, task, units, ranked)
-    return found or compute(model, task, units, computed_folder(model, paths.home()))
+    found = stored(model, task, units, ranked, drawing)
+    return found or compute(model, task, units, computed_folder(model, paths.home()), drawing=drawing)
 
 
 def _read(file: Path, model: Model, task: Task, units: int) -> CorpusScores | None:
@@ -128,10 +150,12 @@ def score_examples(model: Model, task: Task, chosen: list[Example], doing: str =
     return CorpusScores(scores, aps_scores, *_layout(task, chosen, len(rows)), ranks)
 
 
-def compute(model: Model, task: Task, units: int, folder: Path, corpus: Corpus | None = None) -> CorpusScores:
-    config, file = model.config, folder / file_name(task, units)
+def compute(
+    model: Model, task: Task, units: int, folder: Path, corpus: Corpus | None = None, drawing: Drawing = AS_TRAINED
+) -> CorpusScores:
+    config, file = model.config, folder / file_name(task, units, drawing)
     count = config.several_blanks if units > 1 else config.calibration.get(task.name, DEFAULT_SENTENCES)
-    chosen = list(islice(calibration_examples(model, task, units, corpus), count))
+    chosen = list(islice(calibration_examples(model, task, units, corpus, drawing), count))
     if not chosen:
         raise CpTuiError(f"No calibration sentence is long enough for {task.name}.", "Train on more text.")
     result = score_examples(model, task, chosen, f"Calibrating {file.stem} on {corpus_for(task).title}")

@@ -35,6 +35,8 @@ class Encoder:
         self.digest = self.digests.whole
         self.cache_name = f"{self.digest}-{'float16' if half else 'float32'}"
         self.network.to(device, torch.float16 if half else torch.float32)
+        if device.type == "cpu" and not half:
+            forward.multiply_with_one_dnn(self.network)
         config = self.network.config
         if config.is_encoder_decoder:
             raise CpTuiError(f"{source} has an encoder and a decoder, so it is no masked language model.", _ADVICE)

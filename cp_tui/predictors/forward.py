@@ -4,11 +4,25 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.functional import embedding_bag, scaled_dot_product_attention
 from torch.nn.utils.rnn import pad_sequence
 
 from cp_tui.predictors.pieces import Pieces
+
+
+class _OneDnnLinear(nn.Linear):
+    def forward(self, inputs: Tensor) -> Tensor:
+        if torch.is_grad_enabled():
+            return super().forward(inputs)
+        return nn.functional.linear(inputs.to_mkldnn(), self.weight, self.bias).to_dense()
+
+
+def multiply_with_one_dnn(network: nn.Module) -> None:
+    """For float32 on a CPU. PyTorch's default library leaves an AMD processor's widest instructions unused."""
+    for module in network.modules() if torch.backends.mkldnn.is_available() else ():
+        if type(module) is nn.Linear:
+            module.__class__ = _OneDnnLinear
 
 
 class Layout:

@@ -1,6 +1,7 @@
 """Running a model over many queries in flat memory."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from cp_tui.predictors.base import Distribution
 from cp_tui.predictors.model import Model
@@ -19,6 +20,8 @@ def distributions(model: Model, task: Task, queries: Sequence[Query], doing: str
         return
     predictor = model.require(task).predictor
     labels = predictor.labels(task)
+    if not model.reads_context:  # It was calibrated on sentences alone.
+        queries = [replace(query, context=None) if query.context else query for query in queries]
     with progress(doing and f"{doing} ({model.name})", len(queries)) as advance:
         for chunk in _chunks(queries, predictor.queries_at_once, len(labels)):
             for log_probabilities in predictor.predict(task.head, chunk):

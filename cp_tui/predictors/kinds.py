@@ -13,6 +13,7 @@ class Kind(NamedTuple):
 
 
 ALIGNED = "aligned-tagger"
+IN_CONTEXT = "in-context"
 
 KINDS = {
     "bilstm": Kind("cp_tui.predictors.bilstm:BiLstmPredictor", "cp_tui.training.bilstm:train"),
@@ -21,5 +22,6 @@ KINDS = {
     "ensemble": Kind("cp_tui.predictors.ensemble:Ensemble", "cp_tui.training.ensemble:train"),
     "tagger": Kind("cp_tui.predictors.tagger:Tagger", "cp_tui.training.tagger:train", aligns=True),
     ALIGNED: Kind("cp_tui.predictors.tagger:AlignedTagger", ""),
+    IN_CONTEXT: Kind("cp_tui.predictors.in_context:InContext", "cp_tui.training.in_context:train"),
     "refitted-words": Kind("cp_tui.predictors.refitted_words:RefittedWords", ""),
 }

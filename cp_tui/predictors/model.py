@@ -11,7 +11,8 @@ import msgspec
 from cp_tui.corpora import corpus_named
 from cp_tui.errors import CpTuiError
 from cp_tui.predictors import model_files
-from cp_tui.predictors.kinds import KINDS
+from cp_tui.predictors.kinds import IN_CONTEXT, KINDS
+from cp_tui.predictors.lexicon import Lexicon
 from cp_tui.predictors.model_files import CONFIG, KEPT, Config, Pin
 from cp_tui.seeding import digest
 from cp_tui.tasks import Task
@@ -70,6 +71,17 @@ class Model:
                 raise CpTuiError(f"{self.name} needs the weights of {pin.name} that it was fitted with.", "Retrain it.")
             found.append(replace(exact, half=exact.half or self.half))
         return found
+
+    @property
+    def lexicon(self) -> Lexicon | None:
+        """Its own, or its first member's."""
+        if not Lexicon.is_in(self.folder):
+            return self.members[0].lexicon if self.config.members else None
+        return self.catalog.once(("lexicon", self.checksum), lambda: Lexicon.load(self.folder, self.tags))
+
+    @property
+    def reads_context(self) -> bool:
+        return self.config.kind == IN_CONTEXT or any(member.reads_context for member in self.members)
 
     @property
     def predictor(self) -> "Predictor":

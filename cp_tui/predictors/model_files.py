@@ -6,6 +6,7 @@ import zlib
 from contextlib import suppress
 from gzip import BadGzipFile
 from pathlib import Path
+from typing import Literal
 from zipfile import BadZipFile
 
 import msgspec
@@ -36,7 +37,7 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
     kind: str
     text_preparation: int = 1
     corpus: str = "brown"
-    split: str
+    split: Literal["sentence", "document"]
     tasks: list[str]
     calibration: dict[str, int]  # the sentences that calibrate each task
     several_blanks: int

@@ -19,6 +19,14 @@ class Pieces:
         return replace(self, groups=[[self.groups[0][0] - 1], [self.groups[-1][0] + 1]])
 
 
+def _before(query: Query) -> str:
+    return f"{query.context.before} " if query.context and query.context.before else ""
+
+
+def _text(query: Query) -> str:
+    return _before(query) + query.text + (f" {query.context.after}" if query.context else "")
+
+
 class PieceMaker:
     def __init__(self, tokenizer: Any, longest: int, causal: bool) -> None:
         self._tokenizer = tokenizer
@@ -34,7 +42,7 @@ class PieceMaker:
 
     def __call__(self, queries: Sequence[Query]) -> list[Pieces]:
         # Text is cut at the blanks, so that a literal "[SEP]" or "<mask>" in it can stay ordinary text.
-        parts = [query.text.split(BLANK) if BLANK in query.tokens else [query.text] for query in queries]
+        parts = [_text(query).split(BLANK) if BLANK in query.tokens else [query.text] for query in queries]
         segments = [segment.rstrip(" ") for own in parts for segment in own]
         encoded = self._tokenizer(segments, add_special_tokens=False, split_special_tokens=True, verbose=False)
         encodings = iter(encoded.encodings)
@@ -46,20 +54,25 @@ class PieceMaker:
     def _assemble(self, query: Query, segments: list[tuple[str, Any]]) -> Pieces:
         ids: list[int] = []
         last_characters: list[int] = []
-        offset = 0
+        offset = -len(_before(query))
         for segment, encoding in segments:
             ids += [*encoding.ids, self._mask]
             last_characters += [offset + end - 1 for _, end in encoding.offsets] + [offset + len(segment)]
             offset += len(segment) + len(BLANK)
         starts = [start for start, _ in query.spans]
-        tokens = [max(bisect_right(starts, character) - 1, 0) for character in last_characters[:-1]]
+        beyond = len(query.tokens)  # The passage's pieces get this number after the sentence, and -1 before it.
+        first = -1 if _before(query) else 0
+        tokens = [
+            beyond if character > len(query.text) else max(bisect_right(starts, character) - 1, first)
+            for character in last_characters[:-1]
+        ]
         groups = [self._pieces_of(tokens, bisect_right(starts, starts[token]) - 1) for token in query.asked]
         kept = self._nearest(groups, groups[-1][0] + 1 if self._causal else len(tokens))
         # A left-to-right model predicts a blank from the piece before it.
         places = {piece: place + (not self._causal) for place, piece in enumerate(kept)}
         return Pieces(
             self._opening + [ids[piece] for piece in kept] + self._closing,
-            [-1] + [tokens[piece] for piece in kept] + [-1] * len(self._closing),
+            [-1] + [-1 if tokens[piece] == beyond else tokens[piece] for piece in kept] + [-1] * len(self._closing),
             [[places[piece] for piece in group if piece in places] or [0] for group in groups],
         )
 

@@ -78,7 +78,7 @@ class TransformerPredictor(Predictor):
         source = str(model.folder / FINE_TUNED) if config.fine_tuned else config.base
         self.encoder = shared_encoder(model.catalog, source, config.causal, model.half)
         self.encoder.require_weights(source, config.base_digest, model.name)
-        self.lexicon = Lexicon.load(model.folder, model.tags)
+        self.lexicon = model.lexicon or Lexicon.load(model.folder, model.tags)
         pairs = WordPairs.load(self.lexicon, model.folder)
         self.whole_words = WholeWords(self.encoder.tokenizer, self.lexicon, pairs, device)
         self.words = self.whole_words.words

@@ -13,6 +13,7 @@ from rich.text import Text
 from cp_tui.evaluation.results.filling import Origin
 from cp_tui.reports.console import print_line
 from cp_tui.tasks import Task
+from cp_tui.text.context import SENTENCE
 from cp_tui.text.display import counted, model_title, printable
 from cp_tui.text.slurs import masked
 from cp_tui.workflows.filling import Filling
@@ -40,7 +41,8 @@ def print_filled(result: Filling, task: Task, top: int, show_slurs: bool) -> Non
     print_line(result.about.text, "bold")
     for number, blank in enumerate(result.blanks, start=1):
         caution = "" if blank.guaranteed else f" (no guarantee: {blank.reason})"
-        print_line(f"  {blank.word or f'Blank {number}'}{caution}: {blank.around}")
+        seen = "" if blank.context == SENTENCE else f", read with its {blank.context}"
+        print_line(f"  {blank.word or f'Blank {number}'}{seen}{caution}: {blank.around}")
         if blank.assumed:
             print_line(f"  Assumed that {blank.assumed}. --no-final-stop leaves it open.", "dim")
         for name, found in blank.sets.items():

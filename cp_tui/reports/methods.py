@@ -50,6 +50,7 @@ def _about_corpus(result: CorpusComparison) -> list[str]:
     return [
         f"The {corpus_named(result.data).title} corpus was split by {result.split}, in cp-tui's fixed hash order.",
         *grouped,
+        *filter(None, [result.drawing]),
     ]
 
 
@@ -60,6 +61,7 @@ def _about_study(result: StudyComparison) -> list[str]:
         f"The items used here ({sources}) were ordered at random, and each was given to calibration or test "
         f"beforehand by a hash of its sentence and the seed {result.seed}."
     ]
+    sentences += filter(None, [result.drawing])
     if facts.judgments:
         modes = ", ".join(f"{count:,} by {mode}" for mode, count in facts.modes.items())
         sentences += [

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from cp_tui.errors import CpTuiError
 from cp_tui.screens.editor import label_text
-from cp_tui.screens.guidance import help_page, introduction
+from cp_tui.screens.guidance import PassagePage, help_page, introduction
 from cp_tui.screens.item_view import ItemView, heading
 from cp_tui.screens.keys import ARROWS, DIGITS, LEVEL_KEYS, PAGES, Key
 from cp_tui.screens.page import Page
@@ -48,7 +48,7 @@ class AnnotatePage(Page):
                     "enter answer" if draft.awaiting_blind_answer else "enter add",
                     advances=enter_advances,
                 ),
-                Key(["escape"], self._stop_typing, "esc other keys"),
+                Key(["escape"], self._stop_typing, "esc esc other keys"),
             ]
         rows, first, hidden = not draft.awaiting_blind_answer, draft.mode == "first", draft.card.hidden
         picking = first and not draft.has_answer
@@ -77,6 +77,8 @@ class AnnotatePage(Page):
             Key(["a"], self._toggle_shading, "", ("a", "shade the sentence by the model's attention"), works=rows),
             Key(["o"], self._try_own, "", ("o", "try a sentence of your own, which is not recorded"), works=rows),
             Key(PAGES, self._view.sentence.scroll, "", ("pgup, pgdn", "scroll a long sentence")),
+            Key(["c"], lambda _: self.host.open_page(PassagePage(self._view.sentence)), "",
+                ("c", "show all of the text around the sentence"), works=bool(draft.card.item.query.context)),
             Key(["?"], self._help, "? help"),
             Key(["q"], self.quit, "q quit", ("q", "quit; everything saved is safe, and you resume here")),
         ]
@@ -237,7 +239,7 @@ class AnnotatePage(Page):
 
     def _receipt(self, judgment: Judgment, draft: Draft) -> str:
         said = {"none": "Saved: none fits", "skipped": "Skipped", "flagged": "Flagged"}
-        receipt = said.get(judgment.outcome, f"Saved: {', '.join(judgment.accepted)}")
+        receipt = said.get(judgment.outcome, f"Saved: {', '.join(map(draft.card.item.spelled, judgment.accepted))}")
         if judgment.informed:
             return f"{receipt}. You had seen another answer to it, so this one is kept but not counted."
         if judgment.surplus:

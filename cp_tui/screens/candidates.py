@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from rich.text import Text
 
+from cp_tui import levels
 from cp_tui.screens.drawing import bar, fit, probability, row_start
 from cp_tui.screens.editor import label_text
 from cp_tui.study.cards import Column
@@ -26,11 +27,13 @@ def set_size(column: Column, level: Fraction, task: Task) -> str:
 
 
 def _verdict(column: Column, label: str, level: Fraction, width: int) -> Text:
-    share = column.probability(label)
+    share, edge = column.probability(label), column.edge_level(label)
+    figures = f"{probability(share):>4} {levels.percent(edge) if edge else '-':>5}"
+    cells = max(0, min(width - 17, 16))
     if not column.holds(label, level):
-        return fit(Text(f"out {probability(share)}", "dim"), width)
-    drawn = bar(share, max(1, min(width - 11, 20)))
-    return fit(Text.assemble(("in  ", "bold"), (drawn, "green"), f" {probability(share)}"), width)
+        return fit(Text(f"out {' ' * cells}{figures}", "dim"), width)
+    drawn = fit(Text(bar(share, cells), "green"), cells) if cells else ""
+    return fit(Text.assemble(("in  ", "bold"), drawn, figures), width)
 
 
 def _widths(task: Task, headings: list[list[str]], width: int) -> tuple[int, int]:
@@ -57,7 +60,7 @@ def draw_rows(task: Task, draft: Draft, level: Fraction, cursor: int | None, wid
         lines.append(Text.assemble(start, *(fit(Text(part), each) for part in parts), style="bold"))
     for number, label in enumerate(card.item.candidates):
         ticked = label in draft.ticked
-        name = fit(label_text(task, label), label_width - 1)
+        name = fit(label_text(task, card.item.spelled(label)), label_width - 1)
         name.stylize("bold green" if ticked else "")
         verdicts = (_verdict(column, label, level, each) for column in columns)
         lines.append(Text.assemble(row_start(number, ticked, number == cursor), name, " ", *verdicts))

@@ -8,6 +8,7 @@ from rich.text import Text
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
 from cp_tui.screens.drawing import fit
+from cp_tui.screens.keyboard import NOT_UTF8
 from cp_tui.tasks import Task
 from cp_tui.text.display import printable
 
@@ -30,9 +31,10 @@ class Editor:
         return again
 
     def lets_go(self, tell: Callable[[str], None]) -> bool:
-        """Whether an Escape leaves the field. One can be line noise, so it takes two to drop any text."""
-        leaves = not self.text.strip() or self.is_second_press("escape")
-        tell("" if leaves else "You are still typing. Enter takes the text, and another Escape discards it.")
+        """Whether an Escape leaves the field. One can be line noise, after which letters would be commands."""
+        leaves = self.is_second_press("escape")
+        effect = "discards the text" if self.text.strip() else "frees the other keys"
+        tell("" if leaves else f"You are still typing. Another Escape {effect}.")
         if leaves:
             self.clear()
         return leaves
@@ -83,6 +85,8 @@ class AnswerEditor(Editor):
 
     def answers(self) -> list[str]:
         """The labels typed, which are none for an empty line."""
+        if NOT_UTF8 in self.text:
+            raise CpTuiError(f"Your terminal did not send the letter at {NOT_UTF8} as UTF-8.", "Delete it, or respell.")
         return self._task.labels.choose(self.text, self._choice) if self.text.strip() else []
 
     def completions(self, width: int) -> list[Text]:

@@ -48,7 +48,9 @@ class Ending(Reader):
             self.tell("There are no more items for you yet.")
 
     def shown(self) -> None:
-        if self._sitting.settings.hide_models:
+        if self._sitting.study.settings.to_come.get(self._sitting.task.name):
+            self.title, self._effect = "More items are being prepared", "In a moment, press Enter to look for them."
+        elif self._sitting.settings.hide_models:
             self._effect = "This study keeps the models out of sight, so your lab lead has the results."
         else:
             wanted: tuple[str, ...] = ("--confidence", str(float(self._sitting.task.confidence)), "--since-brown")

@@ -2,9 +2,11 @@
 
 from rich.text import Text
 
+from cp_tui.screens import passage
 from cp_tui.screens.drawing import paragraphs
 from cp_tui.screens.keys import Key, help_text
 from cp_tui.screens.page import Page, Reader
+from cp_tui.screens.sentence import SentenceView
 from cp_tui.study.settings import Settings
 from cp_tui.study.sitting import Sitting
 
@@ -18,8 +20,7 @@ _MODES = {
 _SETS = """\
 # What a set is
 Each model offers a set of answers, sized to keep the promise in the top right corner. "in" and "out" show \
-whether a row is in that set. Go by your own reading, not by the marks: your judgments are what make the sets \
-useful."""
+whether a row is in it. Go by your own reading: your judgments are what make the sets useful."""
 _ABOUT_KEYS = """\
 After r, a change to that item is kept but no longer counts. Attention is a hint about where the model \
 looked, not an explanation of its answer. Using r, v or a is recorded with the item."""
@@ -27,6 +28,7 @@ looked, not an explanation of its answer. Using r, v or a is recorded with the i
 
 def _instruction(sitting: Sitting) -> str:
     parts = [f"# What to judge\n{sitting.task.instructions}", _MODES[sitting.mode]]
+    parts[0] += f"\n{passage.ABOUT}" if sitting.task.takes_context and sitting.settings.context else ""
     return "\n\n".join(parts if sitting.settings.hide_models else [*parts, _SETS])
 
 
@@ -73,3 +75,16 @@ class Help(Reader):
 
     def body(self, width: int) -> list[Text]:
         return paragraphs(self._text, width)
+
+
+class PassagePage(Reader):
+    title = "The sentence in its passage"
+
+    def __init__(self, sentence: SentenceView) -> None:
+        self._sentence = sentence
+
+    def keys(self) -> list[Key]:
+        return [Key(["c", "enter", "escape", "q"], self.close, "c close"), self.scroll_keys()]
+
+    def body(self, width: int) -> list[Text]:
+        return [Text(), *self._sentence.whole(width), Text(), *paragraphs(passage.ABOUT, width)]

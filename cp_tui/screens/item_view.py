@@ -6,6 +6,7 @@ from fractions import Fraction
 from rich.text import Text
 
 from cp_tui import levels
+from cp_tui.guarantees import GUARANTEES
 from cp_tui.screens.candidates import draw_rows
 from cp_tui.screens.claims import claim_for
 from cp_tui.screens.drawing import dotted, fit, spread
@@ -69,4 +70,8 @@ class ItemView:
             if why := column.why(level):
                 models_by_reason[why].append(model_title(column.name))
         reasons = "; ".join(f"{', '.join(names)}: {why}" for why, names in models_by_reason.items())
+        if draft.shows_models and draft.card.columns and not reasons:
+            guarantee = GUARANTEES.get(draft.card.calibration.target)
+            which = "highest" if guarantee and guarantee.excluding else "lowest"
+            reasons = f"Beside a row: its probability, and the {which} level whose set holds it."
         return fit(Text(f"   {reasons}", "dim"), width)

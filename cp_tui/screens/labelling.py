@@ -36,7 +36,7 @@ class LabellingPage(Page):
             return [
                 Key(ARROWS, self.edit, "up down choose"),
                 Key(["enter"], self._save_typed, "enter save"),
-                Key(["escape"], self._stop_typing, "esc other keys"),
+                Key(["escape"], self._stop_typing, "esc esc other keys"),
             ]
         asking, noun = bool(self._view), self._sitting.task.labels.noun
         # fmt: off

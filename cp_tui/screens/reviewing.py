@@ -6,7 +6,7 @@ from rich.text import Text
 
 from cp_tui.screens.drawing import dotted, fit, paragraphs, row_start, spread
 from cp_tui.screens.editor import AnswerEditor, label_text
-from cp_tui.screens.guidance import Help, guidelines_of
+from cp_tui.screens.guidance import Help, PassagePage, guidelines_of
 from cp_tui.screens.keys import ARROWS, DIGITS, PAGES, Key, help_text
 from cp_tui.screens.page import Page
 from cp_tui.screens.sentence import SentenceView
@@ -57,7 +57,10 @@ class ReviewPage(Page):
 
     def keys(self) -> list[Key]:
         if self._editor:
-            return [Key(["enter"], self._add_typed, "enter add"), Key(["escape"], self._stop_typing, "esc other keys")]
+            return [
+                Key(["enter"], self._add_typed, "enter add"),
+                Key(["escape"], self._stop_typing, "esc esc other keys"),
+            ]
         deciding = self._number < len(self._reviews)
         # fmt: off
         return [
@@ -67,6 +70,8 @@ class ReviewPage(Page):
             Key(ARROWS, self._move_cursor, works=deciding),
             Key(PAGES, lambda name: self._sentence.scroll(name), "", ("pgup, pgdn", "scroll a long sentence"),
                 works=deciding),
+            Key(["c"], lambda _: self.host.open_page(PassagePage(self._sentence)), "",
+                ("c", "show all of the text around the sentence"), works=deciding),
             Key(["enter"], self._settle_on_ticked, "enter settle", ("enter", "settle on those ticked"), works=deciding),
             Key(["n"], lambda _: self._settle([]), "n none", ("n", "settle that none stands"), works=deciding,
                 advances=True),
@@ -151,7 +156,9 @@ class ReviewPage(Page):
                 yes.append("the corpus")
             sides = {"yes": yes, "no": no}
             votes = Text(printable("   ".join(f"{side}: {', '.join(who)}" for side, who in sides.items() if who)))
-            name = fit(label_text(self._task, label), width * 2 // 5 if self._task.labels.closed else 20)
+            name = fit(
+                label_text(self._task, review.item.spelled(label)), width * 2 // 5 if self._task.labels.closed else 20
+            )
             start = row_start(number, label in self._ticked, number == self._cursor)
             rows.append(fit(Text.assemble(start, name, " ", votes), width))
         top = max(0, self._cursor - _ROWS + 1)

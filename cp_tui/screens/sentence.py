@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from rich.style import Style
 from rich.text import Text
 
+from cp_tui.screens import passage
 from cp_tui.screens.drawing import wrap
 from cp_tui.text.display import glyph, printable
 from cp_tui.text.query import Query
@@ -14,6 +15,7 @@ _ASKED = Style(bold=True, color="cyan")
 # Shares of the strongest weight. Each step differs in more than colour.
 _SHADES = ((0.7, "bold reverse yellow"), (0.4, "bold underline yellow"), (0.2, ""), (0.0, "dim"))
 _WIDEST = 110
+_WORDS_DROPPED = 6
 
 
 def _prose(query: Query, attention: Sequence[float] | None) -> Text:
@@ -51,14 +53,32 @@ class SentenceView:
         self._query = query
         self._offset = 0
 
+    def whole(self, width: int) -> list[Text]:
+        prose, context = _prose(self._query, None), self._query.context
+        return _wrap_for_any_terminal(
+            passage.around(prose, context, passage.length(context)) if context else prose, min(width, _WIDEST)
+        )
+
+    def _in_passage(self, prose: Text, width: int, room: int) -> list[Text]:
+        """With as much of it as fits."""
+        context = self._query.context
+        most = passage.length(context) if context else 0
+        for words in range(most, 0, -_WORDS_DROPPED):
+            assert context
+            lines = _wrap_for_any_terminal(passage.around(prose, context, words), width)
+            shortened = words < most
+            if len(lines) + shortened <= room:
+                return [*lines, Text("   (c shows the rest)", "dim")] if shortened else lines
+        return _wrap_for_any_terminal(prose, width)
+
     def scroll(self, key: str) -> None:
         self._offset += 3 if key == "pagedown" else -3
 
     def draw(self, width: int, room: int, attention: Sequence[float] | None = None) -> list[Text]:
         """At most `room` lines, and as a rule the same number for every item, so the rows below stay put."""
-        lines = _wrap_for_any_terminal(_prose(self._query, attention), min(width, _WIDEST))
+        lines = self._in_passage(_prose(self._query, attention), min(width, _WIDEST), room)
         if len(lines) <= room:
-            height = min(room, max(7, len(lines) + 2))
+            height = min(room, max(9 if self._query.context else 7, len(lines) + 2))
             above = min(1, height - len(lines))
             return [Text()] * above + lines + [Text()] * (height - len(lines) - above)
         count = max(1, room - 1)

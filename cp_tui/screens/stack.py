@@ -68,7 +68,7 @@ class PageStack(ABC):
         # Keys that were already waiting when a save failed were meant for the next item, not this one.
         if now < self._failed_at:
             return
-        if key == NOT_UTF8:
+        if key == NOT_UTF8 and not self.front.typing:
             self.front.tell("That key was ignored, since your terminal did not send it as UTF-8.", failed=True)
             return
         if self._guard.quiet(now):
@@ -107,7 +107,8 @@ class PageStack(ABC):
     def paste(self, text: str) -> None:
         """Pasted text is only ever text: outside a typing field its letters would be commands."""
         if self.front.typing and not self._waiting and not self._too_small:
-            for character in " ".join(text.split()):
+            lines = filter(None, (" ".join(line.split()) for line in text.splitlines()))
+            for character in (", " if self.front.records else " ").join(lines):
                 self._press(character)
 
     def tick(self, now: float) -> bool:

@@ -31,6 +31,12 @@ class Column:
     def holds(self, label: str, level: Fraction) -> bool:
         return self._scores.get(label, math.inf) <= self.thresholds.by_level[level]
 
+    def edge_level(self, label: str) -> Fraction | None:
+        """Of the levels whose sets hold it, that with the smallest set: the lowest, or for `clean` the highest."""
+        by_level = self.thresholds.by_level
+        shrinking = by_level[levels.GRID[0]] > by_level[levels.GRID[-1]]
+        return next((level for level in levels.GRID[:: -1 if shrinking else 1] if self.holds(label, level)), None)
+
     def size(self, level: Fraction) -> float:
         return self.prediction.size(self.thresholds.by_level[level])
 

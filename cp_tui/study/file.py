@@ -236,7 +236,7 @@ def opened_or_created(path: Path, seed: int | None = None, training_share: float
     with outputs.replacing(path, 0o600) as scratch:
         with Study(scratch, connect(scratch)) as study:
             migrations.migrate(study.db)
-            study.configure(asdict(Settings(secret=secrets.token_hex(16))) | fixed)
+            study.configure(asdict(Settings(context=True, secret=secrets.token_hex(16))) | fixed)
             yield study
             if not is_networked(path.parent):
                 study.db.execute("PRAGMA journal_mode = WAL")

@@ -9,6 +9,7 @@ from cp_tui.errors import CpTuiError
 from cp_tui.seeding import digest, uniform
 from cp_tui.study.file import Study
 from cp_tui.tasks import TASKS, Task
+from cp_tui.text.context import Context
 from cp_tui.text.query import Query
 
 ROLES = ("calibration", "test", "training", "practice")
@@ -28,21 +29,33 @@ class Item:
     overlap: int = 1
     candidates: list[str] = field(default_factory=list)
     suppliers: list[str] = field(default_factory=list)
+    spellings: dict[str, str] = field(default_factory=dict)  # of the rows that have capitals
+    document: str | None = None
+    place: int | None = None  # of its sentence in that document, from 1
+
+    def spelled(self, label: str) -> str:
+        return self.spellings.get(label, label)
 
     def row(self) -> dict[str, object]:
         query = self.query
         stored = {"text": query.text, "tokens": query.tokens, "spans": query.spans, "targets": query.asked}
-        return vars(self) | {"query": stored, "text": query.marked_text}
+        return vars(self) | {
+            "query": stored,
+            "text": query.marked_text,
+            "context": query.context and vars(query.context),
+        }
 
     @classmethod
     def from_row(cls, row: sqlite3.Row) -> "Item":
         stored = json.loads(row["query"])
         spans = tuple((start, end) for start, end in stored["spans"])
+        context = Context(**json.loads(row["context"])) if row["context"] else None
         return cls(
             **{name: row[name] for name in ("uid", "task", "role", "source", "genre", "original", "round", "overlap")},
-            query=Query(stored["text"], tuple(stored["tokens"]), spans, tuple(stored["targets"])),
-            candidates=json.loads(row["candidates"]),
-            suppliers=json.loads(row["suppliers"]),
+            **{name: json.loads(row[name]) for name in ("candidates", "suppliers", "spellings")},
+            query=Query(stored["text"], tuple(stored["tokens"]), spans, tuple(stored["targets"]), context),
+            document=row["document"],
+            place=row["place"],
         )
 
 
@@ -51,8 +64,9 @@ def _letters(text: str) -> str:
     return "".join(text.casefold().split())
 
 
-def item_uid(task: Task, query: Query) -> str:
-    return digest(task.name, _letters(query.marked_text))
+def item_uid(task: Task, query: Query, *around: str) -> str:
+    """One sentence in two passages of a lab's own is two items."""
+    return digest(task.name, *map(_letters, (query.marked_text, *around)))
 
 
 def role_of(sentence: str, seed: int, training_share: float) -> str:
@@ -93,3 +107,8 @@ def tasks(study: Study) -> list[Task]:
             "Open it with the copy of cp-tui that made it.",
         )
     return [task for task in TASKS.values() if task.name in names]
+
+
+def drawing_is_fixed(study: Study) -> bool:
+    """Whether it has items that were drawn under its settings for context and words."""
+    return any(task.takes_context for task in tasks(study))

@@ -13,7 +13,10 @@ from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.queue import refill
 from cp_tui.study.portable import TABLES, Row
 from cp_tui.study.settings import Settings
+from cp_tui.tasks import TASKS
 from cp_tui.text.display import counted
+
+_OTHERWISE = " drawn otherwise"
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,9 @@ def merge(study: Study, other: Study) -> Merged:
     with study.writing():
         if not tasks and not own_corpus:
             study.configure({name: json.loads(value) for name, value in other.db.execute("SELECT * FROM settings")})
+        if not items.drawing_is_fixed(study) and items.drawing_is_fixed(other):
+            study.configure({"context": other.settings.context, "words": other.settings.words})
+        drawn_otherwise = _drawing(study.settings) != _drawing(other.settings)
         in_use = [model for task in tasks for model in models.current(study, task).values()]
         for table in TABLES:
             lookup = _lookup(other, table)
@@ -46,6 +52,8 @@ def merge(study: Study, other: Study) -> Merged:
                 row = _renamed(dict(other.db.execute(lookup, key).fetchone()), renamed)
                 if table == "models" and row["task"] in own_tasks:
                     row["on_screen"] = False
+                if table == "items" and drawn_otherwise and TASKS[row["task"]].takes_context:
+                    row["source"] = f"{row['source'].removesuffix(_OTHERWISE)}{_OTHERWISE}"
                 if table != "activations" or task_of[row["calibration"]] not in own_tasks:
                     added[table] += portable.add(study, table, row)
         if added["models"]:
@@ -55,6 +63,8 @@ def merge(study: Study, other: Study) -> Merged:
             queue.tidy_after_import(study)
             refill(study)
     notes = _notes(study.settings, other.settings, added) if tasks or own_corpus else []
+    if drawn_otherwise and added["items"]:
+        notes.append("Its blanks were drawn in another way, so the new ones are calibrated apart, as their own source.")
     if added["verdicts"] and (conflicts := verdicts.conflicts(study)):
         notes.append(f"Annotators now differ on {counted(conflicts, 'word')}, where a person's latest label stands.")
     if (added["judgments"] or added["verdicts"]) and not other.settings.secret and names.has_pseudonyms(study):
@@ -63,6 +73,10 @@ def merge(study: Study, other: Study) -> Merged:
             "they would count twice if they judged here under their names."
         )
     return Merged(added, notes)
+
+
+def _drawing(settings: Settings) -> tuple[bool | None, str]:
+    return settings.context, settings.words
 
 
 def _require_same_corpus(own: Labelling | None, other: Labelling | None) -> None:
@@ -97,7 +111,7 @@ def _renamed(row: Row, renamed: dict[str, str]) -> Row:
 
 def _notes(own: Settings, other: Settings, added: Counter[str]) -> list[str]:
     notes = []
-    settings = [each.name for each in fields(Settings) if each.name != "secret"]
+    settings = [each.name for each in fields(Settings) if each.name not in ("secret", "to_come")]
     if differing := [name.replace("_", " ") for name in settings if getattr(own, name) != getattr(other, name)]:
         notes.append(f"The copy's settings differ ({', '.join(differing)}). This study keeps its own.")
     if added["calibrations"]:

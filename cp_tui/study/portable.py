@@ -33,7 +33,7 @@ TABLES = (
 _WITHOUT_ROWID = {"tail_scores", "tail_sizes"}
 _LOCAL_COLUMNS = {"number", "version", "position"}
 _JSON_COLUMNS = {
-    *("thresholds", "per_score", "query", "candidates", "suppliers", "attention"),
+    *("thresholds", "per_score", "query", "candidates", "suppliers", "attention", "context", "spellings"),
     *("ticked", "rejected", "typed", "unaided", "shown", "accepted"),
     *("taggers", "lengths", "sample", "offered"),
 }

@@ -129,7 +129,9 @@ class Queue:
         return self._study.value("SELECT count(*) FROM finished WHERE annotator = ? AND task = ?", *self._me.values())
 
     def length(self) -> int:
-        return self._study.value("SELECT count(*) FROM items WHERE task = ? AND overlap > 0", self._me["task"])
+        task = self._me["task"]
+        present = self._study.value("SELECT count(*) FROM items WHERE task = ? AND overlap > 0", task)
+        return present + self._study.settings.to_come.get(task, 0)
 
 
 def unfinished(study: Study, task: Task) -> set[str]:

@@ -15,11 +15,14 @@ class Round:
     frozen_to: int | None  # the version of the calibration that its items are always shown under
 
 
-def add(study: Study, task: Task, new_items: Iterable[Item], frozen_calibration: str | None = None) -> None:
-    uid = new_uid()
+def add(
+    study: Study, task: Task, new_items: Iterable[Item], frozen_calibration: str | None = None, join: bool = False
+) -> None:
+    """As a new round, or with `join` as more of the task's first."""
     with study.writing():
+        uid = of_task(study, task)[0].uid if join else new_uid()
         row = {"uid": uid, "task": task.name, "frozen_calibration": frozen_calibration, "created_at": now()}
-        study.insert("rounds", [row])
+        study.insert("rounds", [] if join else [row])
         study.insert("items", (item.row() | {"round": uid} for item in new_items))
 
 

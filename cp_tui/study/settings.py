@@ -1,6 +1,6 @@
 """A study's settings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -13,4 +13,7 @@ class Settings:
     mode: str = "mark"
     guidelines: str = ""
     show_slurs: bool = False
+    context: bool | None = None  # None where the study is older than the choice, and uses models as trained
+    words: str = "all"  # or "content"
+    to_come: dict[str, int] = field(default_factory=dict)  # by task, the items that a first run still lacks
     secret: str = ""  # the key for pseudonyms

@@ -12,6 +12,7 @@ POS = Task(
     unit=HIDDEN_WORD,
     head="pos",
     question="Which kinds of word fit?",
+    takes_context=True,
     instructions="""\
 Mark every kind of word that could fill the blank and make a grammatical sentence which a writer could \
 plausibly have meant.

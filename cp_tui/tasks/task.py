@@ -20,3 +20,4 @@ class Task:
     confidence: Fraction = Fraction(9, 10)
     has_one_answer: bool = False  # as a rule just one label fits, so a person who rejects the corpus's may be right
     models: tuple[str, ...] = DEFAULT_MODELS  # unless the user names others
+    takes_context: bool = False  # Its blanks may come with their passage, and may hide contractions.

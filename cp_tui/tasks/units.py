@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
 from cp_tui.seeding import shuffled
+from cp_tui.text.documents import Document
 from cp_tui.text.places import place_of
 from cp_tui.text.query import BLANK, Query, is_word
 from cp_tui.text.splitting import sentence_bounds
@@ -14,7 +15,7 @@ from cp_tui.text.splitting import sentence_bounds
 EVERY_TOKEN = 0  # in place of a number of units in a sentence
 WINDOW = 90  # tokens on each side of a unit, so that Brown's longest sentence would fit
 FEWEST_WORDS = 4  # in a sentence that a corpus's unit is drawn from
-_NUMBER_SIGNS = tuple("$£€%°")
+_NUMBER_SIGNS = tuple("$£€%°#")
 _TOO_LONG = "not calibrated for so long a sentence"
 
 
@@ -71,7 +72,7 @@ class Unit:
         adjacent = query.asked[-1] - query.asked[0] < count
         return query.masked == self.hidden and count <= self.longest and adjacent
 
-    def questions(self, text: str, final_stop: bool = True) -> list[Question]:
+    def questions(self, text: str, final_stop: bool = True, context: bool = False) -> list[Question]:
         """Their answers, in order, are the text's units."""
         if len(text) > limits.FILL_TEXT_CHARACTERS:
             raise CpTuiError(
@@ -81,10 +82,14 @@ class Unit:
         assumed = final_stop and whole.ends_at_a_blank
         whole = whole.with_a_final_stop() if assumed else whole
         found: list[Question] = []
-        for first, end in sentence_bounds(whole):
+        bounds = list(sentence_bounds(whole))
+        document = Document([whole.asking([]).excerpt(*pair) for pair in bounds] if context else [])
+        for place, (first, end) in enumerate(bounds):
             if asked := whole.asked[bisect_left(whole.asked, first) : bisect_left(whole.asked, end)]:
-                parts = map(self._question, self._excerpts(whole.asking(asked), first, end))
-                found += (replace(part, windowed=end - first > 2 * WINDOW) for part in parts)
+                windowed = end - first > 2 * WINDOW
+                around = document.around(place) if context and not windowed else None
+                parts = (replace(part, context=around) for part in self._excerpts(whole.asking(asked), first, end))
+                found += (replace(self._question(part), windowed=windowed) for part in parts)
         return [*found[:-1], replace(found[-1], stop_assumed=True)] if assumed else found
 
     def posed(self, marked: Query) -> Query:
@@ -105,15 +110,17 @@ class Unit:
 
     def _doubt(self, query: Query, token: int) -> str:
         words = [each for each in query.tokens if each == BLANK or is_word(each)]
-        start, end = query.spans[token]
         if len(words) < FEWEST_WORDS:
             return f"not calibrated for a sentence of under {FEWEST_WORDS} words"
         if 2 * sum(not each.isascii() for each in words) > len(words) or _is_shouted(words):
             return "not calibrated for text in capitals or in another script"
         if query.ends_at_a_blank:
             return "not calibrated for a sentence that breaks off at a blank"
-        if query.text[:start].endswith(_NUMBER_SIGNS) or query.text[end:].startswith(_NUMBER_SIGNS):
+        beside = [query.tokens[each] for each in (token - 1, token + 1) if 0 <= each < len(query.tokens)]
+        if any(each in _NUMBER_SIGNS for each in beside):
             return "not calibrated for numbers"
+        if query.masked and any(len(each) == 1 and each.islower() and each not in "ai" for each in beside):
+            return "not calibrated for a blank with a letter as a cue"
         return ""
 
     def _asking_for_units(self, whole: Query) -> Query:

@@ -11,6 +11,7 @@ WORD = Task(
     unit=HIDDEN_WORD,
     head="word",
     question="Which fit the blank?",
+    takes_context=True,
     instructions="""\
 Mark every candidate that makes a grammatical sentence which a writer could plausibly have meant. \
 It need not be the original word.

@@ -7,7 +7,9 @@ from urllib.parse import unquote
 
 from cp_tui.text.tidying import tidy
 
-_SEPARATOR = re.compile(r"[;\n\r|]|(?<!\d)[,/]|[,/](?!\d)")
+_SEPARATOR = re.compile(r"[;\n\r|]|(?<!\d),|,(?!\d)|(?<!\d)(?<!\b\w)/|/(?!\d|\w\b)")
+_MISSING = re.compile(r"#(n/a|[a-z/0]+[!?])|-9+")  # a spreadsheet's error, or a survey's code
+_REMARK = re.compile(r"(?<=\w) ?\([^()]*\)")
 _EDGES = " .,;:!?\"'`()[]{}<>*_-–—…«»„“”‘¿¡"
 _NO_ANSWER = {"no response", "no answer", "n/a", "idk", "don't know", "i don't know", "dont know", "i dont know"}
 
@@ -36,7 +38,8 @@ def bare(written: str) -> str:
 def answers_in(written: str) -> list[str]:
     """None for a placeholder, and several for a list. `written` is in lower case."""
     written = _unwrapped(written)
-    if bare(written) in _NO_ANSWER:
+    if bare(written) in _NO_ANSWER or _MISSING.fullmatch(written.strip()):
         return []
+    written = _REMARK.sub("", written)
     parts = (bare(part) for part in _SEPARATOR.split(written))
     return list(dict.fromkeys(part for part in parts if any(map(str.isalnum, part)) and part not in _NO_ANSWER))

@@ -14,11 +14,14 @@ BLANK = "[BLANK]"
 _NAME = r"(?:blank|mask|gap)"
 _BLANK = rf"""
       \[\ ?(?:{_NAME}|_+)?\ ?\] | <{_NAME}> | \{{{_NAME}\}} | \(blank\) | \{{\}}
-    | (?:\(\d{{1,3}}\))?_{{2,}}(?:\(?\d{{1,3}}\)?_+|\(\d{{1,3}}\))?     # with or without a number
+    | \(_{{2,}}\) | (?-i:(?<![\w\[])BLANK(?![\w\]]))
+    | (?:\(\d{{1,3}}\))?_{{2,}}(?:\(?\d{{1,3}}\)?_+|\ ?\(\d{{1,3}}\)|\[\d{{1,3}}\])?     # with or without a number
     | (?<!\w)_(?:\ _(?!\w))*(?!\w)
-    | …{{2,}} | \.{{6,}} | (?<!\S)(?:-{{4,}}|—{{2,}})(?![\w-])"""
+    | (?<![\w.…])(?:…{{2,}}|\.{{6,}}) | (?<!\S)(?:-{{4,}}|—{{2,}})(?![\w-])"""
 _MARK = re.compile(rf"\[\[(?P<words>[^\[\]]*)\]\] | {_BLANK}", re.IGNORECASE | re.VERBOSE)
 _MARKUP = re.compile(r"</?(?:b|i|u|em|strong|span)(?: [^<>]{0,200})?>|(?P<break><(?:br ?/?|/?p)>)", re.IGNORECASE)
+_UNDERLINED_SPACE = re.compile(r"<u>(?:\s|&nbsp;)+</u>", re.IGNORECASE)
+_TRAILING_DOTS = re.compile(r"(?:\.\.\.|…|\. \. \.)$")
 _APOSTROPHE = re.compile(r"(?<=[^\W\d])[´`ʼ′](?=[^\W\d])")
 _SPACED_GUILLEMET = re.compile(r"(?<!\S)« | »(?!\w)")
 _PLAIN_FORMS = str.maketrans("“”„«»‘’‚‹›＿‐‑", "\"\"\"\"\"'''''_--")
@@ -32,12 +35,28 @@ class Marked(NamedTuple):
 
 
 def _plain(text: str) -> str:
+    text = _UNDERLINED_SPACE.sub("___", text).replace("\\_", "_")
     text = tidy(_MARKUP.sub(lambda tag: " " if tag["break"] else "", text))
     return _SPACED_GUILLEMET.sub('"', _APOSTROPHE.sub("'", text)).translate(_PLAIN_FORMS)
 
 
 def has_blank(text: str) -> bool:
     return any(mark["words"] is None for mark in _MARK.finditer(_plain(text)))
+
+
+def with_final_blank(fragment: str) -> str:
+    """It may trail off in dots, or have its blank already."""
+    fragment = _TRAILING_DOTS.sub("", fragment.strip()) if not has_blank(fragment) else fragment
+    if has_blank(fragment) or not fragment:
+        return fragment
+    if fragment.endswith((".", "!", "?")) and len(list(tokens.spans(fragment.split()[-1]))) > 1:
+        raise CpTuiError("this text is finished already, so it is no fragment.", "Mark its blank as ___.")
+    return f"{fragment.rstrip()} ___"
+
+
+def may_mean_a_blank(text: str) -> bool:
+    """Whether it has dots that could as well stand for words left out."""
+    return bool(_TRAILING_DOTS.search(text) or re.search(r"[\[(](?:\.\.\.|…)[\])]", text))
 
 
 def read(written: str) -> Marked:

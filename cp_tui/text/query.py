@@ -7,11 +7,13 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from cp_tui.text import marks
+from cp_tui.text.context import SENTENCE, Context
+from cp_tui.text.contractions import CONTRACTIONS
 from cp_tui.text.marks import BLANK
 from cp_tui.text.tokens import Span
 from cp_tui.text.tokens import spans as token_spans
 
-_JOINED_BEFORE, _JOINED_AFTER = re.compile(r"\w['-]?$"), re.compile(r"['-]?\w")
+_JOINED_BEFORE, _JOINED_AFTER = re.compile(r"\w['-]?$"), re.compile(r"['-]?\w|\([a-z]{1,3}\)")
 _STRAIGHT_QUOTES = str.maketrans("“”‘’", "\"\"''")
 _WINDOW_TOKENS = 100
 _DOUBLED = {";", "?", "!"}
@@ -31,6 +33,7 @@ class Query:
     tokens: tuple[str, ...]
     spans: tuple[Span, ...]
     asked: tuple[int, ...]
+    context: Context | None = None
 
     @classmethod
     def from_tokens(cls, tokens: Sequence[str], asked: Sequence[int], hide: bool) -> "Query":
@@ -83,6 +86,10 @@ class Query:
     @property
     def masked(self) -> bool:
         return bool(self.asked) and self.tokens[self.asked[0]] == BLANK
+
+    @property
+    def extent(self) -> str:
+        return self.context.extent if self.context else SENTENCE
 
     def rewritten(self, words: Sequence[str]) -> str:
         """The text with `words` in place of the asked tokens."""
@@ -165,3 +172,7 @@ def is_word(token: str) -> bool:
     """Whether a token can be a blank. Brown writes Af for a formula."""
     marked = not token.isascii() and all(unicodedata.category(character)[0] in "LM" for character in token)
     return (token.isalpha() or (marked and token[0].isalpha())) and token != "Af"
+
+
+def is_word_or_contraction(token: str) -> bool:
+    return is_word(token) or token.lower() in CONTRACTIONS

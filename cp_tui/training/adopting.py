@@ -39,3 +39,13 @@ def obtain(catalog: Catalog, name: str) -> Model:
     found = catalog.find(stored_name + name.removeprefix(plain))
     assert found
     return found
+
+
+def for_split(catalog: Catalog, name: str, split: str) -> Model:
+    model = catalog.find(f"{name}-{split}") or obtain(catalog, name)
+    if model.config.split != split:
+        raise CpTuiError(
+            f"{name} trained on the {model.config.split} split, which holds some of these test sentences.",
+            f"Train it with `cp-tui train {name} --split {split}`.",
+        )
+    return model

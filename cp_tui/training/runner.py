@@ -81,6 +81,6 @@ def describe(folder: Path, recipe: Recipe, learned: object) -> None:
 def _calibrate(model: Model, corpus: Corpus) -> None:
     folder = model.folder / CALIBRATIONS
     for task in map(task_named, model.config.tasks):
-        for units in task.unit.calibrated_counts:
-            if not (folder / corpus_scores.file_name(task, units)).exists():
-                corpus_scores.compute(model, task, units, folder, corpus)
+        for units, drawing in corpus_scores.made_in_training(model, task):
+            if not (folder / corpus_scores.file_name(task, units, drawing)).exists():
+                corpus_scores.compute(model, task, units, folder, corpus, drawing)

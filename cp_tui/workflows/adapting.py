@@ -20,8 +20,10 @@ from cp_tui.study.snapshot import Snapshot
 from cp_tui.tasks import Task
 from cp_tui.text.query import Query
 from cp_tui.training import ensemble, refitting, runner
+from cp_tui.training.context_heads import under_head_of, without_head
 from cp_tui.training.recipes import ADAPTER, Count, Recipe, Table, read_table
 from cp_tui.workflows import preparing, study_models
+from cp_tui.workflows.sampling import drawing_of
 
 _MIX_SHARE = 0.25  # A head would look too good to the mix on items that it was fitted on.
 
@@ -54,7 +56,7 @@ def train_adapter(study: Study, catalog: Catalog, task: Task, recipe: Recipe) ->
         if (
             task.head == "word"
             and len(chosen) >= settings.fewest_for_word_heads
-            and any(map(refitting.can_refit, members))
+            and any(refitting.can_refit(without_head(member)) for member in members)
         ):
             members, mix = _refit_and_mix(task, members, queries, answers, Path(folder))
         else:
@@ -62,7 +64,7 @@ def train_adapter(study: Study, catalog: Catalog, task: Task, recipe: Recipe) ->
         say(f"Fitted on {len(chosen)} training items: {ensemble.describe(mix, members)}")
         config = EnsembleConfig([member.pin for member in members], {task.head: mix})
         adapter = catalog.keep(_described(Path(folder) / ADAPTER, ADAPTER, "ensemble", task, members, config))
-    preparing.extend(study, task, [study_models.newcomer(adapter, task, on_screen=False)])
+    preparing.extend(study, task, [study_models.newcomer(adapter, task, False, drawing_of(task, study.settings))])
     return adapter
 
 
@@ -70,21 +72,19 @@ def _refit_and_mix(
     task: Task, members: Sequence[Model], queries: Sequence[Query], answers: Sequence[Mapping[str, float]], folder: Path
 ) -> tuple[list[Model], Mix]:
     """The members with their heads fitted on all of the items, and the mix that suited heads fitted on most."""
-    refits = {each.name: refitting.Refitting(each, queries, answers) for each in members if refitting.can_refit(each)}
+    bases = {member.name: without_head(member) for member in members}
+    refits = {
+        name: refitting.Refitting(base, queries, answers) for name, base in bases.items() if refitting.can_refit(base)
+    }
 
     def refitted(member: Model, blanks: int) -> Model:
         if member.name not in refits:
             return member
         own = Path(tempfile.mkdtemp(dir=folder))
         refits[member.name].save_head(blanks, own)
-        return _described(
-            own,
-            f"refitted-{member.name.removesuffix(HALF)}",
-            "refitted-words",
-            task,
-            [member],
-            {"members": [member.pin]},
-        )
+        base, name = bases[member.name], f"refitted-{member.name.removesuffix(HALF)}"
+        made = _described(own, name, "refitted-words", task, [base], {"members": [base.pin]})
+        return under_head_of(member, made) if member.reads_context else made
 
     first_items = round(len(queries) * (1 - _MIX_SHARE))
     first_blanks = sum(len(query.asked) for query in queries[:first_items])

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from cp_tui.conformal.calibration import Calibration
 from cp_tui.corpora import corpus_for
+from cp_tui.corpora.drawing import AS_TRAINED, Drawing
 from cp_tui.errors import CpTuiError
 from cp_tui.evaluation import sources
 from cp_tui.evaluation.results.filling import Origin
@@ -24,11 +25,16 @@ from cp_tui.study.file import Study
 from cp_tui.study.sources import Basis, Source
 from cp_tui.tasks import Task
 from cp_tui.tasks.units import Question
+from cp_tui.text.context import EXTENTS, SENTENCE
+from cp_tui.text.query import Query, is_word
 from cp_tui.training.adopting import obtain
+from cp_tui.training.context_heads import in_context
 from cp_tui.workflows import stored_calibrations, study_models
 from cp_tui.workflows.stored_calibrations import Stored
 
 _TOO_MANY_BLANKS = "not calibrated for this many blanks in a sentence"
+_LESS_CONTEXT = "calibrated on items with more text around them"
+_STRANGE_WORDS = "not calibrated for so many words that the model does not know"
 _OTHER_TEXT = "not calibrated on your text"
 _HOW_TO_CALIBRATE = (
     "These sets have no guarantee until they are calibrated on text like yours, "
@@ -52,8 +58,9 @@ class CalibratedModel:
     guarantee: Guarantee
     version: Version | None = None
     stored: Stored | None = None  # if that version is of the study's own items; otherwise the corpus calibrates
-    _corpus_scores: dict[int, CorpusScores] = field(default_factory=dict)
-    _by_place: dict[tuple[int, bool, tuple[str, ...]], Calibration] = field(default_factory=dict)
+    given_context: bool = False  # where the text has any
+    _corpus_scores: dict[tuple[int, Drawing], CorpusScores] = field(default_factory=dict)
+    _by_place: dict[tuple[int, Drawing, bool, tuple[str, ...]], Calibration] = field(default_factory=dict)
 
     @property
     def _corpus(self) -> Source:
@@ -63,21 +70,34 @@ class CalibratedModel:
         """For each of a question's answers."""
         units = min(question.hidden, max(self.task.unit.calibrated_counts))
         places = self.task.unit.places(question.query)
-        doubts = self.task.unit.doubts(question)
-        if self.version and self.stored and (units == 1 or self.guarantee.from_judgments):
+        foreign = _STRANGE_WORDS if self._is_foreign(question.query) else ""
+        doubts = [doubt or foreign for doubt in self.task.unit.doubts(question)]
+        extent = question.query.extent
+        less = bool(self.stored and EXTENTS.index(extent) < EXTENTS.index(self.stored.extent))
+        if self.version and self.stored and ((units == 1 and not less) or self.guarantee.from_judgments):
             applied, source = self._from_study(self.version, self.stored, question), self.version.basis.source
             if source and source.text != self._corpus.text:  # Only the lab knows what its own items are like.
                 doubts = [""] * len(places)
-            return [applied._replace(doubt=applied.doubt or doubt) for doubt in doubts]
+            return [applied._replace(doubt=applied.doubt or (_LESS_CONTEXT if less else doubt)) for doubt in doubts]
         shared = "" if question.hidden == units else _TOO_MANY_BLANKS
         shared = shared if corpus_for(self.task).is_known_text else _OTHER_TEXT
+        # Several blanks have no calibration with context. The one without it is on the safe side.
+        drawing = Drawing(SENTENCE if units > 1 else extent) if self.model.reads_context else AS_TRAINED
         together = joint and units > 1 and len(places) > 1
         return [
             Applied(
-                self._at(units, together, places if together else [place]), self._corpus.name, shared or doubt, place
+                self._at(units, drawing, together, places if together else [place]),
+                self._corpus.name,
+                shared or doubt,
+                place,
             )
             for place, doubt in zip(places, doubts, strict=True)
         ]
+
+    def _is_foreign(self, query: Query) -> bool:
+        words, lexicon = [token.lower() for token in query.tokens if is_word(token)], self.model.lexicon
+        unknown = sum(lexicon.words.position(word) is None for word in words) if lexicon else 0
+        return unknown >= 3 and 3 * unknown > len(words)
 
     def _from_study(self, version: Version, stored: Stored, question: Question) -> Applied:
         calibration, source = stored.of_shape(self.task.unit.shape(question.query)), version.basis.source
@@ -87,12 +107,12 @@ class CalibratedModel:
             return Applied(stored.calibration, source.name if source else "several", doubt)
         return Applied(calibration, source.name, _TOO_MANY_BLANKS if question.hidden > 1 else "")
 
-    def _at(self, units: int, together: bool, places: Sequence[str]) -> Calibration:
-        key = (units, together, tuple(sorted(places)))
-        if units not in self._corpus_scores:
-            self._corpus_scores[units] = corpus_scores.obtain(self.model, self.task, units)
+    def _at(self, units: int, drawing: Drawing, together: bool, places: Sequence[str]) -> Calibration:
+        key = (units, drawing, together, tuple(sorted(places)))
+        if (units, drawing) not in self._corpus_scores:
+            self._corpus_scores[units, drawing] = corpus_scores.obtain(self.model, self.task, units, drawing=drawing)
         if key not in self._by_place:
-            scores = self._corpus_scores[units]
+            scores = self._corpus_scores[units, drawing]
             self._by_place[key] = scores.joint(units, places) if together else scores.at(places[0])
         return self._by_place[key]
 
@@ -124,6 +144,7 @@ class CalibratedModel:
         description = f"the study's calibration {version.version} ({items}{provisional})"
         if not self.guarantee.from_judgments and max(self.task.unit.calibrated_counts) > 1:
             description += f", and {self._corpus.title}'s where a sentence has several blanks"
+            description += "" if self.stored.extent == SENTENCE else " or less context"
         return Origin(
             claim=self._study_claim(version.basis, level),
             source=source.name if source else "several",
@@ -152,8 +173,16 @@ def calibrated_models(
     guarantee: Guarantee,
     names: Sequence[str] | None,
     source: str | None = None,
+    context: bool | None = None,
 ) -> list[CalibratedModel]:
+    """With `context` None, they get it wherever their calibrations allow."""
+    if context and not task.takes_context:
+        raise CpTuiError(f"{task.name} takes no context.", "Only word and pos do.")
     current = models.current(study, task) if study else {}
+    # A study that is older than context keeps its meaning, unless the user asks.
+    as_trained = not task.takes_context or bool(
+        context is None and current and study and study.settings.context is None
+    )
     found = []
     for name in names or study_models.names_on_screen(study, task):
         kept = current.get(name)
@@ -168,9 +197,16 @@ def calibrated_models(
         version = _of_source(versions, task, guarantee, source) if source else next(iter(versions), None)
         if study and kept and version and version.from_study:
             stored = stored_calibrations.load(study, version, kept.uid)
-            found.append(CalibratedModel(model, task, guarantee, version, stored))
+            if context and stored.extent == SENTENCE:
+                raise CpTuiError(
+                    f"Calibration {version.version} was made on items with no context.", "Leave out --context."
+                )
+            given = context is not False and stored.extent != SENTENCE
+            found.append(CalibratedModel(model, task, guarantee, version, stored, given))
         else:
-            found.append(CalibratedModel(model, task, guarantee, version))
+            model = model if as_trained else in_context(model)
+            given = context is not False and model.reads_context
+            found.append(CalibratedModel(model, task, guarantee, version, given_context=given))
     return found
 
 

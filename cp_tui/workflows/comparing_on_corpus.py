@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import islice
 
 from msgspec.structs import asdict
 
 from cp_tui import levels
 from cp_tui.conformal.calibration import Calibration
-from cp_tui.corpora import corpus_for, examples
+from cp_tui.corpora import corpus_for
 from cp_tui.corpora.examples import Example
 from cp_tui.errors import CpTuiError
 from cp_tui.evaluation import comparison, corpus_cases, word_classes
@@ -22,7 +23,8 @@ from cp_tui.predictors.model import Model
 from cp_tui.progress import say
 from cp_tui.study.sources import Basis, Source
 from cp_tui.tasks import Task
-from cp_tui.training.adopting import obtain
+from cp_tui.training.adopting import for_split
+from cp_tui.training.context_heads import in_context
 
 
 def compare(
@@ -39,8 +41,11 @@ def compare(
     if method.grouping == "place" and not task.unit.hidden:
         raise CpTuiError(f"{task.name} has no blanks to place.", "Use --group genre or --group class.")
     corpus = corpus_for(task)
-    models = [_model_for_split(catalog, name, split).require(task) for name in names]
-    chosen = examples.first(count, task, corpus.splits(split).test, task.unit.scored_count)
+    models = [for_split(catalog, name, split).require(task) for name in names]
+    models = [in_context(model) if method.drawing.extent else model for model in models]
+    chosen = list(
+        islice(method.drawing.examples(task, corpus, corpus.splits(split).test, task.unit.scored_count), count)
+    )
     if len(chosen) < count:
         say(f"The test split has {len(chosen):,} sentences for {task.name}, and all are used.")
     shown = sorted(set(wanted)) or levels.around(task.confidence)
@@ -50,21 +55,15 @@ def compare(
         f"{len(chosen):,} test sentences of {corpus.title}, split by {split}, "
         f"with {task.unit.scored_text} of each scored."
     )
-    return CorpusComparison(**asdict(result), split=split, score=method.score, group=method.grouping)
-
-
-def _model_for_split(catalog: Catalog, name: str, split: str) -> Model:
-    model = catalog.find(f"{name}-{split}") or obtain(catalog, name)
-    if model.config.split != split:
-        raise CpTuiError(
-            f"{name} trained on the {model.config.split} split, which holds some of these test sentences.",
-            f"Train it with `cp-tui train {name} --split {split}`.",
-        )
-    return model
+    result.notes += filter(None, [drawn := method.drawing.description])
+    return CorpusComparison(**asdict(result), split=split, score=method.score, group=method.grouping, drawing=drawn)
 
 
 def _entry(model: Model, task: Task, chosen: Sequence[Example], curve: Sequence[Fraction], method: Method) -> Entry:
-    stored, corpus = corpus_scores.obtain(model, task, task.unit.scored_count, ranked=True), corpus_for(task)
+    stored, corpus = (
+        corpus_scores.obtain(model, task, task.unit.scored_count, ranked=True, drawing=method.drawing),
+        corpus_for(task),
+    )
     calibration = corpus_cases.calibrations(model, task, stored, method)
     return Entry(
         model=model.name,

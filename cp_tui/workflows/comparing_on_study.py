@@ -31,6 +31,7 @@ from cp_tui.study.models import StudyModel
 from cp_tui.study.snapshot import Snapshot
 from cp_tui.training.recipes import ADAPTER
 from cp_tui.workflows import scoring, stored_calibrations, study_models
+from cp_tui.workflows.sampling import drawing_of
 
 _GROWTH_POINTS = 10
 
@@ -77,6 +78,7 @@ def compare(
     result.notes += _adapter_verdicts(result) + caveats(chosen, used)
     return StudyComparison(
         **asdict(result),
+        drawing=drawing_of(task, study.settings).description,
         seed=study.settings.seed,
         provisional=any(evidence.provisional for evidence in chosen),
         conditions=conditions(used),
@@ -106,7 +108,7 @@ def _calibration(
     corpus = corpus_for(task)
     if evidence.source.text == corpus.title and not guarantee.from_judgments and model.name != ADAPTER:
         if weights := study_models.weights_of(catalog, model):
-            scores = corpus_scores.obtain(weights, task, ranked=True)
+            scores = corpus_scores.obtain(weights, task, ranked=True, drawing=drawing_of(task, study.settings))
             return corpus.name, scores.pooled(), scores.on_ranks()
         for version in calibrations.versions(study):
             if version.source == corpus.name and model.uid in version.models:

@@ -37,7 +37,7 @@ def texts_of(file: Path, how: How, task: Task) -> Iterator[str]:
             and file.is_file()
             and prose.is_wrapped(file)
         ):
-            say(f"The lines of {file} look wrapped, so each is a fragment. --wrapped joins them.")
+            say(f"The lines of {file} look wrapped, and no guarantee covers a fragment. --wrapped joins them.")
         count += 1
         try:
             if not task.unit.questions(row["text"]):
@@ -74,7 +74,9 @@ def fill(
     claim = " ".join(dict.fromkeys(origin.claim for origin in origins.values()))
     source = ", ".join(dict.fromkeys(origin.source for origin in origins.values()))
     provisional = any(origin.provisional for origin in origins.values())
-    for batch in _batches(texts, task, max(each.model.predictor.queries_at_once for each in chosen), final_stop):
+    context = all(each.given_context for each in chosen)
+    asked = ((text, task.unit.questions(text, final_stop, context)) for text in texts)
+    for batch in _batches(asked, max(each.model.predictor.queries_at_once for each in chosen)):
         queries = [question.query for _, questions in batch for question in questions]
         predicted = zip(*(distributions(each.model, task, queries) for each in chosen), strict=True)
         for text, questions in batch:
@@ -82,12 +84,9 @@ def fill(
             yield Filling(about, _blanks(questions, chosen, predicted, level, joint))
 
 
-def _batches(
-    texts: Iterable[str], task: Task, most: int, final_stop: bool
-) -> Iterator[list[tuple[str, list[Question]]]]:
+def _batches(asked: Iterable[tuple[str, list[Question]]], most: int) -> Iterator[list[tuple[str, list[Question]]]]:
     batch, size = [], 0
-    for text in texts:
-        questions = task.unit.questions(text, final_stop)
+    for text, questions in asked:
         batch.append((text, questions))
         size += max(1, len(questions))
         if size >= most:
@@ -123,6 +122,7 @@ def _blanks(
                 place=next((one.place for one in applied if one.place), UNSET),
                 reason=doubt or UNSET,
                 around=query.around(token, last, _WORDS_AROUND),
+                context=query.extent,
                 assumed="the sentence ends at this blank"
                 if question.stop_assumed and last == query.asked[-1]
                 else UNSET,

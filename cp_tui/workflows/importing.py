@@ -1,16 +1,37 @@
 """Bringing a file of answers into a study, all or nothing."""
 
+import functools
 from collections.abc import Sequence
 
+from cp_tui.corpora.drawing import CONTENT_CLASSES
+from cp_tui.evaluation import word_classes
+from cp_tui.exchange.sentences import ItemMaker
+from cp_tui.exchange.understanding import How
 from cp_tui.predictors.catalog import Catalog
 from cp_tui.progress import say
 from cp_tui.study import items, judgments
 from cp_tui.study.file import Study
 from cp_tui.study.items import Item
 from cp_tui.study.judgments import Judgment
-from cp_tui.tasks import Task
+from cp_tui.study.settings import Settings
+from cp_tui.tasks import WORD, Task
 from cp_tui.text.display import counted
+from cp_tui.text.query import is_word, is_word_or_contraction
 from cp_tui.workflows import preparing, sampling, study_models
+
+
+def item_maker(study: Study, task: Task, settings: Settings, how: How) -> ItemMaker:
+    """A lab's sentences have no tags, so a content word is one that the corpus mostly uses as such."""
+
+    @functools.cache
+    def is_content(token: str) -> bool:
+        return is_word(token) and word_classes.classes_of(WORD, "sentence", [token.lower()])[0] in CONTENT_CLASSES
+
+    drawing = sampling.drawing_of(task, settings)
+    may_hide = is_content if drawing.content else is_word_or_contraction if drawing.extent else None
+    return ItemMaker(
+        task, settings, how, [each for own in items.tasks(study) for each in items.of_task(study, own)], may_hide
+    )
 
 
 def import_answers(

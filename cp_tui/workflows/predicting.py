@@ -3,21 +3,19 @@
 import math
 from array import array
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from itertools import chain
 
 import numpy as np
 
 from cp_tui.predictors.base import Distribution
 from cp_tui.predictors.inference import distributions
 from cp_tui.progress import progress
-from cp_tui.seeding import shuffled
 from cp_tui.study.items import Item
 from cp_tui.study.predictions import STORED_LABELS, Prediction, pack_labels
 from cp_tui.study.settings import Settings
 from cp_tui.tasks import Task
+from cp_tui.workflows import rows
 from cp_tui.workflows.study_models import ModelInUse
-
-ROWS = 10
 
 
 def add_exact_figures(
@@ -36,17 +34,6 @@ def add_exact_figures(
             prediction.tail_sizes[threshold] = max(distribution.size(threshold), len(prediction.scores))
 
 
-def interleave(rankings: Sequence[Sequence[str]]) -> list[str]:
-    """The models take turns to add their best label that is not yet a row."""
-    rows: list[str] = []
-    for turn in range(ROWS * len(rankings)):
-        unused = (label for label in rankings[turn % len(rankings)] if label not in rows)
-        rows += islice(unused, 1)
-        if len(rows) == ROWS:
-            break
-    return rows
-
-
 def predict(
     task: Task,
     in_use: Sequence[ModelInUse],
@@ -62,29 +49,20 @@ def predict(
     if not items:
         return []
     predictions = []
+    lexicon = None if task.labels.closed else next(filter(None, (each.model.lexicon for each in in_use)), None)
     with progress(f"Predicting with {', '.join(each.model.name for each in in_use)}", len(items)) as advance:
         streams = [_stream(task, each, items) for each in in_use]
         for item, results in zip(items, zip(*streams, strict=True), strict=True):
             if not item.candidates:
                 pairs = zip(in_use, results, strict=True)
-                best = {
-                    each.stored.name: _offered(task, made, settings)
-                    for each, (made, _) in pairs
-                    if each.stored.on_screen
-                }
-                item.suppliers = shuffled(best, "lead", settings.seed, item.uid)
-                item.candidates = interleave([best[name] for name in item.suppliers])
+                shown = {each.stored.name: distribution for each, (_, distribution) in pairs if each.stored.on_screen}
+                rows.choose(task, item, shown, lexicon, settings)
             labels = [*item.candidates, *answers.get(item.uid, ()), *filter(None, [item.original])]
             for prediction, distribution in results:
                 add_exact_figures(prediction, distribution, labels, thresholds.get(prediction.model, ()))
                 predictions.append(prediction)
             advance(1)
     return predictions
-
-
-def _offered(task: Task, prediction: Prediction, settings: Settings) -> list[str]:
-    offered = (label for label in prediction.labels if task.labels.is_offered(label, settings.show_slurs))
-    return list(islice(offered, ROWS))
 
 
 def _stream(task: Task, in_use: ModelInUse, items: Sequence[Item]) -> Iterator[tuple[Prediction, Distribution]]:

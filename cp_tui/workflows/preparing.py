@@ -19,7 +19,7 @@ from cp_tui.study.predictions import Prediction
 from cp_tui.study.settings import Settings
 from cp_tui.study.sources import Basis, Source
 from cp_tui.tasks import Task
-from cp_tui.workflows import predicting
+from cp_tui.workflows import predicting, sampling
 from cp_tui.workflows.study_models import ModelInUse
 
 
@@ -31,8 +31,13 @@ def extend(
     imported: Sequence[Judgment] = (),
     freeze: bool = False,
     settings: Mapping[str, Any] | None = None,
+    join: bool = False,
 ) -> None:
-    """Give the study these models, items and judgments, with every prediction that they need."""
+    """Give the study these models, items and judgments, with every prediction that they need.
+
+    With `join`, the items complete the first round.
+    """
+    changed = replace(study.settings, **settings or {})
     corpus = corpus_for(task)
     old_items = items.of_task(study, task)
     if any(item.source == corpus.title for item in (*old_items, *new_items)):
@@ -41,10 +46,11 @@ def extend(
     on_screen = [each for each in in_use if each.stored.on_screen]
     fresh: dict[str, Calibration] = {}
     if not active or any(each.stored.uid not in active.models for each in on_screen):
-        fresh = {each.stored.uid: corpus_scores.obtain(each.model, task).pooled() for each in on_screen}
-    made = _predict(
-        study, task, in_use, old_items, new_items, imported, fresh, replace(study.settings, **settings or {})
-    )
+        drawing = sampling.drawing_of(task, changed)
+        fresh = {
+            each.stored.uid: corpus_scores.obtain(each.model, task, drawing=drawing).pooled() for each in on_screen
+        }
+    made = _predict(study, task, in_use, old_items, new_items, imported, fresh, changed)
     for each in in_use:
         each.model.catalog.keep(each.model)
 
@@ -52,13 +58,17 @@ def extend(
         taken = items.uids(study)
         if any(item.uid in taken for item in new_items):
             raise CpTuiError("Another process added some of the same items meanwhile.", "Run this again.")
+        if items.drawing_is_fixed(study) and sampling.drawing_of(task, study.settings) != sampling.drawing_of(
+            task, changed
+        ):
+            raise CpTuiError("Another process added items that are drawn in another way.", "Run this again.")
         study.configure(settings or {})
         for each in in_use:
             models.store(study, each.stored, each.newly_adopted)
         if fresh:
             calibrations.store(study, task, ORIGINAL.name, corpus.name, Basis(Source(corpus.title), True), fresh)
         if new_items:
-            rounds.add(study, task, new_items, calibrations.active_uid(study, task) if freeze else None)
+            rounds.add(study, task, new_items, calibrations.active_uid(study, task) if freeze else None, join)
         predictions.store(study, made)
         for judgment in imported:
             judgments.append(study, judgment)

@@ -16,8 +16,8 @@ from cp_tui.study.snapshot import Snapshot
 from cp_tui.tasks import Task
 from cp_tui.training.adopting import obtain
 from cp_tui.workflows import preparing, study_models
-from cp_tui.workflows.aligning import aligned
 from cp_tui.workflows.predicting import add_exact_figures
+from cp_tui.workflows.sampling import drawing_of
 
 
 def _include_models(study: Study, catalog: Catalog, task: Task, names: Sequence[str] | None) -> list[StudyModel]:
@@ -34,7 +34,7 @@ def _include_models(study: Study, catalog: Catalog, task: Task, names: Sequence[
 
 
 def _add(study: Study, catalog: Catalog, task: Task, name: str) -> StudyModel:
-    added = study_models.newcomer(aligned(obtain(catalog, name), study, task), task, on_screen=False)
+    added = study_models.suited(obtain(catalog, name), study, task, False, drawing_of(task, study.settings))
     if known := models.every(study, task).get(added.stored.uid):
         return known
     preparing.extend(study, task, [added])

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from statistics import mode
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from cp_tui.study import calibrations
 from cp_tui.study.calibrations import Version
 from cp_tui.study.file import Study
 from cp_tui.tasks import Task
+from cp_tui.text.context import SENTENCE
 
 
 def per_score(task: Task, cases: Sequence[StudyCase], calibration: Calibration) -> dict[str, list]:
@@ -22,6 +24,8 @@ def per_score(task: Task, cases: Sequence[StudyCase], calibration: Calibration) 
     by_case: dict[str, Sequence[object]] = {}
     if any(shapes := [task.unit.shape(case.item.query) for case in chosen]):
         by_case["shape"] = shapes
+    if any(case.item.query.context for case in chosen):
+        by_case["extent"] = [case.item.query.extent for case in chosen]
     if any(case.excluding for case in chosen):
         by_case["best"] = [case.best_score for case in chosen]
     details = {name: study_cases.for_each_score(chosen, values)[calibration.order] for name, values in by_case.items()}
@@ -33,6 +37,7 @@ class Stored:
     calibration: Calibration
     shapes: np.ndarray | None
     best_scores: np.ndarray | None
+    extent: str = SENTENCE  # how much context most of its items had
 
     def of_shape(self, shape: str) -> Calibration | None:
         """None where the first release kept no shapes."""
@@ -53,4 +58,6 @@ def load(study: Study, version: Version, model: str) -> Stored:
     scores, weights, details = calibrations.stored_scores(study, version, model)
     kind = calibration_type(guarantee_named(version.target).excluding)
     shapes, best = (np.array(details[name]) if name in details else None for name in ("shape", "best"))
-    return Stored(kind(scores, weights, details.get("sentence")), shapes, best)
+    return Stored(
+        kind(scores, weights, details.get("sentence")), shapes, best, mode(details.get("extent") or [SENTENCE])
+    )

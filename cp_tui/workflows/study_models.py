@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from cp_tui.corpora.drawing import AS_TRAINED, Drawing
 from cp_tui.errors import CpTuiError
 from cp_tui.predictors.catalog import Catalog
-from cp_tui.predictors.kinds import ALIGNED
+from cp_tui.predictors.kinds import ALIGNED, IN_CONTEXT
 from cp_tui.predictors.model import Model
 from cp_tui.progress import say
 from cp_tui.seeding import digest
@@ -15,7 +16,9 @@ from cp_tui.study.items import Item
 from cp_tui.study.models import StudyModel
 from cp_tui.tasks import Task
 from cp_tui.training.adopting import obtain
+from cp_tui.training.context_heads import in_context
 from cp_tui.workflows.aligning import aligned
+from cp_tui.workflows.sampling import drawing_of
 
 MOST_ON_SCREEN = 4
 
@@ -48,10 +51,23 @@ def existing(catalog: Catalog, stored: StudyModel) -> ModelInUse:
     return ModelInUse(stored, model)
 
 
-def newcomer(model: Model, task: Task, on_screen: bool) -> ModelInUse:
-    uid = digest(task.name, model.require(task).name, model.fingerprint)
+def newcomer(model: Model, task: Task, on_screen: bool, drawing: Drawing = AS_TRAINED) -> ModelInUse:
+    """The drawing is part of its uid, so that a merge never mixes predictions made with and without context."""
+    uid = digest(task.name, model.require(task).name, model.fingerprint, *filter(None, [drawing.name]))
     stored = StudyModel(uid, task.name, model.name, model.checksum, model.fingerprint, on_screen)
     return ModelInUse(stored, model, newly_adopted=True)
+
+
+def suited(
+    model: Model, study: Study, task: Task, on_screen: bool, drawing: Drawing, text: Sequence[Item] = ()
+) -> ModelInUse:
+    """A newcomer in the form that the study needs: in context, or aligned to `text` and to its own items."""
+    return newcomer(
+        in_context(model.require(task)) if drawing.extent else aligned(model, study, task, text),
+        task,
+        on_screen,
+        drawing,
+    )
 
 
 def names_on_screen(study: Study | None, task: Task) -> Sequence[str]:
@@ -59,9 +75,9 @@ def names_on_screen(study: Study | None, task: Task) -> Sequence[str]:
     return [name for name, stored in current.items() if stored.on_screen] or task.models
 
 
-def _unaligned_fingerprint(catalog: Catalog, stored: StudyModel) -> str:
+def _fingerprint_as_trained(catalog: Catalog, stored: StudyModel) -> str:
     model = weights_of(catalog, stored)
-    return model.members[0].fingerprint if model and model.config.kind == ALIGNED else stored.fingerprint
+    return model.members[0].fingerprint if model and model.config.kind in (ALIGNED, IN_CONTEXT) else stored.fingerprint
 
 
 def choose(
@@ -71,11 +87,10 @@ def choose(
     names: Sequence[str] | None = None,
     update: bool = False,
     text: Sequence[Item] = (),
+    drawing: Drawing | None = None,
 ) -> list[ModelInUse]:
-    """Every model that the study will hold for a task. `names`, if given, are those for the screen.
-
-    A model that is new to the study is aligned, if it can be, to the sentences of `text` and of the study's items.
-    """
+    """Every model that the study will hold for a task. `names`, if given, are those for the screen."""
+    drawing = drawing or drawing_of(task, study.settings)
     current = models.current(study, task)
     names = names or names_on_screen(study, task)
     added = {model.name: model for model in (obtain(catalog, name) for name in names if name not in current)}
@@ -87,13 +102,13 @@ def choose(
     chosen = []
     for name, stored in current.items():
         latest = catalog.find(name)
-        changed = latest and latest.fingerprint != _unaligned_fingerprint(catalog, stored)
+        changed = latest and latest.fingerprint not in (stored.fingerprint, _fingerprint_as_trained(catalog, stored))
         if latest and changed and update:
-            chosen.append(newcomer(aligned(latest, study, task, text), task, name in shown))
+            chosen.append(suited(latest, study, task, name in shown, drawing, text))
         elif name in shown or weights_of(catalog, stored):
             chosen.append(existing(catalog, replace(stored, on_screen=name in shown)))
             if changed:
                 say(f"This study keeps its own weights of {name}. `cp-tui prepare --update-models` takes the new ones.")
     return chosen + [
-        newcomer(aligned(model, study, task, text), task, True) for name, model in added.items() if name not in current
+        suited(model, study, task, True, drawing, text) for name, model in added.items() if name not in current
     ]

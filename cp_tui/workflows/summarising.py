@@ -1,18 +1,21 @@
 """A few lines on what was made of a user's file, before anything is stored."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
+from cp_tui.exchange.contexts import given_away
 from cp_tui.exchange.understanding import Understood
 from cp_tui.predictors.catalog import Catalog
-from cp_tui.predictors.lexicon import Lexicon
 from cp_tui.predictors.model import Model
 from cp_tui.study import items, models
 from cp_tui.study.file import Study
 from cp_tui.study.items import Item
 from cp_tui.tasks import Task
+from cp_tui.text.contractions import CONTRACTIONS
 from cp_tui.text.display import shortened
+from cp_tui.text.slurs import masked
 from cp_tui.workflows import study_models
+from cp_tui.workflows.sampling import drawing_of
 
 _MOST_LISTED = 5
 
@@ -26,20 +29,24 @@ def summary(
     read: Sequence[Item],
 ) -> list[str]:
     lines, answers = understood.lines(), Counter(understood.answers)
+    readable = str if study.settings.show_slurs else masked
     if len(answers) > 1:
-        lines.append(f"Commonest answers: {_commonest(answers)}.")
+        lines.append(f"Commonest answers: {_commonest(answers, readable)}.")
     if answers and not task.labels.closed and (words := _vocabulary(study, catalog, task, names)):
         beyond = Counter({label: n for label, n in answers.items() if not set(task.unit.token_labels(label)) <= words})
         if beyond:
             share = f"{beyond.total():,} of {answers.total():,}"
             lines.append(
-                f"Answers that no model can produce, and no set will hold: {share}. Commonest: {_commonest(beyond)}."
+                f"Answers that no model can produce, and no set will hold: {share}. "
+                f"Commonest: {_commonest(beyond, readable)}."
             )
     return lines + _about_those_present(study, task, read)
 
 
-def _commonest(answers: Counter[str]) -> str:
-    return ", ".join(f"{shortened(label, 30)} ({count:,})" for label, count in answers.most_common(_MOST_LISTED))
+def _commonest(answers: Counter[str], readable: Callable[[str], str]) -> str:
+    return ", ".join(
+        f"{shortened(readable(label), 30)} ({count:,})" for label, count in answers.most_common(_MOST_LISTED)
+    )
 
 
 def _vocabulary(study: Study, catalog: Catalog, task: Task, names: Sequence[str] | None) -> set[str]:
@@ -49,14 +56,15 @@ def _vocabulary(study: Study, catalog: Catalog, task: Task, names: Sequence[str]
     found = (
         study_models.weights_of(catalog, current[name]) if name in current else catalog.find(name) for name in wanted
     )
-    return {word for model in found if model for word in _words(model)}
+    words = {word for model in found if model for word in _words(model)}
+    return words and words | set(CONTRACTIONS if drawing_of(task, study.settings).extent else ())
 
 
 def _words(model: Model) -> Collection[str]:
     """From its files where that can be, since loading it takes seconds."""
-    if Lexicon.is_in(model.folder):
-        return Lexicon.load(model.folder, model.tags).words
-    return set.intersection(*(set(_words(each)) for each in model.members)) if model.members else model.predictor.words
+    if model.members:
+        return set.intersection(*(set(_words(each)) for each in model.members))
+    return model.lexicon.words if model.lexicon else model.predictor.words
 
 
 def _about_those_present(study: Study, task: Task, read: Sequence[Item]) -> list[str]:
@@ -70,5 +78,10 @@ def _about_those_present(study: Study, task: Task, read: Sequence[Item]) -> list
         lines.append(
             f"The original or genre given for {differing:,} of them is not stored: an item never changes, since its "
             "role and its calibrations rest on it. To use them, read this file into a new study first."
+        )
+    if shown := given_away([item for item in read if item.uid not in present], present.values()):
+        lines.append(
+            f"Passages that the study has already, and that show an answer to one of these: {shown:,}. "
+            "Unless other people will judge them, read both files together into a new study."
         )
     return lines

@@ -3,6 +3,8 @@
 Each keeps its type and shape here. The tests in tests/workflows hold its right value.
 """
 
+from cp_tui.text.contractions import CONTRACTIONS
+
 RELEASED_TARGETS = {"original", "acceptable", "annotator"}
 RELEASED_TRAITS = {"genre", "word class"}
 
@@ -56,5 +58,12 @@ def _with_the_same_best_labels(old, new):
     assert (old["size"] is None) == (new["size"] is None) or "calibration items and has" in new["reason"]
     assert new["size"] in (None, len(new["labels"])) and bool(new["labels"]) != ("reason" in new)
     assert all(0 < member["p_value"] <= 1 for member in new["labels"])
-    shared = min(len(old["labels"]), len(new["labels"]))
-    return [{"best": [[m["label"], m["probability"]] for m in side["labels"][:shared]]} for side in (old, new)]
+    # No contraction had any probability. The other words keep their order and their proportions.
+    words = [member for member in new["labels"] if member["label"] not in CONTRACTIONS]
+    shared = min(len(old["labels"]), len(words))
+    scale = old["labels"][0]["probability"] / words[0]["probability"] if shared else 1
+    assert 0.998 < scale < 1.02
+    return [
+        {"best": [[member["label"], member["probability"] * factor] for member in members[:shared]]}
+        for members, factor in ((old["labels"], 1.0), (words, scale))
+    ]

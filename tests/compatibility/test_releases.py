@@ -97,7 +97,8 @@ def test_a_released_study_comes_back_whole(cli, released, tmp_path, way):
             "--study",
             study,
         )
-    assert cp_tui.read_judgments(study, history=True) == RECORDED["returned"]["read_judgments"]
+    recorded = RECORDED["returned"]["read_judgments"]
+    assert [{name: row[name] for name in recorded[0]} for row in cp_tui.read_judgments(study, history=True)] == recorded
     for name in ("again.jsonl", "again.csv"):
         cli("export", tmp_path / name, "--study", study)
     assert not differences(exported_rows(released("export.jsonl")), exported_rows(tmp_path / "again.jsonl"))

@@ -96,6 +96,32 @@ def test_tables_that_could_pass_for_something_else(cli, write, simulated_study, 
     assert "Only the .jsonl export can be merged" in cli.refuses("import", table)
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "said"),
+    [
+        ("a.txt", "She stirred her tea with a [...].\n", "dots may or may not be a blank"),
+        ("a.txt", "sentence,target\nA ___ ran.,cat\n", "--columns text=sentence"),
+        ("a.csv", "text,answer\nA [[cat]] ran.,dog\n", "the marked word is 'cat'"),
+    ],
+)
+def test_nothing_doubtful_becomes_an_item(cli, write, name, content, said):
+    assert said in cli.refuses("prepare", "--from", write(name, content))
+
+
+def test_a_surveys_sentences_and_people_are_listed(understood, write):
+    survey = "Subject,Status,Q2: He locked the front,Finish: - She fed her\np1,,door,darkie\np1,,gate,cat\n"
+    printed = understood("import", write("a.csv", survey + "p2,Survey Preview,x,y\n"), "--fragments")
+    assert "from 1 person" in printed and "\n  He locked the front\n  She fed her\n" in printed
+    assert "several rows, each taken as one person: p1" in printed and "*** (1)" in printed and "darkie" not in printed
+
+
+@pytest.mark.slow
+def test_unnamed_people_of_two_surveys_stay_apart(cli, write):
+    for answer in ("door", "gate", "gate"):
+        cli("import", write("data.csv", f"He locked the front ___.\n{answer}\n"), *BILSTM)
+    assert cli.json("status")["judgments"] == 2
+
+
 def test_answers_beyond_every_model_are_listed(understood, write):
     file = write("a.csv", "text,answer\n" + "A ___ ran.,cat\n" + "A ___ ran.,polar bear\n" * 2 + "A ___ ran.,xqzzy\n")
     assert "no set will hold: 3 of 4. Commonest: polar bear (2), xqzzy (1)." in understood("import", file)

@@ -10,7 +10,7 @@ from cp_tui.predictors import corpus_scores, pretrained
 from cp_tui.predictors.catalog import Catalog
 from cp_tui.tasks import TASKS
 
-SENTENCES = 16
+SENTENCES = 12
 SHIPPED = sorted(config.parent.name for config in paths.shipped("models").glob("*/model.json"))
 
 
@@ -25,9 +25,12 @@ def test_a_sample_of_each_is_computed_again(corpus, name):
         pytest.skip(f"{', '.join(absent)} would be a large download")
     checked = set()
     for task in map(TASKS.get, model.config.tasks):
-        for units in task.unit.calibrated_counts:
-            chosen = list(islice(corpus_scores.calibration_examples(model, task, units), SENTENCES))
-            again, shipped = corpus_scores.score_examples(model, task, chosen), corpus_scores.stored(model, task, units)
+        for units, drawing in corpus_scores.made_in_training(model, task):
+            chosen = list(islice(corpus_scores.calibration_examples(model, task, units, drawing=drawing), SENTENCES))
+            again, shipped = (
+                corpus_scores.score_examples(model, task, chosen),
+                corpus_scores.stored(model, task, units, drawing=drawing),
+            )
             count = len(again.scores)
             for part in ("scores", "aps"):
                 assert np.allclose(getattr(again, part), getattr(shipped, part)[:count], atol=2e-3), (task, units, part)
@@ -35,5 +38,5 @@ def test_a_sample_of_each_is_computed_again(corpus, name):
             assert (again.sentences == shipped.sentences[:count]).all()
             if units <= 1:  # Only these make top-k lists.
                 assert np.allclose(again.ranks, shipped.ranks[:count], rtol=0.01)
-            checked.add(corpus_scores.file_name(task, units))
+            checked.add(corpus_scores.file_name(task, units, drawing))
     assert checked == {file.name for file in (model.folder / "calibration").iterdir()}

@@ -73,6 +73,17 @@ def test_a_blind_answer_can_be_mended_before_the_rows_and_not_after(simulated_st
     assert [judgment.unaided for judgment in stored(path)] == [{"coat": 0.5, "hat": 0.5}]
 
 
+def test_a_blind_answer_survives_noise_and_a_pasted_list_is_several(simulated_study, screen):
+    path = simulated_study()
+    terminal = screen("annotate", "--mode", "blind")
+    terminal.press(ESCAPE, then="still typing")
+    type_slowly(terminal, "food, na", gap=0.15)
+    terminal.send_bytes(b"\xef")
+    terminal.press("\r", then="as UTF-8")
+    terminal.press("\x7f" * 3 + "\x1b[200~coat\nhat\n\x1b[201~\r", then="Your answer is: food, coat, hat.")
+    assert answers(path) == []
+
+
 def test_review_has_help(simulated_study, screen):
     with Study.open(simulated_study()) as study:
         judge(study, "ada", 1, answer=lambda *_: "flagged")

@@ -98,7 +98,8 @@ def install_model(name="oracle", blur=0, amount=1.5):
     scores = np.array([blank.scores[blank.original] for blank in chosen], dtype=np.float32)
     ranks = np.array([blank.ranking.index(blank.original) + 1 for blank in chosen])
     stored = CorpusScores(scores, scores, np.arange(500), np.full(500, ELSEWHERE), ranks)
-    corpus_scores.save(stored, Catalog("cpu").find(name), WORD, folder / "calibration" / "word-1.npz")
+    for file in ("word-1.npz", "word-1-document.npz"):
+        corpus_scores.save(stored, Catalog("cpu").find(name), WORD, folder / "calibration" / file)
 
 
 def tick_what_fits(draft, blank):

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from cp_tui import CpTuiError
 from cp_tui.tasks import POS_VISIBLE, SPAN, WORD
 from cp_tui.tasks.brown_tags import BROWN_TAGS
+from cp_tui.text.marks import with_final_blank
 from cp_tui.text.query import BLANK, Query
 from cp_tui.text.slurs import is_slur, masked
 from cp_tui.text.splitting import sentence_bounds
@@ -54,13 +55,18 @@ def test_a_long_text_is_divided_as_its_parts_are():
 @pytest.mark.parametrize(
     "line",
     [*lines("near-blanks.txt")[:7], *lines("invisible-and-markup.txt")[:2], lines("blank-inside-word.txt")[4]]
-    + [f"She stirred her <i>tea</i> with a {mark}." for mark in ("[___]", "__2__", "[[spoon]]", "{blank}", "-----")],
+    + [f"She stirred her <i>tea</i> with a {mark}." for mark in ("[___]", "__2__", "[[spoon]]", "{blank}", "-----")]
+    + [
+        f"She stirred her tea with a {mark}." for mark in ("(___)", "___ (1)", "___[1]", r"\_\_\_", "BLANK", "<u> </u>")
+    ],
 )
 def test_any_way_of_writing_a_blank(line):
     assert sentences(line) == [TEA]
 
 
-@pytest.mark.parametrize("line", [*lines("blank-inside-word.txt")[:4], "A well-[[known]] fact.", "A [[cat sat."])
+@pytest.mark.parametrize(
+    "line", [*lines("blank-inside-word.txt")[:4], "A well-[[known]] fact.", "A [[cat sat.", "Two ___(s)."]
+)
 def test_a_mark_that_cannot_be_honoured_is_refused(line):
     with pytest.raises(CpTuiError, match="part of one|half of a mark"):
         sentences(line)
@@ -156,3 +162,24 @@ def test_tags_as_answers_and_as_offered():
 def test_slurs_are_matched_by_whole_words():
     assert masked("the japs") == "the ***" and is_slur("negroes")
     assert not any(map(is_slur, ["japan", "spices", "raccoon", "about", "crazy", "spade", "homogeneous"]))
+
+
+@pytest.mark.parametrize("text", ["It rose by ___ % last year.", "He is #___ on the list.", "Stir it with a s _ _ _."])
+def test_a_sign_or_a_cue_beside_a_blank_voids_the_guarantee(text):
+    (question,) = WORD.unit.questions(text)
+    assert WORD.unit.doubts(question)[0].startswith("not calibrated")
+
+
+def test_fragments():
+    assert {with_final_blank(f"Tea with a{end}") for end in ("", "...", " …", " ___")} == {"Tea with a ___"}
+    assert with_final_blank("She saw Dr.") == "She saw Dr. ___"
+    with pytest.raises(CpTuiError, match="finished already"):
+        with_final_blank("Tea with a spoon.")
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [("#N/A", []), ("#NAME?", []), ("-99", []), ("w/o", ["w/o"]), ("bill (maybe)", ["bill"]), ("1/2", ["1/2"])],
+)
+def test_codes_and_remarks_are_no_words(written, meant):
+    assert WORD.labels.answers(written) == meant

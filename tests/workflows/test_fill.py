@@ -119,6 +119,11 @@ def test_slurs_are_no_rows_unless_the_study_says_so(cli, write, home, setting):
     )
 
 
+def test_another_language_has_no_guarantee(cli):
+    (blank,) = cli.json("fill", "Der Hund hat den ___ im Garten gebissen.", "--models", "bilstm")["blanks"]
+    assert not blank["guaranteed"] and "does not know" in blank["reason"]
+
+
 def test_text_is_printed_not_interpreted(cli):
     printed = cli("fill", "[bold]A[/x] \x1b[2J ___", "--models", "bilstm", "--top", 3).stdout
     assert "[bold]A[/x] \\x1b[2J ___" in printed and " more" in printed

@@ -15,6 +15,7 @@ from cp_tui.study import calibrations, items
 from cp_tui.study.file import Study
 from cp_tui.study.sitting import Sitting
 from cp_tui.tasks import TASKS, WORD
+from cp_tui.training.context_heads import in_context
 from tests.support.simulated import judge
 
 
@@ -42,7 +43,10 @@ def test_thresholds_and_sizes_are_exact_beyond_the_stored_labels(cli, brown_stud
         judge(study, "ada", 80, mode="blind", answer=lambda draft, _: setattr(draft, "unaided", ["umbrella"]))
         found = items.of_task(study, WORD)
     after = cli.json("recalibrate", "--target", "annotator", "--confidence", 80)["rows"][0]["after"]
-    full = [blank for (blank,) in distributions(Catalog("cpu").find("bilstm"), WORD, [item.query for item in found])]
+    full = [
+        blank
+        for (blank,) in distributions(in_context(Catalog("cpu").find("bilstm")), WORD, [item.query for item in found])
+    ]
     by_role = {
         role: [b for b, item in zip(full, found, strict=True) if item.role == role] for role in ("calibration", "test")
     }

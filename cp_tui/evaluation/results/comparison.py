@@ -125,6 +125,7 @@ class CorpusComparison(Comparison, kw_only=True):
     split: str
     score: str
     group: str | None
+    drawing: str = ""  # how blanks were drawn and shown, unless as in training
 
 
 class StudyComparison(Comparison, kw_only=True):
@@ -132,4 +133,5 @@ class StudyComparison(Comparison, kw_only=True):
     provisional: bool
     conditions: Conditions
     agreement: Agreement | None
+    drawing: str = ""
     growth: list[Growth] | UnsetType = UNSET

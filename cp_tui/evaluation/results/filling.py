@@ -24,6 +24,7 @@ class Blank(Struct):
     place: str | UnsetType = UNSET  # where a corpus calibrates such blanks apart
     reason: str | UnsetType = UNSET  # why it has no guarantee
     around: str = ""  # it, among its nearest words
+    context: str = "sentence"  # how much the models saw
     assumed: str | UnsetType = UNSET  # what was added to the text
 
 

@@ -1,0 +1,28 @@
+"""What stands around a sentence: a passage, and the words of its document."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+# How much a model sees, from the least to the most. Stored calibrations use these names.
+SENTENCE, PASSAGE, DOCUMENT = EXTENTS = ("sentence", "passage", "document")
+
+
+@dataclass(frozen=True)
+class Context:
+    """It is made without its own sentence, so a word hidden there cannot be in it. It may have blanks."""
+
+    before: str
+    after: str
+    words: str  # "the 12 cat 3", which stays one string until a model needs it
+    extent: str = PASSAGE
+
+    @property
+    def counts(self) -> dict[str, int]:
+        parts = self.words.split()
+        return dict(zip(parts[::2], map(int, parts[1::2]), strict=True))
+
+
+def written_counts(words: Iterable[str]) -> str:
+    counts: Mapping[str, int] = Counter(words)
+    return " ".join(f"{word} {counts[word]}" for word in sorted(counts))

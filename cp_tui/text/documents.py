@@ -1,0 +1,53 @@
+"""A text's sentences in order, as the source of each one's context."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate
+
+from cp_tui.text.context import DOCUMENT, PASSAGE, Context, written_counts
+from cp_tui.text.query import Query, is_word_or_contraction
+
+TOKENS_BEFORE, TOKENS_AFTER = 40, 20
+_REACH = 3_000  # tokens whose words are counted, which is more than any document of Brown has
+_WHOLE_DOCUMENT = 2_000  # tokens, about as many as Brown's shortest
+
+
+def _shared_out(before: int, after: int, wanted_before: int, wanted_after: int) -> tuple[int, int]:
+    """What one side lacks, the other may have."""
+    before = min(before, max(wanted_before, wanted_before + wanted_after - after))
+    return before, min(after, wanted_before + wanted_after - before)
+
+
+class Document:
+    def __init__(self, sentences: Sequence[Query]) -> None:
+        self._sentences = sentences
+        self._starts = [0, *accumulate(len(sentence.tokens) for sentence in sentences)]
+
+    @cached_property
+    def _words(self) -> list[str]:
+        """For each token, and empty for one that is no word."""
+        tokens = (token for sentence in self._sentences for token in sentence.tokens)
+        return [token.lower() if is_word_or_contraction(token) else "" for token in tokens]
+
+    def around(self, place: int) -> Context | None:
+        """None for a sentence that stands alone."""
+        start, end, total = self._starts[place], self._starts[place + 1], self._starts[-1]
+        if end - start == total:
+            return None
+        before, after = _shared_out(start, total - end, TOKENS_BEFORE, TOKENS_AFTER)
+        back, ahead = _shared_out(start, total - end, _REACH // 2, _REACH // 2)
+        whole = total >= _WHOLE_DOCUMENT and (before, after) == (TOKENS_BEFORE, TOKENS_AFTER)
+        return Context(
+            before=" ".join(reversed(list(self._parts(place, -1, before)))),
+            after=" ".join(self._parts(place, 1, after)),
+            words=written_counts(filter(None, self._words[start - back : start] + self._words[end : end + ahead])),
+            extent=DOCUMENT if whole else PASSAGE,
+        )
+
+    def _parts(self, place: int, step: int, tokens: int) -> Iterator[str]:
+        """The nearest sentence first."""
+        while tokens > 0:
+            sentence = self._sentences[place := place + step]
+            if taken := min(tokens, count := len(sentence.tokens)):
+                yield (sentence.excerpt(0, taken) if step > 0 else sentence.excerpt(count - taken, count)).text
+            tokens -= taken

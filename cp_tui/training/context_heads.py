@@ -1,0 +1,61 @@
+"""Any model in context: under its own head if it has one, and else under a shipped one."""
+
+import shutil
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from cp_tui import paths
+from cp_tui.predictors.kinds import IN_CONTEXT
+from cp_tui.predictors.model import Model
+from cp_tui.predictors.model_files import CALIBRATIONS, CONFIG
+from cp_tui.tasks import TASKS, WORD
+from cp_tui.training import runner
+from cp_tui.training.recipes import Recipe
+
+_SUFFIX = "-context"
+_CALIBRATION_SENTENCES = 2_000
+
+
+def in_context(model: Model) -> Model:
+    """It keeps its name. A model with no lexicon is left as it is, and sees each sentence alone."""
+    catalog = model.catalog
+    if model.reads_context or WORD.name not in model.config.tasks or not model.lexicon:
+        return model
+    heads = (each for name, each in catalog.installed().items() if _SUFFIX in name and each.config.kind == IN_CONTEXT)
+    if own := next((head for head in heads if head.config.members[0].checksum == model.checksum), None):
+        return replace(own, name=model.name, half=model.half)
+    if model.config.split != "sentence":  # The shipped heads were fitted on some of its test documents.
+        recipe = _recipe(model, Path(model.name).name + _SUFFIX)
+        return replace(runner.train(catalog, recipe, calibrate=False), name=model.name, half=model.half)
+    alike = "bilstm" if model.config.kind == "bilstm" else "bert"
+    return under_head_of(Model(alike, paths.shipped("models") / f"{alike}{_SUFFIX}", catalog), model)
+
+
+def under_head_of(lender: Model, model: Model) -> Model:
+    """A head's weights suit any model well enough, and the pair is calibrated as a model of its own."""
+    member = replace(model.catalog.keep(model), name=model.folder.name if model.half else model.name)
+    with tempfile.TemporaryDirectory() as scratch:
+        ignored = shutil.ignore_patterns(CALIBRATIONS, CONFIG, "README.md")
+        folder = shutil.copytree(lender.folder, Path(scratch) / "head", ignore=ignored)
+        runner.describe(folder, _recipe(member, member.name), {"members": [member.pin]})
+        return model.catalog.keep(replace(model, folder=folder))
+
+
+def without_head(model: Model) -> Model:
+    return model.members[0] if model.config.kind == IN_CONTEXT else model
+
+
+def _recipe(member: Model, name: str) -> Recipe:
+    config = member.config
+    tasks = (task for task in config.tasks if task in TASKS and TASKS[task].takes_context)
+    calibration = {task: min(config.calibration[task], _CALIBRATION_SENTENCES) for task in tasks}
+    return Recipe(
+        name,
+        IN_CONTEXT,
+        calibration,
+        config.several_blanks,
+        config.corpus,
+        config.split,
+        settings={"member": member.name},
+    )

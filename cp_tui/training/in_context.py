@@ -1,0 +1,165 @@
+"""Fitting the head that puts a model in context."""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+
+import torch
+from torch import Tensor, nn
+
+from cp_tui.corpora import examples
+from cp_tui.corpora.drawing import Drawing
+from cp_tui.corpora.examples import Example
+from cp_tui.errors import CpTuiError
+from cp_tui.predictors.base import QUERIES_AT_ONCE
+from cp_tui.predictors.context_head import ContextHead, neighbour_features
+from cp_tui.predictors.devices import save_weights
+from cp_tui.predictors.in_context import Blank, Reading
+from cp_tui.predictors.model_files import Pin
+from cp_tui.progress import progress
+from cp_tui.tasks import POS, WORD
+from cp_tui.text.context import DOCUMENT, PASSAGE
+from cp_tui.text.contractions import CONTRACTIONS
+from cp_tui.text.query import Query, is_word_or_contraction
+from cp_tui.training.adopting import for_split
+from cp_tui.training.recipes import Count, Run, Table, read_table
+
+_NUMBERS = {word: number for number, word in enumerate(CONTRACTIONS, start=1)}  # 0 stands for any other word
+_OTHER_WORDS_KEPT = 0.15
+_SHORT_TEXTS = 0.3  # for each whole document
+
+
+class Settings(Table, frozen=True):
+    member: str
+    development_sentences: Count = 2_000
+
+
+def train(run: Run) -> dict[str, list[Pin]]:
+    settings = read_table(Settings, run.recipe.settings)
+    member = for_split(run.catalog, settings.member, run.recipe.split).require(WORD)
+    if not member.lexicon or member.reads_context:
+        raise CpTuiError(f"{member.name} cannot be put in context: it has no lexicon, or is in context already.")
+    reading, head = Reading(member), ContextHead()
+    development = run.splits.development[: settings.development_sentences]
+    chosen = list(Drawing(DOCUMENT).examples(WORD, run.corpus, development))
+    chosen += islice(Drawing(PASSAGE).examples(WORD, run.corpus, development), round(_SHORT_TEXTS * len(development)))
+    _fit_odds(head, reading, run)
+    every_contraction = (
+        examples.asking(WORD, sentence, [token])
+        for sentence in filter(examples.is_judgeable, development)
+        for token, word in enumerate(sentence.tokens)
+        if word.lower() in CONTRACTIONS
+    )
+    others = [each for each in chosen if each.answers[0] not in CONTRACTIONS and each.query.extent == DOCUMENT]
+    _fit_contractions(head, reading, others, list(Drawing(DOCUMENT).in_context(run.corpus, every_contraction)))
+    _fit_boost(head, reading, chosen)
+    if POS.name in run.recipe.calibration:
+        _fit_tags(head, reading, run, chosen)
+    save_weights(head, run.output)
+    return {"members": [member.pin]}
+
+
+def _predicted(
+    reading: Reading, chosen: Sequence[Example], doing: str
+) -> Iterator[tuple[Sequence[Example], list[Blank], Tensor]]:
+    with progress(doing, len(chosen)) as advance:
+        for start in range(0, len(chosen), QUERIES_AT_ONCE):
+            part = chosen[start : start + QUERIES_AT_ONCE]
+            queries = [example.query for example in part]
+            yield part, reading.blanks(queries), reading.predicted("word", queries).clone()
+            advance(len(part))
+
+
+def _minimise(parameters: Sequence[Tensor], loss: Callable[[], Tensor], pull: float, steps: int = 60) -> None:
+    """With a pull towards where they start."""
+    starts = [each.detach().clone() for each in parameters]
+    optimizer = torch.optim.LBFGS(parameters, max_iter=steps, line_search_fn="strong_wolfe")
+
+    def total() -> Tensor:
+        optimizer.zero_grad()
+        value = loss() + pull * sum(
+            (each - start).square().sum() for each, start in zip(parameters, starts, strict=True)
+        )
+        value.backward()
+        return value
+
+    optimizer.step(total)
+
+
+def _fit_odds(head: ContextHead, reading: Reading, run: Run) -> None:
+    """On every contraction in the training sentences, and a sample of their other words."""
+    generator, queries, answers = random.Random(run.recipe.seed), [], []
+    for sentence in run.splits.training:
+        for token, word in enumerate(sentence.tokens):
+            if word.lower() in CONTRACTIONS or (
+                is_word_or_contraction(word) and generator.random() < _OTHER_WORDS_KEPT
+            ):
+                queries.append(Query.from_tokens(sentence.tokens, [token], hide=True))
+                answers.append(_NUMBERS.get(word.lower(), 0))
+    features, wanted = neighbour_features(reading.blanks(queries)), torch.tensor(answers)
+    sampled = torch.tensor(_OTHER_WORDS_KEPT).log().item()
+    embeddings, output, bias = head.odds.parameters()
+    nn.init.normal_(embeddings, std=0.02)
+    nn.init.constant_(bias, -9)
+    groups: list[dict] = [{"params": [embeddings], "weight_decay": 0.1}, {"params": [output, bias]}]
+    optimizer = torch.optim.AdamW(groups, lr=0.01, weight_decay=0.0)
+    for _ in range(3):
+        for rows in torch.randperm(len(wanted)).split(256):
+            optimizer.zero_grad()
+            logits = nn.functional.pad(head.odds(features[rows]), (1, 0), value=sampled)
+            nn.functional.cross_entropy(logits, wanted[rows]).backward()
+            optimizer.step()
+    head.odds.requires_grad_(False)
+
+
+def _fit_contractions(head: ContextHead, reading: Reading, others: list[Example], contractions: list[Example]) -> None:
+    """Random blanks seldom hide one, so all are used, each with its chance of being drawn as its weight."""
+    chosen = [*others, *contractions]
+    chances = [1 / sum(map(is_word_or_contraction, each.sentence.tokens)) for each in contractions]
+    weights = torch.tensor([1.0] * len(others) + chances)
+    parts = [
+        (neighbour_features(blanks), reading.hints(log_p))
+        for _, blanks, log_p in _predicted(reading, chosen, "Fitting contractions")
+    ]
+    neighbours, hints = map(torch.cat, zip(*parts, strict=True))
+    wanted = torch.tensor([_NUMBERS.get(each.answers[0], 0) for each in chosen])
+
+    def loss() -> Tensor:
+        return nn.functional.nll_loss(head.contraction_shares(neighbours, hints), wanted, reduction="none") @ weights
+
+    _minimise([head.contraction_weights], loss, pull=0.05)
+
+
+def _fit_boost(head: ContextHead, reading: Reading, chosen: Sequence[Example]) -> None:
+    """Only a document's words change, so the rest of each blank's probability is one number."""
+    rows: list[tuple[Tensor, ...]] = []
+    with torch.no_grad():
+        for part, blanks, log_p in _predicted(reading, chosen, "Fitting the document's words"):
+            for example, (query, _), row in zip(
+                part, blanks, reading.with_contractions(head, log_p, blanks), strict=True
+            ):
+                if query.context and (answer := reading.words.position(example.answers[0])) is not None:
+                    words, features = reading.document_words.features(query.context, row)
+                    rows.append((features, row[words].exp(), words == answer, torch.full_like(words, len(rows))))
+    features, probabilities, is_answer, blank = map(torch.cat, zip(*rows, strict=True))
+
+    def loss() -> Tensor:
+        boost = head.boost(features)[:, 0]
+        totals = torch.ones(len(rows)).index_add(0, blank, probabilities * boost.expm1())
+        return totals.clamp(min=1e-6).log().sum() - boost[is_answer].sum()
+
+    _minimise(list(head.boost.parameters()), loss, pull=1)
+
+
+def _fit_tags(head: ContextHead, reading: Reading, run: Run, chosen: Sequence[Example]) -> None:
+    parts, tags = [], run.corpus.tags
+    with torch.no_grad():
+        for part, blanks, log_p in _predicted(reading, chosen, "Fitting tags"):
+            plain, own = (
+                reading.with_contractions(head, log_p, blanks),
+                reading.predicted("pos", [e.query for e in part]),
+            )
+            parts.append(reading.tag_views(own, plain, reading.favoured(head, plain, blanks)))
+    views = torch.cat(parts)
+    wanted = torch.tensor([tags.positions[tags.of(each.sentence)[each.query.asked[0]]] for each in chosen])
+    _minimise([head.tag_weights], lambda: nn.functional.nll_loss(head.tags(views), wanted, reduction="sum"), pull=1)

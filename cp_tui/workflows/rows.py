@@ -1,0 +1,46 @@
+"""The ten rows that people judge. They never depend on a threshold."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain, islice
+
+from cp_tui.predictors.base import Distribution
+from cp_tui.predictors.lexicon import Lexicon
+from cp_tui.predictors.spelling import Speller
+from cp_tui.seeding import shuffled
+from cp_tui.study.items import Item
+from cp_tui.study.predictions import STORED_LABELS
+from cp_tui.study.settings import Settings
+from cp_tui.tasks import Task
+
+ROWS = 10
+_OWN_ROWS = 2  # for each model, so that its best answers are always judged
+_POOLED_FROM_EACH = 20
+_WORST_SCORE = 20.0  # for a label that a model cannot produce
+
+
+def pooled(rankings: Sequence[Sequence[str]], distributions: Sequence[Distribution]) -> list[str]:
+    """Each model's best few in turn, and then the labels with the highest product of probabilities."""
+    own = (ranking[rank] for rank in range(_OWN_ROWS) for ranking in rankings if rank < len(ranking))
+    others = sorted(
+        dict.fromkeys(chain(*rankings)),
+        key=lambda label: sum(min(each.score(label), _WORST_SCORE) for each in distributions),
+    )
+    return list(dict.fromkeys([*own, *others]))[:ROWS]
+
+
+def choose(
+    task: Task, item: Item, found: Mapping[str, Distribution], lexicon: Lexicon | None, settings: Settings
+) -> None:
+    """`found` is by the name of each model on screen. Without a lexicon, any label is taken to be a word."""
+    spell = Speller(lexicon, item.query) if lexicon and not task.labels.closed else str
+
+    def offered(distribution: Distribution) -> list[str]:
+        labels = (
+            label for label in distribution.best(STORED_LABELS)[0] if task.labels.is_offered(label, settings.show_slurs)
+        )
+        return list(islice(filter(spell, labels), _POOLED_FROM_EACH))
+
+    item.suppliers = shuffled(found, "lead", settings.seed, item.uid)
+    distributions = [found[name] for name in item.suppliers]
+    item.candidates = pooled([*map(offered, distributions)], distributions)
+    item.spellings = {row: written for row in item.candidates if (written := spell(row)) != row}

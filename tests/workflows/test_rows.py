@@ -1,0 +1,74 @@
+"""The ten rows: whose they are, and how they are written."""
+
+import numpy as np
+import pytest
+
+from cp_tui.predictors.base import Distribution, Labels
+from cp_tui.predictors.catalog import Catalog
+from cp_tui.study.items import Item
+from cp_tui.study.settings import Settings
+from cp_tui.tasks import WORD
+from cp_tui.workflows import rows
+
+ANIMALS = [
+    "ant",
+    "bear",
+    "cow",
+    "deer",
+    "eagle",
+    "fox",
+    "goat",
+    "horse",
+    "lion",
+    "mouse",
+    "owl",
+    "pig",
+    "rabbit",
+    "sheep",
+]
+
+
+def liking(words, steepness=1.0):
+    return Distribution(Labels(words), steepness * np.arange(len(words), dtype=np.float32))
+
+
+def chosen(text, **found):
+    item = Item("uid", "word", "test", "own", None, None, WORD.unit.questions(text, context=True)[0].query)
+    rows.choose(WORD, item, found, Catalog("cpu").find("bilstm").lexicon, Settings())
+    return [item.spelled(row) for row in item.candidates]
+
+
+def test_each_model_keeps_its_best_and_the_surer_one_leads_the_rest():
+    found = chosen("I saw a ___ there.", sure=liking(ANIMALS), vague=liking(ANIMALS[::-1], 0.1))
+    assert set(found[:4]) == {"ant", "bear", "sheep", "rabbit"}
+    assert found[4:] == ANIMALS[2:8]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("I saw ___ there.", ["I", "I'm", "John", "McCarthy", "English", "a", "laptop", "don't", "will"]),
+        (
+            "We met old Tsem. I saw ___ there.",
+            ["Tsem", "I", "I'm", "John", "McCarthy", "English", "a", "laptop", "don't", "will"],
+        ),
+    ],
+)
+def test_non_words_stay_out_and_names_have_capitals(text, expected):
+    labels = [
+        "tsem",
+        "aj",
+        "i",
+        "didn",
+        "i'm",
+        "john",
+        "ll",
+        "mccarthy",
+        "b",
+        "english",
+        "a",
+        "laptop",
+        "don't",
+        "will",
+    ]
+    assert chosen(text, only=liking(labels)) == expected
