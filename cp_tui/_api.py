@@ -31,6 +31,7 @@ def fill(
     source: str | None = None,
     final_stop: bool = True,
     context: bool | None = None,
+    score: str | Sequence[str] = (),
 ) -> list[dict[str, Any]]:
     """The sets for each text's blanks: one dictionary for each text, as `cp-tui fill --json` prints them.
 
@@ -53,7 +54,14 @@ def fill(
         chosen = calibrated_models(
             opened, Catalog.from_environment(), chosen_task, guarantee_named(target), names, source, context
         )
-    results = filling.fill([texts] if isinstance(texts, str) else texts, chosen, level, joint, final_stop)
+    results = filling.fill(
+        [texts] if isinstance(texts, str) else texts,
+        chosen,
+        level,
+        joint,
+        final_stop,
+        [score] if isinstance(score, str) else score,
+    )
     return [msgspec.to_builtins(result.whole()) for result in results]
 
 

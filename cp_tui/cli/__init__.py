@@ -13,7 +13,7 @@ from typing import Any
 
 import click
 
-from cp_tui.cli import annotating, data, host, labelling, modelling, options, results
+from cp_tui.cli import annotating, data, host, labelling, modelling, options, people, results
 from cp_tui.errors import CpTuiError, gpu_faults_explained
 from cp_tui.text.display import printable
 
@@ -22,6 +22,7 @@ _GROUPS = {
     "Judge": annotating,
     "Label a whole corpus": labelling,
     "See the results": results,
+    "Mend a study": people,
     "Use and train models": modelling,
     "Put data in and take it out": data,
     "Run a lab's host": host,

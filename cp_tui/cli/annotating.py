@@ -10,7 +10,7 @@ from cp_tui import paths
 from cp_tui.cli import first_run, options
 from cp_tui.errors import CpTuiError
 from cp_tui.progress import say
-from cp_tui.study import items
+from cp_tui.study import items, names
 from cp_tui.study.file import Study
 from cp_tui.study.judgments import MODES
 from cp_tui.study.labelling import corpus, queue
@@ -28,7 +28,7 @@ from cp_tui.text.display import counted
 @click.option(
     "--mode",
     type=click.Choice(MODES),
-    help="Mark all that fit, pick the first, or type first. Default: the study's.",
+    help="Mark all that fit, pick the first, type first, or only type. Default: the round's.",
 )
 @options.study
 @click.option("--corpus", type=click.Path(exists=True), help="A copy of Brown, for the first run.")
@@ -61,7 +61,7 @@ def annotate(
                 status = app.run(AnnotatePage(sitting), study)
             finally:
                 sitting.leave()
-            work_done = f"{name} has judged {sitting.judged:,} {task.name} items"
+            work_done = f"{sitting.annotator} has judged {sitting.judged:,} {task.name} items"
             _say_what_became_of_the_answers(study, sitting.keeper, work_done)
             if status:  # The terminal has gone, and nobody is there to wait.
                 sys.exit(status)
@@ -121,7 +121,7 @@ def review(task: Task | None, annotator: str | None, settled_too: bool, named: P
             say(f"There is nothing to review for {task.name}.")
             return
         options.require_terminal("review")
-        status = app.run(ReviewPage(study, task, options.who(annotator), waiting), study)
+        status = app.run(ReviewPage(study, task, names.admitted(study, options.who(annotator)), waiting), study)
     sys.exit(status)
 
 

@@ -7,12 +7,14 @@ import click
 from cp_tui import paths
 from cp_tui.cli import options
 from cp_tui.cli.adding import dry_run_option, study_to_add_to, tell
+from cp_tui.cli.configuring import configure
 from cp_tui.cli.labelling import export_labelled
-from cp_tui.cli.preparing import configure, prepare
+from cp_tui.cli.preparing import prepare
 from cp_tui.exchange.understanding import How
 from cp_tui.progress import say
 from cp_tui.study import backups, items, judgments
 from cp_tui.study.file import opened_or_created
+from cp_tui.study.names import Directory
 from cp_tui.tasks import Task
 from cp_tui.text.display import counted, printable
 
@@ -53,6 +55,7 @@ def import_(
                 tell([f"{file} is a study's export, with {' and '.join(held)}. It would be merged."], dry_run)
                 return
             with opened_or_created(path, copy.settings.seed, copy.settings.training_share) as study:
+                options.back_up_first(study)
                 merged = merging.merge(study, copy)
         for note in merged.notes:
             say(note)
@@ -65,10 +68,11 @@ def import_(
         with study_to_add_to(path, seed, training_share, dry_run) as study:
             task, catalog = options.task_in(study, task), options.catalog()
             maker = item_maker(study, task, study.settings, how)
-            found, given = read_answers(file, maker, unaided=not picked)
+            found, given = read_answers(file, maker, not picked, Directory(study))
             tell(summary(study, catalog, task, models, maker.understood, found), dry_run)
             if dry_run:
                 return
+            options.back_up_first(study)
             new_items, new_judgments = import_answers(study, catalog, task, models, found, given)
     click.echo(printable(f"Added {counted(new_items, 'item')} and {counted(new_judgments, 'judgment')} to {path}."))
 

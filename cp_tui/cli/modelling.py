@@ -53,6 +53,7 @@ def train(
         from cp_tui.workflows.adapting import train_adapter
 
         with options.open_study(named) as study:
+            options.back_up_first(study)
             train_adapter(study, catalog, options.task_in(study, task), chosen)
         click.echo("The study now has the model adapter. `cp-tui compare-models` shows whether it helped.")
         return
@@ -95,6 +96,7 @@ def _require_blanks(text: str, task: Task) -> None:
 @click.option(
     "--top", type=click.IntRange(0), help="Labels to print for each set. Default: 40 on a terminal, else all."
 )
+@click.option("--score", "scored", metavar="WORD", multiple=True, help="Also give this answer's surprisal; may repeat.")
 @options.context_with_help("Let models see the sentences around each blank. Default: yes, where there are any.")
 @options.reading
 @options.show_slurs
@@ -110,6 +112,7 @@ def fill(
     confidence: Fraction | None,
     joint: bool,
     top: int | None,
+    scored: tuple[str, ...],
     context: bool | None,
     how: How,
     show_slurs: bool,
@@ -137,7 +140,7 @@ def fill(
     texts = [text] if text is not None else filling.texts_of(file or Path("-"), how, task)
     if top is None:
         top = _TERMINAL_LABELS if sys.stdout.isatty() else 0
-    for result in filling.fill(texts, chosen, level, joint, how.final_stop):
+    for result in filling.fill(texts, chosen, level, joint, how.final_stop, scored):
         if as_json:
             filled.print_json(result)
         else:

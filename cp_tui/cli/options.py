@@ -17,7 +17,7 @@ from cp_tui.errors import CpTuiError
 from cp_tui.exchange.understanding import How, parse_columns
 from cp_tui.guarantees import GUARANTEES, Guarantee
 from cp_tui.progress import say
-from cp_tui.study import items
+from cp_tui.study import backups, items, judgments
 from cp_tui.study.file import Study
 from cp_tui.tasks import TASKS, WORD, Task
 
@@ -153,6 +153,12 @@ def catalog(device: str | None = None) -> "Catalog":
 
 def open_study(named: Path | None) -> Study:
     return Study.open(named or paths.default_study())
+
+
+def back_up_first(opened: Study, unless: bool = False) -> None:
+    """Before a command changes a study in which there are answers to lose."""
+    if not unless and not opened.refusal and judgments.count_and_last_time(opened)[0]:
+        backups.back_up_before_change(opened.path)
 
 
 def task_in(opened: Study | None, chosen: Task | None) -> Task:

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from cp_tui.cli import options
+from cp_tui.cli.norms import norms
 from cp_tui.errors import CpTuiError
 from cp_tui.guarantees import ACCEPTABLE, Guarantee
 from cp_tui.study import calibrations
@@ -60,6 +61,7 @@ def recalibrate(
 
     catalog = options.catalog()
     with options.open_study(named) as study:
+        options.back_up_first(study, unless=dry_run)
         snapshot = scoring.scored_snapshot(study, catalog, options.task_in(study, task))
         result = recalibrating.recalibrate(
             study, catalog, snapshot, guarantee, wanted, not dry_run, since_brown, source
@@ -81,6 +83,7 @@ def list_calibrations(use: int | None, as_json: bool, named: Path | None) -> Non
 
     with options.open_study(named) as study:
         if use:
+            options.back_up_first(study)
             calibrations.activate(study, calibrations.numbered(study, use))
         result = listing(study)
     if as_json:
@@ -178,4 +181,4 @@ def compare_models(
             options.say_written(path, documents.write(kind, readable, path))
 
 
-COMMANDS = [status, recalibrate, list_calibrations, compare_models]
+COMMANDS = [status, recalibrate, list_calibrations, compare_models, norms]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from cp_tui.evaluation.results.comparison import Conditions
 from cp_tui.evaluation.sources import Evidence
 from cp_tui.study.judgments import IMPORTED
-from cp_tui.study.snapshot import Snapshot
+from cp_tui.study.snapshot import LeftOut, Snapshot
 from cp_tui.text.display import counted
 
 
@@ -27,6 +27,7 @@ def conditions(snapshot: Snapshot) -> Conditions:
         surplus=sum(judgment.surplus for judgment in snapshot.history),
         sources=dict(sorted(Counter(item.source for item in snapshot.counted_items).items())),
         settled=len(snapshot.settled),
+        **snapshot.left_out._asdict(),
     )
 
 
@@ -42,7 +43,19 @@ def caveats(chosen: Sequence[Evidence], used: Snapshot) -> list[str]:
         notes += evidence.guarantee.caveats(evidence.snapshot, evidence.basis) + _about_ticks(evidence)
     if any(evidence.guarantee.from_judgments for evidence in chosen):
         notes += _about_judgments(used, conditions(used))
-    return list(dict.fromkeys(notes))
+    return list(dict.fromkeys(notes + about_left_out(used.left_out)))
+
+
+def about_left_out(left_out: LeftOut) -> list[str]:
+    notes = []
+    if left_out.excluded_people:
+        who, what = counted(left_out.excluded_people, "annotator"), counted(left_out.excluded_judgments, "judgment")
+        notes.append(f"Excluded from every figure: {who}, with {what}.")
+    if left_out.retired:
+        judged = left_out.retired_after_judging
+        bias = " Retiring items for their answers can bias coverage." if judged else ""
+        notes.append(f"Retired from every figure: {counted(left_out.retired, 'item')}, {judged:,} once judged.{bias}")
+    return notes
 
 
 def _about_ticks(evidence: Evidence) -> list[str]:

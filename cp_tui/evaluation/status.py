@@ -2,12 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 from statistics import median
 
 from cp_tui.conformal.intervals import items_for_precision
-from cp_tui.evaluation import sources
+from cp_tui.evaluation import sources, trial
 from cp_tui.evaluation.agreement import agreement
+from cp_tui.evaluation.caveats import about_left_out
 from cp_tui.evaluation.labelling_status import labelling_status
 from cp_tui.evaluation.results.status import (
     ActiveCalibration,
@@ -21,7 +22,7 @@ from cp_tui.guarantees import ACCEPTABLE
 from cp_tui.study import calibrations, items, reviews, rounds
 from cp_tui.study.file import Study
 from cp_tui.study.items import Item
-from cp_tui.study.judgments import IMPORTED, Judgment
+from cp_tui.study.judgments import IMPORTED, Judgment, counting
 from cp_tui.study.snapshot import Snapshot
 from cp_tui.tasks import Task
 
@@ -44,9 +45,15 @@ def status(study: Study, margin: float) -> Status:
 def _task_status(study: Study, task: Task, margin: float) -> TaskStatus:
     snapshot = Snapshot.take(study, task)
     by_uid = {item.uid: item for item in snapshot.counted_items}
-    by_annotator = defaultdict(list)
-    for judgment in snapshot.counted_judgments:
-        by_annotator[judgment.annotator].append(judgment)
+    checks = {item.uid: item for item in snapshot.items if item.role == "check"}
+    by_annotator: dict[str, list[Judgment]] = defaultdict(list)
+    failures: dict[str, list[bool]] = defaultdict(list)
+    for judgment in chain(snapshot.counted_judgments, *counting(snapshot.apart).values()):
+        if judgment.item in checks:
+            failures[judgment.annotator].append(_fails(judgment, checks[judgment.item]))
+        else:
+            by_annotator[judgment.annotator].append(judgment)
+    own_rounds = rounds.of_task(study, task)
     active = calibrations.active(study, task)
     largest = next(iter(sources.every(snapshot, ACCEPTABLE)), None)
     have = largest.answered("calibration") if largest else 0
@@ -55,10 +62,13 @@ def _task_status(study: Study, task: Task, margin: float) -> TaskStatus:
     return TaskStatus(
         task=task.name,
         items=len(by_uid),
-        judgments=sum(judgment.answered for judgment in snapshot.counted_judgments),
+        judgments=sum(judgment.answered for judgment in chain(*by_annotator.values())),
         calibration=ActiveCalibration(active.version, active.target) if active else None,
-        rounds=[_round(each, snapshot) for each in rounds.of_task(study, task)],
-        annotators=[_annotator(name, given, by_uid, task) for name, given in sorted(by_annotator.items())],
+        rounds=[_round(each, snapshot) for each in own_rounds],
+        annotators=[
+            _annotator(name, by_annotator[name], by_uid, task, failures[name])
+            for name in sorted({*by_annotator, *failures})
+        ],
         agreement=agreement(snapshot.judgments),
         to_review=sum(bool(reviews.reason(task, by_uid[uid], given)) for uid, given in unsettled.items()),
         precision=Precision(
@@ -69,15 +79,34 @@ def _task_status(study: Study, task: Task, margin: float) -> TaskStatus:
             more_items=items.needed_for(max(0, needed - have), study.settings.training_share),
             source=largest.source.name if largest else None,
         ),
+        trials=[trial.progress(snapshot, each) for each in own_rounds if each.trial],
+        left_out=snapshot.left_out._asdict(),
+        notes=about_left_out(snapshot.left_out),
     )
+
+
+def _fails(judgment: Judgment, check: Item) -> bool:
+    """Someone who stops at the first row that fits need not have reached the right one."""
+    stopped_early = judgment.mode == "first" and judgment.ticked and check.original not in judgment.rejected
+    return check.wrong in judgment.accepted or not (check.original in judgment.accepted or stopped_early)
 
 
 def _round(which: rounds.Round, snapshot: Snapshot) -> RoundStatus:
     uids = {item.uid for item in snapshot.counted_items if item.round == which.uid}
-    return RoundStatus(which.number, len(uids), len(uids - snapshot.unfinished), which.frozen_to)
+    return RoundStatus(
+        which.number,
+        len(uids),
+        len(uids - snapshot.unfinished),
+        which.frozen_to,
+        which.mode,
+        not which.shows_models,
+        which.locked,
+    )
 
 
-def _annotator(name: str, given: Sequence[Judgment], by_uid: Mapping[str, Item], task: Task) -> AnnotatorStatus:
+def _annotator(
+    name: str, given: Sequence[Judgment], by_uid: Mapping[str, Item], task: Task, failures: Sequence[bool]
+) -> AnnotatorStatus:
     # An edit takes a moment however carefully it is made, so only first answers show the pace.
     timed = [(j.seconds, by_uid[j.item]) for j in given if j.seconds is not None and j.answered and j.revision == 1]
     hurried = sum(seconds < _GLANCE_SECONDS + _SECONDS_PER_TOKEN * len(item.query.tokens) for seconds, item in timed)
@@ -96,10 +125,14 @@ def _annotator(name: str, given: Sequence[Judgment], by_uid: Mapping[str, Item],
         flagged=outcomes["flagged"],
         median_seconds=median(seconds for seconds, _ in timed) if timed else None,
         rushing=signs,
+        checks=len(failures),
+        checks_failed=sum(failures),
     )
 
 
 def _longest_run_of_the_same_keys(given: Sequence[Judgment]) -> int:
     on_screen = sorted((j for j in given if j.mode != IMPORTED), key=lambda judgment: judgment.created_at)
-    keys = [(judgment.outcome, [row in judgment.ticked for row in judgment.rows]) for judgment in on_screen]
+    keys = [
+        (j.outcome, [n for n, row in enumerate(j.rows) if row in j.ticked], j.typed, [*j.unaided]) for j in on_screen
+    ]
     return max((len(list(run)) for _, run in groupby(keys)), default=0)

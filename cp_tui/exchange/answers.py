@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from cp_tui import limits
@@ -15,7 +15,8 @@ from cp_tui.exchange.tables import Row
 from cp_tui.exchange.understanding import listed
 from cp_tui.seeding import digest
 from cp_tui.study.items import Item
-from cp_tui.study.judgments import CROWD, IMPORTED, Judgment, annotator_name
+from cp_tui.study.judgments import CROWD, IMPORTED, Judgment, annotator_name, tidy_name
+from cp_tui.study.names import Directory
 from cp_tui.text import files
 from cp_tui.text.display import counted
 
@@ -31,12 +32,14 @@ class _Responses:
     answers: dict[str, float] = field(default_factory=lambda: defaultdict(float))
     blanks: dict[str, float] = field(default_factory=lambda: defaultdict(float))
     declined: bool = False  # by an outcome, and not by a placeholder
+    are_counts: bool = True  # of people, as far as can be told
 
     def add(self, labels: Sequence[str], outcome: str, weight: float, annotator: str) -> None:
         for label in labels:
             self.answers[label] += weight / len(labels)
         if not labels:
             self.blanks["skipped" if outcome == "answered" else outcome] += weight
+        self.are_counts &= weight.is_integer()
         self.declined |= outcome != "answered"
         if annotator != CROWD and self.answers:
             if self.declined:
@@ -48,13 +51,17 @@ class _Responses:
         return "answered" if self.answers else min(self.blanks, key=_OUTCOMES.index)
 
 
-def read_answers(path: Path, maker: ItemMaker, unaided: bool) -> tuple[list[Item], list[Judgment]]:
+def read_answers(
+    path: Path, maker: ItemMaker, unaided: bool, people: Directory | None = None
+) -> tuple[list[Item], list[Judgment]]:
     """The whole file, checked. The same content always gives the same judgment uids."""
     files.require_size(path, limits.TABLE_BYTES)
     task, settings, understood = maker.task, maker.settings, maker.understood
     rows = list(tables.read(path, ("text", "answer"), maker.how, understood))
     if not rows:
         raise CpTuiError(f"{path} has no answers.")
+    if people:
+        rows = _under_known_names(rows, people, understood.notes)
     weighted = any(row["weight"] for row in rows)
     named = any(row["annotator"] for row in rows)
     has_outcomes = any(row["outcome"] for row in rows)
@@ -88,8 +95,11 @@ def read_answers(path: Path, maker: ItemMaker, unaided: bool) -> tuple[list[Item
             details = [f"answer: {', '.join(labels) or 'none'}", *([f"by: {annotator}"] if named else [])]
             understood.sample = sample(item, *details, *([f"weight: {weight:g}"] if weighted else []))
 
-    people = len({annotator for _, annotator in given})
-    who = f"{people:,} {'person' if people == 1 else 'people'}" if named else "one crowd, since no column names people"
+    if any("%" in row["weight"] for row in rows) or not all(each.are_counts for each in given.values()):
+        for each in given.values():  # A share of 1 or of 100% is no count.
+            each.are_counts = False
+    count = len({annotator for _, annotator in given})
+    who = f"{count:,} {'person' if count == 1 else 'people'}" if named else "one crowd, since no column names people"
     understood.counts = f"Read {counted(len(rows), 'answer')} to {counted(len(items), 'sentence')} from {who}."
     understood.answers = tally
     maker.note_what_was_decided(len(items))
@@ -102,6 +112,21 @@ def read_answers(path: Path, maker: ItemMaker, unaided: bool) -> tuple[list[Item
     for item in items.values():
         item.overlap = 0
     return list(items.values()), _judgments(given, settings.secret, unaided, has_outcomes, named and weighted)
+
+
+def _under_known_names(rows: list[Row], people: Directory, notes: list[str]) -> list[Row]:
+    """Whatever their case, and without anyone who was erased."""
+    tidy = {written: tidy_name(written) for written in dict.fromkeys(row["annotator"] for row in rows) if written}
+    known = people.resolved(name for name in tidy.values() if not people.is_erased(name))
+    kept = [row for row in rows if not row["annotator"] or tidy[row["annotator"]] in known]
+    if not kept:
+        raise CpTuiError("Everyone in the file was erased from this study.")
+    if len(kept) < len(rows):
+        notes.append(f"Rows of people who were erased from this study, and left out: {len(rows) - len(kept):,}.")
+    return [
+        replace(row, cells=row.cells | {"annotator": known[tidy[row["annotator"]]]}) if row["annotator"] else row
+        for row in kept
+    ]
 
 
 def _judgments(
@@ -123,6 +148,8 @@ def _judgments(
                 judgment.shown["unanswered"] = _rounded(silent / (silent + total))
             identity += [judgment.outcome, judgment.shown]
         judgment.uid = digest(*identity)
+        if annotator == CROWD and unaided and shares and responses.are_counts:
+            judgment.shown["people"] = round(total)
         judgments.append(judgment)
     return judgments
 

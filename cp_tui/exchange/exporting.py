@@ -14,7 +14,7 @@ import msgspec
 
 from cp_tui import outputs
 from cp_tui.errors import CpTuiError
-from cp_tui.study import items, judgments, migrations, portable, reviews
+from cp_tui.study import items, judgments, migrations, names, portable, retirements, reviews, rounds, stimuli
 from cp_tui.study.connection import to_json
 from cp_tui.study.file import Study
 from cp_tui.study.labelling import corpus, verdicts
@@ -22,6 +22,7 @@ from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.names import NAME_COLUMNS, pseudonym
 
 MARKER = "cp_tui_export"
+_PLAIN_NUMBER = re.compile(r"-\d+(\.\d+)?")
 Rename = Callable[[str], str]
 
 
@@ -54,6 +55,11 @@ class JudgmentRecord(msgspec.Struct):
     position: int | None = None
     before: str | None = None
     after: str | None = None
+    round: int | None = None
+    arm: str | None = None
+    excluded: bool = False
+    retired: bool = False
+    stimuli: list[dict[str, str]] = []  # In the CSV each of their columns is one.
 
 
 _FIRST_RELEASES_COLUMNS = 22
@@ -85,7 +91,7 @@ def export(study: Study, destination: Path, pseudonymise: bool = False) -> Path 
 def _write_jsonl(study: Study, file: TextIO, rename: Rename | None) -> None:
     settings = asdict(study.settings)
     if rename:
-        del settings["secret"]
+        del settings["secret"], settings["erased"]
     file.write(to_json({MARKER: migrations.current_format(), "settings": settings}) + "\n")
     count = 0
     for table, row in portable.rows(study):
@@ -97,11 +103,13 @@ def _write_jsonl(study: Study, file: TextIO, rename: Rename | None) -> None:
 
 
 def judgment_records(study: Study) -> Iterator[JudgmentRecord]:
-    settled = reviews.settled(study)
+    settled, excluded, retired = reviews.settled(study), names.excluded(study), retirements.retired(study)
+    numbers, from_files = {each.uid: each.number for each in rounds.every(study)}, stimuli.by_item(study)
     for task in items.tasks(study):
         by_uid = {item.uid: item for item in items.of_task(study, task)}
         history = list(judgments.history(study, task))
-        counting = {judgment.uid for given in judgments.counting(history).values() for judgment in given}
+        kept = (each for each in history if each.annotator not in excluded and each.item not in retired)
+        counting = {judgment.uid for given in judgments.counting(kept).values() for judgment in given}
         for judgment in history:
             item = by_uid[judgment.item]
             yield JudgmentRecord(
@@ -113,7 +121,7 @@ def judgment_records(study: Study) -> Iterator[JudgmentRecord]:
                 role=item.role,
                 annotator=judgment.annotator,
                 revision=judgment.revision,
-                counts=judgment.uid in counting and item.role != "practice",
+                counts=judgment.uid in counting and item.counts,
                 mode=judgment.mode,
                 outcome=judgment.outcome,
                 ticked=judgment.ticked,
@@ -131,6 +139,11 @@ def judgment_records(study: Study) -> Iterator[JudgmentRecord]:
                 position=item.place,
                 before=item.query.context.before if item.query.context else None,
                 after=item.query.context.after if item.query.context else None,
+                round=numbers[item.round],
+                arm=judgment.shown.get("arm"),
+                excluded=judgment.annotator in excluded,
+                retired=item.uid in retired,
+                stimuli=[each.columns for each in from_files.get(item.uid, ()) if each.columns],
             )
     if labelling := corpus.find(study):
         yield from _verdict_records(study, labelling)
@@ -138,6 +151,7 @@ def judgment_records(study: Study) -> Iterator[JudgmentRecord]:
 
 def _verdict_records(study: Study, labelling: Labelling) -> Iterator[JudgmentRecord]:
     counting, locate = {answer.uid for answer in verdicts.counting(study).values()}, corpus.Locator(study)
+    excluded = names.excluded(study)
     revisions: Counter[tuple[int, str]] = Counter()
     for verdict in sorted(verdicts.history(study), key=attrgetter("unit")):
         sentence, word = locate(verdict.unit)
@@ -166,6 +180,7 @@ def _verdict_records(study: Study, labelling: Labelling) -> Iterator[JudgmentRec
             settled=None,
             seconds=verdict.seconds,
             created_at=verdict.created_at,
+            excluded=verdict.annotator in excluded,
         )
 
 
@@ -173,8 +188,10 @@ def spreadsheet_cell(value: object) -> object:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     if isinstance(value, list | dict):
         return to_json(value)
-    if isinstance(value, str) and (
-        value.lstrip().startswith(tuple("=+-@＝＋－＠")) or value.startswith(("\t", "\r", "\n"))
+    if (
+        isinstance(value, str)
+        and not _PLAIN_NUMBER.fullmatch(value)
+        and (value.lstrip().startswith(tuple("=+-@＝＋－＠")) or value.startswith(("\t", "\r", "\n")))
     ):
         return f"'{value}"
     return int(value) if isinstance(value, bool) else value
@@ -183,8 +200,12 @@ def spreadsheet_cell(value: object) -> object:
 def _write_csv(study: Study, file: TextIO, rename: Rename | None) -> None:
     # Quoting all text keeps a semicolon from starting a new cell where that is the list separator.
     writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(JudgmentRecord.__struct_fields__)
+    fields = JudgmentRecord.__struct_fields__[:-1]
+    own = stimuli.column_names(stimuli.every(study), fields)
+    writer.writerow([*fields, *map(spreadsheet_cell, own.values())])
     for record in judgment_records(study):
         if rename:
             record.annotator = rename(record.annotator)
-        writer.writerow(map(spreadsheet_cell, msgspec.structs.astuple(record)))
+        values = ([each.get(name, "") for each in record.stimuli] for name in own)
+        joined = (cells[0] if len(set(cells)) == 1 else " | ".join(cells) for cells in values)
+        writer.writerow(map(spreadsheet_cell, [*msgspec.structs.astuple(record)[:-1], *joined]))

@@ -23,6 +23,7 @@ from cp_tui.study.items import ROLES
 from cp_tui.study.labelling import consistency
 from cp_tui.study.labelling.verdicts import STAGES
 from cp_tui.study.predictions import PROFILE_POINTS
+from cp_tui.study.rounds import Design
 from cp_tui.study.settings import Settings
 from cp_tui.tasks import TASKS
 from cp_tui.text import files
@@ -113,11 +114,11 @@ def _load(copy: Study, path: Path, records: Iterator[tuple[int, dict[str, object
 
 
 def _check_names(table: str, row: portable.Row, where: str) -> None:
-    known: dict[str, Container[str]] = {
+    known: dict[str, Container[str | None]] = {
         "task": TASKS,
         "target": GUARANTEES,
         "role": ROLES,
-        "mode": (*judgments.MODES, judgments.IMPORTED),
+        "mode": (*judgments.MODES, judgments.IMPORTED, judgments.TRIAL, *([None] if table == "rounds" else [])),
         "outcome": judgments.OUTCOMES,
         "kind": judgments.EXPOSURES,
         "stage": STAGES,
@@ -148,8 +149,10 @@ def _check_packed_columns(row: portable.Row) -> None:
         raise ValueError("the scores and their details differ in number")
     if "thresholds" in row and {Fraction(level) for level in row["thresholds"]} != set(levels.GRID):
         raise ValueError("thresholds are missing")
-    if not all(isinstance(text, str) for text in row.get("spellings", {}).values()):
-        raise ValueError("a spelling is no text")
+    if not all(isinstance(text, str) for name in ("spellings", "columns") for text in row.get(name, {}).values()):
+        raise ValueError("a spelling or a cell is no text")
+    if row.get("trial") is not None:
+        msgspec.convert([row["trial"][name] for name in Design._fields], Design)
     if row.get("context") is not None:
         context = msgspec.convert(row["context"], Context)
         if context.extent not in EXTENTS or min(context.counts.values(), default=1) < 1:

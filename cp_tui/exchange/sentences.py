@@ -1,5 +1,6 @@
 """A lab's own sentences as study items."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -11,7 +12,9 @@ from cp_tui.exchange.tables import Row
 from cp_tui.exchange.understanding import CONTEXT_FIELDS, FIELDS, How, Understood
 from cp_tui.seeding import shuffled
 from cp_tui.study.items import Item, item_uid, role_of
+from cp_tui.study.judgments import CLOZE
 from cp_tui.study.settings import Settings
+from cp_tui.study.stimuli import Stimulus
 from cp_tui.tasks import Task
 from cp_tui.text import conllu, files, prose
 from cp_tui.text.display import counted, shortened
@@ -20,6 +23,7 @@ from cp_tui.text.query import BLANK, Query
 from cp_tui.text.splitting import sentence_bounds
 
 OWN = "own sentences"
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 class ItemMaker:
@@ -39,6 +43,7 @@ class ItemMaker:
         self.understood = Understood([name for name in FIELDS if self._with_context or name not in CONTEXT_FIELDS])
         self._present, self._taken = present, {item.uid for item in present}
         self._may_hide = may_hide
+        self.stimuli: list[Stimulus] = []
         self._drawn: set[str] = set()
         self._stopped: set[str] = set()
         self._sides: dict[str, tuple[str, str]] = {}  # by item, the text before and after it
@@ -164,8 +169,24 @@ def _table_items(path: Path, maker: ItemMaker) -> Iterable[Item]:
     found: dict[str, Item] = {}
     for row in _sentences_within(rows) if maker.how.wrapped else rows:
         item = maker.from_row(row, row["original"] or row["answer"], may_draw=True)
+        if any(
+            len(cell) > limits.SENTENCE_CHARACTERS or _UNSTORABLE.search(cell)
+            for pair in row.others.items()
+            for cell in pair
+        ):
+            raise row.fault(f"a cell is not plain text of up to {limits.SENTENCE_CHARACTERS:,} characters.")
+        maker.stimuli.append(Stimulus(item.uid, item.original, row.others))
         if found.setdefault(item.uid, item).original != item.original:
-            raise row.fault("this sentence came earlier with another answer. For people's answers use `cp-tui import`.")
+            if maker.settings.mode != CLOZE:
+                raise row.fault(
+                    "this sentence came earlier with another answer. For people's answers use `cp-tui import`, "
+                    "and for one frame with two endings `--mode cloze`."
+                )
+            found[item.uid].original = None
+    if several := len({each.item for each in maker.stimuli if each.word and not found[each.item].original}):
+        maker.understood.notes.append(f"Frames with several endings, each asked once: {several:,}.")
+    if any(each.columns for each in maker.stimuli):
+        maker.understood.notes.append("The ignored columns are kept for the exports and the norms.")
     return found.values()
 
 

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 
 from cp_tui.errors import CpTuiError
@@ -16,6 +16,7 @@ from cp_tui.text.files import fault, lines
 from cp_tui.text.marks import with_final_blank
 
 _OWN_EXPORT = {"item", "task", "revision", "ticked", "unaided"}
+_OTHER = "other:"
 Fields = tuple[int, dict[str, str]]  # with their line
 
 
@@ -27,6 +28,11 @@ class Row:
 
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "").strip()
+
+    @property
+    def others(self) -> dict[str, str]:
+        """The columns that are no field, by their own names."""
+        return {name.removeprefix(_OTHER): cell.strip() for name, cell in self.cells.items() if name.startswith(_OTHER)}
 
     def fault(self, problem: object) -> CpTuiError:
         return fault(self.file, self.line, problem)
@@ -103,7 +109,12 @@ def _json_fields(path: Path, required: Sequence[str], how: How, understood: Unde
         for own, value in cells.items():
             if isinstance(value, bool | list | dict) or re.search("[\0\ud800-\udfff]", str(value)):
                 raise fault(str(path), number, f"'{own}' must be one string or number.")
-        yield number, {own: str(value) for own, value in cells.items()}
+        others = {
+            _OTHER + name: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            for name, value in given.items()
+            if fields[name] not in understood.fields and value is not None
+        }
+        yield number, {own: str(value) for own, value in cells.items()} | others
 
 
 def _table(
@@ -143,11 +154,18 @@ def _long_rows(path: Path, grid: Grid, rows: Iterator[Cells], how: How, understo
     understood.names.update(zip(map(str.strip, header), fields, strict=True))
     if twice := [own for own in FIELDS if fields.count(own) > 1]:
         raise fault(str(path), line, f"the column '{twice[0]}' appears twice.")
+    others = [
+        _OTHER + name.strip() + (f"_{place + 1}" if name in header[:place] else "")
+        if name.strip() and own not in understood.fields
+        else ""
+        for place, (name, own) in enumerate(zip(header, fields, strict=True))
+    ]
     named = max(number for number, name in enumerate(header, start=1) if name.strip())
     for line, cells in rows:
         if not grid.sheet and len(cells) > len(header) and any(map(str.strip, cells[named:])):
             raise fault(path, line, f"more cells than the header has. Quote any cell that holds {grid.delimiter!r}.")
-        found = {own: cell for own, cell in zip(fields, cells, strict=False) if own}
+        found = {key: cell for key, cell in zip(fields, cells, strict=False) if key}
+        found |= {key: cell for key, cell in zip(others, chain(cells, repeat("")), strict=False) if key}
         if path.suffix.lower() in (".tsv", ".txt") and (joined := len(found.get("text", "").strip().splitlines())) > 1:
             problem = f"a quotation mark opens here and closes {joined - 1} lines later, which would join the lines."
             raise fault(path, line, f"{problem} Close it on each line, or save the file as CSV.")

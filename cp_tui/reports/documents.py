@@ -11,7 +11,7 @@ from cp_tui import outputs
 from cp_tui.errors import CpTuiError
 from cp_tui.evaluation.results.comparison import Comparison, Row, StudyComparison
 from cp_tui.exchange.exporting import spreadsheet_cell
-from cp_tui.reports import comparison_tables, formats, summary
+from cp_tui.reports import comparison_tables, formats, summary, trial_tables
 from cp_tui.reports.formats import Table
 from cp_tui.text.display import printable
 
@@ -73,6 +73,7 @@ def _html(result: Comparison) -> str:
             sections=sections,
             details=comparison_tables.further_tables(result),
             agreement=formats.agreement(result.agreement) if isinstance(result, StudyComparison) else None,
+            trials=[(trial_tables.tables(each), each.methods) for each in trial_tables.trials_in(result)],
             methods=methods.paragraph(result),
         )
     )
@@ -141,6 +142,7 @@ def _tabular(table: Table) -> str:
 def _latex(result: Comparison) -> str:
     floats: list[list[str]] = []
     main = [table for target in result.claims for table in comparison_tables.main_tables(result, target)]
+    main += [table for trial in trial_tables.trials_in(result) for table in trial_tables.tables(trial)]
     for table in main + comparison_tables.further_tables(result):
         if table.title:
             caption = f"{table.title}. {table.lead}" if table.lead else table.title

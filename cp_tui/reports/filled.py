@@ -51,5 +51,12 @@ def print_filled(result: Filling, task: Task, top: int, show_slurs: bool) -> Non
             rest = f", and {len(labels) - top:,} more (--top 0 lists all)" if 0 < top < len(labels) else ""
             members = found.reason or ", ".join(labels[: top or None]) + rest
             text = Text.assemble((f"{model_title(name)}, {size}: ", "bold"), printable(members))
+            for each in found.scored or ():
+                figures = (
+                    "beyond this model"
+                    if each.surprisal is None
+                    else f"{each.surprisal:.2f} bits, probability {each.probability:.3g}"
+                )
+                text.append(f"\n  {printable(each.label)}: {figures}, {'in' if each.in_set else 'outside'} the set")
             Console().print(Padding(text, (0, 0, 0, 4), expand=False))
     print_line()

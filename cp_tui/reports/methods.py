@@ -3,8 +3,10 @@
 from importlib.metadata import version
 
 from cp_tui.corpora import corpus_named
+from cp_tui.evaluation.caveats import about_left_out
 from cp_tui.evaluation.results.comparison import Comparison, CorpusComparison, Row, StudyComparison
 from cp_tui.study.calibrations import FROM_STUDY
+from cp_tui.study.snapshot import LeftOut
 from cp_tui.text.display import counted, model_title
 
 
@@ -74,6 +76,8 @@ def _about_study(result: StudyComparison) -> list[str]:
             f"Set marks and probabilities were visible in {facts.marks_visible:,} judgments, whole sets were opened "
             f"in {facts.viewed_sets:,}, and attention was shown in {facts.viewed_attention:,}.",
         ]
+    left_out = LeftOut(*(getattr(facts, name) for name in LeftOut._fields))
+    sentences += about_left_out(left_out)
     if result.provisional:
         sentences.append("The round was unfinished, so these figures are provisional.")
     return sentences

@@ -5,7 +5,7 @@ from cp_tui.evaluation.results.comparison import Comparison, StudyComparison
 from cp_tui.evaluation.results.figures import BY_ANNOTATOR, TopK
 from cp_tui.evaluation.results.status import AnnotatorStatus, Status, TaskStatus
 from cp_tui.guarantees import guarantee_named
-from cp_tui.reports import comparison_tables, formats, labelling, set_tables, summary
+from cp_tui.reports import comparison_tables, formats, labelling, set_tables, summary, trial_tables
 from cp_tui.reports.console import print_line, print_notes, print_table
 from cp_tui.reports.formats import Table
 from cp_tui.study.calibrations import FROM_STUDY
@@ -27,6 +27,10 @@ def print_comparison(result: Comparison, details: bool, every_level: bool) -> No
     if isinstance(result, StudyComparison) and result.agreement:
         notes.append(formats.agreement(result.agreement))
     print_notes(notes if details else [*notes, "--details or --html adds plots, examples, differences and groups."])
+    for trial in trial_tables.trials_in(result):
+        for table in trial_tables.tables(trial):
+            print_table(table)
+        print_notes([trial.methods])
 
 
 def _print_briefly(result: Comparison, target: str, every_level: bool) -> None:
@@ -134,8 +138,9 @@ def print_status(result: Status) -> None:
     for task in result.tasks:
         print_table(_rounds_table(task))
         if task.annotators:
-            header = ["Annotator", "Answered", "None fits", "Skipped", "Flagged", "Median s"]
-            print_table(Table("", header, [_annotator_cells(person) for person in task.annotators]))
+            header = ["Annotator", "Answered", "None fits", "Skipped", "Flagged", "Median s", "Checks failed"]
+            columns = len(header) if any(person.checks for person in task.annotators) else -1
+            print_table(Table("", header[:columns], [_annotator_cells(person)[:columns] for person in task.annotators]))
         print_notes(_status_notes(task))
 
 
@@ -143,6 +148,7 @@ def _rounds_table(task: TaskStatus) -> Table:
     rows = [
         [
             str(each.round),
+            ", ".join([each.mode, *(["hidden"] if each.hide_models else []), *(["locked"] if each.locked else [])]),
             f"{each.items:,}",
             f"{each.finished:,}",
             f"frozen to {each.frozen_to}" if each.frozen_to else "the latest",
@@ -151,18 +157,18 @@ def _rounds_table(task: TaskStatus) -> Table:
     ]
     active = task.calibration
     title = f"{task.task}, under calibration {active.version} ({active.target})" if active else task.task
-    return Table(title, ["Round", "Items", "Finished", "Calibration"], rows)
+    return Table(title, ["Round", "Mode", "Items", "Finished", "Calibration"], rows, text_columns=2)
 
 
 def _annotator_cells(person: AnnotatorStatus) -> list[str]:
     counts = (person.answered, person.none, person.skipped, person.flagged)
     pace = "-" if person.median_seconds is None else f"{person.median_seconds:.1f}"
-    return [person.name, *(f"{count:,}" for count in counts), pace]
+    return [person.name, *(f"{count:,}" for count in counts), pace, f"{person.checks_failed} of {person.checks}"]
 
 
 def _status_notes(task: TaskStatus) -> list[str]:
     notes = [f"{person.name} may be rushing: {sign}." for person in task.annotators for sign in person.rushing]
-    notes.append(formats.agreement(task.agreement))
+    notes += [*task.notes, *map(trial_tables.about_progress, task.trials), formats.agreement(task.agreement)]
     if task.to_review:
         notes.append(f"{counted(task.to_review, 'item')} for `cp-tui review`.")
     precision = task.precision

@@ -9,13 +9,13 @@ from cp_tui.errors import CpTuiError
 from cp_tui.screens.editor import label_text
 from cp_tui.screens.guidance import PassagePage, help_page, introduction
 from cp_tui.screens.item_view import ItemView, heading
-from cp_tui.screens.keys import ARROWS, DIGITS, LEVEL_KEYS, PAGES, Key
+from cp_tui.screens.keys import ARROWS, DIGITS, PAGES, Key
+from cp_tui.screens.model_keys import ModelKeys
 from cp_tui.screens.page import Page
-from cp_tui.screens.sets import Level, SetsPage
 from cp_tui.study.connection import Busy
-from cp_tui.study.judgments import Judgment
-from cp_tui.study.sitting import Draft, Sitting
-from cp_tui.text.display import model_title
+from cp_tui.study.drafts import Draft
+from cp_tui.study.judgments import BLIND, TRIAL, Judgment
+from cp_tui.study.sitting import Sitting
 
 _OUTCOMES = {"s": "skipped", "f": "flagged"}
 
@@ -27,9 +27,8 @@ class AnnotatePage(Page):
     def __init__(self, sitting: Sitting) -> None:
         self._sitting = sitting
         self._task = sitting.task
-        self._level = Level(sitting.task.confidence)
-        self._introduced = sitting.judged > 0
-        self._shading = False
+        self._models = ModelKeys(self, sitting, lambda: self._draft)
+        self._introduced = sitting.modes_known()
         self._seconds: deque[float] = deque(maxlen=50)
         self._back = 0
         self._current = sitting.next()
@@ -37,8 +36,18 @@ class AnnotatePage(Page):
 
     def keys(self) -> list[Key]:
         draft = self._draft
-        # After a blind answer Enter has two jobs in a row, so a held one must not do both.
-        enter_advances = self._sitting.mode == "blind"
+        # Enter then has two jobs in a row, so a held one must not do both.
+        enter_advances = draft.mode == BLIND
+        if self.typing and draft.is_typed_only:
+            closed = self._task.labels.closed
+            return [
+                Key(ARROWS, self.edit, "up down choose", works=closed),
+                Key(["enter"], self._save_typed, "enter save", advances=True),
+                Key(["up"], self._step, "up back", works=not closed),
+                Key(["?"], self._help, "? all labels", works=closed),
+                Key(PAGES, self._view.sentence.scroll),
+                Key(["escape"], self._stop_typing, "esc esc skip, help or quit"),
+            ]
         if self.typing:
             return [
                 Key(ARROWS, self.edit, "up down choose", works=self._task.labels.closed),
@@ -50,7 +59,7 @@ class AnnotatePage(Page):
                 ),
                 Key(["escape"], self._stop_typing, "esc esc other keys"),
             ]
-        rows, first, hidden = not draft.awaiting_blind_answer, draft.mode == "first", draft.card.hidden
+        rows, first, hidden = draft.shows_rows, draft.mode == "first", draft.card.hidden
         picking = first and not draft.has_answer
         # fmt: off
         return [
@@ -68,14 +77,10 @@ class AnnotatePage(Page):
             Key(["f"], self._pass_over, "f flag" if hidden or not rows else "",
                 ("f", "flag the item as broken or offensive"), advances=True),
             Key(["u", "left", "right"], self._step, "u back",
-                ("u", "go back to change an answer; right arrow goes forward")),
+                ("u", "go back to change an answer; right arrow goes forward"), works=draft.mode != TRIAL),
             Key(["r"], lambda _: self.tell(self._reveal()), "",
-                ("r", "show the corpus's answer to the item just saved")),
-            Key(["v", "a", "o", *LEVEL_KEYS], self._refuse_models, works=rows and hidden),
-            Key(["v"], self._list_sets, "" if hidden else "v sets", ("v", "list the sets"), works=rows),
-            Key(LEVEL_KEYS, self._level.step, "", ("+ and -", "change the confidence shown"), works=rows),
-            Key(["a"], self._toggle_shading, "", ("a", "shade the sentence by the model's attention"), works=rows),
-            Key(["o"], self._try_own, "", ("o", "try a sentence of your own, which is not recorded"), works=rows),
+                ("r", "show the corpus's answer to the item just saved"), works=draft.reveals),
+            *self._models.keys(),
             Key(PAGES, self._view.sentence.scroll, "", ("pgup, pgdn", "scroll a long sentence")),
             Key(["c"], lambda _: self.host.open_page(PassagePage(self._view.sentence)), "",
                 ("c", "show all of the text around the sentence"), works=bool(draft.card.item.query.context)),
@@ -88,7 +93,7 @@ class AnnotatePage(Page):
         if self.failed:
             self.tell("")
         super().press(name)
-        if self._at_the_end:
+        if self._at_the_end or self._draft.mode not in self._introduced:
             self.shown()
 
     @property
@@ -108,9 +113,9 @@ class AnnotatePage(Page):
             from cp_tui.screens.ending import Ending  # Its imports would slow the start.
 
             self.host.open_page(Ending(self._sitting, self.message, self._resume, self._reveal))
-        elif not self._introduced:
-            self._introduced = True
-            self.host.open_page(introduction(self._sitting))
+        elif self._draft.mode not in self._introduced:
+            self._introduced.add(self._draft.mode)
+            self.host.open_page(introduction(self._sitting, self._draft))
             self._draft.stop_clock()
         else:
             self._draft.start_clock()
@@ -121,7 +126,7 @@ class AnnotatePage(Page):
         return not self._at_the_end
 
     def _help(self, _name: str) -> None:
-        self.host.open_page(help_page(self._sitting, self.keys()))
+        self.host.open_page(help_page(self._sitting, self._draft, self.keys()))
 
     def _move_cursor(self, name: str) -> None:
         view, rows = self._view, len(self._draft.card.item.candidates)
@@ -193,38 +198,25 @@ class AnnotatePage(Page):
         editor.clear()
         self._view.typing = draft.awaiting_blind_answer
 
+    def _save_typed(self, _name: str) -> None:
+        draft, labels = self._draft, self._view.editor.answers()
+        if labels:
+            draft.typed, draft.unaided = (labels, []) if draft.mode == TRIAL else ([], labels)
+            self._enter("")
+        else:
+            self.tell("Type an answer. If you have none, press Escape twice and then s.")
+
     def _remove_typed(self, _name: str) -> None:
         if self._draft.unaided and not self._draft.typed:
             self.tell("Your first answer stays, since it counts as given before you saw the rows. t adds another.")
         del self._draft.typed[-1:]
 
-    def _refuse_models(self, _name: str) -> None:
-        self.tell("This study keeps the models out of sight.")
-
-    def _list_sets(self, _name: str) -> None:
-        self._draft.helpers.add("sets")
-        self.host.open_page(SetsPage(self._task, self._draft.card, self._level))
-
-    def _try_own(self, _name: str) -> None:
-        from cp_tui.screens.trying import TryPage  # Its imports would slow the start.
-
-        self.host.open_page(TryPage(self._sitting, self._level))
-
-    def _toggle_shading(self, _name: str) -> None:
-        if not (attention := self._draft.card.attention):
-            self.tell("No model in this study has attention to show.")
-            return
-        self._shading = not self._shading
-        self._draft.helpers.add("attention")
-        hint = f"Shaded by {model_title(attention.model)}'s attention: a hint, not an explanation. a turns it off."
-        self.tell(hint if self._shading else "")
-
     def _save(self, outcome: str) -> None:
         draft = self._draft
-        if self._shading and draft.card.attention and not draft.awaiting_blind_answer:
+        if self._models.shading:
             draft.helpers.add("attention")
         try:
-            judgment, following = self._sitting.save(draft, outcome, self._level.value)
+            judgment, following = self._sitting.save(draft, outcome, self._models.level.value)
         except Busy:
             draft.stop_clock()  # The wait is no part of the answer's time.
             raise
@@ -244,7 +236,7 @@ class AnnotatePage(Page):
             return f"{receipt}. You had seen another answer to it, so this one is kept but not counted."
         if judgment.surplus:
             return f"{receipt}. That item had gone to a colleague meanwhile, so it is kept but not counted."
-        revealable = draft.card.item.original and not draft.earlier
+        revealable = draft.card.item.original and draft.reveals and not draft.earlier
         return f"{receipt}.  r shows the corpus's {self._task.labels.noun}." if revealable else f"{receipt}."
 
     def _reveal(self) -> str:
@@ -271,8 +263,8 @@ class AnnotatePage(Page):
 
     def draw(self, width: int, height: int) -> list[Text]:
         pace = median(self._seconds) if self._seconds else None
-        top = heading(self._sitting, self._draft, self._back, pace, self._level.value, width)
-        return self._view.draw(top, self.footer(width), self._level.value, self._shading, width, height)
+        top = heading(self._sitting, self._draft, self._back, pace, self._models.level.value, width)
+        return self._view.draw(top, self.footer(width), self._models.level.value, self._models.shading, width, height)
 
 
 def _about_earlier(earlier: Judgment) -> str:

@@ -9,7 +9,7 @@ from cp_tui import levels
 from cp_tui.screens.drawing import bar, fit, probability, row_start
 from cp_tui.screens.editor import label_text
 from cp_tui.study.cards import Column
-from cp_tui.study.sitting import Draft
+from cp_tui.study.drafts import Draft
 from cp_tui.tasks import Task
 from cp_tui.text.display import counted, model_title
 

@@ -26,6 +26,8 @@ class Ending(Reader):
         self, sitting: Sitting, receipt: str, resume: Callable[[int], bool], reveal: Callable[[], str]
     ) -> None:
         self._sitting = sitting
+        self._is_the_leads = sitting.is_the_leads
+        self._typical = [Judgment("", sitting.annotator, mode, "answered") for mode in sitting.modes_known()]
         self._resume = resume
         self._reveal = reveal
         self._helper: HelperProcess | None = None
@@ -50,8 +52,8 @@ class Ending(Reader):
     def shown(self) -> None:
         if self._sitting.study.settings.to_come.get(self._sitting.task.name):
             self.title, self._effect = "More items are being prepared", "In a moment, press Enter to look for them."
-        elif self._sitting.settings.hide_models:
-            self._effect = "This study keeps the models out of sight, so your lab lead has the results."
+        elif not self._is_the_leads:
+            self._effect = "Your lab lead has the results."
         else:
             wanted: tuple[str, ...] = ("--confidence", str(float(self._sitting.task.confidence)), "--since-brown")
             if source := self._sitting.last_source():
@@ -73,11 +75,13 @@ class Ending(Reader):
 
     def body(self, width: int) -> list[Text]:
         sitting = self._sitting
-        typical = Judgment("", sitting.annotator, sitting.mode, "answered")
+        thanks = f"Thank you. You have judged {counted(sitting.judged, 'item')}, and every answer is saved."
+        if not self._is_the_leads:
+            return paragraphs(f"{thanks}\n\n{self._effect}", width)
         steps = [
             "cp-tui recalibrate --target NAME   gives the screen the sets that you need:",
             *(
-                f"  {each.name:<11} {each.serves}{'' if each.counts(typical) else ' (another mode)'}"
+                f"  {each.name:<11} {each.serves}{'' if any(map(each.counts, self._typical)) else ' (another mode)'}"
                 for each in GUARANTEES.values()
                 if each.from_judgments
             ),
@@ -91,7 +95,6 @@ class Ending(Reader):
             flags += ["--task", sitting.task.name]
         if flags:
             steps.append(f"Give each of them {shlex.join(flags)}")
-        thanks = f"Thank you. You have judged {counted(sitting.judged, 'item')}, and every answer is saved."
         return paragraphs("\n".join([thanks, "", self._effect, "", "# How to go on", *steps]), width)
 
 

@@ -7,8 +7,10 @@ from cp_tui.screens.drawing import paragraphs
 from cp_tui.screens.keys import Key, help_text
 from cp_tui.screens.page import Page, Reader
 from cp_tui.screens.sentence import SentenceView
+from cp_tui.study.drafts import Draft
 from cp_tui.study.settings import Settings
 from cp_tui.study.sitting import Sitting
+from cp_tui.tasks import Task
 
 _MODES = {
     "mark": "Digits tick rows and Enter saves. Press n if none fits, or t to type your own.",
@@ -16,6 +18,11 @@ _MODES = {
     "Press n if none fits.",
     "blind": "First type the answer that you would give, and press Enter twice. Only then do the candidates appear: "
     "digits tick them, and Enter saves.",
+    "cloze": "Type the first answer that comes to mind for the blank, and press Enter. There is no wrong answer. "
+    "The up arrow goes back to mend a typo. To skip or to quit, press Escape twice, and then s or q.",
+    "trial": "Give the one label that fits best: type its name or a word of its description, and press Enter. ? lists "
+    "them all. Some items come with a model's suggestions, which are usually right but not always, and you may give "
+    "any label. Be as quick and as accurate as you can, since an answer cannot be changed.",
 }
 _SETS = """\
 # What a set is
@@ -26,32 +33,44 @@ After r, a change to that item is kept but no longer counts. Attention is a hint
 looked, not an explanation of its answer. Using r, v or a is recorded with the item."""
 
 
-def _instruction(sitting: Sitting) -> str:
-    parts = [f"# What to judge\n{sitting.task.instructions}", _MODES[sitting.mode]]
-    parts[0] += f"\n{passage.ABOUT}" if sitting.task.takes_context and sitting.settings.context else ""
-    return "\n\n".join(parts if sitting.settings.hide_models else [*parts, _SETS])
+def _instruction(task: Task, draft: Draft) -> str:
+    around = [passage.ABOUT] if draft.card.item.query.context else []
+    if draft.is_typed_only:
+        return "\n\n".join([f"# What to do\n{_MODES[draft.mode]}", *around])
+    parts = ["\n".join([f"# What to judge\n{task.instructions}", *around]), _MODES[draft.mode]]
+    return "\n\n".join(parts if draft.card.hidden else [*parts, _SETS])
+
+
+def _every_label(task: Task) -> str:
+    labels = (label for label in task.labels.names if task.labels.is_offered(label, True))
+    return "\n".join(["# The labels", *(f"{label:<8} {task.labels.explain(label)}" for label in labels)])
 
 
 def guidelines_of(settings: Settings) -> list[str]:
     return [f"# Your lab's guidelines\n{settings.guidelines}"] if settings.guidelines else []
 
 
-def introduction(sitting: Sitting) -> Page:
-    return Introduction(_instruction(sitting), sitting.settings)
+def introduction(sitting: Sitting, draft: Draft) -> Page:
+    text = _instruction(sitting.task, draft)
+    if draft.is_typed_only:  # Its ? would be typed, so the guidelines come at once.
+        return Introduction("\n\n".join([text, *guidelines_of(sitting.settings)]), None)
+    return Introduction(text, sitting.settings)
 
 
-def help_page(sitting: Sitting, keys: list[Key]) -> Page:
-    parts = [*guidelines_of(sitting.settings), f"# Keys\n{help_text(keys)}", _ABOUT_KEYS, _instruction(sitting)]
-    return Help("\n\n".join(parts))
+def help_page(sitting: Sitting, draft: Draft, keys: list[Key]) -> Page:
+    parts = [_every_label(sitting.task)] if draft.is_typed_only and sitting.task.labels.closed else []
+    parts += [*guidelines_of(sitting.settings), *(f"# Keys\n{text}" for text in [help_text(keys)] if text)]
+    return Help("\n\n".join([*parts, *([] if draft.card.hidden else [_ABOUT_KEYS]), _instruction(sitting.task, draft)]))
 
 
 class Introduction(Reader):
     title = "Welcome to cp-tui"
 
-    def __init__(self, text: str, settings: Settings) -> None:
+    def __init__(self, text: str, settings: Settings | None) -> None:
         self._text = text
-        guidelines = " It also shows your lab's guidelines." if settings.guidelines else ""
-        self.tell(f"Press ? at any time for help.{guidelines}")
+        if settings:
+            guidelines = " It also shows your lab's guidelines." if settings.guidelines else ""
+            self.tell(f"Press ? at any time for help.{guidelines}")
 
     def body(self, width: int) -> list[Text]:
         return [Text(), *paragraphs(self._text, width)]

@@ -7,14 +7,16 @@ from rich.text import Text
 
 from cp_tui import levels
 from cp_tui.guarantees import GUARANTEES
+from cp_tui.screens import suggestions
 from cp_tui.screens.candidates import draw_rows
 from cp_tui.screens.claims import claim_for
 from cp_tui.screens.drawing import dotted, fit, spread
 from cp_tui.screens.editor import AnswerEditor, label_text
 from cp_tui.screens.sentence import SentenceView
-from cp_tui.study.sitting import Draft, Sitting
+from cp_tui.study.drafts import Draft
+from cp_tui.study.sitting import Sitting
 from cp_tui.tasks import Task
-from cp_tui.text.display import model_title, printable
+from cp_tui.text.display import model_title, printable, shortened
 
 _ROWS_HEIGHT = 11
 _BOTTOM_HEIGHT = 4  # The rows stay put while a message takes up to two lines.
@@ -22,9 +24,9 @@ _BOTTOM_HEIGHT = 4  # The rows stay put while a message takes up to two lines.
 
 def heading(sitting: Sitting, draft: Draft, back: int, pace: float | None, level: Fraction, width: int) -> list[Text]:
     card = draft.card
-    name = fit(Text(printable(sitting.study.path.name)), max(12, width - 62)).plain.rstrip()
+    study, who = (shortened(name, max(12, (width - 54) // 2)) for name in (sitting.study.path.name, sitting.annotator))
     place = f"{sitting.judged + 1 - back:,} of {sitting.length:,}"
-    title = dotted("cp-tui", name, sitting.task.name, place, "" if pace is None else f"{pace:.1f} s each")
+    title = dotted("cp-tui", study, who, sitting.task.name, place, "" if pace is None else f"{pace:.1f} s each")
     practice = "Practice, not counted" if card.item.role == "practice" else ""
     sets = claim = ""
     if draft.shows_models:
@@ -41,19 +43,23 @@ class ItemView:
         self.sentence = SentenceView(draft.card.item.query)
         self.editor = AnswerEditor(task)
         self.cursor: int | None = None
-        self.typing = draft.awaiting_blind_answer
+        self.typing = not draft.shows_rows
+        for character in ", ".join(draft.unaided) if draft.is_typed_only else "":
+            self.editor.press(character)
 
     def draw(
         self, top: list[Text], footer: list[Text], level: Fraction, shading: bool, width: int, height: int
     ) -> list[Text]:
-        blind, attention = self.draft.awaiting_blind_answer, self.draft.card.attention
-        if blind or (self.typing and self._task.labels.closed and self.editor.text.strip()):
-            rows = [Text("   Your own answer comes first." if blind else "", "bold"), *self.editor.completions(width)]
+        attention = self.draft.card.attention
+        if not self.draft.shows_rows:
+            rows = suggestions.draw(self._task, self.draft, self.editor, width, _ROWS_HEIGHT)
+        elif self.typing and self._task.labels.closed and self.editor.text.strip():
+            rows = [Text(), *self.editor.completions(width)]
         else:
             rows = draw_rows(self._task, self.draft, level, self.cursor, width)
         rows += [Text()] * (_ROWS_HEIGHT - len(rows))
         room = height - len(top) - len(rows) - max(_BOTTOM_HEIGHT, 1 + len(footer))
-        weights = attention.weights if attention and shading and not blind else None
+        weights = attention.weights if attention and shading else None
         lines = [*top, *self.sentence.draw(width, max(1, room), weights), *rows, self._answer_line(level, width)]
         return lines + [Text()] * (height - len(lines) - len(footer)) + footer
 

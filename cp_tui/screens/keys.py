@@ -28,4 +28,4 @@ def hints(keys: Sequence[Key]) -> str:
 
 
 def help_text(keys: Sequence[Key]) -> str:
-    return "\n".join(f"{key.help[0]:<13}{key.help[1]}" for key in keys if key.help)
+    return "\n".join(f"{key.help[0]:<13}{key.help[1]}" for key in keys if key.help and key.works)

@@ -28,7 +28,7 @@ class Finished(Reader):
                 f"Thank you. You have answered for {counted(sitting.judged, 'word')}, and every answer is saved.",
                 f"# The certificate\n{certificate}",
                 f"# To get the corpus\n{shlex.join(['cp-tui', 'export', '--labelled', 'tagged.conllu', *study])}",
-            ]
+            ][: None if sitting.study.is_own else -1]
         )
         self.tell(receipt)
 

@@ -10,7 +10,7 @@ from cp_tui.screens.guidance import Help, PassagePage, guidelines_of
 from cp_tui.screens.keys import ARROWS, DIGITS, PAGES, Key, help_text
 from cp_tui.screens.page import Page
 from cp_tui.screens.sentence import SentenceView
-from cp_tui.study import judgments, reviews
+from cp_tui.study import judgments, retirements, reviews
 from cp_tui.study.file import Study
 from cp_tui.study.reviews import Review
 from cp_tui.tasks import Task
@@ -32,6 +32,7 @@ class ReviewPage(Page):
         self._reviewer = reviewer
         self._reviews = waiting
         self._settled = reviews.settled(study)
+        self._retired: set[str] = set()
         self._open(0)
 
     def _open(self, number: int, after: Callable[[], object] | None = None) -> None:
@@ -78,6 +79,8 @@ class ReviewPage(Page):
             Key(["t"], self._start_typing, "t type", ("t", "type another answer"), works=deciding),
             Key(["s"], lambda _: self._open(self._number + 1), "s later", ("s", "leave this item for later"),
                 works=deciding, advances=True),
+            Key(["x"], self._retire, "x retire",
+                ("x", "take it out of the queue and the figures, or bring it back"), works=deciding, advances=True),
             Key(["u"], lambda _: self._open(self._number - 1), "u back", ("u", "go back an item")),
             Key(["?"], self._help, "? help"),
             Key(["q"], self.quit, "q quit", ("q", "quit; what you have settled is saved")),
@@ -111,6 +114,13 @@ class ReviewPage(Page):
         self._settled[item.uid] = accepted
         self.tell(f"Settled: {', '.join(accepted) or 'none stands'}.")
 
+    def _retire(self, _name: str) -> None:
+        uid = self._reviews[self._number].item.uid
+        holds = uid not in self._retired
+        self._open(self._number + holds, after=lambda: retirements.set_retired(self._study, [uid], holds))
+        self._retired ^= {uid}
+        self.tell("Retired. To undo that, press u and then x." if holds else "Brought back.")
+
     def _start_typing(self, _name: str) -> None:
         self._editor = AnswerEditor(self._task)
 
@@ -136,11 +146,18 @@ class ReviewPage(Page):
         lines = [spread(title, self._reviewer, width, "bold reverse")]
         footer = self.footer(width)
         if self._number == total:
-            left = sum(review.item.uid not in self._settled for review in self._reviews)
+            left = sum(review.item.uid not in {*self._settled, *self._retired} for review in self._reviews)
             lines += paragraphs(f"\nThat was the last. {counted(left, 'item')} left unsettled.", width)
         else:
             review = self._reviews[self._number]
-            lines += [spread(review.reason, review.item.genre or "", width, "dim")]
+            lines += [
+                spread(
+                    "Retired." if review.item.uid in self._retired else review.reason,
+                    dotted(review.item.genre, f"id {review.item.uid[:8]}"),
+                    width,
+                    "dim",
+                )
+            ]
             lines += self._sentence.draw(width, max(1, height - _ROWS - 5 - len(footer)))
             lines += [Text("   Which answers stand?", "bold")]
             lines += (self._editor and self._editor.completions(width)) or self._rows(review, width)

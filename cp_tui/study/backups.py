@@ -1,5 +1,6 @@
 """Consistent copies of a study, taken while people work, and putting one back."""
 
+import glob
 import os
 import shutil
 import stat
@@ -73,11 +74,29 @@ def back_up(study: Path, kind: str = "manual", destination: Path | None = None) 
     return destination
 
 
-def back_up_before_upgrade(study: Path) -> Path:
+def _back_up_anywhere(study: Path, kind: str) -> Path:
     """Someone who may not write among the backups leaves it beside the study."""
     if folder(study).exists() and not os.access(folder(study), os.W_OK):
-        return back_up(study, destination=study.with_name(f"{study.stem}-{_now()}-before-upgrade.db"))
-    return back_up(study, "before-upgrade")
+        return back_up(study, destination=study.with_name(f"{study.stem}-{_now()}-{kind}.db"))
+    return back_up(study, kind)
+
+
+def back_up_before_upgrade(study: Path) -> Path:
+    return _back_up_anywhere(study, "before-upgrade")
+
+
+def back_up_before_change(study: Path) -> Path:
+    made = _back_up_anywhere(study, "before-change")
+    for old in listed(study, "before-change")[:-_KEPT_RECENT]:
+        with suppress(PermissionError):
+            old.unlink()
+    return made
+
+
+def every_copy(study: Path) -> list[Path]:
+    """All that is in its folder of backups, and those that could not be put there."""
+    strays = f"{glob.escape(study.stem)}-[0-9]*T[0-9]*Z-*.db"
+    return sorted({*folder(study).glob("*.db"), *study.parent.glob(strays), *paths.home().glob(strays)})
 
 
 def rescue(study: Path, still_open: Connection, like: os.stat_result) -> Path:

@@ -11,6 +11,7 @@ from cp_tui.study.calibrations import Thresholds, Version
 from cp_tui.study.items import Item
 from cp_tui.study.judgments import Shown, ShownSet
 from cp_tui.study.predictions import Prediction
+from cp_tui.study.rounds import Round
 
 
 @dataclass
@@ -72,8 +73,12 @@ class Card:
     item: Item
     calibration: Version
     columns: list[Column]
-    hidden: bool
+    round: Round
     show_slurs: bool
+
+    @property
+    def hidden(self) -> bool:
+        return not self.round.shows_models
 
     @property
     def attention(self) -> Attention | None:

@@ -117,6 +117,10 @@ class Study:
         return not self._presence or self._presence.in_place
 
     @property
+    def is_own(self) -> bool:
+        return not self._presence or self._presence.status.st_uid == os.getuid()
+
+    @property
     def overwritten(self) -> bool:
         """Whether another file's content has been copied over it. That may well read as damage."""
         try:

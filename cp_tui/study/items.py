@@ -12,8 +12,8 @@ from cp_tui.tasks import TASKS, Task
 from cp_tui.text.context import Context
 from cp_tui.text.query import Query
 
-ROLES = ("calibration", "test", "training", "practice")
-EVERYONE = 1_000_000  # the overlap of a practice item
+ROLES = ("calibration", "test", "training", "practice", "check")
+EVERYONE = 1_000_000  # the overlap of a practice or a check item
 
 
 @dataclass
@@ -32,6 +32,11 @@ class Item:
     spellings: dict[str, str] = field(default_factory=dict)  # of the rows that have capitals
     document: str | None = None
     place: int | None = None  # of its sentence in that document, from 1
+    wrong: str | None = None  # a check item's plainly wrong row
+
+    @property
+    def counts(self) -> bool:
+        return self.role not in ("practice", "check")
 
     def spelled(self, label: str) -> str:
         return self.spellings.get(label, label)
@@ -56,6 +61,7 @@ class Item:
             query=Query(stored["text"], tuple(stored["tokens"]), spans, tuple(stored["targets"]), context),
             document=row["document"],
             place=row["place"],
+            wrong=row["wrong"],
         )
 
 

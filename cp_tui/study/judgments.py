@@ -13,10 +13,11 @@ from cp_tui import limits
 from cp_tui.errors import CpTuiError
 from cp_tui.seeding import digest
 from cp_tui.study.file import Study, new_uid, now
-from cp_tui.tasks import Task
+from cp_tui.tasks import WORD, Task
 from cp_tui.tasks.label_sets import LabelSet
 
-MODES = ("mark", "first", "blind")
+BLIND, CLOZE, TRIAL = "blind", "cloze", "trial"
+MODES = ("mark", "first", BLIND, CLOZE)  # those that can be chosen
 IMPORTED = "import"  # the mode of an answer that was collected elsewhere
 OUTCOMES = ("answered", "none", "skipped", "flagged")
 EXPOSURES = ("original", "colleagues")
@@ -44,6 +45,8 @@ class Shown(TypedDict, total=False):
     viewed_attention: bool
     picked: bool  # from a list; its file had an outcome column if this is here at all
     unanswered: float  # the share of a crowd that gave no answer
+    people: int  # in a crowd, who gave an answer, if its file counted them
+    arm: str  # of a trial
 
 
 @dataclass
@@ -85,7 +88,7 @@ class Judgment:
 
     @property
     def asked_unaided(self) -> bool:
-        return self.mode == "blind" or (self.mode == IMPORTED and not self.picked)
+        return self.mode in (BLIND, CLOZE) or (self.mode == IMPORTED and not self.picked)
 
     @property
     def marks_all_that_fit(self) -> bool:
@@ -138,8 +141,18 @@ def _answers(labels: LabelSet, stored: str) -> list[str]:
     return labels.answers(stored) if len(stored) <= limits.ANSWER_CHARACTERS else [stored]
 
 
+def forms_of_answers(typed: str, unaided: str) -> set[str]:
+    """From a row's JSON: what someone wrote, as it is stored and as it counts."""
+    stored = {*json.loads(typed), *json.loads(unaided)}
+    return stored.union(*(_answers(WORD.labels, written) for written in stored))
+
+
+def tidy_name(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).split())
+
+
 def annotator_name(name: str) -> str:
-    name = " ".join(unicodedata.normalize("NFKC", name).split())
+    name = tidy_name(name)
     if name == SIMULATED:
         raise CpTuiError(f"The name {name} is kept for `cp-tui simulate`.")
     if not name or len(name) > limits.NAME_CHARACTERS or name == CROWD or not name.isprintable():
@@ -206,7 +219,9 @@ def history(study: Study, task: Task) -> Iterator[Judgment]:
 
 
 def counted_history(study: Study, task: Task) -> Iterator[Judgment]:
-    return (judgment.as_counted(task.labels) for judgment in history(study, task))
+    """Without the work of those who are excluded."""
+    excluded = {name for (name,) in study.db.execute("SELECT annotator FROM excluded")}
+    return (each.as_counted(task.labels) for each in history(study, task) if each.annotator not in excluded)
 
 
 def counting(revisions: Iterable[Judgment]) -> dict[str, list[Judgment]]:

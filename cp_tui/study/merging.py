@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, fields
 
 from cp_tui.errors import CpTuiError
-from cp_tui.study import items, models, names, portable, queue
+from cp_tui.study import erasure, items, models, names, portable, queue
 from cp_tui.study.file import Study
 from cp_tui.study.judgments import SIMULATED
 from cp_tui.study.labelling import corpus, verdicts
@@ -27,6 +27,8 @@ class Merged:
 
 def merge(study: Study, other: Study) -> Merged:
     """A study with no items takes the other's settings, and a task that is new here its models and calibration."""
+    with other.writing():
+        erased = erasure.erase_rows(other.db, names.Directory(study).is_erased).answers
     with study.reading():  # Finding what is new is the slow part, and must not keep annotators waiting.
         renamed = names.matched(study, other)
         tasks, own_corpus = items.tasks(study), corpus.find(study)
@@ -63,6 +65,10 @@ def merge(study: Study, other: Study) -> Merged:
             queue.tidy_after_import(study)
             refill(study)
     notes = _notes(study.settings, other.settings, added) if tasks or own_corpus else []
+    if erased:
+        notes.append(f"Left out {counted(erased, 'answer')} of people who were erased here. That file still has them.")
+    if set(other.settings.erased) - set(study.settings.erased):
+        notes.append("Someone was erased from the copy. If they took part here too, erase them here as well.")
     if drawn_otherwise and added["items"]:
         notes.append("Its blanks were drawn in another way, so the new ones are calibrated apart, as their own source.")
     if added["verdicts"] and (conflicts := verdicts.conflicts(study)):
@@ -106,12 +112,14 @@ def _lookup(study: Study, table: str) -> str:
 
 
 def _renamed(row: Row, renamed: dict[str, str]) -> Row:
-    return row | {column: renamed.get(row[column], row[column]) for column in names.NAME_COLUMNS if column in row}
+    return row | {
+        column: renamed.get(row[column], row[column]) for column in ("annotator", "reviewer") if column in row
+    }
 
 
 def _notes(own: Settings, other: Settings, added: Counter[str]) -> list[str]:
     notes = []
-    settings = [each.name for each in fields(Settings) if each.name not in ("secret", "to_come")]
+    settings = [each.name for each in fields(Settings) if each.name not in ("secret", "to_come", "erased")]
     if differing := [name.replace("_", " ") for name in settings if getattr(own, name) != getattr(other, name)]:
         notes.append(f"The copy's settings differ ({', '.join(differing)}). This study keeps its own.")
     if added["calibrations"]:

@@ -24,6 +24,10 @@ TABLES = (
     "judgments",
     "exposures",
     "resolutions",
+    "stimuli",
+    "exclusions",
+    "retirements",
+    "aliases",
     "labelling",
     "blocks",
     "batches",
@@ -35,7 +39,7 @@ _LOCAL_COLUMNS = {"number", "version", "position"}
 _JSON_COLUMNS = {
     *("thresholds", "per_score", "query", "candidates", "suppliers", "attention", "context", "spellings"),
     *("ticked", "rejected", "typed", "unaided", "shown", "accepted"),
-    *("taggers", "lengths", "sample", "offered"),
+    *("taggers", "lengths", "sample", "offered", "trial", "columns"),
 }
 Row = dict[str, Any]
 

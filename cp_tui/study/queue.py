@@ -4,22 +4,26 @@ import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cp_tui.study import judgments
+from cp_tui.seeding import shuffled
+from cp_tui.study import judgments, rounds
 from cp_tui.study.file import Study
 from cp_tui.study.holders import has_left, new_holder
-from cp_tui.study.judgments import Judgment
+from cp_tui.study.judgments import CLOZE, Judgment
+from cp_tui.study.retirements import IS_RETIRED
 from cp_tui.tasks import Task
 
 LEASE_SECONDS = 30 * 60
 _ANYONE = ""  # whose cursor stands before the first item that is not full
-# Someone who had seen another answer before giving their first takes no place.
-_PLACES_FILLED = """(SELECT count(*) FROM finished WHERE item = items.uid AND NOT EXISTS (
+_COUNTED = f"role NOT IN ('practice', 'check') AND NOT {IS_RETIRED}"
+# Someone who is excluded, or had seen another answer before giving their first, takes no place.
+_PLACES_FILLED = """(SELECT count(*) FROM finished WHERE item = items.uid AND annotator NOT IN excluded AND NOT EXISTS (
     SELECT 1 FROM exposures CROSS JOIN judgments USING (item, annotator)
     WHERE item = finished.item AND annotator = finished.annotator AND revision = 1 AND informed))"""
 _PLACES_TAKEN = f"{_PLACES_FILLED} + (SELECT count(*) FROM claims WHERE item = items.uid)"
 _NOT_MINE = """NOT EXISTS (SELECT 1 FROM finished WHERE item = items.uid AND annotator = :annotator)
            AND NOT EXISTS (SELECT 1 FROM claims AS mine WHERE mine.item = items.uid AND mine.annotator = :annotator)
            AND NOT EXISTS (SELECT 1 FROM exposures WHERE item = items.uid AND annotator = :annotator)"""
+_OPEN_TO_ME = f"overlap > {_PLACES_TAKEN} AND {_NOT_MINE} AND NOT {IS_RETIRED}"
 
 
 Claim = tuple[str, str]  # an item's uid, and the annotator
@@ -43,6 +47,7 @@ class Queue:
         self._study = study
         self._me = {"annotator": annotator, "task": task.name}
         self._holder = new_holder()
+        self._own_orders: dict[str, list[str]] = {}  # by round, the next item last
 
     def claim(self) -> str | None:
         """The uid of the next item for this terminal, or None at the end of the queue."""
@@ -70,7 +75,7 @@ class Queue:
         """The claims that this annotator might take over."""
         rows = self._study.db.execute(
             f"""SELECT item, annotator, holder, expires_at FROM claims CROSS JOIN items ON items.uid = claims.item
-                WHERE task = :task AND (annotator = :annotator OR role != 'practice' AND {_NOT_MINE})
+                WHERE task = :task AND (annotator = :annotator OR {_COUNTED} AND {_NOT_MINE})
                 ORDER BY position""",
             self._me,
         )
@@ -82,13 +87,34 @@ class Queue:
 
     def _fresh(self) -> Claim | None:
         """Starting from the first item that is not full, a newcomer need not look through all the finished work."""
-        first_open = self._advance(_ANYONE, f"role != 'practice' AND overlap > {_PLACES_FILLED}")
+        first_open = self._advance(_ANYONE, f"{_COUNTED} AND overlap > {_PLACES_FILLED}")
         start = (first_open[0] if first_open else self._last_position()) - 1
-        practice = f"SELECT min(position) - 1 FROM items WHERE task = :task AND role = 'practice' AND {_NOT_MINE}"
-        if (before_practice := self._study.db.execute(practice, self._me).fetchone()[0]) is not None:
-            start = min(start, before_practice)
-        found = self._advance(self._me["annotator"], f"overlap > {_PLACES_TAKEN} AND {_NOT_MINE}", start)
-        return (found[1], self._me["annotator"]) if found else None
+        due = f"FROM items WHERE task = :task AND {_NOT_MINE} AND NOT {IS_RETIRED} AND role ="
+        last_judged = """SELECT position FROM finished CROSS JOIN items ON items.uid = item
+                         WHERE annotator = :annotator AND finished.task = :task ORDER BY number DESC LIMIT 1"""
+        # All the practice comes first. Of the checks that colleagues have worked past, they get the last.
+        for passed in (
+            f"SELECT min(position) - 1 {due} 'practice'",
+            f"SELECT max(position) - 1 {due} 'check' AND position > ({last_judged}) AND position <= :start",
+        ):
+            if (position := self._study.db.execute(passed, self._me | {"start": start}).fetchone()[0]) is not None:
+                start = min(start, position)
+        found = self._advance(self._me["annotator"], _OPEN_TO_ME, start)
+        return (self._in_own_order(found[1]), self._me["annotator"]) if found else None
+
+    def _in_own_order(self, first_open: str) -> str:
+        """In a cloze round, their next item by an order of their own."""
+        study, name = self._study, self._me["annotator"]
+        own_round, role = study.db.execute("SELECT round, role FROM items WHERE uid = ?", [first_open]).fetchone()
+        if role == "practice" or rounds.get(study, own_round).mode != CLOZE:
+            return first_open
+        if own_round not in self._own_orders:
+            uids = (uid for (uid,) in study.db.execute("SELECT uid FROM items WHERE round = ?", [own_round]))
+            self._own_orders[own_round] = shuffled(uids, "own order", study.settings.seed, name)[::-1]
+        order, is_open = self._own_orders[own_round], f"SELECT 1 FROM items WHERE uid = :item AND {_OPEN_TO_ME}"
+        while order and not study.db.execute(is_open, self._me | {"item": order[-1]}).fetchone():
+            order.pop()
+        return order[-1] if order else first_open
 
     def _advance(self, whose: str, wanted: str, start: int = 0) -> tuple[int, str] | None:
         """Move a cursor to just before the next wanted item, and return that item's position and uid."""
@@ -130,13 +156,16 @@ class Queue:
 
     def length(self) -> int:
         task = self._me["task"]
-        present = self._study.value("SELECT count(*) FROM items WHERE task = ? AND overlap > 0", task)
+        sql = f"""SELECT count(*) FROM items WHERE task = :task AND overlap > 0 AND uid NOT IN (
+                      SELECT uid FROM items WHERE uid IN (SELECT item FROM retirements)
+                      AND {IS_RETIRED} AND {_NOT_MINE})"""
+        present = self._study.db.execute(sql, self._me).fetchone()[0]
         return present + self._study.settings.to_come.get(task, 0)
 
 
 def unfinished(study: Study, task: Task) -> set[str]:
-    """The items that still lack some of their judgments, practice aside."""
-    sql = f"SELECT uid FROM items WHERE task = ? AND role != 'practice' AND overlap > {_PLACES_FILLED}"
+    """The items that still lack some of their judgments, of those that count."""
+    sql = f"SELECT uid FROM items WHERE task = ? AND {_COUNTED} AND overlap > {_PLACES_FILLED}"
     return {uid for (uid,) in study.db.execute(sql, [task.name])}
 
 
@@ -144,6 +173,6 @@ def tidy_after_import(study: Study) -> None:
     """Drop claims on places that imported judgments have filled, and let everyone see reopened items."""
     study.db.execute(
         f"""DELETE FROM claims WHERE (item, annotator) IN (SELECT item, annotator FROM finished)
-            OR (SELECT overlap <= {_PLACES_FILLED} FROM items WHERE uid = claims.item)"""
+            OR (SELECT overlap <= {_PLACES_FILLED} OR {IS_RETIRED} FROM items WHERE uid = claims.item)"""
     )
     study.db.execute("DELETE FROM cursors")

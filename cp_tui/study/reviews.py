@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cp_tui.study import items, judgments
+from cp_tui.study import items, judgments, retirements
 from cp_tui.study.file import Study, new_uid
 from cp_tui.study.items import Item
 from cp_tui.study.judgments import Judgment
@@ -28,31 +28,30 @@ class Review:
 
 def reason(task: Task, item: Item, given: Sequence[Judgment]) -> str | None:
     """Why an item needs a review, if it does."""
+    flagged = any(judgment.outcome == "flagged" for judgment in given)
     if task.has_one_answer and any(item.original in judgment.rejected for judgment in given):
         return f"The corpus's {task.labels.noun} was rejected."
     accepted = {label for judgment in given for label in judgment.accepted}
     if any(accepted.intersection(judgment.rejected) for judgment in given):
-        return "Annotators disagree."
-    if any(judgment.outcome == "flagged" for judgment in given):
-        return "Flagged as broken or offensive."
-    return None
+        return "Annotators disagree, and it was flagged." if flagged else "Annotators disagree."
+    return "Flagged as broken or offensive." if flagged else None
 
 
 def waiting(study: Study, task: Task, settled_too: bool = False) -> list[Review]:
     with study.reading():
-        done = {} if settled_too else settled(study)
+        done = set() if settled_too else {*settled(study), *retirements.retired(study)}
         by_item = judgments.counting(judgments.counted_history(study, task))
         return [
             Review(item, by_item[item.uid], why)
             for item in items.of_task(study, task)
-            if item.uid in by_item and item.uid not in done and item.role != "practice"
+            if item.uid in by_item and item.uid not in done and item.counts
             if (why := reason(task, item, by_item[item.uid]))
         ]
 
 
 def settled(study: Study) -> dict[str, list[str]]:
     """The labels that each reviewed item was last settled on."""
-    rows = study.db.execute("SELECT item, accepted FROM resolutions ORDER BY created_at")
+    rows = study.db.execute("SELECT item, accepted FROM resolutions WHERE reviewer NOT IN excluded ORDER BY created_at")
     return {item: json.loads(accepted) for item, accepted in rows}
 
 
@@ -60,3 +59,9 @@ def settle(study: Study, item: Item, reviewer: str, accepted: list[str]) -> None
     row = {"uid": new_uid(), "item": item.uid, "reviewer": reviewer, "accepted": accepted}
     with study.writing():
         study.insert("resolutions", [row | {"created_at": study.stamp("resolutions", "created_at")}])
+
+
+def flagged(study: Study) -> list[str]:
+    """The items that anybody's present answer flags."""
+    by_task = (judgments.counting(judgments.counted_history(study, task)) for task in items.tasks(study))
+    return [uid for each in by_task for uid, given in each.items() if any(one.outcome == "flagged" for one in given)]

@@ -16,4 +16,6 @@ class Settings:
     context: bool | None = None  # None where the study is older than the choice, and uses models as trained
     words: str = "all"  # or "content"
     to_come: dict[str, int] = field(default_factory=dict)  # by task, the items that a first run still lacks
+    merged_spellings: dict[str, str] = field(default_factory=dict)  # for norms: what each written form counts as
+    erased: list[str] = field(default_factory=list)  # keyed hashes, which keep those people's work from coming back
     secret: str = ""  # the key for pseudonyms

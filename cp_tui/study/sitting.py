@@ -1,87 +1,19 @@
 """One annotator's sitting: what to show next, and saving what they answer."""
 
-import time
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from fractions import Fraction
 
 from cp_tui.errors import CpTuiError
-from cp_tui.study import calibrations, items, judgments, models, names, predictions, rounds
+from cp_tui.study import arms, calibrations, items, judgments, models, names, predictions, rounds
 from cp_tui.study.cards import Card, Column
+from cp_tui.study.drafts import Draft
 from cp_tui.study.file import Study
-from cp_tui.study.judgments import IMPORTED, Judgment, Shown
+from cp_tui.study.judgments import BLIND, CLOZE, IMPORTED, TRIAL, Judgment
 from cp_tui.study.queue import Queue
 from cp_tui.study.sources import Source
 from cp_tui.study.unsaved import Keeper
 from cp_tui.tasks import Task
-
-
-@dataclass
-class Draft:
-    """An answer in the making."""
-
-    card: Card
-    mode: str
-    ticked: set[str] = field(default_factory=set)
-    typed: list[str] = field(default_factory=list)
-    unaided: list[str] = field(default_factory=list)
-    earlier: Judgment | None = None
-    helpers: set[str] = field(default_factory=set)  # "sets" and "attention", once used
-    seconds_before: float = 0.0  # on screen, before it was last put aside
-    shown_at: float | None = field(default_factory=lambda: time.monotonic())
-
-    @property
-    def seconds(self) -> float:
-        return self.seconds_before + (0 if self.shown_at is None else time.monotonic() - self.shown_at)
-
-    def stop_clock(self) -> None:
-        self.seconds_before, self.shown_at = self.seconds, None
-
-    def start_clock(self) -> None:
-        self.seconds_before, self.shown_at = self.seconds, time.monotonic()
-
-    @property
-    def awaiting_blind_answer(self) -> bool:
-        return self.mode == "blind" and not self.unaided
-
-    @property
-    def shows_models(self) -> bool:
-        return not self.card.hidden and not self.awaiting_blind_answer
-
-    @property
-    def has_answer(self) -> bool:
-        return bool(self.ticked or self.typed or self.unaided)
-
-    @property
-    def changed(self) -> bool:
-        """Whether it differs from the earlier answer that it began as."""
-        earlier = self.earlier
-        if not earlier:
-            return True
-        return (self.ticked, self.typed, self.unaided) != (set(earlier.ticked), earlier.typed, list(earlier.unaided))
-
-    def judgment(self, annotator: str, outcome: str, level: Fraction) -> Judgment:
-        rows = [] if self.awaiting_blind_answer else self.card.item.candidates
-        ticked = [row for row in rows if row in self.ticked] if outcome == "answered" else []
-        typed = self.typed if outcome in ("answered", "none") else []
-        judged = rows[: rows.index(ticked[0])] if self.mode == "first" and ticked else rows
-        if outcome in ("skipped", "flagged"):
-            judged = []
-        shown = self.card.shown(level) if rows else Shown(rows=[], marks_visible=False)
-        shown["viewed_sets"] = "sets" in self.helpers
-        shown["viewed_attention"] = "attention" in self.helpers
-        return Judgment(
-            item=self.card.item.uid,
-            annotator=annotator,
-            mode=self.mode,
-            outcome=outcome,
-            ticked=ticked,
-            rejected=[row for row in judged if row not in (*ticked, *typed, *self.unaided)],
-            typed=list(typed),
-            unaided={label: 1 / len(self.unaided) for label in self.unaided},
-            shown=shown,
-            seconds=round(self.seconds, 3),
-        )
 
 
 def _lines(stored: str | None) -> list[str]:
@@ -92,9 +24,9 @@ class Sitting:
     def __init__(self, study: Study, task: Task, annotator: str, mode: str | None = None) -> None:
         self.study = study
         self.task = task
-        self.annotator = names.known_as(study, judgments.annotator_name(annotator))
+        self.annotator = names.admitted(study, judgments.annotator_name(annotator))
         self.settings = study.settings
-        self.mode: str = mode or self.settings.mode
+        self._wanted_mode = mode
         self._queue = Queue(study, task, self.annotator)
         self.keeper = Keeper(study, self.annotator, "judgment")
         self._save_those_kept()
@@ -102,6 +34,19 @@ class Sitting:
         self.judged = self._queue.judged_count()
         self._calibration: calibrations.Version | None = None
         self._names: dict[str, str] = {}
+
+    @property
+    def is_the_leads(self) -> bool:
+        """Whether it is their own study, and no round of it is meant for participants."""
+        return self.study.is_own and all(
+            each.shows_models and not each.locked for each in rounds.of_task(self.study, self.task)
+        )
+
+    def modes_known(self) -> set[str]:
+        """Those in which they have answered before."""
+        sql = """SELECT DISTINCT mode FROM (SELECT item FROM finished WHERE annotator = :name AND task = :task
+                 ORDER BY number DESC LIMIT 100) CROSS JOIN judgments USING (item) WHERE annotator = :name"""
+        return {mode for (mode,) in self.study.db.execute(sql, {"name": self.annotator, "task": self.task.name})}
 
     def _save_those_kept(self) -> None:
         """Unless the annotator has answered the item since."""
@@ -121,15 +66,19 @@ class Sitting:
             uid = self._queue.claim()
             if not uid:
                 return None
-            draft = Draft(self._card(uid), self.mode)
+            card = self._card(uid)
+            draft = Draft(card, card.round.mode_for(self._wanted_mode))
             sql = "SELECT unaided FROM sightings WHERE item = ? AND annotator = ?"
-            if sighting := study.db.execute(sql, [uid, self.annotator]).fetchone():
+            if design := card.round.trial:
+                prediction = predictions.of_item(study, uid)[uid, design.model]
+                draft.help = arms.help_for(arms.arm_for(study, card.item, self.annotator), design, prediction)
+            elif sighting := study.db.execute(sql, [uid, self.annotator]).fetchone():
                 draft.unaided = _lines(sighting["unaided"])
                 if draft.unaided:
-                    draft.mode = "blind"
-                elif self.mode == "blind":
+                    draft.mode = BLIND
+                elif draft.mode in (BLIND, CLOZE):
                     draft.mode = "mark"
-            elif self.mode != "blind":
+            elif draft.shows_rows:
                 study.insert("sightings", [{"item": uid, "annotator": self.annotator}])
         return draft
 
@@ -158,18 +107,24 @@ class Sitting:
         earlier = judgments.latest(self.study, uid, self.annotator) if uid else None
         if not earlier:
             return None
+        if earlier.mode == TRIAL:
+            raise CpTuiError("In this round, an answer cannot be changed.")
         sql = "SELECT unaided FROM sightings WHERE item = ? AND annotator = ?"
         unaided = list(earlier.unaided) or _lines(self.study.value(sql, earlier.item, self.annotator))
-        mode = "mark" if earlier.mode == IMPORTED else earlier.mode
-        return Draft(self._card(earlier.item), mode, set(earlier.ticked), list(earlier.typed), unaided, earlier)
+        card = self._card(earlier.item)
+        mode = earlier.mode if earlier.mode != IMPORTED else CLOZE if card.round.mode == CLOZE else "mark"
+        return Draft(card, mode, set(earlier.ticked), list(earlier.typed), unaided, earlier)
 
     def reveal(self, back: int) -> str | None:
         """The corpus's answer to the item judged `back` items ago. Later edits of that item no longer count."""
         uid = self._queue.judged(back)
-        original = items.get(self.study, uid).original if uid else None
-        if uid and original is not None:
-            judgments.expose(self.study, uid, self.annotator, "original")
-        return original
+        if not uid or (item := items.get(self.study, uid)).original is None:
+            return None
+        last = judgments.latest(self.study, uid, self.annotator)
+        if not rounds.get(self.study, item.round).reveals or (last and last.mode in (BLIND, CLOZE)):
+            raise CpTuiError("That item's answer is not shown in this study.")
+        judgments.expose(self.study, uid, self.annotator, "original")
+        return item.original
 
     def last_source(self) -> Source | None:
         uid = self._queue.judged(1)
@@ -183,7 +138,8 @@ class Sitting:
         study = self.study
         item = items.get(study, uid)
         item.candidates = [row for row in item.candidates if self.task.labels.is_offered(row, self.settings.show_slurs)]
-        wanted = rounds.frozen_calibration(study, item.round) or calibrations.active_uid(study, self.task)
+        own_round = rounds.get(study, item.round)
+        wanted = own_round.frozen_calibration or calibrations.active_uid(study, self.task)
         if not wanted:
             raise CpTuiError(f"The study has no calibration for {self.task.name}. Run `cp-tui prepare`.")
         if not self._calibration or self._calibration.uid != wanted:
@@ -195,4 +151,4 @@ class Sitting:
             for model, thresholds in self._calibration.models.items()
             if model in self._names and (uid, model) in stored
         ]
-        return Card(item, self._calibration, columns, self.settings.hide_models, self.settings.show_slurs)
+        return Card(item, self._calibration, columns, own_round, self.settings.show_slurs)

@@ -1,10 +1,11 @@
 """One consistent view of a task's items, judgments and predictions. Taking it only reads."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
-from cp_tui.study import items, judgments, predictions, queue, reviews
+from cp_tui.study import items, judgments, predictions, queue, retirements, reviews
 from cp_tui.study.file import Study
 from cp_tui.study.items import Item
 from cp_tui.study.judgments import Judgment
@@ -14,26 +15,54 @@ from cp_tui.study.sources import Source
 from cp_tui.tasks import Task
 
 
+class LeftOut(NamedTuple):
+    excluded_people: int = 0
+    excluded_judgments: int = 0
+    retired: int = 0
+    retired_after_judging: int = 0
+
+    @classmethod
+    def of(cls, study: Study, task: Task, retired: Sequence[Item]) -> "LeftOut":
+        sql = "SELECT count(DISTINCT annotator), count(*) FROM finished WHERE task = ? AND annotator IN excluded"
+        people, count = study.db.execute(sql, [task.name]).fetchone()
+        counted = {item.uid for item in retired if item.counts}
+        return cls(people, count, len(counted), len(counted & retirements.judged(study)) if counted else 0)
+
+
 @dataclass
 class Snapshot:
     task: Task
     models: Sequence[StudyModel]
-    items: list[Item]  # in queue order
-    history: list[Judgment]  # every revision, practice aside
+    items: list[Item]  # in queue order, without the retired
+    history: list[Judgment]  # every revision that a calibration might use
     unfinished: set[str]
     settled: dict[str, list[str]]  # by reviews, of any task
     predictions: dict[tuple[str, str], Prediction]  # by the uids of item and model
+    apart: list[Judgment] = field(default_factory=list)  # the revisions of trial answers and of check items
+    left_out: LeftOut = LeftOut()
 
     @classmethod
     def take(cls, study: Study, task: Task, models: Sequence[StudyModel] = ()) -> "Snapshot":
         with study.reading():
-            found = items.of_task(study, task)
-            counted = {item.uid for item in found if item.role != "practice"}
-            history = [judgment for judgment in judgments.counted_history(study, task) if judgment.item in counted]
-            predicted = {}
-            for model in models:
-                predicted.update(predictions.of_model(study, model.uid))
-            return cls(task, models, found, history, queue.unfinished(study, task), reviews.settled(study), predicted)
+            every, gone = items.of_task(study, task), retirements.retired(study)
+            found = {item.uid: item for item in every if item.uid not in gone}
+            history: list[Judgment] = []
+            apart: list[Judgment] = []
+            for judgment in judgments.counted_history(study, task):
+                if (item := found.get(judgment.item)) and item.role != "practice":
+                    (history if item.counts and judgment.mode != judgments.TRIAL else apart).append(judgment)
+            stored = (pair for model in models for pair in predictions.of_model(study, model.uid).items())
+            return cls(
+                task,
+                models,
+                list(found.values()),
+                history,
+                queue.unfinished(study, task),
+                reviews.settled(study),
+                {key: prediction for key, prediction in stored if key[0] in found},
+                apart,
+                LeftOut.of(study, task, [item for item in every if item.uid in gone]),
+            )
 
     @cached_property
     def judgments(self) -> dict[str, list[Judgment]]:
@@ -42,7 +71,7 @@ class Snapshot:
 
     @cached_property
     def counted_items(self) -> list[Item]:
-        return [item for item in self.items if item.role != "practice"]
+        return [item for item in self.items if item.counts]
 
     @property
     def counted_judgments(self) -> list[Judgment]:

@@ -20,6 +20,12 @@ def _file(study: Study, annotator: str, question: object) -> Path:
     return _folder() / f"{digest(study.settings_at_opening.secret, annotator)}-{digest(study.path, question)}.json"
 
 
+def discard(secret: str, annotator: str) -> None:
+    """Those in this account's folder."""
+    for file in _folder().glob(f"{digest(secret, annotator)}-*.json"):
+        file.unlink()
+
+
 class Keeper:
     """One sitting's answers of one kind. Each is a dataclass, with a key for what it answers."""
 

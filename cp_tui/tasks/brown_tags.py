@@ -1,6 +1,7 @@
 """The 190 Brown tags, in plain English."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from cp_tui.tasks.label_sets import ClosedLabels
@@ -114,6 +115,10 @@ class _BrownTags(ClosedLabels):
     def explain(self, label: str) -> str:
         description, examples = super().explain(label), self._examples.get(label)
         return f"{description}: {', '.join(examples)}" if examples else description
+
+    @property
+    def plain_ones(self) -> Sequence[str]:
+        return ("NNS", "VBD", "AT", "CD", "JJT", "MD")
 
     def is_offered(self, label: str, with_slurs: bool) -> bool:
         return label != "NIL"

@@ -31,6 +31,11 @@ class LabelSet(ABC):
     def closed(self) -> bool:
         return bool(self.names)
 
+    @property
+    def plain_ones(self) -> Sequence[str]:
+        """The labels that anyone can tell from the others."""
+        return self.names
+
     def read(self, answer: str) -> str:
         """One label, as it is stored and compared."""
         return self._label(" ".join(_normalised(answer).split()))

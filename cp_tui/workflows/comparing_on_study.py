@@ -12,7 +12,7 @@ from cp_tui import levels
 from cp_tui.conformal.calibration import Calibration
 from cp_tui.corpora import corpus_for
 from cp_tui.errors import CpTuiError
-from cp_tui.evaluation import comparison, sources, study_cases
+from cp_tui.evaluation import comparison, sources, study_cases, trial
 from cp_tui.evaluation.agreement import agreement
 from cp_tui.evaluation.caveats import caveats, conditions
 from cp_tui.evaluation.comparison import Entry
@@ -24,7 +24,7 @@ from cp_tui.evaluation.study_cases import StudyCase
 from cp_tui.guarantees import ANNOTATOR, GUARANTEES, Guarantee
 from cp_tui.predictors import corpus_scores
 from cp_tui.predictors.catalog import Catalog
-from cp_tui.study import calibrations
+from cp_tui.study import calibrations, models, rounds
 from cp_tui.study.calibrations import FROM_STUDY
 from cp_tui.study.file import Study
 from cp_tui.study.models import StudyModel
@@ -83,6 +83,11 @@ def compare(
         provisional=any(evidence.provisional for evidence in chosen),
         conditions=conditions(used),
         agreement=agreement(used.judgments),
+        trials=[
+            trial.evaluate(snapshot, each, models.every(study, task)[each.trial.model].name)
+            for each in rounds.of_task(study, task)
+            if each.trial
+        ],
         growth=growth if with_growth else UNSET,
     )
 

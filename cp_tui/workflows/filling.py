@@ -11,7 +11,7 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from cp_tui.errors import CpTuiError
-from cp_tui.evaluation.results.filling import Blank, Filled, Member, PredictionSet
+from cp_tui.evaluation.results.filling import Blank, Filled, Member, PredictionSet, Scored
 from cp_tui.exchange import tables
 from cp_tui.exchange.understanding import How, Understood
 from cp_tui.predictors.base import Distribution
@@ -68,12 +68,14 @@ def fill(
     level: Fraction,
     joint: bool = False,
     final_stop: bool = True,
+    scored: Sequence[str] = (),
 ) -> Iterator[Filling]:
     task, guarantee = chosen[0].task, chosen[0].guarantee
     origins = {each.model.name: each.origin(level, joint) for each in chosen}
     claim = " ".join(dict.fromkeys(origin.claim for origin in origins.values()))
     source = ", ".join(dict.fromkeys(origin.source for origin in origins.values()))
     provisional = any(origin.provisional for origin in origins.values())
+    named = list(dict.fromkeys(map(task.labels.read, scored)))
     context = all(each.given_context for each in chosen)
     asked = ((text, task.unit.questions(text, final_stop, context)) for text in texts)
     for batch in _batches(asked, max(each.model.predictor.queries_at_once for each in chosen)):
@@ -81,7 +83,7 @@ def fill(
         predicted = zip(*(distributions(each.model, task, queries) for each in chosen), strict=True)
         for text, questions in batch:
             about = Filled(text, guarantee.name, float(level), joint, [], claim, source, provisional, origins)
-            yield Filling(about, _blanks(questions, chosen, predicted, level, joint))
+            yield Filling(about, _blanks(questions, chosen, predicted, level, joint, named))
 
 
 def _batches(asked: Iterable[tuple[str, list[Question]]], most: int) -> Iterator[list[tuple[str, list[Question]]]]:
@@ -101,6 +103,7 @@ def _blanks(
     predicted: Iterator[tuple[list[Distribution], ...]],
     level: Fraction,
     joint: bool,
+    named: Sequence[str],
 ) -> Iterator[Blank]:
     # Calibration is joint within a sentence. Across sentences the error rate is shared out.
     claims = sum(question.claims for question in questions) if joint else 1
@@ -112,7 +115,9 @@ def _blanks(
         by_answer = zip(*(each.apply(question, joint) for each in chosen), strict=True)
         for token, applied, found in zip(query.asked, by_answer, zip(*next(predicted), strict=True), strict=False):
             doubt = next((one.doubt for one in applied if one.doubt), shared_doubt)
-            sets = (_set(distribution, one, level, claims) for distribution, one in zip(found, applied, strict=True))
+            sets = (
+                _set(distribution, one, level, claims, named) for distribution, one in zip(found, applied, strict=True)
+            )
             last = token if len(query.asked) == answers else query.asked[-1]
             yield Blank(
                 sentence=query.text,
@@ -129,16 +134,28 @@ def _blanks(
             )
 
 
-def _set(distribution: Distribution, applied: Applied, level: Fraction, claims: int) -> PredictionSet:
+def _set(
+    distribution: Distribution, applied: Applied, level: Fraction, claims: int, named: Sequence[str]
+) -> PredictionSet:
     calibration, level = applied.calibration, 1 - (1 - level) / claims
     threshold, why = calibration.threshold(level), calibration.why_trivial(level)
     if why and applied.place:
         why = f"for a blank in this place ({applied.place}), {why}"
+    scored = [
+        Scored(
+            label,
+            math.exp(-(score := distribution.score(label))),
+            min(1.0, claims * float(calibration.p_values(score))),
+            score / math.log(2) if math.isfinite(score) else None,
+            score <= threshold,
+        )
+        for label in named
+    ]
     if threshold == math.inf:
-        return PredictionSet(None, [], applied.source, why or "every answer is safe")
+        return PredictionSet(None, [], applied.source, why or "every answer is safe", scored or UNSET)
     labels, scores = distribution.best(distribution.size(threshold))
     probabilities = np.exp(-scores.astype(float))
     p_values = np.minimum(1, claims * calibration.p_values(scores))
     members = list(map(Member, labels, probabilities.tolist(), p_values.tolist()))
     reason = UNSET if members else why or "no answer is likely enough"
-    return PredictionSet(len(members), members, applied.source, reason)
+    return PredictionSet(len(members), members, applied.source, reason, scored or UNSET)

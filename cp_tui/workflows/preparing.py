@@ -16,8 +16,10 @@ from cp_tui.study.file import Study
 from cp_tui.study.items import Item
 from cp_tui.study.judgments import Judgment
 from cp_tui.study.predictions import Prediction
+from cp_tui.study.rounds import Plan
 from cp_tui.study.settings import Settings
 from cp_tui.study.sources import Basis, Source
+from cp_tui.study.stimuli import Stimulus, add_stimuli
 from cp_tui.tasks import Task
 from cp_tui.workflows import predicting, sampling
 from cp_tui.workflows.study_models import ModelInUse
@@ -29,14 +31,11 @@ def extend(
     in_use: Sequence[ModelInUse],
     new_items: Sequence[Item] = (),
     imported: Sequence[Judgment] = (),
-    freeze: bool = False,
+    plan: Plan | None = None,
     settings: Mapping[str, Any] | None = None,
-    join: bool = False,
+    stimuli: Sequence[Stimulus] = (),
 ) -> None:
-    """Give the study these models, items and judgments, with every prediction that they need.
-
-    With `join`, the items complete the first round.
-    """
+    """Give the study these models, items and judgments, with every prediction that they need."""
     changed = replace(study.settings, **settings or {})
     corpus = corpus_for(task)
     old_items = items.of_task(study, task)
@@ -62,13 +61,18 @@ def extend(
             task, changed
         ):
             raise CpTuiError("Another process added items that are drawn in another way.", "Run this again.")
-        study.configure(settings or {})
+        if new_items:
+            rounds.pin(study)
+            study.configure(settings or {})
+        elif settings:  # With no round of their own to go to, they are for all.
+            rounds.change(study, None, settings)
         for each in in_use:
             models.store(study, each.stored, each.newly_adopted)
         if fresh:
             calibrations.store(study, task, ORIGINAL.name, corpus.name, Basis(Source(corpus.title), True), fresh)
         if new_items:
-            rounds.add(study, task, new_items, calibrations.active_uid(study, task) if freeze else None, join)
+            rounds.add(study, task, new_items, plan or Plan(), calibrations.active_uid(study, task))
+        add_stimuli(study, stimuli)
         predictions.store(study, made)
         for judgment in imported:
             judgments.append(study, judgment)

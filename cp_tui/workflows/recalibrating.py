@@ -41,7 +41,7 @@ def recalibrate(
     shown = sorted(set(wanted)) or levels.around(task.confidence)
     main = main_level(task, shown)
     before = _earlier_version(study, task, since_corpus)
-    unseen = [item for item in snapshot.items if item.uid in snapshot.unfinished or item.role == "practice"]
+    unseen = [item for item in snapshot.items if item.uid in snapshot.unfinished or not item.counts]
     fitted, per_score, rows, reasons, each_group, small_groups = {}, {}, [], [], [], []
     for model in snapshot.models:
         cases = study_cases.cases(evidence, model)

@@ -15,6 +15,7 @@ from cp_tui.tasks import Task
 ROWS = 10
 _OWN_ROWS = 2  # for each model, so that its best answers are always judged
 _POOLED_FROM_EACH = 20
+_ODD_WORDS = ("whom", "although", "elephants", "swam", "the", "cheerfully")
 _WORST_SCORE = 20.0  # for a label that a model cannot produce
 
 
@@ -26,6 +27,16 @@ def pooled(rankings: Sequence[Sequence[str]], distributions: Sequence[Distributi
         key=lambda label: sum(min(each.score(label), _WORST_SCORE) for each in distributions),
     )
     return list(dict.fromkeys([*own, *others]))[:ROWS]
+
+
+def _plainly_wrong(task: Task, item: Item, distributions: Sequence[Distribution]) -> str:
+    """Of some labels that everyone knows, the one that even the most willing model likes least."""
+    labels = task.labels
+    odd = labels.plain_ones if labels.closed else [" ".join([word] * len(item.query.asked)) for word in _ODD_WORDS]
+    return max(
+        (label for label in odd if label != item.original),
+        key=lambda label: min(each.score(label) for each in distributions),
+    )
 
 
 def choose(
@@ -43,4 +54,9 @@ def choose(
     item.suppliers = shuffled(found, "lead", settings.seed, item.uid)
     distributions = [found[name] for name in item.suppliers]
     item.candidates = pooled([*map(offered, distributions)], distributions)
-    item.spellings = {row: written for row in item.candidates if (written := spell(row)) != row}
+    if item.role == "check" and item.original:
+        item.wrong = _plainly_wrong(task, item, distributions)
+        rows = list(dict.fromkeys([*item.candidates[: ROWS - 2], item.original]))
+        rows.insert(shuffled(range(2, len(rows) + 1), "wrong", item.uid)[0], item.wrong)
+        item.candidates = list(dict.fromkeys([*rows, *item.candidates]))[:ROWS]
+    item.spellings = {row: written for row in item.candidates if (written := spell(row) or row) != row}

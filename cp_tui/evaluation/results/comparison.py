@@ -3,6 +3,7 @@
 from msgspec import UNSET, Struct, UnsetType
 
 from cp_tui.evaluation.results.figures import Agreement, Bounds, GroupRow, Interval, SetFigures
+from cp_tui.evaluation.results.trial import Trial
 
 
 class Row(SetFigures, kw_only=True):
@@ -103,6 +104,10 @@ class Conditions(Struct):
     surplus: int
     sources: dict[str, int]
     settled: int
+    excluded_people: int
+    excluded_judgments: int
+    retired: int
+    retired_after_judging: int
 
 
 class Comparison(Struct, kw_only=True):
@@ -134,4 +139,5 @@ class StudyComparison(Comparison, kw_only=True):
     conditions: Conditions
     agreement: Agreement | None
     drawing: str = ""
+    trials: list[Trial] = []
     growth: list[Growth] | UnsetType = UNSET

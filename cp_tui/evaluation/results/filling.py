@@ -9,11 +9,19 @@ class Member(Struct):
     p_value: float
 
 
+class Scored(Member):
+    """An answer that the user named."""
+
+    surprisal: float | None  # in bits; None if the model cannot produce it
+    in_set: bool
+
+
 class PredictionSet(Struct):
     size: int | None  # None for "everything"
     labels: list[Member]
     source: str  # of its calibration
     reason: str | UnsetType = UNSET  # why it lists nothing
+    scored: list[Scored] | UnsetType = UNSET
 
 
 class Blank(Struct):

@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from cp_tui.evaluation.results.figures import Agreement
 from cp_tui.evaluation.results.labelling import LabellingStatus
+from cp_tui.evaluation.results.trial import TrialProgress
 
 
 class ActiveCalibration(Struct):
@@ -16,6 +17,9 @@ class RoundStatus(Struct):
     items: int
     finished: int
     frozen_to: int | None
+    mode: str
+    hide_models: bool
+    locked: bool
 
 
 class AnnotatorStatus(Struct):
@@ -26,6 +30,8 @@ class AnnotatorStatus(Struct):
     flagged: int
     median_seconds: float | None
     rushing: list[str]
+    checks: int
+    checks_failed: int
 
 
 class Precision(Struct):
@@ -47,6 +53,9 @@ class TaskStatus(Struct):
     agreement: Agreement | None
     to_review: int
     precision: Precision
+    trials: list[TrialProgress]
+    left_out: dict[str, int]
+    notes: list[str]
 
 
 class Status(Struct):

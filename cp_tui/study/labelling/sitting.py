@@ -30,7 +30,7 @@ class LabellingSitting:
     def __init__(self, study: Study, labelling: Labelling, annotator: str) -> None:
         self.study, self.labelling, self.task = study, labelling, labelling.task
         self.settings = study.settings
-        self.annotator = names.known_as(study, annotator)
+        self.annotator = names.admitted(study, annotator)
         self.queue = Queue(study)
         self._locate = corpus.Locator(study)
         self._skipped: dict[int, Question] = {}

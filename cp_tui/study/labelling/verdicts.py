@@ -51,9 +51,10 @@ def history(study: Study) -> Iterable[Verdict]:
 
 
 def last_of_each(study: Study) -> dict[tuple[int, str], Answer]:
-    """By unit and annotator, the oldest first."""
+    """By unit and annotator, the oldest first. The excluded have none."""
     last: dict[tuple[int, str], Answer] = {}
-    sql = "SELECT unit, label, stage, annotator, uid FROM verdicts ORDER BY created_at, uid"
+    sql = """SELECT unit, label, stage, annotator, uid FROM verdicts
+             WHERE annotator NOT IN excluded ORDER BY created_at, uid"""
     for unit, *rest in study.db.execute(sql):
         answer = Answer(*rest)
         last.pop((unit, answer.annotator), None)

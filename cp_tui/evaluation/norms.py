@@ -1,0 +1,70 @@
+"""Cloze norms: the share of people who gave each answer unaided, and how well models foresee it."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from cp_tui.conformal.intervals import resampling_weights
+from cp_tui.study.judgments import CROWD, Judgment
+
+
+@dataclass(frozen=True)
+class Norm:
+    """For one sentence."""
+
+    cloze: dict[str, float]  # the commonest first
+    n: int | None  # the people who gave an answer, unless a crowd's file had only shares
+    skipped: int | None
+
+    @property
+    def entropy(self) -> float:
+        return 0.0 - math.fsum(share * math.log2(share) for share in self.cloze.values())
+
+    def count(self, answer: str) -> float | None:
+        return None if self.n is None else round(self.cloze.get(answer, 0) * self.n, 6)
+
+
+def is_uncounted_crowd(judgment: Judgment) -> bool:
+    return judgment.annotator == CROWD and "people" not in judgment.shown
+
+
+def norm(given: Sequence[Judgment], spellings: Mapping[str, str]) -> Norm | None:
+    """Each person has one vote, shared among their answers. A crowd of unknown size serves only where it is alone."""
+    asked = [each for each in given if each.asked_unaided]
+    counted = [each for each in asked if not is_uncounted_crowd(each)]
+    known = any(each.unaided for each in counted)
+    votes: dict[str, float] = defaultdict(float)
+    skipped = 0.0
+    for each in counted if known else asked:
+        people, silent = each.shown.get("people", 1), each.shown.get("unanswered", 0.0)
+        skipped += people * silent / (1 - silent) if each.unaided else people
+        for answer, weight in each.unaided.items():
+            votes[spellings.get(answer, answer)] += people * weight / each.weight
+    if not (total := math.fsum(votes.values())):
+        return None
+    cloze = {answer: votes[answer] / total for answer in sorted(votes, key=lambda answer: (-votes[answer], answer))}
+    return Norm(cloze, round(total), round(skipped)) if known else Norm(cloze, None, None)
+
+
+class Correlation(NamedTuple):
+    r: float
+    interval: tuple[float, float] | None
+
+
+def correlation(sentences: np.ndarray, x: np.ndarray, y: np.ndarray) -> Correlation | None:
+    """Pearson's, with a 95% interval from resampling the sentences, which are numbered from 0."""
+    if len(x) < 3 or not np.ptp(x) or not np.ptp(y):
+        return None
+    sums = np.stack([np.bincount(sentences, term) for term in (np.ones(len(x)), x, y, x * x, y * y, x * y)], axis=1)
+
+    def r(totals: np.ndarray) -> np.ndarray:
+        _, mean_x, mean_y, xx, yy, xy = (totals / totals[:, :1]).T
+        return (xy - mean_x * mean_y) / np.sqrt((xx - mean_x**2) * (yy - mean_y**2))
+
+    resampled = np.concatenate([r(weights @ sums) for weights in resampling_weights(len(sums), "test")])
+    low, high = np.quantile(resampled, [0.025, 0.975]).tolist()
+    return Correlation(float(r(sums.sum(axis=0, keepdims=True))[0]), (low, high) if len(sums) >= 10 else None)
