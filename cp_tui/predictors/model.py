@@ -77,7 +77,10 @@ class Model:
         """Its own, or its first member's."""
         if not Lexicon.is_in(self.folder):
             return self.members[0].lexicon if self.config.members else None
-        return self.catalog.once(("lexicon", self.checksum), lambda: Lexicon.load(self.folder, self.tags))
+        try:
+            return self.catalog.once(("lexicon", self.checksum), lambda: Lexicon.load(self.folder, self.tags))
+        except model_files.SIGNS_OF_DAMAGE as error:
+            raise self._damaged() from error
 
     @property
     def reads_context(self) -> bool:

@@ -94,7 +94,7 @@ def test_first_mode_leaves_later_rows_unjudged(simulated_study, annotate):
 def test_no_key_shows_a_candidate_before_the_blind_answer(simulated_study, annotate):
     path = simulated_study()
     pages = annotate(path, "blind")
-    assert "t type" in pages.press("<escape>")
+    assert "t type" in pages.press("<escape><escape>")
     assert "Guess" in pages.press("v1an+<down> tGuess")
     assert "Enter again" in pages.press("<enter>")
     assert "word0" not in pages.everything_drawn
@@ -122,9 +122,9 @@ def test_a_study_can_hide_the_models_and_show_its_guidelines(cli, simulated_stud
     [
         ("mark", "", "1-0 mark  enter save  n none  t type  s skip  u back  v sets  ? help  q quit"),
         ("first", "", "1-0 pick  n none  t type  s skip  u back  v sets  ? help  q quit"),
-        ("blind", "", "enter answer  esc other keys"),
-        ("blind", "<escape>", "t type  s skip  f flag  u back  ? help  q quit"),
-        ("mark", "t", "enter add  esc other keys"),
+        ("blind", "", "enter answer  esc esc other keys"),
+        ("blind", "<escape><escape>", "t type  s skip  f flag  u back  ? help  q quit"),
+        ("mark", "t", "enter add  esc esc other keys"),
         ("mark", "v", "pgup pgdn page  / filter  + - confidence  v close"),
     ],
 )
@@ -133,7 +133,9 @@ def test_the_footer_lists_the_keys_that_work(simulated_study, annotate, mode, ke
 
 
 def test_the_help_and_the_guide_name_every_letter_key(simulated_study, annotate):
-    pages = annotate(simulated_study())
+    with Study.open(path := simulated_study()) as study:
+        study.db.execute("UPDATE items SET context = json_object('before', 'Once.', 'after', '', 'words', '')")
+    pages = annotate(path)
     letters = {name for key in pages.front.keys() for name in key.names if len(name) == 1 and name.isalpha()}  # noqa: SIM118
     pages.size = (80, 60)
     assert set(re.findall(r"^  ([a-z])  +\w", pages.press("?"), re.MULTILINE)) == letters

@@ -38,7 +38,7 @@ def test_fill_uses_the_neighbours_unless_told_not_to(cli):
     runs = (cli.json("fill", STORY, *BILSTM, *flags)["blanks"][0] for flags in ([], ["--no-context"]))
     assert [(blank["context"], blank["guaranteed"]) for blank in runs] == [("passage", True), ("sentence", True)]
     text = STORY.replace("walrus", "bear")
-    assert ranking(text).index("bear") < 10 < ranking(text, context=False).index("bear")
+    assert 5 * ranking(text).index("bear") < ranking(text, context=False).index("bear")
     assert "takes no context" in cli.refuses("fill", STORY, "--task", "span", "--context")
 
 

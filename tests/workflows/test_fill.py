@@ -6,6 +6,7 @@ import sys
 import pytest
 
 import cp_tui
+from cp_tui.corpora.drawing import Drawing
 from cp_tui.predictors import corpus_scores
 from cp_tui.predictors.bilstm import BiLstmPredictor
 from cp_tui.predictors.catalog import Catalog
@@ -15,6 +16,7 @@ from cp_tui.study.sitting import Sitting
 from cp_tui.study.snapshot import Snapshot
 from cp_tui.tasks import SPAN, WORD
 from cp_tui.tasks.units import WINDOW
+from cp_tui.training.context_heads import in_context
 from tests.support.pages import Pages
 from tests.support.simulated import judge
 from tests.support.terminal import CP_TUI
@@ -60,7 +62,9 @@ def test_joint_sets_are_larger(text):
 
 
 def test_two_blanks_use_their_own_calibration_and_four_have_none():
-    calibration = corpus_scores.obtain(Catalog("cpu").find("bilstm"), WORD, 2).at("after an article or possessive")
+    calibration = corpus_scores.obtain(
+        in_context(Catalog("cpu").find("bilstm")), WORD, 2, drawing=Drawing("sentence")
+    ).at("after an article or possessive")
     members = sets("The ___ ate the ___.", confidence=0.6)[0]["labels"]
     expected = calibration.p_values([-math.log(member["probability"]) for member in members])
     assert [member["p_value"] for member in members] == pytest.approx(expected.tolist())
@@ -89,8 +93,10 @@ def test_each_blank_is_shown_among_its_words_with_what_was_assumed(cli, write):
         "a.txt", "No blank here.\nIt was raining hard, but I forgot my ___ at home. Then we all had some ___\n"
     )
     result = cli("fill", "--from", file, "--models", "bilstm", "--top", 1)
-    assert "Blank 1: ..., but I forgot my ___ at home." in result.stdout
-    assert "Blank 2: Then we all had some ___.\n  Assumed that the sentence ends" in result.stdout
+    assert "Blank 1, read with its passage: ..., but I forgot my ___ at home." in result.stdout
+    assert (
+        "Blank 2, read with its passage: Then we all had some ___.\n  Assumed that the sentence ends" in result.stdout
+    )
     assert "Texts with no blank: 1 of 2, the first on line 1" in result.stderr
     last = cli.json("fill", "Then we all had some ___", "--models", "bilstm", "--no-final-stop")["blanks"][-1]
     assert not last["guaranteed"] and "assumed" not in last
