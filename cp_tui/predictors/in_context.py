@@ -1,7 +1,6 @@
 """Any model as `fill` and studies use it: with contractions among its words, and with its document's words favoured."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -12,13 +11,15 @@ from cp_tui.predictors.base import Labels, Predictor
 from cp_tui.predictors.context_head import ContextHead, DocumentWords, neighbour_features
 from cp_tui.predictors.devices import load_weights
 from cp_tui.predictors.model import Model
-from cp_tui.text.context import Context
 from cp_tui.text.contractions import CONTRACTIONS
-from cp_tui.text.documents import Document
 from cp_tui.text.query import Query
 
 Blank = tuple[Query, int]
 _BLANKS_AT_ONCE = 32  # whose tables over every word stay in the processor's cache
+
+
+def blanks_of(queries: Sequence[Query]) -> list[Blank]:
+    return [(query, token) for query in queries for token in query.asked]
 
 
 class Reading:
@@ -26,18 +27,12 @@ class Reading:
 
     def __init__(self, member: Model) -> None:
         self._member = member
-        self._causal = member.read_config(dict).get("causal", False)
         self.base = member.predictor
         self.words = Labels([*self.base.words, *CONTRACTIONS])
         related = ([stem, contraction.partition("'")[0], "not", "never"] for contraction, stem in CONTRACTIONS.items())
         positions = [[self.base.words.position(word) for word in row] for row in related]
         self._related = torch.tensor([[position or 0 for position in row] for row in positions])
         self._is_known = torch.tensor([[position is not None for position in row] for row in positions])
-
-    def blanks(self, queries: Sequence[Query]) -> list[Blank]:
-        if not self._causal:
-            return [(query, token) for query in queries for token in query.asked]
-        return [(replace(q.excerpt(0, t + 1), context=_only_before(q.context)), t) for q in queries for t in q.asked]
 
     def predicted(self, head: str, queries: Sequence[Query]) -> Tensor:
         return torch.from_numpy(np.concatenate(self.base.predict(head, queries)))
@@ -80,10 +75,6 @@ class Reading:
         return torch.stack([own, *((words.exp() @ table + 1e-7).log() for words in (plain, favoured))], dim=2)
 
 
-def _only_before(context: Context | None) -> Context | None:
-    return context and Document([Query.from_text(context.before), Query.from_text("___")]).around(1)
-
-
 class InContext(Predictor):
     def __init__(self, model: Model, device: torch.device) -> None:
         self._reading = Reading(model.members[0])
@@ -100,7 +91,7 @@ class InContext(Predictor):
 
     @torch.inference_mode()
     def predict(self, head: str, queries: Sequence[Query]) -> list[np.ndarray]:
-        reading, blanks, parts = self._reading, self._reading.blanks(queries), []
+        reading, blanks, parts = self._reading, blanks_of(queries), []
         words, tags = reading.predicted("word", queries), None if head == "word" else reading.predicted(head, queries)
         for start in range(0, len(blanks), _BLANKS_AT_ONCE):
             rows = slice(start, start + _BLANKS_AT_ONCE)

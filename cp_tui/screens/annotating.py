@@ -7,7 +7,7 @@ from rich.text import Text
 
 from cp_tui.errors import CpTuiError
 from cp_tui.screens.editor import label_text
-from cp_tui.screens.guidance import PassagePage, help_page, introduction
+from cp_tui.screens.guidance import help_page, introduction, passage_keys
 from cp_tui.screens.item_view import ItemView, heading
 from cp_tui.screens.keys import ARROWS, DIGITS, PAGES, Key
 from cp_tui.screens.model_keys import ModelKeys
@@ -82,8 +82,7 @@ class AnnotatePage(Page):
                 ("r", "show the corpus's answer to the item just saved"), works=draft.reveals),
             *self._models.keys(),
             Key(PAGES, self._view.sentence.scroll, "", ("pgup, pgdn", "scroll a long sentence")),
-            Key(["c"], lambda _: self.host.open_page(PassagePage(self._view.sentence)), "",
-                ("c", "show all of the text around the sentence"), works=bool(draft.card.item.query.context)),
+            *passage_keys(self, self._view.sentence),
             Key(["?"], self._help, "? help"),
             Key(["q"], self.quit, "q quit", ("q", "quit; everything saved is safe, and you resume here")),
         ]

@@ -107,3 +107,9 @@ class PassagePage(Reader):
 
     def body(self, width: int) -> list[Text]:
         return [Text(), *self._sentence.whole(width), Text(), *paragraphs(passage.ABOUT, width)]
+
+
+def passage_keys(page: Page, sentence: SentenceView) -> list[Key]:
+    """None without a passage, since a letter that is no key is a sign of stray text."""
+    about = ("c", "show all of the text around the sentence")
+    return [Key(["c"], lambda _: page.host.open_page(PassagePage(sentence)), "", about)] if sentence.has_passage else []

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from cp_tui.screens.drawing import dotted, fit, paragraphs, row_start, spread
 from cp_tui.screens.editor import AnswerEditor, label_text
-from cp_tui.screens.guidance import Help, PassagePage, guidelines_of
+from cp_tui.screens.guidance import Help, guidelines_of, passage_keys
 from cp_tui.screens.keys import ARROWS, DIGITS, PAGES, Key, help_text
 from cp_tui.screens.page import Page
 from cp_tui.screens.sentence import SentenceView
@@ -71,8 +71,7 @@ class ReviewPage(Page):
             Key(ARROWS, self._move_cursor, works=deciding),
             Key(PAGES, lambda name: self._sentence.scroll(name), "", ("pgup, pgdn", "scroll a long sentence"),
                 works=deciding),
-            Key(["c"], lambda _: self.host.open_page(PassagePage(self._sentence)), "",
-                ("c", "show all of the text around the sentence"), works=deciding),
+            *(passage_keys(self, self._sentence) if deciding else ()),
             Key(["enter"], self._settle_on_ticked, "enter settle", ("enter", "settle on those ticked"), works=deciding),
             Key(["n"], lambda _: self._settle([]), "n none", ("n", "settle that none stands"), works=deciding,
                 advances=True),

@@ -52,6 +52,7 @@ class SentenceView:
     def __init__(self, query: Query) -> None:
         self._query = query
         self._offset = 0
+        self.has_passage = bool(query.context)
 
     def whole(self, width: int) -> list[Text]:
         prose, context = _prose(self._query, None), self._query.context

@@ -17,10 +17,17 @@ _SUFFIX = "-context"
 _CALIBRATION_SENTENCES = 2_000
 
 
+def takes_a_head(model: Model) -> bool:
+    """A head looks to the right of a blank too, which would spoil a left-to-right model's surprisal."""
+    if model.reads_context or WORD.name not in model.config.tasks or model.read_config(dict).get("causal"):
+        return False
+    return bool(model.lexicon)
+
+
 def in_context(model: Model) -> Model:
-    """It keeps its name. A model with no lexicon is left as it is, and sees each sentence alone."""
+    """It keeps its name. One that takes no head is left as it is, and sees each sentence alone."""
     catalog = model.catalog
-    if model.reads_context or WORD.name not in model.config.tasks or not model.lexicon:
+    if not takes_a_head(model):
         return model
     heads = (each for name, each in catalog.installed().items() if _SUFFIX in name and each.config.kind == IN_CONTEXT)
     if own := next((head for head in heads if head.config.members[0].checksum == model.checksum), None):

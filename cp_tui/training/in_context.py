@@ -14,7 +14,7 @@ from cp_tui.errors import CpTuiError
 from cp_tui.predictors.base import QUERIES_AT_ONCE
 from cp_tui.predictors.context_head import ContextHead, neighbour_features
 from cp_tui.predictors.devices import save_weights
-from cp_tui.predictors.in_context import Blank, Reading
+from cp_tui.predictors.in_context import Blank, Reading, blanks_of
 from cp_tui.predictors.model_files import Pin
 from cp_tui.progress import progress
 from cp_tui.tasks import POS, WORD
@@ -22,6 +22,7 @@ from cp_tui.text.context import DOCUMENT, PASSAGE
 from cp_tui.text.contractions import CONTRACTIONS
 from cp_tui.text.query import Query, is_word_or_contraction
 from cp_tui.training.adopting import for_split
+from cp_tui.training.context_heads import takes_a_head
 from cp_tui.training.recipes import Count, Run, Table, read_table
 
 _NUMBERS = {word: number for number, word in enumerate(CONTRACTIONS, start=1)}  # 0 stands for any other word
@@ -37,13 +38,13 @@ class Settings(Table, frozen=True):
 def train(run: Run) -> dict[str, list[Pin]]:
     settings = read_table(Settings, run.recipe.settings)
     member = for_split(run.catalog, settings.member, run.recipe.split).require(WORD)
-    if not member.lexicon or member.reads_context:
-        raise CpTuiError(f"{member.name} cannot be put in context: it has no lexicon, or is in context already.")
+    if not takes_a_head(member):
+        raise CpTuiError(f"{member.name} has no lexicon, reads from the left alone, or is in context already.")
     reading, head = Reading(member), ContextHead()
     development = run.splits.development[: settings.development_sentences]
     chosen = list(Drawing(DOCUMENT).examples(WORD, run.corpus, development))
     chosen += islice(Drawing(PASSAGE).examples(WORD, run.corpus, development), round(_SHORT_TEXTS * len(development)))
-    _fit_odds(head, reading, run)
+    _fit_odds(head, run)
     every_contraction = (
         examples.asking(WORD, sentence, [token])
         for sentence in filter(examples.is_judgeable, development)
@@ -66,7 +67,7 @@ def _predicted(
         for start in range(0, len(chosen), QUERIES_AT_ONCE):
             part = chosen[start : start + QUERIES_AT_ONCE]
             queries = [example.query for example in part]
-            yield part, reading.blanks(queries), reading.predicted("word", queries).clone()
+            yield part, blanks_of(queries), reading.predicted("word", queries).clone()
             advance(len(part))
 
 
@@ -86,7 +87,7 @@ def _minimise(parameters: Sequence[Tensor], loss: Callable[[], Tensor], pull: fl
     optimizer.step(total)
 
 
-def _fit_odds(head: ContextHead, reading: Reading, run: Run) -> None:
+def _fit_odds(head: ContextHead, run: Run) -> None:
     """On every contraction in the training sentences, and a sample of their other words."""
     generator, queries, answers = random.Random(run.recipe.seed), [], []
     for sentence in run.splits.training:
@@ -96,7 +97,7 @@ def _fit_odds(head: ContextHead, reading: Reading, run: Run) -> None:
             ):
                 queries.append(Query.from_tokens(sentence.tokens, [token], hide=True))
                 answers.append(_NUMBERS.get(word.lower(), 0))
-    features, wanted = neighbour_features(reading.blanks(queries)), torch.tensor(answers)
+    features, wanted = neighbour_features(blanks_of(queries)), torch.tensor(answers)
     sampled = torch.tensor(_OTHER_WORDS_KEPT).log().item()
     embeddings, output, bias = head.odds.parameters()
     nn.init.normal_(embeddings, std=0.02)

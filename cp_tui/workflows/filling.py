@@ -76,7 +76,9 @@ def fill(
     source = ", ".join(dict.fromkeys(origin.source for origin in origins.values()))
     provisional = any(origin.provisional for origin in origins.values())
     named = list(dict.fromkeys(map(task.labels.read, scored)))
-    context = all(each.given_context for each in chosen)
+    context = any(each.given_context for each in chosen) and all(
+        each.given_context for each in chosen if each.model.reads_context
+    )
     asked = ((text, task.unit.questions(text, final_stop, context)) for text in texts)
     for batch in _batches(asked, max(each.model.predictor.queries_at_once for each in chosen)):
         queries = [question.query for _, questions in batch for question in questions]

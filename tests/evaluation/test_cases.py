@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from cp_tui.conformal.calibration import Calibration
-from cp_tui.corpora import BROWN, examples
+from cp_tui.corpora import BROWN
+from cp_tui.corpora.drawing import Drawing
 from cp_tui.evaluation import corpus_cases, sources, study_cases
 from cp_tui.evaluation.evaluator import evaluate
 from cp_tui.guarantees import ACCEPTABLE, ORIGINAL
@@ -15,6 +16,7 @@ from cp_tui.study import items, models
 from cp_tui.study.file import Study
 from cp_tui.study.snapshot import Snapshot
 from cp_tui.tasks import POS, WORD
+from cp_tui.training.context_heads import in_context
 from tests.support.simulated import judge
 
 LEVELS = [Fraction(1, 2), Fraction(9, 10), Fraction(999, 1000)]
@@ -27,9 +29,12 @@ def test_a_study_and_the_corpus_give_the_same_figures_for_the_same_items(cli, co
     with Study.open(home / "study.db") as study:
         (stored,) = models.current(study, POS).values()
         snapshot = Snapshot.take(study, POS, [stored])
-    drawn = {items.item_uid(POS, each.query): each for each in examples.draw(POS, BROWN.splits().test, seed="study 0")}
-    same = [drawn[item.uid] for item in snapshot.items]
-    cases = corpus_cases.cases(Catalog("cpu").find("bilstm"), POS, same, corpus_cases.Method())
+    way = Drawing("document")
+    drawn = {
+        items.item_uid(POS, each.query): each for each in way.blanks(POS, BROWN, BROWN.splits().test, 1, "study 0")
+    }
+    same = list(way.in_context(BROWN, (drawn[item.uid] for item in snapshot.items), "study 0"))
+    cases = corpus_cases.cases(in_context(Catalog("cpu").find("bilstm")), POS, same, corpus_cases.Method())
     from_corpus = evaluate(cases, CALIBRATION, LEVELS, ON_RANKS)
     from_study = evaluate(study_cases.cases(sources.choose(snapshot, ORIGINAL), stored), CALIBRATION, LEVELS, ON_RANKS)
     assert np.allclose(from_study.outcomes[1:], from_corpus.outcomes[1:], equal_nan=True)

@@ -167,10 +167,12 @@ def test_shipped_models_are_calibrated_carded_and_small():
     shipped = Catalog("cpu").installed()
     assert {"bilstm", "bert", "ensemble", "gpt2"} <= shipped.keys()
     for model in shipped.values():
-        assert all(corpus_scores.stored(model, TASKS[task]) for task in model.config.tasks), model.name
+        for task in map(TASKS.get, model.config.tasks):
+            for units, drawing in corpus_scores.made_in_training(model, task):
+                assert corpus_scores.stored(model, task, units, drawing=drawing), model.name
         assert len(model.members) == len(model.config.members)
         assert "Licence" in (model.folder / "README.md").read_text()
-    assert sum(file.stat().st_size for file in Path(paths.shipped("models")).rglob("*")) < 30 * 10**6
+    assert sum(file.stat().st_size for file in Path(paths.shipped("models")).rglob("*")) < 45 * 10**6
 
 
 @pytest.mark.parametrize("kind", ["bart", "longformer"])

@@ -54,15 +54,15 @@ def test_a_held_key_answers_one_item(simulated_study, screen):
 
 def test_pasted_text_is_not_a_run_of_commands(simulated_study, screen):
     path = simulated_study()
-    screen().press("\x1b[200~snqf\x1b[201~t\x1b[200~own\nword\x1b[201~\r", then="Your own: own word")
+    screen().press("\x1b[200~snqf\x1b[201~t\x1b[200~own\nword\x1b[201~\r", then="Your own: own, word")
     assert not stored(path)
 
 
 def test_a_blind_answer_comes_before_any_candidate_and_survives_a_kill(simulated_study, screen):
     path = simulated_study()
     terminal = screen("annotate", "--mode", "blind")
-    terminal.send(ESCAPE)
-    terminal.press("", then="t type")
+    terminal.press(ESCAPE, then="still typing")
+    terminal.press(ESCAPE, then="t type")
     terminal.press("v1a", then="t type")
     terminal.press("tGuess\r", then="Enter again")
     assert b"word0" not in terminal.output

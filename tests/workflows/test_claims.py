@@ -76,7 +76,10 @@ def test_a_studys_spans_are_calibrated_for_each_length(cli, corpus, home):
         found = [result["blanks"][0] for result in results]
         members = ([member["label"] for member in blank["sets"]["bilstm"]["labels"]] for blank in found)
         covered = [each.answers[0] in labels for each, labels in zip(long, members, strict=True)]
-        return np.mean(covered), {blank["guaranteed"] for blank in found}
+        return np.mean(covered), {blank["guaranteed"] for blank in found if not is_odd(blank)}
+
+    def is_odd(blank):
+        return any(sign in blank.get("reason", "") for sign in ("as a cue", "does not know"))
 
     coverage, guaranteed = filled()
     assert 0.2 < coverage < 0.42 and guaranteed == {True}

@@ -44,7 +44,8 @@ def test_fill_uses_the_neighbours_unless_told_not_to(cli):
 
 @pytest.mark.slow
 def test_bert_reads_the_passage_and_offers_contractions():
-    assert ranking("She was born in Paris and never left. Her whole life was spent in ___.", "bert")[0] == "paris"
+    text = "She had lived all her life in France. The only language that she spoke was ___."
+    assert ranking(text, "bert")[0] == "french" != ranking(text, "bert", context=False)[0]
     assert "don't" in ranking("I ___ know what you mean.", "bert")[:2]
     assert "can't" in ranking("No, we ___ afford that.", "bert")[:2]
 

@@ -68,7 +68,7 @@ def test_two_blanks_use_their_own_calibration_and_four_have_none():
     members = sets("The ___ ate the ___.", confidence=0.6)[0]["labels"]
     expected = calibration.p_values([-math.log(member["probability"]) for member in members])
     assert [member["p_value"] for member in members] == pytest.approx(expected.tolist())
-    results = cp_tui.fill(["A ___ b ___ c ___.", "A ___ b ___ c ___ d ___."], models=["bilstm"], confidence=0.5)
+    results = cp_tui.fill(["A ___ in ___ of ___.", "A ___ in ___ of ___ to ___."], models=["bilstm"], confidence=0.5)
     assert [{blank["guaranteed"] for blank in result["blanks"]} for result in results] == [{True}, {False}]
 
 

@@ -90,7 +90,9 @@ def test_a_frozen_round_keeps_its_calibration_and_practice_counts_for_nothing(cl
     assert {judgment.shown["calibration"] for judgment in later} == {first}
     status = cli.json("status")
     assert (status["items"], status["judgments"], status["tasks"][0]["agreement"]["items"]) == (30, 35, 5)
-    assert status["tasks"][0]["rounds"] == [{"round": 1, "items": 30, "finished": 25, "frozen_to": 1}]
+    assert status["tasks"][0]["rounds"] == [
+        {"round": 1, "items": 30, "finished": 25, "frozen_to": 1, "mode": "mark", "hide_models": False, "locked": False}
+    ]
     assert "may be rushing" in cli("status").stdout
     assert len(read_judgments(home / "study.db")) == 35
 
@@ -103,7 +105,10 @@ def test_the_other_tasks_go_round_the_loop(cli, models, home, task):
     assert not cli.json("recalibrate", "--confidence", 80)["provisional"]
     rows = cli.json("compare-models", "--confidence", 80, "--target", "acceptable")["rows"]
     assert [(row["task"], row["n"]) for row in rows] == [(task, 15)] * 2
-    assert all(row["accuracy"] == 1 and row["median_size"] < 20 for row in rows)
+    # A best answer that is no word is no row, so nobody accepts or rejects it.
+    for row in rows:
+        assert row["accuracy"] == pytest.approx(row["accuracy_bounds"]["judged"])
+        assert row["accuracy"] > 0.9 and row["median_size"] < 20
 
 
 def test_the_report_in_every_form(cli, models, home, write, tmp_path):
