@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from urllib.parse import unquote
 
-from cp_tui.text.tidying import tidy
+from cp_tui.text.tidying import tidy, without_markup
 
 _SEPARATOR = re.compile(r"[;\n\r|]|(?<!\d),|,(?!\d)|(?<!\d)(?<!\b\w)/|/(?!\d|\w\b)")
 _MISSING = re.compile(r"#(n/a|[a-z/0]+[!?])|-9+")  # a spreadsheet's error, or a survey's code
@@ -37,7 +37,7 @@ def bare(written: str) -> str:
 
 def answers_in(written: str) -> list[str]:
     """None for a placeholder, and several for a list. `written` is in lower case."""
-    written = _unwrapped(written)
+    written = without_markup(_unwrapped(written))
     if bare(written) in _NO_ANSWER or _MISSING.fullmatch(written.strip()):
         return []
     written = _REMARK.sub("", written)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cp_tui.errors import CpTuiError
 from cp_tui.text import tokens
-from cp_tui.text.tidying import tidy
+from cp_tui.text.tidying import tidy, without_markup
 from cp_tui.text.tokens import Span
 
 BLANK = "[BLANK]"
@@ -19,7 +19,6 @@ _BLANK = rf"""
     | (?<!\w)_(?:\ _(?!\w))*(?!\w)
     | (?<![\w.…])(?:…{{2,}}|\.{{6,}}) | (?<!\S)(?:-{{4,}}|—{{2,}})(?![\w-])"""
 _MARK = re.compile(rf"\[\[(?P<words>[^\[\]]*)\]\] | {_BLANK}", re.IGNORECASE | re.VERBOSE)
-_MARKUP = re.compile(r"</?(?:b|i|u|em|strong|span)(?: [^<>]{0,200})?>|(?P<break><(?:br ?/?|/?p)>)", re.IGNORECASE)
 _UNDERLINED_SPACE = re.compile(r"<u>(?:\s|&nbsp;)+</u>", re.IGNORECASE)
 _TRAILING_DOTS = re.compile(r"(?:\.\.\.|…|\. \. \.)$")
 _APOSTROPHE = re.compile(r"(?<=[^\W\d])[´`ʼ′](?=[^\W\d])")
@@ -36,7 +35,7 @@ class Marked(NamedTuple):
 
 def _plain(text: str) -> str:
     text = _UNDERLINED_SPACE.sub("___", text).replace("\\_", "_")
-    text = tidy(_MARKUP.sub(lambda tag: " " if tag["break"] else "", text))
+    text = tidy(without_markup(text))
     return _SPACED_GUILLEMET.sub('"', _APOSTROPHE.sub("'", text)).translate(_PLAIN_FORMS)
 
 

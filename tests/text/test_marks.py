@@ -179,7 +179,15 @@ def test_fragments():
 
 @pytest.mark.parametrize(
     ("written", "meant"),
-    [("#N/A", []), ("#NAME?", []), ("-99", []), ("w/o", ["w/o"]), ("bill (maybe)", ["bill"]), ("1/2", ["1/2"])],
+    [
+        ("#N/A", []),
+        ("#NAME?", []),
+        ("-99", []),
+        ("w/o", ["w/o"]),
+        ("bill (maybe)", ["bill"]),
+        ("1/2", ["1/2"]),
+        ("<b>cat</b>&nbsp;", ["cat"]),
+    ],
 )
 def test_codes_and_remarks_are_no_words(written, meant):
     assert WORD.labels.answers(written) == meant
