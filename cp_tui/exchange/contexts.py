@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import islice, product
 
 from cp_tui.study.items import Item
 from cp_tui.text.documents import Document
 from cp_tui.text.query import BLANK, Query
-from cp_tui.text.splitting import sentence_bounds
 
 Words = tuple[str, ...]
+_ANCHOR_SIZES = (3, 2)
 
 
 def _words(query: Query) -> dict[int, str]:
@@ -21,48 +22,46 @@ def _words(query: Query) -> dict[int, str]:
     }
 
 
-def _halves(words: Words) -> list[tuple[int, int, Words]]:
-    """A sentence with one blank has one of them whole."""
-    middle = len(words) // 2
-    return [(len(words), 0, words[:middle]), (len(words), 1, words[middle:])]
-
-
 class Frames:
-    """The sentences of some items, to be found again with their blanks filled."""
+    """The sentences of some items, to be found again in any text with their blanks filled."""
 
     def __init__(self, items: Iterable[Item]) -> None:
-        self._by_half: dict[tuple[int, int, Words], set[Words]] = defaultdict(set)
+        self._by_anchor: dict[Words, set[tuple[Words, int]]] = defaultdict(set)  # each with where its anchor starts
         for frame in (tuple(_words(item.query).values()) for item in items if item.query.masked):
-            for half in _halves(frame):
-                self._by_half[half].add(frame)
+            runs = (
+                (frame[start : start + size], start) for size in _ANCHOR_SIZES for start in range(len(frame) - size + 1)
+            )
+            for anchor, start in islice((run for run in runs if BLANK not in run[0]), 1):
+                self._by_anchor[anchor].add((frame, start))
         self._read: dict[str, list[Query]] = {}
 
-    def answers_in(self, sentence: Query) -> list[int]:
-        by_token = _words(sentence)
-        words = tuple(by_token.values())
-        return [
-            token
-            for half in _halves(words)
-            for frame in self._by_half.get(half, ())
-            if all(own == word or BLANK in (own, word) for own, word in zip(frame, words, strict=True))
-            for (token, word), own in zip(by_token.items(), frame, strict=True)
-            if own == BLANK != word
-        ]
+    def answers_in(self, text: Query) -> list[int]:
+        by_token = _words(text)
+        tokens, words, found = list(by_token), tuple(by_token.values()), []
+        for place, size in product(range(len(words)), _ANCHOR_SIZES):
+            for frame, start in self._by_anchor.get(words[place : place + size], ()):
+                first = place - start
+                there = words[first : first + len(frame)] if first >= 0 else ()
+                if len(there) == len(frame) and all(
+                    a == b or BLANK in (a, b) for a, b in zip(frame, there, strict=True)
+                ):
+                    found += [tokens[first + n] for n, own in enumerate(frame) if own == BLANK != there[n]]
+        return found
 
     def hidden(self, sentence: Query) -> Query:
         return sentence.asking(self.answers_in(sentence)).hiding()
 
-    def sentences(self, text: str) -> list[Query]:
+    def side(self, text: str) -> list[Query]:
         """With a blank wherever an item has one."""
         if text not in self._read:
-            whole = Query.from_text(text)
-            self._read[text] = [self.hidden(whole.excerpt(*bounds)) for bounds in sentence_bounds(whole)]
+            whole = self.hidden(Query.from_text(text))
+            self._read[text] = [whole] if whole.tokens else []
         return self._read[text]
 
 
 def set_between(item: Item, before: str, after: str, frames: Frames) -> None:
-    earlier = frames.sentences(before)
-    document = Document([*earlier, item.query, *frames.sentences(after)])
+    earlier = frames.side(before)
+    document = Document([*earlier, item.query, *frames.side(after)])
     item.query = replace(item.query, context=document.around(len(earlier)))
 
 
@@ -77,8 +76,13 @@ def given_away(new: Sequence[Item], present: Iterable[Item]) -> int:
     """How many of the stored passages show a new item's answer."""
     frames = Frames(new)
     contexts = (item.query.context for item in present if item.query.context)
-    sides = ([Query.from_text(context.before), Query.from_text(context.after)] for context in contexts)
-    return sum(
-        any(frames.answers_in(side.excerpt(*bounds)) for side in pair for bounds in sentence_bounds(side))
-        for pair in sides
-    )
+    return sum(any(frames.answers_in(Query.from_text(side)) for side in (each.before, each.after)) for each in contexts)
+
+
+def sharing_a_sentence(found: Iterable[Item]) -> int:
+    """How many hide a word that another of them shows, being made from the same sentence."""
+    hidden = (item for item in found if item.query.masked and item.original and len(item.query.asked) == 1)
+    blanks = defaultdict(set)
+    for item in hidden:
+        blanks[item.query.rewritten([item.original or ""]).casefold()].add(item.query.asked)
+    return sum(len(places) for places in blanks.values() if len(places) > 1)

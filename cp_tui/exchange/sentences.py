@@ -62,7 +62,8 @@ class ItemMaker:
                     "If each text stops just before its blank, add --fragments." if self.task.unit.hidden else "",
                 )
             if not (item := self.from_query(query, known, row["genre"])):
-                raise CpTuiError("the sentence has no whole word of the kind to ask about.")
+                kind = "content" if self.task.takes_context and self.settings.words == "content" else "whole"
+                raise CpTuiError(f"the sentence has no {kind} word to ask about.", "Mark one, or remove the row.")
             if self._with_context:
                 self._note_context(item, row)
         except CpTuiError as error:
@@ -88,6 +89,8 @@ class ItemMaker:
                 documents[item.document].append(item)
         for in_order in documents.values():
             contexts.set_in_order(in_order, frames)
+        if count := contexts.sharing_a_sentence(found):
+            self.understood.notes.append(f"Items made from one sentence, which show each other's answers: {count:,}.")
         if count := sum(bool(item.query.context) for item in found):
             self.understood.notes.append(f"Sentences with text around them: {count:,} of {len(found):,}.")
 

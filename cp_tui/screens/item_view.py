@@ -57,7 +57,9 @@ class ItemView:
             rows = [Text(), *self.editor.completions(width)]
         else:
             rows = draw_rows(self._task, self.draft, level, self.cursor, width)
-        rows += [Text()] * (_ROWS_HEIGHT - len(rows))
+        if self.draft.shows_rows or self._task.labels.closed:
+            rows += [Text()] * (_ROWS_HEIGHT - len(rows))
+        self.sentence.in_a_field = self.typing
         room = height - len(top) - len(rows) - max(_BOTTOM_HEIGHT, 1 + len(footer))
         weights = attention.weights if attention and shading else None
         lines = [*top, *self.sentence.draw(width, max(1, room), weights), *rows, self._answer_line(level, width)]

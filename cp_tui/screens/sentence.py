@@ -52,6 +52,7 @@ class SentenceView:
     def __init__(self, query: Query) -> None:
         self._query = query
         self._offset = 0
+        self.in_a_field = False  # where c would be typed
         self.has_passage = bool(query.context)
 
     def whole(self, width: int) -> list[Text]:
@@ -62,15 +63,19 @@ class SentenceView:
 
     def _in_passage(self, prose: Text, width: int, room: int) -> list[Text]:
         """With as much of it as fits."""
-        context = self._query.context
+        context, hint = (
+            self._query.context,
+            Text(f"   ({'esc esc ' if self.in_a_field else ''}c shows the rest)", "dim"),
+        )
         most = passage.length(context) if context else 0
         for words in range(most, 0, -_WORDS_DROPPED):
             assert context
             lines = _wrap_for_any_terminal(passage.around(prose, context, words), width)
             shortened = words < most
             if len(lines) + shortened <= room:
-                return [*lines, Text("   (c shows the rest)", "dim")] if shortened else lines
-        return _wrap_for_any_terminal(prose, width)
+                return [*lines, hint] if shortened else lines
+        lines = _wrap_for_any_terminal(prose, width)
+        return [*lines, hint] if most and len(lines) < room else lines
 
     def scroll(self, key: str) -> None:
         self._offset += 3 if key == "pagedown" else -3

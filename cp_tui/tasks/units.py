@@ -88,6 +88,7 @@ class Unit:
             if asked := whole.asked[bisect_left(whole.asked, first) : bisect_left(whole.asked, end)]:
                 windowed = end - first > 2 * WINDOW
                 around = document.around(place) if context and not windowed else None
+                around = around if around and around.passage_words >= FEWEST_WORDS else None
                 parts = (replace(part, context=around) for part in self._excerpts(whole.asking(asked), first, end))
                 found += (replace(self._question(part), windowed=windowed) for part in parts)
         return [*found[:-1], replace(found[-1], stop_assumed=True)] if assumed else found

@@ -1,11 +1,13 @@
 """What stands around a sentence: a passage, and the words of its document."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 # How much a model sees, from the least to the most. Stored calibrations use these names.
 SENTENCE, PASSAGE, DOCUMENT = EXTENTS = ("sentence", "passage", "document")
+_ENGLISH_WORD = re.compile(r"(?<![\w\['])[A-Za-z][A-Za-z']*\b")
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,10 @@ class Context:
     after: str
     words: str  # "the 12 cat 3", which stays one string until a model needs it
     extent: str = PASSAGE
+
+    @property
+    def passage_words(self) -> int:
+        return len(_ENGLISH_WORD.findall(f"{self.before} {self.after}"))
 
     @property
     def counts(self) -> dict[str, int]:

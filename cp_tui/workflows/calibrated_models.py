@@ -25,15 +25,15 @@ from cp_tui.study.file import Study
 from cp_tui.study.sources import Basis, Source
 from cp_tui.tasks import Task
 from cp_tui.tasks.units import Question
-from cp_tui.text.context import EXTENTS, SENTENCE
+from cp_tui.text.context import DOCUMENT, SENTENCE
 from cp_tui.text.query import Query, is_word
 from cp_tui.training.adopting import obtain
 from cp_tui.training.context_heads import in_context
 from cp_tui.workflows import stored_calibrations, study_models
+from cp_tui.workflows.sampling import drawing_of
 from cp_tui.workflows.stored_calibrations import Stored
 
 _TOO_MANY_BLANKS = "not calibrated for this many blanks in a sentence"
-_LESS_CONTEXT = "calibrated on items with more text around them"
 _STRANGE_WORDS = "not calibrated for so many words that the model does not know"
 _OTHER_TEXT = "not calibrated on your text"
 _HOW_TO_CALIBRATE = (
@@ -59,6 +59,7 @@ class CalibratedModel:
     version: Version | None = None
     stored: Stored | None = None  # if that version is of the study's own items; otherwise the corpus calibrates
     given_context: bool = False  # where the text has any
+    content_only: bool = False  # Its study's blanks hid no other words.
     _corpus_scores: dict[tuple[int, Drawing], CorpusScores] = field(default_factory=dict)
     _by_place: dict[tuple[int, Drawing, bool, tuple[str, ...]], Calibration] = field(default_factory=dict)
 
@@ -73,12 +74,13 @@ class CalibratedModel:
         foreign = _STRANGE_WORDS if self._is_foreign(question.query) else ""
         doubts = [doubt or foreign for doubt in self.task.unit.doubts(question)]
         extent = question.query.extent
-        less = bool(self.stored and EXTENTS.index(extent) < EXTENTS.index(self.stored.extent))
-        if self.version and self.stored and ((units == 1 and not less) or self.guarantee.from_judgments):
+        less = self._less_context(question.query)
+        for_the_corpus = units > 1 or (less and self.version and self.version.basis.source == self._corpus)
+        if self.version and self.stored and (not for_the_corpus or self.guarantee.from_judgments):
             applied, source = self._from_study(self.version, self.stored, question), self.version.basis.source
             if source and source.text != self._corpus.text:  # Only the lab knows what its own items are like.
                 doubts = [""] * len(places)
-            return [applied._replace(doubt=applied.doubt or (_LESS_CONTEXT if less else doubt)) for doubt in doubts]
+            return [applied._replace(doubt=applied.doubt or less or doubt) for doubt in doubts]
         shared = "" if question.hidden == units else _TOO_MANY_BLANKS
         shared = shared if corpus_for(self.task).is_known_text else _OTHER_TEXT
         # Several blanks have no calibration with context. The one without it is on the safe side.
@@ -93,6 +95,14 @@ class CalibratedModel:
             )
             for place, doubt in zip(places, doubts, strict=True)
         ]
+
+    def _less_context(self, query: Query) -> str:
+        if not self.stored or not self.stored.had_more_context_than(query):
+            return ""
+        much = (
+            "a document of 2,000 tokens" if self.stored.extent == DOCUMENT else f"{self.stored.passage_words:.0f} words"
+        )
+        return f"calibrated on items with more text around them, about {much}"
 
     def _is_foreign(self, query: Query) -> bool:
         words, lexicon = [token.lower() for token in query.tokens if is_word(token)], self.model.lexicon
@@ -144,7 +154,7 @@ class CalibratedModel:
         description = f"the study's calibration {version.version} ({items}{provisional})"
         if not self.guarantee.from_judgments and max(self.task.unit.calibrated_counts) > 1:
             description += f", and {self._corpus.title}'s where a sentence has several blanks"
-            description += "" if self.stored.extent == SENTENCE else " or less context"
+            description += " or less context" if self.stored.extent != SENTENCE and source == self._corpus else ""
         return Origin(
             claim=self._study_claim(version.basis, level),
             source=source.name if source else "several",
@@ -159,7 +169,8 @@ class CalibratedModel:
             return "These sets have no guarantee, since their calibration pools several sources."
         promise = self.guarantee.promise(level, basis)
         if basis.source.text == self._corpus.text:
-            return f"{promise}, on text like {basis.source.text}, for blanks or words picked at random, not by you."
+            which = "nouns, verbs, adjectives or adverbs" if self.content_only else "blanks or words"
+            return f"{promise}, on text like {basis.source.text}, for {which} picked at random, not by you."
         claim = f"{promise}, for items like the study's {basis.source.text}."
         if self.model.config.kind == ALIGNED:
             claim += " The model was aligned to those sentences, so for any others this is approximate."
@@ -202,7 +213,11 @@ def calibrated_models(
                     f"Calibration {version.version} was made on items with no context.", "Leave out --context."
                 )
             given = context is not False and stored.extent != SENTENCE
-            found.append(CalibratedModel(model, task, guarantee, version, stored, given))
+            found.append(
+                CalibratedModel(
+                    model, task, guarantee, version, stored, given, drawing_of(task, study.settings).content
+                )
+            )
         else:
             model = model if as_trained else in_context(model)
             given = context is not False and model.reads_context

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from statistics import mode
+from statistics import median, mode
 
 import numpy as np
 
@@ -15,7 +15,8 @@ from cp_tui.study import calibrations
 from cp_tui.study.calibrations import Version
 from cp_tui.study.file import Study
 from cp_tui.tasks import Task
-from cp_tui.text.context import SENTENCE
+from cp_tui.text.context import EXTENTS, SENTENCE
+from cp_tui.text.query import Query
 
 
 def per_score(task: Task, cases: Sequence[StudyCase], calibration: Calibration) -> dict[str, list]:
@@ -26,6 +27,8 @@ def per_score(task: Task, cases: Sequence[StudyCase], calibration: Calibration) 
         by_case["shape"] = shapes
     if any(case.item.query.context for case in chosen):
         by_case["extent"] = [case.item.query.extent for case in chosen]
+        contexts = (case.item.query.context for case in chosen)
+        by_case["passage_words"] = [context.passage_words if context else 0 for context in contexts]
     if any(case.excluding for case in chosen):
         by_case["best"] = [case.best_score for case in chosen]
     details = {name: study_cases.for_each_score(chosen, values)[calibration.order] for name, values in by_case.items()}
@@ -38,6 +41,11 @@ class Stored:
     shapes: np.ndarray | None
     best_scores: np.ndarray | None
     extent: str = SENTENCE  # how much context most of its items had
+    passage_words: float = 0  # the median
+
+    def had_more_context_than(self, query: Query) -> bool:
+        words = query.context.passage_words if query.context else 0
+        return EXTENTS.index(query.extent) < EXTENTS.index(self.extent) or 2 * words < self.passage_words
 
     def of_shape(self, shape: str) -> Calibration | None:
         """None where the first release kept no shapes."""
@@ -59,5 +67,9 @@ def load(study: Study, version: Version, model: str) -> Stored:
     kind = calibration_type(guarantee_named(version.target).excluding)
     shapes, best = (np.array(details[name]) if name in details else None for name in ("shape", "best"))
     return Stored(
-        kind(scores, weights, details.get("sentence")), shapes, best, mode(details.get("extent") or [SENTENCE])
+        kind(scores, weights, details.get("sentence")),
+        shapes,
+        best,
+        mode(details.get("extent") or [SENTENCE]),
+        median(details.get("passage_words") or [0]),
     )

@@ -146,7 +146,7 @@ def test_a_studys_calibration_promises_nothing_with_less_context(cli, brown_stud
 def test_a_labs_items_bring_their_context_and_give_nothing_away(cli, home, write):
     rows = [
         "text,answer,before,after,document",
-        "He fed the ___ at noon.,horse,It was a farm. She rang the BELL twice!,,",
+        "He fed the ___ at noon.,horse,It was a farm. Then she rang the BELL twice more!,,",
         "He fed the ___ at noon.,lion,It was a zoo.,He fed the lion at noon.,",
         "She rang the ___ twice.,bell,,,",
         "The [[king]] was old.,,,,tale",
@@ -154,11 +154,28 @@ def test_a_labs_items_bring_their_context_and_give_nothing_away(cli, home, write
     ]
     assert "text around them: 4 of 5" in cli("prepare", "--from", write("a.csv", "\n".join(rows)), *BILSTM).stderr
     found = {item.original: item.query.context for item in stored_items(home / "study.db")}
-    assert found["horse"].before == f"It was a farm. She rang the {BLANK} twice!"
+    assert found["horse"].before == f"It was a farm. Then she rang the {BLANK} twice more!"
     assert found["lion"].after == f"He fed the {BLANK} at noon." and "lion" not in found["lion"].counts
     assert (found["bell"], found["crown"].before) == (None, f"The {BLANK} was old.")
     later = write("b.txt", "It was a ___.\n")
     assert "show an answer to one of these: 2" in cli("prepare", "--from", later, "--dry-run").stdout
+
+
+@pytest.mark.slow
+def test_a_scrap_of_text_earns_no_guarantee_from_items_that_had_passages(cli, write):
+    before = "It was late in the evening and all of the shops in the town had closed for the night."
+    cli(
+        "prepare",
+        "--from",
+        write("a.csv", "text,answer,before\n" + "".join(f"I saw {n} old ___ there.,men,{before}\n" for n in range(40))),
+        *BILSTM,
+    )
+    cli("recalibrate", "--target", "original", "--confidence", 50)
+    starts = ("", "Q1. ", "It was very late. ", f"{before} ")
+    found = [cli.json("fill", f"{start}I saw old ___ there.", "--confidence", 50)["blanks"][0] for start in starts]
+    assert [(blank["context"], blank["guaranteed"]) for blank in found] == [
+        ("sentence", False), ("sentence", False), ("passage", False), ("passage", True),
+    ]  # fmt: skip
 
 
 def test_the_corpus_is_measured_with_and_without_context(cli, corpus):

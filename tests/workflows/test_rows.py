@@ -72,3 +72,7 @@ def test_non_words_stay_out_and_names_have_capitals(text, expected):
         "will",
     ]
     assert chosen(text, only=liking(labels)) == expected
+
+
+def test_a_sentences_first_word_has_a_capital():
+    assert chosen('"___ late," he said.', only=liking(["it's", "too", "et", "miss"])) == ["It's", "Too", "Miss"]
