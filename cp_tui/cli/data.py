@@ -109,9 +109,13 @@ def backup(file: Path | None, listing: bool, named: Path | None) -> None:
 @options.study
 def restore(file: Path | None, named: Path | None) -> None:
     """Put back a backup, by default the newest sound one. The replaced file is kept."""
+    from cp_tui.workflows.erasing import erase_again
+
     path = named or paths.default_study()
     file = file or backups.newest_sound(path)
     kept = backups.restore(path, file)
+    if erased := erase_again(path):
+        say(f"Left out {counted(erased, 'answer')} of people who were erased since. {file} still has them.")
     with options.open_study(path) as study:
         count, last = judgments.count_and_last_time(study)
     click.echo(printable(f"Restored {path} from {file}."))

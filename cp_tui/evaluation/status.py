@@ -22,7 +22,7 @@ from cp_tui.guarantees import ACCEPTABLE
 from cp_tui.study import calibrations, items, reviews, rounds
 from cp_tui.study.file import Study
 from cp_tui.study.items import Item
-from cp_tui.study.judgments import IMPORTED, Judgment, counting
+from cp_tui.study.judgments import CLOZE, IMPORTED, Judgment, counting
 from cp_tui.study.snapshot import Snapshot
 from cp_tui.tasks import Task
 
@@ -50,7 +50,8 @@ def _task_status(study: Study, task: Task, margin: float) -> TaskStatus:
     failures: dict[str, list[bool]] = defaultdict(list)
     for judgment in chain(snapshot.counted_judgments, *counting(snapshot.apart).values()):
         if judgment.item in checks:
-            failures[judgment.annotator].append(_fails(judgment, checks[judgment.item]))
+            if judgment.mode != CLOZE:  # It showed no rows.
+                failures[judgment.annotator].append(_fails(judgment, checks[judgment.item]))
         else:
             by_annotator[judgment.annotator].append(judgment)
     own_rounds = rounds.of_task(study, task)

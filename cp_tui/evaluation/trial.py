@@ -20,6 +20,7 @@ from cp_tui.text.display import counted, model_title
 LEVEL, POWER, DIFFERENCE = 0.05, 0.8, 0.05
 PAIRS = ((CONFORMAL, TOP_K), (CONFORMAL, NO_HELP), (TOP_K, NO_HELP))
 _FEWEST_FOR_AN_ESTIMATE = 100
+_FEWEST_FOR_AN_INTERVAL = 30  # judgments in each arm, for a normal one
 _SHORTEST_SECONDS = 0.05
 
 
@@ -67,10 +68,18 @@ def effects(found: Sequence[Response], measure: str, permutations: int = randomi
             )
         )
     }
+    enough = min(sum(each.arm == arm for each in found) for arm in ARMS) >= _FEWEST_FOR_AN_INTERVAL
     scale: Callable[[float], float] = math.exp if measure == "time" else float
     adjusted = randomisation.holm([contrast.p_value for contrast in contrasts.values()]) if contrasts else []
     return [
-        Effect(measure, pair, scale(difference), interval and (scale(interval[0]), scale(interval[1])), p_value, holm)
+        Effect(
+            measure,
+            pair,
+            scale(difference),
+            (scale(interval[0]), scale(interval[1])) if interval and enough else None,
+            p_value,
+            holm,
+        )
         for (pair, (difference, interval, p_value)), holm in zip(contrasts.items(), adjusted, strict=True)
     ]
 
@@ -79,11 +88,16 @@ def _arm(name: str, found: Sequence[Response]) -> Arm:
     if not (own := [each for each in found if each.arm == name]):
         return Arm(name, 0, None, None, None, None, None)
     correct = np.array([each.correct for each in own], dtype=float)
+    items = np.unique([each.item for each in own], return_inverse=True)[1]
+    if len(own) < _FEWEST_FOR_AN_INTERVAL or not np.ptp(correct):  # A bootstrap would collapse.
+        interval = share_interval(np.bincount(items, correct) / np.bincount(items), np.unique(items))
+    else:
+        interval = share_interval(correct, items)
     return Arm(
         arm=name,
         judgments=len(own),
         accuracy=float(correct.mean()),
-        accuracy_interval=share_interval(correct, np.unique([each.item for each in own], return_inverse=True)[1]),
+        accuracy_interval=interval,
         median_seconds=median(each.seconds for each in own),
         mean_size=None if name == NO_HELP else float(np.mean([each.size for each in own])),
         coverage=None if name == NO_HELP else float(np.mean([each.covered for each in own])),

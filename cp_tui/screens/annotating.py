@@ -250,7 +250,7 @@ class AnnotatePage(Page):
 
     def _go_to(self, back: int) -> None:
         if not back:
-            self._current = self._current or self._sitting.next()
+            self._current = self._current or self._sitting.resume()
         draft = self._sitting.revisit(back) if back else self._current
         on_show = None if self._at_the_end else self._draft
         if back and not draft:

@@ -13,7 +13,7 @@ from cp_tui.screens.drawing import paragraphs
 from cp_tui.screens.helper_process import HelperProcess
 from cp_tui.screens.keys import Key
 from cp_tui.screens.page import Reader
-from cp_tui.study.judgments import Judgment
+from cp_tui.study.judgments import CLOZE, TRIAL, Judgment
 from cp_tui.study.sitting import Sitting
 from cp_tui.tasks import WORD
 from cp_tui.text.display import counted, model_title
@@ -35,8 +35,14 @@ class Ending(Reader):
         self.tell(receipt)
 
     def keys(self) -> list[Key]:
+        modes = {each.mode for each in self._typical}
         return [
-            Key(["u"], lambda _: self._return_to(back=1), "u back"),
+            Key(
+                ["u", *(["up"] if CLOZE in modes else [])],
+                lambda _: self._return_to(back=1),
+                "u back",
+                works=modes != {TRIAL},
+            ),
             Key(["enter"], lambda _: self._return_to(back=0), "enter look for more items"),
             Key(["r"], lambda _: self.tell(self._reveal())),
             Key(["q"], self.quit, "q quit"),
@@ -47,10 +53,12 @@ class Ending(Reader):
         if self._resume(back):
             self.host.close_page()
         else:
-            self.tell("There are no more items for you yet.")
+            self.tell(self._sitting.why_stopped or "There are no more items for you yet.")
 
     def shown(self) -> None:
-        if self._sitting.study.settings.to_come.get(self._sitting.task.name):
+        if why := self._sitting.why_stopped:
+            self.title, self._effect = "No more items", why
+        elif self._sitting.study.settings.to_come.get(self._sitting.task.name):
             self.title, self._effect = "More items are being prepared", "In a moment, press Enter to look for them."
         elif not self._is_the_leads:
             self._effect = "Your lab lead has the results."

@@ -36,6 +36,14 @@ def names_in(file: Path) -> tuple[set[str], list[tuple[str, str]]]:
         return names.in_use(db), db.execute("SELECT * FROM aliases").fetchall() if has_aliases else []
 
 
+def marks_in(file: Path) -> tuple[str, list[str]]:
+    """Its secret, and the marks of those who were erased from it."""
+    with explained(file), closing(connect(file)) as db:
+        check(db, file, "header")
+        marks = _setting(db, "erased")
+        return str(_setting(db, "secret")), marks if isinstance(marks, list) else []
+
+
 def erase_file(file: Path, theirs: Collection[str], marks: Collection[str]) -> Erased:
     """`theirs` are all their names. Nobody else may have the file open."""
     with explained(file), closing(connect(file)) as db:

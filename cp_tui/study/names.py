@@ -83,9 +83,18 @@ def admitted(study: Study, written: str) -> str:
         raise CpTuiError(
             f"The name {written} was erased from this study.", "To take part again, give another with --annotator."
         )
-    if (name := directory.find(written) or written) in excluded(study):
-        raise CpTuiError(f"{name}'s part in this study has ended.", "Please speak to the lab lead.")
+    if why := why_stopped(study, name := directory.find(written) or written):
+        raise CpTuiError(why)
     return name
+
+
+def why_stopped(study: Study, name: str) -> str:
+    """Why a screen that is open under this name may take no more answers, if that is so."""
+    if new := study.value("SELECT annotator FROM aliases WHERE alias = ?", name):
+        return f"Your name in this study is now {new}. Quit, and start again to go on."
+    if study.value("SELECT 1 FROM excluded WHERE annotator = ?", name):
+        return f"{name}'s part in this study has ended. Please speak to the lab lead."
+    return ""
 
 
 def has_pseudonyms(study: Study) -> bool:

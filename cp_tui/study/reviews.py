@@ -62,6 +62,6 @@ def settle(study: Study, item: Item, reviewer: str, accepted: list[str]) -> None
 
 
 def flagged(study: Study) -> list[str]:
-    """The items that anybody's present answer flags."""
-    by_task = (judgments.counting(judgments.counted_history(study, task)) for task in items.tasks(study))
+    """The items that anybody's present answer flags, even if they are excluded."""
+    by_task = (judgments.counting(judgments.history(study, task)) for task in items.tasks(study))
     return [uid for each in by_task for uid, given in each.items() if any(one.outcome == "flagged" for one in given)]

@@ -36,11 +36,23 @@ class Sitting:
         self._names: dict[str, str] = {}
 
     @property
+    def why_stopped(self) -> str:
+        return names.why_stopped(self.study, self.annotator)
+
+    @property
     def is_the_leads(self) -> bool:
         """Whether it is their own study, and no round of it is meant for participants."""
-        return self.study.is_own and all(
-            each.shows_models and not each.locked for each in rounds.of_task(self.study, self.task)
+        for_several = self.study.value("SELECT 1 FROM items WHERE overlap > 1 LIMIT 1")
+        return (
+            self.study.is_own
+            and not for_several
+            and all(each.shows_models and not each.locked for each in rounds.of_task(self.study, self.task))
         )
+
+    def resume(self) -> Draft | None:
+        """After the end of the queue, which may have grown."""
+        self.length = self._queue.length()
+        return self.next()
 
     def modes_known(self) -> set[str]:
         """Those in which they have answered before."""
@@ -63,7 +75,7 @@ class Sitting:
         """Claim the next item. It is blind only if this annotator has never seen its candidates."""
         study = self.study
         with study.writing():
-            uid = self._queue.claim()
+            uid = None if self.why_stopped else self._queue.claim()
             if not uid:
                 return None
             card = self._card(uid)
@@ -91,6 +103,8 @@ class Sitting:
 
     def save(self, draft: Draft, outcome: str, level: Fraction) -> tuple[Judgment, Draft | None]:
         """Commit an answer and, unless it changes an earlier one, claim the next item in the same transaction."""
+        if draft.earlier and self.why_stopped:
+            raise CpTuiError(self.why_stopped)
         judgment = draft.judgment(self.annotator, outcome, level)
         with self.keeper.saving(judgment.item, judgment):
             self._queue.submit(judgment)

@@ -64,7 +64,7 @@ def add(study: Study, catalog: Catalog, task: Task, wishes: Wishes) -> list[Item
     uncounted = sampling.practice(
         study, task, wishes.practice + wishes.checks * designing.CANDIDATES_FOR_A_CHECK, settings
     )
-    practice = uncounted[: wishes.practice] + _own_practice(study, wishes)
+    practice = uncounted[: wishes.practice] + _own_practice(study, task, wishes)
     checks = designing.plainest(task, in_use, uncounted[wishes.practice :], wishes.checks)
     if wishes.top_k and chosen:
         helper = [each for each in in_use if each.stored.on_screen][-1]
@@ -79,10 +79,11 @@ def add(study: Study, catalog: Catalog, task: Task, wishes: Wishes) -> list[Item
     return chosen
 
 
-def _own_practice(study: Study, wishes: Wishes) -> list[Item]:
+def _own_practice(study: Study, task: Task, wishes: Wishes) -> list[Item]:
     """In the order of their file."""
     counted = {item.uid for item in wishes.own or ()}
-    if both := next((item for item in wishes.own_practice if item.uid in counted), None):
+    earlier = (item for item in items.of_task(study, task) if item.role == "practice")
+    if both := next((item for item in (*wishes.own_practice, *earlier) if item.uid in counted), None):
         raise CpTuiError(f"'{both.query.marked_text}' is both a practice item and a real one.")
     taken = items.uids(study)
     return [replace(item, role="practice", overlap=EVERYONE) for item in wishes.own_practice if item.uid not in taken]

@@ -63,6 +63,24 @@ def erase(plan: Erasing) -> erasure.Erased:
     return erased
 
 
+def erase_again(path: Path) -> int:
+    """After a restore, of all who were erased from the study's other copies. Returns the number of answers."""
+    path = path.resolve()
+    secret, own = erasure.marks_in(path)
+    marks: set[str] = set()
+    for copy in backups.every_copy(path):
+        with suppress(CpTuiError, OSError):
+            theirs, found = erasure.marks_in(copy)
+            marks.update(found if theirs == secret else ())
+    if marks <= set(own):
+        return 0
+    erased = erasure.erase_file(
+        path, {name for name in erasure.names_in(path)[0] if names.marks(secret, name) & marks}, marks
+    )
+    _requeue(path)
+    return erased.answers
+
+
 def _requeue(file: Path) -> None:
     """The words of a corpus that they had labelled."""
     with Study.open(file, upgrade=False) as study:

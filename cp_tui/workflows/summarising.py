@@ -76,8 +76,9 @@ def _about_those_present(study: Study, task: Task, read: Sequence[Item]) -> list
     )
     if differing:
         lines.append(
-            f"The original or genre given for {differing:,} of them is not stored: an item never changes, since its "
-            "role and its calibrations rest on it. To use them, read this file into a new study first."
+            f"The original or genre given for {differing:,} of them is not stored with it: an item never changes, "
+            "since its role and its calibrations rest on it. "
+            "To use them, read this file into a new study first."
         )
     if shown := given_away([item for item in read if item.uid not in present], present.values()):
         lines.append(

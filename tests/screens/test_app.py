@@ -131,6 +131,21 @@ def test_the_first_run_prepares_a_study_and_tags_complete(models, home, screen):
     terminal.press("\r\r", then="Saved: NPS$.")
 
 
+def test_the_rest_of_a_first_round_follows_and_a_hang_up_only_delays_it(cli, models, home, screen):
+    cli("prepare", "--first", 2, "--models", "bilstm")
+    terminal = screen()
+    assert " 1 of 400" in terminal.text
+    terminal.press("1\r2\r", then="More items are being prepared")
+    terminal.hang_up()
+    terminal.wait_for_exit()
+    assert cli.json("status")["items"] == 2
+    terminal = screen(introduction=False)
+    terminal.wait_for("Thank you")
+    terminal.send("q")
+    terminal.wait_for_exit(timeout=300)
+    assert [each["items"] for each in cli.json("status")["tasks"][0]["rounds"]] == [400]
+
+
 def test_the_lead_works_while_someone_annotates(cli, brown_study, screen, tmp_path):
     terminal = screen()
     chores = [["prepare", "--items", "6", "--models", "bilstm"], ["recalibrate", "--target", "original"], ["backup"]]

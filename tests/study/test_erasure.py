@@ -49,11 +49,12 @@ def study(cli, simulated_study, tmp_path):
 def test_no_byte_is_left_and_nothing_comes_back(cli, study, home, tmp_path):
     others = [row for row in read_judgments(study) if row["annotator"] == "ada"]
     assert len(holding(home, "zebulon")) > 3
+    cli("backup", outside := tmp_path / "outside.db")
     printed = cli("annotators", "--erase", "zacchaeus", "--yes").stdout
     assert "Calibrations withdrawn: 3." in printed and "Out of reach: exports" in printed
     for copy in ("old.jsonl", "coded.jsonl"):
         assert "Left out 40 answers" in cli("import", tmp_path / copy).stderr
-    cli("restore")
+    assert "Left out 40 answers" in cli("restore", outside).stderr
     assert "Added 0 items and 0 judgments" in cli("import", tmp_path / "old.jsonl").stdout
     assert holding(home, "zebulon", "zacchaeus", "xylophonist") == []
     assert read_judgments(study, history=True) == others

@@ -102,3 +102,16 @@ def test_decisions_travel_with_an_export_and_pseudonyms_hide_old_names(cli, simu
     assert not any(name in copy.read_text() for name in ("adelaide", "addie", "bartholomew"))
     cli("import", copy, "--study", other := tmp_path / "other.db")
     assert len(read_judgments(other)) == 3
+
+
+@pytest.mark.parametrize(
+    ("change", "said"), [(["--rename", "jonh", "John"], "now John"), (["--exclude", "jonh"], "has ended")]
+)
+def test_an_open_screen_takes_no_more_under_a_name_that_has_changed(cli, simulated_study, change, said):
+    with Study.open(path := simulated_study(1, overlap=3)) as study:
+        pages = Pages(study, AnnotatePage(Sitting(study, WORD, "jonh")))
+        assert "cp-tui recalibrate" not in pages.press("<enter>1<enter>")
+        cli("annotators", *change)
+        assert said in pages.press("<enter>")
+        pages.press("u2<enter>")
+    assert len(stored(path)) == len(people(cli)) == 1

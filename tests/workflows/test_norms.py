@@ -53,6 +53,10 @@ def test_people_only_type_and_can_mend_a_typo(cloze):
     assert sorted(found, key=str) == [({"cat": 1}, "answered", []), ({}, "skipped", [])]
 
 
+def test_a_practice_frame_cannot_become_a_stimulus(cli, cloze, write):
+    assert "both a practice item and a real one" in cli.refuses("prepare", "--from", write("more.txt", PRACTICE.text))
+
+
 def test_each_person_has_their_own_order_and_every_item_its_overlap(world):
     study, orders = world().prepare(blanks(12), "--mode", "cloze", "--overlap", 3), {}
     with Study.open(study.path) as opened:

@@ -84,6 +84,8 @@ class LabellingSitting:
         """Commit a label or a skip, and claim the next unit in the same transaction."""
         edit = bool(question.earlier)
         verdict = Verdict(question.unit, self.annotator, label, question.stage, edit, question.offered, seconds)
+        if why := names.why_stopped(self.study, self.annotator):
+            raise CpTuiError(why)
         with self.keeper.saving(verdict.unit, verdict):
             self.queue.submit(verdict)
             self._skipped.pop(verdict.unit, None)
