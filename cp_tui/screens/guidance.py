@@ -20,9 +20,10 @@ _MODES = {
     "digits tick them, and Enter saves.",
     "cloze": "Type the first answer that comes to mind for the blank, and press Enter. There is no wrong answer. "
     "The up arrow goes back to mend a typo. To skip or to quit, press Escape twice, and then s or q.",
-    "trial": "Give the one label that fits best: type its name or a word of its description, and press Enter. ? lists "
-    "them all. Some items come with a model's suggestions, which are usually right but not always, and you may give "
-    "any label. Be as quick and as accurate as you can, since an answer cannot be changed.",
+    "trial": "Give the one label that best fits the blank, or the marked word: type its name or a word of its "
+    "description, and press Enter. ? lists them all. Some items come with a model's suggestions, which are usually "
+    "right but not always, and you may give any label. Be as quick and as accurate as you can, since an answer cannot "
+    "be changed.",
 }
 _SETS = """\
 # What a set is

@@ -72,7 +72,7 @@ class ReviewPage(Page):
             Key(PAGES, lambda name: self._sentence.scroll(name), "", ("pgup, pgdn", "scroll a long sentence"),
                 works=deciding),
             *(passage_keys(self, self._sentence) if deciding else ()),
-            Key(["enter"], self._settle_on_ticked, "enter settle", ("enter", "settle on those ticked"), works=deciding),
+            Key(["enter"], self._settle_on_ticked, "enter save", ("enter", "settle on those ticked"), works=deciding),
             Key(["n"], lambda _: self._settle([]), "n none", ("n", "settle that none stands"), works=deciding,
                 advances=True),
             Key(["t"], self._start_typing, "t type", ("t", "type another answer"), works=deciding),
