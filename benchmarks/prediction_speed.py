@@ -30,26 +30,6 @@ def timed(work, device):
         return time.perf_counter() - started, result
 
 
-def matrix_rate(device):
-    """The best rate of one large float32 product, in operations a second."""
-    left, right = torch.randn(4_096, 768, device=device), torch.randn(3_072, 768, device=device)
-    return (
-        2
-        * 4_096
-        * 768
-        * 3_072
-        / min(timed(lambda: torch.nn.functional.linear(left, right), device)[0] for _ in range(10))
-    )
-
-
-def operations(encoder, inputs):
-    """What the packed pass multiplies: no padding, and the last block and output layer only at the blank."""
-    width, block = encoder.width, 24 * encoder.width**2
-    per_piece = (encoder.depth - 1) * block + 6 * width**2
-    per_blank = block - 6 * width**2 + 2 * width * (width + encoder.network.config.vocab_size)
-    return sum(len(p.ids) * (per_piece + 4 * encoder.depth * len(p.ids) * width) + per_blank for p in inputs)
-
-
 def as_one_text(query):
     """The pipeline would predict every mask in a passage, so those are unknown words of the same length."""
     before, after = (query.context.before, query.context.after) if query.context else ("", "")
@@ -96,21 +76,19 @@ def compare(source, queries, device, model=None):
         if "[UNK]" not in texts[n]
     )
     print(f"largest difference in probability: {error:.1e}")
-    peak, reached = (
-        matrix_rate(device),
-        operations(encoder, encoder.pieces(queries)) / seconds["wordpiece probabilities"],
-    )
-    print(f"{reached / 1e9:.0f} GFLOP/s, {reached / peak:.0%} of this device's {peak / 1e9:.0f}")
     return seconds[best] / seconds["whole words" if model else "wordpiece probabilities"]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--items", type=int, default=128)
+    parser.add_argument("--items", type=int, default=96)
     count, catalog = parser.parse_args().items, Catalog.from_environment()
-    for extent in ("sentence", "document"):
+    development = BROWN.splits().development
+    drawn = {
+        way: list(islice(Drawing(way).examples(WORD, BROWN, development), count)) for way in ("sentence", "document")
+    }
+    for extent, chosen in drawn.items():
         print(f"With its {extent}:")
-        chosen = islice(Drawing(extent).examples(WORD, BROWN, BROWN.splits().development), count)
         compare(pretrained.BERT, [each.query for each in chosen], catalog.device, in_context(catalog.find("bert")))
 
 
