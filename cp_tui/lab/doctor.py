@@ -13,16 +13,19 @@ import msgspec
 
 from cp_tui import paths
 from cp_tui.corpora import brown, brown_sources
+from cp_tui.corpora.drawing import AS_TRAINED, Drawing
 from cp_tui.errors import CpTuiError, gpu_faults_explained
 from cp_tui.guarantees import guarantee_named
 from cp_tui.predictors import corpus_scores, pretrained
 from cp_tui.predictors.catalog import Catalog
+from cp_tui.predictors.kinds import IN_CONTEXT
 from cp_tui.predictors.model import Model
 from cp_tui.study import backups, calibrations, filesystems, items, migrations, models
 from cp_tui.study.file import Study
 from cp_tui.study.soundness import verify
 from cp_tui.tasks import task_named
 from cp_tui.tasks.task import DEFAULT_MODELS
+from cp_tui.text.context import DOCUMENT
 from cp_tui.text.display import unicode_terminal
 from cp_tui.workflows.study_models import missing_weights, weights_of
 
@@ -88,6 +91,11 @@ def _missing_bases(model: Model) -> list[str]:
     return own + [name for member in model.members for name in _missing_bases(member)]
 
 
+def _is_calibrated(model: Model) -> bool:
+    drawing = Drawing(DOCUMENT) if model.config.kind == IN_CONTEXT else AS_TRAINED
+    return all(corpus_scores.stored(model, task_named(task), drawing=drawing) for task in model.config.tasks)
+
+
 def _models(catalog: Catalog) -> Iterator[_Finding]:
     installed = catalog.installed()
     for name in DEFAULT_MODELS:
@@ -97,11 +105,13 @@ def _models(catalog: Catalog) -> Iterator[_Finding]:
         missing = ", ".join(_missing_bases(model))
         if damage := model.damage():
             yield _Finding("fault", damage.cause, damage.remedy)
+        elif missing and model.config.kind == IN_CONTEXT:
+            continue  # Its member has said so.
         elif missing and name in DEFAULT_MODELS:
             yield _Finding("fault", f"{name} needs {missing}.", f"Its first use downloads that. {_OFFLINE}")
         elif missing:
             yield _Finding("note", f"{name} needs {missing}.", "Its first use downloads that.")
-        elif not all(corpus_scores.stored(model, task_named(task)) for task in model.config.tasks):
+        elif not _is_calibrated(model):
             remedy = "Its first use computes one, in some minutes."
             yield _Finding("note", f"{name} lacks a calibration for its weights.", remedy)
         else:

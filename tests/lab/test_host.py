@@ -124,6 +124,12 @@ def test_doctor_gives_a_remedy_for_each_fault(cli, brown_study):
     assert fault["remedy"] == "`cp-tui restore` brings back a backup."
 
 
+def test_doctor_finds_every_shipped_model_calibrated(cli, corpus):
+    details = [check["detail"] for check in json.loads(cli.invoke("doctor", "--json").stdout)["checks"]]
+    assert any(detail.startswith("bilstm-context, revision") for detail in details)
+    assert not any("lacks a calibration" in detail for detail in details)
+
+
 def test_doctor_keeps_a_path_with_a_full_stop_apart_from_the_remedy(cli, corpus, tmp_path):
     missing = tmp_path / "Dr. Lee" / "study.db"
     check = json.loads(cli.invoke("doctor", "--json", "--study", missing).stdout)["checks"][-1]
