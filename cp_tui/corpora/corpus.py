@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from cp_tui.errors import CpTuiError
@@ -41,7 +42,18 @@ class Corpus(ABC):
 
     def splits(self, by: str = "sentence") -> Splits:
         """Divide by "sentence", or by "document" so that no text has sentences in two parts."""
-        sentences, seed = self.sentences(), f"{self.name}-split"
+        sentences, known = self.sentences(), self._known_splits.get(by)
+        if not known or known[0] is not sentences:
+            known = self._known_splits[by] = sentences, self._divided(sentences, by)
+        return known[1]
+
+    @cached_property
+    def _known_splits(self) -> dict[str, tuple[Sequence[Sentence], Splits]]:
+        """One command asks several times, and each takes a good part of a second."""
+        return {}
+
+    def _divided(self, sentences: Sequence[Sentence], by: str) -> Splits:
+        seed = f"{self.name}-split"
         ordered = [sentences[number] for number in shuffled(range(len(sentences)), seed)]
         groups = [sentence.document if by == "document" else sentence.number for sentence in ordered]
         sizes = Counter(groups)

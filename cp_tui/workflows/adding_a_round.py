@@ -55,6 +55,10 @@ def add(study: Study, catalog: Catalog, task: Task, wishes: Wishes) -> list[Item
     """Returns the new items that count."""
     settings, plan = replace(study.settings, **wishes.settings), wishes.plan
     if wishes.own is None:
+        if wishes.count:  # before any model is put in context, which can take minutes
+            preparing.require_unseen_sentences(
+                filter(None, map(catalog.find, wishes.models or ())), corpus_for(task).title
+            )
         chosen = sampling.from_corpus(study, task, wishes.count or 0, settings)
     else:
         chosen = sampling.from_own(study, wishes.own, wishes.count)

@@ -10,6 +10,7 @@ from cp_tui.corpora import corpus_for
 from cp_tui.errors import CpTuiError
 from cp_tui.guarantees import ORIGINAL
 from cp_tui.predictors import corpus_scores
+from cp_tui.predictors.model import Model
 from cp_tui.progress import say
 from cp_tui.study import calibrations, items, judgments, models, predictions, queue, rounds
 from cp_tui.study.file import Study
@@ -40,7 +41,7 @@ def extend(
     corpus = corpus_for(task)
     old_items = items.of_task(study, task)
     if any(item.source == corpus.title for item in (*old_items, *new_items)):
-        _require_unseen_sentences(in_use, corpus.title)
+        require_unseen_sentences((each.model for each in in_use), corpus.title)
     active = calibrations.active(study, task)
     on_screen = [each for each in in_use if each.stored.on_screen]
     fresh: dict[str, Calibration] = {}
@@ -84,11 +85,11 @@ def extend(
         )
 
 
-def _require_unseen_sentences(in_use: Iterable[ModelInUse], corpus: str) -> None:
-    for each in in_use:
-        if each.model.config.split != "sentence":
+def require_unseen_sentences(chosen: Iterable[Model], corpus: str) -> None:
+    for model in chosen:
+        if model.config.split != "sentence":
             raise CpTuiError(
-                f"{each.model.name} trained on the document split, which holds this study's {corpus} sentences.",
+                f"{model.name} trained on the document split, which holds this study's {corpus} sentences.",
                 "Evaluate it with `cp-tui compare-models --split document --items N`.",
             )
 

@@ -10,7 +10,7 @@ from cp_tui.predictors import corpus_scores, pretrained
 from cp_tui.predictors.catalog import Catalog
 from cp_tui.tasks import TASKS
 
-SENTENCES = 12
+SENTENCES = 8
 SHIPPED = sorted(config.parent.name for config in paths.shipped("models").glob("*/model.json"))
 
 

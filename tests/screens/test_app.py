@@ -137,7 +137,7 @@ def test_the_rest_of_a_first_round_follows_and_a_hang_up_only_delays_it(cli, mod
     assert " 1 of 400" in terminal.text
     terminal.press("1\r2\r", then="More items are being prepared")
     terminal.hang_up()
-    terminal.wait_for_exit()
+    terminal.process.wait(timeout=60)
     assert cli.json("status")["items"] == 2
     terminal = screen(introduction=False)
     terminal.wait_for("Thank you")
