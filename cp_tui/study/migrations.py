@@ -37,6 +37,8 @@ def migrate(db: Connection, to_format: int | None = None, first: Callable[[], ob
     try:
         with transaction(db, "BEGIN IMMEDIATE"):
             if format_of(db) >= to_format:
+                # Read their schema while holding the lock. Later, a busy file would make a new table seem missing.
+                db.execute("SELECT count(*) FROM sqlite_schema").fetchone()
                 return
             if first:
                 first()
