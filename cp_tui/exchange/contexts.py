@@ -10,7 +10,7 @@ from cp_tui.text.documents import Document
 from cp_tui.text.query import BLANK, Query
 
 Words = tuple[str, ...]
-_ANCHOR_SIZES = (3, 2)
+_ANCHOR_SIZES = (3, 2, 1)
 
 
 def _words(query: Query) -> dict[int, str]:

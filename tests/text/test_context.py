@@ -3,6 +3,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cp_tui.exchange.contexts import Frames
+from cp_tui.study.items import Item
 from cp_tui.tasks import WORD
 from cp_tui.text.documents import Document
 from cp_tui.text.query import BLANK, Query
@@ -43,3 +45,8 @@ def test_only_the_middle_of_a_long_text_counts_as_a_document():
         "passage",
     ]
     assert [each.extent for each in contexts(filler[:960] + asked + filler[:960])] == ["passage"]
+
+
+def test_a_frame_with_no_two_words_in_a_row_is_hidden_in_a_passage():
+    frames = Frames([Item("uid", "word", "test", "own", None, "dog", Query.from_text("The ___ barked."))])
+    assert frames.side("At night the dog barked again.")[0].text == f"At night the {BLANK} barked again."
