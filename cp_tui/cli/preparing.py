@@ -94,15 +94,14 @@ def prepare(
         top_k, plan = (top_k or _DEFAULT_TOP_K) if trial else None, Plan(freeze, lock, join=rest)
         wishes = adding_a_round.Wishes(count, top_k=top_k, plan=plan, settings=changes, **wished)
         adding_a_round.require_sense(task, wishes, settings)
-        for file, is_practice in ((source, False), (practice_from, True)):
-            if file:
-                read = read_sentences(file, maker := item_maker(study, task, settings, how))
-                tell(summary(study, catalog, task, wishes.models, maker.understood, read), dry_run)
-                wishes = (
-                    replace(wishes, own_practice=read)
-                    if is_practice
-                    else replace(wishes, own=read, stimuli=maker.stimuli)
-                )
+        sources = [(file, item_maker(study, task, settings, how)) for file in (source, practice_from) if file]
+        read = read_sentences(*sources)
+        for (_, maker), found in zip(sources, read, strict=True):
+            tell(summary(study, catalog, task, wishes.models, maker.understood, found), dry_run)
+        if source:
+            wishes = replace(wishes, own=read[0], stimuli=sources[0][1].stimuli)
+        if practice_from:
+            wishes = replace(wishes, own_practice=read[-1])
         if dry_run:
             return
         options.back_up_first(study, unless=rest)

@@ -104,6 +104,11 @@ def read_answers(
     understood.answers = tally
     maker.note_what_was_decided(len(items))
     maker.add_contexts(items.values())
+    if any(row.others for row in rows):
+        understood.notes.append(
+            "Ignored columns may be about people, so none is stored. To keep those of the stimuli, give their file to "
+            "`cp-tui prepare --from FILE --items 0`."
+        )
     if placeholders:
         commonest = listed([written for written, _ in placeholders.most_common(3)])
         understood.notes.append(f"Placeholders, taken as skips: {placeholders.total():,}, such as {commonest}")

@@ -1,8 +1,8 @@
 """A lab's own sentences as study items."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 from cp_tui import limits
@@ -23,7 +23,6 @@ from cp_tui.text.query import BLANK, Query
 from cp_tui.text.splitting import sentence_bounds
 
 OWN = "own sentences"
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 class ItemMaker:
@@ -78,10 +77,10 @@ class ItemMaker:
             item.uid = item_uid(self.task, item.query, *(Query.from_text(side).text for side in sides))
             self._sides[item.uid] = sides
 
-    def add_contexts(self, found: Collection[Item]) -> None:
-        """Once all the items are known, since each passage must hide all of their answers."""
+    def add_contexts(self, found: Collection[Item], alongside: Iterable[Item] = ()) -> None:
+        """Once all the items are known, another file's too, since each passage must hide all of their answers."""
         documents = defaultdict(list)
-        frames = contexts.Frames([*found, *self._present])
+        frames = contexts.Frames([*found, *alongside, *self._present])
         for item in found:
             if item.uid in self._sides:
                 contexts.set_between(item, *self._sides[item.uid], frames)
@@ -150,8 +149,15 @@ def sample(item: Item, *details: str) -> str:
     return " | ".join([f"Sample: {text}", *details, *([f"known answer: {item.original}"] if item.original else [])])
 
 
-def read_sentences(path: Path, maker: ItemMaker) -> list[Item]:
-    """One item for each distinct sentence."""
+def read_sentences(*sources: tuple[Path, ItemMaker]) -> list[list[Item]]:
+    """For each file, one item for each distinct sentence."""
+    read = [_read(path, maker) for path, maker in sources]
+    for (_, maker), found in zip(sources, read, strict=True):
+        maker.add_contexts(found, chain(*read))
+    return read
+
+
+def _read(path: Path, maker: ItemMaker) -> list[Item]:
     files.require_size(path, limits.TABLE_BYTES)
     understood = maker.understood
     understood.fields = [name for name in understood.fields if name not in ("annotator", "weight", "outcome")]
@@ -161,7 +167,6 @@ def read_sentences(path: Path, maker: ItemMaker) -> list[Item]:
     understood.counts, understood.sample = f"Read {counted(len(found), 'sentence')} from {path}.", sample(found[0])
     understood.answers = Counter(item.original for item in found if item.original)
     maker.note_what_was_decided(len(found))
-    maker.add_contexts(found)
     return found
 
 
@@ -173,7 +178,7 @@ def _table_items(path: Path, maker: ItemMaker) -> Iterable[Item]:
     for row in _sentences_within(rows) if maker.how.wrapped else rows:
         item = maker.from_row(row, row["original"] or row["answer"], may_draw=True)
         if any(
-            len(cell) > limits.SENTENCE_CHARACTERS or _UNSTORABLE.search(cell)
+            len(cell) > limits.SENTENCE_CHARACTERS or tables.UNSTORABLE.search(cell)
             for pair in row.others.items()
             for cell in pair
         ):

@@ -16,6 +16,7 @@ from cp_tui.text.files import fault, lines
 from cp_tui.text.marks import with_final_blank
 
 _OWN_EXPORT = {"item", "task", "revision", "ticked", "unaided"}
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _OTHER = "other:"
 Fields = tuple[int, dict[str, str]]  # with their line
 
@@ -107,7 +108,7 @@ def _json_fields(path: Path, required: Sequence[str], how: How, understood: Unde
             raise fault(path, number, f"there is no '{lacking[0]}' field, only {listed([*given])}. Try {option}")
         cells = {own: given[name] for name, own in fields.items() if own and given[name] is not None}
         for own, value in cells.items():
-            if isinstance(value, bool | list | dict) or re.search("[\0\ud800-\udfff]", str(value)):
+            if isinstance(value, bool | list | dict) or UNSTORABLE.search(str(value)):
                 raise fault(str(path), number, f"'{own}' must be one string or number.")
         others = {
             _OTHER + name: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -200,7 +200,7 @@ class AnnotatePage(Page):
     def _save_typed(self, _name: str) -> None:
         draft, labels = self._draft, self._view.editor.answers()
         if labels:
-            draft.typed, draft.unaided = (labels, []) if draft.mode == TRIAL else ([], labels)
+            draft.typed_answer[:] = labels
             self._enter("")
         else:
             self.tell("Type an answer. If you have none, press Escape twice and then s.")

@@ -44,7 +44,7 @@ class ItemView:
         self.editor = AnswerEditor(task)
         self.cursor: int | None = None
         self.typing = not draft.shows_rows
-        for character in ", ".join(draft.unaided) if draft.is_typed_only else "":
+        for character in ", ".join(draft.typed_answer) if draft.is_typed_only else "":
             self.editor.press(character)
 
     def draw(

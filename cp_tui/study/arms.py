@@ -21,9 +21,9 @@ def arm_at(place: int, *seed: object) -> str:
     return shuffled(ARMS, "arms", *seed, place // len(ARMS))[place % len(ARMS)]
 
 
-def arm_for(study: Study, item: Item, annotator: str) -> str:
+def arm_for(study: Study, item: Item, round_number: int, annotator: str) -> str:
     """By how many of the round's items they have had, so that leaving and coming back draws no other arm."""
-    seed = (study.settings.seed, item.round, annotator)
+    seed = (study.settings.seed, round_number, annotator)
     if not item.counts:
         return arm_at(0, *seed, item.uid)
     earlier = """SELECT count(*) FROM (

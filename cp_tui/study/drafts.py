@@ -18,6 +18,7 @@ class Draft:
     unaided: list[str] = field(default_factory=list)
     earlier: Judgment | None = None
     help: Help | None = None  # in a trial
+    saw_rows: bool = False  # of a cloze item, in another mode
     helpers: set[str] = field(default_factory=set)  # "sets" and "attention", once used
     seconds_before: float = 0.0  # on screen, before it was last put aside
     shown_at: float | None = field(default_factory=lambda: time.monotonic())
@@ -36,6 +37,11 @@ class Draft:
     def is_typed_only(self) -> bool:
         """One typed answer saves it."""
         return self.mode in (CLOZE, TRIAL)
+
+    @property
+    def typed_answer(self) -> list[str]:
+        """Where that is all of it."""
+        return self.typed if self.mode == TRIAL or self.saw_rows else self.unaided
 
     @property
     def awaiting_blind_answer(self) -> bool:
@@ -75,6 +81,8 @@ class Draft:
         shown = self.card.shown(level) if rows else Shown(rows=[], marks_visible=False)
         if self.help:
             shown["arm"], shown["rows"] = self.help
+        if self.saw_rows:
+            shown["saw_rows"] = True
         shown["viewed_sets"] = "sets" in self.helpers
         shown["viewed_attention"] = "attention" in self.helpers
         return Judgment(

@@ -41,6 +41,7 @@ class Shown(TypedDict, total=False):
     marks_visible: bool
     confidence: float
     sets: dict[str, ShownSet]
+    saw_rows: bool  # before its round turned to cloze, so that what they typed is not unaided
     viewed_sets: bool
     viewed_attention: bool
     picked: bool  # from a list; its file had an outcome column if this is here at all

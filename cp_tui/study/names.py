@@ -28,6 +28,11 @@ def marks(secret: str, name: str) -> set[str]:
     return {digest("erased", code) for code in (pseudonym(secret, name), pseudonym(secret, name.casefold()))}
 
 
+def is_marked(secret: str, erased: set[str], written: str) -> bool:
+    """`written` may be a name or a pseudonym."""
+    return not erased.isdisjoint({*marks(secret, written), digest("erased", written)})
+
+
 def columns(db: sqlite3.Connection) -> list[tuple[str, str]]:
     """Every table and column that holds names, in a file of any format."""
     sql = "SELECT t.name, c.name FROM sqlite_schema AS t, pragma_table_info(t.name) AS c WHERE t.type = 'table'"
@@ -64,7 +69,7 @@ class Directory:
         return known or self._exact.get(pseudonym(self._secret, written))
 
     def is_erased(self, written: str) -> bool:
-        return not self._erased.isdisjoint({*marks(self._secret, written), digest("erased", written)})
+        return is_marked(self._secret, self._erased, written)
 
     def resolved(self, written: Iterable[str]) -> dict[str, str]:
         """A newcomer keeps the first of their spellings."""

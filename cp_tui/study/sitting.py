@@ -83,12 +83,15 @@ class Sitting:
             sql = "SELECT unaided FROM sightings WHERE item = ? AND annotator = ?"
             if design := card.round.trial:
                 prediction = predictions.of_item(study, uid)[uid, design.model]
-                draft.help = arms.help_for(arms.arm_for(study, card.item, self.annotator), design, prediction)
+                arm = arms.arm_for(study, card.item, card.round.number, self.annotator)
+                draft.help = arms.help_for(arm, design, prediction)
             elif sighting := study.db.execute(sql, [uid, self.annotator]).fetchone():
                 draft.unaided = _lines(sighting["unaided"])
-                if draft.unaided:
+                if draft.mode == CLOZE:
+                    draft.saw_rows = True
+                elif draft.unaided:
                     draft.mode = BLIND
-                elif draft.mode in (BLIND, CLOZE):
+                elif draft.mode == BLIND:
                     draft.mode = "mark"
             elif draft.shows_rows:
                 study.insert("sightings", [{"item": uid, "annotator": self.annotator}])
@@ -127,7 +130,8 @@ class Sitting:
         unaided = list(earlier.unaided) or _lines(self.study.value(sql, earlier.item, self.annotator))
         card = self._card(earlier.item)
         mode = earlier.mode if earlier.mode != IMPORTED else CLOZE if card.round.mode == CLOZE else "mark"
-        return Draft(card, mode, set(earlier.ticked), list(earlier.typed), unaided, earlier)
+        saw_rows = earlier.shown.get("saw_rows", False)
+        return Draft(card, mode, set(earlier.ticked), list(earlier.typed), unaided, earlier, saw_rows=saw_rows)
 
     def reveal(self, back: int) -> str | None:
         """The corpus's answer to the item judged `back` items ago. Later edits of that item no longer count."""

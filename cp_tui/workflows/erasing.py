@@ -75,7 +75,7 @@ def erase_again(path: Path) -> int:
     if marks <= set(own):
         return 0
     erased = erasure.erase_file(
-        path, {name for name in erasure.names_in(path)[0] if names.marks(secret, name) & marks}, marks
+        path, {name for name in erasure.names_in(path)[0] if names.is_marked(secret, marks, name)}, marks
     )
     _requeue(path)
     return erased.answers

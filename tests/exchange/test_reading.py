@@ -98,7 +98,7 @@ def test_sentences_with_and_without_known_answers(write):
     def read(task, content, name="s.txt"):
         return [
             (item.query.marked_text, item.original)
-            for item in read_sentences(write(name, content), ItemMaker(task, SETTINGS, How()))
+            for item in read_sentences((write(name, content), ItemMaker(task, SETTINGS, How())))[0]
         ]
 
     assert read(WORD, "A ___ ran.\n\nA [[Cat]] sat.\r\na  [MASK] ran.\n12 apples.") == [
@@ -114,6 +114,6 @@ def test_sentences_with_and_without_known_answers(write):
 
 def test_blanks_made_from_one_sentence_share_a_role(write):
     content = "".join(f"The [[cat]] ate {n} fish.\nThe cat ate {n} [[fish]].\n" for n in range(20))
-    roles = [item.role for item in read_sentences(write("s.txt", content), ItemMaker(WORD, SETTINGS, How()))]
+    roles = [item.role for item in read_sentences((write("s.txt", content), ItemMaker(WORD, SETTINGS, How())))[0]]
     assert roles[::2] == roles[1::2]
     assert set(roles) == {"calibration", "test"}

@@ -2,12 +2,15 @@
 
 import gzip
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from cp_tui import CpTuiError, read_judgments
-from cp_tui.study import backups
+from cp_tui.study import backups, names
+from cp_tui.study.people import unguarded
 from cp_tui.study.file import Study
 from tests.support.simulated import judge
 from tests.support.world import blanks
@@ -102,3 +105,16 @@ def test_a_file_of_answers_does_not_bring_them_back(cli, world, write):
     cli("annotators", "--erase", "ann", "--yes", "--study", study.path)
     assert "erased from this study, and left out: 2" in cli(*answers).stderr
     assert [row["annotator"] for row in read_judgments(study.path)] == ["Bo"]
+
+
+def test_a_restore_erases_them_again_under_their_pseudonym_too(cli, study, tmp_path):
+    with Study.open(study) as opened:
+        code = names.pseudonym(opened.settings.secret, "Zacchaeus")
+    cli("backup", outside := tmp_path / "outside.db")
+    with closing(sqlite3.connect(outside)) as db, db, unguarded(db):
+        db.execute("DELETE FROM aliases")
+        for table, column in names.columns(db):
+            db.execute(f"UPDATE {table} SET {column} = ? WHERE {column} = 'Zacchaeus'", [code])
+    cli("annotators", "--erase", "Zacchaeus", "--yes")
+    cli("restore", outside)
+    assert {row["annotator"] for row in read_judgments(study, history=True)} == {"ada"}

@@ -185,3 +185,12 @@ def test_the_corpus_is_measured_with_and_without_context(cli, corpus):
     )
     assert with_it["rows"][0]["mean_size"] < 0.7 * without["rows"][0]["mean_size"]
     assert "words of its document" in with_it["drawing"] and "sentence alone" in without["drawing"]
+
+
+@pytest.mark.slow
+def test_practice_passages_and_real_ones_hide_each_others_answers(cli, home, write):
+    real = write("real.csv", "text,answer,before\nHe fed the ___ at noon.,horse,She rang the bell twice.\n")
+    practice = write("practice.csv", "text,answer,before\nShe rang the ___ twice.,bell,He fed the horse at noon.\n")
+    cli("prepare", "--from", real, "--practice-from", practice, *BILSTM)
+    passages = {item.role == "practice": item.query.context.before for item in stored_items(home / "study.db")}
+    assert passages == {False: f"She rang the {BLANK} twice.", True: f"He fed the {BLANK} at noon."}

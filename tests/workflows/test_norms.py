@@ -115,3 +115,27 @@ def test_fill_scores_a_named_word(world):
     best, poor, unknown = result["blanks"][0]["sets"]["oracle"]["scored"]
     assert best["in_set"] and not poor["in_set"] and poor["p_value"] < 0.5 < best["p_value"]
     assert (poor["surprisal"], unknown["surprisal"]) == (pytest.approx(ONE.scores[worst] / math.log(2)), None)
+
+
+def test_rows_seen_before_a_round_became_cloze_are_not_shown_again_and_spoil_no_norm(cli, world):
+    path = world().prepare(blanks(1)).path
+    with Study.open(path) as study:
+        sitting = Sitting(study, WORD, "ada")
+        assert sitting.next().shows_rows
+        sitting.leave()
+    cli("configure", "--mode", "cloze", "--study", path)
+    with Study.open(path) as study:
+        pages = Pages(study, AnnotatePage(Sitting(study, WORD, "ada")))
+        assert "Thank you" in pages.press("<enter>cta<enter>")
+        assert "Thank you" in pages.press("u<backspace><backspace>at<enter>")
+    assert "[ ]" not in pages.everything_drawn
+    assert [(row["typed"], row["unaided"]) for row in cp_tui.read_judgments(path)] == [(["cat"], {})]
+
+
+def test_imported_answers_get_their_stimulus_columns_from_the_stimulus_file(cli, world, write, tmp_path):
+    answers = write("a.csv", f"text,answer,worker_ip\n{TWO.text},w2,10.0.0.1\n")
+    assert "prepare --from FILE --items 0" in cli("import", answers, "--models", "oracle").stderr
+    cli("prepare", "--from", write("s.csv", f"condition,text\nfiller,{TWO.text}\n"), "--items", 0)
+    cli("norms", tmp_path / "n.csv")
+    (row,) = table(tmp_path / "n.csv")
+    assert (row["condition"], row["answer"]) == ("filler", "w2") and "worker_ip" not in row

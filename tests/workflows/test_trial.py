@@ -97,3 +97,12 @@ def test_own_items_calibrate_on_the_half_that_people_never_see(cli, write):
 )
 def test_what_cannot_be_a_trial(cli, write, flags, said):
     assert said in cli.refuses(*TRIAL, "--from", write("a.txt", "She had a ___ there.\n"), *flags)
+
+
+def test_the_seed_fixes_each_persons_arms(cli, corpus, tmp_path):
+    arms = []
+    for path in (tmp_path / "one.db", tmp_path / "other.db"):
+        cli("prepare", "--trial", "--task", "pos", "--items", 18, "--models", "bilstm", "--study", path)
+        with Study.open(path) as study:
+            arms.append([judgment.shown["arm"] for judgment in judge(study, "ada", 18, POS, right_only_with_a_set)])
+    assert arms[0] == arms[1]
