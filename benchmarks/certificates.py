@@ -47,7 +47,7 @@ def failures(ud, folder):
             freeze, evidence = steps.freeze(study), _evidence(study)
         taught = {unit: truth[unit] for unit in freeze.suggestions.units[freeze.pool :]}
         for stage, labelled in (("with no learning", {}), ("after learning", taught)):
-            outlook = Outlook.after(evidence, labelled, len(NAMES))
+            outlook = Outlook.after(evidence, labelled, UPOS)
             pool = np.array([unit for unit in np.argsort(outlook.doubt, kind="stable") if unit not in labelled])
             _report(f"{language}, {stage}", outlook.guesses[:, 0] != truth, outlook.risk, pool)
     for name, run_length in (("scattered", 1), ("in whole sentences", 20)):

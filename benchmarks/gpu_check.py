@@ -39,7 +39,7 @@ def bert_in(folder):
         print("BERT is not here, so random weights of its size stand in.")
         base = offline.random_bert(folder / "random")
     copy = shutil.copytree(shipped, folder / "bert", ignore=shutil.ignore_patterns("calibration"))
-    digest = pretrained.weights_digests(pretrained.load_network(base, causal=False)).whole
+    digest = pretrained.weights_digests(pretrained.load_network(base, pretrained.MASKED)).whole
     write_config(copy, Model("bert", copy, Catalog("cpu")).read_config(dict), {"base": base, "base_digest": digest})
     return base, copy
 

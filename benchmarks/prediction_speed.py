@@ -44,7 +44,10 @@ def compare(source, queries, device, model=None):
     texts = [as_one_text(query) for query in queries]
     encoder = Encoder(source, device)
     peer = pipeline(
-        "fill-mask", model=pretrained.load_network(source, False), tokenizer=encoder.tokenizer, device=device
+        "fill-mask",
+        model=pretrained.load_network(source, pretrained.MASKED),
+        tokenizer=encoder.tokenizer,
+        device=device,
     )
 
     def piece_probabilities():

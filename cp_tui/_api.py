@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 @gpu_faults_explained()
 def fill(
-    texts: str | Sequence[str],
+    texts: str | Sequence[str | Sequence[str]],
     *,
     task: str = "word",
     models: Sequence[str] | None = None,
@@ -36,21 +36,22 @@ def fill(
     """The sets for each text's blanks: one dictionary for each text, as `cp-tui fill --json` prints them.
 
     The calibration is the named study's, or with no study the shipped one. Each call loads the
-    models, so pass many texts at once.
+    models, so pass many texts at once. A pair, or a text with its options, is a tuple within the list.
     """
     import msgspec
 
     from cp_tui.guarantees import guarantee_named
     from cp_tui.predictors.catalog import Catalog
+    from cp_tui.study import own_labels
     from cp_tui.study.file import Study
     from cp_tui.tasks import task_named
     from cp_tui.workflows import filling
     from cp_tui.workflows.calibrated_models import calibrated_models
 
-    chosen_task = task_named(task)
-    level = chosen_task.confidence if confidence is None else levels.parse(confidence)
+    level = task_named(task).confidence if confidence is None else levels.parse(confidence)
     names = [models] if isinstance(models, str) else models
     with Study.open(Path(study)) if study else nullcontext() as opened:
+        chosen_task = own_labels.bound(opened, task_named(task))
         chosen = calibrated_models(
             opened, Catalog.from_environment(), chosen_task, guarantee_named(target), names, source, context
         )

@@ -72,7 +72,7 @@ def _corpus_to_open(study: Study, task: Task | None) -> Labelling | None:
     """An unfinished one comes before the study's items, unless --task names theirs."""
     labelling, tasks = corpus.find(study), items.tasks(study)
     if labelling and task:
-        return labelling if task is labelling.task and task not in tasks else None
+        return labelling if task.name == labelling.task.name and labelling.task not in tasks else None
     return labelling if labelling and (not tasks or queue.stage(study) != FINISHED) else None
 
 
@@ -86,7 +86,9 @@ def _label(study: Study, labelling: Labelling, name: str) -> int:
         status = app.run(LabellingPage(sitting), study)
     finally:
         sitting.leave()
-    _say_what_became_of_the_answers(study, sitting.keeper, f"{name} has answered for {counted(sitting.judged, 'word')}")
+    _say_what_became_of_the_answers(
+        study, sitting.keeper, f"{name} has answered for {counted(sitting.judged, labelling.noun)}"
+    )
     return status
 
 

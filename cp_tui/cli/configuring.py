@@ -78,7 +78,10 @@ def configure(named: Path | None, changes: dict[str, Any], number: int | None, l
                 say(f"Round {kept.number} is locked, and stays as it was.")
         for name, value in asdict(study.settings).items():
             if name not in _UNLISTED:
+                if name in ("labels", "encoder") and not value:
+                    continue
                 shown = counted(len(value.splitlines()), "line") if name == "guidelines" else value
+                shown = ", ".join(label for label, _ in value) if name == "labels" else shown
                 click.echo(printable(f"{name.replace('_', ' ')}: {bool(value) if name == 'context' else shown}"))
         for each in rounds.every(study):
             click.echo(printable(f"round {each.number}: {each.description}"))

@@ -22,6 +22,7 @@ from cp_tui.text.display import counted, printable
 @click.command("import")
 @click.argument("file", type=options.EXISTING_FILE)
 @options.task
+@options.labels
 @options.models
 @click.option("--picked", is_flag=True, help="People chose these answers from a list, so they are not unaided.")
 @options.reading
@@ -32,6 +33,7 @@ from cp_tui.text.display import counted, printable
 def import_(
     file: Path,
     task: Task | None,
+    labels_file: Path | None,
     models: list[str] | None,
     picked: bool,
     how: How,
@@ -65,6 +67,7 @@ def import_(
         from cp_tui.workflows.importing import import_answers, item_maker
         from cp_tui.workflows.summarising import summary
 
+        task = options.task_with_labels(task, labels_file, models)
         with study_to_add_to(path, seed, training_share, dry_run) as study:
             task, catalog = options.task_in(study, task), options.catalog()
             maker = item_maker(study, task, study.settings, how)
@@ -80,10 +83,12 @@ def import_(
 @click.command()
 @click.argument("file", type=options.FILE)
 @click.option("--pseudonymise", "--pseudonymize", is_flag=True, help="Replace annotators' names with stable codes.")
-@click.option("--labelled", "--labeled", is_flag=True, help="Write the corpus from `label` with its tags, as CoNLL-U.")
+@click.option(
+    "--labelled", "--labeled", is_flag=True, help="Write the corpus from `label` with its labels: CoNLL-U, or a table."
+)
 @options.study
 def export(file: Path, pseudonymise: bool, labelled: bool, named: Path | None) -> None:
-    """Write the whole study to .jsonl, its judgments to .csv, or its tagged corpus."""
+    """Write the whole study to .jsonl, its judgments to .csv, or its labelled corpus."""
     from cp_tui.exchange import exporting
 
     with options.open_study(named) as study:

@@ -28,8 +28,9 @@ def share(group: str, named: Path | None) -> None:
 @click.option("--install", is_flag=True, help="Install FILE on this host, for all its users.")
 @click.option("--user", "for_user", is_flag=True, help="With --install: for this account only.")
 @options.models
+@click.option("--encoder", "encoders", metavar="NAME", multiple=True, help="For your own labels, such as minilm.")
 @options.corpus
-def bundle(file: Path, install: bool, for_user: bool, models: list[str] | None) -> None:
+def bundle(file: Path, install: bool, for_user: bool, models: list[str] | None, encoders: tuple[str, ...]) -> None:
     """Pack the corpus and models for a host with no network, or install such a pack."""
     from cp_tui.lab import bundles
 
@@ -38,7 +39,7 @@ def bundle(file: Path, install: bool, for_user: bool, models: list[str] | None) 
         bundles.install(file, place)
         click.echo(printable(f"Installed the corpus and models in {place}."))
     else:
-        click.echo(printable(f"{bundles.create(options.catalog(), file, models)}  {file}"))
+        click.echo(printable(f"{bundles.create(options.catalog(), file, models, encoders)}  {file}"))
         say(f"Copy it to the lab's host, and there run: sudo cp-tui bundle --install {file.name}")
 
 

@@ -10,6 +10,7 @@ import click
 from cp_tui import levels, paths
 from cp_tui.cli import options
 from cp_tui.errors import CpTuiError
+from cp_tui.exchange.understanding import How
 from cp_tui.progress import say
 from cp_tui.study import backups
 from cp_tui.study.file import Study, opened_or_created
@@ -34,30 +35,28 @@ def _language(written: str) -> str:
     return code
 
 
-def _print_status(study: Study) -> bool:
-    """Whether the corpus is certified."""
+def _report(study: Study, path: Path) -> None:
     from cp_tui.evaluation.labelling_status import labelling_status
     from cp_tui.reports.labelling import print_status
 
     status = labelling_status(study)
     assert status
     print_status(status)
-    return status.certified
-
-
-def _say_next(certified: bool, path: Path) -> None:
-    command = ["cp-tui", "export", "--labelled", "tagged.conllu"] if certified else ["cp-tui", "annotate"]
-    say(f"Next: {shlex.join(command + ([] if path == paths.default_study() else ['--study', str(path)]))}")
+    command = ["export", "--labelled", corpus.require(study).output] if status.certified else ["annotate"]
+    say(f"Next: {shlex.join(['cp-tui', *command] + ([] if path == paths.default_study() else ['--study', str(path)]))}")
 
 
 @click.command()
 @click.argument("file", type=options.EXISTING_FILE)
-@click.option("--task", type=click.Choice(_TASKS), default=UPOS.name, help="Universal tags (the default), or Brown's.")
-@click.option(
-    "--error", type=_error, metavar="E", help="The share of words that may be wrong: 2% (the default) or 0.02."
+@click.option("--task", type=click.Choice(_TASKS), help="Universal tags (the default), or Brown's.")
+@options.labels
+@click.option("--error", type=_error, metavar="E", help="The share that may be wrong: 2% (the default) or 0.02.")
+@click.option("--check", is_flag=True, help="Audit the labels that the file already has.")
+@options.models_with_help(
+    "Default: xlmr, or bilstm,bert for Brown's tags; several are averaged. "
+    "With --labels, one encoder (default: minilm), or a study that has learned them."
 )
-@click.option("--check", is_flag=True, help="Audit the tags that the file already has.")
-@options.models_with_help("Default: xlmr, or bilstm,bert for Brown's tags. Several are averaged.")
+@options.columns
 @click.option(
     "--language",
     type=_language,
@@ -70,22 +69,25 @@ def _say_next(certified: bool, path: Path) -> None:
 @options.study
 def label(
     file: Path,
-    task: str,
+    task: str | None,
+    labels_file: Path | None,
     error: Fraction | None,
     check: bool,
     models: list[str] | None,
+    columns: dict[str, str] | None,
     language: str,
     wrapped: bool | None,
     seed: int | None,
     named: Path | None,
 ) -> None:
-    """Tag every word of FILE, with a certified error rate. FILE is CoNLL-U or plain text."""
+    """Tag every word of FILE, or with --labels label every row, with a certified error rate."""
     from cp_tui.workflows import labelling
 
-    path, request = (
-        named or paths.default_study(),
-        labelling.Request(file, TASKS[task], models, error, check, language, wrapped),
-    )
+    chosen = options.task_with_labels(TASKS[task] if task else None, labels_file, models) or UPOS
+    if columns and not chosen.is_a_labs_own:
+        raise CpTuiError("--columns is for the rows of a table.", "Add --labels FILE.")
+    request = labelling.Request(file, chosen, models, error, check, language, How(columns or {}, wrapped))
+    path = named or paths.default_study()
     try:
         with opened_or_created(path, seed=seed) as study:
             if not labelling.start(study, options.catalog(), request):
@@ -93,30 +95,34 @@ def label(
     except KeyboardInterrupt:
         raise CpTuiError("Interrupted. The same command carries on from here.") from None
     with Study.open(path) as study:
-        _say_next(_print_status(study), path)
+        _report(study, path)
 
 
 @click.command()
 @click.argument("file", type=options.EXISTING_FILE)
+@options.columns
 @options.study
-def simulate(file: Path, named: Path | None) -> None:
-    """Answer a corpus's queue from the known tags in FILE, to estimate the work."""
-    from cp_tui.exchange.corpus_files import known_labels
+def simulate(file: Path, columns: dict[str, str] | None, named: Path | None) -> None:
+    """Answer a corpus's queue from the known labels in FILE, to estimate the work."""
+    from cp_tui.exchange import corpus_files, labelled_tables
     from cp_tui.workflows import simulating
 
     with options.open_study(named) as study:
-        known = known_labels(file, study, corpus.require(study))
+        if (labelling := corpus.require(study)).task.is_a_labs_own:
+            known = labelled_tables.known_labels(file, study, labelling, How(columns or {}))
+        else:
+            known = corpus_files.known_labels(file, study, labelling)
         if verdicts.seconds_by_name(study) and queue.stage(study) != verdicts.FINISHED:
             say(f"People's answers so far are also kept, with no simulated ones, in {backups.back_up(study.path)}.")
         say(f"Gave {counted(simulating.simulate(study, known), 'answer')} as {SIMULATED}, counting any skips.")
-        _say_next(_print_status(study), named or paths.default_study())
+        _report(study, named or paths.default_study())
 
 
 @click.command(hidden=True)
 @options.task
 @options.study
 def learn(task: object, named: Path | None) -> None:
-    """Choose the next words to judge, for the screen."""
+    """Choose the next units to judge, for the screen."""
     from cp_tui.workflows.learning import Learning
 
     with options.open_study(named) as study:
@@ -126,22 +132,28 @@ def learn(task: object, named: Path | None) -> None:
 
 def export_labelled(study: Study, file: Path) -> None:
     from cp_tui.evaluation.labelling_status import labelling_status
-    from cp_tui.exchange.corpus_files import write_labelled
+    from cp_tui.exchange import corpus_files, labelled_tables
     from cp_tui.reports.console import print_line
     from cp_tui.reports.labelling import outcome
     from cp_tui.workflows.learning import Learning
 
     if file.resolve() == study.path:
         raise CpTuiError(f"{file} is the study itself.", "Choose another name.")
-    if file.suffix.lower() in (".csv", ".tsv", ".jsonl", ".db"):
+    if rows := corpus.require(study).task.is_a_labs_own:
+        labelled_tables.require_a_table(file)
+    elif file.suffix.lower() in (".csv", ".tsv", ".jsonl", ".db"):
         raise CpTuiError(f"The tagged words are written as CoNLL-U, not {file.suffix}.", "End the name in .conllu.")
     with study.reading():
         labelling, status = corpus.require(study), labelling_status(study)
-        kept = write_labelled(study, labelling.task.labels.column, Learning(study).labels(), file)
+        if rows:
+            kept = labelled_tables.write(study, Learning(study).labels(), file)
+        else:
+            kept = corpus_files.write_labelled(study, labelling.task.labels.column, Learning(study).labels(), file)
     assert status
     options.say_written(file, kept)
     if status.simulated:
-        say(f"Of the tags marked LabelledBy=person, {status.simulated:,} are simulated.")
+        marked = "rows whose labelled_by is person" if rows else "tags marked LabelledBy=person"
+        say(f"Of the {marked}, {status.simulated:,} are simulated.")
     (print_line if file.is_file() and not file.is_relative_to("/dev") else say)(outcome(status))
 
 

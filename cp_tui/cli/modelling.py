@@ -17,7 +17,7 @@ from cp_tui.guarantees import ORIGINAL, Guarantee, guarantee_named
 from cp_tui.progress import say
 from cp_tui.study import calibrations
 from cp_tui.study.file import Study
-from cp_tui.tasks import Task
+from cp_tui.tasks import WORD, Task
 from cp_tui.text.display import printable
 from cp_tui.text.marks import with_final_blank
 
@@ -87,7 +87,7 @@ def _require_blanks(text: str, task: Task) -> None:
     type=click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path),
     help="A sentence file.",
 )
-@options.task_with_help("Default: word, or for a target from judgments the study's task.")
+@options.task_with_help("Default: word, or the study's task if --target or --study calls for it.")
 @options.models
 @options.target(ORIGINAL)
 @click.option("--source", metavar="NAME", help="Use this source's calibration. Default: the latest in use.")
@@ -119,7 +119,7 @@ def fill(
     as_json: bool,
     named: Path | None,
 ) -> None:
-    """Print the set for each blank in TEXT, a file or standard input."""
+    """Print the set for each blank or whole text in TEXT, a file or standard input."""
     from cp_tui.reports import filled
     from cp_tui.workflows import filling
     from cp_tui.workflows.calibrated_models import calibrated_models
@@ -128,7 +128,8 @@ def fill(
     if (text is not None and file) or (text is None and not file and sys.stdin.isatty()):
         raise CpTuiError('Give a text, --from FILE or standard input, as in: cp-tui fill "I forgot my ___."')
     with _study_if_any(named) as study:
-        task = options.task_in(study if guarantee.from_judgments else None, task)
+        own = options.task_in(study, task) if task or guarantee.from_judgments or named else WORD
+        task = own if task or guarantee.from_judgments or own.unit.is_whole else WORD
         show_slurs = show_slurs or bool(study and study.settings.show_slurs)
         if text is not None:
             text = with_final_blank(text) if how.fragments else text
@@ -156,6 +157,7 @@ def fill_server(task: Task, named: Path | None) -> None:
     from cp_tui.workflows.calibrated_models import calibrated_models
 
     with options.open_study(named) as study:
+        task = options.task_in(study, task)
         active = calibrations.active(study, task)
         guarantee = guarantee_named(active.target) if active else ORIGINAL
         chosen = calibrated_models(study, options.catalog(), task, guarantee, None)

@@ -5,7 +5,7 @@ import getpass
 import json
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,9 +17,10 @@ from cp_tui.errors import CpTuiError
 from cp_tui.exchange.understanding import How, parse_columns
 from cp_tui.guarantees import GUARANTEES, Guarantee
 from cp_tui.progress import say
-from cp_tui.study import backups, items, judgments
+from cp_tui.study import backups, items, judgments, own_labels
 from cp_tui.study.file import Study
-from cp_tui.tasks import TASKS, WORD, Task
+from cp_tui.tasks import OWN_LABELS, TASKS, WORD, Task
+from cp_tui.tasks.own_labels import read as read_labels
 
 if TYPE_CHECKING:
     from cp_tui.predictors.catalog import Catalog
@@ -78,7 +79,13 @@ study = click.option(
     "--study", "named", metavar="FILE", callback=_named_study, help="The study file [or CP_TUI_STUDY]."
 )
 task = task_with_help("Default: word, or the study's only task.")
-models = models_with_help("Default: the study's, or bilstm,bert; for upos, xlmr.")
+models = models_with_help("Default: the study's, or the task's, which as a rule are bilstm,bert.")
+labels = click.option(
+    "--labels",
+    "labels_file",
+    type=EXISTING_FILE,
+    help="Your own labels: one on each line, with any description after a tab.",
+)
 confidence = click.option("--confidence", type=_level, metavar="C", help="0.9, 90 or 90%. Default: the task's.")
 confidences = click.option(
     "--confidence", "wanted", type=_level, metavar="C", multiple=True, help="0.9, 90 or 90%; may repeat."
@@ -128,10 +135,15 @@ def _columns(written: str) -> dict[str, str]:
         raise click.BadParameter(str(error)) from error
 
 
+columns = click.option(
+    "--columns", type=_columns, metavar="FIELD=NAME,...", help="The file's names, as in text=Sentence."
+)
+
+
 def reading(command: Callable[..., None]) -> Callable[..., None]:
     """The options for a user's file, which the command gets together as `how`."""
 
-    @click.option("--columns", type=_columns, metavar="FIELD=NAME,...", help="The file's names, as in text=Sentence.")
+    @columns
     @click.option("--fragments", is_flag=True, help="Each text stops just before its blank.")
     @click.option("--wrapped/--no-wrapped", default=None, help="Whether a .txt file's sentences run over its lines.")
     @click.option("--no-final-stop", is_flag=True, help="Do not take a blank at the very end to end its sentence.")
@@ -162,7 +174,23 @@ def back_up_first(opened: Study, unless: bool = False) -> None:
 
 
 def task_in(opened: Study | None, chosen: Task | None) -> Task:
-    return chosen or next(iter(items.tasks(opened) if opened else ()), WORD)
+    if chosen:
+        return own_labels.bound(opened, chosen)
+    if opened and not items.tasks(opened) and opened.settings.labels:
+        return own_labels.bound(opened, OWN_LABELS)
+    return next(iter(items.tasks(opened) if opened else ()), WORD)
+
+
+def task_with_labels(chosen: Task | None, file: Path | None, models: Sequence[str] | None) -> Task | None:
+    """A study that is named as the model brings its labels along."""
+    if file and chosen not in (None, OWN_LABELS):
+        raise CpTuiError("--labels makes a task of its own.", "Leave out --task.")
+    if file:
+        return read_labels(file)
+    if chosen in (None, OWN_LABELS) and models and (models[0].endswith(".db") or Path(models[0]).is_file()):
+        with Study.open(Path(models[0]), upgrade=False) as other:
+            return own_labels.bound(other, OWN_LABELS)
+    return chosen
 
 
 def who(name: str | None) -> str:

@@ -34,6 +34,7 @@ _DEFAULT_TOP_K = 3
 @click.option("--trial", is_flag=True, help="Give each judgment no help, a top-k list or a conformal set, at random.")
 @click.option("--top-k", type=click.IntRange(1, 9), metavar="K", help="The length of the trial's lists. Default: 3.")
 @click.option("--from", "source", type=options.EXISTING_FILE, help="Your own sentences instead of Brown's.")
+@options.labels
 @options.context_with_help("Show each blank in its passage, to models and people. Default for a new study: yes.")
 @options.words
 @click.option("--first", type=click.IntRange(1), hidden=True, help="For a first run: only so many of the items now.")
@@ -57,6 +58,7 @@ def prepare(
     trial: bool,
     top_k: int | None,
     source: Path | None,
+    labels_file: Path | None,
     context: bool | None,
     words: str | None,
     first: int | None,
@@ -83,6 +85,7 @@ def prepare(
         raise CpTuiError("--top-k is the length of a trial's lists.", "Add --trial.")
     if count is None and not source:
         count = 0 if wished["update_models"] else _DEFAULT_ITEMS
+    task = options.task_with_labels(task, labels_file, wished["models"])
     path, catalog = named or paths.default_study(), options.catalog()
     with study_to_add_to(path, seed, training_share, dry_run) as study:
         task = options.task_in(study, task)

@@ -157,7 +157,9 @@ def compare_models(
         options.require_a_task_with_context(task or WORD, context, words)
         drawing = Drawing.chosen(task or WORD, bool(context) if words else context, words or "all")
         names, method = models or (task or WORD).models, Method(score or "log", group, drawing)
-        result = comparing_on_corpus.compare(catalog, task or WORD, names, count, wanted, split or "sentence", method)
+        result = comparing_on_corpus.compare(
+            catalog, task or WORD, names, count, wanted, split or (task or WORD).split, method
+        )
     elif split or score or group or words or context is not None:
         raise CpTuiError(
             "--split, --score, --group, --context and --words apply to Brown's test split.", "Add --items N."

@@ -69,6 +69,15 @@ def expected_coverage(calibration_items: int, test_items: int, level: Fraction) 
     return float(low), float(high)
 
 
+def design_effect(values: np.ndarray, clusters: np.ndarray) -> float:
+    """How many values are worth one independent one, given that those of a cluster are alike."""
+    deviations = values - values.mean()
+    totals = np.bincount(np.unique(clusters, return_inverse=True)[1], deviations)
+    if len(totals) < 2 or not deviations.any():
+        return 1.0
+    return max(1.0, float(totals @ totals / (deviations @ deviations)) * len(totals) / (len(totals) - 1))
+
+
 def items_for_precision(level: Fraction, margin: float) -> int:
     """Calibration items after which true coverage, Beta(k, n + 1 - k), is within `margin` 9 times in 10."""
     centre = float(level)

@@ -1,17 +1,21 @@
 """Corpora: sentences with known labels. A new one is a file with a Corpus, listed here."""
 
+from cp_tui.corpora.absent import ABSENT
 from cp_tui.corpora.brown import BROWN
 from cp_tui.corpora.corpus import Corpus
 from cp_tui.corpora.treebank import TREEBANK
 from cp_tui.errors import CpTuiError
 from cp_tui.tasks import Task
 
-CORPORA: dict[str, Corpus] = {corpus.name: corpus for corpus in (BROWN, TREEBANK)}
+CORPORA: dict[str, Corpus] = {corpus.name: corpus for corpus in (BROWN, TREEBANK, ABSENT)}
 
 
 def corpus_named(name: str) -> Corpus:
     if name not in CORPORA:
-        raise CpTuiError(f"There is no corpus '{name}'.", f"Choose one of: {', '.join(CORPORA)}.")
+        raise CpTuiError(
+            f"There is no corpus '{name}'.",
+            f"Choose one of: {', '.join(each for each in CORPORA if each != ABSENT.name)}.",
+        )
     return CORPORA[name]
 
 

@@ -6,6 +6,7 @@ import os
 import re
 import tempfile
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -74,15 +75,20 @@ def install(given: Path | None = None) -> Path:
 def _read(cache: Path) -> list[Sentence]:
     try:
         lines = gzip.decompress(cache.read_bytes()).decode().split("\n")
-        return [_sentence(number, *line.split("\t")) for number, line in enumerate(lines)]
+        documents: dict[str, list[Sentence]] = defaultdict(list)
+        return [_sentence(documents, number, *line.split("\t")) for number, line in enumerate(lines)]
     except (gzip.BadGzipFile, EOFError, zlib.error, LookupError, TypeError, ValueError) as error:
         raise CpTuiError(f"The corpus cache {cache} is damaged.", "Delete it and run this again.") from error
 
 
-def _sentence(number: int, document: str, spaced_tokens: str, spaced_tags: str) -> Sentence:
+def _sentence(
+    documents: dict[str, list[Sentence]], number: int, document: str, spaced_tokens: str, spaced_tags: str
+) -> Sentence:
     tokens, tags = tuple(spaced_tokens.split(" ")), tuple(spaced_tags.split(" "))
     intact = "Af" not in tokens and "NIL" not in tags  # Brown's marks for a formula and for an untagged word
-    return Sentence(number, document, GENRES[document[1]], tokens, {BROWN_TAGS.name: tags}, intact)
+    own = documents[document]
+    own.append(Sentence(number, document, GENRES[document[1]], tokens, {BROWN_TAGS.name: tags}, intact, own))
+    return own[-1]
 
 
 def _parse(files: brown_sources.Files) -> Iterator[str]:

@@ -38,7 +38,7 @@ class Corpus(ABC):
         raise CpTuiError(f"This recipe trains on {self.title}, and takes no file.", "Leave out --from.")
 
     def knows(self, labels: LabelSet) -> bool:
-        return labels is self.tags or not labels.closed
+        return labels is self.tags or labels.in_any_corpus
 
     def splits(self, by: str = "sentence") -> Splits:
         """Divide by "sentence", or by "document" so that no text has sentences in two parts."""

@@ -9,6 +9,7 @@ from cp_tui.corpora.corpus import Corpus
 from cp_tui.corpora.examples import Example
 from cp_tui.seeding import shuffled
 from cp_tui.tasks import SPAN, WORD, Task
+from cp_tui.tasks.units import is_judgeable
 from cp_tui.text.context import DOCUMENT, PASSAGE, SENTENCE, Context
 from cp_tui.text.documents import TOKENS_AFTER, TOKENS_BEFORE, Document
 from cp_tui.text.query import Query, is_word, is_word_or_contraction
@@ -57,7 +58,7 @@ class Drawing:
         if not self.extent:
             yield from examples.draw(task, sentences, units, seed)
             return
-        for sentence in filter(examples.is_judgeable, sentences):
+        for sentence in filter(is_judgeable, sentences):
             if len(chosen := shuffled(self._may_hide(corpus, sentence), (seed, sentence.number))[:units]) == units:
                 yield examples.asking(task, sentence, sorted(chosen))
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import islice
 
 from cp_tui.tasks import Task
-from cp_tui.tasks.units import EVERY_TOKEN, FEWEST_WORDS
-from cp_tui.text.query import Query, is_word
+from cp_tui.tasks.units import EVERY_TOKEN, is_judgeable
+from cp_tui.text.query import Query
 from cp_tui.text.sentence import Sentence
 
 
@@ -15,16 +15,11 @@ class Example:
     sentence: Sentence
     query: Query
     answers: tuple[str, ...]
-
-
-def is_judgeable(sentence: Sentence) -> bool:
-    return sentence.intact and sum(map(is_word, sentence.tokens)) >= FEWEST_WORDS
+    beside: tuple[int, ...] = ()  # the numbers of other sentences that it shows
 
 
 def asking(task: Task, sentence: Sentence, asked: Sequence[int]) -> Example:
-    labels = task.labels.of(sentence)
-    query = Query.from_tokens(sentence.tokens, asked, hide=task.unit.hidden)
-    return Example(sentence, query, task.unit.answers([labels[token] for token in asked]))
+    return Example(sentence, *task.unit.asking(task.labels, sentence, asked))
 
 
 def draw(task: Task, sentences: Iterable[Sentence], units: int = 1, seed: object = "") -> Iterator[Example]:
@@ -35,8 +30,8 @@ def draw(task: Task, sentences: Iterable[Sentence], units: int = 1, seed: object
     for sentence in sentences:
         if units == EVERY_TOKEN:
             yield asking(task, sentence, range(len(sentence.tokens)))
-        elif is_judgeable(sentence) and (asked := task.unit.draw(sentence.tokens, units, (seed, sentence.number))):
-            yield asking(task, sentence, asked)
+        elif is_judgeable(sentence) and (posed := task.unit.ask(task.labels, sentence, units, (seed, sentence.number))):
+            yield Example(sentence, *posed)
 
 
 def first(count: int, task: Task, sentences: Iterable[Sentence], units: int = 1) -> list[Example]:

@@ -7,6 +7,7 @@ from cp_tui.evaluation.results.comparison import Conditions
 from cp_tui.evaluation.sources import Evidence
 from cp_tui.study.judgments import IMPORTED
 from cp_tui.study.snapshot import LeftOut, Snapshot
+from cp_tui.tasks import Task
 from cp_tui.text.display import counted
 
 
@@ -44,6 +45,11 @@ def caveats(chosen: Sequence[Evidence], used: Snapshot) -> list[str]:
     if any(evidence.guarantee.from_judgments for evidence in chosen):
         notes += _about_judgments(used, conditions(used))
     return list(dict.fromkeys(notes + about_left_out(used.left_out)))
+
+
+def about_documents(task: Task) -> list[str]:
+    note = "Sentences of one document are alike, so coverage is approximate, and intervals resample whole documents."
+    return [note] if task.split == "document" else []
 
 
 def about_left_out(left_out: LeftOut) -> list[str]:

@@ -26,7 +26,11 @@ def certificate(
     sentences = [
         *_claim(labelling, freeze, answers, most_wrong),
         *_method(labelling, freeze, answers, now),
-        *([f"Judges differed on {counted(conflicts, 'word')}, where a person's latest stood."] if conflicts else []),
+        *(
+            [f"Judges differed on {counted(conflicts, labelling.noun)}, where a person's latest stood."]
+            if conflicts
+            else []
+        ),
         "The bound measures agreement with those judgments, not their correctness.",
         f"The work was done with cp-tui {version('cp-tui')}.",
     ]
@@ -57,11 +61,12 @@ def _claim(labelling: Labelling, freeze: Freeze, answers: Mapping[int, Answer], 
     who, noun = " and ".join(judges) or "any annotator", labelling.task.labels.noun
     sure = f"With probability {1 - FAILURE_CHANCE:.0%} over the sample, at" if freeze.sample else "At"
     claim = (
-        f"{sure} most {most_wrong:,} of the {counted(labelling.units, 'word')} in {labelling.file} "
+        f"{sure} most {most_wrong:,} of the {counted(labelling.units, labelling.noun)} in {labelling.file} "
         f"({_rounded_up(Fraction(most_wrong, labelling.units))}) carry a {noun} other than the one that {who} "
         "would have given."
     )
-    work = f"In all, {counted(len(labelled), 'word')} ({len(labelled) / labelling.units:.1%}) were labelled by judgment"
+    share = len(labelled) / labelling.units
+    work = f"In all, {counted(len(labelled), labelling.noun)} ({share:.1%}) were labelled by judgment"
     if simulated:
         count = sum(answer.annotator == SIMULATED for answer in labelled)
         work += f", {count:,} of them simulated from known answers"
@@ -80,8 +85,12 @@ def _method(labelling: Labelling, freeze: Freeze, answers: Mapping[int, Answer],
     whose = f"The file's own {noun}s (the model's where it had none)" if labelling.audit else f"The model's {noun}s"
     sentences = [
         f"The model was {models}.",
-        *([f"It first picked {counted(before, 'word')} for judgment, learning as answers came."] if before else []),
-        f"{whose} for the {'other ' if before else ''}{counted(freeze.pool, 'word')} were frozen, "
+        *(
+            [f"It first picked {counted(before, labelling.noun)} for judgment, learning as answers came."]
+            if before
+            else []
+        ),
+        f"{whose} for the {'other ' if before else ''}{counted(freeze.pool, labelling.noun)} were frozen, "
         "and ordered by its doubt.",
     ]
     if freeze.sample:
@@ -90,7 +99,7 @@ def _method(labelling: Labelling, freeze: Freeze, answers: Mapping[int, Answer],
             f"In a uniform sample of {len(freeze.sample):,} of them, judged with the model's probabilities hidden"
             f"{f' (except for {sighted:,})' if sighted else ''}, {now.sampled_errors:,} differed or were skipped. "
             f"An exact hypergeometric test (after PAC labels, arXiv 2506.10908) allowed {freeze.allowed:,} of those "
-            f"before a cut in the order, which left {counted(freeze.pool - now.cut, 'word')} after it, each "
+            f"before a cut in the order, which left {counted(freeze.pool - now.cut, labelling.noun)} after it, each "
             "judged or skipped."
         )
     else:

@@ -6,13 +6,15 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import combinations, groupby
 
+import numpy as np
 from msgspec import UNSET
 from msgspec.structs import asdict
 
 from cp_tui import levels
 from cp_tui.conformal.calibration import Calibration
-from cp_tui.conformal.intervals import expected_coverage, share_interval
+from cp_tui.conformal.intervals import design_effect, expected_coverage, share_interval
 from cp_tui.evaluation import criteria, groups
+from cp_tui.evaluation.caveats import about_documents
 from cp_tui.evaluation.criteria import mean, paired_difference, set_figures
 from cp_tui.evaluation.evaluator import Evaluation
 from cp_tui.evaluation.results.comparison import Comparison, Curve, CurvePoint, Difference, Example, ExampleSet, Row
@@ -78,10 +80,12 @@ def compare(task: Task, entries: Sequence[Entry], shown: Sequence[Fraction], dat
             for _, alike in groupby(entries, key=lambda entry: entry.guarantee)
             for example in _examples(list(alike), main)
         ],
-        notes=list(dict.fromkeys(trivial)),
+        notes=[*dict.fromkeys(trivial), *about_documents(task)],
         data=data,
         claims={entry.guarantee.name: entry.guarantee.claim(entry.basis) for entry in entries},
-        promises={entry.guarantee.name: f"{entry.guarantee.promise(main, entry.basis)}." for entry in entries},
+        promises={
+            entry.guarantee.name: task.qualified(f"{entry.guarantee.promise(main, entry.basis)}.") for entry in entries
+        },
     )
 
 
@@ -108,11 +112,20 @@ def _rows(task: Task, entry: Entry, shown: Sequence[Fraction]) -> Iterator[Row]:
             of=mean(outcomes.false_p),
             calibrated_on=entry.calibrated_on,
             calibration_items=calibration.items,
-            expected_coverage=expected_coverage(calibration.items, count, level) if one_threshold else None,
+            expected_coverage=expected_range(task, calibration, count, level) if one_threshold else None,
             accepted_share=criteria.accepted_share(found.sets) if entry.guarantee.from_ticks else UNSET,
             source=entry.basis.source.name if entry.basis.source else "",
             provisional=entry.provisional,
         )
+
+
+def expected_range(task: Task, calibration: Calibration, count: int, level: Fraction) -> Interval | None:
+    """By document, both samples are worth fewer items, as the calibration's own misses show."""
+    effect = 1.0
+    if task.split == "document" and calibration.items:
+        missed = np.arange(len(calibration.scores)) >= float(level) * len(calibration.scores)
+        effect = design_effect(missed.astype(float), calibration.sentences)
+    return expected_coverage(round(calibration.items / effect), max(1, round(count / effect)), level)
 
 
 def _difference(first: Entry, second: Entry, level: Fraction) -> Difference:

@@ -69,7 +69,7 @@ def _traits(task: Task, split: str, chosen: Sequence[Example]) -> Iterator[dict[
 
 
 def calibrations(model: Model, task: Task, stored: CorpusScores, method: Method) -> Calibration | GroupCalibration:
-    pooled = Calibration(method.scores(stored), sentences=stored.sentences)
+    pooled = Calibration(method.scores(stored), sentences=stored.resampled)
     if not method.grouping:
         return pooled
     scored = list(
@@ -95,7 +95,7 @@ def cases(model: Model, task: Task, chosen: Sequence[Example], method: Method) -
             scored = with_adaptive_scores(distribution, example, number) if method.score == "aps" else distribution
             parts = columns_by_class or {group: slice(None)}
             yield Case(
-                sentence=example.sentence.number,
+                sentence=(example.sentence.in_document[0] if task.split == "document" else example.sentence).number,
                 scores=np.array([scored.score(answer)]),
                 ranks=np.array([distribution.rank(answer)]),
                 weights=_WHOLE_WEIGHT,

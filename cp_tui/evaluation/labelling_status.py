@@ -41,6 +41,7 @@ def labelling_status(study: Study) -> LabellingStatus | None:
         conflicts=conflicts,
         annotators=[_checker(name, given, seconds.get(name, ())) for name, given in sorted(by_name.items())],
         certificate=certified,
+        unit=labelling.noun,
     )
 
 

@@ -1,4 +1,4 @@
-"""Which of a study's items are blanks of one sentence, and so are resampled together."""
+"""Which of a study's items are of one sentence, or for some tasks of one document, and so are resampled together."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ def sentence_numbers(task: Task, items: Sequence[Item]) -> dict[str, int]:
     gapped: dict[tuple[int, int, int], int] = {}
     links = []
     for number, item in enumerate(items):
-        tokens = _with_the_answer(task, item)
+        tokens = (item.document,) if task.split == "document" and item.document else _with_the_answer(task, item)
         if tokens:
             links.append((number, whole.setdefault(tokens, number)))
         elif len(item.query.asked) == 1:
@@ -35,6 +35,8 @@ def sentence_numbers(task: Task, items: Sequence[Item]) -> dict[str, int]:
 
 def _with_the_answer(task: Task, item: Item) -> tuple[str, ...] | None:
     """The whole sentence, where it is known."""
+    if task.unit.is_whole:
+        return (item.query.text.lower(),)
     tokens, asked = [token.lower() for token in item.query.tokens], item.query.asked
     if item.query.masked:
         if task.labels.closed or not item.original:

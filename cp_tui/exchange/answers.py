@@ -12,7 +12,7 @@ from cp_tui.errors import CpTuiError
 from cp_tui.exchange import tables
 from cp_tui.exchange.sentences import ItemMaker, sample
 from cp_tui.exchange.tables import Row
-from cp_tui.exchange.understanding import listed
+from cp_tui.exchange.understanding import LABEL, listed
 from cp_tui.seeding import digest
 from cp_tui.study.items import Item
 from cp_tui.study.judgments import CROWD, IMPORTED, Judgment, annotator_name, tidy_name
@@ -74,15 +74,16 @@ def read_answers(
     placeholders: Counter[str] = Counter()
     lists = 0
     for row in rows:
-        key = (row["text"], row["original"], row["before"], row["after"])
-        item = by_text[key] = by_text.get(key) or maker.from_row(row, row["original"], may_draw=False)
+        known = row["original"] or row[LABEL]
+        key = (known, row["before"], row["after"], *(row[name] for name in task.unit.fields))
+        item = by_text[key] = by_text.get(key) or maker.from_row(row, known, may_draw=False)
         if items.setdefault(item.uid, item).original != item.original:
             raise row.fault("this sentence came earlier with another original.")
         try:
             outcome = _outcome(row)
             if named and not row["annotator"]:
                 raise CpTuiError("the annotator is missing, though other rows name one.")
-            labels = task.labels.answers(row["answer"]) if outcome == "answered" else []
+            labels = task.labels.of_item(item.query).answers(row["answer"]) if outcome == "answered" else []
             annotator = annotator_name(row["annotator"]) if named else CROWD
             if weight := _weight(row, marks) if weighted else 1.0:
                 given[item.uid, annotator].add(labels, outcome, weight, annotator)

@@ -25,7 +25,10 @@ def _sentences(path: Path, language: str, wrapped: bool | None) -> Iterator[Conl
     if conllu.is_conllu(path):
         return conllu.read(path)
     if path.suffix.lower() not in _PROSE_SUFFIXES:
-        raise CpTuiError(f"Cannot label {path}.", "Give CoNLL-U as .conllu, or plain text as .txt.")
+        raise CpTuiError(
+            f"Cannot label {path}.",
+            "Give CoNLL-U as .conllu, or plain text as .txt. For the rows of a table, add --labels FILE.",
+        )
     from cp_tui.text import prose
 
     files.require_size(path, limits.PROSE_BYTES)

@@ -59,6 +59,8 @@ class JudgmentRecord(msgspec.Struct):
     arm: str | None = None
     excluded: bool = False
     retired: bool = False
+    text_pair: str | None = None
+    options: list[str] | None = None
     stimuli: list[dict[str, str]] = []  # In the CSV each of their columns is one.
 
 
@@ -115,7 +117,7 @@ def judgment_records(study: Study) -> Iterator[JudgmentRecord]:
             yield JudgmentRecord(
                 item=item.uid,
                 task=item.task,
-                text=item.query.marked_text,
+                text=item.query.marked_text if item.query.asked else item.query.text,
                 original=item.original,
                 genre=item.genre,
                 role=item.role,
@@ -143,6 +145,8 @@ def judgment_records(study: Study) -> Iterator[JudgmentRecord]:
                 arm=judgment.shown.get("arm"),
                 excluded=judgment.annotator in excluded,
                 retired=item.uid in retired,
+                text_pair=item.query.pair or None,
+                options=list(item.query.options) or None,
                 stimuli=[each.columns for each in from_files.get(item.uid, ()) if each.columns],
             )
     if labelling := corpus.find(study):
@@ -156,12 +160,13 @@ def _verdict_records(study: Study, labelling: Labelling) -> Iterator[JudgmentRec
     for verdict in sorted(verdicts.history(study), key=attrgetter("unit")):
         sentence, word = locate(verdict.unit)
         revisions[verdict.unit, verdict.annotator] += 1
-        in_file = sentence.column(labelling.task.labels.column)[word]
+        in_file = sentence.labels_in(labelling.task.labels.column)[word]
+        query = sentence.query([word])
         yield JudgmentRecord(
-            item=f"word-{verdict.unit + 1}",
+            item=f"{labelling.noun}-{verdict.unit + 1}",
             task=labelling.task.name,
-            text=sentence.query([word]).marked_text,
-            original=in_file if labelling.audit and in_file != "_" else None,
+            text=query.marked_text if query.asked else query.text,
+            original=in_file if labelling.audit and in_file else None,
             genre=None,
             role=verdict.stage,
             annotator=verdict.annotator,
@@ -181,18 +186,19 @@ def _verdict_records(study: Study, labelling: Labelling) -> Iterator[JudgmentRec
             seconds=verdict.seconds,
             created_at=verdict.created_at,
             excluded=verdict.annotator in excluded,
+            text_pair=query.pair or None,
         )
+
+
+def is_formula(text: str) -> bool:
+    return text.lstrip().startswith(tuple("=+-@＝＋－＠")) and not _PLAIN_NUMBER.fullmatch(text)
 
 
 def spreadsheet_cell(value: object) -> object:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     if isinstance(value, list | dict):
         return to_json(value)
-    if (
-        isinstance(value, str)
-        and not _PLAIN_NUMBER.fullmatch(value)
-        and (value.lstrip().startswith(tuple("=+-@＝＋－＠")) or value.startswith(("\t", "\r", "\n")))
-    ):
+    if isinstance(value, str) and (is_formula(value) or value.startswith(("\t", "\r", "\n"))):
         return f"'{value}"
     return int(value) if isinstance(value, bool) else value
 

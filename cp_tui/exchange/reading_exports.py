@@ -16,7 +16,7 @@ from cp_tui.errors import CpTuiError
 from cp_tui.exchange import tables
 from cp_tui.exchange.exporting import MARKER
 from cp_tui.guarantees import GUARANTEES
-from cp_tui.study import judgments, migrations, portable
+from cp_tui.study import items, judgments, migrations, portable
 from cp_tui.study.calibrations import FROM_STUDY
 from cp_tui.study.file import Study
 from cp_tui.study.items import ROLES
@@ -66,6 +66,7 @@ def read_export(path: Path) -> Iterator[Study]:
             _load(copy, path, records)
         migrations.migrate(copy.db)
         try:
+            items.tasks(copy)
             consistency.check(copy)
         except _SIGNS_OF_ALTERATION as error:
             raise CpTuiError(f"{path}: its corpus has been altered ({error}).", "Nothing was imported.") from error
@@ -160,5 +161,9 @@ def _check_packed_columns(row: portable.Row) -> None:
     if "query" in row:
         query = row["query"]
         asked_words = [query["text"][slice(*query["spans"][token])] for token in query["targets"]]
-        if not asked_words or len(query["tokens"]) != len(query["spans"]):
+        unit = TASKS[row["task"]].unit
+        if bool(asked_words) == unit.is_whole or len(query["tokens"]) != len(query["spans"]):
             raise ValueError("the query asks about nothing")
+        parts = msgspec.convert([query["text"], query.get("pair", ""), *query.get("options", ())], list[str])
+        if sum(map(bool, parts)) > len(unit.fields):
+            raise ValueError("the query has too many parts")

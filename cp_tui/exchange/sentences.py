@@ -7,9 +7,9 @@ from pathlib import Path
 
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
-from cp_tui.exchange import contexts, tables
+from cp_tui.exchange import contexts, tables, whole_texts
 from cp_tui.exchange.tables import Row
-from cp_tui.exchange.understanding import CONTEXT_FIELDS, FIELDS, How, Understood
+from cp_tui.exchange.understanding import CONTEXT_FIELDS, FIELDS, LABEL, How, Understood
 from cp_tui.seeding import shuffled
 from cp_tui.study.items import Item, item_uid, role_of
 from cp_tui.study.judgments import CLOZE
@@ -37,9 +37,12 @@ class ItemMaker:
         may_hide: Callable[[str], bool] | None = None,
     ) -> None:
         """`present` are the study's items. Without `may_hide`, the task's unit says which tokens can be drawn."""
-        self.task, self.settings, self.how = task, settings, how
+        self.task, self.settings, self.how = task, settings, whole_texts.how_for(task, how)
         self._with_context = task.takes_context and bool(settings.context)
-        self.understood = Understood([name for name in FIELDS if self._with_context or name not in CONTEXT_FIELDS])
+        fields = [name for name in FIELDS if self._with_context or name not in CONTEXT_FIELDS]
+        self.understood = Understood(
+            [*fields, *self.how.more_fields, *(["document"] if task.split == "document" else [])]
+        )
         self._present, self._taken = present, {item.uid for item in present}
         self._may_hide = may_hide
         self.stimuli: list[Stimulus] = []
@@ -51,6 +54,8 @@ class ItemMaker:
         try:
             if not row["text"]:
                 raise CpTuiError("the text is empty.")
+            if self.task.unit.is_whole:
+                return self._whole(row, known)
             _require_short(row["text"])
             query = Query.from_text(row["text"])
             if not query.asked and self.task.unit.hidden and may_mean_a_blank(query.text) and not self.how.wrapped:
@@ -68,6 +73,17 @@ class ItemMaker:
         except CpTuiError as error:
             raise row.fault(error) from error
         return item
+
+    def _whole(self, row: Row, known: str) -> Item:
+        task, settings = self.task, self.settings
+        query = task.unit.query(whole_texts.written(row, task, bool(self.understood.names)))
+        genre, document = (row[name][: limits.NAME_CHARACTERS] or None for name in ("genre", "document"))
+        if task.asks_for_the_genre:
+            known, genre = known or row["genre"], None
+        original = task.labels.of_item(query).read(known) if known else None
+        document = document if task.split == "document" else None
+        role = role_of(document or query.text, settings.seed, settings.training_share)
+        return Item(item_uid(task, query), task.name, role, OWN, genre, original, query, document=document)
 
     def _note_context(self, item: Item, row: Row) -> None:
         item.document, sides = row["document"][: limits.NAME_CHARACTERS] or None, (row["before"], row["after"])
@@ -161,9 +177,13 @@ def _read(path: Path, maker: ItemMaker) -> list[Item]:
     files.require_size(path, limits.TABLE_BYTES)
     understood = maker.understood
     understood.fields = [name for name in understood.fields if name not in ("annotator", "weight", "outcome")]
-    found = list((_treebank_items if conllu.is_conllu(path) else _table_items)(path, maker))
+    found = list(
+        (_treebank_items if conllu.is_conllu(path) and not maker.task.unit.is_whole else _table_items)(path, maker)
+    )
     if not found:
-        raise CpTuiError(f"{path} has no sentences with a word to ask about.")
+        raise CpTuiError(
+            f"{path} has no {'texts' if maker.task.unit.is_whole else 'sentences with a word to ask about'}."
+        )
     understood.counts, understood.sample = f"Read {counted(len(found), 'sentence')} from {path}.", sample(found[0])
     understood.answers = Counter(item.original for item in found if item.original)
     maker.note_what_was_decided(len(found))
@@ -172,11 +192,11 @@ def _read(path: Path, maker: ItemMaker) -> list[Item]:
 
 def _table_items(path: Path, maker: ItemMaker) -> Iterable[Item]:
     rows = list(tables.read(path, ("text",), maker.how, maker.understood))
-    if not maker.understood.names:
+    if not maker.understood.names and not conllu.is_conllu(path):
         _require_a_sentence_on_each_line(path, rows, maker.how)
     found: dict[str, Item] = {}
     for row in _sentences_within(rows) if maker.how.wrapped else rows:
-        item = maker.from_row(row, row["original"] or row["answer"], may_draw=True)
+        item = maker.from_row(row, row["original"] or row[LABEL] or row["answer"], may_draw=True)
         if any(
             len(cell) > limits.SENTENCE_CHARACTERS or tables.UNSTORABLE.search(cell)
             for pair in row.others.items()
@@ -185,6 +205,8 @@ def _table_items(path: Path, maker: ItemMaker) -> Iterable[Item]:
             raise row.fault(f"a cell is not plain text of up to {limits.SENTENCE_CHARACTERS:,} characters.")
         maker.stimuli.append(Stimulus(item.uid, item.original, row.others))
         if found.setdefault(item.uid, item).original != item.original:
+            if maker.task.unit.is_whole:
+                raise row.fault("this text came earlier with another answer. Keep one of the two.")
             if maker.settings.mode != CLOZE:
                 raise row.fault(
                     "this sentence came earlier with another answer. For people's answers use `cp-tui import`, "

@@ -4,8 +4,9 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice, repeat
+from itertools import chain, islice, repeat, starmap, zip_longest
 from pathlib import Path
+from typing import NamedTuple
 
 from cp_tui.errors import CpTuiError
 from cp_tui.exchange import grids, surveys
@@ -18,7 +19,13 @@ from cp_tui.text.marks import with_final_blank
 _OWN_EXPORT = {"item", "task", "revision", "ticked", "unaided"}
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _OTHER = "other:"
-Fields = tuple[int, dict[str, str]]  # with their line
+Written = Sequence[tuple[str, object]]  # a row's cells as they are in the file, under their columns' names
+
+
+class Fields(NamedTuple):
+    line: int
+    cells: dict[str, str]
+    written: Written = ()
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,7 @@ class Row:
     file: str
     line: int
     cells: dict[str, str]
+    written: Written = ()
 
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "").strip()
@@ -42,12 +50,12 @@ class Row:
 def read(path: Path, required: Sequence[str], how: How, understood: Understood) -> Iterator[Row]:
     """Rows that are not empty, one at a time. A file with no columns leaves `understood.names` empty."""
     name = "Standard input" if str(path) == "-" else str(path)
-    for line, cells in _fields(path, required, how, understood):
+    for line, cells, written in _fields(path, required, how, understood):
         try:
             cells |= {"text": with_final_blank(cells.get("text", ""))} if how.fragments else {}
         except CpTuiError as error:
             raise fault(name, line, error) from error
-        yield Row(name, line, cells)
+        yield Row(name, line, cells, written)
     if unknown := [name for own, name in how.columns.items() if own not in understood.names.values()]:
         raise CpTuiError(f"{name} has no column '{unknown[0]}'.", f"It has: {listed([*understood.names]) or 'none'}.")
 
@@ -55,7 +63,7 @@ def read(path: Path, required: Sequence[str], how: How, understood: Understood) 
 def _fields(path: Path, required: Sequence[str], how: How, understood: Understood) -> Iterator[Fields]:
     suffix = ".txt" if str(path) == "-" else path.suffix.lower()
     if suffix in conllu.SUFFIXES and "answer" not in required:
-        yield from ((each.first_line, {"text": each.query().text}) for each in conllu.read(path))
+        yield from (Fields(each.first_line, {"text": each.query().text}) for each in conllu.read(path))
     elif suffix in (".jsonl", ".ndjson"):
         yield from _json_fields(path, required, how, understood)
     elif suffix in (".xlsx", ".xlsm"):
@@ -69,7 +77,7 @@ def _fields(path: Path, required: Sequence[str], how: How, understood: Understoo
             from cp_tui.text.prose import paragraphs
 
             found = paragraphs(enumerate(chain(head, rest), start=1), bool(how.wrapped))
-            yield from ((line, {"text": text}) for line, text in found)
+            yield from (Fields(line, {"text": text}) for line, text in found)
         else:
             yield from _table(path, ways, required, how, understood)
     else:
@@ -100,8 +108,18 @@ def json_objects(path: Path) -> Iterator[tuple[int, dict[str, object]]]:
             yield number, value
 
 
+def _with_options_apart(given: dict[str, object]) -> dict[str, object]:
+    found = dict(given)
+    for name, value in given.items():
+        if plain_name(name) in ("options", "choices", "endings") and isinstance(value, list):
+            del found[name]
+            found |= {f"option{number}": option for number, option in enumerate(value, start=1)}
+    return found
+
+
 def _json_fields(path: Path, required: Sequence[str], how: How, understood: Understood) -> Iterator[Fields]:
-    for number, given in json_objects(path):
+    for number, written in json_objects(path):
+        given = _with_options_apart(written) if "option1" in how.more_fields else written
         understood.names.update(fields := {name: how.field_of(name) for name in given})
         if given and (lacking := [own for own in required if own not in understood.names.values()]):
             option = suggestion(given, lacking) or f"--columns {lacking[0]}=NAME"
@@ -115,7 +133,7 @@ def _json_fields(path: Path, required: Sequence[str], how: How, understood: Unde
             for name, value in given.items()
             if fields[name] not in understood.fields and value is not None
         }
-        yield number, {own: str(value) for own, value in cells.items()} | others
+        yield Fields(number, {own: str(value) for own, value in cells.items()} | others, [*written.items()])
 
 
 def _table(
@@ -127,13 +145,18 @@ def _table(
     if "answer" in required and any(set(map(plain_name, grid.head[place])) >= _OWN_EXPORT for grid, place in places):
         raise CpTuiError(f"{path} is a table from `cp-tui export`.", "Only the .jsonl export can be merged.")
     long = next((each for each in places if set(required) <= set(map(how.field_of, each[0].head[each[1]]))), None)
-    if not (found := long or (surveys.find_header(ways, how) if "answer" in required else None)):
+    if not (
+        found := long or (surveys.find_header(ways, how) if "answer" in required and not how.more_fields else None)
+    ):
         raise _no_header(path, ways, required, how)
     grid, place = found
     if others := [each.sheet for each in ways if each.sheet != grid.sheet and any(map(any, each.head))]:
         understood.notes.append(f"Read the sheet {grid.sheet}, and not {listed(others)}.")
     rows = grid.rows_from(place)
-    yield from _long_rows(path, grid, rows, how, understood) if long else surveys.answers(rows, how, understood)
+    if long:
+        yield from _long_rows(path, grid, rows, how, understood)
+    else:
+        yield from starmap(Fields, surveys.answers(rows, how, understood))
 
 
 def _no_header(path: Path, ways: Sequence[Grid], required: Sequence[str], how: How) -> CpTuiError:
@@ -153,7 +176,7 @@ def _long_rows(path: Path, grid: Grid, rows: Iterator[Cells], how: How, understo
     line, header = next(rows)
     fields = [how.field_of(name) for name in header]
     understood.names.update(zip(map(str.strip, header), fields, strict=True))
-    if twice := [own for own in FIELDS if fields.count(own) > 1]:
+    if twice := [own for own in (*FIELDS, *how.more_fields) if fields.count(own) > 1]:
         raise fault(str(path), line, f"the column '{twice[0]}' appears twice.")
     others = [
         _OTHER + name.strip() + (f"_{place + 1}" if name in header[:place] else "")
@@ -171,4 +194,5 @@ def _long_rows(path: Path, grid: Grid, rows: Iterator[Cells], how: How, understo
             problem = f"a quotation mark opens here and closes {joined - 1} lines later, which would join the lines."
             raise fault(path, line, f"{problem} Close it on each line, or save the file as CSV.")
         if any(map(str.strip, cells)) and list(map(plain_name, cells)) != list(map(plain_name, header)):
-            yield line, found
+            named_or_filled = (pair for pair in zip_longest(header, cells, fillvalue="") if any(map(str.strip, pair)))
+            yield Fields(line, found, [*named_or_filled] if how.more_fields else ())

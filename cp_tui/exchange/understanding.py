@@ -9,7 +9,12 @@ from cp_tui.text.display import shortened
 
 CONTEXT_FIELDS = ("before", "after", "document")
 FIELDS = ("text", "answer", "annotator", "weight", "original", "genre", "outcome", *CONTEXT_FIELDS)
+LABEL = "label"
+_OF_WHOLE_TEXTS = ("text_pair", *(f"option{number}" for number in range(1, 10)), LABEL)
+_OPTION = re.compile(r"(?:option|choice|ending)[ _-]?([0-9]+|[a-i])|([a-i])")
 _LIKELY_NAMES = {
+    "text_pair": "(text|sentence|question)(pair|b|two)|hypothesis|pair",
+    LABEL: "category|class|intent|tag|gold.*|answer|target|labels",
     "text": "sentence|stimulus|fragment|frame|prompt|question|item|context",
     "answer": "response|completion|word|label|target",
     "annotator": "(participant|subject|worker|annotator|respondent|response|prolific|user|rater)(p?id|name)?|pid|name",
@@ -38,19 +43,29 @@ class How:
     wrapped: bool | None = None
     fragments: bool = False  # each text stops just before its blank
     final_stop: bool = True
+    more_fields: Sequence[str] = ()  # those that only a task about whole texts has
 
     def field_of(self, name: str) -> str | None:
         plain = plain_name(name)
         renamed = next((own for own, theirs in self.columns.items() if plain_name(theirs) == plain), None)
-        return renamed or (plain if plain in FIELDS and plain not in self.columns else None)
+        if "option1" in self.more_fields and not renamed and (option := _OPTION.fullmatch(plain)):
+            key = option[1] or option[2]
+            plain = f"option{key if key.isdecimal() else ord(key) - ord('a') + 1}"
+            if plain not in self.more_fields:
+                raise CpTuiError(f"Options are numbered from 1 to 9, and there is a column '{name}'.", "Rename them.")
+        plain = plain.replace(" ", "_") if self.more_fields else plain
+        return renamed or (plain if plain in (*FIELDS, *self.more_fields) and plain not in self.columns else None)
 
 
 def parse_columns(written: str) -> dict[str, str]:
     """From text=Sentence,weight=count."""
     pairs = [part.partition("=") for part in re.split(r",(?=\s*\w+\s*=)", written)]
     columns = {own.strip().lower(): theirs.strip() for own, _, theirs in pairs}
-    if not columns.keys() <= set(FIELDS) or not all(columns.values()):
-        raise CpTuiError(f"write FIELD=NAME, as in text=Sentence,weight=count. The fields are {', '.join(FIELDS)}.")
+    if not columns.keys() <= {*FIELDS, *_OF_WHOLE_TEXTS} or not all(columns.values()):
+        raise CpTuiError(
+            f"write FIELD=NAME, as in text=Sentence,weight=count. The fields are {', '.join(FIELDS)}, "
+            "and for whole texts label, text_pair and option1 to option9."
+        )
     if len(set(map(plain_name, columns.values()))) < len(pairs):
         raise CpTuiError("give each field once, and each its own column.")
     return columns
@@ -83,9 +98,13 @@ class Understood:
     notes: list[str] = field(default_factory=list)
     answers: dict[str, int] = field(default_factory=dict)  # the rows that gave each
 
+    @property
+    def ignored(self) -> list[str]:
+        return [name for name, own in self.names.items() if name and own not in self.fields]
+
     def _about_columns(self) -> list[str]:
         used = {name: own for name, own in self.names.items() if own in self.fields}
-        ignored = [name for name in self.names if name and name not in used]
+        ignored = self.ignored
         lines = []
         if used:
             described = [name if plain_name(name) == own else f"{name} as {own}" for name, own in used.items()]

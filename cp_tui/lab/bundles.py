@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from cp_tui import outputs, paths
 from cp_tui.corpora import brown
 from cp_tui.errors import CpTuiError
-from cp_tui.lab.carrying import files_in, model_files, place_files
+from cp_tui.lab.carrying import files_in, model_files, place_files, pretrained_files
 from cp_tui.lab.sharing import site_folder
 from cp_tui.predictors.catalog import HALF, Catalog, local_name
 from cp_tui.predictors.model_files import KEPT
@@ -18,6 +18,7 @@ from cp_tui.progress import progress
 from cp_tui.tasks.task import DEFAULT_MODELS
 from cp_tui.training.adopting import obtain
 from cp_tui.training.context_heads import in_context
+from cp_tui.training.own_labels import ENCODERS, encoder_named
 
 _CHECKSUMS = "SHA256SUMS"
 _FOLDERS = ("corpus", "pretrained", "models", "calibrations")
@@ -28,11 +29,13 @@ def _sha256(file: Path) -> str:
         return hashlib.file_digest(content, "sha256").hexdigest()
 
 
-def create(catalog: Catalog, destination: Path, names: Sequence[str] | None) -> str:
+def create(catalog: Catalog, destination: Path, names: Sequence[str] | None, encoders: Sequence[str] = ()) -> str:
     """Write the bundle, and return its own SHA-256."""
     files = {str(brown.CACHE): brown.install()}
+    for name in (*encoders, *(ENCODERS.keys() & set(names or ()))):
+        files.update(pretrained_files(catalog, encoder_named(catalog, name)))
     # BERT always goes in: every recipe takes its word list.
-    for wanted in dict.fromkeys([*DEFAULT_MODELS, *(names or ())]):
+    for wanted in dict.fromkeys(name for name in (*DEFAULT_MODELS, *(names or ())) if name not in ENCODERS):
         model = obtain(catalog, wanted)
         files.update(model_files(in_context(model)))
         if not model.folder.is_relative_to(paths.shipped("models")):

@@ -22,16 +22,20 @@ def files_in(folder: Path, name: str) -> Files:
     yield from ((f"{name}/{file.relative_to(folder)}", file) for file in sorted(folder.rglob("*")) if file.is_file())
 
 
+def pretrained_files(catalog: Catalog, base: str, homes: Sequence[Path] = ()) -> Files:
+    found = (pretrained.find_local(base, catalog.data_folders, home / _HUB_CACHE_IN_A_HOME) for home in homes)
+    folder = next(filter(None, found), None) or pretrained.locate(base)
+    needed = (file for file in sorted(folder.iterdir()) if any(map(file.match, pretrained.FILES)))
+    yield from ((f"pretrained/{local_name(base)}/{file.name}", file) for file in needed)
+
+
 def model_files(model: Model, homes: Sequence[Path] = ()) -> Files:
     """`homes` are other accounts' that may hold its pretrained weights."""
     yield from files_in(model.folder, f"models/{KEPT}/{model.checksum}")
     for data in reversed(model.catalog.data_folders):
         yield from files_in(corpus_scores.computed_folder(model, data), f"calibrations/{model.fingerprint}")
     if base := model.config.base:
-        found = (pretrained.find_local(base, model.catalog.data_folders, home / _HUB_CACHE_IN_A_HOME) for home in homes)
-        folder = next(filter(None, found), None) or pretrained.locate(base)
-        needed = (file for file in sorted(folder.iterdir()) if any(map(file.match, pretrained.FILES)))
-        yield from ((f"pretrained/{local_name(base)}/{file.name}", file) for file in needed)
+        yield from pretrained_files(model.catalog, base, homes)
     for member in model.members:
         yield from model_files(member, homes)
 

@@ -22,8 +22,15 @@ class Evidence(NamedTuple):
     given: np.ndarray  # the label that it came with, if that is being audited
 
     @classmethod
-    def of(cls, log_p: np.ndarray, vectors: np.ndarray, words: Sequence[str], given: np.ndarray) -> "Evidence":
-        candidates = np.argsort(-log_p, axis=1, kind="stable")[:, :_MOST_CANDIDATES]
+    def of(
+        cls,
+        log_p: np.ndarray,
+        vectors: np.ndarray,
+        words: Sequence[str],
+        given: np.ndarray,
+        most: int = _MOST_CANDIDATES,
+    ) -> "Evidence":
+        candidates = np.argsort(-log_p, axis=1, kind="stable")[:, :most]
         left_out = (given != NO_LABEL) & (candidates != given[:, None]).all(axis=1)
         candidates[left_out, -1] = given[left_out]
         lower = [word.lower() for word in words]

@@ -10,6 +10,8 @@ import numpy as np
 from scipy.optimize import minimize
 
 from cp_tui.labelling.evidence import NO_LABEL, Evidence
+from cp_tui.labelling.rows import RowLearner
+from cp_tui.tasks import Task
 
 _VECTOR_SCALE = 6.0
 _KEY_SCALES = (1.5, 0.5, 1.0, 1.0)  # the word, its ending, the guess, and no key at all
@@ -94,18 +96,23 @@ class Learner:
         return _log_softmax(logits + np.take_along_axis(evidence.vectors @ self._dense, evidence.candidates, axis=1))
 
 
+def learner_for(task: Task) -> type[Learner] | type[RowLearner]:
+    return RowLearner if task.unit.is_whole else Learner
+
+
 def in_parts(count: int) -> Iterator[slice]:
     return (slice(start, start + _UNITS_AT_ONCE) for start in range(0, count, _UNITS_AT_ONCE))
 
 
-def taught_by_the_file(evidence: Evidence, label_count: int) -> Evidence:
+def taught_by_the_file(evidence: Evidence, task: Task) -> Evidence:
     """For an audit: probabilities that know the file's conventions. No unit learns from its own label."""
     blind = evidence._replace(given=np.full_like(evidence.given, NO_LABEL))
     order = np.random.default_rng(0).permutation(evidence.count)
     log_p = np.empty(evidence.candidates.shape, dtype=np.float32)
     for fold in range(_FOLDS):
         own, others = order[fold::_FOLDS], np.delete(order, slice(fold, None, _FOLDS))[:_MOST_IN_A_FIT]
-        learner = Learner(blind.only(others), evidence.given[others], label_count)
+        others = others[evidence.given[others] != NO_LABEL]
+        learner = learner_for(task)(blind.only(others), evidence.given[others], len(task.labels.names))
         for part in in_parts(len(own)):
             log_p[own[part]] = learner.log_p(blind.only(own[part]))
     return evidence.rescored(log_p)

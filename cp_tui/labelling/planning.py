@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,15 +14,22 @@ from cp_tui.seeding import digest
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.steps import SURE, Batch, Freeze
 
-_SMALLEST_BATCH, _BATCH_GROWTH = 50, 0.2
+_SMALLEST_BATCH = 50
 _RECENT_BATCHES, _ERRORS_ASSUMED = 2, 5
-# The cut will leave about this share of the allowed errors. Until then a doubtful unit needs a person in any
-# case, and may as well teach the learner.
-_FREEZING_SHARE = 0.5
 _POOR_YIELD = 0.1  # Learning also ends once fewer of the most doubtful units than this are wrong.
 _HIDDEN_SHARE_OF_THE_BOUND = 0.2  # Some errors hide among the units that the learner is sure of.
 # For the estimate on screen: the usual work, before any answer and after some. The last is divided by the error rate.
 _JUDGMENTS_PER_ERROR, _LAST_STAGES_WORK = (1.1, 3), 20
+
+
+class _Pace(NamedTuple):
+    growth: float  # of the labelled units, with each batch
+    # The cut will leave about this share of the errors that are allowed, as the learner counts them. Until then a
+    # doubtful unit needs a person in any case, and may as well teach the learner.
+    freezing_share: float
+
+
+_FOR_WORDS, _FOR_ROWS = _Pace(0.2, 0.5), _Pace(0.1, 0.7)
 
 
 def next_step(
@@ -32,7 +40,8 @@ def next_step(
     skipped: Sequence[int],
     seed: int,
 ) -> Batch | Freeze:
-    outlook = Outlook.after(evidence, labelled, len(labelling.task.labels.names))
+    outlook = Outlook.after(evidence, labelled, labelling.task)
+    pace = _FOR_ROWS if labelling.task.unit.is_whole else _FOR_WORDS
     judged, found, expected = _recent_errors(batches, labelled)
     outlook = outlook._replace(
         risk=(outlook.risk * (found + _ERRORS_ASSUMED) / (expected + _ERRORS_ASSUMED)).clip(max=1)
@@ -45,9 +54,9 @@ def next_step(
     ties = _generator("ties", labelling, seed).permutation(evidence.count)
     order = ties[np.argsort(outlook.doubt[ties], kind="stable")]
     pool = order[in_pool[order]]
-    excess = float(outlook.risk[pool].sum()) - _FREEZING_SHARE * labelling.most_wrong
+    excess = float(outlook.risk[pool].sum()) - pace.freezing_share * labelling.most_wrong
     if fresh.any() and excess > 0 and not fruitless:
-        size = max(_SMALLEST_BATCH, round(_BATCH_GROWTH * len(labelled)))
+        size = max(_SMALLEST_BATCH, round(pace.growth * len(labelled)))
         chosen = _varied(order[fresh[order]][::-1], evidence, size, labelling.audit)
         usual = excess * _JUDGMENTS_PER_ERROR[bool(labelled)] + _LAST_STAGES_WORK / labelling.error
         work = min(round(usual), _plan(labelling, outlook.risk[pool]).work)

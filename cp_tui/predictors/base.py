@@ -90,7 +90,7 @@ class Predictor(ABC):
 
     @abstractmethod
     def predict(self, head: str, queries: Sequence[Query]) -> list[np.ndarray]:
-        """For each query, float32 log-probabilities with a row for each asked token and a column for each label."""
+        """For each query, float32 log-probabilities with its `rows`, and a column for each label."""
 
     def attention(self, head: str, queries: Sequence[Query]) -> list[np.ndarray] | None:
         """For each query, the weight that its first asked token gives each token, if the model has such a thing."""

@@ -2,15 +2,15 @@
 
 import gzip
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
 import torch
 
 from cp_tui.predictors.base import Predictor
-from cp_tui.predictors.bilstm_network import BiLstm
+from cp_tui.predictors.bilstm_network import BiLstm, States
 from cp_tui.predictors.devices import load_weights
 from cp_tui.predictors.lexicon import Lexicon
 from cp_tui.predictors.model import Model
@@ -47,21 +47,37 @@ class BiLstmPredictor(Predictor):
         vectors = self._network.features(self._network.feature_ids(self.words))
         return vectors, word_prior(self._lexicon).to(self._device)
 
-    @torch.inference_mode()
     def predict(self, head: str, queries: Sequence[Query]) -> list[np.ndarray]:
+        return self._by_length(queries, partial(self._answers, head))
+
+    def pooled(self, queries: Sequence[Query]) -> np.ndarray:
+        """For each sentence, the mean and the maximum of every layer's states."""
+
+        def pool(_: list[Query], states: States) -> list[np.ndarray]:
+            every = states.at_tokens().permute(1, 2, 0, 3).flatten(2)
+            return list(torch.cat([every.mean(dim=1), every.amax(dim=1)], dim=1).cpu().numpy())
+
+        return np.array(self._by_length(queries, pool))
+
+    @torch.inference_mode()
+    def _by_length(
+        self, queries: Sequence[Query], read: Callable[[list[Query], States], list[np.ndarray]]
+    ) -> list[np.ndarray]:
         by_length = defaultdict(list)
         for number, query in enumerate(queries):
             by_length[len(query.tokens)].append(number)
         results: dict[int, np.ndarray] = {}
         for numbers in by_length.values():
-            results.update(zip(numbers, self._same_length(head, [queries[n] for n in numbers]), strict=True))
+            alike = [queries[number] for number in numbers]
+            tokens = [token for query in alike for token in query.tokens]
+            sentences = torch.arange(len(tokens), device=self._device).view(len(alike), -1)
+            results.update(
+                zip(numbers, read(alike, self._network(self._network.spell(tokens), sentences)), strict=True)
+            )
         return [results[number] for number in range(len(queries))]
 
-    def _same_length(self, head: str, queries: list[Query]) -> list[np.ndarray]:
+    def _answers(self, head: str, queries: list[Query], states: States) -> list[np.ndarray]:
         network = self._network
-        tokens = [token for query in queries for token in query.tokens]
-        sentences = torch.arange(len(tokens), device=self._device).view(len(queries), -1)
-        states = network(network.spell(tokens), sentences)
         rows = [row for row, query in enumerate(queries) for _ in query.asked]
         columns = [token for query in queries for token in query.asked]
         if head == "pos-visible":

@@ -12,6 +12,7 @@ from cp_tui import outputs, paths
 from cp_tui.errors import CpTuiError
 from cp_tui.predictors.model import Model
 from cp_tui.predictors.model_files import CALIBRATIONS, CONFIG, KEPT, write_config
+from cp_tui.tasks import Task
 
 if TYPE_CHECKING:
     import torch
@@ -57,13 +58,16 @@ class Catalog:
         folders = [config.parent for store in reversed(self._stores()) for config in sorted(store.glob(f"*/{CONFIG}"))]
         return {folder.name: Model(folder.name, folder.resolve(), self) for folder in folders}
 
-    def find(self, name: str) -> Model | None:
+    def find(self, name: str, task: Task | None = None) -> Model | None:
+        """Where NAME does not answer a task, the model NAME-TASK does so under its name."""
         plain, half = name.removesuffix(HALF), name.endswith(HALF)
         model = self.installed().get(local_name(plain))
         if not model and (Path(plain) / CONFIG).is_file():
             model = Model(plain, Path(plain).resolve(), self)
         if model and half and model.config.kind == "bilstm":
             raise CpTuiError(f"{plain} has no half precision.", f"Leave out {HALF}.")
+        if model and task and task.name not in model.config.tasks:
+            model = self.installed().get(f"{local_name(plain)}-{task.name}", model)
         return replace(model, name=name, half=half) if model else None
 
     def find_exact(self, name: str, checksum: str) -> Model | None:

@@ -39,10 +39,15 @@ class CorpusScores:
     sentences: np.ndarray  # numbered from 0
     places: np.ndarray
     ranks: np.ndarray | None  # which the first release did not store
+    documents: np.ndarray | None = None  # numbered from 0, where the task resamples them
+
+    @property
+    def resampled(self) -> np.ndarray:
+        return self.sentences if self.documents is None else self.documents
 
     def pooled(self) -> Calibration:
         """For a random unit of a sentence that has one."""
-        return Calibration(self.scores, sentences=self.sentences)
+        return Calibration(self.scores, sentences=self.resampled)
 
     def on_ranks(self) -> Calibration | None:
         return None if self.ranks is None else Calibration(self.ranks)
@@ -107,6 +112,9 @@ def obtain(
 ) -> CorpusScores:
     """The stored scores, or else new ones, which are kept in the user's own folder."""
     model.require(task)
+    if task.is_a_labs_own:
+        nothing = np.zeros(0, dtype=int)
+        return CorpusScores(nothing, nothing, nothing, nothing.astype(str), nothing)
     if not corpus_for(task).is_known_text:  # No others could be computed, and these carry no guarantee in any case.
         while model.members and not stored(replace(model, half=False), task, units):
             model = model.members[0]
@@ -129,7 +137,7 @@ def _read(file: Path, model: Model, task: Task, units: int) -> CorpusScores | No
         return None
     if "places" not in parts:
         parts["sentences"], parts["places"] = _layout(task, calibration_examples(model, task, units), len(scores))
-    return CorpusScores(scores, aps, parts["sentences"], parts["places"], parts.get("ranks"))
+    return CorpusScores(scores, aps, parts["sentences"], parts["places"], parts.get("ranks"), parts.get("documents"))
 
 
 def _layout(task: Task, chosen: Iterable[Example], answers: int) -> tuple[np.ndarray, np.ndarray]:
@@ -147,7 +155,9 @@ def score_examples(model: Model, task: Task, chosen: list[Example], doing: str =
             aps = with_adaptive_scores(distribution, example, number).score(answer)
             rows.append((distribution.score(answer), aps, distribution.rank(answer)))
     scores, aps_scores, ranks = np.array(rows, dtype=np.float32).T
-    return CorpusScores(scores, aps_scores, *_layout(task, chosen, len(rows)), ranks)
+    documents = np.unique([example.sentence.document for example in chosen], return_inverse=True)[1]
+    by_document = documents if task.split == "document" else None
+    return CorpusScores(scores, aps_scores, *_layout(task, chosen, len(rows)), ranks, by_document)
 
 
 def compute(

@@ -15,6 +15,7 @@ from cp_tui.predictors.base import QUERIES_AT_ONCE
 from cp_tui.predictors.cache import Arrays, cached
 from cp_tui.predictors.catalog import Catalog
 from cp_tui.predictors.pieces import PieceMaker, Pieces
+from cp_tui.predictors.pretrained import CAUSAL, MASKED, Head
 from cp_tui.seeding import digest
 from cp_tui.text.query import Query
 
@@ -26,10 +27,13 @@ _ADVICE = "Choose a model like BERT, RoBERTa, ModernBERT, ALBERT or DeBERTa."
 
 
 class Encoder:
-    def __init__(self, source: str, device: torch.device, causal: bool = False, half: bool = False) -> None:
+    def __init__(
+        self, source: str, device: torch.device, causal: bool = False, half: bool = False, head: Head = MASKED
+    ) -> None:
         self.causal = causal
+        self._head = CAUSAL if causal else head
         self.device = device
-        self.network = pretrained.load_network(source, causal)
+        self.network = pretrained.load_network(source, self._head)
         self.tokenizer = pretrained.load_tokenizer(source)
         self.digests = pretrained.weights_digests(self.network)
         self.digest = self.digests.whole
@@ -39,7 +43,7 @@ class Encoder:
             forward.multiply_with_one_dnn(self.network)
         config = self.network.config
         if config.is_encoder_decoder:
-            raise CpTuiError(f"{source} has an encoder and a decoder, so it is no masked language model.", _ADVICE)
+            raise CpTuiError(f"{source} has an encoder and a decoder, so it is not {self._head.description}.", _ADVICE)
         self.width: int = config.hidden_size
         self.depth: int = config.num_hidden_layers
         self.top_layers = list(range(self.depth + 1))[-_TOP_LAYERS:]
@@ -53,8 +57,11 @@ class Encoder:
         """Architectures are many, and some cannot be run in two halves."""
         try:
             with gpu_faults_explained():
-                ((vectors, _),) = self._run_batch(self.pieces([Query.from_text("A ___ ran.")]), self.top_layers)
-                self.piece_logits(torch.from_numpy(vectors[:, -1]).to(self.device))
+                if self._head in (MASKED, CAUSAL):
+                    ((vectors, _),) = self._run_batch(self.pieces([Query.from_text("A ___ ran.")]), self.top_layers)
+                    self.piece_logits(torch.from_numpy(vectors[:, -1]).to(self.device))
+                else:
+                    self._run_batch(self.pieces.whole(["A dog ran."]), self.top_layers)
         except (AttributeError, IndexError, RuntimeError, TypeError, ValueError) as error:
             kind = self.network.config.model_type
             raise CpTuiError(f"cp-tui cannot run {source}, whose architecture is {kind}.", _ADVICE) from error
@@ -65,6 +72,10 @@ class Encoder:
                 f"The weights found for {source} are not the ones that {model} was calibrated on.",
                 "Use the original weights, or pass your folder to --models, which calibrates it afresh.",
             )
+
+    def require_layers(self, layers: Sequence[int], source: str) -> None:
+        if not layers or not all(0 <= layer <= self.depth for layer in layers):
+            raise CpTuiError(f"layers must lie between 0 and {self.depth}, the depth of {source}.")
 
     @property
     def queries_at_once(self) -> int:
@@ -85,6 +96,10 @@ class Encoder:
         """What `run` gives for each input, from the cache where it can be."""
         keys = [digest(pieces.ids, pieces.groups, list(layers)) for pieces in inputs]
         return cached(self.cache_name, keys, lambda missing: self.run({n: inputs[n] for n in missing}, layers))
+
+    def pooled(self, texts: Sequence[str], layers: Sequence[int]) -> np.ndarray:
+        """[text, layer, width]: the mean over each text's pieces."""
+        return np.concatenate([arrays[0] for arrays in self.encode(self.pieces.whole(texts), layers)])
 
     def run(self, inputs: dict[int, Pieces], layers: Sequence[int]) -> Iterator[dict[int, Arrays]]:
         """Batch by batch, each input's [asked token, layer, width] vectors and its attention by piece, if any."""
@@ -128,9 +143,12 @@ class Encoder:
         return headless
 
 
-def shared_encoder(catalog: Catalog, source: str, causal: bool = False, half: bool = False) -> Encoder:
+def shared_encoder(
+    catalog: Catalog, source: str, causal: bool = False, half: bool = False, head: Head = MASKED
+) -> Encoder:
     """One for every model of a command that is built on these weights. Nobody may train it."""
-    return catalog.once(("encoder", source, causal, half), lambda: Encoder(source, catalog.device, causal, half))
+    key = ("encoder", source, causal, half, head)
+    return catalog.once(key, lambda: Encoder(source, catalog.device, causal, half, head))
 
 
 class _Passthrough(nn.Module):

@@ -62,4 +62,4 @@ class Ensemble(Predictor):
         mix = self._mixes[head]
         members = self._panel.predict(head, queries, mix.members)
         mixed = combine(members, torch.tensor(mix.exponents), torch.tensor(mix.shares))
-        return [part.numpy() for part in mixed.split([len(query.asked) for query in queries])]
+        return [part.numpy() for part in mixed.split([query.rows for query in queries])]

@@ -34,6 +34,8 @@ class Layout:
         starts = (lengths.cumsum(0) - lengths).tolist()
         real = torch.arange(self.ids.shape[1]) < lengths[:, None]
         self.real = real.to(device)
+        seconds = torch.tensor([pieces.second or len(real[0]) for pieces in batch])
+        self.segments = (torch.arange(len(real[0])) >= seconds[:, None]).long().to(device)
         self.real_cells = real.flatten().nonzero().flatten().to(device)
         self.packed_rows = (real.flatten().cumsum(0) - 1).view_as(real).to(device)
         groups = [
@@ -73,7 +75,7 @@ def packed_pass(network: Any, layout: Layout, layers: Sequence[int]) -> tuple[Te
     feed-forward block runs only for the wanted pieces.
     """
     blocks = network.base_model.encoder.layer[: max(layers)]
-    hidden = layout.pack(network.base_model.embeddings(input_ids=layout.ids))
+    hidden = layout.pack(network.base_model.embeddings(input_ids=layout.ids, token_type_ids=layout.segments))
     wanted = [hidden[layout.wanted_rows]]
     sentences = torch.arange(len(layout.ids), device=hidden.device)
     padding = torch.zeros_like(layout.real, dtype=hidden.dtype).masked_fill(~layout.real, -torch.inf)[:, None, None]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from cp_tui.predictors.base import Distribution
+from cp_tui.predictors.base import Distribution, Labels
 from cp_tui.predictors.model import Model
 from cp_tui.predictors.phrases import best_phrases
 from cp_tui.progress import progress
@@ -24,10 +24,12 @@ def distributions(model: Model, task: Task, queries: Sequence[Query], doing: str
         queries = [replace(query, context=None) if query.context else query for query in queries]
     with progress(doing and f"{doing} ({model.name})", len(queries)) as advance:
         for chunk in _chunks(queries, predictor.queries_at_once, len(labels)):
-            for log_probabilities in predictor.predict(task.head, chunk):
+            for query, log_probabilities in zip(chunk, predictor.predict(task.head, chunk), strict=True):
                 scores = 0.0 - log_probabilities
                 if task.labels is PHRASES:
                     yield [best_phrases(labels, scores)]
+                elif query.options:
+                    yield [Distribution(Labels(labels[: len(query.options)]), scores[0, : len(query.options)])]
                 else:
                     yield [Distribution(labels, row) for row in scores]
             advance(len(chunk))

@@ -14,6 +14,7 @@ class Kind(NamedTuple):
 
 ALIGNED = "aligned-tagger"
 IN_CONTEXT = "in-context"
+OWN_LABELS = "own-labels"
 
 KINDS = {
     "bilstm": Kind("cp_tui.predictors.bilstm:BiLstmPredictor", "cp_tui.training.bilstm:train"),
@@ -24,4 +25,7 @@ KINDS = {
     ALIGNED: Kind("cp_tui.predictors.tagger:AlignedTagger", ""),
     IN_CONTEXT: Kind("cp_tui.predictors.in_context:InContext", "cp_tui.training.in_context:train"),
     "refitted-words": Kind("cp_tui.predictors.refitted_words:RefittedWords", ""),
+    "pooled": Kind("cp_tui.predictors.pooled:Pooled", "cp_tui.training.pooled:train"),
+    "successors": Kind("cp_tui.predictors.successors:Successors", "cp_tui.training.successors:train"),
+    OWN_LABELS: Kind("cp_tui.predictors.own_labels:OwnLabelsPredictor", ""),
 }

@@ -115,5 +115,8 @@ class Model:
 
     def require(self, task: Task) -> "Model":
         if task.name not in self.config.tasks:
-            raise CpTuiError(f"{self.name} does not answer {task.name}, only {', '.join(self.config.tasks)}.")
+            raise CpTuiError(
+                f"{self.name} does not answer {task.name}, only {', '.join(self.config.tasks)}.",
+                f"Try --models {','.join(task.models)}" if task.unit.is_whole else "",
+            )
         return self

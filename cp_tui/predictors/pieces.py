@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from cp_tui.errors import CpTuiError
+from cp_tui.text.display import shortened
 from cp_tui.text.query import BLANK, Query
 
 
@@ -13,10 +15,20 @@ class Pieces:
     ids: list[int]
     tokens: list[int]  # the query's token that each piece belongs to, or -1
     groups: list[list[int]]  # the pieces whose states are averaged into each wanted vector
+    second: int = 0  # where the second text of a pair starts
 
     def outside_span(self) -> "Pieces":
         """Ask instead for the pieces on either side of the run of blanks."""
         return replace(self, groups=[[self.groups[0][0] - 1], [self.groups[-1][0] + 1]])
+
+
+class TooLong(CpTuiError):
+    def __init__(self, text: str, count: int, room: int) -> None:
+        self.text = text
+        super().__init__(
+            f"'{shortened(text, 50)}' is too long for the encoder, with {count:,} word pieces where {room:,} fit.",
+            "Shorten it or divide it.",
+        )
 
 
 def _before(query: Query) -> str:
@@ -37,8 +49,40 @@ class PieceMaker:
             self._mask = tokenizer.encode(" ...", add_special_tokens=False)[0]
         else:
             self._mask = tokenizer.mask_token_id
-            framed = tokenizer.encode(tokenizer.mask_token)
-            self._opening, self._closing = framed[:1], framed[-1:]
+            framed = tokenizer.encode("")
+            self._opening, self._closing = framed[:1], framed[1:][-1:]
+
+    def ids(self, texts: Sequence[str]) -> list[list[int]]:
+        """A literal "[SEP]" or "<mask>" stays ordinary text."""
+        encoded = self._tokenizer(list(texts), add_special_tokens=False, split_special_tokens=True, verbose=False)
+        return encoded["input_ids"]
+
+    def _require_room(self, text: str, count: int) -> None:
+        if count > self._room:
+            raise TooLong(text, count, self._room)
+
+    def whole(self, texts: Sequence[str]) -> list[Pieces]:
+        """Each asks for the mean of all its pieces."""
+        found = []
+        for text, own in zip(texts, self.ids(texts), strict=True):
+            self._require_room(text, len(own))
+            ids = self._opening + own + self._closing
+            found.append(Pieces(ids, [], [list(range(len(ids)))]))
+        return found
+
+    def pairs(self, pairs: Sequence[tuple[str, str]]) -> list[Pieces]:
+        """Each asks for its opening piece or, of a left-to-right model, for what predicts each of the second text's."""
+        found = []
+        firsts, seconds = zip(*pairs, strict=True)
+        spaced = [f" {text}" for text in seconds]
+        for text, first, second in zip(firsts, self.ids(firsts), self.ids(spaced), strict=True):
+            self._require_room(text, len(first) + len(second) + len(self._closing))
+            start = self._opening + first + self._closing
+            if self._causal:
+                found.append(Pieces(start + second, [], [[len(start) - 1 + n] for n in range(len(second))]))
+            else:
+                found.append(Pieces(start + second + self._closing, [], [[0]], second=len(start)))
+        return found
 
     def __call__(self, queries: Sequence[Query]) -> list[Pieces]:
         # Text is cut at the blanks, so that a literal "[SEP]" or "<mask>" in it can stay ordinary text.

@@ -95,12 +95,26 @@ def _no_tokenizer(name: str) -> CpTuiError:
     return CpTuiError(f"{name} lacks its tokenizer.", "Copy tokenizer.json or vocab.txt beside its weights.")
 
 
-def load_network(name: str, causal: bool) -> Any:
+class Head(NamedTuple):
+    """What a network is loaded for."""
+
+    loader: str
+    description: str
+    lacking: str
+
+
+_NO_WORDS = "its language-model head, so it cannot predict words"
+MASKED = Head("AutoModelForMaskedLM", "a masked language model", _NO_WORDS)
+CAUSAL = Head("AutoModelForCausalLM", "a left-to-right language model", _NO_WORDS)
+NEXT_SENTENCE = Head("AutoModelForNextSentencePrediction", "a next-sentence model", "its next-sentence head")
+BODY = Head("AutoModel", "a text encoder", "some of its weights")
+
+
+def load_network(name: str, head: Head) -> Any:
     import torch
     from safetensors import SafetensorError
 
-    transformers = _transformers()
-    loader = transformers.AutoModelForCausalLM if causal else transformers.AutoModelForMaskedLM
+    loader = getattr(_transformers(), head.loader)
     try:
         network, report = loader.from_pretrained(
             locate(name),
@@ -113,10 +127,11 @@ def load_network(name: str, causal: bool) -> Any:
     except SafetensorError as error:
         raise CpTuiError(f"The weights in {locate(name)} are damaged.", "Delete them, and get them again.") from error
     except (OSError, ValueError) as error:
-        kind = "left-to-right" if causal else "masked"
-        raise CpTuiError(f"{name} is not a {kind} language model: {str(error).splitlines()[0]}") from error
-    if report["missing_keys"]:
-        raise CpTuiError(f"{name} was saved without its language-model head, so it cannot predict words.")
+        raise CpTuiError(f"{name} is not {head.description}: {str(error).splitlines()[0]}") from error
+    if head is BODY and getattr(network, "pooler", None):  # Where it was not saved it is random, and so is its hash.
+        network.pooler = None
+    if any(head is not BODY or not key.startswith("pooler.") for key in report["missing_keys"]):
+        raise CpTuiError(f"{name} was saved without {head.lacking}.")
     return network.eval()
 
 

@@ -38,11 +38,19 @@ def print_json(result: Filling) -> None:
 
 
 def print_filled(result: Filling, task: Task, top: int, show_slurs: bool) -> None:
-    print_line(result.about.text, "bold")
+    if "option1" not in task.unit.fields:
+        print_line(result.about.text, "bold")
     for number, blank in enumerate(result.blanks, start=1):
         caution = "" if blank.guaranteed else f" (no guarantee: {blank.reason})"
         seen = "" if blank.context == SENTENCE else f", read with its {blank.context}"
-        print_line(f"  {blank.word or f'Blank {number}'}{seen}{caution}: {blank.around}")
+        if blank.options:
+            print_line(blank.sentence, "bold")
+            for place, option in enumerate(blank.options, start=1):
+                print_line(f"  {place}. {option}")
+        if not task.unit.is_whole:
+            print_line(f"  {blank.word or f'Blank {number}'}{seen}{caution}: {blank.around}")
+        elif caution:
+            print_line(f" {caution}")
         if blank.assumed:
             print_line(f"  Assumed that {blank.assumed}. --no-final-stop leaves it open.", "dim")
         for name, found in blank.sets.items():
@@ -51,6 +59,8 @@ def print_filled(result: Filling, task: Task, top: int, show_slurs: bool) -> Non
             rest = f", and {len(labels) - top:,} more (--top 0 lists all)" if 0 < top < len(labels) else ""
             members = found.reason or ", ".join(labels[: top or None]) + rest
             text = Text.assemble((f"{model_title(name)}, {size}: ", "bold"), printable(members))
+            if found.likeliest and not found.labels:
+                text.append(f"\nLikeliest: {printable(found.likeliest.label)} ({found.likeliest.probability:.2f})")
             for each in found.scored or ():
                 figures = (
                     "beyond this model"

@@ -9,9 +9,9 @@ from cp_tui.text.display import counted, duration
 def outcome(status: LabellingStatus) -> str:
     """The certificate, or what stands between here and it."""
     if status.certificate:
-        again = " (In `cp-tui annotate`, r reopens the skipped words.)" if status.certificate.skipped else ""
+        again = f" (In `cp-tui annotate`, r reopens the skipped {status.unit}s.)" if status.certificate.skipped else ""
         return f"Certified. {status.certificate.text}{again}"
-    left = ("" if status.remaining_is_exact else "about ") + counted(status.remaining, "word")
+    left = ("" if status.remaining_is_exact else "about ") + counted(status.remaining, status.unit)
     return (
         f"Not certified yet. The stage is {status.stage}, with {left} left for a bound of {100 * status.error:.10g}%: "
         f"about {duration(status.minutes)} for one person."
@@ -21,13 +21,17 @@ def outcome(status: LabellingStatus) -> str:
 def print_status(status: LabellingStatus) -> None:
     simulated = f", {status.simulated:,} of them simulated" if status.simulated else ""
     task = f"checking {status.task}" if status.check else status.task
-    print_line(f"{status.file} ({task}): {counted(status.units, 'word')}, {status.judged:,} judged{simulated}", "bold")
+    print_line(
+        f"{status.file} ({task}): {counted(status.units, status.unit)}, {status.judged:,} judged{simulated}", "bold"
+    )
     if status.annotators:
         header = ["Annotator", "Labelled", "Skipped", "Median s"]
         print_table(Table("", header, [_cells(checker) for checker in status.annotators]))
         print_line()
     if status.conflicts and not status.certificate:
-        print_line(f"Annotators differ on {counted(status.conflicts, 'word')}, where a person's latest label stands.")
+        print_line(
+            f"Annotators differ on {counted(status.conflicts, status.unit)}, where a person's latest label stands."
+        )
     print_line(outcome(status))
 
 

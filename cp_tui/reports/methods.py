@@ -7,6 +7,7 @@ from cp_tui.evaluation.caveats import about_left_out
 from cp_tui.evaluation.results.comparison import Comparison, CorpusComparison, Row, StudyComparison
 from cp_tui.study.calibrations import FROM_STUDY
 from cp_tui.study.snapshot import LeftOut
+from cp_tui.tasks import task_named
 from cp_tui.text.display import counted, model_title
 
 
@@ -31,12 +32,13 @@ def paragraph(result: Comparison) -> str:
             f"and tested on n = {rows[0].n:,} others.",
             f"Their claim is: {promise}",
         ]
+    whole = task_named(result.task).split
     sentences += [
         "Top-k lists were calibrated by the same rule, on ranks.",
         "Intervals are at 95%. Those for sizes and their differences are percentiles of 1,000 Bayesian-bootstrap "
-        "resamples of both the calibration and the test sentences, paired across models.",
-        "Those for shares take the calibration as given: Clopper-Pearson with one value a sentence, "
-        "and otherwise percentiles of 1,000 bootstrap resamples of sentences.",
+        f"resamples of both the calibration and the test {whole}s, paired across models.",
+        f"Those for shares take the calibration as given: Clopper-Pearson with one value a {whole}, "
+        f"and otherwise percentiles of 1,000 bootstrap resamples of {whole}s.",
     ]
     return " ".join(sentences)
 
@@ -61,7 +63,7 @@ def _about_study(result: StudyComparison) -> list[str]:
     sources = " and ".join(f"{count:,} from {name}" for name, count in facts.sources.items())
     sentences = [
         f"The items used here ({sources}) were ordered at random, and each was given to calibration or test "
-        f"beforehand by a hash of its sentence and the seed {result.seed}."
+        f"beforehand by a hash of its {task_named(result.task).split} and the seed {result.seed}."
     ]
     sentences += filter(None, [result.drawing])
     if facts.judgments:

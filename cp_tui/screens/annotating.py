@@ -45,7 +45,7 @@ class AnnotatePage(Page):
                 Key(["enter"], self._save_typed, "enter save", advances=True),
                 Key(["up"], self._step, "up back", works=not closed),
                 Key(["?"], self._help, "? all labels", works=closed),
-                Key(PAGES, self._view.sentence.scroll),
+                Key(PAGES, self._view.scroll),
                 Key(["escape"], self._stop_typing, "esc esc skip, help or quit"),
             ]
         if self.typing:
@@ -81,7 +81,7 @@ class AnnotatePage(Page):
             Key(["r"], lambda _: self.tell(self._reveal()), "",
                 ("r", "show the corpus's answer to the item just saved"), works=draft.reveals),
             *self._models.keys(),
-            Key(PAGES, self._view.sentence.scroll, "", ("pgup, pgdn", "scroll a long sentence")),
+            Key(PAGES, self._view.scroll, "", ("pgup, pgdn", "scroll a long sentence")),
             *passage_keys(self, self._view.sentence),
             Key(["?"], self._help, "? help"),
             Key(["q"], self.quit, "q quit", ("q", "quit; everything saved is safe, and you resume here")),
@@ -243,7 +243,7 @@ class AnnotatePage(Page):
         if original is None:
             return "There is no saved item with a known answer to show."
         which = "this item" if self._back else "your last item"
-        return f"The corpus's {self._task.labels.noun} for {which}: {label_text(self._task, original).plain}"
+        return f"The corpus's {self._task.labels.noun} for {which}: {label_text(self._task, original).plain.strip()}"
 
     def _step(self, name: str) -> None:
         self._go_to(max(0, self._back - 1) if name == "right" else self._back + 1)

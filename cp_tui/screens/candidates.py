@@ -6,6 +6,7 @@ from fractions import Fraction
 from rich.text import Text
 
 from cp_tui import levels
+from cp_tui.screens import options
 from cp_tui.screens.drawing import bar, fit, probability, row_start
 from cp_tui.screens.editor import label_text
 from cp_tui.study.cards import Column
@@ -15,6 +16,7 @@ from cp_tui.text.display import counted, model_title
 
 _ROW_START = 7
 _WIDEST_COLUMN = 32
+_OPTION_COLUMN = 15
 
 
 def set_size(column: Column, level: Fraction, task: Task) -> str:
@@ -43,6 +45,26 @@ def _widths(task: Task, headings: list[list[str]], width: int) -> tuple[int, int
     wanted = max(narrowest_column, (width - 60) // count, *(len(part) + 2 for parts in headings for part in parts))
     each = min(wanted, _WIDEST_COLUMN, (width - 30) // count)
     return min(width - _ROW_START - each * len(headings), widest_label), each
+
+
+def draw_options(task: Task, draft: Draft, level: Fraction, cursor: int | None, width: int) -> list[Text]:
+    """For an item with options of its own, which are too long to stand beside columns."""
+    card = draft.card
+    columns, labels = [] if card.hidden else card.columns, task.labels.names
+    each = min(_OPTION_COLUMN + 3 * (len(columns) < 3), (width - _ROW_START) // max(1, len(columns)))
+    headings = Text().join(fit(Text(f"{model_title(c.name)}: {set_size(c, level, task)}"), each) for c in columns)
+    question = "Pick the first that fits." if draft.mode == "first" else task.question
+    heading = fit(Text(f"   {question}"), min(width, options.WIDEST) - headings.cell_len) + headings
+    heading.stylize("bold")
+    return [
+        heading,
+        *options.draw(
+            card.item.query.options,
+            lambda number: row_start(number, labels[number] in draft.ticked, number == cursor),
+            lambda number: Text().join(fit(_verdict(c, labels[number], level, _OPTION_COLUMN), each) for c in columns),
+            width,
+        ),
+    ]
 
 
 def draw_rows(task: Task, draft: Draft, level: Fraction, cursor: int | None, width: int) -> list[Text]:

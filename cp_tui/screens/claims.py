@@ -2,6 +2,7 @@
 
 from cp_tui.guarantees import GUARANTEES
 from cp_tui.study.cards import Card
+from cp_tui.tasks import task_named
 
 
 def claim_for(card: Card) -> str:
@@ -16,4 +17,5 @@ def claim_for(card: Card) -> str:
         claim = f"for {version.target}, if a listed answer always fits"
     else:
         claim = f"for {guarantee.brief(version.basis)}"
+    claim = f"{claim}, approximately" if task_named(card.item.task).caution else claim
     return f"{claim}, provisional" if version.provisional else claim

@@ -83,6 +83,11 @@ class AnswerEditor(Editor):
         super().press(key)
         self._choice = (self._choice + step) % max(1, len(self._completions())) if step else 0
 
+    @property
+    def meant(self) -> str:
+        """The completion that Enter would take, if any."""
+        return "".join(self._completions()[self._choice :][:1])
+
     def answers(self) -> list[str]:
         """The labels typed, which are none for an empty line."""
         if NOT_UTF8 in self.text:

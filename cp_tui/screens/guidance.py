@@ -18,9 +18,9 @@ _MODES = {
     "Press n if none fits.",
     "blind": "First type the answer that you would give, and press Enter twice. Only then do the candidates appear: "
     "digits tick them, and Enter saves.",
-    "cloze": "Type the first answer that comes to mind for the blank, and press Enter. There is no wrong answer. "
+    "cloze": "Type the first answer that comes to mind, and press Enter. There is no wrong answer. "
     "The up arrow goes back to mend a typo. To skip or to quit, press Escape twice, and then s or q.",
-    "trial": "Give the one label that best fits the blank, or the marked word: type its name or a word of its "
+    "trial": "Give the one label that fits best: type its name or a word of its "
     "description, and press Enter. ? lists them all. Some items come with a model's suggestions, which are usually "
     "right but not always, and you may give any label. Be as quick and as accurate as you can, since an answer cannot "
     "be changed.",
@@ -37,7 +37,8 @@ looked, not an explanation of its answer. Using r, v or a is recorded with the i
 def _instruction(task: Task, draft: Draft) -> str:
     around = [passage.ABOUT] if draft.card.item.query.context else []
     if draft.is_typed_only:
-        return "\n\n".join([f"# What to do\n{_MODES[draft.mode]}", *around])
+        asked = f"{task.question} " if task.unit.is_whole else "Each item asks about a blank, or a marked word. "
+        return "\n\n".join([f"# What to do\n{asked}{_MODES[draft.mode]}", *around])
     parts = ["\n".join([f"# What to judge\n{task.instructions}", *around]), _MODES[draft.mode]]
     return "\n\n".join(parts if draft.card.hidden else [*parts, _SETS])
 
@@ -59,9 +60,13 @@ def introduction(sitting: Sitting, draft: Draft) -> Page:
 
 
 def help_page(sitting: Sitting, draft: Draft, keys: list[Key]) -> Page:
-    parts = [_every_label(sitting.task)] if draft.is_typed_only and sitting.task.labels.closed else []
-    parts += [*guidelines_of(sitting.settings), *(f"# Keys\n{text}" for text in [help_text(keys)] if text)]
-    return Help("\n\n".join([*parts, *([] if draft.card.hidden else [_ABOUT_KEYS]), _instruction(sitting.task, draft)]))
+    task, query = sitting.task, draft.card.item.query
+    labels = [_every_label(task.of_item(query))] if task.labels.closed else []
+    parts = [*guidelines_of(sitting.settings), *(f"# Keys\n{text}" for text in [help_text(keys)] if text)]
+    parts += [*([] if draft.card.hidden else [_ABOUT_KEYS]), _instruction(task, draft)]
+    if draft.is_typed_only:
+        return Help("\n\n".join([*labels, *parts]))
+    return Help("\n\n".join([*parts, *(labels if task.unit.is_whole and not query.options else [])]))
 
 
 class Introduction(Reader):

@@ -7,8 +7,8 @@ from rich.text import Text
 
 from cp_tui import levels
 from cp_tui.guarantees import GUARANTEES
-from cp_tui.screens import suggestions
-from cp_tui.screens.candidates import draw_rows
+from cp_tui.screens import options, suggestions
+from cp_tui.screens.candidates import draw_options, draw_rows
 from cp_tui.screens.claims import claim_for
 from cp_tui.screens.drawing import dotted, fit, spread
 from cp_tui.screens.editor import AnswerEditor, label_text
@@ -38,7 +38,8 @@ def heading(sitting: Sitting, draft: Draft, back: int, pace: float | None, level
 
 class ItemView:
     def __init__(self, task: Task, draft: Draft) -> None:
-        self._task = task
+        self._task = task = task.of_item(draft.card.item.query)
+        self._window = options.Window()
         self.draft = draft
         self.sentence = SentenceView(draft.card.item.query)
         self.editor = AnswerEditor(task)
@@ -50,6 +51,8 @@ class ItemView:
     def draw(
         self, top: list[Text], footer: list[Text], level: Fraction, shading: bool, width: int, height: int
     ) -> list[Text]:
+        if self.draft.card.item.query.options:
+            return self._draw_with_options(top, footer, level, width, height)
         attention = self.draft.card.attention
         if not self.draft.shows_rows:
             rows = suggestions.draw(self._task, self.draft, self.editor, width, _ROWS_HEIGHT)
@@ -65,13 +68,31 @@ class ItemView:
         lines = [*top, *self.sentence.draw(width, max(1, room), weights), *rows, self._answer_line(level, width)]
         return lines + [Text()] * (height - len(lines) - len(footer)) + footer
 
+    def scroll(self, key: str) -> None:
+        (self._window if self.draft.card.item.query.options else self.sentence).scroll(key)
+
+    def _draw_with_options(
+        self, top: list[Text], footer: list[Text], level: Fraction, width: int, height: int
+    ) -> list[Text]:
+        if self.draft.shows_rows and not self.typing:
+            rows = draw_options(self._task, self.draft, level, self.cursor, width)
+        else:
+            rows = suggestions.draw_options(self._task, self.draft, self.editor, width)
+        last, text = [self._answer_line(level, width)], self.sentence.whole(width)
+        room = height - len(top) - len(footer) - len(last)
+        if not self.typing and len(text) + len(rows) > room:
+            last, room = [], room + 1
+        gap = [Text()] if len(text) + len(rows) + 2 <= room else []
+        lines = [*top, *self._window.draw([*gap, *text, *gap, *rows], room), *last]
+        return lines + [Text()] * (height - len(lines) - len(footer)) + footer
+
     def _answer_line(self, level: Fraction, width: int) -> Text:
         draft = self.draft
         if self.typing:
             return self.editor.draw(self._task.labels.prompt, width)
         if own := [*draft.unaided, *draft.typed]:
             return fit(Text(f"   Your own: {printable(', '.join(own))}", "bold green"), width)
-        if self._task.labels.closed and self.cursor is not None:
+        if self._task.labels.closed and self.cursor is not None and not draft.card.item.query.options:
             return Text("   ") + label_text(self._task, draft.card.item.candidates[self.cursor])
         models_by_reason = defaultdict(list)
         for column in draft.card.columns if draft.shows_models else ():

@@ -44,7 +44,7 @@ class LabellingPage(Page):
             Key(DIGITS[:-1], self._pick, "1-9 pick", ("1-9", "pick that row, which saves it and moves on"),
                 works=asking, advances=True),
             Key(["t"], self._start_typing, "t type", ("t", f"type a {noun} that is not among the rows"), works=asking),
-            Key(["s"], lambda _: self._save(None), "s skip", ("s", "skip; the bound may count the word as wrong"),
+            Key(["s"], lambda _: self._save(None), "s skip", ("s", "skip; the bound may count it as wrong"),
                 works=asking, advances=True),
             Key(["u", "left", "right"], self._step, "u back",
                 ("u", "go back to change an answer; right arrow goes forward")),
@@ -170,5 +170,5 @@ class LabellingPage(Page):
         if self._view:
             lines = self._view.draw(width, min(room, height - len(top) - 3))
         else:
-            lines = interlude(self._prospect, self._learning.fault, width)
+            lines = interlude(self._prospect, self._sitting.labelling.noun, self._learning.fault, width)
         return [*top, *[*lines, *[Text()] * room][:room], *footer]

@@ -23,11 +23,13 @@ class Finished(Reader):
         certificate = status.certificate.text if status and status.certificate else "An answer has just changed."
         self._skipped = status.certificate.skipped if status and status.certificate else 0
         study = [] if path == paths.default_study().resolve() else ["--study", str(path)]
+        command = shlex.join(["cp-tui", "export", "--labelled", sitting.labelling.output, *study])
+        done = counted(sitting.judged, sitting.labelling.noun)
         self._text = "\n\n".join(
             [
-                f"Thank you. You have answered for {counted(sitting.judged, 'word')}, and every answer is saved.",
+                f"Thank you. You have answered for {done}, and every answer is saved.",
                 f"# The certificate\n{certificate}",
-                f"# To get the corpus\n{shlex.join(['cp-tui', 'export', '--labelled', 'tagged.conllu', *study])}",
+                f"# To get the corpus\n{command}",
             ][: None if sitting.study.is_own else -1]
         )
         self.tell(receipt)

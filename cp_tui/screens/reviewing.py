@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from rich.text import Text
 
+from cp_tui.screens import options
 from cp_tui.screens.drawing import dotted, fit, paragraphs, row_start, spread
 from cp_tui.screens.editor import AnswerEditor, label_text
 from cp_tui.screens.guidance import Help, guidelines_of, passage_keys
@@ -50,7 +51,9 @@ class ReviewPage(Page):
         if review:
             self._ticked = set(self._settled.get(review.item.uid, ()))
             self._labels = list(dict.fromkeys([*review.labels, *sorted(self._ticked)]))
-            self._sentence = SentenceView(review.item.query)
+            self._sentence, self._window = SentenceView(review.item.query), options.Window()
+            if review.item.query.options:
+                self._labels = list(self._task.labels.of_item(review.item.query).names)
 
     @property
     def typing(self) -> bool:
@@ -69,7 +72,7 @@ class ReviewPage(Page):
                 ("1-9, 0", "tick an answer that stands (so do the arrows with space)"), works=deciding),
             Key([" "], lambda _: self._tick(self._cursor), works=deciding),
             Key(ARROWS, self._move_cursor, works=deciding),
-            Key(PAGES, lambda name: self._sentence.scroll(name), "", ("pgup, pgdn", "scroll a long sentence"),
+            Key(PAGES, self._scroll, "", ("pgup, pgdn", "scroll a long sentence"),
                 works=deciding),
             *(passage_keys(self, self._sentence) if deciding else ()),
             Key(["enter"], self._settle_on_ticked, "enter save", ("enter", "settle on those ticked"), works=deciding),
@@ -93,6 +96,9 @@ class ReviewPage(Page):
     def press(self, name: str) -> None:
         self.tell("")
         super().press(name)
+
+    def _scroll(self, name: str) -> None:
+        (self._window if self._reviews[self._number].item.query.options else self._sentence).scroll(name)
 
     def _move_cursor(self, name: str) -> None:
         self._cursor = (self._cursor + (1 if name == "down" else -1)) % max(1, len(self._labels))
@@ -121,7 +127,7 @@ class ReviewPage(Page):
         self.tell("Retired. To undo that, press u and then x." if holds else "Brought back.")
 
     def _start_typing(self, _name: str) -> None:
-        self._editor = AnswerEditor(self._task)
+        self._editor = AnswerEditor(self._task.of_item(self._reviews[self._number].item.query))
 
     def _stop_typing(self, _name: str) -> None:
         if self._editor and self._editor.lets_go(self.tell):
@@ -157,26 +163,40 @@ class ReviewPage(Page):
                     "dim",
                 )
             ]
-            lines += self._sentence.draw(width, max(1, height - _ROWS - 5 - len(footer)))
-            lines += [Text("   Which answers stand?", "bold")]
-            lines += (self._editor and self._editor.completions(width)) or self._rows(review, width)
+            question = Text("   Which answers stand?", "bold")
+            if review.item.query.options:
+                body = [*self._sentence.whole(width), question, *self._options(review, width)]
+                lines += self._window.draw(body, height - len(lines) - len(footer) - bool(self._editor))
+            else:
+                lines += [*self._sentence.draw(width, max(1, height - _ROWS - 5 - len(footer))), question]
+                lines += (self._editor and self._editor.completions(width)) or self._rows(review, width)
             lines += [self._editor.draw("Your answer:", width)] if self._editor else []
         return lines + [Text()] * (height - len(lines) - len(footer)) + footer
+
+    def _start(self, number: int) -> Text:
+        return row_start(number, self._labels[number] in self._ticked, number == self._cursor)
+
+    def _options(self, review: Review, width: int) -> list[Text]:
+        def votes(number: int) -> Text:
+            found = _votes(review, self._labels[number])
+            return fit(found, min(found.cell_len + 1, width - 8)) if found else found
+
+        return options.draw(review.item.query.options, self._start, votes, width)
 
     def _rows(self, review: Review, width: int) -> list[Text]:
         rows = []
         for number, label in enumerate(self._labels):
-            yes = [judgment.annotator for judgment in review.judgments if label in judgment.accepted]
-            no = [judgment.annotator for judgment in review.judgments if label in judgment.rejected]
-            if label == review.item.original:
-                yes.append("the corpus")
-            sides = {"yes": yes, "no": no}
-            votes = Text(printable("   ".join(f"{side}: {', '.join(who)}" for side, who in sides.items() if who)))
             name = fit(
                 label_text(self._task, review.item.spelled(label)), width * 2 // 5 if self._task.labels.closed else 20
             )
-            start = row_start(number, label in self._ticked, number == self._cursor)
-            rows.append(fit(Text.assemble(start, name, " ", votes), width))
+            rows.append(fit(Text.assemble(self._start(number), name, " ", _votes(review, label)), width))
         top = max(0, self._cursor - _ROWS + 1)
         more = [Text(f"   and {len(rows) - _ROWS} more; the arrows reach them", "dim")] if len(rows) > _ROWS else []
         return rows[top : top + _ROWS] + ([] if self._editor else more)
+
+
+def _votes(review: Review, label: str) -> Text:
+    yes = [judgment.annotator for judgment in review.judgments if label in judgment.accepted]
+    no = [judgment.annotator for judgment in review.judgments if label in judgment.rejected]
+    sides = {"yes": [*yes, "the corpus"] if label == review.item.original else yes, "no": no}
+    return Text(printable("   ".join(f"{side}: {', '.join(who)}" for side, who in sides.items() if who)))

@@ -31,7 +31,8 @@ def _prose(query: Query, attention: Sequence[float] | None) -> Text:
             text.append("______" if query.masked else glyph(f"»{word}«", f">>{word}<<"), _ASKED)
         else:
             text.append(word, next(style for share, style in _SHADES if weights[start, end] >= share * strongest))
-    return text.append(printable(query.text[position:]))
+    text.append(printable(query.text[position:]))
+    return Text.assemble(("A: ", "bold"), text, ("\nB: ", "bold"), printable(query.pair)) if query.pair else text
 
 
 def _widest_cells(text: str) -> int:
@@ -88,9 +89,7 @@ class SentenceView:
             above = min(1, height - len(lines))
             return [Text()] * above + lines + [Text()] * (height - len(lines) - above)
         count = max(1, room - 1)
-        asked_line = next(
-            number for number, line in enumerate(lines) if any(span.style == _ASKED for span in line.spans)
-        )
+        asked_line = next((n for n, line in enumerate(lines) if any(span.style == _ASKED for span in line.spans)), 0)
         centred = max(0, min(asked_line - count // 2, len(lines) - count))
         top = max(0, min(centred + self._offset, len(lines) - count))
         self._offset = top - centred

@@ -32,7 +32,7 @@ class Level:
 
 class SetsPage(Scrolling):
     def __init__(self, task: Task, card: Card, level: Level) -> None:
-        self._task, self._card, self._level = task, card, level
+        self._task, self._card, self._level = task.of_item(card.item.query), card, level
         self._filter = Editor(limits.ANSWER_CHARACTERS)
         self._filtering = False
 

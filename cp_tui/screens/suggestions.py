@@ -2,6 +2,7 @@
 
 from rich.text import Text
 
+from cp_tui.screens import options
 from cp_tui.screens.drawing import fit, wrap
 from cp_tui.screens.editor import AnswerEditor, label_text
 from cp_tui.study.drafts import Draft
@@ -27,3 +28,16 @@ def draw(task: Task, draft: Draft, editor: AnswerEditor, width: int, height: int
     lines = wrap(start, width, indent=3)[:_SUGGESTION_LINES]
     described = [fit(Text("   ") + label_text(task, label), width - 1) for label in suggested]
     return [*lines, *(editor.completions(width) if editor.text.strip() else described)][:height]
+
+
+def draw_options(task: Task, draft: Draft, editor: AnswerEditor, width: int) -> list[Text]:
+    """All of an item's options are in view in every arm, since they are the question."""
+    labels, suggested = task.labels.names, draft.help.labels if draft.help else []
+    heading = f"Suggested: {', '.join(suggested)}" if suggested else "No suggestions for this one."
+
+    def start(number: int) -> Text:
+        at_cursor, mark = labels[number] == editor.meant, "*" if labels[number] in suggested else " "
+        return Text(f" {'>' if at_cursor else ' '} {labels[number]} {mark} ", "bold reverse" if at_cursor else "bold")
+
+    rows = options.draw(draft.card.item.query.options, start, lambda _: Text(), width)
+    return [Text(f"   {heading if draft.help else task.question}", "bold"), *rows]

@@ -70,7 +70,8 @@ class TryPage(Reader):
         lines = [answer.claim]
         for number, blank in enumerate(answer.blanks, start=1):
             caution = "" if blank.guaranteed else f" (no guarantee: {blank.reason})"
-            lines += ["", f"# {blank.word or f'Blank {number}'}{caution}: {blank.around}"]
+            which = f"{blank.word or f'Blank {number}'}{caution}: {blank.around}"
+            lines += ["", f"# {f'The text{caution}' if self._task.unit.is_whole else which}"]
             lines += [f"Assumed that {blank.assumed}."] if blank.assumed else []
             for name, found in blank.sets.items():
                 size = "everything" if found.size is None else counted(found.size, self._task.labels.noun)
@@ -80,6 +81,7 @@ class TryPage(Reader):
                 if len(found.labels) > _LISTED:
                     members.append("...")
                 lines.append(f"{model_title(name)}, {size}: {found.reason or ', '.join(members)}")
+                lines += [f"Likeliest: {found.likeliest.label}"] if found.likeliest and not members else []
         return "\n".join(lines)
 
     def body(self, width: int) -> list[Text]:

@@ -23,14 +23,14 @@ def heading(sitting: LabellingSitting, ahead: Prospect, back: int, width: int) -
     return [spread(title, state, width, "bold reverse"), spread(done, goal, width, "dim")]
 
 
-def interlude(ahead: Prospect, fault: str, width: int) -> list[Text]:
+def interlude(ahead: Prospect, noun: str, fault: str, width: int) -> list[Text]:
     """While there is no word to show."""
     if fault:
-        text = f"The next words could not be chosen. {fault}"
+        text = f"The next {noun}s could not be chosen. {fault}"
     elif ahead.stage == LEARNING:
-        text = "Learning from the answers so far. The next words will appear here in a moment."
+        text = f"Learning from the answers so far. The next {noun}s will appear here in a moment."
     else:
-        text = "A colleague has the last words of this stage. Any that they leave for a minute will appear here."
+        text = f"A colleague has the last {noun}s of this stage. Any that they leave for a minute will appear here."
     return paragraphs(f"\n\n{text}", width)
 
 
@@ -40,7 +40,8 @@ class WordView:
         self._labels = sitting.task.labels
         query = sitting.query(question.unit)
         self.sentence = SentenceView(query)
-        word = query.words[query.asked[0]]
+        self._noun = sitting.labelling.noun
+        self._is_whole, word = not query.asked, query.words[query.asked[0]] if query.asked else query.text
         self.short_word = printable(shortened(word, _LONGEST_WORD))
         self._in_file = "" if question.stage == SAMPLING else sitting.label_in_the_file(question.unit)
         self.editor = AnswerEditor(sitting.task)
@@ -53,6 +54,7 @@ class WordView:
         else:
             rows = [self._row(number, label, width) for number, label in enumerate(self.question.offered, start=1)]
         asking = Text.assemble((f"   Which {self._labels.noun} for: ", "bold"), (self.short_word, "bold reverse"))
+        asking = Text(f"   Which {self._labels.noun} fits?", "bold") if self._is_whole else asking
         below = [asking, *rows, *[Text()] * (MOST_ROWS - len(rows)), self._last_line(width)]
         return [*self.sentence.draw(width, max(1, height - len(below))), *below]
 
@@ -62,7 +64,9 @@ class WordView:
         name = f"{printable(label):<{max(5, *map(len, self.question.offered))}}  "
         start = Text.assemble(">" if earlier and earlier.label == label else " ", (f"{number} {name}", "bold"))
         room = min(width, _WIDEST_ROW) - start.cell_len - _BAR_CELLS - len(note) - 7
-        row = Text.assemble(start, fit(Text(printable(self._labels.explain(label))), room), (note, "bold"))
+        named = start + Text(printable(self._labels.explain(label)))
+        named.rstrip()
+        row = Text.assemble(fit(named, start.cell_len + room), (note, "bold"))
         if chance is None:
             return row
         drawn = bar(chance, _BAR_CELLS) if chance >= 0.005 else ""
@@ -72,6 +76,11 @@ class WordView:
         if self.typing:
             return self.editor.draw(self._labels.prompt, width)
         if earlier := self.question.earlier:
-            return Text(f"   You said: {earlier.label or 'skip'}", "bold green")
+            return Text(f"   You said: {printable(earlier.label or 'skip')}", "bold green")
         sampled = self.question.stage == SAMPLING
-        return Text("   A random word. Its rows are in a fixed order, so read them." if sampled else "", "dim")
+        return Text(
+            f"   A random {self._noun}. Its {self._labels.noun}s are in a fixed order, so read them."
+            if sampled
+            else "",
+            "dim",
+        )

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from cp_tui.errors import CpTuiError
 from cp_tui.seeding import digest, uniform
+from cp_tui.study import own_labels
 from cp_tui.study.file import Study
 from cp_tui.tasks import TASKS, Task
 from cp_tui.text.context import Context
@@ -44,6 +45,7 @@ class Item:
     def row(self) -> dict[str, object]:
         query = self.query
         stored = {"text": query.text, "tokens": query.tokens, "spans": query.spans, "targets": query.asked}
+        stored |= {name: value for name, value in {"pair": query.pair, "options": query.options}.items() if value}
         return vars(self) | {
             "query": stored,
             "text": query.marked_text,
@@ -55,10 +57,11 @@ class Item:
         stored = json.loads(row["query"])
         spans = tuple((start, end) for start, end in stored["spans"])
         context = Context(**json.loads(row["context"])) if row["context"] else None
+        tokens, asked, options = (tuple(stored.get(name, ())) for name in ("tokens", "targets", "options"))
         return cls(
             **{name: row[name] for name in ("uid", "task", "role", "source", "genre", "original", "round", "overlap")},
             **{name: json.loads(row[name]) for name in ("candidates", "suppliers", "spellings")},
-            query=Query(stored["text"], tuple(stored["tokens"]), spans, tuple(stored["targets"]), context),
+            query=Query(stored["text"], tokens, spans, asked, context, stored.get("pair", ""), options),
             document=row["document"],
             place=row["place"],
             wrong=row["wrong"],
@@ -76,6 +79,7 @@ def item_uid(task: Task, query: Query, *around: str) -> str:
 
 
 def role_of(sentence: str, seed: int, training_share: float) -> str:
+    """Or of a document's name, where that must stay whole."""
     share = uniform("role", seed, _letters(sentence))
     if share < training_share:
         return "training"
@@ -112,7 +116,7 @@ def tasks(study: Study) -> list[Task]:
             f"{study.path} has items of the task '{unknown[0]}', which this cp-tui lacks.",
             "Open it with the copy of cp-tui that made it.",
         )
-    return [task for task in TASKS.values() if task.name in names]
+    return [own_labels.bound(study, task) for task in TASKS.values() if task.name in names]
 
 
 def drawing_is_fixed(study: Study) -> bool:

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, fields
 
 from cp_tui.errors import CpTuiError
-from cp_tui.study import erasure, items, models, names, portable, queue
+from cp_tui.study import erasure, items, models, names, own_labels, portable, queue
 from cp_tui.study.file import Study
 from cp_tui.study.judgments import SIMULATED
 from cp_tui.study.labelling import corpus, verdicts
@@ -13,7 +13,7 @@ from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.queue import refill
 from cp_tui.study.portable import TABLES, Row
 from cp_tui.study.settings import Settings
-from cp_tui.tasks import TASKS
+from cp_tui.tasks import OWN_LABELS, TASKS
 from cp_tui.text.display import counted
 
 _OTHERWISE = " drawn otherwise"
@@ -33,6 +33,8 @@ def merge(study: Study, other: Study) -> Merged:
         renamed = names.matched(study, other)
         tasks, own_corpus = items.tasks(study), corpus.find(study)
         _require_same_corpus(own_corpus, corpus.find(other))
+        if other.settings.labels:
+            own_labels.require_room(study, own_labels.bound(other, OWN_LABELS))
         if own_corpus and verdicts.count_by(other, SIMULATED) and not verdicts.count_by(study, SIMULATED):
             raise CpTuiError("The copy has simulated answers, and this study has none.", "Import it into a new study.")
         new = {table: _keys(other, table, renamed, without=set(_keys(study, table, {}).values())) for table in TABLES}
@@ -44,6 +46,8 @@ def merge(study: Study, other: Study) -> Merged:
     with study.writing():
         if not tasks and not own_corpus:
             study.configure({name: json.loads(value) for name, value in other.db.execute("SELECT * FROM settings")})
+        if other.settings.labels:
+            own_labels.store(study, own_labels.bound(other, OWN_LABELS), other.settings.encoder)
         if not items.drawing_is_fixed(study) and items.drawing_is_fixed(other):
             study.configure({"context": other.settings.context, "words": other.settings.words})
         drawn_otherwise = _drawing(study.settings) != _drawing(other.settings)
@@ -72,7 +76,8 @@ def merge(study: Study, other: Study) -> Merged:
     if drawn_otherwise and added["items"]:
         notes.append("Its blanks were drawn in another way, so the new ones are calibrated apart, as their own source.")
     if added["verdicts"] and (conflicts := verdicts.conflicts(study)):
-        notes.append(f"Annotators now differ on {counted(conflicts, 'word')}, where a person's latest label stands.")
+        differing = counted(conflicts, corpus.require(study).noun)
+        notes.append(f"Annotators now differ on {differing}, where a person's latest label stands.")
     if (added["judgments"] or added["verdicts"]) and not other.settings.secret and names.has_pseudonyms(study):
         notes.append(
             "Some people are here under pseudonyms. Unless this study is a copy of the file that was exported, "
@@ -119,7 +124,7 @@ def _renamed(row: Row, renamed: dict[str, str]) -> Row:
 
 def _notes(own: Settings, other: Settings, added: Counter[str]) -> list[str]:
     notes = []
-    settings = [each.name for each in fields(Settings) if each.name not in ("secret", "to_come", "erased")]
+    settings = [each.name for each in fields(Settings) if each.name not in ("secret", "to_come", "erased", "labels")]
     if differing := [name.replace("_", " ") for name in settings if getattr(own, name) != getattr(other, name)]:
         notes.append(f"The copy's settings differ ({', '.join(differing)}). This study keeps its own.")
     if added["calibrations"]:

@@ -17,5 +17,7 @@ class Settings:
     words: str = "all"  # or "content"
     to_come: dict[str, int] = field(default_factory=dict)  # by task, the items that a first run still lacks
     merged_spellings: dict[str, str] = field(default_factory=dict)  # for norms: what each written form counts as
+    labels: list[tuple[str, str]] = field(default_factory=list)  # a lab's own, each with its description
+    encoder: str = ""  # the first that read texts for them
     erased: list[str] = field(default_factory=list)  # keyed hashes, which keep those people's work from coming back
     secret: str = ""  # the key for pseudonyms

@@ -1,13 +1,16 @@
 """The tasks that can be annotated. A new one is a file with a Task, listed here."""
 
 from cp_tui.errors import CpTuiError
+from cp_tui.tasks.genre import GENRE
+from cp_tui.tasks.next_sentence import NEXT_SENTENCE
+from cp_tui.tasks.own_labels import OWN_LABELS
 from cp_tui.tasks.pos import POS, POS_VISIBLE
 from cp_tui.tasks.span import SPAN
 from cp_tui.tasks.task import Task
 from cp_tui.tasks.upos import UPOS
 from cp_tui.tasks.word import WORD
 
-TASKS = {task.name: task for task in (WORD, POS, POS_VISIBLE, SPAN, UPOS)}
+TASKS = {task.name: task for task in (WORD, POS, POS_VISIBLE, SPAN, UPOS, GENRE, NEXT_SENTENCE, OWN_LABELS)}
 
 
 def task_named(name: str) -> Task:

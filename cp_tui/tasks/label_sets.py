@@ -11,14 +11,19 @@ from cp_tui.errors import CpTuiError
 from cp_tui.text import files
 from cp_tui.text.answers import answers_in, bare
 from cp_tui.text.conllu import ConlluSentence
+from cp_tui.text.query import Query
 from cp_tui.text.sentence import Sentence
 from cp_tui.text.slurs import is_slur
+
+
+def _plain(written: str) -> str:
+    return unicodedata.normalize("NFKC", re.sub("[’´ʼ]", "'", written))
 
 
 def _normalised(answer: str) -> str:
     if len(answer) > limits.ANSWER_CHARACTERS:
         raise CpTuiError(f"An answer may have at most {limits.ANSWER_CHARACTERS} characters.")
-    return unicodedata.normalize("NFKC", re.sub("[’´ʼ]", "'", answer))
+    return _plain(answer)
 
 
 class LabelSet(ABC):
@@ -26,6 +31,7 @@ class LabelSet(ABC):
     prompt: str  # stands before a typed answer
     names: Sequence[str] = ()  # every label, where they can be listed
     column = ""  # where CoNLL-U holds them, if it does
+    in_any_corpus = False  # A corpus's text and documents show them, with no annotation.
 
     @property
     def closed(self) -> bool:
@@ -35,6 +41,10 @@ class LabelSet(ABC):
     def plain_ones(self) -> Sequence[str]:
         """The labels that anyone can tell from the others."""
         return self.names
+
+    def of_item(self, query: Query) -> "LabelSet":
+        """Where each item has labels of its own, this one's."""
+        return self
 
     def read(self, answer: str) -> str:
         """One label, as it is stored and compared."""
@@ -53,7 +63,7 @@ class LabelSet(ABC):
 
     @abstractmethod
     def of(self, sentence: Sentence) -> Sequence[str]:
-        """The known label of each token."""
+        """The known label of each token, or the one of the whole sentence."""
 
     def in_conllu(self, sentence: ConlluSentence, file: Path, required: bool = False) -> list[str]:
         """Each word's label, or "" where it has none."""
@@ -89,6 +99,8 @@ class LabelSet(ABC):
 class OpenLabels(LabelSet):
     """Any text, in lower case. A token is its own label."""
 
+    in_any_corpus = True
+
     def __init__(self, noun: str) -> None:
         self.noun = noun
         self.prompt = f"Your {noun}:"
@@ -116,17 +128,21 @@ class ClosedLabels(LabelSet):
         self.descriptions = descriptions
         self.names = list(descriptions)
         self.positions = {label: position for position, label in enumerate(self.names)}
-        self._by_upper_case = {label.upper(): label for label in self.names}
+        self._by_key = {self._key(label): label for label in self.names}
         self.one_of = f"a {noun} of {name}, such as {' or '.join(self.names[:2])}"
         self.search_tip = "Try a word from its name or description."
 
+    @staticmethod
+    def _key(written: str) -> str:
+        return " ".join(_plain(written).split()).upper()
+
     def _label(self, tidy: str) -> str:
-        if tidy.upper() not in self._by_upper_case:
+        if self._key(tidy) not in self._by_key:
             raise CpTuiError(f"'{tidy}' is not {self.one_of}.")
-        return self._by_upper_case[tidy.upper()]
+        return self._by_key[self._key(tidy)]
 
     def answers(self, written: str) -> list[str]:
-        is_one = " ".join(_normalised(written).split()).upper() in self._by_upper_case  # A label may be a comma.
+        is_one = self._key(written) in self._by_key  # A label may be a comma.
         return [self.read(part) for part in ([written] if is_one else answers_in(_normalised(written).lower()))]
 
     def of(self, sentence: Sentence) -> Sequence[str]:
@@ -142,7 +158,8 @@ class ClosedLabels(LabelSet):
 
         def remoteness(label: str) -> tuple[bool, bool, bool, int]:
             named = label.upper() == typed.strip().upper()
-            whole_words = set(words) <= set(re.findall(r"[\w'-]+", self.descriptions[label]))
+            about = f"{label.replace('_', ' ').lower()} {self.descriptions[label]}"
+            whole_words = set(words) <= set(re.findall(r"[\w'-]+", about))
             return not named, self.is_compound(label), not whole_words, len(label)
 
         texts = {

@@ -1,12 +1,15 @@
 """What a task is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from typing import Literal
 
 from cp_tui.tasks.label_sets import LabelSet
 from cp_tui.tasks.units import Unit
+from cp_tui.text.query import Query
 
 DEFAULT_MODELS = ("bilstm", "bert")
+_BY_DOCUMENT = "That is approximate, since sentences of one document are alike, and few documents calibrate it."
 
 
 @dataclass(frozen=True)
@@ -21,3 +24,17 @@ class Task:
     has_one_answer: bool = False  # as a rule just one label fits, so a person who rejects the corpus's may be right
     models: tuple[str, ...] = DEFAULT_MODELS  # unless the user names others
     takes_context: bool = False  # Its blanks may come with their passage, and may hide contractions.
+    split: Literal["sentence", "document"] = "sentence"  # what must stay whole, in roles and in resamples
+    asks_for_the_genre: bool = False  # so its items have none to show
+    is_a_labs_own: bool = False  # Its labels are in the study.
+
+    @property
+    def caution(self) -> str:
+        """What must follow any claim about its sets."""
+        return _BY_DOCUMENT if self.split == "document" else ""
+
+    def qualified(self, claim: str) -> str:
+        return f"{claim} {self.caution}".strip()
+
+    def of_item(self, query: Query) -> "Task":
+        return replace(self, labels=self.labels.of_item(query))

@@ -3,13 +3,16 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
 from cp_tui.seeding import shuffled
+from cp_tui.tasks.label_sets import LabelSet
 from cp_tui.text.documents import Document
 from cp_tui.text.places import place_of
-from cp_tui.text.query import BLANK, Query, is_word
+from cp_tui.text.query import BLANK, Query, Written, is_word
+from cp_tui.text.sentence import Sentence
 from cp_tui.text.splitting import sentence_bounds
 
 EVERY_TOKEN = 0  # in place of a number of units in a sentence
@@ -30,10 +33,25 @@ class Question:
     windowed: bool = False  # Its sentence is longer than any that was calibrated.
 
 
+class Posed(NamedTuple):
+    """A corpus's sentence as a question."""
+
+    query: Query
+    answers: tuple[str, ...]
+    beside: tuple[int, ...] = ()  # the numbers of other sentences that it shows
+
+
+def is_judgeable(sentence: Sentence) -> bool:
+    return sentence.intact and sum(map(is_word, sentence.tokens)) >= FEWEST_WORDS
+
+
 class Unit:
     """One whole word, hidden. Other units say how they differ."""
 
+    noun = "word"  # what one is called, where a whole corpus is labelled
     hidden = True
+    is_whole = False  # It is all of a text, and no token is asked about.
+    fields: Sequence[str] = ("text",)  # the columns of a table that make its query
     longest = 1  # in tokens
     calibrated_counts: Sequence[int] = (1, 2, 3)  # the numbers of units in a sentence that have a calibration
     scored_count = 1  # how many of a sentence's units a corpus figure uses
@@ -50,6 +68,14 @@ class Unit:
         """The tokens of `count` random units, or none when the sentence has too few."""
         words = [number for number, token in enumerate(tokens) if is_word(token)]
         return sorted(shuffled(words, seed)[:count]) if len(words) >= count else []
+
+    def ask(self, labels: LabelSet, sentence: Sentence, count: int, seed: object) -> Posed | None:
+        asked = self.draw(sentence.tokens, count, seed)
+        return self.asking(labels, sentence, asked) if asked else None
+
+    def asking(self, labels: LabelSet, sentence: Sentence, asked: Sequence[int]) -> Posed:
+        known, query = labels.of(sentence), Query.from_tokens(sentence.tokens, asked, hide=self.hidden)
+        return Posed(query, self.answers([known[token] for token in asked]))
 
     def answers(self, token_labels: Sequence[str]) -> tuple[str, ...]:
         """The answers that the labels of a query's asked tokens make."""
@@ -72,8 +98,10 @@ class Unit:
         adjacent = query.asked[-1] - query.asked[0] < count
         return query.masked == self.hidden and count <= self.longest and adjacent
 
-    def questions(self, text: str, final_stop: bool = True, context: bool = False) -> list[Question]:
+    def questions(self, text: Written, final_stop: bool = True, context: bool = False) -> list[Question]:
         """Their answers, in order, are the text's units."""
+        if not isinstance(text, str):
+            raise CpTuiError("This task takes each text as one string.")
         if len(text) > limits.FILL_TEXT_CHARACTERS:
             raise CpTuiError(
                 f"A text may have {limits.FILL_TEXT_CHARACTERS:,} characters.", "Put a paragraph on each line."
@@ -93,6 +121,10 @@ class Unit:
                 found += (replace(self._question(part), windowed=windowed) for part in parts)
         return [*found[:-1], replace(found[-1], stop_assumed=True)] if assumed else found
 
+    def query(self, written: Written) -> Query:
+        """A user's text as one item."""
+        return self.questions(written)[0].query
+
     def posed(self, marked: Query) -> Query:
         """A user's marks as this unit asks about them. One that it cannot honour is refused."""
         for token in marked.asked:
@@ -109,12 +141,17 @@ class Unit:
             _TOO_LONG if question.windowed else self._doubt(question.query, token) for token in question.query.asked
         ]
 
-    def _doubt(self, query: Query, token: int) -> str:
+    def _sentence_doubt(self, query: Query) -> str:
         words = [each for each in query.tokens if each == BLANK or is_word(each)]
         if len(words) < FEWEST_WORDS:
             return f"not calibrated for a sentence of under {FEWEST_WORDS} words"
         if 2 * sum(not each.isascii() for each in words) > len(words) or _is_shouted(words):
             return "not calibrated for text in capitals or in another script"
+        return ""
+
+    def _doubt(self, query: Query, token: int) -> str:
+        if doubt := self._sentence_doubt(query):
+            return doubt
         if query.ends_at_a_blank:
             return "not calibrated for a sentence that breaks off at a blank"
         beside = [query.tokens[each] for each in (token - 1, token + 1) if 0 <= each < len(query.tokens)]

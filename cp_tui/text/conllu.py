@@ -39,6 +39,10 @@ class ConlluSentence:
         number = COLUMNS.index(name)
         return [cells[number] for cells in self._words.values()]
 
+    def labels_in(self, column: str) -> list[str]:
+        """Empty for a word that has none."""
+        return ["" if cell == "_" else cell for cell in self.column(column)]
+
     @property
     def forms(self) -> list[str]:
         return self.column("FORM")

@@ -42,5 +42,6 @@ def model_title(name: str) -> str:
         "modernbert": "ModernBERT",
         "gpt2": "GPT-2",
         "xlmr": "XLM-R",
+        "minilm": "MiniLM",
     }
     return titles.get(name, printable(name))

@@ -13,6 +13,9 @@ from cp_tui.text.marks import BLANK
 from cp_tui.text.tokens import Span
 from cp_tui.text.tokens import spans as token_spans
 
+SEPARATOR = " ||| "  # between the parts of a pair or of a multiple choice, where they are written as one text
+Written = str | Sequence[str]  # a text, or its parts
+
 _JOINED_BEFORE, _JOINED_AFTER = re.compile(r"\w['-]?$"), re.compile(r"['-]?\w|\([a-z]{1,3}\)")
 _STRAIGHT_QUOTES = str.maketrans("“”‘’", "\"\"''")
 _WINDOW_TOKENS = 100
@@ -26,7 +29,8 @@ _NO_SPACE_AFTER = {"(", "[", "``"}
 class Query:
     """Prose, its Brown-style tokens with their character spans, and the tokens asked about.
 
-    A hidden word is not in here in any form, so no model can depend on it.
+    A hidden word is not in here in any form, so no model can depend on it. A query that is put to a model with
+    no asked token is about all of its text.
     """
 
     text: str
@@ -34,6 +38,13 @@ class Query:
     spans: tuple[Span, ...]
     asked: tuple[int, ...]
     context: Context | None = None
+    pair: str = ""  # a second text
+    options: tuple[str, ...] = ()
+
+    @classmethod
+    def of_texts(cls, text: str, pair: str = "") -> "Query":
+        """For a model that needs no tokens."""
+        return cls(text, (), (), (), pair=pair)
 
     @classmethod
     def from_tokens(cls, tokens: Sequence[str], asked: Sequence[int], hide: bool) -> "Query":
@@ -84,6 +95,15 @@ class Query:
         return [self.text[start:end] for start, end in self.spans]
 
     @property
+    def parts(self) -> list[str]:
+        return [self.text, *filter(None, [self.pair]), *self.options]
+
+    @property
+    def rows(self) -> int:
+        """In a model's prediction for it."""
+        return len(self.asked) or 1
+
+    @property
     def masked(self) -> bool:
         return bool(self.asked) and self.tokens[self.asked[0]] == BLANK
 
@@ -102,8 +122,8 @@ class Query:
     @property
     def marked_text(self) -> str:
         """The text in the form that `from_text` reads."""
-        if self.masked:
-            return self.text
+        if self.masked or not self.asked:
+            return SEPARATOR.join(self.parts)
         return self.rewritten([f"[[{self.text[slice(*self.spans[token])]}]]" for token in self.asked])
 
     def hiding(self) -> "Query":

@@ -1,7 +1,9 @@
 """A corpus's sentence, with its known labels."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from cp_tui.text.query import Query
 
 
 @dataclass(frozen=True)
@@ -12,3 +14,7 @@ class Sentence:
     tokens: tuple[str, ...]
     labels: Mapping[str, Sequence[str]]  # by the name of a label set, one for each token
     intact: bool = True  # false where the corpus left something out, or never labelled it
+    in_document: Sequence["Sentence"] = field(default=(), compare=False, repr=False)  # all of them, with this one
+
+    def query(self) -> Query:
+        return Query.from_tokens(self.tokens, [], hide=False)

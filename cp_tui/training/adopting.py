@@ -6,17 +6,27 @@ from cp_tui.errors import CpTuiError
 from cp_tui.predictors import pretrained
 from cp_tui.predictors.catalog import HALF, Catalog
 from cp_tui.predictors.model import Model
+from cp_tui.tasks import Task
 from cp_tui.training import runner
 from cp_tui.training.recipes import Recipe
 
 _SENTENCES = 1_000
 
 
-def obtain(catalog: Catalog, name: str) -> Model:
+def obtain(catalog: Catalog, name: str, task: Task | None = None) -> Model:
     """A model by name. An unknown one may be downloaded and fitted, which takes minutes."""
     plain = name.removesuffix(HALF)
-    if known := catalog.find(name):
+    if known := catalog.find(name, task):
         return known
+    if task and task.unit.is_whole:
+        able = (
+            each.removesuffix(f"-{task.name}")
+            for each, it in catalog.installed().items()
+            if task.name in it.config.tasks
+        )
+        raise CpTuiError(
+            f"There is no model '{plain}' for {task.name}.", f"Choose from {', '.join(able)}, or train one."
+        )
     if (Path(plain) / "config.json").is_file():
         from cp_tui.predictors.encoder import shared_encoder
 
@@ -41,8 +51,12 @@ def obtain(catalog: Catalog, name: str) -> Model:
     return found
 
 
-def for_split(catalog: Catalog, name: str, split: str) -> Model:
-    model = catalog.find(f"{name}-{split}") or obtain(catalog, name)
+def for_split(catalog: Catalog, name: str, split: str, task: Task) -> Model:
+    if task.split == "document" != split:
+        raise CpTuiError(f"{task.name} needs the split by document, or the topic leaks.", "Leave out --split.")
+    model = catalog.find(f"{name}-{split}")
+    if not model or task.name not in model.config.tasks:
+        model = obtain(catalog, name, task)
     if model.config.split != split:
         raise CpTuiError(
             f"{name} trained on the {model.config.split} split, which holds some of these test sentences.",

@@ -18,6 +18,7 @@ from cp_tui.predictors.in_context import Blank, Reading, blanks_of
 from cp_tui.predictors.model_files import Pin
 from cp_tui.progress import progress
 from cp_tui.tasks import POS, WORD
+from cp_tui.tasks.units import is_judgeable
 from cp_tui.text.context import DOCUMENT, PASSAGE
 from cp_tui.text.contractions import CONTRACTIONS
 from cp_tui.text.query import Query, is_word_or_contraction
@@ -37,7 +38,7 @@ class Settings(Table, frozen=True):
 
 def train(run: Run) -> dict[str, list[Pin]]:
     settings = read_table(Settings, run.recipe.settings)
-    member = for_split(run.catalog, settings.member, run.recipe.split).require(WORD)
+    member = for_split(run.catalog, settings.member, run.recipe.split, WORD).require(WORD)
     if not takes_a_head(member):
         raise CpTuiError(f"{member.name} has no lexicon, reads from the left alone, or is in context already.")
     reading, head = Reading(member), ContextHead()
@@ -47,7 +48,7 @@ def train(run: Run) -> dict[str, list[Pin]]:
     _fit_odds(head, run)
     every_contraction = (
         examples.asking(WORD, sentence, [token])
-        for sentence in filter(examples.is_judgeable, development)
+        for sentence in filter(is_judgeable, development)
         for token, word in enumerate(sentence.tokens)
         if word.lower() in CONTRACTIONS
     )

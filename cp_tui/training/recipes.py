@@ -15,7 +15,7 @@ from cp_tui.errors import CpTuiError
 from cp_tui.predictors.catalog import Catalog
 from cp_tui.predictors.kinds import KINDS
 from cp_tui.predictors.model_files import KEPT
-from cp_tui.tasks import task_named
+from cp_tui.tasks import Task, task_named
 
 if TYPE_CHECKING:
     import torch
@@ -58,6 +58,12 @@ class Run:
     @property
     def device(self) -> "torch.device":
         return self.catalog.device
+
+    @property
+    def only_task(self) -> Task:
+        if len(self.recipe.calibration) != 1:
+            raise CpTuiError(f"A model of the kind {self.recipe.kind} answers one task.", "List one under calibration.")
+        return task_named(*self.recipe.calibration)
 
 
 def names() -> list[str]:

@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from cp_tui.errors import CpTuiError
 from cp_tui.predictors.anchors import Survey
 from cp_tui.predictors.devices import save_weights
 from cp_tui.predictors.encoder import Encoder, shared_encoder
@@ -34,8 +33,7 @@ class Settings(Table, frozen=True):
 def train(run: Run) -> TaggerConfig:
     settings = read_table(Settings, run.recipe.settings)
     encoder = shared_encoder(run.catalog, settings.base)
-    if not settings.layers or not all(0 <= layer <= encoder.depth for layer in settings.layers):
-        raise CpTuiError(f"layers must lie between 0 and {encoder.depth}, the depth of {settings.base}.")
+    encoder.require_layers(settings.layers, settings.base)
     training = run.splits.training[: settings.most_sentences]
     seen, unseen = (_vectors(encoder, settings.layers, part) for part in (training, run.splits.development))
     centre, scale = seen.mean(axis=0, dtype=np.float64), seen.std(axis=0, dtype=np.float64) + 1e-6

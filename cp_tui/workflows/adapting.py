@@ -21,8 +21,9 @@ from cp_tui.tasks import Task
 from cp_tui.text.query import Query
 from cp_tui.training import ensemble, refitting, runner
 from cp_tui.training.context_heads import under_head_of, without_head
+from cp_tui.training.own_labels import taught
 from cp_tui.training.recipes import ADAPTER, Count, Recipe, Table, read_table
-from cp_tui.workflows import preparing, study_models
+from cp_tui.workflows import own_models, preparing, study_models
 from cp_tui.workflows.sampling import drawing_of
 
 _MIX_SHARE = 0.25  # A head would look too good to the mix on items that it was fitted on.
@@ -48,10 +49,29 @@ def train_adapter(study: Study, catalog: Catalog, task: Task, recipe: Recipe) ->
             how,
         )
     chosen = chosen[: settings.most_items]
-    answers = [blank for item in chosen for blank in _weighted_answers(task, item, by_item[item.uid])]
-    queries = [item.query for item in chosen]
     stored = [model for name, model in models.current(study, task).items() if name != ADAPTER]
     members = [study_models.existing(catalog, model).model for model in stored]
+    if task.is_a_labs_own:
+        if not (lessons := own_models.lessons_of_items(snapshot, chosen)):
+            raise CpTuiError("None of the judged training items has a label.", "Judge more.")
+        adapter = taught(members[0], ADAPTER, task, *zip(*lessons, strict=True))
+        say(f"Fitted on {len(lessons)} training items.")
+    else:
+        adapter = _mixed(catalog, task, members, chosen, by_item, settings)
+    preparing.extend(study, task, [study_models.newcomer(adapter, task, False, drawing_of(task, study.settings))])
+    return adapter
+
+
+def _mixed(
+    catalog: Catalog,
+    task: Task,
+    members: list[Model],
+    chosen: Sequence[Item],
+    by_item: Mapping[str, Sequence[Judgment]],
+    settings: Settings,
+) -> Model:
+    answers = [blank for item in chosen for blank in _weighted_answers(task, item, by_item[item.uid])]
+    queries = [item.query for item in chosen]
     with tempfile.TemporaryDirectory() as folder:
         if (
             task.head == "word"
@@ -63,9 +83,7 @@ def train_adapter(study: Study, catalog: Catalog, task: Task, recipe: Recipe) ->
             mix = ensemble.fit_mix(Panel(members), list(range(len(members))), task, queries, answers)
         say(f"Fitted on {len(chosen)} training items: {ensemble.describe(mix, members)}")
         config = EnsembleConfig([member.pin for member in members], {task.head: mix})
-        adapter = catalog.keep(_described(Path(folder) / ADAPTER, ADAPTER, "ensemble", task, members, config))
-    preparing.extend(study, task, [study_models.newcomer(adapter, task, False, drawing_of(task, study.settings))])
-    return adapter
+        return catalog.keep(_described(Path(folder) / ADAPTER, ADAPTER, "ensemble", task, members, config))
 
 
 def _refit_and_mix(
@@ -110,7 +128,7 @@ def _described(folder: Path, name: str, kind: str, task: Task, members: Sequence
 def _weighted_answers(task: Task, item: Item, given: Sequence[Judgment]) -> list[dict[str, float]]:
     """For each blank, what people typed unaided or else accepted. The item weighs one."""
     wanted = ANNOTATOR.weighted_demands(item, given) or ACCEPTABLE.weighted_demands(item, given)
-    blanks: list[dict[str, float]] = [defaultdict(float) for _ in item.query.asked]
+    blanks: list[dict[str, float]] = [defaultdict(float) for _ in range(item.query.rows)]
     for demand in wanted:
         for label in sorted(demand.labels):
             parts = task.unit.token_labels(label)

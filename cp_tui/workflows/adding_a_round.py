@@ -8,7 +8,7 @@ from cp_tui.corpora import corpus_for
 from cp_tui.errors import CpTuiError
 from cp_tui.predictors.catalog import Catalog
 from cp_tui.progress import say
-from cp_tui.study import items
+from cp_tui.study import items, own_labels
 from cp_tui.study.file import Study
 from cp_tui.study.items import EVERYONE, Item
 from cp_tui.study.judgments import CLOZE
@@ -54,11 +54,12 @@ def require_sense(task: Task, wishes: Wishes, settings: Settings) -> None:
 def add(study: Study, catalog: Catalog, task: Task, wishes: Wishes) -> list[Item]:
     """Returns the new items that count."""
     settings, plan = replace(study.settings, **wishes.settings), wishes.plan
+    own_labels.require_room(study, task)
     if wishes.own is None:
         if wishes.count:  # before any model is put in context, which can take minutes
-            preparing.require_unseen_sentences(
-                filter(None, map(catalog.find, wishes.models or ())), corpus_for(task).title
-            )
+            corpus_for(task).sentences()
+            named = (catalog.find(name, task) for name in wishes.models or ())
+            preparing.require_unseen_sentences((model.require(task) for model in named if model), task)
         chosen = sampling.from_corpus(study, task, wishes.count or 0, settings)
     else:
         chosen = sampling.from_own(study, wishes.own, wishes.count)

@@ -27,9 +27,8 @@ from cp_tui.tasks import Task
 from cp_tui.tasks.units import Question
 from cp_tui.text.context import DOCUMENT, SENTENCE
 from cp_tui.text.query import Query, is_word
-from cp_tui.training.adopting import obtain
 from cp_tui.training.context_heads import in_context
-from cp_tui.workflows import stored_calibrations, study_models
+from cp_tui.workflows import own_models, stored_calibrations, study_models
 from cp_tui.workflows.sampling import drawing_of
 from cp_tui.workflows.stored_calibrations import Stored
 
@@ -144,7 +143,9 @@ class CalibratedModel:
         if not self.version or not self.stored:
             promise = self.guarantee.promise(level, Basis(self._corpus, originals=True))
             claim = f"{promise}, on text like {self._corpus.title}, {self.task.unit.calibrated_among}."
-            claim = claim if corpus_for(self.task).is_known_text else _HOW_TO_CALIBRATE
+            claim = self.task.qualified(claim) if corpus_for(self.task).is_known_text else _HOW_TO_CALIBRATE
+            if self.task.is_a_labs_own:
+                return Origin(claim, corpus_for(self.task).name, "no calibration")
             which = f"the study's calibration {self.version.version}," if self.version else "the shipped calibration"
             number = self.version.version if self.version else None
             return Origin(claim, self._corpus.name, f"{which} on {self._corpus.title}", number)
@@ -156,7 +157,7 @@ class CalibratedModel:
             description += f", and {self._corpus.title}'s where a sentence has several blanks"
             description += " or less context" if self.stored.extent != SENTENCE and source == self._corpus else ""
         return Origin(
-            claim=self._study_claim(version.basis, level),
+            claim=self.task.qualified(self._study_claim(version.basis, level)),
             source=source.name if source else "several",
             description=description,
             version=version.version,
@@ -170,6 +171,8 @@ class CalibratedModel:
         promise = self.guarantee.promise(level, basis)
         if basis.source.text == self._corpus.text:
             which = "nouns, verbs, adjectives or adverbs" if self.content_only else "blanks or words"
+            if self.task.unit.is_whole:
+                return f"{promise}, on text like {basis.source.text}, {self.task.unit.calibrated_among}."
             return f"{promise}, on text like {basis.source.text}, for {which} picked at random, not by you."
         claim = f"{promise}, for items like the study's {basis.source.text}."
         if self.model.config.kind == ALIGNED:
@@ -197,7 +200,9 @@ def calibrated_models(
     found = []
     for name in names or study_models.names_on_screen(study, task):
         kept = current.get(name)
-        model = (study_models.existing(catalog, kept).model if kept else obtain(catalog, name)).require(task)
+        model = (
+            study_models.existing(catalog, kept).model if kept else own_models.obtain(study, catalog, task, name)
+        ).require(task)
         versions = calibrations.for_target(study, task, guarantee.name, kept.uid) if study and kept else []
         if guarantee.from_judgments and not versions:
             raise CpTuiError(

@@ -36,12 +36,16 @@ def compare(
     split: str,
     method: Method,
 ) -> CorpusComparison:
+    corpus_for(task).sentences()  # One that has none says so.
+    if method.grouping and task.unit.is_whole and (method.grouping != "genre" or task.asks_for_the_genre):
+        why = "is the answer" if method.grouping == "genre" else "needs a word"
+        raise CpTuiError(f"For {task.name}, --group {method.grouping} {why}.", "Leave it out.")
     if method.grouping == "class" and not word_classes.has_classes(task):
         raise CpTuiError(f"A {task.labels.noun} has no one word class.", "Use --group genre.")
     if method.grouping == "place" and not task.unit.hidden:
         raise CpTuiError(f"{task.name} has no blanks to place.", "Use --group genre or --group class.")
     corpus = corpus_for(task)
-    models = [for_split(catalog, name, split).require(task) for name in names]
+    models = [for_split(catalog, name, split, task).require(task) for name in names]
     models = [in_context(model) if method.drawing.extent else model for model in models]
     chosen = list(
         islice(method.drawing.examples(task, corpus, corpus.splits(split).test, task.unit.scored_count), count)
@@ -51,8 +55,11 @@ def compare(
     shown = sorted(set(wanted)) or levels.around(task.confidence)
     entries = [_entry(model, task, chosen, comparison.curve_levels(shown), method) for model in models]
     result = comparison.compare(task, entries, shown, corpus.name)
+    documents = (
+        f" from {len({each.sentence.document for each in chosen})} documents" if task.split == "document" else ""
+    )
     result.notes.append(
-        f"{len(chosen):,} test sentences of {corpus.title}, split by {split}, "
+        f"{len(chosen):,} test sentences{documents} of {corpus.title}, split by {split}, "
         f"with {task.unit.scored_text} of each scored."
     )
     result.notes += filter(None, [drawn := method.drawing.description])
@@ -71,6 +78,6 @@ def _entry(model: Model, task: Task, chosen: Sequence[Example], curve: Sequence[
         guarantee=ORIGINAL,
         basis=Basis(Source(corpus.title), originals=True),
         calibrated_on=corpus.name,
-        calibration=Calibration(method.scores(stored)),
+        calibration=Calibration(method.scores(stored), sentences=stored.resampled),
         evaluation=evaluate(corpus_cases.cases(model, task, chosen, method), calibration, curve, stored.on_ranks()),
     )

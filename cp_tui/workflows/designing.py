@@ -59,6 +59,10 @@ def trial(task: Task, helper: ModelInUse, chosen: Sequence[Item], k: int, settin
     """A lab's own calibration items set the threshold, and so leave the queue."""
     if unknown := sum(not item.original for item in chosen):
         raise CpTuiError(f"A trial needs every item's known answer, and {unknown:,} have none.", "Add a column answer.")
+    if k >= (fewest := min(len(task.labels.of_item(item.query).names) for item in chosen)):
+        raise CpTuiError(
+            f"An item has only {fewest} {task.labels.noun}s, so a list of {k} tells nothing.", "Lower --top-k."
+        )
     if all(item.source == corpus_for(task).title for item in chosen):
         stored = corpus_scores.obtain(helper.model, task, ranked=True, drawing=drawing_of(task, settings))
         assert stored.ranks is not None

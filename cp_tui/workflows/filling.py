@@ -10,9 +10,10 @@ import numpy as np
 from msgspec import UNSET
 from msgspec.structs import replace
 
+from cp_tui.conformal.calibration import Calibration
 from cp_tui.errors import CpTuiError
 from cp_tui.evaluation.results.filling import Blank, Filled, Member, PredictionSet, Scored
-from cp_tui.exchange import tables
+from cp_tui.exchange import tables, whole_texts
 from cp_tui.exchange.understanding import How, Understood
 from cp_tui.predictors.base import Distribution
 from cp_tui.predictors.inference import distributions
@@ -20,15 +21,18 @@ from cp_tui.progress import say
 from cp_tui.tasks import Task
 from cp_tui.tasks.units import Question
 from cp_tui.text import prose
+from cp_tui.text.query import Written
 from cp_tui.workflows.calibrated_models import Applied, CalibratedModel
 
 _WORDS_AROUND = 5
 
+_Asked = tuple[Written, list[Question]]
 
-def texts_of(file: Path, how: How, task: Task) -> Iterator[str]:
+
+def texts_of(file: Path, how: How, task: Task) -> Iterator[Written]:
     """Each row's text, or an error that names its line. In the end it says how many ask nothing."""
-    count, idle, understood = 0, [], Understood(["text"])
-    for row in tables.read(file, ("text",), how, understood):
+    count, idle, understood = 0, [], Understood(task.unit.fields)
+    for row in tables.read(file, ("text",), whole_texts.how_for(task, how), understood):
         if (
             not count
             and how.wrapped is None
@@ -39,12 +43,13 @@ def texts_of(file: Path, how: How, task: Task) -> Iterator[str]:
         ):
             say(f"The lines of {file} look wrapped, and no guarantee covers a fragment. --wrapped joins them.")
         count += 1
+        text = whole_texts.written(row, task, bool(understood.names)) if task.unit.is_whole else row["text"]
         try:
-            if not task.unit.questions(row["text"]):
+            if not task.unit.questions(text):
                 idle.append(row.line)
         except CpTuiError as error:
             raise row.fault(error) from error
-        yield row["text"]
+        yield text
     if idle:
         lacking = "no blank" if task.unit.hidden else "no word"
         say(f"Texts with {lacking}: {len(idle):,} of {count:,}, the first on line {idle[0]:,}. {task.unit.tip}")
@@ -63,7 +68,7 @@ class Filling(NamedTuple):
 
 
 def fill(
-    texts: Iterable[str],
+    texts: Iterable[Written],
     chosen: Sequence[CalibratedModel],
     level: Fraction,
     joint: bool = False,
@@ -84,11 +89,12 @@ def fill(
         queries = [question.query for _, questions in batch for question in questions]
         predicted = zip(*(distributions(each.model, task, queries) for each in chosen), strict=True)
         for text, questions in batch:
-            about = Filled(text, guarantee.name, float(level), joint, [], claim, source, provisional, origins)
+            shown = text if isinstance(text, str) else questions[0].query.marked_text
+            about = Filled(shown, guarantee.name, float(level), joint, [], claim, source, provisional, origins)
             yield Filling(about, _blanks(questions, chosen, predicted, level, joint, named))
 
 
-def _batches(asked: Iterable[tuple[str, list[Question]]], most: int) -> Iterator[list[tuple[str, list[Question]]]]:
+def _batches(asked: Iterable[_Asked], most: int) -> Iterator[list[_Asked]]:
     batch, size = [], 0
     for text, questions in asked:
         batch.append((text, questions))
@@ -115,25 +121,34 @@ def _blanks(
         query = question.query
         answers = len(chosen[0].task.unit.places(query))
         by_answer = zip(*(each.apply(question, joint) for each in chosen), strict=True)
-        for token, applied, found in zip(query.asked, by_answer, zip(*next(predicted), strict=True), strict=False):
+        for number, (applied, found) in enumerate(zip(by_answer, zip(*next(predicted), strict=True), strict=True)):
             doubt = next((one.doubt for one in applied if one.doubt), shared_doubt)
-            sets = (
-                _set(distribution, one, level, claims, named) for distribution, one in zip(found, applied, strict=True)
-            )
-            last = token if len(query.asked) == answers else query.asked[-1]
-            yield Blank(
-                sentence=query.text,
-                guaranteed=not doubt,
-                sets=dict(zip((each.model.name for each in chosen), sets, strict=True)),
-                word=UNSET if query.masked else query.tokens[token],
-                place=next((one.place for one in applied if one.place), UNSET),
-                reason=doubt or UNSET,
-                around=query.around(token, last, _WORDS_AROUND),
-                context=query.extent,
-                assumed="the sentence ends at this blank"
-                if question.stop_assumed and last == query.asked[-1]
-                else UNSET,
-            )
+            sets = {
+                each.model.name: _set(distribution, one, level, claims, named)
+                for each, distribution, one in zip(chosen, found, applied, strict=True)
+            }
+            blank = Blank(query.text, not doubt, sets, reason=doubt or UNSET, context=query.extent)
+            blank.place = next((one.place for one in applied if one.place), UNSET)
+            if query.asked:
+                token = query.asked[number]
+                last = token if len(query.asked) == answers else query.asked[-1]
+                blank.word, blank.around = (
+                    UNSET if query.masked else query.tokens[token],
+                    query.around(token, last, _WORDS_AROUND),
+                )
+                if question.stop_assumed and last == query.asked[-1]:
+                    blank.assumed = "the sentence ends at this blank"
+            else:
+                blank.options = list(query.options) or UNSET
+                for own, distribution, one in zip(sets.values(), found, applied, strict=True):
+                    (own.likeliest,) = _members(distribution, 1, one.calibration, claims)
+            yield blank
+
+
+def _members(distribution: Distribution, count: int, calibration: Calibration, claims: int) -> list[Member]:
+    labels, scores = distribution.best(count)
+    p_values = np.minimum(1, claims * calibration.p_values(scores))
+    return list(map(Member, labels, np.exp(-scores.astype(float)).tolist(), p_values.tolist()))
 
 
 def _set(
@@ -155,9 +170,6 @@ def _set(
     ]
     if threshold == math.inf:
         return PredictionSet(None, [], applied.source, why or "every answer is safe", scored or UNSET)
-    labels, scores = distribution.best(distribution.size(threshold))
-    probabilities = np.exp(-scores.astype(float))
-    p_values = np.minimum(1, claims * calibration.p_values(scores))
-    members = list(map(Member, labels, probabilities.tolist(), p_values.tolist()))
+    members = _members(distribution, distribution.size(threshold), calibration, claims)
     reason = UNSET if members else why or "no answer is likely enough"
     return PredictionSet(len(members), members, applied.source, reason, scored or UNSET)

@@ -1,7 +1,7 @@
 """Starting to label a corpus: the models read all of it, and then it joins the study in one transaction."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache, partial
 from pathlib import Path
@@ -11,7 +11,8 @@ from scipy.special import logsumexp
 
 from cp_tui import levels
 from cp_tui.errors import CpTuiError
-from cp_tui.exchange import corpus_files
+from cp_tui.exchange import corpus_files, labelled_tables
+from cp_tui.exchange.understanding import How
 from cp_tui.labelling import learner
 from cp_tui.labelling.evidence import NO_LABEL, Evidence
 from cp_tui.predictors.base import Reader
@@ -20,13 +21,14 @@ from cp_tui.predictors.catalog import Catalog
 from cp_tui.predictors.model import Model
 from cp_tui.progress import progress, say
 from cp_tui.seeding import digest
+from cp_tui.study import own_labels
 from cp_tui.study.file import Study
 from cp_tui.study.labelling import corpus, queue, steps
 from cp_tui.study.labelling.corpus import Block, Labelling
 from cp_tui.tasks import Task
 from cp_tui.text.display import counted
 from cp_tui.text.query import Query
-from cp_tui.workflows import learning
+from cp_tui.workflows import learning, own_models, reading_rows
 
 DEFAULT_ERROR = Fraction(2, 100)
 _MOST_DIMENSIONS, _VECTOR_BYTES = 256, 200 * 10**6
@@ -40,41 +42,56 @@ class Request:
     error: Fraction | None = None
     audit: bool = False
     language: str = "en"
-    wrapped: bool | None = None
+    how: How = field(default_factory=How)
 
 
 def start(study: Study, catalog: Catalog, request: Request) -> bool:
     """False if the study already had this corpus."""
     task = request.task
-    audited = task.labels if request.audit else None
-    blocks, content = corpus_files.read_blocks(request.file, request.language, request.wrapped, audited)
-    sentences = sum(len(block.lengths) for block in blocks)
-    say(f"Read {counted(blocks[-1].units.stop, 'word')} in {counted(sentences, 'sentence')}.")
+    own_labels.require_room(study, task)
+    if task.is_a_labs_own and len(request.models or ()) > 1:
+        raise CpTuiError("A table is read by one encoder.", "Name one in --models.")
+    table = labelled_tables.read(request.file, task, request.how, request.audit) if task.is_a_labs_own else None
+    blocks, content = (table.blocks, table.content) if table else _read_words(request)
     uid = digest(content, task.name, request.audit)
     if present := corpus.find(study):
         _carry_on(study, present, uid, request)
         return False
-    models = [_model(catalog, name, task) for name in request.models or task.models]
+    models = [_model(study, catalog, name, task) for name in request.models or task.models]
     name = request.file.name.encode(errors="replace").decode()
     taggers = {model.name: model.fingerprint for model in models}
     labelling = Labelling(
         uid, task, name, blocks[-1].units.stop, request.audit, request.error or DEFAULT_ERROR, taggers
     )
-    evidence = Evidence.joined(_evidence(labelling, models, blocks), labelling.units)
+    if table:
+        evidence = reading_rows.evidence(labelling, models[0], table)
+    else:
+        evidence = Evidence.joined(_evidence(labelling, models, blocks), labelling.units)
     if labelling.audit:
         say(f"Learning the file's own way with {task.labels.noun}s...")
-        evidence = learner.taught_by_the_file(evidence, len(task.labels.names))
+        evidence = learner.taught_by_the_file(evidence, task)
     packed = [(block, evidence.only(block.units).packed()) for block in blocks]
     first = learning.first_step(study, labelling, evidence)
     with study.writing():
         if corpus.find(study):
             raise CpTuiError("Another process has just given this study a corpus.", "Run this again.")
+        own_labels.store(study, task, models[0].config.base)
         corpus.add(study, labelling, packed)
         queue.add_step(study, first, after=0)
     return True
 
 
-def _model(catalog: Catalog, name: str, task: Task) -> Model:
+def _read_words(request: Request) -> tuple[list[Block], str]:
+    audited = request.task.labels if request.audit else None
+    blocks, content = corpus_files.read_blocks(request.file, request.language, request.how.wrapped, audited)
+    sentences = sum(len(block.lengths) for block in blocks)
+    say(f"Read {counted(blocks[-1].units.stop, 'word')} in {counted(sentences, 'sentence')}.")
+    return blocks, content
+
+
+def _model(study: Study, catalog: Catalog, name: str, task: Task) -> Model:
+    if task.is_a_labs_own:
+        return own_models.obtain(study, catalog, task, name)
     if not (model := catalog.find(name)):
         able = [each.name for each in catalog.installed().values() if task.name in each.config.tasks]
         raise CpTuiError(f"There is no model '{name}'.", f"For {task.name}, choose from {', '.join(able)}.")
@@ -84,9 +101,10 @@ def _model(catalog: Catalog, name: str, task: Task) -> Model:
 def _carry_on(study: Study, present: Labelling, uid: str, request: Request) -> None:
     elsewhere = "Start another study with --study NAME.db."
     if present.uid != uid:
-        how = f"{present.file} with --task {present.task.name}{' --check' if present.audit else ''}"
+        task = "--labels" if present.task.is_a_labs_own else f"--task {present.task.name}"
+        how = f"{present.file} with {task}{' --check' if present.audit else ''}"
         raise CpTuiError(f"This study labels {how}, and a study has one corpus.", elsewhere)
-    if request.models and set(request.models) != present.taggers.keys():
+    if request.models and {Path(name).name for name in request.models} != {Path(name).name for name in present.taggers}:
         raise CpTuiError(f"This study's corpus was read by {', '.join(present.taggers)}.", elsewhere)
     with study.writing():
         freeze = steps.freeze(study)

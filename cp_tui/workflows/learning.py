@@ -56,8 +56,9 @@ class Learning:
 
     def _machine_labels(self, labelling: Labelling, answers: Mapping[int, Answer]) -> list[int]:
         if not (freeze := steps.freeze(self._study)):
-            count = len(labelling.task.labels.names)
-            return Outlook.after(self._evidence, _label_numbers(labelling, answers), count).guesses[:, 0].tolist()
+            return (
+                Outlook.after(self._evidence, _label_numbers(labelling, answers), labelling.task).guesses[:, 0].tolist()
+            )
         labels = [0] * labelling.units
         for place, unit in enumerate(freeze.suggestions.units):
             labels[unit] = freeze.suggestions.label(place)
@@ -67,9 +68,9 @@ class Learning:
         """Each unit's label as it stands, and who gave it. After the freeze the machine's never change."""
         labelling, answers = corpus.require(self._study), verdicts.counting(self._study)
         labels = labelling.task.labels
-        cells = (cell for sentence in corpus.sentences(self._study) for cell in sentence.column(labels.column))
+        cells = (cell for record in corpus.records(self._study) for cell in record.labels_in(labels.column))
         for unit, (cell, number) in enumerate(zip(cells, self._machine_labels(labelling, answers), strict=True)):
             if (answer := answers.get(unit)) and answer.label:
                 yield answer.label, "person"
             else:
-                yield labels.names[number], "file" if labelling.audit and cell != "_" else "model"
+                yield labels.names[number], "file" if labelling.audit and cell else "model"

@@ -20,9 +20,9 @@ from cp_tui.study.snapshot import Snapshot
 from cp_tui.study.stimuli import Stimulus
 from cp_tui.tasks import Task
 from cp_tui.text.display import counted
-from cp_tui.training.adopting import obtain
+from cp_tui.text.query import SEPARATOR
 from cp_tui.training.context_heads import in_context
-from cp_tui.workflows import study_models
+from cp_tui.workflows import own_models, study_models
 from cp_tui.workflows.sampling import drawing_of
 
 Surprisals = dict[tuple[str, str], float]  # in bits, by item and answer
@@ -57,7 +57,7 @@ def _model(study: Study, catalog: Catalog, task: Task, name: str) -> Model:
     """Surprisal needs no calibration, so the study need not have it."""
     if kept := models.current(study, task).get(name):
         return study_models.existing(catalog, kept).model
-    model = obtain(catalog, name).require(task)
+    model = own_models.obtain(study, catalog, task, name).require(task)
     return in_context(model) if drawing_of(task, study.settings).extent else model
 
 
@@ -125,7 +125,7 @@ def _cells(item: Item, word: str | None, norm: Norm | None, surprisals: Sequence
             figures = [norm.count(answer), norm.cloze.get(answer, 0.0), norm.n, norm.skipped, norm.entropy]
         yield [
             item.uid,
-            item.query.text,
+            SEPARATOR.join(item.query.parts),
             answer,
             answer == word,
             *figures,

@@ -1,18 +1,19 @@
 """Adding a round of items to a study: the slow work first, then one short transaction."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from cp_tui.conformal.calibration import Calibration
 from cp_tui.corpora import corpus_for
 from cp_tui.errors import CpTuiError
+from cp_tui.exchange.sentences import OWN
 from cp_tui.guarantees import ORIGINAL
 from cp_tui.predictors import corpus_scores
 from cp_tui.predictors.model import Model
 from cp_tui.progress import say
-from cp_tui.study import calibrations, items, judgments, models, predictions, queue, rounds
+from cp_tui.study import calibrations, items, judgments, models, own_labels, predictions, queue, retirements, rounds
 from cp_tui.study.file import Study
 from cp_tui.study.items import Item
 from cp_tui.study.judgments import Judgment
@@ -22,7 +23,7 @@ from cp_tui.study.settings import Settings
 from cp_tui.study.sources import Basis, Source
 from cp_tui.study.stimuli import Stimulus, add_stimuli
 from cp_tui.tasks import Task
-from cp_tui.workflows import predicting, sampling
+from cp_tui.workflows import own_models, predicting, sampling
 from cp_tui.workflows.study_models import ModelInUse
 
 
@@ -41,7 +42,8 @@ def extend(
     corpus = corpus_for(task)
     old_items = items.of_task(study, task)
     if any(item.source == corpus.title for item in (*old_items, *new_items)):
-        require_unseen_sentences((each.model for each in in_use), corpus.title)
+        require_unseen_sentences((each.model for each in in_use), task)
+    own_models.require_unseen_texts((each.model for each in in_use), [*old_items, *new_items])
     active = calibrations.active(study, task)
     on_screen = [each for each in in_use if each.stored.on_screen]
     fresh: dict[str, Calibration] = {}
@@ -51,6 +53,10 @@ def extend(
             each.stored.uid: corpus_scores.obtain(each.model, task, drawing=drawing).pooled() for each in on_screen
         }
     made = _predict(study, task, in_use, old_items, new_items, imported, fresh, changed)
+    origin, basis = corpus.name, Basis(Source(corpus.title), True)
+    if fresh and task.is_a_labs_own:
+        origin, basis = calibrations.FROM_STUDY, Basis(Source(OWN), True)
+        fresh = _on_known_answers(fresh, [*old_items, *new_items], made, retirements.retired(study))
     for each in in_use:
         each.model.catalog.keep(each.model)
 
@@ -68,9 +74,10 @@ def extend(
         elif settings:  # With no round of their own to go to, they are for all.
             rounds.change(study, None, settings)
         for each in in_use:
+            own_labels.store(study, task, each.model.config.base)
             models.store(study, each.stored, each.newly_adopted)
         if fresh:
-            calibrations.store(study, task, ORIGINAL.name, corpus.name, Basis(Source(corpus.title), True), fresh)
+            calibrations.store(study, task, ORIGINAL.name, origin, basis, fresh)
         if new_items:
             rounds.add(study, task, new_items, plan or Plan(), calibrations.active_uid(study, task))
         add_stimuli(study, stimuli)
@@ -80,17 +87,29 @@ def extend(
         if imported:
             queue.tidy_after_import(study)
     if fresh and active:
-        say(
-            f"The models have changed, so the screen is back on {corpus.title}'s calibration. Run `cp-tui recalibrate`."
-        )
+        first = "its first" if task.is_a_labs_own else f"{corpus.title}'s"
+        say(f"The models have changed, so the screen is back on {first} calibration. Run `cp-tui recalibrate`.")
 
 
-def require_unseen_sentences(chosen: Iterable[Model], corpus: str) -> None:
+def _on_known_answers(
+    wanted: Iterable[str], every: Iterable[Item], made: Sequence[Prediction], retired: Container[str]
+) -> dict[str, Calibration]:
+    """By model, where no corpus can calibrate. With too few known answers, every set is "everything"."""
+    known = {item.uid: item.original for item in every if item.role == "calibration" and item.uid not in retired}
+    scores = defaultdict(list)
+    for prediction in made:
+        if answer := known.get(prediction.item):
+            scores[prediction.model].append(prediction.known_scores()[answer])
+    return {model: Calibration(scores[model]) for model in wanted}
+
+
+def require_unseen_sentences(chosen: Iterable[Model], task: Task) -> None:
     for model in chosen:
-        if model.config.split != "sentence":
+        if model.config.split != task.split:
             raise CpTuiError(
-                f"{model.name} trained on the document split, which holds this study's {corpus} sentences.",
-                "Evaluate it with `cp-tui compare-models --split document --items N`.",
+                f"{model.name} trained on the {model.config.split} split, "
+                f"which holds this study's {corpus_for(task).title} sentences.",
+                f"Evaluate it with `cp-tui compare-models --split {model.config.split} --items N`.",
             )
 
 

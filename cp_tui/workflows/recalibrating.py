@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 from cp_tui import levels
 from cp_tui.errors import CpTuiError
 from cp_tui.evaluation import groups, sources, study_cases
-from cp_tui.evaluation.caveats import caveats
+from cp_tui.evaluation.caveats import about_documents, caveats
 from cp_tui.evaluation.comparison import main_level
 from cp_tui.evaluation.criteria import accepted_share, mean, set_figures
 from cp_tui.evaluation.evaluator import Evaluation, evaluate
@@ -74,9 +74,9 @@ def recalibrate(
         calibration_items=evidence.count("calibration"),
         test_items=evidence.count("test"),
         rows=rows,
-        notes=list(dict.fromkeys(reasons)) + caveats([evidence], evidence.snapshot),
+        notes=list(dict.fromkeys(reasons)) + about_documents(task) + caveats([evidence], evidence.snapshot),
         source=evidence.source.name,
-        promise=f"{guarantee.promise(main, basis)}.",
+        promise=task.qualified(f"{guarantee.promise(main, basis)}."),
         main_confidence=float(main),
         groups=each_group,
         small_groups=small_groups,

@@ -31,7 +31,7 @@ def pooled(rankings: Sequence[Sequence[str]], distributions: Sequence[Distributi
 
 def _plainly_wrong(task: Task, item: Item, distributions: Sequence[Distribution]) -> str:
     """Of some labels that everyone knows, the one that even the most willing model likes least."""
-    labels = task.labels
+    labels = task.labels.of_item(item.query)
     odd = labels.plain_ones if labels.closed else [" ".join([word] * len(item.query.asked)) for word in _ODD_WORDS]
     return max(
         (label for label in odd if label != item.original),
@@ -59,4 +59,6 @@ def choose(
         rows = list(dict.fromkeys([*item.candidates[: ROWS - 2], item.original]))
         rows.insert(shuffled(range(2, len(rows) + 1), "wrong", item.uid)[0], item.wrong)
         item.candidates = list(dict.fromkeys([*rows, *item.candidates]))[:ROWS]
+    if item.query.options:  # Their order says nothing of the models.
+        item.candidates = list(task.labels.of_item(item.query).names)
     item.spellings = {row: written for row in item.candidates if (written := spell(row) or row) != row}

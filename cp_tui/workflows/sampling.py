@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import accumulate, islice
 
 from cp_tui.corpora import corpus_for
 from cp_tui.corpora.drawing import Drawing, places
@@ -14,8 +14,11 @@ from cp_tui.study.file import Study
 from cp_tui.study.items import EVERYONE, Item
 from cp_tui.study.settings import Settings
 from cp_tui.tasks import Task
-from cp_tui.text.query import Query
+from cp_tui.text.context import DOCUMENT
+from cp_tui.text.documents import TOKENS_AFTER, TOKENS_BEFORE
 from cp_tui.text.sentence import Sentence
+
+_PASSAGE_TOKENS = TOKENS_BEFORE + TOKENS_AFTER  # One side may have them all.
 
 Drawn = tuple[Item, Example]
 
@@ -28,25 +31,48 @@ def _seed(settings: Settings) -> str:
     return f"study {settings.seed}"
 
 
-def _unused(study: Study, task: Task, sentences: Sequence[Sentence], settings: Settings) -> Iterator[Drawn]:
+def _part(task: Task, practice: bool) -> Sequence[Sentence]:
+    splits = corpus_for(task).splits(task.split)
+    return splits.development if practice else splits.test
+
+
+def _in_view(task: Task, example: Example, settings: Settings) -> set[int]:
+    """The numbers of the sentences that its item shows."""
+    own = example.sentence
+    found = {own.number, *example.beside}
+    if drawing_of(task, settings).extent == DOCUMENT:
+        before = [each for each in reversed(own.in_document) if each.number < own.number]
+        after = [each for each in own.in_document if each.number > own.number]
+        for side in (before, after):
+            starts = accumulate((len(each.tokens) for each in side), initial=0)
+            found.update(each.number for each, start in zip(side, starts, strict=False) if start < _PASSAGE_TOKENS)
+    return found
+
+
+def _unused(study: Study, task: Task, practice: bool, settings: Settings) -> Iterator[Drawn]:
     """Items in the study's random order. No sentence comes twice, or one task could give away another's answer."""
-    seed = settings.seed
-    corpus = corpus_for(task)
-    taken = items.uids(study)
-    seen = {
-        example.sentence.tokens
-        for present in items.tasks(study)
-        if corpus.knows(present.labels)
-        for example in drawing_of(present, settings).blanks(present, corpus, sentences, seed=_seed(settings))
-        if items.item_uid(present, example.query) in taken
-    }
-    ordered = [sentences[number] for number in shuffled(range(len(sentences)), "queue", seed)]
+    seed, corpus, taken = settings.seed, corpus_for(task), items.uids(study)
+    seen: set[tuple[str, ...]] = set()
+    asked_about: set[int] = set()  # by other tasks, where either shows whole sentences
+    in_view: set[int] = set()
+    for present in (each for each in items.tasks(study) if corpus.knows(each.labels)):
+        clashes = present.name != task.name and (task.unit.is_whole or present.unit.is_whole)
+        sentences = [*_part(present, practice), *(_part(present, not practice) if clashes else ())]
+        for example in drawing_of(present, settings).blanks(present, corpus, sentences, seed=_seed(settings)):
+            if items.item_uid(present, example.query) in taken:
+                seen.add(example.sentence.tokens)
+                asked_about.update([example.sentence.number] if clashes else ())
+                in_view.update(_in_view(present, example, settings) if clashes else ())
+    part = _part(task, practice)
+    ordered = [part[number] for number in shuffled(range(len(part)), "queue", seed)]
     for example in drawing_of(task, settings).blanks(task, corpus, ordered, seed=_seed(settings)):
         uid, sentence = items.item_uid(task, example.query), example.sentence
-        if uid not in taken and sentence.tokens not in seen:
-            whole = Query.from_tokens(sentence.tokens, [], hide=False).text
-            role = items.role_of(whole, seed, settings.training_share)
-            yield Item(uid, task.name, role, corpus.title, sentence.genre, example.answers[0], example.query), example
+        clash = asked_about and (sentence.number in in_view or asked_about & _in_view(task, example, settings))
+        if uid not in taken and sentence.tokens not in seen and not clash:
+            whole = sentence.document if task.split == "document" else sentence.query().text
+            role, genre = items.role_of(whole, seed, settings.training_share), sentence.genre
+            shown = None if task.asks_for_the_genre else genre
+            yield Item(uid, task.name, role, corpus.title, shown, example.answers[0], example.query), example
         taken.add(uid)
         seen.add(sentence.tokens)
 
@@ -74,7 +100,7 @@ def from_corpus(study: Study, task: Task, count: int, settings: Settings) -> lis
     chosen: list[Drawn] = []
     spare: list[Drawn] = []
     corpus = corpus_for(task)
-    for item, example in _unused(study, task, corpus.splits().test, settings):
+    for item, example in _unused(study, task, False, settings):
         if quota[item.role] > 0:
             chosen.append((item, example))
         else:
@@ -114,9 +140,7 @@ def practice(study: Study, task: Task, count: int, settings: Settings) -> list[I
     """From the development slice, which no figure uses."""
     if not count:
         return []
-    chosen = _placed(
-        task, list(islice(_unused(study, task, corpus_for(task).splits().development, settings), count)), settings
-    )
+    chosen = _placed(task, list(islice(_unused(study, task, True, settings), count)), settings)
     for item in chosen:
         item.role, item.overlap = "practice", EVERYONE
     return chosen

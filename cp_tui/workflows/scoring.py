@@ -14,8 +14,7 @@ from cp_tui.study.labelling import corpus
 from cp_tui.study.models import StudyModel
 from cp_tui.study.snapshot import Snapshot
 from cp_tui.tasks import Task
-from cp_tui.training.adopting import obtain
-from cp_tui.workflows import preparing, study_models
+from cp_tui.workflows import own_models, preparing, study_models
 from cp_tui.workflows.predicting import add_exact_figures
 from cp_tui.workflows.sampling import drawing_of
 
@@ -24,7 +23,7 @@ def _include_models(study: Study, catalog: Catalog, task: Task, names: Sequence[
     """The named models, or else all of the study's. One that it lacks is added to it, off screen."""
     if not items.tasks(study) and corpus.find(study):
         raise CpTuiError(
-            "The study has only a corpus, whose judgments enter no calibration, since its words were chosen for doubt.",
+            "The study has only a corpus, whose judgments enter no calibration, since its units were chosen for doubt.",
             "`cp-tui status` shows its certificate, and `cp-tui prepare` adds items.",
         )
     if task not in items.tasks(study):
@@ -34,7 +33,8 @@ def _include_models(study: Study, catalog: Catalog, task: Task, names: Sequence[
 
 
 def _add(study: Study, catalog: Catalog, task: Task, name: str) -> StudyModel:
-    added = study_models.suited(obtain(catalog, name), study, task, False, drawing_of(task, study.settings))
+    model = own_models.obtain(study, catalog, task, name)
+    added = study_models.suited(model, study, task, False, drawing_of(task, study.settings))
     if known := models.every(study, task).get(added.stored.uid):
         return known
     preparing.extend(study, task, [added])

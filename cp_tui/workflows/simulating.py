@@ -24,7 +24,10 @@ def simulate(study: Study, known: Sequence[str]) -> int:
             if sitting.wants_a_step:
                 learning.take_a_step()
             elif not _answer_some(sitting, known):
-                raise CpTuiError("The words that are left are on someone's screen.", "Run this again when they quit.")
+                raise CpTuiError(
+                    f"The {sitting.labelling.noun}s that are left are on someone's screen.",
+                    "Run this again when they quit.",
+                )
     finally:
         sitting.leave()
     return sitting.judged - before

@@ -15,8 +15,9 @@ from cp_tui.study.file import Study
 from cp_tui.study.items import Item
 from cp_tui.study.models import StudyModel
 from cp_tui.tasks import Task
-from cp_tui.training.adopting import obtain
 from cp_tui.training.context_heads import in_context
+from cp_tui.training.recipes import ADAPTER
+from cp_tui.workflows import own_models
 from cp_tui.workflows.aligning import aligned
 from cp_tui.workflows.sampling import drawing_of
 
@@ -72,12 +73,20 @@ def suited(
 
 def names_on_screen(study: Study | None, task: Task) -> Sequence[str]:
     current = models.current(study, task) if study else {}
-    return [name for name, stored in current.items() if stored.on_screen] or task.models
+    return [name for name, stored in current.items() if stored.on_screen] or (
+        [own_models.LEARNED] if study and own_models.has_learned(study, task) else task.models
+    )
 
 
 def _fingerprint_as_trained(catalog: Catalog, stored: StudyModel) -> str:
     model = weights_of(catalog, stored)
     return model.members[0].fingerprint if model and model.config.kind in (ALIGNED, IN_CONTEXT) else stored.fingerprint
+
+
+def _latest(study: Study, catalog: Catalog, task: Task, name: str, update: bool) -> Model | None:
+    if not task.is_a_labs_own:
+        return catalog.find(name, task)
+    return own_models.obtain(study, catalog, task, name) if update and name != ADAPTER else None
 
 
 def choose(
@@ -93,7 +102,10 @@ def choose(
     drawing = drawing or drawing_of(task, study.settings)
     current = models.current(study, task)
     names = names or names_on_screen(study, task)
-    added = {model.name: model for model in (obtain(catalog, name) for name in names if name not in current)}
+    added = {
+        model.name: model
+        for model in (own_models.obtain(study, catalog, task, name) for name in names if name not in current)
+    }
     shown = [*(name for name in names if name in current), *added]
     if len(shown) > MOST_ON_SCREEN:
         raise CpTuiError(
@@ -101,7 +113,7 @@ def choose(
         )
     chosen = []
     for name, stored in current.items():
-        latest = catalog.find(name)
+        latest = _latest(study, catalog, task, name, update)
         changed = latest and latest.fingerprint not in (stored.fingerprint, _fingerprint_as_trained(catalog, stored))
         if latest and changed and update:
             chosen.append(suited(latest, study, task, name in shown, drawing, text))

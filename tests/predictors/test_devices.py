@@ -34,6 +34,13 @@ TRANSFORMER = """kind = "transformer"
     visible_tag_epochs = 1
     visible_layers = [1, 2]
 """
+GENRE = 'kind = "pooled"\nsplit = "document"\ncalibration.genre = 8\n'
+NEXT = """kind = "successors"
+    calibration.next-sentence = 4
+    [settings]
+    training_sentences = 8
+    development_sentences = 2
+"""
 RECIPES = {
     "small": TRANSFORMER,
     "tuned": TRANSFORMER + "fine_tune = {{ epochs = 1, sentences = 24, batch_sentences = 8 }}",
@@ -41,6 +48,10 @@ RECIPES = {
     "boundary": 'kind = "span-boundary"\ncalibration = {{ span = 8 }}\n'
     'settings = {{ base = "small", sentences = 30, epochs = 1, development_sentences = 10 }}',
     "pair": 'kind = "ensemble"\n{tasks}\nsettings = {{ members = ["small", "lstm"], development_sentences = 10 }}',
+    "dense": GENRE + 'settings = {{ base = "{base}", epochs = 1, most_sentences = 30 }}',
+    "lstm-dense": GENRE + 'settings = {{ member = "lstm", epochs = 1, most_sentences = 30 }}',
+    "follows": NEXT + 'layers = [1]\nbase = "{base}"',
+    "raises": NEXT + 'causal = true\nbase = "{base}-causal"',
 }
 
 
@@ -50,6 +61,7 @@ def train(cli, write, tmp_path, monkeypatch):
     monkeypatch.setattr(type(BROWN), "sentences", lambda _: made)
     monkeypatch.setattr(type(BROWN), "held_out", (50, 50, 50))
     base = offline.random_bert(tmp_path / "base", 1_000, **offline.SMALL)
+    offline.random_gpt(f"{base}-causal", base)
 
     def run(name, sentences=30):
         recipe = RECIPES[name].format(tasks=EVERY_TASK, base=base, sentences=sentences)
@@ -111,6 +123,13 @@ def test_a_tagger_trains_aligns_and_labels_on_the_gpu(cli, train, gpu, write, mo
             cli("label", file, "--models", "t", "--study", tmp_path / f"{device}.db")
         cli("export", "--labelled", tmp_path / f"{device}.conllu", "--study", tmp_path / f"{device}.db")
     assert np.mean(np.equal(*(treebank.column(tmp_path / f"{device}.conllu") for device in ("cuda", "cpu")))) > 0.98
+
+
+def test_own_labels_are_read_on_the_gpu(cli, train, gpu, write, monkeypatch, tmp_path):
+    file, labels = write("t.csv", "text,text_pair\nthe man,a house\nit was,of the\n"), write("l.txt", "he\nshe")
+    monkeypatch.setenv("CP_TUI_DEVICE", "cuda")
+    with gpu:
+        assert "Added 2" in cli("prepare", "--from", file, "--labels", labels, "--models", train.base).stdout
 
 
 def test_the_simulated_gpu_catches_a_mix_up(monkeypatch):

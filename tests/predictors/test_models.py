@@ -206,4 +206,4 @@ def test_a_hub_cache_without_its_tokenizer_does_not_count(tmp_path):
 
 
 def test_no_kernel_is_fetched_from_the_hub():
-    assert pretrained.load_network(TINY, causal=False).use_kernels is False
+    assert pretrained.load_network(TINY, pretrained.MASKED).use_kernels is False

@@ -10,8 +10,8 @@ import pytest
 
 from cp_tui import CpTuiError, read_judgments
 from cp_tui.study import backups, names
-from cp_tui.study.people import unguarded
 from cp_tui.study.file import Study
+from cp_tui.study.people import unguarded
 from tests.support.simulated import judge
 from tests.support.world import blanks
 

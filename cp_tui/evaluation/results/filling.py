@@ -22,6 +22,7 @@ class PredictionSet(Struct):
     source: str  # of its calibration
     reason: str | UnsetType = UNSET  # why it lists nothing
     scored: list[Scored] | UnsetType = UNSET
+    likeliest: Member | UnsetType = UNSET  # for a whole text, whatever the set holds
 
 
 class Blank(Struct):
@@ -34,6 +35,7 @@ class Blank(Struct):
     around: str = ""  # it, among its nearest words
     context: str = "sentence"  # how much the models saw
     assumed: str | UnsetType = UNSET  # what was added to the text
+    options: list[str] | UnsetType = UNSET  # the texts of the labels 1, 2 and so on
 
 
 class Origin(Struct):

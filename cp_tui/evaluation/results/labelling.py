@@ -41,3 +41,4 @@ class LabellingStatus(Struct):
     conflicts: int  # units that annotators labelled differently
     annotators: list[Checker]
     certificate: Certificate | None
+    unit: str = "word"  # or "row"

@@ -19,7 +19,7 @@ def check(study: Study) -> None:
     names, units, start = labelling.task.labels.names, range(labelling.units), 0
     _require(0 < labelling.error < 1, "its error rate is no share")
     for block, evidence in zip(corpus.blocks(study), corpus.packed_evidence(study), strict=True):
-        _require(block.first_unit == start and list(map(len, block.sentences())) == block.lengths, "a block differs")
+        _require(block.first_unit == start and list(map(len, block.records())) == block.lengths, "a block differs")
         zlib.decompress(evidence)
         start = block.units.stop
     _require(start == labelling.units, "a block is missing")

@@ -1,4 +1,4 @@
-"""The corpus itself, kept in blocks of whole sentences."""
+"""The corpus itself, kept in blocks of whole sentences, or of a table's rows."""
 
 import json
 import zlib
@@ -10,11 +10,15 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from cp_tui.errors import CpTuiError
+from cp_tui.study import own_labels
 from cp_tui.study.file import Study, now
 from cp_tui.study.soundness import explained
 from cp_tui.tasks import Task, task_named
-from cp_tui.text import conllu
+from cp_tui.text import conllu, table_rows
 from cp_tui.text.conllu import ConlluSentence
+from cp_tui.text.table_rows import TableRow
+
+Record = ConlluSentence | TableRow
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,15 @@ class Labelling:
     taggers: dict[str, str]  # the models' fingerprints, by name
 
     @property
+    def noun(self) -> str:
+        return self.task.unit.noun
+
+    @property
+    def output(self) -> str:
+        """A name to suggest for its export."""
+        return "labelled.csv" if self.task.unit.is_whole else "tagged.conllu"
+
+    @property
     def most_wrong(self) -> int:
         return int(self.error * self.units)
 
@@ -38,7 +51,7 @@ class Block(NamedTuple):
     lines: bytes
 
     @classmethod
-    def of(cls, first_unit: int, sentences: Sequence[ConlluSentence]) -> "Block":
+    def of(cls, first_unit: int, sentences: Sequence[Record]) -> "Block":
         lines = zlib.compress("".join(sentence.text for sentence in sentences).encode())
         return cls(first_unit, [len(sentence) for sentence in sentences], lines)
 
@@ -46,7 +59,12 @@ class Block(NamedTuple):
     def units(self) -> slice:
         return slice(self.first_unit, self.first_unit + sum(self.lengths))
 
+    def records(self) -> Sequence[Record]:
+        text = zlib.decompress(self.lines).decode()
+        return table_rows.from_stored(text) if text.startswith("{") else conllu.from_stored(text)
+
     def sentences(self) -> list[ConlluSentence]:
+        """Of a corpus of words."""
         return conllu.from_stored(zlib.decompress(self.lines).decode())
 
 
@@ -54,7 +72,7 @@ def find(study: Study) -> Labelling | None:
     if not (row := study.db.execute("SELECT * FROM labelling").fetchone()):
         return None
     error = study.value("SELECT error FROM freezes ORDER BY rowid LIMIT 1") or row["error"]
-    task, error, taggers = task_named(row["task"]), Fraction(error), json.loads(row["taggers"])
+    task, error, taggers = own_labels.bound(study, task_named(row["task"])), Fraction(error), json.loads(row["taggers"])
     return Labelling(row["uid"], task, row["file"], row["units"], bool(row["audit"]), error, taggers)
 
 
@@ -81,10 +99,14 @@ def blocks(study: Study) -> Iterator[Block]:
     return (Block(first, json.loads(lengths), lines) for first, lengths, lines in rows)
 
 
-def sentences(study: Study) -> Iterator[ConlluSentence]:
+def records(study: Study) -> Iterator[Record]:
     with explained(study.path):
         for block in blocks(study):
-            yield from block.sentences()
+            yield from block.records()
+
+
+def sentences(study: Study) -> Iterator[ConlluSentence]:
+    return (record for record in records(study) if isinstance(record, ConlluSentence))
 
 
 def packed_evidence(study: Study) -> Iterator[bytes]:
@@ -102,15 +124,15 @@ class Locator:
     def __init__(self, study: Study) -> None:
         self._study = study
         self._starts = [0]
-        self._sentences: list[ConlluSentence] = []
+        self._sentences: Sequence[Record] = []
 
-    def __call__(self, unit: int) -> tuple[ConlluSentence, int]:
+    def __call__(self, unit: int) -> tuple[Record, int]:
         """The sentence, and the unit's place in it."""
         if not self._starts[0] <= unit < self._starts[-1]:
             sql = "SELECT first_unit, lengths, lines FROM blocks WHERE first_unit <= ? ORDER BY first_unit DESC LIMIT 1"
             with self._study.reading():
                 first, lengths, lines = self._study.db.execute(sql, [unit]).fetchone()
                 block = Block(first, json.loads(lengths), lines)
-                self._sentences, self._starts = block.sentences(), list(accumulate(block.lengths, initial=first))
+                self._sentences, self._starts = block.records(), list(accumulate(block.lengths, initial=first))
         number = bisect_right(self._starts, unit) - 1
         return self._sentences[number], unit - self._starts[number]

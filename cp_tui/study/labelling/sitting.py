@@ -78,7 +78,8 @@ class LabellingSitting:
     def label_in_the_file(self, unit: int) -> str:
         """Only an audit shows it."""
         sentence, word = self._locate(unit)
-        return sentence.column(self.task.labels.column)[word].upper() if self.labelling.audit else ""
+        written = sentence.labels_in(self.task.labels.column)[word] if self.labelling.audit else ""
+        return written and self.task.labels.read(written)
 
     def save(self, question: Question, label: str | None, seconds: float | None) -> Question | None:
         """Commit a label or a skip, and claim the next unit in the same transaction."""

@@ -1,0 +1,26 @@
+"""What stands in for a corpus where only the lab has texts with its labels."""
+
+from cp_tui.corpora.corpus import Corpus
+from cp_tui.errors import CpTuiError
+from cp_tui.tasks.label_sets import LabelSet
+from cp_tui.tasks.own_labels import OwnLabels
+from cp_tui.text.sentence import Sentence
+
+
+class _Absent(Corpus):
+    name = "none"
+    title = "no corpus"
+    tags = OwnLabels(())
+    is_known_text = False
+
+    def knows(self, labels: LabelSet) -> bool:
+        return isinstance(labels, OwnLabels)
+
+    def sentences(self) -> list[Sentence]:
+        raise CpTuiError(
+            "No texts with your labels come with cp-tui.",
+            "Give your own to `cp-tui prepare` with --from FILE, or for practice with --practice-from FILE.",
+        )
+
+
+ABSENT = _Absent()

@@ -1,0 +1,12 @@
+"""Tables with a vector in each row."""
+
+import numpy as np
+
+
+def unit_length(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9)
+
+
+def widened(table: np.ndarray, width: int) -> np.ndarray:
+    """A single text has zeros where a pair has more."""
+    return np.pad(table[:, :width], [(0, 0), (0, max(0, width - table.shape[1]))])

@@ -1,0 +1,93 @@
+"""A lab's own labels, for a text or a pair. A study stores them, so each study has its own form of this task."""
+
+import functools
+from dataclasses import replace
+from pathlib import Path
+
+from cp_tui import limits
+from cp_tui.errors import CpTuiError
+from cp_tui.tasks.label_sets import ClosedLabels
+from cp_tui.tasks.task import Task
+from cp_tui.tasks.whole_texts import TextOrPair
+from cp_tui.text import files
+from cp_tui.text.display import shortened
+from cp_tui.text.tidying import tidy
+
+Described = tuple[tuple[str, str], ...]  # each label with its description
+
+
+class OwnLabels(ClosedLabels):
+    def __init__(self, described: Described) -> None:
+        super().__init__("own", "label", dict(described))
+        self.prompt = "Find a label:"
+
+    def _label(self, tidied: str) -> str:
+        if self._key(tidied) in self._by_key:
+            return super()._label(tidied)
+        from difflib import get_close_matches
+
+        near = get_close_matches(self._key(tidied), self._by_key, 1)
+        raise CpTuiError(
+            f"'{shortened(tidied, 60)}' is not one of the {len(self.names)} labels.",
+            f"The nearest is {self._by_key[near[0]]}." if near else "",
+        )
+
+    def read(self, answer: str) -> str:
+        return self._label(tidy(answer))
+
+
+OWN_LABELS = Task(
+    name="labels",
+    labels=OwnLabels(()),
+    unit=TextOrPair(),
+    head="labels",
+    question="Which labels fit?",
+    instructions="Mark every label that fits the text. Usually that is one. If it is not among the rows, type it.",
+    has_one_answer=True,
+    models=("minilm",),
+    is_a_labs_own=True,
+)
+
+
+@functools.cache
+def task_with(described: Described) -> Task:
+    return replace(OWN_LABELS, labels=OwnLabels(described))
+
+
+def described(task: Task) -> Described:
+    return tuple((name, task.labels.explain(name)) for name in task.labels.names)
+
+
+def _problem(name: str, description: str) -> str:
+    if not name:
+        return "the label is empty. Write it before the tab."
+    if len(name) > limits.LABEL_CHARACTERS:
+        return f"a label may have {limits.LABEL_CHARACTERS} characters. Put a tab before its description."
+    if len(description) > limits.DESCRIPTION_CHARACTERS:
+        return f"a description may have {limits.DESCRIPTION_CHARACTERS} characters."
+    return (
+        ""
+        if name.isprintable() or name.replace("\u200c", "").replace("\u200d", "").isprintable()
+        else ("the label holds a control character.")
+    )
+
+
+def read(path: Path) -> Task:
+    """A label on each line, with any description after a tab."""
+    if path.suffix.lower() in (".csv", ".xlsx", ".json", ".jsonl"):
+        raise CpTuiError(f"{path} is a table.", "Give --labels a text file, with a label on each line.")
+    files.require_size(path, limits.LABELS_BYTES)
+    found: list[tuple[str, str]] = []
+    lines: dict[str, int] = {}
+    for number, line in enumerate(files.lines(path), start=1):
+        name, _, description = map(tidy, line.partition("\t"))
+        if not name and not description:
+            continue
+        if problem := _problem(name, description):
+            raise files.fault(path, number, problem)
+        if (first := lines.setdefault(OwnLabels._key(name), number)) != number:
+            raise files.fault(path, number, f"the label '{name}' repeats that of line {first}. Case is ignored.")
+        found.append((name, description))
+    if not 2 <= len(found) <= limits.LABELS:
+        raise CpTuiError(f"There must be 2 to {limits.LABELS} labels, one on each line, and {path} has {len(found):,}.")
+    return task_with(tuple(found))

@@ -1,0 +1,62 @@
+"""Units that ask about all of a text: a sentence, a pair, or a sentence with options."""
+
+from cp_tui import limits
+from cp_tui.errors import CpTuiError
+from cp_tui.tasks.label_sets import LabelSet
+from cp_tui.tasks.units import Posed, Question, Unit
+from cp_tui.text.query import SEPARATOR, Query, Written
+from cp_tui.text.sentence import Sentence
+from cp_tui.text.tidying import tidy
+
+
+class WholeText(Unit):
+    """One text. Nothing in it is a mark, and it has one answer."""
+
+    noun = "row"
+    hidden = False
+    is_whole = True
+    calibrated_counts = (1,)
+    scored_text = "the whole"
+    tip = "Write one text."
+    calibrated_among = "for a sentence picked at random"
+
+    def ask(self, labels: LabelSet, sentence: Sentence, count: int, seed: object) -> Posed | None:
+        return Posed(sentence.query(), tuple(labels.of(sentence)))
+
+    def places(self, query: Query) -> list[str]:
+        return [""]
+
+    def parts(self, written: Written) -> list[str]:
+        """Tidied, and without the empty ones at the end."""
+        split = written.split(SEPARATOR.strip()) if isinstance(written, str) and len(self.fields) > 1 else written
+        parts = [split] if isinstance(split, str) else list(split)
+        if (length := sum(map(len, parts))) > limits.ROW_CHARACTERS:
+            raise CpTuiError(f"the text has {length:,} characters, and the limit is {limits.ROW_CHARACTERS:,}.")
+        parts = [tidy(part.encode(errors="replace").decode()) for part in parts]
+        while len(parts) > 1 and not parts[-1]:
+            parts.pop()
+        if len(parts) > len(self.fields):
+            raise CpTuiError(f"this has {len(parts)} parts, and the task takes {len(self.fields)} at most.", self.tip)
+        if not all(parts or [""]):
+            raise CpTuiError(f"the {self.fields[(parts or ['']).index('')]} is empty.")
+        return parts
+
+    def query(self, written: Written) -> Query:
+        return Query.from_prose(self.parts(written)[0])
+
+    def questions(self, text: Written, final_stop: bool = True, context: bool = False) -> list[Question]:
+        return [Question(self.query(text))]
+
+    def doubts(self, question: Question) -> list[str]:
+        return [self._sentence_doubt(question.query)]
+
+
+class TextOrPair(WholeText):
+    fields = ("text", "text_pair")
+    tip = f"Write one text, or a pair as: one{SEPARATOR}other."
+
+    def query(self, written: Written) -> Query:
+        return Query.of_texts(*self.parts(written))
+
+    def doubts(self, question: Question) -> list[str]:
+        return [""]

@@ -1,0 +1,99 @@
+"""What a model's name means for a lab's own labels: an encoder, or what some study has learned."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from cp_tui.errors import CpTuiError
+from cp_tui.guarantees import ACCEPTABLE
+from cp_tui.predictors.catalog import Catalog
+from cp_tui.predictors.kinds import OWN_LABELS
+from cp_tui.predictors.model import Model
+from cp_tui.progress import say
+from cp_tui.study import items, own_labels
+from cp_tui.study.file import Study
+from cp_tui.study.items import Item
+from cp_tui.study.labelling import corpus, verdicts
+from cp_tui.study.snapshot import Snapshot
+from cp_tui.tasks import OWN_LABELS as ANY_OWN_LABELS
+from cp_tui.tasks import Task
+from cp_tui.text.display import counted
+from cp_tui.text.query import Query
+from cp_tui.training import adopting
+from cp_tui.training.own_labels import predictor_of, taught, untaught
+from cp_tui.workflows.learning import Learning
+
+LEARNED = "learned"  # by the study in hand
+_MOST_SEEN = 0.05  # Some texts repeat by chance.
+
+Lesson = tuple[Query, dict[str, float]]
+
+
+def obtain(study: Study | None, catalog: Catalog, task: Task, name: str) -> Model:
+    """A model for any task."""
+    if not task.is_a_labs_own:
+        return adopting.obtain(catalog, name, task)
+    if study and name == LEARNED:
+        return _learned(study, catalog, task, name)
+    if is_a_study(name):
+        with Study.open(Path(name), upgrade=False) as other:
+            return _learned(other, catalog, task, Path(name).name)
+    return untaught(catalog, name, task)
+
+
+def is_a_study(name: str) -> bool:
+    return os.path.isfile(name) or name.endswith(".db")  # noqa: PTH113  # It never raises, whatever the name.
+
+
+def has_learned(study: Study, task: Task) -> bool:
+    """From a corpus with these labels."""
+    labelling = corpus.find(study) if task.is_a_labs_own else None
+    if not labelling or not labelling.task.is_a_labs_own:
+        return False
+    return labelling.audit or any(answer.label for answer in verdicts.counting(study).values())
+
+
+def lessons_of_items(snapshot: Snapshot, chosen: Iterable[Item]) -> list[Lesson]:
+    found = []
+    for item in chosen:
+        weights: Counter[str] = Counter()
+        for demand in ACCEPTABLE.weighted_demands(item, snapshot.judgments.get(item.uid, ())):
+            weights.update(dict.fromkeys(demand.labels, demand.weight / max(1, len(demand.labels))))
+        if weights or (item.original and item.uid not in snapshot.judgments):
+            found.append((item.query, dict[str, float](weights) or {item.original or "": 1.0}))
+    return found
+
+
+def _lessons(study: Study, task: Task) -> list[Lesson]:
+    """A corpus's labels as they stand, the model's own among them. Without one, the items' answers."""
+    if has_learned(study, task):
+        with study.reading():
+            labelled = zip(corpus.records(study), Learning(study).labels(), strict=True)
+            return [(row.query(), {label: 1.0}) for row, (label, _) in labelled]
+    snapshot = Snapshot.take(study, task) if task in items.tasks(study) else None
+    return lessons_of_items(snapshot, snapshot.counted_items) if snapshot else []
+
+
+def _learned(study: Study, catalog: Catalog, task: Task, name: str) -> Model:
+    theirs = own_labels.bound(study, ANY_OWN_LABELS)
+    if not (lessons := _lessons(study, theirs)):
+        raise CpTuiError(f"{study.path} has learned nothing yet.", "Judge some of it first, with `cp-tui annotate`.")
+    if lacking := [label for label in theirs.labels.names if label not in task.labels.names]:
+        raise CpTuiError(f"{study.path} has the label '{lacking[0]}', which these labels lack.", "Add it to them.")
+    say(f"Fitting {name} to the labels of {counted(len(lessons), 'row')} in {study.path.name}.")
+    queries, answers = zip(*lessons, strict=True)
+    return taught(untaught(catalog, name, task, study.settings.encoder), name, task, queries, answers)
+
+
+def require_unseen_texts(models: Iterable[Model], chosen: Sequence[Item]) -> None:
+    queries = [item.query for item in chosen if item.role in ("calibration", "test")]
+    for model in models:
+        if model.config.kind == OWN_LABELS and queries:
+            seen = int(predictor_of(model).has_learned_from(queries).sum())
+            if seen > _MOST_SEEN * len(queries):
+                raise CpTuiError(
+                    f"{model.name} learned from {seen:,} of these {len(queries):,} texts, "
+                    "so its sets would look better on them than on any others.",
+                    "Give other texts, or name an encoder that has learned nothing, as in --models minilm.",
+                )

@@ -1,0 +1,149 @@
+"""`label --labels`, with the real default encoder."""
+
+import json
+
+import pytest
+
+import cp_tui
+from cp_tui.screens.labelling import LabellingPage
+from cp_tui.study.file import Study
+from cp_tui.study.labelling import corpus
+from cp_tui.study.labelling.sitting import LabellingSitting
+from tests.support import tickets
+from tests.support.pages import Pages
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def start(cli, write):
+    def run(content, *flags, name="in.csv", labels=tickets.LABELS, how=cli):
+        return how("label", write(name, content), "--labels", write("labels.txt", labels), *flags)
+
+    return run
+
+
+def accuracy(exported, truth):
+    return sum(row[-2] == label for row, (_, label) in zip(exported[1:], truth, strict=True)) / len(truth)
+
+
+def test_it_learns_certifies_and_labels_a_new_file(cli, start, write, home, tmp_path):
+    rows, out = tickets.rows(), tmp_path / "out.csv"
+    start(tickets.table(rows), "--error", "10%")
+    assert "Not certified yet" in cli("export", "--labelled", out).stdout
+    assert 0.7 < accuracy(tickets.read(out), rows) < 0.97
+    assert "has learned nothing yet" in cli.refuses(
+        "label", out, "--models", home / "study.db", "--study", tmp_path / "x"
+    )
+    cli("simulate", tmp_path / "in.csv")
+    state = cli.json("status")["labelling"]
+    assert state["certified"] and state["judged"] < 150 and "36 of the 360 rows" in state["certificate"]["text"]
+    cli("export", "--labelled", out)
+    assert accuracy(found := tickets.read(out), rows) > 0.98
+    assert found[0] == ["text", "label_in_file", "label", "labelled_by"]
+    assert sum(row[-1] == "person" for row in found) == state["judged"]
+    assert {row["item"].split("-")[0] for row in cp_tui.read_judgments(home / "study.db")} == {"row"}
+
+    new, other = tickets.rows(["Sadly "]), ("--study", tmp_path / "new.db")
+    cli("label", write("new.txt", "\n".join(text for text, _ in new)), "--models", home / "study.db", *other)
+    assert "Not certified yet" in cli("export", "--labelled", out, *other).stdout
+    assert accuracy(tickets.read(out), new) > 0.98
+    (blank,) = cp_tui.fill("The puppy chewed a bone", task="labels", study=home / "study.db")[0]["blanks"]
+    assert blank["sets"]["learned"]["likeliest"]["label"] == "code_7" and not blank["guaranteed"]
+    assert "learned from 360 of these 360" in cli.refuses("prepare", "--from", tmp_path / "in.csv")
+
+    cli("export", copy := tmp_path / "copy.jsonl")
+    cli("import", copy, *(again := ("--study", tmp_path / "again.db")))
+    cli("export", "--labelled", out, *again)
+    assert tickets.read(out) == found
+    cli(
+        "prepare", "--from", tmp_path / "new.txt", "--labels", write("l.txt", "a\nb"), "--study", tmp_path / "unlike.db"
+    )
+    assert "has its own 2 labels" in cli.refuses("import", copy, "--study", tmp_path / "unlike.db")
+
+
+def test_the_export_has_all_that_the_file_held(cli, start, tmp_path):
+    header = ["", "Body", "note", "note", "text_pair", "label"]
+    rows = [
+        ["0", "  my card ___ [[gone]] |||\n[SEP] ", "=1+1", "-3", "", ""],
+        ["1", "Will it rain?", 'a "b", c', "", "It may.", ""],
+    ]
+    start(tickets.table(rows, header), "--columns", "text=Body")
+    assert "leading apostrophe: 1" in cli("export", "--labelled", out := tmp_path / "out.csv").stderr
+    rows[0][2] = "'=1+1"
+    assert tickets.read(out) == [
+        [*header[:-1], "label", "labelled_by"],
+        [*rows[0][:-1], "lost_card", "model"],
+        [*rows[1][:-1], "weather", "model"],
+    ]
+    assert "as a table" in cli.refuses("export", "--labelled", tmp_path / "out.conllu")
+    given, other = {"id": 7, "text": "=rain", "tags": [1, None]}, ("--study", tmp_path / "j.db")
+    start(json.dumps(given), *other, name="in.jsonl")
+    cli("export", "--labelled", out := tmp_path / "out.jsonl", *other)
+    assert json.loads(out.read_text()) == given | {"label": "weather", "labelled_by": "model"}
+
+
+def test_an_audit_finds_the_changed_labels(cli, start, write, tmp_path):
+    rows = tickets.rows()
+    spoiled = [(text, "weather" if number % 36 == 0 else label) for number, (text, label) in enumerate(rows)]
+    start(tickets.table(spoiled), "--check", "--error", "1%")
+    cli("simulate", write("truth.csv", tickets.table(reversed(rows))))
+    cli("export", "--labelled", out := tmp_path / "out.csv")
+    assert accuracy(found := tickets.read(out), rows) == 1 and {row[-1] for row in found[1:]} == {"file", "person"}
+
+
+def test_pairs_are_learned_from_how_they_differ(cli, start, tmp_path):
+    rows = tickets.rows()
+    pairs = [(text, rows[(number + 12 + 5 * (number % 2)) % 360]) for number, (text, _) in enumerate(rows)]
+    known = [(text, other, "B" if number % 2 else "A") for number, (text, (other, _)) in enumerate(pairs)]
+    start(tickets.table(known, ["text", "text_pair", "label"]), "--error", "10%", labels="A\nB\n")
+    cli("simulate", tmp_path / "in.csv")
+    assert cli.json("status")["labelling"]["judged"] < 180
+
+
+def test_of_77_labels_nine_are_a_key_away_and_the_rest_are_typed(start, home):
+    labels = tickets.LABELS + "".join(
+        f"a_very_long_name_for_the_matter_that_has_number_{n}_of_them\n" for n in range(73)
+    )
+    start(tickets.table([("[b]I lost my card\x1b", "It is [/gone]")] * 60, ["text", "text_pair"]), labels=labels)
+    with Study.open(home / "study.db") as study:
+        pages = Pages(study, LabellingPage(LabellingSitting(study, corpus.require(study), "ada")))
+        shown = pages.press("<enter>")
+        assert r"A: [b]I lost my card\x1b" in shown and "B: It is [/gone]" in shown and "word" not in shown
+        assert " 1 lost_card" in shown and " 9 " in shown and max(map(len, shown.splitlines())) <= 80
+        assert "Saved: a_very_long_name_for_the_matter_that_has_number_7_of_them" in pages.press("tnumber 7<enter>")
+
+
+@pytest.mark.parametrize(
+    ("labels", "said"),
+    [
+        ("a\n\tonly a description\n", "line 2: the label is empty"),
+        ("Refund\nb\n\nrefund \tagain\n", "line 4: the label 'refund' repeats that of line 1"),
+        ("one, two, three\n", "2 to 300 labels"),
+        ("\n".join(map(str, range(301))), "has 301"),
+        (f"a\n{'b' * 101}", "line 2: a label may have 100 characters"),
+    ],
+)
+def test_a_bad_label_file(cli, start, home, labels, said):
+    assert said in start("text\nhello\n", labels=labels, how=cli.refuses) and not (home / "study.db").exists()
+
+
+@pytest.mark.parametrize(
+    ("content", "flags", "said"),
+    [
+        (
+            "text,label\nhi,weather\nho,wether\n",
+            ["--check"],
+            "line 3: 'wether' is not one of the 4 labels. The nearest is weather",
+        ),
+        ("text,category\nhi,weather\n", ["--check"], "--columns label=category"),
+        ("text,id\nhi,1\n,2\n", [], "line 3: the text is empty"),
+        (f"text\nhi\n{'word ' * 600}\n", [], "line 3: 'word word"),
+        (f"text,text_pair\nhi,{'word ' * 600}\n", [], "too long for the encoder, with 600 word pieces where 508 fit"),
+        (f"text\n{'x' * 20_001}\n", [], "the limit is 20,000"),
+        ("text\nhi\n", ["--models", "bilstm"], "There is no encoder 'bilstm'"),
+        ("text\nhi\n", ["--task", "upos"], "Leave out --task"),
+    ],
+)
+def test_a_bad_table(cli, start, home, content, flags, said):
+    assert said in start(content, *flags, how=cli.refuses) and not (home / "study.db").exists()

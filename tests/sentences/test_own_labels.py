@@ -1,0 +1,68 @@
+"""The ordinary loop on a lab's own labels."""
+
+import pytest
+
+import cp_tui
+from cp_tui.screens.annotating import AnnotatePage
+from cp_tui.study import items
+from cp_tui.study.file import Study
+from cp_tui.study.sitting import Sitting
+from tests.support import tickets
+from tests.support.pages import Pages
+from tests.support.simulated import judge
+
+pytestmark = pytest.mark.slow
+TRUTH = dict(tickets.rows())
+
+
+@pytest.fixture
+def prepare(cli, write):
+    labels = write("labels.txt", tickets.LABELS)
+    return lambda content, *flags, name="in.csv": cli(
+        "prepare", "--from", write(name, content), "--labels", labels, *flags
+    )
+
+
+def truthful(draft, _generator):
+    draft.ticked = {TRUTH[draft.card.item.query.text]}
+
+
+def test_from_no_known_label_to_calibrated_sets_and_an_adapter(cli, prepare, home):
+    prepare("\n".join(TRUTH), "--training-share", 0.3, "--no-wrapped", name="in.txt")
+    with Study.open(path := home / "study.db") as study:
+        (task,) = items.tasks(study)
+        pages = Pages(study, AnnotatePage(sitting := Sitting(study, task, "ada")))
+        assert "MiniLM: everything" in pages.press("<enter>") and "a bank card is gone" in pages.text
+        sitting.leave()
+        judge(study, "ada", 360, task, truthful)
+    cli("train", "adapter")
+    report = cli.json("compare-models", "--target", "acceptable", "--confidence", 90)
+    rows = {row["model"]: row for row in report["rows"]}
+    assert rows["adapter"]["accuracy"] > 0.97 > rows["minilm"]["accuracy"]
+    assert all(row["expected_coverage"][0] <= row["coverage"] for row in rows.values())
+    cli("recalibrate")
+    found = cli.json("fill", "It will be sunny on Monday", "--target", "acceptable", "--study", path)
+    (blank,) = found["blanks"]
+    assert blank["guaranteed"] and [each["label"] for each in blank["sets"]["minilm"]["labels"]][0] == "weather"
+    assert "for items like the study's own sentences" in found["claim"]
+
+
+def test_known_labels_calibrate_at_once_and_allow_a_trial(cli, prepare, write, home, tmp_path):
+    prepare(tickets.table(tickets.rows()), "--trial", "--top-k", 2)
+    (version,) = cli.json("calibrations")["calibrations"]
+    with Study.open(home / "study.db") as study:
+        (task,) = items.tasks(study)
+        assert version["items"] == sum(each.role == "calibration" for each in items.of_task(study, task))
+        pages = Pages(study, AnnotatePage(Sitting(study, task, "ada")))
+        pages.press("<enter>" + "food<enter>" * 3)
+    found = cp_tui.read_judgments(home / "study.db")
+    assert {row["arm"] for row in found} == {"none", "top-k", "conformal"} and found[0]["typed"] == ["cooking"]
+    more = ("prepare", "--from", write("more.csv", "text,label\nrain,sport\n"))
+    assert "line 2: 'sport' is not one of the 4 labels" in cli.refuses(*more)
+    more = ("prepare", "--from", write("more.csv", "text\nrain\n"))
+    assert "differ in 'extra'" in cli.refuses(*more, "--labels", write("l.txt", f"{tickets.LABELS}extra"))
+    assert "No texts with your labels" in cli.refuses("prepare")
+    assert "has no labels of its own" in cli.refuses(*more, "--task", "labels", "--study", tmp_path / "new.db")
+    cli("import", write("a.csv", "text,text_pair,answer,annotator\nrain,snow,Weather,bo\nrain,egg,cooking,bo\n"))
+    found = {row["text_pair"]: row["unaided"] for row in cp_tui.read_judgments(home / "study.db") if row["text_pair"]}
+    assert found == {"snow": {"weather": 1}, "egg": {"cooking": 1}}
