@@ -42,23 +42,25 @@ def fill(
 
     from cp_tui.guarantees import guarantee_named
     from cp_tui.predictors.catalog import Catalog
-    from cp_tui.study import own_labels
+    from cp_tui.study import items, own_labels
     from cp_tui.study.file import Study
     from cp_tui.tasks import task_named
     from cp_tui.workflows import filling
     from cp_tui.workflows.calibrated_models import calibrated_models
 
-    level = task_named(task).confidence if confidence is None else levels.parse(confidence)
+    level = None if confidence is None else levels.parse(confidence)
     names = [models] if isinstance(models, str) else models
     with Study.open(Path(study)) if study else nullcontext() as opened:
-        chosen_task = own_labels.bound(opened, task_named(task))
+        chosen_task, own = own_labels.bound(opened, task_named(task)), items.first_task(opened)
+        if own.unit.is_whole and not chosen_task.unit.is_whole:
+            raise CpTuiError(f"{study} is about whole texts, not {task}.", f'Pass task="{own.name}".')
         chosen = calibrated_models(
             opened, Catalog.from_environment(), chosen_task, guarantee_named(target), names, source, context
         )
     results = filling.fill(
         [texts] if isinstance(texts, str) else texts,
         chosen,
-        level,
+        level or chosen_task.confidence,
         joint,
         final_stop,
         [score] if isinstance(score, str) else score,

@@ -22,13 +22,6 @@ from cp_tui.text.display import counted
 _TASKS = [task.name for task in TASKS.values() if task.labels.column and not task.unit.hidden]
 
 
-def _error(written: str) -> Fraction:
-    try:
-        return levels.parse_error(written)
-    except CpTuiError as error:
-        raise click.BadParameter(str(error)) from error
-
-
 def _language(written: str) -> str:
     if not re.fullmatch("[a-z]{2,3}", code := written.lower().replace("_", "-").partition("-")[0]):
         raise click.BadParameter(f"give a code such as de or hi, not '{written}'.")
@@ -50,7 +43,12 @@ def _report(study: Study, path: Path) -> None:
 @click.argument("file", type=options.EXISTING_FILE)
 @click.option("--task", type=click.Choice(_TASKS), help="Universal tags (the default), or Brown's.")
 @options.labels
-@click.option("--error", type=_error, metavar="E", help="The share that may be wrong: 2% (the default) or 0.02.")
+@click.option(
+    "--error",
+    type=options.parsed_by(levels.parse_error),
+    metavar="E",
+    help="The share that may be wrong: 2% (the default) or 0.02.",
+)
 @click.option("--check", is_flag=True, help="Audit the labels that the file already has.")
 @options.models_with_help(
     "Default: xlmr, or bilstm,bert for Brown's tags; several are averaged. "

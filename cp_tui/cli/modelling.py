@@ -15,9 +15,9 @@ from cp_tui.errors import CpTuiError
 from cp_tui.exchange.understanding import How
 from cp_tui.guarantees import ORIGINAL, Guarantee, guarantee_named
 from cp_tui.progress import say
-from cp_tui.study import calibrations
+from cp_tui.study import calibrations, items
 from cp_tui.study.file import Study
-from cp_tui.tasks import WORD, Task
+from cp_tui.tasks import Task
 from cp_tui.text.display import printable
 from cp_tui.text.marks import with_final_blank
 
@@ -128,8 +128,8 @@ def fill(
     if (text is not None and file) or (text is None and not file and sys.stdin.isatty()):
         raise CpTuiError('Give a text, --from FILE or standard input, as in: cp-tui fill "I forgot my ___."')
     with _study_if_any(named) as study:
-        own = options.task_in(study, task) if task or guarantee.from_judgments or named else WORD
-        task = own if task or guarantee.from_judgments or own.unit.is_whole else WORD
+        of_whole_texts = named and not task and items.first_task(study).unit.is_whole
+        task = options.task_in(study if task or guarantee.from_judgments or of_whole_texts else None, task)
         show_slurs = show_slurs or bool(study and study.settings.show_slurs)
         if text is not None:
             text = with_final_blank(text) if how.fragments else text

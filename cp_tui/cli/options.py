@@ -6,9 +6,8 @@ import json
 import os
 import sys
 from collections.abc import Callable, Sequence
-from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -19,12 +18,13 @@ from cp_tui.guarantees import GUARANTEES, Guarantee
 from cp_tui.progress import say
 from cp_tui.study import backups, items, judgments, own_labels
 from cp_tui.study.file import Study
-from cp_tui.tasks import OWN_LABELS, TASKS, WORD, Task
+from cp_tui.tasks import OWN_LABELS, TASKS, Task
 from cp_tui.tasks.own_labels import read as read_labels
 
 if TYPE_CHECKING:
     from cp_tui.predictors.catalog import Catalog
 
+Parsed = TypeVar("Parsed")
 FILE = click.Path(dir_okay=False, path_type=Path)
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -42,11 +42,19 @@ def _model_names(_context: click.Context, _option: click.Parameter, names: str |
     return listed
 
 
-def _level(written: str) -> Fraction:
-    try:
-        return levels.parse(written)
-    except CpTuiError as error:
-        raise click.BadParameter(str(error)) from error
+def parsed_by(parse: Callable[[str], Parsed]) -> Callable[[str], Parsed]:
+    """As an option's type, whose errors name the option."""
+
+    def convert(written: str) -> Parsed:
+        try:
+            return parse(written)
+        except CpTuiError as error:
+            raise click.BadParameter(str(error)) from error
+
+    return convert
+
+
+_level = parsed_by(levels.parse)
 
 
 def _install_corpus(_context: click.Context, _option: click.Parameter, place: Path | None) -> None:
@@ -128,15 +136,8 @@ def target(default: Guarantee | None) -> Callable[[Any], Any]:
     )
 
 
-def _columns(written: str) -> dict[str, str]:
-    try:
-        return parse_columns(written)
-    except CpTuiError as error:
-        raise click.BadParameter(str(error)) from error
-
-
 columns = click.option(
-    "--columns", type=_columns, metavar="FIELD=NAME,...", help="The file's names, as in text=Sentence."
+    "--columns", type=parsed_by(parse_columns), metavar="FIELD=NAME,...", help="The file's names, as in text=Sentence."
 )
 
 
@@ -174,11 +175,7 @@ def back_up_first(opened: Study, unless: bool = False) -> None:
 
 
 def task_in(opened: Study | None, chosen: Task | None) -> Task:
-    if chosen:
-        return own_labels.bound(opened, chosen)
-    if opened and not items.tasks(opened) and opened.settings.labels:
-        return own_labels.bound(opened, OWN_LABELS)
-    return next(iter(items.tasks(opened) if opened else ()), WORD)
+    return own_labels.bound(opened, chosen) if chosen else items.first_task(opened)
 
 
 def task_with_labels(chosen: Task | None, file: Path | None, models: Sequence[str] | None) -> Task | None:
@@ -187,7 +184,7 @@ def task_with_labels(chosen: Task | None, file: Path | None, models: Sequence[st
         raise CpTuiError("--labels makes a task of its own.", "Leave out --task.")
     if file:
         return read_labels(file)
-    if chosen in (None, OWN_LABELS) and models and (models[0].endswith(".db") or Path(models[0]).is_file()):
+    if chosen in (None, OWN_LABELS) and models and own_labels.names_a_study(models[0]):
         with Study.open(Path(models[0]), upgrade=False) as other:
             return own_labels.bound(other, OWN_LABELS)
     return chosen

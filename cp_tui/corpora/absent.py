@@ -19,7 +19,7 @@ class _Absent(Corpus):
     def sentences(self) -> list[Sentence]:
         raise CpTuiError(
             "No texts with your labels come with cp-tui.",
-            "Give your own to `cp-tui prepare` with --from FILE, or for practice with --practice-from FILE.",
+            "Give your own to `cp-tui prepare` with --from FILE.",
         )
 
 

@@ -81,6 +81,8 @@ def _claim(labelling: Labelling, freeze: Freeze, answers: Mapping[int, Answer], 
 def _method(labelling: Labelling, freeze: Freeze, answers: Mapping[int, Answer], now: Standing) -> list[str]:
     units, noun = freeze.suggestions.units, labelling.task.labels.noun
     models = " and ".join(f"{model_title(name)} ({fingerprint})" for name, fingerprint in labelling.taggers.items())
+    if not freeze.pool:
+        return [f"Every {labelling.noun} was judged or skipped, with suggestions from {models}."]
     before = labelling.units - freeze.pool
     whose = f"The file's own {noun}s (the model's where it had none)" if labelling.audit else f"The model's {noun}s"
     sentences = [

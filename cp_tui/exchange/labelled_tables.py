@@ -14,7 +14,7 @@ from cp_tui import limits, outputs
 from cp_tui.errors import CpTuiError
 from cp_tui.exchange import tables, whole_texts
 from cp_tui.exchange.exporting import is_formula
-from cp_tui.exchange.understanding import LABEL, How, Understood, suggestion
+from cp_tui.exchange.understanding import LABEL, How, Understood, listed, suggestion
 from cp_tui.progress import say
 from cp_tui.study.file import Study
 from cp_tui.study.labelling import corpus
@@ -71,13 +71,14 @@ def _read(path: Path, task: Task, how: How, with_labels: bool) -> tuple[Table, U
 def read(path: Path, task: Task, how: How, audit: bool) -> Table:
     table, understood = _read(path, task, how, audit)
     pairs = sum(len(row.parts) > 1 for row in table.rows)
+    names = task.labels.names
     paired = f", {pairs:,} of them pairs," if pairs else ""
-    say(f"Read {counted(len(table.rows), 'row')}{paired} and {len(task.labels.names)} labels.")
+    say(f"Read {counted(len(table.rows), 'row')}{paired} and {len(names)} labels: {listed(names)}.")
     if others := understood.ignored:
         advice = " --check would audit the labels." if LABEL in understood.names.values() and not audit else ""
         option = suggestion(others, task.unit.fields[1:]) if not pairs else ""
         advice += f" For pairs, add {option}" if option else ""
-        say(f"Kept for the export, and not used: {', '.join(shortened(name, 40) for name in others[:8])}.{advice}")
+        say(f"Kept for the export, and not used: {listed(others)}.{advice}")
     return table
 
 

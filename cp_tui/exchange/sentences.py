@@ -100,7 +100,7 @@ class ItemMaker:
         for item in found:
             if item.uid in self._sides:
                 contexts.set_between(item, *self._sides[item.uid], frames)
-            elif item.document:
+            elif item.document and self._with_context:
                 documents[item.document].append(item)
         for in_order in documents.values():
             contexts.set_in_order(in_order, frames)
@@ -184,7 +184,8 @@ def _read(path: Path, maker: ItemMaker) -> list[Item]:
         raise CpTuiError(
             f"{path} has no {'texts' if maker.task.unit.is_whole else 'sentences with a word to ask about'}."
         )
-    understood.counts, understood.sample = f"Read {counted(len(found), 'sentence')} from {path}.", sample(found[0])
+    noun = "text" if maker.task.unit.is_whole else "sentence"
+    understood.counts, understood.sample = f"Read {counted(len(found), noun)} from {path}.", sample(found[0])
     understood.answers = Counter(item.original for item in found if item.original)
     maker.note_what_was_decided(len(found))
     return found
@@ -195,15 +196,18 @@ def _table_items(path: Path, maker: ItemMaker) -> Iterable[Item]:
     if not maker.understood.names and not conllu.is_conllu(path):
         _require_a_sentence_on_each_line(path, rows, maker.how)
     found: dict[str, Item] = {}
+    known = LABEL if LABEL in maker.understood.names.values() else "answer"
+    spare = [name for name, own in maker.understood.names.items() if own == "answer" != known]
+    maker.understood.names |= dict.fromkeys(spare)
     for row in _sentences_within(rows) if maker.how.wrapped else rows:
-        item = maker.from_row(row, row["original"] or row[LABEL] or row["answer"], may_draw=True)
+        item = maker.from_row(row, row["original"] or row[known], may_draw=True)
         if any(
             len(cell) > limits.SENTENCE_CHARACTERS or tables.UNSTORABLE.search(cell)
             for pair in row.others.items()
             for cell in pair
         ):
             raise row.fault(f"a cell is not plain text of up to {limits.SENTENCE_CHARACTERS:,} characters.")
-        maker.stimuli.append(Stimulus(item.uid, item.original, row.others))
+        maker.stimuli.append(Stimulus(item.uid, item.original, row.others | dict.fromkeys(spare, row["answer"])))
         if found.setdefault(item.uid, item).original != item.original:
             if maker.task.unit.is_whole:
                 raise row.fault("this text came earlier with another answer. Keep one of the two.")

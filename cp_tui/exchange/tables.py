@@ -163,12 +163,13 @@ def _no_header(path: Path, ways: Sequence[Grid], required: Sequence[str], how: H
     firsts = (next((cells for cells in grid.head if any(map(str.strip, cells))), []) for grid in ways)
     first = [cell.strip() for cell in max(firsts, key=len, default=[])]
     lacking = [own for own in required if own not in map(how.field_of, first)]
+    may_be_a_survey = "answer" in required and not how.more_fields
     wanted = " and ".join(how.columns.get(own, own) for own in required)
     return CpTuiError(
-        f"{path} has no header row. One of its first lines must name the columns {wanted}.",
-        f"Its first has: {listed(first) or 'nothing'}. For other names, add "
+        f"{path} has no header row that names the columns {wanted}.",
+        f"Its first line has: {listed(first) or 'nothing'}. For other names, add "
         f"{suggestion(first, lacking) or '--columns FIELD=NAME'}"
-        + (" A survey needs a row for each person, under sentences with blanks." if "answer" in required else ""),
+        + ("\nA survey needs a row for each person, under sentences with blanks." if may_be_a_survey else ""),
     )
 
 

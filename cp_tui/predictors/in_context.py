@@ -11,15 +11,11 @@ from cp_tui.predictors.base import Labels, Predictor
 from cp_tui.predictors.context_head import ContextHead, DocumentWords, neighbour_features
 from cp_tui.predictors.devices import load_weights
 from cp_tui.predictors.model import Model
+from cp_tui.predictors.transformer import Blank, blanks_of
 from cp_tui.text.contractions import CONTRACTIONS
 from cp_tui.text.query import Query
 
-Blank = tuple[Query, int]
 _BLANKS_AT_ONCE = 32  # whose tables over every word stay in the processor's cache
-
-
-def blanks_of(queries: Sequence[Query]) -> list[Blank]:
-    return [(query, token) for query in queries for token in query.asked]
 
 
 class Reading:

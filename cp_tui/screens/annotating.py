@@ -61,9 +61,10 @@ class AnnotatePage(Page):
             ]
         rows, first, hidden = draft.shows_rows, draft.mode == "first", draft.card.hidden
         picking = first and not draft.has_answer
+        digits = f"1-{len(draft.card.item.candidates) % 10}"
         # fmt: off
         return [
-            Key(DIGITS, self._tick_row, "1-0 pick" if picking else "1-0 mark",
+            Key(DIGITS, self._tick_row, f"{digits} pick" if picking else f"{digits} mark",
                 ("1-9, 0", "tick a row (so do the arrows with space)"), works=rows, advances=first),
             Key(ARROWS, self._move_cursor, works=rows),
             Key([" "], self._tick_at_cursor, works=rows, advances=first),
@@ -243,7 +244,8 @@ class AnnotatePage(Page):
         if original is None:
             return "There is no saved item with a known answer to show."
         which = "this item" if self._back else "your last item"
-        return f"The corpus's {self._task.labels.noun} for {which}: {label_text(self._task, original).plain.strip()}"
+        task = self._task.of_item(self._sitting.judged_item(max(1, self._back)).query)
+        return f"The corpus's {task.labels.noun} for {which}: {label_text(task, original).plain}"
 
     def _step(self, name: str) -> None:
         self._go_to(max(0, self._back - 1) if name == "right" else self._back + 1)

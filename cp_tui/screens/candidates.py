@@ -82,7 +82,7 @@ def draw_rows(task: Task, draft: Draft, level: Fraction, cursor: int | None, wid
         lines.append(Text.assemble(start, *(fit(Text(part), each) for part in parts), style="bold"))
     for number, label in enumerate(card.item.candidates):
         ticked = label in draft.ticked
-        name = fit(label_text(task, card.item.spelled(label)), label_width - 1)
+        name = fit(label_text(task, card.item.spelled(label), label_width - 3), label_width - 1)
         name.stylize("bold green" if ticked else "")
         verdicts = (_verdict(column, label, level, each) for column in columns)
         lines.append(Text.assemble(row_start(number, ticked, number == cursor), name, " ", *verdicts))

@@ -34,6 +34,11 @@ def fit(text: Text, width: int) -> Text:
     return fitted
 
 
+def abridged(name: str, room: int) -> str:
+    """Long labels often differ only at their ends."""
+    return name if len(name) <= room else f"{name[: room // 3]}{glyph('…', '~')}{name[room // 3 + 1 - room :]}"
+
+
 def spread(left: str, right: str, width: int, style: str) -> Text:
     end = Text(f" {printable(right)} ")
     return Text.assemble(fit(Text(f" {printable(left)}"), max(0, width - end.cell_len)), end, style=style)

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
-from cp_tui.screens.drawing import fit
+from cp_tui.screens.drawing import abridged, fit
 from cp_tui.screens.keyboard import NOT_UTF8
 from cp_tui.tasks import Task
 from cp_tui.text.display import printable
@@ -98,11 +98,12 @@ class AnswerEditor(Editor):
         lines = []
         for number, label in enumerate(self._completions()):
             start, style = (" > ", "reverse") if number == self._choice else ("   ", "")
-            lines.append(fit(Text.assemble(start, label_text(self._task, label), style=style), width - 1))
+            lines.append(fit(Text.assemble(start, label_text(self._task, label, width - 6), style=style), width - 1))
         return lines
 
 
-def label_text(task: Task, label: str) -> Text:
+def label_text(task: Task, label: str, room: int = limits.LABEL_CHARACTERS) -> Text:
+    name = abridged(printable(label), room) if task.labels.closed else printable(label)
     if explanation := task.labels.explain(label):
-        return Text.assemble((f"{printable(label):<4} ", "bold"), printable(explanation))
-    return Text(printable(label))
+        return Text.assemble((f"{name}: " if task.unit.is_whole else f"{name:<4} ", "bold"), printable(explanation))
+    return Text(name)

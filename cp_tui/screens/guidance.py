@@ -11,18 +11,20 @@ from cp_tui.study.drafts import Draft
 from cp_tui.study.settings import Settings
 from cp_tui.study.sitting import Sitting
 from cp_tui.tasks import Task
+from cp_tui.tasks.label_sets import LabelSet
 
+_ALIGNED_NAME = 16
 _MODES = {
-    "mark": "Digits tick rows and Enter saves. Press n if none fits, or t to type your own.",
-    "first": "Read from the top, and press the digit of the first row that fits. That saves at once. "
-    "Press n if none fits.",
+    "mark": "Digits tick rows and Enter saves. Press n if none fits, or t to {typing}.",
+    "first": "In this mode you give just one. Read from the top, and press the digit of the first row that fits. "
+    "That saves at once. Press n if none fits.",
     "blind": "First type the answer that you would give, and press Enter twice. Only then do the candidates appear: "
     "digits tick them, and Enter saves.",
-    "cloze": "Type the first answer that comes to mind, and press Enter. There is no wrong answer. "
+    "cloze": "Type the first answer that comes to mind, and press Enter. {nature}"
     "The up arrow goes back to mend a typo. To skip or to quit, press Escape twice, and then s or q.",
-    "trial": "Give the one label that fits best: type its name or a word of its "
-    "description, and press Enter. ? lists them all. Some items come with a model's suggestions, which are usually "
-    "right but not always, and you may give any label. Be as quick and as accurate as you can, since an answer cannot "
+    "trial": "Give the one {noun} that fits best: type {naming}, "
+    "and press Enter. ? lists them all. Some items come with a model's suggestions, which are usually "
+    "right but not always, and you may give any {noun}. Be as quick and as accurate as you can, since an answer cannot "
     "be changed.",
 }
 _SETS = """\
@@ -35,17 +37,32 @@ looked, not an explanation of its answer. Using r, v or a is recorded with the i
 
 
 def _instruction(task: Task, draft: Draft) -> str:
+    labels = task.labels
+    naming = "its number" if draft.card.item.query.options else "its name or a word of its description"
+    mode = _MODES[draft.mode].format(
+        noun=labels.noun,
+        naming=naming,
+        typing=f"find any {labels.noun} by typing" if labels.closed else "type your own",
+        nature=f"Give the {labels.noun} by {naming}. " if labels.closed else "There is no wrong answer. ",
+    )
     around = [passage.ABOUT] if draft.card.item.query.context else []
     if draft.is_typed_only:
-        asked = f"{task.question} " if task.unit.is_whole else "Each item asks about a blank, or a marked word. "
-        return "\n\n".join([f"# What to do\n{asked}{_MODES[draft.mode]}", *around])
-    parts = ["\n".join([f"# What to judge\n{task.instructions}", *around]), _MODES[draft.mode]]
+        asked = f"{task.question}\n" if task.unit.is_whole else "Each item asks about a blank, or a marked word.\n"
+        return "\n\n".join([f"# What to do\n{asked}{mode}", *around])
+    parts = ["\n".join([f"# What to judge\n{task.instructions}", *around]), mode]
     return "\n\n".join(parts if draft.card.hidden else [*parts, _SETS])
 
 
+def label_lines(labels: LabelSet) -> list[str]:
+    offered = [label for label in labels.names if labels.is_offered(label, True)]
+    width = min(_ALIGNED_NAME, max(map(len, offered)))
+    return [f"{label:<{width}}  {labels.explain(label)}".rstrip() for label in offered]
+
+
 def _every_label(task: Task) -> str:
-    labels = (label for label in task.labels.names if task.labels.is_offered(label, True))
-    return "\n".join(["# The labels", *(f"{label:<8} {task.labels.explain(label)}" for label in labels)])
+    return "\n".join(
+        [f"# The {task.labels.noun}s" if task.unit.is_whole else "# The labels", *label_lines(task.labels)]
+    )
 
 
 def guidelines_of(settings: Settings) -> list[str]:

@@ -33,7 +33,8 @@ def heading(sitting: Sitting, draft: Draft, back: int, pace: float | None, level
         sets = f"{levels.percent(level)} sets"
         if not practice:
             claim = claim_for(card)
-    return [spread(title, sets, width, "bold reverse"), spread(dotted(practice, card.item.genre), claim, width, "dim")]
+    genre = sitting.task.genre_on_screen(card.item.genre)
+    return [spread(title, sets, width, "bold reverse"), spread(dotted(practice, genre), claim, width, "dim")]
 
 
 class ItemView:

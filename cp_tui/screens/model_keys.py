@@ -23,10 +23,11 @@ class ModelKeys:
     def keys(self) -> list[Key]:
         if not self._draft().shows_models:
             return [Key(["v", "a", "o", *LEVEL_KEYS], self._refuse, works=self._draft().shows_rows)]
+        shading = ("a", "shade the sentence by the model's attention")
         return [
             Key(["v"], self._list_sets, "v sets", ("v", "list the sets")),
             Key(LEVEL_KEYS, self.level.step, "", ("+ and -", "change the confidence shown")),
-            Key(["a"], self._toggle_shading, "", ("a", "shade the sentence by the model's attention")),
+            Key(["a"], self._toggle_shading, "", None if self._sitting.task.unit.is_whole else shading),
             Key(["o"], self._try_own, "", ("o", "try a sentence of your own, which is not recorded")),
         ]
 

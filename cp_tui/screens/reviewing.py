@@ -158,7 +158,7 @@ class ReviewPage(Page):
             lines += [
                 spread(
                     "Retired." if review.item.uid in self._retired else review.reason,
-                    dotted(review.item.genre, f"id {review.item.uid[:8]}"),
+                    dotted(self._task.genre_on_screen(review.item.genre), f"id {review.item.uid[:8]}"),
                     width,
                     "dim",
                 )
@@ -186,9 +186,8 @@ class ReviewPage(Page):
     def _rows(self, review: Review, width: int) -> list[Text]:
         rows = []
         for number, label in enumerate(self._labels):
-            name = fit(
-                label_text(self._task, review.item.spelled(label)), width * 2 // 5 if self._task.labels.closed else 20
-            )
+            room = width * 2 // 5 if self._task.labels.closed else 20
+            name = fit(label_text(self._task, review.item.spelled(label), room - 2), room)
             rows.append(fit(Text.assemble(self._start(number), name, " ", _votes(review, label)), width))
         top = max(0, self._cursor - _ROWS + 1)
         more = [Text(f"   and {len(rows) - _ROWS} more; the arrows reach them", "dim")] if len(rows) > _ROWS else []

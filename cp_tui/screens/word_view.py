@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from cp_tui import levels
-from cp_tui.screens.drawing import bar, dotted, fit, paragraphs, probability, spread
+from cp_tui.screens.drawing import abridged, bar, dotted, fit, paragraphs, probability, spread
 from cp_tui.screens.editor import AnswerEditor
 from cp_tui.screens.sentence import SentenceView
 from cp_tui.study.labelling.prospect import Prospect
@@ -12,7 +12,7 @@ from cp_tui.study.labelling.steps import MOST_ROWS
 from cp_tui.study.labelling.verdicts import LEARNING, SAMPLING
 from cp_tui.text.display import duration, printable, shortened
 
-_BAR_CELLS, _WIDEST_ROW, _LONGEST_WORD = 10, 90, 30
+_BAR_CELLS, _WIDEST_ROW, _LONGEST_WORD, _ALIGNED_NAME = 10, 90, 30, 24
 
 
 def heading(sitting: LabellingSitting, ahead: Prospect, back: int, width: int) -> list[Text]:
@@ -61,7 +61,8 @@ class WordView:
     def _row(self, number: int, label: str, width: int) -> Text:
         earlier, chance = self.question.earlier, self.question.offered[label]
         note = " (in the file)" if label == self._in_file else ""
-        name = f"{printable(label):<{max(5, *map(len, self.question.offered))}}  "
+        aligned = min(_ALIGNED_NAME, max(5, *map(len, self.question.offered)))
+        name = f"{abridged(printable(label), min(width, _WIDEST_ROW) - _BAR_CELLS - len(note) - 10):<{aligned}}  "
         start = Text.assemble(">" if earlier and earlier.label == label else " ", (f"{number} {name}", "bold"))
         room = min(width, _WIDEST_ROW) - start.cell_len - _BAR_CELLS - len(note) - 7
         named = start + Text(printable(self._labels.explain(label)))

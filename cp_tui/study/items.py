@@ -9,7 +9,7 @@ from cp_tui.errors import CpTuiError
 from cp_tui.seeding import digest, uniform
 from cp_tui.study import own_labels
 from cp_tui.study.file import Study
-from cp_tui.tasks import TASKS, Task
+from cp_tui.tasks import OWN_LABELS, TASKS, WORD, Task
 from cp_tui.text.context import Context
 from cp_tui.text.query import Query
 
@@ -117,6 +117,13 @@ def tasks(study: Study) -> list[Task]:
             "Open it with the copy of cp-tui that made it.",
         )
     return [own_labels.bound(study, task) for task in TASKS.values() if task.name in names]
+
+
+def first_task(study: Study | None) -> Task:
+    """For a command that names none."""
+    if study and not tasks(study) and study.settings.labels:
+        return own_labels.bound(study, OWN_LABELS)
+    return next(iter(tasks(study) if study else ()), WORD)
 
 
 def drawing_is_fixed(study: Study) -> bool:

@@ -1,5 +1,7 @@
 """The labels of a lab's own that a study stores."""
 
+from pathlib import Path
+
 from cp_tui.errors import CpTuiError
 from cp_tui.study.file import Study
 from cp_tui.tasks import Task, own_labels
@@ -36,3 +38,8 @@ def store(study: Study, task: Task, encoder: str) -> None:
         require_room(study, task)
         if task.is_a_labs_own and not study.settings.labels:
             study.configure({"labels": own_labels.described(task), "encoder": encoder})
+
+
+def names_a_study(model: str) -> bool:
+    """Any other model is a name or a folder."""
+    return model.endswith(".db") or Path(model).is_file()

@@ -144,6 +144,11 @@ class Sitting:
         judgments.expose(self.study, uid, self.annotator, "original")
         return item.original
 
+    def judged_item(self, back: int) -> items.Item:
+        uid = self._queue.judged(back)
+        assert uid
+        return items.get(self.study, uid)
+
     def last_source(self) -> Source | None:
         uid = self._queue.judged(1)
         return Source(items.get(self.study, uid).source) if uid else None

@@ -128,21 +128,22 @@ class ClosedLabels(LabelSet):
         self.descriptions = descriptions
         self.names = list(descriptions)
         self.positions = {label: position for position, label in enumerate(self.names)}
-        self._by_key = {self._key(label): label for label in self.names}
+        self._by_key = {self.key(label): label for label in self.names}
         self.one_of = f"a {noun} of {name}, such as {' or '.join(self.names[:2])}"
         self.search_tip = "Try a word from its name or description."
 
     @staticmethod
-    def _key(written: str) -> str:
+    def key(written: str) -> str:
+        """The same for all the ways of writing one label."""
         return " ".join(_plain(written).split()).upper()
 
     def _label(self, tidy: str) -> str:
-        if self._key(tidy) not in self._by_key:
+        if self.key(tidy) not in self._by_key:
             raise CpTuiError(f"'{tidy}' is not {self.one_of}.")
-        return self._by_key[self._key(tidy)]
+        return self._by_key[self.key(tidy)]
 
     def answers(self, written: str) -> list[str]:
-        is_one = self._key(written) in self._by_key  # A label may be a comma.
+        is_one = self.key(written) in self._by_key  # A label may be a comma.
         return [self.read(part) for part in ([written] if is_one else answers_in(_normalised(written).lower()))]
 
     def of(self, sentence: Sentence) -> Sequence[str]:

@@ -36,8 +36,8 @@ class Options(ClosedLabels):
 
     def _label(self, tidied: str) -> str:
         """From its number, its letter or its text, as long as those agree."""
-        written = tidied.casefold()
-        meant = {name for name, text in self.descriptions.items() if text and self._key(text) == self._key(tidied)}
+        written = self.key(tidied).lower()
+        meant = {name for name, text in self.descriptions.items() if text and self.key(text) == self.key(tidied)}
         if match := re.fullmatch(r"\(?(?:([1-9])(?:\.0)?|([a-i]))[.)]?", written):
             meant |= {match[1] or str(ord(match[2]) - ord("a") + 1)} & set(self.names)
         if len(meant) > 1:
@@ -55,7 +55,7 @@ class Options(ClosedLabels):
         return self._label(tidy(answer))  # An option may be longer than a typed answer.
 
     def answers(self, written: str) -> list[str]:
-        is_one = self._key(tidy(written)) in map(self._key, self.descriptions.values())
+        is_one = self.key(tidy(written)) in map(self.key, self.descriptions.values())
         return [self.read(written)] if is_one else super().answers(written)
 
 

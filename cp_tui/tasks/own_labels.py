@@ -1,6 +1,7 @@
 """A lab's own labels, for a text or a pair. A study stores them, so each study has its own form of this task."""
 
 import functools
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,8 +11,10 @@ from cp_tui.tasks.label_sets import ClosedLabels
 from cp_tui.tasks.task import Task
 from cp_tui.tasks.whole_texts import TextOrPair
 from cp_tui.text import files
-from cp_tui.text.display import shortened
+from cp_tui.text.display import printable, shortened
 from cp_tui.text.tidying import tidy
+
+_HEADER = re.compile(r"labels?|(labels?|name|category|class)[ ,;]+(description|definition)s?", re.IGNORECASE)
 
 Described = tuple[tuple[str, str], ...]  # each label with its description
 
@@ -22,11 +25,11 @@ class OwnLabels(ClosedLabels):
         self.prompt = "Find a label:"
 
     def _label(self, tidied: str) -> str:
-        if self._key(tidied) in self._by_key:
+        if self.key(tidied) in self._by_key:
             return super()._label(tidied)
         from difflib import get_close_matches
 
-        near = get_close_matches(self._key(tidied), self._by_key, 1)
+        near = get_close_matches(self.key(tidied), self._by_key, 1)
         raise CpTuiError(
             f"'{shortened(tidied, 60)}' is not one of the {len(self.names)} labels.",
             f"The nearest is {self._by_key[near[0]]}." if near else "",
@@ -65,11 +68,7 @@ def _problem(name: str, description: str) -> str:
         return f"a label may have {limits.LABEL_CHARACTERS} characters. Put a tab before its description."
     if len(description) > limits.DESCRIPTION_CHARACTERS:
         return f"a description may have {limits.DESCRIPTION_CHARACTERS} characters."
-    return (
-        ""
-        if name.isprintable() or name.replace("\u200c", "").replace("\u200d", "").isprintable()
-        else ("the label holds a control character.")
-    )
+    return "" if printable(name) == name else "the label holds a control character."
 
 
 def read(path: Path) -> Task:
@@ -83,9 +82,13 @@ def read(path: Path) -> Task:
         name, _, description = map(tidy, line.partition("\t"))
         if not name and not description:
             continue
+        if not found and _HEADER.fullmatch(f"{name} {description}".strip()):
+            raise files.fault(
+                path, number, "this looks like a header. List only labels, with a tab before a description."
+            )
         if problem := _problem(name, description):
             raise files.fault(path, number, problem)
-        if (first := lines.setdefault(OwnLabels._key(name), number)) != number:
+        if (first := lines.setdefault(OwnLabels.key(name), number)) != number:
             raise files.fault(path, number, f"the label '{name}' repeats that of line {first}. Case is ignored.")
         found.append((name, description))
     if not 2 <= len(found) <= limits.LABELS:

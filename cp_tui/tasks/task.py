@@ -36,5 +36,9 @@ class Task:
     def qualified(self, claim: str) -> str:
         return f"{claim} {self.caution}".strip()
 
+    def genre_on_screen(self, genre: str | None) -> str | None:
+        """Of a whole text, it may well be the answer."""
+        return None if self.unit.is_whole else genre
+
     def of_item(self, query: Query) -> "Task":
         return replace(self, labels=self.labels.of_item(query))

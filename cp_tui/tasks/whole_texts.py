@@ -1,5 +1,7 @@
 """Units that ask about all of a text: a sentence, a pair, or a sentence with options."""
 
+from typing import Any
+
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
 from cp_tui.tasks.label_sets import LabelSet
@@ -29,7 +31,9 @@ class WholeText(Unit):
     def parts(self, written: Written) -> list[str]:
         """Tidied, and without the empty ones at the end."""
         split = written.split(SEPARATOR.strip()) if isinstance(written, str) and len(self.fields) > 1 else written
-        parts = [split] if isinstance(split, str) else list(split)
+        parts: list[Any] = list(split) if isinstance(split, list | tuple) else [split]
+        if not all(isinstance(part, str) for part in parts):
+            raise CpTuiError("A text, and each of its parts, must be a string.")
         if (length := sum(map(len, parts))) > limits.ROW_CHARACTERS:
             raise CpTuiError(f"the text has {length:,} characters, and the limit is {limits.ROW_CHARACTERS:,}.")
         parts = [tidy(part.encode(errors="replace").decode()) for part in parts]
@@ -57,6 +61,9 @@ class TextOrPair(WholeText):
 
     def query(self, written: Written) -> Query:
         return Query.of_texts(*self.parts(written))
+
+    def shape(self, query: Query) -> str:
+        return "a pair" if query.pair else "one text"
 
     def doubts(self, question: Question) -> list[str]:
         return [""]

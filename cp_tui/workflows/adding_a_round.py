@@ -47,6 +47,10 @@ def require_sense(task: Task, wishes: Wishes, settings: Settings) -> None:
         raise CpTuiError(
             "A check has a right row and a wrong one, and cloze mode shows no rows.", "Leave out --checks."
         )
+    if wishes.practice and not corpus_for(task).is_known_text:
+        raise CpTuiError(
+            f"--practice draws from Brown, which has no answers for {task.name}.", "Use --practice-from FILE."
+        )
     if wishes.checks and not corpus_for(task).is_known_text:
         raise CpTuiError(f"Checks come from Brown, which has no answers for {task.name}.", "Leave out --checks.")
 

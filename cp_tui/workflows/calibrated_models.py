@@ -114,6 +114,8 @@ class CalibratedModel:
             pooled = "lengths" if source else "sources"
             doubt = f"calibration {version.version} pools several {pooled}; run `cp-tui recalibrate`"
             return Applied(stored.calibration, source.name if source else "several", doubt)
+        if self.task.unit.is_whole and stored.calibration.items and not calibration.items:
+            return Applied(calibration, source.name, f"not calibrated for {self.task.unit.shape(question.query)}")
         return Applied(calibration, source.name, _TOO_MANY_BLANKS if question.hidden > 1 else "")
 
     def _at(self, units: int, drawing: Drawing, together: bool, places: Sequence[str]) -> Calibration:

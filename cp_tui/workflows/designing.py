@@ -58,7 +58,10 @@ def require_a_closed_task(task: Task, k: int) -> None:
 def trial(task: Task, helper: ModelInUse, chosen: Sequence[Item], k: int, settings: Settings) -> Design:
     """A lab's own calibration items set the threshold, and so leave the queue."""
     if unknown := sum(not item.original for item in chosen):
-        raise CpTuiError(f"A trial needs every item's known answer, and {unknown:,} have none.", "Add a column answer.")
+        column = "label" if task.is_a_labs_own else "answer"
+        raise CpTuiError(
+            f"A trial needs every item's known answer, and {unknown:,} have none.", f"Add a column {column}."
+        )
     if k >= (fewest := min(len(task.labels.of_item(item.query).names) for item in chosen)):
         raise CpTuiError(
             f"An item has only {fewest} {task.labels.noun}s, so a list of {k} tells nothing.", "Lower --top-k."

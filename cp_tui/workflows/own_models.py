@@ -1,6 +1,5 @@
 """What a model's name means for a lab's own labels: an encoder, or what some study has learned."""
 
-import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -36,14 +35,10 @@ def obtain(study: Study | None, catalog: Catalog, task: Task, name: str) -> Mode
         return adopting.obtain(catalog, name, task)
     if study and name == LEARNED:
         return _learned(study, catalog, task, name)
-    if is_a_study(name):
+    if own_labels.names_a_study(name):
         with Study.open(Path(name), upgrade=False) as other:
             return _learned(other, catalog, task, Path(name).name)
     return untaught(catalog, name, task)
-
-
-def is_a_study(name: str) -> bool:
-    return os.path.isfile(name) or name.endswith(".db")  # noqa: PTH113  # It never raises, whatever the name.
 
 
 def has_learned(study: Study, task: Task) -> bool:
@@ -81,7 +76,7 @@ def _learned(study: Study, catalog: Catalog, task: Task, name: str) -> Model:
         raise CpTuiError(f"{study.path} has learned nothing yet.", "Judge some of it first, with `cp-tui annotate`.")
     if lacking := [label for label in theirs.labels.names if label not in task.labels.names]:
         raise CpTuiError(f"{study.path} has the label '{lacking[0]}', which these labels lack.", "Add it to them.")
-    say(f"Fitting {name} to the labels of {counted(len(lessons), 'row')} in {study.path.name}.")
+    say(f"Making a model from the labels of {counted(len(lessons), 'row')} in {study.path.name}.")
     queries, answers = zip(*lessons, strict=True)
     return taught(untaught(catalog, name, task, study.settings.encoder), name, task, queries, answers)
 
@@ -93,7 +88,8 @@ def require_unseen_texts(models: Iterable[Model], chosen: Sequence[Item]) -> Non
             seen = int(predictor_of(model).has_learned_from(queries).sum())
             if seen > _MOST_SEEN * len(queries):
                 raise CpTuiError(
-                    f"{model.name} learned from {seen:,} of these {len(queries):,} texts, "
+                    f"The model '{model.name}' has already seen the labels of {seen:,} of the study's "
+                    f"{len(queries):,} texts, "
                     "so its sets would look better on them than on any others.",
                     "Give other texts, or name an encoder that has learned nothing, as in --models minilm.",
                 )

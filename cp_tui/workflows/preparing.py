@@ -53,10 +53,10 @@ def extend(
             each.stored.uid: corpus_scores.obtain(each.model, task, drawing=drawing).pooled() for each in on_screen
         }
     made = _predict(study, task, in_use, old_items, new_items, imported, fresh, changed)
-    origin, basis = corpus.name, Basis(Source(corpus.title), True)
+    origin, basis, per_score = corpus.name, Basis(Source(corpus.title), True), None
     if fresh and task.is_a_labs_own:
         origin, basis = calibrations.FROM_STUDY, Basis(Source(OWN), True)
-        fresh = _on_known_answers(fresh, [*old_items, *new_items], made, retirements.retired(study))
+        fresh, per_score = _on_known_answers(task, fresh, [*old_items, *new_items], made, retirements.retired(study))
     for each in in_use:
         each.model.catalog.keep(each.model)
 
@@ -77,7 +77,7 @@ def extend(
             own_labels.store(study, task, each.model.config.base)
             models.store(study, each.stored, each.newly_adopted)
         if fresh:
-            calibrations.store(study, task, ORIGINAL.name, origin, basis, fresh)
+            calibrations.store(study, task, ORIGINAL.name, origin, basis, fresh, per_score)
         if new_items:
             rounds.add(study, task, new_items, plan or Plan(), calibrations.active_uid(study, task))
         add_stimuli(study, stimuli)
@@ -92,15 +92,19 @@ def extend(
 
 
 def _on_known_answers(
-    wanted: Iterable[str], every: Iterable[Item], made: Sequence[Prediction], retired: Container[str]
-) -> dict[str, Calibration]:
+    task: Task, wanted: Iterable[str], every: Iterable[Item], made: Sequence[Prediction], retired: Container[str]
+) -> tuple[dict[str, Calibration], dict[str, dict[str, list]]]:
     """By model, where no corpus can calibrate. With too few known answers, every set is "everything"."""
-    known = {item.uid: item.original for item in every if item.role == "calibration" and item.uid not in retired}
-    scores = defaultdict(list)
-    for prediction in made:
-        if answer := known.get(prediction.item):
-            scores[prediction.model].append(prediction.known_scores()[answer])
-    return {model: Calibration(scores[model]) for model in wanted}
+    known = [item for item in every if item.role == "calibration" and item.original and item.uid not in retired]
+    predicted, shapes = (
+        {(each.item, each.model): each for each in made},
+        [task.unit.shape(item.query) for item in known],
+    )
+    found = {
+        model: Calibration([predicted[item.uid, model].known_scores()[item.original or ""] for item in known])
+        for model in wanted
+    }
+    return found, {model: {"shape": [shapes[place] for place in each.order]} for model, each in found.items()}
 
 
 def require_unseen_sentences(chosen: Iterable[Model], task: Task) -> None:

@@ -23,7 +23,7 @@ def _include_models(study: Study, catalog: Catalog, task: Task, names: Sequence[
     """The named models, or else all of the study's. One that it lacks is added to it, off screen."""
     if not items.tasks(study) and corpus.find(study):
         raise CpTuiError(
-            "The study has only a corpus, whose judgments enter no calibration, since its units were chosen for doubt.",
+            "The study has only a corpus, whose judgments enter no calibration, since doubt chose what was judged.",
             "`cp-tui status` shows its certificate, and `cp-tui prepare` adds items.",
         )
     if task not in items.tasks(study):

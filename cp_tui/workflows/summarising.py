@@ -13,6 +13,7 @@ from cp_tui.study.items import Item
 from cp_tui.tasks import Task
 from cp_tui.text.contractions import CONTRACTIONS
 from cp_tui.text.display import shortened
+from cp_tui.text.query import BLANK
 from cp_tui.text.slurs import masked
 from cp_tui.workflows import study_models
 from cp_tui.workflows.sampling import drawing_of
@@ -40,7 +41,28 @@ def summary(
                 f"Answers that no model can produce, and no set will hold: {share}. "
                 f"Commonest: {_commonest(beyond, readable)}."
             )
-    return lines + _about_those_present(study, task, read)
+    return lines + _about_those_present(study, task, read) + _about_other_tasks(study, task, read)
+
+
+def _in_full(task: Task, item: Item) -> set[str]:
+    """The sentences that it shows or hides a part of, as far as they are known."""
+    query = item.query
+    if query.masked and item.original and not task.labels.closed:
+        return {query.text.replace(" ".join([BLANK] * len(query.asked)), item.original).casefold()}
+    return {part.casefold() for part in query.parts}
+
+
+def _about_other_tasks(study: Study, task: Task, read: Sequence[Item]) -> list[str]:
+    others = (
+        each for each in items.tasks(study) if each.name != task.name and (each.unit.is_whole or task.unit.is_whole)
+    )
+    theirs = {text for other in others for item in items.of_task(study, other) for text in _in_full(other, item)}
+    if count := sum(not theirs.isdisjoint(_in_full(task, item)) for item in read):
+        return [
+            f"Texts that another task of this study has too: {count:,}. Each may show the other's answer, "
+            "so give the two tasks to different people, or use another study."
+        ]
+    return []
 
 
 def _commonest(answers: Counter[str], readable: Callable[[str], str]) -> str:

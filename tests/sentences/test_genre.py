@@ -70,3 +70,15 @@ def test_what_would_leak_is_refused(cli, corpus, flags, said):
 def test_fill_promises_nothing_for_several_sentences(cli, corpus):
     one, two = (cli.json("fill", "The cat ___ on the mat. " * count, *BILSTM)["blanks"] for count in (1, 2))
     assert one[0]["guaranteed"] and "several sentences" in two[0]["reason"] and len(two) == 1
+
+
+def test_own_sentences_have_no_passage_and_a_second_task_gets_a_warning(cli, corpus, write, home):
+    file = write(
+        "own.csv", "text,genre,document\nHe kissed her at the door.,romance,a\nShe left town that night.,Romance,a\n"
+    )
+    cli("prepare", *BILSTM, "--from", file)
+    with Study.open(home / "study.db") as study:
+        assert {(item.original, item.query.context) for item in items.of_task(study, GENRE)} == {("Romance", None)}
+    assert (
+        "another task of this study has too: 2" in cli("prepare", "--task", "word", "--from", file, "--dry-run").stdout
+    )

@@ -50,7 +50,7 @@ def test_it_learns_certifies_and_labels_a_new_file(cli, start, write, home, tmp_
     assert accuracy(tickets.read(out), new) > 0.98
     (blank,) = cp_tui.fill("The puppy chewed a bone", task="labels", study=home / "study.db")[0]["blanks"]
     assert blank["sets"]["learned"]["likeliest"]["label"] == "code_7" and not blank["guaranteed"]
-    assert "learned from 360 of these 360" in cli.refuses("prepare", "--from", tmp_path / "in.csv")
+    assert "seen the labels of 360 of the study's 360" in cli.refuses("prepare", "--from", tmp_path / "in.csv")
 
     cli("export", copy := tmp_path / "copy.jsonl")
     cli("import", copy, *(again := ("--study", tmp_path / "again.db")))
@@ -111,7 +111,10 @@ def test_of_77_labels_nine_are_a_key_away_and_the_rest_are_typed(start, home):
         shown = pages.press("<enter>")
         assert r"A: [b]I lost my card\x1b" in shown and "B: It is [/gone]" in shown and "word" not in shown
         assert " 1 lost_card" in shown and " 9 " in shown and max(map(len, shown.splitlines())) <= 80
-        assert "Saved: a_very_long_name_for_the_matter_that_has_number_7_of_them" in pages.press("tnumber 7<enter>")
+        pages.size = (60, 20)
+        assert "number_7_of_them" in pages.press("tnumber 7")
+        pages.size = (80, 24)
+        assert "Saved: a_very_long_name_for_the_matter_that_has_number_7_of_them" in pages.press("<enter>")
 
 
 @pytest.mark.parametrize(
@@ -119,9 +122,10 @@ def test_of_77_labels_nine_are_a_key_away_and_the_rest_are_typed(start, home):
     [
         ("a\n\tonly a description\n", "line 2: the label is empty"),
         ("Refund\nb\n\nrefund \tagain\n", "line 4: the label 'refund' repeats that of line 1"),
+        ("Label\tDescription\na\nb\n", "line 1: this looks like a header"),
         ("one, two, three\n", "2 to 300 labels"),
         ("\n".join(map(str, range(301))), "has 301"),
-        (f"a\n{'b' * 101}", "line 2: a label may have 100 characters"),
+        (f"a\n{'b' * 61}", "line 2: a label may have 60 characters"),
     ],
 )
 def test_a_bad_label_file(cli, start, home, labels, said):

@@ -69,6 +69,7 @@ def test_own_items_wrap_take_several_ticks_and_reach_review(cli, write, home):
         shown = pages.press("<enter>")
         assert f"2 [ ] {KETTLE[2]}" in shown and "no guarantee" in shown and "4 [ ]" not in shown
         assert "Saved: 2, 3" in pages.press("234<enter>") and "pgdn" in pages.text
+        assert f"last item: 2: {KETTLE[2]}" in pages.press("r")
         pages.press("<pagedown><pagedown>")
         assert all(word in pages.everything_drawn for option in long for word in option.split())
         assert max(map(len, pages.text.splitlines())) <= 80 and len(pages.text.split("\n")) == 24

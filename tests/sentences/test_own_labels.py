@@ -66,3 +66,26 @@ def test_known_labels_calibrate_at_once_and_allow_a_trial(cli, prepare, write, h
     cli("import", write("a.csv", "text,text_pair,answer,annotator\nrain,snow,Weather,bo\nrain,egg,cooking,bo\n"))
     found = {row["text_pair"]: row["unaided"] for row in cp_tui.read_judgments(home / "study.db") if row["text_pair"]}
     assert found == {"snow": {"weather": 1}, "egg": {"cooking": 1}}
+
+
+def test_other_columns_neither_show_nor_become_the_answer(prepare, home):
+    prepare(
+        "text,label,genre,answer\nIt is sunny,weather,weather,Enjoy it\nI baked,,cooking,Well done\n", "--mode", "blind"
+    )
+    with Study.open(home / "study.db") as study:
+        (task,) = items.tasks(study)
+        assert {item.original for item in items.of_task(study, task)} == {"weather", None}
+        shown = Pages(study, AnnotatePage(Sitting(study, task, "ada"))).press("<enter>")
+    assert "Find a label" in shown and "weather" not in shown and "cooking" not in shown
+
+
+def test_single_texts_calibrate_nothing_for_a_pair(prepare, home):
+    prepare(tickets.table(tickets.rows()[:60]))
+    one, pair = (
+        found["blanks"][0] for found in cp_tui.fill(["rain", ("rain", "snow")], task="labels", study=home / "study.db")
+    )
+    assert one["guaranteed"] and one["sets"]["minilm"]["size"] and pair["reason"] == "not calibrated for a pair"
+    with pytest.raises(cp_tui.CpTuiError, match="must be a string"):
+        cp_tui.fill([("rain", 3)], task="labels", study=home / "study.db")
+    with pytest.raises(cp_tui.CpTuiError, match='Pass task="labels"'):
+        cp_tui.fill("rain", study=home / "study.db")
