@@ -70,13 +70,13 @@ class Editor:
 class AnswerEditor(Editor):
     """An answer for a task. Closed labels complete from their names and descriptions."""
 
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Task, rows: int = _COMPLETIONS) -> None:
         super().__init__(limits.ANSWER_CHARACTERS)
-        self._task = task
+        self._task, self._rows = task, rows
         self._choice = 0
 
     def _completions(self) -> list[str]:
-        return self._task.labels.matching(self.text)[:_COMPLETIONS]
+        return self._task.labels.matching(self.text)[: self._rows]
 
     def press(self, key: str) -> None:
         step = {"down": 1, "tab": 1, "up": -1}.get(key)

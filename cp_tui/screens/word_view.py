@@ -44,13 +44,13 @@ class WordView:
         self._is_whole, word = not query.asked, query.words[query.asked[0]] if query.asked else query.text
         self.short_word = printable(shortened(word, _LONGEST_WORD))
         self._in_file = "" if question.stage == SAMPLING else sitting.label_in_the_file(question.unit)
-        self.editor = AnswerEditor(sitting.task)
+        self.editor = AnswerEditor(sitting.task, MOST_ROWS)
         self.typing = False
         self.seconds = 0.0
 
     def draw(self, width: int, height: int) -> list[Text]:
         if self.typing and self.editor.text.strip():
-            rows = self.editor.completions(width)[:MOST_ROWS]
+            rows = self.editor.completions(width)
         else:
             rows = [self._row(number, label, width) for number, label in enumerate(self.question.offered, start=1)]
         asking = Text.assemble((f"   Which {self._labels.noun} for: ", "bold"), (self.short_word, "bold reverse"))

@@ -111,8 +111,9 @@ def test_of_77_labels_nine_are_a_key_away_and_the_rest_are_typed(start, home):
         shown = pages.press("<enter>")
         assert r"A: [b]I lost my card\x1b" in shown and "B: It is [/gone]" in shown and "word" not in shown
         assert " 1 lost_card" in shown and " 9 " in shown and max(map(len, shown.splitlines())) <= 80
+        assert " > a_very" in pages.press("tvery<up>")
         pages.size = (60, 20)
-        assert "number_7_of_them" in pages.press("tnumber 7")
+        assert "number_7_of_them" in pages.press("<ctrl+u>number 7")
         pages.size = (80, 24)
         assert "Saved: a_very_long_name_for_the_matter_that_has_number_7_of_them" in pages.press("<enter>")
 

@@ -22,7 +22,7 @@ from cp_tui.study.file import Study
 from cp_tui.study.settings import Settings
 from cp_tui.study.sitting import Sitting
 from cp_tui.tasks import WORD
-from tests.support import accounts, treebank
+from tests.support import accounts, tickets, treebank
 from tests.support.pages import Pages
 from tests.support.simulated import judge
 
@@ -82,6 +82,15 @@ def test_a_corpus_that_was_half_labelled_in_format_3_can_be_finished(cli, old, w
     assert (before["units"], before["stage"], before["judged"]) == (400, "sampling", 95)
     cli("simulate", write("known.conllu", treebank.text(40)), "--study", study)
     assert cli.json("status", "--study", study)["labelling"]["certificate"]["most_wrong"] == 40
+
+
+@pytest.mark.parametrize("kind", ["db", "jsonl"])
+def test_whole_texts_of_format_4_are_all_there_and_their_table_can_be_finished(cli, old, write, home, kind):
+    cli("restore" if kind == "db" else "import", old(f"4-texts.{kind}"), "--study", study := home.with_name("s.db"))
+    parts = [row["options"] or row["text_pair"] for row in read_judgments(study)]
+    assert len(parts) == 23 and parts[0] == ["It boiled.", "He won."] and set(parts[1:3]) == {"snow", "salt"}
+    cli("simulate", write("known.csv", tickets.table(tickets.rows())), "--study", study)
+    assert cli.json("status", "--study", study)["labelling"]["certificate"]["most_wrong"] == 12
 
 
 def test_an_upgrade_keeps_every_index_and_trigger_and_follows_a_backup(old):
