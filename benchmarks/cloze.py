@@ -17,7 +17,7 @@ from cp_tui.evaluation import sources, study_cases
 from cp_tui.evaluation.criteria import set_figures
 from cp_tui.evaluation.evaluator import evaluate
 from cp_tui.exchange.answers import read_answers
-from cp_tui.exchange.sentences import ItemMaker
+from cp_tui.exchange.item_maker import ItemMaker
 from cp_tui.exchange.understanding import How
 from cp_tui.guarantees import ACCEPTABLE, ANNOTATOR, CLEAN, RECALL
 from cp_tui.predictors import corpus_scores

@@ -111,3 +111,9 @@ def test_the_wheel_works_outside_the_checkout(simulated_study, tmp_path, monkeyp
     assert subprocess.check_output(where, text=True).startswith(str(installed))
     with Terminal([sys.executable, "-m", "cp_tui", "annotate"]) as terminal:
         terminal.wait_for("What to judge")
+
+
+def test_a_study_is_recalibrated_without_loading_torch():
+    program = "import sys, cp_tui.workflows.recalibrating, cp_tui.workflows.comparing_on_study; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert "numpy" in loaded and "torch" not in loaded

@@ -10,7 +10,8 @@ from pathlib import Path
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
 from cp_tui.exchange import tables
-from cp_tui.exchange.sentences import ItemMaker, sample
+from cp_tui.exchange.item_maker import ItemMaker
+from cp_tui.exchange.sentences import sample
 from cp_tui.exchange.tables import Row
 from cp_tui.exchange.understanding import LABEL, listed
 from cp_tui.seeding import digest

@@ -105,20 +105,25 @@ def known_labels(path: Path, study: Study, labelling: Labelling, how: How) -> li
 def _by_column(row: TableRow) -> dict[tuple[str, int], object]:
     """A name may repeat, so each has its count too."""
     seen: Counter[str] = Counter()
-    return {(name, seen.update([name]) or seen[name]): cell for name, cell in row.cells}
+    found = {}
+    for name, cell in row.cells:
+        seen[name] += 1
+        found[name, seen[name]] = cell
+    return found
 
 
 def _header(rows: Iterable[TableRow]) -> dict[tuple[str, int], str]:
-    """The file's own columns. One named like an added one gives way to it, or if it is empty goes."""
+    """The file's own columns. One named like an added one gives way to it. An empty one needs a name of its own."""
     filled: dict[tuple[str, int], bool] = defaultdict(bool)
     for row in rows:
         for column, cell in _by_column(row).items():
             filled[column] |= cell not in ("", None)
     taken, header = {*_ADDED, *(name.strip().lower() for name, _ in filled)}, {}
     for column, has_cells in filled.items():
-        if (name := column[0]).strip().lower() in _ADDED:
-            if not has_cells:
-                continue
+        name = column[0]
+        if not has_cells and name.strip().lower() in ("", *_ADDED):
+            continue
+        if name.strip().lower() in _ADDED:
             while name.strip().lower() in taken:
                 name = f"{name.strip()}_in_file"
         header[column] = name

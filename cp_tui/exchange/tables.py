@@ -195,5 +195,4 @@ def _long_rows(path: Path, grid: Grid, rows: Iterator[Cells], how: How, understo
             problem = f"a quotation mark opens here and closes {joined - 1} lines later, which would join the lines."
             raise fault(path, line, f"{problem} Close it on each line, or save the file as CSV.")
         if any(map(str.strip, cells)) and list(map(plain_name, cells)) != list(map(plain_name, header)):
-            named_or_filled = (pair for pair in zip_longest(header, cells, fillvalue="") if any(map(str.strip, pair)))
-            yield Fields(line, found, [*named_or_filled] if how.more_fields else ())
+            yield Fields(line, found, [*zip_longest(header, cells, fillvalue="")] if how.more_fields else ())

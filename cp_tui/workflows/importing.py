@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from cp_tui.corpora.drawing import CONTENT_CLASSES
 from cp_tui.evaluation import word_classes
-from cp_tui.exchange.sentences import ItemMaker
+from cp_tui.exchange.item_maker import ItemMaker
 from cp_tui.exchange.understanding import How
 from cp_tui.predictors.catalog import Catalog
 from cp_tui.progress import say

@@ -1,4 +1,7 @@
-"""What a model's name means for a lab's own labels: an encoder, or what some study has learned."""
+"""What a model's name means for a lab's own labels: an encoder, or what some study has learned.
+
+What needs torch is imported late, since every command on a study comes through here.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -20,7 +23,6 @@ from cp_tui.tasks import Task
 from cp_tui.text.display import counted
 from cp_tui.text.query import Query
 from cp_tui.training import adopting
-from cp_tui.training.own_labels import predictor_of, taught, untaught
 from cp_tui.workflows.learning import Learning
 
 LEARNED = "learned"  # by the study in hand
@@ -38,6 +40,8 @@ def obtain(study: Study | None, catalog: Catalog, task: Task, name: str) -> Mode
     if own_labels.names_a_study(name):
         with Study.open(Path(name), upgrade=False) as other:
             return _learned(other, catalog, task, Path(name).name)
+    from cp_tui.training.own_labels import untaught
+
     return untaught(catalog, name, task)
 
 
@@ -71,6 +75,8 @@ def _lessons(study: Study, task: Task) -> list[Lesson]:
 
 
 def _learned(study: Study, catalog: Catalog, task: Task, name: str) -> Model:
+    from cp_tui.training.own_labels import taught, untaught
+
     theirs = own_labels.bound(study, ANY_OWN_LABELS)
     if not (lessons := _lessons(study, theirs)):
         raise CpTuiError(f"{study.path} has learned nothing yet.", "Judge some of it first, with `cp-tui annotate`.")
@@ -85,6 +91,8 @@ def require_unseen_texts(models: Iterable[Model], chosen: Sequence[Item]) -> Non
     queries = [item.query for item in chosen if item.role in ("calibration", "test")]
     for model in models:
         if model.config.kind == OWN_LABELS and queries:
+            from cp_tui.training.own_labels import predictor_of
+
             seen = int(predictor_of(model).has_learned_from(queries).sum())
             if seen > _MOST_SEEN * len(queries):
                 raise CpTuiError(

@@ -8,7 +8,7 @@ from typing import Any
 from cp_tui.conformal.calibration import Calibration
 from cp_tui.corpora import corpus_for
 from cp_tui.errors import CpTuiError
-from cp_tui.exchange.sentences import OWN
+from cp_tui.exchange.item_maker import OWN
 from cp_tui.guarantees import ORIGINAL
 from cp_tui.predictors import corpus_scores
 from cp_tui.predictors.model import Model

@@ -2,7 +2,8 @@ import pytest
 
 from cp_tui import CpTuiError, limits
 from cp_tui.exchange.answers import read_answers
-from cp_tui.exchange.sentences import ItemMaker, read_sentences
+from cp_tui.exchange.item_maker import ItemMaker
+from cp_tui.exchange.sentences import read_sentences
 from cp_tui.exchange.understanding import How
 from cp_tui.study.settings import Settings
 from cp_tui.tasks import POS, POS_VISIBLE, SPAN, WORD

@@ -65,7 +65,7 @@ def test_it_learns_certifies_and_labels_a_new_file(cli, start, write, home, tmp_
 def test_the_export_has_all_that_the_file_held(cli, start, tmp_path):
     header = ["", "Body", "note", "note", "text_pair", "label"]
     rows = [
-        ["0", "  my card ___ [[gone]] |||\n[SEP] ", "=1+1", "-3", "", ""],
+        ["", "  my card ___ [[gone]] |||\n[SEP] ", "=1+1", "-3", "", ""],
         ["1", "Will it rain?", 'a "b", c', "", "It may.", ""],
     ]
     start(tickets.table(rows, header), "--columns", "text=Body")

@@ -1,0 +1,154 @@
+"""One row of a lab's file as a study's item."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+
+from cp_tui import limits
+from cp_tui.errors import CpTuiError
+from cp_tui.exchange import contexts, whole_texts
+from cp_tui.exchange.tables import Row
+from cp_tui.exchange.understanding import CONTEXT_FIELDS, FIELDS, How, Understood
+from cp_tui.seeding import shuffled
+from cp_tui.study.items import Item, item_uid, role_of
+from cp_tui.study.settings import Settings
+from cp_tui.study.stimuli import Stimulus
+from cp_tui.tasks import Task
+from cp_tui.text.marks import may_mean_a_blank
+from cp_tui.text.query import BLANK, Query
+
+OWN = "own sentences"
+
+
+class ItemMaker:
+    """Turns one file's texts into items, and counts what it had to decide."""
+
+    def __init__(
+        self,
+        task: Task,
+        settings: Settings,
+        how: How,
+        present: Sequence[Item] = (),
+        may_hide: Callable[[str], bool] | None = None,
+    ) -> None:
+        """`present` are the study's items. Without `may_hide`, the task's unit says which tokens can be drawn."""
+        self.task, self.settings, self.how = task, settings, whole_texts.how_for(task, how)
+        self._with_context = task.takes_context and bool(settings.context)
+        fields = [name for name in FIELDS if self._with_context or name not in CONTEXT_FIELDS]
+        self.understood = Understood(
+            [*fields, *self.how.more_fields, *(["document"] if task.split == "document" else [])]
+        )
+        self._present, self._taken = present, {item.uid for item in present}
+        self._may_hide = may_hide
+        self.stimuli: list[Stimulus] = []
+        self._drawn: set[str] = set()
+        self._stopped: set[str] = set()
+        self._sides: dict[str, tuple[str, str]] = {}  # by item, the text before and after it
+
+    def from_row(self, row: Row, known: str, may_draw: bool) -> Item:
+        try:
+            if not row["text"]:
+                raise CpTuiError("the text is empty.")
+            if self.task.unit.is_whole:
+                return self._whole(row, known)
+            require_short(row["text"])
+            query = Query.from_text(row["text"])
+            if not query.asked and self.task.unit.hidden and may_mean_a_blank(query.text) and not self.how.wrapped:
+                raise CpTuiError("its dots may or may not be a blank.", "Write a blank as ___, or add --fragments.")
+            if not query.asked and (known or not may_draw):
+                raise CpTuiError(
+                    f"a sentence with an answer needs {self.task.unit.marking}.",
+                    "If each text stops just before its blank, add --fragments." if self.task.unit.hidden else "",
+                )
+            if not (item := self.from_query(query, known, row["genre"])):
+                kind = "content" if self.task.takes_context and self.settings.words == "content" else "whole"
+                raise CpTuiError(f"the sentence has no {kind} word to ask about.", "Mark one, or remove the row.")
+            if self._with_context:
+                self._note_context(item, row)
+        except CpTuiError as error:
+            raise row.fault(error) from error
+        return item
+
+    def _whole(self, row: Row, known: str) -> Item:
+        task, settings = self.task, self.settings
+        query = task.unit.query(whole_texts.written(row, task, bool(self.understood.names)))
+        genre, document = (row[name][: limits.NAME_CHARACTERS] or None for name in ("genre", "document"))
+        if task.asks_for_the_genre:
+            known, genre = known or row["genre"], None
+        original = task.labels.of_item(query).read(known) if known else None
+        document = document if task.split == "document" else None
+        role = role_of(document or query.text, settings.seed, settings.training_share)
+        return Item(item_uid(task, query), task.name, role, OWN, genre, original, query, document=document)
+
+    def _note_context(self, item: Item, row: Row) -> None:
+        item.document, sides = row["document"][: limits.NAME_CHARACTERS] or None, (row["before"], row["after"])
+        if max(map(len, sides)) > limits.CONTEXT_CHARACTERS:
+            raise CpTuiError(f"before and after may each have {limits.CONTEXT_CHARACTERS:,} characters.")
+        if any(sides):
+            item.uid = item_uid(self.task, item.query, *(Query.from_text(side).text for side in sides))
+            self._sides[item.uid] = sides
+
+    def add_contexts(self, found: Collection[Item], alongside: Iterable[Item] = ()) -> None:
+        """Once all the items are known, another file's too, since each passage must hide all of their answers."""
+        documents = defaultdict(list)
+        frames = contexts.Frames([*found, *alongside, *self._present])
+        for item in found:
+            if item.uid in self._sides:
+                contexts.set_between(item, *self._sides[item.uid], frames)
+            elif item.document and self._with_context:
+                documents[item.document].append(item)
+        for in_order in documents.values():
+            contexts.set_in_order(in_order, frames)
+        if count := contexts.sharing_a_sentence(found):
+            self.understood.notes.append(f"Items made from one sentence, which show each other's answers: {count:,}.")
+        if count := sum(bool(item.query.context) for item in found):
+            self.understood.notes.append(f"Sentences with text around them: {count:,} of {len(found):,}.")
+
+    def draw(self, query: Query) -> Query:
+        seed = (self.settings.seed, query.text)
+        if not self._may_hide:
+            return query.asking(self.task.unit.draw(query.tokens, 1, seed))
+        return query.asking(shuffled((n for n, token in enumerate(query.tokens) if self._may_hide(token)), seed)[:1])
+
+    def from_query(self, marked: Query, known: str, genre: str = "") -> Item | None:
+        """One with nothing marked gets a random unit, as a corpus's sentence does, if it has any."""
+        task, drawn = self.task, not marked.asked
+        if not (query := self.draw(marked) if drawn else marked).asked:
+            return None
+        if not task.labels.closed and BLANK not in query.tokens:
+            word = " ".join(query.tokens[token] for token in query.asked)
+            if known and task.labels.read(known) != task.labels.read(word):
+                raise CpTuiError(f"the marked word is '{word}', but the known answer is '{known}'.")
+            known = word
+        known = known if task.labels.closed or task.labels.answers(known) else ""
+        query = query.hiding() if drawn and task.unit.hidden else task.unit.posed(query)
+        if not task.unit.is_one(query):
+            raise CpTuiError(f"{task.name} needs {task.unit.item_rule}.")
+        # A study that has the sentence as it was written goes on with that one.
+        if self.how.final_stop and not drawn and query.ends_at_a_blank and item_uid(task, query) not in self._taken:
+            query = query.with_a_final_stop()
+            self._stopped.add(query.text)
+        self._drawn.update([query.marked_text] if drawn else [])
+        original, sentence = task.labels.read(known) if known else None, query.text
+        # With the word put back, every blank made from one sentence has the same role.
+        if original and not task.labels.closed:
+            sentence = sentence.replace(" ".join([BLANK] * len(query.asked)), original)
+        role = role_of(sentence, self.settings.seed, self.settings.training_share)
+        return Item(
+            item_uid(task, query), task.name, role, OWN, genre[: limits.NAME_CHARACTERS] or None, original, query
+        )
+
+    def note_what_was_decided(self, count: int) -> None:
+        if self._drawn:
+            what = "Blanks" if self.task.unit.hidden else "Words"
+            self.understood.notes.append(
+                f"{what} drawn at random, for lack of a mark: {len(self._drawn):,} of {count:,}."
+            )
+        if self._stopped:
+            self.understood.notes.append(
+                f"Taken to end at their final blank: {len(self._stopped):,}. --no-final-stop leaves them open."
+            )
+
+
+def require_short(text: str) -> None:
+    if len(text) > limits.SENTENCE_CHARACTERS:
+        raise CpTuiError(f"the sentence has {len(text):,} characters, and the limit is {limits.SENTENCE_CHARACTERS:,}.")
