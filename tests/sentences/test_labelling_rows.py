@@ -1,13 +1,14 @@
 """`label --labels`, with the real default encoder."""
 
 import json
+from itertools import pairwise
 
 import pytest
 
 import cp_tui
 from cp_tui.screens.labelling import LabellingPage
 from cp_tui.study.file import Study
-from cp_tui.study.labelling import corpus
+from cp_tui.study.labelling import corpus, steps
 from cp_tui.study.labelling.sitting import LabellingSitting
 from tests.support import tickets
 from tests.support.pages import Pages
@@ -83,10 +84,15 @@ def test_the_export_has_all_that_the_file_held(cli, start, tmp_path):
     assert json.loads(out.read_text()) == given | {"label": "weather", "labelled_by": "model"}
 
 
-def test_an_audit_finds_the_changed_labels(cli, start, write, tmp_path):
+def test_an_audit_asks_first_about_the_changed_labels(cli, start, write, home, tmp_path):
     rows = tickets.rows()
-    spoiled = [(text, "weather" if number % 36 == 0 else label) for number, (text, label) in enumerate(rows)]
+    changed, wrong = set(range(11, 360, 35)), dict(pairwise([*tickets.TOPICS, "lost_card"]))
+    spoiled = [(text, wrong[label] if number in changed else label) for number, (text, label) in enumerate(rows)]
     start(tickets.table(spoiled), "--check", "--error", "1%")
+    with Study.open(home / "study.db") as study:
+        (first,) = (batch.suggestions for batch in steps.batches(study))
+    by_trust = sorted((next(first.rows(place))[1], unit) for place, unit in enumerate(first.units))
+    assert {unit for _, unit in by_trust[:10]} == changed
     cli("simulate", write("truth.csv", tickets.table(reversed(rows))))
     cli("export", "--labelled", out := tmp_path / "out.csv")
     assert accuracy(found := tickets.read(out), rows) == 1 and {row[-1] for row in found[1:]} == {"file", "person"}
