@@ -131,7 +131,7 @@ class ItemMaker:
         original, sentence = task.labels.read(known) if known else None, query.text
         # With the word put back, every blank made from one sentence has the same role.
         if original and not task.labels.closed:
-            sentence = sentence.replace(" ".join([BLANK] * len(query.asked)), original)
+            sentence = query.filled_with(original)
         role = role_of(sentence, self.settings.seed, self.settings.training_share)
         return Item(
             item_uid(task, query), task.name, role, OWN, genre[: limits.NAME_CHARACTERS] or None, original, query

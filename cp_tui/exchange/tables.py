@@ -145,9 +145,7 @@ def _table(
     if "answer" in required and any(set(map(plain_name, grid.head[place])) >= _OWN_EXPORT for grid, place in places):
         raise CpTuiError(f"{path} is a table from `cp-tui export`.", "Only the .jsonl export can be merged.")
     long = next((each for each in places if set(required) <= set(map(how.field_of, each[0].head[each[1]]))), None)
-    if not (
-        found := long or (surveys.find_header(ways, how) if "answer" in required and not how.more_fields else None)
-    ):
+    if not (found := long or (surveys.find_header(ways, how) if _may_be_a_survey(required, how) else None)):
         raise _no_header(path, ways, required, how)
     grid, place = found
     if others := [each.sheet for each in ways if each.sheet != grid.sheet and any(map(any, each.head))]:
@@ -159,17 +157,21 @@ def _table(
         yield from starmap(Fields, surveys.answers(rows, how, understood))
 
 
+def _may_be_a_survey(required: Sequence[str], how: How) -> bool:
+    return "answer" in required and not how.more_fields
+
+
 def _no_header(path: Path, ways: Sequence[Grid], required: Sequence[str], how: How) -> CpTuiError:
     firsts = (next((cells for cells in grid.head if any(map(str.strip, cells))), []) for grid in ways)
     first = [cell.strip() for cell in max(firsts, key=len, default=[])]
     lacking = [own for own in required if own not in map(how.field_of, first)]
-    may_be_a_survey = "answer" in required and not how.more_fields
+    surveys_need = "\nA survey needs a row for each person, under sentences with blanks."
     wanted = " and ".join(how.columns.get(own, own) for own in required)
     return CpTuiError(
         f"{path} has no header row that names the columns {wanted}.",
         f"Its first line has: {listed(first) or 'nothing'}. For other names, add "
         f"{suggestion(first, lacking) or '--columns FIELD=NAME'}"
-        + ("\nA survey needs a row for each person, under sentences with blanks." if may_be_a_survey else ""),
+        + (surveys_need if _may_be_a_survey(required, how) else ""),
     )
 
 

@@ -61,13 +61,14 @@ class Catalog:
     def find(self, name: str, task: Task | None = None) -> Model | None:
         """Where NAME does not answer a task, the model NAME-TASK does so under its name."""
         plain, half = name.removesuffix(HALF), name.endswith(HALF)
-        model = self.installed().get(local_name(plain))
+        installed = self.installed()
+        model = installed.get(local_name(plain))
         if not model and (Path(plain) / CONFIG).is_file():
             model = Model(plain, Path(plain).resolve(), self)
         if model and half and model.config.kind == "bilstm":
             raise CpTuiError(f"{plain} has no half precision.", f"Leave out {HALF}.")
         if model and task and task.name not in model.config.tasks:
-            model = self.installed().get(f"{local_name(plain)}-{task.name}", model)
+            model = installed.get(f"{local_name(plain)}-{task.name}", model)
         return replace(model, name=name, half=half) if model else None
 
     def find_exact(self, name: str, checksum: str) -> Model | None:

@@ -14,7 +14,7 @@ from cp_tui.predictors.catalog import Catalog
 from cp_tui.predictors.encoder import Encoder, shared_encoder, stacked
 from cp_tui.predictors.model import Model
 from cp_tui.predictors.pieces import Pieces
-from cp_tui.predictors.pretrained import NEXT_SENTENCE
+from cp_tui.predictors.pretrained import MASKED, NEXT_SENTENCE
 from cp_tui.seeding import digest
 from cp_tui.tasks.next_sentence import MOST_OPTIONS
 from cp_tui.text.query import Query
@@ -33,11 +33,7 @@ class SuccessorConfig(msgspec.Struct, frozen=True):
 
 
 def encoder_for(catalog: Catalog, base: str, causal: bool, half: bool = False) -> Encoder:
-    return (
-        shared_encoder(catalog, base, True, half)
-        if causal
-        else shared_encoder(catalog, base, False, half, NEXT_SENTENCE)
-    )
+    return shared_encoder(catalog, base, causal, half, MASKED if causal else NEXT_SENTENCE)
 
 
 @torch.inference_mode()

@@ -121,9 +121,9 @@ def tasks(study: Study) -> list[Task]:
 
 def first_task(study: Study | None) -> Task:
     """For a command that names none."""
-    if study and not tasks(study) and study.settings.labels:
-        return own_labels.bound(study, OWN_LABELS)
-    return next(iter(tasks(study) if study else ()), WORD)
+    if study and (prepared := tasks(study)):
+        return prepared[0]
+    return own_labels.bound(study, OWN_LABELS) if study and study.settings.labels else WORD
 
 
 def drawing_is_fixed(study: Study) -> bool:

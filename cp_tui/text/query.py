@@ -137,6 +137,10 @@ class Query:
         tokens = tuple(BLANK if number in asked else token for number, token in enumerate(self.tokens))
         return Query("".join(parts) + self.text[position:], tokens, tuple(spans), self.asked)
 
+    def filled_with(self, answer: str) -> str:
+        """The text with an answer in the place of its blank, or of its run of blanks."""
+        return self.text.replace(" ".join([BLANK] * len(self.asked)), answer)
+
     def is_part_of_a_word(self, token: int) -> bool:
         start, end = self.spans[token]
         return bool(_JOINED_BEFORE.search(self.text[max(0, start - 2) : start]) or _JOINED_AFTER.match(self.text, end))

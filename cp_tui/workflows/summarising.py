@@ -13,7 +13,6 @@ from cp_tui.study.items import Item
 from cp_tui.tasks import Task
 from cp_tui.text.contractions import CONTRACTIONS
 from cp_tui.text.display import shortened
-from cp_tui.text.query import BLANK
 from cp_tui.text.slurs import masked
 from cp_tui.workflows import study_models
 from cp_tui.workflows.sampling import drawing_of
@@ -48,7 +47,7 @@ def _in_full(task: Task, item: Item) -> set[str]:
     """The sentences that it shows or hides a part of, as far as they are known."""
     query = item.query
     if query.masked and item.original and not task.labels.closed:
-        return {query.text.replace(" ".join([BLANK] * len(query.asked)), item.original).casefold()}
+        return {query.filled_with(item.original).casefold()}
     return {part.casefold() for part in query.parts}
 
 
