@@ -1,6 +1,7 @@
 """What programs can see of cp-tui: its commands, its JSON and its Python interface.
 
-To record a release, run this file with that release importable and CP_TUI_HOME empty:
+To record a release, put the studies that it made into a new folder, each as NAME.db.gz. Then run this file with that
+release importable and CP_TUI_HOME empty:
 
     python tests/compatibility/surface.py tests/data/releases/VERSION
 """
@@ -22,28 +23,26 @@ import cp_tui
 from cp_tui import paths
 from cp_tui.cli import main
 
-# Each runs on a fresh copy of the release's study, with --json added.
+# Each runs on a fresh copy of one of the release's studies, with --json added. A record keeps the runs that it had.
 RUNS = [
     "status",
+    "annotators",
     "calibrations",
     "calibrations --use 1",
     "recalibrate --confidence 70",
-    "recalibrate --target annotator --confidence 50 --dry-run --since-brown",
-    "recalibrate --task pos --target original --confidence 60",
+    "recalibrate --target recall --confidence 60 --dry-run",
+    "recalibrate --target clean --confidence 60 --dry-run",
     "compare-models --confidence 70 --html report.html",
     "compare-models --task pos",
-    "compare-models --task pos-visible --confidence 50",
-    "compare-models --task span",
-    "compare-models --items 60 --models bilstm --confidence 80",
-    "compare-models --items 60 --task pos --models bilstm,solo --group class --confidence 80",
-    "compare-models --items 20 --task pos-visible --models bilstm --score aps --group genre --confidence 99",
-    "fill 'She drank a cup of ___.' --confidence 40",
-    "fill 'She drank a cup of ___.' --confidence 99.9",
+    "compare-models --items 40 --task pos --models bilstm,solo --group place --confidence 80",
+    "fill 'It was late. She drank a cup of ___.' --confidence 40 --score tea",
     "fill 'She drank a ___ of tea.' --target acceptable --confidence 20",
-    "fill 'The ___ ate the ___. It was ___.' --task pos --joint --confidence 70",
-    "fill 'They [[watch]] my [[watch]].' --task pos-visible",
-    "fill 'He sat ___ ___ chair.' --task span --confidence 20",
+    "fill 'The council voted on Tuesday.' --task genre --models bilstm",
+    "status --study own-labels.db",
+    "recalibrate --confidence 70 --study own-labels.db",
+    "fill 'It will be sunny' --confidence 70 --study own-labels.db",
 ]
+LABELLINGS = ["table-finished", "table-unfinished", "words-finished", "words-unfinished"]
 
 
 def commands():
@@ -87,14 +86,35 @@ def unpack(release, name, folder):
 def install_trained_model(release):
     """Put the model that a user trained with the release where that release left it."""
     shutil.copytree(release / "solo", paths.home() / "models" / "solo", dirs_exist_ok=True)
+    if (release / "revisions").exists():
+        shutil.copytree(release / "revisions", paths.home() / "models" / "revisions", dirs_exist_ok=True)
 
 
 def printed(release, run):
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        study = unpack(release, "study.db", Path(folder))
-        result = CliRunner().invoke(main, [*shlex.split(run), "--json", "--study", study.name], catch_exceptions=False)
+        arguments = shlex.split(run if "--study" in run else f"{run} --study study.db")
+        unpack(release, arguments[-1], Path(folder))
+        return json.loads(_run(*arguments, "--json"))
+
+
+def _run(*arguments):
+    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
     assert result.exit_code == 0, result.output
-    return json.loads(result.stdout)
+    return result.stdout
+
+
+def of_labelling(study):
+    """All that the commands give out for a study that labels a corpus."""
+    suffixes = [".conllu"] if study.name.startswith("words") else [".csv", ".tsv", ".jsonl"]
+    labelled = {suffix: study.with_name(f"labelled{suffix}") for suffix in suffixes}
+    for file in labelled.values():
+        _run("export", "--labelled", file, "--study", study)
+    return {
+        "status": json.loads(_run("status", "--json", "--study", study)),
+        "annotators": json.loads(_run("annotators", "--json", "--study", study)),
+        "read_judgments": cp_tui.read_judgments(study, history=True),
+        "labelled": {suffix: file.read_bytes().decode() for suffix, file in labelled.items()},
+    }
 
 
 def returned(release):
@@ -114,12 +134,15 @@ def returned(release):
 
 def record(release):
     install_trained_model(release)
+    with tempfile.TemporaryDirectory() as folder:
+        labellings = {name: of_labelling(unpack(release, f"{name}.db", Path(folder))) for name in LABELLINGS}
     surface = {
         "exports": cp_tui.__all__,
         "commands": commands(),
         "signatures": signatures(),
         "returned": returned(release),
         "printed": {run: printed(release, run) for run in RUNS},
+        "labellings": labellings,
     }
     (release / "surface.json.gz").write_bytes(gzip.compress(json.dumps(surface, indent=1).encode(), mtime=0))
 
