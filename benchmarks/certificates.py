@@ -14,20 +14,20 @@ import numpy as np
 from scipy.stats import binomtest
 
 from benchmarks import corpus_studies as studies
-from cp_tui.labelling.evidence import Evidence
+from cp_tui.labelling.features import Features
 from cp_tui.labelling.outlook import Outlook
-from cp_tui.study.file import Study
 from cp_tui.study.labelling import corpus, steps, verdicts
+from cp_tui.study.storage.file import Study
 from cp_tui.tasks import UPOS
 from cp_tui.text import conllu
 from tests.support.certifying import errors_left, made_up_errors
 
 RUNS = 500
-NAMES = UPOS.labels.names
+NAMES = UPOS.labels.ids
 
 
 def _evidence(study):
-    return Evidence.joined(map(Evidence.unpacked, corpus.packed_evidence(study)), corpus.require(study).units)
+    return Features.joined(map(Features.unpacked, corpus.packed_evidence(study)), corpus.require(study).units)
 
 
 def _report(name, wrong, risk, pool, error=Fraction(2, 100)):

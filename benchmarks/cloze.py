@@ -18,21 +18,21 @@ from cp_tui.evaluation.criteria import set_figures
 from cp_tui.evaluation.evaluator import evaluate
 from cp_tui.exchange.answers import read_answers
 from cp_tui.exchange.item_maker import ItemMaker
-from cp_tui.exchange.understanding import How
+from cp_tui.exchange.understanding import ReadOptions
 from cp_tui.guarantees import ACCEPTABLE, ANNOTATOR, CLEAN, RECALL
-from cp_tui.predictors import corpus_scores
-from cp_tui.predictors.catalog import Catalog
+from cp_tui.predictors.core import corpus_scores
+from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.seeding import uniform
-from cp_tui.study import judgments
-from cp_tui.study.file import opened_or_created
-from cp_tui.study.judgments import Judgment
-from cp_tui.study.sources import Source
+from cp_tui.study.rounds import judgments
+from cp_tui.study.rounds.judgments import Judgment
+from cp_tui.study.rounds.sources import Source
+from cp_tui.study.storage.file import opened_or_created
 from cp_tui.tasks import WORD
 from cp_tui.training import recipes
 from cp_tui.training.context_heads import in_context
-from cp_tui.workflows import scoring
-from cp_tui.workflows.adapting import train_adapter
-from cp_tui.workflows.importing import import_answers
+from cp_tui.workflows.results import scoring
+from cp_tui.workflows.rounds.importing import import_answers
+from cp_tui.workflows.train.adapting import train_adapter
 
 CROWD, PERSON = Source("own sentences", crowd=True), Source("own sentences")
 ALONE = Drawing("sentence")
@@ -126,7 +126,7 @@ def main():
     print("Held-out coverage: mean (5th to 95th percentile of splits), then set size.")
     with tempfile.TemporaryDirectory() as folder, opened_or_created(Path(folder) / "cloze.db", 0, share) as study:
         read = read_answers(
-            as_a_table(arguments.file, Path(folder)), ItemMaker(WORD, study.settings, How()), unaided=True
+            as_a_table(arguments.file, Path(folder)), ItemMaker(WORD, study.settings, ReadOptions()), unaided=True
         )
         import_answers(study, catalog, WORD, ["bilstm", "bert"], *read)
         if arguments.adapter:

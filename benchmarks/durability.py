@@ -13,9 +13,9 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from cp_tui.study.file import Study
-from cp_tui.study.sitting import Sitting
-from cp_tui.study.soundness import verify
+from cp_tui.study.rounds.sitting import RoundSitting
+from cp_tui.study.storage.file import Study
+from cp_tui.study.storage.soundness import verify
 from cp_tui.tasks import WORD
 from tests.support.terminal import CP_TUI, Terminal
 
@@ -23,7 +23,7 @@ from tests.support.terminal import CP_TUI, Terminal
 def annotate_flat_out(path, name):
     """Judge until the queue ends, printing each acknowledged save and how long it took."""
     with Study.open(path) as study:
-        sitting = Sitting(study, WORD, name)
+        sitting = RoundSitting(study, WORD, name)
         draft = sitting.next()
         while draft:
             draft.ticked = {random.choice(draft.card.item.candidates)}

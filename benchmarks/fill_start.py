@@ -7,7 +7,7 @@ import tempfile
 from statistics import median
 from time import perf_counter
 
-from cp_tui.predictors import pretrained
+from cp_tui.predictors.encoders import pretrained
 from tests.support.terminal import CP_TUI
 
 SENTENCE = "It was raining, but I forgot my [MASK] at home."

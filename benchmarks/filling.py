@@ -11,12 +11,12 @@ from cp_tui.conformal.intervals import share_interval
 from cp_tui.corpora import BROWN
 from cp_tui.corpora.drawing import Drawing, Passages
 from cp_tui.guarantees import ORIGINAL
-from cp_tui.predictors import corpus_scores
-from cp_tui.predictors.catalog import Catalog
-from cp_tui.predictors.inference import distributions
+from cp_tui.predictors.core import corpus_scores
+from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.predictors.core.inference import distributions
 from cp_tui.tasks import WORD
-from cp_tui.tasks.units import Question
-from cp_tui.workflows.calibrated_models import calibrated_models
+from cp_tui.tasks.scopes import Question
+from cp_tui.workflows.fill.calibrated_models import calibrated_models
 
 ALONE = Drawing("sentence")
 TEXTS = {

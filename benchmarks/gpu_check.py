@@ -15,13 +15,13 @@ from benchmarks import prediction_speed
 from cp_tui import CpTuiError, paths
 from cp_tui.corpora import BROWN, brown, examples
 from cp_tui.corpora.corpus import Splits
-from cp_tui.predictors import pretrained
-from cp_tui.predictors.catalog import Catalog
-from cp_tui.predictors.devices import describe_gpu
-from cp_tui.predictors.encoder import Encoder
-from cp_tui.predictors.inference import distributions
-from cp_tui.predictors.model import Model
-from cp_tui.predictors.model_files import write_config
+from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.predictors.core.devices import describe_gpu
+from cp_tui.predictors.core.inference import distributions
+from cp_tui.predictors.core.model import Model
+from cp_tui.predictors.core.model_files import write_config
+from cp_tui.predictors.encoders import pretrained
+from cp_tui.predictors.encoders.encoder import Encoder
 from cp_tui.tasks import POS, POS_VISIBLE, WORD
 from cp_tui.training import recipes
 from cp_tui.training.fine_tuning import FineTuning, fine_tune

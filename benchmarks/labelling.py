@@ -13,7 +13,7 @@ import numpy as np
 
 from benchmarks import corpus_studies as studies
 from cp_tui.corpora.brown import BROWN
-from cp_tui.predictors.catalog import Catalog
+from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.tasks import UPOS
 from cp_tui.text import conllu
 
@@ -26,7 +26,7 @@ def accuracy(options, folder):
     for language in LANGUAGES:
         file = studies.treebank(options.ud, language, folder, options.development)
         queries = [window for sentence in conllu.read(file) for window in sentence.query().in_windows()]
-        plain = np.array(UPOS.labels.names)[np.concatenate(tagger.predict(UPOS.head, queries)).argmax(axis=1)]
+        plain = np.array(UPOS.labels.ids)[np.concatenate(tagger.predict(UPOS.head, queries)).argmax(axis=1)]
         studies.run("label", file, "--study", study := folder / f"{language}-untouched.db")
         truth, aligned = studies.tags(file), studies.exported_tags(study)
         print(

@@ -15,9 +15,9 @@ from time import perf_counter
 from benchmarks import corpus_studies as studies
 from benchmarks.screen_speed import BARE_APP, STARTS, sit
 from cp_tui.corpora.brown import BROWN
-from cp_tui.study import backups
-from cp_tui.study.file import Study
 from cp_tui.study.labelling import verdicts
+from cp_tui.study.storage import backups
+from cp_tui.study.storage.file import Study
 from tests.support.terminal import CP_TUI, Terminal
 
 SIZES = (100_000, 1_000_000)

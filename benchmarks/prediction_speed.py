@@ -11,10 +11,10 @@ from transformers import pipeline
 
 from cp_tui.corpora import BROWN
 from cp_tui.corpora.drawing import Drawing
-from cp_tui.predictors import pretrained
-from cp_tui.predictors.catalog import Catalog
-from cp_tui.predictors.encoder import Encoder, stacked
-from cp_tui.predictors.inference import distributions
+from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.predictors.core.inference import distributions
+from cp_tui.predictors.encoders import pretrained
+from cp_tui.predictors.encoders.encoder import Encoder, stacked
 from cp_tui.tasks import POS, WORD
 from cp_tui.text.query import BLANK
 from cp_tui.training.context_heads import in_context

@@ -14,12 +14,12 @@ import numpy as np
 
 from benchmarks import corpus_studies as studies
 from cp_tui.labelling import planning
-from cp_tui.labelling.evidence import Evidence
+from cp_tui.labelling.features import Features
 from cp_tui.labelling.outlook import Outlook
-from cp_tui.study.file import Study
 from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.standing import standing
 from cp_tui.study.labelling.verdicts import SAMPLING, Answer
+from cp_tui.study.storage.file import Study
 
 RANDOM_LESSONS = (500, 1_000, 2_000, 3_000)
 
@@ -49,7 +49,7 @@ def certified(file, rows, labels, study, seed):
 
 def baseline(labelling, evidence, truth, lessons, by_doubt, seed):
     """The same shares, after learning from some random rows, and with the rest in order of doubt or at random."""
-    names, shuffled = labelling.task.labels.names, np.random.default_rng(seed).permutation(len(truth))
+    names, shuffled = labelling.task.labels.ids, np.random.default_rng(seed).permutation(len(truth))
     outlook, pool = (
         Outlook.after(evidence, {row: truth[row] for row in shuffled[:lessons]}, labelling.task),
         shuffled[lessons:],
@@ -81,8 +81,8 @@ def main(data, seeds, folder):
         report(f"{name}, {len(rows):,} rows", runs)
     with Study.open(folder / "all-0.db") as study:
         labelling = corpus.require(study)
-        evidence = Evidence.joined(map(Evidence.unpacked, corpus.packed_evidence(study)), labelling.units)
-    truth = np.array([labelling.task.labels.names.index(label) for _, label in rows])
+        evidence = Features.joined(map(Features.unpacked, corpus.packed_evidence(study)), labelling.units)
+    truth = np.array([labelling.task.labels.ids.index(label) for _, label in rows])
     ways = [("no learning", 0, True), ("no learning, random order", 0, False)]
     ways += [(f"learning from {count:,} random rows", count, True) for count in RANDOM_LESSONS]
     for name, lessons, by_doubt in ways:

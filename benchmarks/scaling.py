@@ -13,7 +13,7 @@ import numpy as np
 from benchmarks.peers import mapie
 from cp_tui import calibrate
 from cp_tui.corpora import brown
-from cp_tui.study.file import Study
+from cp_tui.study.storage.file import Study
 from tests.support.simulated import judge, make_study
 from tests.support.terminal import CP_TUI
 

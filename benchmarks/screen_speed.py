@@ -10,9 +10,9 @@ from time import perf_counter
 import psutil
 
 from cp_tui.corpora import brown_sources
-from cp_tui.predictors import pretrained
-from cp_tui.study.backups import back_up
-from cp_tui.study.file import Study
+from cp_tui.predictors.encoders import pretrained
+from cp_tui.study.storage.backups import back_up
+from cp_tui.study.storage.file import Study
 from tests.support.simulated import judge, make_study
 from tests.support.terminal import CP_TUI, Terminal
 

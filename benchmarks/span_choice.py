@@ -9,8 +9,8 @@ import numpy as np
 
 from cp_tui.conformal.calibration import Calibration
 from cp_tui.corpora import BROWN, examples
-from cp_tui.predictors.catalog import Catalog
-from cp_tui.predictors.inference import distributions
+from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.predictors.core.inference import distributions
 from cp_tui.tasks import SPAN
 from cp_tui.training.adopting import obtain
 

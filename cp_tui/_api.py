@@ -41,18 +41,19 @@ def fill(
     import msgspec
 
     from cp_tui.guarantees import guarantee_named
-    from cp_tui.predictors.catalog import Catalog
-    from cp_tui.study import items, own_labels
-    from cp_tui.study.file import Study
+    from cp_tui.predictors.core.catalog import Catalog
+    from cp_tui.study.answering import label_lists
+    from cp_tui.study.rounds import items
+    from cp_tui.study.storage.file import Study
     from cp_tui.tasks import task_named
-    from cp_tui.workflows import filling
-    from cp_tui.workflows.calibrated_models import calibrated_models
+    from cp_tui.workflows.fill import filling
+    from cp_tui.workflows.fill.calibrated_models import calibrated_models
 
     level = None if confidence is None else levels.parse(confidence)
     names = [models] if isinstance(models, str) else models
     with Study.open(Path(study)) if study else nullcontext() as opened:
-        chosen_task, own = own_labels.bound(opened, task_named(task)), items.first_task(opened)
-        if own.unit.is_whole and not chosen_task.unit.is_whole:
+        chosen_task, own = label_lists.bound(opened, task_named(task)), items.first_task(opened)
+        if own.scope.is_whole and not chosen_task.scope.is_whole:
             raise CpTuiError(f"{study} is about whole texts, not {task}.", f'Pass task="{own.name}".')
         chosen = calibrated_models(
             opened, Catalog.from_environment(), chosen_task, guarantee_named(target), names, source, context
@@ -143,7 +144,7 @@ def read_judgments(study: str | PathLike[str], *, history: bool = False) -> list
     import msgspec
 
     from cp_tui.exchange.exporting import judgment_records
-    from cp_tui.study.file import Study
+    from cp_tui.study.storage.file import Study
 
     with Study.open(Path(study)) as opened, opened.reading():
         return msgspec.to_builtins([record for record in judgment_records(opened) if history or record.counts])

@@ -12,7 +12,7 @@ from hypothesis import settings
 
 from cp_tui.cli import main
 from cp_tui.corpora import brown
-from cp_tui.predictors.kinds import KINDS
+from cp_tui.predictors.core.kinds import KINDS
 from tests.support import treebank
 from tests.support import world as made_up
 from tests.support.simulated import make_study

@@ -10,8 +10,8 @@ import pytest
 
 from cp_tui.cli import main
 from cp_tui.exchange.exporting import JudgmentRecord
-from cp_tui.study.file import Study
-from cp_tui.study.portable import TABLES
+from cp_tui.study.copies.portable import TABLES
+from cp_tui.study.storage.file import Study
 from tests.support.simulated import judge, make_study
 from tests.support.terminal import Terminal
 
@@ -68,7 +68,7 @@ def test_all_of_a_studys_sql_is_in_the_study_package():
 
 
 def test_the_screen_starts_without_the_libraries_that_it_does_not_need():
-    screens = "cp_tui.screens.app, cp_tui.screens.annotating, cp_tui.screens.labelling"
+    screens = "cp_tui.screens.terminal.app, cp_tui.screens.rounds.round_page, cp_tui.screens.corpus.corpus_page"
     program = f"import sys, cp_tui.cli, {screens}; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
     assert "textual" in loaded
@@ -114,6 +114,7 @@ def test_the_wheel_works_outside_the_checkout(simulated_study, tmp_path, monkeyp
 
 
 def test_a_study_is_recalibrated_without_loading_torch():
-    program = "import sys, cp_tui.workflows.recalibrating, cp_tui.workflows.comparing_on_study; print(*sys.modules)"
+    modules = "cp_tui.workflows.results.recalibrating, cp_tui.workflows.results.comparing_on_study"
+    program = f"import sys, {modules}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert "numpy" in loaded and "torch" not in loaded

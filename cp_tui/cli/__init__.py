@@ -13,14 +13,14 @@ from typing import Any
 
 import click
 
-from cp_tui.cli import annotating, data, host, labelling, modelling, options, people, results
+from cp_tui.cli import annotating, corpus_commands, data, host, modelling, options, people, results
 from cp_tui.errors import CpTuiError, gpu_faults_explained
 from cp_tui.text.display import printable
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 _GROUPS = {
     "Judge": annotating,
-    "Label a whole corpus": labelling,
+    "Label a whole corpus": corpus_commands,
     "See the results": results,
     "Mend a study": people,
     "Use and train models": modelling,

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from cp_tui.study.file import Study, opened_or_created
+from cp_tui.study.storage.file import Study, opened_or_created
 from cp_tui.text.display import printable
 
 dry_run_option = click.option(

@@ -9,15 +9,16 @@ import click
 from cp_tui import paths
 from cp_tui.cli import first_run, options
 from cp_tui.errors import CpTuiError
-from cp_tui.progress import say
-from cp_tui.study import items, names
-from cp_tui.study.file import Study
-from cp_tui.study.judgments import MODES
+from cp_tui.notices import say
+from cp_tui.study.answering.unsaved import Keeper
 from cp_tui.study.labelling import corpus, queue
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.verdicts import FINISHED
-from cp_tui.study.sitting import Sitting
-from cp_tui.study.unsaved import Keeper
+from cp_tui.study.people import names
+from cp_tui.study.rounds import items
+from cp_tui.study.rounds.judgments import MODES
+from cp_tui.study.rounds.sitting import RoundSitting
+from cp_tui.study.storage.file import Study
 from cp_tui.tasks import WORD, Task
 from cp_tui.text.display import counted
 
@@ -52,13 +53,13 @@ def annotate(
                 raise CpTuiError(f"{path} has no {task.name} items. Add some with `cp-tui prepare --task {task.name}`.")
             first_run.prepare_the_first(path, task, corpus)
 
-        from cp_tui.screens import app
-        from cp_tui.screens.annotating import AnnotatePage
+        from cp_tui.screens.rounds.round_page import RoundPage
+        from cp_tui.screens.terminal import app
 
-        sitting = Sitting(study, task, name, mode)
+        sitting = RoundSitting(study, task, name, mode)
         with first_run.preparing_the_rest(study, task):
             try:
-                status = app.run(AnnotatePage(sitting), study)
+                status = app.run(RoundPage(sitting), study)
             finally:
                 sitting.leave()
             work_done = f"{sitting.annotator} has judged {sitting.judged:,} {task.name} items"
@@ -77,8 +78,8 @@ def _corpus_to_open(study: Study, task: Task | None) -> Labelling | None:
 
 
 def _label(study: Study, labelling: Labelling, name: str) -> int:
-    from cp_tui.screens import app
-    from cp_tui.screens.labelling import LabellingPage
+    from cp_tui.screens.corpus.corpus_page import LabellingPage
+    from cp_tui.screens.terminal import app
     from cp_tui.study.labelling.sitting import LabellingSitting
 
     sitting = LabellingSitting(study, labelling, name)
@@ -112,9 +113,9 @@ def _say_what_became_of_the_answers(study: Study, keeper: Keeper, work_done: str
 @options.study
 def review(task: Task | None, annotator: str | None, settled_too: bool, named: Path | None) -> None:
     """Settle disagreements, rejected corpus tags and flags."""
-    from cp_tui.screens import app
     from cp_tui.screens.reviewing import ReviewPage
-    from cp_tui.study import reviews
+    from cp_tui.screens.terminal import app
+    from cp_tui.study.rounds import reviews
 
     with options.open_study(named) as study:
         task = options.task_in(study, task)

@@ -11,10 +11,10 @@ import click
 from cp_tui import limits
 from cp_tui.cli import options
 from cp_tui.errors import CpTuiError
-from cp_tui.progress import say
-from cp_tui.study import items, rounds
-from cp_tui.study.file import Study
-from cp_tui.study.judgments import MODES
+from cp_tui.notices import say
+from cp_tui.study.rounds import items, rounds
+from cp_tui.study.rounds.judgments import MODES
+from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
 from cp_tui.text import files
 from cp_tui.text.display import counted, printable

@@ -8,13 +8,14 @@ from cp_tui import paths
 from cp_tui.cli import options
 from cp_tui.cli.adding import dry_run_option, study_to_add_to, tell
 from cp_tui.cli.configuring import configure
-from cp_tui.cli.labelling import export_labelled
+from cp_tui.cli.corpus_commands import export_labelled
 from cp_tui.cli.preparing import prepare
-from cp_tui.exchange.understanding import How
-from cp_tui.progress import say
-from cp_tui.study import backups, items, judgments
-from cp_tui.study.file import opened_or_created
-from cp_tui.study.names import Directory
+from cp_tui.exchange.understanding import ReadOptions
+from cp_tui.notices import say
+from cp_tui.study.people.names import Directory
+from cp_tui.study.rounds import items, judgments
+from cp_tui.study.storage import backups
+from cp_tui.study.storage.file import opened_or_created
 from cp_tui.tasks import Task
 from cp_tui.text.display import counted, printable
 
@@ -36,7 +37,7 @@ def import_(
     labels_file: Path | None,
     models: list[str] | None,
     picked: bool,
-    how: How,
+    how: ReadOptions,
     dry_run: bool,
     seed: int | None,
     training_share: float | None,
@@ -44,7 +45,7 @@ def import_(
 ) -> None:
     """Add answers collected elsewhere, or merge another copy's export."""
     from cp_tui.exchange import reading_exports
-    from cp_tui.study import merging
+    from cp_tui.study.copies import merging
 
     path = named or paths.default_study()
     if reading_exports.is_export(file):
@@ -64,8 +65,8 @@ def import_(
         new_items, new_judgments = merged.added["items"], merged.added["judgments"] + merged.added["verdicts"]
     else:
         from cp_tui.exchange.answers import read_answers
-        from cp_tui.workflows.importing import import_answers, item_maker
-        from cp_tui.workflows.summarising import summary
+        from cp_tui.workflows.rounds.importing import import_answers, item_maker
+        from cp_tui.workflows.rounds.summarising import summary
 
         task = options.task_with_labels(task, labels_file, models)
         with study_to_add_to(path, seed, training_share, dry_run) as study:
@@ -114,7 +115,7 @@ def backup(file: Path | None, listing: bool, named: Path | None) -> None:
 @options.study
 def restore(file: Path | None, named: Path | None) -> None:
     """Put back a backup, by default the newest sound one. The replaced file is kept."""
-    from cp_tui.workflows.erasing import erase_again
+    from cp_tui.workflows.upkeep.erasing import erase_again
 
     path = named or paths.default_study()
     file = file or backups.newest_sound(path)

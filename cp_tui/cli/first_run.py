@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from cp_tui.progress import say
-from cp_tui.study.file import Study
+from cp_tui.notices import say
+from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
 
 _FIRST_ITEMS = 16

@@ -7,7 +7,7 @@ import click
 
 from cp_tui import paths
 from cp_tui.cli import options
-from cp_tui.progress import say
+from cp_tui.notices import say
 from cp_tui.text.display import printable
 
 

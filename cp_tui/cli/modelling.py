@@ -12,11 +12,11 @@ import click
 from cp_tui import levels, paths
 from cp_tui.cli import options
 from cp_tui.errors import CpTuiError
-from cp_tui.exchange.understanding import How
+from cp_tui.exchange.understanding import ReadOptions
 from cp_tui.guarantees import ORIGINAL, Guarantee, guarantee_named
-from cp_tui.progress import say
-from cp_tui.study import calibrations, items
-from cp_tui.study.file import Study
+from cp_tui.notices import say
+from cp_tui.study.rounds import calibrations, items
+from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
 from cp_tui.text.display import printable
 from cp_tui.text.marks import with_final_blank
@@ -50,7 +50,7 @@ def train(
     chosen = recipes.load(recipe)
     catalog = options.catalog(device)
     if chosen.kind == recipes.ADAPTER:
-        from cp_tui.workflows.adapting import train_adapter
+        from cp_tui.workflows.train.adapting import train_adapter
 
         with options.open_study(named) as study:
             options.back_up_first(study)
@@ -72,7 +72,7 @@ def _study_if_any(named: Path | None) -> AbstractContextManager[Study | None]:
 
 
 def _require_blanks(text: str, task: Task) -> None:
-    if not task.unit.questions(text):
+    if not task.scope.questions(text):
         raise CpTuiError(
             "The text has no blank. Write one as [BLANK], [MASK] or ___.",
             "To tag a word, add --task pos-visible or upos.",
@@ -114,21 +114,21 @@ def fill(
     top: int | None,
     scored: tuple[str, ...],
     context: bool | None,
-    how: How,
+    how: ReadOptions,
     show_slurs: bool,
     as_json: bool,
     named: Path | None,
 ) -> None:
     """Print the set for each blank or whole text in TEXT, a file or standard input."""
     from cp_tui.reports import filled
-    from cp_tui.workflows import filling
-    from cp_tui.workflows.calibrated_models import calibrated_models
+    from cp_tui.workflows.fill import filling
+    from cp_tui.workflows.fill.calibrated_models import calibrated_models
 
     text = None if text == "-" else text
     if (text is not None and file) or (text is None and not file and sys.stdin.isatty()):
         raise CpTuiError('Give a text, --from FILE or standard input, as in: cp-tui fill "I forgot my ___."')
     with _study_if_any(named) as study:
-        of_whole_texts = named and not task and items.first_task(study).unit.is_whole
+        of_whole_texts = named and not task and items.first_task(study).scope.is_whole
         task = options.task_in(study if task or guarantee.from_judgments or of_whole_texts else None, task)
         show_slurs = show_slurs or bool(study and study.settings.show_slurs)
         if text is not None:
@@ -153,8 +153,8 @@ def fill(
 @options.study
 def fill_server(task: Task, named: Path | None) -> None:
     """Answer the annotator's own sentences, a line of JSON for each, until standard input closes."""
-    from cp_tui.workflows import filling
-    from cp_tui.workflows.calibrated_models import calibrated_models
+    from cp_tui.workflows.fill import filling
+    from cp_tui.workflows.fill.calibrated_models import calibrated_models
 
     with options.open_study(named) as study:
         task = options.task_in(study, task)

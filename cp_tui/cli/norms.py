@@ -30,7 +30,7 @@ def norms(
     from cp_tui.reports import documents
     from cp_tui.reports.console import print_line, print_notes, print_table
     from cp_tui.reports.formats import Table
-    from cp_tui.workflows import norming
+    from cp_tui.workflows.results import norming
 
     if file.suffix.lower() not in (".csv", ""):
         raise CpTuiError(f"Norms are written as CSV, and {file} is named otherwise.", "End its name in .csv.")

@@ -13,16 +13,18 @@ import click
 
 from cp_tui import levels, paths
 from cp_tui.errors import CpTuiError
-from cp_tui.exchange.understanding import How, parse_columns
+from cp_tui.exchange.understanding import ReadOptions, parse_columns
 from cp_tui.guarantees import GUARANTEES, Guarantee
-from cp_tui.progress import say
-from cp_tui.study import backups, items, judgments, own_labels
-from cp_tui.study.file import Study
+from cp_tui.notices import say
+from cp_tui.study.answering import label_lists
+from cp_tui.study.rounds import items, judgments
+from cp_tui.study.storage import backups
+from cp_tui.study.storage.file import Study
 from cp_tui.tasks import OWN_LABELS, TASKS, Task
 from cp_tui.tasks.own_labels import read as read_labels
 
 if TYPE_CHECKING:
-    from cp_tui.predictors.catalog import Catalog
+    from cp_tui.predictors.core.catalog import Catalog
 
 Parsed = TypeVar("Parsed")
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -152,14 +154,14 @@ def reading(command: Callable[..., None]) -> Callable[..., None]:
     def with_how(
         columns: dict[str, str] | None, fragments: bool, wrapped: bool | None, no_final_stop: bool, **rest: Any
     ) -> None:
-        command(how=How(columns or {}, wrapped, fragments, not no_final_stop), **rest)
+        command(how=ReadOptions(columns or {}, wrapped, fragments, not no_final_stop), **rest)
 
     return with_how
 
 
 def catalog(device: str | None = None) -> "Catalog":
     """A command calls this once."""
-    from cp_tui.predictors.catalog import Catalog
+    from cp_tui.predictors.core.catalog import Catalog
 
     return Catalog.from_environment(device)
 
@@ -175,7 +177,7 @@ def back_up_first(opened: Study, unless: bool = False) -> None:
 
 
 def task_in(opened: Study | None, chosen: Task | None) -> Task:
-    return own_labels.bound(opened, chosen) if chosen else items.first_task(opened)
+    return label_lists.bound(opened, chosen) if chosen else items.first_task(opened)
 
 
 def task_with_labels(chosen: Task | None, file: Path | None, models: Sequence[str] | None) -> Task | None:
@@ -184,14 +186,14 @@ def task_with_labels(chosen: Task | None, file: Path | None, models: Sequence[st
         raise CpTuiError("--labels makes a task of its own.", "Leave out --task.")
     if file:
         return read_labels(file)
-    if chosen in (None, OWN_LABELS) and models and own_labels.names_a_study(models[0]):
+    if chosen in (None, OWN_LABELS) and models and label_lists.names_a_study(models[0]):
         with Study.open(Path(models[0]), upgrade=False) as other:
-            return own_labels.bound(other, OWN_LABELS)
+            return label_lists.bound(other, OWN_LABELS)
     return chosen
 
 
 def who(name: str | None) -> str:
-    from cp_tui.study.judgments import annotator_name
+    from cp_tui.study.people.names import annotator_name
 
     try:
         return annotator_name(getpass.getuser() if name is None else name)

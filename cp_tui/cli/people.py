@@ -7,10 +7,11 @@ import click
 from cp_tui import paths
 from cp_tui.cli import options
 from cp_tui.errors import CpTuiError
-from cp_tui.progress import say
-from cp_tui.study import calibrations, names, people, retirements, reviews, rounds
-from cp_tui.study.file import Study
-from cp_tui.study.judgments import RESERVED_NAMES, annotator_name
+from cp_tui.notices import say
+from cp_tui.study.people import names, roster
+from cp_tui.study.people.names import RESERVED_NAMES, annotator_name
+from cp_tui.study.rounds import calibrations, retirements, reviews, rounds
+from cp_tui.study.storage.file import Study
 from cp_tui.text.display import counted, printable
 
 _OUT_OF_REACH = """\
@@ -50,12 +51,12 @@ def annotators(
         if rename:
             _rename(study, *rename)
         elif exclude or include:
-            _set_excluded(study, {people.named(study, name): name in exclude for name in (*include, *exclude)})
+            _set_excluded(study, {roster.named(study, name): name in exclude for name in (*include, *exclude)})
         else:
-            _list(people.every(study), as_json)
+            _list(roster.every(study), as_json)
 
 
-def _list(everyone: list[people.Person], as_json: bool) -> None:
+def _list(everyone: list[roster.Person], as_json: bool) -> None:
     from cp_tui.reports.console import print_table
     from cp_tui.reports.formats import Table
 
@@ -80,8 +81,8 @@ def _set_excluded(study: Study, wanted: dict[str, bool]) -> None:
     options.back_up_first(study)
     with study.writing():
         for name, holds in wanted.items():
-            people.set_excluded(study, name, holds)
-    for person in people.every(study):
+            roster.set_excluded(study, name, holds)
+    for person in roster.every(study):
         if person.name in wanted:
             fate = "leave every figure, and their items are open again" if person.excluded else "count again"
             _tell(f"{person.name}'s judgments ({person.judgments:,}) {fate}.")
@@ -90,7 +91,7 @@ def _set_excluded(study: Study, wanted: dict[str, bool]) -> None:
 
 
 def _rename(study: Study, written: str, wanted: str) -> None:
-    old, new, directory = people.named(study, written), annotator_name(wanted), names.Directory(study)
+    old, new, directory = roster.named(study, written), annotator_name(wanted), names.Directory(study)
     if directory.is_erased(new):
         raise CpTuiError(f"The name {new} was erased from this study.", "Choose another.")
     other = directory.find(new)
@@ -98,14 +99,14 @@ def _rename(study: Study, written: str, wanted: str) -> None:
     if (new := other if other and merging else new) == old:
         raise CpTuiError(f"{old} has that name already.")
     options.back_up_first(study)
-    twice = people.rename(study, old, new)
+    twice = roster.rename(study, old, new)
     _tell(f"{old} and {new} are now one person, {new}." if merging else f"{old} is now {new}.")
     if twice:
         _tell(f"They judged {counted(twice, 'item')} under both names. The earlier answer counts, and both are kept.")
 
 
 def _erase(path: Path, written: str, yes: bool) -> None:
-    from cp_tui.workflows import erasing
+    from cp_tui.workflows.upkeep import erasing
 
     plan = erasing.find(path, written if written in RESERVED_NAMES else annotator_name(written))
     who, where = " and ".join(sorted(plan.names)), f"{plan.study} and {counted(len(plan.copies), 'backup')}"

@@ -11,8 +11,8 @@ from cp_tui.cli import options
 from cp_tui.cli.adding import dry_run_option, study_to_add_to, tell
 from cp_tui.cli.configuring import drawing_settings, settings_options
 from cp_tui.errors import CpTuiError
-from cp_tui.exchange.understanding import How
-from cp_tui.study.rounds import Plan
+from cp_tui.exchange.understanding import ReadOptions
+from cp_tui.study.rounds.rounds import RoundPlan
 from cp_tui.tasks import Task
 from cp_tui.text.display import counted, printable
 
@@ -68,18 +68,18 @@ def prepare(
     seed: int | None,
     training_share: float | None,
     named: Path | None,
-    how: How,
+    how: ReadOptions,
     dry_run: bool,
     changes: dict[str, Any],
     **wished: Any,
 ) -> None:
     """Add a round of items to a study, creating it if need be."""
     from cp_tui.exchange.sentences import read_sentences
-    from cp_tui.workflows import adding_a_round
-    from cp_tui.workflows.importing import item_maker
-    from cp_tui.workflows.summarising import summary
+    from cp_tui.workflows.rounds import prepare
+    from cp_tui.workflows.rounds.importing import item_maker
+    from cp_tui.workflows.rounds.summarising import summary
 
-    if not (source or practice_from) and (dry_run or how != How()):
+    if not (source or practice_from) and (dry_run or how != ReadOptions()):
         raise CpTuiError("--dry-run and the options for reading are about a file.", "Add --from FILE.")
     if top_k and not trial:
         raise CpTuiError("--top-k is the length of a trial's lists.", "Add --trial.")
@@ -94,9 +94,9 @@ def prepare(
         if first or rest:
             changes["to_come"] = settings.to_come | {task.name: _DEFAULT_ITEMS - first if first else 0}
             count = first or settings.to_come.get(task.name, 0)
-        top_k, plan = (top_k or _DEFAULT_TOP_K) if trial else None, Plan(freeze, lock, join=rest)
-        wishes = adding_a_round.Wishes(count, top_k=top_k, plan=plan, settings=changes, **wished)
-        adding_a_round.require_sense(task, wishes, settings)
+        top_k, plan = (top_k or _DEFAULT_TOP_K) if trial else None, RoundPlan(freeze, lock, join=rest)
+        wishes = prepare.Wishes(count, top_k=top_k, plan=plan, settings=changes, **wished)
+        prepare.require_sense(task, wishes, settings)
         sources = [(file, item_maker(study, task, settings, how)) for file in (source, practice_from) if file]
         read = read_sentences(*sources)
         for (_, maker), found in zip(sources, read, strict=True):
@@ -108,5 +108,5 @@ def prepare(
         if dry_run:
             return
         options.back_up_first(study, unless=rest)
-        chosen = adding_a_round.add(study, catalog, task, wishes)
+        chosen = prepare.add(study, catalog, task, wishes)
     click.echo(printable(f"Added {counted(len(chosen), f'{task.name} item')} to {path}."))

@@ -9,7 +9,7 @@ from cp_tui.cli import options
 from cp_tui.cli.norms import norms
 from cp_tui.errors import CpTuiError
 from cp_tui.guarantees import ACCEPTABLE, Guarantee
-from cp_tui.study import calibrations
+from cp_tui.study.rounds import calibrations
 from cp_tui.tasks import WORD, Task
 
 
@@ -57,7 +57,7 @@ def recalibrate(
 ) -> None:
     """Turn the judgments into a new calibration, which the screen then uses."""
     from cp_tui.reports import terminal
-    from cp_tui.workflows import recalibrating, scoring
+    from cp_tui.workflows.results import recalibrating, scoring
 
     catalog = options.catalog()
     with options.open_study(named) as study:
@@ -79,7 +79,7 @@ def recalibrate(
 def list_calibrations(use: int | None, as_json: bool, named: Path | None) -> None:
     """List the stored calibrations, or switch back to one."""
     from cp_tui.reports import terminal
-    from cp_tui.workflows.listing_calibrations import listing
+    from cp_tui.workflows.results.listing_calibrations import listing
 
     with options.open_study(named) as study:
         if use:
@@ -146,7 +146,7 @@ def compare_models(
         from cp_tui.corpora import corpus_for
         from cp_tui.corpora.drawing import Drawing
         from cp_tui.evaluation.corpus_cases import Method
-        from cp_tui.workflows import comparing_on_corpus
+        from cp_tui.workflows.results import comparing_on_corpus
 
         if guarantee and guarantee.from_judgments:
             raise CpTuiError(
@@ -165,7 +165,7 @@ def compare_models(
             "--split, --score, --group, --context and --words apply to Brown's test split.", "Add --items N."
         )
     else:
-        from cp_tui.workflows import comparing_on_study, scoring
+        from cp_tui.workflows.results import comparing_on_study, scoring
 
         with options.open_study(named) as study:
             slurs_wanted = study.settings.show_slurs

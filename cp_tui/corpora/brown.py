@@ -14,7 +14,7 @@ from cp_tui import outputs, paths
 from cp_tui.corpora import brown_sources
 from cp_tui.corpora.corpus import Corpus
 from cp_tui.errors import CpTuiError
-from cp_tui.progress import say
+from cp_tui.notices import say
 from cp_tui.tasks.brown_tags import BROWN_TAGS
 from cp_tui.text.sentence import Sentence
 

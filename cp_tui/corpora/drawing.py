@@ -9,9 +9,9 @@ from cp_tui.corpora.corpus import Corpus
 from cp_tui.corpora.examples import Example
 from cp_tui.seeding import shuffled
 from cp_tui.tasks import SPAN, WORD, Task
-from cp_tui.tasks.units import is_judgeable
+from cp_tui.tasks.scopes import is_judgeable
 from cp_tui.text.context import DOCUMENT, PASSAGE, SENTENCE, Context
-from cp_tui.text.documents import TOKENS_AFTER, TOKENS_BEFORE, Document
+from cp_tui.text.documents import TOKENS_AFTER, TOKENS_BEFORE, RunningText
 from cp_tui.text.query import Query, is_word, is_word_or_contraction
 from cp_tui.text.sentence import Sentence
 
@@ -94,7 +94,7 @@ class Passages:
         self._possible_items: dict[tuple[str, ...], list[Sentence]] = defaultdict(list)  # by tokens, for repeats
         for sentence in (*splits.test, *splits.development):
             self._possible_items[sentence.tokens].append(sentence)
-        self._documents: dict[str, Document] = {}
+        self._documents: dict[str, RunningText] = {}
 
     def _shown(self, sentence: Sentence) -> Query:
         ways = [(WORD, AS_TRAINED), (WORD, Drawing(SENTENCE)), (WORD, Drawing(SENTENCE, True)), (SPAN, AS_TRAINED)]
@@ -108,14 +108,14 @@ class Passages:
 
     def whole(self, sentence: Sentence) -> Context | None:
         if sentence.document not in self._documents:
-            self._documents[sentence.document] = Document([*map(self._shown, self._by_document[sentence.document])])
+            self._documents[sentence.document] = RunningText([*map(self._shown, self._by_document[sentence.document])])
         return self._documents[sentence.document].around(self.position(sentence))
 
     def within(self, sentence: Sentence, before: int, after: int) -> Context | None:
         """As if the text had only so many sentences on each side."""
         place = self.position(sentence)
         part = self._by_document[sentence.document][max(0, place - before) : place + after + 1]
-        return Document([*map(self._shown, part)]).around(min(before, place))
+        return RunningText([*map(self._shown, part)]).around(min(before, place))
 
     def with_one_neighbour(self, sentence: Sentence) -> Context | None:
         sides = shuffled([(1, 0), (0, 1)], "side", sentence.number)

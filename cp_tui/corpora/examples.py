@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from cp_tui.tasks import Task
-from cp_tui.tasks.units import EVERY_TOKEN, is_judgeable
+from cp_tui.tasks.scopes import EVERY_TOKEN, is_judgeable
 from cp_tui.text.query import Query
 from cp_tui.text.sentence import Sentence
 
@@ -19,7 +19,7 @@ class Example:
 
 
 def asking(task: Task, sentence: Sentence, asked: Sequence[int]) -> Example:
-    return Example(sentence, *task.unit.asking(task.labels, sentence, asked))
+    return Example(sentence, *task.scope.asking(task.labels, sentence, asked))
 
 
 def draw(task: Task, sentences: Iterable[Sentence], units: int = 1, seed: object = "") -> Iterator[Example]:
@@ -30,7 +30,9 @@ def draw(task: Task, sentences: Iterable[Sentence], units: int = 1, seed: object
     for sentence in sentences:
         if units == EVERY_TOKEN:
             yield asking(task, sentence, range(len(sentence.tokens)))
-        elif is_judgeable(sentence) and (posed := task.unit.ask(task.labels, sentence, units, (seed, sentence.number))):
+        elif is_judgeable(sentence) and (
+            posed := task.scope.ask(task.labels, sentence, units, (seed, sentence.number))
+        ):
             yield Example(sentence, *posed)
 
 

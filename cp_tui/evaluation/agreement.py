@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from cp_tui.conformal.agreement import krippendorff
 from cp_tui.evaluation.results.figures import Agreement
-from cp_tui.study.judgments import Judgment
+from cp_tui.study.rounds.judgments import Judgment
 
 
 def agreement(by_item: Mapping[str, Sequence[Judgment]]) -> Agreement | None:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from cp_tui.evaluation.results.comparison import Conditions
 from cp_tui.evaluation.sources import Evidence
-from cp_tui.study.judgments import IMPORTED
-from cp_tui.study.snapshot import LeftOut, Snapshot
+from cp_tui.study.rounds.judgments import IMPORTED
+from cp_tui.study.rounds.snapshot import LeftOut, Snapshot
 from cp_tui.tasks import Task
 from cp_tui.text.display import counted
 

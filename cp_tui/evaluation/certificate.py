@@ -6,12 +6,12 @@ from fractions import Fraction
 from importlib.metadata import version
 
 from cp_tui import levels
-from cp_tui.evaluation.results.labelling import Certificate
-from cp_tui.study.judgments import SIMULATED
+from cp_tui.evaluation.results.corpus_status import Certificate
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.standing import Standing, standing
 from cp_tui.study.labelling.steps import FAILURE_CHANCE, Freeze
 from cp_tui.study.labelling.verdicts import FINISHED, SAMPLING, Answer
+from cp_tui.study.people.names import SIMULATED
 from cp_tui.text.display import counted, model_title
 
 
@@ -19,7 +19,7 @@ def certificate(
     labelling: Labelling, freeze: Freeze, answers: Mapping[int, Answer], conflicts: int
 ) -> Certificate | None:
     """None until every unit that it needs has been judged."""
-    now = standing(freeze, answers, labelling.task.labels.names)
+    now = standing(freeze, answers, labelling.task.labels.ids)
     if now.stage != FINISHED:
         return None
     most_wrong = min(labelling.units, freeze.most_wrong + len(now.skipped))

@@ -17,11 +17,19 @@ from cp_tui.evaluation import criteria, groups
 from cp_tui.evaluation.caveats import about_documents
 from cp_tui.evaluation.criteria import mean, paired_difference, set_figures
 from cp_tui.evaluation.evaluator import Evaluation
-from cp_tui.evaluation.results.comparison import Comparison, Curve, CurvePoint, Difference, Example, ExampleSet, Row
+from cp_tui.evaluation.results.comparison import (
+    Comparison,
+    ComparisonRow,
+    Curve,
+    CurvePoint,
+    Difference,
+    ExampleSet,
+    ShownExample,
+)
 from cp_tui.evaluation.results.figures import Interval
 from cp_tui.evaluation.study_cases import StudyCase
 from cp_tui.guarantees import Guarantee
-from cp_tui.study.sources import Basis
+from cp_tui.study.rounds.sources import Basis
 from cp_tui.tasks import Task
 
 _EXAMPLE_LABELS = 8
@@ -89,14 +97,14 @@ def compare(task: Task, entries: Sequence[Entry], shown: Sequence[Fraction], dat
     )
 
 
-def _rows(task: Task, entry: Entry, shown: Sequence[Fraction]) -> Iterator[Row]:
+def _rows(task: Task, entry: Entry, shown: Sequence[Fraction]) -> Iterator[ComparisonRow]:
     outcomes, calibration = entry.evaluation.outcomes, entry.calibration
     count = len(outcomes.sentences)
     accuracy_interval = share_interval(outcomes.correct, outcomes.sentences)
     for level in shown:
         found = entry.evaluation.levels[level]
         one_threshold = not math.isnan(found.threshold)
-        yield Row(
+        yield ComparisonRow(
             **asdict(set_figures(entry.evaluation, level)),
             task=task.name,
             model=entry.model,
@@ -172,10 +180,10 @@ def _by_group(entry: Entry, level: Fraction) -> tuple[list[groups.GroupRow], lis
     return groups.rows(grouped, entry.model, entry.guarantee.name, level)
 
 
-def _examples(entries: Sequence[Entry], level: Fraction) -> Iterator[Example]:
+def _examples(entries: Sequence[Entry], level: Fraction) -> Iterator[ShownExample]:
     for number, case in entries[0].evaluation.examples.items():
         sets = {entry.model: _example_set(entry.evaluation, number, level) for entry in entries}
-        yield Example(entries[0].guarantee.name, case.text, list(case.answers[:_EXAMPLE_LABELS]), sets)
+        yield ShownExample(entries[0].guarantee.name, case.text, list(case.answers[:_EXAMPLE_LABELS]), sets)
 
 
 def _example_set(evaluation: Evaluation, number: int, level: Fraction) -> ExampleSet:

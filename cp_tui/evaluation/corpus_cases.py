@@ -11,10 +11,10 @@ from cp_tui.corpora.drawing import AS_TRAINED, Drawing
 from cp_tui.corpora.examples import Example
 from cp_tui.evaluation import word_classes
 from cp_tui.evaluation.cases import POOLED, Case
-from cp_tui.predictors.base import Distribution
-from cp_tui.predictors.corpus_scores import CorpusScores, calibration_examples, with_adaptive_scores
-from cp_tui.predictors.inference import distributions
-from cp_tui.predictors.model import Model
+from cp_tui.predictors.core.base import Distribution
+from cp_tui.predictors.core.corpus_scores import CorpusScores, calibration_examples, with_adaptive_scores
+from cp_tui.predictors.core.inference import distributions
+from cp_tui.predictors.core.model import Model
 from cp_tui.tasks import Task
 from cp_tui.text.context import DOCUMENT
 
@@ -60,8 +60,8 @@ def _traits(task: Task, split: str, chosen: Sequence[Example]) -> Iterator[dict[
     if word_classes.has_classes(task):
         answers = [answer for example in chosen for answer in example.answers]
         columns["word class"] = word_classes.classes_of(task, split, answers)
-    if task.unit.hidden:
-        columns["place"] = [place for example in chosen for place in task.unit.places(example.query)]
+    if task.scope.hidden:
+        columns["place"] = [place for example in chosen for place in task.scope.places(example.query)]
     if any(example.query.context for example in chosen):
         whole = (example.query.extent == DOCUMENT for example in chosen for _ in example.answers)
         columns["context"] = ["on both sides" if each else "at a document's edge" for each in whole]
@@ -74,7 +74,7 @@ def calibrations(model: Model, task: Task, stored: CorpusScores, method: Method)
         return pooled
     scored = list(
         islice(
-            calibration_examples(model, task, task.unit.scored_count, drawing=method.drawing), stored.sentences[-1] + 1
+            calibration_examples(model, task, task.scope.scored_count, drawing=method.drawing), stored.sentences[-1] + 1
         )
     )
     return GroupCalibration(pooled, [method.group(own) for own in _traits(task, model.config.split, scored)])

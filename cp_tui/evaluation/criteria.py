@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from cp_tui.conformal.intervals import mean_interval, percentiles, share_interval
-from cp_tui.evaluation.evaluator import Evaluation, Level, Outcomes, Sets
+from cp_tui.evaluation.evaluator import AtLevel, Evaluation, Outcomes, Sets
 from cp_tui.evaluation.results.comparison import Gap
 from cp_tui.evaluation.results.figures import Bounds, SetFigures, TopK
 
@@ -15,7 +15,7 @@ def mean(values: np.ndarray) -> float | None:
     return float(values.mean()) if len(values) and np.isfinite(values).all() else None
 
 
-def size_interval(level: Level) -> tuple[float, float] | None:
+def size_interval(level: AtLevel) -> tuple[float, float] | None:
     return None if mean(level.sets.sizes) is None else percentiles(level.resampled_sizes)
 
 
@@ -49,7 +49,7 @@ def _easy_and_hard(covered: np.ndarray, outcomes: Outcomes) -> tuple[float | Non
     return mean(ordered[:fifth]), mean(ordered[len(ordered) - fifth :])
 
 
-def _top_k(level: Level, outcomes: Outcomes) -> TopK | None:
+def _top_k(level: AtLevel, outcomes: Outcomes) -> TopK | None:
     covered = level.sets.covered_by_list
     if (coverage := mean(covered)) is None:
         return None
@@ -82,7 +82,7 @@ def paired_difference(first: np.ndarray, second: np.ndarray, sentences: np.ndarr
     return Gap(float(np.mean(first - second)), mean_interval(first - second, sentences))
 
 
-def size_difference(first: Level, second: Level) -> Gap | None:
+def size_difference(first: AtLevel, second: AtLevel) -> Gap | None:
     one, other = mean(first.sets.sizes), mean(second.sets.sizes)
     if one is None or other is None:
         return None

@@ -45,7 +45,7 @@ class Sets(NamedTuple):
     rows_judged: np.ndarray
 
 
-class Level(NamedTuple):
+class AtLevel(NamedTuple):
     sets: Sets
     threshold: float  # NaN where each group has its own
     list_length: float  # of the calibrated top-k list; NaN where unknown
@@ -55,7 +55,7 @@ class Level(NamedTuple):
 @dataclass(frozen=True)
 class Evaluation:
     outcomes: Outcomes
-    levels: dict[Fraction, Level]
+    levels: dict[Fraction, AtLevel]
     traits: dict[str, np.ndarray]  # those that every case has
     examples: dict[int, Case]  # by their place among the cases
     threshold_of: Callable[[str, Fraction], float]  # for a group
@@ -93,7 +93,7 @@ def evaluate(
     found = Outcomes(*np.asarray(outcomes).reshape(-1, len(Outcomes._fields)).T)
     by_level = np.asarray(sets).reshape(-1, len(Sets._fields), len(levels)).T
     pooled = [calibration.threshold(level) if isinstance(calibration, Calibration) else math.nan for level in levels]
-    figures = map(Level, (Sets(*table) for table in by_level), pooled, lengths.tolist(), resampled.means())
+    figures = map(AtLevel, (Sets(*table) for table in by_level), pooled, lengths.tolist(), resampled.means())
     return Evaluation(
         found,
         dict(zip(levels, figures, strict=True)),

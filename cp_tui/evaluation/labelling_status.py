@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from statistics import median
 
 from cp_tui.evaluation.certificate import certificate
-from cp_tui.evaluation.results.labelling import Checker, LabellingStatus
-from cp_tui.study.file import Study
-from cp_tui.study.judgments import SIMULATED
+from cp_tui.evaluation.results.corpus_status import Labeller, LabellingStatus
 from cp_tui.study.labelling import corpus, steps, verdicts
 from cp_tui.study.labelling.prospect import PACE_VERDICTS, prospect
 from cp_tui.study.labelling.verdicts import Answer
+from cp_tui.study.people.names import SIMULATED
+from cp_tui.study.storage.file import Study
 
 
 def labelling_status(study: Study) -> LabellingStatus | None:
@@ -45,6 +45,6 @@ def labelling_status(study: Study) -> LabellingStatus | None:
     )
 
 
-def _checker(name: str, given: Sequence[Answer], seconds: Sequence[float]) -> Checker:
+def _checker(name: str, given: Sequence[Answer], seconds: Sequence[float]) -> Labeller:
     labelled = sum(bool(answer.label) for answer in given)
-    return Checker(name, name == SIMULATED, labelled, len(given) - labelled, median(seconds) if seconds else None)
+    return Labeller(name, name == SIMULATED, labelled, len(given) - labelled, median(seconds) if seconds else None)

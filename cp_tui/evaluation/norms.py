@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cp_tui.conformal.intervals import resampling_weights
-from cp_tui.study.judgments import CROWD, Judgment
+from cp_tui.study.people.names import CROWD
+from cp_tui.study.rounds.judgments import Judgment
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from cp_tui.study.items import Item
+from cp_tui.study.rounds.items import Item
 from cp_tui.tasks import Task
 
 
@@ -35,7 +35,7 @@ def sentence_numbers(task: Task, items: Sequence[Item]) -> dict[str, int]:
 
 def _with_the_answer(task: Task, item: Item) -> tuple[str, ...] | None:
     """The whole sentence, where it is known."""
-    if task.unit.is_whole:
+    if task.scope.is_whole:
         return (item.query.text.lower(),)
     tokens, asked = [token.lower() for token in item.query.tokens], item.query.asked
     if item.query.masked:

@@ -6,10 +6,11 @@ from functools import cached_property
 
 from cp_tui.errors import CpTuiError
 from cp_tui.guarantees import Guarantee
-from cp_tui.study.items import Item
-from cp_tui.study.judgments import CROWD, Judgment
-from cp_tui.study.snapshot import Snapshot
-from cp_tui.study.sources import Basis, Source
+from cp_tui.study.people.names import CROWD
+from cp_tui.study.rounds.items import Item
+from cp_tui.study.rounds.judgments import Judgment
+from cp_tui.study.rounds.snapshot import Snapshot
+from cp_tui.study.rounds.sources import Basis, Source
 
 
 @dataclass

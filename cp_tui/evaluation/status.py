@@ -19,11 +19,11 @@ from cp_tui.evaluation.results.status import (
     TaskStatus,
 )
 from cp_tui.guarantees import ACCEPTABLE
-from cp_tui.study import calibrations, items, reviews, rounds
-from cp_tui.study.file import Study
-from cp_tui.study.items import Item
-from cp_tui.study.judgments import CLOZE, IMPORTED, Judgment, counting
-from cp_tui.study.snapshot import Snapshot
+from cp_tui.study.rounds import calibrations, items, reviews, rounds
+from cp_tui.study.rounds.items import Item
+from cp_tui.study.rounds.judgments import CLOZE, IMPORTED, Judgment, counting
+from cp_tui.study.rounds.snapshot import Snapshot
+from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
 
 # Faster than this, nobody has read both the sentence and the rows.

@@ -13,10 +13,10 @@ from cp_tui.evaluation.cases import POOLED, Case, Marks, share
 from cp_tui.evaluation.sentences import sentence_numbers
 from cp_tui.evaluation.sources import Evidence
 from cp_tui.guarantees.demands import Demand
-from cp_tui.study.items import Item
-from cp_tui.study.judgments import Judgment
-from cp_tui.study.models import StudyModel
-from cp_tui.study.predictions import Prediction
+from cp_tui.study.rounds.items import Item
+from cp_tui.study.rounds.judgments import Judgment
+from cp_tui.study.rounds.models import StudyModel
+from cp_tui.study.rounds.predictions import Prediction
 from cp_tui.tasks import Task
 
 
@@ -132,7 +132,7 @@ def _traits(task: Task, item: Item) -> dict[str, str]:
     traits = {"genre": (item.original if task.asks_for_the_genre else item.genre) or item.source}
     if item.original and (word_class := task.labels.word_class(item.original)):
         traits["word class"] = word_class
-    if not task.unit.is_whole and (shape := task.unit.shape(item.query)):
+    if not task.scope.is_whole and (shape := task.scope.shape(item.query)):
         traits["length"] = shape
     return traits
 

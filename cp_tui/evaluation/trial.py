@@ -11,10 +11,10 @@ import numpy as np
 from cp_tui.conformal import randomisation
 from cp_tui.conformal.intervals import share_interval
 from cp_tui.evaluation.results.trial import Arm, Effect, Trial, TrialProgress
-from cp_tui.study.arms import ARMS, CONFORMAL, NO_HELP, TOP_K
-from cp_tui.study.judgments import TRIAL
-from cp_tui.study.rounds import Round
-from cp_tui.study.snapshot import Snapshot
+from cp_tui.study.rounds.arms import ARMS, CONFORMAL, NO_HELP, TOP_K
+from cp_tui.study.rounds.judgments import TRIAL
+from cp_tui.study.rounds.rounds import Round
+from cp_tui.study.rounds.snapshot import Snapshot
 from cp_tui.text.display import counted, model_title
 
 LEVEL, POWER, DIFFERENCE = 0.05, 0.8, 0.05

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from cp_tui.corpora import corpus_for
 from cp_tui.corpora.corpus import Corpus
-from cp_tui.predictors.lexicon import Lexicon
+from cp_tui.predictors.core.lexicon import Lexicon
 from cp_tui.tasks import Task
 from cp_tui.tasks.label_sets import LabelSet
 from cp_tui.tasks.word import WORDS
@@ -22,7 +22,7 @@ def _tag_set(task: Task) -> LabelSet:
 
 def has_classes(task: Task) -> bool:
     tags = _tag_set(task)
-    return any(map(tags.word_class, tags.names))
+    return any(map(tags.word_class, tags.ids))
 
 
 def classes_of(task: Task, split: str, labels: Sequence[str]) -> list[str]:
@@ -30,8 +30,8 @@ def classes_of(task: Task, split: str, labels: Sequence[str]) -> list[str]:
     tag_set, tags = _tag_set(task), labels
     if task.labels is WORDS:
         likeliest = _training_lexicon(corpus_for(task), split).tag_probabilities(labels).argmax(axis=1)
-        tags = [tag_set.names[number] for number in likeliest]
+        tags = [tag_set.ids[number] for number in likeliest]
     classes = {tag: tag_set.word_class(tag) or "other" for tag in set(tags)}
-    if task.unit.hidden:  # No blank is punctuation, so that class could never be calibrated.
+    if task.scope.hidden:  # No blank is punctuation, so that class could never be calibrated.
         classes = {tag: "function word" if name == "punctuation" else name for tag, name in classes.items()}
     return [classes[tag] for tag in tags]

@@ -12,12 +12,12 @@ from cp_tui.errors import CpTuiError
 from cp_tui.exchange import tables
 from cp_tui.exchange.item_maker import ItemMaker
 from cp_tui.exchange.sentences import sample
-from cp_tui.exchange.tables import Row
+from cp_tui.exchange.tables import FileRow
 from cp_tui.exchange.understanding import LABEL, listed
 from cp_tui.seeding import digest
-from cp_tui.study.items import Item
-from cp_tui.study.judgments import CROWD, IMPORTED, Judgment, annotator_name, tidy_name
-from cp_tui.study.names import Directory
+from cp_tui.study.people.names import CROWD, Directory, annotator_name, tidy_name
+from cp_tui.study.rounds.items import Item
+from cp_tui.study.rounds.judgments import IMPORTED, Judgment
 from cp_tui.text import files
 from cp_tui.text.display import counted
 
@@ -76,7 +76,7 @@ def read_answers(
     lists = 0
     for row in rows:
         known = row["original"] or row[LABEL]
-        key = (known, row["before"], row["after"], *(row[name] for name in task.unit.fields))
+        key = (known, row["before"], row["after"], *(row[name] for name in task.scope.fields))
         item = by_text[key] = by_text.get(key) or maker.from_row(row, known, may_draw=False)
         if items.setdefault(item.uid, item).original != item.original:
             raise row.fault("this sentence came earlier with another original.")
@@ -121,7 +121,7 @@ def read_answers(
     return list(items.values()), _judgments(given, settings.secret, unaided, has_outcomes, named and weighted)
 
 
-def _under_known_names(rows: list[Row], people: Directory, notes: list[str]) -> list[Row]:
+def _under_known_names(rows: list[FileRow], people: Directory, notes: list[str]) -> list[FileRow]:
     """Whatever their case, and without anyone who was erased."""
     tidy = {written: tidy_name(written) for written in dict.fromkeys(row["annotator"] for row in rows) if written}
     known = people.resolved(name for name in tidy.values() if not people.is_erased(name))
@@ -165,7 +165,7 @@ def _rounded(share: float) -> float:
     return float(f"{share:.12g}")
 
 
-def _outcome(row: Row) -> str:
+def _outcome(row: FileRow) -> str:
     outcome = row["outcome"].lower() or "answered"
     if outcome not in _OUTCOMES:
         raise CpTuiError(f"the outcome '{row['outcome']}' must be answered, none or skipped.")
@@ -178,7 +178,7 @@ def _outcome(row: Row) -> str:
     return outcome
 
 
-def _weight(row: Row, decimal_marks: set[str]) -> float:
+def _weight(row: FileRow, decimal_marks: set[str]) -> float:
     """`decimal_marks` are those that the file's other weights show beyond doubt."""
     written = row["weight"]
     match = _NUMBER.fullmatch(written)

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice, product
 
-from cp_tui.study.items import Item
-from cp_tui.text.documents import Document
+from cp_tui.study.rounds.items import Item
+from cp_tui.text.documents import RunningText
 from cp_tui.text.query import BLANK, Query
 
 Words = tuple[str, ...]
@@ -61,13 +61,13 @@ class Frames:
 
 def set_between(item: Item, before: str, after: str, frames: Frames) -> None:
     earlier = frames.side(before)
-    document = Document([*earlier, item.query, *frames.side(after)])
+    document = RunningText([*earlier, item.query, *frames.side(after)])
     item.query = replace(item.query, context=document.around(len(earlier)))
 
 
 def set_in_order(items: Sequence[Item], frames: Frames) -> None:
     """They are the sentences of one document."""
-    document = Document([frames.hidden(item.query) for item in items])
+    document = RunningText([frames.hidden(item.query) for item in items])
     for place, item in enumerate(items):
         item.query, item.place = replace(item.query, context=document.around(place)), place + 1
 

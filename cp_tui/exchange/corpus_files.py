@@ -8,10 +8,10 @@ from pathlib import Path
 
 from cp_tui import limits, outputs
 from cp_tui.errors import CpTuiError
-from cp_tui.progress import say
-from cp_tui.study.file import Study
+from cp_tui.notices import say
 from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.corpus import Block, Labelling
+from cp_tui.study.storage.file import Study
 from cp_tui.tasks.label_sets import LabelSet
 from cp_tui.text import conllu, files
 from cp_tui.text.conllu import ConlluSentence

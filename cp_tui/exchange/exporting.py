@@ -14,12 +14,15 @@ import msgspec
 
 from cp_tui import outputs
 from cp_tui.errors import CpTuiError
-from cp_tui.study import items, judgments, migrations, names, portable, retirements, reviews, rounds, stimuli
-from cp_tui.study.connection import to_json
-from cp_tui.study.file import Study
+from cp_tui.study.copies import portable
 from cp_tui.study.labelling import corpus, verdicts
 from cp_tui.study.labelling.corpus import Labelling
-from cp_tui.study.names import NAME_COLUMNS, pseudonym
+from cp_tui.study.people import names
+from cp_tui.study.people.names import NAME_COLUMNS, pseudonym
+from cp_tui.study.rounds import items, judgments, retirements, reviews, rounds, stimuli
+from cp_tui.study.storage import migrations
+from cp_tui.study.storage.connection import to_json
+from cp_tui.study.storage.file import Study
 
 MARKER = "cp_tui_export"
 _PLAIN_NUMBER = re.compile(r"-\d+(\.\d+)?")

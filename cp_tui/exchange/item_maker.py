@@ -6,12 +6,12 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
 from cp_tui.exchange import contexts, whole_texts
-from cp_tui.exchange.tables import Row
-from cp_tui.exchange.understanding import CONTEXT_FIELDS, FIELDS, How, Understood
+from cp_tui.exchange.tables import FileRow
+from cp_tui.exchange.understanding import CONTEXT_FIELDS, FIELDS, ReadOptions, Understood
 from cp_tui.seeding import shuffled
-from cp_tui.study.items import Item, item_uid, role_of
-from cp_tui.study.settings import Settings
-from cp_tui.study.stimuli import Stimulus
+from cp_tui.study.rounds.items import Item, item_uid, role_of
+from cp_tui.study.rounds.stimuli import Stimulus
+from cp_tui.study.storage.settings import Settings
 from cp_tui.tasks import Task
 from cp_tui.text.marks import may_mean_a_blank
 from cp_tui.text.query import BLANK, Query
@@ -26,7 +26,7 @@ class ItemMaker:
         self,
         task: Task,
         settings: Settings,
-        how: How,
+        how: ReadOptions,
         present: Sequence[Item] = (),
         may_hide: Callable[[str], bool] | None = None,
     ) -> None:
@@ -44,20 +44,20 @@ class ItemMaker:
         self._stopped: set[str] = set()
         self._sides: dict[str, tuple[str, str]] = {}  # by item, the text before and after it
 
-    def from_row(self, row: Row, known: str, may_draw: bool) -> Item:
+    def from_row(self, row: FileRow, known: str, may_draw: bool) -> Item:
         try:
             if not row["text"]:
                 raise CpTuiError("the text is empty.")
-            if self.task.unit.is_whole:
+            if self.task.scope.is_whole:
                 return self._whole(row, known)
             require_short(row["text"])
             query = Query.from_text(row["text"])
-            if not query.asked and self.task.unit.hidden and may_mean_a_blank(query.text) and not self.how.wrapped:
+            if not query.asked and self.task.scope.hidden and may_mean_a_blank(query.text) and not self.how.wrapped:
                 raise CpTuiError("its dots may or may not be a blank.", "Write a blank as ___, or add --fragments.")
             if not query.asked and (known or not may_draw):
                 raise CpTuiError(
-                    f"a sentence with an answer needs {self.task.unit.marking}.",
-                    "If each text stops just before its blank, add --fragments." if self.task.unit.hidden else "",
+                    f"a sentence with an answer needs {self.task.scope.marking}.",
+                    "If each text stops just before its blank, add --fragments." if self.task.scope.hidden else "",
                 )
             if not (item := self.from_query(query, known, row["genre"])):
                 kind = "content" if self.task.takes_context and self.settings.words == "content" else "whole"
@@ -68,9 +68,9 @@ class ItemMaker:
             raise row.fault(error) from error
         return item
 
-    def _whole(self, row: Row, known: str) -> Item:
+    def _whole(self, row: FileRow, known: str) -> Item:
         task, settings = self.task, self.settings
-        query = task.unit.query(whole_texts.written(row, task, bool(self.understood.names)))
+        query = task.scope.query(whole_texts.written(row, task, bool(self.understood.names)))
         genre, document = (row[name][: limits.NAME_CHARACTERS] or None for name in ("genre", "document"))
         if task.asks_for_the_genre:
             known, genre = known or row["genre"], None
@@ -79,7 +79,7 @@ class ItemMaker:
         role = role_of(document or query.text, settings.seed, settings.training_share)
         return Item(item_uid(task, query), task.name, role, OWN, genre, original, query, document=document)
 
-    def _note_context(self, item: Item, row: Row) -> None:
+    def _note_context(self, item: Item, row: FileRow) -> None:
         item.document, sides = row["document"][: limits.NAME_CHARACTERS] or None, (row["before"], row["after"])
         if max(map(len, sides)) > limits.CONTEXT_CHARACTERS:
             raise CpTuiError(f"before and after may each have {limits.CONTEXT_CHARACTERS:,} characters.")
@@ -106,7 +106,7 @@ class ItemMaker:
     def draw(self, query: Query) -> Query:
         seed = (self.settings.seed, query.text)
         if not self._may_hide:
-            return query.asking(self.task.unit.draw(query.tokens, 1, seed))
+            return query.asking(self.task.scope.draw(query.tokens, 1, seed))
         return query.asking(shuffled((n for n, token in enumerate(query.tokens) if self._may_hide(token)), seed)[:1])
 
     def from_query(self, marked: Query, known: str, genre: str = "") -> Item | None:
@@ -120,9 +120,9 @@ class ItemMaker:
                 raise CpTuiError(f"the marked word is '{word}', but the known answer is '{known}'.")
             known = word
         known = known if task.labels.closed or task.labels.answers(known) else ""
-        query = query.hiding() if drawn and task.unit.hidden else task.unit.posed(query)
-        if not task.unit.is_one(query):
-            raise CpTuiError(f"{task.name} needs {task.unit.item_rule}.")
+        query = query.hiding() if drawn and task.scope.hidden else task.scope.posed(query)
+        if not task.scope.is_one(query):
+            raise CpTuiError(f"{task.name} needs {task.scope.item_rule}.")
         # A study that has the sentence as it was written goes on with that one.
         if self.how.final_stop and not drawn and query.ends_at_a_blank and item_uid(task, query) not in self._taken:
             query = query.with_a_final_stop()
@@ -139,7 +139,7 @@ class ItemMaker:
 
     def note_what_was_decided(self, count: int) -> None:
         if self._drawn:
-            what = "Blanks" if self.task.unit.hidden else "Words"
+            what = "Blanks" if self.task.scope.hidden else "Words"
             self.understood.notes.append(
                 f"{what} drawn at random, for lack of a mark: {len(self._drawn):,} of {count:,}."
             )

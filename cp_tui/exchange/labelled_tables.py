@@ -14,11 +14,11 @@ from cp_tui import limits, outputs
 from cp_tui.errors import CpTuiError
 from cp_tui.exchange import tables, whole_texts
 from cp_tui.exchange.exporting import is_formula
-from cp_tui.exchange.understanding import LABEL, How, Understood, listed, suggestion
-from cp_tui.progress import say
-from cp_tui.study.file import Study
+from cp_tui.exchange.understanding import LABEL, ReadOptions, Understood, listed, suggestion
+from cp_tui.notices import say
 from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.corpus import Block, Labelling
+from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
 from cp_tui.text import files
 from cp_tui.text.display import counted, shortened
@@ -44,14 +44,14 @@ class Table(NamedTuple):
         return hashlib.sha256("".join(row.text for row in self.rows).encode()).hexdigest()
 
 
-def _read(path: Path, task: Task, how: How, with_labels: bool) -> tuple[Table, Understood]:
+def _read(path: Path, task: Task, how: ReadOptions, with_labels: bool) -> tuple[Table, Understood]:
     files.require_size(path, limits.TABLE_BYTES)
-    understood, table = Understood([*task.unit.fields, *([LABEL] if with_labels else [])]), Table([], [])
+    understood, table = Understood([*task.scope.fields, *([LABEL] if with_labels else [])]), Table([], [])
     for row in tables.read(path, ("text",), whole_texts.how_for(task, how), understood):
         try:
             if len(table.rows) == limits.CORPUS_ROWS:
                 raise CpTuiError(f"a table may have {limits.CORPUS_ROWS:,} rows. Divide the file before this one.")
-            parts = task.unit.query(whole_texts.written(row, task, bool(understood.names))).parts
+            parts = task.scope.query(whole_texts.written(row, task, bool(understood.names))).parts
             label = task.labels.read(row[LABEL]) if with_labels and row[LABEL] else ""
         except CpTuiError as error:
             raise row.fault(error) from error
@@ -68,15 +68,15 @@ def _read(path: Path, task: Task, how: How, with_labels: bool) -> tuple[Table, U
     return table, understood
 
 
-def read(path: Path, task: Task, how: How, audit: bool) -> Table:
+def read(path: Path, task: Task, how: ReadOptions, audit: bool) -> Table:
     table, understood = _read(path, task, how, audit)
     pairs = sum(len(row.parts) > 1 for row in table.rows)
-    names = task.labels.names
+    names = task.labels.ids
     paired = f", {pairs:,} of them pairs," if pairs else ""
     say(f"Read {counted(len(table.rows), 'row')}{paired} and {len(names)} labels: {listed(names)}.")
     if others := understood.ignored:
         advice = " --check would audit the labels." if LABEL in understood.names.values() and not audit else ""
-        option = suggestion(others, task.unit.fields[1:]) if not pairs else ""
+        option = suggestion(others, task.scope.fields[1:]) if not pairs else ""
         advice += f" For pairs, add {option}" if option else ""
         say(f"Kept for the export, and not used: {listed(others)}.{advice}")
     return table
@@ -86,7 +86,7 @@ def _rows(study: Study) -> Iterator[TableRow]:
     return (row for row in corpus.records(study) if isinstance(row, TableRow))
 
 
-def known_labels(path: Path, study: Study, labelling: Labelling, how: How) -> list[str]:
+def known_labels(path: Path, study: Study, labelling: Labelling, how: ReadOptions) -> list[str]:
     """Each row's label in another table, or "". Its rows may be more, and in any order."""
     by_text: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for row in _read(path, labelling.task, how, with_labels=True)[0].rows:

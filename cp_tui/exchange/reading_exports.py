@@ -16,15 +16,16 @@ from cp_tui.errors import CpTuiError
 from cp_tui.exchange import tables
 from cp_tui.exchange.exporting import MARKER
 from cp_tui.guarantees import GUARANTEES
-from cp_tui.study import items, judgments, migrations, portable
-from cp_tui.study.calibrations import FROM_STUDY
-from cp_tui.study.file import Study
-from cp_tui.study.items import ROLES
-from cp_tui.study.labelling import consistency
+from cp_tui.study.copies import consistency, portable
 from cp_tui.study.labelling.verdicts import STAGES
-from cp_tui.study.predictions import PROFILE_POINTS
-from cp_tui.study.rounds import Design
-from cp_tui.study.settings import Settings
+from cp_tui.study.rounds import items, judgments
+from cp_tui.study.rounds.calibrations import FROM_STUDY
+from cp_tui.study.rounds.items import ROLES
+from cp_tui.study.rounds.predictions import PROFILE_POINTS
+from cp_tui.study.rounds.rounds import Design
+from cp_tui.study.storage import migrations
+from cp_tui.study.storage.file import Study
+from cp_tui.study.storage.settings import Settings
 from cp_tui.tasks import TASKS
 from cp_tui.text import files
 from cp_tui.text.context import EXTENTS, Context
@@ -114,7 +115,7 @@ def _load(copy: Study, path: Path, records: Iterator[tuple[int, dict[str, object
         raise CpTuiError(f"{path} is incomplete: it was cut short or edited.", "Nothing was imported.")
 
 
-def _check_names(table: str, row: portable.Row, where: str) -> None:
+def _check_names(table: str, row: portable.StoredRow, where: str) -> None:
     known: dict[str, Container[str | None]] = {
         "task": TASKS,
         "target": GUARANTEES,
@@ -135,7 +136,7 @@ def _check_names(table: str, row: portable.Row, where: str) -> None:
             )
 
 
-def _check_packed_columns(row: portable.Row) -> None:
+def _check_packed_columns(row: portable.StoredRow) -> None:
     """SQLite checks the plain ones."""
     if not all(isinstance(text, str) for name in _LISTS_OF_TEXT for text in row.get(name, ())):
         raise ValueError("a list of labels holds something else")
@@ -161,7 +162,7 @@ def _check_packed_columns(row: portable.Row) -> None:
     if "query" in row:
         query = row["query"]
         asked_words = [query["text"][slice(*query["spans"][token])] for token in query["targets"]]
-        unit = TASKS[row["task"]].unit
+        unit = TASKS[row["task"]].scope
         if bool(asked_words) == unit.is_whole or len(query["tokens"]) != len(query["spans"]):
             raise ValueError("the query asks about nothing")
         parts = msgspec.convert([query["text"], query.get("pair", ""), *query.get("options", ())], list[str])

@@ -9,11 +9,11 @@ from cp_tui import limits
 from cp_tui.errors import CpTuiError
 from cp_tui.exchange import tables
 from cp_tui.exchange.item_maker import ItemMaker, require_short
-from cp_tui.exchange.tables import Row
-from cp_tui.exchange.understanding import LABEL, How
-from cp_tui.study.items import Item
-from cp_tui.study.judgments import CLOZE
-from cp_tui.study.stimuli import Stimulus
+from cp_tui.exchange.tables import FileRow
+from cp_tui.exchange.understanding import LABEL, ReadOptions
+from cp_tui.study.rounds.items import Item
+from cp_tui.study.rounds.judgments import CLOZE
+from cp_tui.study.rounds.stimuli import Stimulus
 from cp_tui.text import conllu, files, prose
 from cp_tui.text.display import counted, shortened
 from cp_tui.text.query import BLANK, Query
@@ -38,13 +38,13 @@ def _read(path: Path, maker: ItemMaker) -> list[Item]:
     understood = maker.understood
     understood.fields = [name for name in understood.fields if name not in ("annotator", "weight", "outcome")]
     found = list(
-        (_treebank_items if conllu.is_conllu(path) and not maker.task.unit.is_whole else _table_items)(path, maker)
+        (_treebank_items if conllu.is_conllu(path) and not maker.task.scope.is_whole else _table_items)(path, maker)
     )
     if not found:
         raise CpTuiError(
-            f"{path} has no {'texts' if maker.task.unit.is_whole else 'sentences with a word to ask about'}."
+            f"{path} has no {'texts' if maker.task.scope.is_whole else 'sentences with a word to ask about'}."
         )
-    noun = "text" if maker.task.unit.is_whole else "sentence"
+    noun = "text" if maker.task.scope.is_whole else "sentence"
     understood.counts, understood.sample = f"Read {counted(len(found), noun)} from {path}.", sample(found[0])
     understood.answers = Counter(item.original for item in found if item.original)
     maker.note_what_was_decided(len(found))
@@ -69,7 +69,7 @@ def _table_items(path: Path, maker: ItemMaker) -> Iterable[Item]:
             raise row.fault(f"a cell is not plain text of up to {limits.SENTENCE_CHARACTERS:,} characters.")
         maker.stimuli.append(Stimulus(item.uid, item.original, row.others | dict.fromkeys(spare, row["answer"])))
         if found.setdefault(item.uid, item).original != item.original:
-            if maker.task.unit.is_whole:
+            if maker.task.scope.is_whole:
                 raise row.fault("this text came earlier with another answer. Keep one of the two.")
             if maker.settings.mode != CLOZE:
                 raise row.fault(
@@ -84,7 +84,7 @@ def _table_items(path: Path, maker: ItemMaker) -> Iterable[Item]:
     return found.values()
 
 
-def _require_a_sentence_on_each_line(path: Path, rows: list[Row], how: How) -> None:
+def _require_a_sentence_on_each_line(path: Path, rows: list[FileRow], how: ReadOptions) -> None:
     if 2 * len(tabbed := [row for row in rows if "\t" in row["text"]]) > len(rows):
         raise tabbed[0].fault("this looks like a table. Name its columns in a first line, such as text and answer.")
     if how.wrapped is None and prose.is_wrapped(path):
@@ -94,14 +94,14 @@ def _require_a_sentence_on_each_line(path: Path, rows: list[Row], how: How) -> N
         )
 
 
-def _sentences_within(rows: Iterable[Row]) -> Iterator[Row]:
+def _sentences_within(rows: Iterable[FileRow]) -> Iterator[FileRow]:
     for row in rows:
         try:
             whole = Query.from_text(row["text"])
         except CpTuiError as error:
             raise row.fault(error) from error
         for first, end in sentence_bounds(whole):
-            yield Row(
+            yield FileRow(
                 row.file,
                 row.line,
                 row.cells | {"text": whole.excerpt(first, end).marked_text, "document": Path(row.file).name},

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from cp_tui.exchange.grids import Cells, Grid
-from cp_tui.exchange.understanding import How, Understood, likely_field, listed
+from cp_tui.exchange.understanding import ReadOptions, Understood, likely_field, listed
 from cp_tui.seeding import digest
 from cp_tui.text.display import counted, shortened
 from cp_tui.text.marks import has_blank
@@ -17,14 +17,14 @@ _WORDS_IN_A_FRAGMENT = 3
 _COLUMNS_LISTED = 8
 
 
-def _stimuli(cells: Sequence[str], how: How) -> list[int]:
+def _stimuli(cells: Sequence[str], how: ReadOptions) -> list[int]:
     def is_one(cell: str) -> bool:
         return len(cell.split()) >= _WORDS_IN_A_FRAGMENT if how.fragments else len(cell.split()) > 1 and has_blank(cell)
 
     return [number for number, cell in enumerate(cells) if is_one(cell)]
 
 
-def find_header(grids: Sequence[Grid], how: How) -> tuple[Grid, int] | None:
+def find_header(grids: Sequence[Grid], how: ReadOptions) -> tuple[Grid, int] | None:
     """The only row with blanks in it, or the one with most fragments, under the delimiter that parts the most."""
     found = []
     for grid in grids:
@@ -38,7 +38,7 @@ def find_header(grids: Sequence[Grid], how: How) -> tuple[Grid, int] | None:
     return max(found, key=lambda each: each[0])[1:] if found else None
 
 
-def answers(rows: Iterator[Cells], how: How, understood: Understood) -> Iterator[tuple[int, dict[str, str]]]:
+def answers(rows: Iterator[Cells], how: ReadOptions, understood: Understood) -> Iterator[tuple[int, dict[str, str]]]:
     _, header = next(rows)
     stimuli = _stimuli(header, how)
     others = {number: name.strip() for number, name in enumerate(header) if number not in stimuli}

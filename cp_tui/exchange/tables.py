@@ -11,7 +11,7 @@ from typing import NamedTuple
 from cp_tui.errors import CpTuiError
 from cp_tui.exchange import grids, surveys
 from cp_tui.exchange.grids import Cells, Grid
-from cp_tui.exchange.understanding import FIELDS, How, Understood, likely_field, listed, plain_name, suggestion
+from cp_tui.exchange.understanding import FIELDS, ReadOptions, Understood, likely_field, listed, plain_name, suggestion
 from cp_tui.text import conllu
 from cp_tui.text.files import fault, lines
 from cp_tui.text.marks import with_final_blank
@@ -29,7 +29,7 @@ class Fields(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Row:
+class FileRow:
     file: str
     line: int
     cells: dict[str, str]
@@ -47,7 +47,7 @@ class Row:
         return fault(self.file, self.line, problem)
 
 
-def read(path: Path, required: Sequence[str], how: How, understood: Understood) -> Iterator[Row]:
+def read(path: Path, required: Sequence[str], how: ReadOptions, understood: Understood) -> Iterator[FileRow]:
     """Rows that are not empty, one at a time. A file with no columns leaves `understood.names` empty."""
     name = "Standard input" if str(path) == "-" else str(path)
     for line, cells, written in _fields(path, required, how, understood):
@@ -55,12 +55,12 @@ def read(path: Path, required: Sequence[str], how: How, understood: Understood) 
             cells |= {"text": with_final_blank(cells.get("text", ""))} if how.fragments else {}
         except CpTuiError as error:
             raise fault(name, line, error) from error
-        yield Row(name, line, cells, written)
+        yield FileRow(name, line, cells, written)
     if unknown := [name for own, name in how.columns.items() if own not in understood.names.values()]:
         raise CpTuiError(f"{name} has no column '{unknown[0]}'.", f"It has: {listed([*understood.names]) or 'none'}.")
 
 
-def _fields(path: Path, required: Sequence[str], how: How, understood: Understood) -> Iterator[Fields]:
+def _fields(path: Path, required: Sequence[str], how: ReadOptions, understood: Understood) -> Iterator[Fields]:
     suffix = ".txt" if str(path) == "-" else path.suffix.lower()
     if suffix in conllu.SUFFIXES and "answer" not in required:
         yield from (Fields(each.first_line, {"text": each.query().text}) for each in conllu.read(path))
@@ -84,7 +84,7 @@ def _fields(path: Path, required: Sequence[str], how: How, understood: Understoo
         raise CpTuiError(f"Cannot read {path}. Save it as .txt, .csv, .tsv, .xlsx or .jsonl.")
 
 
-def _starts_as_a_table(ways: Sequence[Grid], how: How) -> bool:
+def _starts_as_a_table(ways: Sequence[Grid], how: ReadOptions) -> bool:
     """Prose can have the word "text" between commas too, but it is seldom all short names."""
     for grid in ways:
         for place, cells in enumerate(cells for cells in grid.head if any(map(str.strip, cells))):
@@ -117,7 +117,7 @@ def _with_options_apart(given: dict[str, object]) -> dict[str, object]:
     return found
 
 
-def _json_fields(path: Path, required: Sequence[str], how: How, understood: Understood) -> Iterator[Fields]:
+def _json_fields(path: Path, required: Sequence[str], how: ReadOptions, understood: Understood) -> Iterator[Fields]:
     for number, written in json_objects(path):
         given = _with_options_apart(written) if "option1" in how.more_fields else written
         understood.names.update(fields := {name: how.field_of(name) for name in given})
@@ -137,7 +137,7 @@ def _json_fields(path: Path, required: Sequence[str], how: How, understood: Unde
 
 
 def _table(
-    path: Path, ways: Sequence[Grid], required: Sequence[str], how: How, understood: Understood
+    path: Path, ways: Sequence[Grid], required: Sequence[str], how: ReadOptions, understood: Understood
 ) -> Iterator[Fields]:
     """Whatever stands above the header is a title."""
     places = [(grid, place) for grid in ways for place in range(len(grid.head))]
@@ -157,11 +157,11 @@ def _table(
         yield from starmap(Fields, surveys.answers(rows, how, understood))
 
 
-def _may_be_a_survey(required: Sequence[str], how: How) -> bool:
+def _may_be_a_survey(required: Sequence[str], how: ReadOptions) -> bool:
     return "answer" in required and not how.more_fields
 
 
-def _no_header(path: Path, ways: Sequence[Grid], required: Sequence[str], how: How) -> CpTuiError:
+def _no_header(path: Path, ways: Sequence[Grid], required: Sequence[str], how: ReadOptions) -> CpTuiError:
     firsts = (next((cells for cells in grid.head if any(map(str.strip, cells))), []) for grid in ways)
     first = [cell.strip() for cell in max(firsts, key=len, default=[])]
     lacking = [own for own in required if own not in map(how.field_of, first)]
@@ -175,7 +175,9 @@ def _no_header(path: Path, ways: Sequence[Grid], required: Sequence[str], how: H
     )
 
 
-def _long_rows(path: Path, grid: Grid, rows: Iterator[Cells], how: How, understood: Understood) -> Iterator[Fields]:
+def _long_rows(
+    path: Path, grid: Grid, rows: Iterator[Cells], how: ReadOptions, understood: Understood
+) -> Iterator[Fields]:
     line, header = next(rows)
     fields = [how.field_of(name) for name in header]
     understood.names.update(zip(map(str.strip, header), fields, strict=True))

@@ -38,7 +38,7 @@ def likely_field(name: str, among: Iterable[str]) -> str | None:
 
 
 @dataclass(frozen=True)
-class How:
+class ReadOptions:
     columns: Mapping[str, str] = field(default_factory=dict)  # the file's name for each field, where it differs
     wrapped: bool | None = None
     fragments: bool = False  # each text stops just before its blank

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from cp_tui.guarantees.demands import Demand
 from cp_tui.guarantees.guarantee import Guarantee
-from cp_tui.study.items import Item
-from cp_tui.study.judgments import Judgment
-from cp_tui.study.snapshot import Snapshot
-from cp_tui.study.sources import Basis
+from cp_tui.study.rounds.items import Item
+from cp_tui.study.rounds.judgments import Judgment
+from cp_tui.study.rounds.snapshot import Snapshot
+from cp_tui.study.rounds.sources import Basis
 
 
 class _Acceptable(Guarantee):

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from cp_tui.guarantees.demands import Demand
 from cp_tui.guarantees.guarantee import Guarantee
-from cp_tui.study.items import Item
-from cp_tui.study.judgments import Judgment
+from cp_tui.study.rounds.items import Item
+from cp_tui.study.rounds.judgments import Judgment
 
 
 class _Annotator(Guarantee):

@@ -6,9 +6,9 @@ from fractions import Fraction
 from cp_tui.guarantees.demands import Demand, NothingElse
 from cp_tui.guarantees.guarantee import Guarantee
 from cp_tui.guarantees.recall import MARKING_COUNTS
-from cp_tui.study.items import Item
-from cp_tui.study.judgments import Judgment
-from cp_tui.study.sources import Basis
+from cp_tui.study.rounds.items import Item
+from cp_tui.study.rounds.judgments import Judgment
+from cp_tui.study.rounds.sources import Basis
 
 
 class _Clean(Guarantee):

@@ -6,9 +6,9 @@ from fractions import Fraction
 from cp_tui.guarantees.demands import AlwaysMet, Demand
 from cp_tui.guarantees.guarantee import Guarantee
 from cp_tui.levels import percent
-from cp_tui.study.items import Item
-from cp_tui.study.judgments import Judgment
-from cp_tui.study.sources import Basis
+from cp_tui.study.rounds.items import Item
+from cp_tui.study.rounds.judgments import Judgment
+from cp_tui.study.rounds.sources import Basis
 
 MARKING_COUNTS = (
     "Only items where a person marked all that fit count: use `cp-tui annotate` in mark or blind mode, "

@@ -12,13 +12,13 @@ from cp_tui.corpora import brown
 from cp_tui.errors import CpTuiError
 from cp_tui.lab.carrying import files_in, model_files, place_files, pretrained_files
 from cp_tui.lab.sharing import site_folder
-from cp_tui.predictors.catalog import HALF, Catalog, local_name
-from cp_tui.predictors.model_files import KEPT
-from cp_tui.progress import progress
+from cp_tui.notices import progress
+from cp_tui.predictors.core.catalog import HALF, Catalog, local_name
+from cp_tui.predictors.core.model_files import KEPT
 from cp_tui.tasks.task import DEFAULT_MODELS
 from cp_tui.training.adopting import obtain
 from cp_tui.training.context_heads import in_context
-from cp_tui.training.own_labels import ENCODERS, encoder_named
+from cp_tui.training.teaching import ENCODERS, encoder_named
 
 _CHECKSUMS = "SHA256SUMS"
 _FOLDERS = ("corpus", "pretrained", "models", "calibrations")

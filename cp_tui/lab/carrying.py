@@ -5,14 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from cp_tui import outputs
-from cp_tui.predictors import corpus_scores, pretrained
-from cp_tui.predictors.catalog import Catalog, local_name
-from cp_tui.predictors.model import Model
-from cp_tui.predictors.model_files import KEPT
-from cp_tui.progress import say
-from cp_tui.study import items, models
-from cp_tui.study.file import Study
-from cp_tui.workflows.study_models import missing_weights, weights_of
+from cp_tui.notices import say
+from cp_tui.predictors.core import corpus_scores
+from cp_tui.predictors.core.catalog import Catalog, local_name
+from cp_tui.predictors.core.model import Model
+from cp_tui.predictors.core.model_files import KEPT
+from cp_tui.predictors.encoders import pretrained
+from cp_tui.study.rounds import items, models
+from cp_tui.study.storage.file import Study
+from cp_tui.workflows.models.study_models import missing_weights, weights_of
 
 Files = Iterator[tuple[str, Path]]  # each under its name within a data folder
 _DATA_IN_A_HOME, _HUB_CACHE_IN_A_HOME = ".local/share/cp-tui", ".cache/huggingface/hub"

@@ -16,18 +16,20 @@ from cp_tui.corpora import brown, brown_sources
 from cp_tui.corpora.drawing import AS_TRAINED, Drawing
 from cp_tui.errors import CpTuiError, gpu_faults_explained
 from cp_tui.guarantees import guarantee_named
-from cp_tui.predictors import corpus_scores, pretrained
-from cp_tui.predictors.catalog import Catalog
-from cp_tui.predictors.kinds import IN_CONTEXT
-from cp_tui.predictors.model import Model
-from cp_tui.study import backups, calibrations, filesystems, items, migrations, models
-from cp_tui.study.file import Study
-from cp_tui.study.soundness import verify
+from cp_tui.predictors.core import corpus_scores
+from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.predictors.core.kinds import IN_CONTEXT
+from cp_tui.predictors.core.model import Model
+from cp_tui.predictors.encoders import pretrained
+from cp_tui.study.rounds import calibrations, items, models
+from cp_tui.study.storage import backups, filesystems, migrations
+from cp_tui.study.storage.file import Study
+from cp_tui.study.storage.soundness import verify
 from cp_tui.tasks import task_named
 from cp_tui.tasks.task import DEFAULT_MODELS
 from cp_tui.text.context import DOCUMENT
 from cp_tui.text.display import unicode_terminal
-from cp_tui.workflows.study_models import missing_weights, weights_of
+from cp_tui.workflows.models.study_models import missing_weights, weights_of
 
 _LOW_SPACE = 500 * 2**20
 _OFFLINE = "With no network: `cp-tui bundle` on a connected machine, then `cp-tui bundle --install FILE` here."
@@ -119,7 +121,7 @@ def _models(catalog: Catalog) -> Iterator[_Finding]:
 
 
 def _gpu(catalog: Catalog) -> Iterator[_Finding]:
-    from cp_tui.predictors.devices import describe_gpu, unusable_gpu
+    from cp_tui.predictors.core.devices import describe_gpu, unusable_gpu
 
     if catalog.wanted_device == "auto" and (fault := unusable_gpu()):
         yield _Finding("note", f"{fault.cause} Models run on the CPU.", fault.remedy)

@@ -9,10 +9,10 @@ from pathlib import Path
 from cp_tui import outputs, paths
 from cp_tui.errors import CpTuiError
 from cp_tui.lab import carrying
-from cp_tui.progress import say
-from cp_tui.study import backups
-from cp_tui.study.connection import SIDE_FILES
-from cp_tui.study.file import Study
+from cp_tui.notices import say
+from cp_tui.study.storage import backups
+from cp_tui.study.storage.connection import SIDE_FILES
+from cp_tui.study.storage.file import Study
 
 
 def site_folder() -> Path:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.optimize import minimize
 
-from cp_tui.labelling.evidence import NO_LABEL, Evidence
+from cp_tui.labelling.features import NO_LABEL, Features
 from cp_tui.labelling.rows import RowLearner
 from cp_tui.tasks import Task
 
@@ -23,12 +23,12 @@ _UNITS_AT_ONCE = 50_000
 _FOLDS, _MOST_IN_A_FIT = 5, 40_000
 
 
-def _keys(evidence: Evidence) -> list[np.ndarray]:
+def _keys(evidence: Features) -> list[np.ndarray]:
     guess = evidence.candidates[:, 0] + (evidence.given.astype(np.int64) - NO_LABEL) * 2**16
     return [*evidence.spelling.T, guess, np.zeros(evidence.count, dtype=np.int64)]
 
 
-def _trusted(evidence: Evidence) -> np.ndarray:
+def _trusted(evidence: Features) -> np.ndarray:
     """What the model and the file say of each candidate, as [source, unit, candidate]."""
     return np.stack([evidence.log_p.clip(_LEAST_LOG_P), evidence.candidates == evidence.given[:, None]])
 
@@ -39,7 +39,7 @@ def _log_softmax(logits: np.ndarray) -> np.ndarray:
 
 
 class Learner:
-    def __init__(self, judged: Evidence, labels: np.ndarray, label_count: int, taught: bool = False) -> None:
+    def __init__(self, judged: Features, labels: np.ndarray, label_count: int, taught: bool = False) -> None:
         """A label beyond its unit's candidates teaches nothing. A model `taught` on this text starts trusted."""
         usable = (judged.candidates == labels[:, None]).any(axis=1)
         judged, labels = judged.only(usable), labels[usable]
@@ -51,14 +51,14 @@ class Learner:
         if judged.count:
             self._fit(judged, labels)
 
-    def _cells(self, evidence: Evidence) -> np.ndarray:
+    def _cells(self, evidence: Features) -> np.ndarray:
         """The place in the table of each [key, unit, candidate]."""
         rows = []
         for known, start, keys in zip(self._known, self._starts, _keys(evidence), strict=False):
             rows.append(np.where(np.isin(keys, known), start + np.searchsorted(known, keys), self._starts[-1]))
         return np.array(rows)[:, :, None] * self._table.shape[1] + evidence.candidates
 
-    def _fit(self, judged: Evidence, labels: np.ndarray) -> None:
+    def _fit(self, judged: Features, labels: np.ndarray) -> None:
         used, places = np.unique(cells := self._cells(judged), return_inverse=True)
         places = places.reshape(cells.shape)
         scales = np.array(_KEY_SCALES)[np.searchsorted(self._starts, used // self._table.shape[1], side="right") - 1]
@@ -90,21 +90,21 @@ class Learner:
         self._trust, dense, sparse = parts(minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x)
         self._dense, self._table.flat[used] = np.float32(_VECTOR_SCALE) * dense, sparse
 
-    def log_p(self, evidence: Evidence) -> np.ndarray:
+    def log_p(self, evidence: Features) -> np.ndarray:
         """For each unit's candidates."""
         logits = np.tensordot(self._trust, _trusted(evidence), 1) + self._table.take(self._cells(evidence)).sum(axis=0)
         return _log_softmax(logits + np.take_along_axis(evidence.vectors @ self._dense, evidence.candidates, axis=1))
 
 
 def learner_for(task: Task) -> type[Learner] | type[RowLearner]:
-    return RowLearner if task.unit.is_whole else Learner
+    return RowLearner if task.scope.is_whole else Learner
 
 
 def in_parts(count: int) -> Iterator[slice]:
     return (slice(start, start + _UNITS_AT_ONCE) for start in range(0, count, _UNITS_AT_ONCE))
 
 
-def taught_by_the_file(evidence: Evidence, task: Task) -> Evidence:
+def taught_by_the_file(evidence: Features, task: Task) -> Features:
     """For an audit: probabilities that know the file's conventions. No unit learns from its own label."""
     blind = evidence._replace(given=np.full_like(evidence.given, NO_LABEL))
     order = np.random.default_rng(0).permutation(evidence.count)
@@ -112,7 +112,7 @@ def taught_by_the_file(evidence: Evidence, task: Task) -> Evidence:
     for fold in range(_FOLDS):
         own, others = order[fold::_FOLDS], np.delete(order, slice(fold, None, _FOLDS))[:_MOST_IN_A_FIT]
         others = others[evidence.given[others] != NO_LABEL]
-        learner = learner_for(task)(blind.only(others), evidence.given[others], len(task.labels.names))
+        learner = learner_for(task)(blind.only(others), evidence.given[others], len(task.labels.ids))
         for part in in_parts(len(own)):
             log_p[own[part]] = learner.log_p(blind.only(own[part]))
     return evidence.rescored(log_p)

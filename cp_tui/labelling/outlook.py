@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cp_tui.labelling.evidence import NO_LABEL, Evidence
+from cp_tui.labelling.features import NO_LABEL, Features
 from cp_tui.labelling.learner import Learner, in_parts, learner_for
 from cp_tui.labelling.rows import RowLearner
 from cp_tui.study.labelling.steps import MOST_ROWS, SURE, Suggestions
@@ -19,10 +19,10 @@ class Outlook(NamedTuple):
     doubt: np.ndarray  # the risk, and more where one rival has most of it
 
     @classmethod
-    def after(cls, evidence: Evidence, labelled: Mapping[int, int], task: Task) -> "Outlook":
+    def after(cls, evidence: Features, labelled: Mapping[int, int], task: Task) -> "Outlook":
         units, labels = (np.fromiter(part, dtype=int) for part in (labelled.keys(), labelled.values()))
         taught = bool((evidence.given != NO_LABEL).any())
-        learner = learner_for(task)(evidence.only(units), labels, len(task.labels.names), taught)
+        learner = learner_for(task)(evidence.only(units), labels, len(task.labels.ids), taught)
         parts = [_part(learner, evidence.only(part)) for part in in_parts(evidence.count)]
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
@@ -31,7 +31,7 @@ class Outlook(NamedTuple):
         return Suggestions(*(part.tobytes() for part in parts))
 
 
-def _part(learner: Learner | RowLearner, evidence: Evidence) -> Outlook:
+def _part(learner: Learner | RowLearner, evidence: Features) -> Outlook:
     p = np.exp(learner.log_p(evidence))
     is_given = evidence.candidates == evidence.given[:, None]  # In an audit the file's label is the one that stands.
     order = np.argsort(-(p + 2 * is_given), axis=1, kind="stable")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cp_tui.labelling import sample_size
-from cp_tui.labelling.evidence import Evidence
+from cp_tui.labelling.features import Features
 from cp_tui.labelling.outlook import Outlook
 from cp_tui.seeding import digest
 from cp_tui.study.labelling.corpus import Labelling
@@ -34,14 +34,14 @@ _FOR_WORDS, _FOR_ROWS = _Pace(0.2, 0.5), _Pace(0.1, 0.7)
 
 def next_step(
     labelling: Labelling,
-    evidence: Evidence,
+    evidence: Features,
     batches: Sequence[Batch],
     labelled: Mapping[int, int],
     skipped: Sequence[int],
     seed: int,
 ) -> Batch | Freeze:
     outlook = Outlook.after(evidence, labelled, labelling.task)
-    pace = _FOR_ROWS if labelling.task.unit.is_whole else _FOR_WORDS
+    pace = _FOR_ROWS if labelling.task.scope.is_whole else _FOR_WORDS
     judged, found, expected = _recent_errors(batches, labelled)
     outlook = outlook._replace(
         risk=(outlook.risk * (found + _ERRORS_ASSUMED) / (expected + _ERRORS_ASSUMED)).clip(max=1)
@@ -75,7 +75,7 @@ def freeze(labelling: Labelling, outlook: Outlook, pool: np.ndarray, seed: int) 
     return Freeze(outlook.suggestions(order), labelling.error, len(pool), sample.tolist(), plan.allowed, work)
 
 
-def _plan(labelling: Labelling, risks: np.ndarray) -> sample_size.Plan:
+def _plan(labelling: Labelling, risks: np.ndarray) -> sample_size.SamplePlan:
     """It errs towards a larger sample, since an early cut costs far more."""
     return sample_size.plan(risks + _HIDDEN_SHARE_OF_THE_BOUND * float(labelling.error), labelling.most_wrong)
 
@@ -95,7 +95,7 @@ def _recent_errors(batches: Sequence[Batch], labelled: Mapping[int, int]) -> tup
     return judged, found, expected
 
 
-def _varied(most_doubtful: np.ndarray, evidence: Evidence, size: int, audit: bool) -> np.ndarray:
+def _varied(most_doubtful: np.ndarray, evidence: Features, size: int, audit: bool) -> np.ndarray:
     """Few uses of any one word, since the first may settle the rest. An audit's errors are each their own."""
     most = size if audit else math.ceil(size / _SMALLEST_BATCH)
     uses: Counter[int] = Counter()

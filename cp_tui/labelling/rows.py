@@ -3,9 +3,9 @@
 import numpy as np
 
 from cp_tui.labelling import linear
-from cp_tui.labelling.evidence import Evidence
+from cp_tui.labelling.features import Features
 from cp_tui.labelling.linear import Prior
-from cp_tui.predictors.vectors import unit_length
+from cp_tui.predictors.encoders.vectors import unit_length
 
 _DIMENSIONS, _WHITENING = 256, 0.25
 _NEIGHBOURS, _NEIGHBOURS_SHARE, _PASSES = 5, 0.5, 3
@@ -34,12 +34,12 @@ def _smoothed(vectors: np.ndarray) -> np.ndarray:
     return unit_length(found)
 
 
-def evidence(log_p: np.ndarray, vectors: np.ndarray, texts: list[str], given: np.ndarray) -> Evidence:
+def evidence(log_p: np.ndarray, vectors: np.ndarray, texts: list[str], given: np.ndarray) -> Features:
     evened = _evened(vectors)
-    return Evidence.of(log_p, np.hstack([evened, _smoothed(evened)]) / 2**0.5, texts, given, log_p.shape[1])
+    return Features.of(log_p, np.hstack([evened, _smoothed(evened)]) / 2**0.5, texts, given, log_p.shape[1])
 
 
-def _sources(rows: Evidence) -> np.ndarray:
+def _sources(rows: Features) -> np.ndarray:
     """What the model and the file say of each label, as [source, row, label]."""
     log_p = np.empty(rows.candidates.shape, dtype=np.float32)
     np.put_along_axis(log_p, rows.candidates, rows.log_p, axis=1)
@@ -47,13 +47,13 @@ def _sources(rows: Evidence) -> np.ndarray:
 
 
 class RowLearner:
-    def __init__(self, judged: Evidence, labels: np.ndarray, label_count: int, taught: bool = False) -> None:
+    def __init__(self, judged: Features, labels: np.ndarray, label_count: int, taught: bool = False) -> None:
         wanted = (np.arange(label_count) == labels[:, None]).astype(np.float32)
         self._fitted = linear.fit(
             judged.vectors, _sources(judged), wanted, [_MODEL_TRUST, _GIVEN_TRUST], _SCALE, _STEPS
         )
 
-    def log_p(self, evidence: Evidence) -> np.ndarray:
+    def log_p(self, evidence: Features) -> np.ndarray:
         """For each row's candidates."""
         log_p = self._fitted.log_p(evidence.vectors, _sources(evidence))
         return np.take_along_axis(log_p, evidence.candidates, axis=1)

@@ -12,7 +12,7 @@ _SIZES_TRIED, _MOST_ALLOWED = 40, 2_000
 _QUANTILES = (np.arange(25) + 0.5) / 25
 
 
-class Plan(NamedTuple):
+class SamplePlan(NamedTuple):
     sample: int
     allowed: int  # sampled errors that may stand before the cut
     work: int  # the judgments that it is expected to take, the sample among them
@@ -33,13 +33,13 @@ def _smallest_samples(pool: int, most_wrong: int, allowed: np.ndarray) -> np.nda
     return enough
 
 
-def plan(risks: np.ndarray, most_wrong: int) -> Plan:
+def plan(risks: np.ndarray, most_wrong: int) -> SamplePlan:
     """The least expected work, for units in the frozen order with these chances of being wrong.
 
     A larger sample puts the cut later. The risks only steer this choice, and the bound holds whatever they are.
     """
     pool = len(risks)
-    unsampled = Plan(0, NO_SAMPLE, max(0, pool - most_wrong))  # That many units cannot hold more errors.
+    unsampled = SamplePlan(0, NO_SAMPLE, max(0, pool - most_wrong))  # That many units cannot hold more errors.
     if not unsampled.work:
         return unsampled
     allowed = np.unique(np.geomspace(1, min(most_wrong, _MOST_ALLOWED) + 1, _SIZES_TRIED).round().astype(int)) - 1
@@ -50,4 +50,4 @@ def plan(risks: np.ndarray, most_wrong: int) -> Plan:
     if work.min() >= unsampled.work:
         return unsampled
     sample = int(samples[work.argmin()])
-    return Plan(sample, allowed_errors(pool, most_wrong, sample), round(work.min()))
+    return SamplePlan(sample, allowed_errors(pool, most_wrong, sample), round(work.min()))

@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from cp_tui.predictors.base import Labels, Predictor
-from cp_tui.predictors.model import Model
-from cp_tui.predictors.model_files import Pin
+from cp_tui.predictors.core.base import OutputLabels, Predictor
+from cp_tui.predictors.core.model import Model
+from cp_tui.predictors.core.model_files import Pin
 from cp_tui.text.query import Query
 
 
@@ -41,7 +41,7 @@ class Panel:
 
     def __init__(self, members: Sequence[Model]) -> None:
         self.predictors = [member.predictor for member in members]
-        self.words = Labels(sorted(set.intersection(*(set(p.words) for p in self.predictors))))
+        self.words = OutputLabels(sorted(set.intersection(*(set(p.words) for p in self.predictors))))
         self._columns = [np.array([p.words.position(word) for word in self.words]) for p in self.predictors]
 
     def predict(self, head: str, queries: Sequence[Query], numbers: Sequence[int]) -> Tensor:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from cp_tui.evaluation.results.comparison import Comparison, Example, ExampleSet, Gap, Row
+from cp_tui.evaluation.results.comparison import Comparison, ComparisonRow, ExampleSet, Gap, ShownExample
 from cp_tui.reports import formats, set_tables
 from cp_tui.reports.formats import Table
 from cp_tui.text.display import model_title
@@ -30,11 +30,11 @@ def keys(result: Comparison) -> list[str]:
     return [set_tables.KEY, accuracy_key, *judged]
 
 
-def _rows_by_level(result: Comparison, target: str) -> list[Row]:
+def _rows_by_level(result: Comparison, target: str) -> list[ComparisonRow]:
     return sorted((row for row in result.rows if row.target == target), key=lambda row: row.confidence)
 
 
-def at_main_level(result: Comparison, target: str) -> list[Row]:
+def at_main_level(result: Comparison, target: str) -> list[ComparisonRow]:
     return [row for row in result.rows if (row.target, row.confidence) == (target, result.main_confidence)]
 
 
@@ -77,7 +77,7 @@ def sets(result: Comparison, target: str, every_level: bool = True) -> Table:
     )
 
 
-def accuracy(row: Row) -> str:
+def accuracy(row: ComparisonRow) -> str:
     if row.accuracy_bounds and row.accuracy_bounds.judged < 1:
         return formats.bounds(row.accuracy_bounds)
     return formats.share_with_interval(row.accuracy, row.accuracy_interval, row.n)
@@ -129,14 +129,14 @@ def _example_cell(found: ExampleSet) -> str:
 
 
 def with_slurs_masked(result: Comparison) -> Comparison:
-    def readable(example: Example) -> Example:
+    def readable(example: ShownExample) -> ShownExample:
         shown = {name: replace(found, labels=list(map(masked, found.labels))) for name, found in example.sets.items()}
         return replace(example, answers=list(map(masked, example.answers)), sets=shown)
 
     return replace(result, examples=list(map(readable, result.examples)))
 
 
-def _example_rows(example: Example) -> list[list[str]]:
+def _example_rows(example: ShownExample) -> list[list[str]]:
     return [
         ["Sentence", example.text, ""],
         ["Answers", ", ".join(example.answers) or "(none)", ""],
@@ -155,7 +155,7 @@ def _examples(result: Comparison, target: str) -> list[Table]:
 
 
 def _criteria(result: Comparison, target: str) -> list[Table]:
-    def expected(row: Row) -> str:
+    def expected(row: ComparisonRow) -> str:
         return "-".join(formats.share(end, formats.digits_for(row.n)) for end in row.expected_coverage or ()) or "-"
 
     def plain(value: float | None) -> str:

@@ -9,7 +9,7 @@ import msgspec
 
 from cp_tui import outputs
 from cp_tui.errors import CpTuiError
-from cp_tui.evaluation.results.comparison import Comparison, Row, StudyComparison
+from cp_tui.evaluation.results.comparison import Comparison, ComparisonRow, StudyComparison
 from cp_tui.exchange.exporting import spreadsheet_cell
 from cp_tui.reports import comparison_tables, formats, summary, trial_tables
 from cp_tui.reports.formats import Table
@@ -79,7 +79,7 @@ def _html(result: Comparison) -> str:
     )
 
 
-def _csv_cells(result: Comparison, row: Row) -> dict[str, object]:
+def _csv_cells(result: Comparison, row: ComparisonRow) -> dict[str, object]:
     intervals = {
         "accuracy": row.accuracy_interval,
         "coverage": row.coverage_interval,
@@ -96,7 +96,7 @@ def _csv_cells(result: Comparison, row: Row) -> dict[str, object]:
     return cells
 
 
-def _later_cells(row: Row) -> dict[str, object]:
+def _later_cells(row: ComparisonRow) -> dict[str, object]:
     cells = {name: getattr(row, name) for name in ("source", "easy_coverage", "hard_coverage", "covered_by_original")}
     cells["top_k"] = row.top_k.k if row.top_k else None
     for name in ("coverage", "easy_coverage", "hard_coverage"):

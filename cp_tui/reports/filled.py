@@ -16,7 +16,7 @@ from cp_tui.tasks import Task
 from cp_tui.text.context import SENTENCE
 from cp_tui.text.display import counted, model_title, printable
 from cp_tui.text.slurs import masked
-from cp_tui.workflows.filling import Filling
+from cp_tui.workflows.fill.filling import Filling
 
 
 def about_calibrations(origins: Mapping[str, Origin]) -> list[str]:
@@ -38,7 +38,7 @@ def print_json(result: Filling) -> None:
 
 
 def print_filled(result: Filling, task: Task, top: int, show_slurs: bool) -> None:
-    if "option1" not in task.unit.fields:
+    if "option1" not in task.scope.fields:
         print_line(result.about.text, "bold")
     for number, blank in enumerate(result.blanks, start=1):
         caution = "" if blank.guaranteed else f" (no guarantee: {blank.reason})"
@@ -47,7 +47,7 @@ def print_filled(result: Filling, task: Task, top: int, show_slurs: bool) -> Non
             print_line(blank.sentence, "bold")
             for place, option in enumerate(blank.options, start=1):
                 print_line(f"  {place}. {option}")
-        if not task.unit.is_whole:
+        if not task.scope.is_whole:
             print_line(f"  {blank.word or f'Blank {number}'}{seen}{caution}: {blank.around}")
         elif caution:
             print_line(f" {caution}")

@@ -4,9 +4,9 @@ from importlib.metadata import version
 
 from cp_tui.corpora import corpus_named
 from cp_tui.evaluation.caveats import about_left_out
-from cp_tui.evaluation.results.comparison import Comparison, CorpusComparison, Row, StudyComparison
-from cp_tui.study.calibrations import FROM_STUDY
-from cp_tui.study.snapshot import LeftOut
+from cp_tui.evaluation.results.comparison import Comparison, ComparisonRow, CorpusComparison, StudyComparison
+from cp_tui.study.rounds.calibrations import FROM_STUDY
+from cp_tui.study.rounds.snapshot import LeftOut
 from cp_tui.tasks import task_named
 from cp_tui.text.display import counted, model_title
 
@@ -43,7 +43,7 @@ def paragraph(result: Comparison) -> str:
     return " ".join(sentences)
 
 
-def _source(row: Row) -> str:
+def _source(row: ComparisonRow) -> str:
     if row.calibrated_on == FROM_STUDY:
         return f"the study's source {row.source}"
     return f"{corpus_named(row.calibrated_on).title}'s calibration split"

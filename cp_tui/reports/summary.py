@@ -1,7 +1,7 @@
 """A report's answer, in a sentence for each target."""
 
 from cp_tui.evaluation.results.calibrations import Recalibration
-from cp_tui.evaluation.results.comparison import Comparison, Row
+from cp_tui.evaluation.results.comparison import Comparison, ComparisonRow
 from cp_tui.evaluation.results.figures import SetFigures
 from cp_tui.guarantees import guarantee_named
 from cp_tui.reports import comparison_tables, formats
@@ -50,7 +50,7 @@ def _verdict(result: Comparison, target: str) -> str:
     return f"{sentence}, which these items cannot tell from {against}."
 
 
-def _clearly_apart(result: Comparison, first: Row, second: Row) -> bool:
+def _clearly_apart(result: Comparison, first: ComparisonRow, second: ComparisonRow) -> bool:
     for row in result.differences:
         same = (row.target, row.confidence) == (first.target, first.confidence)
         if same and set(row.models) == {first.model, second.model} and row.mean_size and row.mean_size.interval:

@@ -5,10 +5,10 @@ from cp_tui.evaluation.results.comparison import Comparison, StudyComparison
 from cp_tui.evaluation.results.figures import BY_ANNOTATOR, TopK
 from cp_tui.evaluation.results.status import AnnotatorStatus, Status, TaskStatus
 from cp_tui.guarantees import guarantee_named
-from cp_tui.reports import comparison_tables, formats, labelling, set_tables, summary, trial_tables
+from cp_tui.reports import comparison_tables, corpus_status, formats, set_tables, summary, trial_tables
 from cp_tui.reports.console import print_line, print_notes, print_table
 from cp_tui.reports.formats import Table
-from cp_tui.study.calibrations import FROM_STUDY
+from cp_tui.study.rounds.calibrations import FROM_STUDY
 from cp_tui.text.display import counted, model_title
 
 
@@ -130,7 +130,7 @@ def print_calibrations(result: Listing) -> None:
 
 def print_status(result: Status) -> None:
     if result.labelling:
-        labelling.print_status(result.labelling)
+        corpus_status.print_status(result.labelling)
         if not result.tasks:
             return
         print_line()

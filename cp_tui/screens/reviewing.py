@@ -4,16 +4,16 @@ from collections.abc import Callable
 
 from rich.text import Text
 
-from cp_tui.screens import options
-from cp_tui.screens.drawing import dotted, fit, paragraphs, row_start, spread
-from cp_tui.screens.editor import AnswerEditor, label_text
-from cp_tui.screens.guidance import Help, guidelines_of, passage_keys
-from cp_tui.screens.keys import ARROWS, DIGITS, PAGES, Key, help_text
-from cp_tui.screens.page import Page
-from cp_tui.screens.sentence import SentenceView
-from cp_tui.study import judgments, retirements, reviews
-from cp_tui.study.file import Study
-from cp_tui.study.reviews import Review
+from cp_tui.screens.answering.guidance import Help, guidelines_of, passage_keys
+from cp_tui.screens.parts import options
+from cp_tui.screens.parts.drawing import dotted, fit, paragraphs, row_start, spread
+from cp_tui.screens.parts.editor import AnswerEditor, label_text
+from cp_tui.screens.parts.keys import ARROWS, DIGITS, PAGES, Key, help_text
+from cp_tui.screens.parts.page import Page
+from cp_tui.screens.parts.sentence import SentenceView
+from cp_tui.study.rounds import judgments, retirements, reviews
+from cp_tui.study.rounds.reviews import Review
+from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
 from cp_tui.text.display import counted, printable
 
@@ -53,7 +53,7 @@ class ReviewPage(Page):
             self._labels = list(dict.fromkeys([*review.labels, *sorted(self._ticked)]))
             self._sentence, self._window = SentenceView(review.item.query), options.Window()
             if review.item.query.options:
-                self._labels = list(self._task.labels.of_item(review.item.query).names)
+                self._labels = list(self._task.labels.of_item(review.item.query).ids)
 
     @property
     def typing(self) -> bool:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from cp_tui.tasks.label_sets import ClosedLabels
+from cp_tui.tasks.scopes import Question
 from cp_tui.tasks.task import Task
-from cp_tui.tasks.units import Question
 from cp_tui.tasks.whole_texts import WholeText
 from cp_tui.text.sentence import Sentence
 from cp_tui.text.splitting import sentence_bounds
@@ -50,7 +50,7 @@ class OneSentence(WholeText):
 GENRE = Task(
     name="genre",
     labels=_Genres(),
-    unit=OneSentence(),
+    scope=OneSentence(),
     head="genre",
     question="Which could it be from?",
     instructions="""\

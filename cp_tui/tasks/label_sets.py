@@ -29,18 +29,18 @@ def _normalised(answer: str) -> str:
 class LabelSet(ABC):
     noun: str  # what one label is called
     prompt: str  # stands before a typed answer
-    names: Sequence[str] = ()  # every label, where they can be listed
+    ids: Sequence[str] = ()  # every label, where they can be listed
     column = ""  # where CoNLL-U holds them, if it does
     in_any_corpus = False  # A corpus's text and documents show them, with no annotation.
 
     @property
     def closed(self) -> bool:
-        return bool(self.names)
+        return bool(self.ids)
 
     @property
     def plain_ones(self) -> Sequence[str]:
         """The labels that anyone can tell from the others."""
-        return self.names
+        return self.ids
 
     def of_item(self, query: Query) -> "LabelSet":
         """Where each item has labels of its own, this one's."""
@@ -126,10 +126,10 @@ class ClosedLabels(LabelSet):
         self.noun = noun
         self.prompt = f"Describe a {noun}:"
         self.descriptions = descriptions
-        self.names = list(descriptions)
-        self.positions = {label: position for position, label in enumerate(self.names)}
-        self._by_key = {self.key(label): label for label in self.names}
-        self.one_of = f"a {noun} of {name}, such as {' or '.join(self.names[:2])}"
+        self.ids = list(descriptions)
+        self.positions = {label: position for position, label in enumerate(self.ids)}
+        self._by_key = {self.key(label): label for label in self.ids}
+        self.one_of = f"a {noun} of {name}, such as {' or '.join(self.ids[:2])}"
         self.search_tip = "Try a word from its name or description."
 
     @staticmethod
@@ -163,9 +163,7 @@ class ClosedLabels(LabelSet):
             whole_words = set(words) <= set(re.findall(r"[\w'-]+", about))
             return not named, self.is_compound(label), not whole_words, len(label)
 
-        texts = {
-            label: f"{label} {self.explain(label)}".lower() for label in self.names if self.is_offered(label, True)
-        }
+        texts = {label: f"{label} {self.explain(label)}".lower() for label in self.ids if self.is_offered(label, True)}
         return sorted((label for label, text in texts.items() if all(word in text for word in words)), key=remoteness)
 
     def is_compound(self, label: str) -> bool:

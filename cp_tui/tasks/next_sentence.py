@@ -8,8 +8,8 @@ from itertools import islice
 from cp_tui.errors import CpTuiError
 from cp_tui.seeding import shuffled
 from cp_tui.tasks.label_sets import ClosedLabels, LabelSet
+from cp_tui.tasks.scopes import Posed, Question, is_judgeable
 from cp_tui.tasks.task import Task
-from cp_tui.tasks.units import Posed, Question, is_judgeable
 from cp_tui.tasks.whole_texts import WholeText
 from cp_tui.text.display import shortened
 from cp_tui.text.query import SEPARATOR, Query, Written
@@ -39,14 +39,14 @@ class Options(ClosedLabels):
         written = self.key(tidied).lower()
         meant = {name for name, text in self.descriptions.items() if text and self.key(text) == self.key(tidied)}
         if match := re.fullmatch(r"\(?(?:([1-9])(?:\.0)?|([a-i]))[.)]?", written):
-            meant |= {match[1] or str(ord(match[2]) - ord("a") + 1)} & set(self.names)
+            meant |= {match[1] or str(ord(match[2]) - ord("a") + 1)} & set(self.ids)
         if len(meant) > 1:
             raise CpTuiError(f"'{tidied}' could mean option {' or '.join(sorted(meant))}.", "Write it as: option 2")
         if named := re.fullmatch("option ?([1-9])", written):
-            meant = {named[1]} & set(self.names)
+            meant = {named[1]} & set(self.ids)
         if not meant:
             raise CpTuiError(
-                f"'{shortened(tidied, 40)}' is none of the {len(self.names)} options.",
+                f"'{shortened(tidied, 40)}' is none of the {len(self.ids)} options.",
                 "Give its number, counting from 1, its letter, or its text.",
             )
         return meant.pop()
@@ -110,7 +110,7 @@ class WithOptions(WholeText):
 NEXT_SENTENCE = Task(
     name="next-sentence",
     labels=Options(),
-    unit=WithOptions(),
+    scope=WithOptions(),
     head="next-sentence",
     question="Which could come next?",
     instructions="""\

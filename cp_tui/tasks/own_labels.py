@@ -31,7 +31,7 @@ class OwnLabels(ClosedLabels):
 
         near = get_close_matches(self.key(tidied), self._by_key, 1)
         raise CpTuiError(
-            f"'{shortened(tidied, 60)}' is not one of the {len(self.names)} labels.",
+            f"'{shortened(tidied, 60)}' is not one of the {len(self.ids)} labels.",
             f"The nearest is {self._by_key[near[0]]}." if near else "",
         )
 
@@ -42,7 +42,7 @@ class OwnLabels(ClosedLabels):
 OWN_LABELS = Task(
     name="labels",
     labels=OwnLabels(()),
-    unit=TextOrPair(),
+    scope=TextOrPair(),
     head="labels",
     question="Which labels fit?",
     instructions="Mark every label that fits the text. Usually that is one. If it is not among the rows, type it.",
@@ -58,7 +58,7 @@ def task_with(described: Described) -> Task:
 
 
 def described(task: Task) -> Described:
-    return tuple((name, task.labels.explain(name)) for name in task.labels.names)
+    return tuple((name, task.labels.explain(name)) for name in task.labels.ids)
 
 
 def _problem(name: str, description: str) -> str:

@@ -3,13 +3,13 @@
 from fractions import Fraction
 
 from cp_tui.tasks.brown_tags import BROWN_TAGS
+from cp_tui.tasks.scopes import HIDDEN_WORD, VISIBLE_WORD
 from cp_tui.tasks.task import Task
-from cp_tui.tasks.units import HIDDEN_WORD, VISIBLE_WORD
 
 POS = Task(
     name="pos",
     labels=BROWN_TAGS,
-    unit=HIDDEN_WORD,
+    scope=HIDDEN_WORD,
     head="pos",
     question="Which kinds of word fit?",
     takes_context=True,
@@ -25,7 +25,7 @@ plausibly have meant.
 POS_VISIBLE = Task(
     name="pos-visible",
     labels=BROWN_TAGS,
-    unit=VISIBLE_WORD,
+    scope=VISIBLE_WORD,
     head="pos-visible",
     question="Which describe the word?",
     instructions="""\

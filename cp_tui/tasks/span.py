@@ -6,8 +6,8 @@ from fractions import Fraction
 from cp_tui.errors import CpTuiError
 from cp_tui.seeding import shuffled, uniform
 from cp_tui.tasks.label_sets import OpenLabels
+from cp_tui.tasks.scopes import Question, Scope, window
 from cp_tui.tasks.task import Task
-from cp_tui.tasks.units import Question, Unit, window
 from cp_tui.tasks.word import WORD
 from cp_tui.text.display import counted
 from cp_tui.text.places import place_of
@@ -17,7 +17,7 @@ LONGEST = 3
 _GEOMETRIC_P = 0.2
 
 
-class HiddenRun(Unit):
+class HiddenRun(Scope):
     """Adjacent blanks, which share one answer."""
 
     longest = LONGEST
@@ -81,7 +81,7 @@ PHRASES = OpenLabels("phrase")
 SPAN = Task(
     name="span",
     labels=PHRASES,
-    unit=HiddenRun(),
+    scope=HiddenRun(),
     head="word",
     question="Which fit the blanks?",
     instructions=f"{WORD.instructions}\nHere a candidate is a phrase, with one word for each blank.",

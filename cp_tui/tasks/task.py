@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Literal
 
 from cp_tui.tasks.label_sets import LabelSet
-from cp_tui.tasks.units import Unit
+from cp_tui.tasks.scopes import Scope
 from cp_tui.text.query import Query
 
 DEFAULT_MODELS = ("bilstm", "bert")
@@ -16,7 +16,7 @@ _BY_DOCUMENT = "That is approximate, since sentences of one document are alike, 
 class Task:
     name: str
     labels: LabelSet
-    unit: Unit
+    scope: Scope
     head: str  # the output of a model that answers it
     question: str  # stands above the rows
     instructions: str  # for the introduction and the help
@@ -38,7 +38,7 @@ class Task:
 
     def genre_on_screen(self, genre: str | None) -> str | None:
         """Of a whole text, it may well be the answer."""
-        return None if self.unit.is_whole else genre
+        return None if self.scope.is_whole else genre
 
     def of_item(self, query: Query) -> "Task":
         return replace(self, labels=self.labels.of_item(query))

@@ -5,8 +5,8 @@ from fractions import Fraction
 
 from cp_tui.seeding import shuffled
 from cp_tui.tasks.label_sets import ClosedLabels
+from cp_tui.tasks.scopes import VisibleWord
 from cp_tui.tasks.task import Task
-from cp_tui.tasks.units import VisibleWord
 from cp_tui.text.query import Query
 
 _DESCRIPTIONS = {
@@ -56,7 +56,7 @@ UNIVERSAL_TAGS = _UniversalTags()
 UPOS = Task(
     name="upos",
     labels=UNIVERSAL_TAGS,
-    unit=AnyToken(),
+    scope=AnyToken(),
     head="upos",
     question="Which describe the word?",
     instructions="""\

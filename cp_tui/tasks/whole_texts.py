@@ -5,13 +5,13 @@ from typing import Any
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
 from cp_tui.tasks.label_sets import LabelSet
-from cp_tui.tasks.units import Posed, Question, Unit
+from cp_tui.tasks.scopes import Posed, Question, Scope
 from cp_tui.text.query import SEPARATOR, Query, Written
 from cp_tui.text.sentence import Sentence
 from cp_tui.text.tidying import tidy
 
 
-class WholeText(Unit):
+class WholeText(Scope):
     """One text. Nothing in it is a mark, and it has one answer."""
 
     noun = "row"

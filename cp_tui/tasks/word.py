@@ -1,14 +1,14 @@
 """Which words fit a blank."""
 
 from cp_tui.tasks.label_sets import OpenLabels
+from cp_tui.tasks.scopes import HIDDEN_WORD
 from cp_tui.tasks.task import Task
-from cp_tui.tasks.units import HIDDEN_WORD
 
 WORDS = OpenLabels("word")
 WORD = Task(
     name="word",
     labels=WORDS,
-    unit=HIDDEN_WORD,
+    scope=HIDDEN_WORD,
     head="word",
     question="Which fit the blank?",
     takes_context=True,

@@ -18,7 +18,7 @@ def _shared_out(before: int, after: int, wanted_before: int, wanted_after: int) 
     return before, min(after, wanted_before + wanted_after - before)
 
 
-class Document:
+class RunningText:
     def __init__(self, sentences: Sequence[Query]) -> None:
         self._sentences = sentences
         self._starts = [0, *accumulate(len(sentence.tokens) for sentence in sentences)]

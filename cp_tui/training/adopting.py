@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from cp_tui.errors import CpTuiError
-from cp_tui.predictors import pretrained
-from cp_tui.predictors.catalog import HALF, Catalog
-from cp_tui.predictors.model import Model
+from cp_tui.predictors.core.catalog import HALF, Catalog
+from cp_tui.predictors.core.model import Model
+from cp_tui.predictors.encoders import pretrained
 from cp_tui.tasks import Task
 from cp_tui.training import runner
 from cp_tui.training.recipes import Recipe
@@ -18,7 +18,7 @@ def obtain(catalog: Catalog, name: str, task: Task | None = None) -> Model:
     plain = name.removesuffix(HALF)
     if known := catalog.find(name, task):
         return known
-    if task and task.unit.is_whole:
+    if task and task.scope.is_whole:
         able = (
             each.removesuffix(f"-{task.name}")
             for each, it in catalog.installed().items()
@@ -28,7 +28,7 @@ def obtain(catalog: Catalog, name: str, task: Task | None = None) -> Model:
             f"There is no model '{plain}' for {task.name}.", f"Choose from {', '.join(able)}, or train one."
         )
     if (Path(plain) / "config.json").is_file():
-        from cp_tui.predictors.encoder import shared_encoder
+        from cp_tui.predictors.encoders.encoder import shared_encoder
 
         # A folder's weights can change under the same path, so they are part of the name.
         base = str(Path(plain).resolve())

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from cp_tui.corpora import examples
 from cp_tui.corpora.examples import Example
-from cp_tui.predictors.encoder import Encoder
+from cp_tui.predictors.encoders.encoder import Encoder
 from cp_tui.tasks import POS, POS_VISIBLE, Task
 from cp_tui.tasks.label_sets import ClosedLabels
 from cp_tui.text.sentence import Sentence

@@ -9,22 +9,22 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from cp_tui.predictors import pretrained
-from cp_tui.predictors.bilstm import save_feature_names, word_prior
-from cp_tui.predictors.bilstm_network import HIDDEN, IDENTITY_FEATURES, BiLstm, States, features
-from cp_tui.predictors.devices import save_weights
-from cp_tui.predictors.lexicon import Lexicon
+from cp_tui.predictors.core.devices import save_weights
+from cp_tui.predictors.core.lexicon import Lexicon
+from cp_tui.predictors.encoders import pretrained
+from cp_tui.predictors.recurrent.bilstm import save_feature_names, word_prior
+from cp_tui.predictors.recurrent.bilstm_network import HIDDEN, IDENTITY_FEATURES, BiLstm, States, features
 from cp_tui.text.query import BLANK
 from cp_tui.text.sentence import Sentence
 from cp_tui.training.loop import fit
-from cp_tui.training.recipes import Amount, Count, Run, Table, read_table
+from cp_tui.training.recipes import Amount, Count, RecipeTable, Run, read_table
 
 _BLANK_SHARE = 0.02
 _FREQUENT_WORDS = 300
 _SAMPLED_WORDS = 400
 
 
-class Settings(Table, frozen=True):
+class BiLstmSettings(RecipeTable, frozen=True):
     dictionary: str
     epochs: Count
     sentences: Count = 10**6
@@ -38,11 +38,11 @@ class Settings(Table, frozen=True):
 
 
 def train(run: Run) -> None:
-    settings = read_table(Settings, run.recipe.settings)
+    settings = read_table(BiLstmSettings, run.recipe.settings)
     sentences = run.splits.training[: settings.sentences]
     lexicon = Lexicon.build(sentences, run.corpus.tags, pretrained.dictionary(settings.dictionary))
     names = _common_features(sentences, settings.features)
-    network = BiLstm(names, len(run.corpus.tags.names), settings.dropout).to(run.device)
+    network = BiLstm(names, len(run.corpus.tags.ids), settings.dropout).to(run.device)
     development = run.splits.development[: settings.sentences]
     objective = _Objective(network, lexicon, [*sentences, *development], settings)
     epochs = [_batches(sentences, settings.batch_tokens, epoch) for epoch in range(settings.epochs)]
@@ -82,7 +82,9 @@ def _batches(sentences: Sequence[Sentence], tokens: int, seed: int) -> list[list
 
 
 class _Objective:
-    def __init__(self, network: BiLstm, lexicon: Lexicon, sentences: Sequence[Sentence], settings: Settings) -> None:
+    def __init__(
+        self, network: BiLstm, lexicon: Lexicon, sentences: Sequence[Sentence], settings: BiLstmSettings
+    ) -> None:
         self.network = network
         self.settings = settings
         self.tags = lexicon.tags

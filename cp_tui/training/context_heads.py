@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from cp_tui import paths
-from cp_tui.predictors.kinds import IN_CONTEXT
-from cp_tui.predictors.model import Model
-from cp_tui.predictors.model_files import CALIBRATIONS, CONFIG
+from cp_tui.predictors.core.kinds import IN_CONTEXT
+from cp_tui.predictors.core.model import Model
+from cp_tui.predictors.core.model_files import CALIBRATIONS, CONFIG
 from cp_tui.tasks import TASKS, WORD
 from cp_tui.training import runner
 from cp_tui.training.recipes import Recipe

@@ -8,33 +8,33 @@ from torch import Tensor
 
 from cp_tui.corpora import examples
 from cp_tui.errors import CpTuiError
-from cp_tui.predictors.base import QUERIES_AT_ONCE, Labels
+from cp_tui.notices import progress, say
+from cp_tui.predictors.core.base import QUERIES_AT_ONCE, OutputLabels
+from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.ensemble import EnsembleConfig, Mix, Panel, combine
-from cp_tui.predictors.model import Model
-from cp_tui.progress import progress, say
 from cp_tui.tasks import WORD, Task, task_named
 from cp_tui.text.query import Query
 from cp_tui.training.adopting import obtain
-from cp_tui.training.recipes import Count, Run, Table, read_table
+from cp_tui.training.recipes import Count, RecipeTable, Run, read_table
 
 _NEGLIGIBLE = 0.02
 _BLANKS_AT_ONCE = 64
 
 
-class Settings(Table, frozen=True):
+class EnsembleSettings(RecipeTable, frozen=True):
     members: list[str]
     development_sentences: Count = 2_000
 
 
 def train(run: Run) -> EnsembleConfig:
-    settings = read_table(Settings, run.recipe.settings)
+    settings = read_table(EnsembleSettings, run.recipe.settings)
     members = [obtain(run.catalog, name) for name in settings.members]
     if strangers := [member.name for member in members if member.config.split != run.recipe.split]:
         raise CpTuiError(f"{', '.join(strangers)} did not train on the {run.recipe.split} split.")
     panel = Panel(members)
     mixes = {}
     for head, task in sorted(_tasks_by_head(run).items()):
-        chosen = examples.first(settings.development_sentences, task, run.splits.development, task.unit.scored_count)
+        chosen = examples.first(settings.development_sentences, task, run.splits.development, task.scope.scored_count)
         answers = [{answer: 1.0} for example in chosen for answer in example.answers]
         able = [number for number, member in enumerate(members) if task.name in member.config.tasks]
         if not able:
@@ -60,7 +60,7 @@ def fit_mix(
 ) -> Mix:
     """The mix under which the weighted answers, one mapping for each blank, are likeliest."""
     head = task.head
-    labels = Labels(task.labels.names) if task.labels.closed else panel.words
+    labels = OutputLabels(task.labels.ids) if task.labels.closed else panel.words
     remaining = iter(answers)
     parts = []
     with progress(f"Scoring {head} for the mix", len(queries)) as advance:

@@ -8,19 +8,19 @@ from torch.nn.functional import cross_entropy
 
 from cp_tui.corpora import examples
 from cp_tui.corpora.examples import Example
-from cp_tui.predictors.encoder import Encoder
-from cp_tui.predictors.forward import padded_pass
+from cp_tui.predictors.encoders.encoder import Encoder
+from cp_tui.predictors.encoders.forward import padded_pass
 from cp_tui.tasks import POS, POS_VISIBLE, Task
-from cp_tui.tasks.units import EVERY_TOKEN
+from cp_tui.tasks.scopes import EVERY_TOKEN
 from cp_tui.text.sentence import Sentence
 from cp_tui.training.answers import first_pieces, several_blanks, tag_numbers, tagging_tasks
 from cp_tui.training.loop import fit
-from cp_tui.training.recipes import Amount, Count, Run, Table
+from cp_tui.training.recipes import Amount, Count, RecipeTable, Run
 
 _MOST_BATCH_TOKENS = 1_200  # Each keeps about 2 MB of BERT base's activations until the backward pass.
 
 
-class FineTuning(Table, frozen=True):
+class FineTuning(RecipeTable, frozen=True):
     epochs: Count
     sentences: Count = 10**6
     batch_sentences: Count = 32
@@ -41,7 +41,7 @@ def fine_tune(run: Run, encoder: Encoder, settings: FineTuning) -> None:
     """The linear tag layers here only steer the encoder; the heads that predict are fitted afterwards."""
     tags = run.corpus.tags
     hidden_tags, visible_tags = tagging_tasks(tags)
-    taggers = nn.ModuleDict({task.name: nn.Linear(encoder.width, len(tags.names)) for task in (POS, POS_VISIBLE)})
+    taggers = nn.ModuleDict({task.name: nn.Linear(encoder.width, len(tags.ids)) for task in (POS, POS_VISIBLE)})
     taggers.to(run.device)
 
     def tag_loss(task: Task, batch: list[Example]) -> tuple[Tensor, Tensor]:

@@ -11,37 +11,37 @@ from cp_tui.corpora import examples
 from cp_tui.corpora.drawing import Drawing
 from cp_tui.corpora.examples import Example
 from cp_tui.errors import CpTuiError
-from cp_tui.predictors.base import QUERIES_AT_ONCE
-from cp_tui.predictors.context_head import ContextHead, neighbour_features
-from cp_tui.predictors.devices import save_weights
-from cp_tui.predictors.in_context import Blank, Reading, blanks_of
-from cp_tui.predictors.model_files import Pin
-from cp_tui.progress import progress
+from cp_tui.notices import progress
+from cp_tui.predictors.core.base import QUERIES_AT_ONCE
+from cp_tui.predictors.core.devices import save_weights
+from cp_tui.predictors.core.model_files import Pin
+from cp_tui.predictors.words.context_head import ContextHead, neighbour_features
+from cp_tui.predictors.words.in_context import Blank, MemberOutput, blanks_of
 from cp_tui.tasks import POS, WORD
-from cp_tui.tasks.units import is_judgeable
+from cp_tui.tasks.scopes import is_judgeable
 from cp_tui.text.context import DOCUMENT, PASSAGE
 from cp_tui.text.contractions import CONTRACTIONS
 from cp_tui.text.query import Query, is_word_or_contraction
 from cp_tui.training.adopting import for_split
 from cp_tui.training.context_heads import takes_a_head
-from cp_tui.training.recipes import Count, Run, Table, read_table
+from cp_tui.training.recipes import Count, RecipeTable, Run, read_table
 
 _NUMBERS = {word: number for number, word in enumerate(CONTRACTIONS, start=1)}  # 0 stands for any other word
 _OTHER_WORDS_KEPT = 0.15
 _SHORT_TEXTS = 0.3  # for each whole document
 
 
-class Settings(Table, frozen=True):
+class InContextSettings(RecipeTable, frozen=True):
     member: str
     development_sentences: Count = 2_000
 
 
 def train(run: Run) -> dict[str, list[Pin]]:
-    settings = read_table(Settings, run.recipe.settings)
+    settings = read_table(InContextSettings, run.recipe.settings)
     member = for_split(run.catalog, settings.member, run.recipe.split, WORD).require(WORD)
     if not takes_a_head(member):
         raise CpTuiError(f"{member.name} has no lexicon, reads from the left alone, or is in context already.")
-    reading, head = Reading(member), ContextHead()
+    reading, head = MemberOutput(member), ContextHead()
     development = run.splits.development[: settings.development_sentences]
     chosen = list(Drawing(DOCUMENT).examples(WORD, run.corpus, development))
     chosen += islice(Drawing(PASSAGE).examples(WORD, run.corpus, development), round(_SHORT_TEXTS * len(development)))
@@ -62,7 +62,7 @@ def train(run: Run) -> dict[str, list[Pin]]:
 
 
 def _predicted(
-    reading: Reading, chosen: Sequence[Example], doing: str
+    reading: MemberOutput, chosen: Sequence[Example], doing: str
 ) -> Iterator[tuple[Sequence[Example], list[Blank], Tensor]]:
     with progress(doing, len(chosen)) as advance:
         for start in range(0, len(chosen), QUERIES_AT_ONCE):
@@ -114,7 +114,9 @@ def _fit_odds(head: ContextHead, run: Run) -> None:
     head.odds.requires_grad_(False)
 
 
-def _fit_contractions(head: ContextHead, reading: Reading, others: list[Example], contractions: list[Example]) -> None:
+def _fit_contractions(
+    head: ContextHead, reading: MemberOutput, others: list[Example], contractions: list[Example]
+) -> None:
     """Random blanks seldom hide one, so all are used, each with its chance of being drawn as its weight."""
     chosen = [*others, *contractions]
     chances = [1 / sum(map(is_word_or_contraction, each.sentence.tokens)) for each in contractions]
@@ -132,7 +134,7 @@ def _fit_contractions(head: ContextHead, reading: Reading, others: list[Example]
     _minimise([head.contraction_weights], loss, pull=0.05)
 
 
-def _fit_boost(head: ContextHead, reading: Reading, chosen: Sequence[Example]) -> None:
+def _fit_boost(head: ContextHead, reading: MemberOutput, chosen: Sequence[Example]) -> None:
     """Only a document's words change, so the rest of each blank's probability is one number."""
     rows: list[tuple[Tensor, ...]] = []
     with torch.no_grad():
@@ -153,7 +155,7 @@ def _fit_boost(head: ContextHead, reading: Reading, chosen: Sequence[Example]) -
     _minimise(list(head.boost.parameters()), loss, pull=1)
 
 
-def _fit_tags(head: ContextHead, reading: Reading, run: Run, chosen: Sequence[Example]) -> None:
+def _fit_tags(head: ContextHead, reading: MemberOutput, run: Run, chosen: Sequence[Example]) -> None:
     parts, tags = [], run.corpus.tags
     with torch.no_grad():
         for part, blanks, log_p in _predicted(reading, chosen, "Fitting tags"):

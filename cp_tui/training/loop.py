@@ -9,7 +9,7 @@ import torch
 from torch import nn
 
 from cp_tui import outputs
-from cp_tui.progress import progress, say
+from cp_tui.notices import progress, say
 from cp_tui.training.recipes import Run
 
 Batch = TypeVar("Batch")

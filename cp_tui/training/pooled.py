@@ -10,22 +10,22 @@ from torch import Tensor
 
 from cp_tui.corpora import examples
 from cp_tui.errors import CpTuiError
-from cp_tui.predictors import pooled
-from cp_tui.predictors.devices import save_weights
-from cp_tui.predictors.encoder import shared_encoder
-from cp_tui.predictors.pooled import PooledConfig, PooledHead, Pooling
-from cp_tui.progress import progress
+from cp_tui.notices import progress
+from cp_tui.predictors.core.devices import save_weights
+from cp_tui.predictors.encoders.encoder import shared_encoder
+from cp_tui.predictors.texts import pooled
+from cp_tui.predictors.texts.pooled import PooledConfig, PooledHead, Pooling
 from cp_tui.tasks import Task
 from cp_tui.text.sentence import Sentence
 from cp_tui.training.adopting import obtain
 from cp_tui.training.loop import fit
-from cp_tui.training.recipes import Amount, Count, Run, Table, read_table
+from cp_tui.training.recipes import Amount, Count, RecipeTable, Run, read_table
 
 _SENTENCES_AT_ONCE = 512
 _BATCH = 256
 
 
-class Settings(Table, frozen=True):
+class PooledSettings(RecipeTable, frozen=True):
     base: str = ""
     layers: list[int] = []
     member: str = ""  # a BiLSTM, in place of a base
@@ -36,10 +36,10 @@ class Settings(Table, frozen=True):
 
 
 def train(run: Run) -> PooledConfig:
-    settings, task = read_table(Settings, run.recipe.settings), run.only_task
-    if not task.unit.is_whole or len(task.unit.fields) > 1 or run.recipe.split != task.split:
+    settings, task = read_table(PooledSettings, run.recipe.settings), run.only_task
+    if not task.scope.is_whole or len(task.scope.fields) > 1 or run.recipe.split != task.split:
         raise CpTuiError(f"A pooled head is for one whole sentence, and {task.name} needs the {task.split} split.")
-    pool, config = _pooling(run, settings, PooledConfig(0, max(1, settings.hidden), len(task.labels.names)))
+    pool, config = _pooling(run, settings, PooledConfig(0, max(1, settings.hidden), len(task.labels.ids)))
     parts = (run.splits.training, run.splits.development)
     (seen, answers), (unseen, truth) = (_read(pool, task, part, settings.most_sentences) for part in parts)
     config = replace(config, width=seen.shape[1])
@@ -62,7 +62,7 @@ def train(run: Run) -> PooledConfig:
     return config
 
 
-def _pooling(run: Run, settings: Settings, config: PooledConfig) -> tuple[Pooling, PooledConfig]:
+def _pooling(run: Run, settings: PooledSettings, config: PooledConfig) -> tuple[Pooling, PooledConfig]:
     if bool(settings.base) == bool(settings.member):
         raise CpTuiError("The recipe's settings need either a base or a member.")
     if settings.member:
@@ -82,7 +82,7 @@ def _read(pool: Pooling, task: Task, sentences: Sequence[Sentence], most: int) -
         for start in range(0, len(chosen), _SENTENCES_AT_ONCE):
             parts.append(pool([each.query for each in chosen[start : start + _SENTENCES_AT_ONCE]]))
             advance(len(parts[-1]))
-    answers = [task.labels.names.index(each.answers[0]) for each in chosen]
+    answers = [task.labels.ids.index(each.answers[0]) for each in chosen]
     return torch.from_numpy(np.concatenate(parts)), torch.tensor(answers)
 
 

@@ -12,9 +12,9 @@ from cp_tui import paths
 from cp_tui.corpora import corpus_named
 from cp_tui.corpora.corpus import Corpus, Splits
 from cp_tui.errors import CpTuiError
-from cp_tui.predictors.catalog import Catalog
-from cp_tui.predictors.kinds import KINDS
-from cp_tui.predictors.model_files import KEPT
+from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.predictors.core.kinds import KINDS
+from cp_tui.predictors.core.model_files import KEPT
 from cp_tui.tasks import Task, task_named
 
 if TYPE_CHECKING:
@@ -25,14 +25,14 @@ Count = Annotated[int, msgspec.Meta(ge=0)]
 Amount = Annotated[float, msgspec.Meta(ge=0)]
 
 
-class Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class RecipeTable(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A table of a recipe."""
 
 
-Shape = TypeVar("Shape", bound=Table)
+Shape = TypeVar("Shape", bound=RecipeTable)
 
 
-class Recipe(Table, frozen=True):
+class Recipe(RecipeTable, frozen=True):
     name: str
     kind: str
     calibration: dict[str, Annotated[int, msgspec.Meta(ge=1)]]  # the tasks that it answers, and their sentences

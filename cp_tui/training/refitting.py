@@ -12,11 +12,11 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from cp_tui.predictors.devices import save_weights
-from cp_tui.predictors.model import Model
-from cp_tui.predictors.refitted_words import RefittedHead
-from cp_tui.predictors.transformer import TransformerPredictor
-from cp_tui.progress import progress
+from cp_tui.notices import progress
+from cp_tui.predictors.core.devices import save_weights
+from cp_tui.predictors.core.model import Model
+from cp_tui.predictors.words.refitted_words import RefittedHead
+from cp_tui.predictors.words.transformer import TransformerPredictor
 from cp_tui.text.query import Query
 from cp_tui.training.word_head import features_of, with_rivals
 
@@ -101,7 +101,7 @@ def _from_counts(given: Tensor) -> Tensor:
 
 def _word_traits(base: TransformerPredictor) -> Tensor:
     tags = base.lexicon.tags
-    names = [tags.positions[tag] for tag in tags.names if tag.startswith(("NP", "PROPN"))]
+    names = [tags.positions[tag] for tag in tags.ids if tag.startswith(("NP", "PROPN"))]
     as_a_name = torch.from_numpy(base.lexicon.tag_probabilities(base.words)[:, names].sum(axis=1))
     return torch.stack([torch.tensor([len(word) for word in base.words]).log(), as_a_name], dim=1)
 

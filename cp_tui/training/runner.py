@@ -13,12 +13,12 @@ from cp_tui import outputs, paths
 from cp_tui.corpora import corpus_named
 from cp_tui.corpora.corpus import Corpus
 from cp_tui.errors import CpTuiError
-from cp_tui.predictors import corpus_scores
-from cp_tui.predictors.catalog import Catalog, local_name
-from cp_tui.predictors.kinds import KINDS
-from cp_tui.predictors.model import Model
-from cp_tui.predictors.model_files import CALIBRATIONS, CONFIG, FORMAT, write_config
-from cp_tui.progress import say
+from cp_tui.notices import say
+from cp_tui.predictors.core import corpus_scores
+from cp_tui.predictors.core.catalog import Catalog, local_name
+from cp_tui.predictors.core.kinds import KINDS
+from cp_tui.predictors.core.model import Model
+from cp_tui.predictors.core.model_files import CALIBRATIONS, CONFIG, FORMAT, write_config
 from cp_tui.tasks import task_named
 from cp_tui.training.recipes import Recipe, Run
 

@@ -9,21 +9,21 @@ from torch.nn.functional import cross_entropy
 from cp_tui.corpora import examples
 from cp_tui.corpora.examples import Example
 from cp_tui.errors import CpTuiError
-from cp_tui.predictors.devices import save_weights
-from cp_tui.predictors.model_files import Pin
-from cp_tui.predictors.span_boundary import BoundaryHead, word_places
-from cp_tui.predictors.transformer import TransformerPredictor
+from cp_tui.predictors.core.devices import save_weights
+from cp_tui.predictors.core.model_files import Pin
+from cp_tui.predictors.words.span_boundary import BoundaryHead, word_places
+from cp_tui.predictors.words.transformer import TransformerPredictor
 from cp_tui.tasks import SPAN
 from cp_tui.training.adopting import obtain
 from cp_tui.training.answers import first_pieces
 from cp_tui.training.loop import fit
-from cp_tui.training.recipes import Amount, Count, Run, Table, read_table
+from cp_tui.training.recipes import Amount, Count, RecipeTable, Run, read_table
 from cp_tui.training.transformer import training_vectors
 
 _BATCH = 128
 
 
-class Settings(Table, frozen=True):
+class SpanSettings(RecipeTable, frozen=True):
     base: str
     sentences: Count
     epochs: Count
@@ -32,7 +32,7 @@ class Settings(Table, frozen=True):
 
 
 def train(run: Run) -> dict[str, list[Pin]]:
-    settings = read_table(Settings, run.recipe.settings)
+    settings = read_table(SpanSettings, run.recipe.settings)
     base = obtain(run.catalog, settings.base)
     if not isinstance(base.predictor, TransformerPredictor) or base.predictor.encoder.causal:
         raise CpTuiError(f"A span-boundary head needs a masked language model under it, and {base.name} is none.")

@@ -9,16 +9,16 @@ from scipy.special import log_softmax
 
 from cp_tui.corpora import examples
 from cp_tui.errors import CpTuiError
-from cp_tui.predictors.successors import WEIGHTS, SuccessorConfig, encoder_for, measures
-from cp_tui.progress import progress, say
+from cp_tui.notices import progress, say
+from cp_tui.predictors.texts.successors import WEIGHTS, SuccessorConfig, encoder_for, measures
 from cp_tui.tasks.next_sentence import Options
 from cp_tui.text.sentence import Sentence
-from cp_tui.training.recipes import Amount, Count, Run, Table, read_table
+from cp_tui.training.recipes import Amount, Count, RecipeTable, Run, read_table
 
 _ITEMS_AT_ONCE = 64
 
 
-class Settings(Table, frozen=True):
+class SuccessorSettings(RecipeTable, frozen=True):
     base: str
     causal: bool = False
     layers: list[int] = []  # whose opening state corrects a next-sentence head
@@ -28,7 +28,7 @@ class Settings(Table, frozen=True):
 
 
 def train(run: Run) -> SuccessorConfig:
-    settings, task = read_table(Settings, run.recipe.settings), run.only_task
+    settings, task = read_table(SuccessorSettings, run.recipe.settings), run.only_task
     if not isinstance(task.labels, Options):
         raise CpTuiError(f"This kind chooses among options, and {task.name} has none.")
     encoder = encoder_for(run.catalog, settings.base, settings.causal)

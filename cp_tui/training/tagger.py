@@ -7,21 +7,21 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from cp_tui.predictors.anchors import Survey
-from cp_tui.predictors.devices import save_weights
-from cp_tui.predictors.encoder import Encoder, shared_encoder
-from cp_tui.predictors.tagger import TaggerConfig, TaggerHead, word_vectors
-from cp_tui.progress import progress
+from cp_tui.notices import progress
+from cp_tui.predictors.core.devices import save_weights
+from cp_tui.predictors.encoders.encoder import Encoder, shared_encoder
+from cp_tui.predictors.tags.anchors import Survey
+from cp_tui.predictors.tags.tagger import TaggerConfig, TaggerHead, word_vectors
 from cp_tui.text.query import Query
 from cp_tui.text.sentence import Sentence
 from cp_tui.training.loop import fit
-from cp_tui.training.recipes import Count, Run, Table, read_table
+from cp_tui.training.recipes import Count, RecipeTable, Run, read_table
 
 _SENTENCES_AT_ONCE = 512
 _BATCH = 256
 
 
-class Settings(Table, frozen=True):
+class TaggerSettings(RecipeTable, frozen=True):
     base: str
     layers: list[int] = msgspec.field(default_factory=lambda: [0])
     epochs: Count = 4
@@ -31,7 +31,7 @@ class Settings(Table, frozen=True):
 
 
 def train(run: Run) -> TaggerConfig:
-    settings = read_table(Settings, run.recipe.settings)
+    settings = read_table(TaggerSettings, run.recipe.settings)
     encoder = shared_encoder(run.catalog, settings.base)
     encoder.require_layers(settings.layers, settings.base)
     training = run.splits.training[: settings.most_sentences]
@@ -46,7 +46,7 @@ def train(run: Run) -> TaggerConfig:
     anchors = survey.anchors(max(1, settings.anchors))
 
     config = TaggerConfig(settings.base, encoder.digest, settings.layers, settings.hidden, len(anchors))
-    head = TaggerHead(encoder.width, config, len(run.corpus.tags.names))
+    head = TaggerHead(encoder.width, config, len(run.corpus.tags.ids))
     head.centre[:], head.scale[:], head.anchors[:] = map(torch.from_numpy, (centre, scale, anchors))
     _fit(run, head.to(run.device), settings.epochs, (seen, training), (unseen, run.splits.development))
     save_weights(head, run.output)

@@ -11,26 +11,33 @@ from torch import Tensor
 from cp_tui.corpora import examples
 from cp_tui.corpora.examples import Example
 from cp_tui.errors import CpTuiError
-from cp_tui.predictors import pretrained
-from cp_tui.predictors.cache import Arrays, cached
-from cp_tui.predictors.devices import save_weights
-from cp_tui.predictors.encoder import Encoder, shared_encoder, stacked
-from cp_tui.predictors.lexicon import Lexicon
-from cp_tui.predictors.pieces import Pieces
-from cp_tui.predictors.tag_head import TagHead, shapes
-from cp_tui.predictors.transformer import FINE_TUNED, Heads, TransformerConfig, blanks_of, in_parts, masked_tag_prior
-from cp_tui.predictors.whole_words import WholeWords
-from cp_tui.predictors.word_pairs import WordPairs
-from cp_tui.progress import progress
+from cp_tui.notices import progress
+from cp_tui.predictors.core.cache import Arrays, cached
+from cp_tui.predictors.core.devices import save_weights
+from cp_tui.predictors.core.lexicon import Lexicon
+from cp_tui.predictors.encoders import pretrained
+from cp_tui.predictors.encoders.encoder import Encoder, shared_encoder, stacked
+from cp_tui.predictors.encoders.pieces import Pieces
+from cp_tui.predictors.words.tag_head import TagHead, shapes
+from cp_tui.predictors.words.transformer import (
+    FINE_TUNED,
+    Heads,
+    TransformerConfig,
+    blanks_of,
+    in_parts,
+    masked_tag_prior,
+)
+from cp_tui.predictors.words.whole_words import WholeWords
+from cp_tui.predictors.words.word_pairs import WordPairs
 from cp_tui.seeding import digest
 from cp_tui.tasks import WORD
 from cp_tui.tasks.label_sets import ClosedLabels
-from cp_tui.tasks.units import EVERY_TOKEN
+from cp_tui.tasks.scopes import EVERY_TOKEN
 from cp_tui.text.sentence import Sentence
 from cp_tui.training.answers import several_blanks, tag_numbers, tagging_tasks
 from cp_tui.training.fine_tuning import FineTuning, fine_tune
 from cp_tui.training.loop import fit
-from cp_tui.training.recipes import Count, Run, Table, read_table
+from cp_tui.training.recipes import Count, RecipeTable, Run, read_table
 from cp_tui.training.word_head import fit_word_head
 
 _SENTENCES_AT_ONCE = 512
@@ -46,7 +53,7 @@ class TagData(NamedTuple):
     tags: Tensor
 
 
-class Settings(Table, frozen=True):
+class TransformerSettings(RecipeTable, frozen=True):
     base: str
     dictionary: str = pretrained.BERT
     causal: bool = False
@@ -60,7 +67,7 @@ class Settings(Table, frozen=True):
 
 
 def train(run: Run) -> TransformerConfig:
-    settings = read_table(Settings, run.recipe.settings)
+    settings = read_table(TransformerSettings, run.recipe.settings)
     if settings.fine_tune:
         encoder = Encoder(settings.base, run.device, settings.causal)
     else:
@@ -86,7 +93,7 @@ def train(run: Run) -> TransformerConfig:
     lexicon = Lexicon.build(run.splits.training, tags, pretrained.dictionary(settings.dictionary))
     pairs = WordPairs.build(lexicon, run.splits.training)
     whole_words = WholeWords(encoder.tokenizer, lexicon, pairs, run.device)
-    heads = Heads(encoder, config, len(tags.names)).to(run.device)
+    heads = Heads(encoder, config, len(tags.ids)).to(run.device)
     development = run.splits.development[: settings.development_sentences]
 
     words = list(examples.draw(WORD, development))

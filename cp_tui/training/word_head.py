@@ -6,11 +6,11 @@ import torch
 from torch import Tensor
 
 from cp_tui.corpora.examples import Example
-from cp_tui.predictors.encoder import Encoder
-from cp_tui.predictors.transformer import blanks_of, in_parts
-from cp_tui.predictors.whole_words import WholeWords
-from cp_tui.predictors.word_head import Evidence, WordHead
-from cp_tui.progress import progress
+from cp_tui.notices import progress
+from cp_tui.predictors.encoders.encoder import Encoder
+from cp_tui.predictors.words.transformer import blanks_of, in_parts
+from cp_tui.predictors.words.whole_words import WholeWords
+from cp_tui.predictors.words.word_head import WordFeatures, WordHead
 
 _RIVALS = 400
 _NEWTON_STEPS = 12
@@ -43,7 +43,7 @@ def fit_word_head(
             head.several_pieces.copy_(weights[len(head.one_piece) :])
 
 
-def _sample(evidence: Evidence, log_p: Tensor, answers: Tensor) -> tuple[Tensor, Tensor]:
+def _sample(evidence: WordFeatures, log_p: Tensor, answers: Tensor) -> tuple[Tensor, Tensor]:
     """Features of the answer (first), the likeliest words and a sample of the rest, with log sampling weights."""
     answers = answers.clamp(min=0)[:, None]
     likeliest = log_p.scatter(1, answers, -torch.inf).topk(_RIVALS // 2, dim=1).indices
@@ -59,7 +59,7 @@ def with_rivals(log_p: Tensor, exact: Tensor) -> tuple[Tensor, Tensor]:
     return torch.cat([exact, drawn], dim=1), offsets
 
 
-def features_of(evidence: Evidence, words: Tensor) -> Tensor:
+def features_of(evidence: WordFeatures, words: Tensor) -> Tensor:
     """[blank, word, feature], in the order of the head's weights."""
     columns = []
     first = 0

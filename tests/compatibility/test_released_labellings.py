@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 import cp_tui
-from cp_tui.study.file import Study
+from cp_tui.study.storage.file import Study
 from tests.compatibility import surface
 from tests.compatibility.releases import RELEASES, WAYS, differences
 from tests.support import tickets, treebank

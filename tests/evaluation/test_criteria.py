@@ -8,13 +8,15 @@ from scipy import stats
 from cp_tui.conformal.agreement import krippendorff
 from cp_tui.conformal.intervals import expected_coverage, items_for_precision, share_interval
 from cp_tui.evaluation.criteria import paired_difference, set_figures
-from cp_tui.evaluation.evaluator import Evaluation, Level, Outcomes, Sets
+from cp_tui.evaluation.evaluator import AtLevel, Evaluation, Outcomes, Sets
 
 
 def figures(covered, sizes):
     unknown = np.full(len(sizes), np.nan)
     outcomes = Outcomes(np.arange(len(sizes)), *[unknown] * (len(Outcomes._fields) - 1))
-    level = Level(Sets(np.array(covered), np.array(sizes), *[unknown] * (len(Sets._fields) - 2)), 1.0, np.nan, unknown)
+    level = AtLevel(
+        Sets(np.array(covered), np.array(sizes), *[unknown] * (len(Sets._fields) - 2)), 1.0, np.nan, unknown
+    )
     return set_figures(Evaluation(outcomes, {0.9: level}, {}, {}, None), 0.9)
 
 

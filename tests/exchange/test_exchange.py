@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from cp_tui import read_judgments
-from cp_tui.study.file import Study
+from cp_tui.study.storage.file import Study
 from tests.support.simulated import judge
 
 

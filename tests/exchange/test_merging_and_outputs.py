@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from cp_tui import read_judgments
-from cp_tui.study import models
-from cp_tui.study.file import Study
-from cp_tui.study.sitting import Sitting
+from cp_tui.study.rounds import models
+from cp_tui.study.rounds.sitting import RoundSitting
+from cp_tui.study.storage.file import Study
 from cp_tui.tasks import WORD
 from tests.support import world as made_up
 from tests.support.simulated import judge
@@ -26,7 +26,7 @@ def test_a_merge_changes_nothing_on_screen_and_says_what_differs(cli, world, tmp
     assert [row["version"] for row in here.json("calibrations")["calibrations"] if row["active"]] == [1]
     with Study.open(here.path) as study:
         assert [name for name, model in models.current(study, WORD).items() if model.on_screen] == ["oracle"]
-        assert [column.name for column in Sitting(study, WORD, "ada").next().card.columns] == ["oracle"]
+        assert [column.name for column in RoundSitting(study, WORD, "ada").next().card.columns] == ["oracle"]
 
 
 @pytest.mark.parametrize("stranger", [False, True])

@@ -4,8 +4,8 @@ from cp_tui import CpTuiError, limits
 from cp_tui.exchange.answers import read_answers
 from cp_tui.exchange.item_maker import ItemMaker
 from cp_tui.exchange.sentences import read_sentences
-from cp_tui.exchange.understanding import How
-from cp_tui.study.settings import Settings
+from cp_tui.exchange.understanding import ReadOptions
+from cp_tui.study.storage.settings import Settings
 from cp_tui.tasks import POS, POS_VISIBLE, SPAN, WORD
 
 SETTINGS = Settings(secret="s")
@@ -21,7 +21,7 @@ SEMICOLONS = (
 
 
 def answers(file):
-    items, judgments = read_answers(file, ItemMaker(WORD, SETTINGS, How()), unaided=True)
+    items, judgments = read_answers(file, ItemMaker(WORD, SETTINGS, ReadOptions()), unaided=True)
     texts = {item.uid: item.query.text for item in items}
     return {texts[judgment.item]: judgment.unaided for judgment in judgments}
 
@@ -99,7 +99,7 @@ def test_sentences_with_and_without_known_answers(write):
     def read(task, content, name="s.txt"):
         return [
             (item.query.marked_text, item.original)
-            for item in read_sentences((write(name, content), ItemMaker(task, SETTINGS, How())))[0]
+            for item in read_sentences((write(name, content), ItemMaker(task, SETTINGS, ReadOptions())))[0]
         ]
 
     assert read(WORD, "A ___ ran.\n\nA [[Cat]] sat.\r\na  [MASK] ran.\n12 apples.") == [
@@ -115,6 +115,8 @@ def test_sentences_with_and_without_known_answers(write):
 
 def test_blanks_made_from_one_sentence_share_a_role(write):
     content = "".join(f"The [[cat]] ate {n} fish.\nThe cat ate {n} [[fish]].\n" for n in range(20))
-    roles = [item.role for item in read_sentences((write("s.txt", content), ItemMaker(WORD, SETTINGS, How())))[0]]
+    roles = [
+        item.role for item in read_sentences((write("s.txt", content), ItemMaker(WORD, SETTINGS, ReadOptions())))[0]
+    ]
     assert roles[::2] == roles[1::2]
     assert set(roles) == {"calibration", "test"}

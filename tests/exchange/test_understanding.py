@@ -6,10 +6,10 @@ import openpyxl
 import pytest
 
 from cp_tui import read_judgments
-from cp_tui.study import judgments
-from cp_tui.study.file import Study
-from cp_tui.study.judgments import Judgment
-from cp_tui.study.snapshot import Snapshot
+from cp_tui.study.rounds import judgments
+from cp_tui.study.rounds.judgments import Judgment
+from cp_tui.study.rounds.snapshot import Snapshot
+from cp_tui.study.storage.file import Study
 from cp_tui.tasks import WORD
 
 FAULTS = Path(__file__).parent.parent / "data" / "faults"

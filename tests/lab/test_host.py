@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import pytest
 
 from cp_tui import read_judgments
-from cp_tui.study.file import Study
+from cp_tui.study.storage.file import Study
 from tests.support.accounts import as_account, needs_root
 from tests.support.simulated import judge
 from tests.support.terminal import CP_TUI

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from cp_tui import read_judgments
-from cp_tui.study.file import Study
 from cp_tui.study.labelling import steps
-from cp_tui.workflows import labelling
+from cp_tui.study.storage.file import Study
+from cp_tui.workflows.corpus import starting
 from tests.support import treebank
 from tests.support.treebank import Guesser, column, givers, sit, true_tag, work
 
@@ -132,7 +132,7 @@ def test_an_interrupted_label_carries_on_where_it_was(cli, label, home, monkeypa
             raise KeyboardInterrupt
         return real(self, head, queries)
 
-    monkeypatch.setattr(labelling.corpus_files, "_BLOCK_WORDS", 100)
+    monkeypatch.setattr(starting.corpus_files, "_BLOCK_WORDS", 100)
     monkeypatch.setattr(Guesser, "predict", predict)
     with pytest.raises(AssertionError, match="carries on"):
         label(sentences=50)

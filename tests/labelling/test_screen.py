@@ -8,11 +8,11 @@ from contextlib import closing
 import pytest
 from wcwidth import wcwidth
 
-from cp_tui.screens.labelling import LabellingPage
-from cp_tui.screens.learning import Learning
-from cp_tui.study.file import Study
+from cp_tui.labelling import planner
+from cp_tui.screens.corpus.corpus_page import LabellingPage
+from cp_tui.screens.corpus.learner_process import LearnerProcess
 from cp_tui.study.labelling import queue, verdicts
-from cp_tui.workflows import learning
+from cp_tui.study.storage.file import Study
 from tests.support import treebank
 from tests.support.pages import Pages
 from tests.support.treebank import sit, work
@@ -21,9 +21,9 @@ from tests.support.treebank import sit, work
 @pytest.fixture
 def open_page(home, monkeypatch):
     def learn_here(self, _host):
-        learning.Learning(self._sitting.study).take_a_step()
+        planner.Planner(self._sitting.study).take_a_step()
 
-    monkeypatch.setattr(Learning, "start_if_wanted", learn_here)
+    monkeypatch.setattr(LearnerProcess, "start_if_wanted", learn_here)
     opened = []
 
     def start(name="a"):
@@ -114,7 +114,7 @@ def test_colleagues_share_the_queue_by_sentence_and_take_over_an_idle_one(label,
     label("--error", "0.1%", sentences=30)
     with Study.open(home / "study.db") as study:
         work(sit(study, "a"), until="checking", answer=lambda *_: "X")
-        queue.Queue(study).free_the_abandoned()
+        queue.CorpusQueue(study).free_the_abandoned()
         study.db.execute("UPDATE waiting SET holder = NULL")
         idle, busy, asked = sit(study, "idle"), sit(study, "busy"), []
         held = idle.next()
@@ -130,7 +130,7 @@ def test_colleagues_share_the_queue_by_sentence_and_take_over_an_idle_one(label,
 
 
 def test_an_answer_that_met_a_locked_study_goes_in_at_the_next_sitting(label, open_page, home, monkeypatch):
-    monkeypatch.setattr("cp_tui.screens.stack._FIRST_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr("cp_tui.screens.terminal.stack._FIRST_WAIT_SECONDS", 0.01)
     label()
     pages = open_page()
     wanted = row(pages.text, 3)

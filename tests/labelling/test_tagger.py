@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from cp_tui.predictors import pretrained
-from cp_tui.predictors.anchors import Survey
-from cp_tui.predictors.catalog import Catalog
+from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.predictors.encoders import pretrained
+from cp_tui.predictors.tags.anchors import Survey
 from tests.support import treebank
 
 RECIPE = """name = "xlmr"

@@ -11,7 +11,7 @@ import pytest
 
 from cp_tui import paths
 from cp_tui.corpora import brown, brown_sources
-from cp_tui.predictors.cache import cached
+from cp_tui.predictors.core.cache import cached
 
 FILL = ["fill", "A cup of ___.", "--models", "bilstm"]
 

@@ -11,9 +11,9 @@ import pytest
 import torch
 
 from cp_tui.corpora import BROWN, examples
-from cp_tui.predictors.catalog import Catalog
-from cp_tui.predictors.encoder import Encoder
-from cp_tui.predictors.inference import distributions
+from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.predictors.core.inference import distributions
+from cp_tui.predictors.encoders.encoder import Encoder
 from cp_tui.tasks import TASKS, WORD
 from cp_tui.training.fine_tuning import batches
 from tests.support import offline, treebank
@@ -80,7 +80,7 @@ def scores(device, name, task, monkeypatch, folder):
     model = Catalog(device).find(name)
     queries = [example.query for example in examples.first(5, task, BROWN.splits().test)]
     with monkeypatch.context() as patch:
-        patch.setattr("cp_tui.predictors.cache.paths", type("Uncached", (), {"home": lambda: folder / device}))
+        patch.setattr("cp_tui.predictors.core.cache.paths", type("Uncached", (), {"home": lambda: folder / device}))
         model.predictor.attention(task.head, queries)
         return np.concatenate([np.sort(blank.scores)[:500] for (blank,) in distributions(model, task, queries)])
 
@@ -201,7 +201,9 @@ def test_a_gpu_that_fills_up_later_gives_no_traceback(cli, monkeypatch):
     monkeypatch.setenv("CP_TUI_DEVICE", "auto")
     with SimulatedGpu(monkeypatch) as simulated:
         full = torch.OutOfMemoryError("CUDA out of memory.")
-        monkeypatch.setattr("cp_tui.predictors.bilstm.load_weights", lambda *_: setattr(simulated, "fault", full))
+        monkeypatch.setattr(
+            "cp_tui.predictors.recurrent.bilstm.load_weights", lambda *_: setattr(simulated, "fault", full)
+        )
         assert "CP_TUI_DEVICE=cpu" in cli.refuses("fill", "A cup of ___.", "--models", "bilstm")
 
 

@@ -8,10 +8,11 @@ from collections import Counter
 import pytest
 
 from cp_tui import paths
-from cp_tui.predictors import corpus_scores, kinds, pretrained
-from cp_tui.predictors.bilstm import BiLstmPredictor
-from cp_tui.predictors.catalog import Catalog
-from cp_tui.study.file import Study
+from cp_tui.predictors.core import corpus_scores, kinds
+from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.predictors.encoders import pretrained
+from cp_tui.predictors.recurrent.bilstm import BiLstmPredictor
+from cp_tui.study.storage.file import Study
 from cp_tui.tasks import WORD
 from cp_tui.training import runner
 from cp_tui.training.recipes import Recipe

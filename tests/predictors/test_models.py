@@ -9,14 +9,15 @@ import torch
 from transformers import AutoConfig, AutoModelForMaskedLM
 
 from cp_tui import CpTuiError, paths
-from cp_tui.predictors import corpus_scores, pretrained
-from cp_tui.predictors.base import Labels
-from cp_tui.predictors.bilstm_network import BiLstm
-from cp_tui.predictors.catalog import Catalog
-from cp_tui.predictors.encoder import Encoder, stacked
-from cp_tui.predictors.inference import distributions
-from cp_tui.predictors.model import Model
-from cp_tui.predictors.phrases import best_phrases
+from cp_tui.predictors.core import corpus_scores
+from cp_tui.predictors.core.base import OutputLabels
+from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.predictors.core.inference import distributions
+from cp_tui.predictors.core.model import Model
+from cp_tui.predictors.core.phrases import best_phrases
+from cp_tui.predictors.encoders import pretrained
+from cp_tui.predictors.encoders.encoder import Encoder, stacked
+from cp_tui.predictors.recurrent.bilstm_network import BiLstm
 from cp_tui.tasks import POS, TASKS, WORD
 from cp_tui.text.query import Query
 
@@ -130,7 +131,7 @@ def test_word_and_pos_share_one_cached_pass(models):
 
 
 def test_best_phrases_are_the_best_of_all_combinations():
-    words = Labels("abcdefghijkl")
+    words = OutputLabels("abcdefghijkl")
     table = np.random.default_rng(0).exponential(3, (3, 12)).astype(np.float32)
     every = {" ".join(words[i] for i in row): table[[0, 1, 2], row].sum() for row in product(range(12), repeat=3)}
     ranked = sorted(every, key=every.get)

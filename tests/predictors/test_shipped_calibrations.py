@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from cp_tui import paths
-from cp_tui.predictors import corpus_scores, pretrained
-from cp_tui.predictors.catalog import Catalog
+from cp_tui.predictors.core import corpus_scores
+from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.predictors.encoders import pretrained
 from cp_tui.tasks import TASKS
 
 SENTENCES = 8

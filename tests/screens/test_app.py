@@ -6,7 +6,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from cp_tui.study.file import Study
+from cp_tui.study.storage.file import Study
 from tests.support.simulated import judge, stored
 from tests.support.terminal import CP_TUI
 

@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 from cp_tui import read_judgments
-from cp_tui.screens.annotating import AnnotatePage
 from cp_tui.screens.reviewing import ReviewPage
-from cp_tui.study import reviews
-from cp_tui.study.file import Study
-from cp_tui.study.sitting import Sitting
+from cp_tui.screens.rounds.round_page import RoundPage
+from cp_tui.study.rounds import reviews
+from cp_tui.study.rounds.sitting import RoundSitting
+from cp_tui.study.storage.file import Study
 from cp_tui.tasks import WORD
 from tests.support.pages import Pages
 from tests.support.simulated import judge, stored
@@ -24,7 +24,7 @@ def annotate():
 
         def start(path, mode=None, name="ada"):
             study = stack.enter_context(Study.open(path))
-            pages = Pages(study, AnnotatePage(Sitting(study, WORD, name, mode)))
+            pages = Pages(study, RoundPage(RoundSitting(study, WORD, name, mode)))
             stack.callback(pages.close_all)
             if "What to judge" in pages.text:
                 pages.press("<enter>")

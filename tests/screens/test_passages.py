@@ -4,9 +4,9 @@ import json
 import re
 
 from cp_tui import levels
-from cp_tui.screens.annotating import AnnotatePage
-from cp_tui.study.file import Study
-from cp_tui.study.sitting import Sitting
+from cp_tui.screens.rounds.round_page import RoundPage
+from cp_tui.study.rounds.sitting import RoundSitting
+from cp_tui.study.storage.file import Study
 from cp_tui.tasks import WORD
 from cp_tui.text.context import Context
 from tests.support.pages import Pages
@@ -18,7 +18,7 @@ def test_the_passage_is_dim_and_a_key_shows_what_has_no_room(simulated_study):
     with Study.open(simulated_study()) as study:
         with study.writing():
             study.db.execute("UPDATE items SET context = ?", [json.dumps(context)])
-        pages = Pages(study, AnnotatePage(Sitting(study, WORD, "ada")))
+        pages = Pages(study, RoundPage(RoundSitting(study, WORD, "ada")))
         text = pages.press("<enter>")
         assert "earlier-word-39." in text and "earlier-word-0 " not in text and "c shows the rest" in text
         assert "0 [ ] word9" in text and "q quit" in text
@@ -37,7 +37,7 @@ def test_each_row_shows_the_lowest_level_that_holds_it(simulated_study):
         return re.findall(r"(in|out) [^\n]*?(?:<?\.\d\d|1\.0) +([\d.]+)%", text)
 
     with Study.open(simulated_study()) as study:
-        pages = Pages(study, AnnotatePage(Sitting(study, WORD, "ada")))
+        pages = Pages(study, RoundPage(RoundSitting(study, WORD, "ada")))
         pages.press("<enter>" + "-" * len(levels.GRID))
         seen = set()
         for level in levels.GRID:

@@ -2,7 +2,7 @@
 
 import time
 
-from cp_tui.study.file import Study
+from cp_tui.study.storage.file import Study
 from tests.support.simulated import judge, stored
 
 ESCAPE = "\x1b"

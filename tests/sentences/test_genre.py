@@ -8,10 +8,10 @@ import pytest
 from cp_tui.conformal.intervals import design_effect, expected_coverage
 from cp_tui.corpora import BROWN
 from cp_tui.corpora.brown import GENRES
-from cp_tui.screens.annotating import AnnotatePage
-from cp_tui.study import items
-from cp_tui.study.file import Study
-from cp_tui.study.sitting import Sitting
+from cp_tui.screens.rounds.round_page import RoundPage
+from cp_tui.study.rounds import items
+from cp_tui.study.rounds.sitting import RoundSitting
+from cp_tui.study.storage.file import Study
 from cp_tui.tasks import GENRE
 from tests.support.pages import Pages
 from tests.support.simulated import judge
@@ -20,7 +20,7 @@ BILSTM = ("--task", "genre", "--models", "bilstm")
 
 
 def test_its_labels_are_browns_genres():
-    assert GENRE.labels.names == list(GENRES.values())
+    assert GENRE.labels.ids == list(GENRES.values())
 
 
 def test_a_study_keeps_documents_whole_and_never_shows_the_answer(cli, corpus, home, tmp_path):
@@ -32,7 +32,7 @@ def test_a_study_keeps_documents_whole_and_never_shows_the_answer(cli, corpus, h
             assert item.original == GENRES[item.document[1]]
         assert roles.keys() <= {each.document for each in BROWN.splits("document").test}
         assert all(len(own) == 1 for own in roles.values()) and len(roles) > 30
-        pages = Pages(study, AnnotatePage(sitting := Sitting(study, GENRE, "ada")))
+        pages = Pages(study, RoundPage(sitting := RoundSitting(study, GENRE, "ada")))
         heading = "\n".join(pages.press("<enter>").splitlines()[:2])
         assert "approximately" in heading and not any(name in heading for name in GENRES.values())
         assert "Saved: Science fiction" in pages.press("tspace<enter><enter>")

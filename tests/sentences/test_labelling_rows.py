@@ -6,10 +6,10 @@ from itertools import pairwise
 import pytest
 
 import cp_tui
-from cp_tui.screens.labelling import LabellingPage
-from cp_tui.study.file import Study
+from cp_tui.screens.corpus.corpus_page import LabellingPage
 from cp_tui.study.labelling import corpus, steps
 from cp_tui.study.labelling.sitting import LabellingSitting
+from cp_tui.study.storage.file import Study
 from tests.support import tickets
 from tests.support.pages import Pages
 

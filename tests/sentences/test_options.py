@@ -8,14 +8,14 @@ import pytest
 import cp_tui
 from cp_tui import CpTuiError
 from cp_tui.corpora import BROWN, examples
-from cp_tui.screens.annotating import AnnotatePage
 from cp_tui.screens.reviewing import ReviewPage
-from cp_tui.study import items, reviews
-from cp_tui.study.file import Study
-from cp_tui.study.sitting import Sitting
+from cp_tui.screens.rounds.round_page import RoundPage
+from cp_tui.study.rounds import items, reviews
+from cp_tui.study.rounds.sitting import RoundSitting
+from cp_tui.study.storage.file import Study
 from cp_tui.tasks import NEXT_SENTENCE, WORD
 from cp_tui.tasks.next_sentence import Options
-from cp_tui.workflows import sampling
+from cp_tui.workflows.rounds import sampling
 from tests.support.pages import Pages
 
 BERT = ("--task", "next-sentence", "--models", "bert")
@@ -65,7 +65,7 @@ def test_own_items_wrap_take_several_ticks_and_reach_review(cli, write, home):
     for line in lines:
         cli("prepare", *BERT, "--from", write("own.jsonl", json.dumps(line)), "--overlap", 2)
     with Study.open(home / "study.db") as study:
-        pages = Pages(study, AnnotatePage(Sitting(study, NEXT_SENTENCE, "ada")))
+        pages = Pages(study, RoundPage(RoundSitting(study, NEXT_SENTENCE, "ada")))
         shown = pages.press("<enter>")
         assert f"2 [ ] {KETTLE[2]}" in shown and "no guarantee" in shown and "4 [ ]" not in shown
         assert "Saved: 2, 3" in pages.press("234<enter>") and "pgdn" in pages.text
@@ -73,7 +73,7 @@ def test_own_items_wrap_take_several_ticks_and_reach_review(cli, write, home):
         pages.press("<pagedown><pagedown>")
         assert all(word in pages.everything_drawn for option in long for word in option.split())
         assert max(map(len, pages.text.splitlines())) <= 80 and len(pages.text.split("\n")) == 24
-        assert "Saved: 1" in Pages(study, AnnotatePage(Sitting(study, NEXT_SENTENCE, "bob"))).press(
+        assert "Saved: 1" in Pages(study, RoundPage(RoundSitting(study, NEXT_SENTENCE, "bob"))).press(
             "<enter>tcourt<enter><enter>"
         )
         shown = Pages(study, ReviewPage(study, NEXT_SENTENCE, "lead", reviews.waiting(study, NEXT_SENTENCE))).text
@@ -88,7 +88,7 @@ def test_a_trial_shows_every_option_in_every_arm(cli, corpus, home):
     assert "a list of 4 tells nothing" in cli.refuses("prepare", *BERT, "--items", 3, "--trial", "--top-k", 4)
     cli("prepare", *BERT, "--items", 3, "--trial", "--top-k", 2)
     with Study.open(home / "study.db") as study:
-        pages = Pages(study, AnnotatePage(Sitting(study, NEXT_SENTENCE, "ada")))
+        pages = Pages(study, RoundPage(RoundSitting(study, NEXT_SENTENCE, "ada")))
         pages.press("<enter>")
         for item in items.of_task(study, NEXT_SENTENCE):
             assert all(part in words_of(pages.text) for part in item.query.parts)

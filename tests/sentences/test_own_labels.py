@@ -3,10 +3,10 @@
 import pytest
 
 import cp_tui
-from cp_tui.screens.annotating import AnnotatePage
-from cp_tui.study import items
-from cp_tui.study.file import Study
-from cp_tui.study.sitting import Sitting
+from cp_tui.screens.rounds.round_page import RoundPage
+from cp_tui.study.rounds import items
+from cp_tui.study.rounds.sitting import RoundSitting
+from cp_tui.study.storage.file import Study
 from tests.support import tickets
 from tests.support.pages import Pages
 from tests.support.simulated import judge
@@ -31,7 +31,7 @@ def test_from_no_known_label_to_calibrated_sets_and_an_adapter(cli, prepare, hom
     prepare("\n".join(TRUTH), "--training-share", 0.3, "--no-wrapped", name="in.txt")
     with Study.open(path := home / "study.db") as study:
         (task,) = items.tasks(study)
-        pages = Pages(study, AnnotatePage(sitting := Sitting(study, task, "ada")))
+        pages = Pages(study, RoundPage(sitting := RoundSitting(study, task, "ada")))
         assert "MiniLM: everything" in pages.press("<enter>") and "a bank card is gone" in pages.text
         sitting.leave()
         judge(study, "ada", 360, task, truthful)
@@ -53,7 +53,7 @@ def test_known_labels_calibrate_at_once_and_allow_a_trial(cli, prepare, write, h
     with Study.open(home / "study.db") as study:
         (task,) = items.tasks(study)
         assert version["items"] == sum(each.role == "calibration" for each in items.of_task(study, task))
-        pages = Pages(study, AnnotatePage(Sitting(study, task, "ada")))
+        pages = Pages(study, RoundPage(RoundSitting(study, task, "ada")))
         pages.press("<enter>" + "food<enter>" * 3)
     found = cp_tui.read_judgments(home / "study.db")
     assert {row["arm"] for row in found} == {"none", "top-k", "conformal"} and found[0]["typed"] == ["cooking"]
@@ -75,7 +75,7 @@ def test_other_columns_neither_show_nor_become_the_answer(prepare, home):
     with Study.open(home / "study.db") as study:
         (task,) = items.tasks(study)
         assert {item.original for item in items.of_task(study, task)} == {"weather", None}
-        shown = Pages(study, AnnotatePage(Sitting(study, task, "ada"))).press("<enter>")
+        shown = Pages(study, RoundPage(RoundSitting(study, task, "ada"))).press("<enter>")
     assert "Find a label" in shown and "weather" not in shown and "cooking" not in shown
 
 

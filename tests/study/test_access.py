@@ -8,8 +8,8 @@ import sys
 
 import pytest
 
-from cp_tui.study import backups
-from cp_tui.study.file import Study
+from cp_tui.study.storage import backups
+from cp_tui.study.storage.file import Study
 from tests.support.accounts import OBEYING_MODES, needs_root, run
 from tests.support.simulated import judge, stored
 from tests.support.sittings import elsewhere

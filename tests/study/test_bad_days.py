@@ -14,9 +14,10 @@ import pytest
 
 from cp_tui import read_judgments
 from cp_tui.screens.reviewing import ReviewPage
-from cp_tui.study import backups, file, reviews
-from cp_tui.study.file import Study
-from cp_tui.study.sitting import Sitting
+from cp_tui.study.rounds import reviews
+from cp_tui.study.rounds.sitting import RoundSitting
+from cp_tui.study.storage import backups, file
+from cp_tui.study.storage.file import Study
 from cp_tui.tasks import WORD
 from tests.support.pages import Pages
 from tests.support.simulated import judge, stored
@@ -43,10 +44,10 @@ def test_a_clock_that_once_ran_fast_defeats_nothing(cli, simulated_study, monkey
     with monkeypatch.context() as patch, Study.open(path) as study:
         patch.setattr(file, "now", lambda: FUTURE)
         patch.setattr(backups, "_now", lambda: "20990101T000000.000000Z")
-        patch.setattr("cp_tui.study.queue.time", SimpleNamespace(time=lambda: time.time() + 10**9))
+        patch.setattr("cp_tui.study.rounds.queue.time", SimpleNamespace(time=lambda: time.time() + 10**9))
         judge(study, "ada", 50)
         cli("recalibrate")
-        Sitting(study, WORD, "gone").next()
+        RoundSitting(study, WORD, "gone").next()
         os.utime(backups.back_up_if_due(path), (4 * 10**9, 4 * 10**9))
         study.db.execute("UPDATE claims SET holder = 'another-host 1 x'")
 
@@ -66,17 +67,17 @@ def test_a_clock_that_once_ran_fast_defeats_nothing(cli, simulated_study, monkey
 def test_a_reviewer_is_not_served_the_item_and_takes_no_place_on_it(simulated_study):
     with Study.open(simulated_study(2, overlap=2)) as study:
         judge(study, "ada", 1, answer=lambda *_: "flagged")
-        lead = Sitting(study, WORD, "lead")
+        lead = RoundSitting(study, WORD, "lead")
         already_open = lead.next()
         Pages(study, ReviewPage(study, WORD, "lead", reviews.waiting(study, WORD)))
-        assert Sitting(study, WORD, "lead").next().card.item.uid != already_open.card.item.uid
+        assert RoundSitting(study, WORD, "lead").next().card.item.uid != already_open.card.item.uid
         lead.save(already_open, "none", WORD.confidence)
         assert already_open.card.item.uid in [judgment.item for judgment in judge(study, "bo", 2)]
 
 
 def test_going_back_keeps_the_time_spent_on_the_current_item(simulated_study, monkeypatch):
     clock = SimpleNamespace(now=0.0)
-    monkeypatch.setattr("cp_tui.study.drafts.time", SimpleNamespace(monotonic=lambda: clock.now))
+    monkeypatch.setattr("cp_tui.study.rounds.drafts.time", SimpleNamespace(monotonic=lambda: clock.now))
     with Study.open(simulated_study()) as study:
         pages = annotating(study)
         for keys, seconds in (("1<enter>", 20), ("u", 100), ("<enter>", 3), ("1<enter>", 0)):

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from cp_tui.study import backups
-from cp_tui.study.file import Study
+from cp_tui.study.storage import backups
+from cp_tui.study.storage.file import Study
 from tests.support.simulated import stored
 from tests.support.sittings import annotating, elsewhere
 

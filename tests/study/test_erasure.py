@@ -9,9 +9,10 @@ from pathlib import Path
 import pytest
 
 from cp_tui import CpTuiError, read_judgments
-from cp_tui.study import backups, names
-from cp_tui.study.file import Study
-from cp_tui.study.people import unguarded
+from cp_tui.study.people import names
+from cp_tui.study.people.roster import unguarded
+from cp_tui.study.storage import backups
+from cp_tui.study.storage.file import Study
 from tests.support.simulated import judge
 from tests.support.world import blanks
 

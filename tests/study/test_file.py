@@ -9,8 +9,8 @@ import psutil
 import pytest
 
 from benchmarks import durability
-from cp_tui.study import backups
-from cp_tui.study.file import Study
+from cp_tui.study.storage import backups
+from cp_tui.study.storage.file import Study
 from tests.support.simulated import judge
 
 

@@ -16,11 +16,11 @@ import pytest
 
 from cp_tui import CpTuiError, read_judgments
 from cp_tui.exchange import reading_exports
-from cp_tui.screens.annotating import AnnotatePage
-from cp_tui.study import backups, file, migrations
-from cp_tui.study.file import Study
-from cp_tui.study.settings import Settings
-from cp_tui.study.sitting import Sitting
+from cp_tui.screens.rounds.round_page import RoundPage
+from cp_tui.study.rounds.sitting import RoundSitting
+from cp_tui.study.storage import backups, file, migrations
+from cp_tui.study.storage.file import Study
+from cp_tui.study.storage.settings import Settings
 from cp_tui.tasks import WORD
 from tests.support import accounts, tickets, treebank
 from tests.support.pages import Pages
@@ -144,7 +144,7 @@ def test_a_faulty_migration_undoes_the_earlier_ones_too(old, next_format, script
 KILLED_AT_A_STATEMENT = """
 import os, signal, sys
 from pathlib import Path
-from cp_tui.study import file
+from cp_tui.study.storage import file
 
 def connect(path, connect=file.connect):
     db = connect(path)
@@ -238,7 +238,7 @@ def test_a_task_or_a_target_from_another_copy_of_cp_tui_is_named(cli, simulated_
         db.executescript("UPDATE calibrations SET target = 'unanimous'")
         assert "no target 'unanimous'" in cli.invoke("doctor").stdout
         with Study.open(path) as study:
-            assert "this cp-tui lacks" in Pages(study, AnnotatePage(Sitting(study, WORD, "ada"))).press("<enter>")
+            assert "this cp-tui lacks" in Pages(study, RoundPage(RoundSitting(study, WORD, "ada"))).press("<enter>")
         db.executescript("UPDATE rounds SET task = 'size'; UPDATE items SET task = 'size'")
     for command in (["status"], ["export", path.with_suffix(".csv")]):
         assert "task 'size'" in cli.refuses(*command)

@@ -3,11 +3,12 @@
 import pytest
 
 from cp_tui import CpTuiError, read_judgments
-from cp_tui.screens.annotating import AnnotatePage
 from cp_tui.screens.reviewing import ReviewPage
-from cp_tui.study import backups, reviews
-from cp_tui.study.file import Study
-from cp_tui.study.sitting import Sitting
+from cp_tui.screens.rounds.round_page import RoundPage
+from cp_tui.study.rounds import reviews
+from cp_tui.study.rounds.sitting import RoundSitting
+from cp_tui.study.storage import backups
+from cp_tui.study.storage.file import Study
 from cp_tui.tasks import WORD
 from tests.support.pages import Pages
 from tests.support.simulated import judge, stored
@@ -49,7 +50,7 @@ def test_names_match_whatever_their_case_and_the_screen_says_who(cli, simulated_
     work(path := simulated_study(overlap=2), Ada=3, ADA=2)
     assert people(cli) == {"Ada": 5}
     with Study.open(path) as study:
-        assert "| Ada | word | 6 of 30" in Pages(study, AnnotatePage(Sitting(study, WORD, "ada"))).text.replace(
+        assert "| Ada | word | 6 of 30" in Pages(study, RoundPage(RoundSitting(study, WORD, "ada"))).text.replace(
             "·", "|"
         )
 
@@ -109,7 +110,7 @@ def test_decisions_travel_with_an_export_and_pseudonyms_hide_old_names(cli, simu
 )
 def test_an_open_screen_takes_no_more_under_a_name_that_has_changed(cli, simulated_study, change, said):
     with Study.open(path := simulated_study(1, overlap=3)) as study:
-        pages = Pages(study, AnnotatePage(Sitting(study, WORD, "jonh")))
+        pages = Pages(study, RoundPage(RoundSitting(study, WORD, "jonh")))
         assert "cp-tui recalibrate" not in pages.press("<enter>1<enter>")
         cli("annotators", *change)
         assert said in pages.press("<enter>")

@@ -5,9 +5,9 @@ from collections import Counter
 import pytest
 
 from cp_tui import read_judgments
-from cp_tui.study import queue
-from cp_tui.study.file import Study
-from cp_tui.study.sitting import Sitting
+from cp_tui.study.rounds import queue
+from cp_tui.study.rounds.sitting import RoundSitting
+from cp_tui.study.storage.file import Study
 from cp_tui.tasks import WORD
 from tests.support.simulated import LEVEL, judge
 
@@ -26,16 +26,16 @@ def test_each_item_reaches_exactly_its_overlap(simulated_study):
 
 def test_two_terminals_of_one_person_get_different_items(simulated_study):
     with Study.open(simulated_study(5, overlap=3)) as study:
-        assert len({Sitting(study, WORD, "a").next().card.item.uid for _ in range(3)}) == 3
+        assert len({RoundSitting(study, WORD, "a").next().card.item.uid for _ in range(3)}) == 3
 
 
 def test_an_item_waits_for_whoever_left_it_unless_nothing_else_remains(simulated_study):
     with Study.open(simulated_study(3)) as study:
-        first = Sitting(study, WORD, "a")
+        first = RoundSitting(study, WORD, "a")
         left = first.next().card.item.uid
         first.leave()
         assert left not in [judgment.item for judgment in judge(study, "b", 1)]
-        again = Sitting(study, WORD, "a")
+        again = RoundSitting(study, WORD, "a")
         assert again.next().card.item.uid == left
         again.leave()
         assert judge(study, "b", 10)[-1].item == left
@@ -44,7 +44,7 @@ def test_an_item_waits_for_whoever_left_it_unless_nothing_else_remains(simulated
 def test_an_abandoned_item_returns_and_a_late_answer_is_kept_but_not_counted(simulated_study, monkeypatch):
     path = simulated_study(3)
     with Study.open(path) as study:
-        slow = Sitting(study, WORD, "slow")
+        slow = RoundSitting(study, WORD, "slow")
         draft = slow.next()
         assert len(judge(study, "b", 10)) == 2
         later = time.time() + queue.LEASE_SECONDS + 1
@@ -57,7 +57,7 @@ def test_an_abandoned_item_returns_and_a_late_answer_is_kept_but_not_counted(sim
 def test_edits_are_appended_and_count_until_the_original_is_seen(simulated_study):
     path = simulated_study()
     with Study.open(path) as study:
-        sitting = Sitting(study, WORD, "a")
+        sitting = RoundSitting(study, WORD, "a")
         answer(sitting, sitting.next(), 0)
         answer(sitting, sitting.revisit(1), 1)
         assert sitting.reveal(1) == "word0"
@@ -71,10 +71,10 @@ def test_edits_are_appended_and_count_until_the_original_is_seen(simulated_study
 
 def test_an_item_whose_candidates_were_seen_is_no_longer_blind(simulated_study):
     with Study.open(simulated_study()) as study:
-        peek = Sitting(study, WORD, "a", "mark")
+        peek = RoundSitting(study, WORD, "a", "mark")
         peek.next()
         peek.leave()
-        blind = Sitting(study, WORD, "a", "blind")
+        blind = RoundSitting(study, WORD, "a", "blind")
         draft = blind.next()
         judgment, following = answer(blind, draft)
     assert (judgment.mode, judgment.unaided, following.awaiting_blind_answer) == ("mark", {}, True)

@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from cp_tui.study.file import Study
+from cp_tui.study.storage.file import Study
 from tests.support.simulated import stored
 from tests.support.sittings import annotating
 from tests.support.terminal import CP_TUI
@@ -66,8 +66,8 @@ def test_a_waiting_command_says_so_and_hears_ctrl_c(simulated_study):
 WRITES_IN_TURN = """
 import sys
 from pathlib import Path
-from cp_tui.study import presence
-from cp_tui.study.file import Study
+from cp_tui.study.storage import presence
+from cp_tui.study.storage.file import Study
 presence._TURN_LASTS = 10**9
 with Study.open(Path(sys.argv[1])) as study:
     wait = study.db.wait()

@@ -2,9 +2,9 @@
 
 import csv
 
-from cp_tui.screens.annotating import AnnotatePage
-from cp_tui.study.file import Study
-from cp_tui.study.sitting import Sitting
+from cp_tui.screens.rounds.round_page import RoundPage
+from cp_tui.study.rounds.sitting import RoundSitting
+from cp_tui.study.storage.file import Study
 from cp_tui.tasks import WORD
 from tests.support.pages import Pages
 
@@ -31,4 +31,4 @@ def row_of(result, target, model="oracle"):
 
 def screen_text(path):
     with Study.open(path) as study:
-        return Pages(study, AnnotatePage(Sitting(study, WORD, "newcomer"))).press("<enter>")
+        return Pages(study, RoundPage(RoundSitting(study, WORD, "newcomer"))).press("<enter>")

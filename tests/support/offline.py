@@ -10,7 +10,7 @@ import torch
 from transformers import BertConfig, BertForPreTraining, BertTokenizer, GPT2Config, GPT2LMHeadModel
 
 from cp_tui import paths
-from cp_tui.predictors.lexicon import Lexicon
+from cp_tui.predictors.core.lexicon import Lexicon
 from cp_tui.tasks.brown_tags import BROWN_TAGS
 from cp_tui.text.sentence import Sentence
 

@@ -7,12 +7,12 @@ from fractions import Fraction
 import numpy as np
 
 from cp_tui.conformal.calibration import Calibration
-from cp_tui.study import calibrations, items, judgments, predictions
-from cp_tui.study.file import Study, now, opened_or_created
-from cp_tui.study.items import Item
-from cp_tui.study.predictions import Prediction, pack_labels
-from cp_tui.study.sitting import Sitting
-from cp_tui.study.sources import Basis, Source
+from cp_tui.study.rounds import calibrations, items, judgments, predictions
+from cp_tui.study.rounds.items import Item
+from cp_tui.study.rounds.predictions import Prediction, pack_labels
+from cp_tui.study.rounds.sitting import RoundSitting
+from cp_tui.study.rounds.sources import Basis, Source
+from cp_tui.study.storage.file import Study, now, opened_or_created
 from cp_tui.tasks import WORD
 from cp_tui.text.query import Query
 
@@ -56,7 +56,7 @@ def tick_some(draft, generator):
 def judge(study, annotator, count, task=WORD, answer=tick_some, mode=None):
     """Save up to `count` simulated judgments through the code that the screen uses."""
     generator = random.Random(annotator)
-    sitting = Sitting(study, task, annotator, mode)
+    sitting = RoundSitting(study, task, annotator, mode)
     saved = []
     with study.writing():
         draft = sitting.next()

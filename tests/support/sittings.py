@@ -2,14 +2,14 @@
 
 import subprocess
 
-from cp_tui.screens.annotating import AnnotatePage
-from cp_tui.study.sitting import Sitting
+from cp_tui.screens.rounds.round_page import RoundPage
+from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.tasks import WORD
 from tests.support.pages import Pages
 
 
 def annotating(study, name="ada"):
-    pages = Pages(study, AnnotatePage(Sitting(study, WORD, name)))
+    pages = Pages(study, RoundPage(RoundSitting(study, WORD, name)))
     if "What to judge" in pages.text:
         pages.press("<enter>")
     return pages

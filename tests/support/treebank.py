@@ -5,8 +5,9 @@ import random
 import numpy as np
 
 from cp_tui import paths
-from cp_tui.predictors.base import Labels, Predictor
-from cp_tui.predictors.kinds import Kind
+from cp_tui.labelling.planner import Planner
+from cp_tui.predictors.core.base import OutputLabels, Predictor
+from cp_tui.predictors.core.kinds import Kind
 from cp_tui.seeding import uniform
 from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.sitting import LabellingSitting
@@ -14,9 +15,8 @@ from cp_tui.tasks import UPOS
 from cp_tui.text import conllu
 from cp_tui.training import runner
 from cp_tui.training.recipes import Recipe
-from cp_tui.workflows.learning import Learning
 
-TAGS = UPOS.labels.names
+TAGS = UPOS.labels.ids
 KIND = Kind("tests.support.treebank:Guesser", "")
 
 
@@ -37,7 +37,7 @@ class Guesser(Predictor):
     """Unsure and wrong about words that end in "aa", which can be learned, and sure but wrong about 1% of the rest."""
 
     def __init__(self, model, device):
-        self.words = Labels([])
+        self.words = OutputLabels([])
 
     def predict(self, head, queries):
         return [np.array([self._row(query, token) for token in query.asked]) for query in queries]
@@ -80,7 +80,7 @@ def work(sitting, until="finished", answer=true_tag, most=10**6):
     asked = []
     with sitting.study.writing():
         while sitting.prospect.stage not in (until, "finished") and len(asked) < most:
-            Learning(sitting.study).take_a_step()
+            Planner(sitting.study).take_a_step()
             if sitting.prospect.stage != until:
                 asked.append(question := sitting.next())
                 sitting.save(question, answer(sitting, question), 1.0)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cp_tui.evaluation.trial import Response
-from cp_tui.study.arms import CONFORMAL, arm_at
+from cp_tui.study.rounds.arms import CONFORMAL, arm_at
 
 
 def simulated_responses(judgments, seed, gain=0.0, people=12):

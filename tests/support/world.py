@@ -9,12 +9,12 @@ from scipy.special import log_softmax, softmax
 
 import cp_tui
 from cp_tui import paths
-from cp_tui.predictors import corpus_scores
-from cp_tui.predictors.base import Labels, Predictor
-from cp_tui.predictors.catalog import Catalog
-from cp_tui.predictors.corpus_scores import CorpusScores
-from cp_tui.predictors.kinds import Kind
-from cp_tui.study.file import Study
+from cp_tui.predictors.core import corpus_scores
+from cp_tui.predictors.core.base import OutputLabels, Predictor
+from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.predictors.core.corpus_scores import CorpusScores
+from cp_tui.predictors.core.kinds import Kind
+from cp_tui.study.storage.file import Study
 from cp_tui.tasks import WORD
 from cp_tui.text.places import ELSEWHERE
 from cp_tui.training import runner
@@ -73,7 +73,7 @@ def fresh_blanks(kind="Plain", count=2_000):
 
 
 class WorldPredictor(Predictor):
-    words = Labels(WORDS)
+    words = OutputLabels(WORDS)
 
     def __init__(self, model, device):
         self._config = model.read_config(dict)

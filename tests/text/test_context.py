@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cp_tui.exchange.contexts import Frames
-from cp_tui.study.items import Item
+from cp_tui.study.rounds.items import Item
 from cp_tui.tasks import WORD
-from cp_tui.text.documents import Document
+from cp_tui.text.documents import RunningText
 from cp_tui.text.query import BLANK, Query
 
 SENTENCES = st.lists(st.lists(st.sampled_from(["a", "cat", "Dogs", "don't", ","]), min_size=1, max_size=50), min_size=2)
@@ -16,7 +16,7 @@ SENTENCES = st.lists(st.lists(st.sampled_from(["a", "cat", "Dogs", "don't", ","]
 def test_a_context_is_the_nearest_text_and_ignores_its_own_sentence(sentences, data):
     place = data.draw(st.integers(0, len(sentences) - 1))
     other = [*sentences[:place], ["secret"] * len(sentences[place]), *sentences[place + 1 :]]
-    context, again = (Document([*map(Query.from_words, each)]).around(place) for each in (sentences, other))
+    context, again = (RunningText([*map(Query.from_words, each)]).around(place) for each in (sentences, other))
     assert context == again
     earlier, later = (sum(part, []) for part in (sentences[:place], sentences[place + 1 :]))
     before, after = context.before.split(), context.after.split()
@@ -27,7 +27,7 @@ def test_a_context_is_the_nearest_text_and_ignores_its_own_sentence(sentences, d
 
 
 def contexts(text):
-    return [question.query.context for question in WORD.unit.questions(text, context=True)]
+    return [question.query.context for question in WORD.scope.questions(text, context=True)]
 
 
 def test_a_marked_word_is_in_no_context():

@@ -23,11 +23,11 @@ def lines(name):
 
 
 def sentences(text, task=WORD, **options):
-    return [question.query.marked_text for question in task.unit.questions(text, **options)]
+    return [question.query.marked_text for question in task.scope.questions(text, **options)]
 
 
 def tagged(text):
-    return [q.query.tokens[token] for q in POS_VISIBLE.unit.questions(text) for token in q.query.asked]
+    return [q.query.tokens[token] for q in POS_VISIBLE.scope.questions(text) for token in q.query.asked]
 
 
 @pytest.mark.parametrize("line", lines("abbreviations.txt"))
@@ -73,9 +73,9 @@ def test_a_mark_that_cannot_be_honoured_is_refused(line):
 
 
 def test_a_final_blank_ends_its_sentence_unless_told_otherwise():
-    (assumed,), (left_open,) = (WORD.unit.questions(TEA[:-1], final_stop=stop) for stop in (True, False))
-    assert (assumed.query, assumed.stop_assumed, WORD.unit.doubts(assumed)) == (Query.from_text(TEA), True, [""])
-    assert left_open.query.text == TEA[:-1] and "breaks off" in WORD.unit.doubts(left_open)[0]
+    (assumed,), (left_open,) = (WORD.scope.questions(TEA[:-1], final_stop=stop) for stop in (True, False))
+    assert (assumed.query, assumed.stop_assumed, WORD.scope.doubts(assumed)) == (Query.from_text(TEA), True, [""])
+    assert left_open.query.text == TEA[:-1] and "breaks off" in WORD.scope.doubts(left_open)[0]
     assert sentences('She said "we need a ___"') == ['She said "we need a [BLANK]."']
 
 
@@ -102,7 +102,7 @@ def test_every_word_is_tagged_or_exactly_the_marked_one():
     ],
 )
 def test_a_question_unlike_those_calibrated_says_how(task, text, reason):
-    ((doubt,),) = map(task.unit.doubts, task.unit.questions(text))
+    ((doubt,),) = map(task.scope.doubts, task.scope.questions(text))
     assert reason in doubt
 
 
@@ -125,7 +125,7 @@ def test_the_marked_word_is_the_one_asked_about(pairs, data):
     place = data.draw(st.integers(0, len(pairs) - 1))
     text = "".join((f"[[{word}]]" if n == place else word) + gap for n, (word, gap) in enumerate(pairs))
     assert tagged(text) == [pairs[place][0]]
-    (hidden,) = WORD.unit.questions(text)
+    (hidden,) = WORD.scope.questions(text)
     before, after = hidden.query.text.split(BLANK)
     assert "".join(letters("".join(word for word, _ in pairs[:place]))).endswith("".join(letters(before)))
     assert "".join(letters("".join(word for word, _ in pairs[place + 1 :]))).startswith("".join(letters(after)))
@@ -155,7 +155,7 @@ def test_the_answers_in_what_someone_wrote(written, expected):
 def test_tags_as_answers_and_as_offered():
     assert [BROWN_TAGS.answers(written) for written in (",", "nn, vbd.", "''")] == [[","], ["NN", "VBD"], ["''"]]
     assert "NIL" not in BROWN_TAGS.matching("nil") + BROWN_TAGS.matching("untagged")
-    examples = " ".join(map(BROWN_TAGS.explain, BROWN_TAGS.names)).lower().replace(",", "").split()
+    examples = " ".join(map(BROWN_TAGS.explain, BROWN_TAGS.ids)).lower().replace(",", "").split()
     assert not any(map(is_slur, examples)) and "af" not in examples
 
 
@@ -166,8 +166,8 @@ def test_slurs_are_matched_by_whole_words():
 
 @pytest.mark.parametrize("text", ["It rose by ___ % last year.", "He is #___ on the list.", "Stir it with a s _ _ _."])
 def test_a_sign_or_a_cue_beside_a_blank_voids_the_guarantee(text):
-    (question,) = WORD.unit.questions(text)
-    assert WORD.unit.doubts(question)[0].startswith("not calibrated")
+    (question,) = WORD.scope.questions(text)
+    assert WORD.scope.doubts(question)[0].startswith("not calibrated")
 
 
 def test_fragments():

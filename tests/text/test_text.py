@@ -35,7 +35,7 @@ def test_control_characters_are_spelled_out():
 
 
 def test_tags_are_described_and_complete_from_descriptions():
-    assert len({BROWN_TAGS.explain(tag) for tag in BROWN_TAGS.names}) == 190
+    assert len({BROWN_TAGS.explain(tag) for tag in BROWN_TAGS.ids}) == 190
     assert BROWN_TAGS.descriptions["PPS+BEZ"] == "subject he/she/it + verb is"
     assert [BROWN_TAGS.matching(typed)[0] for typed in ("plural noun", "vbd", "preposition")] == ["NNS", "VBD", "IN"]
 
@@ -43,7 +43,7 @@ def test_tags_are_described_and_complete_from_descriptions():
 def test_corpus_and_split(corpus):
     sentences, parts = BROWN.sentences(), BROWN.splits()
     assert (len(sentences), sum(len(sentence.tokens) for sentence in sentences)) == (57_340, 1_161_192)
-    assert {tag for sentence in sentences for tag in BROWN_TAGS.of(sentence)} == set(BROWN_TAGS.names)
+    assert {tag for sentence in sentences for tag in BROWN_TAGS.of(sentence)} == set(BROWN_TAGS.ids)
     assert [len(part) for part in vars(parts).values()] == [5_734, 5_734, 2_000, 43_872]
     assert len({sentence.number for part in vars(parts).values() for sentence in part}) == 57_340
     # Shipped weights and calibrations are only honest on exactly this split.

@@ -1,7 +1,7 @@
 import pytest
 
-from cp_tui.predictors import pretrained
-from cp_tui.predictors.catalog import Catalog
+from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.predictors.encoders import pretrained
 from cp_tui.training import adopting, recipes
 from cp_tui.training.bilstm import _Objective
 

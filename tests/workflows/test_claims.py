@@ -8,7 +8,7 @@ import pytest
 
 import cp_tui
 from cp_tui.corpora import BROWN, examples
-from cp_tui.study.file import Study
+from cp_tui.study.storage.file import Study
 from cp_tui.tasks import SPAN, WORD
 from cp_tui.text.places import place_of
 from tests.support.claims import FAILS, HOLDS, ITEMS, screen_text, table

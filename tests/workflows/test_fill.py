@@ -7,15 +7,15 @@ import pytest
 
 import cp_tui
 from cp_tui.corpora.drawing import Drawing
-from cp_tui.predictors import corpus_scores
-from cp_tui.predictors.bilstm import BiLstmPredictor
-from cp_tui.predictors.catalog import Catalog
-from cp_tui.screens.annotating import AnnotatePage
-from cp_tui.study.file import Study
-from cp_tui.study.sitting import Sitting
-from cp_tui.study.snapshot import Snapshot
+from cp_tui.predictors.core import corpus_scores
+from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.predictors.recurrent.bilstm import BiLstmPredictor
+from cp_tui.screens.rounds.round_page import RoundPage
+from cp_tui.study.rounds.sitting import RoundSitting
+from cp_tui.study.rounds.snapshot import Snapshot
+from cp_tui.study.storage.file import Study
 from cp_tui.tasks import SPAN, WORD
-from cp_tui.tasks.units import WINDOW
+from cp_tui.tasks.scopes import WINDOW
 from cp_tui.training.context_heads import in_context
 from tests.support.pages import Pages
 from tests.support.simulated import judge
@@ -73,9 +73,9 @@ def test_two_blanks_use_their_own_calibration_and_four_have_none():
 
 
 def test_long_text_is_windowed_around_each_blank():
-    asked = WORD.unit.questions("word " * 5_000 + "___ " + "word " * 5_000 + "___. Mr. Lee ___ here. No blank.")
+    asked = WORD.scope.questions("word " * 5_000 + "___ " + "word " * 5_000 + "___. Mr. Lee ___ here. No blank.")
     assert [len(question.query.tokens) for question in asked] == [2 * WINDOW, WINDOW + 2, 5]
-    assert [question.hidden for question in SPAN.unit.questions("He ___ ___ the ___ now.")] == [2, 2]
+    assert [question.hidden for question in SPAN.scope.questions("He ___ ___ the ___ now.")] == [2, 2]
 
 
 @pytest.mark.slow
@@ -116,7 +116,7 @@ def test_slurs_are_no_rows_unless_the_study_says_so(cli, write, home, setting):
     file = write("a.csv", "text,answer\nWhite and ___ children go to school.,black\n")
     cli("prepare", "--from", file, "--models", "bilstm", setting)
     with Study.open(home / "study.db") as study:
-        pages = Pages(study, AnnotatePage(Sitting(study, WORD, "ada")))
+        pages = Pages(study, RoundPage(RoundSitting(study, WORD, "ada")))
         assert len(Snapshot.take(study, WORD).items[0].candidates) == 10
         pages.press("<enter>v")
     assert ("negro" in pages.everything_drawn, "***" in pages.text) == (

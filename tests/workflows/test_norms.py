@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import cp_tui
-from cp_tui.screens.annotating import AnnotatePage
-from cp_tui.study.file import Study
-from cp_tui.study.sitting import Sitting
+from cp_tui.screens.rounds.round_page import RoundPage
+from cp_tui.study.rounds.sitting import RoundSitting
+from cp_tui.study.storage.file import Study
 from cp_tui.tasks import WORD
 from tests.support.pages import Pages
 from tests.support.simulated import judge
@@ -44,7 +44,7 @@ def cloze(cli, world, write, home):
 
 def test_people_only_type_and_can_mend_a_typo(cloze):
     with Study.open(cloze) as study:
-        pages = Pages(study, AnnotatePage(Sitting(study, WORD, "ada", mode="mark")))
+        pages = Pages(study, RoundPage(RoundSitting(study, WORD, "ada", mode="mark")))
         assert "Practice, not counted" in pages.press("<enter><enter>")
         assert "Your word: cta" in pages.press("try<enter>cta<enter><up>")
         assert "Thank you" in pages.press("<backspace><backspace>at.<enter><escape><escape>s")
@@ -120,12 +120,12 @@ def test_fill_scores_a_named_word(world):
 def test_rows_seen_before_a_round_became_cloze_are_not_shown_again_and_spoil_no_norm(cli, world):
     path = world().prepare(blanks(1)).path
     with Study.open(path) as study:
-        sitting = Sitting(study, WORD, "ada")
+        sitting = RoundSitting(study, WORD, "ada")
         assert sitting.next().shows_rows
         sitting.leave()
     cli("configure", "--mode", "cloze", "--study", path)
     with Study.open(path) as study:
-        pages = Pages(study, AnnotatePage(Sitting(study, WORD, "ada")))
+        pages = Pages(study, RoundPage(RoundSitting(study, WORD, "ada")))
         assert "Thank you" in pages.press("<enter>cta<enter>")
         assert "Thank you" in pages.press("u<backspace><backspace>at<enter>")
     assert "[ ]" not in pages.everything_drawn

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import cp_tui
-from cp_tui.study.file import Study
+from cp_tui.study.storage.file import Study
 from tests.support import world as made_up
 from tests.support.claims import FAILS, ITEMS, WASTES, row_of, table, tick_all_that_suit
 from tests.support.simulated import judge

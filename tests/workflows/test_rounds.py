@@ -1,10 +1,10 @@
 """Each round keeps its own mode and marks, and its checks stay outside the figures."""
 
 from cp_tui import read_judgments
-from cp_tui.screens.annotating import AnnotatePage
-from cp_tui.study import items
-from cp_tui.study.file import Study
-from cp_tui.study.sitting import Sitting
+from cp_tui.screens.rounds.round_page import RoundPage
+from cp_tui.study.rounds import items
+from cp_tui.study.rounds.sitting import RoundSitting
+from cp_tui.study.storage.file import Study
 from cp_tui.tasks import WORD
 from tests.support.pages import Pages
 from tests.support.simulated import judge
@@ -34,7 +34,7 @@ def test_a_new_round_changes_no_earlier_one_and_a_lock_holds(cli, world):
 def test_participants_get_no_answers_and_no_commands(world):
     study = world().prepare(blanks(1)).prepare(blanks(2, first=1), "--hide-models", "--mode", "first")
     with Study.open(study.path) as opened:
-        pages = Pages(opened, AnnotatePage(Sitting(opened, WORD, "ada")))
+        pages = Pages(opened, RoundPage(RoundSitting(opened, WORD, "ada")))
         assert "Read from the top" in pages.press("<enter>1<enter>")
         pages.everything_drawn = ""
         assert "show the corpus's answer" not in pages.press("<enter>?<pagedown>")

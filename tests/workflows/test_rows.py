@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from cp_tui.predictors.base import Distribution, Labels
-from cp_tui.predictors.catalog import Catalog
-from cp_tui.study.items import Item
-from cp_tui.study.settings import Settings
+from cp_tui.predictors.core.base import Distribution, OutputLabels
+from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.study.rounds.items import Item
+from cp_tui.study.storage.settings import Settings
 from cp_tui.tasks import WORD
-from cp_tui.workflows import rows
+from cp_tui.workflows.rounds import candidates
 
 ANIMALS = [
     "ant",
@@ -29,12 +29,12 @@ ANIMALS = [
 
 
 def liking(words, steepness=1.0):
-    return Distribution(Labels(words), steepness * np.arange(len(words), dtype=np.float32))
+    return Distribution(OutputLabels(words), steepness * np.arange(len(words), dtype=np.float32))
 
 
 def chosen(text, **found):
-    item = Item("uid", "word", "test", "own", None, None, WORD.unit.questions(text, context=True)[0].query)
-    rows.choose(WORD, item, found, Catalog("cpu").find("bilstm").lexicon, Settings())
+    item = Item("uid", "word", "test", "own", None, None, WORD.scope.questions(text, context=True)[0].query)
+    candidates.choose(WORD, item, found, Catalog("cpu").find("bilstm").lexicon, Settings())
     return [item.spelled(row) for row in item.candidates]
 
 

@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 from cp_tui import read_judgments
-from cp_tui.predictors.catalog import Catalog
-from cp_tui.predictors.inference import distributions
-from cp_tui.study import calibrations, items
-from cp_tui.study.file import Study
-from cp_tui.study.sitting import Sitting
+from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.predictors.core.inference import distributions
+from cp_tui.study.rounds import calibrations, items
+from cp_tui.study.rounds.sitting import RoundSitting
+from cp_tui.study.storage.file import Study
 from cp_tui.tasks import TASKS, WORD
 from cp_tui.training.context_heads import in_context
 from tests.support.simulated import judge
@@ -60,7 +60,7 @@ def test_thresholds_and_sizes_are_exact_beyond_the_stored_labels(cli, brown_stud
 def test_recalibrating_shrinks_the_sets_on_screen_and_can_be_undone(cli, brown_study):
     def sizes_on_screen():
         with Study.open(brown_study) as study:
-            sitting = Sitting(study, WORD, "ada")
+            sitting = RoundSitting(study, WORD, "ada")
             columns = sitting.next().card.columns
             sitting.leave()
         return np.array([column.size(WORD.confidence) for column in columns])

@@ -12,9 +12,9 @@ import cp_tui
 from cp_tui.conformal.calibration import Calibration
 from cp_tui.conformal.intervals import share_interval
 from cp_tui.corpora import BROWN, examples
-from cp_tui.study import items, judgments
-from cp_tui.study.file import Study
-from cp_tui.study.sitting import Sitting
+from cp_tui.study.rounds import items, judgments
+from cp_tui.study.rounds.sitting import RoundSitting
+from cp_tui.study.storage.file import Study
 from cp_tui.tasks import POS, WORD
 from tests.support.claims import FAILS, HOLDS, ITEMS, WASTES
 from tests.support.world import blank_in, blanks, fresh_blanks, say_then_tick, tick_what_fits
@@ -141,7 +141,7 @@ def test_picking_from_a_list_says_nothing_about_unaided_answers(cli, world):
 def test_edits_after_seeing_another_answer_do_not_count(world, seen):
     study = world().prepare(blanks(ITEMS)).judge()
     with Study.open(study.path) as opened, opened.writing():
-        sitting = Sitting(opened, WORD, "simulated")
+        sitting = RoundSitting(opened, WORD, "simulated")
         for back in range(1, ITEMS + 1):
             draft = sitting.revisit(back)
             if seen == "original":

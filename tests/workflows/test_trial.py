@@ -9,9 +9,9 @@ from scipy import stats
 
 from cp_tui.conformal.randomisation import contrast, holm
 from cp_tui.evaluation import trial
-from cp_tui.screens.annotating import AnnotatePage
-from cp_tui.study.file import Study
-from cp_tui.study.sitting import Sitting
+from cp_tui.screens.rounds.round_page import RoundPage
+from cp_tui.study.rounds.sitting import RoundSitting
+from cp_tui.study.storage.file import Study
 from cp_tui.tasks import POS
 from tests.support.pages import Pages
 from tests.support.simulated import judge
@@ -73,7 +73,7 @@ def test_a_round_from_design_to_report(cli, corpus, home, tmp_path):
 def test_every_arm_takes_the_same_keys_and_shows_nothing_else(cli, corpus, home):
     cli(*TRIAL, "--items", 4)
     with Study.open(home / "study.db") as study:
-        pages, shown = Pages(study, AnnotatePage(Sitting(study, POS, "ada", mode="mark"))), []
+        pages, shown = Pages(study, RoundPage(RoundSitting(study, POS, "ada", mode="mark"))), []
         assert "NNS" in pages.press("<enter>?" + "<pagedown>" * 5) + pages.everything_drawn
         pages.press("<enter>")
         for _ in range(3):

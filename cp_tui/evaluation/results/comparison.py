@@ -6,7 +6,7 @@ from cp_tui.evaluation.results.figures import Agreement, Bounds, GroupRow, Inter
 from cp_tui.evaluation.results.trial import Trial
 
 
-class Row(SetFigures, kw_only=True):
+class ComparisonRow(SetFigures, kw_only=True):
     task: str
     model: str
     target: str
@@ -79,7 +79,7 @@ class ExampleSet(Struct):
     covered: float
 
 
-class Example(Struct):
+class ShownExample(Struct):
     """One of the first test items, at the main level."""
 
     target: str
@@ -114,12 +114,12 @@ class Comparison(Struct, kw_only=True):
     task: str
     main_confidence: float
     models: dict[str, str]  # fingerprints by name
-    rows: list[Row]
+    rows: list[ComparisonRow]
     differences: list[Difference]
     curves: list[Curve]
     groups: list[GroupRow]
     small_groups: list[GroupRow]  # those of `groups` that are too small to read, taken together
-    examples: list[Example]
+    examples: list[ShownExample]
     notes: list[str]
     data: str  # "study", or a corpus's name
     claims: dict[str, str]  # by target

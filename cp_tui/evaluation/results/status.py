@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
+from cp_tui.evaluation.results.corpus_status import LabellingStatus
 from cp_tui.evaluation.results.figures import Agreement
-from cp_tui.evaluation.results.labelling import LabellingStatus
 from cp_tui.evaluation.results.trial import TrialProgress
 
 

@@ -10,9 +10,9 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from cp_tui.errors import CpTuiError
-from cp_tui.study import own_labels
-from cp_tui.study.file import Study, now
-from cp_tui.study.soundness import explained
+from cp_tui.study.answering import label_lists
+from cp_tui.study.storage.file import Study, now
+from cp_tui.study.storage.soundness import explained
 from cp_tui.tasks import Task, task_named
 from cp_tui.text import conllu, table_rows
 from cp_tui.text.conllu import ConlluSentence
@@ -33,12 +33,12 @@ class Labelling:
 
     @property
     def noun(self) -> str:
-        return self.task.unit.noun
+        return self.task.scope.noun
 
     @property
     def output(self) -> str:
         """A name to suggest for its export."""
-        return "labelled.csv" if self.task.unit.is_whole else "tagged.conllu"
+        return "labelled.csv" if self.task.scope.is_whole else "tagged.conllu"
 
     @property
     def most_wrong(self) -> int:
@@ -72,7 +72,11 @@ def find(study: Study) -> Labelling | None:
     if not (row := study.db.execute("SELECT * FROM labelling").fetchone()):
         return None
     error = study.value("SELECT error FROM freezes ORDER BY rowid LIMIT 1") or row["error"]
-    task, error, taggers = own_labels.bound(study, task_named(row["task"])), Fraction(error), json.loads(row["taggers"])
+    task, error, taggers = (
+        label_lists.bound(study, task_named(row["task"])),
+        Fraction(error),
+        json.loads(row["taggers"]),
+    )
     return Labelling(row["uid"], task, row["file"], row["units"], bool(row["audit"]), error, taggers)
 
 

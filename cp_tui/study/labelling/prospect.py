@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from cp_tui.study.file import Study
 from cp_tui.study.labelling import queue, steps
 from cp_tui.study.labelling.verdicts import LEARNING, SAMPLING
+from cp_tui.study.storage.file import Study
 
 PACE_VERDICTS = 100
 _USUAL_SECONDS = [3.0] * 5  # They steady the first estimates.

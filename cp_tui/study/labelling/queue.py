@@ -6,12 +6,12 @@ from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from cp_tui.study.file import Study
-from cp_tui.study.holders import has_left, new_holder
 from cp_tui.study.labelling import corpus, steps, verdicts
 from cp_tui.study.labelling.standing import standing
 from cp_tui.study.labelling.steps import SURE, Suggestions
 from cp_tui.study.labelling.verdicts import FINISHED, LEARNING, SAMPLING, Offered, Verdict
+from cp_tui.study.storage.file import Study
+from cp_tui.study.storage.holders import has_left, new_holder
 
 IDLE_SECONDS = 60  # after which a colleague who has nothing else to do may take a sentence over
 _LEARNER_SECONDS = 180
@@ -31,7 +31,7 @@ def refill(study: Study) -> None:
     with study.writing():
         if not (labelling := corpus.find(study)):
             return
-        answers, names = verdicts.counting(study), labelling.task.labels.names
+        answers, names = verdicts.counting(study), labelling.task.labels.ids
         if freeze := steps.freeze(study):
             now = standing(freeze, answers, names)
             stage, places = now.stage, [(freeze.suggestions, place) for place in now.unanswered]
@@ -79,7 +79,7 @@ def wants_a_step(study: Study) -> bool:
     return not steps.is_frozen(study) and length(study) <= _FEW_LEFT
 
 
-class Queue:
+class CorpusQueue:
     """One terminal's view."""
 
     def __init__(self, study: Study) -> None:

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from cp_tui.errors import CpTuiError
-from cp_tui.study import names
-from cp_tui.study.file import Study
+from cp_tui.study.answering.unsaved import Keeper
 from cp_tui.study.labelling import corpus, queue, steps, verdicts
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.prospect import PACE_VERDICTS, Prospect, prospect
-from cp_tui.study.labelling.queue import Queue
+from cp_tui.study.labelling.queue import CorpusQueue
 from cp_tui.study.labelling.standing import standing
 from cp_tui.study.labelling.verdicts import CHECKING, SAMPLING, Offered, Verdict
-from cp_tui.study.unsaved import Keeper
+from cp_tui.study.people import names
+from cp_tui.study.storage.file import Study
 from cp_tui.text.query import Query
 
 
@@ -31,7 +31,7 @@ class LabellingSitting:
         self.study, self.labelling, self.task = study, labelling, labelling.task
         self.settings = study.settings
         self.annotator = names.admitted(study, annotator)
-        self.queue = Queue(study)
+        self.queue = CorpusQueue(study)
         self._locate = corpus.Locator(study)
         self._skipped: dict[int, Question] = {}
         self.keeper = Keeper(study, self.annotator, "verdict")
@@ -59,7 +59,7 @@ class LabellingSitting:
         with self.study.reading():
             freeze, answers = steps.freeze(self.study), verdicts.counting(self.study)
         if freeze:
-            names, units, sampled = self.task.labels.names, freeze.suggestions.units, set(freeze.sample)
+            names, units, sampled = self.task.labels.ids, freeze.suggestions.units, set(freeze.sample)
             for place in sorted(standing(freeze, answers, names).skipped, key=units.__getitem__):
                 stage = SAMPLING if place in sampled else CHECKING
                 self._skipped[units[place]] = Question(

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-from cp_tui.study.file import Study, new_uid, now
+from cp_tui.study.storage.file import Study, new_uid, now
 
 FAILURE_CHANCE = 0.05
 NO_SAMPLE = -1  # as the number of errors allowed

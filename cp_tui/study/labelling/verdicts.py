@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from cp_tui.study.file import Study, new_uid, now
-from cp_tui.study.judgments import SIMULATED
+from cp_tui.study.people.names import SIMULATED
+from cp_tui.study.storage.file import Study, new_uid, now
 
 LEARNING, SAMPLING, CHECKING, FINISHED = "learning", "sampling", "checking", "finished"
 STAGES = (LEARNING, SAMPLING, CHECKING)

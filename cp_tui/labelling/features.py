@@ -1,0 +1,91 @@
+"""What is known of each unit before anyone judges it, small enough to keep for millions."""
+
+import io
+import zlib
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+NO_LABEL = -1
+_STEPS_IN_A_NAT = 16
+_MOST_CANDIDATES = 17
+
+
+class Features(NamedTuple):
+    """Each has a row for each unit."""
+
+    candidates: np.ndarray  # label numbers, the model's likeliest first
+    surprise: np.ndarray  # -log p of each, in steps
+    spelling: np.ndarray  # hashes of the word and of its ending
+    coarse_vectors: np.ndarray
+    given: np.ndarray  # the label that it came with, if that is being audited
+
+    @classmethod
+    def of(
+        cls,
+        log_p: np.ndarray,
+        vectors: np.ndarray,
+        words: Sequence[str],
+        given: np.ndarray,
+        most: int = _MOST_CANDIDATES,
+    ) -> "Features":
+        candidates = np.argsort(-log_p, axis=1, kind="stable")[:, :most]
+        left_out = (given != NO_LABEL) & (candidates != given[:, None]).all(axis=1)
+        candidates[left_out, -1] = given[left_out]
+        lower = [word.lower() for word in words]
+        return cls(
+            candidates.astype(np.uint16),
+            _in_steps(np.take_along_axis(log_p, candidates, axis=1)),
+            np.array([[zlib.crc32(part.encode()) for part in (word, word[-3:])] for word in lower], dtype=np.uint32),
+            np.rint(127 * vectors.clip(-1, 1)).astype(np.int8),
+            given.astype(np.int16),
+        )
+
+    @property
+    def count(self) -> int:  # type: ignore[override]
+        return len(self.given)
+
+    @property
+    def log_p(self) -> np.ndarray:
+        return self.surprise / np.float32(-_STEPS_IN_A_NAT)
+
+    @property
+    def vectors(self) -> np.ndarray:
+        return self.coarse_vectors / np.float32(127)
+
+    def only(self, units: np.ndarray | slice) -> "Features":
+        return Features(*(part[units] for part in self))
+
+    def rescored(self, log_p: np.ndarray) -> "Features":
+        """With other probabilities for the same candidates."""
+        order = np.argsort(-log_p, axis=1, kind="stable")
+        candidates, log_p = (np.take_along_axis(part, order, axis=1) for part in (self.candidates, log_p))
+        return self._replace(candidates=candidates, surprise=_in_steps(log_p))
+
+    def packed(self) -> bytes:
+        buffer = io.BytesIO()
+        for part in self:
+            np.save(buffer, part, allow_pickle=False)
+        return zlib.compress(buffer.getvalue(), 3)
+
+    @classmethod
+    def unpacked(cls, content: bytes) -> "Features":
+        buffer = io.BytesIO(zlib.decompress(content))
+        return cls(*(np.load(buffer, allow_pickle=False) for _ in cls._fields))
+
+    @classmethod
+    def joined(cls, parts: Iterable["Features"], count: int) -> "Features":
+        """Filled a part at a time, so that no second copy is ever held."""
+        whole, start = None, 0
+        for part in parts:
+            whole = whole or cls(*(np.empty((count, *each.shape[1:]), each.dtype) for each in part))
+            for column, each in zip(whole, part, strict=True):
+                column[start : start + part.count] = each
+            start += part.count
+        assert whole and start == count
+        return whole
+
+
+def _in_steps(log_p: np.ndarray) -> np.ndarray:
+    return np.rint(-_STEPS_IN_A_NAT * log_p).clip(0, 255).astype(np.uint8)

@@ -1,0 +1,1 @@
+"""What every kind of model shares: its files, its catalog, and running it."""

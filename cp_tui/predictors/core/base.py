@@ -1,0 +1,112 @@
+"""What every model implements, and what it returns."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from cp_tui.tasks import Task
+from cp_tui.text.query import Query
+
+QUERIES_AT_ONCE = 128
+
+
+class LabelSpace(Protocol):
+    def __getitem__(self, position: int, /) -> str: ...
+
+    def position(self, label: str, /) -> int | None: ...
+
+
+class OutputLabels(list[str]):
+    """The labels that a model can produce, in the order of its outputs."""
+
+    def __init__(self, labels: Iterable[str]) -> None:
+        super().__init__(labels)
+        self._positions = {label: position for position, label in enumerate(self)}
+
+    def position(self, label: str) -> int | None:
+        return self._positions.get(label)
+
+    def table(self, rows: Sequence[Mapping[str, float]]) -> np.ndarray:
+        """Weights by label as a [row, label] table. Other labels are left out."""
+        table = np.zeros((len(rows), len(self)), dtype=np.float32)
+        for number, weights in enumerate(rows):
+            for label in weights.keys() & self._positions.keys():
+                table[number, self._positions[label]] = weights[label]
+        return table
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """The score, -log p, of every label that a model can give one blank."""
+
+    labels: LabelSpace
+    scores: np.ndarray
+
+    def score(self, label: str) -> float:
+        position = self.labels.position(label)
+        return np.inf if position is None else float(self.scores[position])
+
+    def size(self, threshold: float) -> int:
+        return int(np.count_nonzero(self.scores <= np.float64(threshold)))  # A plain float would be rounded.
+
+    def rank(self, label: str) -> float:
+        """The length of the shortest list of best labels that holds it, counting any that tie with it."""
+        score = self.score(label)
+        return self.size(score) if np.isfinite(score) else np.inf
+
+    def best(self, count: int) -> tuple[list[str], np.ndarray]:
+        """The `count` best labels and their scores, best first."""
+        chosen = np.arange(len(self.scores))
+        if count < len(chosen):
+            chosen = np.sort(np.argpartition(self.scores, count)[:count])
+        chosen = chosen[np.argsort(self.scores[chosen], kind="stable")]
+        return [self.labels[position] for position in chosen.tolist()], self.scores[chosen]
+
+
+class Reading(NamedTuple):
+    """What a model makes of some asked tokens, with a row for each."""
+
+    log_probabilities: np.ndarray
+    vectors: np.ndarray  # of mean zero and mean squared length one over the text; they may have no columns
+
+
+CorpusReader = Callable[[Sequence[Query]], Reading]
+CorpusInParts = Callable[[str], Iterable[Sequence[Query]]]  # in parts, under a progress bar if it is given a name
+
+
+class Predictor(ABC):
+    """A kind's class is made from a `Model` and the device to run on."""
+
+    words: OutputLabels
+
+    @property
+    def queries_at_once(self) -> int:
+        """How many it should be given in one call."""
+        return QUERIES_AT_ONCE
+
+    @abstractmethod
+    def predict(self, head: str, queries: Sequence[Query]) -> list[np.ndarray]:
+        """For each query, float32 log-probabilities with its `rows`, and a column for each label."""
+
+    def attention(self, head: str, queries: Sequence[Query]) -> list[np.ndarray] | None:
+        """For each query, the weight that its first asked token gives each token, if the model has such a thing."""
+        return None
+
+    def save_alignment(self, text: CorpusInParts, folder: Path) -> None:
+        raise NotImplementedError("Only for a kind that aligns.")
+
+    def reader(self, head: str, text: CorpusInParts, dimensions: int) -> CorpusReader:
+        """For labelling all of a text, which it may look through first."""
+
+        def read(queries: Sequence[Query]) -> Reading:
+            log_probabilities = np.concatenate(self.predict(head, queries))
+            return Reading(log_probabilities, log_probabilities[:, :0])
+
+        return read
+
+    def labels(self, task: Task) -> OutputLabels:
+        return OutputLabels(task.labels.ids) if task.labels.closed else self.words

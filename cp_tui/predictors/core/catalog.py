@@ -1,0 +1,123 @@
+"""Finding models by name or checksum, and loading each once."""
+
+import os
+import shutil
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from cp_tui import outputs, paths
+from cp_tui.errors import CpTuiError
+from cp_tui.predictors.core.model import Model
+from cp_tui.predictors.core.model_files import CALIBRATIONS, CONFIG, KEPT, write_config
+from cp_tui.tasks import Task
+
+if TYPE_CHECKING:
+    import torch
+
+HALF = ":half"
+Loaded = TypeVar("Loaded")
+
+
+def local_name(name: str) -> str:
+    """The folder name for a Hugging Face name."""
+    return name.strip("/").replace("/", "--")
+
+
+class Catalog:
+    """The models on this host, for one device. A command makes one, and so loads nothing twice."""
+
+    def __init__(self, device: str, other_homes: Sequence[Path] = ()) -> None:
+        self.wanted_device = device
+        self.data_folders = [*paths.data_folders(), *other_homes]
+        self._loaded: dict[Hashable, Any] = {}
+
+    @classmethod
+    def from_environment(cls, device: str | None = None) -> "Catalog":
+        return cls(device or os.environ.get("CP_TUI_DEVICE") or "auto")
+
+    @cached_property
+    def device(self) -> "torch.device":
+        from cp_tui.predictors.core.devices import choose_device
+
+        return choose_device(self.wanted_device)
+
+    def once(self, key: Hashable, load: Callable[[], Loaded]) -> Loaded:
+        if key not in self._loaded:
+            self._loaded[key] = load()
+        return self._loaded[key]
+
+    def _stores(self) -> list[Path]:
+        stores = [*(folder / "models" for folder in self.data_folders), paths.shipped("models")]
+        return [store for store in stores if os.access(store, os.R_OK | os.X_OK)]
+
+    def installed(self) -> dict[str, Model]:
+        """Every named model. One trained by this user hides the host's, which hides the shipped one."""
+        folders = [config.parent for store in reversed(self._stores()) for config in sorted(store.glob(f"*/{CONFIG}"))]
+        return {folder.name: Model(folder.name, folder.resolve(), self) for folder in folders}
+
+    def find(self, name: str, task: Task | None = None) -> Model | None:
+        """Where NAME does not answer a task, the model NAME-TASK does so under its name."""
+        plain, half = name.removesuffix(HALF), name.endswith(HALF)
+        installed = self.installed()
+        model = installed.get(local_name(plain))
+        if not model and (Path(plain) / CONFIG).is_file():
+            model = Model(plain, Path(plain).resolve(), self)
+        if model and half and model.config.kind == "bilstm":
+            raise CpTuiError(f"{plain} has no half precision.", f"Leave out {HALF}.")
+        if model and task and task.name not in model.config.tasks:
+            model = installed.get(f"{local_name(plain)}-{task.name}", model)
+        return replace(model, name=name, half=half) if model else None
+
+    def find_exact(self, name: str, checksum: str) -> Model | None:
+        """The weights that a study or an ensemble was made with, whatever `name` means today."""
+        places = _places(self._stores(), name, checksum)
+        models = (Model(name, folder.resolve(), self, name.endswith(HALF)) for folder in places)
+        return next((model for model in models if model.checksum == checksum), None)
+
+    def keep(self, model: Model) -> Model:
+        """Copy a model to where neither retraining nor an upgrade will replace its weights."""
+        for member in model.members:
+            self.keep(member)
+        kept = replace(model, folder=paths.home() / "models" / KEPT / model.checksum)
+        if kept.folder.exists() and kept.checksum != model.checksum:  # A damaged copy gives way to a sound one.
+            shutil.rmtree(kept.folder)
+            self._loaded.pop(("checksum", kept.folder))
+        if kept.folder.exists():
+            _add_tasks(kept, model)
+        else:
+            with outputs.scratch_folder(kept.folder.parent) as scratch:
+                copy = shutil.copytree(model.folder, scratch / "copy", copy_function=shutil.copyfile)
+                if not kept.folder.exists():
+                    copy.rename(kept.folder)
+        return replace(kept)  # A new object reads its model.json afresh.
+
+    def publish(self, model: Model) -> Model:
+        """Make `model` what its name means, in one atomic step."""
+        kept = self.keep(model)
+        link = paths.home() / "models" / local_name(model.name)
+        outputs.point(link, kept.folder.relative_to(link.parent))
+        return kept
+
+
+def _places(stores: Sequence[Path], name: str, checksum: str) -> Iterator[Path]:
+    """A model under its own name comes first, since a kept copy may be from before it gained a task."""
+    yield from (store / local_name(name.removesuffix(HALF)) for store in stores)
+    yield from (store / KEPT / checksum for store in stores)
+    yield from (config.parent for store in stores for config in store.glob(f"*/{CONFIG}"))
+
+
+def _add_tasks(kept: Model, model: Model) -> None:
+    """Give a kept copy the tasks and calibrations that the same weights have now. It loses none of its tasks."""
+    old, new = kept.config, model.config
+    tasks, sentences = list(dict.fromkeys([*old.tasks, *new.tasks])), old.calibration | new.calibration
+    unchanged = (tasks, sentences, new.several_blanks) == (old.tasks, old.calibration, old.several_blanks)
+    if unchanged or new.format == 1:  # The first format's tasks are part of its checksum.
+        return
+    (kept.folder / CALIBRATIONS).mkdir(exist_ok=True)
+    for file in (model.folder / CALIBRATIONS).glob("*.npz"):
+        with outputs.replacing(kept.folder / CALIBRATIONS / file.name) as scratch:
+            shutil.copyfile(file, scratch)
+    write_config(kept.folder, model.read_config(dict), {"tasks": tasks, "calibration": sentences})

@@ -1,0 +1,64 @@
+"""Where tensors live, and how weights are stored."""
+
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file, save_file
+
+from cp_tui.errors import CpTuiError, gpu_faults_explained
+from cp_tui.notices import say
+
+_WEIGHTS = "weights.safetensors"
+_LEAST_FREE_BYTES = 2 * 2**30  # for a BERT-sized model and its tables of words
+
+
+def choose_device(wanted: str) -> torch.device:
+    if wanted not in ("auto", "cpu", "cuda"):
+        raise CpTuiError(f"CP_TUI_DEVICE is '{wanted}'.", "Set it to auto, cpu or cuda.")
+    if wanted == "cuda" and not torch.cuda.is_available():
+        raise CpTuiError("PyTorch sees no CUDA device.", "Check `nvidia-smi`, or choose the device cpu.")
+    if wanted == "cpu" or not torch.cuda.is_available():
+        return torch.device("cpu")
+    if fault := unusable_gpu(_LEAST_FREE_BYTES if wanted == "auto" else 0):
+        if wanted == "cuda":
+            raise fault
+        say(f"Using the CPU. {fault}")
+        return torch.device("cpu")
+    # In TF32 the float32 calibrations would not apply. cuDNN has it on by default, and some hosts turn it on for all.
+    torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = False
+    return torch.device("cuda")
+
+
+def unusable_gpu(least_free: int = _LEAST_FREE_BYTES) -> CpTuiError | None:
+    """Why a GPU that PyTorch sees cannot be used. A build with no kernels for the card still sees it."""
+    if not torch.cuda.is_available():
+        return None
+    try:
+        with gpu_faults_explained():
+            ones = torch.ones(8, 8, device="cuda")
+            (ones @ ones).softmax(dim=1).sum().item()
+            free = torch.cuda.mem_get_info()[0]
+    except CpTuiError as error:
+        if "kernel image" in error.cause or "ARCH_MISMATCH" in error.cause:
+            return CpTuiError("This build of PyTorch is too new for the GPU.", "Install its CUDA 12 build.")
+        return error
+    if free < least_free:
+        return CpTuiError(f"The GPU has only {free / 2**30:.1f} GB free.", "See who else uses it with `nvidia-smi`.")
+    return None
+
+
+def describe_gpu(device: torch.device) -> str | None:
+    if device.type != "cuda":
+        return None
+    return f"{torch.cuda.get_device_name()}, {torch.cuda.mem_get_info()[0] / 2**30:.1f} GB free"
+
+
+def save_weights(module: torch.nn.Module, folder: Path) -> None:
+    """Matrices are stored in half precision. They are computed with, and calibrated, in float32."""
+    tensors = {name: t.half() if t.ndim > 1 else t for name, t in module.state_dict().items()}
+    save_file({name: t.cpu().contiguous() for name, t in tensors.items()}, folder / _WEIGHTS)
+
+
+def load_weights(module: torch.nn.Module, folder: Path) -> None:
+    module.load_state_dict(load_file(folder / _WEIGHTS))
+    module.eval()

@@ -1,0 +1,49 @@
+"""Running a model over many queries in flat memory."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from cp_tui.notices import progress
+from cp_tui.predictors.core.base import Distribution, OutputLabels
+from cp_tui.predictors.core.model import Model
+from cp_tui.predictors.core.phrases import best_phrases
+from cp_tui.tasks import Task
+from cp_tui.tasks.span import PHRASES
+from cp_tui.text.query import Query
+
+_CELLS_FOR_A_QUERY = 60_000  # asked tokens times labels: about one blank's words
+
+
+def distributions(model: Model, task: Task, queries: Sequence[Query], doing: str = "") -> Iterator[list[Distribution]]:
+    """For each query in turn, a distribution for each of its answers. `doing` labels a progress bar."""
+    if not queries:
+        return
+    predictor = model.require(task).predictor
+    labels = predictor.labels(task)
+    if not model.reads_context:  # It was calibrated on sentences alone.
+        queries = [replace(query, context=None) if query.context else query for query in queries]
+    with progress(doing and f"{doing} ({model.name})", len(queries)) as advance:
+        for chunk in _chunks(queries, predictor.queries_at_once, len(labels)):
+            for query, log_probabilities in zip(chunk, predictor.predict(task.head, chunk), strict=True):
+                scores = 0.0 - log_probabilities
+                if task.labels is PHRASES:
+                    yield [best_phrases(labels, scores)]
+                elif query.options:
+                    yield [Distribution(OutputLabels(labels[: len(query.options)]), scores[0, : len(query.options)])]
+                else:
+                    yield [Distribution(labels, row) for row in scores]
+            advance(len(chunk))
+
+
+def _chunks(queries: Sequence[Query], most: int, labels: int) -> Iterator[list[Query]]:
+    """Fewer at once where each has many blanks."""
+    chunk: list[Query] = []
+    load = 0.0
+    for query in queries:
+        chunk.append(query)
+        load += max(1, len(query.asked) * labels / _CELLS_FOR_A_QUERY)
+        if load >= most:
+            yield chunk
+            chunk, load = [], 0
+    if chunk:
+        yield chunk

@@ -1,0 +1,33 @@
+"""The kinds of model. A new one is a file with a predictor and a trainer, listed here."""
+
+from typing import NamedTuple
+
+
+class Kind(NamedTuple):
+    predictor: str
+    trainer: str  # empty where no recipe makes one
+    # Raise this with any change to how text reaches the kind. Only models trained afterwards get the new number,
+    # and the predictor must still prepare text in the old way for a model that has an old one.
+    text_preparation: int = 1
+    aligns: bool = False  # It adapts to a text that has no labels, through `save_alignment`.
+
+
+ALIGNED = "aligned-tagger"
+IN_CONTEXT = "in-context"
+OWN_LABELS = "own-labels"
+
+KINDS = {
+    "bilstm": Kind("cp_tui.predictors.recurrent.bilstm:BiLstmPredictor", "cp_tui.training.bilstm:train"),
+    "transformer": Kind(
+        "cp_tui.predictors.words.transformer:TransformerPredictor", "cp_tui.training.transformer:train"
+    ),
+    "span-boundary": Kind("cp_tui.predictors.words.span_boundary:SpanPredictor", "cp_tui.training.span_boundary:train"),
+    "ensemble": Kind("cp_tui.predictors.ensemble:Ensemble", "cp_tui.training.ensemble:train"),
+    "tagger": Kind("cp_tui.predictors.tags.tagger:Tagger", "cp_tui.training.tagger:train", aligns=True),
+    ALIGNED: Kind("cp_tui.predictors.tags.tagger:AlignedTagger", ""),
+    IN_CONTEXT: Kind("cp_tui.predictors.words.in_context:InContext", "cp_tui.training.in_context:train"),
+    "refitted-words": Kind("cp_tui.predictors.words.refitted_words:RefittedWords", ""),
+    "pooled": Kind("cp_tui.predictors.texts.pooled:Pooled", "cp_tui.training.pooled:train"),
+    "successors": Kind("cp_tui.predictors.texts.successors:Successors", "cp_tui.training.successors:train"),
+    OWN_LABELS: Kind("cp_tui.predictors.texts.label_similarity:OwnLabelsPredictor", ""),
+}

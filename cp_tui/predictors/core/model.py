@@ -1,0 +1,122 @@
+"""A trained model: what it answers, what identifies it, and its predictor."""
+
+import pkgutil
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+import msgspec
+
+from cp_tui.corpora import corpus_named
+from cp_tui.errors import CpTuiError
+from cp_tui.predictors.core import model_files
+from cp_tui.predictors.core.kinds import IN_CONTEXT, KINDS
+from cp_tui.predictors.core.lexicon import Lexicon
+from cp_tui.predictors.core.model_files import CONFIG, KEPT, Config, Pin
+from cp_tui.seeding import digest
+from cp_tui.tasks import Task
+from cp_tui.tasks.label_sets import ClosedLabels
+
+if TYPE_CHECKING:
+    from cp_tui.predictors.core.base import Predictor
+    from cp_tui.predictors.core.catalog import Catalog
+
+Shape = TypeVar("Shape")
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    folder: Path
+    catalog: "Catalog" = field(compare=False, repr=False)
+    half: bool = False
+
+    def read_config(self, shape: type[Shape]) -> Shape:
+        """The fields of model.json that `shape` names."""
+        try:
+            return msgspec.json.decode((self.folder / CONFIG).read_bytes(), type=shape)
+        except msgspec.DecodeError as error:
+            raise self._damaged() from error
+
+    @cached_property
+    def config(self) -> Config:
+        return self.read_config(Config)
+
+    @property
+    def tags(self) -> ClosedLabels:
+        """Those of the corpus that it was trained on."""
+        return corpus_named(self.config.corpus).tags
+
+    @property
+    def checksum(self) -> str:
+        return self.catalog.once(("checksum", self.folder), lambda: model_files.checksum(self.folder))
+
+    @property
+    def pin(self) -> Pin:
+        return Pin(self.name, self.checksum)
+
+    @property
+    def fingerprint(self) -> str:
+        """Everything that a calibration depends on, apart from the task."""
+        return digest(self.checksum, "float16" if self.half else "float32", self.config.text_preparation)
+
+    @property
+    def members(self) -> list["Model"]:
+        """The models that an ensemble or a span head is built on."""
+        found = []
+        for pin in self.config.members:
+            exact = self.catalog.find_exact(pin.name, pin.checksum)
+            if not exact:
+                raise CpTuiError(f"{self.name} needs the weights of {pin.name} that it was fitted with.", "Retrain it.")
+            found.append(replace(exact, half=exact.half or self.half))
+        return found
+
+    @property
+    def lexicon(self) -> Lexicon | None:
+        """Its own, or its first member's."""
+        if not Lexicon.is_in(self.folder):
+            return self.members[0].lexicon if self.config.members else None
+        try:
+            return self.catalog.once(("lexicon", self.checksum), lambda: Lexicon.load(self.folder, self.tags))
+        except model_files.SIGNS_OF_DAMAGE as error:
+            raise self._damaged() from error
+
+    @property
+    def reads_context(self) -> bool:
+        return self.config.kind == IN_CONTEXT or any(member.reads_context for member in self.members)
+
+    @property
+    def predictor(self) -> "Predictor":
+        return self.catalog.once(("predictor", self.fingerprint), self._load)
+
+    def _load(self) -> "Predictor":
+        from safetensors import SafetensorError
+
+        kind = KINDS.get(self.config.kind)
+        if not kind or self.config.text_preparation > kind.text_preparation:
+            raise CpTuiError(f"{self.name} was trained by a newer cp-tui.", "Upgrade cp-tui.")
+        if damage := self.damage():
+            raise damage
+        try:
+            return pkgutil.resolve_name(kind.predictor)(self, self.catalog.device)
+        except (SafetensorError, FileNotFoundError, *model_files.SIGNS_OF_DAMAGE) as error:
+            raise self._damaged() from error
+
+    def damage(self) -> CpTuiError | None:
+        """Its files must still have the checksum that it was kept under, and that it was calibrated with."""
+        renamed = self.folder.parent.name == KEPT and self.folder.name != self.checksum
+        owners = model_files.calibrated_fingerprints(self.folder)
+        changed = owners and replace(self, half=False).fingerprint not in owners
+        return self._damaged() if renamed or changed else None
+
+    def _damaged(self) -> CpTuiError:
+        return CpTuiError(f"The model in {self.folder} is damaged.", "Delete that folder, then install or train it.")
+
+    def require(self, task: Task) -> "Model":
+        if task.name not in self.config.tasks:
+            raise CpTuiError(
+                f"{self.name} does not answer {task.name}, only {', '.join(self.config.tasks)}.",
+                f"Try --models {','.join(task.models)}" if task.scope.is_whole else "",
+            )
+        return self

@@ -1,0 +1,1 @@
+"""Pretrained transformers, as sources of vectors and wordpiece probabilities."""

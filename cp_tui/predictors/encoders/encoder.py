@@ -1,0 +1,166 @@
+"""A pretrained transformer as a source of cached vectors and wordpiece probabilities."""
+
+import copy
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from cp_tui.errors import CpTuiError, gpu_faults_explained
+from cp_tui.predictors.core.base import QUERIES_AT_ONCE
+from cp_tui.predictors.core.cache import Arrays, cached
+from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.predictors.encoders import forward, pretrained
+from cp_tui.predictors.encoders.pieces import PieceMaker, Pieces
+from cp_tui.predictors.encoders.pretrained import CAUSAL, MASKED, Head
+from cp_tui.seeding import digest
+from cp_tui.text.query import Query
+
+_CPU_BATCH_PIECES = 1_024
+_MOST_CUDA_BATCH_PIECES = 65_536
+_TOP_LAYERS = 4
+_PIECES_IN_A_SENTENCE = 32
+_ADVICE = "Choose a model like BERT, RoBERTa, ModernBERT, ALBERT or DeBERTa."
+
+
+class Encoder:
+    def __init__(
+        self, source: str, device: torch.device, causal: bool = False, half: bool = False, head: Head = MASKED
+    ) -> None:
+        self.causal = causal
+        self._head = CAUSAL if causal else head
+        self.device = device
+        self.network = pretrained.load_network(source, self._head)
+        self.tokenizer = pretrained.load_tokenizer(source)
+        self.digests = pretrained.weights_digests(self.network)
+        self.digest = self.digests.whole
+        self.cache_name = f"{self.digest}-{'float16' if half else 'float32'}"
+        self.network.to(device, torch.float16 if half else torch.float32)
+        if device.type == "cpu" and not half:
+            forward.multiply_with_one_dnn(self.network)
+        config = self.network.config
+        if config.is_encoder_decoder:
+            raise CpTuiError(f"{source} has an encoder and a decoder, so it is not {self._head.description}.", _ADVICE)
+        self.width: int = config.hidden_size
+        self.depth: int = config.num_hidden_layers
+        self.top_layers = list(range(self.depth + 1))[-_TOP_LAYERS:]
+        self.pieces = PieceMaker(self.tokenizer, min(config.max_position_embeddings - 2, 512), causal)
+        self.batch_pieces = self._affordable_pieces()
+        if not forward.can_pack(self.network):
+            self._try_once(source)
+
+    @torch.inference_mode()
+    def _try_once(self, source: str) -> None:
+        """Architectures are many, and some cannot be run in two halves."""
+        try:
+            with gpu_faults_explained():
+                if self._head in (MASKED, CAUSAL):
+                    ((vectors, _),) = self._run_batch(self.pieces([Query.from_text("A ___ ran.")]), self.top_layers)
+                    self.piece_logits(torch.from_numpy(vectors[:, -1]).to(self.device))
+                else:
+                    self._run_batch(self.pieces.whole(["A dog ran."]), self.top_layers)
+        except (AttributeError, IndexError, RuntimeError, TypeError, ValueError) as error:
+            kind = self.network.config.model_type
+            raise CpTuiError(f"cp-tui cannot run {source}, whose architecture is {kind}.", _ADVICE) from error
+
+    def require_weights(self, source: str, recorded_digest: str, model: str) -> None:
+        if not self.digests.match(source, recorded_digest):
+            raise CpTuiError(
+                f"The weights found for {source} are not the ones that {model} was calibrated on.",
+                "Use the original weights, or pass your folder to --models, which calibrates it afresh.",
+            )
+
+    def require_layers(self, layers: Sequence[int], source: str) -> None:
+        if not layers or not all(0 <= layer <= self.depth for layer in layers):
+            raise CpTuiError(f"layers must lie between 0 and {self.depth}, the depth of {source}.")
+
+    @property
+    def queries_at_once(self) -> int:
+        """Enough sentences to fill a batch."""
+        return max(QUERIES_AT_ONCE, self.batch_pieces // _PIECES_IN_A_SENTENCE)
+
+    def _affordable_pieces(self) -> int:
+        if self.device.type != "cuda":
+            return _CPU_BATCH_PIECES
+        # A piece needs about 32 float32 vectors at its peak. Half of the free memory is left for others.
+        affordable = torch.cuda.mem_get_info(self.device)[0] // 2 // (32 * 4 * self.width)
+        return max(512, min(affordable, _MOST_CUDA_BATCH_PIECES))
+
+    def layout(self, batch: Sequence[Pieces]) -> forward.Layout:
+        return forward.Layout(batch, self.device, self.tokenizer.pad_token_id or 0)
+
+    def encode(self, inputs: Sequence[Pieces], layers: Sequence[int]) -> list[Arrays]:
+        """What `run` gives for each input, from the cache where it can be."""
+        keys = [digest(pieces.ids, pieces.groups, list(layers)) for pieces in inputs]
+        return cached(self.cache_name, keys, lambda missing: self.run({n: inputs[n] for n in missing}, layers))
+
+    def pooled(self, texts: Sequence[str], layers: Sequence[int]) -> np.ndarray:
+        """[text, layer, width]: the mean over each text's pieces."""
+        return np.concatenate([arrays[0] for arrays in self.encode(self.pieces.whole(texts), layers)])
+
+    def run(self, inputs: dict[int, Pieces], layers: Sequence[int]) -> Iterator[dict[int, Arrays]]:
+        """Batch by batch, each input's [asked token, layer, width] vectors and its attention by piece, if any."""
+        waiting = sorted(inputs, key=lambda number: -len(inputs[number].ids))
+        while waiting:
+            longest = len(inputs[waiting[0]].ids)
+            numbers = waiting[: max(1, self.batch_pieces // longest)]
+            try:
+                results = self._run_batch([inputs[number] for number in numbers], layers)
+            except torch.OutOfMemoryError:
+                if len(numbers) == 1:
+                    raise
+                self.batch_pieces = len(numbers) * longest // 2
+                continue
+            waiting = waiting[len(numbers) :]
+            yield dict(zip(numbers, results, strict=True))
+
+    @torch.inference_mode()
+    def _run_batch(self, batch: list[Pieces], layers: Sequence[int]) -> list[Arrays]:
+        layout = self.layout(batch)
+        if forward.can_pack(self.network):
+            vectors, attention = forward.packed_pass(self.network, layout, layers)
+        else:
+            vectors, attention = forward.padded_pass(self.network, layout, layers), torch.zeros(len(batch), 0)
+        parts = vectors.cpu().split([len(pieces.groups) for pieces in batch])
+        return [
+            (part.numpy(), weights[: len(pieces.ids)])
+            for pieces, part, weights in zip(batch, parts, attention.cpu().numpy(), strict=True)
+        ]
+
+    def piece_logits(self, vectors: Tensor) -> Tensor:
+        """The model's own output layer, applied to last-layer vectors alone."""
+        return self._output_layer(inputs_embeds=vectors[None].to(self.network.dtype)).logits[0].float()
+
+    @cached_property
+    def _output_layer(self) -> Any:
+        # Architectures name their heads differently, so the body is swapped out of a shallow copy instead.
+        headless = copy.copy(self.network)
+        body = _Passthrough(getattr(self.network.base_model, "embeddings", None))
+        headless._modules = {**self.network._modules, self.network.base_model_prefix: body}
+        return headless
+
+
+def shared_encoder(
+    catalog: Catalog, source: str, causal: bool = False, half: bool = False, head: Head = MASKED
+) -> Encoder:
+    """One for every model of a command that is built on these weights. Nobody may train it."""
+    key = ("encoder", source, causal, half, head)
+    return catalog.once(key, lambda: Encoder(source, catalog.device, causal, half, head))
+
+
+class _Passthrough(nn.Module):
+    def __init__(self, embeddings: nn.Module | None) -> None:
+        super().__init__()
+        self.embeddings = embeddings
+
+    def forward(self, *_: Any, inputs_embeds: Tensor, **__: Any) -> Any:
+        from transformers.modeling_outputs import BaseModelOutputWithPoolingAndCrossAttentions
+
+        return BaseModelOutputWithPoolingAndCrossAttentions(last_hidden_state=inputs_embeds)
+
+
+def stacked(encoded: Sequence[Arrays], device: torch.device | str = "cpu") -> Tensor:
+    return torch.from_numpy(np.concatenate([arrays[0] for arrays in encoded])).to(device)

@@ -1,0 +1,134 @@
+"""Tags for words in view, from a small head on a frozen multilingual encoder."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import torch
+from safetensors.numpy import load_file, save_file
+from torch import Tensor, nn
+
+from cp_tui.predictors.core.base import CorpusInParts, CorpusReader, OutputLabels, Predictor, Reading
+from cp_tui.predictors.core.cache import Arrays, cached
+from cp_tui.predictors.core.devices import load_weights
+from cp_tui.predictors.core.model import Model
+from cp_tui.predictors.encoders.encoder import Encoder, shared_encoder
+from cp_tui.predictors.tags.anchors import Alignment, Survey
+from cp_tui.seeding import digest
+from cp_tui.text.query import Query
+
+_ALIGNMENT = "alignment.safetensors"
+_ANCHOR_SHARE = 0.3
+
+
+class TaggerConfig(msgspec.Struct, frozen=True):
+    base: str
+    base_digest: str
+    layers: list[int]
+    hidden: int
+    anchors: int
+
+
+class TaggerHead(nn.Module):
+    """A linear and a dense head, trained apart and averaged. The linear one travels better between languages."""
+
+    centre: Tensor
+    scale: Tensor
+    anchors: Tensor
+
+    def __init__(self, width: int, config: TaggerConfig, tags: int) -> None:
+        super().__init__()
+        self.register_buffer("centre", torch.zeros(width))
+        self.register_buffer("scale", torch.ones(width))
+        self.register_buffer("anchors", torch.zeros(config.anchors, width))
+        self.dropout = nn.Dropout(0.5)
+        self.linear = nn.Linear(width, tags)
+        self.dense = nn.Sequential(nn.Linear(width, config.hidden), nn.GELU(), nn.Linear(config.hidden, tags))
+
+    def forward(self, standardised: Tensor) -> Tensor:
+        """The logits of each of the two."""
+        vectors = self.dropout(standardised)
+        return torch.stack([self.linear(vectors), self.dense(vectors)])
+
+
+def word_vectors(encoder: Encoder, layers: Sequence[int], queries: Sequence[Query]) -> np.ndarray:
+    """For each asked word, the mean of its pieces and of the layers. Words stand apart, so none shares a piece."""
+    inputs = encoder.pieces([Query.from_words(query.words).asking(query.asked) for query in queries])
+
+    def compute(missing: list[int]) -> Iterator[dict[int, Arrays]]:
+        for batch in encoder.run({number: inputs[number] for number in missing}, layers):
+            yield {number: (arrays[0].mean(axis=1),) for number, arrays in batch.items()}
+
+    keys = [digest(pieces.ids, pieces.groups, list(layers)) for pieces in inputs]
+    return np.concatenate([vectors for (vectors,) in cached(f"{encoder.cache_name}-words", keys, compute)])
+
+
+def asked_words(queries: Sequence[Query]) -> list[str]:
+    return [query.text[slice(*query.spans[token])] for query in queries for token in query.asked]
+
+
+class Tagger(Predictor):
+    def __init__(self, model: Model, device: torch.device) -> None:
+        self._config = config = model.read_config(TaggerConfig)
+        self._encoder = shared_encoder(model.catalog, config.base, half=model.half)
+        self._encoder.require_weights(config.base, config.base_digest, model.name)
+        self.words = OutputLabels([])
+        head = TaggerHead(self._encoder.width, config, len(model.tags.ids))
+        load_weights(head, model.folder)
+        self._centre, self._scale, self._anchors = (each.numpy() for each in (head.centre, head.scale, head.anchors))
+        self._head = head.to(device)
+
+    @property
+    def queries_at_once(self) -> int:
+        return self._encoder.queries_at_once
+
+    def vectors(self, queries: Sequence[Query]) -> np.ndarray:
+        return (word_vectors(self._encoder, self._config.layers, queries) - self._centre) / self._scale
+
+    @torch.inference_mode()
+    def tags(self, vectors: np.ndarray) -> np.ndarray:
+        logits = self._head(torch.from_numpy(vectors).to(self._encoder.device))
+        return logits.mean(dim=0).log_softmax(dim=1).cpu().numpy()
+
+    def predict(self, head: str, queries: Sequence[Query]) -> list[np.ndarray]:
+        return _by_query(self.tags(self.vectors(queries)), queries)
+
+    def _survey(self, text: CorpusInParts) -> Survey:
+        survey = Survey((word for part in text("") for word in asked_words(part)), self._encoder.width)
+        for part in text("Reading the text"):
+            survey.add(asked_words(part), self.vectors(part))
+        return survey
+
+    def save_alignment(self, text: CorpusInParts, folder: Path) -> None:
+        alignment = self._survey(text).alignment(self._anchors)
+        save_file({name: part.astype(np.float16) for name, part in alignment._asdict().items()}, folder / _ALIGNMENT)
+
+    def reader(self, head: str, text: CorpusInParts, dimensions: int) -> CorpusReader:
+        survey = self._survey(text)
+        alignment, directions = survey.alignment(self._anchors), survey.main_directions(dimensions)
+
+        def read(queries: Sequence[Query]) -> Reading:
+            vectors = self.vectors(queries)
+            steadied = survey.towards_anchors(asked_words(queries), vectors, _ANCHOR_SHARE)
+            return Reading(self.tags(alignment(steadied)), (vectors - alignment.centre) @ directions)
+
+        return read
+
+
+class AlignedTagger(Predictor):
+    """A tagger under the alignment of one study's text."""
+
+    def __init__(self, model: Model, device: torch.device) -> None:
+        tagger = model.members[0].predictor
+        assert isinstance(tagger, Tagger)
+        self._tagger, self.words = tagger, tagger.words
+        saved = load_file(model.folder / _ALIGNMENT)
+        self._alignment = Alignment(*(saved[name].astype(np.float32) for name in Alignment._fields))
+
+    def predict(self, head: str, queries: Sequence[Query]) -> list[np.ndarray]:
+        return _by_query(self._tagger.tags(self._alignment(self._tagger.vectors(queries))), queries)
+
+
+def _by_query(rows: np.ndarray, queries: Sequence[Query]) -> list[np.ndarray]:
+    return np.split(rows, np.cumsum([len(query.asked) for query in queries])[:-1])

@@ -1,0 +1,94 @@
+"""A lab's own labels, from how near a text's vector is to each label's, and from whatever has been learned since."""
+
+import re
+import zlib
+from collections.abc import Sequence
+
+import msgspec
+import numpy as np
+import torch
+from safetensors.numpy import load_file
+from scipy.special import log_softmax
+
+from cp_tui.predictors.core.base import OutputLabels, Predictor
+from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.predictors.core.model import Model
+from cp_tui.predictors.encoders.encoder import Encoder, shared_encoder
+from cp_tui.predictors.encoders.pretrained import BODY
+from cp_tui.predictors.encoders.vectors import unit_length, widened
+from cp_tui.text.query import Query
+
+LEARNED = "learned.safetensors"
+_SHARPNESS = 15  # from cosines to logits
+_QUERIES_AT_ONCE = 512
+
+
+class OwnLabelsConfig(msgspec.Struct, frozen=True):
+    base: str
+    base_digest: str
+    labels: list[tuple[str, str]]  # with their descriptions
+
+
+def encoder_for(catalog: Catalog, base: str, half: bool = False) -> Encoder:
+    return shared_encoder(catalog, base, False, half, BODY)
+
+
+def text_hashes(queries: Sequence[Query]) -> np.ndarray:
+    return np.array([zlib.crc32(query.marked_text.casefold().encode()) for query in queries], dtype=np.int64)
+
+
+def _in_words(name: str, description: str) -> str:
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=\w)[_-]+(?=\w)", " ", name)
+    return f"{words}: {description}" if description else words
+
+
+class OwnLabelsPredictor(Predictor):
+    def __init__(self, model: Model, device: torch.device) -> None:
+        config = model.read_config(OwnLabelsConfig)
+        self._encoder = encoder_for(model.catalog, config.base, model.half)
+        self._encoder.require_weights(config.base, config.base_digest, model.name)
+        self.words = OutputLabels([])
+        meanings = self._meanings([_in_words(*label) for label in config.labels])
+        self._centre = meanings.mean(axis=0)
+        self._labels = unit_length(meanings - self._centre)
+        self._learned = load_file(model.folder / LEARNED) if (model.folder / LEARNED).exists() else None
+
+    @property
+    def queries_at_once(self) -> int:
+        return max(_QUERIES_AT_ONCE, self._encoder.queries_at_once)
+
+    def _meanings(self, texts: Sequence[str]) -> np.ndarray:
+        return unit_length(self._encoder.pooled(texts, [self._encoder.depth])[:, 0])
+
+    def require_room(self, queries: Sequence[Query]) -> None:
+        """Before the slow work on any of them."""
+        for start in range(0, len(queries), _QUERIES_AT_ONCE):
+            self._encoder.pieces.whole(
+                [part for query in queries[start : start + _QUERIES_AT_ONCE] for part in query.parts]
+            )
+
+    def vectors(self, queries: Sequence[Query]) -> np.ndarray:
+        """A pair has the mean of its two, and then how they differ and how alike they are."""
+        first = self._meanings([query.text for query in queries])
+        if not any(query.pair for query in queries):
+            return first
+        second = self._meanings([query.pair or query.text for query in queries])
+        likeness = (first * second).sum(axis=1, keepdims=True) - 1
+        return np.hstack([unit_length(first + second), (first - second) / 2, np.abs(first - second) / 2, likeness])
+
+    def by_name(self, vectors: np.ndarray) -> np.ndarray:
+        """Log-probabilities from the labels' names and descriptions alone."""
+        cosines = unit_length(vectors[:, : len(self._centre)] - self._centre) @ self._labels.T
+        return log_softmax(_SHARPNESS * cosines, axis=1)
+
+    def log_p(self, vectors: np.ndarray) -> np.ndarray:
+        if not (learned := self._learned):
+            return self.by_name(vectors)
+        correction = widened(vectors, len(learned["dense"])) @ learned["dense"] + learned["bias"]
+        return log_softmax(learned["trust"] * self.by_name(vectors) + correction, axis=1)
+
+    def has_learned_from(self, queries: Sequence[Query]) -> np.ndarray:
+        return np.isin(text_hashes(queries), self._learned["texts"] if self._learned else [])
+
+    def predict(self, head: str, queries: Sequence[Query]) -> list[np.ndarray]:
+        return list(self.log_p(self.vectors(queries)).astype(np.float32)[:, None])

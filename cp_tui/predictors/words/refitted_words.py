@@ -1,0 +1,41 @@
+"""A transformer whose word head was fitted again, on people's answers."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from cp_tui.predictors.core.base import Predictor
+from cp_tui.predictors.core.devices import load_weights
+from cp_tui.predictors.core.model import Model
+from cp_tui.predictors.words.transformer import TransformerPredictor, by_query
+from cp_tui.predictors.words.word_head import WordFeatures, WordHead
+from cp_tui.text.query import Query
+
+
+class RefittedHead(nn.Module):
+    """New weights for the word head's features, and a bias for each word."""
+
+    def __init__(self, base: TransformerPredictor) -> None:
+        super().__init__()
+        self.features = WordHead(0)  # The base keeps each piece's usual probability.
+        self.bias = nn.Parameter(torch.zeros(len(base.words)))
+
+    def forward(self, evidence: WordFeatures) -> Tensor:
+        return (self.features(evidence) + self.bias).log_softmax(dim=1)
+
+
+class RefittedWords(Predictor):
+    def __init__(self, model: Model, device: torch.device) -> None:
+        base = model.members[0].predictor
+        assert isinstance(base, TransformerPredictor)
+        self._base = base
+        self.words = base.words
+        self._head = RefittedHead(base)
+        load_weights(self._head, model.folder)
+        self._head.to(device)
+
+    @torch.inference_mode()
+    def predict(self, head: str, queries: Sequence[Query]) -> list[np.ndarray]:
+        return by_query(map(self._head, self._base.word_evidence(queries)), queries)

@@ -1,0 +1,64 @@
+"""A model's lower-case labels as people write them, by Hunspell's American dictionary and the text itself."""
+
+import functools
+from itertools import pairwise
+from typing import Any
+
+from cp_tui.predictors.core.lexicon import Lexicon
+from cp_tui.text.contractions import CONTRACTIONS
+from cp_tui.text.query import BLANK, Query
+
+_SHORT = 3  # The dictionary has many abbreviations of this length, so training must have seen such a word too.
+_FEWEST_SIGHTINGS = 3
+_NAME_SHARE = 0.9  # of its uses in training, for a word that the dictionary also has in lower case
+
+
+@functools.cache
+def _dictionary() -> Any:
+    from spylls.hunspell import Dictionary
+
+    return Dictionary.from_files("en_US")
+
+
+@functools.lru_cache(maxsize=2**16)
+def _listed(word: str, as_a_name: bool) -> str:
+    """Empty if the dictionary has it in no letter case."""
+    dictionary = _dictionary()
+    names = [entry.stem for entry in dictionary.dic.homonyms(word, ignorecase=True) if not entry.stem.islower()]
+    names = sorted(names, key=str.isupper) + [word.capitalize()]
+    return next(filter(dictionary.lookup, [*names, word] if as_a_name else [word, *names]), "")
+
+
+class Speller:
+    """For one item. It gives an empty string for what is no word."""
+
+    def __init__(self, lexicon: Lexicon, query: Query) -> None:
+        self._lexicon = lexicon
+        before, after = query.tokens[: query.asked[0]], query.tokens[query.asked[-1] + 1 :]
+        self._opens = not any(token[-1].isalnum() or token == BLANK for token in before) and bool(after)
+        context = query.context
+        sides = [Query.from_prose(side) for side in (context.before, context.after)] if context else []
+        self._in_document = set(context.counts) if context else set()
+        self._nearby: dict[str, str] = {}  # as written within a sentence, where a capital means something
+        for previous, token in (pair for part in (*sides, query) for pair in pairwise(part.tokens)):
+            if token.islower() or (previous.islower() and token.lower() not in self._nearby):
+                self._nearby[token.lower()] = token
+
+    def __call__(self, label: str) -> str:
+        words = [self._word(word) for word in label.split(" ")]
+        written = " ".join(words) if all(words) else ""
+        return written[:1].upper() + written[1:] if self._opens else written
+
+    def _word(self, word: str) -> str:
+        if word in CONTRACTIONS or len(word) == 1:
+            return word.capitalize() if word.partition("'")[0] == "i" else word if word == "a" or "'" in word else ""
+        tags = self._lexicon.tag_counts.get(word, {})
+        as_a_name = sum(count for tag, count in tags.items() if tag.startswith("NP")) > _NAME_SHARE * sum(tags.values())
+        listed = _listed(word, as_a_name)
+        if listed.isupper() and len(word) <= _SHORT and not as_a_name:
+            listed = ""  # "et" is no abbreviation just because "ET" is one.
+        if word in self._nearby:
+            return self._nearby[word] if listed != word or not tags else word
+        if word in self._in_document:
+            return listed or (word.capitalize() if as_a_name else word)
+        return listed if len(word) > _SHORT or sum(tags.values()) >= _FEWEST_SIGHTINGS else ""

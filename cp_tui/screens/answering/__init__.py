@@ -1,0 +1,1 @@
+"""The page on which people answer, which rounds, labellings and reviews share."""

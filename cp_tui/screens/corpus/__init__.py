@@ -1,0 +1,1 @@
+"""What a labelling adds to the answer page: its stages, its learner and its certificate."""

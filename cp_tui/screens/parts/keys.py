@@ -1,0 +1,32 @@
+"""A page's keys as one table, from which its footer and its help are made too."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+NOT_UTF8 = "\ufffd"  # what a key becomes when the terminal does not send UTF-8
+DIGITS = tuple("1234567890")
+ARROWS = ("up", "down")
+PAGES = ("pageup", "pagedown")
+LEVEL_KEYS = ("+", "=", "-")
+
+
+@dataclass(frozen=True)
+class Key:
+    names: Sequence[str]  # each a printable character, or a name such as "enter"
+    action: Callable[[str], object]  # it gets the name that was pressed
+    hint: str = ""  # for the footer
+    help: tuple[str, str] | None = None  # the keys as people know them, and what they do
+    works: bool = True  # in the page's present state
+    advances: bool = False  # it can save and move on, and so must not repeat when held
+
+
+def find(keys: Sequence[Key], name: str) -> Key | None:
+    return next((key for key in keys if key.works and name in key.names), None)
+
+
+def hints(keys: Sequence[Key]) -> str:
+    return "  ".join(key.hint for key in keys if key.works and key.hint)
+
+
+def help_text(keys: Sequence[Key]) -> str:
+    return "\n".join(f"{key.help[0]:<13}{key.help[1]}" for key in keys if key.help and key.works)

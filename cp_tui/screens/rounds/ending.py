@@ -1,0 +1,130 @@
+"""The end of the queue: what the judgments do to the sets, and how to go on."""
+
+import shlex
+from collections.abc import Callable
+
+from rich.text import Text
+
+from cp_tui import paths
+from cp_tui.errors import CpTuiError
+from cp_tui.evaluation.results.calibrations import HeldOut, Recalibration
+from cp_tui.guarantees import GUARANTEES
+from cp_tui.screens.parts.drawing import paragraphs
+from cp_tui.screens.parts.helper_process import HelperProcess
+from cp_tui.screens.parts.keys import Key
+from cp_tui.screens.parts.page import Reader
+from cp_tui.study.rounds.judgments import CLOZE, TRIAL, Judgment
+from cp_tui.study.rounds.sitting import RoundSitting
+from cp_tui.tasks import WORD
+from cp_tui.text.display import counted, model_title
+
+
+class Ending(Reader):
+    title = "The queue is finished"
+
+    def __init__(
+        self, sitting: RoundSitting, receipt: str, resume: Callable[[int], bool], reveal: Callable[[], str]
+    ) -> None:
+        self._sitting = sitting
+        self._is_the_leads = sitting.is_the_leads
+        self._typical = [Judgment("", sitting.annotator, mode, "answered") for mode in sitting.modes_known()]
+        self._resume = resume
+        self._reveal = reveal
+        self._helper: HelperProcess | None = None
+        self._effect = "Working out what the judgments do to the sets..."
+        self.tell(receipt)
+
+    def keys(self) -> list[Key]:
+        modes = {each.mode for each in self._typical}
+        return [
+            Key(
+                ["u", *(["up"] if CLOZE in modes else [])],
+                lambda _: self._return_to(back=1),
+                "u back",
+                works=modes != {TRIAL},
+            ),
+            Key(["enter"], lambda _: self._return_to(back=0), "enter look for more items"),
+            Key(["r"], lambda _: self.tell(self._reveal())),
+            Key(["q"], self.quit, "q quit"),
+            self.scroll_keys(),
+        ]
+
+    def _return_to(self, back: int) -> None:
+        if self._resume(back):
+            self.host.close_page()
+        else:
+            self.tell(self._sitting.why_stopped or "There are no more items for you yet.")
+
+    def shown(self) -> None:
+        if why := self._sitting.why_stopped:
+            self.title, self._effect = "No more items", why
+        elif self._sitting.study.settings.to_come.get(self._sitting.task.name):
+            self.title, self._effect = "More items are being prepared", "In a moment, press Enter to look for them."
+        elif not self._is_the_leads:
+            self._effect = "Your lab lead has the results."
+        else:
+            wanted: tuple[str, ...] = ("--confidence", str(float(self._sitting.task.confidence)), "--since-brown")
+            if source := self._sitting.last_source():
+                wanted += ("--source", source.name)
+            self._helper = helper = HelperProcess(
+                self._sitting.study, self._sitting.task, "recalibrate", "--dry-run", "--json", *wanted
+            )
+            self.host.in_background(lambda: self._read_effect(helper))
+
+    def closed(self) -> None:
+        if self._helper:
+            self._helper.stop()
+
+    def _read_effect(self, helper: HelperProcess) -> None:
+        try:
+            self._effect = _describe(helper.answer(Recalibration), self._sitting.task.labels.noun)
+        except CpTuiError as error:
+            self._effect = str(error)
+
+    def body(self, width: int) -> list[Text]:
+        sitting = self._sitting
+        thanks = f"Thank you. You have judged {counted(sitting.judged, 'item')}, and every answer is saved."
+        if not self._is_the_leads:
+            return paragraphs(f"{thanks}\n\n{self._effect}", width)
+        steps = [
+            "cp-tui recalibrate --target NAME   gives the screen the sets that you need:",
+            *(
+                f"  {each.name:<11} {each.serves}{'' if any(map(each.counts, self._typical)) else ' (another mode)'}"
+                for each in GUARANTEES.values()
+                if each.from_judgments
+            ),
+            "cp-tui compare-models              puts the models side by side",
+            "cp-tui prepare                     adds another round of items",
+        ]
+        flags = []
+        if sitting.study.path != paths.default_study().resolve():
+            flags += ["--study", str(sitting.study.path)]
+        if sitting.task is not WORD:
+            flags += ["--task", sitting.task.name]
+        if flags:
+            steps.append(f"Give each of them {shlex.join(flags)}")
+        return paragraphs("\n".join([thanks, "", self._effect, "", "# How to go on", *steps]), width)
+
+
+def _figures(held_out: HeldOut | None, noun: str) -> str:
+    if not held_out or held_out.coverage is None:
+        return "-"
+    if held_out.everything:
+        size = "everything"
+    elif held_out.mean_size is None:
+        size = "?"
+    else:
+        size = f"{held_out.mean_size:,.1f} {noun}s"
+    return f"{size}, {held_out.coverage:.0%} covered"
+
+
+def _describe(result: Recalibration, noun: str) -> str:
+    lines = [f"# What the judgments do to the {result.rows[0].confidence:.0%} sets", f"{'':12}{'Before':31}After"]
+    for row in result.rows:
+        lines.append(f"{model_title(row.model):<11} {_figures(row.before, noun):<30} {_figures(row.after, noun)}")
+    meaning = f"Mean sizes on {counted(result.test_items, 'held-out item')}. Covered: the set holds {result.claim}."
+    if shares := [row.after.covered_by_original for row in result.rows if row.after.covered_by_original]:
+        meaning += f" Up to {max(shares):.0%} are covered only by an original that nobody judged."
+    if result.provisional:
+        meaning += " Provisional, until the round is finished."
+    return "\n".join([*lines, meaning])

@@ -1,0 +1,1 @@
+"""From a terminal's bytes to the page in front, and back."""

@@ -1,0 +1,1 @@
+"""What rounds and labellings share: labels, opinions, and a person's sitting."""

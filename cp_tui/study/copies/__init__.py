@@ -1,0 +1,1 @@
+"""Moving a study's rows between copies of it."""

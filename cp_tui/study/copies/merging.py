@@ -1,0 +1,140 @@
+"""Merging another copy of a study. It adds work, and changes nothing that annotators see."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass, fields
+
+from cp_tui.errors import CpTuiError
+from cp_tui.study.answering import label_lists
+from cp_tui.study.copies import portable
+from cp_tui.study.copies.portable import TABLES, StoredRow
+from cp_tui.study.labelling import corpus, verdicts
+from cp_tui.study.labelling.corpus import Labelling
+from cp_tui.study.labelling.queue import refill
+from cp_tui.study.people import erasure, names
+from cp_tui.study.people.names import SIMULATED
+from cp_tui.study.rounds import items, models, queue
+from cp_tui.study.storage.file import Study
+from cp_tui.study.storage.settings import Settings
+from cp_tui.tasks import OWN_LABELS, TASKS
+from cp_tui.text.display import counted
+
+_OTHERWISE = " drawn otherwise"
+
+
+@dataclass(frozen=True)
+class Merged:
+    added: Counter[str]  # rows, by table
+    notes: list[str]
+
+
+def merge(study: Study, other: Study) -> Merged:
+    """A study with no items takes the other's settings, and a task that is new here its models and calibration."""
+    with other.writing():
+        erased = erasure.erase_rows(other.db, names.Directory(study).is_erased).answers
+    with study.reading():  # Finding what is new is the slow part, and must not keep annotators waiting.
+        renamed = names.matched(study, other)
+        tasks, own_corpus = items.tasks(study), corpus.find(study)
+        _require_same_corpus(own_corpus, corpus.find(other))
+        if other.settings.labels:
+            label_lists.require_room(study, label_lists.bound(other, OWN_LABELS))
+        if own_corpus and verdicts.count_by(other, SIMULATED) and not verdicts.count_by(study, SIMULATED):
+            raise CpTuiError("The copy has simulated answers, and this study has none.", "Import it into a new study.")
+        new = {table: _keys(other, table, renamed, without=set(_keys(study, table, {}).values())) for table in TABLES}
+    if own_corpus:
+        new["labelling"] = new["blocks"] = {}
+    own_tasks = {task.name for task in tasks}
+    task_of = dict(other.db.execute("SELECT uid, task FROM calibrations").fetchall())
+    added: Counter[str] = Counter()
+    with study.writing():
+        if not tasks and not own_corpus:
+            study.configure({name: json.loads(value) for name, value in other.db.execute("SELECT * FROM settings")})
+        if other.settings.labels:
+            label_lists.store(study, label_lists.bound(other, OWN_LABELS), other.settings.encoder)
+        if not items.drawing_is_fixed(study) and items.drawing_is_fixed(other):
+            study.configure({"context": other.settings.context, "words": other.settings.words})
+        drawn_otherwise = _drawing(study.settings) != _drawing(other.settings)
+        in_use = [model for task in tasks for model in models.current(study, task).values()]
+        for table in TABLES:
+            lookup = _lookup(other, table)
+            for key in new[table]:
+                row = _renamed(dict(other.db.execute(lookup, key).fetchone()), renamed)
+                if table == "models" and row["task"] in own_tasks:
+                    row["on_screen"] = False
+                if table == "items" and drawn_otherwise and TASKS[row["task"]].takes_context:
+                    row["source"] = f"{row['source'].removesuffix(_OTHERWISE)}{_OTHERWISE}"
+                if table != "activations" or task_of[row["calibration"]] not in own_tasks:
+                    added[table] += portable.add(study, table, row)
+        if added["models"]:
+            for model in in_use:
+                models.store(study, model, newly_adopted=True)
+        if added.total():
+            queue.tidy_after_import(study)
+            refill(study)
+    notes = _notes(study.settings, other.settings, added) if tasks or own_corpus else []
+    if erased:
+        notes.append(f"Left out {counted(erased, 'answer')} of people who were erased here. That file still has them.")
+    if set(other.settings.erased) - set(study.settings.erased):
+        notes.append("Someone was erased from the copy. If they took part here too, erase them here as well.")
+    if drawn_otherwise and added["items"]:
+        notes.append("Its blanks were drawn in another way, so the new ones are calibrated apart, as their own source.")
+    if added["verdicts"] and (conflicts := verdicts.conflicts(study)):
+        differing = counted(conflicts, corpus.require(study).noun)
+        notes.append(f"Annotators now differ on {differing}, where a person's latest label stands.")
+    if (added["judgments"] or added["verdicts"]) and not other.settings.secret and names.has_pseudonyms(study):
+        notes.append(
+            "Some people are here under pseudonyms. Unless this study is a copy of the file that was exported, "
+            "they would count twice if they judged here under their names."
+        )
+    return Merged(added, notes)
+
+
+def _drawing(settings: Settings) -> tuple[bool | None, str]:
+    return settings.context, settings.words
+
+
+def _require_same_corpus(own: Labelling | None, other: Labelling | None) -> None:
+    if own and other and own.uid != other.uid:
+        raise CpTuiError(
+            f"This study labels {own.file}, and the copy labels another text, or in another way.",
+            "A study has one corpus, so import the copy into a new one with --study.",
+        )
+
+
+def _key_columns(study: Study, table: str) -> list[str]:
+    if "uid" in portable.columns(study, table):
+        return ["uid"]
+    return [name for (name,) in study.db.execute("SELECT name FROM pragma_table_info(?) WHERE pk", [table])]
+
+
+def _keys(study: Study, table: str, renamed: dict[str, str], without: set[tuple] | None = None) -> dict[tuple, tuple]:
+    """In order, each row's key as it is and as it would be here."""
+    rows = portable.stored_rows(study, table, _key_columns(study, table))
+    pairs = ((tuple(row.values()), tuple(_renamed(row, renamed).values())) for row in rows)
+    return {own: here for own, here in pairs if not without or here not in without}
+
+
+def _lookup(study: Study, table: str) -> str:
+    wanted = " AND ".join(f"{column} = ?" for column in _key_columns(study, table))
+    return f"SELECT {', '.join(portable.columns(study, table))} FROM {table} WHERE {wanted}"
+
+
+def _renamed(row: StoredRow, renamed: dict[str, str]) -> StoredRow:
+    return row | {
+        column: renamed.get(row[column], row[column]) for column in ("annotator", "reviewer") if column in row
+    }
+
+
+def _notes(own: Settings, other: Settings, added: Counter[str]) -> list[str]:
+    notes = []
+    settings = [each.name for each in fields(Settings) if each.name not in ("secret", "to_come", "erased", "labels")]
+    if differing := [name.replace("_", " ") for name in settings if getattr(own, name) != getattr(other, name)]:
+        notes.append(f"The copy's settings differ ({', '.join(differing)}). This study keeps its own.")
+    if added["calibrations"]:
+        notes.append(
+            f"Added {counted(added['calibrations'], 'calibration')}. The screen keeps the one that it had; "
+            "`cp-tui recalibrate` makes one from all of the judgments."
+        )
+    if added["models"]:
+        notes.append(f"Added {counted(added['models'], 'model')}. The screen keeps those that it had.")
+    return notes

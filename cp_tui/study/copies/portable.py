@@ -1,0 +1,87 @@
+"""A study's rows as plain JSON values, which is how they travel between copies."""
+
+import base64
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from cp_tui.study.storage import migrations
+from cp_tui.study.storage.connection import connect_to_scratch
+from cp_tui.study.storage.file import Study
+
+# In the order that their references need.
+TABLES = (
+    "models",
+    "calibrations",
+    "calibration_scores",
+    "activations",
+    "rounds",
+    "items",
+    "predictions",
+    "tail_scores",
+    "tail_sizes",
+    "judgments",
+    "exposures",
+    "resolutions",
+    "stimuli",
+    "exclusions",
+    "retirements",
+    "aliases",
+    "labelling",
+    "blocks",
+    "batches",
+    "freezes",
+    "verdicts",
+)
+_WITHOUT_ROWID = {"tail_scores", "tail_sizes"}
+_LOCAL_COLUMNS = {"number", "version", "position"}
+_JSON_COLUMNS = {
+    *("thresholds", "per_score", "query", "candidates", "suppliers", "attention", "context", "spellings"),
+    *("ticked", "rejected", "typed", "unaided", "shown", "accepted"),
+    *("taggers", "lengths", "sample", "offered", "trial", "columns"),
+}
+StoredRow = dict[str, Any]
+
+
+def columns(study: Study, table: str) -> dict[str, str]:
+    """The SQL type of each column that travels."""
+    described = study.db.execute("SELECT name, type FROM pragma_table_info(?)", [table])
+    return {name: kind for name, kind in described if name not in _LOCAL_COLUMNS}
+
+
+def stored_rows(study: Study, table: str, wanted: Iterable[str] = ()) -> Iterator[StoredRow]:
+    order = "" if table in _WITHOUT_ROWID else "ORDER BY rowid"
+    return map(dict, study.db.execute(f"SELECT {', '.join(wanted or columns(study, table))} FROM {table} {order}"))
+
+
+def rows(study: Study) -> Iterator[tuple[str, StoredRow]]:
+    for table in TABLES:
+        for row in stored_rows(study, table):
+            yield table, {column: _plain(column, value) for column, value in row.items()}
+
+
+def _plain(column: str, value: Any) -> Any:
+    if isinstance(value, bytes):
+        return base64.b64encode(value).decode()
+    return json.loads(value) if column in _JSON_COLUMNS and value is not None else value
+
+
+def decoded(row: StoredRow, types: Mapping[str, str]) -> StoredRow:
+    """A travelling row as it is stored. `types` are its table's columns."""
+    if row.keys() != types.keys():
+        raise ValueError(f"unexpected or missing {', '.join(sorted(row.keys() ^ types.keys()))}")
+    packed = {name for name, kind in types.items() if kind == "BLOB" and row[name] is not None}
+    return {name: base64.b64decode(row[name], validate=True) if name in packed else row[name] for name in types}
+
+
+def scratch_study(name: Path, file_format: int) -> Study:
+    """An empty study of any format, which is gone once it is closed. Errors call it `name`."""
+    study = Study(name, connect_to_scratch())
+    migrations.migrate(study.db, file_format)
+    return study
+
+
+def add(study: Study, table: str, row: StoredRow) -> int:
+    """1 if the row was new, and else 0."""
+    return study.insert(table, [row], "DO NOTHING")

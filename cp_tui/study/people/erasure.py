@@ -1,0 +1,120 @@
+"""Erasing a person from a study file of any format, so that no byte of their name or answers is left."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Collection
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from cp_tui import limits
+from cp_tui.study.people import names
+from cp_tui.study.people.roster import unguarded
+from cp_tui.study.storage.connection import Connection, connect, to_json, transaction
+from cp_tui.study.storage.soundness import check, explained
+from cp_tui.tasks import WORD
+
+
+class Erased(NamedTuple):
+    answers: int
+    calibrations: list[int]  # the versions that were withdrawn
+
+
+def _setting(db: sqlite3.Connection, name: str) -> object:
+    row = db.execute("SELECT value FROM settings WHERE name = ?", [name]).fetchone()
+    return row and json.loads(row[0])
+
+
+def _set(db: sqlite3.Connection, name: str, value: object) -> None:
+    db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", [name, to_json(value)])
+
+
+def _forms_of_answers(typed: str, unaided: str) -> set[str]:
+    """What someone wrote in one stored judgment, both as it is stored and as it counts."""
+    stored = {*json.loads(typed), *json.loads(unaided)}
+    return stored.union(*(WORD.labels.answers(each) for each in stored if len(each) <= limits.ANSWER_CHARACTERS))
+
+
+def names_in(file: Path) -> tuple[set[str], list[tuple[str, str]]]:
+    """Every name in it, and each former name with the present one."""
+    with explained(file), closing(connect(file)) as db:
+        check(db, file, "header")
+        has_aliases = ("aliases", "alias") in names.columns(db)
+        return names.in_use(db), db.execute("SELECT * FROM aliases").fetchall() if has_aliases else []
+
+
+def marks_in(file: Path) -> tuple[str, list[str]]:
+    """Its secret, and the marks of those who were erased from it."""
+    with explained(file), closing(connect(file)) as db:
+        check(db, file, "header")
+        marks = _setting(db, "erased")
+        return str(_setting(db, "secret")), marks if isinstance(marks, list) else []
+
+
+def erase_file(file: Path, theirs: Collection[str], marks: Collection[str]) -> Erased:
+    """`theirs` are all their names. Nobody else may have the file open."""
+    with explained(file), closing(connect(file)) as db:
+        check(db, file, "pages")
+        db.execute("PRAGMA secure_delete = ON")
+        with transaction(db, "BEGIN IMMEDIATE"):
+            erased = erase_rows(db, theirs.__contains__)
+            known = _setting(db, "erased")
+            _set(db, "erased", sorted({*marks, *(known if isinstance(known, list) else ())}))
+        db.execute("VACUUM")  # Pages that were freed long ago may hold them too.
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    return erased
+
+
+def erase_rows(db: Connection, is_theirs: Callable[[str], bool]) -> Erased:
+    """Within a transaction."""
+    if not (found := [name for name in names.in_use(db) if is_theirs(name)]):
+        return Erased(0, [])
+    theirs, among = [to_json(found)], "IN (SELECT value FROM json_each(?))"
+    sql = f"SELECT item, typed, unaided FROM judgments WHERE annotator {among}"
+    written = {(item, label) for item, *answers in db.execute(sql, theirs) for label in _forms_of_answers(*answers)}
+    withdrawn, answers = _withdraw_calibrations(db, theirs), 0
+    with unguarded(db):
+        for table, column in names.columns(db):
+            deleted = db.execute(f"DELETE FROM {table} WHERE {column} {among}", theirs).rowcount
+            answers += deleted if table in ("judgments", "verdicts") else 0
+    _forget_words(db, written)
+    db.execute("DELETE FROM cursors")
+    return Erased(answers, withdrawn)
+
+
+def _withdraw_calibrations(db: Connection, theirs: list[str]) -> list[int]:
+    """All that were made from judgments after they had answered a calibration item."""
+    used = db.execute(
+        """SELECT version, uid FROM calibrations WHERE source = 'study' AND target != 'original' AND EXISTS (
+               SELECT 1 FROM judgments JOIN items ON items.uid = item
+               WHERE annotator IN (SELECT value FROM json_each(?)) AND items.task = calibrations.task
+                 AND role = 'calibration' AND judgments.created_at <= calibrations.created_at)""",
+        theirs,
+    ).fetchall()
+    for _, uid in used:
+        db.execute("UPDATE rounds SET frozen_calibration = NULL WHERE frozen_calibration = ?", [uid])
+        for table, column in (
+            ("activations", "calibration"),
+            ("calibration_scores", "calibration"),
+            ("calibrations", "uid"),
+        ):
+            db.execute(f"DELETE FROM {table} WHERE {column} = ?", [uid])
+    return [version for version, _ in used]
+
+
+def _forget_words(db: Connection, written: set[tuple[str, str]]) -> None:
+    """What only they wrote is also among the models' scores, and perhaps in reviews and merged spellings."""
+    rest = db.execute("SELECT item, typed, unaided FROM judgments WHERE typed != '[]' OR unaided != '{}'")
+    others = {(item, label) for item, *answers in rest for label in _forms_of_answers(*answers)}
+    for item, label in written - others:
+        rows, original = db.execute("SELECT candidates, original FROM items WHERE uid = ?", [item]).fetchone()
+        if label != original and label not in json.loads(rows):
+            scores = "SELECT score FROM tail_scores WHERE item = :item AND label = :label"
+            pair = {"item": item, "label": label}
+            db.execute(f"DELETE FROM tail_sizes WHERE item = :item AND threshold IN ({scores})", pair)
+            db.execute("DELETE FROM tail_scores WHERE item = :item AND label = :label", pair)
+            kept = "(SELECT json_group_array(value) FROM json_each(accepted) WHERE value != :label)"
+            db.execute(f"UPDATE resolutions SET accepted = {kept} WHERE item = :item", pair)
+    if isinstance(spellings := _setting(db, "merged_spellings"), dict):
+        gone = {label for _, label in written} - {label for _, label in others}
+        _set(db, "merged_spellings", {one: other for one, other in spellings.items() if one not in gone})

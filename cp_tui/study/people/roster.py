@@ -1,0 +1,98 @@
+"""The people of a study, and a lead's ways of mending mistakes about them."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from cp_tui.errors import CpTuiError
+from cp_tui.study.labelling.queue import refill
+from cp_tui.study.people import names
+from cp_tui.study.people.names import RESERVED_NAMES, annotator_name, excluded
+from cp_tui.study.storage.file import Study, new_uid
+from cp_tui.study.storage.holders import has_left
+
+
+class Person(NamedTuple):
+    name: str
+    judgments: int  # items and words, each once
+    last_seen: str | None
+    excluded: bool
+
+
+def every(study: Study) -> list[Person]:
+    work = """SELECT annotator, count(DISTINCT subject), max(created_at) FROM (
+        SELECT annotator, item AS subject, created_at FROM judgments
+        UNION ALL SELECT annotator, unit, created_at FROM verdicts) GROUP BY annotator"""
+    done, out = {name: (count, last) for name, count, last in study.db.execute(work)}, excluded(study)
+    return [
+        Person(name, *done.get(name, (0, None)), name in out)
+        for name in sorted(names.everyone(study), key=str.casefold)
+    ]
+
+
+def named(study: Study, written: str) -> str:
+    name = names.Directory(study).find(written if written in RESERVED_NAMES else annotator_name(written))
+    if not name:
+        raise CpTuiError(f"Nobody here is called '{written}'.", "`cp-tui annotators` lists the names.")
+    return name
+
+
+def _reopen_queues(study: Study) -> None:
+    study.db.execute("DELETE FROM cursors")
+    refill(study)
+
+
+def set_excluded(study: Study, name: str, holds: bool) -> None:
+    with study.writing():
+        row = {"uid": new_uid(), "annotator": name, "holds": holds}
+        study.insert("exclusions", [row | {"created_at": study.stamp("exclusions", "created_at")}])
+        study.db.execute("DELETE FROM claims WHERE annotator = ?", [name])
+        _reopen_queues(study)
+
+
+@contextmanager
+def unguarded(db: sqlite3.Connection) -> Iterator[None]:
+    """Within a transaction, lifts the triggers that keep answers from being changed."""
+    guards = db.execute("SELECT name, sql FROM sqlite_schema WHERE type = 'trigger' AND name LIKE '%never%'").fetchall()
+    for name, _ in guards:
+        db.execute(f"DROP TRIGGER {name}")
+    yield
+    for _, sql in guards:
+        db.execute(sql)
+
+
+def rename(study: Study, old: str, new: str) -> int:
+    """If someone has the new name, the two become one. Returns the number of items that both had judged."""
+    if old in RESERVED_NAMES:
+        raise CpTuiError(f"{old} is no person, and keeps its name.")
+    both = {"old": old, "new": new}
+    with study.writing(), unguarded(study.db):
+        holders = study.db.execute("SELECT holder FROM claims WHERE annotator = ?", [old])
+        if not all(has_left(holder) for (holder,) in holders.fetchall()):
+            raise CpTuiError(f"{old} is annotating now.", "Ask them to quit, then run this again.")
+        if new in names.everyone(study) and len(excluded(study) & {old, new}) == 1:
+            raise CpTuiError(f"Only one of {old} and {new} is excluded.", "Exclude or include both first.")
+        twice = _set_aside_second_looks(study, both)
+        for table, column in names.columns(study.db):
+            study.db.execute(f"UPDATE OR IGNORE {table} SET {column} = :new WHERE {column} = :old", both)
+            study.db.execute(f"DELETE FROM {table} WHERE {column} = :old", both)
+        study.insert("aliases", [{"alias": old, "annotator": new}], "DO NOTHING")
+        study.db.execute("DELETE FROM aliases WHERE alias = annotator")
+        study.db.execute("DELETE FROM claims WHERE (item, annotator) IN (SELECT item, annotator FROM finished)")
+        _reopen_queues(study)
+    return twice
+
+
+def _set_aside_second_looks(study: Study, both: dict[str, str]) -> int:
+    """Under the second name they had seen the item before, so those answers are kept but do not count."""
+    firsts = study.db.execute(
+        """SELECT item, annotator, min(created_at), max(revision) FROM judgments WHERE annotator IN (:old, :new)
+           GROUP BY item, annotator ORDER BY item, min(created_at)""",
+        both,
+    ).fetchall()
+    pairs = [(first, second) for first, second in zip(firsts, firsts[1:], strict=False) if first[0] == second[0]]
+    for (item, _, _, revisions), (_, later, _, _) in pairs:
+        sql = "UPDATE judgments SET informed = 1, revision = revision + ? WHERE item = ? AND annotator = ?"
+        study.db.execute(sql, [revisions, item, later])
+    return len(pairs)

@@ -1,0 +1,1 @@
+"""Rounds of items that calibrate sets: their queue, judgments, predictions and calibrations."""

@@ -1,0 +1,176 @@
+"""Stored calibrations: numbered versions, one of which the screen uses for each task."""
+
+import json
+import math
+import struct
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TYPE_CHECKING, NamedTuple
+
+from cp_tui.errors import CpTuiError
+from cp_tui.study.rounds import models
+from cp_tui.study.rounds.sources import Basis, Source
+from cp_tui.study.storage.file import Study, new_uid, now
+from cp_tui.tasks import Task, task_named
+
+if TYPE_CHECKING:
+    from cp_tui.conformal.calibration import Calibration
+
+FROM_STUDY = "study"  # the source of a calibration made from the study's items; any other source names a corpus
+_EMPTY = -1.0  # stands for minus infinity in JSON: no score is that low
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    items: int
+    by_level: dict[Fraction, float]
+
+
+@dataclass(frozen=True)
+class Version:
+    version: int
+    uid: str
+    task: str
+    target: str
+    source: str
+    provisional: bool
+    basis: Basis
+    created_at: str
+    models: dict[str, Thresholds]
+
+    @property
+    def from_study(self) -> bool:
+        return self.source == FROM_STUDY
+
+
+def get(study: Study, uid: str) -> Version:
+    row = study.db.execute("SELECT * FROM calibrations WHERE uid = ?", [uid]).fetchone()
+    sql = "SELECT model, items, thresholds FROM calibration_scores WHERE calibration = ? ORDER BY rowid"
+    by_model = {}
+    for model, count, stored in study.db.execute(sql, [uid]):
+        by_level = {
+            Fraction(level): math.inf if value is None else value for level, value in json.loads(stored).items()
+        }
+        by_model[model] = Thresholds(count, by_level)
+    source = Source(row["text_source"], bool(row["crowd"])) if row["text_source"] else None
+    return Version(
+        **{name: row[name] for name in ("version", "uid", "task", "target", "source", "created_at")},
+        provisional=bool(row["provisional"]),
+        basis=Basis(source, bool(row["originals"]), bool(row["none_unrecorded"])),
+        models=by_model,
+    )
+
+
+def versions(study: Study) -> list[Version]:
+    return [get(study, uid) for (uid,) in study.db.execute("SELECT uid FROM calibrations ORDER BY version")]
+
+
+def active_uid(study: Study, task: Task) -> str | None:
+    return study.value(
+        """SELECT calibration FROM activations JOIN calibrations ON calibrations.uid = calibration
+           WHERE task = ? ORDER BY activations.created_at DESC LIMIT 1""",
+        task.name,
+    )
+
+
+def active(study: Study, task: Task) -> Version | None:
+    uid = active_uid(study, task)
+    return get(study, uid) if uid else None
+
+
+def in_use(study: Study, task: Task) -> list[Version]:
+    """The active version, and those that rounds are frozen to."""
+    sql = "SELECT frozen_calibration FROM rounds WHERE task = ?"
+    uids = {active_uid(study, task), *(uid for (uid,) in study.db.execute(sql, [task.name]))}
+    return [get(study, uid) for uid in uids if uid]
+
+
+class StoredScores(NamedTuple):
+    scores: Sequence[float]
+    weights: Sequence[float]
+    per_score: dict[str, list]  # docs/data.md lists what it may hold
+
+
+def stored_scores(study: Study, version: Version, model: str) -> StoredScores:
+    sql = "SELECT scores, weights, per_score FROM calibration_scores WHERE calibration = ? AND model = ?"
+    scores, weights, per_score = study.db.execute(sql, [version.uid, model]).fetchone()
+    layout = f"<{len(scores) // 8}d"
+    return StoredScores(struct.unpack(layout, scores), struct.unpack(layout, weights), json.loads(per_score or "{}"))
+
+
+def store(
+    study: Study,
+    task: Task,
+    target: str,
+    source: str,
+    basis: Basis,
+    by_model: Mapping[str, "Calibration"],
+    per_score: Mapping[str, Mapping[str, list]] | None = None,
+    provisional: bool = False,
+) -> Version:
+    """Add a version and make it the active one. `per_score` is by model too, in the order of its sorted scores."""
+    uid = new_uid()
+    about = {
+        "uid": uid,
+        "task": task.name,
+        "target": target,
+        "source": source,
+        "created_at": now(),
+        "provisional": provisional,
+        "text_source": basis.source.text if basis.source else None,
+        "crowd": basis.crowd,
+        "originals": basis.originals,
+        "none_unrecorded": basis.none_unrecorded,
+    }
+    with study.writing():
+        study.insert("calibrations", [about])
+        for model, calibration in by_model.items():
+            thresholds = {
+                str(float(level)): None if value == math.inf else max(value, _EMPTY)
+                for level, value in calibration.grid().items()
+            }
+            row = {
+                "calibration": uid,
+                "model": model,
+                "items": calibration.items,
+                "thresholds": thresholds,
+                "scores": calibration.scores.astype("<f8").tobytes(),
+                "weights": calibration.weights.astype("<f8").tobytes(),
+                "per_score": per_score[model] if per_score else None,
+            }
+            study.insert("calibration_scores", [row])
+        version = get(study, uid)
+        activate(study, version)
+    return version
+
+
+def numbered(study: Study, number: int) -> Version:
+    uid = study.value("SELECT uid FROM calibrations WHERE version = ?", number)
+    if not uid:
+        raise CpTuiError(f"There is no calibration {number}.", "`cp-tui calibrations` lists them.")
+    return get(study, uid)
+
+
+def activate(study: Study, version: Version) -> None:
+    with study.writing():
+        for model in models.current(study, task_named(version.task)).values():
+            if model.on_screen and model.uid not in version.models:
+                raise CpTuiError(
+                    f"Calibration {version.version} was not made for the weights that {model.name} has now.",
+                    "Run `cp-tui recalibrate` instead.",
+                )
+        row = {"uid": new_uid(), "calibration": version.uid, "created_at": study.stamp("activations", "created_at")}
+        study.insert("activations", [row])
+
+
+def for_target(study: Study, task: Task, target: str, model: str) -> list[Version]:
+    """The versions for this target and model, the most recently active first."""
+    rows = study.db.execute(
+        """SELECT calibrations.uid FROM activations
+           JOIN calibrations ON calibrations.uid = activations.calibration
+           JOIN calibration_scores ON calibration_scores.calibration = calibrations.uid
+           WHERE task = ? AND target = ? AND model = ? ORDER BY activations.created_at DESC""",
+        [task.name, target, model],
+    )
+    return [get(study, uid) for uid in dict.fromkeys(uid for (uid,) in rows)]

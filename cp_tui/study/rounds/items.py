@@ -1,0 +1,131 @@
+"""A study's items, and the hidden role of each."""
+
+import json
+import math
+import sqlite3
+from dataclasses import dataclass, field
+
+from cp_tui.errors import CpTuiError
+from cp_tui.seeding import digest, uniform
+from cp_tui.study.answering import label_lists
+from cp_tui.study.storage.file import Study
+from cp_tui.tasks import OWN_LABELS, TASKS, WORD, Task
+from cp_tui.text.context import Context
+from cp_tui.text.query import Query
+
+ROLES = ("calibration", "test", "training", "practice", "check")
+EVERYONE = 1_000_000  # the overlap of a practice or a check item
+
+
+@dataclass
+class Item:
+    uid: str
+    task: str
+    role: str
+    source: str
+    genre: str | None
+    original: str | None
+    query: Query
+    round: str = ""
+    overlap: int = 1
+    candidates: list[str] = field(default_factory=list)
+    suppliers: list[str] = field(default_factory=list)
+    spellings: dict[str, str] = field(default_factory=dict)  # of the rows that have capitals
+    document: str | None = None
+    place: int | None = None  # of its sentence in that document, from 1
+    wrong: str | None = None  # a check item's plainly wrong row
+
+    @property
+    def counts(self) -> bool:
+        return self.role not in ("practice", "check")
+
+    def spelled(self, label: str) -> str:
+        return self.spellings.get(label, label)
+
+    def row(self) -> dict[str, object]:
+        query = self.query
+        stored = {"text": query.text, "tokens": query.tokens, "spans": query.spans, "targets": query.asked}
+        stored |= {name: value for name, value in {"pair": query.pair, "options": query.options}.items() if value}
+        return vars(self) | {
+            "query": stored,
+            "text": query.marked_text,
+            "context": query.context and vars(query.context),
+        }
+
+    @classmethod
+    def from_row(cls, row: sqlite3.Row) -> "Item":
+        stored = json.loads(row["query"])
+        spans = tuple((start, end) for start, end in stored["spans"])
+        context = Context(**json.loads(row["context"])) if row["context"] else None
+        tokens, asked, options = (tuple(stored.get(name, ())) for name in ("tokens", "targets", "options"))
+        return cls(
+            **{name: row[name] for name in ("uid", "task", "role", "source", "genre", "original", "round", "overlap")},
+            **{name: json.loads(row[name]) for name in ("candidates", "suppliers", "spellings")},
+            query=Query(stored["text"], tokens, spans, asked, context, stored.get("pair", ""), options),
+            document=row["document"],
+            place=row["place"],
+            wrong=row["wrong"],
+        )
+
+
+def _letters(text: str) -> str:
+    """Text without the case and spacing in which copies of a sentence differ."""
+    return "".join(text.casefold().split())
+
+
+def item_uid(task: Task, query: Query, *around: str) -> str:
+    """One sentence in two passages of a lab's own is two items."""
+    return digest(task.name, *map(_letters, (query.marked_text, *around)))
+
+
+def role_of(sentence: str, seed: int, training_share: float) -> str:
+    """Or of a document's name, where that must stay whole."""
+    share = uniform("role", seed, _letters(sentence))
+    if share < training_share:
+        return "training"
+    return "calibration" if share < (1 + training_share) / 2 else "test"
+
+
+def needed_for(calibration_items: int, training_share: float) -> int:
+    """About how many items hold this many for calibration."""
+    return math.ceil(calibration_items * 2 / (1 - training_share))
+
+
+def get(study: Study, uid: str) -> Item:
+    return Item.from_row(study.db.execute("SELECT * FROM items WHERE uid = ?", [uid]).fetchone())
+
+
+def task_of(study: Study, uid: str) -> str | None:
+    return study.value("SELECT task FROM items WHERE uid = ?", uid)
+
+
+def of_task(study: Study, task: Task) -> list[Item]:
+    rows = study.db.execute("SELECT * FROM items WHERE task = ? ORDER BY position", [task.name])
+    return [Item.from_row(row) for row in rows]
+
+
+def uids(study: Study) -> set[str]:
+    return {uid for (uid,) in study.db.execute("SELECT uid FROM items")}
+
+
+def tasks(study: Study) -> list[Task]:
+    """The tasks that have items, the default first."""
+    names = {name for (name,) in study.db.execute("SELECT DISTINCT task FROM rounds")}
+    if unknown := sorted(names - TASKS.keys()):
+        raise CpTuiError(
+            f"{study.path} has items of the task '{unknown[0]}', which this cp-tui lacks.",
+            "Open it with the copy of cp-tui that made it.",
+        )
+    return [label_lists.bound(study, task) for task in TASKS.values() if task.name in names]
+
+
+def first_task(study: Study | None) -> Task:
+    """For a command that names none."""
+    if study and (prepared := tasks(study)):
+        return prepared[0]
+    return label_lists.bound(study, OWN_LABELS) if study and study.settings.labels else WORD
+
+
+def drawing_is_fixed(study: Study) -> bool:
+    """Whether it has items that were drawn under its settings for context and words."""
+    return any(task.takes_context for task in tasks(study))

@@ -1,0 +1,211 @@
+"""Judgments: appended, never changed."""
+
+import functools
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, TypedDict
+
+from cp_tui import limits
+from cp_tui.seeding import digest
+from cp_tui.study.people.names import CROWD
+from cp_tui.study.storage.file import Study, new_uid, now
+from cp_tui.tasks import Task
+from cp_tui.tasks.label_sets import LabelSet
+
+BLIND, CLOZE, TRIAL = "blind", "cloze", "trial"
+MODES = ("mark", "first", BLIND, CLOZE)  # those that can be chosen
+IMPORTED = "import"  # the mode of an answer that was collected elsewhere
+OUTCOMES = ("answered", "none", "skipped", "flagged")
+EXPOSURES = ("original", "colleagues")
+_JSON_COLUMNS = ("ticked", "rejected", "typed", "unaided", "shown")
+
+
+class ShownSet(TypedDict):
+    size: float | None
+    in_set: list[int]
+    probability: list[float]
+
+
+class Shown(TypedDict, total=False):
+    """What was on screen when a judgment was saved, or how an imported one was collected."""
+
+    rows: list[str]
+    calibration: str
+    marks_visible: bool
+    confidence: float
+    sets: dict[str, ShownSet]
+    saw_rows: bool  # before its round turned to cloze, so that what they typed is not unaided
+    viewed_sets: bool
+    viewed_attention: bool
+    picked: bool  # from a list; its file had an outcome column if this is here at all
+    unanswered: float  # the share of a crowd that gave no answer
+    people: int  # in a crowd, who gave an answer, if its file counted them
+    arm: str  # of a trial
+
+
+@dataclass
+class Judgment:
+    """One person's answer to one item. docs/data.md describes the fields."""
+
+    item: str
+    annotator: str
+    mode: str
+    outcome: str
+    ticked: list[str] = field(default_factory=list)
+    rejected: list[str] = field(default_factory=list)
+    typed: list[str] = field(default_factory=list)
+    unaided: dict[str, float] = field(default_factory=dict)
+    shown: Shown = field(default_factory=lambda: Shown())
+    seconds: float | None = None
+    revision: int = 1
+    informed: bool = False
+    surplus: bool = False
+    uid: str = field(default_factory=new_uid)
+    created_at: str = field(default_factory=now)
+
+    @property
+    def accepted(self) -> list[str]:
+        return list(dict.fromkeys([*self.unaided, *self.ticked, *self.typed])) if self.answered else []
+
+    @property
+    def weight(self) -> float:
+        return sum(self.unaided.values()) or 1.0
+
+    @property
+    def picked(self) -> bool:
+        return self.mode == IMPORTED and self.shown.get("picked", bool(self.typed))
+
+    @property
+    def none_unrecorded(self) -> bool:
+        """Whether it was picked from a list, in a file that had no way to say that nothing fitted."""
+        return self.picked and "picked" not in self.shown
+
+    @property
+    def asked_unaided(self) -> bool:
+        return self.mode in (BLIND, CLOZE) or (self.mode == IMPORTED and not self.picked)
+
+    @property
+    def marks_all_that_fit(self) -> bool:
+        """Whether one person went through a whole list."""
+        return self.answered and self.annotator != CROWD and (self.mode in ("mark", "blind") or self.picked)
+
+    @property
+    def rows(self) -> list[str]:
+        return self.shown.get("rows", [])
+
+    @property
+    def answered(self) -> bool:
+        return self.outcome in ("answered", "none")
+
+    def as_counted(self, labels: LabelSet) -> "Judgment":
+        """With its written answers read as they would be today. What is stored keeps their text."""
+        if labels.closed or not (self.typed or self.unaided):
+            return self
+        typed = list(dict.fromkeys(label for written in self.typed for label in _answers(labels, written)))
+        unaided: dict[str, float] = defaultdict(float)
+        for written, weight in self.unaided.items():
+            for label in (found := _answers(labels, written)):
+                unaided[label] += weight / len(found)
+        if (typed, unaided) == (self.typed, self.unaided):
+            return self
+        shown, kept, total = self.shown.copy(), sum(unaided.values()), sum(self.unaided.values())
+        if self.mode == IMPORTED and self.picked and not typed:
+            shown["picked"] = True
+        if self.annotator == CROWD and 0 < kept < total:
+            shown["unanswered"] = 1 - (1 - shown.get("unanswered", 0)) * kept / total
+        emptied = self.outcome == "answered" and not (typed or unaided or self.ticked)
+        return replace(
+            self,
+            outcome="skipped" if emptied else self.outcome,
+            rejected=[] if emptied else [row for row in self.rejected if row not in (*typed, *unaided)],
+            typed=typed,
+            unaided={label: weight * total / kept for label, weight in unaided.items()},
+            shown=shown,
+        )
+
+    @classmethod
+    def from_row(cls, row: sqlite3.Row) -> "Judgment":
+        values: dict[str, Any] = dict(row) | {name: json.loads(row[name]) for name in _JSON_COLUMNS}
+        values.update(informed=bool(row["informed"]), surplus=bool(row["surplus"]))
+        return cls(**values)
+
+
+@functools.lru_cache(maxsize=2**16)
+def _answers(labels: LabelSet, stored: str) -> list[str]:
+    return labels.answers(stored) if len(stored) <= limits.ANSWER_CHARACTERS else [stored]
+
+
+def latest(study: Study, item: str, annotator: str) -> Judgment | None:
+    sql = "SELECT * FROM judgments WHERE item = ? AND annotator = ? ORDER BY revision DESC, created_at DESC LIMIT 1"
+    row = study.db.execute(sql, [item, annotator]).fetchone()
+    return Judgment.from_row(row) if row else None
+
+
+def _content(judgment: Judgment) -> tuple:
+    weights = {**judgment.unaided, "": judgment.shown.get("unanswered", 0)}
+    rounded = {label: f"{weight:.9g}" for label, weight in weights.items()}
+    return judgment.outcome, set(judgment.typed), rounded, judgment.picked, judgment.none_unrecorded
+
+
+def unless_repeated(study: Study, task: Task, imported: Judgment) -> Judgment | None:
+    """None if it repeats that annotator's last import. One that returns to an older import is new."""
+    sql = "SELECT * FROM judgments WHERE item = ? AND annotator = ? AND mode = ? ORDER BY revision, created_at"
+    earlier = [Judgment.from_row(row) for row in study.db.execute(sql, [imported.item, imported.annotator, IMPORTED])]
+    if earlier and _content(earlier[-1].as_counted(task.labels)) == _content(imported):
+        return None
+    if study.value("SELECT 1 FROM judgments WHERE uid = ?", imported.uid):
+        return replace(imported, uid=digest(imported.uid, *(judgment.uid for judgment in earlier)))
+    return imported
+
+
+def count_and_last_time(study: Study) -> tuple[int, str | None]:
+    both = "SELECT created_at FROM judgments UNION ALL SELECT created_at FROM verdicts"
+    count, last = study.db.execute(f"SELECT count(*), max(created_at) FROM ({both})").fetchone()
+    return count, last
+
+
+def append(study: Study, judgment: Judgment) -> None:
+    """Store a judgment as its annotator's next revision, flagged if they have seen an answer meanwhile."""
+    pair = (judgment.item, judgment.annotator)
+    with study.writing():
+        if earlier := latest(study, *pair):
+            judgment.revision, judgment.surplus = earlier.revision + 1, earlier.surplus
+        judgment.informed = bool(study.value("SELECT 1 FROM exposures WHERE item = ? AND annotator = ?", *pair))
+        study.insert("judgments", [vars(judgment)])
+        for table in ("claims", "sightings"):
+            study.db.execute(f"DELETE FROM {table} WHERE item = ? AND annotator = ?", pair)
+
+
+def expose(study: Study, item: str, annotator: str, kind: str) -> None:
+    """Record that someone has seen the "original" or their "colleagues"' answers."""
+    with study.writing():
+        row = {"item": item, "annotator": annotator, "kind": kind, "created_at": now()}
+        study.insert("exposures", [row], "DO NOTHING")
+        # Their answer could no longer count, so a place that they hold goes back to everyone.
+        if study.db.execute("DELETE FROM claims WHERE item = ? AND annotator = ?", [item, annotator]).rowcount:
+            study.db.execute("DELETE FROM cursors")
+
+
+def history(study: Study, task: Task) -> Iterator[Judgment]:
+    """Every revision, the older first."""
+    sql = """SELECT judgments.* FROM items JOIN judgments ON item = items.uid WHERE task = ?
+             ORDER BY position, annotator, revision, created_at, judgments.uid"""
+    return map(Judgment.from_row, study.db.execute(sql, [task.name]))
+
+
+def counted_history(study: Study, task: Task) -> Iterator[Judgment]:
+    """Without the work of those who are excluded."""
+    excluded = {name for (name,) in study.db.execute("SELECT annotator FROM excluded")}
+    return (each.as_counted(task.labels) for each in history(study, task) if each.annotator not in excluded)
+
+
+def counting(revisions: Iterable[Judgment]) -> dict[str, list[Judgment]]:
+    """By item, each annotator's last answer from before they saw the original or a colleague's."""
+    last: dict[str, dict[str, Judgment]] = defaultdict(dict)
+    for judgment in revisions:
+        if not judgment.informed and not judgment.surplus:
+            last[judgment.item][judgment.annotator] = judgment
+    return {item: list(by_annotator.values()) for item, by_annotator in last.items()}

@@ -1,0 +1,43 @@
+"""The models that a study uses, each pinned to its exact weights."""
+
+from dataclasses import dataclass
+
+from cp_tui.study.storage.file import Study
+from cp_tui.tasks import Task
+
+
+@dataclass(frozen=True)
+class StudyModel:
+    uid: str
+    task: str
+    name: str
+    checksum: str
+    fingerprint: str
+    on_screen: bool
+
+
+def every(study: Study, task: Task) -> dict[str, StudyModel]:
+    """Every model that the study has used for a task, by uid, the most recently adopted last."""
+    columns = "uid, task, name, revision, fingerprint, on_screen"
+    rows = study.db.execute(f"SELECT {columns} FROM models WHERE task = ? ORDER BY adopted_at, number", [task.name])
+    return {row["uid"]: StudyModel(*row) for row in rows}
+
+
+def current(study: Study, task: Task) -> dict[str, StudyModel]:
+    """The latest weights under each name."""
+    return {model.name: model for model in every(study, task).values()}
+
+
+def store(study: Study, model: StudyModel, newly_adopted: bool) -> None:
+    """Adopting weights that the study once had makes them the latest again."""
+    row = {
+        "uid": model.uid,
+        "task": model.task,
+        "name": model.name,
+        "revision": model.checksum,
+        "fingerprint": model.fingerprint,
+        "on_screen": model.on_screen,
+        "adopted_at": study.stamp("models", "adopted_at"),
+    }
+    renewed = ", adopted_at = excluded.adopted_at" if newly_adopted else ""
+    study.insert("models", [row], f"(uid) DO UPDATE SET on_screen = excluded.on_screen{renewed}")

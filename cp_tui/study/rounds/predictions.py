@@ -1,0 +1,148 @@
+"""What a study's models predicted for its items."""
+
+import json
+import math
+import sqlite3
+import struct
+import zlib
+from array import array
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from cp_tui.errors import CpTuiError
+from cp_tui.study.storage.file import Study
+
+STORED_LABELS = 500
+PROFILE_POINTS = 64
+_ADD_PROFILE = "(item, model) DO UPDATE SET profile = excluded.profile WHERE profile IS NULL"
+
+
+@dataclass
+class Prediction:
+    """A model's best labels for one item, with exact figures for whatever else has been needed."""
+
+    item: str
+    model: str
+    label_count: int
+    packed_labels: bytes
+    scores: Sequence[float]
+    attention: list[float] | None = None
+    profile: Sequence[float] = ()  # the scores at `profile_ranks`, from which intervals estimate large sizes
+    tail_scores: dict[str, float] = field(default_factory=dict)
+    tail_sizes: dict[float, int] = field(default_factory=dict)
+
+    @property
+    def labels(self) -> list[str]:
+        try:
+            return zlib.decompress(self.packed_labels).decode().split("\n")
+        except zlib.error as error:
+            raise CpTuiError(
+                "The study's predictions are damaged.", "`cp-tui restore` brings back a backup."
+            ) from error
+
+    def known_scores(self) -> dict[str, float]:
+        return dict(zip(self.labels, self.scores, strict=True)) | self.tail_scores
+
+    @property
+    def complete(self) -> bool:
+        return len(self.scores) == self.label_count
+
+    def known_ranks(self) -> dict[str, float]:
+        """The best first. A rank is NaN if it has not been computed."""
+        ranks: dict[str, float] = {label: rank for rank, label in enumerate(self.labels, start=1)}
+        return ranks | {label: self.size(score) for label, score in self.tail_scores.items()}
+
+    @property
+    def profile_ranks(self) -> list[int]:
+        first, steps = len(self.scores), PROFILE_POINTS - 1
+        return [round(first * (self.label_count / first) ** (step / steps)) for step in range(PROFILE_POINTS)]
+
+    def lacks_scores(self, labels: set[str]) -> bool:
+        return not self.complete and bool(labels.difference(self.tail_scores, self.labels))
+
+    def lacks_any(self, labels: set[str]) -> bool:
+        """Whether the model must run for the profile, or for the score or the rank of one of these."""
+        if self.complete:
+            return False
+        unranked = any(math.isnan(self.size(score)) for score in self.tail_scores.values())
+        return unranked or not self.profile or self.lacks_scores(labels)
+
+    def size(self, threshold: float) -> float:
+        """The exact set size: infinite for "everything", and NaN if it has not been computed."""
+        if threshold == math.inf:
+            return math.inf
+        if self.complete or threshold < self.scores[-1]:
+            return bisect_right(self.scores, threshold)
+        return self.tail_sizes.get(threshold, math.nan)
+
+
+def pack_labels(labels: Iterable[str]) -> bytes:
+    return zlib.compress("\n".join(labels).encode())
+
+
+def _packed(scores: Sequence[float]) -> bytes:
+    return struct.pack(f"<{len(scores)}f", *scores)
+
+
+def _unpacked(packed: bytes) -> Sequence[float]:
+    return array("f", struct.unpack(f"<{len(packed) // 4}f", packed))
+
+
+def _from_row(row: sqlite3.Row) -> Prediction:
+    scores, profile = _unpacked(row["scores"]), _unpacked(row["profile"] or b"")
+    attention = json.loads(row["attention"]) if row["attention"] else None
+    return Prediction(row["item"], row["model"], row["label_count"], row["labels"], scores, attention, profile)
+
+
+def of_item(study: Study, uid: str) -> dict[tuple[str, str], Prediction]:
+    return _load(study, "item", uid)
+
+
+def of_model(study: Study, uid: str) -> dict[tuple[str, str], Prediction]:
+    return _load(study, "model", uid)
+
+
+def items_predicted(study: Study, model: str) -> set[str]:
+    return {item for (item,) in study.db.execute("SELECT item FROM predictions WHERE model = ?", [model])}
+
+
+def _load(study: Study, column: str, uid: str) -> dict[tuple[str, str], Prediction]:
+    """By the uids of item and model."""
+
+    def rows(table: str) -> sqlite3.Cursor:
+        return study.db.execute(f"SELECT * FROM {table} WHERE {column} = ?", [uid])
+
+    with study.reading():
+        found = {(row["item"], row["model"]): _from_row(row) for row in rows("predictions")}
+        for item, model, label, score in rows("tail_scores"):
+            found[item, model].tail_scores[label] = math.inf if score is None else score
+        for item, model, threshold, size in rows("tail_sizes"):
+            found[item, model].tail_sizes[threshold] = size
+    return found
+
+
+def store(study: Study, predictions: Iterable[Prediction]) -> None:
+    """Add whatever the study lacks of these predictions."""
+    with study.writing():
+        for prediction in predictions:
+            for table, row in _rows(prediction):
+                conflict = _ADD_PROFILE if table == "predictions" else "DO NOTHING"
+                study.insert(table, [{"item": prediction.item, "model": prediction.model, **row}], conflict)
+
+
+def _rows(prediction: Prediction) -> Iterator[tuple[str, dict[str, object]]]:
+    yield (
+        "predictions",
+        {
+            "label_count": prediction.label_count,
+            "attention": prediction.attention,
+            "labels": prediction.packed_labels,
+            "scores": _packed(prediction.scores),
+            "profile": _packed(prediction.profile) or None,
+        },
+    )
+    for label, score in prediction.tail_scores.items():
+        yield "tail_scores", {"label": label, "score": None if math.isinf(score) else score}
+    for threshold, size in prediction.tail_sizes.items():
+        yield "tail_sizes", {"threshold": threshold, "size": size}

@@ -1,0 +1,138 @@
+"""Rounds: the batches in which items join a study, each shown in its own way."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from cp_tui.errors import CpTuiError
+from cp_tui.study.rounds.items import Item
+from cp_tui.study.rounds.judgments import BLIND, CLOZE, TRIAL
+from cp_tui.study.storage.file import Study, new_uid, now
+from cp_tui.tasks import Task
+
+PER_ROUND = ("mode", "hide_models")  # The study's settings of these names are those that a new round gets.
+
+
+class Design(NamedTuple):
+    """Of a trial: a model's best `k` labels, beside its sets of the same coverage on calibration items."""
+
+    model: str  # its uid
+    k: int
+    threshold: float
+    coverage: float
+    calibration_items: int
+
+
+@dataclass(frozen=True)
+class Round:
+    number: int
+    uid: str
+    task: str
+    frozen_calibration: str | None  # the one that its items are always shown under
+    frozen_to: int | None  # that calibration's version
+    mode: str
+    hide_models: bool
+    locked: bool
+    trial: Design | None
+
+    @property
+    def shows_models(self) -> bool:
+        return not self.hide_models and self.mode not in (CLOZE, TRIAL)
+
+    @property
+    def reveals(self) -> bool:
+        """Whether people may ask for an item's known answer."""
+        return self.shows_models and self.mode != BLIND
+
+    @property
+    def description(self) -> str:
+        hidden = "models hidden" if self.hide_models and self.mode not in (CLOZE, TRIAL) else ""
+        return ", ".join(filter(None, [self.mode, hidden, "locked" if self.locked else ""]))
+
+    def mode_for(self, wanted: str | None) -> str:
+        return self.mode if self.locked or self.mode in (CLOZE, TRIAL) else wanted or self.mode
+
+
+@dataclass(frozen=True)
+class RoundPlan:
+    """For a new round."""
+
+    freeze: bool = False
+    lock: bool = False
+    trial: Design | None = None
+    join: bool = False  # Its items complete the task's first round instead.
+
+
+def add(study: Study, task: Task, new_items: Iterable[Item], plan: RoundPlan, calibration: str | None) -> None:
+    with study.writing():
+        uid, settings = of_task(study, task)[0].uid if plan.join else new_uid(), study.settings
+        row = {
+            "uid": uid,
+            "task": task.name,
+            "frozen_calibration": calibration if plan.freeze else None,
+            "created_at": now(),
+            "mode": TRIAL if plan.trial else settings.mode,
+            "hide_models": settings.hide_models,
+            "locked": plan.lock or bool(plan.trial),
+            "trial": plan.trial and plan.trial._asdict(),
+        }
+        study.insert("rounds", [row], "DO NOTHING")
+        study.insert("items", (item.row() | {"round": uid} for item in new_items))
+
+
+def _read(study: Study, where: str, *parameters: object) -> list[Round]:
+    rows = study.db.execute(
+        f"""SELECT number, rounds.uid, rounds.task, frozen_calibration, version,
+                   ifnull(mode, :mode), ifnull(hide_models, :hide_models), locked, trial
+            FROM rounds LEFT JOIN calibrations ON calibrations.uid = frozen_calibration
+            WHERE {where} ORDER BY number""",
+        vars(study.settings) | {"wanted": next(iter(parameters), None)},
+    )
+    return [
+        Round(number, uid, task, frozen, version, mode, bool(hide), bool(locked), trial and Design(**json.loads(trial)))
+        for number, uid, task, frozen, version, mode, hide, locked, trial in rows
+    ]
+
+
+def every(study: Study) -> list[Round]:
+    return _read(study, "1")
+
+
+def of_task(study: Study, task: Task) -> list[Round]:
+    return _read(study, "rounds.task = :wanted", task.name)
+
+
+def get(study: Study, uid: str) -> Round:
+    return _read(study, "rounds.uid = :wanted", uid)[0]
+
+
+def numbered(study: Study, number: int) -> Round:
+    if not (found := _read(study, "number = :wanted", number)):
+        raise CpTuiError(f"There is no round {number}.", "`cp-tui status` lists them.")
+    return found[0]
+
+
+def pin(study: Study) -> None:
+    """Give older rounds the present settings as their own, before those change."""
+    sql = "UPDATE rounds SET mode = ifnull(mode, :mode), hide_models = ifnull(hide_models, :hide_models)"
+    study.db.execute(sql, vars(study.settings))
+
+
+def change(study: Study, number: int | None, changes: Mapping[str, object], lock: bool | None = None) -> list[Round]:
+    """One round, or all of them and those to come. Returns the rounds that kept their ways for being locked."""
+    shown, kept = {name: changes[name] for name in PER_ROUND if name in changes}, []
+    with study.writing():
+        pin(study)
+        for each in [numbered(study, number)] if number else every(study):
+            if each.trial or (each.locked and lock is not False):
+                kept += [each] if shown or (each.trial and lock is False) else []
+                continue
+            own = {"mode": each.mode, "hide_models": each.hide_models, "locked": bool(lock), "uid": each.uid} | shown
+            sql = "UPDATE rounds SET mode = :mode, hide_models = :hide_models, locked = :locked WHERE uid = :uid"
+            study.db.execute(sql, own)
+        if number and kept:
+            remedy = "A trial's never change." if kept[0].trial else "Add --unlock."
+            raise CpTuiError(f"Round {number}'s mode and marks are locked.", remedy)
+        study.configure({name: value for name, value in changes.items() if not number or name not in shown})
+    return kept

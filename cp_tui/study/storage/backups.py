@@ -1,0 +1,188 @@
+"""Consistent copies of a study, taken while people work, and putting one back."""
+
+import glob
+import os
+import shutil
+import stat
+import time
+from contextlib import closing, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+from cp_tui import outputs, paths
+from cp_tui.errors import CpTuiError
+from cp_tui.study.storage import presence
+from cp_tui.study.storage.connection import SIDE_FILES, Connection, Damaged, connect, copy_into
+from cp_tui.study.storage.reading import connect_to_read
+from cp_tui.study.storage.soundness import check, explained, require_file, verify
+
+AUTOMATIC_SECONDS = 30 * 60
+_KEPT_RECENT = 5
+_KEPT_DAYS = 7
+_CLOCK_SLACK_SECONDS = 300  # between a host and its file server
+
+
+def folder(study: Path) -> Path:
+    study = study.resolve()
+    return study.with_name(f"{study.name}.backups")
+
+
+def _now() -> str:
+    return f"{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}"
+
+
+def listed(study: Path, kind: str = "*") -> list[Path]:
+    """The oldest first. One from the future was made by a wrong clock, and counts as old."""
+    now = f"{_now()}~"
+    return sorted(folder(study).glob(f"[0-9]*Z-{kind}.db"), key=lambda backup: (backup.name < now, backup.name))
+
+
+def _new_name(study: Path, kind: str, like: os.stat_result) -> Path:
+    if not folder(study).exists():
+        folder(study).mkdir(exist_ok=True, mode=0o700)
+        outputs.own_like(folder(study), like)
+        # Whoever may write the study may back it up.
+        if like.st_mode & stat.S_IWGRP:
+            folder(study).chmod(0o2770)
+    return folder(study) / f"{_now()}-{kind}.db"
+
+
+def _write(original: Connection, destination: Path, like: os.stat_result) -> None:
+    """A checked copy, which those who could use `like` can use."""
+    with outputs.replacing(destination, 0o600) as scratch:
+        with explained(destination), closing(connect(scratch)) as copy:
+            copy_into(copy, original)
+            copy.execute("PRAGMA journal_mode = DELETE")
+        try:
+            verify(scratch)
+        except Damaged as error:  # which must not be taken for damage to the study
+            raise CpTuiError(f"The copy for {destination} came out damaged.", "Check the disk.") from error
+        outputs.own_like(scratch, like)
+        scratch.chmod(stat.S_IMODE(like.st_mode) | stat.S_IWUSR)
+
+
+def back_up(study: Path, kind: str = "manual", destination: Path | None = None) -> Path:
+    require_file(study)
+    with explained(study), closing(connect_to_read(study)[0]) as original:
+        check(original, study, "pages")
+        if destination and destination.is_file():
+            raise CpTuiError(f"{destination} already exists. Choose another name.")
+        if not destination and not os.access(folder(study) if folder(study).exists() else study.parent, os.W_OK):
+            raise CpTuiError(f"You may not write to {folder(study)}.", "Name a file elsewhere: `cp-tui backup FILE`.")
+        destination = destination or _new_name(study, kind, study.stat())
+        _write(original, destination, study.stat())
+    return destination
+
+
+def _back_up_anywhere(study: Path, kind: str) -> Path:
+    """Someone who may not write among the backups leaves it beside the study."""
+    if folder(study).exists() and not os.access(folder(study), os.W_OK):
+        return back_up(study, destination=study.with_name(f"{study.stem}-{_now()}-{kind}.db"))
+    return back_up(study, kind)
+
+
+def back_up_before_upgrade(study: Path) -> Path:
+    return _back_up_anywhere(study, "before-upgrade")
+
+
+def back_up_before_change(study: Path) -> Path:
+    made = _back_up_anywhere(study, "before-change")
+    for old in listed(study, "before-change")[:-_KEPT_RECENT]:
+        with suppress(PermissionError):
+            old.unlink()
+    return made
+
+
+def every_copy(study: Path) -> list[Path]:
+    """All that is in its folder of backups, and those that could not be put there."""
+    strays = f"{glob.escape(study.stem)}-[0-9]*T[0-9]*Z-*.db"
+    return sorted({*folder(study).glob("*.db"), *study.parent.glob(strays), *paths.home().glob(strays)})
+
+
+def rescue(study: Path, still_open: Connection, like: os.stat_result) -> Path:
+    """Copy a study that no name leads to any more: among its backups, or failing that into the user's folder."""
+    with suppress(OSError):
+        _write(still_open, rescued := _new_name(study, "rescued", like), like)
+        return rescued
+    paths.home().mkdir(parents=True, exist_ok=True)
+    _write(still_open, rescued := paths.home() / f"{study.stem}-{_now()}-rescued.db", like)
+    return rescued
+
+
+def back_up_if_due(study: Path) -> Path | None:
+    """Take an automatic backup if the last is old, keeping the newest few and one for each recent day."""
+
+    def due() -> bool:
+        ages = (time.time() - backup.stat().st_mtime for backup in listed(study, "auto"))
+        return not any(-_CLOCK_SLACK_SECONDS < age < AUTOMATIC_SECONDS for age in ages)
+
+    # A backup must never be what fills the disk.
+    if not due() or shutil.disk_usage(study.parent).free < 3 * study.stat().st_size + 2**26:
+        return None
+    from filelock import FileLock, Timeout
+
+    lock = _new_name(study, "auto", study.stat()).with_name(".lock")
+    try:
+        with FileLock(lock, blocking=False, mode=stat.S_IMODE(study.stat().st_mode)):
+            outputs.own_like(lock, study.stat())
+            if not due():
+                return None
+            made = back_up(study, "auto")
+            automatic = listed(study, "auto")
+            daily = list({backup.name[:8]: backup for backup in automatic}.values())
+            for old in set(automatic) - {*automatic[-_KEPT_RECENT:], *daily[-_KEPT_DAYS:]}:
+                old.unlink()
+            return made
+    except Timeout:
+        return None
+
+
+def _judgment_count(backup: Path) -> int:
+    with suppress(CpTuiError), explained(backup), closing(connect_to_read(backup)[0]) as db:
+        tables = db.execute("SELECT name FROM sqlite_schema WHERE name IN ('judgments', 'verdicts')").fetchall()
+        return sum(db.execute(f"SELECT count(*) FROM {table}").fetchone()[0] for (table,) in tables)
+    return -1
+
+
+def newest_sound(study: Path) -> Path:
+    """Judgments are only added, so between two restores their number tells age better than any clock."""
+    periods: list[list[Path]] = [[]]
+    for backup in listed(study):
+        if backup.name.endswith("-replaced.db"):
+            periods.append([])
+        else:
+            periods[-1].append(backup)
+    for backup in reversed([backup for period in periods for backup in sorted(period, key=_judgment_count)]):
+        with suppress(CpTuiError):
+            verify(backup, thorough=True)
+            return backup
+    raise CpTuiError(f"There is no sound backup in {folder(study)}. Name a backup file.")
+
+
+def restore(study: Path, backup: Path) -> Path | None:
+    """Put a backup in the study's place. Returns where the replaced file is kept, if there was one."""
+    verify(backup, thorough=True)
+    study = study.resolve()
+    if study == backup.resolve():
+        raise CpTuiError("The backup and the study are the same file. Name the study with --study.")
+    if study.is_dir():
+        raise CpTuiError(f"{study} is a folder. Name the study file with --study.")
+    require_idle(study)
+    kept = _new_name(study, "replaced", study.stat()) if study.exists() else None
+    with outputs.replacing(study) as fresh:
+        with explained(backup), closing(connect_to_read(backup)[0]) as original:
+            _write(original, fresh, (study if kept else backup).stat())
+        if not kept and folder(study).exists():  # A backup belongs to whoever took it, and its folder to the owner.
+            outputs.own_like(fresh, folder(study).stat())
+        if kept:
+            os.link(study, kept)
+        for suffix in SIDE_FILES:
+            if (side := Path(f"{study}{suffix}")).exists():
+                side.rename(f"{kept}{suffix}" if kept else f"{side}.orphaned")
+    return kept
+
+
+def require_idle(study: Path) -> None:
+    """Refuse to move a study that somebody has open, since their later saves would go to the old file."""
+    if presence.is_open(study):
+        raise CpTuiError(f"Somebody has {study} open. Ask everyone to quit, then run this again.")

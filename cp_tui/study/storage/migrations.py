@@ -1,0 +1,76 @@
+"""Bringing a study up to this version's format, with the numbered SQL in db/."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from cp_tui import paths
+from cp_tui.study.storage.connection import Connection, transaction
+
+APPLICATION_ID = int.from_bytes(b"CPTU")
+
+
+def scripts() -> list[Path]:
+    return sorted(paths.shipped("db").glob("[0-9]*.sql"))
+
+
+def current_format() -> int:
+    return len(scripts())
+
+
+def format_of(db: sqlite3.Connection) -> int:
+    return db.execute("PRAGMA user_version").fetchone()[0]
+
+
+def broken_references(db: sqlite3.Connection) -> int:
+    return len(db.execute("PRAGMA foreign_key_check").fetchall())
+
+
+def migrate(db: Connection, to_format: int | None = None, first: Callable[[], object] | None = None) -> None:
+    """Apply every pending script in one transaction, so that a kill or a fault leaves the old format whole.
+
+    Whoever gets the write lock does the work, after calling `first`. A colleague who waited finds nothing to do.
+    """
+    to_format = to_format or current_format()
+    # Rebuilding a table drops it for a moment. SQLite ignores this pragma inside a transaction.
+    db.execute("PRAGMA foreign_keys = OFF")
+    try:
+        with transaction(db, "BEGIN IMMEDIATE"):
+            if format_of(db) >= to_format:
+                # Read their schema while holding the lock. Later, a busy file would make a new table seem missing.
+                db.execute("SELECT count(*) FROM sqlite_schema").fetchone()
+                return
+            if first:
+                first()
+            already_broken = broken_references(db)
+            _apply(db, scripts()[:to_format])
+            if broken_references(db) > already_broken:
+                raise sqlite3.IntegrityError("the upgrade would lose rows, and was undone")
+            db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+            db.execute(f"PRAGMA user_version = {to_format}")
+    finally:
+        db.execute("PRAGMA foreign_keys = ON")
+
+
+def _apply(db: sqlite3.Connection, wanted: list[Path]) -> None:
+    import sqlite_utils
+
+    migrations = sqlite_utils.Migrations("cp-tui")
+    for script in wanted:
+
+        @migrations(name=script.stem)
+        def run(_: sqlite_utils.Database, script: Path = script) -> None:
+            for statement in _statements(script.read_text(encoding="utf-8")):
+                db.execute(statement)
+
+    migrations.apply(sqlite_utils.Database(db, execute_plugins=False, recursive_triggers=False))
+
+
+def _statements(script: str) -> Iterator[str]:
+    """One at a time, because executescript would commit the migration's transaction."""
+    statement = ""
+    for line in script.splitlines(keepends=True):
+        statement += line
+        if sqlite3.complete_statement(statement):
+            yield statement
+            statement = ""

@@ -1,0 +1,220 @@
+"""Units: what a task asks about in a sentence."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from cp_tui import limits
+from cp_tui.errors import CpTuiError
+from cp_tui.seeding import shuffled
+from cp_tui.tasks.label_sets import LabelSet
+from cp_tui.text.documents import RunningText
+from cp_tui.text.places import place_of
+from cp_tui.text.query import BLANK, Query, Written, is_word
+from cp_tui.text.sentence import Sentence
+from cp_tui.text.splitting import sentence_bounds
+
+EVERY_TOKEN = 0  # in place of a number of units in a sentence
+WINDOW = 90  # tokens on each side of a unit, so that Brown's longest sentence would fit
+FEWEST_WORDS = 4  # in a sentence that a corpus's unit is drawn from
+_NUMBER_SIGNS = tuple("$£€%°#")
+_TOO_LONG = "not calibrated for so long a sentence"
+
+
+@dataclass(frozen=True)
+class Question:
+    """A part of a user's text, of the size that models were calibrated on."""
+
+    query: Query
+    hidden: int = 1  # the units hidden in it, which may be more than it asks about
+    claims: int = 1  # how many shares of a joint guarantee's error rate it takes
+    stop_assumed: bool = False  # after a blank that ended the text
+    windowed: bool = False  # Its sentence is longer than any that was calibrated.
+
+
+class Posed(NamedTuple):
+    """A corpus's sentence as a question."""
+
+    query: Query
+    answers: tuple[str, ...]
+    beside: tuple[int, ...] = ()  # the numbers of other sentences that it shows
+
+
+def is_judgeable(sentence: Sentence) -> bool:
+    return sentence.intact and sum(map(is_word, sentence.tokens)) >= FEWEST_WORDS
+
+
+class Scope:
+    """One whole word, hidden. Other units say how they differ."""
+
+    noun = "word"  # what one is called, where a whole corpus is labelled
+    hidden = True
+    is_whole = False  # It is all of a text, and no token is asked about.
+    fields: Sequence[str] = ("text",)  # the columns of a table that make its query
+    longest = 1  # in tokens
+    calibrated_counts: Sequence[int] = (1, 2, 3)  # the numbers of units in a sentence that have a calibration
+    scored_count = 1  # how many of a sentence's units a corpus figure uses
+    scored_text = "one blank"
+    marking = "one blank, written [BLANK], [MASK] or ___"
+    tip = "Write ___ for each blank."
+    calibrated_among = "among blanks in the same kind of place"
+
+    @property
+    def item_rule(self) -> str:
+        return f"exactly {self.marking}"
+
+    def draw(self, tokens: Sequence[str], count: int, seed: object) -> list[int]:
+        """The tokens of `count` random units, or none when the sentence has too few."""
+        words = [number for number, token in enumerate(tokens) if is_word(token)]
+        return sorted(shuffled(words, seed)[:count]) if len(words) >= count else []
+
+    def ask(self, labels: LabelSet, sentence: Sentence, count: int, seed: object) -> Posed | None:
+        asked = self.draw(sentence.tokens, count, seed)
+        return self.asking(labels, sentence, asked) if asked else None
+
+    def asking(self, labels: LabelSet, sentence: Sentence, asked: Sequence[int]) -> Posed:
+        known, query = labels.of(sentence), Query.from_tokens(sentence.tokens, asked, hide=self.hidden)
+        return Posed(query, self.answers([known[token] for token in asked]))
+
+    def answers(self, token_labels: Sequence[str]) -> tuple[str, ...]:
+        """The answers that the labels of a query's asked tokens make."""
+        return tuple(token_labels)
+
+    def token_labels(self, answer: str) -> list[str]:
+        return [answer]
+
+    def shape(self, query: Query) -> str:
+        """What a user settles by how they write a unit. Even a study's calibration keeps these apart."""
+        return ""
+
+    def places(self, query: Query) -> list[str]:
+        """For each answer, what is visible of where it stands. A corpus's calibration keeps these apart too."""
+        return [place_of(query, token, token) for token in query.asked]
+
+    def is_one(self, query: Query) -> bool:
+        """Whether a query asks about exactly one unit, as a study's item must."""
+        count = len(query.asked)
+        adjacent = query.asked[-1] - query.asked[0] < count
+        return query.masked == self.hidden and count <= self.longest and adjacent
+
+    def questions(self, text: Written, final_stop: bool = True, context: bool = False) -> list[Question]:
+        """Their answers, in order, are the text's units."""
+        if not isinstance(text, str):
+            raise CpTuiError("This task takes each text as one string.")
+        if len(text) > limits.FILL_TEXT_CHARACTERS:
+            raise CpTuiError(
+                f"A text may have {limits.FILL_TEXT_CHARACTERS:,} characters.", "Put a paragraph on each line."
+            )
+        whole = self._asking_for_units(self.posed(Query.from_text(text.encode(errors="replace").decode())))
+        assumed = final_stop and whole.ends_at_a_blank
+        whole = whole.with_a_final_stop() if assumed else whole
+        found: list[Question] = []
+        bounds = list(sentence_bounds(whole))
+        document = RunningText([whole.asking([]).excerpt(*pair) for pair in bounds] if context else [])
+        for place, (first, end) in enumerate(bounds):
+            if asked := whole.asked[bisect_left(whole.asked, first) : bisect_left(whole.asked, end)]:
+                windowed = end - first > 2 * WINDOW
+                around = document.around(place) if context and not windowed else None
+                around = around if around and around.passage_words >= FEWEST_WORDS else None
+                parts = (replace(part, context=around) for part in self._excerpts(whole.asking(asked), first, end))
+                found += (replace(self._question(part), windowed=windowed) for part in parts)
+        return [*found[:-1], replace(found[-1], stop_assumed=True)] if assumed else found
+
+    def query(self, written: Written) -> Query:
+        """A user's text as one item."""
+        return self.questions(written)[0].query
+
+    def posed(self, marked: Query) -> Query:
+        """A user's marks as this unit asks about them. One that it cannot honour is refused."""
+        for token in marked.asked:
+            if marked.is_part_of_a_word(token):
+                part = marked.around(token, token, words=2)
+                raise CpTuiError(
+                    f"a blank stands for a whole word, and in '{part}' it is part of one.", "Leave out all of it."
+                )
+        return marked.hiding()
+
+    def doubts(self, question: Question) -> list[str]:
+        """For each answer, how its question is unlike those drawn from an English corpus, if it is."""
+        return [
+            _TOO_LONG if question.windowed else self._doubt(question.query, token) for token in question.query.asked
+        ]
+
+    def _sentence_doubt(self, query: Query) -> str:
+        words = [each for each in query.tokens if each == BLANK or is_word(each)]
+        if len(words) < FEWEST_WORDS:
+            return f"not calibrated for a sentence of under {FEWEST_WORDS} words"
+        if 2 * sum(not each.isascii() for each in words) > len(words) or _is_shouted(words):
+            return "not calibrated for text in capitals or in another script"
+        return ""
+
+    def _doubt(self, query: Query, token: int) -> str:
+        if doubt := self._sentence_doubt(query):
+            return doubt
+        if query.ends_at_a_blank:
+            return "not calibrated for a sentence that breaks off at a blank"
+        beside = [query.tokens[each] for each in (token - 1, token + 1) if 0 <= each < len(query.tokens)]
+        if any(each in _NUMBER_SIGNS for each in beside):
+            return "not calibrated for numbers"
+        if query.masked and any(len(each) == 1 and each.islower() and each not in "ai" for each in beside):
+            return "not calibrated for a blank with a letter as a cue"
+        return ""
+
+    def _asking_for_units(self, whole: Query) -> Query:
+        return whole
+
+    def _excerpts(self, whole: Query, first: int, end: int) -> Iterator[Query]:
+        """One sentence of a text: whole if it is short enough, and else a window around each unit."""
+        if end - first <= 2 * WINDOW:
+            yield whole.excerpt(first, end)
+        else:
+            yield from (window(whole.asking([token]), first, end) for token in whole.asked)
+
+    def _question(self, query: Query) -> Question:
+        return Question(query, hidden=query.tokens.count(BLANK))
+
+
+def _is_shouted(words: Sequence[str]) -> bool:
+    return all(word.isupper() for word in words) and any(word != BLANK for word in words)
+
+
+def window(whole: Query, first: int, end: int) -> Query:
+    """What lies near the asked tokens, within one sentence."""
+    return whole.excerpt(max(first, whole.asked[0] - WINDOW), min(end, whole.asked[-1] + WINDOW))
+
+
+class VisibleWord(Scope):
+    hidden = False
+    calibrated_counts = (EVERY_TOKEN, 1)
+    scored_count = EVERY_TOKEN
+    scored_text = "every token"
+    marking = "one word marked like [[this]]"
+    tip = "Mark a word like [[this]]."
+    calibrated_among = "for a word picked at random, not one that you choose for being hard"
+
+    def places(self, query: Query) -> list[str]:
+        return [""] * len(query.asked)
+
+    def posed(self, marked: Query) -> Query:
+        if BLANK in marked.tokens:
+            raise CpTuiError("This task tags words that are visible.", "Use --task pos for a blank.")
+        return marked
+
+    def _doubt(self, query: Query, token: int) -> str:
+        if query.is_part_of_a_word(token) or not is_word(query.tokens[token]):
+            return "calibrated only for whole words of letters"
+        return super()._doubt(query, token)
+
+    def _asking_for_units(self, whole: Query) -> Query:
+        return whole.asking(whole.asked or self._unmarked_units(whole))
+
+    def _unmarked_units(self, whole: Query) -> Sequence[int]:
+        return [number for number, token in enumerate(whole.tokens) if any(map(str.isalnum, token))]
+
+    def _question(self, query: Query) -> Question:
+        return Question(query, claims=len(query.asked))
+
+
+HIDDEN_WORD = Scope()
+VISIBLE_WORD = VisibleWord()

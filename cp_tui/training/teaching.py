@@ -1,0 +1,91 @@
+"""Models for a lab's own labels: any encoder as it is, or taught by some labelled texts."""
+
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import save_file
+
+from cp_tui.corpora.absent import ABSENT
+from cp_tui.errors import CpTuiError
+from cp_tui.labelling import linear
+from cp_tui.notices import progress
+from cp_tui.predictors.core.base import OutputLabels
+from cp_tui.predictors.core.catalog import HALF, Catalog
+from cp_tui.predictors.core.kinds import OWN_LABELS
+from cp_tui.predictors.core.model import Model
+from cp_tui.predictors.encoders.vectors import widened
+from cp_tui.predictors.texts.label_similarity import (
+    LEARNED,
+    OwnLabelsConfig,
+    OwnLabelsPredictor,
+    encoder_for,
+    text_hashes,
+)
+from cp_tui.tasks import Task, own_labels
+from cp_tui.text.query import Query
+from cp_tui.training import runner
+from cp_tui.training.recipes import Recipe
+
+ENCODERS = {"minilm": "sentence-transformers/all-MiniLM-L6-v2"}
+_TRUST, _SCALE, _STEPS = linear.Prior(1, 0.3), 6.0, 100
+
+
+def encoder_named(catalog: Catalog, name: str) -> str:
+    """A Hugging Face name or a folder. A short name is of the default, or of a model whose encoder is wanted."""
+    model = catalog.find(name)
+    if base := ENCODERS.get(name) or (model and not model.config.fine_tuned and model.config.base):
+        return base
+    if (Path(name) / "config.json").is_file():
+        return str(Path(name).resolve())
+    if "/" not in name or name.startswith(("/", ".")):
+        raise CpTuiError(
+            f"There is no encoder '{name}'.",
+            f"Give {', '.join(ENCODERS)}, a Hugging Face name such as sentence-transformers/all-mpnet-base-v2, "
+            "its folder, or a study that has learned these labels.",
+        )
+    return name
+
+
+def _kept(catalog: Catalog, name: str, task: Task, base: str, learned: dict[str, np.ndarray] | None = None) -> Model:
+    half = name.endswith(HALF)
+    config = OwnLabelsConfig(base, encoder_for(catalog, base, half).digest, list(own_labels.described(task)))
+    with tempfile.TemporaryDirectory() as folder:
+        if learned:
+            save_file(learned, Path(folder) / LEARNED)
+        runner.describe(Path(folder), Recipe(OWN_LABELS, OWN_LABELS, {task.name: 1}, corpus=ABSENT.name), config)
+        return catalog.keep(Model(name, Path(folder), catalog, half))
+
+
+def untaught(catalog: Catalog, name: str, task: Task, base: str = "") -> Model:
+    return _kept(catalog, name, task, base or encoder_named(catalog, name.removesuffix(HALF)))
+
+
+def predictor_of(model: Model) -> OwnLabelsPredictor:
+    assert isinstance(predictor := model.predictor, OwnLabelsPredictor)
+    return predictor
+
+
+def vectors_of(model: Model, queries: Sequence[Query]) -> np.ndarray:
+    predictor, parts = predictor_of(model), []
+    with progress(f"Reading with {model.name}", len(queries)) as advance:
+        for start in range(0, len(queries), predictor.queries_at_once):
+            parts.append(predictor.vectors(queries[start : start + predictor.queries_at_once]))
+            advance(len(parts[-1]))
+    width = max(part.shape[1] for part in parts)
+    return np.concatenate([widened(part, width) for part in parts])
+
+
+def taught(
+    model: Model, name: str, task: Task, queries: Sequence[Query], answers: Sequence[Mapping[str, float]]
+) -> Model:
+    """A new model on the same encoder. Each answer has some labels' weights."""
+    vectors, wanted = vectors_of(model, queries), OutputLabels(task.labels.ids).table(answers)
+    centre = vectors.mean(axis=0)
+    spread = np.linalg.norm(vectors - centre) / np.sqrt(len(vectors)) or 1
+    sources, wanted = predictor_of(model).by_name(vectors)[None], wanted / wanted.sum(axis=1, keepdims=True)
+    fitted = linear.fit(vectors - centre, sources, wanted, [_TRUST], _SCALE / spread, _STEPS)
+    learned = fitted._replace(bias=fitted.bias - centre @ fitted.dense)._asdict() | {"texts": text_hashes(queries)}
+    return replace(_kept(model.catalog, model.name, task, model.config.base, learned), name=name)

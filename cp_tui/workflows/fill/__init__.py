@@ -1,0 +1,1 @@
+"""Sets for a user's own text."""

@@ -1,0 +1,247 @@
+"""The models that `fill` uses, each with the calibration for a question and the claim that it supports."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from cp_tui.conformal.calibration import Calibration
+from cp_tui.corpora import corpus_for
+from cp_tui.corpora.drawing import AS_TRAINED, Drawing
+from cp_tui.errors import CpTuiError
+from cp_tui.evaluation import sources
+from cp_tui.evaluation.results.filling import Origin
+from cp_tui.guarantees import Guarantee
+from cp_tui.predictors.core import corpus_scores
+from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.predictors.core.corpus_scores import CorpusScores
+from cp_tui.predictors.core.kinds import ALIGNED
+from cp_tui.predictors.core.model import Model
+from cp_tui.study.rounds import calibrations, models
+from cp_tui.study.rounds.calibrations import Version
+from cp_tui.study.rounds.sources import Basis, Source
+from cp_tui.study.storage.file import Study
+from cp_tui.tasks import Task
+from cp_tui.tasks.scopes import Question
+from cp_tui.text.context import DOCUMENT, SENTENCE
+from cp_tui.text.query import Query, is_word
+from cp_tui.training.context_heads import in_context
+from cp_tui.workflows.models import own_models, study_models
+from cp_tui.workflows.models.study_models import drawing_of
+from cp_tui.workflows.results import stored_calibrations
+from cp_tui.workflows.results.stored_calibrations import Stored
+
+_TOO_MANY_BLANKS = "not calibrated for this many blanks in a sentence"
+_STRANGE_WORDS = "not calibrated for so many words that the model does not know"
+_OTHER_TEXT = "not calibrated on your text"
+_HOW_TO_CALIBRATE = (
+    "These sets have no guarantee until they are calibrated on text like yours, "
+    "with `cp-tui prepare --from FILE` and then `cp-tui recalibrate`."
+)
+
+
+class Applied(NamedTuple):
+    """The calibration for one answer."""
+
+    calibration: Calibration
+    source: str
+    doubt: str = ""  # why its guarantee does not reach that answer
+    place: str = ""
+
+
+@dataclass
+class CalibratedModel:
+    model: Model
+    task: Task
+    guarantee: Guarantee
+    version: Version | None = None
+    stored: Stored | None = None  # if that version is of the study's own items; otherwise the corpus calibrates
+    given_context: bool = False  # where the text has any
+    content_only: bool = False  # Its study's blanks hid no other words.
+    _corpus_scores: dict[tuple[int, Drawing], CorpusScores] = field(default_factory=dict)
+    _by_place: dict[tuple[int, Drawing, bool, tuple[str, ...]], Calibration] = field(default_factory=dict)
+
+    @property
+    def _corpus(self) -> Source:
+        return Source(corpus_for(self.task).title)
+
+    def apply(self, question: Question, joint: bool) -> list[Applied]:
+        """For each of a question's answers."""
+        units = min(question.hidden, max(self.task.scope.calibrated_counts))
+        places = self.task.scope.places(question.query)
+        foreign = _STRANGE_WORDS if self._is_foreign(question.query) else ""
+        doubts = [doubt or foreign for doubt in self.task.scope.doubts(question)]
+        extent = question.query.extent
+        less = self._less_context(question.query)
+        for_the_corpus = units > 1 or (less and self.version and self.version.basis.source == self._corpus)
+        if self.version and self.stored and (not for_the_corpus or self.guarantee.from_judgments):
+            applied, source = self._from_study(self.version, self.stored, question), self.version.basis.source
+            if source and source.text != self._corpus.text:  # Only the lab knows what its own items are like.
+                doubts = [""] * len(places)
+            return [applied._replace(doubt=applied.doubt or less or doubt) for doubt in doubts]
+        shared = "" if question.hidden == units else _TOO_MANY_BLANKS
+        shared = shared if corpus_for(self.task).is_known_text else _OTHER_TEXT
+        # Several blanks have no calibration with context. The one without it is on the safe side.
+        drawing = Drawing(SENTENCE if units > 1 else extent) if self.model.reads_context else AS_TRAINED
+        together = joint and units > 1 and len(places) > 1
+        return [
+            Applied(
+                self._at(units, drawing, together, places if together else [place]),
+                self._corpus.name,
+                shared or doubt,
+                place,
+            )
+            for place, doubt in zip(places, doubts, strict=True)
+        ]
+
+    def _less_context(self, query: Query) -> str:
+        if not self.stored or not self.stored.had_more_context_than(query):
+            return ""
+        much = (
+            "a document of 2,000 tokens" if self.stored.extent == DOCUMENT else f"{self.stored.passage_words:.0f} words"
+        )
+        return f"calibrated on items with more text around them, about {much}"
+
+    def _is_foreign(self, query: Query) -> bool:
+        words, lexicon = [token.lower() for token in query.tokens if is_word(token)], self.model.lexicon
+        unknown = sum(lexicon.words.position(word) is None for word in words) if lexicon else 0
+        return unknown >= 3 and 3 * unknown > len(words)
+
+    def _from_study(self, version: Version, stored: Stored, question: Question) -> Applied:
+        calibration, source = stored.of_shape(self.task.scope.shape(question.query)), version.basis.source
+        if not source or not calibration:
+            pooled = "lengths" if source else "sources"
+            doubt = f"calibration {version.version} pools several {pooled}; run `cp-tui recalibrate`"
+            return Applied(stored.calibration, source.name if source else "several", doubt)
+        if self.task.scope.is_whole and stored.calibration.items and not calibration.items:
+            return Applied(calibration, source.name, f"not calibrated for {self.task.scope.shape(question.query)}")
+        return Applied(calibration, source.name, _TOO_MANY_BLANKS if question.hidden > 1 else "")
+
+    def _at(self, units: int, drawing: Drawing, together: bool, places: Sequence[str]) -> Calibration:
+        key = (units, drawing, together, tuple(sorted(places)))
+        if (units, drawing) not in self._corpus_scores:
+            self._corpus_scores[units, drawing] = corpus_scores.obtain(self.model, self.task, units, drawing=drawing)
+        if key not in self._by_place:
+            scores = self._corpus_scores[units, drawing]
+            self._by_place[key] = scores.joint(units, places) if together else scores.at(places[0])
+        return self._by_place[key]
+
+    def origin(self, level: Fraction, joint: bool) -> Origin:
+        if not joint:
+            return self._origin(level)
+        if self.guarantee.is_a_mean:
+            raise CpTuiError(
+                f"{self.guarantee.name} is a mean over blanks, so it has no joint form.", "Leave out --joint."
+            )
+        each = self._origin(level)  # Sets are built at a higher level, which depends on the text.
+        if each.claim == _HOW_TO_CALIBRATE:
+            return each
+        return replace(
+            each, claim=f"{each.claim} That share is of whole texts: all their sets at once.", not_empty=None
+        )
+
+    def _origin(self, level: Fraction) -> Origin:
+        if not self.version or not self.stored:
+            promise = self.guarantee.promise(level, Basis(self._corpus, originals=True))
+            claim = f"{promise}, on text like {self._corpus.title}, {self.task.scope.calibrated_among}."
+            claim = self.task.qualified(claim) if corpus_for(self.task).is_known_text else _HOW_TO_CALIBRATE
+            if self.task.is_a_labs_own:
+                return Origin(claim, corpus_for(self.task).name, "no calibration")
+            which = f"the study's calibration {self.version.version}," if self.version else "the shipped calibration"
+            number = self.version.version if self.version else None
+            return Origin(claim, self._corpus.name, f"{which} on {self._corpus.title}", number)
+        version, source = self.version, self.version.basis.source
+        provisional = ", provisional" if version.provisional else ""
+        items = f"{self.stored.calibration.items:,} items of {source.title if source else 'several sources'}"
+        description = f"the study's calibration {version.version} ({items}{provisional})"
+        if not self.guarantee.from_judgments and max(self.task.scope.calibrated_counts) > 1:
+            description += f", and {self._corpus.title}'s where a sentence has several blanks"
+            description += " or less context" if self.stored.extent != SENTENCE and source == self._corpus else ""
+        return Origin(
+            claim=self.task.qualified(self._study_claim(version.basis, level)),
+            source=source.name if source else "several",
+            description=description,
+            version=version.version,
+            provisional=version.provisional,
+            not_empty=self.stored.share_not_empty(level),
+        )
+
+    def _study_claim(self, basis: Basis, level: Fraction) -> str:
+        if not basis.source:
+            return "These sets have no guarantee, since their calibration pools several sources."
+        promise = self.guarantee.promise(level, basis)
+        if basis.source.text == self._corpus.text:
+            which = "nouns, verbs, adjectives or adverbs" if self.content_only else "blanks or words"
+            if self.task.scope.is_whole:
+                return f"{promise}, on text like {basis.source.text}, {self.task.scope.calibrated_among}."
+            return f"{promise}, on text like {basis.source.text}, for {which} picked at random, not by you."
+        claim = f"{promise}, for items like the study's {basis.source.text}."
+        if self.model.config.kind == ALIGNED:
+            claim += " The model was aligned to those sentences, so for any others this is approximate."
+        return claim
+
+
+def calibrated_models(
+    study: Study | None,
+    catalog: Catalog,
+    task: Task,
+    guarantee: Guarantee,
+    names: Sequence[str] | None,
+    source: str | None = None,
+    context: bool | None = None,
+) -> list[CalibratedModel]:
+    """With `context` None, they get it wherever their calibrations allow."""
+    if context and not task.takes_context:
+        raise CpTuiError(f"{task.name} takes no context.", "Only word and pos do.")
+    current = models.current(study, task) if study else {}
+    # A study that is older than context keeps its meaning, unless the user asks.
+    as_trained = not task.takes_context or bool(
+        context is None and current and study and study.settings.context is None
+    )
+    found = []
+    for name in names or study_models.names_on_screen(study, task):
+        kept = current.get(name)
+        model = (
+            study_models.existing(catalog, kept).model if kept else own_models.obtain(study, catalog, task, name)
+        ).require(task)
+        versions = calibrations.for_target(study, task, guarantee.name, kept.uid) if study and kept else []
+        if guarantee.from_judgments and not versions:
+            raise CpTuiError(
+                f"The target {guarantee.name} comes from people's judgments, "
+                f"and there is no such calibration for {name}.",
+                f"Judge a study, then run `cp-tui recalibrate --task {task.name} --target {guarantee.name}`.",
+            )
+        version = _of_source(versions, task, guarantee, source) if source else next(iter(versions), None)
+        if study and kept and version and version.from_study:
+            stored = stored_calibrations.load(study, version, kept.uid)
+            if context and stored.extent == SENTENCE:
+                raise CpTuiError(
+                    f"Calibration {version.version} was made on items with no context.", "Leave out --context."
+                )
+            given = context is not False and stored.extent != SENTENCE
+            found.append(
+                CalibratedModel(
+                    model, task, guarantee, version, stored, given, drawing_of(task, study.settings).content
+                )
+            )
+        else:
+            model = model if as_trained else in_context(model)
+            given = context is not False and model.reads_context
+            found.append(CalibratedModel(model, task, guarantee, version, given_context=given))
+    return found
+
+
+def _of_source(versions: Sequence[Version], task: Task, guarantee: Guarantee, written: str) -> Version | None:
+    """The most recently active of that source, or None for the corpus's own."""
+    latest: dict[Source, Version | None] = {} if guarantee.from_judgments else {Source(corpus_for(task).title): None}
+    latest |= {version.basis.source: version for version in reversed(versions) if version.basis.source}
+    try:
+        return latest[sources.named(latest, written)]
+    except CpTuiError as error:
+        raise CpTuiError(
+            f"There is no calibration of {guarantee.name} on one source called '{written}'.",
+            f"Make one with `cp-tui recalibrate --target {guarantee.name} --source {written}`, "
+            f"or name one that has one: {', '.join(source.name for source in latest)}.",
+        ) from error

@@ -1,0 +1,104 @@
+"""What a model's name means for a lab's own labels: an encoder, or what some study has learned.
+
+What needs torch is imported late, since every command on a study comes through here.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from cp_tui.errors import CpTuiError
+from cp_tui.guarantees import ACCEPTABLE
+from cp_tui.labelling.planner import Planner
+from cp_tui.notices import say
+from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.predictors.core.kinds import OWN_LABELS
+from cp_tui.predictors.core.model import Model
+from cp_tui.study.answering import label_lists
+from cp_tui.study.labelling import corpus, verdicts
+from cp_tui.study.rounds import items
+from cp_tui.study.rounds.items import Item
+from cp_tui.study.rounds.snapshot import Snapshot
+from cp_tui.study.storage.file import Study
+from cp_tui.tasks import OWN_LABELS as ANY_OWN_LABELS
+from cp_tui.tasks import Task
+from cp_tui.text.display import counted
+from cp_tui.text.query import Query
+from cp_tui.training import adopting
+
+LEARNED = "learned"  # by the study in hand
+_MOST_SEEN = 0.05  # Some texts repeat by chance.
+
+Lesson = tuple[Query, dict[str, float]]
+
+
+def obtain(study: Study | None, catalog: Catalog, task: Task, name: str) -> Model:
+    """A model for any task."""
+    if not task.is_a_labs_own:
+        return adopting.obtain(catalog, name, task)
+    if study and name == LEARNED:
+        return _learned(study, catalog, task, name)
+    if label_lists.names_a_study(name):
+        with Study.open(Path(name), upgrade=False) as other:
+            return _learned(other, catalog, task, Path(name).name)
+    from cp_tui.training.teaching import untaught
+
+    return untaught(catalog, name, task)
+
+
+def has_learned(study: Study, task: Task) -> bool:
+    """From a corpus with these labels."""
+    labelling = corpus.find(study) if task.is_a_labs_own else None
+    if not labelling or not labelling.task.is_a_labs_own:
+        return False
+    return labelling.audit or any(answer.label for answer in verdicts.counting(study).values())
+
+
+def lessons_of_items(snapshot: Snapshot, chosen: Iterable[Item]) -> list[Lesson]:
+    found = []
+    for item in chosen:
+        weights: Counter[str] = Counter()
+        for demand in ACCEPTABLE.weighted_demands(item, snapshot.judgments.get(item.uid, ())):
+            weights.update(dict.fromkeys(demand.labels, demand.weight / max(1, len(demand.labels))))
+        if weights or (item.original and item.uid not in snapshot.judgments):
+            found.append((item.query, dict[str, float](weights) or {item.original or "": 1.0}))
+    return found
+
+
+def _lessons(study: Study, task: Task) -> list[Lesson]:
+    """A corpus's labels as they stand, the model's own among them. Without one, the items' answers."""
+    if has_learned(study, task):
+        with study.reading():
+            labelled = zip(corpus.records(study), Planner(study).labels(), strict=True)
+            return [(row.query(), {label: 1.0}) for row, (label, _) in labelled]
+    snapshot = Snapshot.take(study, task) if task in items.tasks(study) else None
+    return lessons_of_items(snapshot, snapshot.counted_items) if snapshot else []
+
+
+def _learned(study: Study, catalog: Catalog, task: Task, name: str) -> Model:
+    from cp_tui.training.teaching import taught, untaught
+
+    theirs = label_lists.bound(study, ANY_OWN_LABELS)
+    if not (lessons := _lessons(study, theirs)):
+        raise CpTuiError(f"{study.path} has learned nothing yet.", "Judge some of it first, with `cp-tui annotate`.")
+    if lacking := [label for label in theirs.labels.ids if label not in task.labels.ids]:
+        raise CpTuiError(f"{study.path} has the label '{lacking[0]}', which these labels lack.", "Add it to them.")
+    say(f"Making a model from the labels of {counted(len(lessons), 'row')} in {study.path.name}.")
+    queries, answers = zip(*lessons, strict=True)
+    return taught(untaught(catalog, name, task, study.settings.encoder), name, task, queries, answers)
+
+
+def require_unseen_texts(models: Iterable[Model], chosen: Sequence[Item]) -> None:
+    queries = [item.query for item in chosen if item.role in ("calibration", "test")]
+    for model in models:
+        if model.config.kind == OWN_LABELS and queries:
+            from cp_tui.training.teaching import predictor_of
+
+            seen = int(predictor_of(model).has_learned_from(queries).sum())
+            if seen > _MOST_SEEN * len(queries):
+                raise CpTuiError(
+                    f"The model '{model.name}' has already seen the labels of {seen:,} of the study's "
+                    f"{len(queries):,} texts, "
+                    "so its sets would look better on them than on any others.",
+                    "Give other texts, or name an encoder that has learned nothing, as in --models minilm.",
+                )

@@ -1,0 +1,1 @@
+"""Calibrations, comparisons, norms and sets, from what a study holds."""

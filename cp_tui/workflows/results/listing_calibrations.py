@@ -1,0 +1,29 @@
+"""A study's stored calibrations, as `cp-tui calibrations` lists them."""
+
+from cp_tui.evaluation.results.calibrations import Listed, Listing
+from cp_tui.study.rounds import calibrations, models
+from cp_tui.study.rounds.calibrations import Version
+from cp_tui.study.storage.file import Study
+from cp_tui.tasks import task_named
+
+
+def listing(study: Study) -> Listing:
+    with study.reading():
+        return Listing([_listed(study, version) for version in calibrations.versions(study)])
+
+
+def _listed(study: Study, version: Version) -> Listed:
+    task = task_named(version.task)
+    known = models.every(study, task)
+    return Listed(
+        version=version.version,
+        task=version.task,
+        target=version.target,
+        source=version.source,
+        created_at=version.created_at,
+        provisional=version.provisional,
+        active=version.uid == calibrations.active_uid(study, task),
+        items=max((stored.items for stored in version.models.values()), default=0),
+        models={known[uid].name: known[uid].fingerprint for uid in version.models},
+        calibrated_on=version.basis.source.name if version.basis.source else None,
+    )

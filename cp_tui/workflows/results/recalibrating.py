@@ -1,0 +1,124 @@
+"""Turning judgments into a new calibration, and showing what that changed."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from msgspec.structs import asdict
+
+from cp_tui import levels
+from cp_tui.errors import CpTuiError
+from cp_tui.evaluation import groups, sources, study_cases
+from cp_tui.evaluation.caveats import about_documents, caveats
+from cp_tui.evaluation.comparison import main_level
+from cp_tui.evaluation.criteria import accepted_share, mean, set_figures
+from cp_tui.evaluation.evaluator import Evaluation, evaluate
+from cp_tui.evaluation.results.calibrations import Change, Earlier, HeldOut, Recalibration
+from cp_tui.evaluation.sources import Evidence
+from cp_tui.guarantees import Guarantee
+from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.study.rounds import calibrations, items
+from cp_tui.study.rounds.calibrations import FROM_STUDY, Version
+from cp_tui.study.rounds.snapshot import Snapshot
+from cp_tui.study.storage.file import Study
+from cp_tui.tasks import Task
+from cp_tui.text.display import counted
+from cp_tui.workflows.results import scoring, stored_calibrations
+
+
+def recalibrate(
+    study: Study,
+    catalog: Catalog,
+    snapshot: Snapshot,
+    guarantee: Guarantee,
+    wanted: Sequence[Fraction] = (),
+    store: bool = True,
+    since_corpus: bool = False,
+    source: str | None = None,
+) -> Recalibration:
+    task = snapshot.task
+    evidence = sources.choose(snapshot, guarantee, sources.source_named(snapshot, source) if source else None)
+    _require_enough(study, evidence, min(wanted, default=task.confidence))
+    shown = sorted(set(wanted)) or levels.around(task.confidence)
+    main = main_level(task, shown)
+    before = _earlier_version(study, task, since_corpus)
+    unseen = [item for item in snapshot.items if item.uid in snapshot.unfinished or not item.counts]
+    fitted, per_score, rows, reasons, each_group, small_groups = {}, {}, [], [], [], []
+    for model in snapshot.models:
+        cases = study_cases.cases(evidence, model)
+        tested = study_cases.held_out(cases)
+        fitted[model.uid] = new = study_cases.calibrate(cases, guarantee.excluding)
+        per_score[model.uid] = stored_calibrations.per_score(task, cases, new)
+        old = stored_calibrations.load(study, before, model.uid) if before and model.uid in before.models else None
+        # The table needs exact sizes at its levels, and the screen at every level.
+        printed = [each.threshold(level) for each in ([new, old.calibration] if old else [new]) for level in shown]
+        for_table = [case.item for case in tested], printed
+        for_screen = unseen if store and model.on_screen else [], new.grid().values()
+        scoring.measure_sizes(study, catalog, snapshot, model, for_table, for_screen)
+        after = evaluate(tested, new, shown, study_cases.calibrate_lists(cases, guarantee.excluding))
+        rows += _changes(model.name, evaluate(tested, old.calibration, shown) if old else None, after)
+        reasons += [f"{model.name}: {why}." for level in shown if (why := new.why_trivial(level))]
+        grouped = {trait: values for trait, values in groups.by_trait(after, main).items() if trait == "length"}
+        each, small = groups.rows(grouped | groups.by_annotator(tested, after, main), model.name, guarantee.name, main)
+        each_group += each
+        small_groups += small
+    basis, provisional, version = evidence.basis, evidence.provisional, None
+    if store:
+        version = calibrations.store(study, task, guarantee.name, FROM_STUDY, basis, fitted, per_score, provisional)
+    return Recalibration(
+        task=task.name,
+        target=guarantee.name,
+        claim=guarantee.claim(basis),
+        version=version.version if version else None,
+        before=Earlier(before.version, before.target, before.source) if before else None,
+        provisional=provisional,
+        calibration_items=evidence.count("calibration"),
+        test_items=evidence.count("test"),
+        rows=rows,
+        notes=list(dict.fromkeys(reasons)) + about_documents(task) + caveats([evidence], evidence.snapshot),
+        source=evidence.source.name,
+        promise=task.qualified(f"{guarantee.promise(main, basis)}."),
+        main_confidence=float(main),
+        groups=each_group,
+        small_groups=small_groups,
+    )
+
+
+def _earlier_version(study: Study, task: Task, since_corpus: bool) -> Version | None:
+    if since_corpus:
+        for version in reversed(calibrations.versions(study)):
+            if version.task == task.name and not version.from_study:
+                return version
+    return calibrations.active(study, task)
+
+
+def _require_enough(study: Study, evidence: Evidence, level: Fraction) -> None:
+    guarantee, have, need = evidence.guarantee, evidence.answered("calibration"), levels.items_needed(level)
+    if have < need:
+        about = items.needed_for(need - have, study.settings.training_share)
+        skipped = evidence.count("calibration") - have
+        besides = f", besides {skipped:,} that were only skipped or flagged" if skipped else ""
+        raise CpTuiError(
+            f"Too few judgments: a {levels.percent(level)} set for {guarantee.name} needs "
+            f"{counted(need, 'calibration item')} from one source, and the study has {have} "
+            f"from {evidence.source.name}{besides}. That is {need - have} more, "
+            f"or about {about} more judged items, since the others are held out.",
+            guarantee.how_to_get_more,
+        )
+
+
+def _changes(name: str, before: Evaluation | None, after: Evaluation) -> list[Change]:
+    return [
+        Change(
+            model=name,
+            confidence=float(level),
+            ceiling=mean(after.outcomes.reachable),
+            before=_held_out(before, level) if before else None,
+            after=_held_out(after, level),
+        )
+        for level in after.levels
+    ]
+
+
+def _held_out(evaluation: Evaluation, level: Fraction) -> HeldOut:
+    accepted = accepted_share(evaluation.levels[level].sets)
+    return HeldOut(**asdict(set_figures(evaluation, level)), accepted_share=accepted)

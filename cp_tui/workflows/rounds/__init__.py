@@ -1,0 +1,1 @@
+"""Adding items and answers to a study."""

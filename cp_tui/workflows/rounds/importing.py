@@ -1,0 +1,68 @@
+"""Bringing a file of answers into a study, all or nothing."""
+
+import functools
+from collections.abc import Sequence
+
+from cp_tui.corpora.drawing import CONTENT_CLASSES
+from cp_tui.evaluation import word_classes
+from cp_tui.exchange.item_maker import ItemMaker
+from cp_tui.exchange.understanding import ReadOptions
+from cp_tui.notices import say
+from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.study.rounds import items, judgments
+from cp_tui.study.rounds.items import Item
+from cp_tui.study.rounds.judgments import Judgment
+from cp_tui.study.storage.file import Study
+from cp_tui.study.storage.settings import Settings
+from cp_tui.tasks import WORD, Task
+from cp_tui.text.display import counted
+from cp_tui.text.query import is_word, is_word_or_contraction
+from cp_tui.workflows.models import study_models
+from cp_tui.workflows.rounds import extending, sampling
+
+
+def item_maker(study: Study, task: Task, settings: Settings, how: ReadOptions) -> ItemMaker:
+    """A lab's sentences have no tags, so a content word is one that the corpus mostly uses as such."""
+
+    @functools.cache
+    def is_content(token: str) -> bool:
+        return is_word(token) and word_classes.classes_of(WORD, "sentence", [token.lower()])[0] in CONTENT_CLASSES
+
+    drawing = study_models.drawing_of(task, settings)
+    may_hide = is_content if drawing.content else is_word_or_contraction if drawing.extent else None
+    return ItemMaker(
+        task, settings, how, [each for own in items.tasks(study) for each in items.of_task(study, own)], may_hide
+    )
+
+
+def import_answers(
+    study: Study,
+    catalog: Catalog,
+    task: Task,
+    names: Sequence[str] | None,
+    found: Sequence[Item],
+    given: Sequence[Judgment],
+) -> tuple[int, int]:
+    """How many items and judgments were new."""
+    taken = items.uids(study)
+    new_items = sampling.in_queue_order([item for item in found if item.uid not in taken], study.settings.seed)
+    new = list(filter(None, (judgments.unless_repeated(study, task, judgment) for judgment in given)))
+    if not new_items and not new:
+        return 0, 0
+    replaced = list(filter(None, (judgments.latest(study, judgment.item, judgment.annotator) for judgment in new)))
+    extending.extend(study, task, study_models.choose(study, catalog, task, names, text=found), new_items, new)
+    if replaced:
+        say(f"These supersede {counted(len(replaced), 'earlier judgment')} by the same annotators. Both are kept.")
+    if on_screen := sum(judgment.mode != judgments.IMPORTED for judgment in replaced):
+        say(
+            f"Of those, {on_screen:,} were made on screen, and their ticks no longer count. "
+            "Answers that someone gave after seeing an item's rows are not unaided."
+        )
+    if any(judgment.asked_unaided for judgment in given):
+        say("These count as unaided answers. Had people picked them from a list, --picked would be needed.")
+    if any(judgment.none_unrecorded for judgment in new):
+        say(
+            "The file has no outcome column, so claims from it assume that some listed answer always fits. "
+            "If nothing fitted on some sentences, import it again with those rows, and the outcome none."
+        )
+    return len(new_items), len(new)

@@ -1,0 +1,109 @@
+"""A few lines on what was made of a user's file, before anything is stored."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+
+from cp_tui.exchange.contexts import given_away
+from cp_tui.exchange.understanding import Understood
+from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.predictors.core.model import Model
+from cp_tui.study.rounds import items, models
+from cp_tui.study.rounds.items import Item
+from cp_tui.study.storage.file import Study
+from cp_tui.tasks import Task
+from cp_tui.text.contractions import CONTRACTIONS
+from cp_tui.text.display import shortened
+from cp_tui.text.slurs import masked
+from cp_tui.workflows.models import study_models
+from cp_tui.workflows.models.study_models import drawing_of
+
+_MOST_LISTED = 5
+
+
+def summary(
+    study: Study,
+    catalog: Catalog,
+    task: Task,
+    names: Sequence[str] | None,
+    understood: Understood,
+    read: Sequence[Item],
+) -> list[str]:
+    lines, answers = understood.lines(), Counter(understood.answers)
+    readable = str if study.settings.show_slurs else masked
+    if len(answers) > 1:
+        lines.append(f"Commonest answers: {_commonest(answers, readable)}.")
+    if answers and not task.labels.closed and (words := _vocabulary(study, catalog, task, names)):
+        beyond = Counter({label: n for label, n in answers.items() if not set(task.scope.token_labels(label)) <= words})
+        if beyond:
+            share = f"{beyond.total():,} of {answers.total():,}"
+            lines.append(
+                f"Answers that no model can produce, and no set will hold: {share}. "
+                f"Commonest: {_commonest(beyond, readable)}."
+            )
+    return lines + _about_those_present(study, task, read) + _about_other_tasks(study, task, read)
+
+
+def _in_full(task: Task, item: Item) -> set[str]:
+    """The sentences that it shows or hides a part of, as far as they are known."""
+    query = item.query
+    if query.masked and item.original and not task.labels.closed:
+        return {query.filled_with(item.original).casefold()}
+    return {part.casefold() for part in query.parts}
+
+
+def _about_other_tasks(study: Study, task: Task, read: Sequence[Item]) -> list[str]:
+    others = (
+        each for each in items.tasks(study) if each.name != task.name and (each.scope.is_whole or task.scope.is_whole)
+    )
+    theirs = {text for other in others for item in items.of_task(study, other) for text in _in_full(other, item)}
+    if count := sum(not theirs.isdisjoint(_in_full(task, item)) for item in read):
+        return [
+            f"Texts that another task of this study has too: {count:,}. Each may show the other's answer, "
+            "so give the two tasks to different people, or use another study."
+        ]
+    return []
+
+
+def _commonest(answers: Counter[str], readable: Callable[[str], str]) -> str:
+    return ", ".join(
+        f"{shortened(readable(label), 30)} ({count:,})" for label, count in answers.most_common(_MOST_LISTED)
+    )
+
+
+def _vocabulary(study: Study, catalog: Catalog, task: Task, names: Sequence[str] | None) -> set[str]:
+    """Of those models that are here already."""
+    current = models.current(study, task)
+    wanted = names or study_models.names_on_screen(study, task)
+    found = (
+        study_models.weights_of(catalog, current[name]) if name in current else catalog.find(name) for name in wanted
+    )
+    words = {word for model in found if model for word in _words(model)}
+    return words and words | set(CONTRACTIONS if drawing_of(task, study.settings).extent else ())
+
+
+def _words(model: Model) -> Collection[str]:
+    """From its files where that can be, since loading it takes seconds."""
+    if model.members:
+        return set.intersection(*(set(_words(each)) for each in model.members))
+    return model.lexicon.words if model.lexicon else model.predictor.words
+
+
+def _about_those_present(study: Study, task: Task, read: Sequence[Item]) -> list[str]:
+    present = {item.uid: item for item in items.of_task(study, task)}
+    pairs = [(item, present[item.uid]) for item in read if item.uid in present]
+    lines = [f"Sentences that the study has already: {len(pairs):,}."] if pairs else []
+    differing = sum(
+        new.original not in (None, old.original) or new.genre not in (None, old.genre) for new, old in pairs
+    )
+    if differing:
+        lines.append(
+            f"The original or genre given for {differing:,} of them is not stored with it: an item never changes, "
+            "since its role and its calibrations rest on it. "
+            "To use them, read this file into a new study first."
+        )
+    if shown := given_away([item for item in read if item.uid not in present], present.values()):
+        lines.append(
+            f"Passages that the study has already, and that show an answer to one of these: {shown:,}. "
+            "Unless other people will judge them, read both files together into a new study."
+        )
+    return lines

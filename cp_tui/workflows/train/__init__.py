@@ -1,0 +1,1 @@
+"""Training a model from a recipe, or an adapter from a study."""

@@ -1,0 +1,1 @@
+"""Looking after a study: its settings, people, backups and exports."""

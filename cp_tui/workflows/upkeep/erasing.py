@@ -1,0 +1,102 @@
+"""Erasing someone who has withdrawn their consent, from a study and from all the copies that it knows of."""
+
+import glob
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from cp_tui.errors import CpTuiError
+from cp_tui.study.answering import unsaved
+from cp_tui.study.labelling.queue import refill
+from cp_tui.study.people import erasure, names
+from cp_tui.study.storage import backups
+from cp_tui.study.storage.file import Study
+
+
+@dataclass
+class Erasing:
+    study: Path
+    secret: str
+    names: set[str]  # all that they have had, in any of its copies
+    copies: list[Path]
+    failures: dict[Path, str | None] = field(default_factory=dict)
+
+
+def find(path: Path, written: str) -> Erasing:
+    with Study.open(path) as study:
+        path, secret, directory = study.path, study.settings.secret, names.Directory(study)
+        if study.refusal:
+            raise study.refusal
+    backups.require_idle(path)
+    copies, known, aliases = backups.every_copy(path), set(), []
+    for file in (path, *copies):
+        with suppress(CpTuiError, OSError):  # Erasing it will say what is wrong.
+            in_use, pairs = erasure.names_in(file)
+            known |= in_use
+            aliases += pairs
+    theirs = {
+        name for name in known if name.casefold() == written.casefold() or name == names.pseudonym(secret, written)
+    }
+    while linked := {name for pair in aliases if theirs.intersection(pair) for name in pair} - theirs:
+        theirs |= linked
+    if not theirs and not directory.is_erased(written):
+        raise CpTuiError(
+            f"Nobody in the study or its backups is called '{written}'.", "`cp-tui annotators` lists the names."
+        )
+    return Erasing(path, secret, theirs or {written}, copies)
+
+
+def erase(plan: Erasing) -> erasure.Erased:
+    """It can be run again, for copies that it could not clean."""
+    backups.require_idle(plan.study)
+    marks = {mark for name in plan.names for mark in names.marks(plan.secret, name)}
+    erased = erasure.erase_file(plan.study, plan.names, marks)
+    for file in (*plan.copies, plan.study):
+        try:
+            if file != plan.study:
+                erasure.erase_file(file, plan.names, marks)
+            _requeue(file)
+        except (CpTuiError, OSError) as error:
+            plan.failures[file] = error.cause if isinstance(error, CpTuiError) else error.strerror
+    for name in plan.names:
+        unsaved.discard(plan.secret, name)
+    plan.failures |= _clear_leftovers(plan.study, plan.names)
+    return erased
+
+
+def erase_again(path: Path) -> int:
+    """After a restore, of all who were erased from the study's other copies. Returns the number of answers."""
+    path = path.resolve()
+    secret, own = erasure.marks_in(path)
+    marks: set[str] = set()
+    for copy in backups.every_copy(path):
+        with suppress(CpTuiError, OSError):
+            theirs, found = erasure.marks_in(copy)
+            marks.update(found if theirs == secret else ())
+    if marks <= set(own):
+        return 0
+    erased = erasure.erase_file(
+        path, {name for name in erasure.names_in(path)[0] if names.is_marked(secret, marks, name)}, marks
+    )
+    _requeue(path)
+    return erased.answers
+
+
+def _requeue(file: Path) -> None:
+    """The words of a corpus that they had labelled."""
+    with Study.open(file, upgrade=False) as study:
+        if not study.refusal:
+            refill(study)
+
+
+def _clear_leftovers(study: Path, theirs: Collection[str]) -> dict[Path, str | None]:
+    """Logs that belong to no file any more cannot be mended, so one that names them is deleted."""
+    failures = {}
+    for file in study.parent.glob(f"{glob.escape(study.name)}-*.orphaned*"):
+        try:
+            if any(name.encode() in file.read_bytes() for name in theirs):
+                file.unlink()
+        except OSError as error:
+            failures[file] = error.strerror
+    return failures
