@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from cp_tui import levels
 from cp_tui.errors import CpTuiError, gpu_faults_explained
+from cp_tui.notices import listening
+from cp_tui.reports.stderr import StandardError
 
 if TYPE_CHECKING:
     import numpy as np
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from cp_tui.conformal.calibration import Calibration
 
 
+@listening(StandardError())
 @gpu_faults_explained()
 def fill(
     texts: str | Sequence[str | Sequence[str]],
@@ -139,6 +142,7 @@ def _probabilities(values: ArrayLike, columns: int | None = None) -> np.ndarray:
     return table
 
 
+@listening(StandardError())
 def read_judgments(study: str | PathLike[str], *, history: bool = False) -> list[dict[str, Any]]:
     """The judgments that count, with the fields of the CSV export. `history` adds all other revisions."""
     import msgspec

@@ -1,63 +1,49 @@
-"""Messages and progress bars, all on standard error."""
+"""Messages and progress from work that is under way. Nothing is printed here: the caller supplies a listener."""
 
-import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
+from typing import TypeVar
 
-from cp_tui.text.display import printable
+T = TypeVar("T")
+Advance = Callable[[int], None]
 
-_SECONDS_BETWEEN_LOG_LINES = 30
+
+class Listener:
+    """This one ignores everything."""
+
+    def say(self, message: str, routine: bool) -> None:
+        """A `routine` message reports on work of unknown length, and most of those may be dropped."""
+
+    def progress_bar(self, description: str, total: int, done: int) -> AbstractContextManager[Advance]:
+        return nullcontext(lambda _: None)
 
 
-def say(message: str) -> None:
-    print("\n".join(map(printable, message.split("\n"))), file=sys.stderr, flush=True)
+_SILENT = Listener()
+_listener = ContextVar("listener", default=_SILENT)
 
 
 @contextmanager
-def progress(description: str, total: int, done: int = 0) -> Iterator[Callable[[int], None]]:
-    """Yield a function that advances the bar. A log file gets an occasional line, and no description nothing."""
-    if not description:
-        yield lambda _: None
-        return
-    if not sys.stderr.isatty():
-        yield _log_lines(description, total, done)
-        return
-    from rich import progress as bars
-    from rich.console import Console
-
-    columns = (
-        bars.TextColumn("{task.description}", markup=False),
-        bars.BarColumn(),
-        bars.MofNCompleteColumn(),
-        bars.TimeRemainingColumn(elapsed_when_finished=True),
-    )
-    with bars.Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as bar:
-        task = bar.add_task(printable(description), total=total, completed=done)
-        yield lambda steps: bar.advance(task, steps)
+def listening(listener: Listener) -> Iterator[None]:
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
 
 
-def _log_lines(description: str, total: int, done: int) -> Callable[[int], None]:
-    last_line = time.monotonic()
-
-    def advance(steps: int) -> None:
-        nonlocal done, last_line
-        done += steps
-        if done >= total or time.monotonic() - last_line > _SECONDS_BETWEEN_LOG_LINES:
-            say(f"{description}: {done:,} of {total:,}")
-            last_line = time.monotonic()
-
-    return advance
+def say(message: str, routine: bool = False) -> None:
+    _listener.get().say(message, routine)
 
 
-def occasional_lines() -> Callable[[str], None]:
-    """A way to report on work of unknown length."""
-    last_line = time.monotonic()
+def progress_bar(description: str, total: int, done: int = 0) -> AbstractContextManager[Advance]:
+    """Gives a function that advances the bar. Without a description, no bar is shown."""
+    return (_listener.get() if description else _SILENT).progress_bar(description, total, done)
 
-    def report(message: str) -> None:
-        nonlocal last_line
-        if time.monotonic() - last_line > (2 if sys.stderr.isatty() else _SECONDS_BETWEEN_LOG_LINES):
-            say(message)
-            last_line = time.monotonic()
 
-    return report
+def in_chunks(description: str, items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
+    """The items, `size` at a time, under a progress bar."""
+    with progress_bar(description, len(items)) as advance:
+        for start in range(0, len(items), size):
+            yield (chunk := items[start : start + size])
+            advance(len(chunk))

@@ -15,6 +15,8 @@ import click
 
 from cp_tui.cli import annotating, corpus_commands, data, host, modelling, options, people, results
 from cp_tui.errors import CpTuiError, gpu_faults_explained
+from cp_tui.notices import listening
+from cp_tui.reports.stderr import StandardError
 from cp_tui.text.display import printable
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
@@ -46,7 +48,7 @@ def _tidy_when_terminated() -> Iterator[None]:
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            with gpu_faults_explained(), _tidy_when_terminated():
+            with listening(StandardError()), gpu_faults_explained(), _tidy_when_terminated():
                 return super().invoke(ctx)
         except BrokenPipeError:
             raise

@@ -29,7 +29,7 @@ def norms(
     from cp_tui.exchange import norms_table
     from cp_tui.reports import documents
     from cp_tui.reports.console import print_line, print_notes, print_table
-    from cp_tui.reports.formats import Table
+    from cp_tui.reports.formatting import Table
     from cp_tui.workflows.results import norming
 
     if file.suffix.lower() not in (".csv", ""):

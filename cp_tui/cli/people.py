@@ -58,7 +58,7 @@ def annotators(
 
 def _list(everyone: list[roster.Person], as_json: bool) -> None:
     from cp_tui.reports.console import print_table
-    from cp_tui.reports.formats import Table
+    from cp_tui.reports.formatting import Table
 
     if as_json:
         options.print_json({"annotators": [person._asdict() for person in everyone]})

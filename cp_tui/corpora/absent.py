@@ -11,7 +11,7 @@ class _Absent(Corpus):
     name = "none"
     title = "no corpus"
     tags = OwnLabels(())
-    is_known_text = False
+    has_sentences = is_known_text = False
 
     def knows(self, labels: LabelSet) -> bool:
         return isinstance(labels, OwnLabels)

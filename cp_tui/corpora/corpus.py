@@ -28,6 +28,7 @@ class Corpus(ABC):
     title: str  # in messages, and as the source of an item
     tags: ClosedLabels
     held_out: tuple[int, int, int]  # the sentences for test, calibration and development
+    has_sentences = True  # Without any, a study's first calibration rests on its own items' known answers.
     is_known_text = True  # Everyone has the same sentences, so a claim can be about text like them.
 
     @abstractmethod

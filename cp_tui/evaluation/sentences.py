@@ -35,7 +35,7 @@ def sentence_numbers(task: Task, items: Sequence[Item]) -> dict[str, int]:
 
 def _with_the_answer(task: Task, item: Item) -> tuple[str, ...] | None:
     """The whole sentence, where it is known."""
-    if task.scope.is_whole:
+    if not item.query.asked:
         return (item.query.text.lower(),)
     tokens, asked = [token.lower() for token in item.query.tokens], item.query.asked
     if item.query.masked:

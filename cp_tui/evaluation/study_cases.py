@@ -132,7 +132,7 @@ def _traits(task: Task, item: Item) -> dict[str, str]:
     traits = {"genre": (item.original if task.asks_for_the_genre else item.genre) or item.source}
     if item.original and (word_class := task.labels.word_class(item.original)):
         traits["word class"] = word_class
-    if not task.scope.is_whole and (shape := task.scope.shape(item.query)):
+    if item.query.asked and (shape := task.scope.shape(item.query)):
         traits["length"] = shape
     return traits
 

@@ -12,7 +12,7 @@ from cp_tui.corpora import brown
 from cp_tui.errors import CpTuiError
 from cp_tui.lab.carrying import files_in, model_files, place_files, pretrained_files
 from cp_tui.lab.sharing import site_folder
-from cp_tui.notices import progress
+from cp_tui.notices import progress_bar
 from cp_tui.predictors.core.catalog import HALF, Catalog, local_name
 from cp_tui.predictors.core.model_files import KEPT
 from cp_tui.tasks.task import DEFAULT_MODELS
@@ -45,7 +45,7 @@ def create(catalog: Catalog, destination: Path, names: Sequence[str] | None, enc
         entry = tarfile.TarInfo(_CHECKSUMS)
         entry.size = len(checksums)
         archive.addfile(entry, io.BytesIO(checksums))
-        with progress("Packing", len(files)) as advance:
+        with progress_bar("Packing", len(files)) as advance:
             for name, file in files.items():
                 archive.add(file, name)
                 advance(1)
@@ -81,7 +81,7 @@ def _unpack(bundle: Path, scratch: Path) -> list[str]:
             return archive.extractfile(name)  # type: ignore[return-value]
 
         listed = [line.split("  ", 1) for line in opened(_CHECKSUMS).read().decode().splitlines()]
-        with progress("Unpacking", len(listed)) as advance:
+        with progress_bar("Unpacking", len(listed)) as advance:
             for checksum, name in listed:
                 parts = PurePosixPath(name).parts
                 if len(parts) < 2 or parts[0] not in _FOLDERS or ".." in parts:

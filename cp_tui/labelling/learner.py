@@ -1,118 +1,116 @@
-"""A second head, fitted to people's labels: a logistic correction of the model's own probabilities.
+"""The learner: a logistic correction of a model's probabilities, fitted to people's labels, for words and rows."""
 
-It sees a unit's vector, its spelling and the model's guess. Every weight has a unit normal prior, so each scale
-below says how far that kind of evidence is expected to move a label's log odds.
-"""
-
-from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
+import torch
 from scipy.optimize import minimize
 
 from cp_tui.labelling.features import NO_LABEL, Features
-from cp_tui.labelling.rows import RowLearner
-from cp_tui.tasks import Task
+from cp_tui.labelling.settings import AUDIT_FOLDS, MOST_UNITS_IN_A_FOLD, LearnerSettings
 
-_VECTOR_SCALE = 6.0
-_KEY_SCALES = (1.5, 0.5, 1.0, 1.0)  # the word, its ending, the guess, and no key at all
-_MODEL_TRUST, _MODEL_TRUST_SCALE = 0.6, 0.3
-_LEAST_LOG_P = -12
-_GIVEN_TRUST, _GIVEN_TRUST_SCALE = 5.0, 1.5
-_ITERATIONS = 35
 _UNITS_AT_ONCE = 50_000
-_FOLDS, _MOST_IN_A_FIT = 5, 40_000
 
 
-def _keys(evidence: Features) -> list[np.ndarray]:
-    guess = evidence.candidates[:, 0] + (evidence.given.astype(np.int64) - NO_LABEL) * 2**16
-    return [*evidence.spelling.T, guess, np.zeros(evidence.count, dtype=np.int64)]
+class LearnerInputs(NamedTuple):
+    candidates: np.ndarray  # [unit, candidate]: label numbers
+    log_p: np.ndarray  # [unit, candidate]: from the model
+    in_file: np.ndarray  # [unit, candidate]: whether the file has that label
+    vectors: np.ndarray  # [unit, dimension]
+    keys: tuple[np.ndarray, ...] = ()  # Each has a number for each unit, and equal numbers share weights.
+
+    @classmethod
+    def of(cls, features: Features) -> "LearnerInputs":
+        guess = features.candidates[:, 0] + (features.given.astype(np.int64) - NO_LABEL) * 2**16
+        in_file = features.candidates == features.given[:, None]
+        return cls(features.candidates, features.log_p, in_file, features.vectors, (*features.spelling.T, guess))
 
 
-def _trusted(evidence: Features) -> np.ndarray:
-    """What the model and the file say of each candidate, as [source, unit, candidate]."""
-    return np.stack([evidence.log_p.clip(_LEAST_LOG_P), evidence.candidates == evidence.given[:, None]])
-
-
-def _log_softmax(logits: np.ndarray) -> np.ndarray:
-    shifted = logits - logits.max(axis=1, keepdims=True)
-    return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+class Weights(NamedTuple):
+    trust: torch.Tensor  # in the model, and in the file
+    dense: torch.Tensor  # [dimension, label]
+    bias: torch.Tensor  # [label]
+    keyed: torch.Tensor  # for each pair of a key and a label that was seen. The last is for all others, and is zero.
 
 
 class Learner:
-    def __init__(self, judged: Features, labels: np.ndarray, label_count: int, taught: bool = False) -> None:
-        """A label beyond its unit's candidates teaches nothing. A model `taught` on this text starts trusted."""
-        usable = (judged.candidates == labels[:, None]).any(axis=1)
-        judged, labels = judged.only(usable), labels[usable]
-        self._known = [np.unique(keys) for keys in _keys(judged)]
-        self._starts = np.cumsum([0, *map(len, self._known)])
-        self._table = np.zeros((self._starts[-1] + 1, label_count), dtype=np.float32)  # The last is for new keys.
-        self._dense = np.zeros((judged.coarse_vectors.shape[1], label_count), dtype=np.float32)
-        self._trust = np.array([1 if taught else _MODEL_TRUST, _GIVEN_TRUST], dtype=np.float32)
-        if judged.count:
-            self._fit(judged, labels)
+    def __init__(self, seen: LearnerInputs, wanted: np.ndarray, label_count: int, settings: LearnerSettings) -> None:
+        """Fit to `wanted`, which has each unit's share for each of its candidates."""
+        self._settings, self._label_count = settings, label_count
+        self._known = [np.unique(keys) for keys in seen.keys[: len(settings.key_scales)]]
+        pairs = [np.unique(cells) for cells in self._cells(seen)]
+        starts = np.cumsum([0, *map(len, pairs)])
+        self._places = [np.full((len(known) + 1) * label_count, starts[-1], np.int32) for known in self._known]
+        for places, used, start in zip(self._places, pairs, starts, strict=False):
+            places[used] = start + np.arange(len(used))
 
-    def _cells(self, evidence: Features) -> np.ndarray:
-        """The place in the table of each [key, unit, candidate]."""
-        rows = []
-        for known, start, keys in zip(self._known, self._starts, _keys(evidence), strict=False):
-            rows.append(np.where(np.isin(keys, known), start + np.searchsorted(known, keys), self._starts[-1]))
-        return np.array(rows)[:, :, None] * self._table.shape[1] + evidence.candidates
+        sizes = [2, seen.vectors.shape[1] * label_count, label_count, starts[-1] + 1]
+        means, scales = np.zeros(sum(sizes)), np.repeat([0.0, settings.vector_scale, settings.bias_scale, 0], sizes)
+        means[:2], scales[:2] = zip(settings.model_trust, settings.file_trust, strict=True)
+        scales[-sizes[-1] : -1] = np.repeat(settings.key_scales, np.diff(starts))
+        tensors, shares = self._tensors(seen), torch.as_tensor(wanted, dtype=torch.float32)
 
-    def _fit(self, judged: Features, labels: np.ndarray) -> None:
-        used, places = np.unique(cells := self._cells(judged), return_inverse=True)
-        places = places.reshape(cells.shape)
-        scales = np.array(_KEY_SCALES)[np.searchsorted(self._starts, used // self._table.shape[1], side="right") - 1]
-        vectors, trusted, candidates = _VECTOR_SCALE * judged.vectors, _trusted(judged), judged.candidates.astype(int)
-        wanted = candidates == labels[:, None]
-        trust_scales = np.array([_MODEL_TRUST_SCALE, _GIVEN_TRUST_SCALE])
+        def weights(standardised: torch.Tensor) -> Weights:
+            trust, dense, *rest = (torch.as_tensor(means) + torch.as_tensor(scales) * standardised).float().split(sizes)
+            return Weights(trust, dense.reshape(seen.vectors.shape[1], label_count), *rest)
 
-        def parts(weights: np.ndarray) -> tuple[np.ndarray, ...]:
-            trust, dense, sparse = np.split(weights, [2, 2 + self._dense.size])
-            found = (self._trust + trust_scales * trust, dense.reshape(self._dense.shape), scales * sparse)
-            return tuple(part.astype(np.float32) for part in found)
+        def loss_and_gradient(values: np.ndarray) -> tuple[float, np.ndarray]:
+            point = torch.tensor(values, requires_grad=True)
+            loss = point @ point / 2 - (shares * _log_p(weights(point), *tensors)).sum(dtype=torch.float64)
+            return loss.item(), torch.autograd.grad(loss, point)[0].numpy()
 
-        def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-            trust, dense, sparse = parts(weights)
-            logits = np.tensordot(trust, trusted, 1) + sparse[places].sum(axis=0)
-            log_p = _log_softmax(logits + np.take_along_axis(vectors @ dense, candidates, axis=1))
-            excess = np.exp(log_p) - wanted
-            by_label = np.zeros((judged.count, self._dense.shape[1]), dtype=np.float32)
-            np.put_along_axis(by_label, candidates, excess, axis=1)
-            slopes = (
-                trust_scales * (trusted * excess).sum(axis=(1, 2), dtype=np.float64),
-                (vectors.T @ by_label).ravel(),
-                scales * sum(np.bincount(each.ravel(), excess.ravel(), len(used)) for each in places),
-            )
-            return weights @ weights / 2 - log_p[wanted].sum(dtype=np.float64), weights + np.concatenate(slopes)
+        options = {"maxiter": settings.iterations, "maxcor": 6}
+        threads = torch.get_num_threads()
+        torch.set_num_threads(1)  # PyTorch's idle threads and SciPy's would spin against each other at every step.
+        try:
+            best = minimize(loss_and_gradient, np.zeros(sum(sizes)), jac=True, method="L-BFGS-B", options=options).x
+        finally:
+            torch.set_num_threads(threads)
+        self.weights = weights(torch.as_tensor(best))
 
-        start = np.zeros(2 + self._dense.size + len(used))
-        options = {"maxiter": _ITERATIONS, "maxcor": 6}
-        self._trust, dense, sparse = parts(minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x)
-        self._dense, self._table.flat[used] = np.float32(_VECTOR_SCALE) * dense, sparse
+    @classmethod
+    def of_labels(cls, judged: Features, labels: np.ndarray, label_count: int, settings: LearnerSettings) -> "Learner":
+        """A label that is not among its unit's candidates teaches nothing."""
+        wanted = judged.candidates == labels[:, None]
+        usable = wanted.any(axis=1)
+        return cls(LearnerInputs.of(judged.only(usable)), wanted[usable], label_count, settings)
 
-    def log_p(self, evidence: Features) -> np.ndarray:
-        """For each unit's candidates."""
-        logits = np.tensordot(self._trust, _trusted(evidence), 1) + self._table.take(self._cells(evidence)).sum(axis=0)
-        return _log_softmax(logits + np.take_along_axis(evidence.vectors @ self._dense, evidence.candidates, axis=1))
+    def _cells(self, inputs: LearnerInputs) -> list[np.ndarray]:
+        """For each kind of key, a number for every [unit, candidate]. All keys that were never seen share theirs."""
+        pairs = zip(self._known, inputs.keys, strict=False)
+        numbers = (np.where(np.isin(keys, known), np.searchsorted(known, keys), len(known)) for known, keys in pairs)
+        return [each[:, None] * self._label_count + inputs.candidates for each in numbers]
 
+    def _tensors(self, inputs: LearnerInputs) -> list[torch.Tensor]:
+        sources = np.stack([inputs.log_p.clip(self._settings.least_log_p), inputs.in_file], dtype=np.float32)
+        places = (places[cells] for places, cells in zip(self._places, self._cells(inputs), strict=True))
+        parts = (sources, inputs.vectors.astype(np.float32), inputs.candidates.astype(np.int64), *places)
+        return list(map(torch.as_tensor, parts))
 
-def learner_for(task: Task) -> type[Learner] | type[RowLearner]:
-    return RowLearner if task.scope.is_whole else Learner
+    def log_p(self, features: Features) -> np.ndarray:
+        """The corrected log-probability of each [unit, candidate]."""
+        return _log_p(self.weights, *self._tensors(LearnerInputs.of(features))).numpy()
 
 
-def in_parts(count: int) -> Iterator[slice]:
-    return (slice(start, start + _UNITS_AT_ONCE) for start in range(0, count, _UNITS_AT_ONCE))
+def _log_p(
+    weights: Weights, sources: torch.Tensor, vectors: torch.Tensor, candidates: torch.Tensor, *places: torch.Tensor
+) -> torch.Tensor:
+    logits = torch.tensordot(weights.trust, sources, 1) + (vectors @ weights.dense + weights.bias).gather(1, candidates)
+    return sum((weights.keyed.index_select(0, each.ravel()).view(each.shape) for each in places), logits).log_softmax(1)
 
 
-def taught_by_the_file(evidence: Features, task: Task) -> Features:
+def in_parts(count: int) -> list[slice]:
+    return [slice(start, start + _UNITS_AT_ONCE) for start in range(0, count, _UNITS_AT_ONCE)]
+
+
+def taught_by_the_file(features: Features, label_count: int, settings: LearnerSettings) -> Features:
     """For an audit: probabilities that know the file's conventions. No unit learns from its own label."""
-    blind = evidence._replace(given=np.full_like(evidence.given, NO_LABEL))
-    order = np.random.default_rng(0).permutation(evidence.count)
-    log_p = np.empty(evidence.candidates.shape, dtype=np.float32)
-    for fold in range(_FOLDS):
-        own, others = order[fold::_FOLDS], np.delete(order, slice(fold, None, _FOLDS))[:_MOST_IN_A_FIT]
-        others = others[evidence.given[others] != NO_LABEL]
-        learner = learner_for(task)(blind.only(others), evidence.given[others], len(task.labels.ids))
+    blind = features._replace(given=np.full_like(features.given, NO_LABEL))
+    order = np.random.default_rng(0).permutation(features.count)
+    log_p = np.empty(features.candidates.shape, dtype=np.float32)
+    for fold in range(AUDIT_FOLDS):
+        own, others = order[fold::AUDIT_FOLDS], np.delete(order, slice(fold, None, AUDIT_FOLDS))[:MOST_UNITS_IN_A_FOLD]
+        learner = Learner.of_labels(blind.only(others), features.given[others], label_count, settings)
         for part in in_parts(len(own)):
             log_p[own[part]] = learner.log_p(blind.only(own[part]))
-    return evidence.rescored(log_p)
+    return features.rescored(log_p)

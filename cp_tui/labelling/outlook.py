@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cp_tui.labelling.features import NO_LABEL, Features
-from cp_tui.labelling.learner import Learner, in_parts, learner_for
-from cp_tui.labelling.rows import RowLearner
+from cp_tui.labelling.learner import Learner, in_parts
+from cp_tui.labelling.settings import BY_UNIT
 from cp_tui.study.labelling.steps import MOST_ROWS, SURE, Suggestions
 from cp_tui.tasks import Task
 
@@ -19,11 +19,13 @@ class Outlook(NamedTuple):
     doubt: np.ndarray  # the risk, and more where one rival has most of it
 
     @classmethod
-    def after(cls, evidence: Features, labelled: Mapping[int, int], task: Task) -> "Outlook":
+    def after(cls, features: Features, labelled: Mapping[int, int], task: Task) -> "Outlook":
         units, labels = (np.fromiter(part, dtype=int) for part in (labelled.keys(), labelled.values()))
-        taught = bool((evidence.given != NO_LABEL).any())
-        learner = learner_for(task)(evidence.only(units), labels, len(task.labels.ids), taught)
-        parts = [_part(learner, evidence.only(part)) for part in in_parts(evidence.count)]
+        settings = BY_UNIT[task.scope.noun]
+        if (features.given != NO_LABEL).any():  # An audit's probabilities were fitted to this text already.
+            settings = settings._replace(model_trust=settings.model_trust._replace(mean=1))
+        learner = Learner.of_labels(features.only(units), labels, len(task.labels.ids), settings)
+        parts = [_part(learner, features.only(part)) for part in in_parts(features.count)]
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
     def suggestions(self, units: np.ndarray) -> Suggestions:
@@ -31,11 +33,11 @@ class Outlook(NamedTuple):
         return Suggestions(*(part.tobytes() for part in parts))
 
 
-def _part(learner: Learner | RowLearner, evidence: Features) -> Outlook:
-    p = np.exp(learner.log_p(evidence))
-    is_given = evidence.candidates == evidence.given[:, None]  # In an audit the file's label is the one that stands.
+def _part(learner: Learner, features: Features) -> Outlook:
+    p = np.exp(learner.log_p(features))
+    is_given = features.candidates == features.given[:, None]  # In an audit the file's label is the one that stands.
     order = np.argsort(-(p + 2 * is_given), axis=1, kind="stable")
-    p, guesses = (np.take_along_axis(part, order, axis=1) for part in (p, evidence.candidates))
+    p, guesses = (np.take_along_axis(part, order, axis=1) for part in (p, features.candidates))
     risk = p[:, 1:].sum(axis=1)
     doubt = np.where(is_given.any(axis=1), 2 * risk, risk + p[:, 1])
     return Outlook(guesses[:, :MOST_ROWS].copy(), np.rint(SURE * p[:, :MOST_ROWS]).astype(np.uint8), risk, doubt)

@@ -13,8 +13,8 @@ from cp_tui.study.labelling.verdicts import Answer
 from cp_tui.study.storage.file import Study
 
 
-def first_step(study: Study, labelling: Labelling, evidence: Features) -> Batch | Freeze:
-    return planning.next_step(labelling, evidence, [], {}, [], study.settings.seed)
+def first_step(study: Study, labelling: Labelling, features: Features) -> Batch | Freeze:
+    return planning.next_step(labelling, features, [], {}, [], study.settings.seed)
 
 
 def _label_numbers(labelling: Labelling, answers: Mapping[int, Answer]) -> dict[int, int]:
@@ -27,7 +27,7 @@ class Planner:
         self._study = study
 
     @cached_property
-    def _evidence(self) -> Features:
+    def _features(self) -> Features:
         with self._study.reading():
             parts = map(Features.unpacked, corpus.packed_evidence(self._study))
             return Features.joined(parts, corpus.require(self._study).units)
@@ -39,7 +39,7 @@ class Planner:
             labelling, batches, answers = corpus.require(study), steps.batches(study), verdicts.counting(study)
         skipped = [unit for unit, answer in answers.items() if not answer.label]
         labelled = _label_numbers(labelling, answers)
-        return planning.next_step(labelling, self._evidence, batches, labelled, skipped, study.settings.seed), len(
+        return planning.next_step(labelling, self._features, batches, labelled, skipped, study.settings.seed), len(
             batches
         )
 
@@ -57,7 +57,7 @@ class Planner:
     def _machine_labels(self, labelling: Labelling, answers: Mapping[int, Answer]) -> list[int]:
         if not (freeze := steps.freeze(self._study)):
             return (
-                Outlook.after(self._evidence, _label_numbers(labelling, answers), labelling.task).guesses[:, 0].tolist()
+                Outlook.after(self._features, _label_numbers(labelling, answers), labelling.task).guesses[:, 0].tolist()
             )
         labels = [0] * labelling.units
         for place, unit in enumerate(freeze.suggestions.units):

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from cp_tui.evaluation.results.comparison import Comparison, ComparisonRow, ExampleSet, Gap, ShownExample
-from cp_tui.reports import formats, set_tables
-from cp_tui.reports.formats import Table
+from cp_tui.reports import formatting, set_tables
+from cp_tui.reports.formatting import Table
 from cp_tui.text.display import model_title
 from cp_tui.text.slurs import masked
 
@@ -44,14 +44,14 @@ def sets(result: Comparison, target: str, every_level: bool = True) -> Table:
     shown = _rows_by_level(result, target) if every_level else main
     cells = [
         [
-            formats.level(row.confidence),
+            formatting.level(row.confidence),
             model_title(row.model),
-            formats.mean_size(row),
-            formats.coverage(row, row.n),
-            formats.easy_and_hard(row),
-            formats.list_length(row.top_k),
-            formats.share(row.top_k.coverage if row.top_k else None, formats.digits_for(row.n)),
-            formats.easy_and_hard(row.top_k),
+            formatting.mean_size(row),
+            formatting.coverage(row, row.n),
+            formatting.easy_and_hard(row),
+            formatting.list_length(row.top_k),
+            formatting.share(row.top_k.coverage if row.top_k else None, formatting.digits_for(row.n)),
+            formatting.easy_and_hard(row.top_k),
         ]
         for row in shown
     ]
@@ -79,8 +79,8 @@ def sets(result: Comparison, target: str, every_level: bool = True) -> Table:
 
 def accuracy(row: ComparisonRow) -> str:
     if row.accuracy_bounds and row.accuracy_bounds.judged < 1:
-        return formats.bounds(row.accuracy_bounds)
-    return formats.share_with_interval(row.accuracy, row.accuracy_interval, row.n)
+        return formatting.bounds(row.accuracy_bounds)
+    return formatting.share_with_interval(row.accuracy, row.accuracy_interval, row.n)
 
 
 def _models(result: Comparison, target: str) -> Table:
@@ -88,8 +88,8 @@ def _models(result: Comparison, target: str) -> Table:
     columns = {
         "Model": [model_title(row.model) for row in rows],
         "Accuracy %": [accuracy(row) for row in rows],
-        "Accepted %": [formats.bounds(row.accepted_bounds) for row in rows],
-        "Ceiling %": [formats.share(row.ceiling) for row in rows],
+        "Accepted %": [formatting.bounds(row.accepted_bounds) for row in rows],
+        "Ceiling %": [formatting.share(row.ceiling) for row in rows],
         "Calibration\nitems": [f"{row.calibration_items:,} ({row.calibrated_on})" for row in rows],
     }
     return Table.of_columns("", columns)
@@ -108,15 +108,15 @@ def _differences(result: Comparison, target: str) -> list[Table]:
     for difference in result.differences:
         if (difference.target, difference.confidence) == (target, result.main_confidence):
             models = " - ".join(map(model_title, difference.models))
-            in_accuracy = _signed(difference.accuracy, formats.share)
+            in_accuracy = _signed(difference.accuracy, formatting.share)
             if bounds := difference.accuracy_bounds:
-                in_accuracy = f"{formats.share(bounds[0])} to {formats.share(bounds[1])}, partly judged"
+                in_accuracy = f"{formatting.share(bounds[0])} to {formatting.share(bounds[1])}, partly judged"
             rows += [
                 [models, "accuracy, points", in_accuracy],
-                [models, "coverage, points", _signed(difference.coverage, formats.share)],
-                [models, "mean size", _signed(difference.mean_size, formats.size)],
+                [models, "coverage, points", _signed(difference.coverage, formatting.share)],
+                [models, "mean size", _signed(difference.mean_size, formatting.size)],
             ]
-    title = f"Paired differences for {target} at {formats.level(result.main_confidence)}"
+    title = f"Paired differences for {target} at {formatting.level(result.main_confidence)}"
     return [Table(title, ["Models", "Figure", "Difference (95% interval)"], rows, text_columns=2)] if rows else []
 
 
@@ -141,14 +141,14 @@ def _example_rows(example: ShownExample) -> list[list[str]]:
         ["Sentence", example.text, ""],
         ["Answers", ", ".join(example.answers) or "(none)", ""],
         *(
-            [model_title(name), _example_cell(found), formats.share(found.covered, 0)]
+            [model_title(name), _example_cell(found), formatting.share(found.covered, 0)]
             for name, found in example.sets.items()
         ),
     ]
 
 
 def _examples(result: Comparison, target: str) -> list[Table]:
-    title = f"The {formats.level(result.main_confidence)} sets for {target} of the first test items"
+    title = f"The {formatting.level(result.main_confidence)} sets for {target} of the first test items"
     chosen = [example for example in result.examples if example.target == target]
     rows = [row for example in chosen for row in _example_rows(example)]
     return [Table(title, ["", "", "Covered %"], rows, text_columns=2, prose_column=1)] if rows else []
@@ -156,7 +156,9 @@ def _examples(result: Comparison, target: str) -> list[Table]:
 
 def _criteria(result: Comparison, target: str) -> list[Table]:
     def expected(row: ComparisonRow) -> str:
-        return "-".join(formats.share(end, formats.digits_for(row.n)) for end in row.expected_coverage or ()) or "-"
+        return (
+            "-".join(formatting.share(end, formatting.digits_for(row.n)) for end in row.expected_coverage or ()) or "-"
+        )
 
     def plain(value: float | None) -> str:
         if value is None:
@@ -165,11 +167,11 @@ def _criteria(result: Comparison, target: str) -> list[Table]:
 
     by_level = [
         [
-            formats.level(row.confidence),
+            formatting.level(row.confidence),
             model_title(row.model),
             expected(row),
-            formats.median_size(row),
-            *map(formats.share, (row.empty, row.pis, row.acds)),
+            formatting.median_size(row),
+            *map(formatting.share, (row.empty, row.pis, row.acds)),
         ]
         for row in _rows_by_level(result, target)
     ]

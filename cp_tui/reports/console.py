@@ -7,7 +7,7 @@ from rich import table as rich_table
 from rich.console import Console
 from rich.text import Text
 
-from cp_tui.reports.formats import Table
+from cp_tui.reports.formatting import Table
 from cp_tui.text.display import glyph, printable, unicode_terminal
 
 

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.text import Text
 
 from cp_tui.evaluation.results.comparison import Comparison, Curve
-from cp_tui.reports import formats
+from cp_tui.reports import formatting
 from cp_tui.reports.console import print_line
 from cp_tui.text.display import model_title, unicode_terminal
 
@@ -52,7 +52,7 @@ def _plot(curves: Sequence[Curve], width: int, of_sizes: bool) -> list[str]:
     if not heights:
         return []
     ticks = [min(heights) + (max(heights) - min(heights)) * step / 4 for step in range(5)]
-    plotext.yticks(ticks, [formats.size(10**tick) if of_sizes else f"{tick:.0f}" for tick in ticks])
+    plotext.yticks(ticks, [formatting.size(10**tick) if of_sizes else f"{tick:.0f}" for tick in ticks])
     step = 10 if levels[0] < 80 else 5
     marks = [level for level in levels if level % step == 0 or level == levels[-1]]
     plotext.xticks(marks, [f"{level:.4g}" for level in marks])

@@ -2,7 +2,7 @@
 
 from cp_tui.evaluation.results.corpus_status import Labeller, LabellingStatus
 from cp_tui.reports.console import print_line, print_table
-from cp_tui.reports.formats import Table
+from cp_tui.reports.formatting import Table
 from cp_tui.text.display import counted, duration
 
 

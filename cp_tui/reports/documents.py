@@ -11,8 +11,8 @@ from cp_tui import outputs
 from cp_tui.errors import CpTuiError
 from cp_tui.evaluation.results.comparison import Comparison, ComparisonRow, StudyComparison
 from cp_tui.exchange.exporting import spreadsheet_cell
-from cp_tui.reports import comparison_tables, formats, summary, trial_tables
-from cp_tui.reports.formats import Table
+from cp_tui.reports import comparison_tables, formatting, summary, trial_tables
+from cp_tui.reports.formatting import Table
 from cp_tui.text.display import printable
 
 # The CSV's first columns. Programs may read them by position, so new ones go at the end.
@@ -72,7 +72,7 @@ def _html(result: Comparison) -> str:
             keys=comparison_tables.keys(result),
             sections=sections,
             details=comparison_tables.further_tables(result),
-            agreement=formats.agreement(result.agreement) if isinstance(result, StudyComparison) else None,
+            agreement=formatting.agreement(result.agreement) if isinstance(result, StudyComparison) else None,
             trials=[(trial_tables.tables(each), each.methods) for each in trial_tables.trials_in(result)],
             methods=methods.paragraph(result),
         )

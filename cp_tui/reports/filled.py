@@ -47,7 +47,7 @@ def print_filled(result: Filling, task: Task, top: int, show_slurs: bool) -> Non
             print_line(blank.sentence, "bold")
             for place, option in enumerate(blank.options, start=1):
                 print_line(f"  {place}. {option}")
-        if not task.scope.is_whole:
+        if blank.around:
             print_line(f"  {blank.word or f'Blank {number}'}{seen}{caution}: {blank.around}")
         elif caution:
             print_line(f" {caution}")

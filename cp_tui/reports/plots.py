@@ -14,7 +14,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 from cp_tui.evaluation.results.comparison import Comparison, StudyComparison
 from cp_tui.evaluation.results.figures import Interval
 from cp_tui.reports import set_tables
-from cp_tui.reports.formats import level
+from cp_tui.reports.formatting import level
 from cp_tui.text.display import model_title
 
 # Okabe and Ito's colours, with a marker each, so that plots survive colour blindness and grey print.

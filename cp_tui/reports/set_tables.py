@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 
 from cp_tui.evaluation.results.figures import FEWEST_TO_READ, GroupRow, SetFigures
 from cp_tui.guarantees import guarantee_named
-from cp_tui.reports import formats
-from cp_tui.reports.formats import Table
+from cp_tui.reports import formatting
+from cp_tui.reports.formatting import Table
 from cp_tui.text.display import model_title
 
 KEY = (
@@ -27,8 +27,8 @@ def remarks(target: str, rows: Sequence[Figures]) -> list[str]:
         by_level = defaultdict(list)
         for model, level, figures in rows:
             if (value := figure(figures)) is not None:
-                by_level[level].append(f"{model_title(model)} {formats.share(value)}%")
-        return [f"{title}, at {formats.level(level)}: {', '.join(parts)}." for level, parts in by_level.items()]
+                by_level[level].append(f"{model_title(model)} {formatting.share(value)}%")
+        return [f"{title}, at {formatting.level(level)}: {', '.join(parts)}." for level, parts in by_level.items()]
 
     if guarantee_named(target).excluding:
         return lines("Sets that are not empty", lambda figures: None if figures.empty is None else 1 - figures.empty)
@@ -43,9 +43,9 @@ def groups(each: Sequence[GroupRow], small: Sequence[GroupRow], target: str, onl
         rows = [row for row in shown if row.by == trait]
         cells: dict[str, list[str]] = {}
         for row in rows:
-            coverage = formats.share_with_interval(row.coverage, row.coverage_interval, row.n)
+            coverage = formatting.share_with_interval(row.coverage, row.coverage_interval, row.n)
             cells.setdefault(row.group, [row.group, f"{row.n:,}"]).append(coverage)
-        title = f"Covered % for {target} by {trait}, at {formats.level(rows[0].confidence)}"
+        title = f"Covered % for {target} by {trait}, at {formatting.level(rows[0].confidence)}"
         header = [trait.capitalize(), "n", *dict.fromkeys(model_title(row.model) for row in rows)]
         tables.append(Table(title, header, list(cells.values())))
     return tables

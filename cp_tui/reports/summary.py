@@ -4,7 +4,7 @@ from cp_tui.evaluation.results.calibrations import Recalibration
 from cp_tui.evaluation.results.comparison import Comparison, ComparisonRow
 from cp_tui.evaluation.results.figures import SetFigures
 from cp_tui.guarantees import guarantee_named
-from cp_tui.reports import comparison_tables, formats
+from cp_tui.reports import comparison_tables, formatting
 from cp_tui.tasks import task_named
 from cp_tui.text.display import model_title
 
@@ -14,14 +14,14 @@ def _size(figures: SetFigures, task: str) -> str:
         return "everything"
     if figures.mean_size is None:
         return "an unknown size"
-    return f"{formats.size(figures.mean_size)} {task_named(task).labels.noun}s"
+    return f"{formatting.size(figures.mean_size)} {task_named(task).labels.noun}s"
 
 
 def _covered(figures: SetFigures) -> str:
     return (
         "trivially covered"
         if figures.everything == figures.coverage == 1
-        else f"{formats.share(figures.coverage)}% covered"
+        else f"{formatting.share(figures.coverage)}% covered"
     )
 
 
@@ -44,7 +44,7 @@ def _verdict(result: Comparison, target: str) -> str:
     if not others:
         return f"{sentence}."
     second = others[0]
-    against = f"{model_title(second.model)}'s {formats.size(second.mean_size)} ({_covered(second)})"
+    against = f"{model_title(second.model)}'s {formatting.size(second.mean_size)} ({_covered(second)})"
     if _clearly_apart(result, best, second):
         return f"{sentence}, clearly {'more' if excluding else 'fewer'} than {against}."
     return f"{sentence}, which these items cannot tell from {against}."

@@ -5,15 +5,15 @@ from cp_tui.evaluation.results.comparison import Comparison, StudyComparison
 from cp_tui.evaluation.results.figures import BY_ANNOTATOR, TopK
 from cp_tui.evaluation.results.status import AnnotatorStatus, Status, TaskStatus
 from cp_tui.guarantees import guarantee_named
-from cp_tui.reports import comparison_tables, corpus_status, formats, set_tables, summary, trial_tables
+from cp_tui.reports import comparison_tables, corpus_status, formatting, set_tables, summary, trial_tables
 from cp_tui.reports.console import print_line, print_notes, print_table
-from cp_tui.reports.formats import Table
+from cp_tui.reports.formatting import Table
 from cp_tui.study.rounds.calibrations import FROM_STUDY
 from cp_tui.text.display import counted, model_title
 
 
 def print_comparison(result: Comparison, details: bool, every_level: bool) -> None:
-    print_line(f"{formats.level(result.main_confidence)} sets for {result.task}", "bold")
+    print_line(f"{formatting.level(result.main_confidence)} sets for {result.task}", "bold")
     print_notes(summary.of_comparison(result), spaced=False)
     if details:
         _print_details(result)
@@ -25,7 +25,7 @@ def print_comparison(result: Comparison, details: bool, every_level: bool) -> No
             print_table(table)
     notes = [*comparison_tables.keys(result), *result.notes] if details else [set_tables.KEY, *result.notes]
     if isinstance(result, StudyComparison) and result.agreement:
-        notes.append(formats.agreement(result.agreement))
+        notes.append(formatting.agreement(result.agreement))
     print_notes(notes if details else [*notes, "--details or --html adds plots, examples, differences and groups."])
     for trial in trial_tables.trials_in(result):
         for table in trial_tables.tables(trial):
@@ -53,17 +53,17 @@ def _print_details(result: Comparison) -> None:
 
 def _held_out_cells(figures: HeldOut) -> list[str]:
     return [
-        "everything" if figures.everything else formats.size(figures.mean_size),
-        formats.median_size(figures),
-        formats.coverage(figures),
-        formats.easy_and_hard(figures),
-        formats.bounds(figures.accepted_bounds, briefly=True),
+        "everything" if figures.everything else formatting.size(figures.mean_size),
+        formatting.median_size(figures),
+        formatting.coverage(figures),
+        formatting.easy_and_hard(figures),
+        formatting.bounds(figures.accepted_bounds, briefly=True),
     ]
 
 
 def _list_cells(top_k: TopK) -> list[str]:
-    coverage = formats.share_with_interval(top_k.coverage, top_k.coverage_interval) if top_k.k is not None else "-"
-    return [formats.list_length(top_k), "", coverage, formats.easy_and_hard(top_k), "-"]
+    coverage = formatting.share_with_interval(top_k.coverage, top_k.coverage_interval) if top_k.k is not None else "-"
+    return [formatting.list_length(top_k), "", coverage, formatting.easy_and_hard(top_k), "-"]
 
 
 def _recalibration_table(result: Recalibration) -> Table:
@@ -73,7 +73,7 @@ def _recalibration_table(result: Recalibration) -> Table:
         own.append(["after", *_held_out_cells(change.after)])
         if change.after.top_k:
             own.append(["top k", *_list_cells(change.after.top_k)])
-        rows.append([formats.level(change.confidence), model_title(change.model), *own[0]])
+        rows.append([formatting.level(change.confidence), model_title(change.model), *own[0]])
         rows += [["", "", *cells] for cells in own[1:]]
     header = ["Level", "Model", "", "Mean\nsize", "Median", "Covered %", "Easy/\nhard", "Accepted %\n(judged)"]
     if all(row[-1] == "-" for row in rows):
@@ -168,13 +168,13 @@ def _annotator_cells(person: AnnotatorStatus) -> list[str]:
 
 def _status_notes(task: TaskStatus) -> list[str]:
     notes = [f"{person.name} may be rushing: {sign}." for person in task.annotators for sign in person.rushing]
-    notes += [*task.notes, *map(trial_tables.about_progress, task.trials), formats.agreement(task.agreement)]
+    notes += [*task.notes, *map(trial_tables.about_progress, task.trials), formatting.agreement(task.agreement)]
     if task.to_review:
         notes.append(f"{counted(task.to_review, 'item')} for `cp-tui review`.")
     precision = task.precision
     more = f"about {precision.more_items:,} more items to judge" if precision.more_items else "which is enough"
     notes.append(
-        f"To hold {formats.level(precision.confidence)} coverage within {precision.margin * 100:.3g} "
+        f"To hold {formatting.level(precision.confidence)} coverage within {precision.margin * 100:.3g} "
         f"points nine times in ten takes {precision.calibration_items_needed:,} answered calibration items of one "
         f"source. The study has {precision.calibration_items:,} from {precision.source or 'any'}, {more}."
     )

@@ -3,8 +3,8 @@
 from cp_tui.evaluation.results.comparison import Comparison, StudyComparison
 from cp_tui.evaluation.results.trial import Effect, Trial, TrialProgress
 from cp_tui.evaluation.trial import LEVEL
-from cp_tui.reports import formats
-from cp_tui.reports.formats import Table
+from cp_tui.reports import formatting
+from cp_tui.reports.formatting import Table
 from cp_tui.text.display import counted, model_title
 
 
@@ -21,10 +21,10 @@ def tables(trial: Trial) -> list[Table]:
         [
             arm.arm,
             f"{arm.judgments:,}",
-            formats.share_with_interval(arm.accuracy, arm.accuracy_interval),
+            formatting.share_with_interval(arm.accuracy, arm.accuracy_interval),
             "-" if arm.median_seconds is None else f"{arm.median_seconds:.1f}",
-            formats.size(arm.mean_size),
-            formats.share(arm.coverage),
+            formatting.size(arm.mean_size),
+            formatting.share(arm.coverage),
         ]
         for arm in trial.arms
     ]

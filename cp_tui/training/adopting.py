@@ -7,6 +7,7 @@ from cp_tui.predictors.core.catalog import HALF, Catalog
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.encoders import pretrained
 from cp_tui.tasks import Task
+from cp_tui.tasks.whole_texts import WholeText
 from cp_tui.training import runner
 from cp_tui.training.recipes import Recipe
 
@@ -18,7 +19,7 @@ def obtain(catalog: Catalog, name: str, task: Task | None = None) -> Model:
     plain = name.removesuffix(HALF)
     if known := catalog.find(name, task):
         return known
-    if task and task.scope.is_whole:
+    if task and isinstance(task.scope, WholeText):  # Adopting fits heads for words only.
         able = (
             each.removesuffix(f"-{task.name}")
             for each, it in catalog.installed().items()

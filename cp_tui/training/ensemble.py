@@ -8,7 +8,7 @@ from torch import Tensor
 
 from cp_tui.corpora import examples
 from cp_tui.errors import CpTuiError
-from cp_tui.notices import progress, say
+from cp_tui.notices import progress_bar, say
 from cp_tui.predictors.core.base import QUERIES_AT_ONCE, OutputLabels
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.ensemble import EnsembleConfig, Mix, Panel, combine
@@ -63,7 +63,7 @@ def fit_mix(
     labels = OutputLabels(task.labels.ids) if task.labels.closed else panel.words
     remaining = iter(answers)
     parts = []
-    with progress(f"Scoring {head} for the mix", len(queries)) as advance:
+    with progress_bar(f"Scoring {head} for the mix", len(queries)) as advance:
         for start in range(0, len(queries), QUERIES_AT_ONCE):
             chunk = queries[start : start + QUERIES_AT_ONCE]
             for log_p in panel.predict(head, chunk, able).split(_BLANKS_AT_ONCE, dim=1):

@@ -11,7 +11,7 @@ from cp_tui.corpora import examples
 from cp_tui.corpora.drawing import Drawing
 from cp_tui.corpora.examples import Example
 from cp_tui.errors import CpTuiError
-from cp_tui.notices import progress
+from cp_tui.notices import progress_bar
 from cp_tui.predictors.core.base import QUERIES_AT_ONCE
 from cp_tui.predictors.core.devices import save_weights
 from cp_tui.predictors.core.model_files import Pin
@@ -64,7 +64,7 @@ def train(run: Run) -> dict[str, list[Pin]]:
 def _predicted(
     reading: MemberOutput, chosen: Sequence[Example], doing: str
 ) -> Iterator[tuple[Sequence[Example], list[Blank], Tensor]]:
-    with progress(doing, len(chosen)) as advance:
+    with progress_bar(doing, len(chosen)) as advance:
         for start in range(0, len(chosen), QUERIES_AT_ONCE):
             part = chosen[start : start + QUERIES_AT_ONCE]
             queries = [example.query for example in part]

@@ -9,7 +9,7 @@ import torch
 from torch import nn
 
 from cp_tui import outputs
-from cp_tui.notices import progress, say
+from cp_tui.notices import progress_bar, say
 from cp_tui.training.recipes import Run
 
 Batch = TypeVar("Batch")
@@ -52,7 +52,7 @@ def fit(
         say(f"Resuming {stage} at step {done:,}.")
     saved_at = time.monotonic()
     modules.train()
-    with progress(f"Training {stage}", len(schedule), done) as advance:
+    with progress_bar(f"Training {stage}", len(schedule), done) as advance:
         for step, (batch, ended_epoch) in enumerate(schedule[done:], start=done):
             torch.manual_seed(run.recipe.seed * 10**7 + step)
             share = (step + 0.5) / len(schedule)

@@ -10,12 +10,13 @@ from torch import Tensor
 
 from cp_tui.corpora import examples
 from cp_tui.errors import CpTuiError
-from cp_tui.notices import progress
+from cp_tui.notices import progress_bar
 from cp_tui.predictors.core.devices import save_weights
 from cp_tui.predictors.encoders.encoder import shared_encoder
 from cp_tui.predictors.texts import pooled
 from cp_tui.predictors.texts.pooled import PooledConfig, PooledHead, Pooling
 from cp_tui.tasks import Task
+from cp_tui.tasks.whole_texts import WholeText
 from cp_tui.text.sentence import Sentence
 from cp_tui.training.adopting import obtain
 from cp_tui.training.loop import fit
@@ -37,7 +38,7 @@ class PooledSettings(RecipeTable, frozen=True):
 
 def train(run: Run) -> PooledConfig:
     settings, task = read_table(PooledSettings, run.recipe.settings), run.only_task
-    if not task.scope.is_whole or len(task.scope.fields) > 1 or run.recipe.split != task.split:
+    if not isinstance(task.scope, WholeText) or len(task.scope.fields) > 1 or run.recipe.split != task.split:
         raise CpTuiError(f"A pooled head is for one whole sentence, and {task.name} needs the {task.split} split.")
     pool, config = _pooling(run, settings, PooledConfig(0, max(1, settings.hidden), len(task.labels.ids)))
     parts = (run.splits.training, run.splits.development)
@@ -78,7 +79,7 @@ def _pooling(run: Run, settings: PooledSettings, config: PooledConfig) -> tuple[
 
 def _read(pool: Pooling, task: Task, sentences: Sequence[Sentence], most: int) -> tuple[Tensor, Tensor]:
     chosen, parts = examples.first(max(2, most), task, sentences), []
-    with progress("Encoding sentences", len(chosen)) as advance:
+    with progress_bar("Encoding sentences", len(chosen)) as advance:
         for start in range(0, len(chosen), _SENTENCES_AT_ONCE):
             parts.append(pool([each.query for each in chosen[start : start + _SENTENCES_AT_ONCE]]))
             advance(len(parts[-1]))

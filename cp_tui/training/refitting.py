@@ -12,7 +12,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from cp_tui.notices import progress
+from cp_tui.notices import progress_bar
 from cp_tui.predictors.core.devices import save_weights
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.words.refitted_words import RefittedHead
@@ -50,7 +50,7 @@ class Refitting:
         self._traits, self._embeddings = _word_traits(base), _word_embeddings(base)
         torch.manual_seed(0)
         parts, remaining = [], iter(answers)
-        with progress(f"Reading the blanks with {model.name}", len(answers)) as advance:
+        with progress_bar(f"Reading the blanks with {model.name}", len(answers)) as advance:
             for evidence in base.word_evidence(queries):
                 log_p = base.word_head(evidence)
                 wanted = base.words.table(list(islice(remaining, len(log_p))))

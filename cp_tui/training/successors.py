@@ -9,7 +9,7 @@ from scipy.special import log_softmax
 
 from cp_tui.corpora import examples
 from cp_tui.errors import CpTuiError
-from cp_tui.notices import progress, say
+from cp_tui.notices import progress_bar, say
 from cp_tui.predictors.texts.successors import WEIGHTS, SuccessorConfig, encoder_for, measures
 from cp_tui.tasks.next_sentence import Options
 from cp_tui.text.sentence import Sentence
@@ -37,7 +37,7 @@ def train(run: Run) -> SuccessorConfig:
 
     def read(sentences: Sequence[Sentence], count: int) -> tuple[np.ndarray, np.ndarray]:
         chosen, found = examples.first(max(2, count), task, sentences), []
-        with progress("Scoring options", len(chosen)) as advance:
+        with progress_bar("Scoring options", len(chosen)) as advance:
             for start in range(0, len(chosen), _ITEMS_AT_ONCE):
                 part = [each.query for each in chosen[start : start + _ITEMS_AT_ONCE]]
                 found += measures(encoder, layers, part)

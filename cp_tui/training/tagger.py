@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from cp_tui.notices import progress
+from cp_tui.notices import progress_bar
 from cp_tui.predictors.core.devices import save_weights
 from cp_tui.predictors.encoders.encoder import Encoder, shared_encoder
 from cp_tui.predictors.tags.anchors import Survey
@@ -56,7 +56,7 @@ def train(run: Run) -> TaggerConfig:
 def _vectors(encoder: Encoder, layers: Sequence[int], sentences: Sequence[Sentence]) -> np.ndarray:
     queries = [part for each in sentences for part in Query.from_words(each.tokens).in_windows()]
     parts = []
-    with progress("Encoding sentences", len(queries)) as advance:
+    with progress_bar("Encoding sentences", len(queries)) as advance:
         for start in range(0, len(queries), _SENTENCES_AT_ONCE):
             parts.append(word_vectors(encoder, layers, chunk := queries[start : start + _SENTENCES_AT_ONCE]))
             advance(len(chunk))

@@ -10,8 +10,9 @@ from safetensors.numpy import save_file
 
 from cp_tui.corpora.absent import ABSENT
 from cp_tui.errors import CpTuiError
-from cp_tui.labelling import linear
-from cp_tui.notices import progress
+from cp_tui.labelling.learner import Learner, LearnerInputs
+from cp_tui.labelling.settings import FOR_A_KEPT_MODEL
+from cp_tui.notices import progress_bar
 from cp_tui.predictors.core.base import OutputLabels
 from cp_tui.predictors.core.catalog import HALF, Catalog
 from cp_tui.predictors.core.kinds import OWN_LABELS
@@ -30,7 +31,6 @@ from cp_tui.training import runner
 from cp_tui.training.recipes import Recipe
 
 ENCODERS = {"minilm": "sentence-transformers/all-MiniLM-L6-v2"}
-_TRUST, _SCALE, _STEPS = linear.Prior(1, 0.3), 6.0, 100
 
 
 def encoder_named(catalog: Catalog, name: str) -> str:
@@ -70,7 +70,7 @@ def predictor_of(model: Model) -> OwnLabelsPredictor:
 
 def vectors_of(model: Model, queries: Sequence[Query]) -> np.ndarray:
     predictor, parts = predictor_of(model), []
-    with progress(f"Reading with {model.name}", len(queries)) as advance:
+    with progress_bar(f"Reading with {model.name}", len(queries)) as advance:
         for start in range(0, len(queries), predictor.queries_at_once):
             parts.append(predictor.vectors(queries[start : start + predictor.queries_at_once]))
             advance(len(parts[-1]))
@@ -85,7 +85,9 @@ def taught(
     vectors, wanted = vectors_of(model, queries), OutputLabels(task.labels.ids).table(answers)
     centre = vectors.mean(axis=0)
     spread = np.linalg.norm(vectors - centre) / np.sqrt(len(vectors)) or 1
-    sources, wanted = predictor_of(model).by_name(vectors)[None], wanted / wanted.sum(axis=1, keepdims=True)
-    fitted = linear.fit(vectors - centre, sources, wanted, [_TRUST], _SCALE / spread, _STEPS)
-    learned = fitted._replace(bias=fitted.bias - centre @ fitted.dense)._asdict() | {"texts": text_hashes(queries)}
+    log_p, wanted = predictor_of(model).by_name(vectors), wanted / wanted.sum(axis=1, keepdims=True)
+    seen = LearnerInputs(np.indices(log_p.shape)[1], log_p, np.zeros_like(log_p), (vectors - centre) / spread)
+    trust, dense, bias, _ = (part.numpy() for part in Learner(seen, wanted, log_p.shape[1], FOR_A_KEPT_MODEL).weights)
+    dense = (dense / spread).astype(np.float32)
+    learned = {"trust": trust[:1], "dense": dense, "bias": bias - centre @ dense, "texts": text_hashes(queries)}
     return replace(_kept(model.catalog, model.name, task, model.config.base, learned), name=name)

@@ -11,7 +11,7 @@ from torch import Tensor
 from cp_tui.corpora import examples
 from cp_tui.corpora.examples import Example
 from cp_tui.errors import CpTuiError
-from cp_tui.notices import progress
+from cp_tui.notices import progress_bar
 from cp_tui.predictors.core.cache import Arrays, cached
 from cp_tui.predictors.core.devices import save_weights
 from cp_tui.predictors.core.lexicon import Lexicon
@@ -117,7 +117,7 @@ def train(run: Run) -> TransformerConfig:
 def training_vectors(encoder: Encoder, inputs: Sequence[Pieces], layers: Sequence[int]) -> Tensor:
     """Cached vectors in half precision, which is enough to train on and halves gigabytes."""
     parts = []
-    with progress("Encoding training sentences", len(inputs)) as advance:
+    with progress_bar("Encoding training sentences", len(inputs)) as advance:
         for start in range(0, len(inputs), _SENTENCES_AT_ONCE):
             chunk = inputs[start : start + _SENTENCES_AT_ONCE]
 
@@ -133,7 +133,7 @@ def training_vectors(encoder: Encoder, inputs: Sequence[Pieces], layers: Sequenc
 
 def _masked_vectors(encoder: Encoder, chosen: Sequence[Example]) -> Tensor:
     encoded = []
-    with progress("Encoding blanks", len(chosen)) as advance:
+    with progress_bar("Encoding blanks", len(chosen)) as advance:
         for start in range(0, len(chosen), _SENTENCES_AT_ONCE):
             queries = [example.query for example in chosen[start : start + _SENTENCES_AT_ONCE]]
             encoded += encoder.encode(encoder.pieces(queries), encoder.top_layers)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from cp_tui.corpora.examples import Example
-from cp_tui.notices import progress
+from cp_tui.notices import progress_bar
 from cp_tui.predictors.encoders.encoder import Encoder
 from cp_tui.predictors.words.transformer import blanks_of, in_parts
 from cp_tui.predictors.words.whole_words import WholeWords
@@ -30,7 +30,7 @@ def fit_word_head(
     start = torch.cat([head.one_piece, head.several_pieces])
     weights = start.clone()
     # Rivals are sampled from the current fit, so a second round estimates the normaliser far better.
-    with progress("Fitting whole words", 2 * len(parts)) as advance:
+    with progress_bar("Fitting whole words", 2 * len(parts)) as advance:
         for _ in range(2):
             samples = []
             for (part, part_blanks), part_answers in zip(parts, answers.split(len(parts[0][0])), strict=True):

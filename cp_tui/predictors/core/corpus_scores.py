@@ -112,7 +112,7 @@ def obtain(
 ) -> CorpusScores:
     """The stored scores, or else new ones, which are kept in the user's own folder."""
     model.require(task)
-    if task.is_a_labs_own:
+    if not corpus_for(task).has_sentences:
         nothing = np.zeros(0, dtype=int)
         return CorpusScores(nothing, nothing, nothing, nothing.astype(str), nothing)
     if not corpus_for(task).is_known_text:  # No others could be computed, and these carry no guarantee in any case.

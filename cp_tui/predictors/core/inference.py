@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from cp_tui.notices import progress
+from cp_tui.notices import progress_bar
 from cp_tui.predictors.core.base import Distribution, OutputLabels
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.core.phrases import best_phrases
@@ -22,7 +22,7 @@ def distributions(model: Model, task: Task, queries: Sequence[Query], doing: str
     labels = predictor.labels(task)
     if not model.reads_context:  # It was calibrated on sentences alone.
         queries = [replace(query, context=None) if query.context else query for query in queries]
-    with progress(doing and f"{doing} ({model.name})", len(queries)) as advance:
+    with progress_bar(doing and f"{doing} ({model.name})", len(queries)) as advance:
         for chunk in _chunks(queries, predictor.queries_at_once, len(labels)):
             for query, log_probabilities in zip(chunk, predictor.predict(task.head, chunk), strict=True):
                 scores = 0.0 - log_probabilities

@@ -117,6 +117,6 @@ class Model:
         if task.name not in self.config.tasks:
             raise CpTuiError(
                 f"{self.name} does not answer {task.name}, only {', '.join(self.config.tasks)}.",
-                f"Try --models {','.join(task.models)}" if task.scope.is_whole else "",
+                f"Try --models {','.join(task.models)}",
             )
         return self

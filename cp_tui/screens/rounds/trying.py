@@ -71,7 +71,7 @@ class TryPage(Reader):
         for number, blank in enumerate(answer.blanks, start=1):
             caution = "" if blank.guaranteed else f" (no guarantee: {blank.reason})"
             which = f"{blank.word or f'Blank {number}'}{caution}: {blank.around}"
-            lines += ["", f"# {f'The text{caution}' if self._task.scope.is_whole else which}"]
+            lines += ["", f"# {which if blank.around else f'The text{caution}'}"]
             lines += [f"Assumed that {blank.assumed}."] if blank.assumed else []
             for name, found in blank.sets.items():
                 size = "everything" if found.size is None else counted(found.size, self._task.labels.noun)

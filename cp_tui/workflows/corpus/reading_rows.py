@@ -3,7 +3,7 @@
 import numpy as np
 
 from cp_tui.exchange.labelled_tables import Table
-from cp_tui.labelling import rows
+from cp_tui.labelling import row_vectors
 from cp_tui.labelling.features import NO_LABEL, Features
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.encoders.pieces import TooLong
@@ -21,4 +21,5 @@ def evidence(labelling: Labelling, model: Model, table: Table) -> Features:
         raise files.fault(labelling.file, line, error) from error
     vectors = vectors_of(model, queries)
     given = np.array([names.index(row.label) if row.label else NO_LABEL for row in table.rows])
-    return rows.evidence(predictor_of(model).log_p(vectors), vectors, [query.marked_text for query in queries], given)
+    log_p, texts = predictor_of(model).log_p(vectors), [query.marked_text for query in queries]
+    return Features.of(log_p, row_vectors.for_the_learner(vectors), texts, given, len(names))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from cp_tui.errors import CpTuiError
 from cp_tui.labelling.planner import Planner
-from cp_tui.notices import occasional_lines
+from cp_tui.notices import say
 from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.sitting import LabellingSitting
 from cp_tui.study.labelling.verdicts import FINISHED
@@ -17,10 +17,13 @@ _IN_A_TRANSACTION = 500
 def simulate(study: Study, known: Sequence[str]) -> int:
     """How many units it answered. One with no known label is skipped."""
     sitting, learning = LabellingSitting(study, corpus.require(study), SIMULATED), Planner(study)
-    before, report = sitting.judged, occasional_lines()
+    before = sitting.judged
     try:
         while (prospect := sitting.prospect).stage != FINISHED:
-            report(f"{prospect.stage.capitalize()}: {sitting.judged - before:,} answered, {prospect.words} left")
+            say(
+                f"{prospect.stage.capitalize()}: {sitting.judged - before:,} answered, {prospect.words} left",
+                routine=True,
+            )
             if sitting.wants_a_step:
                 learning.take_a_step()
             elif not _answer_some(sitting, known):

@@ -15,7 +15,8 @@ from cp_tui.exchange import corpus_files, labelled_tables
 from cp_tui.exchange.understanding import ReadOptions
 from cp_tui.labelling import learner, planner
 from cp_tui.labelling.features import NO_LABEL, Features
-from cp_tui.notices import progress, say
+from cp_tui.labelling.settings import BY_UNIT
+from cp_tui.notices import progress_bar, say
 from cp_tui.predictors.core.base import CorpusReader
 from cp_tui.predictors.core.cache import Arrays, cached
 from cp_tui.predictors.core.catalog import Catalog
@@ -65,14 +66,14 @@ def start(study: Study, catalog: Catalog, request: Request) -> bool:
         uid, task, name, blocks[-1].units.stop, request.audit, request.error or DEFAULT_ERROR, taggers
     )
     if table:
-        evidence = reading_rows.evidence(labelling, models[0], table)
+        features = reading_rows.evidence(labelling, models[0], table)
     else:
-        evidence = Features.joined(_evidence(labelling, models, blocks), labelling.units)
+        features = Features.joined(_features(labelling, models, blocks), labelling.units)
     if labelling.audit:
         say(f"Learning the file's own way with {task.labels.noun}s...")
-        evidence = learner.taught_by_the_file(evidence, task)
-    packed = [(block, evidence.only(block.units).packed()) for block in blocks]
-    first = planner.first_step(study, labelling, evidence)
+        features = learner.taught_by_the_file(features, len(task.labels.ids), BY_UNIT[labelling.noun])
+    packed = [(block, features.only(block.units).packed()) for block in blocks]
+    first = planner.first_step(study, labelling, features)
     with study.writing():
         if corpus.find(study):
             raise CpTuiError("Another process has just given this study a corpus.", "Run this again.")
@@ -125,13 +126,13 @@ def _queries(block: Block) -> list[Query]:
 
 
 def _whole_text(blocks: Sequence[Block], model: Model, doing: str) -> Iterator[list[Query]]:
-    with progress(doing and f"{doing} with {model.name}", blocks[-1].units.stop) as advance:
+    with progress_bar(doing and f"{doing} with {model.name}", blocks[-1].units.stop) as advance:
         for block in blocks:
             yield _queries(block)
             advance(sum(block.lengths))
 
 
-def _evidence(labelling: Labelling, models: Sequence[Model], blocks: Sequence[Block]) -> Iterator[Features]:
+def _features(labelling: Labelling, models: Sequence[Model], blocks: Sequence[Block]) -> Iterator[Features]:
     """A block at a time, each cached as it is made, so that an interrupted run carries on."""
     task = labelling.task
     dimensions = min(_MOST_DIMENSIONS, _VECTOR_BYTES // labelling.units) // len(models)
@@ -157,7 +158,7 @@ def _evidence(labelling: Labelling, models: Sequence[Model], blocks: Sequence[Bl
         return Features(*cached(f"labelling-{labelling.uid}", [key], partial(compute, block))[0])
 
     yield of_block(blocks[0])  # A model may first show a bar of its own.
-    with progress("Labelling words", labelling.units, blocks[0].units.stop) as advance:
+    with progress_bar("Labelling words", labelling.units, blocks[0].units.stop) as advance:
         for block in blocks[1:]:
             yield of_block(block)
             advance(sum(block.lengths))

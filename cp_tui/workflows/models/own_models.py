@@ -9,7 +9,6 @@ from pathlib import Path
 
 from cp_tui.errors import CpTuiError
 from cp_tui.guarantees import ACCEPTABLE
-from cp_tui.labelling.planner import Planner
 from cp_tui.notices import say
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.kinds import OWN_LABELS
@@ -68,6 +67,8 @@ def lessons_of_items(snapshot: Snapshot, chosen: Iterable[Item]) -> list[Lesson]
 def _lessons(study: Study, task: Task) -> list[Lesson]:
     """A corpus's labels as they stand, the model's own among them. Without one, the items' answers."""
     if has_learned(study, task):
+        from cp_tui.labelling.planner import Planner
+
         with study.reading():
             labelled = zip(corpus.records(study), Planner(study).labels(), strict=True)
             return [(row.query(), {label: 1.0}) for row, (label, _) in labelled]

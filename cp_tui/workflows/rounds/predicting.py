@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from cp_tui.notices import progress
+from cp_tui.notices import progress_bar
 from cp_tui.predictors.core.base import Distribution
 from cp_tui.predictors.core.inference import distributions
 from cp_tui.study.rounds.items import Item
@@ -50,7 +50,7 @@ def predict(
         return []
     predictions = []
     lexicon = None if task.labels.closed else next(filter(None, (each.model.lexicon for each in in_use)), None)
-    with progress(f"Predicting with {', '.join(each.model.name for each in in_use)}", len(items)) as advance:
+    with progress_bar(f"Predicting with {', '.join(each.model.name for each in in_use)}", len(items)) as advance:
         streams = [_stream(task, each, items) for each in in_use]
         for item, results in zip(items, zip(*streams, strict=True), strict=True):
             if not item.candidates:

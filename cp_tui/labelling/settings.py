@@ -1,0 +1,42 @@
+"""Every setting of the learner and the planner. docs/labelling.md says on which data they were chosen."""
+
+from typing import NamedTuple
+
+
+class Prior(NamedTuple):
+    mean: float
+    scale: float
+
+
+class LearnerSettings(NamedTuple):
+    """Every weight has a normal prior, so a scale says how far that input is expected to move a label's log odds."""
+
+    vector_scale: float
+    iterations: int
+    bias_scale: float = 0.5
+    key_scales: tuple[float, ...] = ()  # for the word, its ending and the model's guess
+    model_trust: Prior = Prior(1, 0.3)  # the weight of the model's own log-probabilities
+    file_trust: Prior = Prior(5, 1.5)  # the weight of the label in the file, in an audit
+    least_log_p: float = float("-inf")  # The model is never believed to be surer than this that a label is wrong.
+    growth: float = 0.1  # of the labelled units, with each batch
+    # Learning ends when the errors that the learner expects fall to this share of those that the bound allows.
+    freezing_share: float = 0.7
+
+
+BY_UNIT = {
+    "word": LearnerSettings(6, 35, 1, (1.5, 0.5, 1), Prior(0.6, 0.3), least_log_p=-12, growth=0.2, freezing_share=0.5),
+    "row": LearnerSettings(12, 60),
+}
+FOR_A_KEPT_MODEL = LearnerSettings(6, 100)  # as `fill` and `--models OLD.db` use one
+AUDIT_FOLDS, MOST_UNITS_IN_A_FOLD = 5, 40_000
+
+SMALLEST_BATCH = 50
+RECENT_BATCHES = 2  # whose errors correct the learner's own estimate of its risk
+ERRORS_ASSUMED = 5  # added to both the found and the expected errors, which steadies that correction
+POOR_YIELD = 0.1  # Learning also ends once fewer of the most doubtful units than this are wrong.
+HIDDEN_SHARE_OF_THE_BOUND = 0.2  # Some errors hide among the units that the learner is sure of.
+JUDGMENTS_PER_ERROR = (1.1, 3)  # for the estimate on screen, before any answer and after some
+LAST_STAGES_WORK = 20  # divided by the error rate, the usual work after learning
+
+ROW_DIMENSIONS, WHITENING = 256, 0.25
+NEIGHBOURS, NEIGHBOURS_SHARE, SMOOTHING_PASSES = 5, 0.5, 3
