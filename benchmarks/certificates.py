@@ -14,9 +14,10 @@ import numpy as np
 from scipy.stats import binomtest
 
 from benchmarks import corpus_studies as studies
-from cp_tui.labelling.features import Features
 from cp_tui.labelling.outlook import Outlook
-from cp_tui.study.labelling import corpus, steps, verdicts
+from cp_tui.labelling.planner import Planner
+from cp_tui.study.labelling import opinions
+from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import UPOS
 from cp_tui.text import conllu
@@ -24,10 +25,6 @@ from tests.support.certifying import errors_left, made_up_errors
 
 RUNS = 500
 NAMES = UPOS.labels.ids
-
-
-def _evidence(study):
-    return Features.joined(map(Features.unpacked, corpus.packed_evidence(study)), corpus.require(study).units)
 
 
 def _report(name, wrong, risk, pool, error=Fraction(2, 100)):
@@ -44,10 +41,10 @@ def failures(ud, folder):
         studies.run("simulate", file, "--study", path)
         truth = np.array([NAMES.index(tag) for tag in studies.tags(file)])
         with Study.open(path) as study:
-            freeze, evidence = steps.freeze(study), _evidence(study)
-        taught = {unit: truth[unit] for unit in freeze.suggestions.units[freeze.pool :]}
+            state, features = LabellingState(study), Planner(study).features
+        taught = {unit: NAMES[truth[unit]] for unit in state.freeze.suggestions.units[state.freeze.pool :]}
         for stage, labelled in (("with no learning", {}), ("after learning", taught)):
-            outlook = Outlook.after(evidence, labelled, UPOS)
+            outlook = Outlook.after(features, labelled, state.labelling)
             pool = np.array([unit for unit in np.argsort(outlook.doubt, kind="stable") if unit not in labelled])
             _report(f"{language}, {stage}", outlook.guesses[:, 0] != truth, outlook.risk, pool)
     for name, run_length in (("scattered", 1), ("in whole sentences", 20)):
@@ -61,7 +58,7 @@ def _spoiled(file, destination, seed):
     for unit in generator.choice(len(truth), round(0.02 * len(truth)), replace=False):
         given[unit] = generator.choice([name for name in NAMES if name != truth[unit]])
     remaining = iter(given)
-    sentences = (each.labelled("UPOS", [(next(remaining), "file") for _ in each.forms]) for each in conllu.read(file))
+    sentences = (each.labelled("UPOS", [(next(remaining), "file") for _ in each.parts]) for each in conllu.read(file))
     destination.write_text("".join(sentence.text for sentence in sentences), encoding="utf-8")
     return given != truth
 
@@ -76,10 +73,10 @@ def audit(ud, folder):
         studies.run("label", spoiled, "--check", "--error", "0.1%", "--study", path := folder / f"audit-{seed}.db")
         studies.run("simulate", file, "--study", path)
         with Study.open(path) as study:
-            evidence, asked = _evidence(study), [verdict.unit for verdict in verdicts.history(study)]
-        p = np.zeros((evidence.count, len(NAMES)))
-        np.put_along_axis(p, evidence.candidates.astype(int), np.exp(evidence.log_p), axis=1)
-        p, given = p / p.sum(axis=1, keepdims=True), evidence.given.astype(int)
+            features, asked = Planner(study).features, [opinion.unit for opinion in opinions.history(study)]
+        p = np.zeros((features.count, len(NAMES)))
+        np.put_along_axis(p, features.candidates.astype(int), np.exp(features.log_p), axis=1)
+        p, given = p / p.sum(axis=1, keepdims=True), features.given.astype(int)
         flagged, count = find_label_issues(given, p, n_jobs=1), changed.sum()
         ranked = {
             method: int(changed[np.argsort(get_label_quality_scores(given, p, method=method))[:count]].sum())

@@ -18,7 +18,6 @@ from cp_tui.evaluation.criteria import set_figures
 from cp_tui.evaluation.evaluator import evaluate
 from cp_tui.exchange.answers import read_answers
 from cp_tui.exchange.item_maker import ItemMaker
-from cp_tui.exchange.understanding import ReadOptions
 from cp_tui.guarantees import ACCEPTABLE, ANNOTATOR, CLEAN, RECALL
 from cp_tui.predictors.core import corpus_scores
 from cp_tui.predictors.core.catalog import Catalog
@@ -27,6 +26,7 @@ from cp_tui.study.rounds import judgments
 from cp_tui.study.rounds.judgments import Judgment
 from cp_tui.study.rounds.sources import Source
 from cp_tui.study.storage.file import opened_or_created
+from cp_tui.tables.understanding import ReadOptions
 from cp_tui.tasks import WORD
 from cp_tui.training import recipes
 from cp_tui.training.context_heads import in_context

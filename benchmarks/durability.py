@@ -28,8 +28,9 @@ def annotate_flat_out(path, name):
         while draft:
             draft.ticked = {random.choice(draft.card.item.candidates)}
             started = time.perf_counter()
-            judgment, draft = sitting.save(draft, "answered", WORD.confidence)
-            print(judgment.uid, time.perf_counter() - started)
+            following = sitting.save(draft, draft.answer)
+            print(draft.saved.uid, time.perf_counter() - started)
+            draft = following
 
 
 def crowd(folder, processes, judgments, overlap=4):

@@ -14,12 +14,12 @@ import numpy as np
 
 from benchmarks import corpus_studies as studies
 from cp_tui.labelling import planning
-from cp_tui.labelling.features import Features
 from cp_tui.labelling.outlook import Outlook
+from cp_tui.labelling.planner import Planner
 from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.standing import standing
-from cp_tui.study.labelling.verdicts import SAMPLING, Answer
 from cp_tui.study.storage.file import Study
+from tests.support.certifying import said
 
 RANDOM_LESSONS = (500, 1_000, 2_000, 3_000)
 
@@ -47,18 +47,16 @@ def certified(file, rows, labels, study, seed):
     return studies.status(study)["judged"] / len(rows), wrong_in_export(study, rows)
 
 
-def baseline(labelling, evidence, truth, lessons, by_doubt, seed):
+def baseline(labelling, features, truth, lessons, by_doubt, seed):
     """The same shares, after learning from some random rows, and with the rest in order of doubt or at random."""
-    names, shuffled = labelling.task.labels.ids, np.random.default_rng(seed).permutation(len(truth))
-    outlook, pool = (
-        Outlook.after(evidence, {row: truth[row] for row in shuffled[:lessons]}, labelling.task),
-        shuffled[lessons:],
-    )
+    names, shuffled = labelling.label_ids, np.random.default_rng(seed).permutation(len(truth))
+    outlook = Outlook.after(features, {row: names[truth[row]] for row in shuffled[:lessons]}, labelling)
+    pool = shuffled[lessons:]
     if by_doubt:
         pool = pool[np.argsort(outlook.doubt[pool], kind="stable")]
     freeze = planning.freeze(labelling, outlook, pool, seed)
-    answers = {row: Answer(names[truth[row]], SAMPLING, "", "") for row in (*shuffled[:lessons], *pool[freeze.sample])}
-    standing_rows = np.setdiff1d(pool[: standing(freeze, answers, names).cut], list(answers))
+    answers = {row: said(names[truth[row]]) for row in (*shuffled[:lessons], *pool[freeze.sample])}
+    standing_rows = np.setdiff1d(pool[: standing(freeze, answers).cut], list(answers))
     wrong = outlook.guesses[standing_rows, 0] != truth[standing_rows]
     return 1 - len(standing_rows) / len(truth), wrong.sum() / len(truth)
 
@@ -81,12 +79,12 @@ def main(data, seeds, folder):
         report(f"{name}, {len(rows):,} rows", runs)
     with Study.open(folder / "all-0.db") as study:
         labelling = corpus.require(study)
-        evidence = Features.joined(map(Features.unpacked, corpus.packed_evidence(study)), labelling.units)
+        features = Planner(study).features
     truth = np.array([labelling.task.labels.ids.index(label) for _, label in rows])
     ways = [("no learning", 0, True), ("no learning, random order", 0, False)]
     ways += [(f"learning from {count:,} random rows", count, True) for count in RANDOM_LESSONS]
     for name, lessons, by_doubt in ways:
-        report(name, [baseline(labelling, evidence, truth, lessons, by_doubt, seed) for seed in range(seeds)])
+        report(name, [baseline(labelling, features, truth, lessons, by_doubt, seed) for seed in range(seeds)])
     for name, model in (("minilm", "minilm"), ("the study of train.csv", folder / "train-0.db")):
         study = folder / f"new-{len(name)}.db"
         studies.run(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import nullcontext
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -44,32 +43,30 @@ def fill(
     import msgspec
 
     from cp_tui.guarantees import guarantee_named
-    from cp_tui.predictors.core.catalog import Catalog
-    from cp_tui.study.answering import label_lists
-    from cp_tui.study.rounds import items
-    from cp_tui.study.storage.file import Study
+    from cp_tui.tables.understanding import ReadOptions
     from cp_tui.tasks import task_named
-    from cp_tui.workflows.fill import filling
-    from cp_tui.workflows.fill.calibrated_models import calibrated_models
+    from cp_tui.workflows.fill.serving import FillRequest, filler
 
-    level = None if confidence is None else levels.parse(confidence)
-    names = [models] if isinstance(models, str) else models
-    with Study.open(Path(study)) if study else nullcontext() as opened:
-        chosen_task, own = label_lists.bound(opened, task_named(task)), items.first_task(opened)
-        if own.scope.is_whole and not chosen_task.scope.is_whole:
-            raise CpTuiError(f"{study} is about whole texts, not {task}.", f'Pass task="{own.name}".')
-        chosen = calibrated_models(
-            opened, Catalog.from_environment(), chosen_task, guarantee_named(target), names, source, context
-        )
-    results = filling.fill(
-        [texts] if isinstance(texts, str) else texts,
-        chosen,
-        level or chosen_task.confidence,
-        joint,
-        final_stop,
-        [score] if isinstance(score, str) else score,
+    request = FillRequest(
+        study=Path(study) if study else None,
+        may_use_the_default_study=False,
+        task=task_named(task),
+        models=[models] if isinstance(models, str) else models,
+        guarantee=guarantee_named(target),
+        source=source,
+        confidence=None if confidence is None else levels.parse(confidence),
+        joint=joint,
+        scored=[score] if isinstance(score, str) else score,
+        context=context,
+        how=ReadOptions(final_stop=final_stop),
     )
-    return [msgspec.to_builtins(result.whole()) for result in results]
+    ready = filler(request)
+    results = [each.whole() for each in ready.of_texts([texts] if isinstance(texts, str) else texts)]
+    if ready.text_task and results and not any(each.blanks for each in results):
+        raise CpTuiError(
+            f"No text has a blank, and {study} is about whole texts.", f'Pass task="{ready.text_task.name}".'
+        )
+    return msgspec.to_builtins(results)
 
 
 class CalibratedSets:
@@ -147,8 +144,6 @@ def read_judgments(study: str | PathLike[str], *, history: bool = False) -> list
     """The judgments that count, with the fields of the CSV export. `history` adds all other revisions."""
     import msgspec
 
-    from cp_tui.exchange.exporting import judgment_records
-    from cp_tui.study.storage.file import Study
+    from cp_tui.workflows.upkeep.reading_judgments import JudgmentsRequest, read
 
-    with Study.open(Path(study)) as opened, opened.reading():
-        return msgspec.to_builtins([record for record in judgment_records(opened) if history or record.counts])
+    return msgspec.to_builtins(read(JudgmentsRequest(study=Path(study), history=history)))

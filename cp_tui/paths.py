@@ -1,6 +1,7 @@
 """Where cp-tui keeps things."""
 
 import os
+import shlex
 from pathlib import Path
 
 import platformdirs
@@ -39,3 +40,9 @@ def own_study() -> Path:
 def default_study() -> Path:
     link = host_study_link()
     return link.resolve() if os.path.lexists(link) else own_study()
+
+
+def command_on(study: Path, *words: str) -> str:
+    """A command line to suggest, which names the study unless that is the default one."""
+    named = [] if study.resolve() == default_study().resolve() else ["--study", str(study)]
+    return shlex.join(["cp-tui", *words, *named])

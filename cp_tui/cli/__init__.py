@@ -13,7 +13,8 @@ from typing import Any
 
 import click
 
-from cp_tui.cli import annotating, corpus_commands, data, host, modelling, options, people, results
+from cp_tui.cli import annotating, corpus_commands, data, host, modelling, people, results
+from cp_tui.cli.printing import print_json
 from cp_tui.errors import CpTuiError, gpu_faults_explained
 from cp_tui.notices import listening
 from cp_tui.reports.stderr import StandardError
@@ -57,7 +58,7 @@ class _Commands(click.Group):
             if isinstance(error, OSError) and error.filename:
                 message = f"Cannot use {error.filename}: {error.strerror}."
             if ctx.params["errors_as_json"]:
-                options.print_json({"error": message})
+                print_json({"error": message})
             raise click.ClickException("\n".join(map(printable, message.split("\n")))) from error
 
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -77,9 +78,13 @@ class _Commands(click.Group):
 @click.option("--errors-as-json", is_flag=True, hidden=True, help="For the screen, which runs commands as helpers.")
 @click.pass_context
 def main(context: click.Context, study: str | None, errors_as_json: bool) -> None:
-    """Judge masked sentences beside conformal prediction sets, and shrink the sets with the judgments.
+    """Annotate text in a terminal, and turn the answers into guarantees.
 
-    Start with `cp-tui annotate`, or tag a corpus of your own with `cp-tui label FILE`.
+    In a round, people judge blanks, words or whole texts beside conformal prediction sets, and their judgments
+    calibrate the sets. Start with `cp-tui annotate`.
+
+    In a labelling, people label a part of your corpus or table, a model labels the rest, and you get a certified
+    error rate. Start with `cp-tui label FILE`.
     """
     context.obj = study
     if isinstance(sys.stdout, io.TextIOWrapper):

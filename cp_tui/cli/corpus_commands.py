@@ -1,25 +1,27 @@
 """The commands that label a whole corpus."""
 
 import re
-import shlex
-from fractions import Fraction
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from cp_tui import levels, paths
+from cp_tui.annotation.opinions import SIMULATED
 from cp_tui.cli import options
+from cp_tui.cli.printing import print_json
 from cp_tui.errors import CpTuiError
-from cp_tui.exchange.understanding import ReadOptions
 from cp_tui.notices import say
-from cp_tui.study.labelling import corpus, queue, verdicts
-from cp_tui.study.people.names import SIMULATED
-from cp_tui.study.storage import backups
-from cp_tui.study.storage.file import Study, opened_or_created
-from cp_tui.tasks import TASKS, UPOS
+from cp_tui.tables.understanding import ReadOptions
+from cp_tui.tasks import TASKS
 from cp_tui.text.display import counted
+from cp_tui.workflows.requests import TaskRequest
+
+if TYPE_CHECKING:
+    from cp_tui.evaluation.results.corpus_status import LabellingStatus
 
 _TASKS = [task.name for task in TASKS.values() if task.labels.column and not task.scope.hidden]
+_ERROR = "The share that may be wrong: 2% (the default) or 0.02."
 
 
 def _language(written: str) -> str:
@@ -28,131 +30,62 @@ def _language(written: str) -> str:
     return code
 
 
-def _report(study: Study, path: Path) -> None:
-    from cp_tui.evaluation.labelling_status import labelling_status
+def _report(status: "LabellingStatus", study: Path) -> None:
     from cp_tui.reports.corpus_status import print_status
 
-    status = labelling_status(study)
-    assert status
     print_status(status)
-    command = ["export", "--labelled", corpus.require(study).output] if status.certified else ["annotate"]
-    say(f"Next: {shlex.join(['cp-tui', *command] + ([] if path == paths.default_study() else ['--study', str(path)]))}")
+    command = ["export", "--labelled", status.output] if status.certified else ["annotate"]
+    say(f"Next: {paths.command_on(study, *command)}")
 
 
 @click.command()
 @click.argument("file", type=options.EXISTING_FILE)
-@click.option("--task", type=click.Choice(_TASKS), help="Universal tags (the default), or Brown's.")
+@options.task_with_help("Universal tags (the default), or Brown's.", _TASKS)
 @options.labels
-@click.option(
-    "--error",
-    type=options.parsed_by(levels.parse_error),
-    metavar="E",
-    help="The share that may be wrong: 2% (the default) or 0.02.",
-)
-@click.option("--check", is_flag=True, help="Audit the labels that the file already has.")
+@click.option("--error", type=options.parsed_by(levels.parse_error), metavar="E", help=_ERROR)
+@click.option("--check", "--audit", "audit", is_flag=True, help="Audit the labels that the file already has.")
 @options.models_with_help(
     "Default: xlmr, or bilstm,bert for Brown's tags; several are averaged. "
     "With --labels, one encoder (default: minilm), or a study that has learned them."
 )
 @options.columns
-@click.option(
-    "--language",
-    type=_language,
-    default="en",
-    metavar="CODE",
-    help="For dividing plain text into sentences. Default: en.",
-)
+@click.option("--language", type=_language, default="en", metavar="CODE", help="For dividing plain text. Default: en.")
 @click.option("--wrapped/--no-wrapped", default=None, help="Whether plain text's sentences run over its lines.")
 @options.seed
 @options.study
-def label(
-    file: Path,
-    task: str | None,
-    labels_file: Path | None,
-    error: Fraction | None,
-    check: bool,
-    models: list[str] | None,
-    columns: dict[str, str] | None,
-    language: str,
-    wrapped: bool | None,
-    seed: int | None,
-    named: Path | None,
-) -> None:
+def label(columns: dict[str, str] | None, language: str, wrapped: bool | None, **given: Any) -> None:
     """Tag every word of FILE, or with --labels label every row, with a certified error rate."""
     from cp_tui.workflows.corpus import starting
 
-    chosen = options.task_with_labels(TASKS[task] if task else None, labels_file, models) or UPOS
-    if columns and not chosen.is_a_labs_own:
-        raise CpTuiError("--columns is for the rows of a table.", "Add --labels FILE.")
-    request = starting.Request(file, chosen, models, error, check, language, ReadOptions(columns or {}, wrapped))
-    path = named or paths.default_study()
+    request = starting.LabelRequest(how=ReadOptions(columns or {}, wrapped, language=language), **given)
     try:
-        with opened_or_created(path, seed=seed) as study:
-            if not starting.start(study, options.catalog(), request):
-                say("The study has this corpus already, and carries on with it.")
+        _report(starting.label(request), request.path)
     except KeyboardInterrupt:
         raise CpTuiError("Interrupted. The same command carries on from here.") from None
-    with Study.open(path) as study:
-        _report(study, path)
 
 
 @click.command()
 @click.argument("file", type=options.EXISTING_FILE)
 @options.columns
 @options.study
-def simulate(file: Path, columns: dict[str, str] | None, named: Path | None) -> None:
+def simulate(columns: dict[str, str] | None, **given: Any) -> None:
     """Answer a corpus's queue from the known labels in FILE, to estimate the work."""
-    from cp_tui.exchange import corpus_files, labelled_tables
     from cp_tui.workflows.corpus import simulating
 
-    with options.open_study(named) as study:
-        if (labelling := corpus.require(study)).task.is_a_labs_own:
-            known = labelled_tables.known_labels(file, study, labelling, ReadOptions(columns or {}))
-        else:
-            known = corpus_files.known_labels(file, study, labelling)
-        if verdicts.seconds_by_name(study) and queue.stage(study) != verdicts.FINISHED:
-            say(f"People's answers so far are also kept, with no simulated ones, in {backups.back_up(study.path)}.")
-        say(f"Gave {counted(simulating.simulate(study, known), 'answer')} as {SIMULATED}, counting any skips.")
-        _report(study, named or paths.default_study())
+    result = simulating.simulate(request := simulating.SimulateRequest(how=ReadOptions(columns or {}), **given))
+    say(f"Gave {counted(result.answers, 'answer')} as {SIMULATED}, counting any skips.")
+    _report(result.status, request.path)
 
 
 @click.command(hidden=True)
 @options.task
 @options.study
-def learn(task: object, named: Path | None) -> None:
+def learn(**given: Any) -> None:
     """Choose the next units to judge, for the screen."""
-    from cp_tui.labelling.planner import Planner
+    from cp_tui.workflows.corpus import learning
 
-    with options.open_study(named) as study:
-        Planner(study).take_a_step()
-    options.print_json({})
-
-
-def export_labelled(study: Study, file: Path) -> None:
-    from cp_tui.evaluation.labelling_status import labelling_status
-    from cp_tui.exchange import corpus_files, labelled_tables
-    from cp_tui.labelling.planner import Planner
-    from cp_tui.reports.console import print_line
-    from cp_tui.reports.corpus_status import outcome
-
-    if file.resolve() == study.path:
-        raise CpTuiError(f"{file} is the study itself.", "Choose another name.")
-    if rows := corpus.require(study).task.is_a_labs_own:
-        labelled_tables.require_a_table(file)
-    elif file.suffix.lower() in (".csv", ".tsv", ".jsonl", ".db"):
-        raise CpTuiError(f"The tagged words are written as CoNLL-U, not {file.suffix}.", "End the name in .conllu.")
-    with study.reading():
-        labelling, status = corpus.require(study), labelling_status(study)
-        if rows:
-            kept = labelled_tables.write(study, Planner(study).labels(), file)
-        else:
-            kept = corpus_files.write_labelled(study, labelling.task.labels.column, Planner(study).labels(), file)
-    assert status
-    options.say_written(file, kept)
-    if status.simulated:
-        marked = "rows whose labelled_by is person" if rows else "tags marked LabelledBy=person"
-        say(f"Of the {marked}, {status.simulated:,} are simulated.")
-    (print_line if file.is_file() and not file.is_relative_to("/dev") else say)(outcome(status))
+    learning.learn(TaskRequest(**given))
+    print_json({})
 
 
 COMMANDS = [label, simulate, learn]

@@ -1,30 +1,21 @@
-"""Options that several commands share."""
+"""Options that several commands share. Each is named as the field of a request that it fills."""
 
 import functools
-import getpass
-import json
 import os
-import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
+from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import click
 
-from cp_tui import levels, paths
+from cp_tui import levels
+from cp_tui.annotation.modes import CHOOSABLE
 from cp_tui.errors import CpTuiError
-from cp_tui.exchange.understanding import ReadOptions, parse_columns
 from cp_tui.guarantees import GUARANTEES, Guarantee
-from cp_tui.notices import say
-from cp_tui.study.answering import label_lists
-from cp_tui.study.rounds import items, judgments
-from cp_tui.study.storage import backups
-from cp_tui.study.storage.file import Study
-from cp_tui.tasks import OWN_LABELS, TASKS, Task
-from cp_tui.tasks.own_labels import read as read_labels
-
-if TYPE_CHECKING:
-    from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.tables.understanding import ReadOptions, parse_columns
+from cp_tui.tasks import TASKS
+from cp_tui.workflows.upkeep.configuring import Presentation
 
 Parsed = TypeVar("Parsed")
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -45,7 +36,7 @@ def _model_names(_context: click.Context, _option: click.Parameter, names: str |
 
 
 def parsed_by(parse: Callable[[str], Parsed]) -> Callable[[str], Parsed]:
-    """As an option's type, whose errors name the option."""
+    """Turn a parser into an option's type, so that its errors name the option."""
 
     def convert(written: str) -> Parsed:
         try:
@@ -66,9 +57,9 @@ def _install_corpus(_context: click.Context, _option: click.Parameter, place: Pa
         brown.install(place)
 
 
-def task_with_help(text: str) -> Callable[[Any], Any]:
+def task_with_help(text: str, names: Iterable[str] = TASKS) -> Callable[[Any], Any]:
     return click.option(
-        "--task", type=click.Choice(list(TASKS)), callback=lambda _context, _option, name: TASKS.get(name), help=text
+        "--task", type=click.Choice(list(names)), callback=lambda _context, _option, name: TASKS.get(name), help=text
     )
 
 
@@ -80,14 +71,7 @@ def context_with_help(text: str) -> Callable[[Any], Any]:
     return click.option("--context/--no-context", default=None, help=text)
 
 
-def require_a_task_with_context(task: Task, context: bool | None, words: str | None) -> None:
-    if (context or words == "content") and not task.takes_context:
-        raise CpTuiError(f"{'--context' if context else '--words content'} is for word and pos, not {task.name}.")
-
-
-study = click.option(
-    "--study", "named", metavar="FILE", callback=_named_study, help="The study file [or CP_TUI_STUDY]."
-)
+study = click.option("--study", metavar="FILE", callback=_named_study, help="The study file [or CP_TUI_STUDY].")
 task = task_with_help("Default: word, or the study's only task.")
 models = models_with_help("Default: the study's, or the task's, which as a rule are bilstm,bert.")
 labels = click.option(
@@ -118,6 +102,7 @@ corpus = click.option(
     expose_value=False,
     help="A copy of Brown, as a folder or zip.",
 )
+dry_run = click.option("--dry-run", is_flag=True, help="Print what is understood of the file, and store nothing.")
 seed = click.option("--seed", type=int, help="Fixes a new study's items and roles. Default: 0.")
 training_share = click.option(
     "--training-share",
@@ -159,60 +144,17 @@ def reading(command: Callable[..., None]) -> Callable[..., None]:
     return with_how
 
 
-def catalog(device: str | None = None) -> "Catalog":
-    """A command calls this once."""
-    from cp_tui.predictors.core.catalog import Catalog
+def presentation(command: Callable[..., None]) -> Callable[..., None]:
+    """The options for what annotators see, which the command gets together as `presentation`."""
 
-    return Catalog.from_environment(device)
-
-
-def open_study(named: Path | None) -> Study:
-    return Study.open(named or paths.default_study())
-
-
-def back_up_first(opened: Study, unless: bool = False) -> None:
-    """Before a command changes a study in which there are answers to lose."""
-    if not unless and not opened.refusal and judgments.count_and_last_time(opened)[0]:
-        backups.back_up_before_change(opened.path)
-
-
-def task_in(opened: Study | None, chosen: Task | None) -> Task:
-    return label_lists.bound(opened, chosen) if chosen else items.first_task(opened)
-
-
-def task_with_labels(chosen: Task | None, file: Path | None, models: Sequence[str] | None) -> Task | None:
-    """A study that is named as the model brings its labels along."""
-    if file and chosen not in (None, OWN_LABELS):
-        raise CpTuiError("--labels makes a task of its own.", "Leave out --task.")
-    if file:
-        return read_labels(file)
-    if chosen in (None, OWN_LABELS) and models and label_lists.names_a_study(models[0]):
-        with Study.open(Path(models[0]), upgrade=False) as other:
-            return label_lists.bound(other, OWN_LABELS)
-    return chosen
-
-
-def who(name: str | None) -> str:
-    from cp_tui.study.people.names import annotator_name
-
-    try:
-        return annotator_name(getpass.getuser() if name is None else name)
-    except (KeyError, OSError) as error:
-        raise CpTuiError("Your account has no name. Give one with --annotator.") from error
-
-
-def require_terminal(command: str) -> None:
-    if not (sys.stdin.isatty() and sys.stdout.isatty() and sys.stderr.isatty()) or os.environ.get("TERM") == "dumb":
-        raise CpTuiError(
-            f"`cp-tui {command}` needs a terminal. Run it without pipes or redirection; over SSH use ssh -t."
+    @click.option("--hide-models/--show-models", default=None, help="Hide names, probabilities and set marks.")
+    @click.option("--show-slurs/--hide-slurs", default=None, help="Let slurs be candidates, and list them in full.")
+    @click.option("--mode", type=click.Choice(CHOOSABLE), help="The mode that annotators get by default.")
+    @click.option("--guidelines", type=EXISTING_FILE, help="A text file that annotators see under ?.")
+    @functools.wraps(command)
+    def with_presentation(**given: Any) -> None:
+        command(
+            presentation=Presentation(**{each.name: given.pop(each.name) for each in fields(Presentation)}), **given
         )
 
-
-def say_written(file: Path, kept: Path | None) -> None:
-    say(f"Wrote {file}. The file of that name was not cp-tui's, and is kept as {kept}." if kept else f"Wrote {file}.")
-
-
-def print_json(result: object) -> None:
-    import msgspec
-
-    click.echo(json.dumps(msgspec.to_builtins(result), allow_nan=False))
+    return with_presentation

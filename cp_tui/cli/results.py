@@ -1,16 +1,13 @@
 """The commands that turn judgments into figures."""
 
-from fractions import Fraction
-from pathlib import Path
+from typing import Any
 
 import click
 
 from cp_tui.cli import options
-from cp_tui.cli.norms import norms
-from cp_tui.errors import CpTuiError
-from cp_tui.guarantees import ACCEPTABLE, Guarantee
-from cp_tui.study.rounds import calibrations
-from cp_tui.tasks import WORD, Task
+from cp_tui.cli.printing import print_json, print_result, say_written
+from cp_tui.guarantees import ACCEPTABLE
+from cp_tui.text.display import counted, model_title
 
 
 @click.command()
@@ -23,17 +20,12 @@ from cp_tui.tasks import WORD, Task
 )
 @options.as_json
 @options.study
-def status(margin: float, as_json: bool, named: Path | None) -> None:
+def status(as_json: bool, **given: Any) -> None:
     """Show progress, pace, skips, agreement and signs of rushing."""
-    from cp_tui.evaluation.status import status as status_of
     from cp_tui.reports import terminal
+    from cp_tui.workflows.results import reporting
 
-    with options.open_study(named) as study:
-        result = status_of(study, margin / 100)
-    if as_json:
-        options.print_json(result)
-    else:
-        terminal.print_status(result)
+    print_result(reporting.status(reporting.StatusRequest(**given)), as_json, terminal.print_status)
 
 
 @click.command()
@@ -45,51 +37,24 @@ def status(margin: float, as_json: bool, named: Path | None) -> None:
 @click.option("--since-brown", is_flag=True, help="Compare with Brown's calibration instead of the one in use.")
 @options.as_json
 @options.study
-def recalibrate(
-    task: Task | None,
-    guarantee: Guarantee,
-    source: str | None,
-    wanted: tuple[Fraction, ...],
-    dry_run: bool,
-    since_brown: bool,
-    as_json: bool,
-    named: Path | None,
-) -> None:
+def recalibrate(as_json: bool, **given: Any) -> None:
     """Turn the judgments into a new calibration, which the screen then uses."""
     from cp_tui.reports import terminal
-    from cp_tui.workflows.results import recalibrating, scoring
+    from cp_tui.workflows.results.recalibrating import RecalibrateRequest, recalibrate
 
-    catalog = options.catalog()
-    with options.open_study(named) as study:
-        options.back_up_first(study, unless=dry_run)
-        snapshot = scoring.scored_snapshot(study, catalog, options.task_in(study, task))
-        result = recalibrating.recalibrate(
-            study, catalog, snapshot, guarantee, wanted, not dry_run, since_brown, source
-        )
-    if as_json:
-        options.print_json(result)
-    else:
-        terminal.print_recalibration(result)
+    print_result(recalibrate(RecalibrateRequest(**given)), as_json, terminal.print_recalibration)
 
 
 @click.command("calibrations")
 @click.option("--use", type=click.IntRange(1, 10**9), metavar="VERSION", help="Switch the screen to this version.")
 @options.as_json
 @options.study
-def list_calibrations(use: int | None, as_json: bool, named: Path | None) -> None:
+def list_calibrations(as_json: bool, **given: Any) -> None:
     """List the stored calibrations, or switch back to one."""
     from cp_tui.reports import terminal
-    from cp_tui.workflows.results.listing_calibrations import listing
+    from cp_tui.workflows.results.listing_calibrations import CalibrationsRequest, listing
 
-    with options.open_study(named) as study:
-        if use:
-            options.back_up_first(study)
-            calibrations.activate(study, calibrations.numbered(study, use))
-        result = listing(study)
-    if as_json:
-        options.print_json(result)
-    else:
-        terminal.print_calibrations(result)
+    print_result(listing(CalibrationsRequest(**given)), as_json, terminal.print_calibrations)
 
 
 @click.command("compare-models")
@@ -114,73 +79,55 @@ def list_calibrations(use: int | None, as_json: bool, named: Path | None) -> Non
 @click.option("--latex", type=options.FILE, help="Write the tables as LaTeX.")
 @options.study
 @options.corpus
-def compare_models(
-    task: Task | None,
-    guarantee: Guarantee | None,
-    source: str | None,
-    wanted: tuple[Fraction, ...],
-    models: list[str] | None,
-    count: int | None,
-    split: str | None,
-    score: str | None,
-    group: str | None,
-    context: bool | None,
-    words: str | None,
-    details: bool,
-    show_slurs: bool,
-    as_json: bool,
-    named: Path | None,
-    **files: Path | None,
-) -> None:
+def compare_models(details: bool, show_slurs: bool, as_json: bool, **given: Any) -> None:
     """Put the models side by side, against the corpus and against the judgments."""
-    from cp_tui.evaluation.results.comparison import Comparison
     from cp_tui.reports import documents, terminal
     from cp_tui.reports.comparison_tables import with_slurs_masked
+    from cp_tui.workflows.results import comparing
 
-    for file in filter(None, files.values()):
+    files = {kind: file for kind in ("html", "csv", "latex") if (file := given.pop(kind))}
+    for file in files.values():
         documents.require_writable(file)
-    catalog = options.catalog()
-    result: Comparison
-    slurs_wanted = False
-    if count:
-        from cp_tui.corpora import corpus_for
-        from cp_tui.corpora.drawing import Drawing
-        from cp_tui.evaluation.corpus_cases import Method
-        from cp_tui.workflows.results import comparing_on_corpus
-
-        if guarantee and guarantee.from_judgments:
-            raise CpTuiError(
-                f"Brown's test split has no judgments, so --items cannot measure {guarantee.name}.", "Leave it out."
-            )
-        if source and source.lower() != corpus_for(task or WORD).name:
-            raise CpTuiError("--items uses Brown's test split, and --source a study's items.", "Leave one out.")
-        options.require_a_task_with_context(task or WORD, context, words)
-        drawing = Drawing.chosen(task or WORD, bool(context) if words else context, words or "all")
-        names, method = models or (task or WORD).models, Method(score or "log", group, drawing)
-        result = comparing_on_corpus.compare(
-            catalog, task or WORD, names, count, wanted, split or (task or WORD).split, method
-        )
-    elif split or score or group or words or context is not None:
-        raise CpTuiError(
-            "--split, --score, --group, --context and --words apply to Brown's test split.", "Add --items N."
-        )
-    else:
-        from cp_tui.workflows.results import comparing_on_study, scoring
-
-        with options.open_study(named) as study:
-            slurs_wanted = study.settings.show_slurs
-            snapshot = scoring.scored_snapshot(study, catalog, options.task_in(study, task), models)
-            result = comparing_on_study.compare(
-                study, catalog, snapshot, guarantee, wanted, bool(files["html"]), source
-            )
+    result, slurs_wanted = comparing.compare(request := comparing.CompareRequest(with_growth="html" in files, **given))
     readable = result if slurs_wanted or show_slurs else with_slurs_masked(result)
     if as_json:
-        options.print_json(result)
+        print_json(result)
     else:
-        terminal.print_comparison(readable, details, every_level=bool(wanted or count))
-    for kind, path in files.items():
-        if path:
-            options.say_written(path, documents.write(kind, readable, path))
+        terminal.print_comparison(readable, details, every_level=bool(request.wanted or request.count))
+    for kind, file in files.items():
+        say_written(file, documents.write(kind, readable, file))
+
+
+@click.command()
+@click.argument("file", type=options.FILE)
+@options.task
+@options.models_with_help("Those whose surprisal is wanted. Default: the study's.")
+@click.option("--merge", nargs=2, multiple=True, metavar="FORM AS", help="From now on count FORM as AS; may repeat.")
+@click.option("--unmerge", multiple=True, metavar="FORM", help="Undo a --merge.")
+@options.study
+def norms(**given: Any) -> None:
+    """Write cloze norms with each model's surprisal, as CSV."""
+    from cp_tui.reports import documents
+    from cp_tui.reports.console import print_line, print_notes, print_table
+    from cp_tui.reports.formatting import Table
+    from cp_tui.workflows.results import norming
+
+    request = norming.NormsRequest(**given)
+    documents.require_writable(request.file)
+    result, kept = norming.write_norms(request)
+    say_written(request.file, kept)
+    print_line(f"Norms for {counted(result.sentences, 'sentence')}.", "bold")
+    rows = [
+        [
+            model_title(name),
+            f"{found.r:.3f}" if found else "-",
+            " to ".join(f"{end:.3f}" for end in found.interval) if found and found.interval else "-",
+        ]
+        for name, found in result.correlations.items()
+    ]
+    lead = f"Each model's surprisal against people's (-log2 cloze), over the same {counted(result.pairs, 'answer')}."
+    print_table(Table("", ["Model", "Pearson's r", "95% interval"], rows, lead=lead))
+    print_notes(result.notes)
 
 
 COMMANDS = [status, recalibrate, list_calibrations, compare_models, norms]

@@ -3,18 +3,18 @@
 from cp_tui.corpora.corpus import Corpus
 from cp_tui.errors import CpTuiError
 from cp_tui.tasks.label_sets import LabelSet
-from cp_tui.tasks.own_labels import OwnLabels
+from cp_tui.tasks.own_labels import LabelList
 from cp_tui.text.sentence import Sentence
 
 
 class _Absent(Corpus):
     name = "none"
     title = "no corpus"
-    tags = OwnLabels(())
+    tags = LabelList(())
     has_sentences = is_known_text = False
 
     def knows(self, labels: LabelSet) -> bool:
-        return isinstance(labels, OwnLabels)
+        return isinstance(labels, LabelList)
 
     def sentences(self) -> list[Sentence]:
         raise CpTuiError(

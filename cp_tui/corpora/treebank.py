@@ -42,7 +42,7 @@ class Treebank(Corpus):
         found = []
         for number, each in enumerate(conllu.read(file)):
             tags = self.tags.in_conllu(each, file, required=True)
-            found.append(Sentence(number, str(number), "", tuple(each.forms), {self.tags.name: tags}))
+            found.append(Sentence(number, str(number), "", tuple(each.parts), {self.tags.name: tags}))
         if len(found) < _FEWEST_SENTENCES:
             raise CpTuiError(f"Training needs {_FEWEST_SENTENCES} sentences, and {file} has {len(found)}.")
         return found

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from cp_tui.evaluation.results.comparison import Conditions
 from cp_tui.evaluation.sources import Evidence
-from cp_tui.study.rounds.judgments import IMPORTED
 from cp_tui.study.rounds.snapshot import LeftOut, Snapshot
 from cp_tui.tasks import Task
 from cp_tui.text.display import counted
@@ -13,11 +12,11 @@ from cp_tui.text.display import counted
 
 def conditions(snapshot: Snapshot) -> Conditions:
     given = snapshot.counted_judgments
-    screens = [judgment.shown for judgment in given if judgment.mode != IMPORTED]
+    screens = [judgment.shown for judgment in given if judgment.mode.is_on_screen]
     return Conditions(
         judgments=len(given),
         annotators=len({judgment.annotator for judgment in given}),
-        modes=dict(sorted(Counter(judgment.mode for judgment in given).items())),
+        modes=dict(sorted(Counter(judgment.mode.value for judgment in given).items())),
         skipped_or_flagged=sum(not judgment.answered for judgment in given),
         none_fits=sum(judgment.outcome == "none" for judgment in given),
         on_screen=len(screens),
@@ -27,7 +26,7 @@ def conditions(snapshot: Snapshot) -> Conditions:
         informed_edits=sum(judgment.informed for judgment in snapshot.history),
         surplus=sum(judgment.surplus for judgment in snapshot.history),
         sources=dict(sorted(Counter(item.source for item in snapshot.counted_items).items())),
-        settled=len(snapshot.settled),
+        settled=snapshot.reviewed,
         **snapshot.left_out._asdict(),
     )
 

@@ -3,36 +3,31 @@
 import math
 from collections.abc import Mapping
 from fractions import Fraction
-from importlib.metadata import version
 
 from cp_tui import levels
+from cp_tui.annotation.opinions import SAMPLING, SIMULATED, Settled
 from cp_tui.evaluation.results.corpus_status import Certificate
 from cp_tui.study.labelling.corpus import Labelling
-from cp_tui.study.labelling.standing import Standing, standing
+from cp_tui.study.labelling.progress import LabellingState
+from cp_tui.study.labelling.standing import FINISHED, Standing
 from cp_tui.study.labelling.steps import FAILURE_CHANCE, Freeze
-from cp_tui.study.labelling.verdicts import FINISHED, SAMPLING, Answer
-from cp_tui.study.people.names import SIMULATED
 from cp_tui.text.display import counted, model_title
 
 
-def certificate(
-    labelling: Labelling, freeze: Freeze, answers: Mapping[int, Answer], conflicts: int
-) -> Certificate | None:
-    """None until every unit that it needs has been judged."""
-    now = standing(freeze, answers, labelling.task.labels.ids)
-    if now.stage != FINISHED:
+def certificate(state: LabellingState) -> Certificate | None:
+    """There is none until every unit that it needs has been judged."""
+    labelling, freeze, now = state.labelling, state.freeze, state.standing
+    if not freeze or not now or now.stage != FINISHED:
         return None
     most_wrong = min(labelling.units, freeze.most_wrong + len(now.skipped))
-    sentences = [
-        *_claim(labelling, freeze, answers, most_wrong),
-        *_method(labelling, freeze, answers, now),
-        *(
-            [f"Judges differed on {counted(conflicts, labelling.noun)}, where a person's latest stood."]
-            if conflicts
-            else []
-        ),
+    sentences = [*_claim(labelling, freeze, state.settled, most_wrong), *_method(labelling, freeze, state.settled, now)]
+    if reviewed := sum(each.is_reviewed for each in state.settled.values()):
+        sentences.append(f"A review, with the judges' answers in view, settled {counted(reviewed, labelling.noun)}.")
+    if unreviewed := sum(each.disputed and not each.is_reviewed for each in state.settled.values()):
+        sentences.append(f"Judges differed on {counted(unreviewed, labelling.noun)}, where a person's latest stood.")
+    sentences += [
         "The bound measures agreement with those judgments, not their correctness.",
-        f"The work was done with cp-tui {version('cp-tui')}.",
+        f"The work was done with cp-tui {freeze.program}.",
     ]
     return Certificate(
         most_wrong=most_wrong,
@@ -52,10 +47,11 @@ def _rounded_up(share: Fraction) -> str:
     return levels.percent(Fraction(math.ceil(share * 10_000), 10_000))
 
 
-def _claim(labelling: Labelling, freeze: Freeze, answers: Mapping[int, Answer], most_wrong: int) -> list[str]:
-    people = {answer.annotator for answer in answers.values()} - {SIMULATED}
-    labelled = [answer for answer in answers.values() if answer.label]
-    simulated = any(answer.annotator == SIMULATED for answer in answers.values())
+def _claim(labelling: Labelling, freeze: Freeze, settled: Mapping[int, Settled], most_wrong: int) -> list[str]:
+    names = {each.by.annotator for each in settled.values()}
+    names |= {opinion.annotator for each in settled.values() if each.is_reviewed for opinion in each.opinions}
+    people, simulated = names - {SIMULATED}, SIMULATED in names
+    labelled = [each.by for each in settled.values() if not each.answer.is_skip]
     judges = [f"its {len(people)} annotators" if len(people) > 1 else "its annotator"] if people else []
     judges += ["a simulated checker"] if simulated else []
     who, noun = " and ".join(judges) or "any annotator", labelling.task.labels.noun
@@ -78,7 +74,11 @@ def _claim(labelling: Labelling, freeze: Freeze, answers: Mapping[int, Answer], 
     return [claim, *missed, f"{work}{', as a rule once each' if len(people) > 1 else ''}."]
 
 
-def _method(labelling: Labelling, freeze: Freeze, answers: Mapping[int, Answer], now: Standing) -> list[str]:
+def _saw_probabilities(settled: Settled) -> bool:
+    return any(opinion.stage != SAMPLING for opinion in (settled.opinions if settled.is_reviewed else [settled.by]))
+
+
+def _method(labelling: Labelling, freeze: Freeze, settled: Mapping[int, Settled], now: Standing) -> list[str]:
     units, noun = freeze.suggestions.units, labelling.task.labels.noun
     models = " and ".join(f"{model_title(name)} ({fingerprint})" for name, fingerprint in labelling.taggers.items())
     if not freeze.pool:
@@ -96,7 +96,7 @@ def _method(labelling: Labelling, freeze: Freeze, answers: Mapping[int, Answer],
         "and ordered by its doubt.",
     ]
     if freeze.sample:
-        sighted = sum(answers[units[place]].stage != SAMPLING for place in freeze.sample)
+        sighted = sum(_saw_probabilities(settled[units[place]]) for place in freeze.sample)
         sentences.append(
             f"In a uniform sample of {len(freeze.sample):,} of them, judged with the model's probabilities hidden"
             f"{f' (except for {sighted:,})' if sighted else ''}, {now.sampled_errors:,} differed or were skipped. "

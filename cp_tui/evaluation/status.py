@@ -19,9 +19,10 @@ from cp_tui.evaluation.results.status import (
     TaskStatus,
 )
 from cp_tui.guarantees import ACCEPTABLE
+from cp_tui.study.labelling import corpus
 from cp_tui.study.rounds import calibrations, items, reviews, rounds
 from cp_tui.study.rounds.items import Item
-from cp_tui.study.rounds.judgments import CLOZE, IMPORTED, Judgment, counting
+from cp_tui.study.rounds.judgments import Judgment, counting
 from cp_tui.study.rounds.snapshot import Snapshot
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
@@ -36,7 +37,7 @@ _SUSPICIOUS_RUN = 15
 def status(study: Study, margin: float) -> Status:
     with study.reading():
         tasks = [_task_status(study, task, margin) for task in items.tasks(study)]
-        labelling = labelling_status(study)
+        labelling = labelling_status(study) if corpus.find(study) else None
     return Status(
         sum(task.items for task in tasks), sum(task.judgments for task in tasks), str(study.path), tasks, labelling
     )
@@ -50,7 +51,7 @@ def _task_status(study: Study, task: Task, margin: float) -> TaskStatus:
     failures: dict[str, list[bool]] = defaultdict(list)
     for judgment in chain(snapshot.counted_judgments, *counting(snapshot.apart).values()):
         if judgment.item in checks:
-            if judgment.mode != CLOZE:  # It showed no rows.
+            if judgment.mode.lists_candidates or not judgment.mode.starts_unaided:  # In cloze nobody can fail.
                 failures[judgment.annotator].append(_fails(judgment, checks[judgment.item]))
         else:
             by_annotator[judgment.annotator].append(judgment)
@@ -59,7 +60,8 @@ def _task_status(study: Study, task: Task, margin: float) -> TaskStatus:
     largest = next(iter(sources.every(snapshot, ACCEPTABLE)), None)
     have = largest.answered("calibration") if largest else 0
     needed = items_for_precision(task.confidence, margin)
-    unsettled = {uid: given for uid, given in snapshot.judgments.items() if uid not in snapshot.settled}
+    given = snapshot.judgments | {uid: each for uid, each in counting(snapshot.apart).items() if uid in by_uid}
+    settled = reviews.settled(study, task, given)
     return TaskStatus(
         task=task.name,
         items=len(by_uid),
@@ -71,7 +73,7 @@ def _task_status(study: Study, task: Task, margin: float) -> TaskStatus:
             for name in sorted({*by_annotator, *failures})
         ],
         agreement=agreement(snapshot.judgments),
-        to_review=sum(bool(reviews.reason(task, by_uid[uid], given)) for uid, given in unsettled.items()),
+        to_review=sum(bool(reviews.reason_to_review(task, by_uid[uid], settled[uid], given[uid])) for uid in given),
         precision=Precision(
             confidence=float(task.confidence),
             margin=margin,
@@ -87,8 +89,8 @@ def _task_status(study: Study, task: Task, margin: float) -> TaskStatus:
 
 
 def _fails(judgment: Judgment, check: Item) -> bool:
-    """Someone who stops at the first row that fits need not have reached the right one."""
-    stopped_early = judgment.mode == "first" and judgment.ticked and check.original not in judgment.rejected
+    """Someone who stops at the first candidate that fits need not have reached the right one."""
+    stopped_early = judgment.mode.reads_from_the_top and judgment.ticked and check.original not in judgment.rejected
     return check.wrong in judgment.accepted or not (check.original in judgment.accepted or stopped_early)
 
 
@@ -99,7 +101,7 @@ def _round(which: rounds.Round, snapshot: Snapshot) -> RoundStatus:
         len(uids),
         len(uids - snapshot.unfinished),
         which.frozen_to,
-        which.mode,
+        which.mode.value,
         not which.shows_models,
         which.locked,
     )
@@ -132,7 +134,7 @@ def _annotator(
 
 
 def _longest_run_of_the_same_keys(given: Sequence[Judgment]) -> int:
-    on_screen = sorted((j for j in given if j.mode != IMPORTED), key=lambda judgment: judgment.created_at)
+    on_screen = sorted((j for j in given if j.mode.is_on_screen), key=lambda judgment: judgment.created_at)
     keys = [
         (j.outcome, [n for n, row in enumerate(j.rows) if row in j.ticked], j.typed, [*j.unaided]) for j in on_screen
     ]

@@ -12,7 +12,6 @@ from cp_tui.conformal import randomisation
 from cp_tui.conformal.intervals import share_interval
 from cp_tui.evaluation.results.trial import Arm, Effect, Trial, TrialProgress
 from cp_tui.study.rounds.arms import ARMS, CONFORMAL, NO_HELP, TOP_K
-from cp_tui.study.rounds.judgments import TRIAL
 from cp_tui.study.rounds.rounds import Round
 from cp_tui.study.rounds.snapshot import Snapshot
 from cp_tui.text.display import counted, model_title
@@ -50,7 +49,7 @@ def responses(snapshot: Snapshot, own_round: Round) -> list[Response]:
             not each.answered,
         )
         for each in snapshot.apart
-        if each.mode == TRIAL and each.item in known and each.revision == 1 and not each.informed
+        if each.mode.is_experiment and each.item in known and each.revision == 1 and not each.informed
     ]
 
 

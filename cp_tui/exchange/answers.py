@@ -8,16 +8,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from cp_tui import limits
+from cp_tui.annotation.modes import Mode
 from cp_tui.errors import CpTuiError
-from cp_tui.exchange import tables
 from cp_tui.exchange.item_maker import ItemMaker
 from cp_tui.exchange.sentences import sample
-from cp_tui.exchange.tables import FileRow
-from cp_tui.exchange.understanding import LABEL, listed
 from cp_tui.seeding import digest
 from cp_tui.study.people.names import CROWD, Directory, annotator_name, tidy_name
 from cp_tui.study.rounds.items import Item
-from cp_tui.study.rounds.judgments import IMPORTED, Judgment
+from cp_tui.study.rounds.judgments import Judgment
+from cp_tui.tables import reading as tables
+from cp_tui.tables.reading import FileRow
+from cp_tui.tables.understanding import LABEL, listed
 from cp_tui.text import files
 from cp_tui.text.display import counted
 
@@ -144,7 +145,7 @@ def _judgments(
         # A crowd, or a person with no stated weight, counts once however many answers it gave.
         total = 1.0 if own_weights else math.fsum(responses.answers.values())
         shares = {label: _rounded(weight / total) for label, weight in sorted(responses.answers.items())}
-        judgment = Judgment(uid, annotator, IMPORTED, responses.outcome)
+        judgment = Judgment(uid, annotator, Mode.IMPORT, responses.outcome)
         judgment.unaided, judgment.typed = (shares, []) if unaided else ({}, list(shares))
         identity: list[object] = [secret, uid, annotator, shares, unaided]
         if responses.blanks or (has_outcomes and not unaided):

@@ -13,9 +13,11 @@ from typing import TextIO
 import msgspec
 
 from cp_tui import outputs
+from cp_tui.annotation.modes import Mode
+from cp_tui.annotation.opinions import CHECKING, LEARNING, REVIEW
 from cp_tui.errors import CpTuiError
 from cp_tui.study.copies import portable
-from cp_tui.study.labelling import corpus, verdicts
+from cp_tui.study.labelling import corpus, opinions
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.people import names
 from cp_tui.study.people.names import NAME_COLUMNS, pseudonym
@@ -23,9 +25,9 @@ from cp_tui.study.rounds import items, judgments, retirements, reviews, rounds, 
 from cp_tui.study.storage import migrations
 from cp_tui.study.storage.connection import to_json
 from cp_tui.study.storage.file import Study
+from cp_tui.tables.formulas import is_formula
 
 MARKER = "cp_tui_export"
-_PLAIN_NUMBER = re.compile(r"-\d+(\.\d+)?")
 Rename = Callable[[str], str]
 
 
@@ -79,10 +81,8 @@ def export(study: Study, destination: Path, pseudonymise: bool = False) -> Path 
     if destination.suffix.lower() not in formats:
         raise CpTuiError(
             f"Cannot tell the format of {destination}.",
-            "End its name in .jsonl or .csv, or for a tagged corpus add --labelled.",
+            "End its name in .jsonl or .csv, or for the labelled texts add --labelled.",
         )
-    if destination.resolve() == study.path:
-        raise CpTuiError(f"{destination} is the study itself.", "Choose another name.")
     write, encoding = formats[destination.suffix.lower()]
     with (
         outputs.replacing(destination, 0o600) as scratch,
@@ -108,7 +108,7 @@ def _write_jsonl(study: Study, file: TextIO, rename: Rename | None) -> None:
 
 
 def judgment_records(study: Study) -> Iterator[JudgmentRecord]:
-    settled, excluded, retired = reviews.settled(study), names.excluded(study), retirements.retired(study)
+    decided, excluded, retired = reviews.decisions(study), names.excluded(study), retirements.retired(study)
     numbers, from_files = {each.uid: each.number for each in rounds.every(study)}, stimuli.by_item(study)
     for task in items.tasks(study):
         by_uid = {item.uid: item for item in items.of_task(study, task)}
@@ -127,7 +127,7 @@ def judgment_records(study: Study) -> Iterator[JudgmentRecord]:
                 annotator=judgment.annotator,
                 revision=judgment.revision,
                 counts=judgment.uid in counting and item.counts,
-                mode=judgment.mode,
+                mode=judgment.mode.value,
                 outcome=judgment.outcome,
                 ticked=judgment.ticked,
                 rejected=judgment.rejected,
@@ -137,7 +137,7 @@ def judgment_records(study: Study) -> Iterator[JudgmentRecord]:
                 marks_visible=judgment.shown.get("marks_visible", False),
                 informed=judgment.informed,
                 surplus=judgment.surplus,
-                settled=settled.get(item.uid),
+                settled=list(decided[item.uid].answer.labels) if item.uid in decided else None,
                 seconds=judgment.seconds,
                 created_at=judgment.created_at,
                 document=item.document,
@@ -153,48 +153,41 @@ def judgment_records(study: Study) -> Iterator[JudgmentRecord]:
                 stimuli=[each.columns for each in from_files.get(item.uid, ()) if each.columns],
             )
     if labelling := corpus.find(study):
-        yield from _verdict_records(study, labelling)
+        yield from _opinion_records(study, labelling)
 
 
-def _verdict_records(study: Study, labelling: Labelling) -> Iterator[JudgmentRecord]:
-    counting, locate = {answer.uid for answer in verdicts.counting(study).values()}, corpus.Locator(study)
-    excluded = names.excluded(study)
+def _opinion_records(study: Study, labelling: Labelling) -> Iterator[JudgmentRecord]:
+    settled, locate, excluded = opinions.settled(study), corpus.Locator(study, labelling), names.excluded(study)
     revisions: Counter[tuple[int, str]] = Counter()
-    for verdict in sorted(verdicts.history(study), key=attrgetter("unit")):
-        sentence, word = locate(verdict.unit)
-        revisions[verdict.unit, verdict.annotator] += 1
-        in_file = sentence.labels_in(labelling.task.labels.column)[word]
-        query = sentence.query([word])
+    for opinion in sorted(opinions.history(study), key=attrgetter("unit")):
+        (query, in_file), found = locate(opinion.unit), settled.get(opinion.unit)
+        revisions[opinion.unit, opinion.annotator] += 1
         yield JudgmentRecord(
-            item=f"{labelling.noun}-{verdict.unit + 1}",
+            item=f"{labelling.noun}-{opinion.unit + 1}",
             task=labelling.task.name,
             text=query.marked_text if query.asked else query.text,
-            original=in_file if labelling.audit and in_file else None,
+            original=in_file or None,
             genre=None,
-            role=verdict.stage,
-            annotator=verdict.annotator,
-            revision=revisions[verdict.unit, verdict.annotator],
-            counts=verdict.uid in counting,
-            mode="label",
-            outcome="answered" if verdict.label else "skipped",
-            ticked=[verdict.label] if verdict.label in verdict.offered else [],
+            role=opinion.stage,
+            annotator=opinion.annotator,
+            revision=revisions[opinion.unit, opinion.annotator],
+            counts=bool(found and found.by.uid == opinion.uid),
+            mode=Mode.LABEL.value,
+            outcome=opinion.answer.outcome,
+            ticked=[label for label in opinion.answer.labels if label in opinion.offered],
             rejected=[],
-            typed=[verdict.label] if verdict.label and verdict.label not in verdict.offered else [],
+            typed=[label for label in opinion.answer.labels if label not in opinion.offered],
             unaided={},
-            rows=list(verdict.offered),
-            marks_visible=verdict.stage != verdicts.SAMPLING,
-            informed=False,
+            rows=list(opinion.offered),
+            marks_visible=opinion.stage in (LEARNING, CHECKING),
+            informed=opinion.stage == REVIEW,
             surplus=False,
-            settled=None,
-            seconds=verdict.seconds,
-            created_at=verdict.created_at,
-            excluded=verdict.annotator in excluded,
+            settled=list(found.answer.labels) if found and found.is_reviewed else None,
+            seconds=opinion.seconds,
+            created_at=opinion.created_at,
+            excluded=opinion.annotator in excluded,
             text_pair=query.pair or None,
         )
-
-
-def is_formula(text: str) -> bool:
-    return text.lstrip().startswith(tuple("=+-@＝＋－＠")) and not _PLAIN_NUMBER.fullmatch(text)
 
 
 def spreadsheet_cell(value: object) -> object:

@@ -4,14 +4,15 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 
 from cp_tui import limits
+from cp_tui.annotation.modes import Mode
 from cp_tui.errors import CpTuiError
-from cp_tui.exchange import contexts, whole_texts
-from cp_tui.exchange.tables import FileRow
-from cp_tui.exchange.understanding import CONTEXT_FIELDS, FIELDS, ReadOptions, Understood
+from cp_tui.exchange import contexts
 from cp_tui.seeding import shuffled
 from cp_tui.study.rounds.items import Item, item_uid, role_of
 from cp_tui.study.rounds.stimuli import Stimulus
 from cp_tui.study.storage.settings import Settings
+from cp_tui.tables.reading import FileRow
+from cp_tui.tables.understanding import CONTEXT_FIELDS, FIELDS, ReadOptions, Understood
 from cp_tui.tasks import Task
 from cp_tui.text.marks import may_mean_a_blank
 from cp_tui.text.query import BLANK, Query
@@ -20,7 +21,10 @@ OWN = "own sentences"
 
 
 class ItemMaker:
-    """Turns one file's texts into items, and counts what it had to decide."""
+    """Turns one file's sentences into items, and counts what it had to decide."""
+
+    noun, wanted = "sentence", "sentences with a word to ask about"
+    reads_treebanks = True  # It keeps a CoNLL-U file's own words and tags.
 
     def __init__(
         self,
@@ -30,8 +34,8 @@ class ItemMaker:
         present: Sequence[Item] = (),
         may_hide: Callable[[str], bool] | None = None,
     ) -> None:
-        """`present` are the study's items. Without `may_hide`, the task's unit says which tokens can be drawn."""
-        self.task, self.settings, self.how = task, settings, whole_texts.how_for(task, how)
+        """`present` are the study's items. Without `may_hide`, the task's scope says which tokens can be drawn."""
+        self.task, self.settings, self.how = task, settings, how.for_task(task)
         self._with_context = task.takes_context and bool(settings.context)
         fields = [name for name in FIELDS if self._with_context or name not in CONTEXT_FIELDS]
         self.understood = Understood(
@@ -48,36 +52,34 @@ class ItemMaker:
         try:
             if not row["text"]:
                 raise CpTuiError("the text is empty.")
-            if self.task.scope.is_whole:
-                return self._whole(row, known)
-            require_short(row["text"])
-            query = Query.from_text(row["text"])
-            if not query.asked and self.task.scope.hidden and may_mean_a_blank(query.text) and not self.how.wrapped:
-                raise CpTuiError("its dots may or may not be a blank.", "Write a blank as ___, or add --fragments.")
-            if not query.asked and (known or not may_draw):
-                raise CpTuiError(
-                    f"a sentence with an answer needs {self.task.scope.marking}.",
-                    "If each text stops just before its blank, add --fragments." if self.task.scope.hidden else "",
-                )
-            if not (item := self.from_query(query, known, row["genre"])):
-                kind = "content" if self.task.takes_context and self.settings.words == "content" else "whole"
-                raise CpTuiError(f"the sentence has no {kind} word to ask about.", "Mark one, or remove the row.")
-            if self._with_context:
-                self._note_context(item, row)
+            return self._item(row, known, may_draw)
         except CpTuiError as error:
             raise row.fault(error) from error
+
+    def _item(self, row: FileRow, known: str, may_draw: bool) -> Item:
+        require_short(row["text"])
+        query = Query.from_text(row["text"])
+        if not query.asked and self.task.scope.hidden and may_mean_a_blank(query.text) and not self.how.wrapped:
+            raise CpTuiError("its dots may or may not be a blank.", "Write a blank as ___, or add --fragments.")
+        if not query.asked and (known or not may_draw):
+            raise CpTuiError(
+                f"a sentence with an answer needs {self.task.scope.marking}.",
+                "If each text stops just before its blank, add --fragments." if self.task.scope.hidden else "",
+            )
+        if not (item := self.from_query(query, known, row["genre"])):
+            kind = "content" if self.task.takes_context and self.settings.words == "content" else "whole"
+            raise CpTuiError(f"the sentence has no {kind} word to ask about.", "Mark one, or remove the row.")
+        if self._with_context:
+            self._note_context(item, row)
         return item
 
-    def _whole(self, row: FileRow, known: str) -> Item:
-        task, settings = self.task, self.settings
-        query = task.scope.query(whole_texts.written(row, task, bool(self.understood.names)))
-        genre, document = (row[name][: limits.NAME_CHARACTERS] or None for name in ("genre", "document"))
-        if task.asks_for_the_genre:
-            known, genre = known or row["genre"], None
-        original = task.labels.of_item(query).read(known) if known else None
-        document = document if task.split == "document" else None
-        role = role_of(document or query.text, settings.seed, settings.training_share)
-        return Item(item_uid(task, query), task.name, role, OWN, genre, original, query, document=document)
+    def require_room_for_two_answers(self, row: FileRow) -> None:
+        """Refuse a text that came earlier with another known answer, unless it is a cloze frame with two endings."""
+        if self.settings.mode != Mode.CLOZE:
+            raise row.fault(
+                "this sentence came earlier with another answer. For people's answers use `cp-tui import`, "
+                "and for one frame with two endings `--mode cloze`."
+            )
 
     def _note_context(self, item: Item, row: FileRow) -> None:
         item.document, sides = row["document"][: limits.NAME_CHARACTERS] or None, (row["before"], row["after"])
@@ -147,6 +149,27 @@ class ItemMaker:
             self.understood.notes.append(
                 f"Taken to end at their final blank: {len(self._stopped):,}. --no-final-stop leaves them open."
             )
+
+
+class TextItemMaker(ItemMaker):
+    """For a task that asks about whole texts."""
+
+    noun, wanted = "text", "texts"
+    reads_treebanks = False
+
+    def _item(self, row: FileRow, known: str, may_draw: bool) -> Item:
+        task, settings = self.task, self.settings
+        query = task.scope.questions(row.text_for(task, self.understood))[0].query
+        genre, document = (row[name][: limits.NAME_CHARACTERS] or None for name in ("genre", "document"))
+        if task.asks_for_the_genre:
+            known, genre = known or row["genre"], None
+        original = task.labels.of_item(query).read(known) if known else None
+        document = document if task.split == "document" else None
+        role = role_of(document or query.text, settings.seed, settings.training_share)
+        return Item(item_uid(task, query), task.name, role, OWN, genre, original, query, document=document)
+
+    def require_room_for_two_answers(self, row: FileRow) -> None:
+        raise row.fault("this text came earlier with another answer. Keep one of the two.")
 
 
 def require_short(text: str) -> None:

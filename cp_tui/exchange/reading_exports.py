@@ -11,13 +11,14 @@ from pathlib import Path
 import msgspec
 
 from cp_tui import levels, limits
+from cp_tui.annotation.answers import OUTCOMES
+from cp_tui.annotation.modes import Mode
+from cp_tui.annotation.opinions import STAGES
 from cp_tui.corpora import CORPORA
 from cp_tui.errors import CpTuiError
-from cp_tui.exchange import tables
 from cp_tui.exchange.exporting import MARKER
 from cp_tui.guarantees import GUARANTEES
 from cp_tui.study.copies import consistency, portable
-from cp_tui.study.labelling.verdicts import STAGES
 from cp_tui.study.rounds import items, judgments
 from cp_tui.study.rounds.calibrations import FROM_STUDY
 from cp_tui.study.rounds.items import ROLES
@@ -26,9 +27,11 @@ from cp_tui.study.rounds.rounds import Design
 from cp_tui.study.storage import migrations
 from cp_tui.study.storage.file import Study
 from cp_tui.study.storage.settings import Settings
+from cp_tui.tables import reading as tables
 from cp_tui.tasks import TASKS
 from cp_tui.text import files
 from cp_tui.text.context import EXTENTS, Context
+from cp_tui.text.query import Query
 
 _LISTS_OF_TEXT = ("candidates", "suppliers", "ticked", "rejected", "typed", "accepted")
 _SIGNS_OF_ALTERATION = (
@@ -120,8 +123,8 @@ def _check_names(table: str, row: portable.StoredRow, where: str) -> None:
         "task": TASKS,
         "target": GUARANTEES,
         "role": ROLES,
-        "mode": (*judgments.MODES, judgments.IMPORTED, judgments.TRIAL, *([None] if table == "rounds" else [])),
-        "outcome": judgments.OUTCOMES,
+        "mode": (*Mode, *([None] if table == "rounds" else [])),
+        "outcome": OUTCOMES,
         "kind": judgments.EXPOSURES,
         "stage": STAGES,
     }
@@ -137,7 +140,7 @@ def _check_names(table: str, row: portable.StoredRow, where: str) -> None:
 
 
 def _check_packed_columns(row: portable.StoredRow) -> None:
-    """SQLite checks the plain ones."""
+    """Check what is inside JSON and binary columns. SQLite checks the plain ones."""
     if not all(isinstance(text, str) for name in _LISTS_OF_TEXT for text in row.get(name, ())):
         raise ValueError("a list of labels holds something else")
     if "unaided" in row and not all(weight > 0 for weight in dict(row["unaided"]).values()):
@@ -161,10 +164,11 @@ def _check_packed_columns(row: portable.StoredRow) -> None:
             raise ValueError("the context makes no sense")
     if "query" in row:
         query = row["query"]
-        asked_words = [query["text"][slice(*query["spans"][token])] for token in query["targets"]]
-        unit = TASKS[row["task"]].scope
-        if bool(asked_words) == unit.is_whole or len(query["tokens"]) != len(query["spans"]):
+        asked, scope = tuple(query["targets"]), TASKS[row["task"]].scope
+        spans = tuple((start, end) for start, end in query["spans"])
+        whole = Query(query["text"], query["tokens"], spans, asked)
+        if not scope.is_one(whole) or not whole.marked_text or len(whole.tokens) != len(spans):
             raise ValueError("the query asks about nothing")
         parts = msgspec.convert([query["text"], query.get("pair", ""), *query.get("options", ())], list[str])
-        if sum(map(bool, parts)) > len(unit.fields):
+        if sum(map(bool, parts)) > len(scope.fields):
             raise ValueError("the query has too many parts")

@@ -7,13 +7,12 @@ from pathlib import Path
 
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
-from cp_tui.exchange import tables
 from cp_tui.exchange.item_maker import ItemMaker, require_short
-from cp_tui.exchange.tables import FileRow
-from cp_tui.exchange.understanding import LABEL, ReadOptions
 from cp_tui.study.rounds.items import Item
-from cp_tui.study.rounds.judgments import CLOZE
 from cp_tui.study.rounds.stimuli import Stimulus
+from cp_tui.tables import reading as tables
+from cp_tui.tables.reading import FileRow
+from cp_tui.tables.understanding import LABEL, ReadOptions
 from cp_tui.text import conllu, files, prose
 from cp_tui.text.display import counted, shortened
 from cp_tui.text.query import BLANK, Query
@@ -29,7 +28,7 @@ def read_sentences(*sources: tuple[Path, ItemMaker]) -> list[list[Item]]:
     """For each file, one item for each distinct sentence."""
     read = [_read(path, maker) for path, maker in sources]
     for (_, maker), found in zip(sources, read, strict=True):
-        maker.add_contexts(found, chain(*read))
+        maker.add_contexts(found, chain(*(others for others in read if others is not found)))
     return read
 
 
@@ -37,15 +36,10 @@ def _read(path: Path, maker: ItemMaker) -> list[Item]:
     files.require_size(path, limits.TABLE_BYTES)
     understood = maker.understood
     understood.fields = [name for name in understood.fields if name not in ("annotator", "weight", "outcome")]
-    found = list(
-        (_treebank_items if conllu.is_conllu(path) and not maker.task.scope.is_whole else _table_items)(path, maker)
-    )
+    found = list((_treebank_items if conllu.is_conllu(path) and maker.reads_treebanks else _table_items)(path, maker))
     if not found:
-        raise CpTuiError(
-            f"{path} has no {'texts' if maker.task.scope.is_whole else 'sentences with a word to ask about'}."
-        )
-    noun = "text" if maker.task.scope.is_whole else "sentence"
-    understood.counts, understood.sample = f"Read {counted(len(found), noun)} from {path}.", sample(found[0])
+        raise CpTuiError(f"{path} has no {maker.wanted}.")
+    understood.counts, understood.sample = f"Read {counted(len(found), maker.noun)} from {path}.", sample(found[0])
     understood.answers = Counter(item.original for item in found if item.original)
     maker.note_what_was_decided(len(found))
     return found
@@ -69,13 +63,7 @@ def _table_items(path: Path, maker: ItemMaker) -> Iterable[Item]:
             raise row.fault(f"a cell is not plain text of up to {limits.SENTENCE_CHARACTERS:,} characters.")
         maker.stimuli.append(Stimulus(item.uid, item.original, row.others | dict.fromkeys(spare, row["answer"])))
         if found.setdefault(item.uid, item).original != item.original:
-            if maker.task.scope.is_whole:
-                raise row.fault("this text came earlier with another answer. Keep one of the two.")
-            if maker.settings.mode != CLOZE:
-                raise row.fault(
-                    "this sentence came earlier with another answer. For people's answers use `cp-tui import`, "
-                    "and for one frame with two endings `--mode cloze`."
-                )
+            maker.require_room_for_two_answers(row)
             found[item.uid].original = None
     if several := len({each.item for each in maker.stimuli if each.word and not found[each.item].original}):
         maker.understood.notes.append(f"Frames with several endings, each asked once: {several:,}.")

@@ -5,6 +5,7 @@ import io
 import shutil
 import tarfile
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from cp_tui import outputs, paths
@@ -29,10 +30,19 @@ def _sha256(file: Path) -> str:
         return hashlib.file_digest(content, "sha256").hexdigest()
 
 
-def create(catalog: Catalog, destination: Path, names: Sequence[str] | None, encoders: Sequence[str] = ()) -> str:
+@dataclass(frozen=True, kw_only=True)
+class BundleRequest:
+    file: Path
+    models: Sequence[str] | None = None
+    encoders: Sequence[str] = ()
+    for_user: bool = False  # Install it for this account only.
+
+
+def create(request: BundleRequest) -> str:
     """Write the bundle, and return its own SHA-256."""
+    catalog, destination, names = Catalog.from_environment(), request.file, request.models
     files = {str(brown.CACHE): brown.install()}
-    for name in (*encoders, *(ENCODERS.keys() & set(names or ()))):
+    for name in (*request.encoders, *(ENCODERS.keys() & set(names or ()))):
         files.update(pretrained_files(catalog, encoder_named(catalog, name)))
     # BERT always goes in: every recipe takes its word list.
     for wanted in dict.fromkeys(name for name in (*DEFAULT_MODELS, *(names or ())) if name not in ENCODERS):
@@ -52,8 +62,9 @@ def create(catalog: Catalog, destination: Path, names: Sequence[str] | None, enc
     return _sha256(destination)
 
 
-def install(bundle: Path, place: Path) -> None:
-    """Unpack and verify everything before any of it is put in place."""
+def install(request: BundleRequest) -> Path:
+    """Unpack and verify everything before any of it is put in place. Returns that place."""
+    bundle, place = request.file, paths.home() if request.for_user else paths.site()
     if not bundle.is_file():
         raise CpTuiError(f"There is no bundle at {bundle}. Make one with `cp-tui bundle` on a connected machine.")
     if place == paths.site():
@@ -70,6 +81,7 @@ def install(bundle: Path, place: Path) -> None:
             elif old.exists():
                 shutil.rmtree(old)
         place_files(scratch, names, place)
+    return place
 
 
 def _unpack(bundle: Path, scratch: Path) -> list[str]:

@@ -30,6 +30,7 @@ from cp_tui.tasks.task import DEFAULT_MODELS
 from cp_tui.text.context import DOCUMENT
 from cp_tui.text.display import unicode_terminal
 from cp_tui.workflows.models.study_models import missing_weights, weights_of
+from cp_tui.workflows.requests import StudyRequest
 
 _LOW_SPACE = 500 * 2**20
 _OFFLINE = "With no network: `cp-tui bundle` on a connected machine, then `cp-tui bundle --install FILE` here."
@@ -49,8 +50,8 @@ class _Finding(NamedTuple):
     remedy: str = ""
 
 
-def examine(catalog: Catalog, named: Path | None) -> list[Check]:
-    study = Path(os.path.realpath(named or paths.default_study()))
+def examine(request: StudyRequest) -> list[Check]:
+    study, catalog = Path(os.path.realpath(request.path)), Catalog.from_environment()
     subjects = {
         "corpus": _corpus(),
         "models": _models(catalog),
@@ -58,7 +59,7 @@ def examine(catalog: Catalog, named: Path | None) -> list[Check]:
         "terminal": _terminal(),
         "filesystem": _filesystem(study),
         "permissions": _permissions(study),
-        "study": _study(catalog, study, expected=bool(named) or study != paths.own_study().resolve()),
+        "study": _study(catalog, study, expected=bool(request.study) or study != paths.own_study().resolve()),
     }
     checks = []
     for subject, findings in subjects.items():

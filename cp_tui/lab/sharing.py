@@ -4,6 +4,7 @@ import grp
 import os
 import pwd
 import shutil
+from dataclasses import dataclass
 from pathlib import Path
 
 from cp_tui import outputs, paths
@@ -13,6 +14,7 @@ from cp_tui.notices import say
 from cp_tui.study.storage import backups
 from cp_tui.study.storage.connection import SIDE_FILES
 from cp_tui.study.storage.file import Study
+from cp_tui.workflows.requests import StudyRequest
 
 
 def site_folder() -> Path:
@@ -32,11 +34,17 @@ def site_folder() -> Path:
     return site
 
 
-def share(study: Path, group: str) -> Path:
+@dataclass(frozen=True, kw_only=True)
+class ShareRequest(StudyRequest):
+    group: str
+
+
+def share(request: ShareRequest) -> Path:
     """Move the study to a folder of its own, leaving a link behind, and return its new place.
 
     SQLite gives its side files the study's mode, and the folder's setgid bit gives them its group.
     """
+    study, group = request.path, request.group
     try:
         group_id = grp.getgrnam(group).gr_gid
     except KeyError as error:

@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cp_tui.study.labelling.corpus import Block, Labelling
+
 NO_LABEL = -1
 _STEPS_IN_A_NAT = 16
 _MOST_CANDIDATES = 17
 
 
 class Features(NamedTuple):
-    """Each has a row for each unit."""
+    """Each array has a row for each unit."""
 
     candidates: np.ndarray  # label numbers, the model's likeliest first
     surprise: np.ndarray  # -log p of each, in steps
@@ -58,7 +60,7 @@ class Features(NamedTuple):
         return Features(*(part[units] for part in self))
 
     def rescored(self, log_p: np.ndarray) -> "Features":
-        """With other probabilities for the same candidates."""
+        """A copy with other probabilities for the same candidates."""
         order = np.argsort(-log_p, axis=1, kind="stable")
         candidates, log_p = (np.take_along_axis(part, order, axis=1) for part in (self.candidates, log_p))
         return self._replace(candidates=candidates, surprise=_in_steps(log_p))
@@ -76,7 +78,7 @@ class Features(NamedTuple):
 
     @classmethod
     def joined(cls, parts: Iterable["Features"], count: int) -> "Features":
-        """Filled a part at a time, so that no second copy is ever held."""
+        """Join parts one at a time, so that no second copy of them is ever held."""
         whole, start = None, 0
         for part in parts:
             whole = whole or cls(*(np.empty((count, *each.shape[1:]), each.dtype) for each in part))
@@ -85,6 +87,13 @@ class Features(NamedTuple):
             start += part.count
         assert whole and start == count
         return whole
+
+
+def given_labels(labelling: Labelling, blocks: Iterable[Block]) -> np.ndarray:
+    """The number of the label that the file gives each unit. Only an audit reads those."""
+    labels, documents = labelling.task.labels, (each for block in blocks for each in block.documents(labelling.format))
+    cells = (cell if labelling.audit else "" for each in documents for cell in each.labels_in(labels.column))
+    return np.array([labelling.label_ids.index(labels.read(cell)) if cell else NO_LABEL for cell in cells])
 
 
 def _in_steps(log_p: np.ndarray) -> np.ndarray:

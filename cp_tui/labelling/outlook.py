@@ -1,6 +1,6 @@
 """The machine's label for every unit, and how far it doubts each."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,29 +8,30 @@ import numpy as np
 from cp_tui.labelling.features import NO_LABEL, Features
 from cp_tui.labelling.learner import Learner, in_parts
 from cp_tui.labelling.settings import BY_UNIT
-from cp_tui.study.labelling.steps import MOST_ROWS, SURE, Suggestions
-from cp_tui.tasks import Task
+from cp_tui.study.labelling.corpus import Labelling
+from cp_tui.study.labelling.steps import MOST_CANDIDATES, SURE, Suggestions
 
 
 class Outlook(NamedTuple):
-    guesses: np.ndarray  # [unit, row]: the label that would stand, and then the likeliest others
+    guesses: np.ndarray  # [unit, candidate]: the label that would stand, and then the likeliest others
     chances: np.ndarray  # of each, out of SURE
     risk: np.ndarray  # that the first is wrong
     doubt: np.ndarray  # the risk, and more where one rival has most of it
 
     @classmethod
-    def after(cls, features: Features, labelled: Mapping[int, int], task: Task) -> "Outlook":
-        units, labels = (np.fromiter(part, dtype=int) for part in (labelled.keys(), labelled.values()))
-        settings = BY_UNIT[task.scope.noun]
+    def after(cls, features: Features, labelled: Mapping[int, str], labelling: Labelling) -> "Outlook":
+        numbers = {label: number for number, label in enumerate(labelling.label_ids)}
+        units, labels = (np.fromiter(part, dtype=int) for part in (labelled, map(numbers.get, labelled.values())))
+        settings = BY_UNIT[labelling.noun]
         if (features.given != NO_LABEL).any():  # An audit's probabilities were fitted to this text already.
             settings = settings._replace(model_trust=settings.model_trust._replace(mean=1))
-        learner = Learner.of_labels(features.only(units), labels, len(task.labels.ids), settings)
+        learner = Learner.of_labels(features.only(units), labels, len(numbers), settings)
         parts = [_part(learner, features.only(part)) for part in in_parts(features.count)]
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def suggestions(self, units: np.ndarray) -> Suggestions:
+    def suggestions(self, units: np.ndarray, label_ids: Sequence[str]) -> Suggestions:
         parts = (units.astype("<u4"), self.guesses[units].astype("<u2"), self.chances[units])
-        return Suggestions(*(part.tobytes() for part in parts))
+        return Suggestions(parts[0].tobytes(), parts[1].tobytes(), parts[2].tobytes(), label_ids)
 
 
 def _part(learner: Learner, features: Features) -> Outlook:
@@ -40,4 +41,6 @@ def _part(learner: Learner, features: Features) -> Outlook:
     p, guesses = (np.take_along_axis(part, order, axis=1) for part in (p, features.candidates))
     risk = p[:, 1:].sum(axis=1)
     doubt = np.where(is_given.any(axis=1), 2 * risk, risk + p[:, 1])
-    return Outlook(guesses[:, :MOST_ROWS].copy(), np.rint(SURE * p[:, :MOST_ROWS]).astype(np.uint8), risk, doubt)
+    return Outlook(
+        guesses[:, :MOST_CANDIDATES].copy(), np.rint(SURE * p[:, :MOST_CANDIDATES]).astype(np.uint8), risk, doubt
+    )

@@ -3,9 +3,11 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from importlib.metadata import version
 
 import numpy as np
 
+from cp_tui.annotation.opinions import Settled
 from cp_tui.labelling import sample_size, settings
 from cp_tui.labelling.features import Features
 from cp_tui.labelling.outlook import Outlook
@@ -13,16 +15,15 @@ from cp_tui.seeding import digest
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.steps import SURE, Batch, Freeze
 
+_PROGRAM = version("cp-tui")
+
 
 def next_step(
-    labelling: Labelling,
-    features: Features,
-    batches: Sequence[Batch],
-    labelled: Mapping[int, int],
-    skipped: Sequence[int],
-    seed: int,
+    labelling: Labelling, features: Features, batches: Sequence[Batch], settled: Mapping[int, Settled], seed: int
 ) -> Batch | Freeze:
-    outlook = Outlook.after(features, labelled, labelling.task)
+    labelled = {unit: label for unit, each in settled.items() for label in each.answer.labels}
+    skipped = [unit for unit in settled if unit not in labelled]
+    outlook = Outlook.after(features, labelled, labelling)
     pace = settings.BY_UNIT[labelling.noun]
     judged, found, expected = _recent_errors(batches, labelled)
     outlook = outlook._replace(
@@ -42,7 +43,7 @@ def next_step(
         chosen = _varied(order[fresh[order]][::-1], features, size, labelling.audit)
         usual = excess * settings.JUDGMENTS_PER_ERROR[bool(labelled)] + settings.LAST_STAGES_WORK / labelling.error
         work = min(round(usual), _plan(labelling, outlook.risk[pool]).work)
-        return Batch(outlook.suggestions(np.sort(chosen)), max(0, work - len(chosen)))
+        return Batch(outlook.suggestions(np.sort(chosen), labelling.label_ids), max(0, work - len(chosen)))
     return freeze(labelling, outlook, pool, seed)
 
 
@@ -53,12 +54,12 @@ def freeze(labelling: Labelling, outlook: Outlook, pool: np.ndarray, seed: int) 
     turns = _generator("sample", labelling, seed).permutation(labelling.units)
     sample = np.sort(np.argsort(turns[pool])[: plan.sample])
     order = np.concatenate([pool, np.setdiff1d(np.arange(labelling.units), pool)])
-    work = plan.work - plan.sample
-    return Freeze(outlook.suggestions(order), labelling.error, len(pool), sample.tolist(), plan.allowed, work)
+    frozen, work = outlook.suggestions(order, labelling.label_ids), plan.work - plan.sample
+    return Freeze(frozen, labelling.error, len(pool), sample.tolist(), plan.allowed, work, _PROGRAM)
 
 
 def _plan(labelling: Labelling, risks: np.ndarray) -> sample_size.SamplePlan:
-    """It errs towards a larger sample, since an early cut costs far more."""
+    """The plan errs towards a larger sample, since an early cut costs far more."""
     return sample_size.plan(risks + settings.HIDDEN_SHARE_OF_THE_BOUND * float(labelling.error), labelling.most_wrong)
 
 
@@ -66,19 +67,19 @@ def _generator(purpose: str, labelling: Labelling, seed: int) -> np.random.Gener
     return np.random.default_rng(int(digest(purpose, labelling.uid, seed), 16))
 
 
-def _recent_errors(batches: Sequence[Batch], labelled: Mapping[int, int]) -> tuple[int, int, float]:
+def _recent_errors(batches: Sequence[Batch], labelled: Mapping[int, str]) -> tuple[int, int, float]:
     """In the latest batches: the units labelled, the errors found among them, and those that the learner expected."""
     judged, found, expected = 0, 0, 0.0
     for batch in [batch for batch in batches if batch.suggestions.units][-settings.RECENT_BATCHES :]:
         for place, unit in enumerate(batch.suggestions.units):
             if unit in labelled:
-                guess, chance = next(batch.suggestions.rows(place))
+                guess, chance = batch.suggestions.candidates(place)[0]
                 judged, found, expected = judged + 1, found + (guess != labelled[unit]), expected + 1 - chance / SURE
     return judged, found, expected
 
 
 def _varied(most_doubtful: np.ndarray, features: Features, size: int, audit: bool) -> np.ndarray:
-    """Few uses of any one word, since the first may settle the rest. An audit's errors are each their own."""
+    """Choose few uses of any one word, since the first may settle the rest. In an audit each error stands alone."""
     most = size if audit else math.ceil(size / settings.SMALLEST_BATCH)
     uses: Counter[int] = Counter()
     chosen = []

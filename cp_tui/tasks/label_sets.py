@@ -11,9 +11,11 @@ from cp_tui.errors import CpTuiError
 from cp_tui.text import files
 from cp_tui.text.answers import answers_in, bare
 from cp_tui.text.conllu import ConlluSentence
+from cp_tui.text.display import shortened
 from cp_tui.text.query import Query
 from cp_tui.text.sentence import Sentence
 from cp_tui.text.slurs import is_slur
+from cp_tui.text.tidying import tidy
 
 
 def _plain(written: str) -> str:
@@ -29,7 +31,7 @@ def _normalised(answer: str) -> str:
 class LabelSet(ABC):
     noun: str  # what one label is called
     prompt: str  # stands before a typed answer
-    ids: Sequence[str] = ()  # every label, where they can be listed
+    ids: Sequence[str] = ()  # of every label, where they can be listed; this is how answers hold them
     column = ""  # where CoNLL-U holds them, if it does
     in_any_corpus = False  # A corpus's text and documents show them, with no annotation.
 
@@ -47,19 +49,22 @@ class LabelSet(ABC):
         return self
 
     def read(self, answer: str) -> str:
-        """One label, as it is stored and compared."""
-        return self._label(" ".join(_normalised(answer).split()))
+        """The id of the one label that someone wrote."""
+        return self._label(self._tidied(answer))
+
+    def _tidied(self, answer: str) -> str:
+        return " ".join(_normalised(answer).split())
 
     @abstractmethod
     def answers(self, written: str) -> list[str]:
         """The labels in what someone typed or a file holds: none for a placeholder, and several for a list."""
 
     def is_offered(self, label: str, with_slurs: bool) -> bool:
-        """Whether it may be one of the rows."""
+        """Whether it may be one of the candidates."""
         return True
 
     @abstractmethod
-    def _label(self, tidy: str) -> str: ...
+    def _label(self, written: str) -> str: ...
 
     @abstractmethod
     def of(self, sentence: Sentence) -> Sequence[str]:
@@ -68,14 +73,18 @@ class LabelSet(ABC):
     def in_conllu(self, sentence: ConlluSentence, file: Path, required: bool = False) -> list[str]:
         """Each word's label, or "" where it has none."""
         found = []
-        for word, cell in enumerate(sentence.column(self.column)):
+        for word, cell in enumerate(sentence.labels_in(self.column)):
             try:
-                if cell == "_" and required:
+                if required and not cell:
                     raise CpTuiError(f"this word has no {self.noun} in {self.column}.")
-                found.append("" if cell == "_" else self.read(cell))
+                found.append(cell and self.read(cell))
             except CpTuiError as error:
                 raise files.fault(file, sentence.line_of(word), error) from error
         return found
+
+    def name_of(self, label: str) -> str:
+        """What people call the label with this id."""
+        return label
 
     def explain(self, label: str) -> str:
         """What a label means, unless it speaks for itself."""
@@ -105,8 +114,8 @@ class OpenLabels(LabelSet):
         self.noun = noun
         self.prompt = f"Your {noun}:"
 
-    def _label(self, tidy: str) -> str:
-        return bare(tidy.lower()) or tidy
+    def _label(self, written: str) -> str:
+        return bare(written.lower()) or written
 
     def answers(self, written: str) -> list[str]:
         return answers_in(_normalised(written).lower())
@@ -128,22 +137,25 @@ class ClosedLabels(LabelSet):
         self.descriptions = descriptions
         self.ids = list(descriptions)
         self.positions = {label: position for position, label in enumerate(self.ids)}
-        self._by_key = {self.key(label): label for label in self.ids}
+        self._by_spelling = {self.folded(form(label)): label for form in (str, self.name_of) for label in self.ids}
         self.one_of = f"a {noun} of {name}, such as {' or '.join(self.ids[:2])}"
         self.search_tip = "Try a word from its name or description."
 
     @staticmethod
-    def key(written: str) -> str:
+    def folded(written: str) -> str:
         """The same for all the ways of writing one label."""
         return " ".join(_plain(written).split()).upper()
 
-    def _label(self, tidy: str) -> str:
-        if self.key(tidy) not in self._by_key:
-            raise CpTuiError(f"'{tidy}' is not {self.one_of}.")
-        return self._by_key[self.key(tidy)]
+    def _tidied(self, answer: str) -> str:
+        return tidy(answer)  # A label or an option may be longer than a typed word.
+
+    def _label(self, written: str) -> str:
+        if self.folded(written) not in self._by_spelling:
+            raise CpTuiError(f"'{shortened(written, 60)}' is not {self.one_of}.")
+        return self._by_spelling[self.folded(written)]
 
     def answers(self, written: str) -> list[str]:
-        is_one = self.key(written) in self._by_key  # A label may be a comma.
+        is_one = self.folded(written) in self._by_spelling  # A label may be a comma.
         return [self.read(part) for part in ([written] if is_one else answers_in(_normalised(written).lower()))]
 
     def of(self, sentence: Sentence) -> Sequence[str]:
@@ -158,12 +170,13 @@ class ClosedLabels(LabelSet):
             return []
 
         def remoteness(label: str) -> tuple[bool, bool, bool, int]:
-            named = label.upper() == typed.strip().upper()
-            about = f"{label.replace('_', ' ').lower()} {self.descriptions[label]}"
+            named = self.name_of(label).upper() == typed.strip().upper()
+            about = f"{self.name_of(label).replace('_', ' ').lower()} {self.descriptions[label]}"
             whole_words = set(words) <= set(re.findall(r"[\w'-]+", about))
             return not named, self.is_compound(label), not whole_words, len(label)
 
-        texts = {label: f"{label} {self.explain(label)}".lower() for label in self.ids if self.is_offered(label, True)}
+        offered = (label for label in self.ids if self.is_offered(label, True))
+        texts = {label: f"{self.name_of(label)} {self.explain(label)}".lower() for label in offered}
         return sorted((label for label, text in texts.items() if all(word in text for word in words)), key=remoteness)
 
     def is_compound(self, label: str) -> bool:

@@ -36,8 +36,8 @@ class Options(ClosedLabels):
 
     def _label(self, tidied: str) -> str:
         """From its number, its letter or its text, as long as those agree."""
-        written = self.key(tidied).lower()
-        meant = {name for name, text in self.descriptions.items() if text and self.key(text) == self.key(tidied)}
+        written = self.folded(tidied).lower()
+        meant = {name for name, text in self.descriptions.items() if text and self.folded(text) == self.folded(tidied)}
         if match := re.fullmatch(r"\(?(?:([1-9])(?:\.0)?|([a-i]))[.)]?", written):
             meant |= {match[1] or str(ord(match[2]) - ord("a") + 1)} & set(self.ids)
         if len(meant) > 1:
@@ -51,11 +51,8 @@ class Options(ClosedLabels):
             )
         return meant.pop()
 
-    def read(self, answer: str) -> str:
-        return self._label(tidy(answer))  # An option may be longer than a typed answer.
-
     def answers(self, written: str) -> list[str]:
-        is_one = self.key(tidy(written)) in map(self.key, self.descriptions.values())
+        is_one = self.folded(tidy(written)) in map(self.folded, self.descriptions.values())
         return [self.read(written)] if is_one else super().answers(written)
 
 
@@ -73,18 +70,16 @@ class WithOptions(WholeText):
         document = {each.number: each for each in sentence.in_document}
         if not (successor := document.get(sentence.number + 1)) or not (_fits(sentence) and _fits(successor)):
             return None
-        ordered = [
-            sentence,
-            successor,
-            *filter(_fits, map(document.__getitem__, shuffled(document, "others", seed)[:30])),
-        ]
-        distinct: dict[str, Sentence] = {}
-        for each in ordered:
-            distinct.setdefault(each.query().text.casefold(), each)
-        numbers = shuffled((each.number for each in islice(distinct.values(), 1, 1 + _DRAWN_OPTIONS)), "order", seed)
+        others = filter(_fits, map(document.__getitem__, shuffled(document, "others", seed)[:30]))
+        distinct: dict[str, tuple[int, Query]] = {}
+        for each in (sentence, successor, *others):
+            distinct.setdefault((query := each.query()).text.casefold(), (each.number, query))
+        (_, own), *rest = islice(distinct.values(), 1 + _DRAWN_OPTIONS)
+        options = dict(rest)
+        numbers = shuffled(options, "order", seed)
         if len(numbers) < _DRAWN_OPTIONS or successor.number not in numbers:
             return None
-        query = replace(sentence.query(), options=tuple(document[number].query().text for number in numbers))
+        query = replace(own, options=tuple(options[number].text for number in numbers))
         return Posed(query, (str(numbers.index(successor.number) + 1),), tuple(numbers))
 
     def query(self, written: Written) -> Query:

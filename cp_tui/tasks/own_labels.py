@@ -2,8 +2,10 @@
 
 import functools
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
@@ -16,49 +18,54 @@ from cp_tui.text.tidying import tidy
 
 _HEADER = re.compile(r"labels?|(labels?|name|category|class)[ ,;]+(description|definition)s?", re.IGNORECASE)
 
-Described = tuple[tuple[str, str], ...]  # each label with its description
+
+class Label(NamedTuple):
+    id: str  # It is the name that the label first had, and never changes.
+    name: str
+    description: str = ""
 
 
-class OwnLabels(ClosedLabels):
-    def __init__(self, described: Described) -> None:
-        super().__init__("own", "label", dict(described))
+class LabelList(ClosedLabels):
+    def __init__(self, labels: Sequence[Label]) -> None:
+        self.labels = {label.id: label for label in labels}
+        super().__init__("own", "label", {label.id: label.description for label in labels})
         self.prompt = "Find a label:"
 
-    def _label(self, tidied: str) -> str:
-        if self.key(tidied) in self._by_key:
-            return super()._label(tidied)
+    def name_of(self, label: str) -> str:
+        return self.labels[label].name
+
+    def _label(self, written: str) -> str:
+        if self.folded(written) in self._by_spelling:
+            return super()._label(written)
         from difflib import get_close_matches
 
-        near = get_close_matches(self.key(tidied), self._by_key, 1)
+        near = get_close_matches(self.folded(written), self._by_spelling, 1)
         raise CpTuiError(
-            f"'{shortened(tidied, 60)}' is not one of the {len(self.ids)} labels.",
-            f"The nearest is {self._by_key[near[0]]}." if near else "",
+            f"'{shortened(written, 60)}' is not one of the {len(self.ids)} labels.",
+            f"The nearest is {self.name_of(self._by_spelling[near[0]])}." if near else "",
         )
-
-    def read(self, answer: str) -> str:
-        return self._label(tidy(answer))
 
 
 OWN_LABELS = Task(
     name="labels",
-    labels=OwnLabels(()),
+    labels=LabelList(()),
     scope=TextOrPair(),
     head="labels",
     question="Which labels fit?",
-    instructions="Mark every label that fits the text. Usually that is one. If it is not among the rows, type it.",
+    instructions="Mark every label that fits the text. Usually that is one. If it is not listed, type it.",
     has_one_answer=True,
     models=("minilm",),
-    is_a_labs_own=True,
 )
 
 
 @functools.cache
-def task_with(described: Described) -> Task:
-    return replace(OWN_LABELS, labels=OwnLabels(described))
+def task_with(labels: tuple[Label, ...]) -> Task:
+    return replace(OWN_LABELS, labels=LabelList(labels))
 
 
-def described(task: Task) -> Described:
-    return tuple((name, task.labels.explain(name)) for name in task.labels.ids)
+def described(task: Task) -> list[tuple[str, str]]:
+    """Each label's name and description."""
+    return [(task.labels.name_of(label), task.labels.explain(label)) for label in task.labels.ids]
 
 
 def _problem(name: str, description: str) -> str:
@@ -76,7 +83,7 @@ def read(path: Path) -> Task:
     if path.suffix.lower() in (".csv", ".xlsx", ".json", ".jsonl"):
         raise CpTuiError(f"{path} is a table.", "Give --labels a text file, with a label on each line.")
     files.require_size(path, limits.LABELS_BYTES)
-    found: list[tuple[str, str]] = []
+    found: list[Label] = []
     lines: dict[str, int] = {}
     for number, line in enumerate(files.lines(path), start=1):
         name, _, description = map(tidy, line.partition("\t"))
@@ -88,9 +95,9 @@ def read(path: Path) -> Task:
             )
         if problem := _problem(name, description):
             raise files.fault(path, number, problem)
-        if (first := lines.setdefault(OwnLabels.key(name), number)) != number:
+        if (first := lines.setdefault(LabelList.folded(name), number)) != number:
             raise files.fault(path, number, f"the label '{name}' repeats that of line {first}. Case is ignored.")
-        found.append((name, description))
+        found.append(Label(name, name, description))
     if not 2 <= len(found) <= limits.LABELS:
         raise CpTuiError(f"There must be 2 to {limits.LABELS} labels, one on each line, and {path} has {len(found):,}.")
     return task_with(tuple(found))

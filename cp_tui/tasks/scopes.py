@@ -1,4 +1,4 @@
-"""Units: what a task asks about in a sentence."""
+"""Scopes: which part of a text a task asks about. One such part, which gets one answer, is a unit."""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
@@ -46,23 +46,30 @@ def is_judgeable(sentence: Sentence) -> bool:
 
 
 class Scope:
-    """One whole word, hidden. Other units say how they differ."""
+    """One whole word, hidden. Other scopes say how they differ."""
 
-    noun = "word"  # what one is called, where a whole corpus is labelled
+    noun = "word"  # what one unit is called, where a whole corpus is labelled
     hidden = True
-    is_whole = False  # It is all of a text, and no token is asked about.
     fields: Sequence[str] = ("text",)  # the columns of a table that make its query
+    answer_fields: Sequence[str] = ()  # the columns that may hold its known answer, besides the usual ones
+    groupings: Sequence[str] = ("genre", "class", "place")  # by which a corpus's units can be calibrated apart
     longest = 1  # in tokens
     calibrated_counts: Sequence[int] = (1, 2, 3)  # the numbers of units in a sentence that have a calibration
     scored_count = 1  # how many of a sentence's units a corpus figure uses
     scored_text = "one blank"
     marking = "one blank, written [BLANK], [MASK] or ___"
+    how_to_read = "One word is marked, and is meant as this sentence uses it."
     tip = "Write ___ for each blank."
     calibrated_among = "among blanks in the same kind of place"
 
     @property
     def item_rule(self) -> str:
         return f"exactly {self.marking}"
+
+    def drawn_among(self, content_only: bool) -> str:
+        """The units that a study's calibration on a corpus speaks for."""
+        which = "nouns, verbs, adjectives or adverbs" if content_only else "blanks or words"
+        return f"for {which} picked at random, not by you"
 
     def draw(self, tokens: Sequence[str], count: int, seed: object) -> list[int]:
         """The tokens of `count` random units, or none when the sentence has too few."""
@@ -95,7 +102,7 @@ class Scope:
     def is_one(self, query: Query) -> bool:
         """Whether a query asks about exactly one unit, as a study's item must."""
         count = len(query.asked)
-        adjacent = query.asked[-1] - query.asked[0] < count
+        adjacent = count > 0 and query.asked[-1] - query.asked[0] < count
         return query.masked == self.hidden and count <= self.longest and adjacent
 
     def questions(self, text: Written, final_stop: bool = True, context: bool = False) -> list[Question]:
@@ -121,9 +128,9 @@ class Scope:
                 found += (replace(self._question(part), windowed=windowed) for part in parts)
         return [*found[:-1], replace(found[-1], stop_assumed=True)] if assumed else found
 
-    def query(self, written: Written) -> Query:
-        """A user's text as one item."""
-        return self.questions(written)[0].query
+    def written(self, cells: Sequence[str], in_a_table: bool) -> Written:
+        """The text of a file's row, from the cells of its `fields`."""
+        return cells[0]
 
     def posed(self, marked: Query) -> Query:
         """A user's marks as this unit asks about them. One that it cannot honour is refused."""
@@ -186,6 +193,7 @@ def window(whole: Query, first: int, end: int) -> Query:
 
 class VisibleWord(Scope):
     hidden = False
+    groupings = ("genre", "class")
     calibrated_counts = (EVERY_TOKEN, 1)
     scored_count = EVERY_TOKEN
     scored_text = "every token"

@@ -6,6 +6,7 @@ from typing import Literal
 
 from cp_tui.tasks.label_sets import LabelSet
 from cp_tui.tasks.scopes import Scope
+from cp_tui.tasks.whole_texts import WholeText
 from cp_tui.text.query import Query
 
 DEFAULT_MODELS = ("bilstm", "bert")
@@ -18,7 +19,7 @@ class Task:
     labels: LabelSet
     scope: Scope
     head: str  # the output of a model that answers it
-    question: str  # stands above the rows
+    question: str  # stands above the candidates
     instructions: str  # for the introduction and the help
     confidence: Fraction = Fraction(9, 10)
     has_one_answer: bool = False  # as a rule just one label fits, so a person who rejects the corpus's may be right
@@ -26,7 +27,6 @@ class Task:
     takes_context: bool = False  # Its blanks may come with their passage, and may hide contractions.
     split: Literal["sentence", "document"] = "sentence"  # what must stay whole, in roles and in resamples
     asks_for_the_genre: bool = False  # so its items have none to show
-    is_a_labs_own: bool = False  # Its labels are in the study.
 
     @property
     def caution(self) -> str:
@@ -36,9 +36,9 @@ class Task:
     def qualified(self, claim: str) -> str:
         return f"{claim} {self.caution}".strip()
 
-    def genre_on_screen(self, genre: str | None) -> str | None:
-        """Of a whole text, it may well be the answer."""
-        return None if self.scope.is_whole else genre
+    def may_give_away(self, other: "Task") -> bool:
+        """Whether items of the two on one sentence can show each other's answers, as a whole text's can."""
+        return self.name != other.name and any(isinstance(each.scope, WholeText) for each in (self, other))
 
     def of_item(self, query: Query) -> "Task":
         return replace(self, labels=self.labels.of_item(query))

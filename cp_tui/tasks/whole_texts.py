@@ -1,5 +1,6 @@
-"""Units that ask about all of a text: a sentence, a pair, or a sentence with options."""
+"""Scopes that ask about all of a text: a sentence, a pair, or a sentence with options."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from cp_tui import limits
@@ -12,15 +13,20 @@ from cp_tui.text.tidying import tidy
 
 
 class WholeText(Scope):
-    """One text. Nothing in it is a mark, and it has one answer."""
+    """One text, with one answer. Underscores and brackets in it are not read as blanks."""
 
     noun = "row"
     hidden = False
-    is_whole = True
+    answer_fields = ("label",)
+    groupings = ("genre",)
     calibrated_counts = (1,)
     scored_text = "the whole"
+    how_to_read = "Read the text, or the pair A and B."
     tip = "Write one text."
     calibrated_among = "for a sentence picked at random"
+
+    def drawn_among(self, content_only: bool) -> str:
+        return self.calibrated_among
 
     def ask(self, labels: LabelSet, sentence: Sentence, count: int, seed: object) -> Posed | None:
         return Posed(sentence.query(), tuple(labels.of(sentence)))
@@ -28,8 +34,15 @@ class WholeText(Scope):
     def places(self, query: Query) -> list[str]:
         return [""]
 
+    def is_one(self, query: Query) -> bool:
+        return not query.asked
+
+    def written(self, cells: Sequence[str], in_a_table: bool) -> Written:
+        """A plain line stays one string, which `parts` divides at its separators."""
+        return cells if in_a_table else cells[0]
+
     def parts(self, written: Written) -> list[str]:
-        """Tidied, and without the empty ones at the end."""
+        """The text, and any pair or options, each tidied. Empty ones at the end are left out."""
         split = written.split(SEPARATOR.strip()) if isinstance(written, str) and len(self.fields) > 1 else written
         parts: list[Any] = list(split) if isinstance(split, list | tuple) else [split]
         if not all(isinstance(part, str) for part in parts):

@@ -44,7 +44,7 @@ class ConlluSentence:
         return ["" if cell == "_" else cell for cell in self.column(column)]
 
     @property
-    def forms(self) -> list[str]:
+    def parts(self) -> list[str]:
         return self.column("FORM")
 
     def line_of(self, word: int) -> int:
@@ -56,7 +56,7 @@ class ConlluSentence:
 
     def query(self, asked: Iterable[int] = ()) -> Query:
         """Punctuation keeps the file's spacing. Words always stand apart, so that their edges can be seen."""
-        forms, joined = self.forms, ["SpaceAfter=No" in misc.split("|") for misc in self.column("MISC")]
+        forms, joined = self.parts, ["SpaceAfter=No" in misc.split("|") for misc in self.column("MISC")]
         spaces = [
             not tight or (any(map(str.isalnum, form)) and any(map(str.isalnum, following)))
             for form, following, tight in zip(forms, forms[1:], joined, strict=False)
@@ -80,11 +80,6 @@ class ConlluSentence:
             misc = "SpaceAfter=No" if query.text[end : end + 1].strip() else "_"
             lines.append("\t".join([str(number), query.text[start:end], *"_" * 7, misc]))
         return cls(lines, first_line)
-
-
-def from_stored(text: str) -> list[ConlluSentence]:
-    """Sentences whose `text` was joined, after `read` had checked them."""
-    return [ConlluSentence(part.split("\n")) for part in text.split("\n\n") if part]
 
 
 def read(path: Path) -> Iterator[ConlluSentence]:

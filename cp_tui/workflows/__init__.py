@@ -1,1 +1,1 @@
-"""What each command does: the steps that join corpora, models and studies."""
+"""The use cases. Each takes a typed request, returns a typed result, and prints nothing."""

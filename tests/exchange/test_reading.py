@@ -4,8 +4,8 @@ from cp_tui import CpTuiError, limits
 from cp_tui.exchange.answers import read_answers
 from cp_tui.exchange.item_maker import ItemMaker
 from cp_tui.exchange.sentences import read_sentences
-from cp_tui.exchange.understanding import ReadOptions
 from cp_tui.study.storage.settings import Settings
+from cp_tui.tables.understanding import ReadOptions
 from cp_tui.tasks import POS, POS_VISIBLE, SPAN, WORD
 
 SETTINGS = Settings(secret="s")

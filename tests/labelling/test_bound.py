@@ -6,10 +6,10 @@ from math import comb
 import numpy as np
 import pytest
 
+from cp_tui.annotation.opinions import CHECKING, LEARNING
 from cp_tui.labelling import sample_size
 from cp_tui.study.labelling.standing import standing
-from cp_tui.study.labelling.verdicts import CHECKING, LEARNING, SAMPLING, Answer
-from tests.support.certifying import NAMES, errors_left, frozen, made_up_errors
+from tests.support.certifying import NAMES, errors_left, frozen, made_up_errors, said
 
 ERROR = Fraction(2, 100)
 
@@ -43,15 +43,15 @@ def test_one_error_too_many_slips_through_in_about_one_run_of_twenty(run_length,
 def test_the_cut_follows_the_answers_and_skips_count():
     freeze = frozen(np.full(1_000, 0.005), np.arange(990), ERROR, seed=0)
     sample, allowed = freeze.sample, freeze.allowed
-    answers = {unit: Answer(NAMES[0], SAMPLING, "a", "") for unit in sample}
-    assert standing(freeze, answers, NAMES).unanswered == list(range(990, 1_000)), "those outside the pool"
+    answers = {unit: said(NAMES[0]) for unit in sample}
+    assert standing(freeze, answers).unanswered == list(range(990, 1_000)), "those outside the pool"
 
-    answers[sample[0]] = Answer(None, LEARNING, "a", "")
-    assert standing(freeze, answers, NAMES).unanswered == [sample[0]], "a skip from before the freeze is asked again"
+    answers[sample[0]] = said(None, LEARNING)
+    assert standing(freeze, answers).unanswered == [sample[0]], "a skip from before the freeze is asked again"
 
-    answers |= {unit: Answer(NAMES[1], SAMPLING, "a", "") for unit in sample[:allowed]}
-    answers |= {sample[0]: Answer(NAMES[allowed > 0], SAMPLING, "a", ""), sample[-5]: Answer(None, SAMPLING, "a", "")}
-    now = standing(freeze, answers, NAMES)
+    answers |= {unit: said(NAMES[1]) for unit in sample[:allowed]}
+    answers |= {sample[0]: said(NAMES[allowed > 0]), sample[-5]: said(None)}
+    now = standing(freeze, answers)
     assert (now.stage, now.cut, now.sampled_errors, now.skipped) == (CHECKING, sample[-5], allowed + 1, [sample[-5]])
     assert now.unanswered == [unit for unit in range(now.cut, 1_000) if unit not in sample]
 

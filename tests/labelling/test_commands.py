@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from cp_tui import read_judgments
-from cp_tui.study.labelling import steps
+from cp_tui.formats.conllu_file import Conllu
+from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.storage.file import Study
-from cp_tui.workflows.corpus import starting
 from tests.support import treebank
-from tests.support.treebank import Guesser, column, givers, sit, true_tag, work
+from tests.support.treebank import Guesser, column, givers, save, sit, true_tag, work
 
 
 def state(cli, *flags):
@@ -52,7 +52,7 @@ def test_the_learner_mends_words_that_nobody_judged(cli, label, home, tmp_path):
 def test_learning_ends_when_doubt_finds_no_errors(label, home):
     label("--error", "0.1%", content=treebank.text(300).replace("aa", "ab"))
     with Study.open(home / "study.db") as study:
-        asked = work(sit(study, "a"), until="sampling", answer=lambda _, question: next(iter(question.offered)))
+        asked = work(sit(study, "a"), until="sampling", answer=lambda draft: draft.candidates[0])
     assert len(asked) < 100
 
 
@@ -85,12 +85,12 @@ def test_a_changed_answer_in_the_sample_withdraws_the_certificate(cli, label, ho
         asked = work(sitting)
         assert state(cli)["certified"]
         backs = [len(asked) - number for number, each in enumerate(asked) if each.stage == "sampling"]
-        changed = [sitting.revisit(back) for back in backs[: steps.freeze(study).allowed + 1]]
+        changed = [sitting.revisit(back) for back in backs[: LabellingState(study).freeze.allowed + 1]]
         for question in changed:
-            sitting.save(question, None, 1.0)
+            save(sitting, question, None)
         assert (state(cli)["certified"], state(cli)["stage"]) == (False, "checking") and state(cli)["remaining"] > 0
         for question in changed:
-            sitting.save(question, true_tag(sitting, question), 1.0)
+            save(sitting, question, true_tag(question))
     assert state(cli)["certified"]
 
 
@@ -103,7 +103,7 @@ def test_an_audit_asks_first_about_the_spoiled_tags_and_keeps_the_rest(cli, labe
     cli("export", "--labelled", out := tmp_path / "out.conllu")
     assert [tag if by == "file" else "_" for tag, by in zip(column(out), givers(out), strict=True)] == given
     with Study.open(home / "study.db") as study:
-        first_batch = set(steps.batches(study)[0].suggestions.units)
+        first_batch = set(LabellingState(study).batches[0].suggestions.units)
         work(sit(study, "a"))
     assert len(spoiled) > 20 and len(first_batch) == 50 and spoiled <= first_batch
     assert "The file's own tags" in state(cli)["certificate"]["text"]
@@ -132,7 +132,7 @@ def test_an_interrupted_label_carries_on_where_it_was(cli, label, home, monkeypa
             raise KeyboardInterrupt
         return real(self, head, queries)
 
-    monkeypatch.setattr(starting.corpus_files, "_BLOCK_WORDS", 100)
+    monkeypatch.setattr(Conllu, "block_units", 100)
     monkeypatch.setattr(Guesser, "predict", predict)
     with pytest.raises(AssertionError, match="carries on"):
         label(sentences=50)
@@ -146,15 +146,15 @@ def test_verdicts_travel_and_merge_and_each_copy_keeps_its_freeze(cli, label, ho
     cli("export", export := tmp_path / "all.jsonl")
     cli("import", export, "--study", copy := tmp_path / "copy.db")
     with Study.open(copy) as study:
-        work(sit(study, "=b"), until="sampling", answer=lambda s, q: None if q.unit % 5 == 0 else true_tag(s, q))
-        theirs = steps.freeze(study)
+        work(sit(study, "=b"), until="sampling", answer=lambda draft: None if draft.unit % 5 == 0 else true_tag(draft))
+        theirs = LabellingState(study).freeze
     with Study.open(home / "study.db") as study:
         work(sit(study, "a"))
-        own = steps.freeze(study)
+        own = LabellingState(study).freeze
     cli("export", export, "--study", copy)
     assert " 0 judgments" not in cli("import", export).stdout and " 0 judgments" in cli("import", export).stdout
     with Study.open(home / "study.db") as study:
-        assert steps.freeze(study) == own != theirs
+        assert LabellingState(study).freeze == own != theirs
 
     cli("export", export, "--pseudonymise")
     cli("import", export, "--study", third := tmp_path / "third.db")
@@ -175,7 +175,7 @@ def test_simulating_after_people_keeps_a_copy_of_their_work_alone(cli, label, ho
     file = label()
     with Study.open(home / "study.db") as study:
         work(sitting := sit(study, "a"), most=5)
-        sitting.leave()
+        sitting.close()
     cli("simulate", file)
     assert "its annotator and a simulated checker" in state(cli)["certificate"]["text"]
     assert "It holds 5 judgments" in cli("restore").stderr

@@ -67,7 +67,7 @@ def test_a_valid_file_stays_valid_and_plain_text_becomes_one(cli, label, tmp_pat
     )
     cli("export", "--labelled", out, "--study", other)
     assert "PASSED" in validate(out, 1)
-    assert [sentence.forms for sentence in conllu.read(out)] == [
+    assert [sentence.parts for sentence in conllu.read(out)] == [
         ["Mr.", "Smith's", "here", "(", "today", ")", "."],
         ["Isn't", "he", "?"],
         ["नमस्ते", "दुनिया", "।"],
@@ -79,7 +79,7 @@ def test_invisible_characters_make_no_words_and_lines_can_be_kept_apart(cli, lab
     label("--no-wrapped", name="a.txt", content=lines + "\x1a")
     cli("export", "--labelled", out := tmp_path / "out.conllu")
     expected = "so it was teuer and we went to https://a.org/x?y=1 with the 👩\u200d🎨 again"
-    assert [" ".join(sentence.forms) for sentence in conllu.read(out)] == [expected] * 3
+    assert [" ".join(sentence.parts) for sentence in conllu.read(out)] == [expected] * 3
 
 
 def test_wrapped_text_and_a_languages_own_full_stops(cli, label, tmp_path):
@@ -89,7 +89,7 @@ def test_wrapped_text_and_a_languages_own_full_stops(cli, label, tmp_path):
     )
     label("--language", "de", name="a.txt", content=wrapped)
     cli("export", "--labelled", out := tmp_path / "out.conllu")
-    assert [(sentence.forms[0], sentence.forms[-2]) for sentence in conllu.read(out)] == [
+    assert [(sentence.parts[0], sentence.parts[-2]) for sentence in conllu.read(out)] == [
         ("Am", "Stadt"),
         ("Dort", "war"),
     ]
@@ -119,7 +119,7 @@ def test_a_fault_is_named_and_nothing_is_stored(cli, write, home, name, content,
 
 
 def test_too_many_words_are_refused_before_any_model_runs(cli, write, monkeypatch):
-    monkeypatch.setattr(limits, "CORPUS_WORDS", 25)
+    monkeypatch.setitem(limits.CORPUS_UNITS, "word", 25)
     assert "line 27: a corpus may have 25 words" in cli.refuses("label", write("a.conllu", treebank.text(5)))
 
 

@@ -9,26 +9,26 @@ import pytest
 from wcwidth import wcwidth
 
 from cp_tui.labelling import planner
-from cp_tui.screens.corpus.corpus_page import LabellingPage
+from cp_tui.screens.corpus.corpus_page import CorpusPage
 from cp_tui.screens.corpus.learner_process import LearnerProcess
-from cp_tui.study.labelling import queue, verdicts
+from cp_tui.study.labelling import opinions, queue
 from cp_tui.study.storage.file import Study
 from tests.support import treebank
 from tests.support.pages import Pages
-from tests.support.treebank import sit, work
+from tests.support.treebank import save, sit, work
 
 
 @pytest.fixture
 def open_page(home, monkeypatch):
     def learn_here(self, _host):
-        planner.Planner(self._sitting.study).take_a_step()
+        planner.Planner(self._sitting.study).take_a_step_if_due()
 
     monkeypatch.setattr(LearnerProcess, "start_if_wanted", learn_here)
     opened = []
 
     def start(name="a"):
         opened.append(study := Study.open(home / "study.db"))
-        pages = Pages(study, LabellingPage(sit(study, name)))
+        pages = Pages(study, CorpusPage(sit(study, name)))
         pages.study = study
         if "Welcome" in pages.text:
             pages.press("<enter>")
@@ -65,9 +65,10 @@ def test_one_key_a_word_with_typing_skipping_and_undo(label, open_page):
     assert f"You said: {second_row}" in pages.press("uuu") and "no earlier answer" in pages.press("u")
     first_row = row(pages.text, 1)
     assert word_on(pages.press("1")) == current
-    saved = [(verdict.label, verdict.edit) for verdict in verdicts.history(pages.study)]
-    assert saved == [(second_row, False), ("PROPN", False), (None, False), (first_row, True)]
-    assert [answer.label for _, answer in sorted(verdicts.counting(pages.study).items())] == [first_row, "PROPN", None]
+    saved = [(opinion.answer.text(), opinion.edit) for opinion in opinions.history(pages.study)]
+    assert saved == [(second_row, False), ("PROPN", False), ("skipped", False), (first_row, True)]
+    settled = [each.answer.text() for _, each in sorted(opinions.settled(pages.study).items())]
+    assert settled == [first_row, "PROPN", "skipped"]
 
 
 def test_three_presses_a_second_all_count_at_once_and_a_held_key_once(label, open_page):
@@ -100,12 +101,10 @@ def test_one_person_reaches_the_certificate_without_leaving(label, open_page):
 def test_a_colleague_reopens_skipped_words_and_meets_the_goal(label, open_page, home):
     label("--error", "0.1%", sentences=10)
     with Study.open(home / "study.db") as study:
-        work(
-            sit(study, "a"), answer=lambda sitting, asked: treebank.true_tag(sitting, asked) if asked.unit > 1 else None
-        )
+        work(sit(study, "a"), answer=lambda asked: treebank.true_tag(asked) if asked.unit > 1 else None)
     pages = open_page("b")
     assert "The goal of 0.1% was missed through 2 skips" in " ".join(pages.text.split())
-    assert "2 left" in pages.press("r") + pages.press("<enter>")
+    assert "2 left" in pages.press("<enter>") + pages.press("<enter>")
     answer_truly(pages)
     assert "at most 0 of the 100 words" in " ".join(answer_truly(pages).lower().split())
 
@@ -120,13 +119,13 @@ def test_colleagues_share_the_queue_by_sentence_and_take_over_an_idle_one(label,
         held = idle.next()
         while question := busy.next():
             asked.append(question.unit)
-            busy.save(question, "X", 1.0)
+            save(busy, question, "X")
         assert asked == sorted(set(asked)) and held.unit // 10 not in {unit // 10 for unit in asked}
         monkeypatch.setattr(queue, "IDLE_SECONDS", 0)
         assert busy.next().unit == held.unit
         work(busy)
-        idle.save(held, "SYM", 1.0)
-        assert verdicts.counting(study)[held.unit].label == "SYM" and idle.prospect.stage == "finished"
+        save(idle, held, "SYM")
+        assert opinions.settled(study)[held.unit].answer.text() == "SYM" and idle.progress.stage == "finished"
 
 
 def test_an_answer_that_met_a_locked_study_goes_in_at_the_next_sitting(label, open_page, home, monkeypatch):
@@ -139,7 +138,7 @@ def test_an_answer_that_met_a_locked_study_goes_in_at_the_next_sitting(label, op
         assert "Waiting for another program" in pages.press("3")
         pages.press("q")
     assert "answered 1" in open_page().text
-    assert [verdict.label for verdict in verdicts.history(pages.study)] == [wanted]
+    assert [opinion.answer.text() for opinion in opinions.history(pages.study)] == [wanted]
 
 
 @pytest.mark.parametrize("word", ["अंतर्राष्ट्रीयकरणों", "中华人民共和国", "المسؤوليات", "a\x1b[2J[/b]"])

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from cp_tui import read_judgments
-from cp_tui.screens.reviewing import ReviewPage
+from cp_tui.screens.review_page import ReviewPage
 from cp_tui.screens.rounds.round_page import RoundPage
 from cp_tui.study.rounds import reviews
 from cp_tui.study.rounds.sitting import RoundSitting
@@ -179,10 +179,10 @@ def test_review_settles_without_touching_the_judgments(cli, simulated_study):
         for name, row in (("ada", "word1"), ("bo", "word2")):
             judge(study, name, 2, answer=lambda draft, _, row=row: draft.ticked.add(row))
         before = stored(path)
-        pages = Pages(study, ReviewPage(study, WORD, "ada", reviews.waiting(study, WORD)))
+        pages = Pages(study, ReviewPage(reviews.RoundReview(study, WORD, "ada")))
         assert "yes: ada   no: bo" in pages.text
         assert "1 item left unsettled" in pages.press("2tsqn<enter><enter>s")
         assert stored(path) == before
-        assert list(reviews.settled(study).values()) == [["word2", "sqn"]]
+        assert [each.answer.labels for each in reviews.decisions(study).values()] == [("word2", "sqn")]
         assert study.value("SELECT count(*) FROM exposures WHERE annotator = 'ada'") == 2
     assert cli.json("status")["tasks"][0]["to_review"] == 1

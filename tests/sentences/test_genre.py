@@ -36,7 +36,7 @@ def test_a_study_keeps_documents_whole_and_never_shows_the_answer(cli, corpus, h
         heading = "\n".join(pages.press("<enter>").splitlines()[:2])
         assert "approximately" in heading and not any(name in heading for name in GENRES.values())
         assert "Saved: Science fiction" in pages.press("tspace<enter><enter>")
-        sitting.leave()
+        sitting.close()
         judge(study, "ada", 199, GENRE)
     assert "approximate" in cli.json("recalibrate")["promise"]
     cli("train", "adapter")

@@ -6,9 +6,10 @@ from itertools import pairwise
 import pytest
 
 import cp_tui
-from cp_tui.screens.corpus.corpus_page import LabellingPage
-from cp_tui.study.labelling import corpus, steps
-from cp_tui.study.labelling.sitting import LabellingSitting
+from cp_tui.screens.corpus.corpus_page import CorpusPage
+from cp_tui.study.labelling import corpus
+from cp_tui.study.labelling.progress import LabellingState
+from cp_tui.study.labelling.sitting import CorpusSitting
 from cp_tui.study.storage.file import Study
 from tests.support import tickets
 from tests.support.pages import Pages
@@ -90,8 +91,8 @@ def test_an_audit_asks_first_about_the_changed_labels(cli, start, write, home, t
     spoiled = [(text, wrong[label] if number in changed else label) for number, (text, label) in enumerate(rows)]
     start(tickets.table(spoiled), "--check", "--error", "1%")
     with Study.open(home / "study.db") as study:
-        (first,) = (batch.suggestions for batch in steps.batches(study))
-    by_trust = sorted((next(first.rows(place))[1], unit) for place, unit in enumerate(first.units))
+        (first,) = (batch.suggestions for batch in LabellingState(study).batches)
+    by_trust = sorted((first.candidates(place)[0][1], unit) for place, unit in enumerate(first.units))
     assert {unit for _, unit in by_trust[:10]} == changed
     cli("simulate", write("truth.csv", tickets.table(reversed(rows))))
     cli("export", "--labelled", out := tmp_path / "out.csv")
@@ -113,7 +114,7 @@ def test_of_77_labels_nine_are_a_key_away_and_the_rest_are_typed(start, home):
     )
     start(tickets.table([("[b]I lost my card\x1b", "It is [/gone]")] * 60, ["text", "text_pair"]), labels=labels)
     with Study.open(home / "study.db") as study:
-        pages = Pages(study, LabellingPage(LabellingSitting(study, corpus.require(study), "ada")))
+        pages = Pages(study, CorpusPage(CorpusSitting(study, corpus.require(study), "ada")))
         shown = pages.press("<enter>")
         assert r"A: [b]I lost my card\x1b" in shown and "B: It is [/gone]" in shown and "word" not in shown
         assert " 1 lost_card" in shown and " 9 " in shown and max(map(len, shown.splitlines())) <= 80

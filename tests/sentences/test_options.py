@@ -8,7 +8,7 @@ import pytest
 import cp_tui
 from cp_tui import CpTuiError
 from cp_tui.corpora import BROWN, examples
-from cp_tui.screens.reviewing import ReviewPage
+from cp_tui.screens.review_page import ReviewPage
 from cp_tui.screens.rounds.round_page import RoundPage
 from cp_tui.study.rounds import items, reviews
 from cp_tui.study.rounds.sitting import RoundSitting
@@ -76,7 +76,7 @@ def test_own_items_wrap_take_several_ticks_and_reach_review(cli, write, home):
         assert "Saved: 1" in Pages(study, RoundPage(RoundSitting(study, NEXT_SENTENCE, "bob"))).press(
             "<enter>tcourt<enter><enter>"
         )
-        shown = Pages(study, ReviewPage(study, NEXT_SENTENCE, "lead", reviews.waiting(study, NEXT_SENTENCE))).text
+        shown = Pages(study, ReviewPage(reviews.RoundReview(study, NEXT_SENTENCE, "lead"))).text
         assert f"{KETTLE[2]} yes: ada, the corpus no: bob" in words_of(shown)
     assert cp_tui.read_judgments(home / "study.db")[0]["options"] == KETTLE[1:]
     cli("export", copy := home / "copy.jsonl")

@@ -33,7 +33,7 @@ def test_from_no_known_label_to_calibrated_sets_and_an_adapter(cli, prepare, hom
         (task,) = items.tasks(study)
         pages = Pages(study, RoundPage(sitting := RoundSitting(study, task, "ada")))
         assert "MiniLM: everything" in pages.press("<enter>") and "a bank card is gone" in pages.text
-        sitting.leave()
+        sitting.close()
         judge(study, "ada", 360, task, truthful)
     cli("train", "adapter")
     report = cli.json("compare-models", "--target", "acceptable", "--confidence", 90)

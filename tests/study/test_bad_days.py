@@ -13,7 +13,8 @@ import psutil
 import pytest
 
 from cp_tui import read_judgments
-from cp_tui.screens.reviewing import ReviewPage
+from cp_tui.annotation.answers import NONE_FITS
+from cp_tui.screens.review_page import ReviewPage
 from cp_tui.study.rounds import reviews
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.storage import backups, file
@@ -69,9 +70,9 @@ def test_a_reviewer_is_not_served_the_item_and_takes_no_place_on_it(simulated_st
         judge(study, "ada", 1, answer=lambda *_: "flagged")
         lead = RoundSitting(study, WORD, "lead")
         already_open = lead.next()
-        Pages(study, ReviewPage(study, WORD, "lead", reviews.waiting(study, WORD)))
+        Pages(study, ReviewPage(reviews.RoundReview(study, WORD, "lead")))
         assert RoundSitting(study, WORD, "lead").next().card.item.uid != already_open.card.item.uid
-        lead.save(already_open, "none", WORD.confidence)
+        lead.save(already_open, NONE_FITS)
         assert already_open.card.item.uid in [judgment.item for judgment in judge(study, "bo", 2)]
 
 

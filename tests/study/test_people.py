@@ -3,7 +3,7 @@
 import pytest
 
 from cp_tui import CpTuiError, read_judgments
-from cp_tui.screens.reviewing import ReviewPage
+from cp_tui.screens.review_page import ReviewPage
 from cp_tui.screens.rounds.round_page import RoundPage
 from cp_tui.study.rounds import reviews
 from cp_tui.study.rounds.sitting import RoundSitting
@@ -89,9 +89,9 @@ def test_retired_items_leave_the_queue_and_reports_count_them(cli, simulated_stu
 def test_review_retires_a_flagged_item(simulated_study):
     with Study.open(simulated_study(2, overlap=2)) as study:
         judge(study, "ada", 2, answer=lambda *_: "flagged")
-        pages = Pages(study, ReviewPage(study, WORD, "lead", reviews.waiting(study, WORD)))
+        pages = Pages(study, ReviewPage(reviews.RoundReview(study, WORD, "lead")))
         assert "Brought back" in pages.press("xxux")
-        assert len(reviews.waiting(study, WORD)) == len(judge(study, "bob", 9)) == 1
+        assert len(reviews.RoundReview(study, WORD, "lead").disputes) == len(judge(study, "bob", 9)) == 1
 
 
 def test_decisions_travel_with_an_export_and_pseudonyms_hide_old_names(cli, simulated_study, tmp_path):

@@ -9,12 +9,13 @@ from cp_tui.study.rounds import queue
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import WORD
-from tests.support.simulated import LEVEL, judge
+from tests.support.simulated import judge
 
 
 def answer(sitting, draft, row=0):
     draft.ticked = {draft.card.item.candidates[row]}
-    return sitting.save(draft, "answered", LEVEL)
+    following = sitting.save(draft, draft.answer)
+    return draft.saved, following
 
 
 def test_each_item_reaches_exactly_its_overlap(simulated_study):
@@ -33,11 +34,11 @@ def test_an_item_waits_for_whoever_left_it_unless_nothing_else_remains(simulated
     with Study.open(simulated_study(3)) as study:
         first = RoundSitting(study, WORD, "a")
         left = first.next().card.item.uid
-        first.leave()
+        first.close()
         assert left not in [judgment.item for judgment in judge(study, "b", 1)]
         again = RoundSitting(study, WORD, "a")
         assert again.next().card.item.uid == left
-        again.leave()
+        again.close()
         assert judge(study, "b", 10)[-1].item == left
 
 
@@ -60,7 +61,8 @@ def test_edits_are_appended_and_count_until_the_original_is_seen(simulated_study
         sitting = RoundSitting(study, WORD, "a")
         answer(sitting, sitting.next(), 0)
         answer(sitting, sitting.revisit(1), 1)
-        assert sitting.reveal(1) == "word0"
+        sitting.reveal(item := sitting.judged_item(1))
+        assert item.original == "word0"
         answer(sitting, sitting.revisit(1), 2)
         for statement in ("UPDATE judgments SET outcome = 'none'", "DELETE FROM judgments"):
             with pytest.raises(sqlite3.IntegrityError, match="appended"):
@@ -73,11 +75,11 @@ def test_an_item_whose_candidates_were_seen_is_no_longer_blind(simulated_study):
     with Study.open(simulated_study()) as study:
         peek = RoundSitting(study, WORD, "a", "mark")
         peek.next()
-        peek.leave()
+        peek.close()
         blind = RoundSitting(study, WORD, "a", "blind")
         draft = blind.next()
         judgment, following = answer(blind, draft)
-    assert (judgment.mode, judgment.unaided, following.awaiting_blind_answer) == ("mark", {}, True)
+    assert (judgment.mode, judgment.unaided, following.awaits_unaided_answer) == ("mark", {}, True)
 
 
 def test_a_newcomer_gets_every_practice_item_and_nothing_that_is_full(simulated_study):

@@ -2,29 +2,36 @@
 
 import numpy as np
 
+from cp_tui.annotation.answers import SKIPPED, OneLabel
+from cp_tui.annotation.opinions import SAMPLING, Opinion, settle
+from cp_tui.formats.conllu_file import FORMAT
 from cp_tui.labelling import planning
 from cp_tui.labelling.outlook import Outlook
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.standing import standing
-from cp_tui.study.labelling.verdicts import SAMPLING, Answer
 from cp_tui.tasks import UPOS
 
 NAMES = ["the machine's", "another"]
 
 
+def said(label, stage=SAMPLING):
+    """The settled answer of a unit with one opinion. None is a skip."""
+    return settle([Opinion("simulated", OneLabel(label) if label else SKIPPED, stage)])
+
+
 def frozen(risk, pool, error, seed):
     count = len(risk)
     outlook = Outlook(np.tile(np.uint16([0, 1]), (count, 1)), np.zeros((count, 2), dtype=np.uint8), risk, risk)
-    return planning.freeze(Labelling("uid", UPOS, "made up", count, False, error, {}), outlook, pool, seed)
+    return planning.freeze(
+        Labelling("uid", UPOS, FORMAT, "made up", count, False, error, {}, NAMES), outlook, pool, seed
+    )
 
 
 def errors_left(wrong, risk, pool, error, seed):
     """How many wrong labels stand before the cut, counting even those that the sample corrected."""
     freeze = frozen(risk, pool, error, seed)
-    answers = {
-        pool[place]: Answer(NAMES[int(wrong[pool[place]])], SAMPLING, "simulated", "") for place in freeze.sample
-    }
-    return int(wrong[pool[: standing(freeze, answers, NAMES).cut]].sum())
+    answers = {pool[place]: said(NAMES[int(wrong[pool[place]])]) for place in freeze.sample}
+    return int(wrong[pool[: standing(freeze, answers).cut]].sum())
 
 
 def made_up_errors(units, errors, run_length):

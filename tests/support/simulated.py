@@ -2,10 +2,10 @@
 
 import random
 from array import array
-from fractions import Fraction
 
 import numpy as np
 
+from cp_tui.annotation.answers import FLAGGED, NONE_FITS, SKIPPED
 from cp_tui.conformal.calibration import Calibration
 from cp_tui.study.rounds import calibrations, items, judgments, predictions
 from cp_tui.study.rounds.items import Item
@@ -17,7 +17,7 @@ from cp_tui.tasks import WORD
 from cp_tui.text.query import Query
 
 MODELS = ("bilstm", "bert")
-LEVEL = Fraction(9, 10)
+OUTCOMES = {"none": NONE_FITS, "skipped": SKIPPED, "flagged": FLAGGED}
 
 
 def make_study(path, count, overlap=1, labels=40, texts=(), **settings):
@@ -61,10 +61,11 @@ def judge(study, annotator, count, task=WORD, answer=tick_some, mode=None):
     with study.writing():
         draft = sitting.next()
         while draft and len(saved) < count:
-            outcome = answer(draft, generator) or "answered"
-            judgment, draft = sitting.save(draft, outcome, task.confidence)
-            saved.append(judgment)
-        sitting.leave()
+            outcome = answer(draft, generator)
+            following = sitting.save(draft, OUTCOMES.get(outcome) or draft.answer or NONE_FITS)
+            saved.append(draft.saved)
+            draft = following
+        sitting.close()
     return saved
 
 

@@ -5,12 +5,13 @@ import random
 import numpy as np
 
 from cp_tui import paths
+from cp_tui.annotation.answers import SKIPPED, OneLabel
 from cp_tui.labelling.planner import Planner
 from cp_tui.predictors.core.base import OutputLabels, Predictor
 from cp_tui.predictors.core.kinds import Kind
 from cp_tui.seeding import uniform
 from cp_tui.study.labelling import corpus
-from cp_tui.study.labelling.sitting import LabellingSitting
+from cp_tui.study.labelling.sitting import CorpusSitting
 from cp_tui.tasks import UPOS
 from cp_tui.text import conllu
 from cp_tui.training import runner
@@ -67,21 +68,26 @@ def givers(file):
 
 
 def sit(study, name):
-    return LabellingSitting(study, corpus.require(study), name)
+    return CorpusSitting(study, corpus.require(study), name)
 
 
-def true_tag(sitting, question):
-    query = sitting.query(question.unit)
-    return tag_of(query.words[query.asked[0]])
+def true_tag(draft):
+    return tag_of(draft.query.words[draft.query.asked[0]])
+
+
+def save(sitting, draft, label):
+    """None is a skip."""
+    return sitting.save(draft, OneLabel(label) if label else SKIPPED)
 
 
 def work(sitting, until="finished", answer=true_tag, most=10**6):
-    """Simulated answers, up to a stage. Returns the questions."""
-    asked = []
+    """Simulated answers, up to a stage. Returns what was asked."""
+    asked, planner = [], Planner(sitting.study)
     with sitting.study.writing():
-        while sitting.prospect.stage not in (until, "finished") and len(asked) < most:
-            Planner(sitting.study).take_a_step()
-            if sitting.prospect.stage != until:
-                asked.append(question := sitting.next())
-                sitting.save(question, answer(sitting, question), 1.0)
+        while (progress := sitting.progress).stage not in (until, "finished") and len(asked) < most:
+            if progress.wants_a_step:
+                planner.take_a_step_if_due()
+            if sitting.progress.stage != until:
+                asked.append(draft := sitting.next())
+                save(sitting, draft, answer(draft))
     return asked

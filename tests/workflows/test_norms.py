@@ -121,8 +121,8 @@ def test_rows_seen_before_a_round_became_cloze_are_not_shown_again_and_spoil_no_
     path = world().prepare(blanks(1)).path
     with Study.open(path) as study:
         sitting = RoundSitting(study, WORD, "ada")
-        assert sitting.next().shows_rows
-        sitting.leave()
+        assert sitting.next().shows_candidates
+        sitting.close()
     cli("configure", "--mode", "cloze", "--study", path)
     with Study.open(path) as study:
         pages = Pages(study, RoundPage(RoundSitting(study, WORD, "ada")))

@@ -35,7 +35,7 @@ def liking(words, steepness=1.0):
 def chosen(text, **found):
     item = Item("uid", "word", "test", "own", None, None, WORD.scope.questions(text, context=True)[0].query)
     candidates.choose(WORD, item, found, Catalog("cpu").find("bilstm").lexicon, Settings())
-    return [item.spelled(row) for row in item.candidates]
+    return [item.spellings.get(row, row) for row in item.candidates]
 
 
 def test_each_model_keeps_its_best_and_the_surer_one_leads_the_rest():

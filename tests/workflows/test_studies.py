@@ -62,7 +62,7 @@ def test_recalibrating_shrinks_the_sets_on_screen_and_can_be_undone(cli, brown_s
         with Study.open(brown_study) as study:
             sitting = RoundSitting(study, WORD, "ada")
             columns = sitting.next().card.columns
-            sitting.leave()
+            sitting.close()
         return np.array([column.size(WORD.confidence) for column in columns])
 
     assert "That is 9 more" in cli.refuses("recalibrate")

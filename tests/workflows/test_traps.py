@@ -145,11 +145,11 @@ def test_edits_after_seeing_another_answer_do_not_count(world, seen):
         for back in range(1, ITEMS + 1):
             draft = sitting.revisit(back)
             if seen == "original":
-                sitting.reveal(back)
+                sitting.reveal(draft.card.item)
             elif seen:
                 judgments.expose(opened, draft.card.item.uid, "simulated", seen)
             draft.ticked = {draft.card.item.candidates[0]}
-            sitting.save(draft, "answered", LEVEL)
+            sitting.save(draft, draft.answer)
     coverage = study.true_coverage()
     assert coverage > HOLDS if seen else coverage < FAILS
 

@@ -38,7 +38,10 @@ class LabellingStatus(Struct):
     remaining_is_exact: bool
     minutes: int
     simulated: int  # of those judged
-    conflicts: int  # units that annotators labelled differently
+    conflicts: int  # units that annotators labelled differently, and that no review has settled
     annotators: list[Labeller]
     certificate: Certificate | None
-    unit: str = "word"  # or "row"
+    unit: str  # "word" or "row"
+    output: str  # a name to suggest for the labelled file
+    reviewed: int
+    to_review: int  # the conflicts, and the flagged units

@@ -1,174 +1,114 @@
-"""The page for labelling a corpus: one key for each word."""
-
-import time
+"""The answer page of a labelling, which explains each stage and keeps the learner running."""
 
 from rich.text import Text
 
-from cp_tui.errors import CpTuiError
-from cp_tui.screens.corpus import stages as guidance
+from cp_tui import levels
+from cp_tui.annotation.answers import Answer
+from cp_tui.annotation.opinions import CHECKING, LEARNING, SAMPLING
+from cp_tui.screens.answering.answer_page import AnswerPage
+from cp_tui.screens.answering.guidance import Introduction
+from cp_tui.screens.corpus.corpus_view import CorpusView, in_brief
 from cp_tui.screens.corpus.learner_process import LearnerProcess
-from cp_tui.screens.corpus.word_view import WordView, heading, interlude
-from cp_tui.screens.parts.keys import ARROWS, DIGITS, PAGES, Key
+from cp_tui.screens.parts.drawing import dotted, paragraphs, spread
+from cp_tui.screens.parts.keys import Key
 from cp_tui.screens.parts.page import Page
-from cp_tui.study.labelling.sitting import LabellingSitting, Question
-from cp_tui.study.labelling.verdicts import FINISHED
-from cp_tui.study.storage.connection import Busy
+from cp_tui.study.labelling.sitting import CorpusDraft, CorpusSitting
+from cp_tui.study.labelling.standing import FINISHED
+from cp_tui.text.display import duration
 
-_EARLIER = "Your earlier answer. Pick another, or press enter to return."
+_JOB = """\
+# What to judge
+{reading} Press the digit of the {noun} that fits it best. That saves at once, and u goes back. If none of those \
+listed fits, press t and type its name or a word of its description. Go by your own reading, whichever comes first."""
+_STAGES = {
+    LEARNING: "Learning. You see the {units} that the model doubts most, and it adapts to your answers.",
+    SAMPLING: "Sampling. You see random {units}, which measure how often the model is still wrong. Most are easy. "
+    "The {noun}s are in a fixed order with no probabilities, so the first is no longer the likeliest. "
+    "A skip counts as an error.",
+    CHECKING: "Checking. You see the last doubtful {units}, with {first} {noun} first. "
+    "Each skip adds one to the bound on errors.",
+}
 
 
-class LabellingPage(Page):
-    records = True
-    while_waiting = "Only q works meanwhile, and your answer is kept if you leave."
+class CorpusPage(AnswerPage[CorpusDraft]):
+    sitting: CorpusSitting
 
-    def __init__(self, sitting: LabellingSitting) -> None:
-        self._sitting = sitting
-        self._learning = LearnerProcess(sitting)
-        self._introduced = sitting.judged > 0
-        self._back = 0
-        self._view: WordView | None = None
-        first = sitting.next()
-        self._explained = first.stage if first else ""
-        self._show(first)
+    def __init__(self, sitting: CorpusSitting) -> None:
+        self._learner, self._introduced = LearnerProcess(sitting), sitting.judged > 0
+        self._job = _JOB.format(reading=sitting.task.scope.how_to_read, noun=sitting.task.labels.noun)
+        super().__init__(sitting)
+        self._explained = self._progress.stage
 
-    def keys(self) -> list[Key]:
-        if self.typing:
-            return [
-                Key(ARROWS, self.edit, "up down choose"),
-                Key(["enter"], self._save_typed, "enter save"),
-                Key(["escape"], self._stop_typing, "esc esc other keys"),
-            ]
-        asking, noun = bool(self._view), self._sitting.task.labels.noun
-        # fmt: off
-        return [
-            Key(DIGITS[:-1], self._pick, "1-9 pick", ("1-9", "pick that row, which saves it and moves on"),
-                works=asking, advances=True),
-            Key(["t"], self._start_typing, "t type", ("t", f"type a {noun} that is not among the rows"), works=asking),
-            Key(["s"], lambda _: self._save(None), "s skip", ("s", "skip; the bound may count it as wrong"),
-                works=asking, advances=True),
-            Key(["u", "left", "right"], self._step, "u back",
-                ("u", "go back to change an answer; right arrow goes forward")),
-            Key(["enter"], lambda _: self._go_to(0), "enter return", works=bool(self._back)),
-            Key(["enter"], self._learn_again, "enter try again", works=bool(self._learning.fault)),
-            Key(PAGES, self._scroll, "", ("pgup, pgdn", "scroll a long sentence"), works=asking),
-            Key(["?"], lambda _: self.host.open_page(guidance.help_page(self._sitting, self.keys())), "? help"),
-            Key(["q"], self.quit, "q quit", ("q", "quit; everything saved is safe, and you resume here")),
-        ]
-        # fmt: on
+    def view_of(self, draft: CorpusDraft) -> CorpusView:
+        return CorpusView(self.task, draft)
 
-    def press(self, name: str) -> None:
-        if self.failed:
-            self.tell("")
-        super().press(name)
+    def show(self, draft: CorpusDraft | None, back: int = 0) -> None:
+        super().show(draft, back)
+        self._progress = self.sitting.progress
 
-    def shown(self) -> None:
-        """Any page that must come before the word."""
-        question = self._view.question if self._view else None
-        if self._prospect.stage == FINISHED and not question:
-            from cp_tui.screens.corpus.last_page import Finished  # Its imports would slow the start.
+    def _about(self, stage: str) -> str:
+        first = "the file's" if self.sitting.labelling.audit else "the likeliest"
+        return _STAGES[stage].format(first=first, units=f"{self.task.scope.noun}s", noun=self.task.labels.noun)
 
-            self.host.open_page(Finished(self._sitting, self.message, self._resume))
-        elif not self._introduced:
+    def explanations(self) -> list[str]:
+        return [self._job, "\n".join(["# The stages", *map(self._about, _STAGES)])]
+
+    def page_before(self) -> Page | None:
+        """A new stage's page also stops keys that were typed ahead, as the digits are about to mean something else."""
+        stage, settings = self._progress.stage, self.sitting.settings
+        if stage == FINISHED and not self.is_asking:
+            from cp_tui.screens.corpus.certificate_page import CertificatePage  # Its imports would slow the start.
+
+            return CertificatePage(self, self.sitting)
+        if not self._introduced:
             self._introduced = True
-            self.host.open_page(guidance.introduction(self._sitting, self._prospect.stage))
-        elif question and not question.earlier and self._explained != question.stage == self._prospect.stage:
-            self._explained = question.stage
-            self.host.open_page(guidance.new_stage(self._sitting, self._prospect))
-        self._shown_at = time.monotonic()
+            return Introduction(
+                self._job + ("" if stage == FINISHED else f"\n\n# The stage now\n{self._about(stage)}"), settings
+            )
+        if self.is_asking and not self.back and self._explained != self.view.draft.stage == stage:
+            self._explained = stage
+            left = (
+                f"Left to judge in all: {self._progress.remaining_in_words}, or about {self._time_left} for one person."
+            )
+            return Introduction(f"{self._about(stage)}\n\n{left}", settings, "A new stage")
+        return None
+
+    def own_keys(self) -> list[Key]:
+        return [Key(["enter"], self._learner.try_again, "enter try again", works=bool(self._learner.fault))]
 
     def between_keys(self) -> bool:
-        self._learning.start_if_wanted(self.host)
-        if self._view:
+        self._learner.start_if_wanted(self.host)
+        if self.is_asking:
             return False
-        self._go_to(0)
+        self.go_to(0)
+        self.open_any_page_before()
         return True
 
     def closed(self) -> None:
-        self._learning.stop()
+        self._learner.stop()
 
-    def _learn_again(self, _name: str) -> None:
-        self._learning.fault = ""
-
-    def _show(self, question: Question | None) -> None:
-        self._view = WordView(self._sitting, question) if question else None
-        self._prospect = self._sitting.prospect
-        self._shown_at = time.monotonic()
-
-    def _scroll(self, name: str) -> None:
-        assert self._view
-        self._view.sentence.scroll(name)
+    def receipt(self, draft: CorpusDraft, answer: Answer) -> str:
+        return f"{super().receipt(draft, answer)}{':' if answer.is_skip else ' for'} {in_brief(draft.query)}"
 
     @property
-    def typing(self) -> bool:
-        return bool(self._view and self._view.typing)
+    def _time_left(self) -> str:
+        return duration(self._progress.minutes(self.sitting.recent_seconds))
 
-    def edit(self, name: str) -> None:
-        assert self._view
-        self._view.editor.press(name)
+    def heading(self, width: int) -> list[Text]:
+        sitting, ahead = self.sitting, self._progress
+        state = dotted(ahead.stage, f"{ahead.remaining_in_words} left", ahead.remaining and f"about {self._time_left}")
+        done = dotted(f"you have answered {sitting.judged:,}", self.back and f"{self.back:,} back")
+        return [
+            spread(dotted("cp-tui", sitting.study.path.name, sitting.annotator), state, width, "bold reverse"),
+            spread(done, f"goal: at most {levels.percent(sitting.labelling.error)} wrong", width, "dim"),
+        ]
 
-    def _start_typing(self, _name: str) -> None:
-        assert self._view
-        self._view.typing = True
-
-    def _stop_typing(self, _name: str) -> None:
-        assert self._view
-        self._view.typing = not self._view.editor.lets_go(self.tell)
-
-    def _save_typed(self, name: str) -> None:
-        assert self._view
-        if labels := self._view.editor.answers():
-            self._save(labels[0])
+    def interlude(self, width: int) -> list[Text]:
+        noun = self.sitting.labelling.noun
+        if self._learner.fault:
+            text = f"The next {noun}s could not be chosen. {self._learner.fault}"
+        elif self._progress.stage == LEARNING:
+            text = f"Learning from the answers so far. The next {noun}s will appear here in a moment."
         else:
-            self._stop_typing(name)
-
-    def _pick(self, digit: str) -> None:
-        assert self._view
-        if label := list(self._view.question.offered)[DIGITS.index(digit) :][:1]:
-            self._save(label[0])
-
-    def _save(self, label: str | None) -> None:
-        assert self._view
-        view = self._view
-        view.seconds = view.seconds or round(time.monotonic() - self._shown_at, 3)  # A wait is no part of it.
-        try:
-            following = self._sitting.save(view.question, label, view.seconds)
-        except Busy:
-            raise
-        except CpTuiError as error:
-            raise CpTuiError(f"Not saved. {error.cause}", error.remedy) from error
-        self._back = 0
-        self._show(following)
-        self.tell(f"Saved: {label} for {view.short_word}" if label else f"Skipped {view.short_word}")
-        self.shown()
-
-    def _step(self, name: str) -> None:
-        if name != "right" or self._back:
-            self._go_to(self._back + (-1 if name == "right" else 1))
-
-    def _go_to(self, back: int) -> None:
-        question = self._sitting.revisit(back) if back else self._sitting.next()
-        if back and not question:
-            self.tell("There is no earlier answer.")
-            return
-        if back or self._back:
-            self.tell(_EARLIER if back else "")
-        self._back = back
-        self._show(question)
-        if not back:
-            self.shown()
-
-    def _resume(self, back: int) -> bool:
-        """From the closing page: whether there is a word to show that far back."""
-        self._back = back if (question := self._sitting.revisit(back) if back else self._sitting.next()) else 0
-        self._show(question)
-        self.tell(_EARLIER if back else "")
-        return bool(question)
-
-    def draw(self, width: int, height: int) -> list[Text]:
-        top, footer = heading(self._sitting, self._prospect, self._back, width), self.footer(width)
-        room = height - len(top) - len(footer)
-        if self._view:
-            lines = self._view.draw(width, min(room, height - len(top) - 3))
-        else:
-            lines = interlude(self._prospect, self._sitting.labelling.noun, self._learning.fault, width)
-        return [*top, *[*lines, *[Text()] * room][:room], *footer]
+            text = f"A colleague has the last {noun}s of this stage. Any that they leave for a minute will appear here."
+        return paragraphs(f"\n\n{text}", width)

@@ -57,9 +57,3 @@ def probability(value: float) -> str:
     if value >= 0.995:
         return "1.0"
     return f"{value:.2f}".removeprefix("0") if value >= 0.005 else "<.01"
-
-
-def row_start(number: int, ticked: bool, at_cursor: bool) -> Text:
-    """The cursor, key and tick box of one of the ten rows."""
-    key = str((number + 1) % 10) if number < 10 else " "
-    return Text.assemble(">" if at_cursor else " ", (key, "bold"), (" [x] ", "bold green") if ticked else " [ ] ")

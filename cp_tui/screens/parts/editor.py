@@ -12,8 +12,6 @@ from cp_tui.screens.parts.keys import NOT_UTF8
 from cp_tui.tasks import Task
 from cp_tui.text.display import printable
 
-_COMPLETIONS = 10
-
 
 class Editor:
     def __init__(self, most: int) -> None:
@@ -26,7 +24,7 @@ class Editor:
         self.text, self._caret, self._asked_twice = "", 0, ""
 
     def is_second_press(self, key: str) -> bool:
-        """Of a key, with no typing in between."""
+        """Whether this key was also the last one pressed, with no typing in between."""
         again, self._asked_twice = self._asked_twice == key, key
         return again
 
@@ -70,13 +68,13 @@ class Editor:
 class AnswerEditor(Editor):
     """An answer for a task. Closed labels complete from their names and descriptions."""
 
-    def __init__(self, task: Task, rows: int = _COMPLETIONS) -> None:
+    def __init__(self, task: Task, most: int) -> None:
         super().__init__(limits.ANSWER_CHARACTERS)
-        self._task, self._rows = task, rows
+        self._task, self._most_completions = task, most
         self._choice = 0
 
     def _completions(self) -> list[str]:
-        return self._task.labels.matching(self.text)[: self._rows]
+        return self._task.labels.matching(self.text)[: self._most_completions]
 
     def press(self, key: str) -> None:
         step = {"down": 1, "tab": 1, "up": -1}.get(key)
@@ -102,8 +100,12 @@ class AnswerEditor(Editor):
         return lines
 
 
-def label_text(task: Task, label: str, room: int = limits.LABEL_CHARACTERS) -> Text:
-    name = abridged(printable(label), room) if task.labels.closed else printable(label)
-    if explanation := task.labels.explain(label):
-        return Text.assemble((f"{name}: " if task.scope.is_whole else f"{name:<4} ", "bold"), printable(explanation))
-    return Text(name)
+def label_text(task: Task, label: str, room: int = limits.LABEL_CHARACTERS, aligned: int = 0) -> Text:
+    """A label's name within `room`, and any description. In a list, names are `aligned` to one width."""
+    name, explanation = printable(task.labels.name_of(label)), printable(task.labels.explain(label))
+    name = abridged(name, room) if task.labels.closed else name
+    return (
+        Text.assemble((f"{name:<{aligned}}  " if aligned else f"{name}: ", "bold"), explanation)
+        if explanation
+        else Text(name)
+    )

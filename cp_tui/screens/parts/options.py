@@ -23,22 +23,3 @@ def draw(texts: Sequence[str], start: Callable[[int], Text], end: Callable[[int]
             lines.append(Text())
         found += [*lines[:-1], fit(lines[-1], width - last.cell_len) + last if last else lines[-1]]
     return found
-
-
-class Window:
-    """As much of some lines as there is room for."""
-
-    def __init__(self) -> None:
-        self._top = 0
-        self._page = 1
-
-    def scroll(self, key: str) -> None:
-        self._top += self._page if key == "pagedown" else -self._page
-
-    def draw(self, lines: list[Text], room: int) -> list[Text]:
-        if len(lines) <= room:
-            return lines
-        count = max(1, room - 1)
-        self._top, self._page = max(0, min(self._top, len(lines) - count)), max(1, count - 2)
-        hint = f"   (lines {self._top + 1}-{self._top + count} of {len(lines)}; pgup and pgdn show the rest)"
-        return [*lines[self._top : self._top + count], Text(hint, "bold")][: max(1, room)]

@@ -35,7 +35,7 @@ class Page(ABC):
 
     @abstractmethod
     def keys(self) -> list[Key]:
-        """In the order of the footer."""
+        """The keys that this page knows, in the order of its footer."""
 
     @abstractmethod
     def draw(self, width: int, height: int) -> list[Text]: ...

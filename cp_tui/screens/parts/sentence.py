@@ -8,6 +8,7 @@ from rich.text import Text
 
 from cp_tui.screens.parts import passage
 from cp_tui.screens.parts.drawing import wrap
+from cp_tui.screens.parts.window import Window
 from cp_tui.text.display import glyph, printable
 from cp_tui.text.query import Query
 
@@ -52,7 +53,7 @@ def _wrap_for_any_terminal(prose: Text, width: int) -> list[Text]:
 class SentenceView:
     def __init__(self, query: Query) -> None:
         self._query = query
-        self._offset = 0
+        self.window = Window()
         self.in_a_field = False  # where c would be typed
         self.has_passage = bool(query.context)
 
@@ -63,7 +64,7 @@ class SentenceView:
         )
 
     def _in_passage(self, prose: Text, width: int, room: int) -> list[Text]:
-        """With as much of it as fits."""
+        """The sentence with as much of its passage as fits."""
         context, hint = (
             self._query.context,
             Text(f"   ({'esc esc ' if self.in_a_field else ''}c shows the rest)", "dim"),
@@ -78,20 +79,12 @@ class SentenceView:
         lines = _wrap_for_any_terminal(prose, width)
         return [*lines, hint] if most and len(lines) < room else lines
 
-    def scroll(self, key: str) -> None:
-        self._offset += 3 if key == "pagedown" else -3
-
     def draw(self, width: int, room: int, attention: Sequence[float] | None = None) -> list[Text]:
-        """At most `room` lines, and as a rule the same number for every item, so the rows below stay put."""
+        """At most `room` lines, and as a rule the same number for every item, so the candidates below stay put."""
         lines = self._in_passage(_prose(self._query, attention), min(width, _WIDEST), room)
         if len(lines) <= room:
             height = min(room, max(9 if self._query.context else 7, len(lines) + 2))
             above = min(1, height - len(lines))
             return [Text()] * above + lines + [Text()] * (height - len(lines) - above)
-        count = max(1, room - 1)
         asked_line = next((n for n, line in enumerate(lines) if any(span.style == _ASKED for span in line.spans)), 0)
-        centred = max(0, min(asked_line - count // 2, len(lines) - count))
-        top = max(0, min(centred + self._offset, len(lines) - count))
-        self._offset = top - centred
-        hint = Text(f"   (lines {top + 1}-{top + count} of {len(lines)}; pgup and pgdn show the rest)", "dim")
-        return [*lines[top : top + count], hint][: max(1, room)]
+        return self.window.draw(lines, room, asked_line)

@@ -2,58 +2,45 @@
 
 import shlex
 from collections.abc import Callable
+from dataclasses import replace
 
 from rich.text import Text
 
 from cp_tui import paths
+from cp_tui.annotation.modes import Mode
 from cp_tui.errors import CpTuiError
 from cp_tui.evaluation.results.calibrations import HeldOut, Recalibration
 from cp_tui.guarantees import GUARANTEES
+from cp_tui.screens.answering.answer_page import AnswerPage
+from cp_tui.screens.answering.last_page import LastPage
 from cp_tui.screens.parts.drawing import paragraphs
 from cp_tui.screens.parts.helper_process import HelperProcess
 from cp_tui.screens.parts.keys import Key
-from cp_tui.screens.parts.page import Reader
-from cp_tui.study.rounds.judgments import CLOZE, TRIAL, Judgment
+from cp_tui.study.rounds.judgments import Judgment
 from cp_tui.study.rounds.sitting import RoundSitting
+from cp_tui.study.rounds.sources import Source
 from cp_tui.tasks import WORD
 from cp_tui.text.display import counted, model_title
 
 
-class Ending(Reader):
+class Ending(LastPage):
     title = "The queue is finished"
 
-    def __init__(
-        self, sitting: RoundSitting, receipt: str, resume: Callable[[int], bool], reveal: Callable[[], str]
-    ) -> None:
-        self._sitting = sitting
-        self._is_the_leads = sitting.is_the_leads
+    def __init__(self, page: AnswerPage, sitting: RoundSitting, reveal: Callable[[], str]) -> None:
+        super().__init__(page, "look for more items")
+        self._sitting, self._reveal, self._is_the_leads = sitting, reveal, sitting.is_the_leads
         self._typical = [Judgment("", sitting.annotator, mode, "answered") for mode in sitting.modes_known()]
-        self._resume = resume
-        self._reveal = reveal
         self._helper: HelperProcess | None = None
         self._effect = "Working out what the judgments do to the sets..."
-        self.tell(receipt)
 
     def keys(self) -> list[Key]:
-        modes = {each.mode for each in self._typical}
+        (back, *others), modes = super().keys(), [each.mode for each in self._typical]
         return [
-            Key(
-                ["u", *(["up"] if CLOZE in modes else [])],
-                lambda _: self._return_to(back=1),
-                "u back",
-                works=modes != {TRIAL},
-            ),
-            Key(["enter"], lambda _: self._return_to(back=0), "enter look for more items"),
+            Key(["up"], self.go_back, works=Mode.CLOZE in modes),
+            replace(back, works=not modes or not all(mode.is_experiment for mode in modes)),
             Key(["r"], lambda _: self.tell(self._reveal())),
-            Key(["q"], self.quit, "q quit"),
-            self.scroll_keys(),
+            *others,
         ]
-
-    def _return_to(self, back: int) -> None:
-        if self._resume(back):
-            self.host.close_page()
-        else:
-            self.tell(self._sitting.why_stopped or "There are no more items for you yet.")
 
     def shown(self) -> None:
         if why := self._sitting.why_stopped:
@@ -64,8 +51,8 @@ class Ending(Reader):
             self._effect = "Your lab lead has the results."
         else:
             wanted: tuple[str, ...] = ("--confidence", str(float(self._sitting.task.confidence)), "--since-brown")
-            if source := self._sitting.last_source():
-                wanted += ("--source", source.name)
+            if item := self._sitting.judged_item(1):
+                wanted += ("--source", Source(item.source).name)
             self._helper = helper = HelperProcess(
                 self._sitting.study, self._sitting.task, "recalibrate", "--dry-run", "--json", *wanted
             )

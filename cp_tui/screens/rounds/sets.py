@@ -11,8 +11,8 @@ from cp_tui.screens.parts.drawing import fit, probability, spread
 from cp_tui.screens.parts.editor import Editor, label_text
 from cp_tui.screens.parts.keys import LEVEL_KEYS, Key
 from cp_tui.screens.parts.page import Scrolling
-from cp_tui.screens.rounds.candidates import set_size
 from cp_tui.screens.rounds.claims import claim_for
+from cp_tui.screens.rounds.round_view import set_size
 from cp_tui.study.rounds.cards import Card, Column
 from cp_tui.tasks import Task
 from cp_tui.text.display import model_title

@@ -151,7 +151,7 @@ class PageApp(App[None]):
         self.post_message(Redraw())
 
 
-def run(first: Page, study: Study) -> int:
+def run(first: Page, study: Study) -> None:
     app = PageApp(first, study)
     setattr(linux_driver, "getincrementaldecoder", lambda _: keyboard.Decoder)  # noqa: B010  # Textual has no hook.
 
@@ -173,4 +173,5 @@ def run(first: Page, study: Study) -> int:
     if not app.stack.is_waiting:
         with suppress(CpTuiError, OSError):  # `doctor` reports on backups; leaving must not fail over one.
             backups.back_up_if_due(study.path)
-    return app.return_code or 0
+    if app.return_code:
+        raise SystemExit(app.return_code)

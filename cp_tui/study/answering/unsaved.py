@@ -21,13 +21,13 @@ def _file(study: Study, annotator: str, question: object) -> Path:
 
 
 def discard(secret: str, annotator: str) -> None:
-    """Those in this account's folder."""
+    """Delete someone's unsaved answers from this account's folder."""
     for file in _folder().glob(f"{digest(secret, annotator)}-*.json"):
         file.unlink()
 
 
 class Keeper:
-    """One sitting's answers of one kind. Each is a dataclass, with a key for what it answers."""
+    """One sitting's answers of one kind. Each is a row of its table, with a key for what it answers."""
 
     def __init__(self, study: Study, annotator: str, kind: str) -> None:
         self._study, self._annotator, self._kind = study, annotator, kind
@@ -38,7 +38,7 @@ class Keeper:
         _folder().mkdir(parents=True, exist_ok=True, mode=0o700)
         file = _file(self._study, self._annotator, question)
         with outputs.replacing(file, 0o600) as scratch:
-            scratch.write_text(json.dumps({"study": str(self._study.path), self._kind: vars(answer)}), encoding="utf-8")
+            scratch.write_text(json.dumps({"study": str(self._study.path), self._kind: answer}), encoding="utf-8")
         return file
 
     @contextmanager
@@ -56,7 +56,7 @@ class Keeper:
             self.kept_in = None
 
     def keep_all(self) -> int:
-        """After the file was overwritten: they go in again at the next sitting."""
+        """Keep every answer of this sitting for the next, since the study was overwritten. Returns how many."""
         waiting = {self.kept_in} - {None}
         for question, answer in self._saved.items():
             if _file(self._study, self._annotator, question) != self.kept_in:
@@ -64,7 +64,7 @@ class Keeper:
         return len(waiting)
 
     def waiting(self) -> Iterator[tuple[dict[str, Any], Path]]:
-        """Those of this study, also after a move. Whoever saves one deletes its file."""
+        """The rows that were kept for this study, even if it has moved. Whoever saves one deletes its file."""
         study = self._study
         for file in sorted(_folder().glob(f"{digest(study.settings_at_opening.secret, self._annotator)}-*.json")):
             kept = json.loads(file.read_bytes())

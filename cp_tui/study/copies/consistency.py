@@ -2,7 +2,9 @@
 
 import zlib
 
-from cp_tui.study.labelling import corpus, steps, verdicts
+from cp_tui.annotation.answers import OneLabel
+from cp_tui.study.labelling import corpus, opinions, steps
+from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.storage.file import Study
 
 
@@ -12,25 +14,30 @@ def _require(holds: object, otherwise: str) -> None:
 
 
 def check(study: Study) -> None:
-    """Raises ValueError, or whatever unpacking a part raises."""
+    """Raise ValueError if they do not, or whatever unpacking a part raises."""
     if not (labelling := corpus.find(study)):
-        _require(not steps.count(study) and not verdicts.counting(study), "it is missing")
+        _require(not steps.count(study) and not opinions.settled(study), "it is missing")
         return
-    names, units, start = labelling.task.labels.ids, range(labelling.units), 0
+    known, units, start = set(labelling.task.labels.ids), range(labelling.units), 0
     _require(0 < labelling.error < 1, "its error rate is no share")
-    for block, evidence in zip(corpus.blocks(study), corpus.packed_evidence(study), strict=True):
-        _require(block.first_unit == start and list(map(len, block.records())) == block.lengths, "a block differs")
-        zlib.decompress(evidence)
+    for block, features in zip(corpus.blocks(study), corpus.packed_features(study), strict=True):
+        lengths = list(map(len, block.documents(labelling.format)))
+        _require(block.first_unit == start and lengths == block.lengths, "a block differs")
+        zlib.decompress(features)
         start = block.units.stop
     _require(start == labelling.units, "a block is missing")
-    for batch in steps.batches(study):
+    state = LabellingState(study)
+    numberings = [each.suggestions.label_ids for each in (*state.batches, state.freeze) if each]
+    _require(all(set(ids) == known for ids in (labelling.label_ids, *numberings)), "its labels differ")
+    for batch in state.batches:
         _require(max(batch.suggestions.units, default=0) in units, "a batch has unknown words")
-    if freeze := steps.freeze(study):
+    if freeze := state.freeze:
         _require(sorted(freeze.suggestions.units) == list(units), "the freeze has other words")
         _require(freeze.sample == sorted(set(freeze.sample) & set(range(freeze.pool))), "the sample has other words")
+        _require(freeze.pool <= len(units) and freeze.allowed < len(freeze.sample) + bool(freeze.sample), "the cut")
+    for opinion in opinions.history(study):
+        fits = opinion.answer.is_skip or isinstance(opinion.answer, OneLabel)
         _require(
-            freeze.pool <= labelling.units and freeze.allowed < len(freeze.sample) + bool(freeze.sample), "the cut"
+            fits and opinion.unit in units and {*opinion.answer.labels, *opinion.offered} <= known,
+            f"an opinion has an unknown {labelling.noun} or {labelling.task.labels.noun}",
         )
-    for verdict in verdicts.history(study):
-        known = verdict.unit in units and {verdict.label, *verdict.offered} <= {None, *names}
-        _require(known, f"a verdict has an unknown word or {labelling.task.labels.noun}")

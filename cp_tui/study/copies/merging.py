@@ -4,19 +4,19 @@ import json
 from collections import Counter
 from dataclasses import dataclass, fields
 
+from cp_tui.annotation.opinions import SIMULATED
 from cp_tui.errors import CpTuiError
 from cp_tui.study.answering import label_lists
 from cp_tui.study.copies import portable
 from cp_tui.study.copies.portable import TABLES, StoredRow
-from cp_tui.study.labelling import corpus, verdicts
+from cp_tui.study.labelling import corpus, opinions
 from cp_tui.study.labelling.corpus import Labelling
-from cp_tui.study.labelling.queue import refill
+from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.people import erasure, names
-from cp_tui.study.people.names import SIMULATED
 from cp_tui.study.rounds import items, models, queue
 from cp_tui.study.storage.file import Study
 from cp_tui.study.storage.settings import Settings
-from cp_tui.tasks import OWN_LABELS, TASKS
+from cp_tui.tasks import TASKS
 from cp_tui.text.display import counted
 
 _OTHERWISE = " drawn otherwise"
@@ -37,8 +37,8 @@ def merge(study: Study, other: Study) -> Merged:
         tasks, own_corpus = items.tasks(study), corpus.find(study)
         _require_same_corpus(own_corpus, corpus.find(other))
         if other.settings.labels:
-            label_lists.require_room(study, label_lists.bound(other, OWN_LABELS))
-        if own_corpus and verdicts.count_by(other, SIMULATED) and not verdicts.count_by(study, SIMULATED):
+            label_lists.as_in(study, label_lists.first(other))
+        if own_corpus and opinions.count_by(other, SIMULATED) and not opinions.count_by(study, SIMULATED):
             raise CpTuiError("The copy has simulated answers, and this study has none.", "Import it into a new study.")
         new = {table: _keys(other, table, renamed, without=set(_keys(study, table, {}).values())) for table in TABLES}
     if own_corpus:
@@ -50,7 +50,7 @@ def merge(study: Study, other: Study) -> Merged:
         if not tasks and not own_corpus:
             study.configure({name: json.loads(value) for name, value in other.db.execute("SELECT * FROM settings")})
         if other.settings.labels:
-            label_lists.store(study, label_lists.bound(other, OWN_LABELS), other.settings.encoder)
+            label_lists.store(study, label_lists.first(other), other.settings.encoder)
         if not items.drawing_is_fixed(study) and items.drawing_is_fixed(other):
             study.configure({"context": other.settings.context, "words": other.settings.words})
         drawn_otherwise = _drawing(study.settings) != _drawing(other.settings)
@@ -70,7 +70,6 @@ def merge(study: Study, other: Study) -> Merged:
                 models.store(study, model, newly_adopted=True)
         if added.total():
             queue.tidy_after_import(study)
-            refill(study)
     notes = _notes(study.settings, other.settings, added) if tasks or own_corpus else []
     if erased:
         notes.append(f"Left out {counted(erased, 'answer')} of people who were erased here. That file still has them.")
@@ -78,9 +77,11 @@ def merge(study: Study, other: Study) -> Merged:
         notes.append("Someone was erased from the copy. If they took part here too, erase them here as well.")
     if drawn_otherwise and added["items"]:
         notes.append("Its blanks were drawn in another way, so the new ones are calibrated apart, as their own source.")
-    if added["verdicts"] and (conflicts := verdicts.conflicts(study)):
+    if added["verdicts"] and (conflicts := LabellingState(study).disputes):
         differing = counted(conflicts, corpus.require(study).noun)
-        notes.append(f"Annotators now differ on {differing}, where a person's latest label stands.")
+        notes.append(
+            f"Annotators now differ on {differing}, where a person's latest label stands until `cp-tui review`."
+        )
     if (added["judgments"] or added["verdicts"]) and not other.settings.secret and names.has_pseudonyms(study):
         notes.append(
             "Some people are here under pseudonyms. Unless this study is a copy of the file that was exported, "

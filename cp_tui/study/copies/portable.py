@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from cp_tui.study.labelling import opinions
 from cp_tui.study.storage import migrations
 from cp_tui.study.storage.connection import connect_to_scratch
 from cp_tui.study.storage.file import Study
@@ -28,6 +29,7 @@ TABLES = (
     "exclusions",
     "retirements",
     "aliases",
+    "label_changes",
     "labelling",
     "blocks",
     "batches",
@@ -39,7 +41,7 @@ _LOCAL_COLUMNS = {"number", "version", "position"}
 _JSON_COLUMNS = {
     *("thresholds", "per_score", "query", "candidates", "suppliers", "attention", "context", "spellings"),
     *("ticked", "rejected", "typed", "unaided", "shown", "accepted"),
-    *("taggers", "lengths", "sample", "offered", "trial", "columns"),
+    *("taggers", "lengths", "sample", "offered", "trial", "columns", "answer", "label_ids"),
 }
 StoredRow = dict[str, Any]
 
@@ -58,7 +60,8 @@ def stored_rows(study: Study, table: str, wanted: Iterable[str] = ()) -> Iterato
 def rows(study: Study) -> Iterator[tuple[str, StoredRow]]:
     for table in TABLES:
         for row in stored_rows(study, table):
-            yield table, {column: _plain(column, value) for column, value in row.items()}
+            plain = {column: _plain(column, value) for column, value in row.items()}
+            yield table, plain | {"label": plain["answer"].get("label")} if "answer" in plain else plain
 
 
 def _plain(column: str, value: Any) -> Any:
@@ -69,6 +72,8 @@ def _plain(column: str, value: Any) -> Any:
 
 def decoded(row: StoredRow, types: Mapping[str, str]) -> StoredRow:
     """A travelling row as it is stored. `types` are its table's columns."""
+    if "answer" in types:
+        row = opinions.upgraded(row)
     if row.keys() != types.keys():
         raise ValueError(f"unexpected or missing {', '.join(sorted(row.keys() ^ types.keys()))}")
     packed = {name for name, kind in types.items() if kind == "BLOB" and row[name] is not None}
@@ -83,5 +88,5 @@ def scratch_study(name: Path, file_format: int) -> Study:
 
 
 def add(study: Study, table: str, row: StoredRow) -> int:
-    """1 if the row was new, and else 0."""
+    """Store a row unless it is there already. Returns 1 if it was new, and else 0."""
     return study.insert(table, [row], "DO NOTHING")

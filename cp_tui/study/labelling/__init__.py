@@ -1,1 +1,1 @@
-"""The corpus that a study labels: its text, its steps, people's verdicts, and the queue."""
+"""The labelling of a corpus: its text, its steps, people's opinions, and the queue."""

@@ -1,4 +1,4 @@
-"""The corpus itself, kept in blocks of whole sentences, or of a table's rows."""
+"""The corpus that a study labels, kept in blocks of whole documents."""
 
 import json
 import zlib
@@ -10,35 +10,30 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from cp_tui.errors import CpTuiError
+from cp_tui.formats import format_named
+from cp_tui.formats.base import Document, DocumentFormat
 from cp_tui.study.answering import label_lists
 from cp_tui.study.storage.file import Study, now
 from cp_tui.study.storage.soundness import explained
 from cp_tui.tasks import Task, task_named
-from cp_tui.text import conllu, table_rows
-from cp_tui.text.conllu import ConlluSentence
-from cp_tui.text.table_rows import TableRow
-
-Record = ConlluSentence | TableRow
+from cp_tui.text.query import Query
 
 
 @dataclass(frozen=True)
 class Labelling:
-    uid: str  # of the file's content, the task and `audit`
+    uid: str  # a hash of the file's content, the task and `audit`
     task: Task
+    format: DocumentFormat
     file: str
     units: int
     audit: bool  # The file's own labels stand, unless a person changes them.
     error: Fraction
     taggers: dict[str, str]  # the models' fingerprints, by name
+    label_ids: Sequence[str]  # what each label number in its features stands for
 
     @property
     def noun(self) -> str:
-        return self.task.scope.noun
-
-    @property
-    def output(self) -> str:
-        """A name to suggest for its export."""
-        return "labelled.csv" if self.task.scope.is_whole else "tagged.conllu"
+        return self.format.unit
 
     @property
     def most_wrong(self) -> int:
@@ -47,37 +42,34 @@ class Labelling:
 
 class Block(NamedTuple):
     first_unit: int
-    lengths: list[int]  # of its sentences, in units
+    lengths: list[int]  # of its documents, in units
     lines: bytes
 
     @classmethod
-    def of(cls, first_unit: int, sentences: Sequence[Record]) -> "Block":
-        lines = zlib.compress("".join(sentence.text for sentence in sentences).encode())
-        return cls(first_unit, [len(sentence) for sentence in sentences], lines)
+    def of(cls, first_unit: int, documents: Sequence[Document]) -> "Block":
+        return cls(first_unit, [*map(len, documents)], zlib.compress("".join(each.text for each in documents).encode()))
 
     @property
     def units(self) -> slice:
         return slice(self.first_unit, self.first_unit + sum(self.lengths))
 
-    def records(self) -> Sequence[Record]:
-        text = zlib.decompress(self.lines).decode()
-        return table_rows.from_stored(text) if text.startswith("{") else conllu.from_stored(text)
-
-    def sentences(self) -> list[ConlluSentence]:
-        """Of a corpus of words."""
-        return conllu.from_stored(zlib.decompress(self.lines).decode())
+    def documents(self, stored_as: DocumentFormat) -> Sequence[Document]:
+        return stored_as.from_stored(zlib.decompress(self.lines).decode())
 
 
 def find(study: Study) -> Labelling | None:
     if not (row := study.db.execute("SELECT * FROM labelling").fetchone()):
         return None
-    error = study.value("SELECT error FROM freezes ORDER BY rowid LIMIT 1") or row["error"]
-    task, error, taggers = (
-        label_lists.bound(study, task_named(row["task"])),
-        Fraction(error),
-        json.loads(row["taggers"]),
+    task = label_lists.bound(study, task_named(row["task"]))
+    return Labelling(
+        **{name: row[name] for name in ("uid", "file", "units")},
+        task=task,
+        format=format_named(row["format"]),
+        audit=bool(row["audit"]),
+        error=Fraction(study.value("SELECT error FROM freezes ORDER BY rowid LIMIT 1") or row["error"]),
+        taggers=json.loads(row["taggers"]),
+        label_ids=json.loads(row["label_ids"] or "null") or task.labels.ids,
     )
-    return Labelling(row["uid"], task, row["file"], row["units"], bool(row["audit"]), error, taggers)
 
 
 def require(study: Study) -> Labelling:
@@ -86,57 +78,53 @@ def require(study: Study) -> Labelling:
     return labelling
 
 
-def add(study: Study, labelling: Labelling, with_evidence: Iterable[tuple[Block, bytes]]) -> None:
-    row = vars(labelling) | {"task": labelling.task.name, "error": str(labelling.error), "created_at": now()}
-    with study.writing():
-        study.insert("labelling", [row])
-        study.insert("blocks", (block._asdict() | {"evidence": packed} for block, packed in with_evidence))
+def add(study: Study, labelling: Labelling, with_features: Iterable[tuple[Block, bytes]]) -> None:
+    names = {"task": labelling.task.name, "format": labelling.format.name, "error": str(labelling.error)}
+    study.insert("labelling", [vars(labelling) | names | {"created_at": now()}])
+    study.insert("blocks", (block._asdict() | {"evidence": packed} for block, packed in with_features))
 
 
 def set_error(study: Study, error: Fraction) -> None:
-    with study.writing():
-        study.db.execute("UPDATE labelling SET error = ?", [str(error)])
+    study.db.execute("UPDATE labelling SET error = ?", [str(error)])
 
 
-def blocks(study: Study) -> Iterator[Block]:
-    rows = study.db.execute("SELECT first_unit, lengths, lines FROM blocks ORDER BY first_unit")
+def blocks(study: Study, where: str = "ORDER BY first_unit", *parameters: object) -> Iterator[Block]:
+    rows = study.db.execute(f"SELECT first_unit, lengths, lines FROM blocks {where}", parameters)
     return (Block(first, json.loads(lengths), lines) for first, lengths, lines in rows)
 
 
-def records(study: Study) -> Iterator[Record]:
+def documents(study: Study, labelling: Labelling) -> Iterator[Document]:
     with explained(study.path):
         for block in blocks(study):
-            yield from block.records()
+            yield from block.documents(labelling.format)
 
 
-def sentences(study: Study) -> Iterator[ConlluSentence]:
-    return (record for record in records(study) if isinstance(record, ConlluSentence))
-
-
-def packed_evidence(study: Study) -> Iterator[bytes]:
+def packed_features(study: Study) -> Iterator[bytes]:
     return (packed for (packed,) in study.db.execute("SELECT evidence FROM blocks ORDER BY first_unit"))
 
 
-def sentence_starts(study: Study) -> list[int]:
+def document_starts(study: Study) -> list[int]:
     stored = study.db.execute("SELECT lengths FROM blocks ORDER BY first_unit")
     return list(accumulate((length for (lengths,) in stored for length in json.loads(lengths)), initial=0))
 
 
 class Locator:
-    """Finds a unit's sentence. It keeps the last block open, since the next unit is usually in it."""
+    """Finds a unit's document. It keeps the last block open, since the next unit is usually in it."""
 
-    def __init__(self, study: Study) -> None:
-        self._study = study
+    def __init__(self, study: Study, labelling: Labelling) -> None:
+        self._study, self._labelling = study, labelling
         self._starts = [0]
-        self._sentences: Sequence[Record] = []
+        self._documents: Sequence[Document] = []
 
-    def __call__(self, unit: int) -> tuple[Record, int]:
-        """The sentence, and the unit's place in it."""
+    def __call__(self, unit: int) -> tuple[Query, str]:
+        """What a person is asked about a unit, and in an audit the label that the file gave it."""
+        labelling, labels = self._labelling, self._labelling.task.labels
         if not self._starts[0] <= unit < self._starts[-1]:
-            sql = "SELECT first_unit, lengths, lines FROM blocks WHERE first_unit <= ? ORDER BY first_unit DESC LIMIT 1"
             with self._study.reading():
-                first, lengths, lines = self._study.db.execute(sql, [unit]).fetchone()
-                block = Block(first, json.loads(lengths), lines)
-                self._sentences, self._starts = block.records(), list(accumulate(block.lengths, initial=first))
+                (block,) = blocks(self._study, "WHERE first_unit <= ? ORDER BY first_unit DESC LIMIT 1", unit)
+                self._documents = block.documents(labelling.format)
+                self._starts = list(accumulate(block.lengths, initial=block.first_unit))
         number = bisect_right(self._starts, unit) - 1
-        return self._sentences[number], unit - self._starts[number]
+        document, place = self._documents[number], unit - self._starts[number]
+        written = document.labels_in(labels.column)[place] if labelling.audit else ""
+        return document.query([place]), written and labels.read(written)

@@ -1,21 +1,24 @@
-"""The units that wait for a person, handed out a sentence at a time."""
+"""The units that wait for a person, handed out a document at a time.
+
+Deriving them takes too long for a key press, so they are kept in the table `waiting`. Triggers mark that table as
+outdated whenever a step or an opinion changes, and everything here then derives it again before using it.
+"""
 
 import json
 import time
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from cp_tui.study.labelling import corpus, steps, verdicts
-from cp_tui.study.labelling.standing import standing
+from cp_tui.annotation.opinions import LEARNING, SAMPLING, Offered, Opinion
+from cp_tui.study.labelling import corpus, opinions, steps
+from cp_tui.study.labelling.progress import LabellingState, Progress
+from cp_tui.study.labelling.standing import FINISHED
 from cp_tui.study.labelling.steps import SURE, Suggestions
-from cp_tui.study.labelling.verdicts import FINISHED, LEARNING, SAMPLING, Offered, Verdict
-from cp_tui.study.storage.file import Study
+from cp_tui.study.storage.file import Study, now
 from cp_tui.study.storage.holders import has_left, new_holder
 
 IDLE_SECONDS = 60  # after which a colleague who has nothing else to do may take a sentence over
 _LEARNER_SECONDS = 180
-_FEW_LEFT = 10
 _FREE_SENTENCE = """SELECT sentence FROM waiting AS own WHERE holder IS NULL AND NOT EXISTS (
     SELECT 1 FROM waiting WHERE sentence = own.sentence AND +holder NOT NULL) ORDER BY place LIMIT 1"""
 
@@ -25,62 +28,39 @@ class Waiting(NamedTuple):
     stage: str
     offered: Offered
 
+    @classmethod
+    def at(cls, suggestions: Suggestions, place: int, stage: str) -> "Waiting":
+        unit, candidates = suggestions.units[place], dict(suggestions.candidates(place))
+        if stage == SAMPLING:  # Nothing may tell which is the machine's.
+            return cls(unit, stage, dict.fromkeys(label for label in suggestions.label_ids if label in candidates))
+        return cls(unit, stage, {label: round(chance / SURE, 3) for label, chance in candidates.items()})
 
-def refill(study: Study) -> None:
-    """Make the queue agree with the steps and the verdicts. Units that stay keep their places and holders."""
+
+def _bring_up_to_date(study: Study) -> None:
+    """Units that still wait keep their places and their holders."""
+    if study.value("SELECT 1 FROM waiting_is_current"):
+        return
     with study.writing():
-        if not (labelling := corpus.find(study)):
-            return
-        answers, names = verdicts.counting(study), labelling.task.labels.ids
-        if freeze := steps.freeze(study):
-            now = standing(freeze, answers, names)
-            stage, places = now.stage, [(freeze.suggestions, place) for place in now.unanswered]
-        else:
-            asked = [batch.suggestions for batch in steps.batches(study)]
-            places = [(each, place) for each in asked for place, unit in enumerate(each.units) if unit not in answers]
-            stage = LEARNING
-        _keep_only(study, stage, {each.units[place]: (each, place) for each, place in places}, names)
+        state, starts = LabellingState(study), corpus.document_starts(study)
+        stage = state.progress.stage
+        study.db.execute("DELETE FROM waiting WHERE stage != ?", [stage])
+        present = {unit for (unit,) in study.db.execute("SELECT unit FROM waiting")}
+        study.db.executemany("DELETE FROM waiting WHERE unit = ?", ([unit] for unit in present - state.asked.keys()))
+        for unit in sorted(state.asked.keys() - present):
+            row = Waiting.at(*state.asked[unit], stage)._asdict()
+            study.insert("waiting", [row | {"sentence": starts[bisect_right(starts, unit) - 1]}])
+        study.insert("waiting_is_current", [{"since": now()}])
 
 
-def _keep_only(study: Study, stage: str, wanted: Mapping[int, tuple[Suggestions, int]], names: Sequence[str]) -> None:
-    study.db.execute("DELETE FROM waiting WHERE stage != ?", [stage])
-    present = {unit for (unit,) in study.db.execute("SELECT unit FROM waiting")}
-    study.db.executemany("DELETE FROM waiting WHERE unit = ?", ([unit] for unit in present - wanted.keys()))
-    starts = corpus.sentence_starts(study)
-    rows = (
-        {
-            "unit": unit,
-            "sentence": starts[bisect_right(starts, unit) - 1],
-            "stage": stage,
-            "offered": offered(*wanted[unit], names, stage),
-        }
-        for unit in sorted(wanted.keys() - present)
-    )
-    study.insert("waiting", rows)
-
-
-def offered(suggestions: Suggestions, place: int, names: Sequence[str], stage: str) -> Offered:
-    if stage == SAMPLING:  # Nothing may tell which is the machine's.
-        return {names[label]: None for label, _ in sorted(suggestions.rows(place))}
-    return {names[label]: round(chance / SURE, 3) for label, chance in suggestions.rows(place)}
-
-
-def length(study: Study) -> int:
-    return study.value("SELECT count(*) FROM waiting")
-
-
-def stage(study: Study) -> str:
-    """A frozen labelling's queue is refilled whenever it runs out, so an empty one is the end."""
-    return study.value("SELECT stage FROM waiting LIMIT 1") or (FINISHED if steps.is_frozen(study) else LEARNING)
-
-
-def wants_a_step(study: Study) -> bool:
-    """A little before the batch runs out, so that nobody waits for the next."""
-    return not steps.is_frozen(study) and length(study) <= _FEW_LEFT
+def progress(study: Study) -> Progress:
+    """The same as `LabellingState.progress`, but quick enough for every key."""
+    _bring_up_to_date(study)
+    stage, count = study.db.execute("SELECT (SELECT stage FROM waiting LIMIT 1), count(*) FROM waiting").fetchone()
+    return Progress(stage or (FINISHED if steps.is_frozen(study) else LEARNING), count, steps.expected_work(study))
 
 
 class CorpusQueue:
-    """One terminal's view."""
+    """One terminal's view of the waiting units."""
 
     def __init__(self, study: Study) -> None:
         self._study = study
@@ -100,6 +80,7 @@ class CorpusQueue:
         """The next word of this terminal's sentence, or the first of another."""
         study, now = self._study, time.time()
         with study.writing():
+            _bring_up_to_date(study)
             if (sentence := self._sentence(now)) is None:
                 return None
             study.db.execute(
@@ -120,26 +101,28 @@ class CorpusQueue:
             return sentence
         return study.value("SELECT sentence FROM waiting WHERE abs(? - held_at) > ? LIMIT 1", now, IDLE_SECONDS)
 
-    def submit(self, verdict: Verdict) -> None:
+    def submit(self, opinion: Opinion) -> None:
         study = self._study
         with study.writing():
-            verdict.created_at = study.stamp("verdicts", "created_at")
-            verdicts.append(study, verdict)
+            _bring_up_to_date(study)
+            opinion.created_at = study.stamp("verdicts", "created_at")
+            opinions.append(study, opinions.as_row(opinion))
             sql = "DELETE FROM waiting WHERE unit = ? AND stage = ?"
-            was_waiting = study.db.execute(sql, [verdict.unit, verdict.stage]).rowcount
-            # Any other verdict may have changed the sample's errors, or what is still needed.
-            settled = not study.value("SELECT 1 FROM waiting WHERE unit = ?", verdict.unit)
-            harmless = was_waiting or (settled and verdict.label and not self._is_sampled(verdict))
-            if not harmless or (was_waiting and not study.value("SELECT 1 FROM waiting LIMIT 1")):
-                refill(study)
+            if study.db.execute(sql, [opinion.unit, opinion.stage]).rowcount:
+                changes_others = not study.value("SELECT 1 FROM waiting LIMIT 1")  # It ended a stage.
+            else:
+                changes_others = opinion.answer.is_skip or self._may_be_waiting_or_sampled(opinion.unit)
+            if not changes_others:
+                study.insert("waiting_is_current", [{"since": opinion.created_at}])
 
-    def _is_sampled(self, verdict: Verdict) -> bool:
-        """Or may be: a unit that was skipped while learning went back into the pool."""
-        sql = "SELECT 1 FROM verdicts WHERE unit = ? AND (stage = ? OR stage = ? AND label IS NULL)"
-        return bool(self._study.value(sql, verdict.unit, SAMPLING, LEARNING))
+    def _may_be_waiting_or_sampled(self, unit: int) -> bool:
+        """A unit that was skipped while learning went back into the pool, and so may have been sampled."""
+        sql = """SELECT 1 FROM waiting WHERE unit = ?1 UNION ALL SELECT 1 FROM verdicts WHERE unit = ?1
+                 AND (stage = ?2 OR stage = ?3 AND json_extract(answer, '$.flagged') NOT NULL)"""
+        return bool(self._study.value(sql, unit, SAMPLING, LEARNING))
 
     def may_start_a_learner(self) -> bool:
-        """True for one terminal at a time."""
+        """Whether this terminal may run the learner now, as only one may at a time."""
         study = self._study
         with study.writing():
             for holder, since in study.db.execute("SELECT holder, held_at FROM learners").fetchall():
@@ -156,10 +139,10 @@ class CorpusQueue:
 
 
 def add_step(study: Study, step: steps.Batch | steps.Freeze, after: int) -> None:
-    """Unless another learner has added one since there were `after`, or the bound has changed."""
+    """Store a step, unless another learner has added one since there were `after`, or the bound has changed."""
     with study.writing():
         labelling = corpus.require(study)
         if steps.count(study) == after and (isinstance(step, steps.Batch) or step.error == labelling.error):
             steps.add(study, step)
             study.db.execute("DELETE FROM learners")
-            refill(study)
+            _bring_up_to_date(study)

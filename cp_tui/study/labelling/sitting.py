@@ -3,107 +3,94 @@
 from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass
-from operator import attrgetter
 
+from cp_tui.annotation.answers import Answer
+from cp_tui.annotation.modes import Mode
+from cp_tui.annotation.opinions import CHECKING, SAMPLING, SIMULATED, Offered, Opinion
 from cp_tui.errors import CpTuiError
+from cp_tui.study.answering.drafts import Draft
+from cp_tui.study.answering.sitting import Sitting
 from cp_tui.study.answering.unsaved import Keeper
-from cp_tui.study.labelling import corpus, queue, steps, verdicts
+from cp_tui.study.labelling import corpus, opinions, queue
 from cp_tui.study.labelling.corpus import Labelling
-from cp_tui.study.labelling.prospect import PACE_VERDICTS, Prospect, prospect
-from cp_tui.study.labelling.queue import CorpusQueue
-from cp_tui.study.labelling.standing import standing
-from cp_tui.study.labelling.verdicts import CHECKING, SAMPLING, Offered, Verdict
-from cp_tui.study.people import names
-from cp_tui.study.storage.file import Study
-from cp_tui.text.query import Query
+from cp_tui.study.labelling.progress import PACE_ANSWERS, LabellingState, Progress
+from cp_tui.study.labelling.queue import CorpusQueue, Waiting
+from cp_tui.study.storage.file import Study, new_uid, now
 
 
-@dataclass(frozen=True)
-class Question:
+@dataclass(kw_only=True)
+class CorpusDraft(Draft):
     unit: int
     stage: str
     offered: Offered
-    earlier: Verdict | None = None  # if they have gone back to it
+    in_file: str  # the label that an audit shows as the file's
 
 
-class LabellingSitting:
+class CorpusSitting(Sitting[CorpusDraft]):
     def __init__(self, study: Study, labelling: Labelling, annotator: str) -> None:
-        self.study, self.labelling, self.task = study, labelling, labelling.task
-        self.settings = study.settings
-        self.annotator = names.admitted(study, annotator)
-        self.queue = CorpusQueue(study)
-        self._locate = corpus.Locator(study)
-        self._skipped: dict[int, Question] = {}
+        super().__init__(study, labelling.task, annotator)
+        self.labelling, self.queue = labelling, CorpusQueue(study)
+        self._locate = corpus.Locator(study, labelling)
+        self._skipped: dict[int, Waiting] = {}
         self.keeper = Keeper(study, self.annotator, "verdict")
         self._save_those_kept()
         self.queue.free_the_abandoned()
-        self.judged = verdicts.count_by(study, self.annotator)
-        self._seconds = deque(verdicts.recent_seconds(study, PACE_VERDICTS), maxlen=PACE_VERDICTS)
+        self.judged = opinions.count_by(study, self.annotator)
+        self.recent_seconds = deque(opinions.recent_seconds(study, PACE_ANSWERS), maxlen=PACE_ANSWERS)
 
     def _save_those_kept(self) -> None:
         """Each keeps its time, so a later answer outranks it."""
-        if kept := [each for each in self.keeper.waiting() if each[0]["unit"] < self.labelling.units]:
-            with self.study.writing():
-                for verdict in sorted((Verdict(**fields) for fields, _ in kept), key=attrgetter("created_at")):
-                    verdicts.append(self.study, verdict)
-                queue.refill(self.study)
-            for _, file in kept:
+        for row, file in sorted(self.keeper.waiting(), key=lambda kept: kept[0]["created_at"]):
+            if row["unit"] < self.labelling.units:
+                with self.study.writing():
+                    opinions.append(self.study, opinions.upgraded(row) if "label" in row else row)
                 file.unlink()
 
-    def next(self) -> Question | None:
-        waiting = self.queue.claim()
-        return Question(*waiting) if waiting else next(iter(self._skipped.values()), None)
+    def _draft(self, unit: int, stage: str, offered: Offered) -> CorpusDraft:
+        query, in_file = self._locate(unit)
+        shown = "" if stage == SAMPLING else in_file
+        return CorpusDraft(
+            query=query, mode=Mode.LABEL, candidates=[*offered], unit=unit, stage=stage, offered=offered, in_file=shown
+        )
 
-    def ask_the_skipped_again(self) -> bool:
-        """Those that raise the bound, whoever skipped them. False if there are none."""
-        with self.study.reading():
-            freeze, answers = steps.freeze(self.study), verdicts.counting(self.study)
-        if freeze:
-            names, units, sampled = self.task.labels.ids, freeze.suggestions.units, set(freeze.sample)
-            for place in sorted(standing(freeze, answers, names).skipped, key=units.__getitem__):
-                stage = SAMPLING if place in sampled else CHECKING
-                self._skipped[units[place]] = Question(
-                    units[place], stage, queue.offered(freeze.suggestions, place, names, stage)
+    def next(self) -> CorpusDraft | None:
+        waiting = self.queue.claim() or next(iter(self._skipped.values()), None)
+        return self._draft(*waiting) if waiting else None
+
+    def ask_the_skipped_again(self) -> None:
+        """Queue the skipped units that raise the bound for this person, whoever skipped them."""
+        state = LabellingState(self.study)
+        if state.freeze and state.standing:
+            frozen, sampled = state.freeze.suggestions, set(state.freeze.sample)
+            for place in sorted(state.standing.skipped, key=frozen.units.__getitem__):
+                self._skipped[frozen.units[place]] = Waiting.at(
+                    frozen, place, SAMPLING if place in sampled else CHECKING
                 )
-        return bool(self._skipped)
 
-    def revisit(self, back: int) -> Question | None:
-        earlier = verdicts.earlier(self.study, self.annotator, back)
-        return Question(earlier.unit, earlier.stage, earlier.offered, earlier) if earlier else None
+    def revisit(self, back: int) -> CorpusDraft | None:
+        given = opinions.earlier(self.study, self.annotator, back)
+        return self._draft(given.unit, given.stage, given.offered).reopened(given.answer) if given else None
 
-    def query(self, unit: int) -> Query:
-        sentence, word = self._locate(unit)
-        return sentence.query([word])
-
-    def label_in_the_file(self, unit: int) -> str:
-        """Only an audit shows it."""
-        sentence, word = self._locate(unit)
-        written = sentence.labels_in(self.task.labels.column)[word] if self.labelling.audit else ""
-        return written and self.task.labels.read(written)
-
-    def save(self, question: Question, label: str | None, seconds: float | None) -> Question | None:
-        """Commit a label or a skip, and claim the next unit in the same transaction."""
-        edit = bool(question.earlier)
-        verdict = Verdict(question.unit, self.annotator, label, question.stage, edit, question.offered, seconds)
-        if why := names.why_stopped(self.study, self.annotator):
-            raise CpTuiError(why)
-        with self.keeper.saving(verdict.unit, verdict):
-            self.queue.submit(verdict)
-            self._skipped.pop(verdict.unit, None)
+    def save(self, draft: CorpusDraft, answer: Answer) -> CorpusDraft | None:
+        self.require_admitted()
+        edit, seconds = draft.earlier is not None, None if self.annotator == SIMULATED else round(draft.seconds, 3)
+        opinion = Opinion(
+            self.annotator, answer, draft.stage, now(), new_uid(), draft.unit, edit, draft.offered, seconds
+        )
+        with self.keeper.saving(draft.unit, opinions.as_row(opinion)):
+            self.queue.submit(opinion)
+            self._skipped.pop(draft.unit, None)
             following = self.next()
         if not edit:
             self.judged += 1
-            self._seconds += [] if seconds is None else [seconds]
+            self.recent_seconds += [] if seconds is None else [seconds]
         return following
 
     @property
-    def prospect(self) -> Prospect:
-        return prospect(self.study, self._seconds, len(self._skipped))
+    def progress(self) -> Progress:
+        found = queue.progress(self.study)
+        return found._replace(asked=found.asked + len(self._skipped))
 
-    @property
-    def wants_a_step(self) -> bool:
-        return queue.wants_a_step(self.study)
-
-    def leave(self) -> None:
+    def close(self) -> None:
         with suppress(CpTuiError):  # What a process that has ended holds is free in any case.
             self.queue.leave()

@@ -36,7 +36,7 @@ def _forms_of_answers(typed: str, unaided: str) -> set[str]:
 
 
 def names_in(file: Path) -> tuple[set[str], list[tuple[str, str]]]:
-    """Every name in it, and each former name with the present one."""
+    """Every name in a study file, and each former name with the present one."""
     with explained(file), closing(connect(file)) as db:
         check(db, file, "header")
         has_aliases = ("aliases", "alias") in names.columns(db)
@@ -44,7 +44,7 @@ def names_in(file: Path) -> tuple[set[str], list[tuple[str, str]]]:
 
 
 def marks_in(file: Path) -> tuple[str, list[str]]:
-    """Its secret, and the marks of those who were erased from it."""
+    """A study file's secret, and the hashes of those who were erased from it."""
     with explained(file), closing(connect(file)) as db:
         check(db, file, "header")
         marks = _setting(db, "erased")
@@ -52,7 +52,7 @@ def marks_in(file: Path) -> tuple[str, list[str]]:
 
 
 def erase_file(file: Path, theirs: Collection[str], marks: Collection[str]) -> Erased:
-    """`theirs` are all their names. Nobody else may have the file open."""
+    """Erase a person, given all of their names. Nobody else may have the file open."""
     with explained(file), closing(connect(file)) as db:
         check(db, file, "pages")
         db.execute("PRAGMA secure_delete = ON")
@@ -66,7 +66,7 @@ def erase_file(file: Path, theirs: Collection[str], marks: Collection[str]) -> E
 
 
 def erase_rows(db: Connection, is_theirs: Callable[[str], bool]) -> Erased:
-    """Within a transaction."""
+    """Delete all of a person's rows. The caller must have begun a transaction."""
     if not (found := [name for name in names.in_use(db) if is_theirs(name)]):
         return Erased(0, [])
     theirs, among = [to_json(found)], "IN (SELECT value FROM json_each(?))"
@@ -83,7 +83,7 @@ def erase_rows(db: Connection, is_theirs: Callable[[str], bool]) -> Erased:
 
 
 def _withdraw_calibrations(db: Connection, theirs: list[str]) -> list[int]:
-    """All that were made from judgments after they had answered a calibration item."""
+    """Delete every calibration that may have used these people's judgments, and return their versions."""
     used = db.execute(
         """SELECT version, uid FROM calibrations WHERE source = 'study' AND target != 'original' AND EXISTS (
                SELECT 1 FROM judgments JOIN items ON items.uid = item
@@ -103,7 +103,7 @@ def _withdraw_calibrations(db: Connection, theirs: list[str]) -> list[int]:
 
 
 def _forget_words(db: Connection, written: set[tuple[str, str]]) -> None:
-    """What only they wrote is also among the models' scores, and perhaps in reviews and merged spellings."""
+    """Remove the words that only an erased person wrote from the models' scores, reviews and merged spellings."""
     rest = db.execute("SELECT item, typed, unaided FROM judgments WHERE typed != '[]' OR unaided != '{}'")
     others = {(item, label) for item, *answers in rest for label in _forms_of_answers(*answers)}
     for item, label in written - others:

@@ -7,12 +7,12 @@ import unicodedata
 from collections.abc import Iterable
 
 from cp_tui import limits
+from cp_tui.annotation.opinions import SIMULATED
 from cp_tui.errors import CpTuiError
 from cp_tui.seeding import digest
 from cp_tui.study.storage.file import Study
 
 CROWD = "(crowd)"
-SIMULATED = "(simulated)"
 RESERVED_NAMES = {CROWD, SIMULATED}
 NAME_COLUMNS = ("annotator", "reviewer", "alias")
 _PSEUDONYM = re.compile("annotator-[0-9a-f]{10}")
@@ -41,12 +41,12 @@ def pseudonym(secret: str, name: str) -> str:
 
 
 def marks(secret: str, name: str) -> set[str]:
-    """What stands for an erased name. It also matches the pseudonym that the name had."""
+    """The hashes that stand for an erased name. They also match the pseudonym that the name had."""
     return {digest("erased", code) for code in (pseudonym(secret, name), pseudonym(secret, name.casefold()))}
 
 
 def is_marked(secret: str, erased: set[str], written: str) -> bool:
-    """`written` may be a name or a pseudonym."""
+    """Whether a name or a pseudonym is among the erased."""
     return not erased.isdisjoint({*marks(secret, written), digest("erased", written)})
 
 
@@ -62,7 +62,7 @@ def in_use(db: sqlite3.Connection) -> set[str]:
 
 
 def everyone(study: Study) -> set[str]:
-    """Those who have answered, reviewed or been excluded."""
+    """The names of all who have answered, reviewed or been excluded."""
     sql = """SELECT DISTINCT annotator FROM finished UNION SELECT DISTINCT annotator FROM verdicts
              UNION SELECT reviewer FROM resolutions UNION SELECT annotator FROM exclusions
              UNION SELECT annotator FROM claims UNION SELECT annotator FROM sightings"""
@@ -70,7 +70,7 @@ def everyone(study: Study) -> set[str]:
 
 
 class Directory:
-    """Whom a written name means."""
+    """Finds the person that a written name means."""
 
     def __init__(self, study: Study) -> None:
         settings = study.settings
@@ -89,7 +89,7 @@ class Directory:
         return is_marked(self._secret, self._erased, written)
 
     def resolved(self, written: Iterable[str]) -> dict[str, str]:
-        """A newcomer keeps the first of their spellings."""
+        """The study's name for each written one. A newcomer keeps the first of their spellings."""
         first: dict[str, str] = {}
         return {name: self.find(name) or first.setdefault(name.casefold(), name) for name in written}
 

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from cp_tui.errors import CpTuiError
-from cp_tui.study.labelling.queue import refill
 from cp_tui.study.people import names
 from cp_tui.study.people.names import RESERVED_NAMES, annotator_name, excluded
 from cp_tui.study.storage.file import Study, new_uid
@@ -38,17 +37,12 @@ def named(study: Study, written: str) -> str:
     return name
 
 
-def _reopen_queues(study: Study) -> None:
-    study.db.execute("DELETE FROM cursors")
-    refill(study)
-
-
 def set_excluded(study: Study, name: str, holds: bool) -> None:
     with study.writing():
         row = {"uid": new_uid(), "annotator": name, "holds": holds}
         study.insert("exclusions", [row | {"created_at": study.stamp("exclusions", "created_at")}])
         study.db.execute("DELETE FROM claims WHERE annotator = ?", [name])
-        _reopen_queues(study)
+        study.db.execute("DELETE FROM cursors")
 
 
 @contextmanager
@@ -63,7 +57,7 @@ def unguarded(db: sqlite3.Connection) -> Iterator[None]:
 
 
 def rename(study: Study, old: str, new: str) -> int:
-    """If someone has the new name, the two become one. Returns the number of items that both had judged."""
+    """Rename someone. If the new name is taken the two become one, and the items that both judged are counted."""
     if old in RESERVED_NAMES:
         raise CpTuiError(f"{old} is no person, and keeps its name.")
     both = {"old": old, "new": new}
@@ -80,7 +74,7 @@ def rename(study: Study, old: str, new: str) -> int:
         study.insert("aliases", [{"alias": old, "annotator": new}], "DO NOTHING")
         study.db.execute("DELETE FROM aliases WHERE alias = annotator")
         study.db.execute("DELETE FROM claims WHERE (item, annotator) IN (SELECT item, annotator FROM finished)")
-        _reopen_queues(study)
+        study.db.execute("DELETE FROM cursors")
     return twice
 
 

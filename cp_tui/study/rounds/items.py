@@ -30,17 +30,14 @@ class Item:
     overlap: int = 1
     candidates: list[str] = field(default_factory=list)
     suppliers: list[str] = field(default_factory=list)
-    spellings: dict[str, str] = field(default_factory=dict)  # of the rows that have capitals
+    spellings: dict[str, str] = field(default_factory=dict)  # of the candidates that have capitals
     document: str | None = None
     place: int | None = None  # of its sentence in that document, from 1
-    wrong: str | None = None  # a check item's plainly wrong row
+    wrong: str | None = None  # an attention check's plainly wrong candidate
 
     @property
     def counts(self) -> bool:
         return self.role not in ("practice", "check")
-
-    def spelled(self, label: str) -> str:
-        return self.spellings.get(label, label)
 
     def row(self) -> dict[str, object]:
         query = self.query
@@ -74,12 +71,12 @@ def _letters(text: str) -> str:
 
 
 def item_uid(task: Task, query: Query, *around: str) -> str:
-    """One sentence in two passages of a lab's own is two items."""
+    """The same sentence with other text `around` it is another item."""
     return digest(task.name, *map(_letters, (query.marked_text, *around)))
 
 
 def role_of(sentence: str, seed: int, training_share: float) -> str:
-    """Or of a document's name, where that must stay whole."""
+    """The role that a sentence's hash gives it. Where documents must stay whole, pass the document's name."""
     share = uniform("role", seed, _letters(sentence))
     if share < training_share:
         return "training"
@@ -87,7 +84,7 @@ def role_of(sentence: str, seed: int, training_share: float) -> str:
 
 
 def needed_for(calibration_items: int, training_share: float) -> int:
-    """About how many items hold this many for calibration."""
+    """About how many items it takes for this many to have the calibration role."""
     return math.ceil(calibration_items * 2 / (1 - training_share))
 
 
@@ -120,7 +117,7 @@ def tasks(study: Study) -> list[Task]:
 
 
 def first_task(study: Study | None) -> Task:
-    """For a command that names none."""
+    """The task for a command that names none."""
     if study and (prepared := tasks(study)):
         return prepared[0]
     return label_lists.bound(study, OWN_LABELS) if study and study.settings.labels else WORD

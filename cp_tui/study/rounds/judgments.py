@@ -9,16 +9,16 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypedDict
 
 from cp_tui import limits
+from cp_tui.annotation.answers import FLAGGED, SKIPPED, Answer, SeveralLabels
+from cp_tui.annotation.modes import Mode
+from cp_tui.annotation.opinions import Opinion
 from cp_tui.seeding import digest
+from cp_tui.study.people import names
 from cp_tui.study.people.names import CROWD
 from cp_tui.study.storage.file import Study, new_uid, now
 from cp_tui.tasks import Task
 from cp_tui.tasks.label_sets import LabelSet
 
-BLIND, CLOZE, TRIAL = "blind", "cloze", "trial"
-MODES = ("mark", "first", BLIND, CLOZE)  # those that can be chosen
-IMPORTED = "import"  # the mode of an answer that was collected elsewhere
-OUTCOMES = ("answered", "none", "skipped", "flagged")
 EXPOSURES = ("original", "colleagues")
 _JSON_COLUMNS = ("ticked", "rejected", "typed", "unaided", "shown")
 
@@ -52,7 +52,7 @@ class Judgment:
 
     item: str
     annotator: str
-    mode: str
+    mode: Mode
     outcome: str
     ticked: list[str] = field(default_factory=list)
     rejected: list[str] = field(default_factory=list)
@@ -76,7 +76,7 @@ class Judgment:
 
     @property
     def picked(self) -> bool:
-        return self.mode == IMPORTED and self.shown.get("picked", bool(self.typed))
+        return not self.mode.is_on_screen and self.shown.get("picked", bool(self.typed))
 
     @property
     def none_unrecorded(self) -> bool:
@@ -85,12 +85,12 @@ class Judgment:
 
     @property
     def asked_unaided(self) -> bool:
-        return self.mode in (BLIND, CLOZE) or (self.mode == IMPORTED and not self.picked)
+        return self.mode.starts_unaided or not (self.mode.is_on_screen or self.picked)
 
     @property
     def marks_all_that_fit(self) -> bool:
         """Whether one person went through a whole list."""
-        return self.answered and self.annotator != CROWD and (self.mode in ("mark", "blind") or self.picked)
+        return self.answered and self.annotator != CROWD and (self.mode.ticks_all_that_fit or self.picked)
 
     @property
     def rows(self) -> list[str]:
@@ -100,8 +100,16 @@ class Judgment:
     def answered(self) -> bool:
         return self.outcome in ("answered", "none")
 
+    @property
+    def answer(self) -> Answer:
+        return SeveralLabels(self.accepted) if self.answered else FLAGGED if self.outcome == "flagged" else SKIPPED
+
+    def opinion(self, task: Task) -> Opinion:
+        rejected = None if task.has_one_answer else frozenset(self.rejected)
+        return Opinion(self.annotator, self.answer, created_at=self.created_at, uid=self.uid, rejected=rejected)
+
     def as_counted(self, labels: LabelSet) -> "Judgment":
-        """With its written answers read as they would be today. What is stored keeps their text."""
+        """A copy whose written answers are read by today's rules. The stored one keeps their text."""
         if labels.closed or not (self.typed or self.unaided):
             return self
         typed = list(dict.fromkeys(label for written in self.typed for label in _answers(labels, written)))
@@ -112,7 +120,7 @@ class Judgment:
         if (typed, unaided) == (self.typed, self.unaided):
             return self
         shown, kept, total = self.shown.copy(), sum(unaided.values()), sum(self.unaided.values())
-        if self.mode == IMPORTED and self.picked and not typed:
+        if self.picked and not typed:
             shown["picked"] = True
         if self.annotator == CROWD and 0 < kept < total:
             shown["unanswered"] = 1 - (1 - shown.get("unanswered", 0)) * kept / total
@@ -129,7 +137,7 @@ class Judgment:
     @classmethod
     def from_row(cls, row: sqlite3.Row) -> "Judgment":
         values: dict[str, Any] = dict(row) | {name: json.loads(row[name]) for name in _JSON_COLUMNS}
-        values.update(informed=bool(row["informed"]), surplus=bool(row["surplus"]))
+        values.update(mode=Mode(row["mode"]), informed=bool(row["informed"]), surplus=bool(row["surplus"]))
         return cls(**values)
 
 
@@ -151,9 +159,11 @@ def _content(judgment: Judgment) -> tuple:
 
 
 def unless_repeated(study: Study, task: Task, imported: Judgment) -> Judgment | None:
-    """None if it repeats that annotator's last import. One that returns to an older import is new."""
+    """The judgment to store, or None if it repeats that annotator's last import of the item."""
     sql = "SELECT * FROM judgments WHERE item = ? AND annotator = ? AND mode = ? ORDER BY revision, created_at"
-    earlier = [Judgment.from_row(row) for row in study.db.execute(sql, [imported.item, imported.annotator, IMPORTED])]
+    earlier = [
+        Judgment.from_row(row) for row in study.db.execute(sql, [imported.item, imported.annotator, Mode.IMPORT])
+    ]
     if earlier and _content(earlier[-1].as_counted(task.labels)) == _content(imported):
         return None
     if study.value("SELECT 1 FROM judgments WHERE uid = ?", imported.uid):
@@ -197,8 +207,8 @@ def history(study: Study, task: Task) -> Iterator[Judgment]:
 
 
 def counted_history(study: Study, task: Task) -> Iterator[Judgment]:
-    """Without the work of those who are excluded."""
-    excluded = {name for (name,) in study.db.execute("SELECT annotator FROM excluded")}
+    """Every revision but those of excluded people, with written answers read by today's rules."""
+    excluded = names.excluded(study)
     return (each.as_counted(task.labels) for each in history(study, task) if each.annotator not in excluded)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cp_tui.seeding import shuffled
 from cp_tui.study.rounds import judgments, rounds
-from cp_tui.study.rounds.judgments import CLOZE, Judgment
+from cp_tui.study.rounds.judgments import Judgment
 from cp_tui.study.rounds.retirements import IS_RETIRED
 from cp_tui.study.storage.file import Study
 from cp_tui.study.storage.holders import has_left, new_holder
@@ -61,7 +61,7 @@ class RoundQueue:
             return chosen[0]
 
     def _choices(self) -> Iterator[Claim]:
-        """The best first. Asking whether a process has ended is slow, so it is left as late as can be."""
+        """The claims to try, the best first. Asking whether a process has ended is slow, so that comes late."""
         held = self._held()
         yield from (each.claim for each in held if each.own and self._is_gone(each.holder))
         yield from (each.claim for each in held if each.expired and not each.own)
@@ -106,7 +106,7 @@ class RoundQueue:
         """In a cloze round, their next item by an order of their own."""
         study, name = self._study, self._me["annotator"]
         own_round, role = study.db.execute("SELECT round, role FROM items WHERE uid = ?", [first_open]).fetchone()
-        if role == "practice" or rounds.get(study, own_round).mode != CLOZE:
+        if role == "practice" or not rounds.get(study, own_round).mode.has_own_order:
             return first_open
         if own_round not in self._own_orders:
             uids = (uid for (uid,) in study.db.execute("SELECT uid FROM items WHERE round = ?", [own_round]))

@@ -1,67 +1,94 @@
-"""Items that need a review, and what reviewers settled on."""
+"""The settled answers of a round's items, and the review of those that need one."""
 
 import json
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 
-from cp_tui.study.rounds import items, judgments, retirements
+from cp_tui.annotation.answers import SKIPPED, Answer, SeveralLabels
+from cp_tui.annotation.modes import Mode
+from cp_tui.annotation.opinions import REVIEW, Opinion, Settled, settle
+from cp_tui.study.answering.reviewing import SETTLED, Dispute, ReviewSitting, most_accepted_first
+from cp_tui.study.rounds import items, judgments, retirements, rounds
 from cp_tui.study.rounds.items import Item
 from cp_tui.study.rounds.judgments import Judgment
 from cp_tui.study.storage.file import Study, new_uid
 from cp_tui.tasks import Task
 
 
-@dataclass(frozen=True)
-class Review:
-    item: Item
-    judgments: list[Judgment]
-    reason: str
-
-    @property
-    def labels(self) -> list[str]:
-        """What somebody accepted, the most popular first, and the corpus's answer."""
-        votes = Counter(label for judgment in self.judgments for label in judgment.accepted)
-        original = [self.item.original] if self.item.original else []
-        return list(dict.fromkeys([*(label for label, _ in votes.most_common()), *original]))
+def decisions(study: Study) -> dict[str, Opinion]:
+    """What the latest review of each item decided."""
+    sql = "SELECT item, reviewer, accepted, created_at FROM resolutions WHERE reviewer NOT IN excluded ORDER BY 4"
+    return {
+        item: Opinion(reviewer, SeveralLabels(json.loads(accepted)), REVIEW, created_at)
+        for item, reviewer, accepted, created_at in study.db.execute(sql)
+    }
 
 
-def reason(task: Task, item: Item, given: Sequence[Judgment]) -> str | None:
-    """Why an item needs a review, if it does."""
-    flagged = any(judgment.outcome == "flagged" for judgment in given)
-    if task.has_one_answer and any(item.original in judgment.rejected for judgment in given):
-        return f"The corpus's {task.labels.noun} was rejected."
-    accepted = {label for judgment in given for label in judgment.accepted}
-    if any(accepted.intersection(judgment.rejected) for judgment in given):
-        return "Annotators disagree, and it was flagged." if flagged else "Annotators disagree."
-    return "Flagged as broken or offensive." if flagged else None
+def settled(study: Study, task: Task, by_item: Mapping[str, Sequence[Judgment]] | None = None) -> dict[str, Settled]:
+    """By item, from the judgments that count. A caller that has read those already may pass them."""
+    by_item = judgments.counting(judgments.counted_history(study, task)) if by_item is None else by_item
+    decided, found = decisions(study), {}
+    for uid, given in by_item.items():
+        history = [*(each.opinion(task) for each in given), *filter(None, [decided.get(uid)])]
+        found[uid] = settle(sorted(history, key=lambda opinion: opinion.created_at))
+    return found
 
 
-def waiting(study: Study, task: Task, settled_too: bool = False) -> list[Review]:
-    with study.reading():
-        done = set() if settled_too else {*settled(study), *retirements.retired(study)}
-        by_item = judgments.counting(judgments.counted_history(study, task))
-        return [
-            Review(item, by_item[item.uid], why)
-            for item in items.of_task(study, task)
-            if item.uid in by_item and item.uid not in done and item.counts
-            if (why := reason(task, item, by_item[item.uid]))
-        ]
-
-
-def settled(study: Study) -> dict[str, list[str]]:
-    """The labels that each reviewed item was last settled on."""
-    rows = study.db.execute("SELECT item, accepted FROM resolutions WHERE reviewer NOT IN excluded ORDER BY created_at")
-    return {item: json.loads(accepted) for item, accepted in rows}
-
-
-def settle(study: Study, item: Item, reviewer: str, accepted: list[str]) -> None:
-    row = {"uid": new_uid(), "item": item.uid, "reviewer": reviewer, "accepted": accepted}
-    with study.writing():
-        study.insert("resolutions", [row | {"created_at": study.stamp("resolutions", "created_at")}])
+def reason_to_review(task: Task, item: Item, found: Settled, given: Sequence[Judgment]) -> str:
+    if task.has_one_answer and not found.is_reviewed and any(item.original in each.rejected for each in given):
+        return f"The known {task.labels.noun} was rejected."
+    return found.reason_to_review
 
 
 def flagged(study: Study) -> list[str]:
-    """The items that anybody's present answer flags, even if they are excluded."""
+    """The items that anybody's present answer flags, even if that person is excluded."""
     by_task = (judgments.counting(judgments.history(study, task)) for task in items.tasks(study))
     return [uid for each in by_task for uid, given in each.items() if any(one.outcome == "flagged" for one in given)]
+
+
+class RoundReview(ReviewSitting):
+    noun = "item"
+
+    def __init__(self, study: Study, task: Task, reviewer: str, settled_too: bool = False) -> None:
+        with study.reading():
+            by_item = judgments.counting(judgments.counted_history(study, task))
+            answers, retired, every = (
+                settled(study, task, by_item),
+                retirements.retired(study),
+                items.of_task(study, task),
+            )
+            picks_one = {each.uid: each.mode.picks_one and task.has_one_answer for each in rounds.every(study)}
+        disputes = []
+        for item in (item for item in every if item.uid in answers and item.counts):
+            found = answers[item.uid]
+            reason = reason_to_review(task, item, found, by_item[item.uid])
+            if (reason and item.uid not in retired) or (settled_too and (reason or found.is_reviewed)):
+                listed = list(dict.fromkeys([*most_accepted_first(found), *filter(None, [item.original])]))
+                dispute = Dispute(
+                    item.uid,
+                    reason or SETTLED,
+                    found,
+                    item.original,
+                    query=item.query,
+                    mode=Mode.FIRST if picks_one[item.round] else Mode.MARK,
+                    candidates=list(task.labels.of_item(item.query).ids) if item.query.options else listed,
+                    spellings=item.spellings,
+                )
+                disputes.append(dispute)
+        super().__init__(study, task, reviewer, disputes)
+        self.retired = retired
+
+    def _showing(self, dispute: Dispute) -> None:
+        judgments.expose(self.study, dispute.key, self.annotator, "colleagues")
+
+    def _store(self, dispute: Dispute, answer: Answer) -> None:
+        row = {"uid": new_uid(), "item": dispute.key, "reviewer": self.annotator, "accepted": answer.labels}
+        self.study.insert("resolutions", [row | {"created_at": self.study.stamp("resolutions", "created_at")}])
+
+    def toggle_retired(self, dispute: Dispute) -> Dispute | None:
+        """Retire an item and move on, or bring it back and stay."""
+        holds = dispute.key not in self.retired
+        with self.study.writing():
+            retirements.set_retired(self.study, [dispute.key], holds)
+            following = self.save(dispute, SKIPPED) if holds else dispute
+        self.retired ^= {dispute.key}
+        return following

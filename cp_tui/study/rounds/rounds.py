@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from cp_tui.annotation.modes import Mode
 from cp_tui.errors import CpTuiError
 from cp_tui.study.rounds.items import Item
-from cp_tui.study.rounds.judgments import BLIND, CLOZE, TRIAL
 from cp_tui.study.storage.file import Study, new_uid, now
 from cp_tui.tasks import Task
 
@@ -15,7 +15,7 @@ PER_ROUND = ("mode", "hide_models")  # The study's settings of these names are t
 
 
 class Design(NamedTuple):
-    """Of a trial: a model's best `k` labels, beside its sets of the same coverage on calibration items."""
+    """A trial's design: a model's best `k` labels, beside its sets of the same coverage on calibration items."""
 
     model: str  # its uid
     k: int
@@ -31,32 +31,32 @@ class Round:
     task: str
     frozen_calibration: str | None  # the one that its items are always shown under
     frozen_to: int | None  # that calibration's version
-    mode: str
+    mode: Mode
     hide_models: bool
     locked: bool
     trial: Design | None
 
     @property
     def shows_models(self) -> bool:
-        return not self.hide_models and self.mode not in (CLOZE, TRIAL)
+        return not self.hide_models and self.mode.lists_candidates
 
     @property
     def reveals(self) -> bool:
         """Whether people may ask for an item's known answer."""
-        return self.shows_models and self.mode != BLIND
+        return self.shows_models and not self.mode.starts_unaided
 
     @property
     def description(self) -> str:
-        hidden = "models hidden" if self.hide_models and self.mode not in (CLOZE, TRIAL) else ""
+        hidden = "models hidden" if self.hide_models and self.mode.lists_candidates else ""
         return ", ".join(filter(None, [self.mode, hidden, "locked" if self.locked else ""]))
 
-    def mode_for(self, wanted: str | None) -> str:
-        return self.mode if self.locked or self.mode in (CLOZE, TRIAL) else wanted or self.mode
+    def mode_for(self, wanted: Mode | None) -> Mode:
+        return self.mode if self.locked or not self.mode.lists_candidates else wanted or self.mode
 
 
 @dataclass(frozen=True)
 class RoundPlan:
-    """For a new round."""
+    """How a new round is to be shown."""
 
     freeze: bool = False
     lock: bool = False
@@ -72,7 +72,7 @@ def add(study: Study, task: Task, new_items: Iterable[Item], plan: RoundPlan, ca
             "task": task.name,
             "frozen_calibration": calibration if plan.freeze else None,
             "created_at": now(),
-            "mode": TRIAL if plan.trial else settings.mode,
+            "mode": Mode.TRIAL if plan.trial else settings.mode,
             "hide_models": settings.hide_models,
             "locked": plan.lock or bool(plan.trial),
             "trial": plan.trial and plan.trial._asdict(),
@@ -90,8 +90,10 @@ def _read(study: Study, where: str, *parameters: object) -> list[Round]:
         vars(study.settings) | {"wanted": next(iter(parameters), None)},
     )
     return [
-        Round(number, uid, task, frozen, version, mode, bool(hide), bool(locked), trial and Design(**json.loads(trial)))
-        for number, uid, task, frozen, version, mode, hide, locked, trial in rows
+        Round(
+            n, uid, task, frozen, version, Mode(mode), bool(hide), bool(locked), trial and Design(**json.loads(trial))
+        )
+        for n, uid, task, frozen, version, mode, hide, locked, trial in rows
     ]
 
 
@@ -120,7 +122,7 @@ def pin(study: Study) -> None:
 
 
 def change(study: Study, number: int | None, changes: Mapping[str, object], lock: bool | None = None) -> list[Round]:
-    """One round, or all of them and those to come. Returns the rounds that kept their ways for being locked."""
+    """Change one round, or all of them and those to come. Returns the locked rounds, which stay as they were."""
     shown, kept = {name: changes[name] for name in PER_ROUND if name in changes}, []
     with study.writing():
         pin(study)

@@ -1,33 +1,28 @@
-"""One annotator's sitting: what to show next, and saving what they answer."""
+"""One annotator's sitting at a round's items."""
 
 from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
 
+from cp_tui.annotation.answers import Answer
+from cp_tui.annotation.modes import Mode
 from cp_tui.errors import CpTuiError
+from cp_tui.study.answering.sitting import Sitting
 from cp_tui.study.answering.unsaved import Keeper
 from cp_tui.study.people import names
 from cp_tui.study.rounds import arms, calibrations, items, judgments, models, predictions, rounds
 from cp_tui.study.rounds.cards import Card, Column
-from cp_tui.study.rounds.drafts import Draft
-from cp_tui.study.rounds.judgments import BLIND, CLOZE, IMPORTED, TRIAL, Judgment
+from cp_tui.study.rounds.item_drafts import ItemDraft
+from cp_tui.study.rounds.judgments import Judgment
 from cp_tui.study.rounds.queue import RoundQueue
-from cp_tui.study.rounds.sources import Source
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
 
 
-def _lines(stored: str | None) -> list[str]:
-    return stored.split("\n") if stored else []
-
-
-class RoundSitting:
-    def __init__(self, study: Study, task: Task, annotator: str, mode: str | None = None) -> None:
-        self.study = study
-        self.task = task
-        self.annotator = names.admitted(study, names.annotator_name(annotator))
-        self.settings = study.settings
-        self._wanted_mode = mode
+class RoundSitting(Sitting[ItemDraft]):
+    def __init__(self, study: Study, task: Task, annotator: str, mode: Mode | None = None) -> None:
+        super().__init__(study, task, names.annotator_name(annotator))
+        self._wanted_mode = mode and Mode(mode)
+        self._held: ItemDraft | None = None
         self._queue = RoundQueue(study, task, self.annotator)
         self.keeper = Keeper(study, self.annotator, "judgment")
         self._save_those_kept()
@@ -35,10 +30,6 @@ class RoundSitting:
         self.judged = self._queue.judged_count()
         self._calibration: calibrations.Version | None = None
         self._names: dict[str, str] = {}
-
-    @property
-    def why_stopped(self) -> str:
-        return names.why_stopped(self.study, self.annotator)
 
     @property
     def is_the_leads(self) -> bool:
@@ -50,21 +41,17 @@ class RoundSitting:
             and all(each.shows_models and not each.locked for each in rounds.of_task(self.study, self.task))
         )
 
-    def resume(self) -> Draft | None:
-        """After the end of the queue, which may have grown."""
-        self.length = self._queue.length()
-        return self.next()
-
-    def modes_known(self) -> set[str]:
-        """Those in which they have answered before."""
+    def modes_known(self) -> set[Mode]:
+        """The modes in which this annotator has answered lately."""
         sql = """SELECT DISTINCT mode FROM (SELECT item FROM finished WHERE annotator = :name AND task = :task
                  ORDER BY number DESC LIMIT 100) CROSS JOIN judgments USING (item) WHERE annotator = :name"""
-        return {mode for (mode,) in self.study.db.execute(sql, {"name": self.annotator, "task": self.task.name})}
+        found = self.study.db.execute(sql, {"name": self.annotator, "task": self.task.name})
+        return {Mode(mode) for (mode,) in found}
 
     def _save_those_kept(self) -> None:
-        """Unless the annotator has answered the item since."""
+        """Store the answers that an earlier sitting could not, unless their items have been answered since."""
         for kept, file in self.keeper.waiting():
-            judgment = replace(Judgment(**kept), revision=1)
+            judgment = replace(Judgment(**kept), mode=Mode(kept["mode"]), revision=1)
             if items.task_of(self.study, judgment.item) == self.task.name:
                 with self.study.writing():
                     latest = judgments.latest(self.study, judgment.item, self.annotator)
@@ -72,89 +59,95 @@ class RoundSitting:
                         self._queue.submit(judgment)
                 file.unlink()
 
-    def next(self) -> Draft | None:
-        """Claim the next item. It is blind only if this annotator has never seen its candidates."""
+    def next(self) -> ItemDraft | None:
+        if not self._held:
+            self._held = self._claim()
+            if self.judged >= self.length:  # The queue may have grown.
+                self.length = self._queue.length()
+        return self._held
+
+    def _draft(self, card: Card, mode: Mode) -> ItemDraft:
+        item, level = card.item, self.task.confidence
+        return ItemDraft(
+            query=item.query, mode=mode, candidates=item.candidates, spellings=item.spellings, card=card, level=level
+        )
+
+    def _sighting(self, item: str) -> list[str] | None:
+        """None if this annotator has not seen the item's candidates, and else any unaided answer that came first."""
+        sql = "SELECT ifnull(unaided, '') FROM sightings WHERE item = ? AND annotator = ?"
+        stored = self.study.value(sql, item, self.annotator)
+        return None if stored is None else list(filter(None, stored.split("\n")))
+
+    def _claim(self) -> ItemDraft | None:
+        """An answer is unaided only if this annotator has never seen the item's candidates."""
         study = self.study
         with study.writing():
-            uid = None if self.why_stopped else self._queue.claim()
-            if not uid:
+            if not (uid := None if self.why_stopped else self._queue.claim()):
                 return None
             card = self._card(uid)
-            draft = Draft(card, card.round.mode_for(self._wanted_mode))
-            sql = "SELECT unaided FROM sightings WHERE item = ? AND annotator = ?"
+            draft = self._draft(card, card.round.mode_for(self._wanted_mode))
             if design := card.round.trial:
-                prediction = predictions.of_item(study, uid)[uid, design.model]
                 arm = arms.arm_for(study, card.item, card.round.number, self.annotator)
-                draft.help = arms.help_for(arm, design, prediction)
-            elif sighting := study.db.execute(sql, [uid, self.annotator]).fetchone():
-                draft.unaided = _lines(sighting["unaided"])
-                if draft.mode == CLOZE:
-                    draft.saw_rows = True
-                elif draft.unaided:
-                    draft.mode = BLIND
-                elif draft.mode == BLIND:
-                    draft.mode = "mark"
-            elif draft.shows_rows:
+                draft.help = arms.help_for(arm, design, predictions.of_item(study, uid)[uid, design.model])
+            elif (unaided := self._sighting(uid)) is not None:
+                draft.unaided = unaided
+                if not draft.mode.lists_candidates:
+                    draft.saw_candidates = True
+                elif unaided or draft.mode.starts_unaided:
+                    draft.mode = Mode.BLIND if unaided else Mode.MARK
+            elif draft.shows_candidates:
                 study.insert("sightings", [{"item": uid, "annotator": self.annotator}])
         return draft
 
-    def answer_blind(self, draft: Draft, labels: list[str]) -> None:
+    def answer_blind(self, draft: ItemDraft, labels: list[str]) -> None:
         """Commit the unaided answer before any candidate appears."""
         with self.study.writing():
             row = {"item": draft.card.item.uid, "annotator": self.annotator, "unaided": "\n".join(labels)}
             self.study.insert("sightings", [row], "DO NOTHING")
         draft.unaided = labels
 
-    def save(self, draft: Draft, outcome: str, level: Fraction) -> tuple[Judgment, Draft | None]:
-        """Commit an answer and, unless it changes an earlier one, claim the next item in the same transaction."""
-        if draft.earlier and self.why_stopped:
-            raise CpTuiError(self.why_stopped)
-        judgment = draft.judgment(self.annotator, outcome, level)
-        with self.keeper.saving(judgment.item, judgment):
+    def save(self, draft: ItemDraft, answer: Answer) -> ItemDraft | None:
+        if is_edit := draft.earlier is not None:
+            self.require_admitted()
+        judgment = draft.judgment(self.annotator, answer)
+        with self.keeper.saving(judgment.item, vars(judgment)):
             self._queue.submit(judgment)
-            following = None if draft.earlier else self.next()
+            following = self._held if is_edit else self._claim()
             if self.judged + 1 >= self.length:
                 self.length = self._queue.length()
-        if judgment.revision == 1:
-            self.judged += 1
-        return judgment, following
+        self.judged += judgment.revision == 1
+        draft.saved, self._held = judgment, following
+        return following
 
-    def revisit(self, back: int) -> Draft | None:
-        """The answer given `back` items ago, ready to be changed."""
+    def revisit(self, back: int) -> ItemDraft | None:
         uid = self._queue.judged(back)
-        earlier = judgments.latest(self.study, uid, self.annotator) if uid else None
-        if not earlier:
+        if not uid or not (given := judgments.latest(self.study, uid, self.annotator)):
             return None
-        if earlier.mode == TRIAL:
+        if given.mode.is_experiment:
             raise CpTuiError("In this round, an answer cannot be changed.")
-        sql = "SELECT unaided FROM sightings WHERE item = ? AND annotator = ?"
-        unaided = list(earlier.unaided) or _lines(self.study.value(sql, earlier.item, self.annotator))
-        card = self._card(earlier.item)
-        mode = earlier.mode if earlier.mode != IMPORTED else CLOZE if card.round.mode == CLOZE else "mark"
-        saw_rows = earlier.shown.get("saw_rows", False)
-        return Draft(card, mode, set(earlier.ticked), list(earlier.typed), unaided, earlier, saw_rows=saw_rows)
+        card = self._card(uid)
+        for_an_import = Mode.MARK if card.round.mode.lists_candidates or card.round.trial else card.round.mode
+        return replace(
+            self._draft(card, given.mode if given.mode.is_on_screen else for_an_import),
+            ticked=set(given.ticked),
+            typed=list(given.typed),
+            unaided=list(given.unaided) or self._sighting(uid) or [],
+            earlier=given.answer,
+            saw_candidates=given.shown.get("saw_rows", False),
+        )
 
-    def reveal(self, back: int) -> str | None:
-        """The corpus's answer to the item judged `back` items ago. Later edits of that item no longer count."""
+    def judged_item(self, back: int) -> items.Item | None:
         uid = self._queue.judged(back)
-        if not uid or (item := items.get(self.study, uid)).original is None:
-            return None
-        last = judgments.latest(self.study, uid, self.annotator)
-        if not rounds.get(self.study, item.round).reveals or (last and last.mode in (BLIND, CLOZE)):
+        return items.get(self.study, uid) if uid else None
+
+    def reveal(self, item: items.Item) -> None:
+        """Record that this annotator sees an item's known answer. Later changes to theirs no longer count."""
+        last = judgments.latest(self.study, item.uid, self.annotator)
+        if not rounds.get(self.study, item.round).reveals or (last and last.mode.starts_unaided):
             raise CpTuiError("That item's answer is not shown in this study.")
-        judgments.expose(self.study, uid, self.annotator, "original")
-        return item.original
+        judgments.expose(self.study, item.uid, self.annotator, "original")
 
-    def judged_item(self, back: int) -> items.Item:
-        uid = self._queue.judged(back)
-        assert uid
-        return items.get(self.study, uid)
-
-    def last_source(self) -> Source | None:
-        uid = self._queue.judged(1)
-        return Source(items.get(self.study, uid).source) if uid else None
-
-    def leave(self) -> None:
+    def close(self) -> None:
         with suppress(CpTuiError):  # The claim of a process that has ended is free in any case.
             self._queue.leave()
 

@@ -37,7 +37,7 @@ class Snapshot:
     items: list[Item]  # in queue order, without the retired
     history: list[Judgment]  # every revision that a calibration might use
     unfinished: set[str]
-    settled: dict[str, list[str]]  # by reviews, of any task
+    reviewed: int  # items, of any task
     predictions: dict[tuple[str, str], Prediction]  # by the uids of item and model
     apart: list[Judgment] = field(default_factory=list)  # the revisions of trial answers and of check items
     left_out: LeftOut = LeftOut()
@@ -51,7 +51,7 @@ class Snapshot:
             apart: list[Judgment] = []
             for judgment in judgments.counted_history(study, task):
                 if (item := found.get(judgment.item)) and item.role != "practice":
-                    (history if item.counts and judgment.mode != judgments.TRIAL else apart).append(judgment)
+                    (history if item.counts and not judgment.mode.is_experiment else apart).append(judgment)
             stored = (pair for model in models for pair in predictions.of_model(study, model.uid).items())
             return cls(
                 task,
@@ -59,7 +59,7 @@ class Snapshot:
                 list(found.values()),
                 history,
                 queue.unfinished(study, task),
-                reviews.settled(study),
+                len(reviews.decisions(study)),
                 {key: prediction for key, prediction in stored if key[0] in found},
                 apart,
                 LeftOut.of(study, task, [item for item in every if item.uid in gone]),
@@ -67,7 +67,7 @@ class Snapshot:
 
     @cached_property
     def judgments(self) -> dict[str, list[Judgment]]:
-        """Those that count, by item."""
+        """The judgments that count, by item."""
         return judgments.counting(self.history)
 
     @cached_property
@@ -80,11 +80,11 @@ class Snapshot:
 
     @property
     def fully_predicted(self) -> bool:
-        """False after merging copies that had different models."""
+        """Whether every model has predicted every item, which a merge of copies with other models can undo."""
         return len(self.predictions) == len(self.items) * len(self.models)
 
     def only(self, *sources: Source) -> "Snapshot":
-        """The items and judgments of some sources. No crowd is waited for."""
+        """A snapshot with the items and judgments of some sources. An item never waits for a crowd."""
         texts = {item.uid: item.source for item in self.items}
 
         def wanted(item: str, crowd: bool) -> bool:

@@ -1,164 +1,127 @@
-"""Starting to label a corpus: the models read all of it, and then it joins the study in one transaction."""
+"""`label`: the models read all of a corpus, and then it joins the study in one transaction."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
-from scipy.special import logsumexp
-
-from cp_tui import levels
+from cp_tui import levels, limits
 from cp_tui.errors import CpTuiError
-from cp_tui.exchange import corpus_files, labelled_tables
-from cp_tui.exchange.understanding import ReadOptions
-from cp_tui.labelling import learner, planner
-from cp_tui.labelling.features import NO_LABEL, Features
+from cp_tui.evaluation.labelling_status import labelling_status
+from cp_tui.evaluation.results.corpus_status import LabellingStatus
+from cp_tui.formats import format_for
+from cp_tui.formats.base import Document, DocumentFormat
+from cp_tui.labelling import learner, planning
+from cp_tui.labelling.planner import Planner
 from cp_tui.labelling.settings import BY_UNIT
-from cp_tui.notices import progress_bar, say
-from cp_tui.predictors.core.base import CorpusReader
-from cp_tui.predictors.core.cache import Arrays, cached
+from cp_tui.notices import say
 from cp_tui.predictors.core.catalog import Catalog
-from cp_tui.predictors.core.model import Model
 from cp_tui.seeding import digest
 from cp_tui.study.answering import label_lists
 from cp_tui.study.labelling import corpus, queue, steps
 from cp_tui.study.labelling.corpus import Block, Labelling
 from cp_tui.study.storage.file import Study
-from cp_tui.tasks import Task
-from cp_tui.text.display import counted
-from cp_tui.text.query import Query
-from cp_tui.workflows.corpus import reading_rows
-from cp_tui.workflows.models import own_models
+from cp_tui.tasks import OWN_LABELS, UPOS, Task
+from cp_tui.text import files
+from cp_tui.workflows.corpus import row_features, word_features
+from cp_tui.workflows.requests import AddingRequest, back_up_first
 
 DEFAULT_ERROR = Fraction(2, 100)
-_MOST_DIMENSIONS, _VECTOR_BYTES = 256, 200 * 10**6
+_READERS = {"word": word_features, "row": row_features}
 
 
-@dataclass(frozen=True)
-class Request:
+@dataclass(frozen=True, kw_only=True)
+class LabelRequest(AddingRequest):
     file: Path
-    task: Task
-    models: Sequence[str] | None = None
     error: Fraction | None = None
     audit: bool = False
-    language: str = "en"
-    how: ReadOptions = field(default_factory=ReadOptions)
+
+    def default_task(self, study: Study | None) -> Task:
+        return UPOS
 
 
-def start(study: Study, catalog: Catalog, request: Request) -> bool:
-    """False if the study already had this corpus."""
-    task = request.task
-    label_lists.require_room(study, task)
-    if task.is_a_labs_own and len(request.models or ()) > 1:
-        raise CpTuiError("A table is read by one encoder.", "Name one in --models.")
-    table = labelled_tables.read(request.file, task, request.how, request.audit) if task.is_a_labs_own else None
-    blocks, content = (table.blocks, table.content) if table else _read_words(request)
-    uid = digest(content, task.name, request.audit)
-    if present := corpus.find(study):
-        _carry_on(study, present, uid, request)
-        return False
-    models = [_model(study, catalog, name, task) for name in request.models or task.models]
-    name = request.file.name.encode(errors="replace").decode()
-    taggers = {model.name: model.fingerprint for model in models}
+class _Read(NamedTuple):
+    blocks: list[Block]
+    lines: list[int]  # where each document starts
+    content: str  # a hash of it all
+
+
+def label(request: LabelRequest) -> LabellingStatus:
+    with request.open_to_add() as study:
+        task = request.task_in(study)
+        stored_as = format_for(request.file, task)
+        read = _in_blocks(request.file, stored_as, stored_as.read(request.file, task, request.how, request.audit))
+        uid = digest(read.content, task.name, request.audit)
+        if present := corpus.find(study):
+            _carry_on(study, present, uid, request)
+        else:
+            _start(study, request, task, stored_as, read, uid)
+        return labelling_status(study)
+
+
+def _in_blocks(file: Path, stored_as: DocumentFormat, documents: Iterable[Document]) -> _Read:
+    blocks, lines, content, most = [], [], hashlib.sha256(), limits.CORPUS_UNITS[stored_as.unit]
+    gathered: list[Document] = []
+    first = units = 0
+    for document in documents:
+        if (units := units + len(document)) > most:
+            problem = f"a corpus may have {most:,} {stored_as.unit}s. Divide the file before this line."
+            raise files.fault(file, document.first_line, problem)
+        gathered.append(document)
+        lines.append(document.first_line)
+        content.update(document.text.encode())
+        if units - first >= stored_as.block_units:
+            blocks.append(Block.of(first, gathered))
+            first, gathered = units, []
+    return _Read([*blocks, Block.of(first, gathered)] if gathered else blocks, lines, content.hexdigest())
+
+
+def _start(study: Study, request: LabelRequest, task: Task, stored_as: DocumentFormat, read: _Read, uid: str) -> None:
+    reader = _READERS[stored_as.unit]
+    models = reader.models(study, Catalog.from_environment(), task, request.models or task.models)
     labelling = Labelling(
-        uid, task, name, blocks[-1].units.stop, request.audit, request.error or DEFAULT_ERROR, taggers
+        uid=uid,
+        task=task,
+        format=stored_as,
+        file=request.file.name.encode(errors="replace").decode(),
+        units=read.blocks[-1].units.stop,
+        audit=request.audit,
+        error=request.error or DEFAULT_ERROR,
+        taggers={model.name: model.fingerprint for model in models},
+        label_ids=task.labels.ids,
     )
-    if table:
-        features = reading_rows.evidence(labelling, models[0], table)
-    else:
-        features = Features.joined(_features(labelling, models, blocks), labelling.units)
+    features = reader.features(labelling, models, read.blocks, read.lines)
     if labelling.audit:
-        say(f"Learning the file's own way with {task.labels.noun}s...")
+        say(f"Training on the {task.labels.noun}s in {labelling.file}...")
         features = learner.taught_by_the_file(features, len(task.labels.ids), BY_UNIT[labelling.noun])
-    packed = [(block, features.only(block.units).packed()) for block in blocks]
-    first = planner.first_step(study, labelling, features)
+    packed = [(block, features.only(block.units).packed()) for block in read.blocks]
+    first = planning.next_step(labelling, features, [], {}, study.settings.seed)
+    back_up_first(study)
     with study.writing():
         if corpus.find(study):
             raise CpTuiError("Another process has just given this study a corpus.", "Run this again.")
         label_lists.store(study, task, models[0].config.base)
         corpus.add(study, labelling, packed)
         queue.add_step(study, first, after=0)
-    return True
 
 
-def _read_words(request: Request) -> tuple[list[Block], str]:
-    audited = request.task.labels if request.audit else None
-    blocks, content = corpus_files.read_blocks(request.file, request.language, request.how.wrapped, audited)
-    sentences = sum(len(block.lengths) for block in blocks)
-    say(f"Read {counted(blocks[-1].units.stop, 'word')} in {counted(sentences, 'sentence')}.")
-    return blocks, content
-
-
-def _model(study: Study, catalog: Catalog, name: str, task: Task) -> Model:
-    if task.is_a_labs_own:
-        return own_models.obtain(study, catalog, task, name)
-    if not (model := catalog.find(name)):
-        able = [each.name for each in catalog.installed().values() if task.name in each.config.tasks]
-        raise CpTuiError(f"There is no model '{name}'.", f"For {task.name}, choose from {', '.join(able)}.")
-    return model.require(task)
-
-
-def _carry_on(study: Study, present: Labelling, uid: str, request: Request) -> None:
+def _carry_on(study: Study, present: Labelling, uid: str, request: LabelRequest) -> None:
     elsewhere = "Start another study with --study NAME.db."
     if present.uid != uid:
-        task = "--labels" if present.task.is_a_labs_own else f"--task {present.task.name}"
+        task = "--labels" if present.task.name == OWN_LABELS.name else f"--task {present.task.name}"
         how = f"{present.file} with {task}{' --check' if present.audit else ''}"
         raise CpTuiError(f"This study labels {how}, and a study has one corpus.", elsewhere)
     if request.models and {Path(name).name for name in request.models} != {Path(name).name for name in present.taggers}:
         raise CpTuiError(f"This study's corpus was read by {', '.join(present.taggers)}.", elsewhere)
-    with study.writing():
-        freeze = steps.freeze(study)
-        if freeze and request.error not in (None, freeze.error):
-            raise CpTuiError(
-                f"The sample for a bound of {levels.percent(freeze.error)} has been drawn, so the bound is fixed.",
-                elsewhere,
-            )
-        if request.error:
+    if request.error and request.error != present.error:
+        if not steps.is_frozen(study):
+            back_up_first(study)
+        with study.writing():
+            if steps.is_frozen(study):
+                drawn = f"The sample for a bound of {levels.percent(present.error)} has been drawn"
+                raise CpTuiError(f"{drawn}, so the bound is fixed.", elsewhere)
             corpus.set_error(study, request.error)
-    if request.error not in (None, present.error):
-        planner.Planner(study).estimate_again()
-
-
-def _queries(block: Block) -> list[Query]:
-    return [window for sentence in block.sentences() for window in sentence.query().in_windows()]
-
-
-def _whole_text(blocks: Sequence[Block], model: Model, doing: str) -> Iterator[list[Query]]:
-    with progress_bar(doing and f"{doing} with {model.name}", blocks[-1].units.stop) as advance:
-        for block in blocks:
-            yield _queries(block)
-            advance(sum(block.lengths))
-
-
-def _features(labelling: Labelling, models: Sequence[Model], blocks: Sequence[Block]) -> Iterator[Features]:
-    """A block at a time, each cached as it is made, so that an interrupted run carries on."""
-    task = labelling.task
-    dimensions = min(_MOST_DIMENSIONS, _VECTOR_BYTES // labelling.units) // len(models)
-
-    @cache
-    def readers() -> list[CorpusReader]:
-        return [model.predictor.reader(task.head, partial(_whole_text, blocks, model), dimensions) for model in models]
-
-    def compute(block: Block, _missing: list[int]) -> Iterator[dict[int, Arrays]]:
-        queries = _queries(block)
-        log_p, vectors = zip(*(read(queries) for read in readers()), strict=True)
-        cells = (cell for sentence in block.sentences() for cell in sentence.column(task.labels.column))
-        given = [
-            task.labels.ids.index(task.labels.read(c)) if labelling.audit and c != "_" else NO_LABEL for c in cells
-        ]
-        words = [word for query in queries for word in query.words]
-        mean = logsumexp(log_p, axis=0) - np.log(len(models))
-        mean[:, [not task.labels.is_offered(name, True) for name in task.labels.ids]] = -np.inf
-        yield {0: Features.of(mean, np.concatenate(vectors, axis=1), words, np.array(given))}
-
-    def of_block(block: Block) -> Features:
-        key = digest(block.first_unit, *labelling.taggers.values())
-        return Features(*cached(f"labelling-{labelling.uid}", [key], partial(compute, block))[0])
-
-    yield of_block(blocks[0])  # A model may first show a bar of its own.
-    with progress_bar("Labelling words", labelling.units, blocks[0].units.stop) as advance:
-        for block in blocks[1:]:
-            yield of_block(block)
-            advance(sum(block.lengths))
+        Planner(study).estimate_again()
+    say("The study has this corpus already, and carries on with it.")

@@ -115,7 +115,7 @@ class CalibratedModel:
             pooled = "lengths" if source else "sources"
             doubt = f"calibration {version.version} pools several {pooled}; run `cp-tui recalibrate`"
             return Applied(stored.calibration, source.name if source else "several", doubt)
-        if self.task.scope.is_whole and stored.calibration.items and not calibration.items:
+        if not question.query.asked and stored.calibration.items and not calibration.items:
             return Applied(calibration, source.name, f"not calibrated for {self.task.scope.shape(question.query)}")
         return Applied(calibration, source.name, _TOO_MANY_BLANKS if question.hidden > 1 else "")
 
@@ -147,7 +147,7 @@ class CalibratedModel:
             promise = self.guarantee.promise(level, Basis(self._corpus, originals=True))
             claim = f"{promise}, on text like {self._corpus.title}, {self.task.scope.calibrated_among}."
             claim = self.task.qualified(claim) if corpus_for(self.task).is_known_text else _HOW_TO_CALIBRATE
-            if self.task.is_a_labs_own:
+            if not corpus_for(self.task).has_sentences:
                 return Origin(claim, corpus_for(self.task).name, "no calibration")
             which = f"the study's calibration {self.version.version}," if self.version else "the shipped calibration"
             number = self.version.version if self.version else None
@@ -173,10 +173,7 @@ class CalibratedModel:
             return "These sets have no guarantee, since their calibration pools several sources."
         promise = self.guarantee.promise(level, basis)
         if basis.source.text == self._corpus.text:
-            which = "nouns, verbs, adjectives or adverbs" if self.content_only else "blanks or words"
-            if self.task.scope.is_whole:
-                return f"{promise}, on text like {basis.source.text}, {self.task.scope.calibrated_among}."
-            return f"{promise}, on text like {basis.source.text}, for {which} picked at random, not by you."
+            return f"{promise}, on text like {basis.source.text}, {self.task.scope.drawn_among(self.content_only)}."
         claim = f"{promise}, for items like the study's {basis.source.text}."
         if self.model.config.kind == ALIGNED:
             claim += " The model was aligned to those sentences, so for any others this is approximate."

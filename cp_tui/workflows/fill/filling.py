@@ -13,11 +13,11 @@ from msgspec.structs import replace
 from cp_tui.conformal.calibration import Calibration
 from cp_tui.errors import CpTuiError
 from cp_tui.evaluation.results.filling import Blank, Filled, Member, PredictionSet, Scored
-from cp_tui.exchange import tables, whole_texts
-from cp_tui.exchange.understanding import ReadOptions, Understood
 from cp_tui.notices import say
 from cp_tui.predictors.core.base import Distribution
 from cp_tui.predictors.core.inference import distributions
+from cp_tui.tables import reading as tables
+from cp_tui.tables.understanding import ReadOptions, Understood
 from cp_tui.tasks import Task
 from cp_tui.tasks.scopes import Question
 from cp_tui.text import prose
@@ -32,7 +32,7 @@ _Asked = tuple[Written, list[Question]]
 def texts_of(file: Path, how: ReadOptions, task: Task) -> Iterator[Written]:
     """Each row's text, or an error that names its line. In the end it says how many ask nothing."""
     count, idle, understood = 0, [], Understood(task.scope.fields)
-    for row in tables.read(file, ("text",), whole_texts.how_for(task, how), understood):
+    for row in tables.read(file, ("text",), how.for_task(task), understood):
         if (
             not count
             and how.wrapped is None
@@ -43,7 +43,7 @@ def texts_of(file: Path, how: ReadOptions, task: Task) -> Iterator[Written]:
         ):
             say(f"The lines of {file} look wrapped, and no guarantee covers a fragment. --wrapped joins them.")
         count += 1
-        text = whole_texts.written(row, task, bool(understood.names)) if task.scope.is_whole else row["text"]
+        text = row.text_for(task, understood)
         try:
             if not task.scope.questions(text):
                 idle.append(row.line)

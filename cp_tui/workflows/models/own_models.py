@@ -9,12 +9,14 @@ from pathlib import Path
 
 from cp_tui.errors import CpTuiError
 from cp_tui.guarantees import ACCEPTABLE
+from cp_tui.labelling.outcome import labelled_corpus
 from cp_tui.notices import say
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.kinds import OWN_LABELS
 from cp_tui.predictors.core.model import Model
 from cp_tui.study.answering import label_lists
-from cp_tui.study.labelling import corpus, verdicts
+from cp_tui.study.labelling import corpus
+from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.rounds import items
 from cp_tui.study.rounds.items import Item
 from cp_tui.study.rounds.snapshot import Snapshot
@@ -24,6 +26,7 @@ from cp_tui.tasks import Task
 from cp_tui.text.display import counted
 from cp_tui.text.query import Query
 from cp_tui.training import adopting
+from cp_tui.training.recipes import ADAPTER
 
 LEARNED = "learned"  # by the study in hand
 _MOST_SEEN = 0.05  # Some texts repeat by chance.
@@ -32,8 +35,8 @@ Lesson = tuple[Query, dict[str, float]]
 
 
 def obtain(study: Study | None, catalog: Catalog, task: Task, name: str) -> Model:
-    """A model for any task."""
-    if not task.is_a_labs_own:
+    """The model that a name in --models means, for any task."""
+    if task.name != ANY_OWN_LABELS.name:
         return adopting.obtain(catalog, name, task)
     if study and name == LEARNED:
         return _learned(study, catalog, task, name)
@@ -45,12 +48,18 @@ def obtain(study: Study | None, catalog: Catalog, task: Task, name: str) -> Mode
     return untaught(catalog, name, task)
 
 
+def latest(study: Study, catalog: Catalog, task: Task, name: str, update: bool) -> Model | None:
+    """Today's model of that name. One for own labels must be fitted to be known, so it is made only for an update."""
+    if task.name != ANY_OWN_LABELS.name:
+        return catalog.find(name, task)
+    return obtain(study, catalog, task, name) if update and name != ADAPTER else None
+
+
 def has_learned(study: Study, task: Task) -> bool:
-    """From a corpus with these labels."""
-    labelling = corpus.find(study) if task.is_a_labs_own else None
-    if not labelling or not labelling.task.is_a_labs_own:
+    """Whether the study labels a table with this task's own labels, and has some of them to learn from."""
+    if not (labelling := corpus.find(study)) or not labelling.task.name == task.name == ANY_OWN_LABELS.name:
         return False
-    return labelling.audit or any(answer.label for answer in verdicts.counting(study).values())
+    return labelling.audit or bool(LabellingState(study).labelled)
 
 
 def lessons_of_items(snapshot: Snapshot, chosen: Iterable[Item]) -> list[Lesson]:
@@ -67,11 +76,8 @@ def lessons_of_items(snapshot: Snapshot, chosen: Iterable[Item]) -> list[Lesson]
 def _lessons(study: Study, task: Task) -> list[Lesson]:
     """A corpus's labels as they stand, the model's own among them. Without one, the items' answers."""
     if has_learned(study, task):
-        from cp_tui.labelling.planner import Planner
-
         with study.reading():
-            labelled = zip(corpus.records(study), Planner(study).labels(), strict=True)
-            return [(row.query(), {label: 1.0}) for row, (label, _) in labelled]
+            return [(row.query(), {task.labels.read(str(label)): 1.0}) for row, ((label, _),) in labelled_corpus(study)]
     snapshot = Snapshot.take(study, task) if task in items.tasks(study) else None
     return lessons_of_items(snapshot, snapshot.counted_items) if snapshot else []
 

@@ -17,7 +17,6 @@ from cp_tui.study.storage.file import Study
 from cp_tui.study.storage.settings import Settings
 from cp_tui.tasks import Task
 from cp_tui.training.context_heads import in_context
-from cp_tui.training.recipes import ADAPTER
 from cp_tui.workflows.models import own_models
 from cp_tui.workflows.models.aligning import aligned
 
@@ -87,12 +86,6 @@ def _fingerprint_as_trained(catalog: Catalog, stored: StudyModel) -> str:
     return model.members[0].fingerprint if model and model.config.kind in (ALIGNED, IN_CONTEXT) else stored.fingerprint
 
 
-def _latest(study: Study, catalog: Catalog, task: Task, name: str, update: bool) -> Model | None:
-    if not task.is_a_labs_own:
-        return catalog.find(name, task)
-    return own_models.obtain(study, catalog, task, name) if update and name != ADAPTER else None
-
-
 def choose(
     study: Study,
     catalog: Catalog,
@@ -117,7 +110,7 @@ def choose(
         )
     chosen = []
     for name, stored in current.items():
-        latest = _latest(study, catalog, task, name, update)
+        latest = own_models.latest(study, catalog, task, name, update)
         changed = latest and latest.fingerprint not in (stored.fingerprint, _fingerprint_as_trained(catalog, stored))
         if latest and changed and update:
             chosen.append(suited(latest, study, task, name in shown, drawing, text))

@@ -37,13 +37,13 @@ def compare(
     method: Method,
 ) -> CorpusComparison:
     corpus_for(task).sentences()  # One that has none says so.
-    if method.grouping and task.scope.is_whole and (method.grouping != "genre" or task.asks_for_the_genre):
-        why = "is the answer" if method.grouping == "genre" else "needs a word"
-        raise CpTuiError(f"For {task.name}, --group {method.grouping} {why}.", "Leave it out.")
+    if method.grouping == "genre" and task.asks_for_the_genre:
+        raise CpTuiError(f"For {task.name}, --group genre is the answer.", "Leave it out.")
+    if method.grouping not in (None, *task.scope.groupings):
+        lacking = "blanks to place" if method.grouping == "place" else "word to take the class of"
+        raise CpTuiError(f"{task.name} has no {lacking}.", f"Use --group {' or --group '.join(task.scope.groupings)}.")
     if method.grouping == "class" and not word_classes.has_classes(task):
         raise CpTuiError(f"A {task.labels.noun} has no one word class.", "Use --group genre.")
-    if method.grouping == "place" and not task.scope.hidden:
-        raise CpTuiError(f"{task.name} has no blanks to place.", "Use --group genre or --group class.")
     corpus = corpus_for(task)
     models = [for_split(catalog, name, split, task).require(task) for name in names]
     models = [in_context(model) if method.drawing.extent else model for model in models]

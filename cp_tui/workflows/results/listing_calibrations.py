@@ -1,15 +1,27 @@
 """A study's stored calibrations, as `cp-tui calibrations` lists them."""
 
+from dataclasses import dataclass
+
 from cp_tui.evaluation.results.calibrations import Listed, Listing
 from cp_tui.study.rounds import calibrations, models
 from cp_tui.study.rounds.calibrations import Version
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import task_named
+from cp_tui.workflows.requests import StudyRequest, back_up_first
 
 
-def listing(study: Study) -> Listing:
-    with study.reading():
-        return Listing([_listed(study, version) for version in calibrations.versions(study)])
+@dataclass(frozen=True, kw_only=True)
+class CalibrationsRequest(StudyRequest):
+    use: int | None = None  # the version to switch the screen to
+
+
+def listing(request: CalibrationsRequest) -> Listing:
+    with request.open() as study:
+        if request.use:
+            back_up_first(study)
+            calibrations.activate(study, calibrations.numbered(study, request.use))
+        with study.reading():
+            return Listing([_listed(study, version) for version in calibrations.versions(study)])
 
 
 def _listed(study: Study, version: Version) -> Listed:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from cp_tui.errors import CpTuiError
 from cp_tui.evaluation import norms
 from cp_tui.evaluation.caveats import about_left_out
 from cp_tui.evaluation.norms import Correlation, Norm
+from cp_tui.exchange import norms_table
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.inference import distributions
 from cp_tui.predictors.core.model import Model
@@ -24,6 +26,7 @@ from cp_tui.text.query import SEPARATOR
 from cp_tui.training.context_heads import in_context
 from cp_tui.workflows.models import own_models, study_models
 from cp_tui.workflows.models.study_models import drawing_of
+from cp_tui.workflows.requests import TaskRequest, back_up_first
 
 Surprisals = dict[tuple[str, str], float]  # in bits, by item and answer
 _COLUMNS = ("item", "text", "answer", "is_original", "count", "cloze", "n", "skipped", "entropy")
@@ -39,10 +42,32 @@ class Norms:
     notes: list[str]
 
 
+@dataclass(frozen=True, kw_only=True)
+class NormsRequest(TaskRequest):
+    file: Path
+    models: Sequence[str] | None = None
+    merge: Sequence[tuple[str, str]] = ()
+    unmerge: Sequence[str] = ()
+
+
+def write_norms(request: NormsRequest) -> tuple[Norms, Path | None]:
+    """Also returns where a file of that name is kept, if it held no norms."""
+    if request.file.suffix.lower() not in (".csv", ""):
+        raise CpTuiError(f"Norms are written as CSV, and {request.file} is named otherwise.", "End its name in .csv.")
+    with request.open() as study:
+        task = request.task_in(study)
+        spellings = merged(task, study.settings.merged_spellings, request.merge, request.unmerge)
+        result = compute(study, Catalog.from_environment(), task, request.models, spellings)
+        if request.merge or request.unmerge:
+            back_up_first(study)
+            study.configure({"merged_spellings": spellings})
+    return result, norms_table.write(request.file, result.header, result.rows)
+
+
 def merged(
     task: Task, present: Mapping[str, str], merges: Sequence[tuple[str, str]], undo: Sequence[str]
 ) -> dict[str, str]:
-    """No form leads to another that is merged in turn."""
+    """The merged spellings after these changes. No form leads to another that is merged in turn."""
     found = dict(present)
     for written in map(task.labels.read, undo):
         if not found.pop(written, None):
@@ -54,7 +79,7 @@ def merged(
 
 
 def _model(study: Study, catalog: Catalog, task: Task, name: str) -> Model:
-    """Surprisal needs no calibration, so the study need not have it."""
+    """Surprisal needs no calibration, so the model need not be one of the study's."""
     if kept := models.current(study, task).get(name):
         return study_models.existing(catalog, kept).model
     model = own_models.obtain(study, catalog, task, name).require(task)

@@ -1,6 +1,7 @@
-"""Turning judgments into a new calibration, and showing what that changed."""
+"""`recalibrate`: turning judgments into a new calibration, and showing what that changed."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 
 from msgspec.structs import asdict
@@ -14,33 +15,41 @@ from cp_tui.evaluation.criteria import accepted_share, mean, set_figures
 from cp_tui.evaluation.evaluator import Evaluation, evaluate
 from cp_tui.evaluation.results.calibrations import Change, Earlier, HeldOut, Recalibration
 from cp_tui.evaluation.sources import Evidence
-from cp_tui.guarantees import Guarantee
+from cp_tui.guarantees import ACCEPTABLE, Guarantee
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.study.rounds import calibrations, items
 from cp_tui.study.rounds.calibrations import FROM_STUDY, Version
-from cp_tui.study.rounds.snapshot import Snapshot
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
 from cp_tui.text.display import counted
+from cp_tui.workflows.requests import TaskRequest, back_up_first
 from cp_tui.workflows.results import scoring, stored_calibrations
 
 
-def recalibrate(
-    study: Study,
-    catalog: Catalog,
-    snapshot: Snapshot,
-    guarantee: Guarantee,
-    wanted: Sequence[Fraction] = (),
-    store: bool = True,
-    since_corpus: bool = False,
-    source: str | None = None,
-) -> Recalibration:
-    task = snapshot.task
-    evidence = sources.choose(snapshot, guarantee, sources.source_named(snapshot, source) if source else None)
+@dataclass(frozen=True, kw_only=True)
+class RecalibrateRequest(TaskRequest):
+    guarantee: Guarantee = ACCEPTABLE
+    source: str | None = None
+    wanted: Sequence[Fraction] = ()  # the confidence levels to report
+    dry_run: bool = False
+    since_brown: bool = False
+
+
+def recalibrate(request: RecalibrateRequest) -> Recalibration:
+    with request.open() as study:
+        if not request.dry_run:
+            back_up_first(study)
+        return _recalibrate(study, Catalog.from_environment(), request.task_in(study), request)
+
+
+def _recalibrate(study: Study, catalog: Catalog, task: Task, request: RecalibrateRequest) -> Recalibration:
+    snapshot, guarantee, wanted = scoring.scored_snapshot(study, catalog, task), request.guarantee, request.wanted
+    source, store = sources.source_named(snapshot, request.source) if request.source else None, not request.dry_run
+    evidence = sources.choose(snapshot, guarantee, source)
     _require_enough(study, evidence, min(wanted, default=task.confidence))
     shown = sorted(set(wanted)) or levels.around(task.confidence)
     main = main_level(task, shown)
-    before = _earlier_version(study, task, since_corpus)
+    before = _earlier_version(study, task, request.since_brown)
     unseen = [item for item in snapshot.items if item.uid in snapshot.unfinished or not item.counts]
     fitted, per_score, rows, reasons, each_group, small_groups = {}, {}, [], [], [], []
     for model in snapshot.models:

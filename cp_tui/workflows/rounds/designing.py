@@ -6,6 +6,7 @@ import numpy as np
 
 from cp_tui.corpora import corpus_for
 from cp_tui.errors import CpTuiError
+from cp_tui.notices import say
 from cp_tui.predictors.core import corpus_scores
 from cp_tui.predictors.core.inference import distributions
 from cp_tui.seeding import shuffled
@@ -16,12 +17,12 @@ from cp_tui.tasks import Task
 from cp_tui.text.display import counted
 from cp_tui.workflows.models.study_models import ModelInUse, drawing_of
 
-CANDIDATES_FOR_A_CHECK = 10
+TRIED_FOR_A_CHECK = 10
 _FEWEST_CALIBRATION_ITEMS = 50
 
 
 def plainest(task: Task, in_use: Sequence[ModelInUse], candidates: Sequence[Item], count: int) -> list[Item]:
-    """As checks: those whose known answer the models on screen are surest of."""
+    """Turn the items whose known answer the models on screen are surest of into attention checks."""
     queries, doubt = [item.query for item in candidates], np.zeros(len(candidates))
     for each in in_use:
         if each.stored.on_screen:
@@ -54,10 +55,11 @@ def require_a_closed_task(task: Task, k: int) -> None:
         raise CpTuiError(f"--top-k must be less than the number of labels, {len(task.labels.ids)}.")
 
 
-def trial(task: Task, helper: ModelInUse, chosen: Sequence[Item], k: int, settings: Settings) -> Design:
-    """A lab's own calibration items set the threshold, and so leave the queue."""
+def trial(task: Task, in_use: Sequence[ModelInUse], chosen: Sequence[Item], k: int, settings: Settings) -> Design:
+    """The last model on screen gives the help. A lab's own calibration items set its threshold, and leave the queue."""
+    helper = [each for each in in_use if each.stored.on_screen][-1]
     if unknown := sum(not item.original for item in chosen):
-        column = "label" if task.is_a_labs_own else "answer"
+        column = next(iter(task.scope.answer_fields), "answer")
         raise CpTuiError(
             f"A trial needs every item's known answer, and {unknown:,} have none.", f"Add a column {column}."
         )
@@ -83,4 +85,9 @@ def trial(task: Task, helper: ModelInUse, chosen: Sequence[Item], k: int, settin
             item.overlap = 0
     if not (covered := int(np.sum(ranks <= k))):
         raise CpTuiError(f"{helper.model.name}'s best {k} labels never hold the known answer.", "Raise --top-k.")
+    say(
+        f"The trial's help comes from {helper.model.name}: its best {k}, or its sets. "
+        f"Both hold the answer for {covered / len(scores):.1%} of {len(scores):,} calibration items. "
+        f"People will get {sum(item.overlap > 0 for item in chosen):,} other items."
+    )
     return Design(helper.stored.uid, k, float(np.sort(scores)[covered - 1]), covered / len(scores), len(scores))

@@ -56,7 +56,7 @@ def extend(
         }
     made = _predict(study, task, in_use, old_items, new_items, imported, fresh, changed)
     origin, basis, per_score = corpus.name, Basis(Source(corpus.title), True), None
-    if fresh and task.is_a_labs_own:
+    if fresh and not corpus.has_sentences:
         origin, basis = calibrations.FROM_STUDY, Basis(Source(OWN), True)
         fresh, per_score = _on_known_answers(task, fresh, [*old_items, *new_items], made, retirements.retired(study))
     for each in in_use:
@@ -87,7 +87,7 @@ def extend(
         if imported:
             queue.tidy_after_import(study)
     if fresh and active:
-        first = "its first" if task.is_a_labs_own else f"{corpus.title}'s"
+        first = f"{corpus.title}'s" if corpus.has_sentences else "its first"
         say(f"The models have changed, so the screen is back on {first} calibration. Run `cp-tui recalibrate`.")
 
 

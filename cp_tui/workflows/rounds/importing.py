@@ -1,24 +1,77 @@
-"""Bringing a file of answers into a study, all or nothing."""
+"""`import`: bringing a file of answers, or another copy's export, into a study, all or nothing."""
 
 import functools
 from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
 from cp_tui.corpora.drawing import CONTENT_CLASSES
 from cp_tui.evaluation import word_classes
-from cp_tui.exchange.item_maker import ItemMaker
-from cp_tui.exchange.understanding import ReadOptions
+from cp_tui.exchange import reading_exports
+from cp_tui.exchange.answers import read_answers
+from cp_tui.exchange.item_maker import ItemMaker, TextItemMaker
 from cp_tui.notices import say
 from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.study.copies import merging
+from cp_tui.study.people.names import Directory
 from cp_tui.study.rounds import items, judgments
 from cp_tui.study.rounds.items import Item
 from cp_tui.study.rounds.judgments import Judgment
-from cp_tui.study.storage.file import Study
+from cp_tui.study.storage.file import Study, opened_or_created
 from cp_tui.study.storage.settings import Settings
+from cp_tui.tables.understanding import ReadOptions
 from cp_tui.tasks import WORD, Task
+from cp_tui.tasks.whole_texts import WholeText
 from cp_tui.text.display import counted
 from cp_tui.text.query import is_word, is_word_or_contraction
 from cp_tui.workflows.models import study_models
+from cp_tui.workflows.requests import AddingRequest, back_up_first
 from cp_tui.workflows.rounds import extending, sampling
+from cp_tui.workflows.rounds.summarising import summary
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImportRequest(AddingRequest):
+    file: Path
+    picked: bool = False  # People chose these answers from a list.
+
+
+class Added(NamedTuple):
+    task: str = ""
+    items: int = 0
+    judgments: int = 0
+    understood: Sequence[str] = ()  # After a dry run, this says what was made of the file.
+
+
+def import_file(request: ImportRequest) -> Added:
+    if reading_exports.is_export(request.file):
+        return _merge(request)
+    with request.open_to_add() as study:
+        task, catalog = request.task_in(study), Catalog.from_environment()
+        maker = item_maker(study, task, study.settings, request.how)
+        found, given = read_answers(request.file, maker, not request.picked, Directory(study))
+        understood = summary(study, catalog, task, request.models, maker.understood, found)
+        if request.dry_run:
+            return Added(understood=understood)
+        say("\n".join(understood))
+        back_up_first(study)
+        return Added(task.name, *import_answers(study, catalog, task, request.models, found, given))
+
+
+def _merge(request: ImportRequest) -> Added:
+    with reading_exports.read_export(request.file) as copy:
+        if request.dry_run:
+            held = counted(len(items.uids(copy)), "item"), counted(judgments.count_and_last_time(copy)[0], "judgment")
+            return Added(
+                understood=[f"{request.file} is a study's export, with {' and '.join(held)}. It would be merged."]
+            )
+        with opened_or_created(request.path, copy.settings.seed, copy.settings.training_share) as study:
+            back_up_first(study)
+            merged = merging.merge(study, copy)
+    for note in merged.notes:
+        say(note)
+    return Added("", merged.added["items"], merged.added["judgments"] + merged.added["verdicts"])
 
 
 def item_maker(study: Study, task: Task, settings: Settings, how: ReadOptions) -> ItemMaker:
@@ -30,9 +83,8 @@ def item_maker(study: Study, task: Task, settings: Settings, how: ReadOptions) -
 
     drawing = study_models.drawing_of(task, settings)
     may_hide = is_content if drawing.content else is_word_or_contraction if drawing.extent else None
-    return ItemMaker(
-        task, settings, how, [each for own in items.tasks(study) for each in items.of_task(study, own)], may_hide
-    )
+    present = [each for own in items.tasks(study) for each in items.of_task(study, own)]
+    return (TextItemMaker if isinstance(task.scope, WholeText) else ItemMaker)(task, settings, how, present, may_hide)
 
 
 def import_answers(
@@ -53,10 +105,10 @@ def import_answers(
     extending.extend(study, task, study_models.choose(study, catalog, task, names, text=found), new_items, new)
     if replaced:
         say(f"These supersede {counted(len(replaced), 'earlier judgment')} by the same annotators. Both are kept.")
-    if on_screen := sum(judgment.mode != judgments.IMPORTED for judgment in replaced):
+    if on_screen := sum(judgment.mode.is_on_screen for judgment in replaced):
         say(
             f"Of those, {on_screen:,} were made on screen, and their ticks no longer count. "
-            "Answers that someone gave after seeing an item's rows are not unaided."
+            "Answers that someone gave after seeing an item's candidates are not unaided."
         )
     if any(judgment.asked_unaided for judgment in given):
         say("These count as unaided answers. Had people picked them from a list, --picked would be needed.")

@@ -1,100 +1,163 @@
-"""What `prepare` does: from a lead's wishes to a stored round."""
+"""`prepare`: adding a round of items to a study."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
+from cp_tui.annotation.modes import Mode
 from cp_tui.corpora import corpus_for
 from cp_tui.errors import CpTuiError
+from cp_tui.exchange.sentences import read_sentences
 from cp_tui.notices import say
 from cp_tui.predictors.core.catalog import Catalog
-from cp_tui.study.answering import label_lists
 from cp_tui.study.rounds import items
 from cp_tui.study.rounds.items import EVERYONE, Item
-from cp_tui.study.rounds.judgments import CLOZE
 from cp_tui.study.rounds.rounds import RoundPlan
-from cp_tui.study.rounds.stimuli import Stimulus
 from cp_tui.study.storage.file import Study
 from cp_tui.study.storage.settings import Settings
+from cp_tui.tables.understanding import ReadOptions
 from cp_tui.tasks import Task
 from cp_tui.workflows.models import study_models
+from cp_tui.workflows.requests import AddingRequest, back_up_first, require_a_task_with_context
 from cp_tui.workflows.rounds import designing, extending, sampling
+from cp_tui.workflows.rounds.importing import Added, item_maker
+from cp_tui.workflows.rounds.summarising import summary
+from cp_tui.workflows.upkeep.configuring import Presentation
+
+_DEFAULT_ITEMS, _DEFAULT_TOP_K = 400, 3
 
 
-@dataclass(frozen=True)
-class Wishes:
-    count: int | None  # None for all of `own`
-    models: Sequence[str] | None = None
-    update_models: bool = False
+@dataclass(frozen=True, kw_only=True)
+class PrepareRequest(AddingRequest):
+    count: int | None = None
+    source: Path | None = None  # a file of the lab's own, in place of the corpus
     overlap: int = 1
     shared: int | None = None
     practice: int = 0
-    checks: int = 0
-    top_k: int | None = None  # for a trial
-    plan: RoundPlan = field(default_factory=RoundPlan)
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    own: Sequence[Item] | None = None  # in place of the corpus's
-    own_practice: Sequence[Item] = ()
-    stimuli: Sequence[Stimulus] = ()
+    practice_from: Path | None = None
+    checks: int = 0  # on attention
+    trial: bool = False
+    top_k: int | None = None
+    context: bool | None = None
+    words: str | None = None
+    freeze: bool = False
+    lock: bool = False
+    update_models: bool = False
+    presentation: Presentation = field(default_factory=Presentation)
+    first: int | None = None  # for a first run: only so many of the items now
+    rest: bool = False  # for a first run: the items that `first` left
+
+    @property
+    def trial_top_k(self) -> int:
+        return (self.top_k or _DEFAULT_TOP_K) if self.trial else 0
 
 
-def require_sense(task: Task, wishes: Wishes, settings: Settings) -> None:
-    if wishes.shared and wishes.overlap == 1:
-        raise CpTuiError("--shared says how many items get the overlap, so it needs --overlap 2 or more.")
-    if wishes.top_k:
-        designing.require_a_closed_task(task, wishes.top_k)
-        if "mode" in wishes.settings:
-            raise CpTuiError("A trial has a mode of its own.", "Leave out --mode.")
-    elif wishes.checks and settings.mode == CLOZE:
-        raise CpTuiError(
-            "A check has a right row and a wrong one, and cloze mode shows no rows.", "Leave out --checks."
-        )
-    if wishes.practice and not corpus_for(task).is_known_text:
-        raise CpTuiError(
-            f"--practice draws from Brown, which has no answers for {task.name}.", "Use --practice-from FILE."
-        )
-    if wishes.checks and not corpus_for(task).is_known_text:
-        raise CpTuiError(f"Checks come from Brown, which has no answers for {task.name}.", "Leave out --checks.")
-
-
-def add(study: Study, catalog: Catalog, task: Task, wishes: Wishes) -> list[Item]:
-    """Returns the new items that count."""
-    settings, plan = replace(study.settings, **wishes.settings), wishes.plan
-    label_lists.require_room(study, task)
-    if wishes.own is None:
-        if wishes.count:  # before any model is put in context, which can take minutes
-            corpus_for(task).sentences()
-            named = (catalog.find(name, task) for name in wishes.models or ())
-            extending.require_unseen_sentences((model.require(task) for model in named if model), task)
-        chosen = sampling.from_corpus(study, task, wishes.count or 0, settings)
-    else:
-        chosen = sampling.from_own(study, wishes.own, wishes.count)
-    sampling.set_overlap(chosen, wishes.overlap, wishes.shared, settings.seed)
-    drawing = study_models.drawing_of(task, settings)
-    in_use = study_models.choose(study, catalog, task, wishes.models, wishes.update_models, wishes.own or (), drawing)
-    uncounted = sampling.practice(
-        study, task, wishes.practice + wishes.checks * designing.CANDIDATES_FOR_A_CHECK, settings
+def prepare(request: PrepareRequest) -> Added:
+    files = [file for file in (request.source, request.practice_from) if file]
+    if not files and (request.dry_run or request.how != ReadOptions()):
+        raise CpTuiError("--dry-run and the options for reading are about a file.", "Add --from FILE.")
+    count = (
+        request.count if request.count is not None or request.source else 0 if request.update_models else _DEFAULT_ITEMS
     )
-    practice = uncounted[: wishes.practice] + _own_practice(study, task, wishes)
-    checks = designing.plainest(task, in_use, uncounted[wishes.practice :], wishes.checks)
-    if wishes.top_k and chosen:
-        helper = [each for each in in_use if each.stored.on_screen][-1]
-        plan = replace(plan, trial=(design := designing.trial(task, helper, chosen, wishes.top_k, settings)))
-        say(
-            f"The trial's help comes from {helper.model.name}: its best {design.k}, or its sets. "
-            f"Both hold the answer for {design.coverage:.1%} of {design.calibration_items:,} calibration items. "
-            f"People will get {sum(item.overlap > 0 for item in chosen):,} other items."
+    catalog = Catalog.from_environment()
+    with request.open_to_add() as study:
+        task = request.task_in(study)
+        changes = request.presentation.changes() | _drawing_settings(study, task, request)
+        settings = replace(study.settings, **changes)
+        if request.first or request.rest:
+            changes["to_come"] = settings.to_come | {task.name: _DEFAULT_ITEMS - request.first if request.first else 0}
+            count = request.first or settings.to_come.get(task.name, 0)
+        _require_sense(request, task, settings)
+
+        makers = [item_maker(study, task, settings, request.how) for _ in files]
+        read = read_sentences(*zip(files, makers, strict=True))
+        pairs = zip(makers, read, strict=True)
+        understood = [
+            line
+            for maker, found in pairs
+            for line in summary(study, catalog, task, request.models, maker.understood, found)
+        ]
+        if request.dry_run:
+            return Added(task.name, understood=understood)
+        for line in understood:
+            say(line)
+        if not request.rest:
+            back_up_first(study)
+        own = read[0] if request.source else []
+        chosen = (
+            sampling.from_own(study, own, count)
+            if own
+            else _from_corpus(study, catalog, task, request, count or 0, settings)
         )
-    new_items = practice + designing.mixed_in(chosen, checks, settings.seed)
-    extending.extend(study, task, in_use, new_items, plan=plan, settings=wishes.settings, stimuli=wishes.stimuli)
-    return chosen
+        sampling.set_overlap(chosen, request.overlap, request.shared, settings.seed)
+        drawing = study_models.drawing_of(task, settings)
+        in_use = study_models.choose(study, catalog, task, request.models, request.update_models, own, drawing)
+
+        spare = sampling.practice(
+            study, task, request.practice + request.checks * designing.TRIED_FOR_A_CHECK, settings
+        )
+        practice = spare[: request.practice] + _own_practice(
+            study, task, own, read[-1] if request.practice_from else []
+        )
+        checks = designing.plainest(task, in_use, spare[request.practice :], request.checks)
+        trial = (
+            designing.trial(task, in_use, chosen, request.trial_top_k, settings) if request.trial and chosen else None
+        )
+        plan, stimuli = RoundPlan(request.freeze, request.lock, trial, request.rest), makers[0].stimuli if own else ()
+        queued = practice + designing.mixed_in(chosen, checks, settings.seed)
+        extending.extend(study, task, in_use, queued, plan=plan, settings=changes, stimuli=stimuli)
+    return Added(task.name, len(chosen))
 
 
-def _own_practice(study: Study, task: Task, wishes: Wishes) -> list[Item]:
-    """In the order of their file."""
-    counted = {item.uid for item in wishes.own or ()}
+def _drawing_settings(study: Study, task: Task, request: PrepareRequest) -> dict[str, Any]:
+    require_a_task_with_context(task, request.context, request.words)
+    settings, given = study.settings, {"context": request.context, "words": request.words}
+    wanted = {name: value for name, value in given.items() if value is not None}
+    if not items.drawing_is_fixed(study):
+        return {"context": True} | wanted if wanted and settings.context is None else wanted
+    present = {"context": bool(settings.context), "words": settings.words}
+    if task.takes_context and not wanted.items() <= present.items():
+        raise CpTuiError(
+            f"This study's blanks are drawn with {'--context' if settings.context else '--no-context'} and "
+            f"--words {settings.words}. One calibration cannot serve blanks of two kinds.",
+            "Keep those, or start another study with --study.",
+        )
+    return {}
+
+
+def _require_sense(request: PrepareRequest, task: Task, settings: Settings) -> None:
+    if request.top_k and not request.trial:
+        raise CpTuiError("--top-k is the length of a trial's lists.", "Add --trial.")
+    if request.shared and request.overlap == 1:
+        raise CpTuiError("--shared says how many items get the overlap, so it needs --overlap 2 or more.")
+    if request.trial:
+        designing.require_a_closed_task(task, request.trial_top_k)
+        if request.presentation.mode:
+            raise CpTuiError("A trial has a mode of its own.", "Leave out --mode.")
+    elif request.checks and not Mode(settings.mode).lists_candidates:
+        raise CpTuiError("An attention check needs candidates, and cloze mode shows none.", "Leave out --checks.")
+    if (request.practice or request.checks) and not corpus_for(task).is_known_text:
+        flag, remedy = (
+            ("--practice", "Use --practice-from FILE.") if request.practice else ("--checks", "Leave it out.")
+        )
+        raise CpTuiError(f"{flag} draws from Brown, which has no answers for {task.name}.", remedy)
+
+
+def _from_corpus(
+    study: Study, catalog: Catalog, task: Task, request: PrepareRequest, count: int, settings: Settings
+) -> list[Item]:
+    if count:  # These faults must show before any model is put in context, which can take minutes.
+        corpus_for(task).sentences()
+        named = (catalog.find(name, task) for name in request.models or ())
+        extending.require_unseen_sentences((model.require(task) for model in named if model), task)
+    return sampling.from_corpus(study, task, count, settings)
+
+
+def _own_practice(study: Study, task: Task, own: Sequence[Item], wanted: Sequence[Item]) -> list[Item]:
+    """The new practice items from a lab's file, in its order."""
+    counted, taken = {item.uid for item in own}, items.uids(study)
     earlier = (item for item in items.of_task(study, task) if item.role == "practice")
-    if both := next((item for item in (*wishes.own_practice, *earlier) if item.uid in counted), None):
+    if both := next((item for item in (*wanted, *earlier) if item.uid in counted), None):
         raise CpTuiError(f"'{both.query.marked_text}' is both a practice item and a real one.")
-    taken = items.uids(study)
-    return [replace(item, role="practice", overlap=EVERYONE) for item in wishes.own_practice if item.uid not in taken]
+    return [replace(item, role="practice", overlap=EVERYONE) for item in wanted if item.uid not in taken]

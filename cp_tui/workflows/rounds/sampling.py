@@ -53,7 +53,7 @@ def _unused(study: Study, task: Task, practice: bool, settings: Settings) -> Ite
     asked_about: set[int] = set()  # by other tasks, where either shows whole sentences
     in_view: set[int] = set()
     for present in (each for each in items.tasks(study) if corpus.knows(each.labels)):
-        clashes = present.name != task.name and (task.scope.is_whole or present.scope.is_whole)
+        clashes = task.may_give_away(present)
         sentences = [*_part(present, practice), *(_part(present, not practice) if clashes else ())]
         for example in drawing_of(present, settings).blanks(present, corpus, sentences, seed=_seed(settings)):
             if items.item_uid(present, example.query) in taken:

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 
 from cp_tui.exchange.contexts import given_away
-from cp_tui.exchange.understanding import Understood
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.model import Model
 from cp_tui.study.rounds import items, models
 from cp_tui.study.rounds.items import Item
 from cp_tui.study.storage.file import Study
+from cp_tui.tables.understanding import Understood
 from cp_tui.tasks import Task
 from cp_tui.text.contractions import CONTRACTIONS
 from cp_tui.text.display import shortened
@@ -52,9 +52,7 @@ def _in_full(task: Task, item: Item) -> set[str]:
 
 
 def _about_other_tasks(study: Study, task: Task, read: Sequence[Item]) -> list[str]:
-    others = (
-        each for each in items.tasks(study) if each.name != task.name and (each.scope.is_whole or task.scope.is_whole)
-    )
+    others = filter(task.may_give_away, items.tasks(study))
     theirs = {text for other in others for item in items.of_task(study, other) for text in _in_full(other, item)}
     if count := sum(not theirs.isdisjoint(_in_full(task, item)) for item in read):
         return [

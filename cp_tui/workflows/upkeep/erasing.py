@@ -8,10 +8,9 @@ from pathlib import Path
 
 from cp_tui.errors import CpTuiError
 from cp_tui.study.answering import unsaved
-from cp_tui.study.labelling.queue import refill
 from cp_tui.study.people import erasure, names
 from cp_tui.study.storage import backups
-from cp_tui.study.storage.file import Study
+from cp_tui.workflows.requests import StudyRequest
 
 
 @dataclass
@@ -23,8 +22,15 @@ class Erasing:
     failures: dict[Path, str | None] = field(default_factory=dict)
 
 
-def find(path: Path, written: str) -> Erasing:
-    with Study.open(path) as study:
+@dataclass(frozen=True, kw_only=True)
+class EraseRequest(StudyRequest):
+    name: str
+
+
+def find(request: EraseRequest) -> Erasing:
+    """Everything that `erase` would remove, so that a person can confirm it first."""
+    written = request.name if request.name in names.RESERVED_NAMES else names.annotator_name(request.name)
+    with request.open() as study:
         path, secret, directory = study.path, study.settings.secret, names.Directory(study)
         if study.refusal:
             raise study.refusal
@@ -48,15 +54,13 @@ def find(path: Path, written: str) -> Erasing:
 
 
 def erase(plan: Erasing) -> erasure.Erased:
-    """It can be run again, for copies that it could not clean."""
+    """Copies that cannot be cleaned are added to the plan's failures, and it can be run again for those."""
     backups.require_idle(plan.study)
     marks = {mark for name in plan.names for mark in names.marks(plan.secret, name)}
     erased = erasure.erase_file(plan.study, plan.names, marks)
-    for file in (*plan.copies, plan.study):
+    for file in plan.copies:
         try:
-            if file != plan.study:
-                erasure.erase_file(file, plan.names, marks)
-            _requeue(file)
+            erasure.erase_file(file, plan.names, marks)
         except (CpTuiError, OSError) as error:
             plan.failures[file] = error.cause if isinstance(error, CpTuiError) else error.strerror
     for name in plan.names:
@@ -66,7 +70,7 @@ def erase(plan: Erasing) -> erasure.Erased:
 
 
 def erase_again(path: Path) -> int:
-    """After a restore, of all who were erased from the study's other copies. Returns the number of answers."""
+    """After a restore, erase everyone who was erased from the study's other copies. Returns the number of answers."""
     path = path.resolve()
     secret, own = erasure.marks_in(path)
     marks: set[str] = set()
@@ -79,15 +83,7 @@ def erase_again(path: Path) -> int:
     erased = erasure.erase_file(
         path, {name for name in erasure.names_in(path)[0] if names.is_marked(secret, marks, name)}, marks
     )
-    _requeue(path)
     return erased.answers
-
-
-def _requeue(file: Path) -> None:
-    """The words of a corpus that they had labelled."""
-    with Study.open(file, upgrade=False) as study:
-        if not study.refusal:
-            refill(study)
 
 
 def _clear_leftovers(study: Path, theirs: Collection[str]) -> dict[Path, str | None]:

@@ -1,0 +1,86 @@
+"""Opinions, and how the several that a unit may have become its one settled answer."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from itertools import permutations
+from typing import NamedTuple
+
+from cp_tui.annotation.answers import FLAGGED, Answer, SeveralLabels
+
+SIMULATED = "(simulated)"
+LEARNING, SAMPLING, CHECKING, REVIEW = STAGES = ("learning", "sampling", "checking", "review")
+
+Offered = Mapping[str, float | None]  # the candidates in order, each with its probability if that was shown
+
+
+@dataclass(slots=True)
+class Opinion:
+    """One person's answer about one unit, with what they could see."""
+
+    annotator: str
+    answer: Answer
+    stage: str = ""  # in which it was asked for
+    created_at: str = ""
+    uid: str = ""
+    unit: int = 0  # of a corpus
+    edit: bool = False  # It changes an earlier answer, as a review always does.
+    offered: Offered = field(default_factory=dict)
+    seconds: float | None = None
+    rejected: frozenset[str] | None = None  # Where a unit has one answer this is None, since all others are rejected.
+
+    def rejects(self, label: str) -> bool:
+        if self.rejected is not None:
+            return label in self.rejected
+        return not self.answer.is_skip and label not in self.answer.labels
+
+    def contradicts(self, other: "Opinion") -> bool:
+        return any(map(self.rejects, other.answer.labels))
+
+
+class Settled(NamedTuple):
+    answer: Answer
+    by: Opinion  # the one that weighs most
+    opinions: list[Opinion]  # each annotator's latest
+    disputed: bool = False  # People differ, and no review has decided since.
+    flagged: bool = False  # Someone flagged the unit, and no review has looked since.
+
+    @property
+    def is_reviewed(self) -> bool:
+        return self.by.stage == REVIEW
+
+    @property
+    def reason_to_review(self) -> str:
+        if self.disputed:
+            return "Annotators disagree, and it was flagged." if self.flagged else "Annotators disagree."
+        return "Flagged as broken or offensive." if self.flagged else ""
+
+
+def _weight(opinion: Opinion) -> tuple[bool, bool, bool]:
+    """A skip from the learning stage weighs least, since that unit is asked about again."""
+    if opinion.answer.is_skip:
+        return False, False, opinion.stage != LEARNING
+    return True, opinion.stage == REVIEW, opinion.annotator != SIMULATED
+
+
+def settle(history: Iterable[Opinion]) -> Settled:
+    """From a unit's opinions, the oldest first.
+
+    A review outweighs any annotator, a person outweighs a simulation, and any answer outweighs a skip. Among equals
+    the latest stands. Where several labels can fit and nobody contradicts anyone, all that were accepted stand.
+    """
+    latest: dict[str | None, Opinion] = {}
+    for opinion in history:
+        whose = None if opinion.stage == REVIEW else opinion.annotator
+        latest.pop(whose, None)
+        latest[whose] = opinion
+    in_order = list(latest.values())
+    if len(in_order) == 1 and None not in latest:  # Nearly every unit of a large corpus has only one.
+        return Settled(opinion.answer, opinion, in_order, False, opinion.answer.outcome == FLAGGED.outcome)
+
+    by, review = max(reversed(in_order), key=_weight), latest.pop(None, None)
+    unreviewed = in_order[in_order.index(review) + 1 :] if review else in_order
+    pairs = [(each, review) for each in unreviewed] if review else permutations(in_order, 2)
+    disputed = any(one.contradicts(other) for one, other in pairs)
+    accepted = SeveralLabels(label for each in in_order for label in each.answer.labels)
+    answer = by.answer if review or disputed or len(accepted.labels) == len(by.answer.labels) else accepted
+    return Settled(answer, by, list(latest.values()), disputed, any(each.answer == FLAGGED for each in unreviewed))

@@ -1,0 +1,31 @@
+"""Document formats: how a corpus to be labelled is read from a file, kept in a study, and written back.
+
+Each file here that defines FORMAT is one. A study stores the name of that file.
+"""
+
+import importlib
+import pkgutil
+from pathlib import Path
+
+from cp_tui.errors import CpTuiError
+from cp_tui.formats.base import DocumentFormat
+from cp_tui.tasks import Task
+
+
+def _modules() -> list[str]:
+    return [module.name for module in pkgutil.iter_modules(__path__) if module.name != "base"]
+
+
+def format_named(name: str) -> DocumentFormat:
+    if name not in _modules():
+        raise CpTuiError(f"This cp-tui lacks the document format '{name}'.", "Use the copy that made the study.")
+    return importlib.import_module(f"{__name__}.{name}").FORMAT
+
+
+def format_for(path: Path, task: Task) -> DocumentFormat:
+    """The one that reads such a file into the units that the task labels."""
+    able = [each for each in map(format_named, _modules()) if each.unit == task.scope.noun]
+    if found := next((each for each in able if path.suffix.lower() in each.suffixes), None):
+        return found
+    choices = ", or ".join(f"{each.title} as {', '.join(filter(None, each.suffixes))}" for each in able)
+    raise CpTuiError(f"Cannot label {path}.", f"Give {choices}. {able[0].advice}".strip())

@@ -1,0 +1,91 @@
+"""What every document format implements."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Generic, NamedTuple, Protocol, TextIO, TypeVar
+
+from cp_tui import outputs
+from cp_tui.tables.understanding import ReadOptions
+from cp_tui.tasks import Task
+from cp_tui.text.query import Query
+
+
+class Document(Protocol):
+    """A sentence or a row, with all that its file held for it. Its length is its number of units."""
+
+    def __len__(self) -> int: ...
+
+    @property
+    def first_line(self) -> int: ...
+
+    @property
+    def text(self) -> str:
+        """As a study stores it."""
+
+    @property
+    def parts(self) -> Sequence[str]:
+        """Its words or its texts, by which it is found in another file."""
+
+    def query(self, asked: Iterable[int] = ()) -> Query: ...
+
+    def labels_in(self, column: str) -> list[str]:
+        """Each unit's label as the file wrote it, or ""."""
+
+
+D = TypeVar("D", bound=Document)
+
+
+class Labelled(NamedTuple):
+    label: str | list[str]  # by name
+    by: str  # "model", "person" or "file"
+
+
+@dataclass(frozen=True)
+class LabelledCorpus(Generic[D]):
+    """It gives each document with the labels of its units, and may be gone through more than once."""
+
+    task: Task
+    documents: Callable[[], Iterable[D]]
+    labels: Sequence[Labelled]
+
+    def __iter__(self) -> Iterator[tuple[D, list[Labelled]]]:
+        remaining = iter(self.labels)
+        return ((each, list(islice(remaining, len(each)))) for each in self.documents())
+
+
+class DocumentFormat(ABC, Generic[D]):
+    title: str
+    suffixes: Sequence[str]  # of the files that it reads
+    advice = ""  # for someone whose file has another suffix
+    unit: str  # "word" or "row"
+    document: str  # what one of its documents is called
+    block_units: int  # about how many a study stores together
+    output: str  # a name to suggest for the labelled file
+    output_start: re.Pattern[bytes]  # A file that does not start so is kept when an output replaces it.
+
+    @property
+    def name(self) -> str:
+        return type(self).__module__.rpartition(".")[2]
+
+    @abstractmethod
+    def read(self, path: Path, task: Task, how: ReadOptions, with_labels: bool) -> Iterator[D]:
+        """A fault names its line. `with_labels`, the file's own labels are wanted, and must be the task's."""
+
+    @abstractmethod
+    def from_stored(self, text: str) -> Sequence[D]:
+        """The documents whose `text` was joined."""
+
+    @abstractmethod
+    def write(self, corpus: LabelledCorpus[D], file: TextIO, suffix: str) -> None:
+        """`suffix` is that of the name which the user chose. One that does not suit the format is refused."""
+
+    def save(self, corpus: LabelledCorpus[D], destination: Path) -> Path | None:
+        """Write all or nothing. Returns where a file of that name is kept, if it was no earlier output."""
+        with outputs.replacing(destination) as scratch:
+            with scratch.open("w", encoding="utf-8", newline="", errors="backslashreplace") as file:
+                self.write(corpus, file, destination.suffix.lower())
+            return outputs.keep_if_foreign(destination, self.output_start)

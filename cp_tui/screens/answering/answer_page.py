@@ -1,0 +1,243 @@
+"""The keys with which people answer. Each means the same in a round, a labelling and a review."""
+
+from abc import abstractmethod
+from typing import Generic
+
+from rich.text import Text
+
+from cp_tui.annotation.answers import FLAGGED, NONE_FITS, SKIPPED, Answer
+from cp_tui.errors import CpTuiError
+from cp_tui.screens.answering import guidance
+from cp_tui.screens.answering.answer_view import AnswerView
+from cp_tui.screens.parts.keys import ARROWS, DIGITS, PAGES, Key
+from cp_tui.screens.parts.page import Page
+from cp_tui.study.answering.sitting import D, Sitting
+from cp_tui.study.storage.connection import Busy
+
+
+class AnswerPage(Page, Generic[D]):
+    records = True
+    while_waiting = "Only q works meanwhile, and a finished answer is kept if you leave."
+    can_flag = True
+
+    def __init__(self, sitting: Sitting[D]) -> None:
+        self.sitting, self.task = sitting, sitting.task
+        self.back = 0  # how many answers ago the unit on show was answered
+        self._view: AnswerView[D] | None = None
+        self.show(sitting.next())
+
+    @abstractmethod
+    def view_of(self, draft: D) -> AnswerView[D]: ...
+
+    @abstractmethod
+    def heading(self, width: int) -> list[Text]: ...
+
+    @abstractmethod
+    def explanations(self) -> list[str]:
+        """The sections that the help has besides the guidelines, the keys and the labels."""
+
+    def own_keys(self) -> list[Key]:
+        return []
+
+    def page_before(self) -> Page | None:
+        """Any page that must be read before answering goes on."""
+        return None
+
+    def interlude(self, width: int) -> list[Text]:
+        """What stands on the page while there is nothing to answer."""
+        return []
+
+    def receipt(self, draft: D, answer: Answer) -> str:
+        words = answer.text(lambda label: draft.spellings.get(label) or self.task.labels.name_of(label))
+        return words.capitalize() if answer.is_skip else f"Saved: {words}"
+
+    @property
+    def is_asking(self) -> bool:
+        return self._view is not None
+
+    @property
+    def view(self) -> AnswerView[D]:
+        assert self._view
+        return self._view
+
+    @property
+    def typing(self) -> bool:
+        return self.is_asking and self.view.typing
+
+    def typing_keys(self) -> list[Key]:
+        return [
+            Key(ARROWS, self.edit, "up down choose", works=self.task.labels.closed),
+            Key(["enter"], self.take_typed, "enter save" if self.view.draft.mode.picks_one else "enter add"),
+            Key(["escape"], self.stop_typing, "esc esc other keys"),
+        ]
+
+    def keys(self) -> list[Key]:
+        if self.typing:
+            return self.typing_keys()
+        own, going_back = self.own_keys(), ("u", "go back to change an answer; right arrow goes forward")
+        may_go_back = not self.is_asking or not self.view.draft.mode.is_experiment
+        return [
+            *(self._answering_keys(crowded=any(key.hint and key.works for key in own)) if self.is_asking else ()),
+            Key(["u", "left", "right"], self.step, "u back", going_back, works=may_go_back),
+            *own,
+            Key(["?"], self.help, "? help"),
+            Key(["q"], self.quit, "q quit", ("q", "quit; everything saved is safe, and you resume here")),
+        ]
+
+    def _answering_keys(self, crowded: bool) -> list[Key]:
+        view, mode = self.view, self.view.draft.mode
+        listed, picks, twice = view.draft.shows_candidates, mode.picks_one, mode.starts_unaided
+        digits = f"1-{min(len(view.draft.candidates), 10) % 10} {'pick' if picks else 'mark'}"
+        on_digit = "pick a candidate, which saves it and moves on" if picks else "tick a candidate"
+        on_enter = "enter return" if picks and self.back else "" if picks else "enter save"
+        # fmt: off
+        return [
+            Key(DIGITS, lambda digit: self._choose(DIGITS.index(digit)), digits,
+                ("digits", f"{on_digit} (so do the arrows with space)"), works=listed, advances=picks),
+            Key(ARROWS, self._move_cursor, works=listed and bool(view.draft.candidates)),
+            Key([" "], self._choose_at_cursor, works=listed, advances=picks),
+            # Where an answer is typed first, Enter has two jobs in a row, and a held one must not do both.
+            Key(["enter"], self.enter, on_enter, None if picks else ("enter", "save and move on"), listed, twice),
+            Key(["n"], self._none_fits, "n none", ("n", "none of them fits"), listed and not mode.needs_a_label, True),
+            Key(["n"], lambda _: self.tell("It needs a label. Press t to find another, or s to skip."), works=listed),
+            Key(["t"], self._start_typing, "t type", ("t", "type an answer that is not listed")),
+            Key(["enter"], self._start_typing, works=not listed, advances=twice),
+            Key(["backspace"], self._remove_typed, "", ("backspace", "remove what you typed"), listed and not picks),
+            Key(["s"], lambda _: self.save(SKIPPED), "s skip", ("s", "skip"), advances=True),
+            Key(["f"], lambda _: self.save(FLAGGED), "" if crowded else "f flag",
+                ("f", "skip, and flag it for review as broken or offensive"), works=self.can_flag, advances=True),
+            Key(PAGES, view.sentence.window.scroll, "", ("pgup, pgdn", "scroll a long text")),
+            *guidance.passage_keys(self, view.sentence),
+        ]
+        # fmt: on
+
+    def press(self, name: str) -> None:
+        if self.failed:
+            self.tell("")
+        super().press(name)
+        self.open_any_page_before()
+
+    def shown(self) -> None:
+        if self._view:
+            self._view.draft.start_clock()
+        self.open_any_page_before()
+
+    def open_any_page_before(self) -> None:
+        if page := self.page_before():
+            if self._view:
+                self._view.draft.stop_clock()
+            self.host.open_page(page)
+
+    def show(self, draft: D | None, back: int = 0) -> None:
+        if self._view:
+            self._view.draft.stop_clock()
+        self._view, self.back = self.view_of(draft) if draft else None, back
+        if draft:
+            draft.start_clock()
+
+    def help(self, _name: str) -> None:
+        task = self.view.task if self.is_asking else self.task
+        labels_first = self.is_asking and not self.view.draft.mode.lists_candidates
+        self.host.open_page(
+            guidance.help_page(self.sitting.settings, self.keys(), self.explanations(), task, labels_first)
+        )
+
+    def _move_cursor(self, name: str) -> None:
+        view, step = self.view, 1 if name == "down" else -1
+        view.cursor = (min(0, step) if view.cursor is None else view.cursor + step) % len(view.draft.candidates)
+
+    def _choose_at_cursor(self, _name: str) -> None:
+        self._choose(cursor := self.view.cursor or 0)
+        if self.is_asking and not self.view.draft.mode.picks_one and self.view.draft.candidates:
+            self.view.cursor = cursor
+
+    def _choose(self, number: int) -> None:
+        draft = self.view.draft
+        for label in draft.candidates[number : number + 1]:
+            if draft.mode.picks_one:
+                draft.give([label])
+                self._save_what_is_given()
+            else:
+                draft.ticked ^= {label}
+
+    def _save_what_is_given(self) -> None:
+        draft = self.view.draft
+        if draft.answer:
+            self.save(draft.answer)
+        else:
+            none = "" if draft.mode.needs_a_label else " n if none fits,"
+            start = (
+                "Press a digit to pick one" if draft.mode.picks_one else "Nothing is ticked. Press a digit to tick one"
+            )
+            self.tell(f"{start}, or{none} t to type or s to skip.")
+
+    def enter(self, _name: str) -> None:
+        if self.view.draft.is_unchanged:
+            self.go_to(0)
+        else:
+            self._save_what_is_given()
+
+    def _none_fits(self, _name: str) -> None:
+        self.view.draft.ticked.clear()
+        self.save(NONE_FITS)
+
+    def edit(self, name: str) -> None:
+        self.tell("")
+        self.view.editor.press(name)
+
+    def _start_typing(self, _name: str) -> None:
+        self.view.typing = True
+
+    def stop_typing(self, _name: str) -> None:
+        self.view.typing = not self.view.editor.lets_go(self.tell)
+
+    def take_typed(self, _name: str) -> None:
+        view, labels = self.view, self.view.editor.answers()
+        self.tell("")
+        if labels:
+            view.draft.give(labels)
+            if view.draft.mode.picks_one:
+                self._save_what_is_given()
+        view.editor.clear()
+        view.typing = False
+
+    def _remove_typed(self, _name: str) -> None:
+        draft = self.view.draft
+        if draft.unaided and not draft.typed:
+            self.tell("Your first answer stays, since it counts as given before you saw the list. t adds another.")
+        del draft.typed[-1:]
+
+    def save(self, answer: Answer) -> None:
+        draft = self.view.draft
+        try:
+            following = self.sitting.save(draft, answer)
+        except Busy:
+            draft.stop_clock()  # The wait is no part of the answer's time.
+            raise
+        except CpTuiError as error:
+            raise CpTuiError(f"Not saved. {error.cause}", error.remedy) from error
+        self.show(following)
+        self.tell(self.receipt(draft, answer))
+
+    def step(self, name: str) -> None:
+        if name != "right" or self.back:
+            self.go_to(self.back + (-1 if name == "right" else 1))
+
+    def go_to(self, back: int) -> bool:
+        """Show the unit that was answered so many ago, or with 0 the present one. False if there is none."""
+        draft = self.sitting.revisit(back) if back else self.sitting.next()
+        if back and not draft:
+            self.tell("There is no earlier answer.")
+            return False
+        if draft and draft.earlier:
+            was = "" if draft.earlier.labels else f" ({draft.earlier.text()})"
+            self.tell(f"Your earlier answer{was}. Change it, or press enter to return.")
+        elif self.back:
+            self.tell("")
+        self.show(draft, back)
+        return self.is_asking
+
+    def draw(self, width: int, height: int) -> list[Text]:
+        top, footer = self.heading(width), self.footer(width)
+        body = self.view.draw(width, height - len(top), len(footer)) if self.is_asking else self.interlude(width)
+        return [*top, *body, *[Text()] * height][: height - len(footer)] + footer

@@ -1,0 +1,32 @@
+"""The page that follows the last answer."""
+
+from cp_tui.screens.answering.answer_page import AnswerPage
+from cp_tui.screens.parts.keys import Key
+from cp_tui.screens.parts.page import Reader
+
+
+class LastPage(Reader):
+    def __init__(self, page: AnswerPage, more: str) -> None:
+        """`more` says what Enter looks for."""
+        self._page, self._more = page, more
+        self.tell(page.message)
+
+    def keys(self) -> list[Key]:
+        return [
+            Key(["u", "left"], self.go_back, "u back"),
+            Key(["enter"], self.look_for_more, f"enter {self._more}"),
+            Key(["q"], self.quit, "q quit"),
+            self.scroll_keys(),
+        ]
+
+    def go_back(self, name: str) -> None:
+        if self._page.go_to(1):
+            self.close(name)
+        else:
+            self.tell(self._page.message)
+
+    def look_for_more(self, name: str) -> None:
+        if self._page.go_to(0):
+            self.close(name)
+        else:
+            self.tell(self._page.sitting.why_stopped or "There is nothing more for you at present.")

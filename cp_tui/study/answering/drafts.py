@@ -1,0 +1,73 @@
+"""An answer in the making."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from cp_tui.annotation.answers import Answer, OneLabel, SeveralLabels
+from cp_tui.annotation.modes import Mode
+from cp_tui.text.query import Query
+
+
+@dataclass(kw_only=True)
+class Draft:
+    query: Query
+    mode: Mode
+    candidates: list[str]
+    spellings: dict[str, str] = field(default_factory=dict)  # of the candidates that have capitals
+    ticked: set[str] = field(default_factory=set)
+    typed: list[str] = field(default_factory=list)
+    unaided: list[str] = field(default_factory=list)
+    earlier: Answer | None = None  # what was saved, if someone has gone back to change it
+    seconds_before: float = 0.0  # on screen, before it was last put aside
+    shown_at: float | None = field(default_factory=lambda: time.monotonic())
+
+    def __post_init__(self) -> None:
+        self._began_as = self._content()
+
+    def _content(self) -> tuple[object, ...]:
+        return set(self.ticked), list(self.typed), list(self.unaided)
+
+    @property
+    def seconds(self) -> float:
+        return self.seconds_before + (0 if self.shown_at is None else time.monotonic() - self.shown_at)
+
+    def stop_clock(self) -> None:
+        self.seconds_before, self.shown_at = self.seconds, None
+
+    def start_clock(self) -> None:
+        self.seconds_before, self.shown_at = self.seconds, time.monotonic()
+
+    @property
+    def answer(self) -> Answer | None:
+        """What is ticked and typed so far, if anything."""
+        labels = [*self.unaided, *(label for label in self.candidates if label in self.ticked), *self.typed]
+        if not labels:
+            return None
+        return OneLabel(labels[0]) if len(labels) == 1 else SeveralLabels(labels)
+
+    @property
+    def is_unchanged(self) -> bool:
+        """Whether it still holds the labels of the earlier answer that it began as."""
+        return self.earlier is not None and self._content() == self._began_as
+
+    @property
+    def awaits_unaided_answer(self) -> bool:
+        return self.mode.starts_unaided and not self.unaided
+
+    @property
+    def shows_candidates(self) -> bool:
+        return self.mode.lists_candidates and not self.awaits_unaided_answer
+
+    def give(self, labels: Sequence[str]) -> None:
+        """Add labels, ticking those that are candidates. Where one is picked, they replace what was there."""
+        if self.mode.picks_one:
+            self.ticked, self.typed = set(), []
+        self.ticked.update(label for label in labels if label in self.candidates)
+        self.typed += [label for label in labels if label not in (*self.candidates, *self.typed)]
+
+    def reopened(self, earlier: Answer) -> Self:
+        """A copy that starts from an answer which was saved."""
+        typed = [label for label in earlier.labels if label not in self.candidates]
+        return replace(self, earlier=earlier, ticked=set(earlier.labels) - set(typed), typed=typed, seconds_before=0)

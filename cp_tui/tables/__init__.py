@@ -1,0 +1,1 @@
+"""Reading rows from a user's table, however it was saved."""

@@ -1,0 +1,128 @@
+"""How a user asks for a file to be read, and what was then made of it."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from cp_tui.errors import CpTuiError
+from cp_tui.tasks import Task
+from cp_tui.text.display import shortened
+
+CONTEXT_FIELDS = ("before", "after", "document")
+FIELDS = ("text", "answer", "annotator", "weight", "original", "genre", "outcome", *CONTEXT_FIELDS)
+LABEL = "label"
+_OF_WHOLE_TEXTS = ("text_pair", *(f"option{number}" for number in range(1, 10)), LABEL)
+_OPTION = re.compile(r"(?:option|choice|ending)[ _-]?([0-9]+|[a-i])|([a-i])")
+_LIKELY_NAMES = {
+    "text_pair": "(text|sentence|question)(pair|b|two)|hypothesis|pair",
+    LABEL: "category|class|intent|tag|gold.*|answer|target|labels",
+    "text": "sentence|stimulus|fragment|frame|prompt|question|item|context",
+    "answer": "response|completion|word|label|target",
+    "annotator": "(participant|subject|worker|annotator|respondent|response|prolific|user|rater)(p?id|name)?|pid|name",
+    "weight": "count|cloze.*|freq.*|n|prob.*|proportion|percent.*|share",
+    "original": "target.*|correct.*|gold",
+    "before": "context.*|pre(ceding|vious|amble|context).*|passage|left.*",
+    "after": "following.*|next.*|post(context)?|right.*",
+    "document": "doc(id)?|documentid|story(id)?|article(id)?",
+    "genre": "category|topic|domain",
+}
+_MOST_LISTED = 8
+
+
+def plain_name(name: str) -> str:
+    return " ".join(name.strip().strip("\"'").lower().split())
+
+
+def likely_field(name: str, among: Iterable[str]) -> str | None:
+    letters = re.sub("[^a-z]", "", name.lower())
+    return next((each for each in among if re.fullmatch(_LIKELY_NAMES.get(each, each), letters)), None)
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    columns: Mapping[str, str] = field(default_factory=dict)  # the file's name for each field, where it differs
+    wrapped: bool | None = None
+    fragments: bool = False  # each text stops just before its blank
+    final_stop: bool = True
+    language: str = "en"  # for dividing plain text into sentences
+    more_fields: Sequence[str] = ()  # those that only a task about whole texts has
+
+    def for_task(self, task: Task) -> "ReadOptions":
+        """With the further fields that the task's texts may have."""
+        more = (*task.scope.fields[1:], *task.scope.answer_fields)
+        if more and self.fragments:
+            raise CpTuiError(f"--fragments is for blanks, and {task.name} has none.", "Leave it out.")
+        return replace(self, more_fields=more)
+
+    def field_of(self, name: str) -> str | None:
+        plain = plain_name(name)
+        renamed = next((own for own, theirs in self.columns.items() if plain_name(theirs) == plain), None)
+        if "option1" in self.more_fields and not renamed and (option := _OPTION.fullmatch(plain)):
+            key = option[1] or option[2]
+            plain = f"option{key if key.isdecimal() else ord(key) - ord('a') + 1}"
+            if plain not in self.more_fields:
+                raise CpTuiError(f"Options are numbered from 1 to 9, and there is a column '{name}'.", "Rename them.")
+        plain = plain.replace(" ", "_") if self.more_fields else plain
+        return renamed or (plain if plain in (*FIELDS, *self.more_fields) and plain not in self.columns else None)
+
+
+def parse_columns(written: str) -> dict[str, str]:
+    """From text=Sentence,weight=count."""
+    pairs = [part.partition("=") for part in re.split(r",(?=\s*\w+\s*=)", written)]
+    columns = {own.strip().lower(): theirs.strip() for own, _, theirs in pairs}
+    if not columns.keys() <= {*FIELDS, *_OF_WHOLE_TEXTS} or not all(columns.values()):
+        raise CpTuiError(
+            f"write FIELD=NAME, as in text=Sentence,weight=count. The fields are {', '.join(FIELDS)}, "
+            "and for whole texts label, text_pair and option1 to option9."
+        )
+    if len(set(map(plain_name, columns.values()))) < len(pairs):
+        raise CpTuiError("give each field once, and each its own column.")
+    return columns
+
+
+def listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""
+    return ", ".join(shortened(name, 40) for name in names[:_MOST_LISTED]) + more
+
+
+def suggestion(names: Iterable[str], lacking: Iterable[str]) -> str:
+    """The option that would read some of these columns as some of these fields."""
+    remaining, pairs = list(lacking), []
+    for name in names:
+        if found := likely_field(name, remaining):
+            remaining.remove(found)
+            pairs.append(f"{found}={name}")
+    option = ",".join(pairs)
+    return option and "--columns " + (f"'{option}'" if " " in option else option)
+
+
+@dataclass
+class Understood:
+    """The readers fill it in as they go."""
+
+    fields: Sequence[str] = FIELDS  # those that the command can use
+    names: dict[str, str | None] = field(default_factory=dict)  # the file's columns, each with its field
+    counts: str = ""
+    sample: str = ""
+    notes: list[str] = field(default_factory=list)
+    answers: dict[str, int] = field(default_factory=dict)  # the rows that gave each
+
+    @property
+    def ignored(self) -> list[str]:
+        return [name for name, own in self.names.items() if name and own not in self.fields]
+
+    def _about_columns(self) -> list[str]:
+        used = {name: own for name, own in self.names.items() if own in self.fields}
+        ignored = self.ignored
+        lines = []
+        if used:
+            described = [name if plain_name(name) == own else f"{name} as {own}" for name, own in used.items()]
+            lines.append(f"Columns used: {listed(described)}.")
+        if ignored:
+            option = suggestion(ignored, [own for own in self.fields if own not in used.values()])
+            advice = f" To use {'that' if len(ignored) == 1 else 'some'}: {option or '--columns FIELD=NAME'}"
+            lines.append(f"Columns ignored: {listed(ignored)}.{advice}")
+        return lines
+
+    def lines(self) -> list[str]:
+        return [self.counts, *self._about_columns(), self.sample, *self.notes]

@@ -1,0 +1,90 @@
+"""What the use cases' requests share, and the steps that most of them begin with."""
+
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from cp_tui import paths
+from cp_tui.errors import CpTuiError
+from cp_tui.study.answering import label_lists
+from cp_tui.study.rounds import items, judgments
+from cp_tui.study.storage import backups
+from cp_tui.study.storage.file import Study, opened_or_created
+from cp_tui.tables.understanding import ReadOptions
+from cp_tui.tasks import OWN_LABELS, Task, own_labels
+
+
+@dataclass(frozen=True, kw_only=True)
+class StudyRequest:
+    study: Path | None = None  # None means the default one.
+
+    @property
+    def path(self) -> Path:
+        return self.study or paths.default_study()
+
+    def open(self) -> Study:
+        return Study.open(self.path)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaskRequest(StudyRequest):
+    task: Task | None = None
+
+    def task_in(self, study: Study | None) -> Task:
+        return label_lists.bound(study, self.task) if self.task else self.default_task(study)
+
+    def default_task(self, study: Study | None) -> Task:
+        return items.first_task(study)
+
+
+@dataclass(frozen=True, kw_only=True)
+class AddingRequest(TaskRequest):
+    """For a command that reads a file into a study, which it creates if need be."""
+
+    labels_file: Path | None = None
+    models: Sequence[str] | None = None
+    how: ReadOptions = field(default_factory=ReadOptions)
+    seed: int | None = None
+    training_share: float | None = None
+    dry_run: bool = False
+
+    @contextmanager
+    def open_to_add(self) -> Iterator[Study]:
+        """A dry run changes no study, and creates none."""
+        if not self.dry_run:
+            with opened_or_created(self.path, self.seed, self.training_share) as study:
+                yield study
+        elif os.path.lexists(self.path):
+            with Study.open(self.path, upgrade=False) as study:
+                yield study
+        else:
+            with tempfile.TemporaryDirectory() as folder:
+                scratch = Path(folder) / self.path.name
+                with opened_or_created(scratch, self.seed, self.training_share) as study:
+                    yield study
+
+    def task_in(self, study: Study | None) -> Task:
+        """A labels file makes a task of its own, and a study that is named as the model brings its labels along."""
+        may_be_own = self.task in (None, OWN_LABELS)
+        if self.labels_file and not may_be_own:
+            raise CpTuiError("--labels makes a task of its own.", "Leave out --task.")
+        if self.labels_file:
+            return label_lists.as_in(study, own_labels.read(self.labels_file))
+        if may_be_own and self.models and label_lists.names_a_study(self.models[0]):
+            with Study.open(Path(self.models[0]), upgrade=False) as other:
+                return label_lists.as_in(study, label_lists.bound(other, OWN_LABELS))
+        return super().task_in(study)
+
+
+def back_up_first(study: Study) -> None:
+    """Back a study up before a command changes it, if it has answers to lose."""
+    if not study.refusal and judgments.count_and_last_time(study)[0]:
+        backups.back_up_before_change(study.path)
+
+
+def require_a_task_with_context(task: Task, context: bool | None, words: str | None) -> None:
+    if (context or words == "content") and not task.takes_context:
+        raise CpTuiError(f"{'--context' if context else '--words content'} is for word and pos, not {task.name}.")

@@ -1,0 +1,1 @@
+"""Opening a study for someone to annotate or review."""
