@@ -3,6 +3,7 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import torch
@@ -46,16 +47,8 @@ def train(run: Run) -> None:
     development = run.splits.development[: settings.sentences]
     objective = _Objective(network, lexicon, [*sentences, *development], settings)
     epochs = [_batches(sentences, settings.batch_tokens, epoch) for epoch in range(settings.epochs)]
-    rates: dict[torch.nn.Module, float] = {network: settings.learning_rate}
-    fit(
-        run,
-        "bilstm",
-        rates,
-        epochs,
-        objective.loss,
-        lambda: objective.report(development),
-        settings.weight_decay,
-    )
+    report = partial(objective.report, development)
+    fit(run, "bilstm", {network: settings.learning_rate}, epochs, objective.loss, report, settings.weight_decay)
     lexicon.save(run.output)
     save_feature_names(names, run.output)
     save_weights(network, run.output)
@@ -137,9 +130,8 @@ class _Objective:
             network.next_word(around[-1, thirds == 0, :HIDDEN]),
             network.previous_word(around[-1, thirds == 1, HIDDEN:]),
         ]
-        losses = self._word_losses(
-            torch.cat(contexts), torch.cat([answers, answers[thirds == 0], answers[thirds == 1]])
-        )
+        wanted = [answers, answers[thirds == 0], answers[thirds == 1]]
+        losses = self._word_losses(torch.cat(contexts), torch.cat(wanted))
         total += settings.word_weight * losses[: len(answers)].sum()
         total += 3 * settings.language_model_weight * losses[len(answers) :].sum()
         return total / settings.batch_tokens
@@ -163,7 +155,6 @@ class _Objective:
             types, tags = self._encode(batch)
             states = self._states(types)
             visible.append((self.network.visible_tag(states.at_tokens()).argmax(-1) == tags).flatten())
-            masked.append(
-                (self.network.masked_tag(states.around_tokens()).argmax(-1) == tags)[self.type_words[types] >= 0]
-            )
+            is_word = self.type_words[types] >= 0
+            masked.append((self.network.masked_tag(states.around_tokens()).argmax(-1) == tags)[is_word])
         return f"pos-visible {torch.cat(visible).float().mean():.2%}, pos {torch.cat(masked).float().mean():.2%}"

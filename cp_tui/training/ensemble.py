@@ -1,6 +1,6 @@
 """Choosing an ensemble's members and weights on the development slice."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
 import torch
@@ -8,13 +8,14 @@ from torch import Tensor
 
 from cp_tui.corpora import examples
 from cp_tui.errors import CpTuiError
-from cp_tui.notices import progress_bar, say
+from cp_tui.notices import in_chunks, say
 from cp_tui.predictors.core.base import QUERIES_AT_ONCE, OutputLabels
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.ensemble import EnsembleConfig, Mix, Panel, combine
 from cp_tui.tasks import WORD, Task, task_named
 from cp_tui.text.query import Query
 from cp_tui.training.adopting import obtain
+from cp_tui.training.loop import minimise
 from cp_tui.training.recipes import Count, RecipeTable, Run, read_table
 
 _NEGLIGIBLE = 0.02
@@ -63,13 +64,10 @@ def fit_mix(
     labels = OutputLabels(task.labels.ids) if task.labels.closed else panel.words
     remaining = iter(answers)
     parts = []
-    with progress_bar(f"Scoring {head} for the mix", len(queries)) as advance:
-        for start in range(0, len(queries), QUERIES_AT_ONCE):
-            chunk = queries[start : start + QUERIES_AT_ONCE]
-            for log_p in panel.predict(head, chunk, able).split(_BLANKS_AT_ONCE, dim=1):
-                wanted = torch.from_numpy(labels.table(list(islice(remaining, log_p.shape[1]))))
-                parts.append((log_p, wanted.to_sparse()))
-            advance(len(chunk))
+    for chunk in in_chunks(f"Scoring {head} for the mix", queries, QUERIES_AT_ONCE):
+        for log_p in panel.predict(head, chunk, able).split(_BLANKS_AT_ONCE, dim=1):
+            wanted = torch.from_numpy(labels.table(list(islice(remaining, log_p.shape[1]))))
+            parts.append((log_p, wanted.to_sparse()))
     exponents, shares = _maximise(parts)
     useful = (exponents > _NEGLIGIBLE) | (shares[:-1] > _NEGLIGIBLE)
     if useful.any() and not useful.all():
@@ -83,19 +81,11 @@ def _maximise(parts: list[tuple[Tensor, Tensor]]) -> tuple[Tensor, Tensor]:
     blanks = sum(log_p.shape[1] for log_p, _ in parts)
     log_exponents = torch.full((count,), 1 / count).log().requires_grad_()
     share_logits = torch.tensor([0.0] * count + [2.0], requires_grad=True)
-    optimizer = torch.optim.LBFGS(
-        [log_exponents, share_logits], max_iter=25, tolerance_change=1e-5, line_search_fn="strong_wolfe"
-    )
 
-    def loss() -> float:
-        optimizer.zero_grad()
-        total = 0.0
+    def losses() -> Iterator[Tensor]:
         for log_p, wanted in parts:
             mixed = combine(log_p, log_exponents.exp(), share_logits.softmax(dim=0))
-            value = -(mixed[tuple(wanted.indices())] * wanted.values()).sum() / blanks
-            value.backward()
-            total += value.item()
-        return total
+            yield -(mixed[tuple(wanted.indices())] * wanted.values()).sum() / blanks
 
-    optimizer.step(loss)
+    minimise([log_exponents, share_logits], losses, steps=25, tolerance_change=1e-5)
     return log_exponents.detach().exp(), share_logits.detach().softmax(dim=0)

@@ -11,7 +11,7 @@ from cp_tui.corpora import examples
 from cp_tui.corpora.drawing import Drawing
 from cp_tui.corpora.examples import Example
 from cp_tui.errors import CpTuiError
-from cp_tui.notices import progress_bar
+from cp_tui.notices import in_chunks
 from cp_tui.predictors.core.base import QUERIES_AT_ONCE
 from cp_tui.predictors.core.devices import save_weights
 from cp_tui.predictors.core.model_files import Pin
@@ -24,6 +24,7 @@ from cp_tui.text.contractions import CONTRACTIONS
 from cp_tui.text.query import Query, is_word_or_contraction
 from cp_tui.training.adopting import for_split
 from cp_tui.training.context_heads import takes_a_head
+from cp_tui.training.loop import minimise
 from cp_tui.training.recipes import Count, RecipeTable, Run, read_table
 
 _NUMBERS = {word: number for number, word in enumerate(CONTRACTIONS, start=1)}  # 0 stands for any other word
@@ -64,28 +65,15 @@ def train(run: Run) -> dict[str, list[Pin]]:
 def _predicted(
     reading: MemberOutput, chosen: Sequence[Example], doing: str
 ) -> Iterator[tuple[Sequence[Example], list[Blank], Tensor]]:
-    with progress_bar(doing, len(chosen)) as advance:
-        for start in range(0, len(chosen), QUERIES_AT_ONCE):
-            part = chosen[start : start + QUERIES_AT_ONCE]
-            queries = [example.query for example in part]
-            yield part, blanks_of(queries), reading.predicted("word", queries).clone()
-            advance(len(part))
+    for part in in_chunks(doing, chosen, QUERIES_AT_ONCE):
+        queries = [example.query for example in part]
+        yield part, blanks_of(queries), reading.predicted("word", queries).clone()
 
 
-def _minimise(parameters: Sequence[Tensor], loss: Callable[[], Tensor], pull: float, steps: int = 60) -> None:
-    """With a pull towards where they start."""
-    starts = [each.detach().clone() for each in parameters]
-    optimizer = torch.optim.LBFGS(parameters, max_iter=steps, line_search_fn="strong_wolfe")
-
-    def total() -> Tensor:
-        optimizer.zero_grad()
-        value = loss() + pull * sum(
-            (each - start).square().sum() for each, start in zip(parameters, starts, strict=True)
-        )
-        value.backward()
-        return value
-
-    optimizer.step(total)
+def _minimise(parameters: Sequence[Tensor], loss: Callable[[], Tensor], pull: float) -> None:
+    """Minimises the loss plus a quadratic pull of the parameters towards their starting values."""
+    starts = [(each, each.detach().clone()) for each in parameters]
+    minimise(parameters, lambda: [loss() + pull * sum((each - start).square().sum() for each, start in starts)])
 
 
 def _fit_odds(head: ContextHead, run: Run) -> None:
@@ -93,11 +81,10 @@ def _fit_odds(head: ContextHead, run: Run) -> None:
     generator, queries, answers = random.Random(run.recipe.seed), [], []
     for sentence in run.splits.training:
         for token, word in enumerate(sentence.tokens):
-            if word.lower() in CONTRACTIONS or (
-                is_word_or_contraction(word) and generator.random() < _OTHER_WORDS_KEPT
-            ):
+            answer = _NUMBERS.get(word.lower(), 0)
+            if answer or (is_word_or_contraction(word) and generator.random() < _OTHER_WORDS_KEPT):
                 queries.append(Query.from_tokens(sentence.tokens, [token], hide=True))
-                answers.append(_NUMBERS.get(word.lower(), 0))
+                answers.append(answer)
     features, wanted = neighbour_features(blanks_of(queries)), torch.tensor(answers)
     sampled = torch.tensor(_OTHER_WORDS_KEPT).log().item()
     embeddings, output, bias = head.odds.parameters()
@@ -139,11 +126,9 @@ def _fit_boost(head: ContextHead, reading: MemberOutput, chosen: Sequence[Exampl
     rows: list[tuple[Tensor, ...]] = []
     with torch.no_grad():
         for part, blanks, log_p in _predicted(reading, chosen, "Fitting the document's words"):
-            for example, (query, _), row in zip(
-                part, blanks, reading.with_contractions(head, log_p, blanks), strict=True
-            ):
-                if query.context and (answer := reading.words.position(example.answers[0])) is not None:
-                    words, features = reading.document_words.features(query.context, row)
+            for example, row in zip(part, reading.with_contractions(head, log_p, blanks), strict=True):
+                if example.query.context and (answer := reading.words.position(example.answers[0])) is not None:
+                    words, features = reading.document_words.features(example.query.context, row)
                     rows.append((features, row[words].exp(), words == answer, torch.full_like(words, len(rows))))
     features, probabilities, is_answer, blank = map(torch.cat, zip(*rows, strict=True))
 
@@ -159,10 +144,8 @@ def _fit_tags(head: ContextHead, reading: MemberOutput, run: Run, chosen: Sequen
     parts, tags = [], run.corpus.tags
     with torch.no_grad():
         for part, blanks, log_p in _predicted(reading, chosen, "Fitting tags"):
-            plain, own = (
-                reading.with_contractions(head, log_p, blanks),
-                reading.predicted("pos", [e.query for e in part]),
-            )
+            plain = reading.with_contractions(head, log_p, blanks)
+            own = reading.predicted("pos", [example.query for example in part])
             parts.append(reading.tag_views(own, plain, reading.favoured(head, plain, blanks)))
     views = torch.cat(parts)
     wanted = torch.tensor([tags.positions[tags.of(each.sentence)[each.query.asked[0]]] for each in chosen])

@@ -2,7 +2,7 @@
 
 import random
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 import torch
@@ -15,6 +15,12 @@ from cp_tui.training.recipes import Run
 Batch = TypeVar("Batch")
 _CHECKPOINT_SECONDS = 60
 _WARM_UP_SHARE = 0.03
+
+
+def shuffled_rows(run: Run, rows: int, epochs: int, batch: int = 256) -> list[Sequence[torch.Tensor]]:
+    """Returns each epoch's batches of row numbers, in an order that the recipe's seed fixes."""
+    generator = torch.Generator().manual_seed(run.recipe.seed)
+    return [torch.randperm(rows, generator=generator).split(batch) for _ in range(epochs)]
 
 
 def fit(
@@ -77,3 +83,20 @@ def fit(
                     say(f"Epoch {ended_epoch} of {len(epochs)}, development slice: {report()}")
                     modules.train()
     modules.eval()
+
+
+def minimise(
+    parameters: Sequence[torch.Tensor], terms: Callable[[], Iterable[torch.Tensor]], steps: int = 60, **options: Any
+) -> None:
+    """Minimises a sum of terms by L-BFGS. Each term's graph is freed before the next is computed."""
+    optimizer = torch.optim.LBFGS(parameters, max_iter=steps, line_search_fn="strong_wolfe", **options)
+
+    def loss() -> float:
+        optimizer.zero_grad()
+        total = 0.0
+        for term in terms():
+            term.backward()
+            total += term.item()
+        return total
+
+    optimizer.step(loss)

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from cp_tui.corpora import examples
 from cp_tui.errors import CpTuiError
-from cp_tui.notices import progress_bar
+from cp_tui.notices import in_chunks
 from cp_tui.predictors.core.devices import save_weights
 from cp_tui.predictors.encoders.encoder import shared_encoder
 from cp_tui.predictors.texts import pooled
@@ -19,11 +19,10 @@ from cp_tui.tasks import Task
 from cp_tui.tasks.whole_texts import WholeText
 from cp_tui.text.sentence import Sentence
 from cp_tui.training.adopting import obtain
-from cp_tui.training.loop import fit
+from cp_tui.training.loop import fit, shuffled_rows
 from cp_tui.training.recipes import Amount, Count, RecipeTable, Run, read_table
 
 _SENTENCES_AT_ONCE = 512
-_BATCH = 256
 
 
 class PooledSettings(RecipeTable, frozen=True):
@@ -54,9 +53,7 @@ def train(run: Run) -> PooledConfig:
     def report() -> str:
         return f"accuracy {(head(unseen.to(run.device)).argmax(dim=1).cpu() == truth).float().mean():.2%}"
 
-    generator = torch.Generator().manual_seed(run.recipe.seed)
-    batches = [torch.randperm(len(answers), generator=generator).split(_BATCH) for _ in range(settings.epochs)]
-    fit(run, "the head", {head: 1e-3}, batches, loss, report, weight_decay=0.1)
+    fit(run, "the head", {head: 1e-3}, shuffled_rows(run, len(seen), settings.epochs), loss, report, weight_decay=0.1)
     with torch.no_grad():
         head.sharpness.fill_(_best_sharpness(head(unseen.to(run.device)).cpu(), truth))
     save_weights(head, run.output)
@@ -72,19 +69,15 @@ def _pooling(run: Run, settings: PooledSettings, config: PooledConfig) -> tuple[
     encoder = shared_encoder(run.catalog, settings.base)
     layers = settings.layers or [encoder.depth]
     encoder.require_layers(layers, settings.base)
-    return pooled.of_transformer(encoder, layers), replace(
-        config, base=settings.base, base_digest=encoder.digest, layers=layers
-    )
+    config = replace(config, base=settings.base, base_digest=encoder.digest, layers=layers)
+    return pooled.of_transformer(encoder, layers), config
 
 
 def _read(pool: Pooling, task: Task, sentences: Sequence[Sentence], most: int) -> tuple[Tensor, Tensor]:
-    chosen, parts = examples.first(max(2, most), task, sentences), []
-    with progress_bar("Encoding sentences", len(chosen)) as advance:
-        for start in range(0, len(chosen), _SENTENCES_AT_ONCE):
-            parts.append(pool([each.query for each in chosen[start : start + _SENTENCES_AT_ONCE]]))
-            advance(len(parts[-1]))
+    chosen = examples.first(max(2, most), task, sentences)
+    parts = map(pool, in_chunks("Encoding sentences", [each.query for each in chosen], _SENTENCES_AT_ONCE))
     answers = [task.labels.ids.index(each.answers[0]) for each in chosen]
-    return torch.from_numpy(np.concatenate(parts)), torch.tensor(answers)
+    return torch.from_numpy(np.concatenate(list(parts))), torch.tensor(answers)
 
 
 def _best_sharpness(log_p: Tensor, truth: Tensor) -> float:

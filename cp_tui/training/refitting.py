@@ -18,11 +18,11 @@ from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.words.refitted_words import RefittedHead
 from cp_tui.predictors.words.transformer import TransformerPredictor
 from cp_tui.text.query import Query
+from cp_tui.training.loop import minimise
 from cp_tui.training.word_head import features_of, with_rivals
 
 _EXACT_WORDS = 300
 _EMBEDDING_SCALE = 0.7  # of a word's vector, against a unit pull on every weight. Chosen by cross-validation.
-_STEPS = 60
 
 
 class _Sample(NamedTuple):
@@ -43,9 +43,7 @@ class Refitting:
 
     @torch.no_grad()
     def __init__(self, model: Model, queries: Sequence[Query], answers: Sequence[Mapping[str, float]]) -> None:
-        base = model.predictor
-        assert isinstance(base, TransformerPredictor)
-        self._base = base
+        self._base = base = model.predictor_as(TransformerPredictor)
         self._start = torch.cat([base.word_head.one_piece, base.word_head.several_pieces]).cpu()
         self._traits, self._embeddings = _word_traits(base), _word_embeddings(base)
         torch.manual_seed(0)
@@ -72,17 +70,13 @@ class Refitting:
         start = torch.cat([self._start, torch.zeros(len(spread) - len(self._start))])
         change = torch.zeros_like(start, requires_grad=True)
         direction = torch.zeros(self._embeddings.shape[1], requires_grad=True)
-        optimizer = torch.optim.LBFGS([change, direction], max_iter=_STEPS, line_search_fn="strong_wolfe")
 
         def loss() -> Tensor:
-            optimizer.zero_grad()
             logits = table @ (start + change / spread) + (self._embeddings @ direction)[words] + offsets
             pull = (change.square().sum() + direction.square().sum()) / 2
-            value = (pull - (logits.log_softmax(dim=1) * wanted).sum()) / blanks
-            value.backward()
-            return value
+            return (pull - (logits.log_softmax(dim=1) * wanted).sum()) / blanks
 
-        optimizer.step(loss)
+        minimise([change, direction], lambda: [loss()])
         head = RefittedHead(self._base).requires_grad_(False)
         first, second = len(head.features.one_piece), len(self._start)
         weights = (start + change / spread).detach()

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
@@ -16,7 +15,7 @@ from cp_tui.predictors.words.transformer import TransformerPredictor
 from cp_tui.tasks import SPAN
 from cp_tui.training.adopting import obtain
 from cp_tui.training.answers import first_pieces
-from cp_tui.training.loop import fit
+from cp_tui.training.loop import fit, shuffled_rows
 from cp_tui.training.recipes import Amount, Count, RecipeTable, Run, read_table
 from cp_tui.training.transformer import training_vectors
 
@@ -53,13 +52,11 @@ def train(run: Run) -> dict[str, list[Pin]]:
 
     training = data(examples.first(settings.sentences, SPAN, run.splits.training))
     development = data(examples.first(settings.development_sentences, SPAN, run.splits.development))
-    generator = torch.Generator().manual_seed(run.recipe.seed)
-    epochs = [torch.randperm(len(training[0]), generator=generator).split(_BATCH) for _ in range(settings.epochs)]
     fit(
         run,
         "the span head",
         {head: settings.learning_rate},
-        epochs,
+        shuffled_rows(run, len(training[0]), settings.epochs, _BATCH),
         lambda rows: loss(*(column[rows] for column in training)),
         lambda: f"log loss {loss(*development):.3f}",
     )

@@ -9,8 +9,9 @@ from scipy.special import log_softmax
 
 from cp_tui.corpora import examples
 from cp_tui.errors import CpTuiError
-from cp_tui.notices import progress_bar, say
-from cp_tui.predictors.texts.successors import WEIGHTS, SuccessorConfig, encoder_for, measures
+from cp_tui.notices import in_chunks, say
+from cp_tui.predictors.encoders.encoder import shared_encoder
+from cp_tui.predictors.texts.successors import WEIGHTS, SuccessorConfig, head_for, measures
 from cp_tui.tasks.next_sentence import Options
 from cp_tui.text.sentence import Sentence
 from cp_tui.training.recipes import Amount, Count, RecipeTable, Run, read_table
@@ -31,22 +32,18 @@ def train(run: Run) -> SuccessorConfig:
     settings, task = read_table(SuccessorSettings, run.recipe.settings), run.only_task
     if not isinstance(task.labels, Options):
         raise CpTuiError(f"This kind chooses among options, and {task.name} has none.")
-    encoder = encoder_for(run.catalog, settings.base, settings.causal)
+    encoder = shared_encoder(run.catalog, settings.base, head_for(settings.causal))
     layers = [] if settings.causal else settings.layers
     encoder.require_layers(layers or [0], settings.base)
 
     def read(sentences: Sequence[Sentence], count: int) -> tuple[np.ndarray, np.ndarray]:
         chosen, found = examples.first(max(2, count), task, sentences), []
-        with progress_bar("Scoring options", len(chosen)) as advance:
-            for start in range(0, len(chosen), _ITEMS_AT_ONCE):
-                part = [each.query for each in chosen[start : start + _ITEMS_AT_ONCE]]
-                found += measures(encoder, layers, part)
-                advance(len(part))
+        for part in in_chunks("Scoring options", [each.query for each in chosen], _ITEMS_AT_ONCE):
+            found += measures(encoder, layers, part)
         return np.array(found, dtype=np.float32), np.array([int(each.answers[0]) - 1 for each in chosen])
 
-    weights = _fit(
-        *read(run.splits.training, settings.training_sentences), len(layers) * encoder.width, settings.penalty
-    )
+    table, answers = read(run.splits.training, settings.training_sentences)
+    weights = _fit(table, answers, len(layers) * encoder.width, settings.penalty)
     table, truth = read(run.splits.development, settings.development_sentences)
     say(f"Development slice: accuracy {np.mean((table @ weights).argmax(axis=1) == truth):.1%}")
     save_file({"weights": weights}, run.output / WEIGHTS)

@@ -7,18 +7,17 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from cp_tui.notices import progress_bar
+from cp_tui.notices import in_chunks
 from cp_tui.predictors.core.devices import save_weights
 from cp_tui.predictors.encoders.encoder import Encoder, shared_encoder
 from cp_tui.predictors.tags.anchors import Survey
 from cp_tui.predictors.tags.tagger import TaggerConfig, TaggerHead, word_vectors
 from cp_tui.text.query import Query
 from cp_tui.text.sentence import Sentence
-from cp_tui.training.loop import fit
+from cp_tui.training.loop import fit, shuffled_rows
 from cp_tui.training.recipes import Count, RecipeTable, Run, read_table
 
 _SENTENCES_AT_ONCE = 512
-_BATCH = 256
 
 
 class TaggerSettings(RecipeTable, frozen=True):
@@ -55,12 +54,8 @@ def train(run: Run) -> TaggerConfig:
 
 def _vectors(encoder: Encoder, layers: Sequence[int], sentences: Sequence[Sentence]) -> np.ndarray:
     queries = [part for each in sentences for part in Query.from_words(each.tokens).in_windows()]
-    parts = []
-    with progress_bar("Encoding sentences", len(queries)) as advance:
-        for start in range(0, len(queries), _SENTENCES_AT_ONCE):
-            parts.append(word_vectors(encoder, layers, chunk := queries[start : start + _SENTENCES_AT_ONCE]))
-            advance(len(chunk))
-    return np.concatenate(parts)
+    chunks = in_chunks("Encoding sentences", queries, _SENTENCES_AT_ONCE)
+    return np.concatenate([word_vectors(encoder, layers, chunk) for chunk in chunks])
 
 
 def _fit(run: Run, head: TaggerHead, epochs: int, *data: tuple[np.ndarray, Sequence[Sentence]]) -> None:
@@ -78,6 +73,4 @@ def _fit(run: Run, head: TaggerHead, epochs: int, *data: tuple[np.ndarray, Seque
         guesses = head(unseen.to(run.device)).mean(dim=0).argmax(dim=1).cpu()
         return f"accuracy {(guesses == truth).float().mean():.2%}"
 
-    generator = torch.Generator().manual_seed(run.recipe.seed)
-    batches = [torch.randperm(len(answers), generator=generator).split(_BATCH) for _ in range(epochs)]
-    fit(run, "the tag head", {head: 2e-3}, batches, loss, report, weight_decay=0.05)
+    fit(run, "the tag head", {head: 2e-3}, shuffled_rows(run, len(answers), epochs), loss, report, weight_decay=0.05)

@@ -12,19 +12,15 @@ from cp_tui.corpora.absent import ABSENT
 from cp_tui.errors import CpTuiError
 from cp_tui.labelling.learner import Learner, LearnerInputs
 from cp_tui.labelling.settings import FOR_A_KEPT_MODEL
-from cp_tui.notices import progress_bar
+from cp_tui.notices import in_chunks
 from cp_tui.predictors.core.base import OutputLabels
 from cp_tui.predictors.core.catalog import HALF, Catalog
 from cp_tui.predictors.core.kinds import OWN_LABELS
 from cp_tui.predictors.core.model import Model
+from cp_tui.predictors.encoders.encoder import shared_encoder
+from cp_tui.predictors.encoders.pretrained import BODY
 from cp_tui.predictors.encoders.vectors import widened
-from cp_tui.predictors.texts.label_similarity import (
-    LEARNED,
-    OwnLabelsConfig,
-    OwnLabelsPredictor,
-    encoder_for,
-    text_hashes,
-)
+from cp_tui.predictors.texts.label_similarity import LEARNED, OwnLabelsConfig, OwnLabelsPredictor, text_hashes
 from cp_tui.tasks import Task, own_labels
 from cp_tui.text.query import Query
 from cp_tui.training import runner
@@ -51,7 +47,7 @@ def encoder_named(catalog: Catalog, name: str) -> str:
 
 def _kept(catalog: Catalog, name: str, task: Task, base: str, learned: dict[str, np.ndarray] | None = None) -> Model:
     half = name.endswith(HALF)
-    config = OwnLabelsConfig(base, encoder_for(catalog, base, half).digest, list(own_labels.described(task)))
+    config = OwnLabelsConfig(base, shared_encoder(catalog, base, BODY, half).digest, list(own_labels.described(task)))
     with tempfile.TemporaryDirectory() as folder:
         if learned:
             save_file(learned, Path(folder) / LEARNED)
@@ -64,16 +60,12 @@ def untaught(catalog: Catalog, name: str, task: Task, base: str = "") -> Model:
 
 
 def predictor_of(model: Model) -> OwnLabelsPredictor:
-    assert isinstance(predictor := model.predictor, OwnLabelsPredictor)
-    return predictor
+    return model.predictor_as(OwnLabelsPredictor)
 
 
 def vectors_of(model: Model, queries: Sequence[Query]) -> np.ndarray:
-    predictor, parts = predictor_of(model), []
-    with progress_bar(f"Reading with {model.name}", len(queries)) as advance:
-        for start in range(0, len(queries), predictor.queries_at_once):
-            parts.append(predictor.vectors(queries[start : start + predictor.queries_at_once]))
-            advance(len(parts[-1]))
+    predictor = predictor_of(model)
+    parts = list(map(predictor.vectors, in_chunks(f"Reading with {model.name}", queries, predictor.queries_at_once)))
     width = max(part.shape[1] for part in parts)
     return np.concatenate([widened(part, width) for part in parts])
 

@@ -1,6 +1,6 @@
 """Fitting heads on a frozen language model, after fine-tuning it if the recipe says so."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -11,8 +11,7 @@ from torch import Tensor
 from cp_tui.corpora import examples
 from cp_tui.corpora.examples import Example
 from cp_tui.errors import CpTuiError
-from cp_tui.notices import progress_bar
-from cp_tui.predictors.core.cache import Arrays, cached
+from cp_tui.notices import in_chunks
 from cp_tui.predictors.core.devices import save_weights
 from cp_tui.predictors.core.lexicon import Lexicon
 from cp_tui.predictors.encoders import pretrained
@@ -29,14 +28,13 @@ from cp_tui.predictors.words.transformer import (
 )
 from cp_tui.predictors.words.whole_words import WholeWords
 from cp_tui.predictors.words.word_pairs import WordPairs
-from cp_tui.seeding import digest
 from cp_tui.tasks import WORD
 from cp_tui.tasks.label_sets import ClosedLabels
 from cp_tui.tasks.scopes import EVERY_TOKEN
 from cp_tui.text.sentence import Sentence
 from cp_tui.training.answers import several_blanks, tag_numbers, tagging_tasks
 from cp_tui.training.fine_tuning import FineTuning, fine_tune
-from cp_tui.training.loop import fit
+from cp_tui.training.loop import fit, shuffled_rows
 from cp_tui.training.recipes import Count, RecipeTable, Run, read_table
 from cp_tui.training.word_head import fit_word_head
 
@@ -68,10 +66,11 @@ class TransformerSettings(RecipeTable, frozen=True):
 
 def train(run: Run) -> TransformerConfig:
     settings = read_table(TransformerSettings, run.recipe.settings)
+    head = pretrained.language_model(settings.causal)
     if settings.fine_tune:
-        encoder = Encoder(settings.base, run.device, settings.causal)
+        encoder = Encoder(settings.base, run.device, head)
     else:
-        encoder = shared_encoder(run.catalog, settings.base, settings.causal)
+        encoder = shared_encoder(run.catalog, settings.base, head)
     if not all(0 <= layer <= encoder.depth for layer in settings.visible_layers):
         raise CpTuiError(f"visible_layers must lie between 0 and {encoder.depth}, the depth of {settings.base}.")
     if settings.fine_tune:
@@ -117,27 +116,15 @@ def train(run: Run) -> TransformerConfig:
 def training_vectors(encoder: Encoder, inputs: Sequence[Pieces], layers: Sequence[int]) -> Tensor:
     """Cached vectors in half precision, which is enough to train on and halves gigabytes."""
     parts = []
-    with progress_bar("Encoding training sentences", len(inputs)) as advance:
-        for start in range(0, len(inputs), _SENTENCES_AT_ONCE):
-            chunk = inputs[start : start + _SENTENCES_AT_ONCE]
-
-            def compute(missing: list[int], chunk: Sequence[Pieces] = chunk) -> Iterator[dict[int, Arrays]]:
-                for batch in encoder.run({number: chunk[number] for number in missing}, layers):
-                    yield {number: (arrays[0].astype(np.float16),) for number, arrays in batch.items()}
-
-            keys = [digest(pieces.ids, pieces.groups, list(layers)) for pieces in chunk]
-            parts.append(stacked(cached(f"{encoder.cache_name}-training", keys, compute)))
-            advance(len(chunk))
+    for chunk in in_chunks("Encoding training sentences", inputs, _SENTENCES_AT_ONCE):
+        parts.append(stacked(encoder.encode(chunk, layers, "-training", lambda found: (found[0].astype(np.float16),))))
     return torch.cat(parts)
 
 
 def _masked_vectors(encoder: Encoder, chosen: Sequence[Example]) -> Tensor:
     encoded = []
-    with progress_bar("Encoding blanks", len(chosen)) as advance:
-        for start in range(0, len(chosen), _SENTENCES_AT_ONCE):
-            queries = [example.query for example in chosen[start : start + _SENTENCES_AT_ONCE]]
-            encoded += encoder.encode(encoder.pieces(queries), encoder.top_layers)
-            advance(len(queries))
+    for queries in in_chunks("Encoding blanks", [example.query for example in chosen], _SENTENCES_AT_ONCE):
+        encoded += encoder.encode(encoder.pieces(queries), encoder.top_layers)
     return stacked(encoded)
 
 
@@ -181,6 +168,5 @@ def _fit_tags(
         accuracy = (log_p.argmax(dim=1) == truth).float().mean()
         return f"accuracy {accuracy:.2%}, log loss {torch.nn.functional.nll_loss(log_p, truth):.4f}"
 
-    generator = torch.Generator().manual_seed(run.recipe.seed)
-    batches = [torch.randperm(len(data.tags), generator=generator).split(_TAG_BATCH) for _ in range(epochs)]
+    batches = shuffled_rows(run, len(data.tags), epochs, _TAG_BATCH)
     fit(run, f"the {task} head", {head: rate}, batches, loss, report, weight_decay=0.1)

@@ -81,7 +81,7 @@ CorpusInParts = Callable[[str], Iterable[Sequence[Query]]]  # in parts, under a 
 class Predictor(ABC):
     """A kind's class is made from a `Model` and the device to run on."""
 
-    words: OutputLabels
+    words = OutputLabels([])  # A kind that predicts words lists them here.
 
     @property
     def queries_at_once(self) -> int:

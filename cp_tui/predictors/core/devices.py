@@ -1,13 +1,18 @@
 """Where tensors live, and how weights are stored."""
 
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
+import numpy as np
 import torch
 from safetensors.torch import load_file, save_file
 
 from cp_tui.errors import CpTuiError, gpu_faults_explained
 from cp_tui.notices import say
+from cp_tui.text.query import Query
 
+Network = TypeVar("Network", bound=torch.nn.Module)
 _WEIGHTS = "weights.safetensors"
 _LEAST_FREE_BYTES = 2 * 2**30  # for a BERT-sized model and its tables of words
 
@@ -59,6 +64,12 @@ def save_weights(module: torch.nn.Module, folder: Path) -> None:
     save_file({name: t.cpu().contiguous() for name, t in tensors.items()}, folder / _WEIGHTS)
 
 
-def load_weights(module: torch.nn.Module, folder: Path) -> None:
+def load_weights(module: Network, folder: Path) -> Network:
     module.load_state_dict(load_file(folder / _WEIGHTS))
-    module.eval()
+    return module.eval()
+
+
+def by_query(tables: Iterable[torch.Tensor], queries: Sequence[Query]) -> list[np.ndarray]:
+    """Joins tables that have a row for each asked token, and returns each query's rows on the CPU."""
+    parts = torch.cat([table.cpu() for table in tables]).split([len(query.asked) for query in queries])
+    return [part.numpy() for part in parts]

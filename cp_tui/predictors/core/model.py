@@ -90,6 +90,10 @@ class Model:
     def predictor(self) -> "Predictor":
         return self.catalog.once(("predictor", self.fingerprint), self._load)
 
+    def predictor_as(self, kind: type[Shape]) -> Shape:
+        assert isinstance(predictor := self.predictor, kind)
+        return predictor
+
     def _load(self) -> "Predictor":
         from safetensors import SafetensorError
 

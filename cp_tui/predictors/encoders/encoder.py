@@ -1,7 +1,7 @@
 """A pretrained transformer as a source of cached vectors and wordpiece probabilities."""
 
 import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +13,7 @@ from cp_tui.errors import CpTuiError, gpu_faults_explained
 from cp_tui.predictors.core.base import QUERIES_AT_ONCE
 from cp_tui.predictors.core.cache import Arrays, cached
 from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.encoders import forward, pretrained
 from cp_tui.predictors.encoders.pieces import PieceMaker, Pieces
 from cp_tui.predictors.encoders.pretrained import CAUSAL, MASKED, Head
@@ -27,13 +28,10 @@ _ADVICE = "Choose a model like BERT, RoBERTa, ModernBERT, ALBERT or DeBERTa."
 
 
 class Encoder:
-    def __init__(
-        self, source: str, device: torch.device, causal: bool = False, half: bool = False, head: Head = MASKED
-    ) -> None:
-        self.causal = causal
-        self._head = CAUSAL if causal else head
+    def __init__(self, source: str, device: torch.device, head: Head = MASKED, half: bool = False) -> None:
+        self.causal = head is CAUSAL
         self.device = device
-        self.network = pretrained.load_network(source, self._head)
+        self.network = pretrained.load_network(source, head)
         self.tokenizer = pretrained.load_tokenizer(source)
         self.digests = pretrained.weights_digests(self.network)
         self.digest = self.digests.whole
@@ -43,21 +41,21 @@ class Encoder:
             forward.multiply_with_one_dnn(self.network)
         config = self.network.config
         if config.is_encoder_decoder:
-            raise CpTuiError(f"{source} has an encoder and a decoder, so it is not {self._head.description}.", _ADVICE)
+            raise CpTuiError(f"{source} has an encoder and a decoder, so it is not {head.description}.", _ADVICE)
         self.width: int = config.hidden_size
         self.depth: int = config.num_hidden_layers
         self.top_layers = list(range(self.depth + 1))[-_TOP_LAYERS:]
-        self.pieces = PieceMaker(self.tokenizer, min(config.max_position_embeddings - 2, 512), causal)
+        self.pieces = PieceMaker(self.tokenizer, min(config.max_position_embeddings - 2, 512), self.causal)
         self.batch_pieces = self._affordable_pieces()
         if not forward.can_pack(self.network):
-            self._try_once(source)
+            self._try_once(source, head)
 
     @torch.inference_mode()
-    def _try_once(self, source: str) -> None:
+    def _try_once(self, source: str, head: Head) -> None:
         """Architectures are many, and some cannot be run in two halves."""
         try:
             with gpu_faults_explained():
-                if self._head in (MASKED, CAUSAL):
+                if head in (MASKED, CAUSAL):
                     ((vectors, _),) = self._run_batch(self.pieces([Query.from_text("A ___ ran.")]), self.top_layers)
                     self.piece_logits(torch.from_numpy(vectors[:, -1]).to(self.device))
                 else:
@@ -65,13 +63,6 @@ class Encoder:
         except (AttributeError, IndexError, RuntimeError, TypeError, ValueError) as error:
             kind = self.network.config.model_type
             raise CpTuiError(f"cp-tui cannot run {source}, whose architecture is {kind}.", _ADVICE) from error
-
-    def require_weights(self, source: str, recorded_digest: str, model: str) -> None:
-        if not self.digests.match(source, recorded_digest):
-            raise CpTuiError(
-                f"The weights found for {source} are not the ones that {model} was calibrated on.",
-                "Use the original weights, or pass your folder to --models, which calibrates it afresh.",
-            )
 
     def require_layers(self, layers: Sequence[int], source: str) -> None:
         if not layers or not all(0 <= layer <= self.depth for layer in layers):
@@ -92,10 +83,21 @@ class Encoder:
     def layout(self, batch: Sequence[Pieces]) -> forward.Layout:
         return forward.Layout(batch, self.device, self.tokenizer.pad_token_id or 0)
 
-    def encode(self, inputs: Sequence[Pieces], layers: Sequence[int]) -> list[Arrays]:
-        """What `run` gives for each input, from the cache where it can be."""
+    def encode(
+        self,
+        inputs: Sequence[Pieces],
+        layers: Sequence[int],
+        suffix: str = "",
+        keep: Callable[[Arrays], Arrays] = tuple,
+    ) -> list[Arrays]:
+        """Returns what `run` gives for each input, cached. A `keep` that shrinks it needs a cache `suffix` too."""
+
+        def compute(missing: list[int]) -> Iterator[dict[int, Arrays]]:
+            for batch in self.run({number: inputs[number] for number in missing}, layers):
+                yield {number: keep(arrays) for number, arrays in batch.items()}
+
         keys = [digest(pieces.ids, pieces.groups, list(layers)) for pieces in inputs]
-        return cached(self.cache_name, keys, lambda missing: self.run({n: inputs[n] for n in missing}, layers))
+        return cached(self.cache_name + suffix, keys, compute)
 
     def pooled(self, texts: Sequence[str], layers: Sequence[int]) -> np.ndarray:
         """[text, layer, width]: the mean over each text's pieces."""
@@ -143,12 +145,20 @@ class Encoder:
         return headless
 
 
-def shared_encoder(
-    catalog: Catalog, source: str, causal: bool = False, half: bool = False, head: Head = MASKED
-) -> Encoder:
-    """One for every model of a command that is built on these weights. Nobody may train it."""
-    key = ("encoder", source, causal, half, head)
-    return catalog.once(key, lambda: Encoder(source, catalog.device, causal, half, head))
+def shared_encoder(catalog: Catalog, source: str, head: Head = MASKED, half: bool = False) -> Encoder:
+    """Returns the encoder that all of a command's models on these weights share, so it must not be trained."""
+    return catalog.once(("encoder", source, head, half), lambda: Encoder(source, catalog.device, head, half))
+
+
+def encoder_under(model: Model, source: str, recorded_digest: str, head: Head = MASKED) -> Encoder:
+    """Returns a model's encoder, after checking that it has the weights that the model was calibrated on."""
+    encoder = shared_encoder(model.catalog, source, head, model.half)
+    if not encoder.digests.match(source, recorded_digest):
+        raise CpTuiError(
+            f"The weights found for {source} are not the ones that {model.name} was calibrated on.",
+            "Use the original weights, or pass your folder to --models, which calibrates it afresh.",
+        )
+    return encoder
 
 
 class _Passthrough(nn.Module):

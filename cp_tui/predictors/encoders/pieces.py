@@ -1,5 +1,6 @@
 """A query as a transformer's input: wordpieces, with exactly one mask for each blank."""
 
+import unicodedata
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -57,15 +58,18 @@ class PieceMaker:
         encoded = self._tokenizer(list(texts), add_special_tokens=False, split_special_tokens=True, verbose=False)
         return encoded["input_ids"]
 
-    def _require_room(self, text: str, count: int) -> None:
-        if count > self._room:
-            raise TooLong(text, count, self._room)
+    def require_room(self, texts: Sequence[str]) -> None:
+        """Refuses a text that is too long. A piece takes at least a byte, so short texts need no tokenising."""
+        for text in texts:
+            if len(unicodedata.normalize("NFKD", text).encode()) >= self._room:
+                self.whole([text])
 
     def whole(self, texts: Sequence[str]) -> list[Pieces]:
         """Each asks for the mean of all its pieces."""
         found = []
         for text, own in zip(texts, self.ids(texts), strict=True):
-            self._require_room(text, len(own))
+            if len(own) > self._room:
+                raise TooLong(text, len(own), self._room)
             ids = self._opening + own + self._closing
             found.append(Pieces(ids, [], [list(range(len(ids)))]))
         return found
@@ -76,7 +80,8 @@ class PieceMaker:
         firsts, seconds = zip(*pairs, strict=True)
         spaced = [f" {text}" for text in seconds]
         for text, first, second in zip(firsts, self.ids(firsts), self.ids(spaced), strict=True):
-            self._require_room(text, len(first) + len(second) + len(self._closing))
+            if (count := len(first) + len(second) + len(self._closing)) > self._room:
+                raise TooLong(text, count, self._room)
             start = self._opening + first + self._closing
             if self._causal:
                 found.append(Pieces(start + second, [], [[len(start) - 1 + n] for n in range(len(second))]))

@@ -110,6 +110,10 @@ NEXT_SENTENCE = Head("AutoModelForNextSentencePrediction", "a next-sentence mode
 BODY = Head("AutoModel", "a text encoder", "some of its weights")
 
 
+def language_model(causal: bool) -> Head:
+    return CAUSAL if causal else MASKED
+
+
 def load_network(name: str, head: Head) -> Any:
     import torch
     from safetensors import SafetensorError

@@ -3,8 +3,8 @@
 import numpy as np
 
 
-def unit_length(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9)
+def unit_length(vectors: np.ndarray, shortest: float = 1e-9) -> np.ndarray:
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(shortest)
 
 
 def widened(table: np.ndarray, width: int) -> np.ndarray:

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from cp_tui.predictors.core.base import Predictor
-from cp_tui.predictors.core.devices import load_weights
+from cp_tui.predictors.core.devices import by_query, load_weights
 from cp_tui.predictors.core.lexicon import Lexicon
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.recurrent.bilstm_network import BiLstm, States
@@ -71,9 +71,8 @@ class BiLstmPredictor(Predictor):
             alike = [queries[number] for number in numbers]
             tokens = [token for query in alike for token in query.tokens]
             sentences = torch.arange(len(tokens), device=self._device).view(len(alike), -1)
-            results.update(
-                zip(numbers, read(alike, self._network(self._network.spell(tokens), sentences)), strict=True)
-            )
+            states = self._network(self._network.spell(tokens), sentences)
+            results.update(zip(numbers, read(alike, states), strict=True))
         return [results[number] for number in range(len(queries))]
 
     def _answers(self, head: str, queries: list[Query], states: States) -> list[np.ndarray]:
@@ -87,5 +86,4 @@ class BiLstmPredictor(Predictor):
         else:
             context = network.masked_word(states.around_tokens()[:, rows, columns])
             logits = torch.nn.functional.linear(context, *self._word_table)
-        parts = logits.log_softmax(dim=1).cpu().split([len(query.asked) for query in queries])
-        return [part.numpy() for part in parts]
+        return by_query([logits.log_softmax(dim=1)], queries)

@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cp_tui.predictors.encoders.vectors import unit_length
+
 _MOST_WORDS = 30_000  # that have an anchor
 _MOST_MATCHED = 3_000
 _WORDS_FOR_A_CENTRE = 100
@@ -59,7 +61,7 @@ class Survey:
         return (vectors + share * (anchors - vectors)).astype(np.float32)
 
     def alignment(self, trained_anchors: np.ndarray) -> Alignment:
-        own, theirs = _unit_length(self.anchors(_MOST_MATCHED) - self.centre), _unit_length(trained_anchors)
+        own, theirs = unit_length(self.anchors(_MOST_MATCHED) - self.centre, 1e-6), unit_length(trained_anchors, 1e-6)
         similarity = own @ theirs.T
         nearest = similarity.argmax(axis=1)
         mutual = similarity.argmax(axis=0)[nearest] == np.arange(len(own))
@@ -72,7 +74,3 @@ class Survey:
         variances, directions = np.linalg.eigh(self._products / self._counts.sum() - np.outer(centre, centre))
         length = np.sqrt(max(variances[::-1][:count].sum(), 1e-6))
         return (directions[:, ::-1][:, :count] / length).astype(np.float32)
-
-
-def _unit_length(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-6)

@@ -1,6 +1,6 @@
 """Tags for words in view, from a small head on a frozen multilingual encoder."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
@@ -9,13 +9,11 @@ import torch
 from safetensors.numpy import load_file, save_file
 from torch import Tensor, nn
 
-from cp_tui.predictors.core.base import CorpusInParts, CorpusReader, OutputLabels, Predictor, Reading
-from cp_tui.predictors.core.cache import Arrays, cached
-from cp_tui.predictors.core.devices import load_weights
+from cp_tui.predictors.core.base import CorpusInParts, CorpusReader, Predictor, Reading
+from cp_tui.predictors.core.devices import by_query, load_weights
 from cp_tui.predictors.core.model import Model
-from cp_tui.predictors.encoders.encoder import Encoder, shared_encoder
+from cp_tui.predictors.encoders.encoder import Encoder, encoder_under, stacked
 from cp_tui.predictors.tags.anchors import Alignment, Survey
-from cp_tui.seeding import digest
 from cp_tui.text.query import Query
 
 _ALIGNMENT = "alignment.safetensors"
@@ -55,13 +53,7 @@ class TaggerHead(nn.Module):
 def word_vectors(encoder: Encoder, layers: Sequence[int], queries: Sequence[Query]) -> np.ndarray:
     """For each asked word, the mean of its pieces and of the layers. Words stand apart, so none shares a piece."""
     inputs = encoder.pieces([Query.from_words(query.words).asking(query.asked) for query in queries])
-
-    def compute(missing: list[int]) -> Iterator[dict[int, Arrays]]:
-        for batch in encoder.run({number: inputs[number] for number in missing}, layers):
-            yield {number: (arrays[0].mean(axis=1),) for number, arrays in batch.items()}
-
-    keys = [digest(pieces.ids, pieces.groups, list(layers)) for pieces in inputs]
-    return np.concatenate([vectors for (vectors,) in cached(f"{encoder.cache_name}-words", keys, compute)])
+    return stacked(encoder.encode(inputs, layers, "-words", lambda arrays: (arrays[0].mean(axis=1),))).numpy()
 
 
 def asked_words(queries: Sequence[Query]) -> list[str]:
@@ -71,11 +63,8 @@ def asked_words(queries: Sequence[Query]) -> list[str]:
 class Tagger(Predictor):
     def __init__(self, model: Model, device: torch.device) -> None:
         self._config = config = model.read_config(TaggerConfig)
-        self._encoder = shared_encoder(model.catalog, config.base, half=model.half)
-        self._encoder.require_weights(config.base, config.base_digest, model.name)
-        self.words = OutputLabels([])
-        head = TaggerHead(self._encoder.width, config, len(model.tags.ids))
-        load_weights(head, model.folder)
+        self._encoder = encoder_under(model, config.base, config.base_digest)
+        head = load_weights(TaggerHead(self._encoder.width, config, len(model.tags.ids)), model.folder)
         self._centre, self._scale, self._anchors = (each.numpy() for each in (head.centre, head.scale, head.anchors))
         self._head = head.to(device)
 
@@ -87,12 +76,11 @@ class Tagger(Predictor):
         return (word_vectors(self._encoder, self._config.layers, queries) - self._centre) / self._scale
 
     @torch.inference_mode()
-    def tags(self, vectors: np.ndarray) -> np.ndarray:
-        logits = self._head(torch.from_numpy(vectors).to(self._encoder.device))
-        return logits.mean(dim=0).log_softmax(dim=1).cpu().numpy()
+    def tags(self, vectors: np.ndarray) -> Tensor:
+        return self._head(torch.from_numpy(vectors).to(self._encoder.device)).mean(dim=0).log_softmax(dim=1).cpu()
 
     def predict(self, head: str, queries: Sequence[Query]) -> list[np.ndarray]:
-        return _by_query(self.tags(self.vectors(queries)), queries)
+        return by_query([self.tags(self.vectors(queries))], queries)
 
     def _survey(self, text: CorpusInParts) -> Survey:
         survey = Survey((word for part in text("") for word in asked_words(part)), self._encoder.width)
@@ -111,7 +99,7 @@ class Tagger(Predictor):
         def read(queries: Sequence[Query]) -> Reading:
             vectors = self.vectors(queries)
             steadied = survey.towards_anchors(asked_words(queries), vectors, _ANCHOR_SHARE)
-            return Reading(self.tags(alignment(steadied)), (vectors - alignment.centre) @ directions)
+            return Reading(self.tags(alignment(steadied)).numpy(), (vectors - alignment.centre) @ directions)
 
         return read
 
@@ -120,15 +108,9 @@ class AlignedTagger(Predictor):
     """A tagger under the alignment of one study's text."""
 
     def __init__(self, model: Model, device: torch.device) -> None:
-        tagger = model.members[0].predictor
-        assert isinstance(tagger, Tagger)
-        self._tagger, self.words = tagger, tagger.words
+        self._tagger = model.members[0].predictor_as(Tagger)
         saved = load_file(model.folder / _ALIGNMENT)
         self._alignment = Alignment(*(saved[name].astype(np.float32) for name in Alignment._fields))
 
     def predict(self, head: str, queries: Sequence[Query]) -> list[np.ndarray]:
-        return _by_query(self._tagger.tags(self._alignment(self._tagger.vectors(queries))), queries)
-
-
-def _by_query(rows: np.ndarray, queries: Sequence[Query]) -> list[np.ndarray]:
-    return np.split(rows, np.cumsum([len(query.asked) for query in queries])[:-1])
+        return by_query([self._tagger.tags(self._alignment(self._tagger.vectors(queries)))], queries)

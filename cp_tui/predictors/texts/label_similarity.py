@@ -10,10 +10,9 @@ import torch
 from safetensors.numpy import load_file
 from scipy.special import log_softmax
 
-from cp_tui.predictors.core.base import OutputLabels, Predictor
-from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.predictors.core.base import Predictor
 from cp_tui.predictors.core.model import Model
-from cp_tui.predictors.encoders.encoder import Encoder, shared_encoder
+from cp_tui.predictors.encoders.encoder import encoder_under
 from cp_tui.predictors.encoders.pretrained import BODY
 from cp_tui.predictors.encoders.vectors import unit_length, widened
 from cp_tui.text.query import Query
@@ -29,10 +28,6 @@ class OwnLabelsConfig(msgspec.Struct, frozen=True):
     labels: list[tuple[str, str]]  # with their descriptions
 
 
-def encoder_for(catalog: Catalog, base: str, half: bool = False) -> Encoder:
-    return shared_encoder(catalog, base, False, half, BODY)
-
-
 def text_hashes(queries: Sequence[Query]) -> np.ndarray:
     return np.array([zlib.crc32(query.marked_text.casefold().encode()) for query in queries], dtype=np.int64)
 
@@ -45,9 +40,7 @@ def _in_words(name: str, description: str) -> str:
 class OwnLabelsPredictor(Predictor):
     def __init__(self, model: Model, device: torch.device) -> None:
         config = model.read_config(OwnLabelsConfig)
-        self._encoder = encoder_for(model.catalog, config.base, model.half)
-        self._encoder.require_weights(config.base, config.base_digest, model.name)
-        self.words = OutputLabels([])
+        self._encoder = encoder_under(model, config.base, config.base_digest, BODY)
         meanings = self._meanings([_in_words(*label) for label in config.labels])
         self._centre = meanings.mean(axis=0)
         self._labels = unit_length(meanings - self._centre)
@@ -61,11 +54,8 @@ class OwnLabelsPredictor(Predictor):
         return unit_length(self._encoder.pooled(texts, [self._encoder.depth])[:, 0])
 
     def require_room(self, queries: Sequence[Query]) -> None:
-        """Before the slow work on any of them."""
-        for start in range(0, len(queries), _QUERIES_AT_ONCE):
-            self._encoder.pieces.whole(
-                [part for query in queries[start : start + _QUERIES_AT_ONCE] for part in query.parts]
-            )
+        """Refuses a text that is too long for the encoder, so that the caller need not start the slow work."""
+        self._encoder.pieces.require_room([part for query in queries for part in query.parts])
 
     def vectors(self, queries: Sequence[Query]) -> np.ndarray:
         """A pair has the mean of its two, and then how they differ and how alike they are."""

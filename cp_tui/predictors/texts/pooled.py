@@ -8,11 +8,11 @@ import torch
 from torch import Tensor, nn
 
 from cp_tui.errors import CpTuiError
-from cp_tui.predictors.core.base import OutputLabels, Predictor
+from cp_tui.predictors.core.base import Predictor
 from cp_tui.predictors.core.devices import load_weights
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.core.model_files import Pin
-from cp_tui.predictors.encoders.encoder import Encoder, shared_encoder
+from cp_tui.predictors.encoders.encoder import Encoder, encoder_under
 from cp_tui.predictors.recurrent.bilstm import BiLstmPredictor
 from cp_tui.text.query import Query
 
@@ -63,16 +63,12 @@ def of_bilstm(member: Model) -> Pooling:
 
 class Pooled(Predictor):
     def __init__(self, model: Model, device: torch.device) -> None:
-        config, self._device, self.words = model.read_config(PooledConfig), device, OutputLabels([])
+        config, self._device = model.read_config(PooledConfig), device
         if config.base:
-            encoder = shared_encoder(model.catalog, config.base, half=model.half)
-            encoder.require_weights(config.base, config.base_digest, model.name)
-            self._pool = of_transformer(encoder, config.layers)
+            self._pool = of_transformer(encoder_under(model, config.base, config.base_digest), config.layers)
         else:
             self._pool = of_bilstm(model.members[0])
-        self._head = PooledHead(config)
-        load_weights(self._head, model.folder)
-        self._head.to(device)
+        self._head = load_weights(PooledHead(config), model.folder).to(device)
 
     @torch.inference_mode()
     def predict(self, head: str, queries: Sequence[Query]) -> list[np.ndarray]:

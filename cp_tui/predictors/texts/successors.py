@@ -8,13 +8,11 @@ import torch
 from safetensors.numpy import load_file
 from scipy.special import log_softmax
 
-from cp_tui.predictors.core.base import OutputLabels, Predictor
+from cp_tui.predictors.core.base import Predictor
 from cp_tui.predictors.core.cache import Arrays, cached
-from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.model import Model
-from cp_tui.predictors.encoders.encoder import Encoder, shared_encoder, stacked
-from cp_tui.predictors.encoders.pieces import Pieces
-from cp_tui.predictors.encoders.pretrained import MASKED, NEXT_SENTENCE
+from cp_tui.predictors.encoders.encoder import Encoder, encoder_under, stacked
+from cp_tui.predictors.encoders.pretrained import CAUSAL, NEXT_SENTENCE, Head
 from cp_tui.seeding import digest
 from cp_tui.tasks.next_sentence import MOST_OPTIONS
 from cp_tui.text.query import Query
@@ -32,8 +30,8 @@ class SuccessorConfig(msgspec.Struct, frozen=True):
     layers: list[int]
 
 
-def encoder_for(catalog: Catalog, base: str, causal: bool, half: bool = False) -> Encoder:
-    return shared_encoder(catalog, base, causal, half, MASKED if causal else NEXT_SENTENCE)
+def head_for(causal: bool) -> Head:
+    return CAUSAL if causal else NEXT_SENTENCE
 
 
 @torch.inference_mode()
@@ -52,7 +50,7 @@ def _piece_log_p(encoder: Encoder, pairs: Sequence[tuple[str, str]]) -> list[np.
 
     @torch.inference_mode()
     def scored(batch: dict[int, Arrays]) -> dict[int, Arrays]:
-        own: list[Pieces] = [inputs[number] for number in batch]
+        own = [inputs[number] for number in batch]
         wanted = torch.tensor([piece for each in own for piece in each.ids[-len(each.groups) :]], device=encoder.device)
         logits = encoder.piece_logits(stacked(list(batch.values()), encoder.device)[:, 0])
         log_p = -torch.nn.functional.cross_entropy(logits, wanted, reduction="none").cpu()
@@ -83,10 +81,8 @@ def measures(encoder: Encoder, layers: Sequence[int], queries: Sequence[Query]) 
 class Successors(Predictor):
     def __init__(self, model: Model, device: torch.device) -> None:
         config = model.read_config(SuccessorConfig)
-        self._encoder = encoder_for(model.catalog, config.base, config.causal, model.half)
-        self._encoder.require_weights(config.base, config.base_digest, model.name)
+        self._encoder = encoder_under(model, config.base, config.base_digest, head_for(config.causal))
         self._weights, self._layers = load_file(model.folder / WEIGHTS)["weights"], config.layers
-        self.words = OutputLabels([])
 
     def predict(self, head: str, queries: Sequence[Query]) -> list[np.ndarray]:
         logits = np.full((len(queries), 1, MOST_OPTIONS), _NO_OPTION)

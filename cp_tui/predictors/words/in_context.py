@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from cp_tui.predictors.core.base import OutputLabels, Predictor
-from cp_tui.predictors.core.devices import load_weights
+from cp_tui.predictors.core.devices import by_query, load_weights
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.words.context_head import ContextHead, DocumentWords, neighbour_features
 from cp_tui.predictors.words.transformer import Blank, blanks_of
@@ -75,8 +75,7 @@ class InContext(Predictor):
     def __init__(self, model: Model, device: torch.device) -> None:
         self._reading = MemberOutput(model.members[0])
         self.words = self._reading.words
-        self._head = ContextHead()
-        load_weights(self._head, model.folder)
+        self._head = load_weights(ContextHead(), model.folder)
 
     @property
     def queries_at_once(self) -> int:
@@ -98,4 +97,4 @@ class InContext(Predictor):
                 in_context = torch.tensor([bool(query.context) for query, _ in blanks[rows]])
                 found = torch.where(in_context[:, None], self._head.tags(views), views[:, :, 0])
             parts.append(found)
-        return [part.numpy() for part in torch.cat(parts).split([len(query.asked) for query in queries])]
+        return by_query(parts, queries)

@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 
 from cp_tui.predictors.core.base import Predictor
-from cp_tui.predictors.core.devices import load_weights
+from cp_tui.predictors.core.devices import by_query, load_weights
 from cp_tui.predictors.core.model import Model
-from cp_tui.predictors.words.transformer import TransformerPredictor, by_query
+from cp_tui.predictors.words.transformer import TransformerPredictor
 from cp_tui.predictors.words.word_head import WordFeatures, WordHead
 from cp_tui.text.query import Query
 
@@ -28,13 +28,9 @@ class RefittedHead(nn.Module):
 
 class RefittedWords(Predictor):
     def __init__(self, model: Model, device: torch.device) -> None:
-        base = model.members[0].predictor
-        assert isinstance(base, TransformerPredictor)
-        self._base = base
-        self.words = base.words
-        self._head = RefittedHead(base)
-        load_weights(self._head, model.folder)
-        self._head.to(device)
+        self._base = model.members[0].predictor_as(TransformerPredictor)
+        self.words = self._base.words
+        self._head = load_weights(RefittedHead(self._base), model.folder).to(device)
 
     @torch.inference_mode()
     def predict(self, head: str, queries: Sequence[Query]) -> list[np.ndarray]:

@@ -7,11 +7,11 @@ import torch
 from torch import Tensor, nn
 
 from cp_tui.predictors.core.base import Predictor
-from cp_tui.predictors.core.devices import load_weights
+from cp_tui.predictors.core.devices import by_query, load_weights
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.encoders.encoder import Encoder, stacked
 from cp_tui.predictors.recurrent.bilstm_network import LayerMix
-from cp_tui.predictors.words.transformer import TransformerPredictor, blanks_of, by_query, in_parts
+from cp_tui.predictors.words.transformer import TransformerPredictor, blanks_of, in_parts
 from cp_tui.tasks.span import LONGEST
 from cp_tui.text.query import Query
 
@@ -53,13 +53,9 @@ def word_places(queries: Sequence[Query], device: torch.device) -> tuple[Tensor,
 
 class SpanPredictor(Predictor):
     def __init__(self, model: Model, device: torch.device) -> None:
-        base = model.members[0].predictor
-        assert isinstance(base, TransformerPredictor)
-        self._base = base
-        self.words = base.words
-        self._head = BoundaryHead(base.encoder)
-        load_weights(self._head, model.folder)
-        self._head.to(device)
+        self._base = model.members[0].predictor_as(TransformerPredictor)
+        self.words = self._base.words
+        self._head = load_weights(BoundaryHead(self._base.encoder), model.folder).to(device)
 
     @torch.inference_mode()
     def predict(self, head: str, queries: Sequence[Query]) -> list[np.ndarray]:

@@ -1,6 +1,6 @@
 """Predictions from a pretrained language model and the small heads fitted on it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import msgspec
 import numpy as np
@@ -9,10 +9,11 @@ from torch import Tensor, nn
 
 from cp_tui.predictors.core.base import Predictor
 from cp_tui.predictors.core.cache import Arrays, cached
-from cp_tui.predictors.core.devices import load_weights
+from cp_tui.predictors.core.devices import by_query, load_weights
 from cp_tui.predictors.core.lexicon import Lexicon
 from cp_tui.predictors.core.model import Model
-from cp_tui.predictors.encoders.encoder import Encoder, shared_encoder, stacked
+from cp_tui.predictors.encoders.encoder import Encoder, encoder_under, stacked
+from cp_tui.predictors.encoders.pretrained import language_model
 from cp_tui.predictors.words.tag_head import TagHead, shapes
 from cp_tui.predictors.words.whole_words import WholeWords
 from cp_tui.predictors.words.word_head import WordFeatures, WordHead
@@ -57,11 +58,6 @@ def in_parts(
         yield vectors[start : start + size].to(device), blanks[start : start + size]
 
 
-def by_query(log_probabilities: Iterable[Tensor], queries: Sequence[Query]) -> list[np.ndarray]:
-    parts = torch.cat([part.cpu() for part in log_probabilities]).split([len(query.asked) for query in queries])
-    return [part.numpy() for part in parts]
-
-
 def masked_tag_prior(encoder: Encoder, whole_words: WholeWords, vectors: Tensor, blanks: Sequence[Blank]) -> Tensor:
     words = whole_words.one_piece_probabilities(encoder.piece_logits(vectors[:, -1]), blanks)
     return whole_words.tag_probabilities(words)
@@ -76,15 +72,12 @@ class TransformerPredictor(Predictor):
         self._config = config = model.read_config(TransformerConfig)
         self._fingerprint = model.fingerprint
         source = str(model.folder / FINE_TUNED) if config.fine_tuned else config.base
-        self.encoder = shared_encoder(model.catalog, source, config.causal, model.half)
-        self.encoder.require_weights(source, config.base_digest, model.name)
+        self.encoder = encoder_under(model, source, config.base_digest, language_model(config.causal))
         self.lexicon = model.lexicon or Lexicon.load(model.folder, model.tags)
         pairs = WordPairs.load(self.lexicon, model.folder)
         self.whole_words = WholeWords(self.encoder.tokenizer, self.lexicon, pairs, device)
         self.words = self.whole_words.words
-        self._heads = Heads(self.encoder, config, len(model.tags.ids))
-        load_weights(self._heads, model.folder)
-        self._heads.to(device)
+        self._heads = load_weights(Heads(self.encoder, config, len(model.tags.ids)), model.folder).to(device)
         self.word_head = self._heads.word
 
     @property

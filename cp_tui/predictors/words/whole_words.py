@@ -8,7 +8,7 @@ common it is. One softmax covers both, and one mask never reveals how long the h
 
 import os
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -43,24 +43,26 @@ class WholeWords:
         self._several = sorted(known - whole)
         self.words = OutputLabels([*self._one_piece, *self._several])
         self.one_piece_count = len(whole)
-        columns = zip(
-            *((self.words.position(w), piece, space) for w, piece, space in spelled if w in whole),
-            strict=True,
-        )
-        self._variant_words, self._variant_pieces, self._variant_spaced = map(self._tensor, columns)
+        variants = [(self.words.position(word), piece, space) for word, piece, space in spelled if word in whole]
+        self._variant_words, self._variant_pieces, self._variant_spaced = self._columns(variants)
 
     def _tensor(self, values: Sequence[Any]) -> Tensor:
         return torch.tensor(values, device=self._device)
 
+    def _columns(self, rows: Iterable[tuple[Any, ...]]) -> list[Tensor]:
+        return [self._tensor(column) for column in zip(*rows, strict=True)]
+
+    def _by_pieces(self, table: Tensor, dim: int = 1) -> tuple[Tensor, ...]:
+        """Splits a table along its axis of words, into the words of one piece and the others."""
+        return table.split([self.one_piece_count, len(self._several)], dim=dim)
+
     @cached_property
     def _tags(self) -> tuple[Tensor, ...]:
-        table = torch.from_numpy(self._lexicon.tag_probabilities(self.words)).to(self._device)
-        return table.split([self.one_piece_count, len(self._several)])
+        return self._by_pieces(torch.from_numpy(self._lexicon.tag_probabilities(self.words)).to(self._device), dim=0)
 
     @cached_property
     def _counts(self) -> tuple[Tensor, ...]:
-        counts = self._tensor([float(self._lexicon.count(word)) for word in self.words])
-        return counts.split([self.one_piece_count, len(self._several)])
+        return self._by_pieces(self._tensor([float(self._lexicon.count(word)) for word in self.words]), dim=0)
 
     @cached_property
     def _usual_tags(self) -> Tensor:
@@ -68,23 +70,16 @@ class WholeWords:
         return self._tags[1].mean(dim=0) + 1e-3
 
     @cached_property
-    def _spellings(self) -> tuple[Tensor, Tensor, Tensor]:
+    def _spellings(self) -> list[Tensor]:
         """The first piece, last piece and piece count of each word of several pieces."""
         words = [f" {word}" for word in self._several]
-        spellings = (
-            each.ids for each in self._tokenizer.backend_tokenizer.encode_batch_fast(words, add_special_tokens=False)
-        )
-        first, last, count = zip(*((ids[0], ids[-1], len(ids)) for ids in spellings), strict=True)
-        return self._tensor(first), self._tensor(last), self._tensor(count)
+        encodings = self._tokenizer.backend_tokenizer.encode_batch_fast(words, add_special_tokens=False)
+        return self._columns((ids[0], ids[-1], len(ids)) for ids in (each.ids for each in encodings))
 
     @cached_property
-    def _relatives(self) -> list[tuple[Tensor, Tensor]]:
+    def _relatives(self) -> list[list[Tensor]]:
         """For each word of several pieces, the one-piece words that share its start and its end, and how much."""
-        found = []
-        for find in (self._same_start, self._same_end):
-            positions, shares = zip(*map(find, self._several), strict=True)
-            found.append((self._tensor(positions), self._tensor(shares)))
-        return found
+        return [self._columns(map(find, self._several)) for find in (self._same_start, self._same_end)]
 
     def _same_start(self, word: str) -> tuple[int, float]:
         after = min(bisect_left(self._one_piece, word), self.one_piece_count - 1)
@@ -173,10 +168,6 @@ class WholeWords:
             before_next_over_count=_over_count(several_before, several_counts),
         )
         return WordFeatures(one_piece, several_pieces)
-
-    def _by_pieces(self, table: Tensor) -> tuple[Tensor, ...]:
-        """A [blank, word] table's columns for the words of one piece, and for the others."""
-        return table.split([self.one_piece_count, len(self._several)], dim=1)
 
     @cached_property
     def _pair_tables(self) -> tuple[Any, Any]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from cp_tui.notices import progress_bar
+from cp_tui.notices import in_chunks
 from cp_tui.predictors.core.kinds import ALIGNED, KINDS
 from cp_tui.predictors.core.model import Model
 from cp_tui.seeding import shuffled
@@ -32,10 +32,7 @@ def aligned(model: Model, study: Study, task: Task, new_items: Sequence[Item] = 
     queries = [part for text in shuffled(by_text, "align")[:_MOST_SENTENCES] for part in by_text[text].in_windows()]
 
     def text(doing: str) -> Iterator[Sequence[Query]]:
-        with progress_bar(doing and f"Aligning {model.name}", len(queries)) as advance:
-            for start in range(0, len(queries), _SENTENCES_AT_ONCE):
-                yield (part := queries[start : start + _SENTENCES_AT_ONCE])
-                advance(len(part))
+        return in_chunks(doing and f"Aligning {model.name}", queries, _SENTENCES_AT_ONCE)
 
     config = model.config
     with tempfile.TemporaryDirectory() as folder:
