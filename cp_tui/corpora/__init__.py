@@ -12,10 +12,8 @@ CORPORA: dict[str, Corpus] = {corpus.name: corpus for corpus in (BROWN, TREEBANK
 
 def corpus_named(name: str) -> Corpus:
     if name not in CORPORA:
-        raise CpTuiError(
-            f"There is no corpus '{name}'.",
-            f"Choose one of: {', '.join(each for each in CORPORA if each != ABSENT.name)}.",
-        )
+        choices = ", ".join(each for each in CORPORA if each != ABSENT.name)
+        raise CpTuiError(f"There is no corpus '{name}'.", f"Choose one of: {choices}.")
     return CORPORA[name]
 
 

@@ -1,6 +1,7 @@
 """Finding a copy of Brown and proving that it is the right one."""
 
 import hashlib
+import os
 import re
 import shutil
 import subprocess
@@ -55,14 +56,7 @@ def local_copies() -> Iterator[Path]:
 
     folders = [*paths.data_folders(), *(Path(folder) / "corpora" for folder in nltk.data.path)]
     for folder in folders:
-        yield from (place for place in (folder / "brown.zip", folder / "brown") if _visible(place))
-
-
-def _visible(place: Path) -> bool:
-    try:
-        return place.exists()
-    except PermissionError:
-        return False
+        yield from (place for place in (folder / "brown.zip", folder / "brown") if os.access(place, os.F_OK))
 
 
 def read_copy(place: Path) -> Files:

@@ -56,16 +56,8 @@ def sets(result: Comparison, target: str, every_level: bool = True) -> Table:
         for row in shown
     ]
     provisional = ", provisional" if main[0].provisional else ""
-    header = [
-        "Level",
-        "Model",
-        "Set:\nmean size",
-        "covered %",
-        "easy/\nhard",
-        "List:\ntop k",
-        "covered\n%",
-        "easy/\nhard",
-    ]
+    header = ["Level", "Model", "Set:\nmean size", "covered %", "easy/\nhard"]
+    header += ["List:\ntop k", "covered\n%", "easy/\nhard"]
     first = 1 if len(shown) == len(main) else 0  # With one level, the promise names it.
     return Table(
         f"{target}, on {main[0].source} (n = {main[0].n:,}{provisional})",
@@ -92,7 +84,7 @@ def _models(result: Comparison, target: str) -> Table:
         "Ceiling %": [formatting.share(row.ceiling) for row in rows],
         "Calibration\nitems": [f"{row.calibration_items:,} ({row.calibrated_on})" for row in rows],
     }
-    return Table.of_columns("", columns)
+    return Table.of_columns("", columns, optional=columns)
 
 
 def _signed(gap: Gap | None, show: Callable[[float], str]) -> str:
@@ -137,14 +129,10 @@ def with_slurs_masked(result: Comparison) -> Comparison:
 
 
 def _example_rows(example: ShownExample) -> list[list[str]]:
-    return [
-        ["Sentence", example.text, ""],
-        ["Answers", ", ".join(example.answers) or "(none)", ""],
-        *(
-            [model_title(name), _example_cell(found), formatting.share(found.covered, 0)]
-            for name, found in example.sets.items()
-        ),
-    ]
+    rows = [["Sentence", example.text, ""], ["Answers", ", ".join(example.answers) or "(none)", ""]]
+    for name, found in example.sets.items():
+        rows.append([model_title(name), _example_cell(found), formatting.share(found.covered, 0)])
+    return rows
 
 
 def _examples(result: Comparison, target: str) -> list[Table]:
@@ -156,30 +144,28 @@ def _examples(result: Comparison, target: str) -> list[Table]:
 
 def _criteria(result: Comparison, target: str) -> list[Table]:
     def expected(row: ComparisonRow) -> str:
-        return (
-            "-".join(formatting.share(end, formatting.digits_for(row.n)) for end in row.expected_coverage or ()) or "-"
-        )
+        digits = formatting.digits_for(row.n)
+        return "-".join(formatting.share(end, digits) for end in row.expected_coverage or ()) or "-"
 
     def plain(value: float | None) -> str:
         if value is None:
             return "-"
         return f"{value:,.3f}" if value < 100 else f"{value:,.0f}"
 
-    by_level = [
-        [
-            formatting.level(row.confidence),
-            model_title(row.model),
-            expected(row),
-            formatting.median_size(row),
-            *map(formatting.share, (row.empty, row.pis, row.acds)),
-        ]
-        for row in _rows_by_level(result, target)
-    ]
+    rows = _rows_by_level(result, target)
+    by_level = {
+        "Level": [formatting.level(row.confidence) for row in rows],
+        "Model": [model_title(row.model) for row in rows],
+        "Expected coverage %": [expected(row) for row in rows],
+        "Median size": [formatting.median_size(row) for row in rows],
+        "Empty %": [formatting.share(row.empty) for row in rows],
+        "PIS %": [formatting.share(row.pis) for row in rows],
+        "ACDS %": [formatting.share(row.acds) for row in rows],
+    }
     overall = [
         [model_title(row.model), *map(plain, (row.credibility, row.op, row.of))]
         for row in at_main_level(result, target)
         if row.credibility is not None
     ]
-    header = ["Level", "Model", "Expected coverage %", "Median size", "Empty %", "PIS %", "ACDS %"]
-    tables = [Table(f"Further criteria for {target}", header, by_level, text_columns=2)]
+    tables = [Table.of_columns(f"Further criteria for {target}", by_level, text_columns=2)]
     return [*tables, Table("", ["Model", "Credibility", "OP", "OF"], overall)] if overall else tables

@@ -54,45 +54,30 @@ def _html(result: Comparison) -> str:
 
     from cp_tui.reports import methods, plots
 
-    sections = [
-        {
-            "target": target,
-            "tables": comparison_tables.main_tables(result, target),
-            "plots": plots.plots(result, target),
-        }
-        for target in result.claims
-    ]
-    template = Path(__file__).with_name("report.html").read_text(encoding="utf-8")
-    return (
-        Environment(autoescape=True, trim_blocks=True)
-        .from_string(template)
-        .render(
-            result=result,
-            answers=summary.of_comparison(result),
-            keys=comparison_tables.keys(result),
-            sections=sections,
-            details=comparison_tables.further_tables(result),
-            agreement=formatting.agreement(result.agreement) if isinstance(result, StudyComparison) else None,
-            trials=[(trial_tables.tables(each), each.methods) for each in trial_tables.trials_in(result)],
-            methods=methods.paragraph(result),
-        )
+    page = Path(__file__).with_name("report.html").read_text(encoding="utf-8")
+    template = Environment(autoescape=True, trim_blocks=True).from_string(page)
+    return template.render(
+        result=result,
+        answers=summary.of_comparison(result),
+        keys=comparison_tables.keys(result),
+        tables={target: comparison_tables.main_tables(result, target) for target in result.claims},
+        plots={target: plots.plots(result, target) for target in result.claims},
+        details=comparison_tables.further_tables(result),
+        agreement=formatting.agreement(result.agreement) if isinstance(result, StudyComparison) else None,
+        trials=[(trial_tables.tables(each), each.methods) for each in trial_tables.trials_in(result)],
+        methods=methods.paragraph(result),
     )
 
 
 def _csv_cells(result: Comparison, row: ComparisonRow) -> dict[str, object]:
-    intervals = {
-        "accuracy": row.accuracy_interval,
-        "coverage": row.coverage_interval,
-        "mean_size": row.mean_size_interval,
-        "expected_coverage": row.expected_coverage,
-    }
     cells = {name: getattr(row, name) for name in _CSV_START}
     if row.accepted_share is not msgspec.UNSET:
         cells["accepted_share"] = row.accepted_share
     cells["claim"] = result.claims[row.target]
     cells["provisional"] = row.provisional
-    for name, interval in intervals.items():
-        cells[f"{name}_low"], cells[f"{name}_high"] = interval or (None, None)
+    for name in ("accuracy", "coverage", "mean_size"):
+        cells[f"{name}_low"], cells[f"{name}_high"] = getattr(row, f"{name}_interval") or (None, None)
+    cells["expected_coverage_low"], cells["expected_coverage_high"] = row.expected_coverage or (None, None)
     return cells
 
 
@@ -126,17 +111,8 @@ def _tabular(table: Table) -> str:
     if table.prose_column is not None:
         columns[table.prose_column] = r"p{0.6\linewidth}"
     header, *rows = (" & ".join(map(_escaped, row)) + r" \\" for row in (table.flat_header, *table.rows))
-    return "\n".join(
-        [
-            rf"\begin{{tabular}}{{{''.join(columns)}}}",
-            r"\toprule",
-            header,
-            r"\midrule",
-            *rows,
-            r"\bottomrule",
-            r"\end{tabular}",
-        ]
-    )
+    opening = rf"\begin{{tabular}}{{{''.join(columns)}}}"
+    return "\n".join([opening, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}"])
 
 
 def _latex(result: Comparison) -> str:

@@ -1,7 +1,8 @@
 """Figures as text, alike in the terminal, HTML and LaTeX."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from cp_tui.evaluation.results.figures import Agreement, Bounds, Interval, SetFigures, TopK
 from cp_tui.text.display import counted
@@ -20,10 +21,12 @@ class Table:
     remarks: Sequence[str] = ()
 
     @classmethod
-    def of_columns(cls, title: str, columns: Mapping[str, Sequence[str]]) -> "Table":
-        """Without those that have no figure."""
-        kept = {name: cells for name, cells in columns.items() if set(cells) != {"-"}}
-        return cls(title, list(kept), list(zip(*kept.values(), strict=True)))
+    def of_columns(
+        cls, title: str, columns: Mapping[str, Sequence[str]], optional: Collection[str] = (), **layout: Any
+    ) -> "Table":
+        """Makes a table from each heading's cells. An `optional` column is left out if it has no figure."""
+        kept = {name: cells for name, cells in columns.items() if name not in optional or set(cells) != {"-"}}
+        return cls(title, list(kept), list(zip(*kept.values(), strict=True)), **layout)
 
     @property
     def flat_header(self) -> list[str]:
@@ -51,6 +54,10 @@ def _with_interval(value: float | None, interval: Interval | None, show: Callabl
     if value is None or not interval:
         return show(value)
     return f"{show(value)} ({show(interval[0])}-{show(interval[1])})"
+
+
+def seconds(value: float | None) -> str:
+    return "-" if value is None else f"{value:.1f}"
 
 
 def digits_for(items: int) -> int:

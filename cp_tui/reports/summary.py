@@ -18,11 +18,9 @@ def _size(figures: SetFigures, task: str) -> str:
 
 
 def _covered(figures: SetFigures) -> str:
-    return (
-        "trivially covered"
-        if figures.everything == figures.coverage == 1
-        else f"{formatting.share(figures.coverage)}% covered"
-    )
+    if figures.everything == figures.coverage == 1:
+        return "trivially covered"
+    return f"{formatting.share(figures.coverage)}% covered"
 
 
 def of_comparison(result: Comparison) -> list[str]:

@@ -21,16 +21,19 @@ def print_comparison(result: Comparison, details: bool, every_level: bool) -> No
         for target in result.claims:
             _print_briefly(result, target, every_level)
         first_judged = next((row.target for row in result.groups if row.by == BY_ANNOTATOR), "")
-        for table in set_tables.groups(result.groups, result.small_groups, first_judged, only=BY_ANNOTATOR):
-            print_table(table)
+        _print_tables(set_tables.groups(result.groups, result.small_groups, first_judged, only=BY_ANNOTATOR))
     notes = [*comparison_tables.keys(result), *result.notes] if details else [set_tables.KEY, *result.notes]
     if isinstance(result, StudyComparison) and result.agreement:
         notes.append(formatting.agreement(result.agreement))
     print_notes(notes if details else [*notes, "--details or --html adds plots, examples, differences and groups."])
     for trial in trial_tables.trials_in(result):
-        for table in trial_tables.tables(trial):
-            print_table(table)
+        _print_tables(trial_tables.tables(trial))
         print_notes([trial.methods])
+
+
+def _print_tables(tables: list[Table]) -> None:
+    for table in tables:
+        print_table(table)
 
 
 def _print_briefly(result: Comparison, target: str, every_level: bool) -> None:
@@ -44,11 +47,9 @@ def _print_details(result: Comparison) -> None:
     from cp_tui.reports.console_plots import print_plots
 
     for target in result.claims:
-        for table in comparison_tables.main_tables(result, target):
-            print_table(table)
+        _print_tables(comparison_tables.main_tables(result, target))
     print_plots(result)
-    for table in comparison_tables.further_tables(result):
-        print_table(table)
+    _print_tables(comparison_tables.further_tables(result))
 
 
 def _held_out_cells(figures: HeldOut) -> list[str]:
@@ -89,8 +90,7 @@ def _recalibration_table(result: Recalibration) -> Table:
 def print_recalibration(result: Recalibration) -> None:
     print_line(result.promise, "bold")
     print_notes(summary.of_recalibration(result), spaced=False)
-    for table in (_recalibration_table(result), *set_tables.groups(result.groups, result.small_groups, result.target)):
-        print_table(table)
+    _print_tables([_recalibration_table(result), *set_tables.groups(result.groups, result.small_groups, result.target)])
     notes = [set_tables.KEY]
     if before := result.before:
         notes.append(
@@ -113,18 +113,16 @@ def _origin(row: Listed) -> str:
 
 
 def print_calibrations(result: Listing) -> None:
-    rows = [
-        [
-            f"{row.version} *" if row.active else str(row.version),
-            row.task,
-            row.target,
-            _origin(row),
-            row.created_at[:16].replace("T", " "),
-            f"{row.items:,}",
-        ]
-        for row in result.calibrations
-    ]
-    print_table(Table("", ["Version", "Task", "Target", "From", "Made (UTC)", "Items"], rows, text_columns=5))
+    rows = result.calibrations
+    columns = {
+        "Version": [f"{row.version} *" if row.active else str(row.version) for row in rows],
+        "Task": [row.task for row in rows],
+        "Target": [row.target for row in rows],
+        "From": [_origin(row) for row in rows],
+        "Made (UTC)": [row.created_at[:16].replace("T", " ") for row in rows],
+        "Items": [f"{row.items:,}" for row in rows],
+    }
+    print_table(Table.of_columns("", columns, text_columns=5))
     print_notes(["* is in use. Switch with `cp-tui calibrations --use VERSION`."])
 
 
@@ -162,7 +160,7 @@ def _rounds_table(task: TaskStatus) -> Table:
 
 def _annotator_cells(person: AnnotatorStatus) -> list[str]:
     counts = (person.answered, person.none, person.skipped, person.flagged)
-    pace = "-" if person.median_seconds is None else f"{person.median_seconds:.1f}"
+    pace = formatting.seconds(person.median_seconds)
     return [person.name, *(f"{count:,}" for count in counts), pace, f"{person.checks_failed} of {person.checks}"]
 
 

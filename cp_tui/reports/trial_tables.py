@@ -17,39 +17,29 @@ def _estimate(effect: Effect) -> str:
 
 def tables(trial: Trial) -> list[Table]:
     title = f"Trial of help from {model_title(trial.model)}, round {trial.round}"
-    arms = [
-        [
-            arm.arm,
-            f"{arm.judgments:,}",
-            formatting.share_with_interval(arm.accuracy, arm.accuracy_interval),
-            "-" if arm.median_seconds is None else f"{arm.median_seconds:.1f}",
-            formatting.size(arm.mean_size),
-            formatting.share(arm.coverage),
-        ]
-        for arm in trial.arms
-    ]
-    effects = [
-        [
-            "Accuracy, points" if effect.measure == "accuracy" else "Time, ratio",
-            " vs ".join(effect.arms),
-            _estimate(effect),
-            f"{effect.adjusted_p_value:.4f}{' *' if effect.adjusted_p_value <= LEVEL else '  '}",
-        ]
-        for effect in trial.effects
-    ]
     lead = "Provisional: finish the round whatever these figures say." if trial.provisional else ""
-    remark = (
-        f"Within {counted(trial.annotators, 'annotator')}. * marks a difference that chance explains poorly, at 5%."
-    )
-    return [
-        Table(
-            title,
-            ["Arm", "Judgments", "Accuracy %", "Median s", "Labels\nshown", "Held the\nanswer %"],
-            arms,
-            lead=lead,
-        ),
-        Table("", ["Measure", "Arms", "Estimate (95% interval)", "Holm p"], effects, text_columns=2, remarks=[remark]),
-    ][: 2 if effects else 1]
+    columns = {
+        "Arm": [arm.arm for arm in trial.arms],
+        "Judgments": [f"{arm.judgments:,}" for arm in trial.arms],
+        "Accuracy %": [formatting.share_with_interval(arm.accuracy, arm.accuracy_interval) for arm in trial.arms],
+        "Median s": [formatting.seconds(arm.median_seconds) for arm in trial.arms],
+        "Labels\nshown": [formatting.size(arm.mean_size) for arm in trial.arms],
+        "Held the\nanswer %": [formatting.share(arm.coverage) for arm in trial.arms],
+    }
+    arms = Table.of_columns(title, columns, lead=lead)
+    return [arms, _effects(trial)] if trial.effects else [arms]
+
+
+def _effects(trial: Trial) -> Table:
+    effects, people = trial.effects, counted(trial.annotators, "annotator")
+    columns = {
+        "Measure": ["Accuracy, points" if each.measure == "accuracy" else "Time, ratio" for each in effects],
+        "Arms": [" vs ".join(each.arms) for each in effects],
+        "Estimate (95% interval)": [_estimate(each) for each in effects],
+        "Holm p": [f"{p:.4f}{' *' if p <= LEVEL else '  '}" for p in (each.adjusted_p_value for each in effects)],
+    }
+    remark = f"Within {people}. * marks a difference that chance explains poorly, at 5%."
+    return Table.of_columns("", columns, text_columns=2, remarks=[remark])
 
 
 def trials_in(result: Comparison) -> list[Trial]:

@@ -20,14 +20,9 @@ def obtain(catalog: Catalog, name: str, task: Task | None = None) -> Model:
     if known := catalog.find(name, task):
         return known
     if task and isinstance(task.scope, WholeText):  # Adopting fits heads for words only.
-        able = (
-            each.removesuffix(f"-{task.name}")
-            for each, it in catalog.installed().items()
-            if task.name in it.config.tasks
-        )
-        raise CpTuiError(
-            f"There is no model '{plain}' for {task.name}.", f"Choose from {', '.join(able)}, or train one."
-        )
+        able = (each for each, model in catalog.installed().items() if task.name in model.config.tasks)
+        choices = ", ".join(each.removesuffix(f"-{task.name}") for each in able)
+        raise CpTuiError(f"There is no model '{plain}' for {task.name}.", f"Choose from {choices}, or train one.")
     if (Path(plain) / "config.json").is_file():
         from cp_tui.predictors.encoders.encoder import shared_encoder
 

@@ -57,12 +57,5 @@ def _recipe(member: Model, name: str) -> Recipe:
     config = member.config
     tasks = (task for task in config.tasks if task in TASKS and TASKS[task].takes_context)
     calibration = {task: min(config.calibration[task], _CALIBRATION_SENTENCES) for task in tasks}
-    return Recipe(
-        name,
-        IN_CONTEXT,
-        calibration,
-        config.several_blanks,
-        config.corpus,
-        config.split,
-        settings={"member": member.name},
-    )
+    settings: dict[str, object] = {"member": member.name}
+    return Recipe(name, IN_CONTEXT, calibration, config.several_blanks, config.corpus, config.split, settings=settings)

@@ -74,9 +74,8 @@ def read_table(shape: type[Shape], table: Mapping[str, object]) -> Shape:
     try:
         return msgspec.convert(table, shape)
     except msgspec.ValidationError as error:
-        raise CpTuiError(
-            f"The recipe is not valid: {error}.", f"Known: {', '.join(shape.__struct_fields__)}."
-        ) from error
+        known = ", ".join(shape.__struct_fields__)
+        raise CpTuiError(f"The recipe is not valid: {error}.", f"Known: {known}.") from error
 
 
 def load(name_or_file: str) -> Recipe:

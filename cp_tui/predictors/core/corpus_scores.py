@@ -89,10 +89,8 @@ def with_adaptive_scores(distribution: Distribution, example: Example, answer: i
 
 
 def file_name(task: Task, units: int, drawing: Drawing = AS_TRAINED) -> str:
-    return (
-        "-".join(filter(None, [task.name, "every-token" if units == EVERY_TOKEN else str(units), drawing.name]))
-        + ".npz"
-    )
+    parts = [task.name, "every-token" if units == EVERY_TOKEN else str(units), drawing.name]
+    return "-".join(filter(None, parts)) + ".npz"
 
 
 def computed_folder(model: Model, data_folder: Path) -> Path:

@@ -40,12 +40,8 @@ class Lexicon:
                 counts[token.lower()][tag] += 1
         listed = {word for word in dictionary if is_word(word)} - counts.keys()
         derived = {form for word, seen in counts.items() for form in _related_forms(word, seen)}
-        return cls(
-            tags,
-            {word: dict(seen) for word, seen in counts.items()},
-            sorted(listed),
-            sorted(derived - listed - counts.keys()),
-        )
+        tag_counts = {word: dict(seen) for word, seen in counts.items()}
+        return cls(tags, tag_counts, sorted(listed), sorted(derived - listed - counts.keys()))
 
     @staticmethod
     def is_in(folder: Path) -> bool:

@@ -84,11 +84,7 @@ class Encoder:
         return forward.Layout(batch, self.device, self.tokenizer.pad_token_id or 0)
 
     def encode(
-        self,
-        inputs: Sequence[Pieces],
-        layers: Sequence[int],
-        suffix: str = "",
-        keep: Callable[[Arrays], Arrays] = tuple,
+        self, inputs: Sequence[Pieces], layers: Sequence[int], suffix: str = "", keep: Callable[..., Arrays] = tuple
     ) -> list[Arrays]:
         """Returns what `run` gives for each input, cached. A `keep` that shrinks it needs a cache `suffix` too."""
 

@@ -37,9 +37,8 @@ class WordPairs:
 
     def tables(self, words: OutputLabels) -> tuple[sparse.csr_array, sparse.csr_array]:
         """Counts of each word after each token, and before it. The last row stands for any other token."""
-        known = [
-            (row, column) for row, token in enumerate(self._tokens) if (column := words.position(token)) is not None
-        ]
+        columns = map(words.position, self._tokens)
+        known = [(row, column) for row, column in enumerate(columns) if column is not None]
         size = len(self._tokens)
         choose = sparse.csr_array((np.ones(len(known), np.float32), tuple(np.array(known).T)), shape=(size, len(words)))
         after, before = (sparse.csr_array(side.astype(np.float32) @ choose) for side in (self._counts, self._counts.T))
