@@ -57,7 +57,7 @@ def cached_file() -> Path | None:
 
 
 def install(given: Path | None = None) -> Path:
-    """The cache file, made first if need be. A copy that the user names is always verified."""
+    """Returns the cache file, after making it if need be. A copy that the user names is always verified."""
     if not given and (existing := cached_file()):
         return existing
     files = brown_sources.obtain(given)

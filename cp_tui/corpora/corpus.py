@@ -24,16 +24,16 @@ class Splits:
 
 
 class Corpus(ABC):
-    name: str  # in recipes, and as the source of a calibration
-    title: str  # in messages, and as the source of an item
+    name: str  # Recipes and calibrations use this name.
+    title: str  # Messages and the sources of items use this title.
     tags: ClosedLabels
-    held_out: tuple[int, int, int]  # the sentences for test, calibration and development
+    held_out: tuple[int, int, int]  # how many sentences go to test, calibration and development
     has_sentences = True  # Without any, a study's first calibration rests on its own items' known answers.
     is_known_text = True  # Everyone has the same sentences, so a claim can be about text like them.
 
     @abstractmethod
     def sentences(self) -> Sequence[Sentence]:
-        """In reading order, numbered from 0."""
+        """Returns the sentences in reading order, numbered from 0."""
 
     def from_file(self, file: Path) -> "Corpus":
         raise CpTuiError(f"This recipe trains on {self.title}, and takes no file.", "Leave out --from.")
@@ -50,7 +50,7 @@ class Corpus(ABC):
 
     @cached_property
     def _known_splits(self) -> dict[str, tuple[Sequence[Sentence], Splits]]:
-        """One command asks several times, and each takes a good part of a second."""
+        """Splits are remembered, since one command asks several times and dividing takes a good part of a second."""
         return {}
 
     def _divided(self, sentences: Sequence[Sentence], by: str) -> Splits:

@@ -25,7 +25,7 @@ class Drawing:
 
     @classmethod
     def chosen(cls, task: Task, context: bool | None, words: str = "all") -> "Drawing":
-        """From a study's settings, or a command's options."""
+        """Returns the drawing that a study's settings or a command's options ask for."""
         if context is None or not task.takes_context:
             return cls()
         return cls(DOCUMENT if context else SENTENCE, words == "content")
@@ -54,7 +54,7 @@ class Drawing:
     def blanks(
         self, task: Task, corpus: Corpus, sentences: Iterable[Sentence], units: int = 1, seed: object = ""
     ) -> Iterator[Example]:
-        """Without their context, which is slow to find."""
+        """Yields examples without their context, which is slow to find and which `in_context` adds."""
         if not self.extent:
             yield from examples.draw(task, sentences, units, seed)
             return
@@ -83,7 +83,7 @@ def places(corpus: Corpus) -> list[int]:
 
 
 class Passages:
-    """A corpus's contexts. Wherever a study with this seed might ever put a blank, they have one."""
+    """Finds the context of a corpus's sentences, hiding every word that a study with this seed might ask about."""
 
     def __init__(self, corpus: Corpus, seed: object) -> None:
         self._corpus, self._seed = corpus, seed
@@ -91,7 +91,7 @@ class Passages:
         for sentence in corpus.sentences():
             self._by_document[sentence.document].append(sentence)
         splits = corpus.splits()
-        self._possible_items: dict[tuple[str, ...], list[Sentence]] = defaultdict(list)  # by tokens, for repeats
+        self._possible_items: dict[tuple[str, ...], list[Sentence]] = defaultdict(list)  # Repeats share one key.
         for sentence in (*splits.test, *splits.development):
             self._possible_items[sentence.tokens].append(sentence)
         self._documents: dict[str, RunningText] = {}
@@ -103,7 +103,7 @@ class Passages:
         return Query.from_tokens(sentence.tokens, [token for each in drawn for token in each.query.asked], hide=True)
 
     def position(self, sentence: Sentence) -> int:
-        """In its document, from 0."""
+        """Returns the sentence's position in its document, from 0."""
         return sentence.number - self._by_document[sentence.document][0].number
 
     def whole(self, sentence: Sentence) -> Context | None:
@@ -112,7 +112,7 @@ class Passages:
         return self._documents[sentence.document].around(self.position(sentence))
 
     def within(self, sentence: Sentence, before: int, after: int) -> Context | None:
-        """As if the text had only so many sentences on each side."""
+        """Returns the context as if the document had only `before` and `after` sentences around this one."""
         place = self.position(sentence)
         part = self._by_document[sentence.document][max(0, place - before) : place + after + 1]
         return RunningText([*map(self._shown, part)]).around(min(before, place))

@@ -23,7 +23,7 @@ def asking(task: Task, sentence: Sentence, asked: Sequence[int]) -> Example:
 
 
 def draw(task: Task, sentences: Iterable[Sentence], units: int = 1, seed: object = "") -> Iterator[Example]:
-    """An example with this many units for each judgeable sentence, or with EVERY_TOKEN for each sentence.
+    """Yields an example with `units` units for each judgeable sentence or, given EVERY_TOKEN, for each sentence.
 
     The draw does not depend on the task's name, so `word` and `pos` can share a model's pass.
     """

@@ -14,7 +14,7 @@ _CALIBRATION_SENTENCES, _DEVELOPMENT_SENTENCES = 600, 300
 
 
 class Treebank(Corpus):
-    """With no file it stands for whichever one a model was trained on."""
+    """A treebank with no file stands for whichever one a model was trained on."""
 
     name = "treebank"
     title = "training treebank"

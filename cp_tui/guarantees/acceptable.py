@@ -39,7 +39,7 @@ class _Acceptable(Guarantee):
 
 
 def _demand(item: Item, judgment: Judgment) -> Demand:
-    """A skip rejects nothing, so it falls back on the original. "None fits" stays in, however badly it scores."""
+    """Asks for an accepted answer or an unrejected original. Skips and "none fits" count too, however they score."""
     accepted = frozenset(judgment.accepted)
     if item.original and item.original not in (*accepted, *judgment.rejected):
         return Demand(accepted | {item.original}, judgment.weight, assumed=item.original)

@@ -22,7 +22,7 @@ class _Annotator(Guarantee):
 
 
 def _demands(judgment: Judgment) -> list[Demand]:
-    """Dropping those who gave no answer would drop the hard items."""
+    """A person who gave no answer makes a demand that no finite set meets, or the hard items would drop out."""
     if not judgment.answered or not judgment.unaided:
         return [Demand(frozenset())]
     silent = judgment.shown.get("unanswered", 0.0)

@@ -7,19 +7,19 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Demand:
-    """A set meets it by holding any one of its labels. With no labels, only "everything" meets it."""
+    """A set meets a demand by holding any one of its labels. With no labels, only "everything" meets it."""
 
     labels: frozenset[str]
     weight: float = 1.0
-    assumed: str | None = None  # one of the labels, which nobody accepted
+    assumed: str | None = None  # the label that counts although nobody accepted it, if there is one
 
     def score(self, scores: Mapping[str, float]) -> float:
-        """Its calibration score, from labels' scores or ranks, the best first."""
+        """Returns the demand's calibration score, given the labels' scores or ranks in order from the best."""
         return min((scores.get(label, math.inf) for label in self.labels), default=math.inf)
 
 
 class NothingElse(Demand):
-    """A set meets it by holding no other label."""
+    """A set meets this demand by holding no label but the demand's own."""
 
     def score(self, scores: Mapping[str, float]) -> float:
         return -next((score for label, score in scores.items() if label not in self.labels), math.inf)

@@ -1,4 +1,4 @@
-"""What a guarantee is."""
+"""The base class of guarantees: how a claim is worded, and what it demands of each item's set."""
 
 import math
 from abc import ABC, abstractmethod
@@ -18,12 +18,12 @@ class Guarantee(ABC):
     name: str
     holds: str  # ends the sentence "the set should hold ..."
     serves = ""  # the need that it meets, in an annotator's words
-    how_to_get_more: str  # said when too few items count
-    from_judgments = True  # or else the known answers decide, and a corpus can calibrate it
-    from_ticks = False  # reports then say how much of each set people accepted
-    assumes_originals = False  # an original that nobody rejected meets its demands
-    is_a_mean = False  # a set can meet its claim in part
-    excluding = False  # its demands are NothingElse, so its sets shrink as the level rises
+    how_to_get_more: str  # This advice is printed when too few items count.
+    from_judgments = True  # If false, the known answers decide, and a corpus can calibrate it.
+    from_ticks = False  # If true, reports say how much of each set people accepted.
+    assumes_originals = False  # If true, an original that nobody rejected meets its demands.
+    is_a_mean = False  # If true, a set can meet the claim in part.
+    excluding = False  # If true, its demands are NothingElse, so its sets shrink as the level rises.
 
     def claim(self, basis: Basis) -> str:
         if self.from_ticks and basis.none_unrecorded:
@@ -49,7 +49,7 @@ class Guarantee(ABC):
         """What the judgments that count ask of an item's set. An item with no demands is left out."""
 
     def weighted_demands(self, item: Item, judgments: Sequence[Judgment]) -> list[Demand]:
-        """An item has weight one, however many people judged it."""
+        """Returns the demands with weights that sum to one, however many people judged the item."""
         found = self.demands(item, list(filter(self.counts, judgments)))
         total = math.fsum(demand.weight for demand in found)
         return [replace(demand, weight=demand.weight / total) for demand in found]

@@ -15,7 +15,7 @@ from cp_tui.study.rounds import items, models
 from cp_tui.study.storage.file import Study
 from cp_tui.workflows.models.study_models import missing_weights, weights_of
 
-Files = Iterator[tuple[str, Path]]  # each under its name within a data folder
+Files = Iterator[tuple[str, Path]]  # Each file comes with its path within a data folder.
 _DATA_IN_A_HOME, _HUB_CACHE_IN_A_HOME = ".local/share/cp-tui", ".cache/huggingface/hub"
 
 
@@ -31,7 +31,7 @@ def pretrained_files(catalog: Catalog, base: str, homes: Sequence[Path] = ()) ->
 
 
 def model_files(model: Model, homes: Sequence[Path] = ()) -> Files:
-    """`homes` are other accounts' that may hold its pretrained weights."""
+    """Yields every file that a model needs. Its pretrained weights may be in `homes`, other accounts' home folders."""
     yield from files_in(model.folder, f"models/{KEPT}/{model.checksum}")
     for data in reversed(model.catalog.data_folders):
         yield from files_in(corpus_scores.computed_folder(model, data), f"calibrations/{model.fingerprint}")
@@ -42,7 +42,7 @@ def model_files(model: Model, homes: Sequence[Path] = ()) -> Files:
 
 
 def place_files(scratch: Path, names: Iterable[str], place: Path) -> None:
-    """Move them out of a scratch folder, readable by all."""
+    """Moves the named files from `scratch` to `place`, and makes them readable by every account."""
     for name in names:
         for folder in reversed(Path(name).parents[:-1]):
             (place / folder).mkdir(exist_ok=True)

@@ -1,4 +1,4 @@
-"""Several models as one."""
+"""An ensemble: one model whose predictions are a weighted mix of its members'."""
 
 from collections.abc import Sequence
 
@@ -14,7 +14,7 @@ from cp_tui.text.query import Query
 
 
 class Mix(msgspec.Struct, frozen=True):
-    """How one head is mixed from some of the members, given by their numbers. `combine` says how."""
+    """The members, by number, and the weights that `combine` mixes them with for one head."""
 
     members: list[int]
     exponents: list[float]
@@ -37,7 +37,7 @@ def combine(log_p: Tensor, exponents: Tensor, shares: Tensor) -> Tensor:
 
 
 class Panel:
-    """Members' predictions over the labels that all of them can produce."""
+    """A panel gives its members' predictions over the labels that all of them can produce."""
 
     def __init__(self, members: Sequence[Model]) -> None:
         self.predictors = [member.predictor for member in members]

@@ -24,7 +24,7 @@ def further_tables(result: Comparison) -> list[Table]:
 
 
 def keys(result: Comparison) -> list[str]:
-    """What the main tables' columns mean."""
+    """Returns notes that explain the main tables' columns."""
     accuracy_key = "Accuracy is how often the best label is right. The ceiling is the most that a finite set can cover."
     judged = [set_tables.ACCEPTED_KEY] if any(row.accuracy_bounds for row in result.rows) else []
     return [set_tables.KEY, accuracy_key, *judged]
@@ -39,7 +39,7 @@ def at_main_level(result: Comparison, target: str) -> list[ComparisonRow]:
 
 
 def sets(result: Comparison, target: str, every_level: bool = True) -> Table:
-    """Each model's set beside its top-k list."""
+    """Returns the table that puts each model's sets beside its top-k list."""
     main = at_main_level(result, target)
     shown = _rows_by_level(result, target) if every_level else main
     cells = [
@@ -58,7 +58,7 @@ def sets(result: Comparison, target: str, every_level: bool = True) -> Table:
     provisional = ", provisional" if main[0].provisional else ""
     header = ["Level", "Model", "Set:\nmean size", "covered %", "easy/\nhard"]
     header += ["List:\ntop k", "covered\n%", "easy/\nhard"]
-    first = 1 if len(shown) == len(main) else 0  # With one level, the promise names it.
+    first = 1 if len(shown) == len(main) else 0  # With one level, the lead names it and its column is dropped.
     return Table(
         f"{target}, on {main[0].source} (n = {main[0].n:,}{provisional})",
         header[first:],

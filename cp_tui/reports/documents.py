@@ -32,7 +32,7 @@ _LATEX_ESCAPES = str.maketrans(
 
 
 def require_writable(file: Path) -> None:
-    """Checked before the slow work, not after it."""
+    """Refuses a file that a report cannot or must not replace, so that a command can stop before its slow work."""
     if not file.absolute().parent.is_dir():
         raise CpTuiError(f"Cannot write {file}, because its folder does not exist.")
     if file.is_file():
@@ -42,7 +42,7 @@ def require_writable(file: Path) -> None:
 
 
 def write(kind: str, result: Comparison, file: Path) -> Path | None:
-    """Returns where a file of that name is kept, if it was no report."""
+    """Writes the report. If that replaces a file which was no report, returns where the old file is kept."""
     content = {"html": _html, "csv": _csv, "latex": _latex}[kind](result)
     with outputs.replacing(file) as scratch:
         scratch.write_text(content, encoding="utf-8", newline="")

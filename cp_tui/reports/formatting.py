@@ -13,11 +13,11 @@ _ITEMS_FOR_TWO_DIGITS = 10_000
 @dataclass(frozen=True)
 class Table:
     title: str  # empty where it continues the table before it
-    header: Sequence[str]  # a line break in one is for narrow pages
+    header: Sequence[str]  # Line breaks in headings are for narrow pages.
     rows: Sequence[Sequence[str]]
     text_columns: int = 1
-    prose_column: int | None = None  # one whose text may wrap
-    lead: str = ""  # a sentence above it
+    prose_column: int | None = None  # the column whose text may wrap
+    lead: str = ""  # a sentence to print above the table
     remarks: Sequence[str] = ()
 
     @classmethod
@@ -42,7 +42,7 @@ def share(value: float | None, digits: int = 1) -> str:
 
 
 def size(value: float | None, like: float | None = None) -> str:
-    """With as many decimals as `like` would have."""
+    """Formats a set size, with fewer decimals the larger it is. If given, `like` sets the decimals instead."""
     if value is None:
         return "-"
     scale = abs(value if like is None else like)

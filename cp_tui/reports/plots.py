@@ -134,7 +134,7 @@ _PLOTS: dict[str, Callable[[Axes, Comparison, str], bool]] = {
 
 
 def plots(result: Comparison, target: str) -> dict[str, str]:
-    """Each plot that has something to show, by caption, as a data URL."""
+    """Returns each plot that has something to show as a data URL, under its caption."""
     found = {}
     settings: Any = {
         "svg.hashsalt": "cp-tui",

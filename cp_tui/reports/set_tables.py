@@ -17,11 +17,11 @@ ACCEPTED_KEY = (
     "Accepted is the share of set members that people accept. People judged only some, so it is given as bounds, "
     "with the share that they judged."
 )
-Figures = tuple[str, float, SetFigures]  # with their model and level
+Figures = tuple[str, float, SetFigures]  # a model's name, a confidence level and the figures for them
 
 
 def remarks(target: str, rows: Sequence[Figures]) -> list[str]:
-    """What must stand beside a target's coverage."""
+    """Returns the remarks without which a target's coverage would mislead."""
 
     def lines(title: str, figure: Callable[[SetFigures], float | None]) -> list[str]:
         by_level = defaultdict(list)
@@ -36,7 +36,7 @@ def remarks(target: str, rows: Sequence[Figures]) -> list[str]:
 
 
 def groups(each: Sequence[GroupRow], small: Sequence[GroupRow], target: str, only: str = "") -> list[Table]:
-    """A table for each trait that has several groups to read, or for `only` that one."""
+    """Returns a table of coverage for each trait that has several readable groups, or just for the trait `only`."""
     tables = []
     shown = readable(each, small, target)
     for trait in dict.fromkeys(row.by for row in shown if only in ("", row.by)):
@@ -52,7 +52,7 @@ def groups(each: Sequence[GroupRow], small: Sequence[GroupRow], target: str, onl
 
 
 def readable(each: Sequence[GroupRow], small: Sequence[GroupRow], target: str) -> list[GroupRow]:
-    """The groups that are large enough, then the others together. A trait that leaves one row says nothing."""
+    """Returns the large groups, then the small ones taken together. A trait with a single group is left out."""
     large = [row for row in each if row.target == target and row.n >= FEWEST_TO_READ]
     traits = {row.by for row in large}
     rows = large + [row for row in small if row.target == target and row.by in traits]

@@ -26,11 +26,11 @@ def _covered(figures: SetFigures) -> str:
 def of_comparison(result: Comparison) -> list[str]:
     sources = {row.target: row.source for row in result.rows}
     mixed = len(set(sources.values())) > 1
-    return [f"{target}{f', on {sources[target]}' if mixed else ''}: {_verdict(result, target)}" for target in sources]
+    return [f"{each}{f', on {sources[each]}' if mixed else ''}: {_conclusion(result, each)}" for each in sources]
 
 
-def _verdict(result: Comparison, target: str) -> str:
-    """Sets that keep labels out are the better for being large."""
+def _conclusion(result: Comparison, target: str) -> str:
+    """Says which model has the best sets: the smallest, or the largest where sets must keep bad labels out."""
     rows = comparison_tables.at_main_level(result, target)
     excluding = guarantee_named(target).excluding
     sized = sorted((row for row in rows if row.mean_size is not None), key=lambda row: row.mean_size or 0)

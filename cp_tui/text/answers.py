@@ -15,7 +15,7 @@ _NO_ANSWER = {"no response", "no answer", "n/a", "idk", "don't know", "i don't k
 
 
 def _unwrapped(written: str) -> str:
-    """Survey programs leave an answer in JSON, or with its line break escaped as in an address."""
+    """Decodes an answer that a survey program left in JSON, or percent-encoded as in a URL."""
     if written.lstrip().startswith(("{", "[")):
         with suppress(ValueError):
             value = json.loads(written)
@@ -26,7 +26,7 @@ def _unwrapped(written: str) -> str:
 
 
 def bare(written: str) -> str:
-    """Without the punctuation around it. "u.s." keeps its last stop, and "boys'" its apostrophe."""
+    """Strips the punctuation around an answer, but "u.s." keeps its last stop and "boys'" its apostrophe."""
     word = (written := tidy(written)).strip(_EDGES)
     start = written.find(word)
     before, after = written[:start], written[start + len(word) :]
@@ -36,7 +36,7 @@ def bare(written: str) -> str:
 
 
 def answers_in(written: str) -> list[str]:
-    """None for a placeholder, and several for a list. `written` is in lower case."""
+    """Returns the answers in lower-case `written`: none for a placeholder, and several for a list."""
     written = without_markup(_unwrapped(written))
     if bare(written) in _NO_ANSWER or _MISSING.fullmatch(written.strip()):
         return []

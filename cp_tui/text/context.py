@@ -5,18 +5,18 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-# How much a model sees, from the least to the most. Stored calibrations use these names.
+# These say how much a model sees, from the least to the most. Stored calibrations use these names.
 SENTENCE, PASSAGE, DOCUMENT = EXTENTS = ("sentence", "passage", "document")
 _ENGLISH_WORD = re.compile(r"(?<![\w\['])[A-Za-z][A-Za-z']*\b")
 
 
 @dataclass(frozen=True)
 class Context:
-    """It is made without its own sentence, so a word hidden there cannot be in it. It may have blanks."""
+    """A context leaves out its own sentence, so it cannot give away a word hidden there. It may have blanks."""
 
     before: str
     after: str
-    words: str  # "the 12 cat 3", which stays one string until a model needs it
+    words: str  # Word counts stay one string, such as "cat 3 the 12", until a model needs them.
     extent: str = PASSAGE
 
     @property

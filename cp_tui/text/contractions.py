@@ -11,7 +11,7 @@ _HOSTS = {
     "s": "he she it that there here what who where how let",
 }
 
-# Each with the word that it is built on. Stored weights follow this order.
+# This maps each contraction to the word that it is built on. Stored weights follow this order.
 CONTRACTIONS = {
     **{f"{verb}n't": verb for verb in _NEGATED.split()},
     **_IRREGULAR,

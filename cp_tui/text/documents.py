@@ -8,12 +8,12 @@ from cp_tui.text.context import DOCUMENT, PASSAGE, Context, written_counts
 from cp_tui.text.query import Query, is_word_or_contraction
 
 TOKENS_BEFORE, TOKENS_AFTER = 40, 20
-_REACH = 3_000  # tokens whose words are counted, which is more than any document of Brown has
-_WHOLE_DOCUMENT = 2_000  # tokens, about as many as Brown's shortest
+_REACH = 3_000  # Words are counted among this many tokens, which is more than any document of Brown has.
+_WHOLE_DOCUMENT = 2_000  # A text with this many tokens, about Brown's shortest, counts as a document.
 
 
 def _shared_out(before: int, after: int, wanted_before: int, wanted_after: int) -> tuple[int, int]:
-    """What one side lacks, the other may have."""
+    """Returns how many tokens to take before and after. If one side has too few, the other makes up for it."""
     before = min(before, max(wanted_before, wanted_before + wanted_after - after))
     return before, min(after, wanted_before + wanted_after - before)
 
@@ -25,12 +25,12 @@ class RunningText:
 
     @cached_property
     def _words(self) -> list[str]:
-        """For each token, and empty for one that is no word."""
+        """Every token in lower case, with an empty string for each that is no word."""
         tokens = (token for sentence in self._sentences for token in sentence.tokens)
         return [token.lower() if is_word_or_contraction(token) else "" for token in tokens]
 
     def around(self, place: int) -> Context | None:
-        """None for a sentence that stands alone."""
+        """Returns the context of the sentence at `place`, or None if the text has no other sentence."""
         start, end, total = self._starts[place], self._starts[place + 1], self._starts[-1]
         if end - start == total:
             return None
@@ -45,7 +45,7 @@ class RunningText:
         )
 
     def _parts(self, place: int, step: int, tokens: int) -> Iterator[str]:
-        """The nearest sentence first."""
+        """Yields the text of `tokens` tokens in the direction of `step`, by sentence and the nearest first."""
         while tokens > 0:
             sentence = self._sentences[place := place + step]
             if taken := min(tokens, count := len(sentence.tokens)):

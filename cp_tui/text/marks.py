@@ -44,7 +44,7 @@ def has_blank(text: str) -> bool:
 
 
 def with_final_blank(fragment: str) -> str:
-    """It may trail off in dots, or have its blank already."""
+    """Returns the fragment with a blank at its end, in place of any trailing dots, unless it has a blank already."""
     fragment = _TRAILING_DOTS.sub("", fragment.strip()) if not has_blank(fragment) else fragment
     if has_blank(fragment) or not fragment:
         return fragment
@@ -54,12 +54,12 @@ def with_final_blank(fragment: str) -> str:
 
 
 def may_mean_a_blank(text: str) -> bool:
-    """Whether it has dots that could as well stand for words left out."""
+    """Whether the text has dots that might stand for words left out."""
     return bool(_TRAILING_DOTS.search(text) or re.search(r"[\[(](?:\.\.\.|…)[\])]", text))
 
 
 def read(written: str) -> Marked:
-    """A mark's edges are always tokens' edges, so exactly what was marked is asked about."""
+    """Finds a text's tokens and marks. Tokens break at a mark's edges, so exactly what was marked is asked about."""
     written, parts, length, position = _plain(written), [], 0, 0
     marked: list[Span] = []
     for mark in _MARK.finditer(written):
@@ -85,7 +85,7 @@ def _unmarked(text: str) -> str:
 
 
 def _words_within(content: str, offset: int) -> Iterator[Span]:
-    """Punctuation that was caught at a word's edge is no part of it."""
+    """Yields the span of each word inside a [[mark]], without any punctuation at its edges."""
     for part in re.finditer(r"\S+", content):
         word = part[0].strip(_EDGE_PUNCTUATION)
         if word.endswith(".") and any(map(str.isalnum, word)) and len(list(tokens.spans(word))) > 1:

@@ -14,7 +14,7 @@ def _is_mark(token: str) -> bool:
 
 
 def place_of(query: Query, first: int, last: int) -> str:
-    """The place of a run of tokens. Stored calibrations use these names, so a change needs new ones."""
+    """Names the place of a run of tokens. Stored calibrations use these names, so a changed rule needs new names."""
     previous, rest = query.tokens[first - 1].lower() if first else "", query.tokens[last + 1 :]
     if all(map(_is_mark, rest)):
         return "last in the sentence"

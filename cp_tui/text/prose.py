@@ -37,7 +37,7 @@ def is_wrapped(path: Path) -> bool:
 
 
 def paragraphs(numbered: Iterable[tuple[int, str]], wrapped: bool) -> Iterator[tuple[int, str]]:
-    """Each with its first line. A line is one, unless the text is wrapped."""
+    """Yields each paragraph with its first line's number. Unless the text is wrapped, every line is a paragraph."""
     first = 0
     parts: list[str] = []
     for number, line in numbered:

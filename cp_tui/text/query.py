@@ -13,7 +13,7 @@ from cp_tui.text.marks import BLANK
 from cp_tui.text.tokens import Span
 from cp_tui.text.tokens import spans as token_spans
 
-SEPARATOR = " ||| "  # between the parts of a pair or of a multiple choice, where they are written as one text
+SEPARATOR = " ||| "  # It joins the parts of a pair or of a multiple choice into one text.
 Written = str | Sequence[str]  # a text, or its parts
 
 _JOINED_BEFORE, _JOINED_AFTER = re.compile(r"\w['-]?$"), re.compile(r"['-]?\w|\([a-z]{1,3}\)")
@@ -43,7 +43,7 @@ class Query:
 
     @classmethod
     def of_texts(cls, text: str, pair: str = "") -> "Query":
-        """For a model that needs no tokens."""
+        """Makes a query about a whole text or pair, without dividing it into tokens."""
         return cls(text, (), (), (), pair=pair)
 
     @classmethod
@@ -51,7 +51,7 @@ class Query:
         shown = [BLANK if hide and index in asked else token for index, token in enumerate(tokens)]
         text = ""
         spans: list[Span] = []
-        for previous, token in pairwise(["(", *shown]):  # The bracket keeps a space from the start.
+        for previous, token in pairwise(["(", *shown]):  # No space follows "(", so none starts the text.
             if token in _DOUBLED and token == previous:
                 spans.append(spans[-1])
                 continue
@@ -70,12 +70,12 @@ class Query:
 
     @classmethod
     def from_prose(cls, text: str) -> "Query":
-        """Text in which nothing is a mark. Its spaces must be single."""
+        """Reads text without taking underscores or brackets for blanks. Its spaces must be single."""
         return cls._plain(text, list(token_spans(text)))
 
     @classmethod
     def from_words(cls, words: Sequence[str], spaces: Sequence[bool] | None = None) -> "Query":
-        """Words that are already divided, with or without a space after each but the last."""
+        """Joins words that are already divided. `spaces` says whether a space follows each, which is the default."""
         text, spans = "", []
         for number, word in enumerate(words):
             if number and (spaces is None or spaces[number - 1]):
@@ -100,7 +100,7 @@ class Query:
 
     @property
     def rows(self) -> int:
-        """In a model's prediction for it."""
+        """The number of rows in a model's prediction for this query."""
         return len(self.asked) or 1
 
     @property
@@ -127,7 +127,7 @@ class Query:
         return self.rewritten([f"[[{self.text[slice(*self.spans[token])]}]]" for token in self.asked])
 
     def hiding(self) -> "Query":
-        """With a blank in place of each asked token."""
+        """Returns the query with a blank in place of each asked token."""
         asked, parts, spans, position, shift = set(self.asked), [], [], 0, 0
         for number, (start, end) in enumerate(self.spans):
             written = BLANK if number in asked else self.text[start:end]
@@ -147,11 +147,11 @@ class Query:
 
     @property
     def ends_at_a_blank(self) -> bool:
-        """With no stop, though a quotation or a bracket may close after it."""
+        """Whether the last token is a blank, apart from closing quotes and brackets."""
         return next((token for token in reversed(self.tokens) if token not in _CLOSERS), "") == BLANK
 
     def with_a_final_stop(self) -> "Query":
-        """A model takes the lack of one to mean that more words follow."""
+        """Adds a full stop after a final blank, since without one a model expects more words to follow."""
         if not self.ends_at_a_blank:
             return self
         after = len(self.tokens) - self.tokens[::-1].index(BLANK)
@@ -161,7 +161,7 @@ class Query:
         return Query(f"{self.text[:end]}.{self.text[end:]}", tokens, spans, self.asked)
 
     def around(self, first: int, last: int, words: int) -> str:
-        """A run of tokens among its nearest words, as people would write it."""
+        """Returns tokens `first` to `last`, marked as people write them, among `words` tokens on each side."""
         start, end = max(0, first - words), min(len(self.tokens), last + 1 + words)
         text = self.asking(range(first, last + 1)).excerpt(start, end).marked_text.replace(BLANK, "___")
         return f"{'...' if start else ''}{text}{'...' if end < len(self.tokens) else ''}"
@@ -170,7 +170,7 @@ class Query:
         return replace(self, asked=tuple(asked))
 
     def in_windows(self) -> list["Query"]:
-        """Asking about every token, in parts that are short enough for any model."""
+        """Divides the text into queries that are short enough for any model, and that ask about every token."""
         whole, count = self.asking(range(len(self.tokens))), len(self.tokens)
         parts = -(-count // _WINDOW_TOKENS)
         return [whole.excerpt(count * part // parts, count * (part + 1) // parts) for part in range(parts)]

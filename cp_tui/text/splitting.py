@@ -14,7 +14,7 @@ _CHARACTERS_AT_ONCE = 10_000
 
 
 def sentence_bounds(query: Query) -> Iterator[tuple[int, int]]:
-    """The first token of each sentence, and the one after its last."""
+    """Yields for each sentence the number of its first token, and of the token after its last."""
     starts, firsts = [start for start, _ in query.spans], {0, len(query.tokens)}
     for offset in _sentence_starts(query.text.replace(BLANK, "blanked").translate(_WITHOUT_QUOTES)):
         first = bisect_left(starts, offset)
@@ -26,7 +26,7 @@ def sentence_bounds(query: Query) -> Iterator[tuple[int, int]]:
 
 
 def _sentence_starts(text: str) -> Iterator[int]:
-    """A part at a time, each from the last sentence of the one before, since the library slows on a long text."""
+    """Yields the offsets where sentences start. The library slows on a long text, so it gets overlapping parts."""
     import sentencex
 
     start = 0

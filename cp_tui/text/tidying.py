@@ -16,11 +16,11 @@ def _without_entities(text: str) -> str:
 
 
 def without_markup(text: str) -> str:
-    """The simple HTML that survey programs leave."""
+    """Removes the simple HTML that survey programs leave in a text."""
     return _without_entities(_MARKUP.sub(lambda tag: "\n" if tag["break"] else "", text))
 
 
 def tidy(text: str) -> str:
-    """With single spaces, composed accents, and HTML's entities as the characters that they stand for."""
+    """Returns the text with single spaces and composed accents, HTML entities decoded and invisible codes removed."""
     text = _without_entities(_COLOUR_CODES.sub("", text))
     return " ".join(unicodedata.normalize("NFC", _UNSEEN.sub("", text)).split())

@@ -20,7 +20,7 @@ _TOKEN = rf"""(?x)
 
 @functools.cache
 def _pattern() -> Any:
-    import regex  # For it a letter's combining marks are part of the word. The screen starts without it.
+    import regex  # Unlike re, it keeps combining marks in a word. Importing it late speeds the screen's start.
 
     return regex.compile(_TOKEN)
 

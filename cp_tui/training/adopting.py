@@ -15,7 +15,7 @@ _SENTENCES = 1_000
 
 
 def obtain(catalog: Catalog, name: str, task: Task | None = None) -> Model:
-    """A model by name. An unknown one may be downloaded and fitted, which takes minutes."""
+    """Returns the model with this name. An unknown one may be downloaded and fitted, which takes minutes."""
     plain = name.removesuffix(HALF)
     if known := catalog.find(name, task):
         return known

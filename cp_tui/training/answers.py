@@ -17,12 +17,12 @@ _TOKENS_PER_BLANK = 7
 
 
 def tagging_tasks(tags: ClosedLabels) -> tuple[Task, Task]:
-    """Tagging a blank and a visible word, with any corpus's tags."""
+    """Returns the tasks of tagging a blank and of tagging a visible word, with the given tag set."""
     return replace(POS, labels=tags), replace(POS_VISIBLE, labels=tags)
 
 
 def several_blanks(task: Task, sentences: Sequence[Sentence], seed: object = "training") -> list[Example]:
-    """About one blank in seven tokens, so that one pass teaches several answers."""
+    """Returns examples with about one blank in seven tokens, so that one pass teaches several answers."""
     return [
         example
         for sentence in sentences

@@ -1,4 +1,4 @@
-"""Any model in context: under its own head if it has one, and else under a shipped one."""
+"""Giving a model a context head: its own if one was trained, and otherwise a shipped one."""
 
 import shutil
 import tempfile
@@ -18,14 +18,14 @@ _CALIBRATION_SENTENCES = 2_000
 
 
 def takes_a_head(model: Model) -> bool:
-    """A head looks to the right of a blank too, which would spoil a left-to-right model's surprisal."""
+    """Whether a context head can be added. It looks right of a blank, which would spoil a causal model's surprisal."""
     if model.reads_context or WORD.name not in model.config.tasks or model.read_config(dict).get("causal"):
         return False
     return bool(model.lexicon)
 
 
 def in_context(model: Model) -> Model:
-    """It keeps its name. One that takes no head is left as it is, and sees each sentence alone."""
+    """Returns the model under a context head, with the same name. A model that takes no head is returned as it is."""
     catalog = model.catalog
     if not takes_a_head(model):
         return model
@@ -40,7 +40,7 @@ def in_context(model: Model) -> Model:
 
 
 def under_head_of(lender: Model, model: Model) -> Model:
-    """A head's weights suit any model well enough, and the pair is calibrated as a model of its own."""
+    """Puts `model` under the context head of `lender`, which suits any model. The pair gets its own calibration."""
     member = replace(model.catalog.keep(model), name=model.folder.name if model.half else model.name)
     with tempfile.TemporaryDirectory() as scratch:
         ignored = shutil.ignore_patterns(CALIBRATIONS, CONFIG, "README.md")

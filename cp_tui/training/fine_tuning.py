@@ -28,7 +28,7 @@ class FineTuning(RecipeTable, frozen=True):
 
 
 def batches(shortest_first: Sequence[Sentence], most: int) -> list[list[Sentence]]:
-    """Long sentences come fewer at a time."""
+    """Groups the sentences into batches of at most `most`, and of fewer where the sentences are long."""
     found: list[list[Sentence]] = []
     for sentence in shortest_first:
         if not found or len(found[-1]) >= min(most, _MOST_BATCH_TOKENS // len(sentence.tokens)):

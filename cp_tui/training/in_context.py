@@ -29,7 +29,7 @@ from cp_tui.training.recipes import Count, RecipeTable, Run, read_table
 
 _NUMBERS = {word: number for number, word in enumerate(CONTRACTIONS, start=1)}  # 0 stands for any other word
 _OTHER_WORDS_KEPT = 0.15
-_SHORT_TEXTS = 0.3  # for each whole document
+_SHORT_TEXTS = 0.3  # This many examples with a short passage are added for each with a whole document.
 
 
 class InContextSettings(RecipeTable, frozen=True):
@@ -42,7 +42,7 @@ def train(run: Run) -> dict[str, list[Pin]]:
     member = for_split(run.catalog, settings.member, run.recipe.split, WORD).require(WORD)
     if not takes_a_head(member):
         raise CpTuiError(f"{member.name} has no lexicon, reads from the left alone, or is in context already.")
-    reading, head = MemberOutput(member), ContextHead()
+    output, head = MemberOutput(member), ContextHead()
     development = run.splits.development[: settings.development_sentences]
     chosen = list(Drawing(DOCUMENT).examples(WORD, run.corpus, development))
     chosen += islice(Drawing(PASSAGE).examples(WORD, run.corpus, development), round(_SHORT_TEXTS * len(development)))
@@ -54,20 +54,20 @@ def train(run: Run) -> dict[str, list[Pin]]:
         if word.lower() in CONTRACTIONS
     )
     others = [each for each in chosen if each.answers[0] not in CONTRACTIONS and each.query.extent == DOCUMENT]
-    _fit_contractions(head, reading, others, list(Drawing(DOCUMENT).in_context(run.corpus, every_contraction)))
-    _fit_boost(head, reading, chosen)
+    _fit_contractions(head, output, others, list(Drawing(DOCUMENT).in_context(run.corpus, every_contraction)))
+    _fit_boost(head, output, chosen)
     if POS.name in run.recipe.calibration:
-        _fit_tags(head, reading, run, chosen)
+        _fit_tags(head, output, run, chosen)
     save_weights(head, run.output)
     return {"members": [member.pin]}
 
 
 def _predicted(
-    reading: MemberOutput, chosen: Sequence[Example], doing: str
+    output: MemberOutput, chosen: Sequence[Example], doing: str
 ) -> Iterator[tuple[Sequence[Example], list[Blank], Tensor]]:
     for part in in_chunks(doing, chosen, QUERIES_AT_ONCE):
         queries = [example.query for example in part]
-        yield part, blanks_of(queries), reading.predicted("word", queries).clone()
+        yield part, blanks_of(queries), output.predicted("word", queries).clone()
 
 
 def _minimise(parameters: Sequence[Tensor], loss: Callable[[], Tensor], pull: float) -> None:
@@ -77,7 +77,7 @@ def _minimise(parameters: Sequence[Tensor], loss: Callable[[], Tensor], pull: fl
 
 
 def _fit_odds(head: ContextHead, run: Run) -> None:
-    """On every contraction in the training sentences, and a sample of their other words."""
+    """Fits the contractions' odds on every contraction in the training sentences and a sample of the other words."""
     generator, queries, answers = random.Random(run.recipe.seed), [], []
     for sentence in run.splits.training:
         for token, word in enumerate(sentence.tokens):
@@ -102,15 +102,15 @@ def _fit_odds(head: ContextHead, run: Run) -> None:
 
 
 def _fit_contractions(
-    head: ContextHead, reading: MemberOutput, others: list[Example], contractions: list[Example]
+    head: ContextHead, output: MemberOutput, others: list[Example], contractions: list[Example]
 ) -> None:
-    """Random blanks seldom hide one, so all are used, each with its chance of being drawn as its weight."""
+    """Random blanks seldom hide a contraction, so all are used, each weighted by its chance of being drawn."""
     chosen = [*others, *contractions]
     chances = [1 / sum(map(is_word_or_contraction, each.sentence.tokens)) for each in contractions]
     weights = torch.tensor([1.0] * len(others) + chances)
     parts = [
-        (neighbour_features(blanks), reading.hints(log_p))
-        for _, blanks, log_p in _predicted(reading, chosen, "Fitting contractions")
+        (neighbour_features(blanks), output.hints(log_p))
+        for _, blanks, log_p in _predicted(output, chosen, "Fitting contractions")
     ]
     neighbours, hints = map(torch.cat, zip(*parts, strict=True))
     wanted = torch.tensor([_NUMBERS.get(each.answers[0], 0) for each in chosen])
@@ -121,14 +121,14 @@ def _fit_contractions(
     _minimise([head.contraction_weights], loss, pull=0.05)
 
 
-def _fit_boost(head: ContextHead, reading: MemberOutput, chosen: Sequence[Example]) -> None:
-    """Only a document's words change, so the rest of each blank's probability is one number."""
+def _fit_boost(head: ContextHead, output: MemberOutput, chosen: Sequence[Example]) -> None:
+    """Fits the boost for a document's words. No other word changes, so their total probability is one number."""
     rows: list[tuple[Tensor, ...]] = []
     with torch.no_grad():
-        for part, blanks, log_p in _predicted(reading, chosen, "Fitting the document's words"):
-            for example, row in zip(part, reading.with_contractions(head, log_p, blanks), strict=True):
-                if example.query.context and (answer := reading.words.position(example.answers[0])) is not None:
-                    words, features = reading.document_words.features(example.query.context, row)
+        for part, blanks, log_p in _predicted(output, chosen, "Fitting the document's words"):
+            for example, row in zip(part, output.with_contractions(head, log_p, blanks), strict=True):
+                if example.query.context and (answer := output.words.position(example.answers[0])) is not None:
+                    words, features = output.document_words.features(example.query.context, row)
                     rows.append((features, row[words].exp(), words == answer, torch.full_like(words, len(rows))))
     features, probabilities, is_answer, blank = map(torch.cat, zip(*rows, strict=True))
 
@@ -140,13 +140,13 @@ def _fit_boost(head: ContextHead, reading: MemberOutput, chosen: Sequence[Exampl
     _minimise(list(head.boost.parameters()), loss, pull=1)
 
 
-def _fit_tags(head: ContextHead, reading: MemberOutput, run: Run, chosen: Sequence[Example]) -> None:
+def _fit_tags(head: ContextHead, output: MemberOutput, run: Run, chosen: Sequence[Example]) -> None:
     parts, tags = [], run.corpus.tags
     with torch.no_grad():
-        for part, blanks, log_p in _predicted(reading, chosen, "Fitting tags"):
-            plain = reading.with_contractions(head, log_p, blanks)
-            own = reading.predicted("pos", [example.query for example in part])
-            parts.append(reading.tag_views(own, plain, reading.favoured(head, plain, blanks)))
+        for part, blanks, log_p in _predicted(output, chosen, "Fitting tags"):
+            plain = output.with_contractions(head, log_p, blanks)
+            own = output.predicted("pos", [example.query for example in part])
+            parts.append(output.tag_views(own, plain, output.favoured(head, plain, blanks)))
     views = torch.cat(parts)
     wanted = torch.tensor([tags.positions[tags.of(each.sentence)[each.query.asked[0]]] for each in chosen])
     _minimise([head.tag_weights], lambda: nn.functional.nll_loss(head.tags(views), wanted, reduction="sum"), pull=1)

@@ -81,7 +81,7 @@ def _read(pool: Pooling, task: Task, sentences: Sequence[Sentence], most: int) -
 
 
 def _best_sharpness(log_p: Tensor, truth: Tensor) -> float:
-    """A head is too sure of itself on documents that it has not seen."""
+    """Returns the factor on the logits that best suits unseen documents, on which a head is overconfident."""
 
     def loss(sharpness: float) -> float:
         return float(torch.nn.functional.cross_entropy(sharpness * log_p, truth))

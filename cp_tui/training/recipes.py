@@ -26,7 +26,7 @@ Amount = Annotated[float, msgspec.Meta(ge=0)]
 
 
 class RecipeTable(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """A table of a recipe."""
+    """The base of every TOML table in a recipe, which refuses unknown fields."""
 
 
 Shape = TypeVar("Shape", bound=RecipeTable)
@@ -35,13 +35,13 @@ Shape = TypeVar("Shape", bound=RecipeTable)
 class Recipe(RecipeTable, frozen=True):
     name: str
     kind: str
-    calibration: dict[str, Annotated[int, msgspec.Meta(ge=1)]]  # the tasks that it answers, and their sentences
+    calibration: dict[str, Annotated[int, msgspec.Meta(ge=1)]]  # how many sentences calibrate each task
     several_blanks: Count = 1_000
     corpus: str = "brown"
     split: Literal["sentence", "document"] = "sentence"
     seed: Count = 1
-    settings: dict[str, object] = {}  # the kind's own, which its trainer reads
-    file_digest: str | msgspec.UnsetType = msgspec.UNSET  # of the sentences given with --from; training fills it in
+    settings: dict[str, object] = {}  # These depend on the kind, and its trainer reads them.
+    file_digest: str | msgspec.UnsetType = msgspec.UNSET  # Training fills in the hash of the --from file.
 
 
 @dataclass(frozen=True)

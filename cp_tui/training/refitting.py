@@ -22,11 +22,11 @@ from cp_tui.training.loop import minimise
 from cp_tui.training.word_head import features_of, with_rivals
 
 _EXACT_WORDS = 300
-_EMBEDDING_SCALE = 0.7  # of a word's vector, against a unit pull on every weight. Chosen by cross-validation.
+_EMBEDDING_SCALE = 0.7  # This mean length of a word's vector was chosen by cross-validation.
 
 
 class _Sample(NamedTuple):
-    """[blank, word]: each blank's answers and likeliest words, then a sample that stands for the rest."""
+    """Each table is [blank, word], over a blank's answers, its likeliest words and a sample of the rest."""
 
     words: Tensor
     offsets: Tensor
@@ -60,7 +60,7 @@ class Refitting:
         self._sample = _Sample(*map(torch.cat, zip(*parts, strict=True)))
 
     def save_head(self, blanks: int, folder: Path) -> None:
-        """Fit on the first `blanks`. The problem is convex."""
+        """Fits a head on the first `blanks` blanks, which is a convex problem, and saves it in `folder`."""
         words, offsets, wanted, features = (column[:blanks] for column in self._sample)
         own = torch.stack([(wanted > 0).float(), wanted.sqrt()], dim=2)
         given = torch.zeros(len(self._traits), 2).index_add_(0, words.flatten(), own.flatten(0, 1))
@@ -88,7 +88,7 @@ class Refitting:
 
 
 def _from_counts(given: Tensor) -> Tensor:
-    """From the number of blanks where a word was an answer, and the sum of the roots of its shares there."""
+    """Makes three features from how many blanks had a word as an answer, and the sum of the roots of its shares."""
     blanks, mass = given.unbind(dim=-1)
     return torch.stack([blanks.log1p(), (blanks > 0.5).float(), (5 * mass).log1p()], dim=-1)
 
@@ -101,7 +101,7 @@ def _word_traits(base: TransformerPredictor) -> Tensor:
 
 
 def _word_embeddings(base: TransformerPredictor) -> Tensor:
-    """The mean of each word's pieces, centred."""
+    """Returns the mean embedding of each word's pieces, centred and scaled."""
     spellings = base.encoder.tokenizer([f" {word}" for word in base.words], add_special_tokens=False)["input_ids"]
     lengths = torch.tensor([len(ids) for ids in spellings])
     pieces = torch.tensor([piece for ids in spellings for piece in ids])

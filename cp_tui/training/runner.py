@@ -26,7 +26,7 @@ from cp_tui.training.recipes import Recipe, Run
 def train(
     catalog: Catalog, recipe: Recipe, resume: bool = False, calibrate: bool = True, file: Path | None = None
 ) -> Model:
-    """`file` holds the sentences, for a corpus that has none of its own."""
+    """Trains, calibrates and publishes a model. `file` holds the sentences if the corpus has none of its own."""
     corpus = corpus_named(recipe.corpus).from_file(file) if file else corpus_named(recipe.corpus)
     if file:
         with file.open("rb") as content:

@@ -22,8 +22,8 @@ _ITEMS_AT_ONCE = 64
 class SuccessorSettings(RecipeTable, frozen=True):
     base: str
     causal: bool = False
-    layers: list[int] = []  # whose opening state corrects a next-sentence head
-    penalty: Amount = 2_000  # on that correction
+    layers: list[int] = []  # The opening piece's states in these layers correct a next-sentence head.
+    penalty: Amount = 2_000  # This is the ridge penalty on that correction.
     training_sentences: Count = 400
     development_sentences: Count = 400
 
@@ -51,7 +51,7 @@ def train(run: Run) -> SuccessorConfig:
 
 
 def _fit(table: np.ndarray, answers: np.ndarray, states: int, penalty: float) -> np.ndarray:
-    """`table` is [item, option, measure]. All but the last `states` measures can only speak for an option."""
+    """Fits a weight for each measure of an [item, option, measure] table. Only the last `states` may be negative."""
     spread, own = table.std(axis=(0, 1)) + 1e-6, table.shape[2] - states
     table = (table - table.mean(axis=1, keepdims=True)) / spread
     penalties, wanted = np.array([1.0] * own + [penalty] * states), np.arange(table.shape[1]) == answers[:, None]

@@ -30,7 +30,7 @@ ENCODERS = {"minilm": "sentence-transformers/all-MiniLM-L6-v2"}
 
 
 def encoder_named(catalog: Catalog, name: str) -> str:
-    """A Hugging Face name or a folder. A short name is of the default, or of a model whose encoder is wanted."""
+    """Returns the Hugging Face name or folder that `name` means. It may be a short name, or a model's name."""
     model = catalog.find(name)
     if base := ENCODERS.get(name) or (model and not model.config.fine_tuned and model.config.base):
         return base
@@ -73,7 +73,7 @@ def vectors_of(model: Model, queries: Sequence[Query]) -> np.ndarray:
 def taught(
     model: Model, name: str, task: Task, queries: Sequence[Query], answers: Sequence[Mapping[str, float]]
 ) -> Model:
-    """A new model on the same encoder. Each answer has some labels' weights."""
+    """Returns a new model on the same encoder, fitted to `answers`, which give each query's labels' weights."""
     vectors, wanted = vectors_of(model, queries), OutputLabels(task.labels.ids).table(answers)
     centre = vectors.mean(axis=0)
     spread = np.linalg.norm(vectors - centre) / np.sqrt(len(vectors)) or 1

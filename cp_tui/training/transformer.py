@@ -43,7 +43,7 @@ _TAG_BATCH = 256
 
 
 class TagData(NamedTuple):
-    """It can take gigabytes, so it stays on the CPU, and the device gets a batch at a time."""
+    """A tag head's training data can take gigabytes, so it stays on the CPU and the device gets a batch at a time."""
 
     vectors: Tensor
     prior: Tensor
@@ -114,7 +114,7 @@ def train(run: Run) -> TransformerConfig:
 
 
 def training_vectors(encoder: Encoder, inputs: Sequence[Pieces], layers: Sequence[int]) -> Tensor:
-    """Cached vectors in half precision, which is enough to train on and halves gigabytes."""
+    """Returns the inputs' vectors, cached in half precision, which is enough to train on and saves gigabytes."""
     parts = []
     for chunk in in_chunks("Encoding training sentences", inputs, _SENTENCES_AT_ONCE):
         parts.append(stacked(encoder.encode(chunk, layers, "-training", lambda found: (found[0].astype(np.float16),))))

@@ -44,7 +44,7 @@ def fit_word_head(
 
 
 def _sample(evidence: WordFeatures, log_p: Tensor, answers: Tensor) -> tuple[Tensor, Tensor]:
-    """Features of the answer (first), the likeliest words and a sample of the rest, with log sampling weights."""
+    """Returns the features and log sampling weights of the answer (first), the likeliest words and a sample."""
     answers = answers.clamp(min=0)[:, None]
     likeliest = log_p.scatter(1, answers, -torch.inf).topk(_RIVALS // 2, dim=1).indices
     words, offsets = with_rivals(log_p, torch.cat([answers, likeliest], dim=1))
@@ -52,7 +52,7 @@ def _sample(evidence: WordFeatures, log_p: Tensor, answers: Tensor) -> tuple[Ten
 
 
 def with_rivals(log_p: Tensor, exact: Tensor) -> tuple[Tensor, Tensor]:
-    """Some words for each blank followed by a sample of the others, and the log sampling weight of each."""
+    """Returns each blank's `exact` words followed by a sample of the others, and the log sampling weight of each."""
     proposal = (log_p.scatter(1, exact, -torch.inf) / 2).softmax(dim=1)
     drawn = torch.multinomial(proposal, _RIVALS, replacement=True)
     offsets = torch.cat([torch.zeros_like(exact), -(proposal.gather(1, drawn) * _RIVALS).log()], dim=1)
@@ -60,7 +60,7 @@ def with_rivals(log_p: Tensor, exact: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def features_of(evidence: WordFeatures, words: Tensor) -> Tensor:
-    """[blank, word, feature], in the order of the head's weights."""
+    """Returns a [blank, word, feature] table for the given words, with features in the order of the head's weights."""
     columns = []
     first = 0
     for features in evidence:

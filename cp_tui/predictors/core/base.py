@@ -31,7 +31,7 @@ class OutputLabels(list[str]):
         return self._positions.get(label)
 
     def table(self, rows: Sequence[Mapping[str, float]]) -> np.ndarray:
-        """Weights by label as a [row, label] table. Other labels are left out."""
+        """Turns each mapping of labels to weights into a row of a table, leaving out unknown labels."""
         table = np.zeros((len(rows), len(self)), dtype=np.float32)
         for number, weights in enumerate(rows):
             for label in weights.keys() & self._positions.keys():
@@ -54,7 +54,7 @@ class Distribution:
         return int(np.count_nonzero(self.scores <= np.float64(threshold)))  # A plain float would be rounded.
 
     def rank(self, label: str) -> float:
-        """The length of the shortest list of best labels that holds it, counting any that tie with it."""
+        """Returns the length of the shortest list of best labels that holds `label`, counting all that tie with it."""
         score = self.score(label)
         return self.size(score) if np.isfinite(score) else np.inf
 
@@ -68,39 +68,39 @@ class Distribution:
 
 
 class Reading(NamedTuple):
-    """What a model makes of some asked tokens, with a row for each."""
+    """A model's log-probabilities and vectors, each with one row for every asked token."""
 
     log_probabilities: np.ndarray
-    vectors: np.ndarray  # of mean zero and mean squared length one over the text; they may have no columns
+    vectors: np.ndarray  # Over the text their mean is 0 and their mean squared length 1. They may have no columns.
 
 
 CorpusReader = Callable[[Sequence[Query]], Reading]
-CorpusInParts = Callable[[str], Iterable[Sequence[Query]]]  # in parts, under a progress bar if it is given a name
+CorpusInParts = Callable[[str], Iterable[Sequence[Query]]]  # It shows a progress bar if given a description.
 
 
 class Predictor(ABC):
-    """A kind's class is made from a `Model` and the device to run on."""
+    """Each kind of model has a subclass, whose constructor takes a `Model` and the device to run on."""
 
     words = OutputLabels([])  # A kind that predicts words lists them here.
 
     @property
     def queries_at_once(self) -> int:
-        """How many it should be given in one call."""
+        """The number of queries that a caller should pass to `predict` at a time."""
         return QUERIES_AT_ONCE
 
     @abstractmethod
     def predict(self, head: str, queries: Sequence[Query]) -> list[np.ndarray]:
-        """For each query, float32 log-probabilities with its `rows`, and a column for each label."""
+        """Returns each query's float32 log-probabilities, with `query.rows` rows and a column for each label."""
 
     def attention(self, head: str, queries: Sequence[Query]) -> list[np.ndarray] | None:
-        """For each query, the weight that its first asked token gives each token, if the model has such a thing."""
+        """Returns for each query its first asked token's attention to each token, or None if the model has none."""
         return None
 
     def save_alignment(self, text: CorpusInParts, folder: Path) -> None:
         raise NotImplementedError("Only for a kind that aligns.")
 
     def reader(self, head: str, text: CorpusInParts, dimensions: int) -> CorpusReader:
-        """For labelling all of a text, which it may look through first."""
+        """Returns a function that reads any part of `text`. A model may go through the whole text first."""
 
         def read(queries: Sequence[Query]) -> Reading:
             log_probabilities = np.concatenate(self.predict(head, queries))

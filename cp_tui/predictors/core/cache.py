@@ -30,7 +30,7 @@ def cached(name: str, keys: Sequence[str], compute: Callable[[list[int]], Iterab
             row = db.execute("SELECT CAST(content AS BLOB), crc FROM checked WHERE key = ?", [key]).fetchone()
             if row and row[0] and row[1] == _crc(key, row[0]):
                 found[position] = _unpack(row[0])
-        file.touch()  # Its time says when it was last of use.
+        file.touch()  # Eviction takes the modification time for the time of last use.
     if missing := [position for position in range(len(keys)) if position not in found]:
         for batch in compute(missing):
             found.update(batch)
@@ -80,7 +80,7 @@ def _store(db: sqlite3.Connection, contents: dict[str, bytes]) -> None:
 
 
 def _evict(db: sqlite3.Connection, own: Path, limit: float) -> None:
-    """The files that have gone unused longest go first, and then this one's oldest rows."""
+    """Keeps the cache under `limit` bytes by deleting the longest unused files, then the oldest rows of `own`."""
     found = {file: file.stat() for file in own.parent.glob("*.db")}
     total = sum(status.st_size for status in found.values())
     for file in sorted(found.keys() - {own}, key=lambda file: found[file].st_mtime):

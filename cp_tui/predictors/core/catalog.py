@@ -59,7 +59,7 @@ class Catalog:
         return {folder.name: Model(folder.name, folder.resolve(), self) for folder in folders}
 
     def find(self, name: str, task: Task | None = None) -> Model | None:
-        """Where NAME does not answer a task, the model NAME-TASK does so under its name."""
+        """Returns the model with this name or folder. If it does not answer `task`, NAME-TASK stands in for it."""
         plain, half = name.removesuffix(HALF), name.endswith(HALF)
         installed = self.installed()
         model = installed.get(local_name(plain))
@@ -72,7 +72,7 @@ class Catalog:
         return replace(model, name=name, half=half) if model else None
 
     def find_exact(self, name: str, checksum: str) -> Model | None:
-        """The weights that a study or an ensemble was made with, whatever `name` means today."""
+        """Returns the model with this checksum, even if `name` has since been given to other weights."""
         places = _places(self._stores(), name, checksum)
         models = (Model(name, folder.resolve(), self, name.endswith(HALF)) for folder in places)
         return next((model for model in models if model.checksum == checksum), None)
@@ -95,7 +95,7 @@ class Catalog:
         return replace(kept)  # A new object reads its model.json afresh.
 
     def publish(self, model: Model) -> Model:
-        """Make `model` what its name means, in one atomic step."""
+        """Keeps a copy of `model` and points its name at that copy, in one atomic step."""
         kept = self.keep(model)
         link = paths.home() / "models" / local_name(model.name)
         outputs.point(link, kept.folder.relative_to(link.parent))
@@ -103,7 +103,7 @@ class Catalog:
 
 
 def _places(stores: Sequence[Path], name: str, checksum: str) -> Iterator[Path]:
-    """A model under its own name comes first, since a kept copy may be from before it gained a task."""
+    """Yields folders to search. The named one is first, since a kept copy may predate a task that it gained."""
     yield from (store / local_name(name.removesuffix(HALF)) for store in stores)
     yield from (store / KEPT / checksum for store in stores)
     yield from (config.parent for store in stores for config in store.glob(f"*/{CONFIG}"))

@@ -32,13 +32,13 @@ _MOST_HARD_PLACES = 2  # Sentences with more are too rare to calibrate apart.
 
 @dataclass(frozen=True)
 class CorpusScores:
-    """One entry for each answer, in the order of `calibration_examples`."""
+    """Each array has one entry for each answer, in the order of `calibration_examples`."""
 
     scores: np.ndarray
     aps: np.ndarray
     sentences: np.ndarray  # numbered from 0
     places: np.ndarray
-    ranks: np.ndarray | None  # which the first release did not store
+    ranks: np.ndarray | None  # The first release stored no ranks.
     documents: np.ndarray | None = None  # numbered from 0, where the task resamples them
 
     @property
@@ -46,20 +46,20 @@ class CorpusScores:
         return self.sentences if self.documents is None else self.documents
 
     def pooled(self) -> Calibration:
-        """For a random unit of a sentence that has one."""
+        """Returns the calibration for a unit drawn at random from any sentence that has one."""
         return Calibration(self.scores, sentences=self.resampled)
 
     def on_ranks(self) -> Calibration | None:
         return None if self.ranks is None else Calibration(self.ranks)
 
     def at(self, place: str) -> Calibration:
-        """For blanks in one place. A sentence has weight one, shared among those that it has there."""
+        """Returns the calibration for blanks in one place. A sentence's blanks there share a weight of one."""
         chosen = self.places == place
         sentences = self.sentences[chosen]
         return Calibration(self.scores[chosen], 1 / np.bincount(sentences)[sentences], sentences)
 
     def joint(self, blanks: int, places: Sequence[str]) -> Calibration:
-        """For all of a sentence's blanks at once, among sentences with as many of them in hard places."""
+        """Returns the calibration for all of a sentence's blanks at once, from sentences with as many hard places."""
         hard = (self.places != ELSEWHERE).reshape(-1, blanks).sum(axis=1)
         wanted = sum(place != ELSEWHERE for place in places)
         alike = np.minimum(hard, _MOST_HARD_PLACES) == min(wanted, _MOST_HARD_PLACES)
@@ -69,13 +69,13 @@ class CorpusScores:
 def calibration_examples(
     model: Model, task: Task, units: int = 1, corpus: Corpus | None = None, drawing: Drawing = AS_TRAINED
 ) -> Iterator[Example]:
-    """The whole split, of which stored scores cover the first part."""
+    """Yields the examples of the whole calibration split. Stored scores cover only the first of them."""
     corpus = corpus or corpus_for(task)
     return drawing.examples(task, corpus, corpus.splits(model.config.split).calibration, units)
 
 
 def made_in_training(model: Model, task: Task) -> list[tuple[int, Drawing]]:
-    """Each calibration's units and drawing. Any other is computed when it is first needed."""
+    """Lists the unit count and drawing of each calibration that training makes. Others are made on first use."""
     if model.config.kind != IN_CONTEXT:
         return [(units, AS_TRAINED) for units in task.scope.calibrated_counts]
     several = [(units, Drawing(SENTENCE)) for units in task.scope.calibrated_counts[1:]]
@@ -113,7 +113,7 @@ def obtain(
     if not corpus_for(task).has_sentences:
         nothing = np.zeros(0, dtype=int)
         return CorpusScores(nothing, nothing, nothing, nothing.astype(str), nothing)
-    if not corpus_for(task).is_known_text:  # No others could be computed, and these carry no guarantee in any case.
+    if not corpus_for(task).is_known_text:  # Without the text, only stored scores are available.
         while model.members and not stored(replace(model, half=False), task, units):
             model = model.members[0]
         model = replace(model, half=False)
@@ -139,7 +139,7 @@ def _read(file: Path, model: Model, task: Task, units: int) -> CorpusScores | No
 
 
 def _layout(task: Task, chosen: Iterable[Example], answers: int) -> tuple[np.ndarray, np.ndarray]:
-    """The sentence and the place of each of the first answers."""
+    """Returns the sentence number and the place of each of the first `answers` answers."""
     pairs = ((number, place) for number, example in enumerate(chosen) for place in task.scope.places(example.query))
     sentences, places = zip(*islice(pairs, answers), strict=True)
     return np.array(sentences, dtype=np.int32), np.array(places)

@@ -14,7 +14,7 @@ from cp_tui.text.query import Query
 
 Network = TypeVar("Network", bound=torch.nn.Module)
 _WEIGHTS = "weights.safetensors"
-_LEAST_FREE_BYTES = 2 * 2**30  # for a BERT-sized model and its tables of words
+_LEAST_FREE_BYTES = 2 * 2**30  # This holds a BERT-sized model and its tables of words.
 
 
 def choose_device(wanted: str) -> torch.device:
@@ -35,7 +35,7 @@ def choose_device(wanted: str) -> torch.device:
 
 
 def unusable_gpu(least_free: int = _LEAST_FREE_BYTES) -> CpTuiError | None:
-    """Why a GPU that PyTorch sees cannot be used. A build with no kernels for the card still sees it."""
+    """Returns why a visible GPU cannot be used, if so. PyTorch also sees a card that it has no kernels for."""
     if not torch.cuda.is_available():
         return None
     try:

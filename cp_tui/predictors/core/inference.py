@@ -1,4 +1,4 @@
-"""Running a model over many queries in flat memory."""
+"""Running a model over many queries, a chunk at a time so that memory use stays constant."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,7 +11,7 @@ from cp_tui.tasks import Task
 from cp_tui.tasks.span import PHRASES
 from cp_tui.text.query import Query
 
-_CELLS_FOR_A_QUERY = 60_000  # asked tokens times labels: about one blank's words
+_CELLS_FOR_A_QUERY = 60_000  # Cells are asked tokens times labels, and one blank has about this many words.
 
 
 def distributions(model: Model, task: Task, queries: Sequence[Query], doing: str = "") -> Iterator[list[Distribution]]:
@@ -20,7 +20,7 @@ def distributions(model: Model, task: Task, queries: Sequence[Query], doing: str
         return
     predictor = model.require(task).predictor
     labels = predictor.labels(task)
-    if not model.reads_context:  # It was calibrated on sentences alone.
+    if not model.reads_context:  # Such a model was calibrated on sentences without their context.
         queries = [replace(query, context=None) if query.context else query for query in queries]
     with progress_bar(doing and f"{doing} ({model.name})", len(queries)) as advance:
         for chunk in _chunks(queries, predictor.queries_at_once, len(labels)):
@@ -36,7 +36,7 @@ def distributions(model: Model, task: Task, queries: Sequence[Query], doing: str
 
 
 def _chunks(queries: Sequence[Query], most: int, labels: int) -> Iterator[list[Query]]:
-    """Fewer at once where each has many blanks."""
+    """Yields chunks of at most `most` queries, and of fewer where the queries have many blanks."""
     chunk: list[Query] = []
     load = 0.0
     for query in queries:

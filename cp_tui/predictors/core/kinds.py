@@ -9,7 +9,7 @@ class Kind(NamedTuple):
     # Raise this with any change to how text reaches the kind. Only models trained afterwards get the new number,
     # and the predictor must still prepare text in the old way for a model that has an old one.
     text_preparation: int = 1
-    aligns: bool = False  # It adapts to a text that has no labels, through `save_alignment`.
+    aligns: bool = False  # If true, `save_alignment` adapts the model to an unlabelled text.
 
 
 ALIGNED = "aligned-tagger"

@@ -75,7 +75,7 @@ class Lexicon:
         return counts / counts.sum(axis=1, keepdims=True)
 
     def _guesses(self, words: Sequence[str]) -> np.ndarray:
-        """By each word's longest known ending. Many words share their last letters, so those are looked up once."""
+        """Guesses each word's tags from its longest known ending, looking up each distinct ending once."""
         known, lasts = self._ending_tags, [word[-_LONGEST_ENDING:] for word in words]
         rows = {last: row for row, last in enumerate(dict.fromkeys(lasts))}
         table = np.stack([next(known[ending] for ending in _endings(last) if ending in known) for last in rows])

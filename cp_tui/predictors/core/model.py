@@ -45,7 +45,7 @@ class Model:
 
     @property
     def tags(self) -> ClosedLabels:
-        """Those of the corpus that it was trained on."""
+        """The tag set of the corpus that the model was trained on."""
         return corpus_named(self.config.corpus).tags
 
     @property
@@ -74,7 +74,7 @@ class Model:
 
     @property
     def lexicon(self) -> Lexicon | None:
-        """Its own, or its first member's."""
+        """The model's own lexicon or, if it has none, that of its first member."""
         if not Lexicon.is_in(self.folder):
             return self.members[0].lexicon if self.config.members else None
         try:
@@ -108,7 +108,7 @@ class Model:
             raise self._damaged() from error
 
     def damage(self) -> CpTuiError | None:
-        """Its files must still have the checksum that it was kept under, and that it was calibrated with."""
+        """Returns an error if the model's files no longer have the checksum that it was kept or calibrated under."""
         renamed = self.folder.parent.name == KEPT and self.folder.name != self.checksum
         owners = model_files.calibrated_fingerprints(self.folder)
         changed = owners and replace(self, half=False).fingerprint not in owners

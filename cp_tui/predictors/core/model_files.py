@@ -39,7 +39,7 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
     corpus: str = "brown"
     split: Literal["sentence", "document"]
     tasks: list[str]
-    calibration: dict[str, int]  # the sentences that calibrate each task
+    calibration: dict[str, int]  # how many sentences calibrate each task
     several_blanks: int
     members: list[Pin] = []
     base: str = ""  # pretrained weights that it needs, unless it has fine-tuned its own
@@ -47,7 +47,7 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def write_config(folder: Path, *parts: object) -> None:
-    """Each part is a record or a mapping. A later part's fields replace an earlier one's."""
+    """Writes model.json from records or mappings. A later part's fields replace an earlier one's."""
     fields = {name: value for part in parts if part for name, value in msgspec.to_builtins(part).items()}
     with outputs.replacing(folder / CONFIG) as scratch:
         scratch.write_text(json.dumps(fields, indent=2) + "\n", encoding="utf-8")
@@ -75,13 +75,13 @@ def checksum(folder: Path) -> str:
 def calibrated_fingerprints(folder: Path) -> set[str]:
     found = set()
     for file in (folder / CALIBRATIONS).glob("*.npz"):
-        with suppress(OSError, *SIGNS_OF_DAMAGE), np.load(file, allow_pickle=False) as saved:  # Using it says so.
+        with suppress(OSError, *SIGNS_OF_DAMAGE), np.load(file, allow_pickle=False) as saved:
             found.add(str(saved["belongs_to"][0]))
     return found
 
 
 def _converted_config(folder: Path) -> dict:
-    """The fields of a model.json that is past the first format, and else none."""
+    """Returns the fields of model.json, or no fields if it is missing, damaged or of the first format."""
     try:
         config = msgspec.json.decode((folder / CONFIG).read_bytes(), type=dict)
     except (FileNotFoundError, msgspec.DecodeError):

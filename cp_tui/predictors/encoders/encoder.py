@@ -52,7 +52,7 @@ class Encoder:
 
     @torch.inference_mode()
     def _try_once(self, source: str, head: Head) -> None:
-        """Architectures are many, and some cannot be run in two halves."""
+        """Runs one sentence, to refuse an architecture whose body and output layer cannot be run separately."""
         try:
             with gpu_faults_explained():
                 if head in (MASKED, CAUSAL):
@@ -70,7 +70,7 @@ class Encoder:
 
     @property
     def queries_at_once(self) -> int:
-        """Enough sentences to fill a batch."""
+        """The number of queries that it takes to fill a batch."""
         return max(QUERIES_AT_ONCE, self.batch_pieces // _PIECES_IN_A_SENTENCE)
 
     def _affordable_pieces(self) -> int:
@@ -96,11 +96,11 @@ class Encoder:
         return cached(self.cache_name + suffix, keys, compute)
 
     def pooled(self, texts: Sequence[str], layers: Sequence[int]) -> np.ndarray:
-        """[text, layer, width]: the mean over each text's pieces."""
+        """Returns a [text, layer, width] table of the mean vector of each text's pieces."""
         return np.concatenate([arrays[0] for arrays in self.encode(self.pieces.whole(texts), layers)])
 
     def run(self, inputs: dict[int, Pieces], layers: Sequence[int]) -> Iterator[dict[int, Arrays]]:
-        """Batch by batch, each input's [asked token, layer, width] vectors and its attention by piece, if any."""
+        """Yields, batch by batch, each input's [asked token, layer, width] vectors and its attention by piece."""
         waiting = sorted(inputs, key=lambda number: -len(inputs[number].ids))
         while waiting:
             longest = len(inputs[waiting[0]].ids)

@@ -19,7 +19,7 @@ class _OneDnnLinear(nn.Linear):
 
 
 def multiply_with_one_dnn(network: nn.Module) -> None:
-    """For float32 on a CPU. PyTorch's default library leaves an AMD processor's widest instructions unused."""
+    """Makes float32 layers on a CPU use oneDNN, since the default leaves AMD's widest instructions unused."""
     for module in network.modules() if torch.backends.mkldnn.is_available() else ():
         if type(module) is nn.Linear:
             module.__class__ = _OneDnnLinear
@@ -62,14 +62,14 @@ def can_pack(network: Any) -> bool:
 
 
 def padded_pass(network: Any, layout: Layout, layers: Sequence[int]) -> Tensor:
-    """[vector, layer, width], through the model's own code."""
+    """Returns the wanted vectors as a [vector, layer, width] table, computed by the model's own code."""
     output = network.base_model(input_ids=layout.ids, attention_mask=layout.real.long(), output_hidden_states=True)
     hidden = [*output.hidden_states[:-1], output.last_hidden_state]
     return torch.stack([layout.average(layout.pack(hidden[layer])[layout.wanted_rows]) for layer in layers], dim=1)
 
 
 def packed_pass(network: Any, layout: Layout, layers: Sequence[int]) -> tuple[Tensor, Tensor]:
-    """The same vectors, and each first asked token's attention averaged over heads and layers.
+    """Returns the vectors of `padded_pass`, and each first asked token's attention averaged over heads and layers.
 
     Matrix products skip the padding, the pass stops at the last wanted layer, and there the
     feed-forward block runs only for the wanted pieces.

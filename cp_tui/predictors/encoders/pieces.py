@@ -19,7 +19,7 @@ class Pieces:
     second: int = 0  # where the second text of a pair starts
 
     def outside_span(self) -> "Pieces":
-        """Ask instead for the pieces on either side of the run of blanks."""
+        """Returns the same input, but wanting the vectors of the pieces on either side of its run of blanks."""
         return replace(self, groups=[[self.groups[0][0] - 1], [self.groups[-1][0] + 1]])
 
 
@@ -54,7 +54,7 @@ class PieceMaker:
             self._opening, self._closing = framed[:1], framed[1:][-1:]
 
     def ids(self, texts: Sequence[str]) -> list[list[int]]:
-        """A literal "[SEP]" or "<mask>" stays ordinary text."""
+        """Returns each text's piece ids. A literal "[SEP]" or "<mask>" is tokenised as ordinary text."""
         encoded = self._tokenizer(list(texts), add_special_tokens=False, split_special_tokens=True, verbose=False)
         return encoded["input_ids"]
 
@@ -65,7 +65,7 @@ class PieceMaker:
                 self.whole([text])
 
     def whole(self, texts: Sequence[str]) -> list[Pieces]:
-        """Each asks for the mean of all its pieces."""
+        """Returns an input for each text, whose wanted vector is the mean of all its pieces."""
         found = []
         for text, own in zip(texts, self.ids(texts), strict=True):
             if len(own) > self._room:
@@ -75,7 +75,7 @@ class PieceMaker:
         return found
 
     def pairs(self, pairs: Sequence[tuple[str, str]]) -> list[Pieces]:
-        """Each asks for its opening piece or, of a left-to-right model, for what predicts each of the second text's."""
+        """Returns inputs that want the opening piece or, if causal, the piece before each of the second text's."""
         found = []
         firsts, seconds = zip(*pairs, strict=True)
         spaced = [f" {text}" for text in seconds]
@@ -127,12 +127,12 @@ class PieceMaker:
 
     @staticmethod
     def _pieces_of(tokens: list[int], token: int) -> list[int]:
-        """A token that shares its piece with the next, or has none, takes the nearest piece."""
+        """Returns a token's pieces, or the nearest piece if it has none of its own."""
         end = bisect_right(tokens, token)
         return list(range(bisect_right(tokens, token - 1), end)) or [min(end, len(tokens) - 1)]
 
     def _nearest(self, groups: list[list[int]], count: int) -> list[int]:
-        """All the pieces, or for an overlong input those closest to an asked token."""
+        """Returns the positions of all `count` pieces or, if too many, of those closest to an asked token."""
         if count <= self._room:
             return list(range(count))
         by_distance = sorted(range(count), key=lambda piece: min(abs(piece - group[0]) for group in groups))

@@ -15,7 +15,7 @@ from cp_tui.predictors.core.catalog import local_name
 BERT = "google-bert/bert-base-uncased"
 FILES = ["*.json", "vocab.txt", "merges.txt", "*.model", "model*.safetensors"]
 _VOCABULARIES = ("tokenizer.json", "vocab.txt", "vocab.json", "*.model")
-# The whole digests of the bases under the shipped models.
+# These are the whole digests of the pretrained weights that the shipped models are built on.
 _STOCK = {
     BERT: "ce7912d48d855b588b02",
     "FacebookAI/roberta-base": "ce3e8dd1e2ac5e2c6477",
@@ -96,7 +96,7 @@ def _no_tokenizer(name: str) -> CpTuiError:
 
 
 class Head(NamedTuple):
-    """What a network is loaded for."""
+    """The output layer to load a network with: its transformers class, and how error messages describe it."""
 
     loader: str
     description: str
@@ -132,7 +132,7 @@ def load_network(name: str, head: Head) -> Any:
         raise CpTuiError(f"The weights in {locate(name)} are damaged.", "Delete them, and get them again.") from error
     except (OSError, ValueError) as error:
         raise CpTuiError(f"{name} is not {head.description}: {str(error).splitlines()[0]}") from error
-    if head is BODY and getattr(network, "pooler", None):  # Where it was not saved it is random, and so is its hash.
+    if head is BODY and getattr(network, "pooler", None):  # An unsaved pooler is random, and would change the hash.
         network.pooler = None
     if any(head is not BODY or not key.startswith("pooler.") for key in report["missing_keys"]):
         raise CpTuiError(f"{name} was saved without {head.lacking}.")
@@ -143,7 +143,7 @@ class Digests(NamedTuple):
     """Hashes of a network's weights that do not depend on their names, or on how the file was saved."""
 
     whole: str
-    matrices: str  # of its body alone, which is all that the first release recorded
+    matrices: str  # The first release recorded only this hash, of the body's matrices.
 
     def match(self, base: str, recorded: str) -> bool:
         return recorded == self.whole or (recorded == self.matrices and _STOCK.get(base, self.whole) == self.whole)

@@ -8,5 +8,5 @@ def unit_length(vectors: np.ndarray, shortest: float = 1e-9) -> np.ndarray:
 
 
 def widened(table: np.ndarray, width: int) -> np.ndarray:
-    """A single text has zeros where a pair has more."""
+    """Cuts or pads a table with zeros to `width` columns, since a single text's vector is shorter than a pair's."""
     return np.pad(table[:, :width], [(0, 0), (0, max(0, width - table.shape[1]))])

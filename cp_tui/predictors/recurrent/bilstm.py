@@ -43,7 +43,7 @@ class BiLstmPredictor(Predictor):
 
     @cached_property
     def _word_table(self) -> tuple[torch.Tensor, torch.Tensor]:
-        """Output vectors are the input embeddings, so a word with none of its own still has its affixes."""
+        """Each word's output vector and prior. Input embeddings serve, so even an unseen word has its affixes."""
         vectors = self._network.features(self._network.feature_ids(self.words))
         return vectors, word_prior(self._lexicon).to(self._device)
 
@@ -51,7 +51,7 @@ class BiLstmPredictor(Predictor):
         return self._by_length(queries, partial(self._answers, head))
 
     def pooled(self, queries: Sequence[Query]) -> np.ndarray:
-        """For each sentence, the mean and the maximum of every layer's states."""
+        """Returns for each sentence the mean and the maximum of every layer's states."""
 
         def pool(_: list[Query], states: States) -> list[np.ndarray]:
             every = states.at_tokens().permute(1, 2, 0, 3).flatten(2)

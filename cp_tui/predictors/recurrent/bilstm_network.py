@@ -18,7 +18,7 @@ IDENTITY_FEATURES = 2
 
 
 def features(token: str) -> list[str]:
-    """The word and its cased form come first; an empty string is an absent feature."""
+    """Returns a token's feature names, starting with the word and its cased form. An absent feature is empty."""
     if token == BLANK:
         return ["", "", "blank"] + [""] * (FEATURES_PER_TOKEN - 3)
     lower = token.lower()
@@ -41,7 +41,7 @@ class Spellings(NamedTuple):
 
 
 class States(NamedTuple):
-    """Each is [layer, sentence, token, HIDDEN]; layer 0 is the token's own vector."""
+    """Each direction's states are a [layer, sentence, token, HIDDEN] table, with the token's own vector as layer 0."""
 
     left_to_right: Tensor
     right_to_left: Tensor
@@ -106,7 +106,7 @@ class BiLstm(nn.Module):
         return Spellings(self.feature_ids(tokens), torch.tensor(codes, device=self.features.weight.device))
 
     def forward(self, spellings: Spellings, sentences: Tensor) -> States:
-        """`sentences` holds rows of `spellings`. All have one length, so nothing is padded."""
+        """`sentences` gives each token's row in `spellings`. The sentences have one length, so nothing is padded."""
         trigrams = self.characters(spellings.characters).unfold(1, 3, 1).flatten(2)
         letters = self.character_filters(trigrams).max(dim=1).values.tanh()
         vectors = torch.cat([self.features(spellings.features), letters / 2], dim=1)

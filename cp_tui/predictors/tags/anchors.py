@@ -12,7 +12,7 @@ import numpy as np
 
 from cp_tui.predictors.encoders.vectors import unit_length
 
-_MOST_WORDS = 30_000  # that have an anchor
+_MOST_WORDS = 30_000  # Only this many of the commonest words get an anchor.
 _MOST_MATCHED = 3_000
 _WORDS_FOR_A_CENTRE = 100
 _STIFFNESS = 2.0  # how many pairs' worth of evidence holds each direction where it is
@@ -27,12 +27,12 @@ class Alignment(NamedTuple):
 
 
 class Survey:
-    """Sums over a text's vectors, taken a part at a time."""
+    """A survey adds up a text's vectors, a part at a time, to find its centre, anchors and main directions."""
 
     def __init__(self, words: Iterable[str], width: int) -> None:
         commonest = Counter(map(str.lower, words)).most_common(_MOST_WORDS)
         self._rows = {word: row for row, (word, _) in enumerate(commonest)}
-        self._sums = np.zeros((len(commonest) + 1, width), dtype=np.float32)  # The last is for all rarer words.
+        self._sums = np.zeros((len(commonest) + 1, width), dtype=np.float32)  # Rarer words share the last row.
         self._counts = np.zeros(len(commonest) + 1)
         self._products = np.zeros((width, width))
 
@@ -46,16 +46,16 @@ class Survey:
 
     @property
     def centre(self) -> np.ndarray:
-        """The mean of a few words says more of those words than of their language, so it is drawn towards zero."""
+        """The text's mean vector. For a short text it is drawn towards zero, since it says little of the language."""
         count = max(self._counts.sum(), _WORDS_FOR_A_CENTRE)
         return (self._sums.sum(axis=0, dtype=np.float64) / count).astype(np.float32)
 
     def anchors(self, count: int) -> np.ndarray:
-        """Those of the commonest words."""
+        """Returns the mean vector of each of the `count` commonest words."""
         return (self._sums[:-1][:count] / self._counts[:-1][:count, None]).astype(np.float32)
 
     def towards_anchors(self, words: Sequence[str], vectors: np.ndarray, share: float) -> np.ndarray:
-        """A word's other uses say something about this one."""
+        """Moves each vector by `share` towards its word's mean, since a word's other uses help to tag this one."""
         rows = self._rows_of(words)
         anchors = np.where(rows[:, None] < 0, vectors, self._sums[rows] / self._counts[rows, None].clip(1))
         return (vectors + share * (anchors - vectors)).astype(np.float32)

@@ -45,13 +45,13 @@ class TaggerHead(nn.Module):
         self.dense = nn.Sequential(nn.Linear(width, config.hidden), nn.GELU(), nn.Linear(config.hidden, tags))
 
     def forward(self, standardised: Tensor) -> Tensor:
-        """The logits of each of the two."""
+        """Returns the logits of the linear head and of the dense head, stacked."""
         vectors = self.dropout(standardised)
         return torch.stack([self.linear(vectors), self.dense(vectors)])
 
 
 def word_vectors(encoder: Encoder, layers: Sequence[int], queries: Sequence[Query]) -> np.ndarray:
-    """For each asked word, the mean of its pieces and of the layers. Words stand apart, so none shares a piece."""
+    """Returns each asked word's mean vector over its pieces and the layers. Spaces keep words from sharing a piece."""
     inputs = encoder.pieces([Query.from_words(query.words).asking(query.asked) for query in queries])
     return stacked(encoder.encode(inputs, layers, "-words", lambda arrays: (arrays[0].mean(axis=1),))).numpy()
 
@@ -105,7 +105,7 @@ class Tagger(Predictor):
 
 
 class AlignedTagger(Predictor):
-    """A tagger under the alignment of one study's text."""
+    """A tagger whose vectors are first aligned to the language of one study's text."""
 
     def __init__(self, model: Model, device: torch.device) -> None:
         self._tagger = model.members[0].predictor_as(Tagger)

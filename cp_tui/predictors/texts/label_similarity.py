@@ -18,14 +18,14 @@ from cp_tui.predictors.encoders.vectors import unit_length, widened
 from cp_tui.text.query import Query
 
 LEARNED = "learned.safetensors"
-_SHARPNESS = 15  # from cosines to logits
+_SHARPNESS = 15  # Cosines are multiplied by this to make logits.
 _QUERIES_AT_ONCE = 512
 
 
 class OwnLabelsConfig(msgspec.Struct, frozen=True):
     base: str
     base_digest: str
-    labels: list[tuple[str, str]]  # with their descriptions
+    labels: list[tuple[str, str]]  # each label's name and description
 
 
 def text_hashes(queries: Sequence[Query]) -> np.ndarray:
@@ -58,7 +58,7 @@ class OwnLabelsPredictor(Predictor):
         self._encoder.pieces.require_room([part for query in queries for part in query.parts])
 
     def vectors(self, queries: Sequence[Query]) -> np.ndarray:
-        """A pair has the mean of its two, and then how they differ and how alike they are."""
+        """Returns each text's vector. For a pair it joins the two texts' mean, their differences and their cosine."""
         first = self._meanings([query.text for query in queries])
         if not any(query.pair for query in queries):
             return first

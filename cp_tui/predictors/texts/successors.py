@@ -18,9 +18,9 @@ from cp_tui.tasks.next_sentence import MOST_OPTIONS
 from cp_tui.text.query import Query
 
 WEIGHTS = "weights.safetensors"
-_NO_TEXT = "."  # It says only that a sentence starts.
-_NO_OPTION = -1e4  # as a logit; finite, so that models can be mixed
-_DECAYS = np.array([0, 1 / 16, 1 / 4, 1])  # of the weight on each further piece of an option
+_NO_TEXT = "."  # As a first text, this tells the model only that a sentence starts.
+_NO_OPTION = -1e4  # The logit of a missing option is finite, so that models can be mixed.
+_DECAYS = np.array([0, 1 / 16, 1 / 4, 1])  # At these rates the weight falls on each further piece of an option.
 
 
 class SuccessorConfig(msgspec.Struct, frozen=True):
@@ -36,16 +36,17 @@ def head_for(causal: bool) -> Head:
 
 @torch.inference_mode()
 def _log_odds(encoder: Encoder, layers: Sequence[int], pairs: Sequence[tuple[str, str]]) -> np.ndarray:
-    """The head's, and then the states that correct it: it learned on wrong options from other documents."""
+    """Returns each pair's next-sentence log odds, followed by its opening states in `layers`."""
     network, wanted = encoder.network, sorted({*layers, encoder.depth})
     states = stacked(encoder.encode(encoder.pieces.pairs(pairs), wanted), encoder.device)
     logits = network.cls(network.base_model.pooler(states[:, -1:].to(network.dtype))).float()
+    # The head needs correcting, because the wrong options that it learned on came from other documents.
     correcting = states[:, [wanted.index(layer) for layer in layers]].flatten(1)
     return torch.cat([logits[:, :1] - logits[:, 1:], correcting], dim=1).cpu().numpy()
 
 
 def _piece_log_p(encoder: Encoder, pairs: Sequence[tuple[str, str]]) -> list[np.ndarray]:
-    """For each piece of each second text."""
+    """Returns for each pair the log-probability of every piece of its second text."""
     inputs = encoder.pieces.pairs(pairs)
 
     @torch.inference_mode()
@@ -65,14 +66,14 @@ def _piece_log_p(encoder: Encoder, pairs: Sequence[tuple[str, str]]) -> list[np.
 
 
 def _gains(encoder: Encoder, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
-    """The rise in each option's log-probability, summed with more and more weight on its first pieces."""
+    """Returns how much each first text raises its option's log-probability, summed over pieces once for each decay."""
     after, alone = _piece_log_p(encoder, pairs), _piece_log_p(encoder, [(_NO_TEXT, option) for _, option in pairs])
     rises = (one - other for one, other in zip(after, alone, strict=True))
     return np.array([np.exp(-np.outer(_DECAYS, np.arange(len(rise)))) @ rise for rise in rises])
 
 
 def measures(encoder: Encoder, layers: Sequence[int], queries: Sequence[Query]) -> list[np.ndarray]:
-    """For each query, [option, measure]. An option is measured alone, so its place cannot matter."""
+    """Returns an [option, measure] table for each query. Options are measured alone, so order cannot matter."""
     pairs = [(query.text, option) for query in queries for option in query.options]
     found = _gains(encoder, pairs) if encoder.causal else _log_odds(encoder, layers, pairs)
     return np.split(found, np.cumsum([len(query.options) for query in queries])[:-1])

@@ -25,7 +25,7 @@ _WORD = re.compile(r"[a-z]+(?:'[a-z]+)?")
 
 
 def neighbour_features(blanks: Sequence[tuple[Query, int]]) -> Tensor:
-    """[blank, feature]: hashes of the tokens near each blank, and of their endings."""
+    """Returns a [blank, feature] table of hashes of the tokens near each blank, and of their endings."""
     rows = []
     for query, token in blanks:
         near = [query.tokens[token + step] if 0 <= token + step < len(query.tokens) else "" for step in _STEPS]
@@ -35,13 +35,13 @@ def neighbour_features(blanks: Sequence[tuple[Query, int]]) -> Tensor:
     return torch.tensor(rows)
 
 
-class WordFeatures(NamedTuple):
-    """Of a word that the document has, or has in another form. Counts are logarithms."""
+class DocumentFeatures(NamedTuple):
+    """The features of words that occur in the document in any form. All counts are logarithms."""
 
     log_p: np.ndarray
     in_document: np.ndarray
     forms_in_document: np.ndarray
-    before: np.ndarray  # in the passage
+    before: np.ndarray  # the count in the passage before the sentence
     after: np.ndarray
     in_training: np.ndarray
     document_length: np.ndarray
@@ -49,12 +49,12 @@ class WordFeatures(NamedTuple):
 
 @functools.lru_cache(maxsize=2**17)
 def _stem(word: str) -> str:
-    """Contractions share one, since a writer who uses some will use others."""
+    """Strips a word's ending. All contractions share one stem, since a writer who uses some will use others."""
     return "'" if word in CONTRACTIONS else _ENDING.sub("", word)
 
 
 def _tally(labels: OutputLabels, names: Iterable[str], counts: Iterable[int]) -> np.ndarray:
-    """A count for each label, and then one for all other names."""
+    """Returns the total count of each label, followed by one total for all other names."""
     positions = [len(labels) if (position := labels.position(name)) is None else position for name in names]
     return np.bincount(np.array(positions, dtype=int), list(counts), minlength=len(labels) + 1)
 
@@ -67,13 +67,13 @@ class DocumentWords:
         self._stem_of = np.array([self._stems.position(_stem(word)) for word in words])
 
     def features(self, context: Context, log_p: Tensor) -> tuple[Tensor, Tensor]:
-        """The positions of some words, and a row for each."""
+        """Returns the positions of the words that the document has in any form, and a row of features for each."""
         counts = context.counts
         by_word = _tally(self._stems, map(_stem, counts), counts.values())[self._stem_of]
         positions = np.flatnonzero(by_word)
         tables = (counts, *(Counter(_WORD.findall(side.lower())) for side in (context.before, context.after)))
         own, before, after = (_tally(self._words, table, table.values())[positions] for table in tables)
-        features = WordFeatures(
+        features = DocumentFeatures(
             log_p=log_p.numpy()[positions].clip(min=-20) / 4 + 2.5,
             in_document=np.log1p(own) * 2,
             forms_in_document=np.log1p(by_word[positions] - own),
@@ -88,17 +88,17 @@ class DocumentWords:
 class ContextHead(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        # Each contraction's log odds against all other words, from the tokens around a blank.
+        # This gives each contraction's log odds against all other words, from the tokens around a blank.
         self.odds = nn.Sequential(
             nn.EmbeddingBag(_BUCKETS, _WIDTH, mode="sum"), nn.Tanh(), nn.Linear(_WIDTH, len(CONTRACTIONS))
         )
-        # Of those odds, a constant and the member's hints: first for the negatives, and then for the others.
+        # These weigh the odds, a constant and the member's hints, with one row for "n't" and one for the rest.
         self.contraction_weights = nn.Parameter(torch.eye(1, 2 + _HINTS).repeat(2, 1))
-        self.boost = nn.Sequential(nn.Linear(len(WordFeatures._fields), _WIDTH), nn.Tanh(), nn.Linear(_WIDTH, 1))
+        self.boost = nn.Sequential(nn.Linear(len(DocumentFeatures._fields), _WIDTH), nn.Tanh(), nn.Linear(_WIDTH, 1))
         self.tag_weights = nn.Parameter(torch.tensor([1.0, 0.0, 0.0]))
 
     def contraction_shares(self, neighbours: Tensor, hints: Tensor) -> Tensor:
-        """Log-probabilities of all other words together, and then of each contraction."""
+        """Returns the log-probability of all other words together, followed by that of each contraction."""
         odds = self.odds(neighbours)[:, :, None]
         weights = self.contraction_weights[[int(not word.endswith("n't")) for word in CONTRACTIONS]]
         logits = (torch.cat([odds, torch.ones_like(odds), hints], dim=2) * weights).sum(dim=2)

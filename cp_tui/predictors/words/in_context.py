@@ -15,11 +15,11 @@ from cp_tui.predictors.words.transformer import Blank, blanks_of
 from cp_tui.text.contractions import CONTRACTIONS
 from cp_tui.text.query import Query
 
-_BLANKS_AT_ONCE = 32  # whose tables over every word stay in the processor's cache
+_BLANKS_AT_ONCE = 32  # With this few, the tables over every word fit in the processor's cache.
 
 
 class MemberOutput:
-    """What the head needs of a member's predictions. It all stays on the CPU."""
+    """Turns a member's predictions into the context head's inputs. Its tensors are on the CPU whatever the device."""
 
     def __init__(self, member: Model) -> None:
         self._member = member
@@ -34,7 +34,7 @@ class MemberOutput:
         return torch.from_numpy(np.concatenate(self.base.predict(head, queries)))
 
     def hints(self, log_p: Tensor) -> Tensor:
-        """[blank, contraction, hint]: the member's log-probabilities of the words that go with it, and of its best."""
+        """Returns as [blank, contraction, hint] the log-probabilities of four related words and of the best word."""
         related = log_p[:, self._related].masked_fill(~self._is_known, -torch.inf).clamp(min=-15)
         return torch.cat([related, log_p.amax(dim=1)[:, None, None].expand(-1, len(CONTRACTIONS), 1)], dim=2) / 5
 
@@ -49,7 +49,7 @@ class MemberOutput:
         return torch.from_numpy(self._member.lexicon.tag_probabilities(self.words))
 
     def with_contractions(self, head: ContextHead, log_p: Tensor, blanks: Sequence[Blank]) -> Tensor:
-        """The member's words keep their proportions."""
+        """Adds columns for the contractions to `log_p`, and scales the member's words alike to make room."""
         shares = head.contraction_shares(neighbour_features(blanks), self.hints(log_p))
         return torch.cat([log_p + shares[:, :1], shares[:, 1:]], dim=1)
 
@@ -64,7 +64,7 @@ class MemberOutput:
         return boosted.log_softmax(dim=1)
 
     def tag_views(self, tag_log_p: Tensor, plain: Tensor, favoured: Tensor) -> Tensor:
-        """[blank, tag, view]: the member's tags beside the contractions', then those implied by each table of words."""
+        """Returns three estimates as [blank, tag, view]: the member's with contractions, `plain`'s and `favoured`'s."""
         contractions, table = plain[:, -len(CONTRACTIONS) :].exp(), self.tags_of_words
         rest = (1 - contractions.sum(dim=1, keepdim=True)).clamp(min=1e-7)
         own = torch.logaddexp(tag_log_p + rest.log(), (contractions @ table[-len(CONTRACTIONS) :]).log())
@@ -73,27 +73,27 @@ class MemberOutput:
 
 class InContext(Predictor):
     def __init__(self, model: Model, device: torch.device) -> None:
-        self._reading = MemberOutput(model.members[0])
-        self.words = self._reading.words
+        self._output = MemberOutput(model.members[0])
+        self.words = self._output.words
         self._head = load_weights(ContextHead(), model.folder)
 
     @property
     def queries_at_once(self) -> int:
-        return self._reading.base.queries_at_once
+        return self._output.base.queries_at_once
 
     def attention(self, head: str, queries: Sequence[Query]) -> list[np.ndarray] | None:
-        return self._reading.base.attention(head, queries)
+        return self._output.base.attention(head, queries)
 
     @torch.inference_mode()
     def predict(self, head: str, queries: Sequence[Query]) -> list[np.ndarray]:
-        reading, blanks, parts = self._reading, blanks_of(queries), []
-        words, tags = reading.predicted("word", queries), None if head == "word" else reading.predicted(head, queries)
+        output, blanks, parts = self._output, blanks_of(queries), []
+        words, tags = output.predicted("word", queries), None if head == "word" else output.predicted(head, queries)
         for start in range(0, len(blanks), _BLANKS_AT_ONCE):
             rows = slice(start, start + _BLANKS_AT_ONCE)
-            plain = reading.with_contractions(self._head, words[rows], blanks[rows])
-            found = reading.favoured(self._head, plain, blanks[rows])
+            plain = output.with_contractions(self._head, words[rows], blanks[rows])
+            found = output.favoured(self._head, plain, blanks[rows])
             if tags is not None:
-                views = reading.tag_views(tags[rows], plain, found)
+                views = output.tag_views(tags[rows], plain, found)
                 in_context = torch.tensor([bool(query.context) for query, _ in blanks[rows]])
                 found = torch.where(in_context[:, None], self._head.tags(views), views[:, :, 0])
             parts.append(found)

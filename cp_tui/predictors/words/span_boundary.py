@@ -41,7 +41,7 @@ class BoundaryHead(nn.Module):
 
 
 def word_places(queries: Sequence[Query], device: torch.device) -> tuple[Tensor, Tensor]:
-    """For each hidden word, its query's number, and its position coded together with the span's length."""
+    """Returns for each hidden word its query's number, and one code for its position and its span's length."""
     words = [
         (number, LONGEST * (len(query.asked) - 1) + place)
         for number, query in enumerate(queries)

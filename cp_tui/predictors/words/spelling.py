@@ -10,7 +10,7 @@ from cp_tui.text.query import BLANK, Query
 
 _SHORT = 3  # The dictionary has many abbreviations of this length, so training must have seen such a word too.
 _FEWEST_SIGHTINGS = 3
-_NAME_SHARE = 0.9  # of its uses in training, for a word that the dictionary also has in lower case
+_NAME_SHARE = 0.9  # A word counts as a name if more than this share of its uses in training were names.
 
 
 @functools.cache
@@ -22,7 +22,7 @@ def _dictionary() -> Any:
 
 @functools.lru_cache(maxsize=2**16)
 def _listed(word: str, as_a_name: bool) -> str:
-    """Empty if the dictionary has it in no letter case."""
+    """Returns the word in the dictionary's letter case, or an empty string if the dictionary lacks it."""
     dictionary = _dictionary()
     names = [entry.stem for entry in dictionary.dic.homonyms(word, ignorecase=True) if not entry.stem.islower()]
     names = sorted(names, key=str.isupper) + [word.capitalize()]
@@ -30,7 +30,7 @@ def _listed(word: str, as_a_name: bool) -> str:
 
 
 class Speller:
-    """For one item. It gives an empty string for what is no word."""
+    """A speller writes labels as they would stand in one query's blank, and gives "" for a label that is no word."""
 
     def __init__(self, lexicon: Lexicon, query: Query) -> None:
         self._lexicon = lexicon
@@ -39,7 +39,7 @@ class Speller:
         context = query.context
         sides = [Query.from_prose(side) for side in (context.before, context.after)] if context else []
         self._in_document = set(context.counts) if context else set()
-        self._nearby: dict[str, str] = {}  # as written within a sentence, where a capital means something
+        self._nearby: dict[str, str] = {}  # how each word is written in mid-sentence, where a capital matters
         for previous, token in (pair for part in (*sides, query) for pair in pairwise(part.tokens)):
             if token.islower() or (previous.islower() and token.lower() not in self._nearby):
                 self._nearby[token.lower()] = token

@@ -45,14 +45,14 @@ class Heads(nn.Module):
 
 
 def blanks_of(queries: Sequence[Query], causal: bool = False) -> list[Blank]:
-    """Each asked token with what the model may see of its query."""
+    """Pairs each asked token with its query, which for a causal model is cut off after that token."""
     return [(query.excerpt(0, t + 1) if causal else query, t) for query in queries for t in query.asked]
 
 
 def in_parts(
     vectors: Tensor, blanks: Sequence[Blank], device: torch.device
 ) -> Iterator[tuple[Tensor, Sequence[Blank]]]:
-    """A few blanks at a time on the device, so that tables over every word stay small."""
+    """Yields a few blanks at a time with their vectors on the device, so that tables over every word stay small."""
     size = _BLANKS_AT_ONCE[device.type]
     for start in range(0, len(blanks), size):
         yield vectors[start : start + size].to(device), blanks[start : start + size]
@@ -98,7 +98,7 @@ class TransformerPredictor(Predictor):
         return in_parts(vectors, blanks_of(queries, encoder.causal), encoder.device)
 
     def word_evidence(self, queries: Sequence[Query]) -> Iterator[WordFeatures]:
-        """For a few blanks at a time."""
+        """Yields the word head's features for a few blanks at a time."""
         for vectors, blanks in self._blank_vectors(queries):
             yield self.whole_words.evidence(self.encoder.piece_logits(vectors[:, -1]), blanks, self.word_head.usual)
 
@@ -110,7 +110,7 @@ class TransformerPredictor(Predictor):
         return self._heads.masked_tag(vectors, prior, shapes(blanks, vectors.device))
 
     def _tag_all(self, queries: Sequence[Query]) -> list[Arrays]:
-        """Tags for every token. They are cached instead of the vectors, which are twelve times as large."""
+        """Returns every token's tag log-probabilities, which are cached since vectors are twelve times as large."""
         encoder = self.encoder
 
         @torch.inference_mode()

@@ -183,7 +183,7 @@ class WholeWords:
         return shares
 
     def _repeated(self, blanks: Sequence[tuple[Query, int]]) -> Tensor:
-        """Which words stand elsewhere in the sentence."""
+        """Returns a [blank, word] table with 1 for each word that stands elsewhere in the blank's sentence."""
         table = torch.zeros(len(blanks), len(self.words))
         for row, (query, _) in enumerate(blanks):
             positions = (self.words.position(token.lower()) for token in query.tokens)

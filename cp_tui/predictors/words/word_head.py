@@ -11,14 +11,14 @@ from torch import Tensor, nn
 
 
 class OnePieceFeatures(NamedTuple):
-    log_p: Tensor  # the language model's own, summed over letter case
+    log_p: Tensor  # the language model's log-probability, summed over letter case
     log_p_squared: Tensor
     usual_log_p: Tensor
     log_count: Tensor  # in the training sentences
     unseen: Tensor
     log_count_by_rare_mass: Tensor
     log_count_squared: Tensor
-    repeated: Tensor  # it stands elsewhere in the sentence
+    repeated: Tensor  # whether the word stands elsewhere in the sentence
     after_previous_over_p: Tensor  # how often training saw it after the token before the blank
     after_previous_over_count: Tensor
     before_next_over_p: Tensor
@@ -38,7 +38,7 @@ class SeveralPiecesFeatures(NamedTuple):
     first_piece_lift: Tensor
     first_piece_gain: Tensor
     last_piece_lift: Tensor
-    same_start_lift: Tensor  # of the one-piece word that shares the most of its start
+    same_start_lift: Tensor  # the lift of the one-piece word that shares the most of this word's start
     same_start_gain: Tensor
     same_start_share: Tensor
     same_end_lift: Tensor

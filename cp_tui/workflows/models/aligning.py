@@ -22,7 +22,7 @@ _SENTENCES_AT_ONCE = 128
 
 
 def aligned(model: Model, study: Study, task: Task, new_items: Sequence[Item] = ()) -> Model:
-    """It sees no label and no role, so it treats calibration and test sentences alike."""
+    """Returns the model aligned to the study's texts, using no labels and calibration and test items alike."""
     kind = KINDS.get(model.require(task).config.kind)
     if not kind or not kind.aligns:
         return model
