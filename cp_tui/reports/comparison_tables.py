@@ -84,7 +84,7 @@ def _models(result: Comparison, target: str) -> Table:
         "Ceiling %": [formatting.share(row.ceiling) for row in rows],
         "Calibration\nitems": [f"{row.calibration_items:,} ({row.calibrated_on})" for row in rows],
     }
-    return Table.of_columns("", columns, optional=columns)
+    return Table.of_columns("", {name: cells for name, cells in columns.items() if set(cells) != {"-"}})
 
 
 def _signed(gap: Gap | None, show: Callable[[float], str]) -> str:

@@ -1,6 +1,6 @@
 """Figures as text, alike in the terminal, HTML and LaTeX."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,12 +21,8 @@ class Table:
     remarks: Sequence[str] = ()
 
     @classmethod
-    def of_columns(
-        cls, title: str, columns: Mapping[str, Sequence[str]], optional: Collection[str] = (), **layout: Any
-    ) -> "Table":
-        """Makes a table from each heading's cells. An `optional` column is left out if it has no figure."""
-        kept = {name: cells for name, cells in columns.items() if name not in optional or set(cells) != {"-"}}
-        return cls(title, list(kept), list(zip(*kept.values(), strict=True)), **layout)
+    def of_columns(cls, title: str, columns: Mapping[str, Sequence[str]], **layout: Any) -> "Table":
+        return cls(title, list(columns), list(zip(*columns.values(), strict=True)), **layout)
 
     @property
     def flat_header(self) -> list[str]:

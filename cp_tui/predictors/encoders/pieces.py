@@ -53,10 +53,12 @@ class PieceMaker:
             framed = tokenizer.encode("")
             self._opening, self._closing = framed[:1], framed[1:][-1:]
 
+    def _encoded(self, texts: Sequence[str]) -> Any:
+        """Tokenises texts so that a literal "[SEP]" or "<mask>" stays ordinary text."""
+        return self._tokenizer(list(texts), add_special_tokens=False, split_special_tokens=True, verbose=False)
+
     def ids(self, texts: Sequence[str]) -> list[list[int]]:
-        """Returns each text's piece ids. A literal "[SEP]" or "<mask>" is tokenised as ordinary text."""
-        encoded = self._tokenizer(list(texts), add_special_tokens=False, split_special_tokens=True, verbose=False)
-        return encoded["input_ids"]
+        return self._encoded(texts)["input_ids"]
 
     def require_room(self, texts: Sequence[str]) -> None:
         """Refuses a text that is too long. A piece takes at least a byte, so short texts need no tokenising."""
@@ -93,8 +95,7 @@ class PieceMaker:
         # Text is cut at the blanks, so that a literal "[SEP]" or "<mask>" in it can stay ordinary text.
         parts = [_text(query).split(BLANK) if BLANK in query.tokens else [query.text] for query in queries]
         segments = [segment.rstrip(" ") for own in parts for segment in own]
-        encoded = self._tokenizer(segments, add_special_tokens=False, split_special_tokens=True, verbose=False)
-        encodings = iter(encoded.encodings)
+        encodings = iter(self._encoded(segments).encodings)
         return [
             self._assemble(query, [(segment, next(encodings)) for segment in own])
             for query, own in zip(queries, parts, strict=True)
