@@ -1,7 +1,8 @@
 """Thresholds and p-values from calibration scores."""
 
+import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 import numpy as np
@@ -34,7 +35,7 @@ class Calibration:
         self.items = round(float(totals[-1]))
 
     def only(self, chosen: np.ndarray) -> "Calibration":
-        """A calibration on some whole items. `chosen` is a mask over `scores`."""
+        """Return the calibration on the scores that the mask `chosen` selects, which must make up whole items."""
         return type(self)(self.scores[chosen], self.weights[chosen], self.sentences[chosen])
 
     def threshold(self, level: Fraction) -> float:
@@ -43,11 +44,11 @@ class Calibration:
         return float(self._thresholds_at(np.searchsorted(self._weight_below, needed) - 1))
 
     def _thresholds_at(self, positions: ArrayLike) -> np.ndarray:
-        """The weight reaches (n + 1) level at these positions of `scores`, or past their end not at all."""
+        """Return the thresholds at these positions of `scores`. The position just past the end gives infinity."""
         return self._with_infinity[np.asarray(positions)]
 
     def resampled_thresholds(self, levels: Sequence[Fraction]) -> np.ndarray:
-        """[level, resample]: what other samples of as many sentences might have given."""
+        """Return a [level, resample] table of the thresholds that other samples of as many sentences might give."""
         if not self.items:
             return self._thresholds_at(np.zeros((len(levels), RESAMPLES), dtype=int))
         shares = np.array([float((self.items + 1) * level / self.items) for level in levels]) * (1 - 1e-12)
@@ -66,17 +67,12 @@ class Calibration:
         total = (self.items + 1) * _UNITS
         return (total - self._weight_below[np.searchsorted(self.scores, scores)]) / total
 
-    @property
-    def highest_level(self) -> Fraction:
-        """The highest confidence whose sets say something."""
-        finite = int(self._weight_below[np.searchsorted(self.scores, np.inf)])
-        return Fraction(finite, (self.items + 1) * _UNITS)
-
     def why_trivial(self, level: Fraction) -> str | None:
-        """Why only a set that says nothing is safe at a level, and what can be reached; None if it is not so."""
-        if level <= self.highest_level:
+        """Explain why only an uninformative set reaches `level`, or return None if an informative one does."""
+        highest = Fraction(int(self._weight_below[np.searchsorted(self.scores, np.inf)]), (self.items + 1) * _UNITS)
+        if level <= highest:
             return None
-        best = Fraction(math.floor(self.highest_level * 1000), 1000)
+        best = Fraction(math.floor(highest * 1000), 1000)
         reach = f"the highest level within reach is {percent(best)}" if best else "no level is within reach"
         if self.items < items_needed(level):
             return f"{percent(level)} needs {items_needed(level):,} calibration items and has {self.items:,}; {reach}"
@@ -85,7 +81,7 @@ class Calibration:
 
 
 class ExcludingCalibration(Calibration):
-    """For sets that must keep labels out. A score is minus that of the best label to keep out.
+    """This calibrates sets that must keep labels out. An item scores minus the score of the best such label.
 
     A set is every label that scores strictly less, so it shrinks as the level rises.
     """
@@ -95,7 +91,7 @@ class ExcludingCalibration(Calibration):
         return np.where(np.isinf(bounds), bounds, np.nextafter(bounds, -np.inf))
 
     def p_values(self, scores: ArrayLike) -> np.ndarray:
-        """Against "this label or a likelier one should be out". A set holds those of at most 1 - level."""
+        """Each tests "this label or a likelier one should be out". A set holds the labels with p <= 1 - level."""
         return super().p_values(-np.asarray(scores, dtype=np.float64))
 
 
@@ -108,11 +104,5 @@ class GroupCalibration:
 
     def __init__(self, pooled: Calibration, groups: ArrayLike) -> None:
         """`groups` names each score's group, in the order that the scores were given."""
-        self._pooled = pooled
-        self._groups = np.asarray(groups)[pooled.order]
-        self._made: dict[str, Calibration] = {}
-
-    def of(self, group: str) -> Calibration:
-        if group not in self._made:
-            self._made[group] = self._pooled.only(self._groups == group)
-        return self._made[group]
+        in_order = np.asarray(groups)[pooled.order]
+        self.of: Callable[[str], Calibration] = functools.cache(lambda group: pooled.only(in_order == group))

@@ -1,4 +1,4 @@
-"""95% intervals. Whatever is resampled, a sentence stays whole."""
+"""95% intervals. Resampling always keeps the values of one sentence together."""
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
@@ -25,7 +25,7 @@ def bootstrap(rows: np.ndarray, statistic: Callable[[np.ndarray], np.ndarray]) -
 
 
 def percentiles(resampled: np.ndarray) -> Interval | None:
-    """The middle 95%, unless some are unknown."""
+    """Return the range of the middle 95% of the values, or None if there are none or any is NaN."""
     if not len(resampled) or np.isnan(resampled).any():
         return None
     return float(np.quantile(resampled, 0.025)), float(np.quantile(resampled, 0.975))
@@ -34,7 +34,7 @@ def percentiles(resampled: np.ndarray) -> Interval | None:
 def resampling_weights(sentences: int, part: str) -> Iterator[np.ndarray]:
     """Rubin's Bayesian bootstrap, as [resample, sentence] tables of a few resamples each.
 
-    A sentence's weights depend only on its number and its part, so models are paired even where one has more.
+    A sentence's weights depend only on its number and `part`, so models with unequal numbers of sentences stay paired.
     """
     for chunk in range(RESAMPLES // _AT_ONCE):
         generator = np.random.default_rng([chunk, *part.encode()])
@@ -48,7 +48,7 @@ def mean_interval(values: np.ndarray, sentences: np.ndarray) -> Interval | None:
 
 
 def share_interval(values: np.ndarray, sentences: np.ndarray) -> Interval | None:
-    """Clopper-Pearson when each sentence gives one value, since a bootstrap collapses at 0% and 100%."""
+    """Use Clopper-Pearson when each sentence gives one value, since a bootstrap collapses at 0% and 100%."""
     if len(np.unique(sentences)) < len(values):
         return mean_interval(values, sentences)
     hits, misses = values.sum(), (1 - values).sum()
@@ -79,7 +79,7 @@ def design_effect(values: np.ndarray, clusters: np.ndarray) -> float:
 
 
 def items_for_precision(level: Fraction, margin: float) -> int:
-    """Calibration items after which true coverage, Beta(k, n + 1 - k), is within `margin` 9 times in 10."""
+    """Count the calibration items that put true coverage, Beta(k, n + 1 - k), within `margin` 9 times in 10."""
     centre = float(level)
     estimate = ceil(1.645**2 * centre * (1 - centre) / margin**2)
     items = np.arange(1, 2 * estimate + 2 * ceil(1 / (1 - centre)) + 50)

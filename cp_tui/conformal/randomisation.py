@@ -8,17 +8,17 @@ import numpy as np
 from scipy.special import ndtri
 
 PERMUTATIONS = 4_999
-_AT_ONCE = 2_000_000  # cells
+_AT_ONCE = 2_000_000  # This is the most values that are shuffled in one table.
 
 
 class Contrast(NamedTuple):
     difference: float
-    interval: tuple[float, float] | None  # at 95%
+    interval: tuple[float, float] | None  # This is a 95% interval.
     p_value: float
 
 
 def contrast(people: Sequence[tuple[np.ndarray, np.ndarray]], permutations: int = PERMUTATIONS) -> Contrast | None:
-    """The first arm less the second, from each person's values in both. Differences between people cancel out."""
+    """Estimate the first arm minus the second within each person, so that differences between people cancel out."""
     if not (pairs := [(first, second) for first, second in people if len(first) and len(second)]):
         return None
     weights = np.array([len(first) * len(second) / (len(first) + len(second)) for first, second in pairs])
@@ -30,7 +30,7 @@ def contrast(people: Sequence[tuple[np.ndarray, np.ndarray]], permutations: int 
             shuffled = generator.permuted(np.tile(both - both.mean(), (len(part), 1)), axis=1)
             part += shuffled[:, : len(first)].sum(axis=1) / weights.sum()
     as_far = int(np.sum(np.abs(permuted) >= abs(difference) - 1e-12))
-    # Neyman's variance, with a person's two arms pooled where one has a single value.
+    # This is Neyman's variance. An arm with a single value borrows the variance of the person's two arms together.
     variances = [sum(_variance(arm, pair) / len(arm) for arm in pair) for pair in pairs]
     margin = float(ndtri(0.975)) * math.sqrt(np.dot((weights / weights.sum()) ** 2, variances))
     interval = (difference - margin, difference + margin) if margin else None
@@ -42,13 +42,13 @@ def _variance(arm: np.ndarray, pair: tuple[np.ndarray, np.ndarray]) -> float:
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """Adjusted, so that the chance of any false finding among them is at most the level."""
+    """Adjust p-values by Holm's method, so that the chance of any false finding among them is at most the level."""
     order = np.argsort(p_values)
     stepped = np.maximum.accumulate(np.array(p_values)[order] * np.arange(len(order), 0, -1)).clip(max=1)
     return stepped[np.argsort(order)].tolist()
 
 
 def needed_for_each_arm(accuracy: float, difference: float, level: float, power: float) -> int:
-    """For a two-sided test of two shares that lie about `accuracy`."""
+    """Count the judgments that each arm needs for a two-sided test of two shares that lie around `accuracy`."""
     middle = min(max(accuracy, difference), 1 - difference)
     return math.ceil(2 * middle * (1 - middle) * (float(ndtri(1 - level / 2) + ndtri(power)) / difference) ** 2)

@@ -1,20 +1,35 @@
-"""How far a study's annotators agree."""
+"""How far a study's annotators agree: Krippendorff's alpha over yes/no verdicts on (item, candidate) pairs."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from cp_tui.conformal.agreement import krippendorff
+import numpy as np
+
+from cp_tui.conformal.intervals import bootstrap
 from cp_tui.evaluation.results.figures import Agreement
 from cp_tui.study.rounds.judgments import Judgment
 
 
 def agreement(by_item: Mapping[str, Sequence[Judgment]]) -> Agreement | None:
-    """Over the rows that two or more people judged. A row after the pick in `first` mode was not judged."""
-    alpha = krippendorff(_verdict_counts(given) for given in by_item.values() if len(given) > 1)
-    return Agreement(*alpha) if alpha else None
+    """Only rows that two or more people judged count. A row after the pick in `first` mode was not judged."""
+    return krippendorff(_verdict_counts(given) for given in by_item.values() if len(given) > 1)
 
 
 def _verdict_counts(given: Sequence[Judgment]) -> list[tuple[int, int]]:
     yes = Counter(row for judgment in given for row in set(judgment.rows).intersection(judgment.accepted))
     no = Counter(row for judgment in given for row in judgment.rejected)
     return [(yes[row], no[row]) for row in sorted({*yes, *no})]
+
+
+def krippendorff(items: Iterable[Sequence[tuple[int, int]]]) -> Agreement | None:
+    """Each item lists its candidates' (yes, no) counts. The result is None when alpha is undefined."""
+    paired = ([(yes, no, yes * no / (yes + no - 1)) for yes, no in counts if yes + no >= 2] for counts in items)
+    table = np.array([np.sum(candidates, axis=0) for candidates in paired if candidates]).reshape(-1, 3)
+    if not table[:, :2].sum(axis=0).all():
+        return None
+    return Agreement(float(_alpha(table.sum(axis=0))), bootstrap(table, _alpha), len(table))
+
+
+def _alpha(totals: np.ndarray) -> np.ndarray:
+    yes, no, clashes = totals
+    return 1 - (yes + no - 1) * clashes / (yes * no)

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-POOLED = ""  # the group of every case, where groups are not calibrated apart
+POOLED = ""  # Every case is in this group when groups are not calibrated separately.
 
 
 class Ranking(Protocol):
@@ -14,7 +14,7 @@ class Ranking(Protocol):
 
     @property
     def scores(self) -> np.ndarray:
-        """In ascending order."""
+        """The candidates' scores are in ascending order."""
 
     @property
     def complete(self) -> bool:
@@ -23,10 +23,10 @@ class Ranking(Protocol):
     def best(self, count: int) -> list[str]: ...
 
     def sizes(self, thresholds: np.ndarray) -> np.ndarray:
-        """Infinite for "everything", and NaN where unknown."""
+        """Return the set's size at each threshold, which is infinite for "everything" and NaN where unknown."""
 
     def estimated_sizes(self, thresholds: np.ndarray) -> np.ndarray:
-        """At any finite thresholds, closely enough for an interval."""
+        """Estimate the set's size at any finite thresholds, closely enough for a confidence interval."""
 
 
 class Marks(NamedTuple):
@@ -35,7 +35,7 @@ class Marks(NamedTuple):
     scores: np.ndarray
     accepted: np.ndarray
     rejected: np.ndarray
-    rows_accepted: np.ndarray  # counts of verdicts on rows, which leave out typed answers
+    rows_accepted: np.ndarray  # This and `rows_judged` count verdicts on offered rows, not on typed answers.
     rows_judged: np.ndarray
     best_accepted: float
     best_rejected: float
@@ -43,22 +43,22 @@ class Marks(NamedTuple):
 
 @dataclass(kw_only=True)
 class Case:
-    """One answer's place, as one model sees it under one guarantee."""
+    """A case is one blank, word or text to be answered, as one model sees it under one guarantee."""
 
-    sentence: int  # cases of one sentence are resampled together
-    scores: np.ndarray  # one for each demand
-    ranks: np.ndarray  # the same, had the labels' ranks been their scores
-    weights: np.ndarray  # of the demands; they sum to one
-    correct: float  # how far the best label is right
-    best_score: float  # -log of the best label's probability, which tells easy cases from hard ones
-    rankings: Mapping[str, Ranking]  # the candidates, by the group whose calibration tests them
-    group: str = POOLED  # whose calibration tests the demands
+    sentence: int  # Cases with the same number are resampled together.
+    scores: np.ndarray  # Each demand has one score.
+    ranks: np.ndarray  # These are the demands' scores when each label's score is its rank.
+    weights: np.ndarray  # The demands' weights sum to one.
+    correct: float  # This is the credit, from 0 to 1, that the model's best label earns.
+    best_score: float  # The best label's -log p tells easy cases from hard ones.
+    rankings: Mapping[str, Ranking]  # The candidates are keyed by the group whose calibration tests them.
+    group: str = POOLED  # This group's calibration tests the demands.
     one_true_label: bool = True
     excluding: bool = False
-    unassumed_scores: np.ndarray | None = None  # the demands' scores without an original that nobody accepted
+    unassumed_scores: np.ndarray | None = None  # These scores leave out an original word that nobody accepted.
     marks: Marks | None = None
-    traits: Mapping[str, str] = field(default_factory=dict)  # such as its genre, for coverage by group
-    text: str = ""  # if it may serve as an example
+    traits: Mapping[str, str] = field(default_factory=dict)  # Coverage is reported by each trait, such as genre.
+    text: str = ""  # Only a case with a text can be shown as an example.
     answers: Sequence[str] = ()
 
     def share_met(self, scores: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
@@ -70,4 +70,4 @@ class Case:
 
 def share(weights: np.ndarray, met: np.ndarray) -> np.ndarray:
     """The weight of the demands that are met, rounded so that all of them make exactly one."""
-    return np.minimum(1.0, np.round(weights @ met, 12))
+    return np.minimum(1.0, (weights @ met).round(12))

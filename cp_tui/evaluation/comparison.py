@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations, groupby
 
@@ -47,11 +47,11 @@ class Entry:
     calibration: Calibration
     evaluation: Evaluation
     provisional: bool = False
-    judged: Sequence[StudyCase] = field(default_factory=list)  # the test cases, where people's judgments made them
+    judged: Sequence[StudyCase] = ()  # These are the test cases, if they come from people's judgments.
 
 
 def curve_levels(shown: Sequence[Fraction]) -> list[Fraction]:
-    """The levels to plot: those in the table, and the grid from well below them."""
+    """Return the levels to plot: those in the table, and the screen's levels from well below them."""
     lowest = Fraction(8, 10) if min(shown) >= Fraction(95, 100) else min(Fraction(1, 2), min(shown))
     return sorted({*shown, *(level for level in levels.GRID if lowest <= level <= max(shown))})
 
@@ -128,7 +128,7 @@ def _rows(task: Task, entry: Entry, shown: Sequence[Fraction]) -> Iterator[Compa
 
 
 def expected_range(task: Task, calibration: Calibration, count: int, level: Fraction) -> Interval | None:
-    """By document, both samples are worth fewer items, as the calibration's own misses show."""
+    """Return the range that coverage should fall in. Items of one document are alike, so they count as fewer."""
     effect = 1.0
     if task.split == "document" and calibration.items:
         missed = np.arange(len(calibration.scores)) >= float(level) * len(calibration.scores)
@@ -191,7 +191,7 @@ def _example_set(evaluation: Evaluation, number: int, level: Fraction) -> Exampl
         (score, label)
         for group, ranking in evaluation.examples[number].rankings.items()
         for score, label in zip(ranking.scores.tolist(), ranking.best(_EXAMPLE_LABELS), strict=False)
-        if score <= evaluation.threshold_of(group, level)
+        if score <= evaluation.calibration_of(group).threshold(level)
     )
     sets = evaluation.levels[level].sets
     size = int(sets.sizes[number]) if math.isfinite(sets.sizes[number]) else None

@@ -24,8 +24,8 @@ _WHOLE_WEIGHT = np.ones(1)
 
 @dataclass(frozen=True)
 class Method:
-    score: str = "log"  # or "aps"
-    grouping: str | None = None  # "genre", "class" or "place", to calibrate each apart
+    score: str = "log"  # The other choice is "aps".
+    grouping: str | None = None  # With "genre", "class" or "place", each such group is calibrated separately.
     drawing: Drawing = AS_TRAINED
 
     def scores(self, stored: CorpusScores) -> np.ndarray:
@@ -55,7 +55,7 @@ class _FullRanking:
 
 
 def _traits(task: Task, split: str, chosen: Sequence[Example]) -> Iterator[dict[str, str]]:
-    """For each answer in turn."""
+    """Yield the traits, such as genre and word class, of each answer of each example in turn."""
     columns = {"genre": [example.sentence.genre for example in chosen for _ in example.answers]}
     if word_classes.has_classes(task):
         answers = [answer for example in chosen for answer in example.answers]
@@ -72,17 +72,14 @@ def calibrations(model: Model, task: Task, stored: CorpusScores, method: Method)
     pooled = Calibration(method.scores(stored), sentences=stored.resampled)
     if not method.grouping:
         return pooled
-    scored = list(
-        islice(
-            calibration_examples(model, task, task.scope.scored_count, drawing=method.drawing), stored.sentences[-1] + 1
-        )
-    )
+    every = calibration_examples(model, task, task.scope.scored_count, drawing=method.drawing)
+    scored = list(islice(every, stored.sentences[-1] + 1))
     return GroupCalibration(pooled, [method.group(own) for own in _traits(task, model.config.split, scored)])
 
 
 def cases(model: Model, task: Task, chosen: Sequence[Example], method: Method) -> Iterator[Case]:
     remaining_traits = _traits(task, model.config.split, chosen)
-    # By class, each candidate is tested against its own class. Otherwise the case's group serves for all.
+    # When grouping by class, each candidate is tested against its own class. Otherwise all use the case's group.
     columns_by_class: dict[str, np.ndarray | slice] = {}
     if method.grouping == "class":
         classes = np.array(word_classes.classes_of(task, model.config.split, model.predictor.labels(task)))

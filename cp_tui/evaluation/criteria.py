@@ -58,7 +58,7 @@ def _top_k(level: AtLevel, outcomes: Outcomes) -> TopK | None:
 
 
 def _bounds(accepted: np.ndarray, rejected: np.ndarray, counts: np.ndarray) -> Bounds | None:
-    """What was not judged may be all wrong, or all right."""
+    """Bound the share of accepted labels, by taking those that nobody judged as all wrong and then as all right."""
     total = counts.sum()
     if not 0 < total < math.inf or np.isnan(accepted).any():
         return None

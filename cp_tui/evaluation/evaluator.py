@@ -1,4 +1,4 @@
-"""The one evaluator: cases and their calibration in, a value for each case out. Memory stays flat."""
+"""The evaluator turns cases and their calibration into figures for each case, holding one case at a time."""
 
 import functools
 import math
@@ -19,7 +19,7 @@ _EXAMPLES = 3
 
 
 class Outcomes(NamedTuple):
-    """One value for each case, or NaN where it has none. A case with several demands has weighted means."""
+    """Each field has one value for each case, or NaN. A case with several demands has their weighted mean."""
 
     sentences: np.ndarray
     correct: np.ndarray
@@ -33,12 +33,12 @@ class Outcomes(NamedTuple):
 
 
 class Sets(NamedTuple):
-    """The cases' sets at one level: one value for each case, or NaN."""
+    """Each field describes the sets at one confidence level, with one value for each case, or NaN."""
 
     covered: np.ndarray
     sizes: np.ndarray
     covered_by_list: np.ndarray
-    covered_by_original: np.ndarray  # and by nothing that the annotator accepted
+    covered_by_original: np.ndarray  # The set holds the original word, but nothing that the annotator accepted.
     members_accepted: np.ndarray
     members_rejected: np.ndarray
     rows_accepted: np.ndarray
@@ -47,18 +47,18 @@ class Sets(NamedTuple):
 
 class AtLevel(NamedTuple):
     sets: Sets
-    threshold: float  # NaN where each group has its own
-    list_length: float  # of the calibrated top-k list; NaN where unknown
-    resampled_sizes: np.ndarray  # the mean size in each resample
+    threshold: float  # It is NaN where each group has its own threshold.
+    list_length: float  # This is the k of the calibrated top-k list, or NaN where unknown.
+    resampled_sizes: np.ndarray  # Each resample gives one mean set size.
 
 
 @dataclass(frozen=True)
 class Evaluation:
     outcomes: Outcomes
     levels: dict[Fraction, AtLevel]
-    traits: dict[str, np.ndarray]  # those that every case has
-    examples: dict[int, Case]  # by their place among the cases
-    threshold_of: Callable[[str, Fraction], float]  # for a group
+    traits: dict[str, np.ndarray]  # Only the traits that every case has are kept.
+    examples: dict[int, Case]  # Each is keyed by its position among the cases.
+    calibration_of: Callable[[str], Calibration]  # It takes the name of a group.
 
 
 def evaluate(
@@ -99,12 +99,12 @@ def evaluate(
         dict(zip(levels, figures, strict=True)),
         {name: np.array(values) for name, values in traits.items() if len(values) == len(found.sentences)},
         examples,
-        lambda group, level: calibration_of(group).threshold(level),
+        calibration_of,
     )
 
 
 def _sets(case: Case, thresholds: Callable[[str], np.ndarray], lengths: np.ndarray) -> np.ndarray:
-    """[field of `Sets`, level]."""
+    """Return one case's table, with a row for each field of `Sets` and a column for each level."""
     limits = thresholds(case.group)
     table = np.full((len(Sets._fields), len(limits)), np.nan)
     sets = Sets(*table)
@@ -122,7 +122,7 @@ def _sets(case: Case, thresholds: Callable[[str], np.ndarray], lengths: np.ndarr
 
 
 def _outcome(case: Case, calibration_of: Callable[[str], Calibration]) -> tuple[float, ...]:
-    """In the order of the fields of `Outcomes`."""
+    """Return one case's values, in the order of the fields of `Outcomes`."""
     verdicts = (case.marks.best_accepted, case.marks.best_rejected) if case.marks else (math.nan, math.nan)
     reachable = case.scores < math.inf
     start = case.sentence, case.correct, case.best_score, *verdicts, float(share(case.weights, reachable))

@@ -16,7 +16,7 @@ from cp_tui.evaluation.study_cases import StudyCase
 
 
 class Grouped(NamedTuple):
-    """One value for each case, or for each annotator's answer to one."""
+    """Each field has one value for each case, or for each annotator's answer to a case."""
 
     names: np.ndarray
     covered: np.ndarray
@@ -30,7 +30,7 @@ def by_trait(evaluation: Evaluation, level: Fraction) -> dict[str, Grouped]:
 
 
 def by_annotator(tested: Sequence[StudyCase], evaluation: Evaluation, level: Fraction) -> dict[str, Grouped]:
-    """Nothing where one annotator judged them all."""
+    """Group the answers by annotator. The result is empty if one annotator judged all of the cases."""
     found = evaluation.levels[level]
     threshold = np.array([found.threshold])
     rows = [
@@ -46,7 +46,7 @@ def by_annotator(tested: Sequence[StudyCase], evaluation: Evaluation, level: Fra
 def rows(
     grouped: Mapping[str, Grouped], model: str, target: str, level: Fraction
 ) -> tuple[list[GroupRow], list[GroupRow]]:
-    """A row for each group, and for each trait one more for its small groups together."""
+    """Return a row for each group, and separately a row for each trait that merges its small groups."""
 
     def row(trait: str, name: str, members: Sequence[str]) -> GroupRow:
         values = grouped[trait]

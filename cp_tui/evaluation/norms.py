@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cp_tui.conformal.intervals import resampling_weights
+from cp_tui.conformal.intervals import Interval, percentiles, resampling_weights
 from cp_tui.study.people.names import CROWD
 from cp_tui.study.rounds.judgments import Judgment
 
 
 @dataclass(frozen=True)
 class Norm:
-    """For one sentence."""
+    """A norm says what share of people gave each answer to one sentence's blank."""
 
-    cloze: dict[str, float]  # the commonest first
-    n: int | None  # the people who gave an answer, unless a crowd's file had only shares
+    cloze: dict[str, float]  # The commonest answer comes first.
+    n: int | None  # This many people gave an answer. It is None if a crowd's file had only shares.
     skipped: int | None
 
     @property
@@ -34,7 +34,7 @@ def is_uncounted_crowd(judgment: Judgment) -> bool:
 
 
 def norm(given: Sequence[Judgment], spellings: Mapping[str, str]) -> Norm | None:
-    """Each person has one vote, shared among their answers. A crowd of unknown size serves only where it is alone."""
+    """A person's answers share one vote. A crowd of unknown size counts only if nobody else answered."""
     asked = [each for each in given if each.asked_unaided]
     counted = [each for each in asked if not is_uncounted_crowd(each)]
     known = any(each.unaided for each in counted)
@@ -53,11 +53,11 @@ def norm(given: Sequence[Judgment], spellings: Mapping[str, str]) -> Norm | None
 
 class Correlation(NamedTuple):
     r: float
-    interval: tuple[float, float] | None
+    interval: Interval | None
 
 
 def correlation(sentences: np.ndarray, x: np.ndarray, y: np.ndarray) -> Correlation | None:
-    """Pearson's, with a 95% interval from resampling the sentences, which are numbered from 0."""
+    """Return Pearson's r, with a 95% interval from resampling the sentences, which are numbered from 0."""
     if len(x) < 3 or not np.ptp(x) or not np.ptp(y):
         return None
     sums = np.stack([np.bincount(sentences, term) for term in (np.ones(len(x)), x, y, x * x, y * y, x * y)], axis=1)
@@ -67,5 +67,4 @@ def correlation(sentences: np.ndarray, x: np.ndarray, y: np.ndarray) -> Correlat
         return (xy - mean_x * mean_y) / np.sqrt((xx - mean_x**2) * (yy - mean_y**2))
 
     resampled = np.concatenate([r(weights @ sums) for weights in resampling_weights(len(sums), "test")])
-    low, high = np.quantile(resampled, [0.025, 0.975]).tolist()
-    return Correlation(float(r(sums.sum(axis=0, keepdims=True))[0]), (low, high) if len(sums) >= 10 else None)
+    return Correlation(float(r(sums.sum(axis=0)[None])[0]), percentiles(resampled) if len(sums) >= 10 else None)

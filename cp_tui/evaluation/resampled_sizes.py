@@ -16,11 +16,11 @@ from cp_tui.evaluation.cases import Case
 
 # Sizes are summed at these quantiles of a level's resampled thresholds, and interpolated between them.
 _QUANTILES = special.ndtr(np.linspace(-2.8, 2.8, 24))
-_FAR = 1e30  # in place of infinity. A resample whose set is "everything" has the size of all the model's labels.
+_FAR = 1e30  # This stands for infinity, so that a resample whose set is "everything" counts all the model's labels.
 
 
 class _Group:
-    """The sizes of one group's part of each sentence's sets, at thresholds that span the resampled ones."""
+    """This counts one group's labels in each sentence's sets, at knots that span the resampled thresholds."""
 
     def __init__(self, thresholds: np.ndarray) -> None:
         self.thresholds = thresholds = thresholds.clip(-_FAR, _FAR)
@@ -28,7 +28,7 @@ class _Group:
         self.sizes: dict[int, np.ndarray] = defaultdict(lambda: np.zeros(len(self.knots)))
 
     def totals(self, sentences: dict[int, int]) -> np.ndarray:
-        """[level, resample]: the weighted sum of sizes. `sentences` numbers them from 0."""
+        """Return a [level, resample] table of weighted sums of sizes. `sentences` renumbers the sentences from 0."""
         columns, table = [sentences[sentence] for sentence in self.sizes], np.array(list(self.sizes.values()))
         at_knots = np.concatenate([chunk[:, columns] @ table for chunk in resampling_weights(len(sentences), "test")])
         return np.array([np.interp(self.thresholds[:, n], self.knots, at_knots[n]) for n in range(RESAMPLES)]).T
@@ -47,7 +47,7 @@ class ResampledSizes:
         self._calibration_of = calibration_of
         self._levels = levels
         self._groups: dict[str, _Group] = {}
-        self._cases: dict[int, int] = defaultdict(int)  # by sentence
+        self._cases: dict[int, int] = defaultdict(int)  # The cases of each sentence are counted.
 
     def add(self, case: Case) -> None:
         self._cases[case.sentence] += 1
@@ -58,7 +58,7 @@ class ResampledSizes:
             group.sizes[case.sentence] += ranking.estimated_sizes(group.knots)
 
     def means(self) -> np.ndarray:
-        """[level, resample]. Models that saw the same items get the same resamples."""
+        """Return a [level, resample] table of mean sizes. Models that saw the same items get the same resamples."""
         if len(self._cases) < 2:
             return np.full((len(self._levels), RESAMPLES), np.nan)
         sentences = {sentence: number for number, sentence in enumerate(self._cases)}

@@ -1,4 +1,4 @@
-"""Which of a study's items are of one sentence, or for some tasks of one document, and so are resampled together."""
+"""Items from one sentence, or for some tasks from one document, are found here so that they are resampled together."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from cp_tui.tasks import Task
 
 
 def sentence_numbers(task: Task, items: Sequence[Item]) -> dict[str, int]:
-    """By uid, numbered from 0."""
+    """Map each item's uid to the number of its sentence or document, counting from 0."""
     whole: dict[tuple[str, ...], int] = {}
     gapped: dict[tuple[int, int, int], int] = {}
     links = []
@@ -34,7 +34,7 @@ def sentence_numbers(task: Task, items: Sequence[Item]) -> dict[str, int]:
 
 
 def _with_the_answer(task: Task, item: Item) -> tuple[str, ...] | None:
-    """The whole sentence, where it is known."""
+    """Return the sentence's lower-case tokens with the blank filled in, or None if the hidden words are unknown."""
     if not item.query.asked:
         return (item.query.text.lower(),)
     tokens, asked = [token.lower() for token in item.query.tokens], item.query.asked

@@ -1,6 +1,6 @@
 """Choosing the one source that a guarantee is calibrated and tested on."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -19,8 +19,8 @@ class Evidence:
 
     guarantee: Guarantee
     source: Source
-    snapshot: Snapshot  # of that source alone
-    note: str = ""  # on the sources that were left out
+    snapshot: Snapshot  # It holds the items and judgments of that source alone.
+    note: str = ""  # It tells the user which other sources were left out.
 
     @cached_property
     def used(self) -> list[tuple[Item, list[Judgment]]]:
@@ -37,7 +37,7 @@ class Evidence:
         return sum(item.role == role for item, _ in self.used)
 
     def answered(self, role: str) -> int:
-        """Skips stay in the data, but they alone say nothing about people."""
+        """Count the items of a role that somebody answered. An item with only skips says nothing about people."""
         if not self.guarantee.from_judgments:
             return self.count(role)
         return sum(item.role == role and any(judgment.answered for judgment in given) for item, given in self.used)
@@ -60,14 +60,14 @@ def _sources(snapshot: Snapshot) -> Iterator[Source]:
 
 
 def every(snapshot: Snapshot, guarantee: Guarantee) -> list[Evidence]:
-    """The source with the most answered calibration items comes first."""
+    """Return each source's evidence, starting with the source that has the most answered calibration items."""
     sources = sorted(source for source in set(_sources(snapshot)) if guarantee.from_judgments or not source.crowd)
     found = [Evidence(guarantee, source, snapshot.only(source)) for source in sources]
     return sorted(found, key=lambda evidence: (-evidence.answered("calibration"), -len(evidence.used)))
 
 
 def named(sources: Collection[Source], written: str) -> Source:
-    """The one that a user means, by its whole name or a part that only it has."""
+    """Find the source that a user means, by its whole name or by a part that no other source's name has."""
     exact = [source for source in sources if written.lower() in (source.name, source.title.lower())]
     matches = exact or [source for source in sources if source.matches(written)]
     if len(matches) != 1:
@@ -77,7 +77,7 @@ def named(sources: Collection[Source], written: str) -> Source:
 
 
 def source_named(snapshot: Snapshot, written: str) -> Source:
-    """A text that only a crowd has answered is not taken for a source of people's judgments."""
+    """Find a study's source by name. For a text that only a crowd has answered, only the crowd's source exists."""
     sources = set(_sources(snapshot))
     crowds_only = {
         Source(source.text) for source in sources if source.crowd and not snapshot.only(Source(source.text)).history
@@ -92,15 +92,10 @@ def choose(snapshot: Snapshot, guarantee: Guarantee, wanted: Source | None = Non
         return next(evidence for evidence in found if evidence.source == source)
     if not found:
         raise CpTuiError("The study has only practice items.", "Add others with `cp-tui prepare`.")
-    found[0].note = _note(found[0], [other for other in found[1:] if other.used])
-    return found[0]
-
-
-def _note(chosen: Evidence, others: Sequence[Evidence]) -> str:
-    if not others:
-        return ""
-    left_out = ", ".join(f"{other.source.name} ({other.answered('calibration'):,})" for other in others)
-    return (
-        f"{chosen.guarantee.name} uses only the source {chosen.source.name}, which has the most calibration items "
-        f"({chosen.answered('calibration'):,}). It promises nothing for {left_out}; --source chooses another."
-    )
+    chosen, *others = found
+    if left_out := ", ".join(f"{each.source.name} ({each.answered('calibration'):,})" for each in others if each.used):
+        chosen.note = (
+            f"{guarantee.name} uses only the source {chosen.source.name}, which has the most calibration items "
+            f"({chosen.answered('calibration'):,}). It promises nothing for {left_out}; --source chooses another."
+        )
+    return chosen

@@ -23,7 +23,7 @@ from cp_tui.tasks import Task
 @dataclass(kw_only=True)
 class StudyCase(Case):
     item: Item
-    by_annotator: dict[str, tuple[np.ndarray, np.ndarray]]  # the scores and weights of each one's own demands
+    by_annotator: dict[str, tuple[np.ndarray, np.ndarray]]  # Each annotator's demands have scores and weights.
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class _StoredRanking:
 
 
 def cases(evidence: Evidence, model: StudyModel) -> list[StudyCase]:
-    """In queue order."""
+    """Return a case for each item that the evidence uses, in queue order."""
     snapshot = evidence.snapshot
     sentences = sentence_numbers(snapshot.task, [item for item, _ in evidence.used]) if evidence.used else {}
     return [
@@ -76,7 +76,7 @@ def _case(
     best = next(iter(known))
     scores, weights = _scored(demands, known)
     marks = _marks(given, known) if guarantee.from_ticks and not evidence.source.crowd else None
-    # One label meets just a part of a demand for many, but it is right if it was accepted.
+    # Where several labels are demanded, the best label meets only a part, but it counts as right if it was accepted.
     meets = float(share(weights, np.array([best in demand.labels for demand in demands])))
     unassumed = [replace(demand, labels=demand.labels - {demand.assumed}) for demand in demands if demand.assumed]
     unassumed_scores = scores.copy()
@@ -146,12 +146,12 @@ def held_out(found: Iterable[StudyCase]) -> list[StudyCase]:
 
 
 def for_each_score(chosen: Sequence[StudyCase], values: Sequence[object]) -> np.ndarray:
-    """Each case's value, once for each of its demands."""
+    """Repeat each case's value once for each of its demands."""
     return np.repeat(np.array(values), [len(case.scores) for case in chosen]) if chosen else np.array([])
 
 
 def calibrate(found: Iterable[StudyCase], excluding: bool, on_ranks: bool = False) -> Calibration:
-    """Only calibration items count, whatever is passed."""
+    """Calibrate on the cases of calibration items, and ignore any others that are passed."""
     chosen = for_calibration(found)
     scores = [score for case in chosen for score in (case.ranks if on_ranks else case.scores).tolist()]
     weights = [weight for case in chosen for weight in case.weights.tolist()]
@@ -160,6 +160,6 @@ def calibrate(found: Iterable[StudyCase], excluding: bool, on_ranks: bool = Fals
 
 
 def calibrate_lists(found: Sequence[StudyCase], excluding: bool) -> Calibration | None:
-    """None while a rank is unknown, for want of the model's weights."""
+    """Calibrate top-k lists, or return None if a rank is unknown because the model's weights are missing."""
     known = not any(np.isnan(case.ranks).any() for case in found)
     return calibrate(found, excluding, on_ranks=True) if known else None

@@ -1,1 +1,1 @@
-"""What commands report. Each record is printed as JSON under these field names, so they only ever grow."""
+"""What commands report. Each record is printed as JSON, so a field may be added but never renamed or removed."""

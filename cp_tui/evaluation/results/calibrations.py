@@ -37,9 +37,9 @@ class Recalibration(Struct):
     rows: list[Change]
     notes: list[str]
     source: str
-    promise: str  # the claim as a sentence, at the main level
+    promise: str  # This states the claim as a sentence, at the main confidence level.
     main_confidence: float
-    groups: list[GroupRow]  # coverage by annotator, and by a span's length
+    groups: list[GroupRow]  # Coverage is given for each annotator, and for each length of span.
     small_groups: list[GroupRow]
 
 
@@ -52,8 +52,8 @@ class Listed(Struct):
     provisional: bool
     active: bool
     items: int
-    models: dict[str, str]  # fingerprints by name
-    calibrated_on: str | None  # the name of its source; None where several were pooled
+    models: dict[str, str]  # Each model's name maps to its fingerprint.
+    calibrated_on: str | None  # This names its source, and is None where several were pooled.
 
 
 class Listing(Struct):

@@ -41,7 +41,7 @@ class Difference(Struct):
     accuracy: Gap | None
     coverage: Gap | None
     mean_size: Gap | None
-    accuracy_bounds: Interval | None  # where people judged only some of the best labels
+    accuracy_bounds: Interval | None  # It is set when people judged only some of the models' best labels.
 
 
 class CurvePoint(Struct):
@@ -66,7 +66,7 @@ class GrowthPoint(Struct):
 
 
 class Growth(Struct):
-    """The mean set size had only the first calibration items been judged."""
+    """Each point gives the mean set size that a calibration on only the first so many items would give."""
 
     model: str
     target: str
@@ -74,18 +74,18 @@ class Growth(Struct):
 
 
 class ExampleSet(Struct):
-    size: int | None  # None for "everything", or where unknown
-    labels: list[str]  # the first few
+    size: int | None  # It is None if the set is "everything" or its size is unknown.
+    labels: list[str]  # Only the best few labels are listed.
     covered: float
 
 
 class ShownExample(Struct):
-    """One of the first test items, at the main level."""
+    """This is one of the first test items, with its sets at the main confidence level."""
 
     target: str
     text: str
     answers: list[str]
-    sets: dict[str, ExampleSet]  # by model
+    sets: dict[str, ExampleSet]  # The keys are the models' names.
 
 
 class Conditions(Struct):
@@ -113,24 +113,24 @@ class Conditions(Struct):
 class Comparison(Struct, kw_only=True):
     task: str
     main_confidence: float
-    models: dict[str, str]  # fingerprints by name
+    models: dict[str, str]  # Each model's name maps to its fingerprint.
     rows: list[ComparisonRow]
     differences: list[Difference]
     curves: list[Curve]
     groups: list[GroupRow]
-    small_groups: list[GroupRow]  # those of `groups` that are too small to read, taken together
+    small_groups: list[GroupRow]  # These rows merge the groups that are too small to be read alone.
     examples: list[ShownExample]
     notes: list[str]
-    data: str  # "study", or a corpus's name
-    claims: dict[str, str]  # by target
-    promises: dict[str, str]  # each claim as a sentence, at the main level
+    data: str  # This is "study", or the name of a corpus.
+    claims: dict[str, str]  # The keys are the guarantees' names.
+    promises: dict[str, str]  # These state each claim as a sentence, at the main confidence level.
 
 
 class CorpusComparison(Comparison, kw_only=True):
     split: str
     score: str
     group: str | None
-    drawing: str = ""  # how blanks were drawn and shown, unless as in training
+    drawing: str = ""  # This says how blanks were drawn and shown, and is empty if that was as in training.
 
 
 class StudyComparison(Comparison, kw_only=True):

@@ -3,8 +3,8 @@
 from msgspec import Struct
 
 Interval = tuple[float, float]
-BY_ANNOTATOR = "annotator"  # the trait of groups that hold one person's answers
-FEWEST_TO_READ = 20  # items in a group. With fewer, its interval is over 30 points wide.
+BY_ANNOTATOR = "annotator"  # Groups with this trait each hold one person's answers.
+FEWEST_TO_READ = 20  # A group with fewer items has a coverage interval that is over 30 points wide.
 
 
 class Bounds(Struct):
@@ -18,7 +18,7 @@ class Bounds(Struct):
 class TopK(Struct):
     """A list of the best k labels, calibrated by the same rule as the set."""
 
-    k: int | None  # None for "everything"
+    k: int | None  # It is None if the list must hold every label.
     coverage: float
     coverage_interval: Interval | None
     easy_coverage: float | None

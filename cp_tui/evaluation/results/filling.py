@@ -12,41 +12,41 @@ class Member(Struct):
 class Scored(Member):
     """An answer that the user named."""
 
-    surprisal: float | None  # in bits; None if the model cannot produce it
+    surprisal: float | None  # It is in bits, and is None if the model cannot produce the answer.
     in_set: bool
 
 
 class PredictionSet(Struct):
-    size: int | None  # None for "everything"
+    size: int | None  # It is None if the set is "everything".
     labels: list[Member]
-    source: str  # of its calibration
-    reason: str | UnsetType = UNSET  # why it lists nothing
+    source: str  # This names the source that the set was calibrated on.
+    reason: str | UnsetType = UNSET  # This says why the set lists no labels.
     scored: list[Scored] | UnsetType = UNSET
-    likeliest: Member | UnsetType = UNSET  # for a whole text, whatever the set holds
+    likeliest: Member | UnsetType = UNSET  # A whole text's best label is given even if the set leaves it out.
 
 
 class Blank(Struct):
     sentence: str
     guaranteed: bool
-    sets: dict[str, PredictionSet]  # by model
-    word: str | UnsetType = UNSET  # where it is visible
-    place: str | UnsetType = UNSET  # where a corpus calibrates such blanks apart
-    reason: str | UnsetType = UNSET  # why it has no guarantee
-    around: str = ""  # it, among its nearest words
-    context: str = "sentence"  # how much the models saw
-    assumed: str | UnsetType = UNSET  # what was added to the text
-    options: list[str] | UnsetType = UNSET  # the texts of the labels 1, 2 and so on
+    sets: dict[str, PredictionSet]  # The keys are the models' names.
+    word: str | UnsetType = UNSET  # The word is given when the task does not hide it.
+    place: str | UnsetType = UNSET  # It is set when the corpus calibrates blanks in this place separately.
+    reason: str | UnsetType = UNSET  # This says why the blank has no guarantee.
+    around: str = ""  # This shows the blank among its nearest words.
+    context: str = "sentence"  # This says how much of the text the models saw.
+    assumed: str | UnsetType = UNSET  # This says what was added to the text before the models read it.
+    options: list[str] | UnsetType = UNSET  # These are the texts of the labels 1, 2 and so on.
 
 
 class Origin(Struct):
-    """One model's calibration."""
+    """This says where one model's calibration came from, and what it claims."""
 
     claim: str
     source: str
     description: str
-    version: int | None = None  # in the study
+    version: int | None = None  # A study's calibrations are numbered, and a corpus's are not.
     provisional: bool = False
-    not_empty: float | None = None  # for `clean`, the share of its own items' sets
+    not_empty: float | None = None  # For `clean`, this share of the calibration items' sets was not empty.
 
 
 class Filled(Struct):
@@ -58,4 +58,4 @@ class Filled(Struct):
     claim: str
     source: str
     provisional: bool
-    calibrations: dict[str, Origin]  # by model
+    calibrations: dict[str, Origin]  # The keys are the models' names.

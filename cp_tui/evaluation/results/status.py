@@ -40,7 +40,7 @@ class Precision(Struct):
     calibration_items: int
     calibration_items_needed: int
     more_items: int
-    source: str | None  # the one with the most answered calibration items, which alone are counted
+    source: str | None  # Only this source is counted, since it has the most answered calibration items.
 
 
 class TaskStatus(Struct):

@@ -1,4 +1,4 @@
-"""What a trial of help found."""
+"""What a randomised trial of the models' suggestions found."""
 
 from msgspec import Struct
 
@@ -11,19 +11,19 @@ class Arm(Struct):
     accuracy: float | None
     accuracy_interval: Interval | None
     median_seconds: float | None
-    mean_size: float | None  # of what was suggested
-    coverage: float | None  # the share of those suggestions that held the known answer
+    mean_size: float | None  # This is the mean number of labels that were suggested.
+    coverage: float | None  # This share of the suggestions held the known answer.
 
 
 class Effect(Struct):
-    """The first arm against the second, within annotators."""
+    """An effect compares the first arm with the second, within each annotator."""
 
-    measure: str  # "accuracy", as a difference, or "time", as a ratio of geometric means
+    measure: str  # For "accuracy" the estimate is a difference, and for "time" a ratio of geometric means.
     arms: tuple[str, str]
     estimate: float
     interval: Interval | None
     p_value: float
-    adjusted_p_value: float  # by Holm's method, among the measure's three
+    adjusted_p_value: float  # Holm's method adjusts for the three comparisons of each measure.
 
 
 class Trial(Struct):
@@ -44,7 +44,7 @@ class TrialProgress(Struct):
     round: int
     judgments: int
     planned: int
-    needed: int  # to detect `difference` between two arms with that `power`, if accuracy is about `accuracy`
+    needed: int  # This many judgments detect `difference` between two arms with `power`, at about `accuracy`.
     difference: float
     power: float
     accuracy: float
