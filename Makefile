@@ -2,14 +2,19 @@ PYTHON ?= python3
 VENV ?= .venv
 # The address of another build of PyTorch, such as the CPU or the CUDA 12 one. See docs/models.md.
 TORCH_INDEX ?=
-INSTALL = $(VENV)/bin/pip install --quiet --disable-pip-version-check -c constraints.txt
+INSTALL_FLAGS ?=
+INSTALL = $(VENV)/bin/pip install --quiet --disable-pip-version-check -c constraints.txt $(INSTALL_FLAGS)
+# glibc keeps freed memory, so that each table over a model's words does not get new pages from the kernel.
+KEEP_MEMORY = GLIBC_TUNABLES=glibc.malloc.mmap_threshold=268435456:glibc.malloc.trim_threshold=536870912
 # One process for each core, so each gets one thread.
-PYTEST = OMP_NUM_THREADS=1 $(VENV)/bin/pytest -n auto --maxprocesses 4 --dist worksteal
+PYTEST = $(KEEP_MEMORY) OMP_NUM_THREADS=1 $(VENV)/bin/pytest -n auto --maxprocesses 4 --dist worksteal
 
-.PHONY: run test quick lint gpu-check wheels
+.PHONY: run install test quick lint gpu-check wheels
 
 run: $(VENV)/.run
 	@$(VENV)/bin/cp-tui annotate $(ARGS)
+
+install: $(VENV)/.test
 
 test: $(VENV)/.test
 	$(PYTEST) $(ARGS)

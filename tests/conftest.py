@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -10,15 +11,22 @@ from click.testing import CliRunner
 from filelock import FileLock
 from hypothesis import settings
 
+from cp_tui import paths
 from cp_tui.cli import main
 from cp_tui.corpora import brown
 from cp_tui.predictors.core.kinds import KINDS
 from tests.support import treebank
 from tests.support import world as made_up
+from tests.support.loaded_models import LoadedModels
 from tests.support.simulated import make_study
 from tests.support.terminal import CP_TUI, Terminal
 
 DATA = Path(__file__).parent / "data"
+# The tests in these folders are about finding, loading and training models, so each of their commands loads its own.
+LOADING_AFRESH = {"lab", "predictors", "training"}
+
+# As in the real command, since each full collection walks all of PyTorch's and the corpus's objects.
+gc.set_threshold(200_000)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=80, database=None)
 settings.load_profile("seeded")
@@ -28,6 +36,12 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"_corpus_site", "screen", "ssh"}.intersection(item.fixturenames):
             item.add_marker(pytest.mark.slow)
+    # The first process starts on the long tests and trains their BERT, while the others run tests that do not need it.
+    items.sort(key=lambda item: ("_equipped_site" not in item.fixturenames, "_corpus_site" not in item.fixturenames))
+
+
+def pytest_unconfigure():
+    gc.freeze()  # Otherwise Python spends seconds on collecting garbage as it exits.
 
 
 class Commands:
@@ -73,10 +87,27 @@ def home(tmp_path, monkeypatch):
     return tmp_path / "home"
 
 
+def _shared_folder(tmp_path_factory, name):
+    own = tmp_path_factory.getbasetemp()
+    return (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / name
+
+
+@pytest.fixture(scope="session")
+def _loaded_models(tmp_path_factory):
+    return LoadedModels(paths.shipped("models"), _shared_folder(tmp_path_factory, "equipped"))
+
+
+@pytest.fixture(autouse=True)
+def _models_loaded_once(request, _loaded_models):
+    with pytest.MonkeyPatch.context() as patch:
+        if request.path.parent.name not in LOADING_AFRESH:
+            _loaded_models.lend(patch)
+        yield
+
+
 def _made_once(tmp_path_factory, name, make):
     """A host's folder that one of the test processes fills, and all of them read."""
-    own = tmp_path_factory.getbasetemp()
-    folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / name
+    folder = _shared_folder(tmp_path_factory, name)
     with FileLock(f"{folder}.lock"), pytest.MonkeyPatch.context() as patch:
         if not (folder / "ready").exists():
             _isolate(patch, folder, folder / "unused")
