@@ -6,27 +6,47 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from tests.support.terminal import CP_TUI
 
 ROOT = Path(__file__).parent.parent
 PAGE = (ROOT / "docs" / "extending.md").read_text()
 
 
-def test_each_extension_is_one_file_and_one_registration(corpus, tmp_path, monkeypatch, screen):
+FORMAT_COMMANDS, *OTHER_COMMANDS = re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)
+
+
+def extend(tmp_path, monkeypatch, wanted=""):
     shutil.copytree(ROOT / "cp_tui", tmp_path / "cp_tui")
     for data in ("models", "train", "db"):
         (tmp_path / data).symlink_to(ROOT / data)
     for name, content in re.findall(r"```(?:python|toml)\n# (\S+)\n(.*?)```", PAGE, re.DOTALL):
-        with (tmp_path / name).open("a") as file:
-            file.write(content)
+        if wanted in name:
+            with (tmp_path / name).open("a") as file:
+                file.write(content)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
 
-    def run(block):
-        commands = ([*CP_TUI, *shlex.split(line)[1:]] for line in block.splitlines())
-        return [" ".join(subprocess.check_output(command, text=True).split()) for command in commands]
 
-    model, corpus_and_task, guarantee = re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)
+def run(block):
+    commands = ([*CP_TUI, *shlex.split(line)[1:]] for line in block.splitlines())
+    return [" ".join(subprocess.check_output(command, text=True).split()) for command in commands]
+
+
+@pytest.mark.slow
+def test_a_document_format_is_one_file(cli, tmp_path, monkeypatch):
+    tagged = "The/AT dog/NN and/or/CC I/PPSS slept/VBD ./.\nIt/PPS rained/VBD ./.\n" * 5
+    (tmp_path / "news.pos").write_text(tagged)
+    assert "Cannot label" in cli.refuses("label", tmp_path / "news.pos")
+    extend(tmp_path, monkeypatch, "formats/")
+    assert "Certified. At most 0 of the 45 words in news.pos" in run(FORMAT_COMMANDS)[-1]
+    assert (tmp_path / "tagged.pos").read_text() == tagged
+
+
+def test_each_other_extension_is_one_file_and_one_registration(corpus, tmp_path, monkeypatch, screen):
+    extend(tmp_path, monkeypatch)
+    model, corpus_and_task, guarantee = OTHER_COMMANDS
     assert "clearly fewer than frequency's" in run(model)[-1]
 
     _, compared, _, filled = run(corpus_and_task)

@@ -1,9 +1,11 @@
 """The docs say what the product does, and the built package holds all that it needs."""
 
+import ast
 import re
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -75,12 +77,40 @@ def test_the_screen_starts_without_the_libraries_that_it_does_not_need():
     assert not loaded & {"msgspec", "numpy", "sqlite_utils", "torch", "cp_tui.corpora"}
 
 
-def test_the_data_dictionary_names_every_column(simulated_study):
-    with Study.open(simulated_study(1)) as study:
-        columns = {row["name"] for table in TABLES for row in study.db.execute(f"PRAGMA table_info({table})")}
-    assert not {
-        name for name in (*columns, *TABLES, *JudgmentRecord.__struct_fields__) if f"`{name}`" not in page("data.md")
+def test_the_data_dictionary_describes_every_column_in_the_row_of_its_own_table(simulated_study):
+    csv_part, tables_part = page("data.md").split("## JSONL export")
+    csv_columns = {name for cell in re.findall(r"(?m)^\| (.*?) \|", csv_part) for name in re.findall(r"`(\w+)`", cell)}
+    assert set(JudgmentRecord.__struct_fields__) - csv_columns == {"stimuli"}
+    rows = re.findall(r"(?m)^\| (`.*?`) \| (.*) \|$", tables_part)
+    described = {
+        table: set(re.findall(r"`(\w+)`", text)) for names, text in rows for table in re.findall(r"\w+", names)
     }
+    described["judgments"] |= csv_columns
+    with Study.open(simulated_study(1)) as study:
+        for table in TABLES:
+            columns = {row["name"] for row in study.db.execute(f"PRAGMA table_info({table})")}
+            assert (table, columns - described[table]) == (table, set())
+
+
+def source_trees():
+    return {file.relative_to(ROOT): ast.parse(file.read_text()) for file in (ROOT / "cp_tui").rglob("*.py")}
+
+
+def test_no_two_public_classes_share_a_name():
+    nodes = (node for tree in source_trees().values() for node in tree.body if isinstance(node, ast.ClassDef))
+    assert not [name for name, count in Counter(node.name for node in nodes).items() if count > 1 and name[0] != "_"]
+
+
+def test_only_the_command_line_and_the_reports_print():
+    def prints(node):
+        called = ast.unparse(node.func) if isinstance(node, ast.Call) else ""
+        to_a_file = called == "print" and any(
+            each.arg == "file" and "sys." not in ast.unparse(each) for each in node.keywords
+        )
+        return called in ("print", "click.echo", "sys.stdout.write", "sys.stderr.write") and not to_a_file
+
+    printing = {file.parts[1] for file, tree in source_trees().items() if any(map(prints, ast.walk(tree)))}
+    assert printing == {"cli", "reports"}
 
 
 @pytest.mark.parametrize("example", blocks(page("python.md"), "python"))

@@ -41,8 +41,10 @@ def test_text_outside_a_field_runs_no_commands(simulated_study, screen):
         time.sleep(1.1)
     type_slowly(terminal, "coffins")
     time.sleep(1.1)
-    terminal.press("tCoat, hat.\rfins\r", then="Your own: coat, hat")
     assert answers(path) == []
+    terminal.press("tCoat, hat.\rfins\r", then="Sentence 2 ")
+    terminal.wait_for("looked like text")
+    assert answers(path) == [("answered", ["coat", "hat"])]
 
 
 def test_small_terminals_latin_1_and_caps_lock(simulated_study, screen):
@@ -89,4 +91,4 @@ def test_review_has_help(simulated_study, screen):
         judge(study, "ada", 1, answer=lambda *_: "flagged")
     terminal = screen("review", introduction=False)
     terminal.wait_for("? help")
-    assert "leave this item for later" in terminal.press("?", then="What a review is")
+    assert "leaves it for later" in terminal.press("?", then="What a review is")

@@ -7,10 +7,12 @@ import pytest
 
 import cp_tui
 from cp_tui.screens.corpus.corpus_page import CorpusPage
+from cp_tui.study.answering import label_lists
 from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.sitting import CorpusSitting
 from cp_tui.study.storage.file import Study
+from cp_tui.tasks.own_labels import Label
 from tests.support import tickets
 from tests.support.pages import Pages
 
@@ -159,3 +161,16 @@ def test_a_bad_label_file(cli, start, home, labels, said):
 )
 def test_a_bad_table(cli, start, home, content, flags, said):
     assert said in start(content, *flags, how=cli.refuses) and not (home / "study.db").exists()
+
+
+def test_answers_hold_a_labels_id_and_so_outlive_its_name(cli, start, home, tmp_path):
+    start(tickets.table(rows := tickets.rows()), "--error", "10%")
+    cli("simulate", tmp_path / "in.csv")
+    certificate = cli.json("status")["labelling"]["certificate"]
+    with Study.open(home / "study.db") as study:
+        label_lists.change(study, Label("code_7", "pets"))
+    cli("export", copy := tmp_path / "copy.jsonl")
+    cli("import", copy, *(other := ("--study", tmp_path / "other.db")))
+    cli("export", "--labelled", out := tmp_path / "out.csv", *other)
+    assert accuracy(tickets.read(out), [(text, label.replace("code_7", "pets")) for text, label in rows]) > 0.98
+    assert cli.json("status", *other)["labelling"]["certificate"] == certificate

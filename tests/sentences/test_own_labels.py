@@ -5,11 +5,13 @@ import pytest
 import cp_tui
 from cp_tui.screens.rounds.round_page import RoundPage
 from cp_tui.study.rounds import items
+from cp_tui.study.rounds.reviews import RoundReview
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.storage.file import Study
 from tests.support import tickets
 from tests.support.pages import Pages
 from tests.support.simulated import judge
+from tests.support.treebank import save
 
 pytestmark = pytest.mark.slow
 TRUTH = dict(tickets.rows())
@@ -89,3 +91,27 @@ def test_single_texts_calibrate_nothing_for_a_pair(prepare, home):
         cp_tui.fill([("rain", 3)], task="labels", study=home / "study.db")
     with pytest.raises(cp_tui.CpTuiError, match='Pass task="labels"'):
         cp_tui.fill("rain", study=home / "study.db")
+
+
+def test_a_round_is_exported_with_its_settled_answers(cli, prepare, home, tmp_path):
+    texts = [text for text, _ in tickets.rows()[:12:3]]
+    prepare(tickets.table(enumerate(texts), ("id", "text")), "--overlap", 2, "--mode", "first")
+
+    with Study.open(home / "study.db") as study:
+        (task,) = items.tasks(study)
+        said = {"ada": ["lost_card", "weather", "cooking", None], "bo": ["lost_card", "cooking", None, None]}
+        for name, labels in said.items():
+            sitting = RoundSitting(study, task, name)
+            while draft := sitting.next():
+                save(sitting, draft, labels[texts.index(draft.query.text)])
+        printed = cli("export", "--labelled", out := tmp_path / "out.csv").stdout
+        assert "2 settled, 1 waiting for `cp-tui review`, 1 with no answer" in " ".join(printed.split())
+        assert [row[-2] for row in tickets.read(out)[1:]] == ["lost_card", "", "cooking", ""]
+        review = RoundReview(study, task, "lead")
+        save(review, review.next(), "weather")
+    cli("export", "--labelled", out)
+    assert [(row[0], row[1], *row[-2:]) for row in tickets.read(out)[:3]] == [
+        ("text", "id", "label", "labelled_by"),
+        (texts[0], "0", "lost_card", "person"),
+        (texts[1], "1", "weather", "person"),
+    ]

@@ -88,7 +88,7 @@ def test_backup_and_restore_under_sudo_leave_the_owner_their_files(cli, simulate
 def test_an_open_study_is_noticed_on_a_network_filesystem(cli, simulated_study):
     path = simulated_study()
     cli("backup")
-    program = f"""from pathlib import Path; from cp_tui.study import file
+    program = f"""from pathlib import Path; from cp_tui.study.storage import file
 file.is_networked = lambda _: True
 study = file.Study.open(Path("{path}")); print(flush=True); input()"""
     with subprocess.Popen([sys.executable, "-c", program], stdin=-1, stdout=-1) as other:

@@ -78,7 +78,7 @@ def test_a_reviewer_is_not_served_the_item_and_takes_no_place_on_it(simulated_st
 
 def test_going_back_keeps_the_time_spent_on_the_current_item(simulated_study, monkeypatch):
     clock = SimpleNamespace(now=0.0)
-    monkeypatch.setattr("cp_tui.study.rounds.drafts.time", SimpleNamespace(monotonic=lambda: clock.now))
+    monkeypatch.setattr("cp_tui.study.answering.drafts.time", SimpleNamespace(monotonic=lambda: clock.now))
     with Study.open(simulated_study()) as study:
         pages = annotating(study)
         for keys, seconds in (("1<enter>", 20), ("u", 100), ("<enter>", 3), ("1<enter>", 0)):

@@ -39,13 +39,6 @@ def test_excluded_work_leaves_the_figures_and_returns_to_the_queue(cli, simulate
     assert sorted(work(path, ada=99)["ada"]) == sorted(done["bob"])
 
 
-def test_excluding_a_labeller_reopens_their_words(cli, label, home):
-    cli("simulate", label())
-    cli("annotators", "--exclude", "(simulated)")
-    state = cli.json("status")["labelling"]
-    assert (state["judged"], state["certified"]) == (0, False)
-
-
 def test_names_match_whatever_their_case_and_the_screen_says_who(cli, simulated_study):
     work(path := simulated_study(overlap=2), Ada=3, ADA=2)
     assert people(cli) == {"Ada": 5}

@@ -1,0 +1,30 @@
+"""The same keys do the same in a round that picks one answer and in a labelling."""
+
+import pytest
+
+from cp_tui import read_judgments
+from cp_tui.annotation.modes import Mode
+from cp_tui.screens.corpus.corpus_page import CorpusPage
+from cp_tui.screens.rounds.round_page import RoundPage
+from cp_tui.study.rounds.sitting import RoundSitting
+from cp_tui.study.storage.file import Study
+from cp_tui.tasks import WORD
+from tests.support.pages import Pages
+from tests.support.treebank import sit
+
+
+@pytest.mark.parametrize("way", ["round", "labelling"])
+def test_picking_typing_skipping_flagging_and_going_back(way, label, simulated_study, home):
+    label() if way == "labelling" else simulated_study()
+    with Study.open(path := home / "study.db") as study:
+        sitting = sit(study, "ada") if way == "labelling" else RoundSitting(study, WORD, "ada", Mode.FIRST)
+        pages = Pages(study, CorpusPage(sitting) if way == "labelling" else RoundPage(sitting))
+        pages.press("<enter>")
+        assert "Press a digit to pick one" in pages.press("<enter>") and "Saved" in pages.press("2")
+        pages.press("<down><down><down> tnoun<enter>sf")
+        assert "Your earlier answer (skipped)" in pages.press("uu") and "Saved" in pages.press("1")
+    saved = sorted(read_judgments(path, history=True), key=lambda row: row["created_at"])
+    assert [row["outcome"] for row in saved] == [*["answered"] * 3, "skipped", "flagged", "answered"]
+    assert [saved[turn]["rows"].index(*saved[turn]["ticked"]) for turn in (0, 1, 5)] == [1, 2, 0]
+    assert [label.lower() for label in saved[2]["ticked"] + saved[2]["typed"]] == ["noun"]
+    assert (saved[5]["item"], saved[5]["revision"]) == (saved[3]["item"], 2)
