@@ -105,7 +105,7 @@ def test_the_stored_queue_always_agrees_with_the_steps_and_opinions(cli, label, 
     label("--error", "5%", sentences=40)
     with Study.open(home / "study.db") as study:
         sitting, stages = sit(study, "ada"), set()
-        for turn in range(400):
+        for turn in range(1_000):
             work(sitting, most=1, answer=lambda draft, turn=turn: true_tag(draft) if turn % 7 else None)
             if turn % 5 == 4:
                 save(sitting, sitting.revisit(1 + turn % 4), [None, "X", "NOUN"][turn % 3])

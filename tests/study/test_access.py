@@ -69,7 +69,7 @@ def test_a_study_on_a_full_disk_can_be_read_exported_and_backed_up(simulated_stu
     result = subprocess.run(["unshare", "--mount", "sh", "-c", script], capture_output=True, text=True, check=False)
     if result.returncode == 77 or "unshare:" in result.stderr:
         pytest.skip("a small disk cannot be mounted here")
-    assert "4 judgments" in result.stdout and "disk failed or is full" in result.stderr
+    assert "4 judgments" in " ".join(result.stdout.split()) and "disk failed or is full" in result.stderr
     assert len(stored(tmp_path / "out.db")) == 4
 
 

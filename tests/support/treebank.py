@@ -77,6 +77,7 @@ def true_tag(draft):
 
 def save(sitting, draft, label):
     """None is a skip."""
+    draft.give([label] if label else [])
     return sitting.save(draft, OneLabel(label) if label else SKIPPED)
 
 
