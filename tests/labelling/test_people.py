@@ -30,7 +30,9 @@ def test_an_excluded_labellers_words_are_asked_of_a_colleague(cli, label, home):
     label()
     careless = worked(home, "ada", most=10, answer=lambda _: "X")
     cli("annotators", "--exclude", "ada")
-    assert worked(home, "bo", most=55) >= careless
+    with Study.open(home / "study.db") as study:
+        assert queue.progress(study).asked == 50
+    assert worked(home, "bo", most=60) >= careless
     with pytest.raises(CpTuiError, match="has ended"):
         worked(home, "ada", most=1)
     assert [each["name"] for each in state(cli)["annotators"]] == ["bo"]
@@ -113,6 +115,16 @@ def test_the_stored_queue_always_agrees_with_the_steps_and_opinions(cli, label, 
             if stages.add(derived.stage) or derived.stage == "finished":
                 break
     assert stages == {"learning", "sampling", "checking", "finished"}
+
+
+def test_changing_sampled_answers_puts_the_new_work_in_the_queue(label, home):
+    label("--error", "10%")
+    with Study.open(home / "study.db") as study:
+        asked = work(sitting := sit(study, "ada"))
+        for draft in [sitting.revisit(back) for back in range(1, len(asked))]:
+            if draft.stage == "sampling":
+                save(sitting, draft, "SYM" if true_tag(draft) == "X" else "X")
+        assert queue.progress(study) == LabellingState(study).progress and sitting.next().stage == "checking"
 
 
 def test_label_backs_up_a_study_that_has_answers(cli, label, simulated_study, home):
