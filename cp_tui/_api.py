@@ -45,7 +45,7 @@ def fill(
     from cp_tui.guarantees import guarantee_named
     from cp_tui.tables.understanding import ReadOptions
     from cp_tui.tasks import task_named
-    from cp_tui.workflows.fill.serving import FillRequest, filler
+    from cp_tui.workflows.fill.filling import FillRequest, filler
 
     request = FillRequest(
         study=Path(study) if study else None,
@@ -144,6 +144,8 @@ def read_judgments(study: str | PathLike[str], *, history: bool = False) -> list
     """The judgments that count, with the fields of the CSV export. `history` adds all other revisions."""
     import msgspec
 
-    from cp_tui.workflows.upkeep.reading_judgments import JudgmentsRequest, read
+    from cp_tui.exchange.exporting import judgment_records
+    from cp_tui.study.storage.file import Study
 
-    return msgspec.to_builtins(read(JudgmentsRequest(study=Path(study), history=history)))
+    with Study.open(Path(study)) as opened, opened.reading():
+        return msgspec.to_builtins([record for record in judgment_records(opened) if history or record.counts])

@@ -97,7 +97,7 @@ for module in _GROUPS.values():
 
 
 def run() -> None:
-    """As a process of its own. Collecting garbage among PyTorch's objects would take a third of a short command."""
+    """Runs the command line with little garbage collection, which would take a third of a short command's time."""
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
     main(prog_name="cp-tui")

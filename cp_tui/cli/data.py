@@ -1,14 +1,76 @@
-"""The commands that put data into a study and take it out."""
+"""The commands that put data into a study, set how it is shown, and take it out."""
 
+from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import click
 
 from cp_tui.cli import options
 from cp_tui.cli.printing import say_written, tell
-from cp_tui.cli.rounds import configure, prepare
 from cp_tui.notices import say
+from cp_tui.study.storage import backups
 from cp_tui.text.display import counted
+from cp_tui.workflows.requests import StudyRequest
+from cp_tui.workflows.upkeep import configuring
+
+_CHECKS = "Uncounted items with a plainly right candidate and a plainly wrong one."
+_LOCK = "Keep annotators, and later changes, from altering a round's mode and marks."
+_UNLISTED = ("secret", "to_come", "erased", "merged_spellings")
+
+
+@click.command()
+@options.task
+@click.option("--items", "count", type=click.IntRange(0), help="Items in the round. Default: 400, or all of --from.")
+@options.models
+@click.option("--overlap", type=click.IntRange(1, 1000), default=1, help="Annotators for each item.")
+@click.option("--shared", type=click.IntRange(1), help="Give the overlap to this many random items only.")
+@click.option("--practice", type=click.IntRange(0, 100), default=0, help="Uncounted items that everyone gets first.")
+@click.option("--practice-from", type=options.EXISTING_FILE, help="A sentence file of your own practice items.")
+@click.option("--checks", "--attention-checks", type=click.IntRange(0, 100), default=0, help=_CHECKS)
+@click.option("--trial", is_flag=True, help="Give each judgment no help, a top-k list or a conformal set, at random.")
+@click.option("--top-k", type=click.IntRange(1, 9), metavar="K", help="The length of the trial's lists. Default: 3.")
+@click.option("--from", "source", type=options.EXISTING_FILE, help="Your own sentences instead of Brown's.")
+@options.labels
+@options.context_with_help("Show each blank in its passage, to models and people. Default for a new study: yes.")
+@options.words
+@click.option("--first", type=click.IntRange(1), hidden=True, help="For a first run: only so many of the items now.")
+@click.option("--rest", is_flag=True, hidden=True, help="For a first run: those that --first left.")
+@options.reading
+@options.dry_run
+@click.option("--freeze", is_flag=True, help="Show this round under today's calibration, whatever comes later.")
+@click.option("--update-models", is_flag=True, help="Move to retrained weights; adds items only with --items.")
+@options.presentation
+@click.option("--lock", is_flag=True, help=_LOCK)
+@options.seed
+@options.training_share
+@options.study
+@options.corpus
+def prepare(**given: Any) -> None:
+    """Add a round of items to a study, creating it if need be."""
+    from cp_tui.workflows.rounds.prepare import PrepareRequest, prepare
+
+    added = prepare(request := PrepareRequest(**given))
+    tell(*added.understood or [f"Added {counted(added.items, f'{added.task} item')} to {request.path}."])
+
+
+@click.command()
+@options.presentation
+@click.option("--round", "number", type=options.NUMBER, metavar="N", help="Change only this round.")
+@click.option("--lock/--unlock", default=None, help=_LOCK)
+@options.study
+def configure(presentation: configuring.Presentation, number: int | None, lock: bool | None, **given: Any) -> None:
+    """Show a study's settings, or change what annotators see."""
+    settings, rounds = configuring.configure(StudyRequest(**given), presentation, number, lock)
+    shown = asdict(settings) | {
+        "guidelines": counted(len(settings.guidelines.splitlines()), "line"),
+        "context": bool(settings.context),
+        "labels": ", ".join(label for label, _ in settings.labels),
+    }
+    for name, value in shown.items():
+        if name not in _UNLISTED and value != "":
+            tell(f"{name.replace('_', ' ')}: {value}")
+    tell(*(f"round {each.number}: {each.description}" for each in rounds))
 
 
 @click.command("import")
@@ -38,7 +100,7 @@ def import_(**given: Any) -> None:
     "--labelled", "--labeled", is_flag=True, help="Write the corpus, or the items, with their settled answers."
 )
 @options.task_with_help("With --labelled: this task's items. Default: the corpus, or else the first task.")
-@click.option("--round", "number", type=click.IntRange(1, 10**9), metavar="N", help="With --labelled: only this round.")
+@click.option("--round", "number", type=options.NUMBER, metavar="N", help="With --labelled: only this round.")
 @options.study
 def export(**given: Any) -> None:
     """Write the whole study to .jsonl, its judgments to .csv, or its texts with their settled answers."""
@@ -62,21 +124,20 @@ def export(**given: Any) -> None:
 @click.argument("file", type=options.FILE, required=False)
 @click.option("--list", "listing", is_flag=True, help="List the backups instead.")
 @options.study
-def backup(**given: Any) -> None:
+def backup(file: Path | None, listing: bool, **given: Any) -> None:
     """Copy the study safely, even while people annotate."""
-    from cp_tui.workflows.upkeep import copying
-
-    tell(*map(str, copying.back_up(copying.BackupRequest(**given))))
+    path = StudyRequest(**given).path.resolve()
+    tell(*map(str, backups.listed(path) if listing else [backups.back_up(path, destination=file)]))
 
 
 @click.command()
 @click.argument("file", type=options.EXISTING_FILE, required=False)
 @options.study
-def restore(**given: Any) -> None:
+def restore(file: Path | None, **given: Any) -> None:
     """Put back a backup, by default the newest sound one. The replaced file is kept."""
-    from cp_tui.workflows.upkeep import copying
+    from cp_tui.workflows.upkeep import restoring
 
-    file, replaced, left_out, count, last = copying.restore(request := copying.BackupRequest(**given))
+    file, replaced, left_out, count, last = restoring.restore(request := StudyRequest(**given), file)
     if left_out:
         say(f"Left out {counted(left_out, 'answer')} of people who were erased since. {file} still has them.")
     tell(f"Restored {request.path} from {file}.")

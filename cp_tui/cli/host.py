@@ -1,6 +1,7 @@
 """The commands that set up and check a lab's host."""
 
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
@@ -14,12 +15,12 @@ from cp_tui.workflows.requests import StudyRequest
 @click.command()
 @click.option("--group", required=True, help="The Unix group of everyone who annotates.")
 @options.study
-def share(**given: Any) -> None:
+def share(group: str, **given: Any) -> None:
     """Make a study this host's default, writable by a Unix group."""
     from cp_tui.lab import sharing
 
-    shared = sharing.share(request := sharing.ShareRequest(**given))
-    tell(f"{shared} is now this host's default study, shared with the group {request.group}.")
+    shared = sharing.share(StudyRequest(**given).path, group)
+    tell(f"{shared} is now this host's default study, shared with the group {group}.")
     say("Its members just run `cp-tui annotate`. Whoever can write the file can change anything in it.")
 
 
@@ -30,16 +31,15 @@ def share(**given: Any) -> None:
 @options.models
 @click.option("--encoder", "encoders", metavar="NAME", multiple=True, help="For your own labels, such as minilm.")
 @options.corpus
-def bundle(install: bool, **given: Any) -> None:
+def bundle(file: Path, install: bool, for_user: bool, models: list[str] | None, encoders: tuple[str, ...]) -> None:
     """Pack the corpus and models for a host with no network, or install such a pack."""
     from cp_tui.lab import bundles
 
-    request = bundles.BundleRequest(**given)
     if install:
-        tell(f"Installed the corpus and models in {bundles.install(request)}.")
+        tell(f"Installed the corpus and models in {bundles.install(file, for_user)}.")
     else:
-        tell(f"{bundles.create(request)}  {request.file}")
-        say(f"Copy it to the lab's host, and there run: sudo cp-tui bundle --install {request.file.name}")
+        tell(f"{bundles.create(file, models or (), encoders)}  {file}")
+        say(f"Copy it to the lab's host, and there run: sudo cp-tui bundle --install {file.name}")
 
 
 @click.command()

@@ -64,14 +64,13 @@ def train(**given: Any) -> None:
 def fill(text: str | None, file: Path | None, top: int | None, show_slurs: bool, as_json: bool, **given: Any) -> None:
     """Print the set for each blank or whole text in TEXT, a file or standard input."""
     from cp_tui.reports import filled
-    from cp_tui.workflows.fill import serving
+    from cp_tui.workflows.fill import filling
 
     text = None if text == "-" else text
     if (text is not None and file) or (text is None and not file and sys.stdin.isatty()):
         raise CpTuiError('Give a text, --from FILE or standard input, as in: cp-tui fill "I forgot my ___."')
-    filler = serving.filler(request := serving.FillRequest(text=text, **given))
-    origins = {each.model.name: each.origin(filler.level, request.joint) for each in filler.models}
-    say("\n".join(filled.about_calibrations(origins)))
+    filler = filling.filler(filling.FillRequest(text=text, **given))
+    say("\n".join(filled.about_calibrations(filler.origins(filler.level))))
     top = _TERMINAL_LABELS * sys.stdout.isatty() if top is None else top
     for result in filler.of_file(file or Path("-")) if text is None else filler.of_text(text):
         if as_json:
@@ -85,9 +84,9 @@ def fill(text: str | None, file: Path | None, top: int | None, show_slurs: bool,
 @options.study
 def fill_server(**given: Any) -> None:
     """Answer the annotator's own sentences, a line of JSON for each, until standard input closes."""
-    from cp_tui.workflows.fill import serving
+    from cp_tui.workflows.fill import filling
 
-    filler = serving.filler(serving.FillRequest(guarantee=None, **given))
+    filler = filling.filler(filling.FillRequest(guarantee=None, **given))
     for each in filler.models:
         each.model.predictor.labels(filler.task)  # Load while the annotator is still typing.
     for asked in map(json.loads, sys.stdin):

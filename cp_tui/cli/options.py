@@ -20,6 +20,7 @@ from cp_tui.workflows.upkeep.configuring import Presentation
 Parsed = TypeVar("Parsed")
 FILE = click.Path(dir_okay=False, path_type=Path)
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+NUMBER = click.IntRange(1, 10**9)  # of a round or a calibration
 
 
 def _named_study(context: click.Context, _option: click.Parameter, name: str | None) -> Path | None:
@@ -129,7 +130,7 @@ columns = click.option(
 
 
 def reading(command: Callable[..., None]) -> Callable[..., None]:
-    """The options for a user's file, which the command gets together as `how`."""
+    """Adds the options for reading a user's file, which the command gets together as `how`."""
 
     @columns
     @click.option("--fragments", is_flag=True, help="Each text stops just before its blank.")
@@ -145,7 +146,7 @@ def reading(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def presentation(command: Callable[..., None]) -> Callable[..., None]:
-    """The options for what annotators see, which the command gets together as `presentation`."""
+    """Adds the options for what annotators see, which the command gets together as `presentation`."""
 
     @click.option("--hide-models/--show-models", default=None, help="Hide names, probabilities and set marks.")
     @click.option("--show-slurs/--hide-slurs", default=None, help="Let slurs be candidates, and list them in full.")
@@ -153,8 +154,7 @@ def presentation(command: Callable[..., None]) -> Callable[..., None]:
     @click.option("--guidelines", type=EXISTING_FILE, help="A text file that annotators see under ?.")
     @functools.wraps(command)
     def with_presentation(**given: Any) -> None:
-        command(
-            presentation=Presentation(**{each.name: given.pop(each.name) for each in fields(Presentation)}), **given
-        )
+        chosen = {each.name: given.pop(each.name) for each in fields(Presentation)}
+        command(presentation=Presentation(**chosen), **given)
 
     return with_presentation

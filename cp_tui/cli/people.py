@@ -1,6 +1,5 @@
 """The commands that mend a study: who counts, and which items do."""
 
-from pathlib import Path
 from typing import Any
 
 import click
@@ -11,6 +10,7 @@ from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
 from cp_tui.study.people.roster import Person
 from cp_tui.text.display import counted, printable
+from cp_tui.workflows.requests import StudyRequest
 
 _OUT_OF_REACH = """\
 Out of reach: exports, reports, norms and backups saved elsewhere; copies on other hosts; the file system's own \
@@ -30,26 +30,24 @@ def annotators(rename: tuple[str, str] | None, erase: str | None, yes: bool, as_
     """List the people, or exclude, include, rename, merge or erase one."""
     from cp_tui.workflows.upkeep import mending
 
-    request = mending.PeopleRequest(**given)
-    if sum(map(bool, (request.exclude or request.include, rename, erase is not None))) > 1:
+    request, exclude, include = StudyRequest(study=given["study"]), given["exclude"], given["include"]
+    if sum(map(bool, (exclude or include, rename, erase is not None))) > 1:
         raise CpTuiError("Give --rename or --erase by itself.")
     if erase is not None:
-        _erase(request.study, erase, yes)
+        _erase(request, erase, yes)
     elif rename:
-        old, new, merged, twice = mending.rename(
-            mending.RenameRequest(study=request.study, old=rename[0], new=rename[1])
-        )
+        old, new, merged, twice = mending.rename(request, *rename)
         tell(f"{old} and {new} are now one person, {new}." if merged else f"{old} is now {new}.")
         if twice:
             tell(
                 f"They judged {counted(twice, 'item')} under both names. The earlier answer counts, and both are kept."
             )
-    elif request.exclude or request.include:
-        for person in mending.people(request):
+    elif exclude or include:
+        for person in mending.people(request, exclude, include):
             fate = "leave every figure, and their items are open again" if person.excluded else "count again"
             tell(f"{person.name}'s judgments ({person.judgments:,}) {fate}.")
     else:
-        _list(mending.people(request), as_json)
+        _list(mending.people(request, exclude, include), as_json)
 
 
 def _list(everyone: list[Person], as_json: bool) -> None:
@@ -59,24 +57,21 @@ def _list(everyone: list[Person], as_json: bool) -> None:
     if as_json:
         print_json({"annotators": [person._asdict() for person in everyone]})
         return
-    rows = [
-        [
-            each.name,
-            "excluded" if each.excluded else "",
-            (each.last_seen or "")[:16].replace("T", " "),
-            f"{each.judgments:,}",
-        ]
-        for each in everyone
-    ]
-    print_table(Table("", ["Annotator", "", "Last answer (UTC)", "Judgments"], rows, text_columns=3))
+    columns = {
+        "Annotator": [each.name for each in everyone],
+        "": ["excluded" if each.excluded else "" for each in everyone],
+        "Last answer (UTC)": [(each.last_seen or "")[:16].replace("T", " ") for each in everyone],
+        "Judgments": [f"{each.judgments:,}" for each in everyone],
+    }
+    print_table(Table.of_columns("", columns, text_columns=3))
     if len({person.name.casefold() for person in everyone}) < len(everyone):
         say("Some names differ only in letter case, and count as two people until you merge them with --rename.")
 
 
-def _erase(study: Path | None, name: str, yes: bool) -> None:
+def _erase(request: StudyRequest, name: str, yes: bool) -> None:
     from cp_tui.workflows.upkeep import erasing
 
-    plan = erasing.find(erasing.EraseRequest(study=study, name=name))
+    plan = erasing.find(request, name)
     who, where = " and ".join(sorted(plan.names)), f"{plan.study} and {counted(len(plan.copies), 'backup')}"
     if not yes and not click.confirm(printable(f"Erase {who} from {where}? This cannot be undone."), err=True):
         raise CpTuiError("Nothing was erased.")
@@ -96,7 +91,7 @@ def _erase(study: Path | None, name: str, yes: bool) -> None:
 
 @click.command()
 @click.option("--item", "ids", metavar="ID", multiple=True, help="Its id, or the start of that; may repeat.")
-@click.option("--round", "number", type=click.IntRange(1, 10**9), metavar="N", help="All of a round's items.")
+@click.option("--round", "number", type=options.NUMBER, metavar="N", help="All of a round's items.")
 @click.option("--flagged", is_flag=True, help="Every item that someone has flagged.")
 @click.option("--unjudged", is_flag=True, help="Of those, only the items that nobody has judged.")
 @click.option("--undo", is_flag=True, help="Bring them back.")

@@ -5,9 +5,10 @@ from typing import Any
 import click
 
 from cp_tui.cli import options
-from cp_tui.cli.printing import print_json, print_result, say_written
+from cp_tui.cli.printing import print_json, say_written
 from cp_tui.guarantees import ACCEPTABLE
 from cp_tui.text.display import counted, model_title
+from cp_tui.workflows.requests import StudyRequest
 
 
 @click.command()
@@ -20,12 +21,13 @@ from cp_tui.text.display import counted, model_title
 )
 @options.as_json
 @options.study
-def status(as_json: bool, **given: Any) -> None:
+def status(margin: float, as_json: bool, **given: Any) -> None:
     """Show progress, pace, skips, agreement and signs of rushing."""
     from cp_tui.reports import terminal
     from cp_tui.workflows.results import reporting
 
-    print_result(reporting.status(reporting.StatusRequest(**given)), as_json, terminal.print_status)
+    show = print_json if as_json else terminal.print_status
+    show(reporting.status(StudyRequest(**given), margin))
 
 
 @click.command()
@@ -42,19 +44,21 @@ def recalibrate(as_json: bool, **given: Any) -> None:
     from cp_tui.reports import terminal
     from cp_tui.workflows.results.recalibrating import RecalibrateRequest, recalibrate
 
-    print_result(recalibrate(RecalibrateRequest(**given)), as_json, terminal.print_recalibration)
+    show = print_json if as_json else terminal.print_recalibration
+    show(recalibrate(RecalibrateRequest(**given)))
 
 
 @click.command("calibrations")
-@click.option("--use", type=click.IntRange(1, 10**9), metavar="VERSION", help="Switch the screen to this version.")
+@click.option("--use", type=options.NUMBER, metavar="VERSION", help="Switch the screen to this version.")
 @options.as_json
 @options.study
-def list_calibrations(as_json: bool, **given: Any) -> None:
+def list_calibrations(use: int | None, as_json: bool, **given: Any) -> None:
     """List the stored calibrations, or switch back to one."""
     from cp_tui.reports import terminal
-    from cp_tui.workflows.results.listing_calibrations import CalibrationsRequest, listing
+    from cp_tui.workflows.results import reporting
 
-    print_result(listing(CalibrationsRequest(**given)), as_json, terminal.print_calibrations)
+    show = print_json if as_json else terminal.print_calibrations
+    show(reporting.listing(StudyRequest(**given), use))
 
 
 @click.command("compare-models")
@@ -117,14 +121,10 @@ def norms(**given: Any) -> None:
     result, kept = norming.write_norms(request)
     say_written(request.file, kept)
     print_line(f"Norms for {counted(result.sentences, 'sentence')}.", "bold")
-    rows = [
-        [
-            model_title(name),
-            f"{found.r:.3f}" if found else "-",
-            " to ".join(f"{end:.3f}" for end in found.interval) if found and found.interval else "-",
-        ]
-        for name, found in result.correlations.items()
-    ]
+    rows = []
+    for name, found in result.correlations.items():
+        interval = " to ".join(f"{end:.3f}" for end in found.interval) if found and found.interval else "-"
+        rows.append([model_title(name), f"{found.r:.3f}" if found else "-", interval])
     lead = f"Each model's surprisal against people's (-log2 cloze), over the same {counted(result.pairs, 'answer')}."
     print_table(Table("", ["Model", "Pearson's r", "95% interval"], rows, lead=lead))
     print_notes(result.notes)

@@ -33,8 +33,8 @@ class _Responses:
 
     answers: dict[str, float] = field(default_factory=lambda: defaultdict(float))
     blanks: dict[str, float] = field(default_factory=lambda: defaultdict(float))
-    declined: bool = False  # by an outcome, and not by a placeholder
-    are_counts: bool = True  # of people, as far as can be told
+    declined: bool = False  # A row's outcome, and not just a placeholder, said that there is no answer.
+    are_counts: bool = True  # The weights seem to be numbers of people, and not shares.
 
     def add(self, labels: Sequence[str], outcome: str, weight: float, annotator: str) -> None:
         for label in labels:
@@ -56,7 +56,7 @@ class _Responses:
 def read_answers(
     path: Path, maker: ItemMaker, unaided: bool, people: Directory | None = None
 ) -> tuple[list[Item], list[Judgment]]:
-    """The whole file, checked. The same content always gives the same judgment uids."""
+    """Reads and checks the whole file. The same content always gives the same judgment uids."""
     files.require_size(path, limits.TABLE_BYTES)
     task, settings, understood = maker.task, maker.settings, maker.understood
     rows = list(tables.read(path, ("text", "answer"), maker.how, understood))
@@ -123,7 +123,7 @@ def read_answers(
 
 
 def _under_known_names(rows: list[FileRow], people: Directory, notes: list[str]) -> list[FileRow]:
-    """Whatever their case, and without anyone who was erased."""
+    """Spells each annotator's name as the study does, and drops the rows of people who were erased."""
     tidy = {written: tidy_name(written) for written in dict.fromkeys(row["annotator"] for row in rows) if written}
     known = people.resolved(name for name in tidy.values() if not people.is_erased(name))
     kept = [row for row in rows if not row["annotator"] or tidy[row["annotator"]] in known]
@@ -149,7 +149,7 @@ def _judgments(
         judgment.unaided, judgment.typed = (shares, []) if unaided else ({}, list(shares))
         identity: list[object] = [secret, uid, annotator, shares, unaided]
         if responses.blanks or (has_outcomes and not unaided):
-            if has_outcomes or unaided or not shares:  # Beside picks it says that "none fits" could be recorded.
+            if has_outcomes or unaided or not shares:  # With picks, this key means that "none fits" was possible.
                 judgment.shown["picked"] = not unaided
             if unaided and shares:
                 silent = math.fsum(responses.blanks.values())

@@ -14,12 +14,9 @@ _ANCHOR_SIZES = (3, 2, 1)
 
 
 def _words(query: Query) -> dict[int, str]:
-    """By token. Copies of a sentence differ in case and punctuation."""
-    return {
-        n: token if token == BLANK else token.lower()
-        for n, token in enumerate(query.tokens)
-        if token[-1].isalnum() or token == BLANK
-    }
+    """Maps token numbers to lower-case words and blanks, since copies of a sentence differ in case and punctuation."""
+    kept = ((n, token) for n, token in enumerate(query.tokens) if token[-1].isalnum() or token == BLANK)
+    return {n: token if token == BLANK else token.lower() for n, token in kept}
 
 
 class Frames:
@@ -28,9 +25,8 @@ class Frames:
     def __init__(self, items: Iterable[Item]) -> None:
         self._by_anchor: dict[Words, set[tuple[Words, int]]] = defaultdict(set)  # each with where its anchor starts
         for frame in (tuple(_words(item.query).values()) for item in items if item.query.masked):
-            runs = (
-                (frame[start : start + size], start) for size in _ANCHOR_SIZES for start in range(len(frame) - size + 1)
-            )
+            places = ((size, start) for size in _ANCHOR_SIZES for start in range(len(frame) - size + 1))
+            runs = ((frame[start : start + size], start) for size, start in places)
             for anchor, start in islice((run for run in runs if BLANK not in run[0]), 1):
                 self._by_anchor[anchor].add((frame, start))
         self._read: dict[str, list[Query]] = {}
@@ -52,7 +48,7 @@ class Frames:
         return sentence.asking(self.answers_in(sentence)).hiding()
 
     def side(self, text: str) -> list[Query]:
-        """With a blank wherever an item has one."""
+        """Returns the text before or after an item, with every item's answer hidden in it."""
         if text not in self._read:
             whole = self.hidden(Query.from_text(text))
             self._read[text] = [whole] if whole.tokens else []
@@ -66,21 +62,21 @@ def set_between(item: Item, before: str, after: str, frames: Frames) -> None:
 
 
 def set_in_order(items: Sequence[Item], frames: Frames) -> None:
-    """They are the sentences of one document."""
+    """Gives each item its context, taking the items as the consecutive sentences of one document."""
     document = RunningText([frames.hidden(item.query) for item in items])
     for place, item in enumerate(items):
         item.query, item.place = replace(item.query, context=document.around(place)), place + 1
 
 
 def given_away(new: Sequence[Item], present: Iterable[Item]) -> int:
-    """How many of the stored passages show a new item's answer."""
+    """Counts the stored passages that show a new item's answer."""
     frames = Frames(new)
     contexts = (item.query.context for item in present if item.query.context)
     return sum(any(frames.answers_in(Query.from_text(side)) for side in (each.before, each.after)) for each in contexts)
 
 
 def sharing_a_sentence(found: Iterable[Item]) -> int:
-    """How many hide a word that another of them shows, being made from the same sentence."""
+    """Counts the items that hide a word which another item, made from the same sentence, shows."""
     hidden = (item for item in found if item.query.masked and item.original and len(item.query.asked) == 1)
     blanks = defaultdict(set)
     for item in hidden:

@@ -31,14 +31,14 @@ MARKER = "cp_tui_export"
 Rename = Callable[[str], str]
 
 
-class JudgmentRecord(msgspec.Struct):
+class JudgmentRecord(msgspec.Struct, kw_only=True):
     """One revision of a judgment, with its item: a row of the CSV. docs/data.md describes the fields."""
 
     item: str
     task: str
     text: str
     original: str | None
-    genre: str | None
+    genre: str | None = None
     role: str
     annotator: str
     revision: int
@@ -46,13 +46,13 @@ class JudgmentRecord(msgspec.Struct):
     mode: str
     outcome: str
     ticked: list[str]
-    rejected: list[str]
+    rejected: list[str] = []
     typed: list[str]
-    unaided: dict[str, float]
+    unaided: dict[str, float] = {}
     rows: list[str]
     marks_visible: bool
     informed: bool
-    surplus: bool
+    surplus: bool = False
     settled: list[str] | None
     seconds: float | None
     created_at: str
@@ -66,7 +66,7 @@ class JudgmentRecord(msgspec.Struct):
     retired: bool = False
     text_pair: str | None = None
     options: list[str] | None = None
-    stimuli: list[dict[str, str]] = []  # In the CSV each of their columns is one.
+    stimuli: list[dict[str, str]] = []  # In the CSV, each key of these gets a column of its own.
 
 
 _FIRST_RELEASES_COLUMNS = 22
@@ -75,7 +75,7 @@ _EXPORT_START = re.compile(f'{{"{MARKER}":|\ufeff{_COLUMNS}[,\r]'.encode())
 
 
 def export(study: Study, destination: Path, pseudonymise: bool = False) -> Path | None:
-    """Returns where a file of that name is kept, if it was no export."""
+    """Writes the export. If that replaces a file which was no export, returns where the old file is kept."""
     # The byte-order mark is what makes Excel read a CSV as UTF-8.
     formats = {".jsonl": (_write_jsonl, "utf-8"), ".csv": (_write_csv, "utf-8-sig")}
     if destination.suffix.lower() not in formats:
@@ -167,7 +167,6 @@ def _opinion_records(study: Study, labelling: Labelling) -> Iterator[JudgmentRec
             task=labelling.task.name,
             text=query.marked_text if query.asked else query.text,
             original=in_file or None,
-            genre=None,
             role=opinion.stage,
             annotator=opinion.annotator,
             revision=revisions[opinion.unit, opinion.annotator],
@@ -175,13 +174,10 @@ def _opinion_records(study: Study, labelling: Labelling) -> Iterator[JudgmentRec
             mode=Mode.LABEL.value,
             outcome=opinion.answer.outcome,
             ticked=[label for label in opinion.answer.labels if label in opinion.offered],
-            rejected=[],
             typed=[label for label in opinion.answer.labels if label not in opinion.offered],
-            unaided={},
             rows=list(opinion.offered),
             marks_visible=opinion.stage in (LEARNING, CHECKING),
             informed=opinion.stage == REVIEW,
-            surplus=False,
             settled=list(found.answer.labels) if found and found.is_reviewed else None,
             seconds=opinion.seconds,
             created_at=opinion.created_at,

@@ -38,9 +38,8 @@ class ItemMaker:
         self.task, self.settings, self.how = task, settings, how.for_task(task)
         self._with_context = task.takes_context and bool(settings.context)
         fields = [name for name in FIELDS if self._with_context or name not in CONTEXT_FIELDS]
-        self.understood = Understood(
-            [*fields, *self.how.more_fields, *(["document"] if task.split == "document" else [])]
-        )
+        document = ["document"] if task.split == "document" else []
+        self.understood = Understood([*fields, *self.how.more_fields, *document])
         self._present, self._taken = present, {item.uid for item in present}
         self._may_hide = may_hide
         self.stimuli: list[Stimulus] = []
@@ -90,7 +89,7 @@ class ItemMaker:
             self._sides[item.uid] = sides
 
     def add_contexts(self, found: Collection[Item], alongside: Iterable[Item] = ()) -> None:
-        """Once all the items are known, another file's too, since each passage must hide all of their answers."""
+        """Gives items their passages, which hide every answer, including those of the items `alongside`."""
         documents = defaultdict(list)
         frames = contexts.Frames([*found, *alongside, *self._present])
         for item in found:
@@ -112,7 +111,7 @@ class ItemMaker:
         return query.asking(shuffled((n for n, token in enumerate(query.tokens) if self._may_hide(token)), seed)[:1])
 
     def from_query(self, marked: Query, known: str, genre: str = "") -> Item | None:
-        """One with nothing marked gets a random unit, as a corpus's sentence does, if it has any."""
+        """Makes an item, drawing a random unit if none is marked. Returns None if there is none to draw."""
         task, drawn = self.task, not marked.asked
         if not (query := self.draw(marked) if drawn else marked).asked:
             return None
@@ -135,24 +134,22 @@ class ItemMaker:
         if original and not task.labels.closed:
             sentence = query.filled_with(original)
         role = role_of(sentence, self.settings.seed, self.settings.training_share)
-        return Item(
-            item_uid(task, query), task.name, role, OWN, genre[: limits.NAME_CHARACTERS] or None, original, query
-        )
+        genre = genre[: limits.NAME_CHARACTERS]
+        return Item(item_uid(task, query), task.name, role, OWN, genre or None, original, query)
 
     def note_what_was_decided(self, count: int) -> None:
+        notes = self.understood.notes
         if self._drawn:
             what = "Blanks" if self.task.scope.hidden else "Words"
-            self.understood.notes.append(
-                f"{what} drawn at random, for lack of a mark: {len(self._drawn):,} of {count:,}."
-            )
+            notes.append(f"{what} drawn at random, for lack of a mark: {len(self._drawn):,} of {count:,}.")
         if self._stopped:
-            self.understood.notes.append(
+            notes.append(
                 f"Taken to end at their final blank: {len(self._stopped):,}. --no-final-stop leaves them open."
             )
 
 
 class TextItemMaker(ItemMaker):
-    """For a task that asks about whole texts."""
+    """Makes the items of a task that asks about whole texts."""
 
     noun, wanted = "text", "texts"
     reads_treebanks = False

@@ -21,7 +21,7 @@ def _cell(value: object) -> object:
 
 
 def write(file: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> Path | None:
-    """Returns where a file of that name is kept, if it held no norms."""
+    """Writes the norms. If that replaces a file which held no norms, returns where the old file is kept."""
     with outputs.replacing(file) as scratch, scratch.open("w", encoding="utf-8", newline="") as content:
         csv.writer(content).writerows(map(_cell, row) for row in (header, *rows))
         return outputs.keep_if_foreign(file, _NORMS_START)

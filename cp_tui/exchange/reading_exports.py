@@ -4,7 +4,7 @@ import sqlite3
 import struct
 import zlib
 from collections.abc import Container, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from pathlib import Path
 
@@ -56,7 +56,7 @@ def is_export(path: Path) -> bool:
 
 @contextmanager
 def read_export(path: Path) -> Iterator[Study]:
-    """The export as a scratch study of today's format.
+    """Opens the export as a scratch study of today's format.
 
     Its rows go into a study of their own format, which the migrations then upgrade. So an export needs no
     upgraders of its own, and ends up exactly as the study that it came from would.
@@ -86,13 +86,11 @@ def _format(path: Path, number: object) -> int:
 
 
 def _settings(path: Path, given: object) -> dict[str, object]:
-    """Only those that decide roles must be there."""
-    try:
+    """Checks an export's settings. Only those that decide the items' roles are required."""
+    with suppress(msgspec.ValidationError):
         msgspec.convert(given, Settings)
         if isinstance(given, dict) and {"seed", "training_share"} <= given.keys():
             return given
-    except msgspec.ValidationError:
-        pass
     raise CpTuiError(f"{path}, line 1: the settings have been altered.", "Export the study again.")
 
 

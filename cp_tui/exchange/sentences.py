@@ -25,7 +25,7 @@ def sample(item: Item, *details: str) -> str:
 
 
 def read_sentences(*sources: tuple[Path, ItemMaker]) -> list[list[Item]]:
-    """For each file, one item for each distinct sentence."""
+    """Returns for each file one item for each of its distinct sentences."""
     read = [_read(path, maker) for path, maker in sources]
     for (_, maker), found in zip(sources, read, strict=True):
         maker.add_contexts(found, chain(*(others for others in read if others is not found)))
@@ -55,11 +55,8 @@ def _table_items(path: Path, maker: ItemMaker) -> Iterable[Item]:
     maker.understood.names |= dict.fromkeys(spare)
     for row in _sentences_within(rows) if maker.how.wrapped else rows:
         item = maker.from_row(row, row["original"] or row[known], may_draw=True)
-        if any(
-            len(cell) > limits.SENTENCE_CHARACTERS or tables.UNSTORABLE.search(cell)
-            for pair in row.others.items()
-            for cell in pair
-        ):
+        cells = [*row.others, *row.others.values()]
+        if any(len(cell) > limits.SENTENCE_CHARACTERS or tables.UNSTORABLE.search(cell) for cell in cells):
             raise row.fault(f"a cell is not plain text of up to {limits.SENTENCE_CHARACTERS:,} characters.")
         maker.stimuli.append(Stimulus(item.uid, item.original, row.others | dict.fromkeys(spare, row["answer"])))
         if found.setdefault(item.uid, item).original != item.original:
@@ -89,11 +86,8 @@ def _sentences_within(rows: Iterable[FileRow]) -> Iterator[FileRow]:
         except CpTuiError as error:
             raise row.fault(error) from error
         for first, end in sentence_bounds(whole):
-            yield FileRow(
-                row.file,
-                row.line,
-                row.cells | {"text": whole.excerpt(first, end).marked_text, "document": Path(row.file).name},
-            )
+            cells = {"text": whole.excerpt(first, end).marked_text, "document": Path(row.file).name}
+            yield FileRow(row.file, row.line, row.cells | cells)
 
 
 def _treebank_items(path: Path, maker: ItemMaker) -> Iterable[Item]:

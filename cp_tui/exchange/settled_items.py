@@ -14,7 +14,7 @@ SETTLED, DISPUTED, UNANSWERED, RETIRED = "settled", "waiting for `cp-tui review`
 
 
 def table(study: Study, task: Task, only_round: str | None) -> tuple[LabelledCorpus[TableRow], Counter[str]]:
-    """A row for each row of the lab's files, in their order, and then for each other item. They are counted by state.
+    """Returns a row for each row of the lab's files and for each other item, and the rows' counts by state.
 
     Only a settled row has a label. It is a list if several can fit, and otherwise one name.
     """

@@ -5,7 +5,6 @@ import io
 import shutil
 import tarfile
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from cp_tui import outputs, paths
@@ -30,22 +29,14 @@ def _sha256(file: Path) -> str:
         return hashlib.file_digest(content, "sha256").hexdigest()
 
 
-@dataclass(frozen=True, kw_only=True)
-class BundleRequest:
-    file: Path
-    models: Sequence[str] | None = None
-    encoders: Sequence[str] = ()
-    for_user: bool = False  # Install it for this account only.
-
-
-def create(request: BundleRequest) -> str:
+def create(destination: Path, names: Sequence[str], encoders: Sequence[str]) -> str:
     """Write the bundle, and return its own SHA-256."""
-    catalog, destination, names = Catalog.from_environment(), request.file, request.models
+    catalog = Catalog.from_environment()
     files = {str(brown.CACHE): brown.install()}
-    for name in (*request.encoders, *(ENCODERS.keys() & set(names or ()))):
+    for name in (*encoders, *(ENCODERS.keys() & set(names))):
         files.update(pretrained_files(catalog, encoder_named(catalog, name)))
     # BERT always goes in: every recipe takes its word list.
-    for wanted in dict.fromkeys(name for name in (*DEFAULT_MODELS, *(names or ())) if name not in ENCODERS):
+    for wanted in dict.fromkeys(name for name in (*DEFAULT_MODELS, *names) if name not in ENCODERS):
         model = obtain(catalog, wanted)
         files.update(model_files(in_context(model)))
         if not model.folder.is_relative_to(paths.shipped("models")):
@@ -62,9 +53,9 @@ def create(request: BundleRequest) -> str:
     return _sha256(destination)
 
 
-def install(request: BundleRequest) -> Path:
+def install(bundle: Path, for_user: bool) -> Path:
     """Unpack and verify everything before any of it is put in place. Returns that place."""
-    bundle, place = request.file, paths.home() if request.for_user else paths.site()
+    place = paths.home() if for_user else paths.site()
     if not bundle.is_file():
         raise CpTuiError(f"There is no bundle at {bundle}. Make one with `cp-tui bundle` on a connected machine.")
     if place == paths.site():

@@ -70,9 +70,8 @@ def examine(request: StudyRequest) -> list[Check]:
         except CpTuiError as error:
             checks.append(Check(subject, "fault", error.cause, error.remedy))
         except OSError as error:
-            checks.append(
-                Check(subject, "fault", f"{error.filename}: {error.strerror}", "Ask the lab lead for access.")
-            )
+            detail = f"{error.filename}: {error.strerror}"
+            checks.append(Check(subject, "fault", detail, "Ask the lab lead for access."))
     return checks
 
 
@@ -83,9 +82,8 @@ def _corpus() -> Iterator[_Finding]:
         brown_sources.read_copy(copy)
         yield _Finding("ok", f"{copy} is verified, and will be read on first use")
     else:
-        yield _Finding(
-            "fault", "Brown is not here.", f"`cp-tui prepare` downloads it, or takes --corpus PATH. {_OFFLINE}"
-        )
+        remedy = f"`cp-tui prepare` downloads it, or takes --corpus PATH. {_OFFLINE}"
+        yield _Finding("fault", "Brown is not here.", remedy)
 
 
 def _missing_bases(model: Model) -> list[str]:
@@ -109,7 +107,7 @@ def _models(catalog: Catalog) -> Iterator[_Finding]:
         if damage := model.damage():
             yield _Finding("fault", damage.cause, damage.remedy)
         elif missing and model.config.kind == IN_CONTEXT:
-            continue  # Its member has said so.
+            continue  # The model under this context head has already been reported.
         elif missing and name in DEFAULT_MODELS:
             yield _Finding("fault", f"{name} needs {missing}.", f"Its first use downloads that. {_OFFLINE}")
         elif missing:
@@ -129,11 +127,8 @@ def _gpu(catalog: Catalog) -> Iterator[_Finding]:
     elif gpu := describe_gpu(catalog.device):
         yield _Finding("ok", gpu)
     elif shutil.which("nvidia-smi") and catalog.wanted_device != "cpu":
-        yield _Finding(
-            "note",
-            "PyTorch cannot use this host's GPU.",
-            "Install a CUDA build of torch that fits the driver; see docs/models.md.",
-        )
+        remedy = "Install a CUDA build of torch that fits the driver; see docs/models.md."
+        yield _Finding("note", "PyTorch cannot use this host's GPU.", remedy)
     else:
         yield _Finding("ok", "none in use; models run on the CPU")
 
@@ -194,9 +189,8 @@ def _study(catalog: Catalog, path: Path, expected: bool) -> Iterator[_Finding]:
     file_format = verify(path, thorough=True)
     with Study.open(path, upgrade=False) as study:
         if migrations.broken_references(study.db):
-            yield _Finding(
-                "fault", f"Rows of {path} refer to rows that are gone.", "`cp-tui restore` brings back a backup."
-            )
+            remedy = "`cp-tui restore` brings back a backup."
+            yield _Finding("fault", f"Rows of {path} refer to rows that are gone.", remedy)
         else:
             yield _Finding("ok", f"{path} is sound, in format {file_format}")
         if file_format < migrations.current_format():

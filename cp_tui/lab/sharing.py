@@ -4,7 +4,7 @@ import grp
 import os
 import pwd
 import shutil
-from dataclasses import dataclass
+from contextlib import suppress
 from pathlib import Path
 
 from cp_tui import outputs, paths
@@ -14,18 +14,15 @@ from cp_tui.notices import say
 from cp_tui.study.storage import backups
 from cp_tui.study.storage.connection import SIDE_FILES
 from cp_tui.study.storage.file import Study
-from cp_tui.workflows.requests import StudyRequest
 
 
 def site_folder() -> Path:
-    """The host's folder, made readable by all."""
+    """Returns the host's folder, which is created readable by every account if need be."""
     site = paths.site()
-    try:
+    with suppress(PermissionError):  # It is reported below.
         if not site.exists():
             site.mkdir(parents=True)
             site.chmod(0o755)
-    except PermissionError:
-        pass  # Reported below.
     if not os.access(site, os.W_OK):
         raise CpTuiError(
             f"You may not write to {site}. Run this with sudo, or have an administrator give you that folder once: "
@@ -34,17 +31,11 @@ def site_folder() -> Path:
     return site
 
 
-@dataclass(frozen=True, kw_only=True)
-class ShareRequest(StudyRequest):
-    group: str
-
-
-def share(request: ShareRequest) -> Path:
+def share(study: Path, group: str) -> Path:
     """Move the study to a folder of its own, leaving a link behind, and return its new place.
 
     SQLite gives its side files the study's mode, and the folder's setgid bit gives them its group.
     """
-    study, group = request.path, request.group
     try:
         group_id = grp.getgrnam(group).gr_gid
     except KeyError as error:
@@ -59,7 +50,7 @@ def share(request: ShareRequest) -> Path:
         site = site_folder()
         try:
             carrying.carry_weights(opened, homes, site)
-        except (CpTuiError, OSError) as error:  # People can annotate without them.
+        except (CpTuiError, OSError) as error:  # People can annotate without the weights.
             say(f"The study's weights were not copied, so other accounts may be unable to recalibrate. {error}")
     studies = site.resolve() / "studies"
     studies.mkdir(exist_ok=True)

@@ -16,11 +16,10 @@ def main_tables(result: Comparison, target: str) -> list[Table]:
 
 
 def further_tables(result: Comparison) -> list[Table]:
-    return [
-        table
-        for target in result.claims
-        for table in (*_criteria(result, target), *set_tables.groups(result.groups, result.small_groups, target))
-    ]
+    tables = []
+    for target in result.claims:
+        tables += _criteria(result, target) + set_tables.groups(result.groups, result.small_groups, target)
+    return tables
 
 
 def keys(result: Comparison) -> list[str]:
@@ -128,17 +127,13 @@ def with_slurs_masked(result: Comparison) -> Comparison:
     return replace(result, examples=list(map(readable, result.examples)))
 
 
-def _example_rows(example: ShownExample) -> list[list[str]]:
-    rows = [["Sentence", example.text, ""], ["Answers", ", ".join(example.answers) or "(none)", ""]]
-    for name, found in example.sets.items():
-        rows.append([model_title(name), _example_cell(found), formatting.share(found.covered, 0)])
-    return rows
-
-
 def _examples(result: Comparison, target: str) -> list[Table]:
     title = f"The {formatting.level(result.main_confidence)} sets for {target} of the first test items"
-    chosen = [example for example in result.examples if example.target == target]
-    rows = [row for example in chosen for row in _example_rows(example)]
+    rows = []
+    for example in (each for each in result.examples if each.target == target):
+        rows += [["Sentence", example.text, ""], ["Answers", ", ".join(example.answers) or "(none)", ""]]
+        for name, found in example.sets.items():
+            rows.append([model_title(name), _example_cell(found), formatting.share(found.covered, 0)])
     return [Table(title, ["", "", "Covered %"], rows, text_columns=2, prose_column=1)] if rows else []
 
 

@@ -62,11 +62,9 @@ def print_filled(result: Filling, task: Task, top: int, show_slurs: bool) -> Non
             if found.likeliest and not found.labels:
                 text.append(f"\nLikeliest: {printable(found.likeliest.label)} ({found.likeliest.probability:.2f})")
             for each in found.scored or ():
-                figures = (
-                    "beyond this model"
-                    if each.surprisal is None
-                    else f"{each.surprisal:.2f} bits, probability {each.probability:.3g}"
-                )
+                figures = "beyond this model"
+                if each.surprisal is not None:
+                    figures = f"{each.surprisal:.2f} bits, probability {each.probability:.3g}"
                 text.append(f"\n  {printable(each.label)}: {figures}, {'in' if each.in_set else 'outside'} the set")
             Console().print(Padding(text, (0, 0, 0, 4), expand=False))
     print_line()

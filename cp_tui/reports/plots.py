@@ -20,6 +20,7 @@ from cp_tui.text.display import model_title
 # Okabe and Ito's colours, with a marker each, so that plots survive colour blindness and grey print.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _MARKERS = "os^Dv<>"
+_STYLE: Any = {"svg.hashsalt": "cp-tui", "text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
 
 
 class Point(NamedTuple):
@@ -136,13 +137,7 @@ _PLOTS: dict[str, Callable[[Axes, Comparison, str], bool]] = {
 def plots(result: Comparison, target: str) -> dict[str, str]:
     """Returns each plot that has something to show as a data URL, under its caption."""
     found = {}
-    settings: Any = {
-        "svg.hashsalt": "cp-tui",
-        "text.parse_math": False,
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-    }
-    with matplotlib.rc_context(settings):
+    with matplotlib.rc_context(_STYLE):
         for caption, draw in _PLOTS.items():
             figure = Figure(figsize=(5, 4), layout="constrained")
             axes = figure.subplots()

@@ -143,16 +143,11 @@ def print_status(result: Status) -> None:
 
 
 def _rounds_table(task: TaskStatus) -> Table:
-    rows = [
-        [
-            str(each.round),
-            ", ".join([each.mode, *(["hidden"] if each.hide_models else []), *(["locked"] if each.locked else [])]),
-            f"{each.items:,}",
-            f"{each.finished:,}",
-            f"frozen to {each.frozen_to}" if each.frozen_to else "the latest",
-        ]
-        for each in task.rounds
-    ]
+    rows = []
+    for each in task.rounds:
+        mode = ", ".join([each.mode, *(["hidden"] if each.hide_models else []), *(["locked"] if each.locked else [])])
+        calibration = f"frozen to {each.frozen_to}" if each.frozen_to else "the latest"
+        rows.append([str(each.round), mode, f"{each.items:,}", f"{each.finished:,}", calibration])
     active = task.calibration
     title = f"{task.task}, under calibration {active.version} ({active.target})" if active else task.task
     return Table(title, ["Round", "Mode", "Items", "Finished", "Calibration"], rows, text_columns=2)

@@ -1,9 +1,9 @@
 """Running a model over many queries, a chunk at a time so that memory use stays constant."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from cp_tui.notices import progress_bar
+from cp_tui.notices import T, progress_bar
 from cp_tui.predictors.core.base import Distribution, OutputLabels
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.core.phrases import best_phrases
@@ -22,8 +22,12 @@ def distributions(model: Model, task: Task, queries: Sequence[Query], doing: str
     labels = predictor.labels(task)
     if not model.reads_context:  # Such a model was calibrated on sentences without their context.
         queries = [replace(query, context=None) if query.context else query for query in queries]
+
+    def load(query: Query) -> float:
+        return len(query.asked) * len(labels) / _CELLS_FOR_A_QUERY
+
     with progress_bar(doing and f"{doing} ({model.name})", len(queries)) as advance:
-        for chunk in _chunks(queries, predictor.queries_at_once, len(labels)):
+        for chunk in in_batches(queries, load, predictor.queries_at_once):
             for query, log_probabilities in zip(chunk, predictor.predict(task.head, chunk), strict=True):
                 scores = 0.0 - log_probabilities
                 if task.labels is PHRASES:
@@ -35,15 +39,14 @@ def distributions(model: Model, task: Task, queries: Sequence[Query], doing: str
             advance(len(chunk))
 
 
-def _chunks(queries: Sequence[Query], most: int, labels: int) -> Iterator[list[Query]]:
-    """Yields chunks of at most `most` queries, and of fewer where the queries have many blanks."""
-    chunk: list[Query] = []
-    load = 0.0
-    for query in queries:
-        chunk.append(query)
-        load += max(1, len(query.asked) * labels / _CELLS_FOR_A_QUERY)
-        if load >= most:
-            yield chunk
-            chunk, load = [], 0
-    if chunk:
-        yield chunk
+def in_batches(items: Iterable[T], load: Callable[[T], float], most: int) -> Iterator[list[T]]:
+    """Yields batches that end once their load reaches `most`. Each item's load counts as at least one."""
+    batch, total = [], 0.0
+    for item in items:
+        batch.append(item)
+        total += max(1, load(item))
+        if total >= most:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch

@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -43,15 +44,11 @@ def find_local(name: str, data_folders: Sequence[Path] = (), hub_cache: Path | N
                 f"CP_TUI_BERT names {chosen}, which lacks config.json, model.safetensors or the tokenizer."
             )
         return Path(chosen)
-    folders = [
-        Path(name),
-        *(folder / "pretrained" / local_name(name) for folder in data_folders or paths.data_folders()),
-    ]
-    try:
+    bundled = (folder / "pretrained" / local_name(name) for folder in data_folders or paths.data_folders())
+    folders = [Path(name), *bundled]
+    with suppress(HFValidationError):  # A path is no hub name, and is tried as a folder.
         if isinstance(cached := try_to_load_from_cache(name, "config.json", hub_cache), str):
             folders.append(Path(cached).parent)
-    except HFValidationError:
-        pass  # A path is no hub name, and has been tried as a folder.
     return next(filter(_complete, folders), None)
 
 
@@ -155,9 +152,8 @@ def weights_digests(network: Any) -> Digests:
         found = threads.map(lambda weights: hashlib.sha256(weights.detach().contiguous().numpy()).digest(), parameters)
         hashes = dict(zip(map(id, parameters), found, strict=True))
     matrices = [hashes[id(weights)] for weights in network.base_model.parameters() if weights.ndim == 2]
-    return Digests(
-        *(hashlib.sha256(b"".join(sorted(part))).hexdigest()[:20] for part in (set(hashes.values()), matrices))
-    )
+    parts = set(hashes.values()), matrices
+    return Digests(*(hashlib.sha256(b"".join(sorted(part))).hexdigest()[:20] for part in parts))
 
 
 def dictionary(name: str) -> list[str]:

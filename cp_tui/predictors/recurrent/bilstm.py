@@ -37,9 +37,7 @@ class BiLstmPredictor(Predictor):
         self._lexicon = model.lexicon or Lexicon.load(model.folder, model.tags)
         self.words = self._lexicon.words
         names = gzip.decompress((model.folder / _FEATURES_FILE).read_bytes()).decode().split("\n")
-        self._network = BiLstm(names, len(model.tags.ids))
-        load_weights(self._network, model.folder)
-        self._network.to(self._device)
+        self._network = load_weights(BiLstm(names, len(model.tags.ids)), model.folder).to(device)
 
     @cached_property
     def _word_table(self) -> tuple[torch.Tensor, torch.Tensor]:

@@ -29,7 +29,6 @@ from cp_tui.text.context import DOCUMENT, SENTENCE
 from cp_tui.text.query import Query, is_word
 from cp_tui.training.context_heads import in_context
 from cp_tui.workflows.models import own_models, study_models
-from cp_tui.workflows.models.study_models import drawing_of
 from cp_tui.workflows.results import stored_calibrations
 from cp_tui.workflows.results.stored_calibrations import Stored
 
@@ -57,8 +56,8 @@ class CalibratedModel:
     task: Task
     guarantee: Guarantee
     version: Version | None = None
-    stored: Stored | None = None  # if that version is of the study's own items; otherwise the corpus calibrates
-    given_context: bool = False  # where the text has any
+    stored: Stored | None = None  # This is None if the corpus calibrates, and not the study's own items.
+    given_context: bool = False  # If true, the model gets the text around each blank.
     content_only: bool = False  # Its study's blanks hid no other words.
     _corpus_scores: dict[tuple[int, Drawing], CorpusScores] = field(default_factory=dict)
     _by_place: dict[tuple[int, Drawing, bool, tuple[str, ...]], Calibration] = field(default_factory=dict)
@@ -68,7 +67,7 @@ class CalibratedModel:
         return Source(corpus_for(self.task).title)
 
     def apply(self, question: Question, joint: bool) -> list[Applied]:
-        """For each of a question's answers."""
+        """Returns the calibration that applies to each of a question's answers."""
         units = min(question.hidden, max(self.task.scope.calibrated_counts))
         places = self.task.scope.places(question.query)
         foreign = _STRANGE_WORDS if self._is_foreign(question.query) else ""
@@ -86,22 +85,17 @@ class CalibratedModel:
         # Several blanks have no calibration with context. The one without it is on the safe side.
         drawing = Drawing(SENTENCE if units > 1 else extent) if self.model.reads_context else AS_TRAINED
         together = joint and units > 1 and len(places) > 1
+        found = [self._at(units, drawing, together, places if together else [place]) for place in places]
         return [
-            Applied(
-                self._at(units, drawing, together, places if together else [place]),
-                self._corpus.name,
-                shared or doubt,
-                place,
-            )
-            for place, doubt in zip(places, doubts, strict=True)
+            Applied(calibration, self._corpus.name, shared or doubt, place)
+            for calibration, place, doubt in zip(found, places, doubts, strict=True)
         ]
 
     def _less_context(self, query: Query) -> str:
         if not self.stored or not self.stored.had_more_context_than(query):
             return ""
-        much = (
-            "a document of 2,000 tokens" if self.stored.extent == DOCUMENT else f"{self.stored.passage_words:.0f} words"
-        )
+        words = f"{self.stored.passage_words:.0f} words"
+        much = "a document of 2,000 tokens" if self.stored.extent == DOCUMENT else words
         return f"calibrated on items with more text around them, about {much}"
 
     def _is_foreign(self, query: Query) -> bool:
@@ -129,18 +123,15 @@ class CalibratedModel:
         return self._by_place[key]
 
     def origin(self, level: Fraction, joint: bool) -> Origin:
-        if not joint:
-            return self._origin(level)
-        if self.guarantee.is_a_mean:
+        each = self._origin(level)  # Joint sets are built at a higher level, which depends on the text.
+        if joint and self.guarantee.is_a_mean:
             raise CpTuiError(
                 f"{self.guarantee.name} is a mean over blanks, so it has no joint form.", "Leave out --joint."
             )
-        each = self._origin(level)  # Sets are built at a higher level, which depends on the text.
-        if each.claim == _HOW_TO_CALIBRATE:
+        if not joint or each.claim == _HOW_TO_CALIBRATE:
             return each
-        return replace(
-            each, claim=f"{each.claim} That share is of whole texts: all their sets at once.", not_empty=None
-        )
+        claim = f"{each.claim} That share is of whole texts: all their sets at once."
+        return replace(each, claim=claim, not_empty=None)
 
     def _origin(self, level: Fraction) -> Origin:
         if not self.version or not self.stored:
@@ -189,20 +180,18 @@ def calibrated_models(
     source: str | None = None,
     context: bool | None = None,
 ) -> list[CalibratedModel]:
-    """With `context` None, they get it wherever their calibrations allow."""
+    """Pairs each model with its calibration. If `context` is None, a model gets context where that allows."""
     if context and not task.takes_context:
         raise CpTuiError(f"{task.name} takes no context.", "Only word and pos do.")
     current = models.current(study, task) if study else {}
     # A study that is older than context keeps its meaning, unless the user asks.
-    as_trained = not task.takes_context or bool(
-        context is None and current and study and study.settings.context is None
-    )
+    is_older = context is None and current and study and study.settings.context is None
+    as_trained = is_older or not task.takes_context
     found = []
     for name in names or study_models.names_on_screen(study, task):
         kept = current.get(name)
-        model = (
-            study_models.existing(catalog, kept).model if kept else own_models.obtain(study, catalog, task, name)
-        ).require(task)
+        model = study_models.existing(catalog, kept).model if kept else own_models.obtain(study, catalog, task, name)
+        model.require(task)
         versions = calibrations.for_target(study, task, guarantee.name, kept.uid) if study and kept else []
         if guarantee.from_judgments and not versions:
             raise CpTuiError(
@@ -218,11 +207,8 @@ def calibrated_models(
                     f"Calibration {version.version} was made on items with no context.", "Leave out --context."
                 )
             given = context is not False and stored.extent != SENTENCE
-            found.append(
-                CalibratedModel(
-                    model, task, guarantee, version, stored, given, drawing_of(task, study.settings).content
-                )
-            )
+            content_only = study_models.drawing_of(task, study.settings).content
+            found.append(CalibratedModel(model, task, guarantee, version, stored, given, content_only))
         else:
             model = model if as_trained else in_context(model)
             given = context is not False and model.reads_context
@@ -231,7 +217,7 @@ def calibrated_models(
 
 
 def _of_source(versions: Sequence[Version], task: Task, guarantee: Guarantee, written: str) -> Version | None:
-    """The most recently active of that source, or None for the corpus's own."""
+    """Returns the named source's most recently active version, or None for the corpus's own calibration."""
     latest: dict[Source, Version | None] = {} if guarantee.from_judgments else {Source(corpus_for(task).title): None}
     latest |= {version.basis.source: version for version in reversed(versions) if version.basis.source}
     try:

@@ -1,7 +1,10 @@
-"""Conformal sets for the blanks in anyone's text."""
+"""`fill`: conformal sets for the blanks in anyone's text."""
 
 import math
+import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
@@ -12,35 +15,166 @@ from msgspec.structs import replace
 
 from cp_tui.conformal.calibration import Calibration
 from cp_tui.errors import CpTuiError
-from cp_tui.evaluation.results.filling import Blank, Filled, Member, PredictionSet, Scored
+from cp_tui.evaluation.results.filling import Blank, Filled, Member, Origin, PredictionSet, Scored
+from cp_tui.guarantees import ORIGINAL, Guarantee, guarantee_named
 from cp_tui.notices import say
 from cp_tui.predictors.core.base import Distribution
-from cp_tui.predictors.core.inference import distributions
+from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.predictors.core.inference import distributions, in_batches
+from cp_tui.study.rounds import calibrations, items
+from cp_tui.study.storage.file import Study
 from cp_tui.tables import reading as tables
 from cp_tui.tables.understanding import ReadOptions, Understood
-from cp_tui.tasks import Task
+from cp_tui.tasks import WORD, Task
 from cp_tui.tasks.scopes import Question
+from cp_tui.tasks.whole_texts import WholeText
 from cp_tui.text import prose
+from cp_tui.text.marks import with_final_blank
 from cp_tui.text.query import Written
-from cp_tui.workflows.fill.calibrated_models import Applied, CalibratedModel
+from cp_tui.workflows.fill.calibrated_models import Applied, CalibratedModel, calibrated_models
+from cp_tui.workflows.requests import TaskRequest
 
 _WORDS_AROUND = 5
+_Predicted = Iterator[tuple[list[Distribution], ...]]  # It yields each question's distributions from every model.
 
-_Asked = tuple[Written, list[Question]]
+
+@dataclass(frozen=True, kw_only=True)
+class FillRequest(TaskRequest):
+    text: str | None = None  # A text given here is checked before any model loads.
+    models: Sequence[str] | None = None
+    guarantee: Guarantee | None = ORIGINAL  # None means the one that the study's screen shows.
+    source: str | None = None
+    confidence: Fraction | None = None
+    joint: bool = False
+    scored: Sequence[str] = ()
+    context: bool | None = None
+    how: ReadOptions = field(default_factory=ReadOptions)
+    may_use_the_default_study: bool = True
+
+    def default_task(self, study: Study | None) -> Task:
+        first = items.first_task(study)
+        is_meant = not self.guarantee or self.guarantee.from_judgments or (self.study and _is_of_texts(first))
+        return first if is_meant else WORD
 
 
-def texts_of(file: Path, how: ReadOptions, task: Task) -> Iterator[Written]:
-    """Each row's text, or an error that names its line. In the end it says how many ask nothing."""
+def _is_of_texts(task: Task) -> bool:
+    return isinstance(task.scope, WholeText)
+
+
+def _with_blanks(text: str, task: Task, how: ReadOptions) -> str:
+    text = with_final_blank(text) if how.fragments else text
+    if not task.scope.questions(text):
+        raise CpTuiError(
+            "The text has no blank. Write one as [BLANK], [MASK] or ___.",
+            "To tag a word, add --task pos-visible or upos.",
+        )
+    return text
+
+
+class Filling(NamedTuple):
+    """One text's result. Its blanks are computed as they are taken, and must be taken before the next text."""
+
+    about: Filled  # with no blanks
+    blanks: Iterator[Blank]
+
+    def whole(self) -> Filled:
+        return replace(self.about, blanks=list(self.blanks))
+
+
+@dataclass(frozen=True)
+class Filler:
+    request: FillRequest
+    task: Task
+    models: list[CalibratedModel]
+    show_slurs: bool  # This is the study's setting.
+    text_task: Task | None  # the study's first task, if that asks about whole texts
+
+    @property
+    def level(self) -> Fraction:
+        return self.request.confidence or self.task.confidence
+
+    def origins(self, level: Fraction) -> dict[str, Origin]:
+        return {each.model.name: each.origin(level, self.request.joint) for each in self.models}
+
+    def of_texts(self, texts: Iterable[Written], level: Fraction | None = None) -> Iterator[Filling]:
+        task, chosen, joint, level = self.task, self.models, self.request.joint, level or self.level
+        origins, target = self.origins(level), chosen[0].guarantee.name
+        claim = " ".join(dict.fromkeys(origin.claim for origin in origins.values()))
+        source = ", ".join(dict.fromkeys(origin.source for origin in origins.values()))
+        provisional = any(origin.provisional for origin in origins.values())
+        named = list(dict.fromkeys(map(task.labels.read, self.request.scored)))
+        readers = [each for each in chosen if each.model.reads_context]
+        context = any(each.given_context for each in chosen) and all(each.given_context for each in readers)
+        asked = ((text, task.scope.questions(text, self.request.how.final_stop, context)) for text in texts)
+        at_once = max(each.model.predictor.queries_at_once for each in chosen)
+        for batch in in_batches(asked, lambda pair: len(pair[1]), at_once):
+            queries = [question.query for _, questions in batch for question in questions]
+            predicted = zip(*(distributions(each.model, task, queries) for each in chosen), strict=True)
+            for text, questions in batch:
+                shown = text if isinstance(text, str) else questions[0].query.marked_text
+                about = Filled(shown, target, float(level), joint, [], claim, source, provisional, origins)
+                yield Filling(about, self._blanks(questions, predicted, level, named))
+
+    def of_text(self, text: str, level: Fraction | None = None) -> Iterator[Filling]:
+        return self.of_texts([_with_blanks(text, self.task, self.request.how)], level)
+
+    def of_file(self, file: Path) -> Iterator[Filling]:
+        return self.of_texts(_texts_of(file, self.request.how, self.task))
+
+    def _blanks(
+        self, questions: Sequence[Question], predicted: _Predicted, level: Fraction, named: Sequence[str]
+    ) -> Iterator[Blank]:
+        chosen, joint = self.models, self.request.joint
+        # Calibration is joint within a sentence. Across sentences the error rate is shared out.
+        claims = sum(question.claims for question in questions) if joint else 1
+        everywhere = (one for question in questions for each in chosen for one in each.apply(question, joint))
+        shared_doubt = next((one.doubt for one in everywhere if one.doubt), "") if joint else ""
+        for question in questions:
+            query = question.query
+            answers = len(self.task.scope.places(query))
+            by_answer = zip(*(each.apply(question, joint) for each in chosen), strict=True)
+            for number, (applied, found) in enumerate(zip(by_answer, zip(*next(predicted), strict=True), strict=True)):
+                doubt = next((one.doubt for one in applied if one.doubt), shared_doubt)
+                sets = {
+                    each.model.name: _set(distribution, one, level, claims, named)
+                    for each, distribution, one in zip(chosen, found, applied, strict=True)
+                }
+                blank = Blank(query.text, not doubt, sets, reason=doubt or UNSET, context=query.extent)
+                blank.place = next((one.place for one in applied if one.place), UNSET)
+                if query.asked:
+                    token = query.asked[number]
+                    last = token if len(query.asked) == answers else query.asked[-1]
+                    blank.word = UNSET if query.masked else query.tokens[token]
+                    blank.around = query.around(token, last, _WORDS_AROUND)
+                    if question.stop_assumed and last == query.asked[-1]:
+                        blank.assumed = "the sentence ends at this blank"
+                else:
+                    blank.options = list(query.options) or UNSET
+                    for own, distribution, one in zip(sets.values(), found, applied, strict=True):
+                        (own.likeliest,) = _members(distribution, 1, one.calibration, claims)
+                yield blank
+
+
+def filler(request: FillRequest) -> Filler:
+    has_study = request.study or (request.may_use_the_default_study and os.path.lexists(request.path))
+    with request.open() if has_study else nullcontext() as study:
+        task, first = request.task_in(study), items.first_task(study)
+        if request.text is not None:
+            _with_blanks(request.text, task, request.how)
+        active = calibrations.active(study, task) if study and not request.guarantee else None
+        guarantee = request.guarantee or (guarantee_named(active.target) if active else ORIGINAL)
+        catalog = Catalog.from_environment()
+        chosen = calibrated_models(study, catalog, task, guarantee, request.models, request.source, request.context)
+        show_slurs = bool(study and study.settings.show_slurs)
+    return Filler(request, task, chosen, show_slurs, first if _is_of_texts(first) else None)
+
+
+def _texts_of(file: Path, how: ReadOptions, task: Task) -> Iterator[Written]:
+    """Yields each row's text. Errors name the line, and a last message counts the texts that ask nothing."""
     count, idle, understood = 0, [], Understood(task.scope.fields)
     for row in tables.read(file, ("text",), how.for_task(task), understood):
-        if (
-            not count
-            and how.wrapped is None
-            and not understood.names
-            and file.suffix == ".txt"
-            and file.is_file()
-            and prose.is_wrapped(file)
-        ):
+        may_be_wrapped = not count and how.wrapped is None and not understood.names and file.suffix == ".txt"
+        if may_be_wrapped and file.is_file() and prose.is_wrapped(file):
             say(f"The lines of {file} look wrapped, and no guarantee covers a fragment. --wrapped joins them.")
         count += 1
         text = row.text_for(task, understood)
@@ -55,94 +189,6 @@ def texts_of(file: Path, how: ReadOptions, task: Task) -> Iterator[Written]:
         say(f"Texts with {lacking}: {len(idle):,} of {count:,}, the first on line {idle[0]:,}. {task.scope.tip}")
     elif not count:
         say("There is no text to fill.")
-
-
-class Filling(NamedTuple):
-    """One text's result. Its blanks are computed as they are taken, and must be taken before the next text."""
-
-    about: Filled  # with no blanks
-    blanks: Iterator[Blank]
-
-    def whole(self) -> Filled:
-        return replace(self.about, blanks=list(self.blanks))
-
-
-def fill(
-    texts: Iterable[Written],
-    chosen: Sequence[CalibratedModel],
-    level: Fraction,
-    joint: bool = False,
-    final_stop: bool = True,
-    scored: Sequence[str] = (),
-) -> Iterator[Filling]:
-    task, guarantee = chosen[0].task, chosen[0].guarantee
-    origins = {each.model.name: each.origin(level, joint) for each in chosen}
-    claim = " ".join(dict.fromkeys(origin.claim for origin in origins.values()))
-    source = ", ".join(dict.fromkeys(origin.source for origin in origins.values()))
-    provisional = any(origin.provisional for origin in origins.values())
-    named = list(dict.fromkeys(map(task.labels.read, scored)))
-    context = any(each.given_context for each in chosen) and all(
-        each.given_context for each in chosen if each.model.reads_context
-    )
-    asked = ((text, task.scope.questions(text, final_stop, context)) for text in texts)
-    for batch in _batches(asked, max(each.model.predictor.queries_at_once for each in chosen)):
-        queries = [question.query for _, questions in batch for question in questions]
-        predicted = zip(*(distributions(each.model, task, queries) for each in chosen), strict=True)
-        for text, questions in batch:
-            shown = text if isinstance(text, str) else questions[0].query.marked_text
-            about = Filled(shown, guarantee.name, float(level), joint, [], claim, source, provisional, origins)
-            yield Filling(about, _blanks(questions, chosen, predicted, level, joint, named))
-
-
-def _batches(asked: Iterable[_Asked], most: int) -> Iterator[list[_Asked]]:
-    batch, size = [], 0
-    for text, questions in asked:
-        batch.append((text, questions))
-        size += max(1, len(questions))
-        if size >= most:
-            yield batch
-            batch, size = [], 0
-    yield batch
-
-
-def _blanks(
-    questions: Sequence[Question],
-    chosen: Sequence[CalibratedModel],
-    predicted: Iterator[tuple[list[Distribution], ...]],
-    level: Fraction,
-    joint: bool,
-    named: Sequence[str],
-) -> Iterator[Blank]:
-    # Calibration is joint within a sentence. Across sentences the error rate is shared out.
-    claims = sum(question.claims for question in questions) if joint else 1
-    everywhere = (one for question in questions for each in chosen for one in each.apply(question, joint))
-    shared_doubt = next((one.doubt for one in everywhere if one.doubt), "") if joint else ""
-    for question in questions:
-        query = question.query
-        answers = len(chosen[0].task.scope.places(query))
-        by_answer = zip(*(each.apply(question, joint) for each in chosen), strict=True)
-        for number, (applied, found) in enumerate(zip(by_answer, zip(*next(predicted), strict=True), strict=True)):
-            doubt = next((one.doubt for one in applied if one.doubt), shared_doubt)
-            sets = {
-                each.model.name: _set(distribution, one, level, claims, named)
-                for each, distribution, one in zip(chosen, found, applied, strict=True)
-            }
-            blank = Blank(query.text, not doubt, sets, reason=doubt or UNSET, context=query.extent)
-            blank.place = next((one.place for one in applied if one.place), UNSET)
-            if query.asked:
-                token = query.asked[number]
-                last = token if len(query.asked) == answers else query.asked[-1]
-                blank.word, blank.around = (
-                    UNSET if query.masked else query.tokens[token],
-                    query.around(token, last, _WORDS_AROUND),
-                )
-                if question.stop_assumed and last == query.asked[-1]:
-                    blank.assumed = "the sentence ends at this blank"
-            else:
-                blank.options = list(query.options) or UNSET
-                for own, distribution, one in zip(sets.values(), found, applied, strict=True):
-                    (own.likeliest,) = _members(distribution, 1, one.calibration, claims)
-            yield blank
 
 
 def _members(distribution: Distribution, count: int, calibration: Calibration, claims: int) -> list[Member]:

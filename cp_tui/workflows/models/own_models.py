@@ -28,14 +28,14 @@ from cp_tui.text.query import Query
 from cp_tui.training import adopting
 from cp_tui.training.recipes import ADAPTER
 
-LEARNED = "learned"  # by the study in hand
+LEARNED = "learned"  # This names the model that the current study has learned.
 _MOST_SEEN = 0.05  # Some texts repeat by chance.
 
 Lesson = tuple[Query, dict[str, float]]
 
 
 def obtain(study: Study | None, catalog: Catalog, task: Task, name: str) -> Model:
-    """The model that a name in --models means, for any task."""
+    """Returns the model that a name in --models means, for any task."""
     if task.name != ANY_OWN_LABELS.name:
         return adopting.obtain(catalog, name, task)
     if study and name == LEARNED:
@@ -49,7 +49,7 @@ def obtain(study: Study | None, catalog: Catalog, task: Task, name: str) -> Mode
 
 
 def latest(study: Study, catalog: Catalog, task: Task, name: str, update: bool) -> Model | None:
-    """Today's model of that name. One for own labels must be fitted to be known, so it is made only for an update."""
+    """Returns the newest model of that name. One for own labels needs fitting, so only an update makes it."""
     if task.name != ANY_OWN_LABELS.name:
         return catalog.find(name, task)
     return obtain(study, catalog, task, name) if update and name != ADAPTER else None
@@ -74,7 +74,7 @@ def lessons_of_items(snapshot: Snapshot, chosen: Iterable[Item]) -> list[Lesson]
 
 
 def _lessons(study: Study, task: Task) -> list[Lesson]:
-    """A corpus's labels as they stand, the model's own among them. Without one, the items' answers."""
+    """Returns the corpus's current labels, including predicted ones, or the items' answers if there is no corpus."""
     if has_learned(study, task):
         with study.reading():
             return [(row.query(), {task.labels.read(str(label)): 1.0}) for row, ((label, _),) in labelled_corpus(study)]

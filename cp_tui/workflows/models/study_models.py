@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from cp_tui.corpora.drawing import AS_TRAINED, Drawing
+from cp_tui.corpora.drawing import Drawing
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
 from cp_tui.predictors.core.catalog import Catalog
@@ -55,8 +55,8 @@ def existing(catalog: Catalog, stored: StudyModel) -> ModelInUse:
     return ModelInUse(stored, model)
 
 
-def newcomer(model: Model, task: Task, on_screen: bool, drawing: Drawing = AS_TRAINED) -> ModelInUse:
-    """The drawing is part of its uid, so that a merge never mixes predictions made with and without context."""
+def newcomer(model: Model, task: Task, on_screen: bool, drawing: Drawing) -> ModelInUse:
+    """Makes a study's record of a model. Its uid covers the drawing, so a merge never mixes unlike predictions."""
     uid = digest(task.name, model.require(task).name, model.fingerprint, *filter(None, [drawing.name]))
     stored = StudyModel(uid, task.name, model.name, model.checksum, model.fingerprint, on_screen)
     return ModelInUse(stored, model, newly_adopted=True)
@@ -65,20 +65,16 @@ def newcomer(model: Model, task: Task, on_screen: bool, drawing: Drawing = AS_TR
 def suited(
     model: Model, study: Study, task: Task, on_screen: bool, drawing: Drawing, text: Sequence[Item] = ()
 ) -> ModelInUse:
-    """A newcomer in the form that the study needs: in context, or aligned to `text` and to its own items."""
-    return newcomer(
-        in_context(model.require(task)) if drawing.extent else aligned(model, study, task, text),
-        task,
-        on_screen,
-        drawing,
-    )
+    """Adopts a model in the form that the study needs: in context, or aligned to `text` and the study's items."""
+    model = in_context(model.require(task)) if drawing.extent else aligned(model, study, task, text)
+    return newcomer(model, task, on_screen, drawing)
 
 
 def names_on_screen(study: Study | None, task: Task) -> Sequence[str]:
     current = models.current(study, task) if study else {}
-    return [name for name, stored in current.items() if stored.on_screen] or (
-        [own_models.LEARNED] if study and own_models.has_learned(study, task) else task.models
-    )
+    if shown := [name for name, stored in current.items() if stored.on_screen]:
+        return shown
+    return [own_models.LEARNED] if study and own_models.has_learned(study, task) else task.models
 
 
 def _fingerprint_as_trained(catalog: Catalog, stored: StudyModel) -> str:
@@ -95,14 +91,12 @@ def choose(
     text: Sequence[Item] = (),
     drawing: Drawing | None = None,
 ) -> list[ModelInUse]:
-    """Every model that the study will hold for a task. `names`, if given, are those for the screen."""
+    """Returns every model that the study will hold for a task. `names`, if given, are those for the screen."""
     drawing = drawing or drawing_of(task, study.settings)
     current = models.current(study, task)
     names = names or names_on_screen(study, task)
-    added = {
-        model.name: model
-        for model in (own_models.obtain(study, catalog, task, name) for name in names if name not in current)
-    }
+    obtained = (own_models.obtain(study, catalog, task, name) for name in names if name not in current)
+    added = {model.name: model for model in obtained}
     shown = [*(name for name in names if name in current), *added]
     if len(shown) > MOST_ON_SCREEN:
         raise CpTuiError(
@@ -118,6 +112,5 @@ def choose(
             chosen.append(existing(catalog, replace(stored, on_screen=name in shown)))
             if changed:
                 say(f"This study keeps its own weights of {name}. `cp-tui prepare --update-models` takes the new ones.")
-    return chosen + [
-        suited(model, study, task, True, drawing, text) for name, model in added.items() if name not in current
-    ]
+    new = [model for name, model in added.items() if name not in current]
+    return chosen + [suited(model, study, task, True, drawing, text) for model in new]

@@ -3,18 +3,32 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
+from itertools import islice
 
+from msgspec.structs import asdict
+
+from cp_tui import levels
+from cp_tui.conformal.calibration import Calibration
 from cp_tui.corpora import corpus_for
 from cp_tui.corpora.drawing import Drawing
+from cp_tui.corpora.examples import Example
 from cp_tui.errors import CpTuiError
+from cp_tui.evaluation import comparison, corpus_cases, word_classes
+from cp_tui.evaluation.comparison import Entry
 from cp_tui.evaluation.corpus_cases import Method
-from cp_tui.evaluation.results.comparison import Comparison
-from cp_tui.guarantees import Guarantee
+from cp_tui.evaluation.evaluator import evaluate
+from cp_tui.evaluation.results.comparison import Comparison, CorpusComparison
+from cp_tui.guarantees import ORIGINAL, Guarantee
+from cp_tui.notices import say
+from cp_tui.predictors.core import corpus_scores
 from cp_tui.predictors.core.catalog import Catalog
-from cp_tui.tasks import WORD
+from cp_tui.predictors.core.model import Model
+from cp_tui.study.rounds.sources import Basis, Source
+from cp_tui.tasks import WORD, Task
+from cp_tui.training.adopting import for_split
+from cp_tui.training.context_heads import in_context
 from cp_tui.workflows.requests import TaskRequest, require_a_task_with_context
-from cp_tui.workflows.results import comparing_on_corpus, comparing_on_study, scoring
+from cp_tui.workflows.results import comparing_on_study, scoring
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,32 +46,69 @@ class CompareRequest(TaskRequest):
     words: str | None = None
 
 
-class Compared(NamedTuple):
-    comparison: Comparison
-    show_slurs: bool = False  # by the study's setting
-
-
-def compare(request: CompareRequest) -> Compared:
+def compare(request: CompareRequest) -> tuple[Comparison, bool]:
+    """Returns the comparison, and whether the study's settings let slurs be shown."""
     catalog = Catalog.from_environment()
     if request.count:
-        return Compared(_on_corpus(request, catalog, request.count))
+        return _on_corpus(request, catalog, request.count), False
     if request.split or request.score or request.group or request.words or request.context is not None:
         flags = "--split, --score, --group, --context and --words"
         raise CpTuiError(f"{flags} apply to Brown's test split.", "Add --items N.")
     with request.open() as study:
         snapshot = scoring.scored_snapshot(study, catalog, request.task_in(study), request.models)
-        choices = (request.guarantee, request.wanted, request.with_growth, request.source)
-        return Compared(comparing_on_study.compare(study, catalog, snapshot, *choices), study.settings.show_slurs)
+        chosen = comparing_on_study.answered_evidence(snapshot, request.guarantee, request.source)
+        result = comparing_on_study.compare(study, catalog, snapshot, chosen, request.wanted, request.with_growth)
+        return result, study.settings.show_slurs
 
 
 def _on_corpus(request: CompareRequest, catalog: Catalog, count: int) -> Comparison:
     task, guarantee, words = request.task or WORD, request.guarantee, request.words
+    corpus = corpus_for(task)
     if guarantee and guarantee.from_judgments:
         lacking = f"Brown's test split has no judgments, so --items cannot measure {guarantee.name}."
         raise CpTuiError(lacking, "Leave it out.")
-    if request.source and request.source.lower() != corpus_for(task).name:
+    if request.source and request.source.lower() != corpus.name:
         raise CpTuiError("--items uses Brown's test split, and --source a study's items.", "Leave one out.")
     require_a_task_with_context(task, request.context, words)
     drawing = Drawing.chosen(task, bool(request.context) if words else request.context, words or "all")
-    names, method = request.models or task.models, Method(request.score or "log", request.group, drawing)
-    return comparing_on_corpus.compare(catalog, task, names, count, request.wanted, request.split or task.split, method)
+    split, method = request.split or task.split, Method(request.score or "log", request.group, drawing)
+    corpus.sentences()  # This raises an error if the corpus has none.
+    if method.grouping == "genre" and task.asks_for_the_genre:
+        raise CpTuiError(f"For {task.name}, --group genre is the answer.", "Leave it out.")
+    if method.grouping not in (None, *task.scope.groupings):
+        lacking = "blanks to place" if method.grouping == "place" else "word to take the class of"
+        raise CpTuiError(f"{task.name} has no {lacking}.", f"Use --group {' or --group '.join(task.scope.groupings)}.")
+    if method.grouping == "class" and not word_classes.has_classes(task):
+        raise CpTuiError(f"A {task.labels.noun} has no one word class.", "Use --group genre.")
+    models = [for_split(catalog, name, split, task).require(task) for name in request.models or task.models]
+    models = [in_context(model) if drawing.extent else model for model in models]
+    examples = drawing.examples(task, corpus, corpus.splits(split).test, task.scope.scored_count)
+    chosen = list(islice(examples, count))
+    if len(chosen) < count:
+        say(f"The test split has {len(chosen):,} sentences for {task.name}, and all are used.")
+    shown = sorted(set(request.wanted)) or levels.around(task.confidence)
+    entries = [_entry(model, task, chosen, comparison.curve_levels(shown), method) for model in models]
+    result = comparison.compare(task, entries, shown, corpus.name)
+    document_count = len({each.sentence.document for each in chosen})
+    documents = f" from {document_count} documents" if task.split == "document" else ""
+    result.notes.append(
+        f"{len(chosen):,} test sentences{documents} of {corpus.title}, split by {split}, "
+        f"with {task.scope.scored_text} of each scored."
+    )
+    result.notes += filter(None, [drawn := method.drawing.description])
+    return CorpusComparison(**asdict(result), split=split, score=method.score, group=method.grouping, drawing=drawn)
+
+
+def _entry(model: Model, task: Task, chosen: Sequence[Example], curve: Sequence[Fraction], method: Method) -> Entry:
+    corpus = corpus_for(task)
+    stored = corpus_scores.obtain(model, task, task.scope.scored_count, ranked=True, drawing=method.drawing)
+    calibration = corpus_cases.calibrations(model, task, stored, method)
+    return Entry(
+        model=model.name,
+        fingerprint=model.fingerprint,
+        guarantee=ORIGINAL,
+        basis=Basis(Source(corpus.title), originals=True),
+        calibrated_on=corpus.name,
+        calibration=Calibration(method.scores(stored), sentences=stored.resampled),
+        evaluation=evaluate(corpus_cases.cases(model, task, chosen, method), calibration, curve, stored.on_ranks()),
+    )

@@ -31,7 +31,6 @@ from cp_tui.study.rounds.snapshot import Snapshot
 from cp_tui.study.storage.file import Study
 from cp_tui.training.recipes import ADAPTER
 from cp_tui.workflows.models import study_models
-from cp_tui.workflows.models.study_models import drawing_of
 from cp_tui.workflows.results import scoring, stored_calibrations
 
 _GROWTH_POINTS = 10
@@ -41,14 +40,12 @@ def compare(
     study: Study,
     catalog: Catalog,
     snapshot: Snapshot,
-    only: Guarantee | None = None,
-    wanted: Sequence[Fraction] = (),
-    with_growth: bool = False,
-    source: str | None = None,
+    chosen: Sequence[Evidence],
+    wanted: Sequence[Fraction],
+    with_growth: bool,
 ) -> StudyComparison:
     """Guarantees about people are calibrated afresh on the judgments so far. Nothing here changes the screen."""
     task = snapshot.task
-    chosen = _evidence(snapshot, only, source)
     shown = sorted(set(wanted)) or levels.around(task.confidence)
     curve, main = comparison.curve_levels(shown), comparison.main_level(task, shown)
     entries, growth = [], []
@@ -79,7 +76,7 @@ def compare(
     result.notes += _adapter_verdicts(result) + caveats(chosen, used)
     return StudyComparison(
         **asdict(result),
-        drawing=drawing_of(task, study.settings).description,
+        drawing=study_models.drawing_of(task, study.settings).description,
         seed=study.settings.seed,
         provisional=any(evidence.provisional for evidence in chosen),
         conditions=conditions(used),
@@ -93,7 +90,7 @@ def compare(
     )
 
 
-def _evidence(snapshot: Snapshot, only: Guarantee | None, source: str | None) -> list[Evidence]:
+def answered_evidence(snapshot: Snapshot, only: Guarantee | None, source: str | None) -> list[Evidence]:
     wanted = sources.source_named(snapshot, source) if source else None
     found = (sources.choose(snapshot, guarantee, wanted) for guarantee in ([only] if only else GUARANTEES.values()))
     if not (chosen := [evidence for evidence in found if evidence.answered("test")]):
@@ -109,12 +106,13 @@ def _evidence(snapshot: Snapshot, only: Guarantee | None, source: str | None) ->
 def _calibration(
     study: Study, catalog: Catalog, evidence: Evidence, model: StudyModel, cases: Sequence[StudyCase]
 ) -> tuple[str, Calibration, Calibration | None]:
-    """Its origin, and it on scores and on ranks. A corpus's thousands of scores serve for its own answers."""
+    """Returns a calibration's origin and its forms on scores and ranks. A corpus calibrates its own answers."""
     task, guarantee = evidence.snapshot.task, evidence.guarantee
     corpus = corpus_for(task)
     if evidence.source.text == corpus.title and not guarantee.from_judgments and model.name != ADAPTER:
         if weights := study_models.weights_of(catalog, model):
-            scores = corpus_scores.obtain(weights, task, ranked=True, drawing=drawing_of(task, study.settings))
+            drawing = study_models.drawing_of(task, study.settings)
+            scores = corpus_scores.obtain(weights, task, ranked=True, drawing=drawing)
             return corpus.name, scores.pooled(), scores.on_ranks()
         for version in calibrations.versions(study):
             if version.source == corpus.name and model.uid in version.models:
@@ -124,7 +122,7 @@ def _calibration(
 
 
 def _early_calibrations(cases: Sequence[StudyCase], guarantee: Guarantee, level: Fraction) -> list[Calibration]:
-    """On ever more of the calibration items, from the fewest that give a finite set."""
+    """Returns calibrations on growing numbers of items, starting with the fewest that give a finite set."""
     used, fewest = study_cases.for_calibration(cases), levels.items_needed(level)
     if len(used) < fewest:
         return []
@@ -138,7 +136,7 @@ def _point(tested: Sequence[StudyCase], calibration: Calibration, level: Fractio
 
 
 def _adapter_verdicts(result: Comparison) -> list[str]:
-    """For one target only, since each verdict has its own chance of being wrong."""
+    """Says whether the adapter helped, for one target only, since each verdict adds a chance of being wrong."""
     judged = [name for name in (ANNOTATOR.name, *result.claims) if name in result.claims]
     target = next((name for name in judged if GUARANTEES[name].from_judgments), None)
     notes = []

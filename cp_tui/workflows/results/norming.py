@@ -25,7 +25,6 @@ from cp_tui.text.display import counted
 from cp_tui.text.query import SEPARATOR
 from cp_tui.training.context_heads import in_context
 from cp_tui.workflows.models import own_models, study_models
-from cp_tui.workflows.models.study_models import drawing_of
 from cp_tui.workflows.requests import TaskRequest, back_up_first
 
 Surprisals = dict[tuple[str, str], float]  # in bits, by item and answer
@@ -51,7 +50,7 @@ class NormsRequest(TaskRequest):
 
 
 def write_norms(request: NormsRequest) -> tuple[Norms, Path | None]:
-    """Also returns where a file of that name is kept, if it held no norms."""
+    """Writes and returns the norms. If they replace some other kind of file, it also returns where that is kept."""
     if request.file.suffix.lower() not in (".csv", ""):
         raise CpTuiError(f"Norms are written as CSV, and {request.file} is named otherwise.", "End its name in .csv.")
     with request.open() as study:
@@ -67,7 +66,7 @@ def write_norms(request: NormsRequest) -> tuple[Norms, Path | None]:
 def merged(
     task: Task, present: Mapping[str, str], merges: Sequence[tuple[str, str]], undo: Sequence[str]
 ) -> dict[str, str]:
-    """The merged spellings after these changes. No form leads to another that is merged in turn."""
+    """Returns the merged spellings after these changes. Each form maps straight to its final spelling."""
     found = dict(present)
     for written in map(task.labels.read, undo):
         if not found.pop(written, None):
@@ -83,7 +82,7 @@ def _model(study: Study, catalog: Catalog, task: Task, name: str) -> Model:
     if kept := models.current(study, task).get(name):
         return study_models.existing(catalog, kept).model
     model = own_models.obtain(study, catalog, task, name).require(task)
-    return in_context(model) if drawing_of(task, study.settings).extent else model
+    return in_context(model) if study_models.drawing_of(task, study.settings).extent else model
 
 
 def compute(
@@ -98,10 +97,8 @@ def compute(
             "Collect some with `cp-tui prepare --mode cloze`, or with `cp-tui import`.",
         )
     listed = {each.item for each in from_files}
-    every = [
-        *(each for each in from_files if each.item in items),
-        *(Stimulus(uid, items[uid].original, {}) for uid in found if uid not in listed),
-    ]
+    every = [each for each in from_files if each.item in items]
+    every += [Stimulus(uid, items[uid].original, {}) for uid in found if uid not in listed]
     every = [each._replace(word=each.word and spellings.get(each.word, each.word)) for each in every]
     answers = {each.item: set(found[each.item].cloze if each.item in found else ()) for each in every}
     for each in every:
@@ -123,14 +120,8 @@ def compute(
         name: norms.correlation(sentences, people, np.array([by_pair[pair] for pair in pairs]))
         for name, by_pair in surprisals.items()
     }
-    return Norms(
-        [*own.values(), *header],
-        rows,
-        len(found),
-        len(pairs),
-        correlations,
-        _notes(snapshot, found, len(given) - len(pairs), spellings),
-    )
+    notes = _notes(snapshot, found, len(given) - len(pairs), spellings)
+    return Norms([*own.values(), *header], rows, len(found), len(pairs), correlations, notes)
 
 
 def _surprisals(model: Model, task: Task, items: Sequence[Item], answers: Mapping[str, set[str]]) -> Surprisals:
@@ -148,14 +139,8 @@ def _cells(item: Item, word: str | None, norm: Norm | None, surprisals: Sequence
         figures: list[object] = [0, None, 0, None, None]
         if norm:
             figures = [norm.count(answer), norm.cloze.get(answer, 0.0), norm.n, norm.skipped, norm.entropy]
-        yield [
-            item.uid,
-            SEPARATOR.join(item.query.parts),
-            answer,
-            answer == word,
-            *figures,
-            *(each[item.uid, answer] for each in surprisals),
-        ]
+        bits = [each[item.uid, answer] for each in surprisals]
+        yield [item.uid, SEPARATOR.join(item.query.parts), answer, answer == word, *figures, *bits]
 
 
 def _notes(snapshot: Snapshot, found: Mapping[str, Norm], unreachable: int, spellings: Mapping[str, str]) -> list[str]:
@@ -166,10 +151,8 @@ def _notes(snapshot: Snapshot, found: Mapping[str, Norm], unreachable: int, spel
         notes.append(
             f"For {counted(shares_only, 'sentence')} the file gave shares and no counts, so count and n are NA."
         )
-    crowded = (
-        uid for uid, norm in found.items() if norm.n and any(map(norms.is_uncounted_crowd, snapshot.judgments[uid]))
-    )
-    if count := sum(1 for _ in crowded):
+    with_counts = (snapshot.judgments[uid] for uid, norm in found.items() if norm.n)
+    if count := sum(any(map(norms.is_uncounted_crowd, given)) for given in with_counts):
         notes.append(
             f"For {counted(count, 'sentence')}, a crowd of unknown size is left out beside people who are counted."
         )

@@ -64,7 +64,10 @@ def _recalibrate(study: Study, catalog: Catalog, task: Task, request: Recalibrat
         for_screen = unseen if store and model.on_screen else [], new.grid().values()
         scoring.measure_sizes(study, catalog, snapshot, model, for_table, for_screen)
         after = evaluate(tested, new, shown, study_cases.calibrate_lists(cases, guarantee.excluding))
-        rows += _changes(model.name, evaluate(tested, old.calibration, shown) if old else None, after)
+        earlier, ceiling = evaluate(tested, old.calibration, shown) if old else None, mean(after.outcomes.reachable)
+        for level in after.levels:
+            was, now = _held_out(earlier, level) if earlier else None, _held_out(after, level)
+            rows.append(Change(model=model.name, confidence=float(level), ceiling=ceiling, before=was, after=now))
         reasons += [f"{model.name}: {why}." for level in shown if (why := new.why_trivial(level))]
         grouped = {trait: values for trait, values in groups.by_trait(after, main).items() if trait == "length"}
         each, small = groups.rows(grouped | groups.by_annotator(tested, after, main), model.name, guarantee.name, main)
@@ -113,19 +116,6 @@ def _require_enough(study: Study, evidence: Evidence, level: Fraction) -> None:
             f"or about {about} more judged items, since the others are held out.",
             guarantee.how_to_get_more,
         )
-
-
-def _changes(name: str, before: Evaluation | None, after: Evaluation) -> list[Change]:
-    return [
-        Change(
-            model=name,
-            confidence=float(level),
-            ceiling=mean(after.outcomes.reachable),
-            before=_held_out(before, level) if before else None,
-            after=_held_out(after, level),
-        )
-        for level in after.levels
-    ]
 
 
 def _held_out(evaluation: Evaluation, level: Fraction) -> HeldOut:

@@ -1,17 +1,43 @@
-"""`status`: how a study is getting on."""
-
-from dataclasses import dataclass
+"""`status` and `calibrations`: how a study is getting on, and what it has stored."""
 
 from cp_tui.evaluation import status as figures
+from cp_tui.evaluation.results.calibrations import Listed, Listing
 from cp_tui.evaluation.results.status import Status
-from cp_tui.workflows.requests import StudyRequest
+from cp_tui.study.rounds import calibrations, models
+from cp_tui.study.rounds.calibrations import Version
+from cp_tui.study.storage.file import Study
+from cp_tui.tasks import task_named
+from cp_tui.workflows.requests import StudyRequest, back_up_first
 
 
-@dataclass(frozen=True, kw_only=True)
-class StatusRequest(StudyRequest):
-    margin: float = 3.0  # the wanted precision of coverage, in points
-
-
-def status(request: StatusRequest) -> Status:
+def status(request: StudyRequest, margin: float) -> Status:
+    """`margin` is the wanted precision of coverage, in points."""
     with request.open() as study:
-        return figures.status(study, request.margin / 100)
+        return figures.status(study, margin / 100)
+
+
+def listing(request: StudyRequest, use: int | None = None) -> Listing:
+    """Lists the stored calibrations, after switching the screen to the version `use`, if that is given."""
+    with request.open() as study:
+        if use:
+            back_up_first(study)
+            calibrations.activate(study, calibrations.numbered(study, use))
+        with study.reading():
+            return Listing([_listed(study, version) for version in calibrations.versions(study)])
+
+
+def _listed(study: Study, version: Version) -> Listed:
+    task = task_named(version.task)
+    known = models.every(study, task)
+    return Listed(
+        version=version.version,
+        task=version.task,
+        target=version.target,
+        source=version.source,
+        created_at=version.created_at,
+        provisional=version.provisional,
+        active=version.uid == calibrations.active_uid(study, task),
+        items=max((stored.items for stored in version.models.values()), default=0),
+        models={known[uid].name: known[uid].fingerprint for uid in version.models},
+        calibrated_on=version.basis.source.name if version.basis.source else None,
+    )

@@ -15,13 +15,12 @@ from cp_tui.study.rounds.snapshot import Snapshot
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
 from cp_tui.workflows.models import own_models, study_models
-from cp_tui.workflows.models.study_models import drawing_of
 from cp_tui.workflows.rounds import extending
 from cp_tui.workflows.rounds.predicting import add_exact_figures
 
 
 def _include_models(study: Study, catalog: Catalog, task: Task, names: Sequence[str] | None) -> list[StudyModel]:
-    """The named models, or else all of the study's. One that it lacks is added to it, off screen."""
+    """Returns the named models, or else all of the study's. A model that the study lacks is added, off screen."""
     if not items.tasks(study) and corpus.find(study):
         raise CpTuiError(
             "The study has only a corpus, whose judgments enter no calibration, since doubt chose what was judged.",
@@ -35,7 +34,7 @@ def _include_models(study: Study, catalog: Catalog, task: Task, names: Sequence[
 
 def _add(study: Study, catalog: Catalog, task: Task, name: str) -> StudyModel:
     model = own_models.obtain(study, catalog, task, name)
-    added = study_models.suited(model, study, task, False, drawing_of(task, study.settings))
+    added = study_models.suited(model, study, task, False, study_models.drawing_of(task, study.settings))
     if known := models.every(study, task).get(added.stored.uid):
         return known
     extending.extend(study, task, [added])
@@ -48,7 +47,7 @@ def _needs_weights(snapshot: Snapshot, model: StudyModel) -> bool:
 
 
 def scored_snapshot(study: Study, catalog: Catalog, task: Task, names: Sequence[str] | None = None) -> Snapshot:
-    """A snapshot in which each model has predicted every item, and scored every answer that people gave."""
+    """Returns a snapshot in which each model has predicted every item, and scored every answer that people gave."""
     chosen = _include_models(study, catalog, task, names)
     snapshot = Snapshot.take(study, task, chosen)
     for model in [] if names else [model for model in chosen if not model.on_screen]:

@@ -1,4 +1,4 @@
-"""A study's calibration on its way into the file and back."""
+"""Converting a study's calibration to the form that the file stores, and back."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ from cp_tui.text.query import Query
 
 
 def per_score(task: Task, cases: Sequence[StudyCase], calibration: Calibration) -> dict[str, list]:
-    """What must be kept of the item behind each score."""
+    """Returns the details to store about the item behind each score, in the calibration's order."""
     chosen = study_cases.for_calibration(cases)
     by_case: dict[str, Sequence[object]] = {}
     if any(shapes := [task.scope.shape(case.item.query) for case in chosen]):
@@ -41,35 +41,29 @@ class Stored:
     shapes: np.ndarray | None
     best_scores: np.ndarray | None
     extent: str = SENTENCE  # how much context most of its items had
-    passage_words: float = 0  # the median
+    passage_words: float = 0  # the median length of its items' passages
 
     def had_more_context_than(self, query: Query) -> bool:
         words = query.context.passage_words if query.context else 0
         return EXTENTS.index(query.extent) < EXTENTS.index(self.extent) or 2 * words < self.passage_words
 
     def of_shape(self, shape: str) -> Calibration | None:
-        """None where the first release kept no shapes."""
+        """Returns the calibration for items of one shape, or None if it is too old to have stored shapes."""
         if not shape:
             return self.calibration
         return None if self.shapes is None else self.calibration.only(self.shapes == shape)
 
     def share_not_empty(self, level: Fraction) -> float | None:
-        """Among its own items' sets."""
+        """Returns the share of the calibration items whose sets at this level are not empty."""
         if self.best_scores is None:
             return None
-        return float(
-            np.average(self.best_scores <= self.calibration.threshold(level), weights=self.calibration.weights)
-        )
+        not_empty = self.best_scores <= self.calibration.threshold(level)
+        return float(np.average(not_empty, weights=self.calibration.weights))
 
 
 def load(study: Study, version: Version, model: str) -> Stored:
     scores, weights, details = calibrations.stored_scores(study, version, model)
     kind = calibration_type(guarantee_named(version.target).excluding)
     shapes, best = (np.array(details[name]) if name in details else None for name in ("shape", "best"))
-    return Stored(
-        kind(scores, weights, details.get("sentence")),
-        shapes,
-        best,
-        mode(details.get("extent") or [SENTENCE]),
-        median(details.get("passage_words") or [0]),
-    )
+    extent, passage_words = mode(details.get("extent") or [SENTENCE]), median(details.get("passage_words") or [0])
+    return Stored(kind(scores, weights, details.get("sentence")), shapes, best, extent, passage_words)

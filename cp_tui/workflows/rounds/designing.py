@@ -35,7 +35,7 @@ def plainest(task: Task, in_use: Sequence[ModelInUse], candidates: Sequence[Item
 
 
 def mixed_in(queued: Sequence[Item], checks: Sequence[Item], seed: int) -> list[Item]:
-    """One check at a random place in each equal stretch of the queue, and never first or last."""
+    """Puts one check at a random place in each equal stretch of the queue, but never first or last."""
     waiting = [number for number, item in enumerate(queued) if item.overlap][1:]
     if len(checks) > len(waiting):
         raise CpTuiError(f"{counted(len(checks), 'check')} cannot be hidden among so few items.", "Ask for fewer.")

@@ -22,7 +22,6 @@ from cp_tui.study.rounds.rounds import RoundPlan
 from cp_tui.study.rounds.sources import Basis, Source
 from cp_tui.study.rounds.stimuli import Stimulus, add_stimuli
 from cp_tui.study.storage.file import Study
-from cp_tui.study.storage.settings import Settings
 from cp_tui.tasks import Task
 from cp_tui.workflows.models import own_models
 from cp_tui.workflows.models.study_models import ModelInUse, drawing_of
@@ -51,10 +50,16 @@ def extend(
     fresh: dict[str, Calibration] = {}
     if not active or any(each.stored.uid not in active.models for each in on_screen):
         drawing = drawing_of(task, changed)
-        fresh = {
-            each.stored.uid: corpus_scores.obtain(each.model, task, drawing=drawing).pooled() for each in on_screen
-        }
-    made = _predict(study, task, in_use, old_items, new_items, imported, fresh, changed)
+        for each in on_screen:
+            fresh[each.stored.uid] = corpus_scores.obtain(each.model, task, drawing=drawing).pooled()
+    thresholds, answers = _thresholds(study, task, fresh), defaultdict(set)
+    for judgment in (*judgments.counted_history(study, task), *imported):
+        answers[judgment.item].update(judgment.accepted)
+    made = predicting.predict(task, in_use, new_items, thresholds, answers, changed)
+    for each in in_use:
+        done = set() if each.stored.uid in fresh else predictions.items_predicted(study, each.stored.uid)
+        lacking = [item for item in old_items if item.uid not in done]
+        made += predicting.predict(task, [each], lacking, thresholds, answers, changed)
     origin, basis, per_score = corpus.name, Basis(Source(corpus.title), True), None
     if fresh and not corpus.has_sentences:
         origin, basis = calibrations.FROM_STUDY, Basis(Source(OWN), True)
@@ -71,7 +76,7 @@ def extend(
         if new_items:
             rounds.pin(study)
             study.configure(settings or {})
-        elif settings:  # With no round of their own to go to, they are for all.
+        elif settings:  # Settings that come without a new round apply to every round.
             rounds.change(study, None, settings)
         for each in in_use:
             label_lists.store(study, task, each.model.config.base)
@@ -94,12 +99,10 @@ def extend(
 def _on_known_answers(
     task: Task, wanted: Iterable[str], every: Iterable[Item], made: Sequence[Prediction], retired: Container[str]
 ) -> tuple[dict[str, Calibration], dict[str, dict[str, list]]]:
-    """By model, where no corpus can calibrate. With too few known answers, every set is "everything"."""
+    """Calibrates each model on the items' known answers, for a task with no corpus. Too few give trivial sets."""
     known = [item for item in every if item.role == "calibration" and item.original and item.uid not in retired]
-    predicted, shapes = (
-        {(each.item, each.model): each for each in made},
-        [task.scope.shape(item.query) for item in known],
-    )
+    predicted = {(each.item, each.model): each for each in made}
+    shapes = [task.scope.shape(item.query) for item in known]
     found = {
         model: Calibration([predicted[item.uid, model].known_scores()[item.original or ""] for item in known])
         for model in wanted
@@ -117,29 +120,12 @@ def require_unseen_sentences(chosen: Iterable[Model], task: Task) -> None:
             )
 
 
-def _predict(
-    study: Study,
-    task: Task,
-    in_use: Sequence[ModelInUse],
-    old_items: Sequence[Item],
-    new_items: Sequence[Item],
-    imported: Sequence[Judgment],
-    fresh: Mapping[str, Calibration],
-    settings: Settings,
-) -> list[Prediction]:
+def _thresholds(study: Study, task: Task, fresh: Mapping[str, Calibration]) -> dict[str, set[float]]:
+    """Returns, for each model, every threshold at which the screen may need the exact size of a set."""
     thresholds: dict[str, set[float]] = defaultdict(set)
     for version in calibrations.in_use(study, task):
         for model, stored in version.models.items():
             thresholds[model].update(stored.by_level.values())
     for model, calibration in fresh.items():
         thresholds[model].update(calibration.grid().values())
-    answers = defaultdict(set)
-    for judgment in (*judgments.counted_history(study, task), *imported):
-        answers[judgment.item].update(judgment.accepted)
-
-    made = predicting.predict(task, in_use, new_items, thresholds, answers, settings)
-    for each in in_use:
-        done = set() if each.stored.uid in fresh else predictions.items_predicted(study, each.stored.uid)
-        lacking = [item for item in old_items if item.uid not in done]
-        made += predicting.predict(task, [each], lacking, thresholds, answers, settings)
-    return made
+    return thresholds

@@ -51,7 +51,7 @@ def import_file(request: ImportRequest) -> Added:
         task, catalog = request.task_in(study), Catalog.from_environment()
         maker = item_maker(study, task, study.settings, request.how)
         found, given = read_answers(request.file, maker, not request.picked, Directory(study))
-        understood = summary(study, catalog, task, request.models, maker.understood, found)
+        understood = summary(study, catalog, request.models, maker, found)
         if request.dry_run:
             return Added(understood=understood)
         say("\n".join(understood))
@@ -62,10 +62,9 @@ def import_file(request: ImportRequest) -> Added:
 def _merge(request: ImportRequest) -> Added:
     with reading_exports.read_export(request.file) as copy:
         if request.dry_run:
-            held = counted(len(items.uids(copy)), "item"), counted(judgments.count_and_last_time(copy)[0], "judgment")
-            return Added(
-                understood=[f"{request.file} is a study's export, with {' and '.join(held)}. It would be merged."]
-            )
+            item_count, judgment_count = len(items.uids(copy)), judgments.count_and_last_time(copy)[0]
+            held = f"{counted(item_count, 'item')} and {counted(judgment_count, 'judgment')}"
+            return Added(understood=[f"{request.file} is a study's export, with {held}. It would be merged."])
         with opened_or_created(request.path, copy.settings.seed, copy.settings.training_share) as study:
             back_up_first(study)
             merged = merging.merge(study, copy)
@@ -95,9 +94,8 @@ def import_answers(
     found: Sequence[Item],
     given: Sequence[Judgment],
 ) -> tuple[int, int]:
-    """How many items and judgments were new."""
-    taken = items.uids(study)
-    new_items = sampling.in_queue_order([item for item in found if item.uid not in taken], study.settings.seed)
+    """Adds the items and judgments that the study lacks, and returns how many of each there were."""
+    new_items = sampling.from_own(study, found)
     new = list(filter(None, (judgments.unless_repeated(study, task, judgment) for judgment in given)))
     if not new_items and not new:
         return 0, 0

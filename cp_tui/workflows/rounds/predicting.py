@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from cp_tui.notices import progress_bar
+from cp_tui.notices import in_chunks, progress_bar
 from cp_tui.predictors.core.base import Distribution
 from cp_tui.predictors.core.inference import distributions
 from cp_tui.study.rounds.items import Item
@@ -66,9 +66,7 @@ def predict(
 
 
 def _stream(task: Task, in_use: ModelInUse, items: Sequence[Item]) -> Iterator[tuple[Prediction, Distribution]]:
-    size = in_use.model.predictor.queries_at_once
-    for start in range(0, len(items), size):
-        chunk = items[start : start + size]
+    for chunk in in_chunks("", items, in_use.model.predictor.queries_at_once):
         queries = [item.query for item in chunk]
         found = list(chain.from_iterable(distributions(in_use.model, task, queries)))
         attention = in_use.model.predictor.attention(task.head, queries)

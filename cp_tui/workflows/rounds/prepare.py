@@ -36,7 +36,7 @@ class PrepareRequest(AddingRequest):
     shared: int | None = None
     practice: int = 0
     practice_from: Path | None = None
-    checks: int = 0  # on attention
+    checks: int = 0  # the number of attention checks
     trial: bool = False
     top_k: int | None = None
     context: bool | None = None
@@ -57,9 +57,9 @@ def prepare(request: PrepareRequest) -> Added:
     files = [file for file in (request.source, request.practice_from) if file]
     if not files and (request.dry_run or request.how != ReadOptions()):
         raise CpTuiError("--dry-run and the options for reading are about a file.", "Add --from FILE.")
-    count = (
-        request.count if request.count is not None or request.source else 0 if request.update_models else _DEFAULT_ITEMS
-    )
+    count = request.count
+    if count is None and not request.source:
+        count = 0 if request.update_models else _DEFAULT_ITEMS
     catalog = Catalog.from_environment()
     with request.open_to_add() as study:
         task = request.task_in(study)
@@ -72,12 +72,9 @@ def prepare(request: PrepareRequest) -> Added:
 
         makers = [item_maker(study, task, settings, request.how) for _ in files]
         read = read_sentences(*zip(files, makers, strict=True))
-        pairs = zip(makers, read, strict=True)
-        understood = [
-            line
-            for maker, found in pairs
-            for line in summary(study, catalog, task, request.models, maker.understood, found)
-        ]
+        understood = []
+        for maker, found in zip(makers, read, strict=True):
+            understood += summary(study, catalog, request.models, maker, found)
         if request.dry_run:
             return Added(task.name, understood=understood)
         for line in understood:
@@ -85,27 +82,22 @@ def prepare(request: PrepareRequest) -> Added:
         if not request.rest:
             back_up_first(study)
         own = read[0] if request.source else []
-        chosen = (
-            sampling.from_own(study, own, count)
-            if own
-            else _from_corpus(study, catalog, task, request, count or 0, settings)
-        )
+        if own:
+            chosen = sampling.from_own(study, own, count)
+        else:
+            chosen = _from_corpus(study, catalog, task, request, count or 0, settings)
         sampling.set_overlap(chosen, request.overlap, request.shared, settings.seed)
         drawing = study_models.drawing_of(task, settings)
         in_use = study_models.choose(study, catalog, task, request.models, request.update_models, own, drawing)
 
-        spare = sampling.practice(
-            study, task, request.practice + request.checks * designing.TRIED_FOR_A_CHECK, settings
-        )
-        practice = spare[: request.practice] + _own_practice(
-            study, task, own, read[-1] if request.practice_from else []
-        )
+        spare_count = request.practice + request.checks * designing.TRIED_FOR_A_CHECK
+        spare = sampling.practice(study, task, spare_count, settings)
+        own_practice = _own_practice(study, task, own, read[-1] if request.practice_from else [])
         checks = designing.plainest(task, in_use, spare[request.practice :], request.checks)
-        trial = (
-            designing.trial(task, in_use, chosen, request.trial_top_k, settings) if request.trial and chosen else None
-        )
+        top_k = request.trial_top_k
+        trial = designing.trial(task, in_use, chosen, top_k, settings) if top_k and chosen else None
         plan, stimuli = RoundPlan(request.freeze, request.lock, trial, request.rest), makers[0].stimuli if own else ()
-        queued = practice + designing.mixed_in(chosen, checks, settings.seed)
+        queued = spare[: request.practice] + own_practice + designing.mixed_in(chosen, checks, settings.seed)
         extending.extend(study, task, in_use, queued, plan=plan, settings=changes, stimuli=stimuli)
     return Added(task.name, len(chosen))
 
@@ -138,9 +130,8 @@ def _require_sense(request: PrepareRequest, task: Task, settings: Settings) -> N
     elif request.checks and not Mode(settings.mode).lists_candidates:
         raise CpTuiError("An attention check needs candidates, and cloze mode shows none.", "Leave out --checks.")
     if (request.practice or request.checks) and not corpus_for(task).is_known_text:
-        flag, remedy = (
-            ("--practice", "Use --practice-from FILE.") if request.practice else ("--checks", "Leave it out.")
-        )
+        flag = "--practice" if request.practice else "--checks"
+        remedy = "Use --practice-from FILE." if request.practice else "Leave it out."
         raise CpTuiError(f"{flag} draws from Brown, which has no answers for {task.name}.", remedy)
 
 
@@ -155,7 +146,7 @@ def _from_corpus(
 
 
 def _own_practice(study: Study, task: Task, own: Sequence[Item], wanted: Sequence[Item]) -> list[Item]:
-    """The new practice items from a lab's file, in its order."""
+    """Returns the practice items from a lab's file that the study lacks, in the file's order."""
     counted, taken = {item.uid for item in own}, items.uids(study)
     earlier = (item for item in items.of_task(study, task) if item.role == "practice")
     if both := next((item for item in (*wanted, *earlier) if item.uid in counted), None):

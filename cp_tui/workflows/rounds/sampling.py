@@ -19,7 +19,7 @@ from cp_tui.text.documents import TOKENS_AFTER, TOKENS_BEFORE
 from cp_tui.text.sentence import Sentence
 from cp_tui.workflows.models.study_models import drawing_of
 
-_PASSAGE_TOKENS = TOKENS_BEFORE + TOKENS_AFTER  # One side may have them all.
+_PASSAGE_TOKENS = TOKENS_BEFORE + TOKENS_AFTER  # A passage may have all of its tokens on one side.
 
 Drawn = tuple[Item, Example]
 
@@ -34,7 +34,7 @@ def _part(task: Task, practice: bool) -> Sequence[Sentence]:
 
 
 def _in_view(task: Task, example: Example, settings: Settings) -> set[int]:
-    """The numbers of the sentences that its item shows."""
+    """Returns the numbers of the corpus's sentences that an example's item shows."""
     own = example.sentence
     found = {own.number, *example.beside}
     if drawing_of(task, settings).extent == DOCUMENT:
@@ -47,10 +47,10 @@ def _in_view(task: Task, example: Example, settings: Settings) -> set[int]:
 
 
 def _unused(study: Study, task: Task, practice: bool, settings: Settings) -> Iterator[Drawn]:
-    """Items in the study's random order. No sentence comes twice, or one task could give away another's answer."""
+    """Yields unused items in random order. No sentence repeats, or one task could give away another's answer."""
     seed, corpus, taken = settings.seed, corpus_for(task), items.uids(study)
     seen: set[tuple[str, ...]] = set()
-    asked_about: set[int] = set()  # by other tasks, where either shows whole sentences
+    asked_about: set[int] = set()  # These sentences belong to tasks that may give this one away.
     in_view: set[int] = set()
     for present in (each for each in items.tasks(study) if corpus.knows(each.labels)):
         clashes = task.may_give_away(present)
@@ -75,21 +75,18 @@ def _unused(study: Study, task: Task, practice: bool, settings: Settings) -> Ite
 
 
 def _placed(task: Task, drawn: Sequence[Drawn], settings: Settings) -> list[Item]:
-    """With where each stands in the corpus, and any context."""
+    """Returns the drawn items, each with its context and its place in the corpus filled in."""
     corpus = corpus_for(task)
     numbers = places(corpus)
     found = drawing_of(task, settings).in_context(corpus, (example for _, example in drawn), _seed(settings))
     for (item, _), example in zip(drawn, found, strict=True):
-        item.query, item.document, item.place = (
-            example.query,
-            example.sentence.document,
-            numbers[example.sentence.number],
-        )
+        item.query, sentence = example.query, example.sentence
+        item.document, item.place = sentence.document, numbers[sentence.number]
     return [item for item, _ in drawn]
 
 
 def from_corpus(study: Study, task: Task, count: int, settings: Settings) -> list[Item]:
-    """Exactly as many calibration as test items. Roles come from a hash, so a quota biases nothing."""
+    """Draws as many calibration items as test items. Roles come from a hash, so the quota biases nothing."""
     if not count:
         return []
     training = round(count * settings.training_share)
@@ -98,15 +95,12 @@ def from_corpus(study: Study, task: Task, count: int, settings: Settings) -> lis
     spare: list[Drawn] = []
     corpus = corpus_for(task)
     for item, example in _unused(study, task, False, settings):
-        if quota[item.role] > 0:
-            chosen.append((item, example))
-        else:
-            spare.append((item, example))
+        pile = chosen if quota[item.role] > 0 else spare
+        pile.append((item, example))
         quota[item.role] -= 1
         if len(chosen) == count:
             break
-    if len(chosen) + len(spare) < count:
-        left = len(chosen) + len(spare)
+    if (left := len(chosen) + len(spare)) < count:
         raise CpTuiError(
             f"{corpus.title}'s test split has {left:,} sentences left for this study, not {count:,}.",
             "Ask for fewer, or add your own with --from.",
@@ -115,8 +109,8 @@ def from_corpus(study: Study, task: Task, count: int, settings: Settings) -> lis
     return in_queue_order(_placed(task, [*chosen, *spare][:count], settings), settings.seed)
 
 
-def from_own(study: Study, own: Sequence[Item], count: int | None) -> list[Item]:
-    """Those of a lab's own sentences that the study lacks."""
+def from_own(study: Study, own: Sequence[Item], count: int | None = None) -> list[Item]:
+    """Returns those of a lab's own items that the study lacks, in queue order."""
     taken = items.uids(study)
     return in_queue_order([item for item in own if item.uid not in taken], study.settings.seed)[:count]
 
@@ -134,7 +128,7 @@ def set_overlap(chosen: Sequence[Item], overlap: int, shared: int | None, seed: 
 
 
 def practice(study: Study, task: Task, count: int, settings: Settings) -> list[Item]:
-    """From the development slice, which no figure uses."""
+    """Draws practice items from the development slice, which no reported figure uses."""
     if not count:
         return []
     chosen = _placed(task, list(islice(_unused(study, task, True, settings), count)), settings)

@@ -4,31 +4,25 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 
 from cp_tui.exchange.contexts import given_away
+from cp_tui.exchange.item_maker import ItemMaker
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.model import Model
 from cp_tui.study.rounds import items, models
 from cp_tui.study.rounds.items import Item
 from cp_tui.study.storage.file import Study
-from cp_tui.tables.understanding import Understood
 from cp_tui.tasks import Task
 from cp_tui.text.contractions import CONTRACTIONS
 from cp_tui.text.display import shortened
 from cp_tui.text.slurs import masked
 from cp_tui.workflows.models import study_models
-from cp_tui.workflows.models.study_models import drawing_of
 
 _MOST_LISTED = 5
 
 
 def summary(
-    study: Study,
-    catalog: Catalog,
-    task: Task,
-    names: Sequence[str] | None,
-    understood: Understood,
-    read: Sequence[Item],
+    study: Study, catalog: Catalog, names: Sequence[str] | None, maker: ItemMaker, read: Sequence[Item]
 ) -> list[str]:
-    lines, answers = understood.lines(), Counter(understood.answers)
+    task, lines, answers = maker.task, maker.understood.lines(), Counter(maker.understood.answers)
     readable = str if study.settings.show_slurs else masked
     if len(answers) > 1:
         lines.append(f"Commonest answers: {_commonest(answers, readable)}.")
@@ -44,7 +38,7 @@ def summary(
 
 
 def _in_full(task: Task, item: Item) -> set[str]:
-    """The sentences that it shows or hides a part of, as far as they are known."""
+    """Returns an item's texts in lower case, with any blank filled if its answer is known."""
     query = item.query
     if query.masked and item.original and not task.labels.closed:
         return {query.filled_with(item.original).casefold()}
@@ -63,24 +57,23 @@ def _about_other_tasks(study: Study, task: Task, read: Sequence[Item]) -> list[s
 
 
 def _commonest(answers: Counter[str], readable: Callable[[str], str]) -> str:
-    return ", ".join(
-        f"{shortened(readable(label), 30)} ({count:,})" for label, count in answers.most_common(_MOST_LISTED)
-    )
+    listed = answers.most_common(_MOST_LISTED)
+    return ", ".join(f"{shortened(readable(label), 30)} ({count:,})" for label, count in listed)
 
 
 def _vocabulary(study: Study, catalog: Catalog, task: Task, names: Sequence[str] | None) -> set[str]:
-    """Of those models that are here already."""
+    """Returns the words that the wanted models can produce, ignoring models that are not installed yet."""
     current = models.current(study, task)
     wanted = names or study_models.names_on_screen(study, task)
     found = (
         study_models.weights_of(catalog, current[name]) if name in current else catalog.find(name) for name in wanted
     )
     words = {word for model in found if model for word in _words(model)}
-    return words and words | set(CONTRACTIONS if drawing_of(task, study.settings).extent else ())
+    return words and words | set(CONTRACTIONS if study_models.drawing_of(task, study.settings).extent else ())
 
 
 def _words(model: Model) -> Collection[str]:
-    """From its files where that can be, since loading it takes seconds."""
+    """Returns a model's words, from its lexicon if it has one, since loading the model takes seconds."""
     if model.members:
         return set.intersection(*(set(_words(each)) for each in model.members))
     return model.lexicon.words if model.lexicon else model.predictor.words

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from cp_tui.errors import CpTuiError
 from cp_tui.guarantees import ACCEPTABLE, ANNOTATOR
 from cp_tui.notices import say
@@ -25,7 +27,6 @@ from cp_tui.training.context_heads import under_head_of, without_head
 from cp_tui.training.recipes import ADAPTER, Count, Recipe, RecipeTable, read_table
 from cp_tui.training.teaching import taught
 from cp_tui.workflows.models import own_models, study_models
-from cp_tui.workflows.models.study_models import drawing_of
 from cp_tui.workflows.rounds import extending
 
 _MIX_SHARE = 0.25  # A head would look too good to the mix on items that it was fitted on.
@@ -41,8 +42,7 @@ def train_adapter(study: Study, catalog: Catalog, task: Task, recipe: Recipe) ->
     """Add the adapter to the study, off screen. It has no name outside it, where its items might be test items."""
     settings = read_table(AdapterSettings, recipe.settings)
     snapshot = Snapshot.take(study, task)
-    by_item = snapshot.judgments
-    chosen = [item for item in snapshot.items if item.role == "training" and item.uid in by_item]
+    chosen = [item for item in snapshot.items if item.role == "training" and item.uid in snapshot.judgments]
     if len(chosen) < settings.fewest_items:
         how = "Judge more." if study.settings.training_share else "Only a study made with --training-share has any."
         raise CpTuiError(
@@ -59,27 +59,19 @@ def train_adapter(study: Study, catalog: Catalog, task: Task, recipe: Recipe) ->
         adapter = taught(members[0], ADAPTER, task, *zip(*lessons, strict=True))
         say(f"Fitted on {len(lessons)} training items.")
     else:
-        adapter = _mixed(catalog, task, members, chosen, by_item, settings)
-    extending.extend(study, task, [study_models.newcomer(adapter, task, False, drawing_of(task, study.settings))])
+        adapter = _mixed(snapshot, members, chosen, settings)
+    drawing = study_models.drawing_of(task, study.settings)
+    extending.extend(study, task, [study_models.newcomer(adapter, task, False, drawing)])
     return adapter
 
 
-def _mixed(
-    catalog: Catalog,
-    task: Task,
-    members: list[Model],
-    chosen: Sequence[Item],
-    by_item: Mapping[str, Sequence[Judgment]],
-    settings: AdapterSettings,
-) -> Model:
-    answers = [blank for item in chosen for blank in _weighted_answers(task, item, by_item[item.uid])]
+def _mixed(snapshot: Snapshot, members: list[Model], chosen: Sequence[Item], settings: AdapterSettings) -> Model:
+    task, catalog = snapshot.task, members[0].catalog
+    answers = [blank for item in chosen for blank in _weighted_answers(task, item, snapshot.judgments[item.uid])]
     queries = [item.query for item in chosen]
+    enough_words = task.head == "word" and len(chosen) >= settings.fewest_for_word_heads
     with tempfile.TemporaryDirectory() as folder:
-        if (
-            task.head == "word"
-            and len(chosen) >= settings.fewest_for_word_heads
-            and any(refitting.can_refit(without_head(member)) for member in members)
-        ):
+        if enough_words and any(refitting.can_refit(without_head(member)) for member in members):
             members, mix = _refit_and_mix(task, members, queries, answers, Path(folder))
         else:
             mix = ensemble.fit_mix(Panel(members), list(range(len(members))), task, queries, answers)
@@ -91,7 +83,7 @@ def _mixed(
 def _refit_and_mix(
     task: Task, members: Sequence[Model], queries: Sequence[Query], answers: Sequence[Mapping[str, float]], folder: Path
 ) -> tuple[list[Model], Mix]:
-    """The members with their heads fitted on all of the items, and the mix that suited heads fitted on most."""
+    """Returns the members refitted on all items, and a mix chosen on items that were held out from a first fit."""
     bases = {member.name: without_head(member) for member in members}
     refits = {
         name: refitting.Refitting(base, queries, answers) for name, base in bases.items() if refitting.can_refit(base)
@@ -114,21 +106,16 @@ def _refit_and_mix(
 
 
 def _described(folder: Path, name: str, kind: str, task: Task, members: Sequence[Model], learned: object) -> Model:
-    by_document = any(member.config.split == "document" for member in members)
-    recipe = Recipe(
-        name,
-        kind,
-        {task.name: DEFAULT_SENTENCES},
-        corpus=members[0].config.corpus,
-        split="document" if by_document else "sentence",
-    )
+    recipe = Recipe(name, kind, {task.name: DEFAULT_SENTENCES}, corpus=members[0].config.corpus)
+    if any(member.config.split == "document" for member in members):
+        recipe = replace(recipe, split="document")
     folder.mkdir(exist_ok=True)
     runner.describe(folder, recipe, learned)
     return Model(name, folder, members[0].catalog)
 
 
 def _weighted_answers(task: Task, item: Item, given: Sequence[Judgment]) -> list[dict[str, float]]:
-    """For each blank, what people typed unaided or else accepted. The item weighs one."""
+    """Returns for each blank what people typed unaided, or else accepted, with a total weight of one."""
     wanted = ANNOTATOR.weighted_demands(item, given) or ACCEPTABLE.weighted_demands(item, given)
     blanks: list[dict[str, float]] = [defaultdict(float) for _ in range(item.query.rows)]
     for demand in wanted:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -22,21 +21,17 @@ class TrainRequest(TaskRequest):
     file: Path | None = None  # a treebank to learn from
 
 
-class Trained(NamedTuple):
-    name: str
-    folder: Path | None  # An adapter has none, since it exists only in its study.
-
-
-def train(request: TrainRequest) -> Trained:
+def train(request: TrainRequest) -> tuple[str, Path | None]:
+    """Returns the model's name and folder. An adapter has no folder, since it exists only in its study."""
     recipe, catalog = recipes.load(request.recipe), Catalog.from_environment(request.device)
     if recipe.kind == recipes.ADAPTER:
         with request.open() as study:
             back_up_first(study)
-            return Trained(train_adapter(study, catalog, request.task_in(study), recipe).name, None)
+            return train_adapter(study, catalog, request.task_in(study), recipe).name, None
     if request.split and request.split != recipe.split:
         recipe = replace(recipe, split=request.split, name=f"{recipe.name}-{request.split}")
     try:
         model = runner.train(catalog, recipe, request.resume, file=request.file)
     except KeyboardInterrupt:
         raise CpTuiError("Interrupted. The model in use is unchanged; add --resume to carry on.") from None
-    return Trained(model.name, model.folder)
+    return model.name, model.folder

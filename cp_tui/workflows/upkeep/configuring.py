@@ -1,8 +1,8 @@
 """`configure`: a study's settings, and what its rounds show."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
@@ -32,25 +32,16 @@ class Presentation:
         return found
 
 
-@dataclass(frozen=True, kw_only=True)
-class ConfigureRequest(StudyRequest):
-    presentation: Presentation = field(default_factory=Presentation)
-    number: int | None = None  # of the only round to change
-    lock: bool | None = None
-
-
-class Configuration(NamedTuple):
-    settings: Settings
-    rounds: list[Round]
-
-
-def configure(request: ConfigureRequest) -> Configuration:
-    changes = request.presentation.changes()
-    if request.number and changes.keys() - set(rounds.PER_ROUND):
+def configure(
+    request: StudyRequest, presentation: Presentation, number: int | None, lock: bool | None
+) -> tuple[Settings, list[Round]]:
+    """Changes the round `number`, or else the whole study, and returns the settings and rounds as they then stand."""
+    changes = presentation.changes()
+    if number and changes.keys() - set(rounds.PER_ROUND):
         raise CpTuiError("Guidelines and slurs are set for the whole study.", "Leave out --round.")
     with request.open() as study:
-        if changes or request.lock is not None:
+        if changes or lock is not None:
             back_up_first(study)
-            for kept in rounds.change(study, request.number, changes, request.lock):
+            for kept in rounds.change(study, number, changes, lock):
                 say(f"Round {kept.number} is locked, and stays as it was.")
-        return Configuration(study.settings, rounds.every(study))
+        return study.settings, rounds.every(study)

@@ -17,19 +17,14 @@ from cp_tui.workflows.requests import StudyRequest
 class Erasing:
     study: Path
     secret: str
-    names: set[str]  # all that they have had, in any of its copies
+    names: set[str]  # every name that the person has had in any copy of the study
     copies: list[Path]
     failures: dict[Path, str | None] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, kw_only=True)
-class EraseRequest(StudyRequest):
-    name: str
-
-
-def find(request: EraseRequest) -> Erasing:
-    """Everything that `erase` would remove, so that a person can confirm it first."""
-    written = request.name if request.name in names.RESERVED_NAMES else names.annotator_name(request.name)
+def find(request: StudyRequest, who: str) -> Erasing:
+    """Lists everything that `erase` would remove, so that a person can confirm it first."""
+    written = who if who in names.RESERVED_NAMES else names.annotator_name(who)
     with request.open() as study:
         path, secret, directory = study.path, study.settings.secret, names.Directory(study)
         if study.refusal:
@@ -80,14 +75,12 @@ def erase_again(path: Path) -> int:
             marks.update(found if theirs == secret else ())
     if marks <= set(own):
         return 0
-    erased = erasure.erase_file(
-        path, {name for name in erasure.names_in(path)[0] if names.is_marked(secret, marks, name)}, marks
-    )
-    return erased.answers
+    marked = {name for name in erasure.names_in(path)[0] if names.is_marked(secret, marks, name)}
+    return erasure.erase_file(path, marked, marks).answers
 
 
 def _clear_leftovers(study: Path, theirs: Collection[str]) -> dict[Path, str | None]:
-    """Logs that belong to no file any more cannot be mended, so one that names them is deleted."""
+    """Deletes any orphaned database log that names the person, since such a log cannot be edited."""
     failures = {}
     for file in study.parent.glob(f"{glob.escape(study.name)}-*.orphaned*"):
         try:

@@ -27,7 +27,7 @@ class ExportRequest(TaskRequest):
 
 
 class Exported(NamedTuple):
-    kept: Path | None  # where a file of that name is kept, if it was no earlier output
+    kept: Path | None  # where the replaced file is kept, if cp-tui had not written it
     status: LabellingStatus | None = None  # of a labelled corpus
     items: Counter[str] | None = None  # a round's, counted by the states in `settled_items`
 

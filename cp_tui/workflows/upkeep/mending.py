@@ -12,23 +12,11 @@ from cp_tui.study.rounds import calibrations, retirements, reviews, rounds
 from cp_tui.workflows.requests import StudyRequest, back_up_first
 
 
-@dataclass(frozen=True, kw_only=True)
-class PeopleRequest(StudyRequest):
-    exclude: Sequence[str] = ()
-    include: Sequence[str] = ()
-
-
-@dataclass(frozen=True, kw_only=True)
-class RenameRequest(StudyRequest):
-    old: str
-    new: str
-
-
 class Renamed(NamedTuple):
     old: str
     new: str
     merged: bool  # Someone had the new name already.
-    judged_twice: int  # items
+    judged_twice: int  # the number of items judged under both names
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,15 +28,10 @@ class RetireRequest(StudyRequest):
     undo: bool = False
 
 
-class Retired(NamedTuple):
-    items: int
-    judged: int  # among them
-
-
-def people(request: PeopleRequest) -> list[Person]:
-    """Everyone in the study, or if the request excludes or includes some, only those."""
+def people(request: StudyRequest, exclude: Sequence[str], include: Sequence[str]) -> list[Person]:
+    """Excludes and includes the named people, and returns them. If none is named, it returns everyone."""
     with request.open() as study:
-        wanted = {roster.named(study, name): name in request.exclude for name in (*request.include, *request.exclude)}
+        wanted = {roster.named(study, name): name in exclude for name in (*include, *exclude)}
         if wanted:
             back_up_first(study)
             with study.writing():
@@ -59,13 +42,9 @@ def people(request: PeopleRequest) -> list[Person]:
         return [person for person in roster.every(study) if not wanted or person.name in wanted]
 
 
-def rename(request: RenameRequest) -> Renamed:
+def rename(request: StudyRequest, old: str, new: str) -> Renamed:
     with request.open() as study:
-        old, new, directory = (
-            roster.named(study, request.old),
-            names.annotator_name(request.new),
-            names.Directory(study),
-        )
+        old, new, directory = roster.named(study, old), names.annotator_name(new), names.Directory(study)
         if directory.is_erased(new):
             raise CpTuiError(f"The name {new} was erased from this study.", "Choose another.")
         other = directory.find(new)
@@ -76,7 +55,8 @@ def rename(request: RenameRequest) -> Renamed:
         return Renamed(old, new, merged, roster.rename(study, old, new))
 
 
-def retire(request: RetireRequest) -> Retired:
+def retire(request: RetireRequest) -> tuple[int, int]:
+    """Returns how many items were retired or brought back, and how many of those had been judged."""
     if not (request.ids or request.number or request.flagged):
         raise CpTuiError("Say which items: --item ID, --round N or --flagged.")
     with request.open() as study:
@@ -86,4 +66,4 @@ def retire(request: RetireRequest) -> Retired:
         back_up_first(study)
         wanted = (uid for uid in chosen if not request.unjudged or uid not in judged)
         changed = retirements.set_retired(study, wanted, not request.undo)
-    return Retired(len(changed), len(judged.intersection(changed)))
+    return len(changed), len(judged.intersection(changed))
