@@ -72,7 +72,7 @@ def read_answers(
     by_text: dict[tuple[str, ...], Item] = {}
     items: dict[str, Item] = {}
     given: dict[tuple[str, str], _Responses] = defaultdict(_Responses)
-    tally: Counter[str] = Counter()
+    understood.answers = Counter()
     placeholders: Counter[str] = Counter()
     lists = 0
     for row in rows:
@@ -91,7 +91,7 @@ def read_answers(
                 given[item.uid, annotator].add(labels, outcome, weight, annotator)
         except CpTuiError as error:
             raise row.fault(error) from error
-        tally.update(labels)
+        understood.answers.update(labels)
         placeholders.update([row["answer"]] if outcome == "answered" and not labels else [])
         lists += len(labels) > 1
         if not understood.sample:
@@ -104,7 +104,6 @@ def read_answers(
     count = len({annotator for _, annotator in given})
     who = f"{count:,} {'person' if count == 1 else 'people'}" if named else "one crowd, since no column names people"
     understood.counts = f"Read {counted(len(rows), 'answer')} to {counted(len(items), 'sentence')} from {who}."
-    understood.answers = tally
     maker.note_what_was_decided(len(items))
     maker.add_contexts(items.values())
     if any(row.others for row in rows):

@@ -75,8 +75,7 @@ def _about_study(result: StudyComparison) -> list[str]:
             f"Set marks and probabilities were visible in {facts.marks_visible:,} judgments, whole sets were opened "
             f"in {facts.viewed_sets:,}, and attention was shown in {facts.viewed_attention:,}.",
         ]
-    left_out = LeftOut(*(getattr(facts, name) for name in LeftOut._fields))
-    sentences += about_left_out(left_out)
+    sentences += about_left_out(LeftOut(*(getattr(facts, name) for name in LeftOut._fields)))
     if result.provisional:
         sentences.append("The round was unfinished, so these figures are provisional.")
     return sentences

@@ -15,7 +15,7 @@ from cp_tui.tasks.label_sets import ClosedLabels
 from cp_tui.text.query import is_word
 from cp_tui.text.sentence import Sentence
 
-_FILE = "lexicon.json.gz"
+LEXICON_FILE = "lexicon.json.gz"
 _RARE = 2
 _LONGEST_ENDING = 4
 _ENDING_WEIGHT = 0.3
@@ -43,18 +43,14 @@ class Lexicon:
         tag_counts = {word: dict(seen) for word, seen in counts.items()}
         return cls(tags, tag_counts, sorted(listed), sorted(derived - listed - counts.keys()))
 
-    @staticmethod
-    def is_in(folder: Path) -> bool:
-        return (folder / _FILE).exists()
-
     @classmethod
     def load(cls, folder: Path, tags: ClosedLabels) -> "Lexicon":
-        return cls(tags, **json.loads(gzip.decompress((folder / _FILE).read_bytes())))
+        return cls(tags, **json.loads(gzip.decompress((folder / LEXICON_FILE).read_bytes())))
 
     def save(self, folder: Path) -> None:
         content = {"tag_counts": self.tag_counts, "listed": self.listed, "derived": self.derived}
         text = json.dumps(content, sort_keys=True, separators=(",", ":"))
-        (folder / _FILE).write_bytes(gzip.compress(text.encode(), mtime=0))
+        (folder / LEXICON_FILE).write_bytes(gzip.compress(text.encode(), mtime=0))
 
     def count(self, word: str) -> int:
         return sum(self.tag_counts.get(word, {}).values())

@@ -12,7 +12,7 @@ from cp_tui.corpora import corpus_named
 from cp_tui.errors import CpTuiError
 from cp_tui.predictors.core import model_files
 from cp_tui.predictors.core.kinds import IN_CONTEXT, KINDS
-from cp_tui.predictors.core.lexicon import Lexicon
+from cp_tui.predictors.core.lexicon import LEXICON_FILE, Lexicon
 from cp_tui.predictors.core.model_files import CONFIG, KEPT, Config, Pin
 from cp_tui.seeding import digest
 from cp_tui.tasks import Task
@@ -75,7 +75,7 @@ class Model:
     @property
     def lexicon(self) -> Lexicon | None:
         """The model's own lexicon or, if it has none, that of its first member."""
-        if not Lexicon.is_in(self.folder):
+        if not (self.folder / LEXICON_FILE).exists():
             return self.members[0].lexicon if self.config.members else None
         try:
             return self.catalog.once(("lexicon", self.checksum), lambda: Lexicon.load(self.folder, self.tags))

@@ -126,12 +126,10 @@ def compute(
 
 def _surprisals(model: Model, task: Task, items: Sequence[Item], answers: Mapping[str, set[str]]) -> Surprisals:
     predicted = distributions(model, task, [item.query for item in items], "Scoring the answers")
-    pairs = zip(items, predicted, strict=True)
-    return {
-        (item.uid, answer): found.score(answer) / math.log(2)
-        for item, (found,) in pairs
-        for answer in answers[item.uid]
-    }
+    bits: Surprisals = {}
+    for item, (found,) in zip(items, predicted, strict=True):
+        bits |= {(item.uid, answer): found.score(answer) / math.log(2) for answer in answers[item.uid]}
+    return bits
 
 
 def _cells(item: Item, word: str | None, norm: Norm | None, surprisals: Sequence[Surprisals]) -> Iterator[list[object]]:

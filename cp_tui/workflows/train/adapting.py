@@ -22,9 +22,10 @@ from cp_tui.study.rounds.snapshot import Snapshot
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
 from cp_tui.text.query import Query
-from cp_tui.training import ensemble, refitting, runner
+from cp_tui.training import ensemble, runner
 from cp_tui.training.context_heads import under_head_of, without_head
 from cp_tui.training.recipes import ADAPTER, Count, Recipe, RecipeTable, read_table
+from cp_tui.training.refitting import Refitting, can_refit
 from cp_tui.training.teaching import taught
 from cp_tui.workflows.models import own_models, study_models
 from cp_tui.workflows.rounds import extending
@@ -71,7 +72,7 @@ def _mixed(snapshot: Snapshot, members: list[Model], chosen: Sequence[Item], set
     queries = [item.query for item in chosen]
     enough_words = task.head == "word" and len(chosen) >= settings.fewest_for_word_heads
     with tempfile.TemporaryDirectory() as folder:
-        if enough_words and any(refitting.can_refit(without_head(member)) for member in members):
+        if enough_words and any(can_refit(without_head(member)) for member in members):
             members, mix = _refit_and_mix(task, members, queries, answers, Path(folder))
         else:
             mix = ensemble.fit_mix(Panel(members), list(range(len(members))), task, queries, answers)
@@ -85,9 +86,7 @@ def _refit_and_mix(
 ) -> tuple[list[Model], Mix]:
     """Returns the members refitted on all items, and a mix chosen on items that were held out from a first fit."""
     bases = {member.name: without_head(member) for member in members}
-    refits = {
-        name: refitting.Refitting(base, queries, answers) for name, base in bases.items() if refitting.can_refit(base)
-    }
+    refits = {name: Refitting(base, queries, answers) for name, base in bases.items() if can_refit(base)}
 
     def refitted(member: Model, blanks: int) -> Model:
         if member.name not in refits:

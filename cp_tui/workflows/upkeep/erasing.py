@@ -36,9 +36,8 @@ def find(request: StudyRequest, who: str) -> Erasing:
             in_use, pairs = erasure.names_in(file)
             known |= in_use
             aliases += pairs
-    theirs = {
-        name for name in known if name.casefold() == written.casefold() or name == names.pseudonym(secret, written)
-    }
+    pseudonym = names.pseudonym(secret, written)
+    theirs = {name for name in known if name.casefold() == written.casefold() or name == pseudonym}
     while linked := {name for pair in aliases if theirs.intersection(pair) for name in pair} - theirs:
         theirs |= linked
     if not theirs and not directory.is_erased(written):
