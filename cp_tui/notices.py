@@ -10,7 +10,7 @@ Advance = Callable[[int], None]
 
 
 class Listener:
-    """This one ignores everything."""
+    """The base listener ignores every message and shows no progress."""
 
     def say(self, message: str, routine: bool) -> None:
         """A `routine` message reports on work of unknown length, and most of those may be dropped."""
@@ -42,7 +42,7 @@ def progress_bar(description: str, total: int, done: int = 0) -> AbstractContext
 
 
 def in_chunks(description: str, items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
-    """The items, `size` at a time, under a progress bar."""
+    """Yields the items, `size` at a time, under a progress bar."""
     with progress_bar(description, len(items)) as advance:
         for start in range(0, len(items), size):
             yield (chunk := items[start : start + size])

@@ -18,7 +18,7 @@ from pathlib import Path
 import psutil
 
 _SCRATCH = re.compile(r"\..+\.(?:(?P<host>[0-9a-f]{8})-(?P<pid>\d+)-)?[0-9a-f]{8,20}\.part(-wal|-shm|-journal)?")
-_ABANDONED_SECONDS = 24 * 3600  # where its process cannot be asked
+_ABANDONED_SECONDS = 24 * 3600  # This applies to another host's files, whose process cannot be checked.
 
 
 def _host() -> str:
@@ -26,7 +26,7 @@ def _host() -> str:
 
 
 def _scratch_name(destination: Path) -> Path:
-    """Beside the destination. Those that killed commands left there are removed first."""
+    """Names a scratch file beside the destination, after removing any that killed commands left there."""
     with suppress(OSError):
         for left in destination.parent.glob(".*.part*"):
             if (match := _SCRATCH.fullmatch(left.name)) and _is_abandoned(left, match):
@@ -59,7 +59,7 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
 
 
 def own_like(path: Path, model: os.stat_result) -> None:
-    """Root gives a file to another's owner and group. Anyone else gives it the group, if they may."""
+    """Gives a file the owner and group of `model`. Anyone but root can change only the group, if permitted."""
     with suppress(PermissionError):
         os.chown(path, model.st_uid if os.geteuid() == 0 else -1, model.st_gid)
 

@@ -24,7 +24,7 @@ def data_folders() -> list[Path]:
 
 
 def shipped(name: str) -> Path:
-    """models, train or db: inside the package in a wheel, and beside it in a checkout."""
+    """Finds models, train or db, which lie inside the package in a wheel and beside it in a checkout."""
     packaged = _PACKAGE / "shipped" / name
     return packaged if packaged.is_dir() else _PACKAGE.parent / name
 

@@ -15,27 +15,12 @@ from cp_tui.corpora import brown_sources
 from cp_tui.corpora.corpus import Corpus
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
+from cp_tui.tasks import GENRE
 from cp_tui.tasks.brown_tags import BROWN_TAGS
 from cp_tui.text.sentence import Sentence
 
 CACHE = Path("corpus") / "brown-sentences.tsv.gz"
-GENRES = {
-    "a": "News",
-    "b": "Editorial",
-    "c": "Reviews",
-    "d": "Religion",
-    "e": "Hobbies",
-    "f": "Popular lore",
-    "g": "Belles-lettres",
-    "h": "Government",
-    "j": "Learned",
-    "k": "Fiction",
-    "l": "Mystery",
-    "m": "Science fiction",
-    "n": "Adventure",
-    "p": "Romance",
-    "r": "Humour",
-}
+GENRES = dict(zip("abcdefghjklmnpr", GENRE.labels.ids, strict=True))  # A file's second letter gives its genre.
 _TAG_DECORATIONS = re.compile("-TL|-HL|-NC|FW-")
 
 

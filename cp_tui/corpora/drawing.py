@@ -1,4 +1,4 @@
-"""Which words become blanks, and how much of their text comes with them. Items and calibration share one way."""
+"""A drawing says which words become blanks, and with how much context. Items and calibration share one."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator

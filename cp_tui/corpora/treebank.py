@@ -1,6 +1,5 @@
 """Any CoNLL-U file with Universal tags, as a corpus to train on."""
 
-from functools import cached_property
 from pathlib import Path
 
 from cp_tui.corpora.corpus import Corpus
@@ -22,23 +21,22 @@ class Treebank(Corpus):
     is_known_text = False
 
     def __init__(self, file: Path | None = None) -> None:
-        self._file = file
-        count = len(self.sentences()) if file else 0
+        self._sentences = self._read(file) if file else []
+        count = len(self._sentences)
         self.held_out = (0, min(_CALIBRATION_SENTENCES, count // 10), min(_DEVELOPMENT_SENTENCES, count // 20))
 
     def from_file(self, file: Path) -> "Treebank":
         return Treebank(file)
 
     def sentences(self) -> list[Sentence]:
-        return self._sentences
-
-    @cached_property
-    def _sentences(self) -> list[Sentence]:
-        if not (file := self._file):
+        if not self._sentences:
             raise CpTuiError(
                 "No sentences with Universal tags come with cp-tui.",
                 "Give your own to `cp-tui prepare` or `cp-tui train` with --from FILE.",
             )
+        return self._sentences
+
+    def _read(self, file: Path) -> list[Sentence]:
         found = []
         for number, each in enumerate(conllu.read(file)):
             tags = self.tags.in_conllu(each, file, required=True)

@@ -11,14 +11,14 @@ from cp_tui.study.rounds.judgments import Judgment
 
 
 def agreement(by_item: Mapping[str, Sequence[Judgment]]) -> Agreement | None:
-    """Only rows that two or more people judged count. A row after the pick in `first` mode was not judged."""
+    """Only candidates that two or more people judged count. In `first` mode, those after the pick were not judged."""
     return krippendorff(_verdict_counts(given) for given in by_item.values() if len(given) > 1)
 
 
 def _verdict_counts(given: Sequence[Judgment]) -> list[tuple[int, int]]:
-    yes = Counter(row for judgment in given for row in set(judgment.rows).intersection(judgment.accepted))
-    no = Counter(row for judgment in given for row in judgment.rejected)
-    return [(yes[row], no[row]) for row in sorted({*yes, *no})]
+    yes = Counter(label for judgment in given for label in set(judgment.rows).intersection(judgment.accepted))
+    no = Counter(label for judgment in given for label in judgment.rejected)
+    return [(yes[label], no[label]) for label in sorted({*yes, *no})]
 
 
 def krippendorff(items: Iterable[Sequence[tuple[int, int]]]) -> Agreement | None:

@@ -1,4 +1,4 @@
-"""The evaluator's input."""
+"""Cases are the evaluator's input, whether they come from a corpus or a study."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -35,8 +35,8 @@ class Marks(NamedTuple):
     scores: np.ndarray
     accepted: np.ndarray
     rejected: np.ndarray
-    rows_accepted: np.ndarray  # This and `rows_judged` count verdicts on offered rows, not on typed answers.
-    rows_judged: np.ndarray
+    offered_accepted: np.ndarray  # This and the next count verdicts on candidates, not on typed answers.
+    offered_judged: np.ndarray
     best_accepted: float
     best_rejected: float
 

@@ -40,9 +40,9 @@ def caveats(chosen: Sequence[Evidence], used: Snapshot) -> list[str]:
             "Finish the round whatever these figures say: stopping when they look good lowers coverage."
         )
     for evidence in chosen:
-        notes += evidence.guarantee.caveats(evidence.snapshot, evidence.basis) + _about_ticks(evidence)
+        notes += evidence.guarantee.caveats(evidence.basis) + _about_ticks(evidence)
     if any(evidence.guarantee.from_judgments for evidence in chosen):
-        notes += _about_judgments(used, conditions(used))
+        notes += _about_judgments(used)
     return list(dict.fromkeys(notes + about_left_out(used.left_out)))
 
 
@@ -82,8 +82,8 @@ def _about_ticks(evidence: Evidence) -> list[str]:
     return notes
 
 
-def _about_judgments(snapshot: Snapshot, facts: Conditions) -> list[str]:
-    notes = []
+def _about_judgments(snapshot: Snapshot) -> list[str]:
+    facts, notes = conditions(snapshot), []
     if facts.skipped_or_flagged:
         notes.append(
             f"Skipped or flagged: {facts.skipped_or_flagged:,} of {counted(facts.judgments, 'judgment')} used. "

@@ -83,11 +83,7 @@ def compare(task: Task, entries: Sequence[Entry], shown: Sequence[Fraction], dat
         curves=[_curve(entry) for entry in entries],
         groups=[row for each, _ in by_group for row in each],
         small_groups=[row for _, merged in by_group for row in merged],
-        examples=[
-            example
-            for _, alike in groupby(entries, key=lambda entry: entry.guarantee)
-            for example in _examples(list(alike), main)
-        ],
+        examples=list(_examples(entries, main)),
         notes=[*dict.fromkeys(trivial), *about_documents(task)],
         data=data,
         claims={entry.guarantee.name: entry.guarantee.claim(entry.basis) for entry in entries},
@@ -181,9 +177,11 @@ def _by_group(entry: Entry, level: Fraction) -> tuple[list[groups.GroupRow], lis
 
 
 def _examples(entries: Sequence[Entry], level: Fraction) -> Iterator[ShownExample]:
-    for number, case in entries[0].evaluation.examples.items():
-        sets = {entry.model: _example_set(entry.evaluation, number, level) for entry in entries}
-        yield ShownExample(entries[0].guarantee.name, case.text, list(case.answers[:_EXAMPLE_LABELS]), sets)
+    for guarantee, group in groupby(entries, key=lambda entry: entry.guarantee):
+        alike = list(group)
+        for number, case in alike[0].evaluation.examples.items():
+            sets = {entry.model: _example_set(entry.evaluation, number, level) for entry in alike}
+            yield ShownExample(guarantee.name, case.text, list(case.answers[:_EXAMPLE_LABELS]), sets)
 
 
 def _example_set(evaluation: Evaluation, number: int, level: Fraction) -> ExampleSet:

@@ -71,8 +71,8 @@ def accuracy_bounds(outcomes: Outcomes) -> Bounds | None:
 
 
 def accepted_share(sets: Sets) -> float | None:
-    judged = sets.rows_judged.sum()
-    return float(sets.rows_accepted.sum() / judged) if judged > 0 else None
+    judged = sets.offered_judged.sum()
+    return float(sets.offered_accepted.sum() / judged) if judged > 0 else None
 
 
 def paired_difference(first: np.ndarray, second: np.ndarray, sentences: np.ndarray) -> Gap | None:

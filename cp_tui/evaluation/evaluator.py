@@ -41,8 +41,8 @@ class Sets(NamedTuple):
     covered_by_original: np.ndarray  # The set holds the original word, but nothing that the annotator accepted.
     members_accepted: np.ndarray
     members_rejected: np.ndarray
-    rows_accepted: np.ndarray
-    rows_judged: np.ndarray
+    offered_accepted: np.ndarray
+    offered_judged: np.ndarray
 
 
 class AtLevel(NamedTuple):
@@ -69,8 +69,7 @@ def evaluate(
 ) -> Evaluation:
     """`on_ranks` is the same calibration made on ranks, which gives the top-k lists."""
 
-    def calibration_of(group: str) -> Calibration:
-        return calibration.of(group) if isinstance(calibration, GroupCalibration) else calibration
+    calibration_of = calibration.of if isinstance(calibration, GroupCalibration) else lambda _: calibration
 
     @functools.cache
     def thresholds(group: str) -> np.ndarray:
@@ -117,7 +116,10 @@ def _sets(case: Case, thresholds: Callable[[str], np.ndarray], lengths: np.ndarr
     if marks := case.marks:
         members = marks.scores[:, None] <= limits
         sets.members_accepted[:], sets.members_rejected[:] = marks.accepted @ members, marks.rejected @ members
-        sets.rows_accepted[:], sets.rows_judged[:] = marks.rows_accepted @ members, marks.rows_judged @ members
+        sets.offered_accepted[:], sets.offered_judged[:] = (
+            marks.offered_accepted @ members,
+            marks.offered_judged @ members,
+        )
     return table
 
 

@@ -26,12 +26,9 @@ class Evidence:
     def used(self) -> list[tuple[Item, list[Judgment]]]:
         """The items that make demands, in queue order, each with the judgments that count."""
         judged = self.snapshot.judgments
-        pairs = ((item, [*filter(self.guarantee.counts, judged.get(item.uid, ()))]) for item in self.snapshot.items)
-        return [
-            (item, given)
-            for item, given in pairs
-            if item.role in ("calibration", "test") and self.guarantee.demands(item, given)
-        ]
+        chosen = (item for item in self.snapshot.items if item.role in ("calibration", "test"))
+        pairs = ((item, [*filter(self.guarantee.counts, judged.get(item.uid, ()))]) for item in chosen)
+        return [(item, given) for item, given in pairs if self.guarantee.demands(item, given)]
 
     def count(self, role: str) -> int:
         return sum(item.role == role for item, _ in self.used)
@@ -49,7 +46,7 @@ class Evidence:
 
     @property
     def provisional(self) -> bool:
-        return self.guarantee.is_provisional(self.snapshot)
+        return self.guarantee.from_judgments and bool(self.snapshot.unfinished)
 
 
 def _sources(snapshot: Snapshot) -> Iterator[Source]:
@@ -79,9 +76,8 @@ def named(sources: Collection[Source], written: str) -> Source:
 def source_named(snapshot: Snapshot, written: str) -> Source:
     """Find a study's source by name. For a text that only a crowd has answered, only the crowd's source exists."""
     sources = set(_sources(snapshot))
-    crowds_only = {
-        Source(source.text) for source in sources if source.crowd and not snapshot.only(Source(source.text)).history
-    }
+    texts = {Source(source.text) for source in sources if source.crowd}
+    crowds_only = {text for text in texts if not snapshot.only(text).history}
     return named(sources - crowds_only, written)
 
 

@@ -27,7 +27,7 @@ from cp_tui.study.rounds.snapshot import Snapshot
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
 
-# Faster than this, nobody has read both the sentence and the rows.
+# Nobody can read both the sentence and the candidates faster than this.
 _GLANCE_SECONDS = 1.0
 _SECONDS_PER_TOKEN = 0.06
 _SUSPICIOUS_SHARE = 0.25
@@ -38,9 +38,8 @@ def status(study: Study, margin: float) -> Status:
     with study.reading():
         tasks = [_task_status(study, task, margin) for task in items.tasks(study)]
         labelling = labelling_status(study) if corpus.find(study) else None
-    return Status(
-        sum(task.items for task in tasks), sum(task.judgments for task in tasks), str(study.path), tasks, labelling
-    )
+    count, judgments = sum(task.items for task in tasks), sum(task.judgments for task in tasks)
+    return Status(count, judgments, str(study.path), tasks, labelling)
 
 
 def _task_status(study: Study, task: Task, margin: float) -> TaskStatus:
@@ -96,15 +95,8 @@ def _fails(judgment: Judgment, check: Item) -> bool:
 
 def _round(which: rounds.Round, snapshot: Snapshot) -> RoundStatus:
     uids = {item.uid for item in snapshot.counted_items if item.round == which.uid}
-    return RoundStatus(
-        which.number,
-        len(uids),
-        len(uids - snapshot.unfinished),
-        which.frozen_to,
-        which.mode.value,
-        not which.shows_models,
-        which.locked,
-    )
+    finished, hidden = len(uids - snapshot.unfinished), not which.shows_models
+    return RoundStatus(which.number, len(uids), finished, which.frozen_to, which.mode.value, hidden, which.locked)
 
 
 def _annotator(
@@ -116,7 +108,7 @@ def _annotator(
     signs = []
     if timed and hurried / len(timed) > _SUSPICIOUS_SHARE:
         signs.append(f"{hurried / len(timed):.0%} of answers came faster than reading")
-    # Where one answer fits, the first row is right nearly every time.
+    # Where one answer fits, the first candidate is right nearly every time.
     if not task.has_one_answer and (run := _longest_run_of_the_same_keys(given)) >= _SUSPICIOUS_RUN:
         signs.append(f"the same keys {run} times running")
     outcomes = Counter(judgment.outcome for judgment in given)
@@ -136,6 +128,7 @@ def _annotator(
 def _longest_run_of_the_same_keys(given: Sequence[Judgment]) -> int:
     on_screen = sorted((j for j in given if j.mode.is_on_screen), key=lambda judgment: judgment.created_at)
     keys = [
-        (j.outcome, [n for n, row in enumerate(j.rows) if row in j.ticked], j.typed, [*j.unaided]) for j in on_screen
+        (j.outcome, [n for n, label in enumerate(j.rows) if label in j.ticked], j.typed, [*j.unaided])
+        for j in on_screen
     ]
     return max((len(list(run)) for _, run in groupby(keys)), default=0)

@@ -115,16 +115,22 @@ def _marks(given: Sequence[Judgment], scores: Mapping[str, float]) -> Marks:
     verdicts: dict[str, list[float]] = defaultdict(lambda: [0.0] * 4)
     for judgment in given:
         for label in {*judgment.accepted, *judgment.rejected}:
-            rejected, is_row = label in judgment.rejected, label in judgment.rows
+            rejected, offered = label in judgment.rejected, label in judgment.rows
             verdicts[label][rejected] += judgment.weight / total
-            verdicts[label][2] += is_row and not rejected
-            verdicts[label][3] += is_row
+            verdicts[label][2] += offered and not rejected
+            verdicts[label][3] += offered
     best_accepted, best_rejected, *_ = verdicts[next(iter(scores))]
     labels = sorted(verdicts)
-    accepted, rejected_shares, rows_accepted, rows_judged = np.array([verdicts[label] for label in labels]).T
+    accepted, rejected_shares, offered_accepted, offered_judged = np.array([verdicts[label] for label in labels]).T
     label_scores = np.array([scores.get(label, math.inf) for label in labels])
     return Marks(
-        label_scores, accepted, rejected_shares, rows_accepted, rows_judged, round(best_accepted, 12), best_rejected
+        label_scores,
+        accepted,
+        rejected_shares,
+        offered_accepted,
+        offered_judged,
+        round(best_accepted, 12),
+        best_rejected,
     )
 
 

@@ -19,7 +19,7 @@ from cp_tui.text.display import counted, model_title
 LEVEL, POWER, DIFFERENCE = 0.05, 0.8, 0.05
 PAIRS = ((CONFORMAL, TOP_K), (CONFORMAL, NO_HELP), (TOP_K, NO_HELP))
 _FEWEST_FOR_AN_ESTIMATE = 100
-_FEWEST_FOR_AN_INTERVAL = 30  # judgments in each arm, for a normal one
+_FEWEST_FOR_AN_INTERVAL = 30  # Each arm needs this many judgments for a normal interval.
 _SHORTEST_SECONDS = 0.05
 
 
@@ -35,7 +35,7 @@ class Response(NamedTuple):
 
 
 def responses(snapshot: Snapshot, own_round: Round) -> list[Response]:
-    """Every answer was given under its arm, so even one that a colleague's made surplus is used."""
+    """Returns each person's first answers. Surplus ones are used too, since they were also given under an arm."""
     known = {item.uid: item.original for item in snapshot.counted_items if item.round == own_round.uid}
     return [
         Response(
@@ -58,29 +58,19 @@ def effects(found: Sequence[Response], measure: str, permutations: int = randomi
     for each in found:
         value = math.log(max(each.seconds, _SHORTEST_SECONDS)) if measure == "time" else float(each.correct)
         values[each.annotator][each.arm].append(value)
-    contrasts = {
-        (one, other): contrast
-        for one, other in PAIRS
-        if (
-            contrast := randomisation.contrast(
-                [(np.array(own[one]), np.array(own[other])) for own in values.values()], permutations
-            )
-        )
-    }
+    contrasts = {}
+    for one, other in PAIRS:
+        people = [(np.array(own[one]), np.array(own[other])) for own in values.values()]
+        if contrast := randomisation.contrast(people, permutations):
+            contrasts[one, other] = contrast
     enough = min(sum(each.arm == arm for each in found) for arm in ARMS) >= _FEWEST_FOR_AN_INTERVAL
     scale: Callable[[float], float] = math.exp if measure == "time" else float
     adjusted = randomisation.holm([contrast.p_value for contrast in contrasts.values()]) if contrasts else []
-    return [
-        Effect(
-            measure,
-            pair,
-            scale(difference),
-            (scale(interval[0]), scale(interval[1])) if interval and enough else None,
-            p_value,
-            holm,
-        )
-        for (pair, (difference, interval, p_value)), holm in zip(contrasts.items(), adjusted, strict=True)
-    ]
+    results = []
+    for (pair, (difference, interval, p_value)), holm in zip(contrasts.items(), adjusted, strict=True):
+        scaled = (scale(interval[0]), scale(interval[1])) if interval and enough else None
+        results.append(Effect(measure, pair, scale(difference), scaled, p_value, holm))
+    return results
 
 
 def _arm(name: str, found: Sequence[Response]) -> Arm:
@@ -138,12 +128,12 @@ def _methods(trial: Trial, judgments: int, items: int) -> str:
 
 
 def needed(accuracy: float, difference: float = DIFFERENCE) -> int:
-    """Judgments in all, for one pair of arms to be found apart even at the strictest step of Holm's method."""
+    """Counts the judgments needed to tell two arms apart, even at the strictest step of Holm's method."""
     return len(ARMS) * randomisation.needed_for_each_arm(accuracy, difference, LEVEL / len(PAIRS), POWER)
 
 
 def progress(snapshot: Snapshot, own_round: Round) -> TrialProgress:
-    """It pools the arms, so looking at it tells nothing of the result."""
+    """Progress pools the arms, so looking at it reveals nothing of the result."""
     found = responses(snapshot, own_round)
     accuracy = float(np.mean([each.correct for each in found])) if len(found) >= _FEWEST_FOR_AN_ESTIMATE else 0.5
     planned = sum(item.overlap for item in snapshot.counted_items if item.round == own_round.uid)

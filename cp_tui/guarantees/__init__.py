@@ -1,16 +1,10 @@
 """What a set can promise. `--target` names one. A new one is a file with a Guarantee, listed here."""
 
 from cp_tui.errors import CpTuiError
-from cp_tui.guarantees.acceptable import ACCEPTABLE
-from cp_tui.guarantees.annotator import ANNOTATOR
-from cp_tui.guarantees.clean import CLEAN
 from cp_tui.guarantees.guarantee import Guarantee
-from cp_tui.guarantees.original import ORIGINAL
-from cp_tui.guarantees.recall import RECALL
+from cp_tui.guarantees.standard import ACCEPTABLE, ANNOTATOR, CLEAN, ORIGINAL, RECALL
 
-GUARANTEES: dict[str, Guarantee] = {
-    guarantee.name: guarantee for guarantee in (ORIGINAL, ACCEPTABLE, ANNOTATOR, RECALL, CLEAN)
-}
+GUARANTEES: dict[str, Guarantee] = {each.name: each for each in (ORIGINAL, ACCEPTABLE, ANNOTATOR, RECALL, CLEAN)}
 
 
 def guarantee_named(name: str) -> Guarantee:

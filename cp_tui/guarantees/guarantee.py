@@ -10,7 +10,6 @@ from cp_tui.guarantees.demands import Demand
 from cp_tui.levels import percent
 from cp_tui.study.rounds.items import Item
 from cp_tui.study.rounds.judgments import Judgment
-from cp_tui.study.rounds.snapshot import Snapshot
 from cp_tui.study.rounds.sources import Basis
 
 
@@ -54,9 +53,6 @@ class Guarantee(ABC):
         total = math.fsum(demand.weight for demand in found)
         return [replace(demand, weight=demand.weight / total) for demand in found]
 
-    def is_provisional(self, snapshot: Snapshot) -> bool:
-        return self.from_judgments and bool(snapshot.unfinished)
-
-    def caveats(self, snapshot: Snapshot, basis: Basis) -> list[str]:
+    def caveats(self, basis: Basis) -> list[str]:
         """What a reader of this study's figures must know about the claim."""
         return []

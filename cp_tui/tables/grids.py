@@ -19,14 +19,14 @@ HEAD_LINES = 30  # The header must be among them.
 _ONE_COLUMN = "\x1f"
 _LINES_IN_A_CELL = 20
 
-Cells = tuple[int, list[str]]  # with their first line
+Cells = tuple[int, list[str]]  # The number is the line on which the row starts.
 
 
 class Grid(NamedTuple):
     """One way of reading a file."""
 
     head: list[list[str]]
-    rows_from: Callable[[int], Iterator[Cells]]  # a place in the head. It may be called once.
+    rows_from: Callable[[int], Iterator[Cells]]  # It takes a place in the head, and may be called only once.
     sheet: str = ""
     delimiter: str = ""
 

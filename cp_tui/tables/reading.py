@@ -89,7 +89,7 @@ def _fields(path: Path, required: Sequence[str], how: ReadOptions, understood: U
 
 
 def _starts_as_a_table(ways: Sequence[Grid], how: ReadOptions) -> bool:
-    """Prose can have the word "text" between commas too, but it is seldom all short names."""
+    """Whether a .txt file has a header. Prose may have "text" between commas, but seldom only short names."""
     for grid in ways:
         for place, cells in enumerate(cells for cells in grid.head if any(map(str.strip, cells))):
             names_only = all(re.fullmatch(r"[\w #()-]{0,40}", cell.strip()) and "__" not in cell for cell in cells)
@@ -143,7 +143,7 @@ def _json_fields(path: Path, required: Sequence[str], how: ReadOptions, understo
 def _table(
     path: Path, ways: Sequence[Grid], required: Sequence[str], how: ReadOptions, understood: Understood
 ) -> Iterator[Fields]:
-    """Whatever stands above the header is a title."""
+    """Finds the header and reads the rows below it. Whatever stands above the header is taken for a title."""
     places = [(grid, place) for grid in ways for place in range(len(grid.head))]
     places.sort(key=lambda each: 0 if each[0].sheet else each[1])
     if "answer" in required and any(set(map(plain_name, grid.head[place])) >= _OWN_EXPORT for grid, place in places):

@@ -25,7 +25,7 @@ def _stimuli(cells: Sequence[str], how: ReadOptions) -> list[int]:
 
 
 def find_header(grids: Sequence[Grid], how: ReadOptions) -> tuple[Grid, int] | None:
-    """The only row with blanks in it, or the one with most fragments, under the delimiter that parts the most."""
+    """Finds the only row with blanks, or the one with most fragments, under the delimiter that yields most."""
     found = []
     for grid in grids:
         places = [place for place, cells in enumerate(grid.head) if _stimuli(cells, how)]

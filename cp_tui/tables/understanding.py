@@ -48,7 +48,7 @@ class ReadOptions:
     more_fields: Sequence[str] = ()  # those that only a task about whole texts has
 
     def for_task(self, task: Task) -> "ReadOptions":
-        """With the further fields that the task's texts may have."""
+        """Returns these options with the further fields that the task's texts may have."""
         more = (*task.scope.fields[1:], *task.scope.answer_fields)
         if more and self.fragments:
             raise CpTuiError(f"--fragments is for blanks, and {task.name} has none.", "Leave it out.")
@@ -67,7 +67,7 @@ class ReadOptions:
 
 
 def parse_columns(written: str) -> dict[str, str]:
-    """From text=Sentence,weight=count."""
+    """Parses the value of --columns, such as text=Sentence,weight=count."""
     pairs = [part.partition("=") for part in re.split(r",(?=\s*\w+\s*=)", written)]
     columns = {own.strip().lower(): theirs.strip() for own, _, theirs in pairs}
     if not columns.keys() <= {*FIELDS, *_OF_WHOLE_TEXTS} or not all(columns.values()):
@@ -98,31 +98,27 @@ def suggestion(names: Iterable[str], lacking: Iterable[str]) -> str:
 
 @dataclass
 class Understood:
-    """The readers fill it in as they go."""
+    """This records how a file was read. The readers fill it in as they go."""
 
     fields: Sequence[str] = FIELDS  # those that the command can use
     names: dict[str, str | None] = field(default_factory=dict)  # the file's columns, each with its field
     counts: str = ""
     sample: str = ""
     notes: list[str] = field(default_factory=list)
-    answers: dict[str, int] = field(default_factory=dict)  # the rows that gave each
+    answers: dict[str, int] = field(default_factory=dict)  # This counts the rows that gave each answer.
 
     @property
     def ignored(self) -> list[str]:
         return [name for name, own in self.names.items() if name and own not in self.fields]
 
-    def _about_columns(self) -> list[str]:
+    def lines(self) -> list[str]:
         used = {name: own for name, own in self.names.items() if own in self.fields}
-        ignored = self.ignored
-        lines = []
+        lines = [self.counts]
         if used:
             described = [name if plain_name(name) == own else f"{name} as {own}" for name, own in used.items()]
             lines.append(f"Columns used: {listed(described)}.")
-        if ignored:
+        if ignored := self.ignored:
             option = suggestion(ignored, [own for own in self.fields if own not in used.values()])
             advice = f" To use {'that' if len(ignored) == 1 else 'some'}: {option or '--columns FIELD=NAME'}"
             lines.append(f"Columns ignored: {listed(ignored)}.{advice}")
-        return lines
-
-    def lines(self) -> list[str]:
-        return [self.counts, *self._about_columns(), self.sample, *self.notes]
+        return [*lines, self.sample, *self.notes]

@@ -4,11 +4,10 @@ from cp_tui.errors import CpTuiError
 from cp_tui.tasks.genre import GENRE
 from cp_tui.tasks.next_sentence import NEXT_SENTENCE
 from cp_tui.tasks.own_labels import OWN_LABELS
-from cp_tui.tasks.pos import POS, POS_VISIBLE
 from cp_tui.tasks.span import SPAN
 from cp_tui.tasks.task import Task
 from cp_tui.tasks.upos import UPOS
-from cp_tui.tasks.word import WORD
+from cp_tui.tasks.word import POS, POS_VISIBLE, WORD
 
 TASKS = {task.name: task for task in (WORD, POS, POS_VISIBLE, SPAN, UPOS, GENRE, NEXT_SENTENCE, OWN_LABELS)}
 

@@ -1,7 +1,6 @@
 """The 190 Brown tags, in plain English."""
 
 import re
-from collections.abc import Sequence
 from pathlib import Path
 
 from cp_tui.tasks.label_sets import ClosedLabels
@@ -104,21 +103,19 @@ def _describe_part(part: str) -> str:
 
 
 class _BrownTags(ClosedLabels):
+    one_of = "a Brown tag, such as NN or VBD"
+    search_tip = "Try words such as noun, past or plural."
+    column = "XPOS"
+    plain_ones = ("NNS", "VBD", "AT", "CD", "JJT", "MD")
+
     def __init__(self) -> None:
         lines = Path(__file__).with_name("brown-tag-examples.tsv").read_text(encoding="utf-8").splitlines()
         self._examples = {tag: words.split() for tag, _, words in (line.partition("\t") for line in lines)}
         super().__init__("brown-tags", "tag", {tag: _describe(tag) for tag in self._examples})
-        self.one_of = "a Brown tag, such as NN or VBD"
-        self.search_tip = "Try words such as noun, past or plural."
-        self.column = "XPOS"
 
     def explain(self, label: str) -> str:
         description, examples = super().explain(label), self._examples.get(label)
         return f"{description}: {', '.join(examples)}" if examples else description
-
-    @property
-    def plain_ones(self) -> Sequence[str]:
-        return ("NNS", "VBD", "AT", "CD", "JJT", "MD")
 
     def is_offered(self, label: str, with_slurs: bool) -> bool:
         return label != "NIL"

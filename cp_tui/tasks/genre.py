@@ -30,10 +30,7 @@ _DESCRIPTIONS = {
 
 class _Genres(ClosedLabels):
     in_any_corpus = True
-
-    def __init__(self) -> None:
-        super().__init__("genres", "genre", _DESCRIPTIONS)
-        self.one_of = "one of Brown's genres, such as News or Romance"
+    one_of = "one of Brown's genres, such as News or Romance"
 
     def of(self, sentence: Sentence) -> Sequence[str]:
         return [sentence.genre]
@@ -49,7 +46,7 @@ class OneSentence(WholeText):
 
 GENRE = Task(
     name="genre",
-    labels=_Genres(),
+    labels=_Genres("genres", "genre", _DESCRIPTIONS),
     scope=OneSentence(),
     head="genre",
     question="Which could it be from?",

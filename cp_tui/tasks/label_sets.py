@@ -31,7 +31,7 @@ def _normalised(answer: str) -> str:
 class LabelSet(ABC):
     noun: str  # what one label is called
     prompt: str  # stands before a typed answer
-    ids: Sequence[str] = ()  # of every label, where they can be listed; this is how answers hold them
+    ids: Sequence[str] = ()  # Answers hold these ids. An open label set lists none.
     column = ""  # where CoNLL-U holds them, if it does
     in_any_corpus = False  # A corpus's text and documents show them, with no annotation.
 
@@ -45,15 +45,12 @@ class LabelSet(ABC):
         return self.ids
 
     def of_item(self, query: Query) -> "LabelSet":
-        """Where each item has labels of its own, this one's."""
+        """Returns the label set for one item, which differs from this one only if items have their own options."""
         return self
 
+    @abstractmethod
     def read(self, answer: str) -> str:
-        """The id of the one label that someone wrote."""
-        return self._label(self._tidied(answer))
-
-    def _tidied(self, answer: str) -> str:
-        return " ".join(_normalised(answer).split())
+        """Returns the id of the one label that someone wrote."""
 
     @abstractmethod
     def answers(self, written: str) -> list[str]:
@@ -62,9 +59,6 @@ class LabelSet(ABC):
     def is_offered(self, label: str, with_slurs: bool) -> bool:
         """Whether it may be one of the candidates."""
         return True
-
-    @abstractmethod
-    def _label(self, written: str) -> str: ...
 
     @abstractmethod
     def of(self, sentence: Sentence) -> Sequence[str]:
@@ -114,7 +108,8 @@ class OpenLabels(LabelSet):
         self.noun = noun
         self.prompt = f"Your {noun}:"
 
-    def _label(self, written: str) -> str:
+    def read(self, answer: str) -> str:
+        written = " ".join(_normalised(answer).split())
         return bare(written.lower()) or written
 
     def answers(self, written: str) -> list[str]:
@@ -130,6 +125,9 @@ class OpenLabels(LabelSet):
 class ClosedLabels(LabelSet):
     """A fixed list, each label with a description. A model's outputs are in this order."""
 
+    one_of = ""  # ends the message "... is not"
+    search_tip = "Try a word from its name or description."
+
     def __init__(self, name: str, noun: str, descriptions: Mapping[str, str]) -> None:
         self.name = name
         self.noun = noun
@@ -138,21 +136,21 @@ class ClosedLabels(LabelSet):
         self.ids = list(descriptions)
         self.positions = {label: position for position, label in enumerate(self.ids)}
         self._by_spelling = {self.folded(form(label)): label for form in (str, self.name_of) for label in self.ids}
-        self.one_of = f"a {noun} of {name}, such as {' or '.join(self.ids[:2])}"
-        self.search_tip = "Try a word from its name or description."
 
     @staticmethod
     def folded(written: str) -> str:
-        """The same for all the ways of writing one label."""
+        """Returns a key that is the same for all the ways of writing one label."""
         return " ".join(_plain(written).split()).upper()
 
-    def _tidied(self, answer: str) -> str:
-        return tidy(answer)  # A label or an option may be longer than a typed word.
-
-    def _label(self, written: str) -> str:
+    def read(self, answer: str) -> str:
+        written = tidy(answer)  # A label may be longer than the limit for a typed word.
         if self.folded(written) not in self._by_spelling:
-            raise CpTuiError(f"'{shortened(written, 60)}' is not {self.one_of}.")
+            raise self._unknown(written)
         return self._by_spelling[self.folded(written)]
+
+    def _unknown(self, written: str) -> CpTuiError:
+        one_of = self.one_of or f"a {self.noun} of {self.name}, such as {' or '.join(self.ids[:2])}"
+        return CpTuiError(f"'{shortened(written, 60)}' is not {one_of}.")
 
     def answers(self, written: str) -> list[str]:
         is_one = self.folded(written) in self._by_spelling  # A label may be a comma.

@@ -8,7 +8,7 @@ from itertools import islice
 from cp_tui.errors import CpTuiError
 from cp_tui.seeding import shuffled
 from cp_tui.tasks.label_sets import ClosedLabels, LabelSet
-from cp_tui.tasks.scopes import Posed, Question, is_judgeable
+from cp_tui.tasks.scopes import Example, Question, is_judgeable
 from cp_tui.tasks.task import Task
 from cp_tui.tasks.whole_texts import WholeText
 from cp_tui.text.display import shortened
@@ -34,8 +34,9 @@ class Options(ClosedLabels):
     def of_item(self, query: Query) -> "Options":
         return Options(query.options)
 
-    def _label(self, tidied: str) -> str:
-        """From its number, its letter or its text, as long as those agree."""
+    def read(self, answer: str) -> str:
+        """An option may be given by its number, its letter or its text, as long as those agree."""
+        tidied = tidy(answer)
         written = self.folded(tidied).lower()
         meant = {name for name, text in self.descriptions.items() if text and self.folded(text) == self.folded(tidied)}
         if match := re.fullmatch(r"\(?(?:([1-9])(?:\.0)?|([a-i]))[.)]?", written):
@@ -66,7 +67,7 @@ class WithOptions(WholeText):
     scored_text = f"{_DRAWN_OPTIONS} options for the successor"
     calibrated_among = "for a sentence's true successor among three others of its document"
 
-    def ask(self, labels: LabelSet, sentence: Sentence, count: int, seed: object) -> Posed | None:
+    def ask(self, labels: LabelSet, sentence: Sentence, count: int, seed: object) -> Example | None:
         document = {each.number: each for each in sentence.in_document}
         if not (successor := document.get(sentence.number + 1)) or not (_fits(sentence) and _fits(successor)):
             return None
@@ -80,7 +81,7 @@ class WithOptions(WholeText):
         if len(numbers) < _DRAWN_OPTIONS or successor.number not in numbers:
             return None
         query = replace(own, options=tuple(options[number].text for number in numbers))
-        return Posed(query, (str(numbers.index(successor.number) + 1),), tuple(numbers))
+        return Example(sentence, query, (str(numbers.index(successor.number) + 1),), tuple(numbers))
 
     def query(self, written: Written) -> Query:
         text, *options = self.parts(written)

@@ -34,13 +34,11 @@ class LabelList(ClosedLabels):
     def name_of(self, label: str) -> str:
         return self.labels[label].name
 
-    def _label(self, written: str) -> str:
-        if self.folded(written) in self._by_spelling:
-            return super()._label(written)
+    def _unknown(self, written: str) -> CpTuiError:
         from difflib import get_close_matches
 
         near = get_close_matches(self.folded(written), self._by_spelling, 1)
-        raise CpTuiError(
+        return CpTuiError(
             f"'{shortened(written, 60)}' is not one of the {len(self.ids)} labels.",
             f"The nearest is {self.name_of(self._by_spelling[near[0]])}." if near else "",
         )
@@ -79,7 +77,7 @@ def _problem(name: str, description: str) -> str:
 
 
 def read(path: Path) -> Task:
-    """A label on each line, with any description after a tab."""
+    """Reads a file with a label on each line, and any description after a tab."""
     if path.suffix.lower() in (".csv", ".xlsx", ".json", ".jsonl"):
         raise CpTuiError(f"{path} is a table.", "Give --labels a text file, with a label on each line.")
     files.require_size(path, limits.LABELS_BYTES)

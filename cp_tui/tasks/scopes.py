@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
@@ -15,9 +14,9 @@ from cp_tui.text.query import BLANK, Query, Written, is_word
 from cp_tui.text.sentence import Sentence
 from cp_tui.text.splitting import sentence_bounds
 
-EVERY_TOKEN = 0  # in place of a number of units in a sentence
+EVERY_TOKEN = 0  # As a number of units, this asks about every token of a sentence.
 WINDOW = 90  # tokens on each side of a unit, so that Brown's longest sentence would fit
-FEWEST_WORDS = 4  # in a sentence that a corpus's unit is drawn from
+FEWEST_WORDS = 4  # Units are drawn only from sentences with this many words.
 _NUMBER_SIGNS = tuple("$£€%°#")
 _TOO_LONG = "not calibrated for so long a sentence"
 
@@ -29,13 +28,15 @@ class Question:
     query: Query
     hidden: int = 1  # the units hidden in it, which may be more than it asks about
     claims: int = 1  # how many shares of a joint guarantee's error rate it takes
-    stop_assumed: bool = False  # after a blank that ended the text
+    stop_assumed: bool = False  # A full stop was added after a blank that ended the text.
     windowed: bool = False  # Its sentence is longer than any that was calibrated.
 
 
-class Posed(NamedTuple):
-    """A corpus's sentence as a question."""
+@dataclass(frozen=True)
+class Example:
+    """An example is a corpus's sentence as a question with known answers."""
 
+    sentence: Sentence
     query: Query
     answers: tuple[str, ...]
     beside: tuple[int, ...] = ()  # the numbers of other sentences that it shows
@@ -46,7 +47,7 @@ def is_judgeable(sentence: Sentence) -> bool:
 
 
 class Scope:
-    """One whole word, hidden. Other scopes say how they differ."""
+    """The base scope asks about one hidden word. Other scopes override what differs."""
 
     noun = "word"  # what one unit is called, where a whole corpus is labelled
     hidden = True
@@ -76,13 +77,13 @@ class Scope:
         words = [number for number, token in enumerate(tokens) if is_word(token)]
         return sorted(shuffled(words, seed)[:count]) if len(words) >= count else []
 
-    def ask(self, labels: LabelSet, sentence: Sentence, count: int, seed: object) -> Posed | None:
+    def ask(self, labels: LabelSet, sentence: Sentence, count: int, seed: object) -> Example | None:
         asked = self.draw(sentence.tokens, count, seed)
         return self.asking(labels, sentence, asked) if asked else None
 
-    def asking(self, labels: LabelSet, sentence: Sentence, asked: Sequence[int]) -> Posed:
+    def asking(self, labels: LabelSet, sentence: Sentence, asked: Sequence[int]) -> Example:
         known, query = labels.of(sentence), Query.from_tokens(sentence.tokens, asked, hide=self.hidden)
-        return Posed(query, self.answers([known[token] for token in asked]))
+        return Example(sentence, query, self.answers([known[token] for token in asked]))
 
     def answers(self, token_labels: Sequence[str]) -> tuple[str, ...]:
         """The answers that the labels of a query's asked tokens make."""
@@ -92,11 +93,11 @@ class Scope:
         return [answer]
 
     def shape(self, query: Query) -> str:
-        """What a user settles by how they write a unit. Even a study's calibration keeps these apart."""
+        """Names the form in which a user wrote a unit, such as its length. Each form is calibrated separately."""
         return ""
 
     def places(self, query: Query) -> list[str]:
-        """For each answer, what is visible of where it stands. A corpus's calibration keeps these apart too."""
+        """Names the place of each answer in its sentence. A corpus calibrates each place separately."""
         return [place_of(query, token, token) for token in query.asked]
 
     def is_one(self, query: Query) -> bool:
@@ -106,14 +107,15 @@ class Scope:
         return query.masked == self.hidden and count <= self.longest and adjacent
 
     def questions(self, text: Written, final_stop: bool = True, context: bool = False) -> list[Question]:
-        """Their answers, in order, are the text's units."""
+        """Divides a user's text into questions whose answers, in order, are the text's units."""
         if not isinstance(text, str):
             raise CpTuiError("This task takes each text as one string.")
         if len(text) > limits.FILL_TEXT_CHARACTERS:
             raise CpTuiError(
                 f"A text may have {limits.FILL_TEXT_CHARACTERS:,} characters.", "Put a paragraph on each line."
             )
-        whole = self._asking_for_units(self.posed(Query.from_text(text.encode(errors="replace").decode())))
+        whole = self.posed(Query.from_text(text.encode(errors="replace").decode()))
+        whole = whole.asking(whole.asked or self._unmarked_units(whole))
         assumed = final_stop and whole.ends_at_a_blank
         whole = whole.with_a_final_stop() if assumed else whole
         found: list[Question] = []
@@ -133,7 +135,7 @@ class Scope:
         return cells[0]
 
     def posed(self, marked: Query) -> Query:
-        """A user's marks as this unit asks about them. One that it cannot honour is refused."""
+        """Turns a user's marks into a query of this scope, and refuses a mark that it cannot ask about."""
         for token in marked.asked:
             if marked.is_part_of_a_word(token):
                 part = marked.around(token, token, words=2)
@@ -144,9 +146,8 @@ class Scope:
 
     def doubts(self, question: Question) -> list[str]:
         """For each answer, how its question is unlike those drawn from an English corpus, if it is."""
-        return [
-            _TOO_LONG if question.windowed else self._doubt(question.query, token) for token in question.query.asked
-        ]
+        query = question.query
+        return [_TOO_LONG if question.windowed else self._doubt(query, token) for token in query.asked]
 
     def _sentence_doubt(self, query: Query) -> str:
         words = [each for each in query.tokens if each == BLANK or is_word(each)]
@@ -168,8 +169,8 @@ class Scope:
             return "not calibrated for a blank with a letter as a cue"
         return ""
 
-    def _asking_for_units(self, whole: Query) -> Query:
-        return whole
+    def _unmarked_units(self, whole: Query) -> Sequence[int]:
+        return ()
 
     def _excerpts(self, whole: Query, first: int, end: int) -> Iterator[Query]:
         """One sentence of a text: whole if it is short enough, and else a window around each unit."""
@@ -213,9 +214,6 @@ class VisibleWord(Scope):
         if query.is_part_of_a_word(token) or not is_word(query.tokens[token]):
             return "calibrated only for whole words of letters"
         return super()._doubt(query, token)
-
-    def _asking_for_units(self, whole: Query) -> Query:
-        return whole.asking(whole.asked or self._unmarked_units(whole))
 
     def _unmarked_units(self, whole: Query) -> Sequence[int]:
         return [number for number, token in enumerate(whole.tokens) if any(map(str.isalnum, token))]

@@ -23,10 +23,7 @@ class HiddenRun(Scope):
     longest = LONGEST
     calibrated_counts = (1,)
     calibrated_among = "among runs of the same length in the same kind of place"
-
-    @property
-    def item_rule(self) -> str:
-        return f"1 to {LONGEST} blanks in a row"
+    item_rule = f"1 to {LONGEST} blanks in a row"
 
     def draw(self, tokens: Sequence[str], count: int, seed: object) -> list[int]:
         length = _random_length(seed)
@@ -62,7 +59,7 @@ class HiddenRun(Scope):
 
 
 def _random_length(seed: object) -> int:
-    """Geometric, renormalised over 1 to LONGEST."""
+    """Draws a length from a geometric distribution, renormalised over 1 to LONGEST."""
     share = uniform(seed, "length") * (1 - (1 - _GEOMETRIC_P) ** LONGEST)
     return next(length for length in range(1, LONGEST + 1) if share < 1 - (1 - _GEOMETRIC_P) ** length)
 

@@ -1,5 +1,3 @@
-"""What a task is."""
-
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
@@ -26,11 +24,11 @@ class Task:
     models: tuple[str, ...] = DEFAULT_MODELS  # unless the user names others
     takes_context: bool = False  # Its blanks may come with their passage, and may hide contractions.
     split: Literal["sentence", "document"] = "sentence"  # what must stay whole, in roles and in resamples
-    asks_for_the_genre: bool = False  # so its items have none to show
+    asks_for_the_genre: bool = False  # If true, items do not show their genre.
 
     @property
     def caution(self) -> str:
-        """What must follow any claim about its sets."""
+        """This warning must follow any claim about the task's sets."""
         return _BY_DOCUMENT if self.split == "document" else ""
 
     def qualified(self, claim: str) -> str:

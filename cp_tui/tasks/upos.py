@@ -31,15 +31,13 @@ _DESCRIPTIONS = {
 
 
 class _UniversalTags(ClosedLabels):
-    def __init__(self) -> None:
-        super().__init__("upos", "tag", _DESCRIPTIONS)
-        self.one_of = "a Universal tag, such as NOUN or VERB"
-        self.search_tip = "Try words such as noun, name or preposition."
-        self.column = "UPOS"
+    one_of = "a Universal tag, such as NOUN or VERB"
+    search_tip = "Try words such as noun, name or preposition."
+    column = "UPOS"
 
 
 class AnyToken(VisibleWord):
-    """Numbers and punctuation too."""
+    """This scope asks about numbers and punctuation as well as words."""
 
     def draw(self, tokens: Sequence[str], count: int, seed: object) -> list[int]:
         return sorted(shuffled(range(len(tokens)), seed)[:count]) if len(tokens) >= count else []
@@ -51,7 +49,7 @@ class AnyToken(VisibleWord):
         return range(len(whole.tokens))
 
 
-UNIVERSAL_TAGS = _UniversalTags()
+UNIVERSAL_TAGS = _UniversalTags("upos", "tag", _DESCRIPTIONS)
 
 UPOS = Task(
     name="upos",

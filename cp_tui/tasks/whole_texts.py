@@ -6,7 +6,7 @@ from typing import Any
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
 from cp_tui.tasks.label_sets import LabelSet
-from cp_tui.tasks.scopes import Posed, Question, Scope
+from cp_tui.tasks.scopes import Example, Question, Scope
 from cp_tui.text.query import SEPARATOR, Query, Written
 from cp_tui.text.sentence import Sentence
 from cp_tui.text.tidying import tidy
@@ -28,8 +28,8 @@ class WholeText(Scope):
     def drawn_among(self, content_only: bool) -> str:
         return self.calibrated_among
 
-    def ask(self, labels: LabelSet, sentence: Sentence, count: int, seed: object) -> Posed | None:
-        return Posed(sentence.query(), tuple(labels.of(sentence)))
+    def ask(self, labels: LabelSet, sentence: Sentence, count: int, seed: object) -> Example | None:
+        return Example(sentence, sentence.query(), tuple(labels.of(sentence)))
 
     def places(self, query: Query) -> list[str]:
         return [""]

@@ -40,7 +40,7 @@ class ConlluSentence:
         return [cells[number] for cells in self._words.values()]
 
     def labels_in(self, column: str) -> list[str]:
-        """Empty for a word that has none."""
+        """Returns each word's label, or "" for a word that has none."""
         return ["" if cell == "_" else cell for cell in self.column(column)]
 
     @property
@@ -64,7 +64,7 @@ class ConlluSentence:
         return Query.from_words(forms, spaces).asking(list(asked))
 
     def labelled(self, column: str, labels: Iterable[Sequence[str]]) -> "ConlluSentence":
-        """With each word's label, and in MISC who gave it."""
+        """Returns the sentence with each word's label in `column`, and who gave it in MISC."""
         lines = list(self.lines)
         for (place, cells), (label, giver) in zip(self._words.items(), labels, strict=True):
             kept = [part for part in cells[-1].split("|") if part != "_" and not part.startswith(_ATTRIBUTE)]
@@ -83,7 +83,7 @@ class ConlluSentence:
 
 
 def read(path: Path) -> Iterator[ConlluSentence]:
-    """A fault names its line. Comments that stand apart stay with the sentence that follows them."""
+    """Yields a file's sentences. Comments that stand apart stay with the sentence that follows them."""
     files.require_size(path, limits.CORPUS_BYTES)
     lines: list[str] = []
     first = words = characters = 0
@@ -115,7 +115,7 @@ def require_short(words: int, characters: int) -> None:
 
 
 def _checked_form(line: str, words_before: int) -> str:
-    """The word on a line, if it has one."""
+    """Checks a line and returns its word, or "" if it has none."""
     if line.startswith("#"):
         return ""
     cells = line.split("\t")

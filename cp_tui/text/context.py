@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 # These say how much a model sees, from the least to the most. Stored calibrations use these names.
@@ -30,5 +30,4 @@ class Context:
 
 
 def written_counts(words: Iterable[str]) -> str:
-    counts: Mapping[str, int] = Counter(words)
-    return " ".join(f"{word} {counts[word]}" for word in sorted(counts))
+    return " ".join(f"{word} {count}" for word, count in sorted(Counter(words).items()))

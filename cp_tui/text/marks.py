@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from cp_tui.errors import CpTuiError
 from cp_tui.text import tokens
@@ -25,12 +24,6 @@ _APOSTROPHE = re.compile(r"(?<=[^\W\d])[´`ʼ′](?=[^\W\d])")
 _SPACED_GUILLEMET = re.compile(r"(?<!\S)« | »(?!\w)")
 _PLAIN_FORMS = str.maketrans("“”„«»‘’‚‹›＿‐‑", "\"\"\"\"\"'''''_--")
 _EDGE_PUNCTUATION = ',;:!?"()'
-
-
-class Marked(NamedTuple):
-    text: str  # with BLANK for each blank, and no other mark
-    spans: list[Span]
-    asked: list[int]
 
 
 def _plain(text: str) -> str:
@@ -58,8 +51,8 @@ def may_mean_a_blank(text: str) -> bool:
     return bool(_TRAILING_DOTS.search(text) or re.search(r"[\[(](?:\.\.\.|…)[\])]", text))
 
 
-def read(written: str) -> Marked:
-    """Finds a text's tokens and marks. Tokens break at a mark's edges, so exactly what was marked is asked about."""
+def read(written: str) -> tuple[str, list[Span], list[int]]:
+    """Returns the text with BLANK for each blank, its tokens' spans, and the numbers of the marked tokens."""
     written, parts, length, position = _plain(written), [], 0, 0
     marked: list[Span] = []
     for mark in _MARK.finditer(written):
@@ -71,11 +64,11 @@ def read(written: str) -> Marked:
         length, position = start + len(content), mark.end()
     text = "".join([*parts, _unmarked(written[position:])])
     spans, asked, position = [], [], 0
-    for start, end in marked:
+    for start, end in marked:  # Tokens break at a mark's edges, so exactly what was marked is asked about.
         spans += [*tokens.spans(text, position, start), (start, end)]
         asked.append(len(spans) - 1)
         position = end
-    return Marked(text, [*spans, *tokens.spans(text, position)], asked)
+    return text, [*spans, *tokens.spans(text, position)], asked
 
 
 def _unmarked(text: str) -> str:

@@ -1,6 +1,6 @@
 """A file of plain text as sentences of words, in any script that puts spaces between them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
 from pathlib import Path
 
@@ -22,18 +22,14 @@ _WRAPPED_WIDTHS = range(35, 121)
 _LINES_EXAMINED = 500
 
 
-def looks_wrapped(lines: Sequence[str]) -> bool:
+def is_wrapped(path: Path) -> bool:
     """Whether most lines that another follows stop in mid-sentence, at about a page's width, and yet some end one."""
-    lines = [line.strip() for line in lines]
+    lines = [line.strip() for line in islice(files.lines(path), _LINES_EXAMINED)]
     followed = [(line, after) for line, after in pairwise(lines) if line and after]
     width = max((len(line) for line, _ in followed), default=0)
     cut = [(line, after) for line, after in followed if len(line) > 0.75 * width and not _ENDED.search(line)]
     runs_on = any(_CONTINUES.match(after) and not line.endswith("_") for line, after in cut)
     return width in _WRAPPED_WIDTHS and 2 * len(cut) > len(followed) and runs_on and any(map(_ENDED.search, lines))
-
-
-def is_wrapped(path: Path) -> bool:
-    return looks_wrapped(list(islice(files.lines(path), _LINES_EXAMINED)))
 
 
 def paragraphs(numbered: Iterable[tuple[int, str]], wrapped: bool) -> Iterator[tuple[int, str]]:

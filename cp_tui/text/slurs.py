@@ -2,7 +2,6 @@
 
 import functools
 
-MASK = "***"
 # The list is made for bots, and also has words whose everyday sense an annotator needs.
 _EVERYDAY = "crazy crazie dumb idiot insane insanity insanitie lame lunatic gash nip spade spook prostitute"
 _MORE = "darkie darky honky injun nigra redskin retarded whitey"
@@ -27,4 +26,4 @@ def is_slur(label: str) -> bool:
 
 
 def masked(label: str) -> str:
-    return " ".join(MASK if is_slur(word) else word for word in label.split(" "))
+    return " ".join("***" if is_slur(word) else word for word in label.split(" "))

@@ -1,8 +1,6 @@
 """Dividing prose into tokens as Brown does: contractions, hyphenated words and abbreviations stay whole."""
 
-import functools
 from collections.abc import Iterator
-from typing import Any
 
 Span = tuple[int, int]
 
@@ -18,12 +16,7 @@ _TOKEN = rf"""(?x)
     | -- | (?=\S)\X"""
 
 
-@functools.cache
-def _pattern() -> Any:
+def spans(text: str, start: int = 0, end: int | None = None) -> Iterator[Span]:
     import regex  # Unlike re, it keeps combining marks in a word. Importing it late speeds the screen's start.
 
-    return regex.compile(_TOKEN)
-
-
-def spans(text: str, start: int = 0, end: int | None = None) -> Iterator[Span]:
-    return (match.span() for match in _pattern().finditer(text, start, len(text) if end is None else end))
+    return (match.span() for match in regex.finditer(_TOKEN, text, pos=start, endpos=end))

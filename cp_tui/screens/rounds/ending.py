@@ -96,12 +96,9 @@ class Ending(LastPage):
 def _figures(held_out: HeldOut | None, noun: str) -> str:
     if not held_out or held_out.coverage is None:
         return "-"
+    size = "?" if held_out.mean_size is None else f"{held_out.mean_size:,.1f} {noun}s"
     if held_out.everything:
         size = "everything"
-    elif held_out.mean_size is None:
-        size = "?"
-    else:
-        size = f"{held_out.mean_size:,.1f} {noun}s"
     return f"{size}, {held_out.coverage:.0%} covered"
 
 

@@ -41,4 +41,4 @@ def instruction(task: Task, draft: ItemDraft) -> str:
         asked = "Each item asks about a blank, or a marked word." if draft.query.asked else task.question
         return "\n\n".join([f"# What to do\n{asked}\n{mode}", *around])
     parts = ["\n".join([f"# What to judge\n{task.instructions}", *around]), mode]
-    return "\n\n".join(parts if draft.card.hidden else [*parts, _SETS])
+    return "\n\n".join([*parts, _SETS] if draft.card.round.shows_models else parts)

@@ -14,10 +14,9 @@ from cp_tui.screens.parts.drawing import dotted, spread
 from cp_tui.screens.parts.editor import label_text
 from cp_tui.screens.parts.keys import LEVEL_KEYS, PAGES, Key
 from cp_tui.screens.parts.page import Page
-from cp_tui.screens.rounds.claims import claim_for
 from cp_tui.screens.rounds.instructions import ABOUT_KEYS, instruction
 from cp_tui.screens.rounds.round_view import RoundView
-from cp_tui.screens.rounds.sets import SetsPage, ShownLevel
+from cp_tui.screens.rounds.sets import SetsPage, ShownLevel, claim_for
 from cp_tui.study.rounds.item_drafts import ItemDraft
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.text.display import model_title, shortened
@@ -36,7 +35,8 @@ class RoundPage(AnswerPage[ItemDraft]):
         return RoundView(self.task, draft)
 
     def explanations(self) -> list[str]:
-        return [*([] if self.view.draft.card.hidden else [ABOUT_KEYS]), instruction(self.task, self.view.draft)]
+        text = instruction(self.task, self.view.draft)
+        return [ABOUT_KEYS, text] if self.view.draft.card.round.shows_models else [text]
 
     def page_before(self) -> Page | None:
         if not self.is_asking:
@@ -55,11 +55,8 @@ class RoundPage(AnswerPage[ItemDraft]):
         draft, about = self.view.draft, ("r", "show the known answer to the item just saved")
         reveal = Key(["r"], lambda _: self.tell(self.reveal()), "", about, works=draft.reveals)
         if not draft.shows_models:
-            refusal = "This study keeps the models out of sight."
-            return [
-                reveal,
-                Key(["v", "a", "o", *LEVEL_KEYS], lambda _: self.tell(refusal), works=draft.shows_candidates),
-            ]
+            refusal, keys = "This study keeps the models out of sight.", ["v", "a", "o", *LEVEL_KEYS]
+            return [reveal, Key(keys, lambda _: self.tell(refusal), works=draft.shows_candidates)]
         shading = ("a", "shade the sentence by the model's attention") if draft.query.asked else None
         return [
             reveal,
@@ -113,19 +110,19 @@ class RoundPage(AnswerPage[ItemDraft]):
         self.host.open_page(TryPage(self.sitting, self._level))
 
     def _toggle_shading(self, _name: str) -> None:
-        if not (attention := self.view.draft.card.attention):
+        if not (column := self.view.draft.card.with_attention):
             self.tell("No model in this study has attention to show.")
             return
         self._shading = not self._shading
         self.view.draft.helpers.add("attention")
-        hint = f"Shaded by {model_title(attention.model)}'s attention: a hint, not an explanation. a turns it off."
+        hint = f"Shaded by {model_title(column.name)}'s attention: a hint, not an explanation. a turns it off."
         self.tell(hint if self._shading else "")
 
     def _apply_level_and_shading(self) -> None:
-        """Both last from item to item, and are recorded with each."""
-        draft, attention = self.view.draft, self.view.draft.card.attention
+        """The level and the shading last from item to item, and are recorded with each."""
+        draft, column = self.view.draft, self.view.draft.card.with_attention
         draft.level = self._level.value
-        self.view.shading = attention.weights if attention and self._shading and draft.shows_models else None
+        self.view.shading = column.prediction.attention if column and self._shading and draft.shows_models else None
         draft.helpers.update(["attention"] if self.view.shading else [])
 
     def save(self, answer: Answer) -> None:

@@ -10,14 +10,16 @@ from cp_tui import levels
 from cp_tui.guarantees import GUARANTEES
 from cp_tui.screens.answering.answer_view import AnswerView
 from cp_tui.screens.parts import options
-from cp_tui.screens.parts.drawing import bar, fit, probability
-from cp_tui.screens.rounds import suggestions
+from cp_tui.screens.parts.drawing import bar, fit, probability, wrap
+from cp_tui.screens.parts.editor import label_text
 from cp_tui.study.rounds.cards import Column
 from cp_tui.study.rounds.item_drafts import ItemDraft
 from cp_tui.tasks import Task
-from cp_tui.text.display import counted, model_title
+from cp_tui.text.display import counted, model_title, printable
 
 _WIDEST_COLUMN, _OPTION_COLUMN = 32, 15
+_SUGGESTION_LINES = 3
+_NO_SUGGESTIONS = "No suggestions for this one."
 
 
 def set_size(column: Column, level: Fraction, task: Task) -> str:
@@ -42,7 +44,7 @@ def _membership(column: Column, label: str, level: Fraction, width: int) -> Text
 class RoundView(AnswerView[ItemDraft]):
     def __init__(self, task: Task, draft: ItemDraft) -> None:
         super().__init__(task, draft)
-        self._columns = [] if draft.card.hidden else draft.card.columns
+        self._columns = draft.card.columns if draft.card.round.shows_models else []
         self._column_width = 0
         for character in "" if draft.mode.lists_candidates else ", ".join(draft.only_answer):
             self.editor.press(character)
@@ -74,10 +76,36 @@ class RoundView(AnswerView[ItemDraft]):
 
     def in_place_of_candidates(self, width: int) -> list[Text]:
         if self.draft.query.options:
-            return suggestions.draw_options(self.task, self.draft, self.editor, width)
+            return self._options(width)
         if self.draft.shows_candidates:
             return super().in_place_of_candidates(width)
-        return suggestions.draw(self.task, self.draft, self.editor, width)[: self.most_listed + 1]
+        return self._suggestions(width)[: self.most_listed + 1]
+
+    def _suggestions(self, width: int) -> list[Text]:
+        """A trial's arms differ in the suggestions alone: every answer takes the same keys."""
+        draft, editor = self.draft, self.editor
+        if not draft.help:
+            blind = draft.mode.lists_candidates
+            prompt = "Your own answer comes first." if blind else "Type the first answer that comes to mind."
+            return [Text(f"   {prompt}", "bold"), *editor.completions(width)]
+        suggested = draft.help.labels
+        names = printable(", ".join(map(self.task.labels.name_of, suggested)))
+        heading = wrap(Text(f"Suggested: {names}" if suggested else _NO_SUGGESTIONS, "bold"), width, indent=3)
+        described = [fit(Text("   ") + label_text(self.task, label), width - 1) for label in suggested]
+        return [*heading[:_SUGGESTION_LINES], *(editor.completions(width) if editor.text.strip() else described)]
+
+    def _options(self, width: int) -> list[Text]:
+        """All of an item's options are in view in every arm, since they are the question."""
+        suggested = self.draft.help.labels if self.draft.help else []
+        heading = f"Suggested: {', '.join(suggested)}" if suggested else _NO_SUGGESTIONS
+
+        def start(number: int) -> Text:
+            label = self.task.labels.ids[number]
+            cursor, style = (">", "bold reverse") if label == self.editor.meant else (" ", "bold")
+            return Text(f" {cursor} {label} {'*' if label in suggested else ' '} ", style)
+
+        lines = options.draw(self.draft.query.options, start, lambda _: Text(), width)
+        return [Text(f"   {heading if self.draft.help else self.task.question}", "bold"), *lines]
 
     def remark(self) -> str:
         if not self.draft.shows_models or not self._columns:

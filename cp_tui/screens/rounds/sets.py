@@ -1,4 +1,4 @@
-"""Each model's set in full, side by side."""
+"""The sets on screen: what they promise, their confidence level, and the page that lists them in full."""
 
 import math
 from fractions import Fraction
@@ -7,16 +7,32 @@ from itertools import count
 from rich.text import Text
 
 from cp_tui import levels, limits
+from cp_tui.guarantees import GUARANTEES
 from cp_tui.screens.parts.drawing import fit, probability, spread
 from cp_tui.screens.parts.editor import Editor, label_text
 from cp_tui.screens.parts.keys import LEVEL_KEYS, Key
 from cp_tui.screens.parts.page import Scrolling
-from cp_tui.screens.rounds.claims import claim_for
 from cp_tui.screens.rounds.round_view import set_size
 from cp_tui.study.rounds.cards import Card, Column
-from cp_tui.tasks import Task
+from cp_tui.tasks import Task, task_named
 from cp_tui.text.display import model_title
 from cp_tui.text.slurs import masked
+
+
+def claim_for(card: Card) -> str:
+    """Says what the sets promise for this item, in words that follow the word "sets"."""
+    version = card.calibration
+    source, guarantee = version.basis.source, GUARANTEES.get(version.target)
+    if not guarantee:
+        return f"for {version.target}, a target that this cp-tui lacks"
+    if not source or source.text != card.item.source:
+        return f"with no guarantee: calibrated on {source.text if source else 'several sources'}"
+    if guarantee.from_ticks and version.basis.none_unrecorded:
+        claim = f"for {version.target}, if a listed answer always fits"
+    else:
+        claim = f"for {guarantee.brief(version.basis)}"
+    claim = f"{claim}, approximately" if task_named(card.item.task).caution else claim
+    return f"{claim}, provisional" if version.provisional else claim
 
 
 class ShownLevel:
@@ -31,17 +47,14 @@ class ShownLevel:
 
 
 class SetsPage(Scrolling):
+    typing = False  # It is true while the filter is being edited.
+
     def __init__(self, task: Task, card: Card, level: ShownLevel) -> None:
         self._task, self._card, self._level = task.of_item(card.item.query), card, level
         self._filter = Editor(limits.ANSWER_CHARACTERS)
-        self._filtering = False
-
-    @property
-    def typing(self) -> bool:
-        return self._filtering
 
     def keys(self) -> list[Key]:
-        if self._filtering:
+        if self.typing:
             return [self.scroll_keys(), Key(["enter", "escape"], self._toggle_filter, "enter done")]
         return [
             self.scroll_keys("pgup pgdn page"),
@@ -52,7 +65,7 @@ class SetsPage(Scrolling):
         ]
 
     def _toggle_filter(self, _name: str) -> None:
-        self._filtering = not self._filtering
+        self.typing = not self.typing
 
     def edit(self, name: str) -> None:
         self._filter.press(name)
@@ -64,7 +77,7 @@ class SetsPage(Scrolling):
         wanted = self._filter.text.strip().lower()
         readable = members if self._card.show_slurs else map(masked, members)
         named = zip(count(1), members, (label_text(self._task, label) for label in readable))
-        rows = [
+        lines = [
             Text.assemble((f"{rank:>4} ", "dim"), f"{probability(column.probability(label)):>4} ", name)
             for rank, label, name in named
             if wanted in name.plain.lower()
@@ -74,21 +87,17 @@ class SetsPage(Scrolling):
             Text(f" {model_title(column.name)}: {set_size(column, level, self._task)}", "bold"),
             Text(f" {column.why(level) or part}", "dim"),
         ]
-        return heading, rows
+        return heading, lines
 
     def draw(self, width: int, height: int) -> list[Text]:
         each = min(width // max(1, len(self._card.columns)), 70)
         columns = [self._column(column) for column in self._card.columns]
         footer = self.footer(width)
         self.page_height = room = max(1, height - 4 - len(footer))
-        self.top = max(0, min(self.top, max((len(rows) for _, rows in columns), default=0) - room))
-        cells = [heading + rows[self.top : self.top + room] + [Text()] * room for heading, rows in columns]
+        self.top = max(0, min(self.top, max((len(lines) for _, lines in columns), default=0) - room))
+        cells = [heading + lines[self.top : self.top + room] + [Text()] * room for heading, lines in columns]
         table = [Text(" ").join(fit(column[line], each - 1) for column in cells) for line in range(room + 2)]
         title = f"Sets {claim_for(self._card)}"
-        searching = self._filter.draw("Filter:", width) if self._filtering or self._filter.text else Text()
-        return [
-            spread(title, f"{levels.percent(self._level.value)} sets", width, "bold reverse"),
-            *table,
-            searching,
-            *footer,
-        ]
+        searching = self._filter.draw("Filter:", width) if self.typing or self._filter.text else Text()
+        heading = spread(title, f"{levels.percent(self._level.value)} sets", width, "bold reverse")
+        return [heading, *table, searching, *footer]

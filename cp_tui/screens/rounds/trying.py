@@ -20,6 +20,7 @@ _LISTED = 40
 
 class TryPage(Reader):
     title = "Try a sentence of your own"
+    typing = True
 
     def __init__(self, sitting: RoundSitting, level: ShownLevel) -> None:
         self._task, self._level = sitting.task, level
@@ -28,10 +29,6 @@ class TryPage(Reader):
         self._waiting, self._show_slurs = False, sitting.settings.show_slurs
         self._asked = ""
         self._result = f"{self._task.scope.tip} Your sentence is not recorded, and counts towards nothing."
-
-    @property
-    def typing(self) -> bool:
-        return True
 
     def closed(self) -> None:
         self._helper.stop()
@@ -75,9 +72,8 @@ class TryPage(Reader):
             lines += [f"Assumed that {blank.assumed}."] if blank.assumed else []
             for name, found in blank.sets.items():
                 size = "everything" if found.size is None else counted(found.size, self._task.labels.noun)
-                members = [
-                    member.label if self._show_slurs else masked(member.label) for member in found.labels[:_LISTED]
-                ]
+                labels = [member.label for member in found.labels[:_LISTED]]
+                members = labels if self._show_slurs else list(map(masked, labels))
                 if len(found.labels) > _LISTED:
                     members.append("...")
                 lines.append(f"{model_title(name)}, {size}: {found.reason or ', '.join(members)}")

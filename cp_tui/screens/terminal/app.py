@@ -12,7 +12,6 @@ from textual import events
 from textual.app import App, ComposeResult
 from textual.drivers import linux_driver
 from textual.geometry import Region
-from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -31,7 +30,7 @@ _BACKUP_CHECK_SECONDS = 60
 
 
 class Canvas(Widget):
-    """Sends only the lines that have changed."""
+    """The canvas sends the terminal only the lines that have changed."""
 
     DEFAULT_CSS = "Canvas { width: 100%; height: 100%; }"
     ALLOW_SELECT = False
@@ -52,12 +51,8 @@ class Canvas(Widget):
         return (self.strips[y] if y < len(self.strips) else Strip.blank(self.size.width)).apply_style(self.rich_style)
 
 
-class Redraw(Message):
-    pass
-
-
 class _AppStack(PageStack):
-    def __init__(self, study: Study, app: App[None]) -> None:
+    def __init__(self, study: Study, app: "PageApp") -> None:
         super().__init__(study)
         self._app = app
 
@@ -68,7 +63,7 @@ class _AppStack(PageStack):
     def in_background(self, work: Callable[[], object]) -> None:
         def work_then_redraw() -> None:
             work()
-            self._app.post_message(Redraw())
+            self._app.call_later(self._app.redraw)
 
         threading.Thread(target=work_then_redraw, daemon=True).start()
 
@@ -104,7 +99,7 @@ class PageApp(App[None]):
         else:
             await super().on_event(event)
             return
-        if self.stack.is_holding:
+        if self.stack.repeats.is_holding:
             self.set_timer(HOLD_SECONDS, self._settle_repeats)
         self.redraw()
 
@@ -119,15 +114,12 @@ class PageApp(App[None]):
     def on_resize(self, event: events.Resize) -> None:
         self.call_later(self.redraw)
 
-    def on_redraw(self) -> None:
-        self.redraw()
-
     def redraw(self) -> None:
         if self.stack.pages:
             self.canvas.show(self.stack.draw(*self.size), self.size.width)
 
     def _keep_backups(self) -> None:
-        """First of all it looks for damage, in a file too large to check before the first item."""
+        """Takes automatic backups. A file that was too large to check at the start is first checked for damage."""
         path, pause = self._study.path, _FIRST_BACKUP_SECONDS if self._study.checked else _FIRST_CHECK_SECONDS
         while self.is_running:
             time.sleep(pause)
@@ -148,7 +140,7 @@ class PageApp(App[None]):
 
     def _warn(self, message: str) -> None:
         self.stack.front.tell(message)
-        self.post_message(Redraw())
+        self.call_later(self.redraw)
 
 
 def run(first: Page, study: Study) -> None:
@@ -170,7 +162,7 @@ def run(first: Page, study: Study) -> None:
         app.run(mouse=False)
     finally:
         app.stack.close_all()
-    if not app.stack.is_waiting:
+    if not app.stack.waiting:
         with suppress(CpTuiError, OSError):  # `doctor` reports on backups; leaving must not fail over one.
             backups.back_up_if_due(study.path)
     if app.return_code:

@@ -7,7 +7,7 @@ _MOST_TYPED_AHEAD = 2
 
 
 class RepeatGuard:
-    """A quick repeat of a key that saves waits a moment. If few follow it they were meant; a stream was not."""
+    """Holds back quick repeats of a key that saves. A few are applied, and a stream is dropped as a held key."""
 
     def __init__(self) -> None:
         self._key: str | None = None
@@ -33,7 +33,7 @@ class RepeatGuard:
         return self.is_holding and now - self._pressed_at >= pause
 
     def release(self) -> tuple[list[str], bool]:
-        """The repeats to apply now, and whether a held key was dropped instead."""
+        """Returns the repeats to apply now, and whether a held key was dropped instead."""
         repeats, self._repeats = self._repeats, 0
         held = repeats > _MOST_TYPED_AHEAD
         return [self._key] * repeats if self._key and not held else [], held

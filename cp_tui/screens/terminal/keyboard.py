@@ -7,13 +7,13 @@ BURST = "\x01"  # It starts a paste that is really several keys in one read.
 _PASTE_START, _PASTE_END = "\x1b[200~", "\x1b[201~"
 _STRAY_ESCAPE = re.compile("\x1b(?=[^\x1b\\[O])")
 _WORDY = re.compile(r"(?=(?:[\W\d_]*[^\W\d_]){2})[^\x00-\x07\x0b\x0c\x0e-\x1f]*")
-_NAMES = {"\r": "enter", "\n": "enter", "\t": "tab", "\x7f": "backspace", "\x08": "backspace"}
+KEY_NAMES = {"\r": "enter", "\n": "enter", "\t": "tab", "\x7f": "backspace", "\x08": "backspace"}
 _ALIASES = {"space": " ", "ctrl+j": "enter", "ctrl+h": "backspace"}
 _TYPES_NOTHING = re.compile("[\ue000-\uf8ff]|ctrl\\+@|.*_(lock|shift|control|alt|super|hyper|meta)")
 
 
 class Decoder:
-    """In place of Textual's, which stops at a byte that is not UTF-8."""
+    """This replaces Textual's decoder, which stops at a byte that is not UTF-8."""
 
     def __init__(self) -> None:
         self._utf8 = codecs.getincrementaldecoder("utf-8")("replace")
@@ -31,12 +31,8 @@ class Decoder:
         return f"\0{text}" if parted else text
 
 
-def name_of_character(character: str) -> str:
-    return _NAMES.get(character, character)
-
-
 def name_of_key(key: str, printed: str | None) -> str | None:
-    """None for Caps Lock and its like, which some terminals report."""
+    """Returns None for keys that type nothing, such as Caps Lock, which some terminals report."""
     key = key.removeprefix("alt+")
     if _TYPES_NOTHING.fullmatch(key) or _TYPES_NOTHING.fullmatch(printed or ""):
         return None

@@ -1,4 +1,4 @@
-"""The open pages, and the way of a key to the front one. It needs no terminal."""
+"""The stack holds the open pages and passes keys to the front one. It needs no terminal."""
 
 import sqlite3
 import time
@@ -11,13 +11,13 @@ from cp_tui.errors import CpTuiError
 from cp_tui.screens.parts.keys import NOT_UTF8
 from cp_tui.screens.parts.page import Page
 from cp_tui.screens.terminal.held_keys import RepeatGuard
-from cp_tui.screens.terminal.keyboard import name_of_character
+from cp_tui.screens.terminal.keyboard import KEY_NAMES
 from cp_tui.screens.terminal.stray_text import TextGuard, reads_as_text
 from cp_tui.study.storage.connection import Busy, explain
 from cp_tui.study.storage.file import Study
 
 _SMALLEST_WIDTH, _SMALLEST_HEIGHT = 60, 20
-_FIRST_WAIT_SECONDS, _LATER_WAIT_SECONDS = 1.0, 0.05  # for the study's lock, during which no key is heard
+_FIRST_WAIT_SECONDS, _LATER_WAIT_SECONDS = 1.0, 0.05  # No key is heard while waiting for the study's lock.
 _LEAVING_KEYS = ("ctrl+c", "ctrl+q")
 _WAITING = "Waiting for another program that is writing to the study."
 
@@ -27,11 +27,11 @@ class PageStack(ABC):
         self.pages: list[Page] = []
         self.leaving = False
         self._study = study
-        self._guard = RepeatGuard()
+        self.repeats = RepeatGuard()
         self._text_guard = TextGuard()
         self._too_small = False
         self._failed_at = 0.0
-        self._waiting: str | None = None  # a key whose save found the study locked. Those after it are dropped.
+        self.waiting: str | None = None  # This key's save found the study locked. Later keys are dropped.
         study.db.patience = _FIRST_WAIT_SECONDS
 
     @abstractmethod
@@ -40,10 +40,6 @@ class PageStack(ABC):
     @property
     def front(self) -> Page:
         return self.pages[-1]
-
-    @property
-    def is_waiting(self) -> bool:
-        return bool(self._waiting)
 
     def open_page(self, page: Page) -> None:
         page.host = self
@@ -62,7 +58,7 @@ class PageStack(ABC):
         self.leaving = True
 
     def key_arrived(self, key: str, now: float) -> None:
-        if self._waiting or self._too_small:  # An item that cannot be seen cannot be judged.
+        if self.waiting or self._too_small:  # An item that cannot be seen cannot be judged.
             if key in ("q", "Q", *_LEAVING_KEYS):
                 self.leave()
             return
@@ -72,7 +68,7 @@ class PageStack(ABC):
         if key == NOT_UTF8 and not self.front.typing:
             self.front.tell("That key was ignored, since your terminal did not send it as UTF-8.", failed=True)
             return
-        if self._guard.quiet(now):
+        if self.repeats.quiet(now):
             self._release()
         if not self.front.typing:
             key = key.lower()  # Caps Lock may be on.
@@ -81,59 +77,55 @@ class PageStack(ABC):
             if len(key) == 1 and key.isalpha() and self.front.records and not self.front.knows(key):
                 self._ignore_text(now, pasted=False)
                 return
-        if self._guard.holds_back(key, now):
+        if self.repeats.holds_back(key, now):
             return
         self._release()
         if key in _LEAVING_KEYS:
             self.leave()
-        self._guard.watch(key if self.front.advances(key) else None, now)
+        self.repeats.watch(key if self.front.advances(key) else None, now)
         self._press(key)
 
     def burst_arrived(self, characters: str, now: float) -> None:
-        """Keys typed ahead over a slow link, or a paste that the terminal did not mark as one."""
+        """Handles keys typed ahead over a slow link, or a paste that the terminal did not mark as one."""
         for place, character in enumerate(characters):
             front = self.front
             if not front.typing and front.records and reads_as_text(characters[place:], front.knows):
                 self._ignore_text(now, pasted=True)
                 return
-            self.key_arrived(name_of_character(character), now)
+            self.key_arrived(KEY_NAMES.get(character, character), now)
 
     def _ignore_text(self, now: float, pasted: bool) -> None:
         self._text_guard.start(now, pasted)
-        if not self._waiting:
+        if not self.waiting:
             self.front.tell(
                 "That looked like text, so it was ignored. To type an answer, pause and press t.", failed=True
             )
 
     def paste(self, text: str) -> None:
         """Pasted text is only ever text: outside a typing field its letters would be commands."""
-        if self.front.typing and not self._waiting and not self._too_small:
+        if self.front.typing and not self.waiting and not self._too_small:
             lines = filter(None, (" ".join(line.split()) for line in text.splitlines()))
             for character in (", " if self.front.records else " ").join(lines):
                 self._press(character)
 
     def tick(self, now: float) -> bool:
-        """What happens between keys. True if the screen may have changed."""
-        if self._waiting:
-            self._try_again(self._waiting)
+        """Does the work that is due between keys, and returns whether the screen may have changed."""
+        if self.waiting:
+            self._try_again(self.waiting)
             return True
         self._study.settle()
         return self.settle_repeats(now) | self._between_keys()
 
-    @property
-    def is_holding(self) -> bool:
-        return self._guard.is_holding
-
     def settle_repeats(self, now: float) -> bool:
         """Once no more are coming, apply or drop the repeats that were held back."""
-        if quiet := self._guard.quiet(now):
+        if quiet := self.repeats.quiet(now):
             self._release()
         return quiet
 
     def _between_keys(self) -> bool:
         self._study.db.patience = _LATER_WAIT_SECONDS
         try:
-            return not self.leaving and not self._waiting and self.front.between_keys()
+            return not self.leaving and not self.waiting and self.front.between_keys()
         except Busy:
             return False
         except (CpTuiError, sqlite3.Error) as error:
@@ -147,16 +139,16 @@ class PageStack(ABC):
         self.front.tell(str(problem), failed=True)
 
     def _try_again(self, key: str) -> None:
-        self._waiting = None
+        self.waiting = None
         self.front.tell("")
         self._study.db.patience = _LATER_WAIT_SECONDS
         self._press(key)
         self._failed_at = time.monotonic()
-        if not self._waiting:
+        if not self.waiting:
             self._study.db.patience = _FIRST_WAIT_SECONDS
 
     def _release(self) -> None:
-        keys, was_held = self._guard.release()
+        keys, was_held = self.repeats.release()
         for key in keys:
             self._press(key)
         if was_held:
@@ -164,17 +156,17 @@ class PageStack(ABC):
 
     def _press(self, key: str) -> None:
         try:
-            if not self.leaving and not self._waiting:
+            if not self.leaving and not self.waiting:
                 self.front.press(key)
         except Busy:
-            self._waiting = key
+            self.waiting = key
             self.front.tell(f"{_WAITING} {self.front.while_waiting}", failed=True)
         except (CpTuiError, sqlite3.Error) as error:
             self._tell_of(error)
             self._failed_at = time.monotonic()
 
     def draw(self, width: int, height: int) -> list[Text]:
-        """Exactly `height` lines."""
+        """Returns exactly `height` lines."""
         self._too_small = width < _SMALLEST_WIDTH or height < _SMALLEST_HEIGHT
         if self._too_small:
             lines = [Text("Enlarge the terminal"), Text("to 80 by 24."), Text("Only q works till then.")]

@@ -14,7 +14,7 @@ def _require(holds: object, otherwise: str) -> None:
 
 
 def check(study: Study) -> None:
-    """Raise ValueError if they do not, or whatever unpacking a part raises."""
+    """Raises ValueError if a labelling's parts do not fit together. A damaged part may raise other errors."""
     if not (labelling := corpus.find(study)):
         _require(not steps.count(study) and not opinions.settled(study), "it is missing")
         return

@@ -51,12 +51,14 @@ def merge(study: Study, other: Study) -> Merged:
             study.configure({name: json.loads(value) for name, value in other.db.execute("SELECT * FROM settings")})
         if other.settings.labels:
             label_lists.store(study, label_lists.first(other), other.settings.encoder)
+        drawing = {"context": other.settings.context, "words": other.settings.words}
         if not items.drawing_is_fixed(study) and items.drawing_is_fixed(other):
-            study.configure({"context": other.settings.context, "words": other.settings.words})
-        drawn_otherwise = _drawing(study.settings) != _drawing(other.settings)
+            study.configure(drawing)
+        drawn_otherwise = any(getattr(study.settings, name) != value for name, value in drawing.items())
         in_use = [model for task in tasks for model in models.current(study, task).values()]
         for table in TABLES:
-            lookup = _lookup(other, table)
+            wanted = " AND ".join(f"{column} = ?" for column in _key_columns(other, table))
+            lookup = f"SELECT {', '.join(portable.columns(other, table))} FROM {table} WHERE {wanted}"
             for key in new[table]:
                 row = _renamed(dict(other.db.execute(lookup, key).fetchone()), renamed)
                 if table == "models" and row["task"] in own_tasks:
@@ -90,10 +92,6 @@ def merge(study: Study, other: Study) -> Merged:
     return Merged(added, notes)
 
 
-def _drawing(settings: Settings) -> tuple[bool | None, str]:
-    return settings.context, settings.words
-
-
 def _require_same_corpus(own: Labelling | None, other: Labelling | None) -> None:
     if own and other and own.uid != other.uid:
         raise CpTuiError(
@@ -105,25 +103,18 @@ def _require_same_corpus(own: Labelling | None, other: Labelling | None) -> None
 def _key_columns(study: Study, table: str) -> list[str]:
     if "uid" in portable.columns(study, table):
         return ["uid"]
-    return [name for (name,) in study.db.execute("SELECT name FROM pragma_table_info(?) WHERE pk", [table])]
+    return study.column("SELECT name FROM pragma_table_info(?) WHERE pk", table)
 
 
 def _keys(study: Study, table: str, renamed: dict[str, str], without: set[tuple] | None = None) -> dict[tuple, tuple]:
-    """In order, each row's key as it is and as it would be here."""
+    """Maps each row's key to its key after the renaming, leaving out those that are then in `without`."""
     rows = portable.stored_rows(study, table, _key_columns(study, table))
     pairs = ((tuple(row.values()), tuple(_renamed(row, renamed).values())) for row in rows)
     return {own: here for own, here in pairs if not without or here not in without}
 
 
-def _lookup(study: Study, table: str) -> str:
-    wanted = " AND ".join(f"{column} = ?" for column in _key_columns(study, table))
-    return f"SELECT {', '.join(portable.columns(study, table))} FROM {table} WHERE {wanted}"
-
-
 def _renamed(row: StoredRow, renamed: dict[str, str]) -> StoredRow:
-    return row | {
-        column: renamed.get(row[column], row[column]) for column in ("annotator", "reviewer") if column in row
-    }
+    return row | {name: renamed.get(row[name], row[name]) for name in ("annotator", "reviewer") if name in row}
 
 
 def _notes(own: Settings, other: Settings, added: Counter[str]) -> list[str]:

@@ -11,7 +11,7 @@ from cp_tui.study.storage import migrations
 from cp_tui.study.storage.connection import connect_to_scratch
 from cp_tui.study.storage.file import Study
 
-# In the order that their references need.
+# Each table comes after those that it refers to.
 TABLES = (
     "models",
     "calibrations",
@@ -47,7 +47,7 @@ StoredRow = dict[str, Any]
 
 
 def columns(study: Study, table: str) -> dict[str, str]:
-    """The SQL type of each column that travels."""
+    """Returns the SQL type of each column that is exported."""
     described = study.db.execute("SELECT name, type FROM pragma_table_info(?)", [table])
     return {name: kind for name, kind in described if name not in _LOCAL_COLUMNS}
 
@@ -71,7 +71,7 @@ def _plain(column: str, value: Any) -> Any:
 
 
 def decoded(row: StoredRow, types: Mapping[str, str]) -> StoredRow:
-    """A travelling row as it is stored. `types` are its table's columns."""
+    """Converts an exported row to its stored form. `types` gives the columns of its table."""
     if "answer" in types:
         row = opinions.upgraded(row)
     if row.keys() != types.keys():

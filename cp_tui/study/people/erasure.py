@@ -30,7 +30,7 @@ def _set(db: sqlite3.Connection, name: str, value: object) -> None:
 
 
 def _forms_of_answers(typed: str, unaided: str) -> set[str]:
-    """What someone wrote in one stored judgment, both as it is stored and as it counts."""
+    """Returns what someone wrote in one judgment, both as it is stored and as it is counted."""
     stored = {*json.loads(typed), *json.loads(unaided)}
     return stored.union(*(WORD.labels.answers(each) for each in stored if len(each) <= limits.ANSWER_CHARACTERS))
 
@@ -93,12 +93,9 @@ def _withdraw_calibrations(db: Connection, theirs: list[str]) -> list[int]:
     ).fetchall()
     for _, uid in used:
         db.execute("UPDATE rounds SET frozen_calibration = NULL WHERE frozen_calibration = ?", [uid])
-        for table, column in (
-            ("activations", "calibration"),
-            ("calibration_scores", "calibration"),
-            ("calibrations", "uid"),
-        ):
-            db.execute(f"DELETE FROM {table} WHERE {column} = ?", [uid])
+        db.execute("DELETE FROM activations WHERE calibration = ?", [uid])
+        db.execute("DELETE FROM calibration_scores WHERE calibration = ?", [uid])
+        db.execute("DELETE FROM calibrations WHERE uid = ?", [uid])
     return [version for version, _ in used]
 
 
@@ -107,8 +104,8 @@ def _forget_words(db: Connection, written: set[tuple[str, str]]) -> None:
     rest = db.execute("SELECT item, typed, unaided FROM judgments WHERE typed != '[]' OR unaided != '{}'")
     others = {(item, label) for item, *answers in rest for label in _forms_of_answers(*answers)}
     for item, label in written - others:
-        rows, original = db.execute("SELECT candidates, original FROM items WHERE uid = ?", [item]).fetchone()
-        if label != original and label not in json.loads(rows):
+        candidates, original = db.execute("SELECT candidates, original FROM items WHERE uid = ?", [item]).fetchone()
+        if label != original and label not in json.loads(candidates):
             scores = "SELECT score FROM tail_scores WHERE item = :item AND label = :label"
             pair = {"item": item, "label": label}
             db.execute(f"DELETE FROM tail_sizes WHERE item = :item AND threshold IN ({scores})", pair)

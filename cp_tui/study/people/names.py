@@ -18,7 +18,6 @@ NAME_COLUMNS = ("annotator", "reviewer", "alias")
 _PSEUDONYM = re.compile("annotator-[0-9a-f]{10}")
 _SIGNED_ROWS = """SELECT uid, annotator FROM judgments UNION ALL SELECT uid, annotator FROM verdicts
                   UNION ALL SELECT uid, reviewer FROM resolutions"""
-_ANNOTATORS = "SELECT annotator FROM finished UNION ALL SELECT annotator FROM verdicts"
 
 
 def tidy_name(name: str) -> str:
@@ -66,7 +65,7 @@ def everyone(study: Study) -> set[str]:
     sql = """SELECT DISTINCT annotator FROM finished UNION SELECT DISTINCT annotator FROM verdicts
              UNION SELECT reviewer FROM resolutions UNION SELECT annotator FROM exclusions
              UNION SELECT annotator FROM claims UNION SELECT annotator FROM sightings"""
-    return {name for (name,) in study.db.execute(sql)}
+    return set(study.column(sql))
 
 
 class Directory:
@@ -75,13 +74,12 @@ class Directory:
     def __init__(self, study: Study) -> None:
         settings = study.settings
         self._secret, self._erased = settings.secret, set(settings.erased)
-        self._exact = dict(study.db.execute("SELECT * FROM aliases").fetchall()) | {
-            name: name for name in everyone(study)
-        }
+        self._exact = dict(study.db.execute("SELECT * FROM aliases"))
+        self._exact |= {name: name for name in everyone(study)}
         self._folded = {written.casefold(): self._exact[written] for written in sorted(self._exact)}
 
     def find(self, written: str) -> str | None:
-        """Someone whose work came here under a pseudonym goes on under it."""
+        """Returns the person's name in the study, which is a pseudonym if their work was imported under one."""
         known = self._exact.get(written) or self._folded.get(written.casefold())
         return known or self._exact.get(pseudonym(self._secret, written))
 
@@ -95,11 +93,11 @@ class Directory:
 
 
 def excluded(study: Study) -> set[str]:
-    return {name for (name,) in study.db.execute("SELECT annotator FROM excluded")}
+    return set(study.column("SELECT annotator FROM excluded"))
 
 
 def admitted(study: Study, written: str) -> str:
-    """The name under which someone may work."""
+    """Returns the name under which someone may work, and refuses anyone who was erased or excluded."""
     directory = Directory(study)
     if directory.is_erased(written):
         raise CpTuiError(
@@ -111,7 +109,7 @@ def admitted(study: Study, written: str) -> str:
 
 
 def why_stopped(study: Study, name: str) -> str:
-    """Why a screen that is open under this name may take no more answers, if that is so."""
+    """Says why a screen that is open under this name may take no more answers, or returns ""."""
     if new := study.value("SELECT annotator FROM aliases WHERE alias = ?", name):
         return f"Your name in this study is now {new}. Quit, and start again to go on."
     if study.value("SELECT 1 FROM excluded WHERE annotator = ?", name):
@@ -120,9 +118,8 @@ def why_stopped(study: Study, name: str) -> str:
 
 
 def has_pseudonyms(study: Study) -> bool:
-    return any(
-        _PSEUDONYM.fullmatch(name) for (name,) in study.db.execute(f"SELECT DISTINCT annotator FROM ({_ANNOTATORS})")
-    )
+    annotators = study.column("SELECT DISTINCT annotator FROM finished UNION SELECT annotator FROM verdicts")
+    return any(map(_PSEUDONYM.fullmatch, annotators))
 
 
 def matched(study: Study, other: Study) -> dict[str, str]:

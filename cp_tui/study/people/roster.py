@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import NamedTuple
 
 from cp_tui.errors import CpTuiError
@@ -14,7 +15,7 @@ from cp_tui.study.storage.holders import has_left
 
 class Person(NamedTuple):
     name: str
-    judgments: int  # items and words, each once
+    judgments: int  # Each item or word counts once.
     last_seen: str | None
     excluded: bool
 
@@ -24,10 +25,8 @@ def every(study: Study) -> list[Person]:
         SELECT annotator, item AS subject, created_at FROM judgments
         UNION ALL SELECT annotator, unit, created_at FROM verdicts) GROUP BY annotator"""
     done, out = {name: (count, last) for name, count, last in study.db.execute(work)}, excluded(study)
-    return [
-        Person(name, *done.get(name, (0, None)), name in out)
-        for name in sorted(names.everyone(study), key=str.casefold)
-    ]
+    everyone = sorted(names.everyone(study), key=str.casefold)
+    return [Person(name, *done.get(name, (0, None)), name in out) for name in everyone]
 
 
 def named(study: Study, written: str) -> str:
@@ -62,8 +61,7 @@ def rename(study: Study, old: str, new: str) -> int:
         raise CpTuiError(f"{old} is no person, and keeps its name.")
     both = {"old": old, "new": new}
     with study.writing(), unguarded(study.db):
-        holders = study.db.execute("SELECT holder FROM claims WHERE annotator = ?", [old])
-        if not all(has_left(holder) for (holder,) in holders.fetchall()):
+        if not all(map(has_left, study.column("SELECT holder FROM claims WHERE annotator = ?", old))):
             raise CpTuiError(f"{old} is annotating now.", "Ask them to quit, then run this again.")
         if new in names.everyone(study) and len(excluded(study) & {old, new}) == 1:
             raise CpTuiError(f"Only one of {old} and {new} is excluded.", "Exclude or include both first.")
@@ -79,13 +77,13 @@ def rename(study: Study, old: str, new: str) -> int:
 
 
 def _set_aside_second_looks(study: Study, both: dict[str, str]) -> int:
-    """Under the second name they had seen the item before, so those answers are kept but do not count."""
+    """Stops counting a person's second answer to an item judged under both names, and returns how many."""
     firsts = study.db.execute(
         """SELECT item, annotator, min(created_at), max(revision) FROM judgments WHERE annotator IN (:old, :new)
            GROUP BY item, annotator ORDER BY item, min(created_at)""",
         both,
     ).fetchall()
-    pairs = [(first, second) for first, second in zip(firsts, firsts[1:], strict=False) if first[0] == second[0]]
+    pairs = [(first, second) for first, second in pairwise(firsts) if first[0] == second[0]]
     for (item, _, _, revisions), (_, later, _, _) in pairs:
         sql = "UPDATE judgments SET informed = 1, revision = revision + ? WHERE item = ? AND annotator = ?"
         study.db.execute(sql, [revisions, item, later])

@@ -22,16 +22,14 @@ def arm_at(place: int, *seed: object) -> str:
 
 
 def arm_for(study: Study, item: Item, round_number: int, annotator: str) -> str:
-    """By how many of the round's items they have had, so that leaving and coming back draws no other arm."""
+    """The arm depends on how many of the round's items the annotator has had, so returning does not change it."""
     seed = (study.settings.seed, round_number, annotator)
     if not item.counts:
         return arm_at(0, *seed, item.uid)
     earlier = """SELECT count(*) FROM (
         SELECT item FROM finished WHERE annotator = :name UNION SELECT item FROM claims WHERE annotator = :name
     ) JOIN items ON items.uid = item WHERE round = :round AND item != :item AND role NOT IN ('practice', 'check')"""
-    return arm_at(
-        study.db.execute(earlier, {"name": annotator, "round": item.round, "item": item.uid}).fetchone()[0], *seed
-    )
+    return arm_at(study.value(earlier, name=annotator, round=item.round, item=item.uid), *seed)
 
 
 def help_for(arm: str, design: Design, prediction: Prediction) -> ArmHelp:

@@ -44,15 +44,14 @@ class Version:
         return self.source == FROM_STUDY
 
 
+def _by_level(stored: str) -> dict[Fraction, float]:
+    return {Fraction(level): math.inf if value is None else value for level, value in json.loads(stored).items()}
+
+
 def get(study: Study, uid: str) -> Version:
     row = study.db.execute("SELECT * FROM calibrations WHERE uid = ?", [uid]).fetchone()
     sql = "SELECT model, items, thresholds FROM calibration_scores WHERE calibration = ? ORDER BY rowid"
-    by_model = {}
-    for model, count, stored in study.db.execute(sql, [uid]):
-        by_level = {
-            Fraction(level): math.inf if value is None else value for level, value in json.loads(stored).items()
-        }
-        by_model[model] = Thresholds(count, by_level)
+    by_model = {model: Thresholds(count, _by_level(stored)) for model, count, stored in study.db.execute(sql, [uid])}
     source = Source(row["text_source"], bool(row["crowd"])) if row["text_source"] else None
     return Version(
         **{name: row[name] for name in ("version", "uid", "task", "target", "source", "created_at")},
@@ -63,15 +62,13 @@ def get(study: Study, uid: str) -> Version:
 
 
 def versions(study: Study) -> list[Version]:
-    return [get(study, uid) for (uid,) in study.db.execute("SELECT uid FROM calibrations ORDER BY version")]
+    return [get(study, uid) for uid in study.column("SELECT uid FROM calibrations ORDER BY version")]
 
 
 def active_uid(study: Study, task: Task) -> str | None:
-    return study.value(
-        """SELECT calibration FROM activations JOIN calibrations ON calibrations.uid = calibration
-           WHERE task = ? ORDER BY activations.created_at DESC LIMIT 1""",
-        task.name,
-    )
+    sql = """SELECT calibration FROM activations JOIN calibrations ON calibrations.uid = calibration
+             WHERE task = ? ORDER BY activations.created_at DESC LIMIT 1"""
+    return study.value(sql, task.name)
 
 
 def active(study: Study, task: Task) -> Version | None:
@@ -82,7 +79,7 @@ def active(study: Study, task: Task) -> Version | None:
 def in_use(study: Study, task: Task) -> list[Version]:
     """The active version, and those that rounds are frozen to."""
     sql = "SELECT frozen_calibration FROM rounds WHERE task = ?"
-    uids = {active_uid(study, task), *(uid for (uid,) in study.db.execute(sql, [task.name]))}
+    uids = {active_uid(study, task), *study.column(sql, task.name)}
     return [get(study, uid) for uid in uids if uid]
 
 
@@ -146,8 +143,7 @@ def store(
 
 
 def numbered(study: Study, number: int) -> Version:
-    uid = study.value("SELECT uid FROM calibrations WHERE version = ?", number)
-    if not uid:
+    if not (uid := study.value("SELECT uid FROM calibrations WHERE version = ?", number)):
         raise CpTuiError(f"There is no calibration {number}.", "`cp-tui calibrations` lists them.")
     return get(study, uid)
 
@@ -166,11 +162,8 @@ def activate(study: Study, version: Version) -> None:
 
 def for_target(study: Study, task: Task, target: str, model: str) -> list[Version]:
     """The versions for this target and model, the most recently active first."""
-    rows = study.db.execute(
-        """SELECT calibrations.uid FROM activations
-           JOIN calibrations ON calibrations.uid = activations.calibration
-           JOIN calibration_scores ON calibration_scores.calibration = calibrations.uid
-           WHERE task = ? AND target = ? AND model = ? ORDER BY activations.created_at DESC""",
-        [task.name, target, model],
-    )
-    return [get(study, uid) for uid in dict.fromkeys(uid for (uid,) in rows)]
+    sql = """SELECT calibrations.uid FROM activations
+             JOIN calibrations ON calibrations.uid = activations.calibration
+             JOIN calibration_scores ON calibration_scores.calibration = calibrations.uid
+             WHERE task = ? AND target = ? AND model = ? ORDER BY activations.created_at DESC"""
+    return [get(study, uid) for uid in dict.fromkeys(study.column(sql, task.name, target, model))]

@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple
 
 from cp_tui import levels
 from cp_tui.study.rounds.calibrations import Thresholds, Version
@@ -33,7 +32,7 @@ class Column:
         return self._scores.get(label, math.inf) <= self.thresholds.by_level[level]
 
     def edge_level(self, label: str) -> Fraction | None:
-        """Of the levels whose sets hold it, that with the smallest set: the lowest, or for `clean` the highest."""
+        """Returns the level of the smallest set that holds the label: the lowest, or for `clean` the highest."""
         by_level = self.thresholds.by_level
         shrinking = by_level[levels.GRID[0]] > by_level[levels.GRID[-1]]
         return next((level for level in levels.GRID[:: -1 if shrinking else 1] if self.holds(label, level)), None)
@@ -42,7 +41,7 @@ class Column:
         return self.prediction.size(self.thresholds.by_level[level])
 
     def members(self, level: Fraction) -> list[str]:
-        """As much of the set as the study stores, best first."""
+        """Returns as much of the set as the study stores, best first."""
         return [label for label in self.prediction.labels if self.holds(label, level)]
 
     def why(self, level: Fraction) -> str:
@@ -54,18 +53,13 @@ class Column:
             return f"{levels.percent(level)} needs {levels.items_needed(level)} judged items, not {items}"
         return "too many answers are beyond this model" if size else "no answer is likely enough"
 
-    def shown(self, rows: list[str], level: Fraction) -> ShownSet:
+    def shown(self, candidates: list[str], level: Fraction) -> ShownSet:
         size = self.size(level)
         return ShownSet(
             size=size if math.isfinite(size) else None,
-            in_set=[int(self.holds(row, level)) for row in rows],
-            probability=[round(self.probability(row), 3) for row in rows],
+            in_set=[int(self.holds(label, level)) for label in candidates],
+            probability=[round(self.probability(label), 3) for label in candidates],
         )
-
-
-class Attention(NamedTuple):
-    model: str
-    weights: list[float]  # by token
 
 
 @dataclass
@@ -77,17 +71,14 @@ class Card:
     show_slurs: bool
 
     @property
-    def hidden(self) -> bool:
-        return not self.round.shows_models
-
-    @property
-    def attention(self) -> Attention | None:
-        return next((Attention(c.name, c.prediction.attention) for c in self.columns if c.prediction.attention), None)
+    def with_attention(self) -> Column | None:
+        return next((column for column in self.columns if column.prediction.attention), None)
 
     def shown(self, level: Fraction) -> Shown:
-        rows = self.item.candidates
-        record = Shown(rows=rows, calibration=self.calibration.uid, marks_visible=not self.hidden)
-        if not self.hidden:
+        record = Shown(
+            rows=self.item.candidates, calibration=self.calibration.uid, marks_visible=self.round.shows_models
+        )
+        if self.round.shows_models:
             record["confidence"] = float(level)
-            record["sets"] = {column.name: column.shown(rows, level) for column in self.columns}
+            record["sets"] = {column.name: column.shown(self.item.candidates, level) for column in self.columns}
         return record

@@ -13,10 +13,10 @@ from cp_tui.study.rounds.judgments import Judgment, Shown
 @dataclass(kw_only=True)
 class ItemDraft(Draft):
     card: Card
-    level: Fraction  # of the sets on screen
-    help: ArmHelp | None = None  # in a trial
-    saw_candidates: bool = False  # of a cloze item, in another mode
-    helpers: set[str] = field(default_factory=set)  # "sets" and "attention", once used
+    level: Fraction  # The sets on screen have this confidence.
+    help: ArmHelp | None = None  # Only a trial gives help.
+    saw_candidates: bool = False  # They saw this cloze item's candidates in another mode.
+    helpers: set[str] = field(default_factory=set)  # It gains "sets" or "attention" when one is viewed.
     saved: Judgment | None = None
 
     @property
@@ -26,7 +26,7 @@ class ItemDraft(Draft):
 
     @property
     def shows_models(self) -> bool:
-        return not self.card.hidden and self.shows_candidates
+        return self.card.round.shows_models and self.shows_candidates
 
     @property
     def reveals(self) -> bool:

@@ -3,7 +3,8 @@
 import json
 import math
 import sqlite3
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from typing import Any
 
 from cp_tui.errors import CpTuiError
 from cp_tui.seeding import digest, uniform
@@ -30,9 +31,9 @@ class Item:
     overlap: int = 1
     candidates: list[str] = field(default_factory=list)
     suppliers: list[str] = field(default_factory=list)
-    spellings: dict[str, str] = field(default_factory=dict)  # of the candidates that have capitals
+    spellings: dict[str, str] = field(default_factory=dict)  # It lists only the candidates that have capitals.
     document: str | None = None
-    place: int | None = None  # of its sentence in that document, from 1
+    place: int | None = None  # This numbers its sentence in that document, from 1.
     wrong: str | None = None  # an attention check's plainly wrong candidate
 
     @property
@@ -43,11 +44,8 @@ class Item:
         query = self.query
         stored = {"text": query.text, "tokens": query.tokens, "spans": query.spans, "targets": query.asked}
         stored |= {name: value for name, value in {"pair": query.pair, "options": query.options}.items() if value}
-        return vars(self) | {
-            "query": stored,
-            "text": query.marked_text,
-            "context": query.context and vars(query.context),
-        }
+        context = query.context and vars(query.context)
+        return vars(self) | {"query": stored, "text": query.marked_text, "context": context}
 
     @classmethod
     def from_row(cls, row: sqlite3.Row) -> "Item":
@@ -55,14 +53,10 @@ class Item:
         spans = tuple((start, end) for start, end in stored["spans"])
         context = Context(**json.loads(row["context"])) if row["context"] else None
         tokens, asked, options = (tuple(stored.get(name, ())) for name in ("tokens", "targets", "options"))
-        return cls(
-            **{name: row[name] for name in ("uid", "task", "role", "source", "genre", "original", "round", "overlap")},
-            **{name: json.loads(row[name]) for name in ("candidates", "suppliers", "spellings")},
-            query=Query(stored["text"], tokens, spans, asked, context, stored.get("pair", ""), options),
-            document=row["document"],
-            place=row["place"],
-            wrong=row["wrong"],
-        )
+        values: dict[str, Any] = {each.name: row[each.name] for each in fields(cls)}
+        values |= {name: json.loads(row[name]) for name in ("candidates", "suppliers", "spellings")}
+        values["query"] = Query(stored["text"], tokens, spans, asked, context, stored.get("pair", ""), options)
+        return cls(**values)
 
 
 def _letters(text: str) -> str:
@@ -102,12 +96,12 @@ def of_task(study: Study, task: Task) -> list[Item]:
 
 
 def uids(study: Study) -> set[str]:
-    return {uid for (uid,) in study.db.execute("SELECT uid FROM items")}
+    return set(study.column("SELECT uid FROM items"))
 
 
 def tasks(study: Study) -> list[Task]:
     """The tasks that have items, the default first."""
-    names = {name for (name,) in study.db.execute("SELECT DISTINCT task FROM rounds")}
+    names = set(study.column("SELECT DISTINCT task FROM rounds"))
     if unknown := sorted(names - TASKS.keys()):
         raise CpTuiError(
             f"{study.path} has items of the task '{unknown[0]}', which this cp-tui lacks.",

@@ -1,4 +1,4 @@
-"""Judgments: appended, never changed."""
+"""Judgments are appended to a study, and never changed."""
 
 import functools
 import json
@@ -37,13 +37,13 @@ class Shown(TypedDict, total=False):
     marks_visible: bool
     confidence: float
     sets: dict[str, ShownSet]
-    saw_rows: bool  # before its round turned to cloze, so that what they typed is not unaided
+    saw_rows: bool  # They saw the candidates before the round turned to cloze, so their answer is not unaided.
     viewed_sets: bool
     viewed_attention: bool
-    picked: bool  # from a list; its file had an outcome column if this is here at all
+    picked: bool  # It was picked from a list. The key is present only if its file had an outcome column.
     unanswered: float  # the share of a crowd that gave no answer
-    people: int  # in a crowd, who gave an answer, if its file counted them
-    arm: str  # of a trial
+    people: int  # This many of a crowd gave an answer, if its file counted them.
+    arm: str  # Only a trial's judgments have an arm.
 
 
 @dataclass
@@ -128,7 +128,7 @@ class Judgment:
         return replace(
             self,
             outcome="skipped" if emptied else self.outcome,
-            rejected=[] if emptied else [row for row in self.rejected if row not in (*typed, *unaided)],
+            rejected=[] if emptied else [label for label in self.rejected if label not in (*typed, *unaided)],
             typed=typed,
             unaided={label: weight * total / kept for label, weight in unaided.items()},
             shown=shown,
@@ -161,9 +161,7 @@ def _content(judgment: Judgment) -> tuple:
 def unless_repeated(study: Study, task: Task, imported: Judgment) -> Judgment | None:
     """The judgment to store, or None if it repeats that annotator's last import of the item."""
     sql = "SELECT * FROM judgments WHERE item = ? AND annotator = ? AND mode = ? ORDER BY revision, created_at"
-    earlier = [
-        Judgment.from_row(row) for row in study.db.execute(sql, [imported.item, imported.annotator, Mode.IMPORT])
-    ]
+    earlier = list(map(Judgment.from_row, study.db.execute(sql, [imported.item, imported.annotator, Mode.IMPORT])))
     if earlier and _content(earlier[-1].as_counted(task.labels)) == _content(imported):
         return None
     if study.value("SELECT 1 FROM judgments WHERE uid = ?", imported.uid):
@@ -200,7 +198,7 @@ def expose(study: Study, item: str, annotator: str, kind: str) -> None:
 
 
 def history(study: Study, task: Task) -> Iterator[Judgment]:
-    """Every revision, the older first."""
+    """Yields every revision of a task's judgments, the older first."""
     sql = """SELECT judgments.* FROM items JOIN judgments ON item = items.uid WHERE task = ?
              ORDER BY position, annotator, revision, created_at, judgments.uid"""
     return map(Judgment.from_row, study.db.execute(sql, [task.name]))
@@ -213,7 +211,7 @@ def counted_history(study: Study, task: Task) -> Iterator[Judgment]:
 
 
 def counting(revisions: Iterable[Judgment]) -> dict[str, list[Judgment]]:
-    """By item, each annotator's last answer from before they saw the original or a colleague's."""
+    """Returns, by item, each annotator's last answer from before they saw the original or a colleague's."""
     last: dict[str, dict[str, Judgment]] = defaultdict(dict)
     for judgment in revisions:
         if not judgment.informed and not judgment.surplus:

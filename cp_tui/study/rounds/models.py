@@ -30,14 +30,7 @@ def current(study: Study, task: Task) -> dict[str, StudyModel]:
 
 def store(study: Study, model: StudyModel, newly_adopted: bool) -> None:
     """Adopting weights that the study once had makes them the latest again."""
-    row = {
-        "uid": model.uid,
-        "task": model.task,
-        "name": model.name,
-        "revision": model.checksum,
-        "fingerprint": model.fingerprint,
-        "on_screen": model.on_screen,
-        "adopted_at": study.stamp("models", "adopted_at"),
-    }
+    row = vars(model) | {"adopted_at": study.stamp("models", "adopted_at")}
+    row["revision"] = row.pop("checksum")
     renewed = ", adopted_at = excluded.adopted_at" if newly_adopted else ""
     study.insert("models", [row], f"(uid) DO UPDATE SET on_screen = excluded.on_screen{renewed}")

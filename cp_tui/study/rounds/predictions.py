@@ -7,7 +7,7 @@ import struct
 import zlib
 from array import array
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from cp_tui.errors import CpTuiError
@@ -49,7 +49,7 @@ class Prediction:
         return len(self.scores) == self.label_count
 
     def known_ranks(self) -> dict[str, float]:
-        """The best first. A rank is NaN if it has not been computed."""
+        """Returns the labels' ranks, the best first. A rank is NaN if it has not been computed."""
         ranks: dict[str, float] = {label: rank for rank, label in enumerate(self.labels, start=1)}
         return ranks | {label: self.size(score) for label, score in self.tail_scores.items()}
 
@@ -62,7 +62,7 @@ class Prediction:
         return not self.complete and bool(labels.difference(self.tail_scores, self.labels))
 
     def lacks_any(self, labels: set[str]) -> bool:
-        """Whether the model must run for the profile, or for the score or the rank of one of these."""
+        """Whether the model must run again, for the profile or for the score or rank of one of these labels."""
         if self.complete:
             return False
         unranked = any(math.isnan(self.size(score)) for score in self.tail_scores.values())
@@ -104,11 +104,11 @@ def of_model(study: Study, uid: str) -> dict[tuple[str, str], Prediction]:
 
 
 def items_predicted(study: Study, model: str) -> set[str]:
-    return {item for (item,) in study.db.execute("SELECT item FROM predictions WHERE model = ?", [model])}
+    return set(study.column("SELECT item FROM predictions WHERE model = ?", model))
 
 
 def _load(study: Study, column: str, uid: str) -> dict[tuple[str, str], Prediction]:
-    """By the uids of item and model."""
+    """Returns predictions keyed by the uids of their item and model."""
 
     def rows(table: str) -> sqlite3.Cursor:
         return study.db.execute(f"SELECT * FROM {table} WHERE {column} = ?", [uid])
@@ -125,24 +125,18 @@ def _load(study: Study, column: str, uid: str) -> dict[tuple[str, str], Predicti
 def store(study: Study, predictions: Iterable[Prediction]) -> None:
     """Add whatever the study lacks of these predictions."""
     with study.writing():
-        for prediction in predictions:
-            for table, row in _rows(prediction):
-                conflict = _ADD_PROFILE if table == "predictions" else "DO NOTHING"
-                study.insert(table, [{"item": prediction.item, "model": prediction.model, **row}], conflict)
-
-
-def _rows(prediction: Prediction) -> Iterator[tuple[str, dict[str, object]]]:
-    yield (
-        "predictions",
-        {
-            "label_count": prediction.label_count,
-            "attention": prediction.attention,
-            "labels": prediction.packed_labels,
-            "scores": _packed(prediction.scores),
-            "profile": _packed(prediction.profile) or None,
-        },
-    )
-    for label, score in prediction.tail_scores.items():
-        yield "tail_scores", {"label": label, "score": None if math.isinf(score) else score}
-    for threshold, size in prediction.tail_sizes.items():
-        yield "tail_sizes", {"threshold": threshold, "size": size}
+        for each in predictions:
+            key = {"item": each.item, "model": each.model}
+            row = {
+                "label_count": each.label_count,
+                "attention": each.attention,
+                "labels": each.packed_labels,
+                "scores": _packed(each.scores),
+                "profile": _packed(each.profile) or None,
+            }
+            study.insert("predictions", [key | row], _ADD_PROFILE)
+            for label, score in each.tail_scores.items():
+                stored = None if math.isinf(score) else score
+                study.insert("tail_scores", [key | {"label": label, "score": stored}], "DO NOTHING")
+            for threshold, size in each.tail_sizes.items():
+                study.insert("tail_sizes", [key | {"threshold": threshold, "size": size}], "DO NOTHING")

@@ -24,7 +24,7 @@ def decisions(study: Study) -> dict[str, Opinion]:
 
 
 def settled(study: Study, task: Task, by_item: Mapping[str, Sequence[Judgment]] | None = None) -> dict[str, Settled]:
-    """By item, from the judgments that count. A caller that has read those already may pass them."""
+    """Settles each item from the judgments that count. A caller that has read those already may pass them."""
     by_item = judgments.counting(judgments.counted_history(study, task)) if by_item is None else by_item
     decided, found = decisions(study), {}
     for uid, given in by_item.items():
@@ -51,14 +51,12 @@ class RoundReview(ReviewSitting):
     def __init__(self, study: Study, task: Task, reviewer: str, settled_too: bool = False) -> None:
         with study.reading():
             by_item = judgments.counting(judgments.counted_history(study, task))
-            answers, retired, every = (
-                settled(study, task, by_item),
-                retirements.retired(study),
-                items.of_task(study, task),
-            )
+            answers = settled(study, task, by_item)
+            retired = retirements.retired(study)
+            judged = [item for item in items.of_task(study, task) if item.uid in answers and item.counts]
             picks_one = {each.uid: each.mode.picks_one and task.has_one_answer for each in rounds.every(study)}
         disputes = []
-        for item in (item for item in every if item.uid in answers and item.counts):
+        for item in judged:
             found = answers[item.uid]
             reason = reason_to_review(task, item, found, by_item[item.uid])
             if (reason and item.uid not in retired) or (settled_too and (reason or found.is_reviewed)):

@@ -29,7 +29,7 @@ class Round:
     number: int
     uid: str
     task: str
-    frozen_calibration: str | None  # the one that its items are always shown under
+    frozen_calibration: str | None  # Its items are always shown under this calibration.
     frozen_to: int | None  # that calibration's version
     mode: Mode
     hide_models: bool
@@ -81,13 +81,13 @@ def add(study: Study, task: Task, new_items: Iterable[Item], plan: RoundPlan, ca
         study.insert("items", (item.row() | {"round": uid} for item in new_items))
 
 
-def _read(study: Study, where: str, *parameters: object) -> list[Round]:
+def _read(study: Study, where: str, wanted: object = None) -> list[Round]:
     rows = study.db.execute(
         f"""SELECT number, rounds.uid, rounds.task, frozen_calibration, version,
                    ifnull(mode, :mode), ifnull(hide_models, :hide_models), locked, trial
             FROM rounds LEFT JOIN calibrations ON calibrations.uid = frozen_calibration
             WHERE {where} ORDER BY number""",
-        vars(study.settings) | {"wanted": next(iter(parameters), None)},
+        vars(study.settings) | {"wanted": wanted},
     )
     return [
         Round(

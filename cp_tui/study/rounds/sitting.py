@@ -34,12 +34,9 @@ class RoundSitting(Sitting[ItemDraft]):
     @property
     def is_the_leads(self) -> bool:
         """Whether it is their own study, and no round of it is meant for participants."""
-        for_several = self.study.value("SELECT 1 FROM items WHERE overlap > 1 LIMIT 1")
-        return (
-            self.study.is_own
-            and not for_several
-            and all(each.shows_models and not each.locked for each in rounds.of_task(self.study, self.task))
-        )
+        if not self.study.is_own or self.study.value("SELECT 1 FROM items WHERE overlap > 1 LIMIT 1"):
+            return False
+        return all(each.shows_models and not each.locked for each in rounds.of_task(self.study, self.task))
 
     def modes_known(self) -> set[Mode]:
         """The modes in which this annotator has answered lately."""
@@ -73,13 +70,13 @@ class RoundSitting(Sitting[ItemDraft]):
         )
 
     def _sighting(self, item: str) -> list[str] | None:
-        """None if this annotator has not seen the item's candidates, and else any unaided answer that came first."""
+        """Returns the unaided answers given before this annotator saw the candidates, or None if they never did."""
         sql = "SELECT ifnull(unaided, '') FROM sightings WHERE item = ? AND annotator = ?"
         stored = self.study.value(sql, item, self.annotator)
         return None if stored is None else list(filter(None, stored.split("\n")))
 
     def _claim(self) -> ItemDraft | None:
-        """An answer is unaided only if this annotator has never seen the item's candidates."""
+        """Claims the next item. An answer is unaided only if this annotator has never seen its candidates."""
         study = self.study
         with study.writing():
             if not (uid := None if self.why_stopped else self._queue.claim()):
@@ -154,7 +151,8 @@ class RoundSitting(Sitting[ItemDraft]):
     def _card(self, uid: str) -> Card:
         study = self.study
         item = items.get(study, uid)
-        item.candidates = [row for row in item.candidates if self.task.labels.is_offered(row, self.settings.show_slurs)]
+        labels, show_slurs = self.task.labels, self.settings.show_slurs
+        item.candidates = [label for label in item.candidates if labels.is_offered(label, show_slurs)]
         own_round = rounds.get(study, item.round)
         wanted = own_round.frozen_calibration or calibrations.active_uid(study, self.task)
         if not wanted:
@@ -168,4 +166,4 @@ class RoundSitting(Sitting[ItemDraft]):
             for model, thresholds in self._calibration.models.items()
             if model in self._names and (uid, model) in stored
         ]
-        return Card(item, self._calibration, columns, own_round, self.settings.show_slurs)
+        return Card(item, self._calibration, columns, own_round, show_slurs)

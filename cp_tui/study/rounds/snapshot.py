@@ -37,7 +37,7 @@ class Snapshot:
     items: list[Item]  # in queue order, without the retired
     history: list[Judgment]  # every revision that a calibration might use
     unfinished: set[str]
-    reviewed: int  # items, of any task
+    reviewed: int  # This counts the reviewed items of every task.
     predictions: dict[tuple[str, str], Prediction]  # by the uids of item and model
     apart: list[Judgment] = field(default_factory=list)  # the revisions of trial answers and of check items
     left_out: LeftOut = LeftOut()

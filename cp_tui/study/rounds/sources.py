@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, order=True)
 class Source:
-    text: str  # as an item names it
+    text: str  # This is the value of an item's `source`.
     crowd: bool = False
 
     @property
     def name(self) -> str:
-        """For --source."""
+        """Users give this name to --source."""
         text = self.text.lower().removesuffix(" sentences").replace(" ", "-")
         return f"{text}-crowd" if self.crowd else text
 

@@ -11,12 +11,12 @@ from cp_tui.study.storage.file import Study
 
 class Stimulus(NamedTuple):
     item: str
-    word: str | None  # its own ending
+    word: str | None  # This is the word that the file gives for the blank.
     columns: dict[str, str]
 
 
 def add_stimuli(study: Study, found: Iterable[Stimulus]) -> int:
-    """Of those whose item the study has. Returns how many were new."""
+    """Stores the stimuli whose items the study has, and returns how many were new."""
     present = (each for each in found if study.value("SELECT 1 FROM items WHERE uid = ?", each.item))
     rows = ({"uid": digest(each.item, each.word, sorted(each.columns.items())), **each._asdict()} for each in present)
     with study.writing():
@@ -24,7 +24,7 @@ def add_stimuli(study: Study, found: Iterable[Stimulus]) -> int:
 
 
 def every(study: Study) -> list[Stimulus]:
-    """In the order of their files."""
+    """Returns the stimuli in the order of their files."""
     rows = study.db.execute("SELECT item, word, columns FROM stimuli ORDER BY rowid")
     return [Stimulus(item, word, json.loads(columns)) for item, word, columns in rows]
 
@@ -37,7 +37,7 @@ def by_item(study: Study) -> dict[str, list[Stimulus]]:
 
 
 def column_names(found: Iterable[Stimulus], taken: Iterable[str]) -> dict[str, str]:
-    """The name of each in a table that has those others."""
+    """Names the stimuli's columns for a table, with a prefix wherever a name is already `taken`."""
     others = {name.lower() for name in taken}
     names = (name for each in found for name in each.columns)
     return {name: f"stimulus_{name}" if name.lower() in others else name for name in names}

@@ -32,7 +32,7 @@ def _now() -> str:
 
 
 def listed(study: Path, kind: str = "*") -> list[Path]:
-    """The oldest first. One from the future was made by a wrong clock, and counts as old."""
+    """Lists backups, the oldest first. One from the future was made by a wrong clock, and counts as old."""
     now = f"{_now()}~"
     return sorted(folder(study).glob(f"[0-9]*Z-{kind}.db"), key=lambda backup: (backup.name < now, backup.name))
 
@@ -48,14 +48,14 @@ def _new_name(study: Path, kind: str, like: os.stat_result) -> Path:
 
 
 def _write(original: Connection, destination: Path, like: os.stat_result) -> None:
-    """A checked copy, which those who could use `like` can use."""
+    """Writes a verified copy, with the owner and permissions of `like`."""
     with outputs.replacing(destination, 0o600) as scratch:
         with explained(destination), closing(connect(scratch)) as copy:
             copy_into(copy, original)
             copy.execute("PRAGMA journal_mode = DELETE")
         try:
             verify(scratch)
-        except Damaged as error:  # which must not be taken for damage to the study
+        except Damaged as error:  # It must not be taken for damage to the study.
             raise CpTuiError(f"The copy for {destination} came out damaged.", "Check the disk.") from error
         outputs.own_like(scratch, like)
         scratch.chmod(stat.S_IMODE(like.st_mode) | stat.S_IWUSR)
@@ -74,19 +74,15 @@ def back_up(study: Path, kind: str = "manual", destination: Path | None = None) 
     return destination
 
 
-def _back_up_anywhere(study: Path, kind: str) -> Path:
-    """Someone who may not write among the backups leaves it beside the study."""
+def back_up_anywhere(study: Path, kind: str) -> Path:
+    """Takes a backup, and leaves it beside the study if this user may not write to the folder of backups."""
     if folder(study).exists() and not os.access(folder(study), os.W_OK):
         return back_up(study, destination=study.with_name(f"{study.stem}-{_now()}-{kind}.db"))
     return back_up(study, kind)
 
 
-def back_up_before_upgrade(study: Path) -> Path:
-    return _back_up_anywhere(study, "before-upgrade")
-
-
 def back_up_before_change(study: Path) -> Path:
-    made = _back_up_anywhere(study, "before-change")
+    made = back_up_anywhere(study, "before-change")
     for old in listed(study, "before-change")[:-_KEPT_RECENT]:
         with suppress(PermissionError):
             old.unlink()
@@ -94,7 +90,7 @@ def back_up_before_change(study: Path) -> Path:
 
 
 def every_copy(study: Path) -> list[Path]:
-    """All that is in its folder of backups, and those that could not be put there."""
+    """Returns the files in the folder of backups, and the backups that had to be put elsewhere."""
     strays = f"{glob.escape(study.stem)}-[0-9]*T[0-9]*Z-*.db"
     return sorted({*folder(study).glob("*.db"), *study.parent.glob(strays), *paths.home().glob(strays)})
 

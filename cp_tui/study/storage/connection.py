@@ -46,7 +46,7 @@ class Wait:
 
 
 class Connection(sqlite3.Connection):
-    patience: float | None = None  # in seconds, if not the usual
+    patience: float | None = None  # This many seconds replace the usual wait for a lock.
 
     def wait(self) -> Wait:
         return Wait(_PATIENCE_SECONDS if self.patience is None else self.patience)
@@ -67,13 +67,9 @@ def connect(path: Path, mode: str = "rw") -> Connection:
     return sqlite3.connect(uri, uri=True, timeout=0, isolation_level=None, factory=Connection)
 
 
-def connect_to_scratch() -> Connection:
-    """An empty database on disk that has no name, and so leaves nothing behind even after a kill."""
-    return sqlite3.connect("", isolation_level=None, factory=Connection)
-
-
-def connect_to_memory() -> Connection:
-    return sqlite3.connect(":memory:", isolation_level=None, factory=Connection)
+def connect_to_scratch(in_memory: bool = False) -> Connection:
+    """Opens an empty database. On disk it has no name, and so leaves nothing behind even after a kill."""
+    return sqlite3.connect(":memory:" if in_memory else "", isolation_level=None, factory=Connection)
 
 
 def copy_into(copy: Connection, original: Connection) -> None:
@@ -88,7 +84,7 @@ def copy_into(copy: Connection, original: Connection) -> None:
 
 @contextmanager
 def transaction(db: Connection, begin: str | Callable[[], object]) -> Iterator[None]:
-    """All or nothing. Inside another transaction it is part of that one."""
+    """Commits the block, or rolls all of it back. Inside another transaction it is part of that one."""
     if db.in_transaction:
         yield
         return

@@ -14,7 +14,7 @@ _REMEDY = "Quit, and run the command again."
 
 
 class Watch:
-    """SQLite itself would go on writing to a log that belongs to no file."""
+    """Checks that an open study is still in place, since SQLite would go on writing to a log with no file."""
 
     def __init__(self, path: Path, db: Connection, presence: Presence) -> None:
         self._path, self._db, self._presence = path, db, presence
@@ -31,7 +31,7 @@ class Watch:
         return tuple(self._db.execute(f"SELECT {uids}", numbers).fetchone())
 
     def remember(self) -> None:
-        """Rows are only ever added, so the same file will always have these."""
+        """Notes the last rows. Rows are only ever added, so a file without them is another file."""
         last = ", ".join(f"ifnull((SELECT max(rowid) FROM {table}), 0)" for table in _GROWING)
         self._numbers = tuple(self._db.execute(f"SELECT {last}").fetchone())
         self._rows = self._last_rows(*self._numbers)
@@ -39,7 +39,7 @@ class Watch:
     @property
     def overwritten(self) -> bool:
         if (state := self._file_state()) != self._state:
-            self._db.execute("PRAGMA shrink_memory")  # or cached pages would hide a copy made over the file
+            self._db.execute("PRAGMA shrink_memory")  # Cached pages would hide a copy made over the file.
             if self._last_rows(*self._numbers) != self._rows:
                 return True
             self._state = state

@@ -5,8 +5,8 @@ import json
 import os
 import secrets
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import asdict, fields
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -50,7 +50,7 @@ class Study:
         self.path = path
         self.db = db
         self.refusal = refusal  # why nothing may be written
-        self.checked = True  # for damage
+        self.checked = True  # It is false while the check for damage is still to come.
         self.settings_at_opening = Settings()
         self._presence: Presence | None = None
         self._watch: Watch | None = None
@@ -154,19 +154,14 @@ class Study:
             raise explain(error, self.path) from error
 
     @contextmanager
-    def _transaction(self, begin: str | Callable[[], None]) -> Iterator[None]:
-        with soundness.explained(self.path), transaction(self.db, begin):
-            yield
-
-    @contextmanager
     def writing(self) -> Iterator[None]:
-        """All or nothing. It takes the write lock first, since upgrading a read would fail instead of waiting."""
+        """Opens a transaction that takes the write lock first, since upgrading a read would fail and not wait."""
         if self.refusal:
             raise self.refusal
         if self.db.in_transaction:
             yield
             return
-        with self._transaction(self._begin_writing):
+        with soundness.explained(self.path), transaction(self.db, self._begin_writing):
             yield
         self._unsettled = True
         if self._watch:
@@ -181,20 +176,26 @@ class Study:
                 self._watch.require_in_place()
             self.db.execute("BEGIN IMMEDIATE", wait=wait)
 
-    def reading(self) -> AbstractContextManager[None]:
-        """One consistent view, whatever others write meanwhile."""
-        return self._transaction("BEGIN")
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Gives one consistent view of the study, whatever others write meanwhile."""
+        with soundness.explained(self.path), transaction(self.db, "BEGIN"):
+            yield
 
     def stamp(self, table: str, column: str) -> str:
-        """Now, or just after the column's latest time. Order must survive a clock that once ran fast."""
+        """Returns now, or just after the column's latest time, so that order survives a clock that ran fast."""
         latest = self.value(f"SELECT max({column}) FROM {table}")
         if not latest or latest < now():
             return now()
         return (datetime.fromisoformat(latest) + timedelta(microseconds=1)).isoformat(timespec="microseconds")
 
-    def value(self, sql: str, *parameters: object) -> Any:
-        row = self.db.execute(sql, parameters).fetchone()
+    def value(self, sql: str, *parameters: object, **named: object) -> Any:
+        """Returns the first cell of a query's first row, or None if it has no rows."""
+        row = self.db.execute(sql, named or parameters).fetchone()
         return row[0] if row else None
+
+    def column(self, sql: str, *parameters: object) -> list[Any]:
+        return [row[0] for row in self.db.execute(sql, parameters)]
 
     def insert(self, table: str, rows: Iterable[Mapping[str, object]], on_conflict: str = "") -> int:
         """Add rows, storing lists and mappings as JSON. Returns how many were new."""
@@ -208,9 +209,8 @@ class Study:
     @property
     def settings(self) -> Settings:
         stored = dict(self.db.execute("SELECT name, value FROM settings").fetchall())
-        return Settings(
-            **{known.name: json.loads(stored[known.name]) for known in fields(Settings) if known.name in stored}
-        )
+        known = (each.name for each in fields(Settings))
+        return Settings(**{name: json.loads(stored[name]) for name in known if name in stored})
 
     def configure(self, changes: Mapping[str, object]) -> None:
         with self.writing():
@@ -219,7 +219,7 @@ class Study:
 
 
 def _announce_upgrade(path: Path) -> None:
-    backup = backups.back_up_before_upgrade(path)
+    backup = backups.back_up_anywhere(path, "before-upgrade")
     say(f"Upgrading {path}, which older versions of cp-tui will then refuse. The old file is kept as {backup}.")
 
 
@@ -254,8 +254,7 @@ def opened_or_created(path: Path, seed: int | None = None, training_share: float
 
 def _require_settings(study: Study, wanted: Mapping[str, object]) -> None:
     for name, value in wanted.items():
-        present = getattr(study.settings, name)
-        if present != value:
+        if (present := getattr(study.settings, name)) != value:
             raise CpTuiError(
                 f"This study's {name.replace('_', ' ')} is {present}. It fixes every item's role, "
                 f"so it cannot become {value}.",

@@ -4,21 +4,9 @@ from pathlib import Path
 
 import psutil
 
-_NETWORK_TYPES = (
-    "nfs",
-    "cifs",
-    "smb",
-    "afs",
-    "afp",
-    "9p",
-    "ceph",
-    "lustre",
-    "gpfs",
-    "beegfs",
-    "panfs",
-    "webdav",
-)
-_SHARED_TYPES = ("fuse.", "glusterfs", "ocfs2", "gfs2", "vboxsf", "virtiofs")
+_NETWORK_TYPES = ("nfs", "cifs", "smb", "afs", "afp", "9p", "webdav")
+_CLUSTER_TYPES = ("ceph", "lustre", "gpfs", "beegfs", "panfs", "glusterfs", "ocfs2", "gfs2")
+_VIRTUAL_TYPES = ("fuse.", "vboxsf", "virtiofs")
 
 
 def filesystem_type(path: Path) -> str:
@@ -30,4 +18,4 @@ def filesystem_type(path: Path) -> str:
 
 def is_networked(path: Path) -> bool:
     """Whether SQLite's write-ahead log is unsafe here, for want of memory shared by all who open the file."""
-    return filesystem_type(path).startswith(_NETWORK_TYPES + _SHARED_TYPES)
+    return filesystem_type(path).startswith(_NETWORK_TYPES + _CLUSTER_TYPES + _VIRTUAL_TYPES)

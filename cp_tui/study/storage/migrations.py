@@ -67,7 +67,7 @@ def _apply(db: sqlite3.Connection, wanted: list[Path]) -> None:
 
 
 def _statements(script: str) -> Iterator[str]:
-    """One at a time, because executescript would commit the migration's transaction."""
+    """Splits a script into statements, because executescript would commit the migration's transaction."""
     statement = ""
     for line in script.splitlines(keepends=True):
         statement += line

@@ -9,13 +9,13 @@ import os
 import struct
 import sys
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 _OPEN = 2**40
-_TURNS = 2**41  # plus the microsecond at which a writer began to wait
+_TURNS = 2**41  # A writer locks this byte plus the microsecond at which it began to wait.
 _TURN_LASTS = 10**6  # microseconds, so that a suspended process holds up the line no longer
 _PAUSE_FOR_EACH, _FAR_BACK = 0.002, 12  # Those far back look seldom, and leave the CPU to the writer.
 _FLOCK = struct.Struct("hhqqi4x")
@@ -28,7 +28,7 @@ def _lock(descriptor: int, kind: int, start: int) -> None:
 
 
 def _held_byte(descriptor: int, start: int, end: int) -> int | None:
-    """Any one that another process holds."""
+    """Returns a byte in this range that another process has locked, if there is one."""
     if sys.platform == "linux" and start < end:
         with suppress(OSError):
             asked = _FLOCK.pack(fcntl.F_WRLCK, os.SEEK_SET, start, end - start, 0)
@@ -44,14 +44,9 @@ def _count_held(descriptor: int, start: int, end: int, most: int) -> int:
     return 1 + after + _count_held(descriptor, start, found, most - 1 - after)
 
 
-@dataclass
-class _Hold:
-    descriptor: int
-    users: int = 0
-
-
 # Closing any descriptor of a file drops SQLite's own locks on it, so a process keeps just one for each file.
-_holds: dict[tuple[int, int], _Hold] = {}
+_descriptors: dict[tuple[int, int], int] = {}
+_users = Counter[tuple[int, int]]()
 
 
 def _microsecond() -> int:
@@ -65,16 +60,16 @@ def _identity(found: os.stat_result) -> tuple[int, int]:
 class Presence:
     def __init__(self, path: Path) -> None:
         self._path, self._identity = path, _identity(path.stat())
-        if self._identity not in _holds:
-            _holds[self._identity] = _Hold(os.open(path, os.O_RDONLY))
-            _lock(_holds[self._identity].descriptor, fcntl.F_RDLCK, _OPEN)
-        self._hold = _holds[self._identity]
-        self._hold.users += 1
+        if self._identity not in _descriptors:
+            _descriptors[self._identity] = os.open(path, os.O_RDONLY)
+            _lock(_descriptors[self._identity], fcntl.F_RDLCK, _OPEN)
+        self._descriptor = _descriptors[self._identity]
+        _users[self._identity] += 1
 
     def close(self) -> None:
-        self._hold.users -= 1
-        if not self._hold.users:
-            os.close(_holds.pop(self._identity).descriptor)
+        _users[self._identity] -= 1
+        if not _users[self._identity]:
+            os.close(_descriptors.pop(self._identity))
 
     @property
     def in_place(self) -> bool:
@@ -86,13 +81,13 @@ class Presence:
 
     @property
     def status(self) -> os.stat_result:
-        """Of the file that was opened, wherever it is now."""
-        return os.fstat(self._hold.descriptor)
+        """This is the status of the file that was opened, wherever it is now."""
+        return os.fstat(self._descriptor)
 
     @contextmanager
     def turn(self, pause: Callable[[float], None]) -> Iterator[None]:
         """Wait for those who came earlier. Left to SQLite, whoever has waited longest tries least often."""
-        descriptor, mine = self._hold.descriptor, _microsecond()
+        descriptor, mine = self._descriptor, _microsecond()
         _lock(descriptor, fcntl.F_RDLCK, _TURNS + mine)
         try:
             while ahead := _count_held(descriptor, _TURNS + _microsecond() - _TURN_LASTS, _TURNS + mine, _FAR_BACK):
@@ -106,7 +101,7 @@ def is_open(study: Path) -> bool:
     """Whether any process has it open, on any host."""
     if not study.is_file():
         return False
-    if _identity(study.stat()) in _holds:
+    if _identity(study.stat()) in _descriptors:
         return True
     with study.open("rb") as file:
         if _held_byte(file.fileno(), _OPEN, _OPEN + 1):

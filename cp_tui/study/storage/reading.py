@@ -12,7 +12,7 @@ from cp_tui.study.storage.connection import (
     Connection,
     NoRoom,
     connect,
-    connect_to_memory,
+    connect_to_scratch,
     copy_into,
     explain,
     forbidden,
@@ -21,13 +21,9 @@ from cp_tui.study.storage.connection import (
 _ATTEMPTS = 5
 
 
-def may_write(path: Path) -> bool:
-    return os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
-
-
 def connect_to_read(path: Path) -> tuple[Connection, CpTuiError | None]:
-    """The file itself, or else a private copy in memory with the reason why the file cannot be written."""
-    if not may_write(path):
+    """Connects to the file, or to a copy in memory together with the reason why the file cannot be written."""
+    if not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)):
         return private_copy(path), forbidden(path)
     _mend_side_files(path)
     # A rollback journal left by a crash must be played back first.
@@ -43,7 +39,7 @@ def connect_to_read(path: Path) -> tuple[Connection, CpTuiError | None]:
 
 
 def _mend_side_files(path: Path) -> None:
-    """Another program's reading can leave some that nobody may write."""
+    """Mends the unwritable side files that another program can leave behind when it reads the study."""
     log, shared = Path(f"{path}-wal"), Path(f"{path}-shm")
     closed = [side for side in (log, shared) if side.exists() and not os.access(side, os.W_OK)]
     for side in closed:
@@ -66,7 +62,7 @@ def private_copy(path: Path) -> Connection:
         return path.stat().st_mtime_ns, _size(path), _size(Path(f"{path}-wal"))
 
     for _ in range(_ATTEMPTS):
-        before, copy = state(), connect_to_memory()
+        before, copy = state(), connect_to_scratch(in_memory=True)
         original, locks = _without_side_files(path)
         try:
             with closing(original):
@@ -89,5 +85,5 @@ def _without_side_files(path: Path) -> tuple[Connection, bool]:
     if _size(Path(f"{path}-shm")):
         return connect(path, "ro&readonly_shm=1"), True
     db = connect(path, "ro&vfs=unix-none")
-    db.execute("PRAGMA locking_mode = EXCLUSIVE")  # which keeps the log's index in memory
+    db.execute("PRAGMA locking_mode = EXCLUSIVE")  # This keeps the log's index in memory.
     return db, False

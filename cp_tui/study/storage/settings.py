@@ -1,5 +1,3 @@
-"""A study's settings."""
-
 from dataclasses import dataclass, field
 
 
@@ -18,6 +16,6 @@ class Settings:
     to_come: dict[str, int] = field(default_factory=dict)  # by task, the items that a first run still lacks
     merged_spellings: dict[str, str] = field(default_factory=dict)  # for norms: what each written form counts as
     labels: list[tuple[str, str]] = field(default_factory=list)  # a lab's own, each with its description
-    encoder: str = ""  # the first that read texts for them
+    encoder: str = ""  # This is the first encoder that read texts for those labels.
     erased: list[str] = field(default_factory=list)  # keyed hashes, which keep those people's work from coming back
     secret: str = ""  # the key for pseudonyms
