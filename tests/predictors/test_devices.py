@@ -200,10 +200,12 @@ def test_a_gpu_that_cannot_be_used_is_passed_over_with_a_message(cli, monkeypatc
 def test_a_gpu_that_fills_up_later_gives_no_traceback(cli, monkeypatch):
     monkeypatch.setenv("CP_TUI_DEVICE", "auto")
     with SimulatedGpu(monkeypatch) as simulated:
-        full = torch.OutOfMemoryError("CUDA out of memory.")
-        monkeypatch.setattr(
-            "cp_tui.predictors.recurrent.bilstm.load_weights", lambda *_: setattr(simulated, "fault", full)
-        )
+
+        def fill_it_up(network, _folder):
+            simulated.fault = torch.OutOfMemoryError("CUDA out of memory.")
+            return network
+
+        monkeypatch.setattr("cp_tui.predictors.recurrent.bilstm.load_weights", fill_it_up)
         assert "CP_TUI_DEVICE=cpu" in cli.refuses("fill", "A cup of ___.", "--models", "bilstm")
 
 
