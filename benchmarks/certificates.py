@@ -58,7 +58,9 @@ def _spoiled(file, destination, seed):
     for unit in generator.choice(len(truth), round(0.02 * len(truth)), replace=False):
         given[unit] = generator.choice([name for name in NAMES if name != truth[unit]])
     remaining = iter(given)
-    sentences = (each.labelled("UPOS", [(next(remaining), "file") for _ in each.parts]) for each in conllu.read(file))
+    sentences = (
+        each.labelled("UPOS", [(next(remaining), "file", False) for _ in each.parts]) for each in conllu.read(file)
+    )
     destination.write_text("".join(sentence.text for sentence in sentences), encoding="utf-8")
     return given != truth
 

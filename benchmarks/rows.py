@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import corpus_studies as studies
-from cp_tui.labelling import planning
+from cp_tui.labelling import freezing
 from cp_tui.labelling.outlook import Outlook
 from cp_tui.labelling.planner import Planner
 from cp_tui.study.labelling import corpus
@@ -37,7 +37,7 @@ def written(rows, file):
 
 def wrong_in_export(study, rows):
     studies.run("export", "--labelled", out := study.with_suffix(".out.csv"), "--study", study)
-    return np.mean([found[-2] != label for found, (_, label) in zip(read(out), rows, strict=True)])
+    return np.mean([found[-5] != label for found, (_, label) in zip(read(out), rows, strict=True)])
 
 
 def certified(file, rows, labels, study, seed):
@@ -54,7 +54,7 @@ def baseline(labelling, features, truth, lessons, by_doubt, seed):
     pool = shuffled[lessons:]
     if by_doubt:
         pool = pool[np.argsort(outlook.doubt[pool], kind="stable")]
-    freeze = planning.freeze(labelling, outlook, pool, seed)
+    freeze = freezing.freeze(labelling, outlook, pool, seed)
     answers = {row: said(names[truth[row]]) for row in (*shuffled[:lessons], *pool[freeze.sample])}
     standing_rows = np.setdiff1d(pool[: standing(freeze, answers).cut], list(answers))
     wrong = outlook.guesses[standing_rows, 0] != truth[standing_rows]

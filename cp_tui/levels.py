@@ -24,11 +24,21 @@ def parse(written: str | float | Fraction) -> Fraction:
     return level
 
 
-def parse_error(written: str) -> Fraction:
-    """Read 2% or 0.02. A bare 0.5 could mean either a half or half a percent."""
+def _share(written: str) -> Fraction:
+    """Read 2% or 0.02. Anything else gives -1."""
     match = re.fullmatch(r"(\d{0,3}\.?\d{1,10}) ?(%?)", written.strip().replace(",", "."))
-    share = Fraction(match[1]) / (100 if match[2] else 1) if match else Fraction(0)
-    if not 0 < share <= _LARGEST_ERROR:
+    return Fraction(match[1]) / (100 if match[2] else 1) if match else Fraction(-1)
+
+
+def parse_share(written: str) -> float:
+    if not 0 <= (share := _share(written)) <= 1:
+        raise CpTuiError(f"A share is from 0 to 100%, such as 5% or 0.05; got '{written}'.")
+    return float(share)
+
+
+def parse_error(written: str) -> Fraction:
+    """A bare 0.5 is refused, since it could mean either a half or half a percent."""
+    if not 0 < (share := _share(written)) <= _LARGEST_ERROR:
         raise CpTuiError(
             f"An error rate is above 0 and at most {percent(_LARGEST_ERROR)}, such as 2% or 0.02; got '{written}'."
         )

@@ -23,8 +23,33 @@ UPDATE freezes SET label_ids = (SELECT label_ids FROM labelling);
 ALTER TABLE labelling ADD COLUMN format TEXT NOT NULL DEFAULT 'conllu_file';
 UPDATE labelling SET format = 'table' WHERE task = 'labels';
 
--- The version of cp-tui that drew the sample, which the certificate names.
+-- The terms of the present attempt. Older formats had one opinion, showed suggestions, and let a freeze set the bound.
+ALTER TABLE labelling ADD COLUMN overlap INTEGER NOT NULL DEFAULT 1 CHECK (overlap IN (1, 2));
+ALTER TABLE labelling ADD COLUMN suggest INTEGER NOT NULL DEFAULT 1 CHECK (suggest IN (0, 1));
+ALTER TABLE labelling ADD COLUMN attempt INTEGER NOT NULL DEFAULT 1 CHECK (typeof(attempt) = 'integer' AND attempt > 0);
+UPDATE labelling SET error = coalesce((SELECT error FROM freezes ORDER BY rowid LIMIT 1), error);
+
+-- The version of the learner's settings. A study keeps the one that it began with, so an upgrade changes no label.
+ALTER TABLE labelling ADD COLUMN learner INTEGER NOT NULL DEFAULT 1 CHECK (learner IN (1, 2));
+
+-- How a batch's units were chosen, and the range around the work that a step expects. Older formats had no range.
+ALTER TABLE batches ADD COLUMN kind TEXT NOT NULL DEFAULT 'doubtful';
+ALTER TABLE batches ADD COLUMN work_range TEXT CHECK (work_range IS NULL OR json_array_length(work_range) = 2);
+ALTER TABLE freezes ADD COLUMN work_range TEXT CHECK (work_range IS NULL OR json_array_length(work_range) = 2);
+
+-- What the certificate says of each sample. `program` is the version of cp-tui that drew it.
 ALTER TABLE freezes ADD COLUMN program TEXT NOT NULL DEFAULT '0.2.0';
+ALTER TABLE freezes ADD COLUMN overlap INTEGER NOT NULL DEFAULT 1 CHECK (overlap IN (1, 2));
+ALTER TABLE freezes ADD COLUMN attempt INTEGER NOT NULL DEFAULT 1 CHECK (typeof(attempt) = 'integer');
+ALTER TABLE freezes ADD COLUMN seed TEXT NOT NULL DEFAULT '0';
+UPDATE freezes SET seed = coalesce((SELECT value FROM settings WHERE name = 'seed'), seed);
+
+-- Each place where a complete sample has put the cut. The earliest stands.
+CREATE TABLE cuts (
+    freeze TEXT NOT NULL REFERENCES freezes (uid),
+    place INTEGER NOT NULL CHECK (typeof(place) = 'integer' AND place >= 0),
+    PRIMARY KEY (freeze, place)
+);
 
 -- Each row is an opinion, and a unit may have any number. One from `review` has that as its stage.
 CREATE TABLE new_verdicts (
@@ -36,11 +61,13 @@ CREATE TABLE new_verdicts (
     edit INTEGER NOT NULL CHECK (edit IN (0, 1)),
     offered TEXT NOT NULL CHECK (json_type(offered) = 'object'),
     seconds REAL CHECK (typeof(seconds) IN ('real', 'null')),
-    created_at TEXT NOT NULL
+    created_at TEXT NOT NULL,
+    suggested INTEGER NOT NULL CHECK (suggested IN (0, 1)),  -- The model's choice was in view.
+    set_aside INTEGER NOT NULL DEFAULT 0 CHECK (set_aside IN (0, 1))  -- It was given under someone's second name.
 );
 INSERT INTO new_verdicts
 SELECT uid, unit, annotator, iif(label IS NULL, '{"flagged":false}', json_object('label', label)),
-       stage, edit, offered, seconds, created_at
+       stage, edit, offered, seconds, created_at, stage != 'sampling', 0
 FROM verdicts ORDER BY rowid;
 DROP TABLE verdicts;
 ALTER TABLE new_verdicts RENAME TO verdicts;
@@ -52,11 +79,16 @@ BEGIN SELECT RAISE(ABORT, 'verdicts are appended, never changed'); END;
 CREATE TRIGGER verdicts_are_never_deleted BEFORE DELETE ON verdicts
 BEGIN SELECT RAISE(ABORT, 'verdicts are appended, never deleted'); END;
 
--- `waiting` follows from the steps and the opinions. It may be trusted only while this table has a row.
-CREATE TABLE waiting_is_current (since TEXT NOT NULL);
+-- `waiting` and `barred` follow from the steps and the opinions. They hold only while `waiting_is_current` has a row.
+DELETE FROM waiting;
+ALTER TABLE waiting ADD COLUMN needs INTEGER NOT NULL DEFAULT 1;  -- opinions, or 0 if it is only on offer
+CREATE TABLE barred (unit INTEGER NOT NULL, annotator TEXT NOT NULL, PRIMARY KEY (unit, annotator)) WITHOUT ROWID;
+CREATE TABLE waiting_is_current (stage TEXT NOT NULL, needs INTEGER NOT NULL);
 CREATE TRIGGER a_verdict_outdates_waiting AFTER INSERT ON verdicts BEGIN DELETE FROM waiting_is_current; END;
 CREATE TRIGGER a_renaming_outdates_waiting AFTER UPDATE ON verdicts BEGIN DELETE FROM waiting_is_current; END;
 CREATE TRIGGER an_erasure_outdates_waiting AFTER DELETE ON verdicts BEGIN DELETE FROM waiting_is_current; END;
 CREATE TRIGGER an_exclusion_outdates_waiting AFTER INSERT ON exclusions BEGIN DELETE FROM waiting_is_current; END;
 CREATE TRIGGER a_batch_outdates_waiting AFTER INSERT ON batches BEGIN DELETE FROM waiting_is_current; END;
 CREATE TRIGGER a_freeze_outdates_waiting AFTER INSERT ON freezes BEGIN DELETE FROM waiting_is_current; END;
+CREATE TRIGGER a_cut_outdates_waiting AFTER INSERT ON cuts BEGIN DELETE FROM waiting_is_current; END;
+CREATE TRIGGER new_terms_outdate_waiting AFTER UPDATE ON labelling BEGIN DELETE FROM waiting_is_current; END;

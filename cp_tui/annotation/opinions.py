@@ -1,5 +1,6 @@
 """Opinions, and how the several that a unit may have become its one settled answer."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import permutations
@@ -7,8 +8,9 @@ from typing import NamedTuple
 
 from cp_tui.annotation.answers import FLAGGED, Answer, SeveralLabels
 
-SIMULATED = "(simulated)"
-LEARNING, SAMPLING, CHECKING, REVIEW = STAGES = ("learning", "sampling", "checking", "review")
+SIMULATED = ("(simulated)", "(simulated 2)", "(simulated 3)")  # who gives a unit's first, second and third opinion
+PILOT, LEARNING, SAMPLING, CHECKING, REVIEW = STAGES = ("pilot", "learning", "sampling", "checking", "review")
+BEFORE_THE_FREEZE = (PILOT, LEARNING)
 
 Offered = Mapping[str, float | None]  # the candidates in order, each with its probability if that was shown
 
@@ -26,6 +28,7 @@ class Opinion:
     edit: bool = False  # It changes an earlier answer, as a review always does.
     offered: Offered = field(default_factory=dict)
     seconds: float | None = None
+    suggested: bool = False  # The model's choice was in view.
     rejected: frozenset[str] | None = None  # Where a unit has one answer this is None, since all others are rejected.
 
     def rejects(self, label: str) -> bool:
@@ -43,6 +46,7 @@ class Settled(NamedTuple):
     opinions: list[Opinion]  # each annotator's latest
     disputed: bool = False  # People differ, and no review has decided since.
     flagged: bool = False  # Someone flagged the unit, and no review has looked since.
+    needs: int = 0  # how many more opinions it takes at least, where two are wanted
 
     @property
     def is_reviewed(self) -> bool:
@@ -58,15 +62,16 @@ class Settled(NamedTuple):
 def _weight(opinion: Opinion) -> tuple[bool, bool, bool]:
     """A skip from the learning stage weighs least, since that unit is asked about again."""
     if opinion.answer.is_skip:
-        return False, False, opinion.stage != LEARNING
-    return True, opinion.stage == REVIEW, opinion.annotator != SIMULATED
+        return False, False, opinion.stage not in BEFORE_THE_FREEZE
+    return True, opinion.stage == REVIEW, opinion.annotator not in SIMULATED
 
 
 def settle(history: Iterable[Opinion]) -> Settled:
     """From a unit's opinions, the oldest first.
 
     A review outweighs any annotator, a person outweighs a simulation, and any answer outweighs a skip. Among equals
-    the latest stands. Where several labels can fit and nobody contradicts anyone, all that were accepted stand.
+    the latest stands, or in a pilot the commonest. Where several labels can fit and nobody contradicts anyone, all
+    that were accepted stand.
     """
     latest: dict[str | None, Opinion] = {}
     for opinion in history:
@@ -77,7 +82,8 @@ def settle(history: Iterable[Opinion]) -> Settled:
     if len(in_order) == 1 and None not in latest:  # Nearly every unit of a large corpus has only one.
         return Settled(opinion.answer, opinion, in_order, False, opinion.answer.outcome == FLAGGED.outcome)
 
-    by, review = max(reversed(in_order), key=_weight), latest.pop(None, None)
+    votes = Counter(each.answer for each in in_order if each.stage == PILOT)
+    by, review = max(reversed(in_order), key=lambda each: (_weight(each), votes[each.answer])), latest.pop(None, None)
     unreviewed = in_order[in_order.index(review) + 1 :] if review else in_order
     pairs = [(each, review) for each in unreviewed] if review else permutations(in_order, 2)
     disputed = any(one.contradicts(other) for one, other in pairs)

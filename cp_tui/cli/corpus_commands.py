@@ -1,13 +1,13 @@
 """The commands that label a whole corpus."""
 
 import re
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from cp_tui import levels, paths
-from cp_tui.annotation.opinions import SIMULATED
 from cp_tui.cli import options
 from cp_tui.cli.printing import print_json
 from cp_tui.errors import CpTuiError
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _TASKS = [task.name for task in TASKS.values() if task.labels.column and not task.scope.hidden]
 _ERROR = "The share that may be wrong: 2% (the default) or 0.02."
+_SLIPS = "Replace this share of the answers at random: 5% or 0.05."
 
 
 def _language(written: str) -> str:
@@ -43,6 +44,16 @@ def _report(status: "LabellingStatus", study: Path) -> None:
 @options.task_with_help("Universal tags (the default), or Brown's.", _TASKS)
 @options.labels
 @click.option("--error", type=options.parsed_by(levels.parse_error), metavar="E", help=_ERROR)
+@click.option("--overlap", type=click.IntRange(1, 2), help="With 2, two blind opinions settle each label. Default: 1.")
+@click.option(
+    "--pilot",
+    type=click.IntRange(min=0),
+    default=0,
+    metavar="N",
+    help="Everyone first answers the same N random units.",
+)
+@click.option("--suggest/--no-suggest", default=None, help="Show which label the model favours. Default: no.")
+@click.option("--again", is_flag=True, help="Make a new attempt, with a new sample. It keeps every answer.")
 @click.option("--check", "--audit", "audit", is_flag=True, help="Audit the labels that the file already has.")
 @options.models_with_help(
     "Default: xlmr, or bilstm,bert for Brown's tags; several are averaged. "
@@ -56,8 +67,10 @@ def _report(status: "LabellingStatus", study: Path) -> None:
 def label(columns: dict[str, str] | None, language: str, wrapped: bool | None, **given: Any) -> None:
     """Tag every word of FILE, or with --labels label every row, with a certified error rate."""
     from cp_tui.workflows.corpus import starting
+    from cp_tui.workflows.corpus.terms import Terms
 
-    request = starting.LabelRequest(how=ReadOptions(columns or {}, wrapped, language=language), **given)
+    terms = Terms(**{each.name: given.pop(each.name) for each in fields(Terms)})
+    request = starting.LabelRequest(how=ReadOptions(columns or {}, wrapped, language=language), terms=terms, **given)
     try:
         _report(starting.label(request), request.path)
     except KeyboardInterrupt:
@@ -66,14 +79,16 @@ def label(columns: dict[str, str] | None, language: str, wrapped: bool | None, *
 
 @click.command()
 @click.argument("file", type=options.EXISTING_FILE)
+@click.option("--slips", type=options.parsed_by(levels.parse_share), default="0", metavar="P", help=_SLIPS)
+@click.option("--stop-after", type=options.NUMBER, metavar="N", help="End after N answers. A later run carries on.")
 @options.columns
 @options.study
 def simulate(columns: dict[str, str] | None, **given: Any) -> None:
-    """Answer a corpus's queue from the known labels in FILE, to estimate the work."""
+    """Answer a corpus's queue from the known labels or votes in FILE, to estimate the work."""
     from cp_tui.workflows.corpus import simulating
 
     result = simulating.simulate(request := simulating.SimulateRequest(how=ReadOptions(columns or {}), **given))
-    say(f"Gave {counted(result.answers, 'answer')} as {SIMULATED}, counting any skips.")
+    say(f"Gave {counted(result.answers, 'simulated answer')}, counting any skips.")
     _report(result.status, request.path)
 
 

@@ -1,16 +1,15 @@
-"""The certificate of a labelled corpus: its bound, and a paragraph on how it was reached."""
+"""The certificate of a labelled corpus: its bound, and a methods paragraph on how it was reached."""
 
 import math
-from collections.abc import Mapping
 from fractions import Fraction
 
 from cp_tui import levels
-from cp_tui.annotation.opinions import SAMPLING, SIMULATED, Settled
+from cp_tui.annotation.opinions import SIMULATED
+from cp_tui.evaluation import people_in_words
 from cp_tui.evaluation.results.corpus_status import Certificate
-from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.progress import LabellingState
-from cp_tui.study.labelling.standing import FINISHED, Standing
-from cp_tui.study.labelling.steps import FAILURE_CHANCE, Freeze
+from cp_tui.study.labelling.standing import FINISHED, Standing, standing
+from cp_tui.study.labelling.steps import FAILURE_CHANCE, NO_SAMPLE, Attempt, Freeze
 from cp_tui.text.display import counted, model_title
 
 
@@ -19,27 +18,32 @@ def certificate(state: LabellingState) -> Certificate | None:
     labelling, freeze, now = state.labelling, state.freeze, state.standing
     if not freeze or not now or now.stage != FINISHED:
         return None
-    most_wrong = min(labelling.units, freeze.most_wrong + len(now.skipped))
-    sentences = [*_claim(labelling, freeze, state.settled, most_wrong), *_method(labelling, freeze, state.settled, now)]
-    if reviewed := sum(each.is_reviewed for each in state.settled.values()):
-        sentences.append(f"A review, with the judges' answers in view, settled {counted(reviewed, labelling.noun)}.")
-    if unreviewed := sum(each.disputed and not each.is_reviewed for each in state.settled.values()):
-        sentences.append(f"Judges differed on {counted(unreviewed, labelling.noun)}, where a person's latest stood.")
-    sentences += [
+    most_wrong, is_certain = min(labelling.units, freeze.most_wrong + len(now.skipped)), freeze.allowed == NO_SAMPLE
+    confidence = 1.0 if is_certain else round(max(0, 1 - FAILURE_CHANCE * len(state.attempts)), 2)
+    sentences = [
+        *_claim(state, most_wrong, confidence, len(now.skipped)),
+        *people_in_words.work(state),
+        *_method(state, freeze, now),
+        *_attempts(state, freeze, confidence),
+        people_in_words.in_view(state),
+        *people_in_words.agreement(state),
+        *people_in_words.adjudication(state),
         "The bound measures agreement with those judgments, not their correctness.",
-        f"The work was done with cp-tui {freeze.program}.",
+        f"The work was done with cp-tui {freeze.program} and the seed {freeze.seed}.",
     ]
     return Certificate(
         most_wrong=most_wrong,
         bound=most_wrong / labelling.units,
-        confidence=1 - FAILURE_CHANCE if freeze.sample else 1.0,
+        confidence=confidence,
         pool=freeze.pool,
         sample=len(freeze.sample),
         sampled_errors=now.sampled_errors,
-        allowed_errors=freeze.allowed if freeze.sample else None,
+        allowed_errors=None if is_certain else freeze.allowed,
         after_cut=freeze.pool - now.cut,
         skipped=len(now.skipped),
         text=" ".join(sentences),
+        seed=int(freeze.seed),
+        attempts=len(state.attempts),
     )
 
 
@@ -47,63 +51,77 @@ def _rounded_up(share: Fraction) -> str:
     return levels.percent(Fraction(math.ceil(share * 10_000), 10_000))
 
 
-def _claim(labelling: Labelling, freeze: Freeze, settled: Mapping[int, Settled], most_wrong: int) -> list[str]:
-    names = {each.by.annotator for each in settled.values()}
-    names |= {opinion.annotator for each in settled.values() if each.is_reviewed for opinion in each.opinions}
-    people, simulated = names - {SIMULATED}, SIMULATED in names
-    labelled = [each.by for each in settled.values() if not each.answer.is_skip]
-    judges = [f"its {len(people)} annotators" if len(people) > 1 else "its annotator"] if people else []
-    judges += ["a simulated checker"] if simulated else []
-    who, noun = " and ".join(judges) or "any annotator", labelling.task.labels.noun
-    sure = f"With probability {1 - FAILURE_CHANCE:.0%} over the sample, at" if freeze.sample else "At"
-    claim = (
-        f"{sure} most {most_wrong:,} of the {counted(labelling.units, labelling.noun)} in {labelling.file} "
-        f"({_rounded_up(Fraction(most_wrong, labelling.units))}) carry a {noun} other than the one that {who} "
-        "would have given."
+def _judges(state: LabellingState) -> str:
+    names = {opinion.annotator for each in state.settled.values() for opinion in each.opinions}
+    people, simulated = len(names.difference(SIMULATED)), len(names.intersection(SIMULATED))
+    judges = [f"its {people} annotators" if people > 1 else "its annotator"] if people else []
+    judges += [f"{simulated} simulated checkers" if simulated > 1 else "a simulated checker"] if simulated else []
+    return " and ".join(judges) or "its reviewer"
+
+
+def _claim(state: LabellingState, most_wrong: int, confidence: float, skipped: int) -> list[str]:
+    labelling = state.labelling
+    noun, goal = labelling.task.labels.noun, f"The goal of {levels.percent(labelling.error)} was missed"
+    missed = [f"{goal} through {counted(skipped, 'skip')}, counted as wrong."] if skipped else []
+    if most_wrong == labelling.units:
+        return [*missed, f"No bound can be given for the {counted(most_wrong, labelling.noun)} in {labelling.file}."]
+    samples = "samples" if len(state.attempts) > 1 else "sample"
+    start = (
+        f"{'At' if confidence == 1 else f'With probability {confidence:.0%} over the {samples}, at'} most "
+        f"{most_wrong:,} of the {counted(labelling.units, labelling.noun)} in {labelling.file} "
+        f"({_rounded_up(Fraction(most_wrong, labelling.units))})"
     )
-    share = len(labelled) / labelling.units
-    work = f"In all, {counted(len(labelled), labelling.noun)} ({share:.1%}) were labelled by judgment"
-    if simulated:
-        count = sum(answer.annotator == SIMULATED for answer in labelled)
-        work += f", {count:,} of them simulated from known answers"
-    missed = []
-    if skips := most_wrong - freeze.most_wrong:
-        missed = [
-            f"The goal of {levels.percent(freeze.error)} was missed through {counted(skips, 'skip')}, counted as wrong."
+    if labelling.overlap == 1:
+        source = "the file or the model" if labelling.audit else "the model"
+        return [
+            *missed,
+            f"{start} carry a {noun} from {source} other than the one that {_judges(state)} would have given.",
         ]
-    return [claim, *missed, f"{work}{', as a rule once each' if len(people) > 1 else ''}."]
-
-
-def _saw_probabilities(settled: Settled) -> bool:
-    return any(opinion.stage != SAMPLING for opinion in (settled.opinions if settled.is_reviewed else [settled.by]))
-
-
-def _method(labelling: Labelling, freeze: Freeze, settled: Mapping[int, Settled], now: Standing) -> list[str]:
-    units, noun = freeze.suggestions.units, labelling.task.labels.noun
-    models = " and ".join(f"{model_title(name)} ({fingerprint})" for name, fingerprint in labelling.taggers.items())
-    if not freeze.pool:
-        return [f"Every {labelling.noun} was judged or skipped, with suggestions from {models}."]
-    before = labelling.units - freeze.pool
-    whose = f"The file's own {noun}s (the model's where it had none)" if labelling.audit else f"The model's {noun}s"
-    sentences = [
-        f"The model was {models}.",
-        *(
-            [f"It first picked {counted(before, labelling.noun)} for judgment, learning as answers came."]
-            if before
-            else []
-        ),
-        f"{whose} for the {'other ' if before else ''}{counted(freeze.pool, labelling.noun)} were frozen, "
-        "and ordered by its doubt.",
+    return [
+        *missed,
+        f"{start} would change their {noun} if {_judges(state)} labelled every {labelling.noun} by two independent "
+        "opinions, with a third opinion or a review deciding where those differ.",
     ]
-    if freeze.sample:
-        sighted = sum(_saw_probabilities(settled[units[place]]) for place in freeze.sample)
-        sentences.append(
-            f"In a uniform sample of {len(freeze.sample):,} of them, judged with the model's probabilities hidden"
-            f"{f' (except for {sighted:,})' if sighted else ''}, {now.sampled_errors:,} differed or were skipped. "
-            f"An exact hypergeometric test (after PAC labels, arXiv 2506.10908) allowed {freeze.allowed:,} of those "
-            f"before a cut in the order, which left {counted(freeze.pool - now.cut, labelling.noun)} after it, each "
-            "judged or skipped."
-        )
+
+
+def _method(state: LabellingState, freeze: Freeze, now: Standing) -> list[str]:
+    labelling, noun = state.labelling, state.labelling.task.labels.noun
+    models = " and ".join(f"{model_title(name)} ({fingerprint})" for name, fingerprint in labelling.taggers.items())
+    sentences, before = [f"The model was {models}, and it learned as answers came."], labelling.units - freeze.pool
+    if not freeze.pool:
+        return [*sentences, f"Every {labelling.noun} was judged or skipped."]
+    whose = f"The file's own {noun}s (the model's where it had none)" if labelling.audit else f"The model's {noun}s"
+    if freeze.overlap > 1:
+        whose, done = f"{whose}, or a person's where there was one,", "settled by two opinions"
     else:
-        sentences.append(f"All but the {now.cut:,} least doubted were judged or skipped, so no sample was needed.")
+        sentences += [f"People were first asked about {counted(before, labelling.noun)}."] * bool(before)
+        done = "judged or skipped"
+    pool = f"{'the other' if before else 'all'} {counted(freeze.pool, labelling.noun)}"
+    sentences.append(f"{whose} were {'then ' * bool(before)}frozen for {pool}, and ordered by doubt.")
+    if freeze.allowed == NO_SAMPLE:
+        return [*sentences, f"All but the {now.cut:,} least doubted were {done}, so the bound is certain."]
+    sentences.append(
+        f"In a uniform sample of {len(freeze.sample):,} of them, {now.sampled_errors:,} differed from the "
+        f"frozen {noun} "
+        "or were skipped. An exact hypergeometric test (after PAC labels, arXiv 2506.10908) allowed "
+        f"{freeze.allowed:,} "
+        f"of those before a cut in the order, which left {counted(freeze.pool - now.cut, labelling.noun)} after it"
+        f"{f', each {done}' if now.cut < freeze.pool else ''}."
+    )
+    if now.cut < standing(freeze, state.settled).cut:
+        sentences.append("Sampled answers changed after the cut was known, and it was not moved later for them.")
     return sentences
+
+
+def _attempts(state: LabellingState, freeze: Freeze, confidence: float) -> list[str]:
+    def described(attempt: Attempt) -> str:
+        terms = f"{levels.percent(attempt.error)} with {'one opinion' if attempt.overlap == 1 else 'two opinions'}"
+        return f"a sample of {attempt.sample:,} for {terms} ({'this one' if attempt.is_present else 'not used'})"
+
+    if all(attempt.is_present for attempt in state.attempts):
+        return ["This was the only attempt."] * (freeze.allowed != NO_SAMPLE)
+    listed = (
+        f"In all, {counted(len(state.attempts), 'attempt')} drew a sample: {'; '.join(map(described, state.attempts))}."
+    )
+    joint = f"Each could fail with probability {FAILURE_CHANCE:.0%}, so their joint confidence is {confidence:.0%}."
+    return [listed, joint] if confidence < 1 else [listed]

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from statistics import median
 
 from cp_tui.annotation.answers import Answer
-from cp_tui.annotation.opinions import SIMULATED
+from cp_tui.annotation.opinions import LEARNING, PILOT, SIMULATED
 from cp_tui.evaluation.certificate import certificate
+from cp_tui.evaluation.corpus_agreement import agreement
 from cp_tui.evaluation.results.corpus_status import Labeller, LabellingStatus
-from cp_tui.study.labelling import opinions
+from cp_tui.study.labelling import awaited, opinions
 from cp_tui.study.labelling.progress import PACE_ANSWERS, LabellingState
 from cp_tui.study.storage.file import Study
 
@@ -17,21 +18,18 @@ def labelling_status(study: Study) -> LabellingStatus:
     with study.reading():
         state, seconds = LabellingState(study), opinions.seconds_by_name(study)
         recent_seconds = opinions.recent_seconds(study, PACE_ANSWERS)
-    labelling, progress, certified, settled = (
-        state.labelling,
-        state.progress,
-        certificate(state),
-        state.settled.values(),
-    )
+    labelling, progress, settled, found = state.labelling, state.progress, state.settled.values(), certificate(state)
     by_name = defaultdict(list)
     for opinion in (opinion for each in settled for opinion in each.opinions):
         by_name[opinion.annotator].append(opinion.answer)
+    given, reviewed = [it for each in state.histories.values() for it in each], sum(it.is_reviewed for it in settled)
+    in_pilot = progress.stage == LEARNING and state.pilot and all(it.stage == PILOT or it.edit for it in given)
     return LabellingStatus(
         units=labelling.units,
         judged=len(state.labelled),
-        remaining=progress.remaining,
-        stage=progress.stage,
-        certified=bool(certified),
+        remaining=progress.remaining.expected,
+        stage=PILOT if in_pilot else progress.stage,
+        certified=bool(found and not found.skipped),
         file=labelling.file,
         task=labelling.task.name,
         check=labelling.audit,
@@ -39,17 +37,31 @@ def labelling_status(study: Study) -> LabellingStatus:
         models=labelling.taggers,
         remaining_is_exact=progress.is_exact,
         minutes=progress.minutes(recent_seconds),
-        simulated=sum(each.by.annotator == SIMULATED for each in settled if not each.answer.is_skip),
+        simulated=sum(each.by.annotator in SIMULATED for each in state.labelled.values()),
         conflicts=state.disputes,
-        annotators=[_labeller(name, given, seconds.get(name, ())) for name, given in sorted(by_name.items())],
-        certificate=certified,
+        annotators=[_labeller(name, answers, seconds.get(name, ())) for name, answers in sorted(by_name.items())],
+        certificate=found,
         unit=labelling.noun,
         output=labelling.format.output,
-        reviewed=sum(each.is_reviewed for each in settled),
-        to_review=sum(bool(each.reason_to_review) for each in settled),
+        reviewed=reviewed,
+        to_review=len(state.reasons_to_review),
+        remaining_range=(progress.remaining.least, progress.remaining.most),
+        opinions=sum(not each.edit for each in given) + reviewed,
+        agreement=agreement(state),
+        overlap=labelling.overlap,
+        pilot=len(state.pilot),
+        suggest=labelling.suggest,
+        attempt=labelling.attempt,
+        awaited=_awaited(state, list(by_name)),
     )
+
+
+def _awaited(state: LabellingState, people: Sequence[str]) -> list[str]:
+    begun = (state.settled[unit].opinions for unit in state.asked if unit in state.settled)
+    answered_by = [[each.annotator for each in given] for given in begun if state.labelling.overlap > 1]
+    return awaited.in_words(answered_by, people, state.labelling.noun)
 
 
 def _labeller(name: str, given: Sequence[Answer], seconds: Sequence[float]) -> Labeller:
     skipped = sum(answer.is_skip for answer in given)
-    return Labeller(name, name == SIMULATED, len(given) - skipped, skipped, median(seconds) if seconds else None)
+    return Labeller(name, name in SIMULATED, len(given) - skipped, skipped, median(seconds) if seconds else None)

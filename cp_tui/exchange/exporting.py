@@ -14,11 +14,12 @@ import msgspec
 
 from cp_tui import outputs
 from cp_tui.annotation.modes import Mode
-from cp_tui.annotation.opinions import CHECKING, LEARNING, REVIEW
+from cp_tui.annotation.opinions import REVIEW
 from cp_tui.errors import CpTuiError
 from cp_tui.study.copies import portable
 from cp_tui.study.labelling import corpus, opinions
 from cp_tui.study.labelling.corpus import Labelling
+from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.people import names
 from cp_tui.study.people.names import NAME_COLUMNS, pseudonym
 from cp_tui.study.rounds import items, judgments, retirements, reviews, rounds, stimuli
@@ -157,7 +158,7 @@ def judgment_records(study: Study) -> Iterator[JudgmentRecord]:
 
 
 def _opinion_records(study: Study, labelling: Labelling) -> Iterator[JudgmentRecord]:
-    settled, locate, excluded = opinions.settled(study), corpus.Locator(study, labelling), names.excluded(study)
+    settled, locate, excluded = LabellingState(study).settled, corpus.Locator(study, labelling), names.excluded(study)
     revisions: Counter[tuple[int, str]] = Counter()
     for opinion in sorted(opinions.history(study), key=attrgetter("unit")):
         (query, in_file), found = locate(opinion.unit), settled.get(opinion.unit)
@@ -170,13 +171,13 @@ def _opinion_records(study: Study, labelling: Labelling) -> Iterator[JudgmentRec
             role=opinion.stage,
             annotator=opinion.annotator,
             revision=revisions[opinion.unit, opinion.annotator],
-            counts=bool(found and found.by.uid == opinion.uid),
+            counts=bool(found and not found.needs and found.by.uid == opinion.uid),
             mode=Mode.LABEL.value,
             outcome=opinion.answer.outcome,
             ticked=[label for label in opinion.answer.labels if label in opinion.offered],
             typed=[label for label in opinion.answer.labels if label not in opinion.offered],
             rows=list(opinion.offered),
-            marks_visible=opinion.stage in (LEARNING, CHECKING),
+            marks_visible=opinion.suggested,
             informed=opinion.stage == REVIEW,
             settled=list(found.answer.labels) if found and found.is_reviewed else None,
             seconds=opinion.seconds,

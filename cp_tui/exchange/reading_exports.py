@@ -19,6 +19,7 @@ from cp_tui.errors import CpTuiError
 from cp_tui.exchange.exporting import MARKER
 from cp_tui.guarantees import GUARANTEES
 from cp_tui.study.copies import consistency, portable
+from cp_tui.study.labelling.steps import BATCH_KINDS
 from cp_tui.study.rounds import items, judgments
 from cp_tui.study.rounds.calibrations import FROM_STUDY
 from cp_tui.study.rounds.items import ROLES
@@ -128,6 +129,8 @@ def _check_names(table: str, row: portable.StoredRow, where: str) -> None:
     }
     if table == "calibrations":
         known["source"] = (*CORPORA, FROM_STUDY)
+    if table == "batches":
+        known["kind"] = BATCH_KINDS
     for column, names in known.items():
         if column in row and row[column] not in names:
             raise CpTuiError(

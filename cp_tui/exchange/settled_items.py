@@ -24,9 +24,10 @@ def table(study: Study, task: Task, only_round: str | None) -> tuple[LabelledCor
     listed += [Stimulus(uid, item.original, {}) for uid, item in found.items() if uid not in from_files]
 
     answers, retired, labels, states = reviews.settled(study, task), retirements.retired(study), [], Counter[str]()
+    awaiting = reviews.awaiting_review(study, task, found.values())
     for item in (found[each.item] for each in listed):
         settled = answers.get(item.uid)
-        state = UNANSWERED if not settled or settled.answer.is_skip else DISPUTED if settled.disputed else SETTLED
+        state = DISPUTED if item.uid in awaiting else UNANSWERED if not settled or settled.answer.is_skip else SETTLED
         states[state := RETIRED if item.uid in retired else state] += 1
         ids = settled.answer.labels if settled and state == SETTLED else ()
         names = [item.spellings.get(label) or task.labels.name_of(label) for label in ids]

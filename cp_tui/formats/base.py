@@ -42,6 +42,9 @@ D = TypeVar("D", bound=Document)
 class Labelled(NamedTuple):
     label: str | list[str]  # by name
     by: str  # "model", "person" or "file"
+    confidence: float | None = None  # the model's probability for it, unless a person gave it
+    note: str = ""
+    simulated: bool = False
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,8 @@ class DocumentFormat(ABC, Generic[D]):
     document: str  # what one of its documents is called
     block_units: int  # about how many a study stores together
     output: str  # a name to suggest for the labelled file
-    output_start: re.Pattern[bytes]  # A file that does not start so is kept when an output replaces it.
+    # A file that an output would replace is kept beside it, unless it starts so and thus is an earlier output.
+    output_start = re.compile(rb"(?!)")
 
     @property
     def name(self) -> str:
@@ -74,6 +78,10 @@ class DocumentFormat(ABC, Generic[D]):
     @abstractmethod
     def read(self, path: Path, task: Task, how: ReadOptions, with_labels: bool) -> Iterator[D]:
         """A fault names its line. `with_labels`, the file's own labels are wanted, and must be the task's."""
+
+    def has_votes(self, document: D, how: ReadOptions) -> bool:
+        """Whether its file repeats each text for every person who labelled it."""
+        return False
 
     @abstractmethod
     def from_stored(self, text: str) -> Sequence[D]:

@@ -1,4 +1,4 @@
-"""A table, which comes back with every row and cell, and with two more columns for its labels."""
+"""A table, which comes back with every row and cell, and with more columns for its labels."""
 
 import csv
 import json
@@ -12,7 +12,7 @@ from typing import TextIO
 
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
-from cp_tui.formats.base import DocumentFormat, LabelledCorpus
+from cp_tui.formats.base import DocumentFormat, Labelled, LabelledCorpus
 from cp_tui.notices import say
 from cp_tui.tables.formulas import is_formula
 from cp_tui.tables.understanding import LABEL, ReadOptions, Understood, listed, suggestion
@@ -21,7 +21,7 @@ from cp_tui.text import files
 from cp_tui.text.display import counted
 from cp_tui.text.query import Query
 
-_ADDED = (LABEL, "labelled_by")
+_ADDED = (LABEL, "labelled_by", "label_confidence", "label_note", "label_simulated")  # the fields of `Labelled`
 _DELIMITERS = {".csv": ",", ".tsv": "\t", "": ","}
 
 
@@ -77,6 +77,9 @@ class TableFormat(DocumentFormat[TableRow]):
             option = "" if pairs else suggestion(others, task.scope.fields[1:])
             say(f"Columns that are not used: {listed(others)}.{advice}{option and f' For pairs, add {option}'}")
 
+    def has_votes(self, document: TableRow, how: ReadOptions) -> bool:
+        return any(how.field_of(name) == "annotator" for name, _ in document.cells)
+
     def from_stored(self, text: str) -> list[TableRow]:
         return [TableRow(**json.loads(line)) for line in text.splitlines()]
 
@@ -91,14 +94,7 @@ class TableFormat(DocumentFormat[TableRow]):
             return
         file.write("\ufeff")  # This mark makes Excel read the file as UTF-8.
         writer, guarded = csv.writer(file, delimiter=_DELIMITERS[suffix], quoting=csv.QUOTE_ALL), 0
-        body = (
-            [
-                *(_as_text(cells.get(column)) for column in header),
-                label if isinstance(label, str) else "|".join(label),
-                by,
-            ]
-            for cells, (label, by) in rows
-        )
+        body = ([*(_as_text(cells.get(column)) for column in header), *_as_cells(added)] for cells, added in rows)
         for texts in chain([[*header.values(), *_ADDED]], body):
             guarded += sum(map(is_formula, texts))
             writer.writerow(f"'{text}" if is_formula(text) else text for text in texts)
@@ -136,6 +132,13 @@ def _header(rows: Iterable[TableRow]) -> dict[tuple[str, int], str]:
 
 def _unique(name: str, count: int) -> str:
     return name if count == 1 else f"{name}_{count}"
+
+
+def _as_cells(labelled: Labelled) -> list[str]:
+    return [
+        labelled.label if isinstance(labelled.label, str) else "|".join(labelled.label),
+        *map(_as_text, labelled[1:]),
+    ]
 
 
 def _as_text(cell: object) -> str:

@@ -7,7 +7,7 @@ import torch
 from scipy.optimize import minimize
 
 from cp_tui.labelling.features import NO_LABEL, Features
-from cp_tui.labelling.settings import AUDIT_FOLDS, MOST_UNITS_IN_A_FOLD, LearnerSettings
+from cp_tui.labelling.settings import FOLDS, MOST_UNITS_IN_A_FOLD, LearnerSettings
 
 _UNITS_AT_ONCE = 50_000
 
@@ -108,8 +108,8 @@ def taught_by_the_file(features: Features, label_count: int, settings: LearnerSe
     blind = features._replace(given=np.full_like(features.given, NO_LABEL))
     order = np.random.default_rng(0).permutation(features.count)
     log_p = np.empty(features.candidates.shape, dtype=np.float32)
-    for fold in range(AUDIT_FOLDS):
-        own, others = order[fold::AUDIT_FOLDS], np.delete(order, slice(fold, None, AUDIT_FOLDS))[:MOST_UNITS_IN_A_FOLD]
+    for fold in range(FOLDS):
+        own, others = order[fold::FOLDS], np.delete(order, slice(fold, None, FOLDS))[:MOST_UNITS_IN_A_FOLD]
         learner = Learner.of_labels(blind.only(others), features.given[others], label_count, settings)
         for part in in_parts(len(own)):
             log_p[own[part]] = learner.log_p(blind.only(own[part]))

@@ -2,37 +2,48 @@
 
 import functools
 
+from cp_tui.annotation.answers import Answer
+from cp_tui.annotation.opinions import SIMULATED, Opinion, Settled
 from cp_tui.formats.base import Labelled, LabelledCorpus
 from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.progress import LabellingState
+from cp_tui.study.labelling.steps import SURE, Suggestions
 from cp_tui.study.storage.file import Study
 
 
-def _machine_labels(study: Study, state: LabellingState) -> list[str]:
+def _machine_labels(study: Study, state: LabellingState) -> Suggestions:
     """After the freeze they never change."""
-    if not state.freeze:
-        from cp_tui.labelling.planner import Planner  # It loads PyTorch.
+    if state.freeze:
+        return state.freeze.suggestions
+    from cp_tui.labelling.planner import Planner  # It loads PyTorch.
 
-        return Planner(study).guesses(state)
-    frozen, labels = state.freeze.suggestions, [""] * state.labelling.units
-    for place, unit in enumerate(frozen.units):
-        labels[unit] = frozen.label(place)
-    return labels
+    return Planner(study).guesses(state)
+
+
+def _standing_opinion(settled: Settled, frozen: Answer | None) -> Opinion | None:
+    """Where two opinions are wanted, one alone never replaces a frozen label, since the sample did not test it."""
+    if settled.needs and frozen:
+        return next((each for each in settled.opinions if each.answer == frozen), None)
+    return None if settled.answer.is_skip else settled.by
 
 
 def labelled_corpus(study: Study) -> LabelledCorpus:
     state = LabellingState(study)
-    labelling, labels, given = state.labelling, state.labelling.task.labels, state.labelled
+    labelling, labels, machine = state.labelling, state.labelling.task.labels, _machine_labels(study, state)
     documents = functools.partial(corpus.documents, study, labelling)
     cells = (cell for each in documents() for cell in each.labels_in(labels.column)) if labelling.audit else ()
     in_file = {unit for unit, cell in enumerate(cells) if cell}
 
-    @functools.cache  # A million words share a few dozen of these.
-    def labelled(label: str, by: str) -> Labelled:
-        return Labelled(labels.name_of(label), by)
+    @functools.cache  # A million words share a few thousand of these.
+    def labelled(label: str, by: str, chance: int | None = None, simulated: bool = False) -> Labelled:
+        confidence = None if chance is None else round(chance / SURE, 3)
+        return Labelled(labels.name_of(label), by, confidence, "", simulated)
 
-    found = [
-        labelled(given[unit], "person") if unit in given else labelled(guess, "file" if unit in in_file else "model")
-        for unit, guess in enumerate(_machine_labels(study, state))
-    ]
+    found = [Labelled("", "")] * labelling.units
+    for place, unit in enumerate(machine.units):
+        settled = state.settled.get(unit)
+        if settled and (given := _standing_opinion(settled, machine.answer(place) if state.freeze else None)):
+            found[unit] = labelled(given.answer.labels[0], "person", None, given.annotator in SIMULATED)
+        else:
+            found[unit] = labelled(machine.label(place), "file" if unit in in_file else "model", machine.chance(place))
     return LabelledCorpus(labelling.task, documents, found)

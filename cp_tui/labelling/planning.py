@@ -1,81 +1,98 @@
-"""The next step of a labelling: another batch to learn from, or the freeze."""
+"""The next step of a labelling: another batch to learn from, a test of the learner, or the freeze."""
 
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from importlib.metadata import version
 
 import numpy as np
 
 from cp_tui.annotation.opinions import Settled
-from cp_tui.labelling import sample_size, settings
+from cp_tui.labelling import freezing, settings
 from cp_tui.labelling.features import Features
-from cp_tui.labelling.outlook import Outlook
-from cp_tui.seeding import digest
+from cp_tui.labelling.outlook import Outlook, held_out_chances
+from cp_tui.labelling.seen_errors import SeenErrors
 from cp_tui.study.labelling.corpus import Labelling
-from cp_tui.study.labelling.steps import SURE, Batch, Freeze
-
-_PROGRAM = version("cp-tui")
+from cp_tui.study.labelling.steps import DOUBTFUL, FOR_THE_PILOT, RANDOM, Batch, Freeze, Work
 
 
-def next_step(
-    labelling: Labelling, features: Features, batches: Sequence[Batch], settled: Mapping[int, Settled], seed: int
-) -> Batch | Freeze:
-    labelled = {unit: label for unit, each in settled.items() for label in each.answer.labels}
-    skipped = [unit for unit in settled if unit not in labelled]
-    outlook = Outlook.after(features, labelled, labelling)
-    pace = settings.BY_UNIT[labelling.noun]
-    judged, found, expected = _recent_errors(batches, labelled)
-    outlook = outlook._replace(
-        risk=(outlook.risk * (found + settings.ERRORS_ASSUMED) / (expected + settings.ERRORS_ASSUMED)).clip(max=1)
-    )
-    fruitless = judged >= settings.SMALLEST_BATCH and found < judged * settings.POOR_YIELD
-    fresh = np.ones(features.count, dtype=bool)
-    fresh[[*labelled, *skipped, *(unit for batch in batches for unit in batch.suggestions.units)]] = False
-    in_pool = fresh.copy()
-    in_pool[list(skipped)] = True
-    ties = _generator("ties", labelling, seed).permutation(features.count)
-    order = ties[np.argsort(outlook.doubt[ties], kind="stable")]
-    pool = order[in_pool[order]]
-    excess = float(outlook.risk[pool].sum()) - pace.freezing_share * labelling.most_wrong
-    if fresh.any() and excess > 0 and not fruitless:
-        size = max(settings.SMALLEST_BATCH, round(pace.growth * len(labelled)))
-        chosen = _varied(order[fresh[order]][::-1], features, size, labelling.audit)
-        usual = excess * settings.JUDGMENTS_PER_ERROR[bool(labelled)] + settings.LAST_STAGES_WORK / labelling.error
-        work = min(round(usual), _plan(labelling, outlook.risk[pool]).work)
-        return Batch(outlook.suggestions(np.sort(chosen), labelling.label_ids), max(0, work - len(chosen)))
-    return freeze(labelling, outlook, pool, seed)
+class Situation:
+    """What the learner makes of a corpus after some answers."""
 
+    def __init__(
+        self,
+        labelling: Labelling,
+        features: Features,
+        batches: Sequence[Batch],
+        settled: Mapping[int, Settled],
+        seed: int,
+    ) -> None:
+        self._labelling, self._features, self._settled, self._seed = labelling, features, settled, seed
+        self._labelled = {unit: label for unit, each in settled.items() for label in each.answer.labels}
+        self._pace, self._seen = settings.for_the_learner(labelling), SeenErrors(batches, self._labelled)
+        outlook = Outlook.after(features, self._labelled, labelling)
+        self._unexpected = self._seen.unexpected_share(float(labelling.error))
+        risk = (outlook.risk * self._seen.correction).clip(max=1)
+        self._outlook = outlook._replace(risk=risk)
 
-def freeze(labelling: Labelling, outlook: Outlook, pool: np.ndarray, seed: int) -> Freeze:
-    """`pool` holds the unjudged units, the least doubtful first. All others stand after any cut."""
-    plan = _plan(labelling, outlook.risk[pool])
-    # One random order of all units, which nothing else sees. Starting again from a backup draws no luckier sample.
-    turns = _generator("sample", labelling, seed).permutation(labelling.units)
-    sample = np.sort(np.argsort(turns[pool])[: plan.sample])
-    order = np.concatenate([pool, np.setdiff1d(np.arange(labelling.units), pool)])
-    frozen, work = outlook.suggestions(order, labelling.label_ids), plan.work - plan.sample
-    return Freeze(frozen, labelling.error, len(pool), sample.tolist(), plan.allowed, work, _PROGRAM)
+        self._fresh = np.ones(features.count, dtype=bool)
+        self._fresh[[*settled, *(unit for batch in batches for unit in batch.suggestions.units)]] = False
+        in_pool = self._fresh.copy()
+        in_pool[[unit for unit in settled if unit not in self._labelled]] = True
+        self._order = self._in_order_of(outlook.doubt)
+        self._pool = self._order[in_pool[self._order]]
+        errors = float(risk[self._pool].sum()) + self._seen.test_failed * self._unexpected * len(self._pool)
+        self._excess = errors - self._pace.freezing_share * labelling.most_wrong
 
+    def _in_order_of(self, doubt: np.ndarray) -> np.ndarray:
+        ties = freezing.random_order("ties", self._labelling, self._seed)
+        return ties[np.argsort(doubt[ties], kind="stable")]
 
-def _plan(labelling: Labelling, risks: np.ndarray) -> sample_size.SamplePlan:
-    """The plan errs towards a larger sample, since an early cut costs far more."""
-    return sample_size.plan(risks + settings.HIDDEN_SHARE_OF_THE_BOUND * float(labelling.error), labelling.most_wrong)
+    def next_step(self) -> Batch | Freeze:
+        fresh = self._order[self._fresh[self._order]]
+        if len(fresh) and self._excess > 0 and not self._seen.doubt_is_fruitless:
+            size = max(settings.SMALLEST_BATCH, round(self._pace.growth * len(self._labelled)))
+            return self.batch(_varied(fresh[::-1], self._features, size, self._labelling.audit))
+        if len(fresh) > self._labelling.most_wrong + settings.TEST_BATCH and not self._seen.allow_a_freeze:
+            order = freezing.random_order("test", self._labelling, self._seed)
+            return self.batch(order[self._fresh[order]][: settings.TEST_BATCH], RANDOM)
+        return self.freeze()
 
+    def pilot(self, size: int, present: Sequence[int]) -> Batch:
+        """The units that make the present pilot up to that size."""
+        order = freezing.random_order("pilot", self._labelling, self._seed)
+        return self.batch(order[~np.isin(order, present)][: size - len(present)], FOR_THE_PILOT)
 
-def _generator(purpose: str, labelling: Labelling, seed: int) -> np.random.Generator:
-    return np.random.default_rng(int(digest(purpose, labelling.uid, seed), 16))
+    def batch(self, units: np.ndarray, kind: str = DOUBTFUL) -> Batch:
+        suggestions = self._outlook.suggestions(np.sort(units), self._labelling.label_ids)
+        return Batch(suggestions, self.work().plus(-int(self._fresh[units].sum())), kind)
 
+    def work(self) -> Work:
+        """The answers that the labelling will take besides those that have been asked for."""
+        labelling, pool, (below, above) = self._labelling, self._pool, settings.LEARNING_RANGE
+        usual = max(0, self._excess) * settings.JUDGMENTS_PER_ERROR[bool(self._labelled)]
+        usual += settings.LAST_STAGES_WORK / labelling.error
+        _, if_frozen = freezing.plan(labelling, self._outlook.risk[pool], np.ones(len(pool)), self._unexpected)
+        expected, everything = min(usual, if_frozen.expected), max(0, len(pool) - labelling.most_wrong)
+        most = (
+            if_frozen.most + settings.TEST_BATCH if self._labelled else everything
+        )  # An untested model may be far off.
+        figures = [expected, expected * below, min(above * usual, most, everything)]
+        if labelling.overlap > 1:
+            done = labelling.units - len(pool)
+            figures = [
+                times * (done + it) - done for times, it in zip(settings.TWO_OPINIONS_WORK, figures, strict=True)
+            ]
+        return Work(*map(round, figures))
 
-def _recent_errors(batches: Sequence[Batch], labelled: Mapping[int, str]) -> tuple[int, int, float]:
-    """In the latest batches: the units labelled, the errors found among them, and those that the learner expected."""
-    judged, found, expected = 0, 0, 0.0
-    for batch in [batch for batch in batches if batch.suggestions.units][-settings.RECENT_BATCHES :]:
-        for place, unit in enumerate(batch.suggestions.units):
-            if unit in labelled:
-                guess, chance = batch.suggestions.candidates(place)[0]
-                judged, found, expected = judged + 1, found + (guess != labelled[unit]), expected + 1 - chance / SURE
-    return judged, found, expected
+    def freeze(self) -> Freeze:
+        labelling, outlook = self._labelling, self._outlook
+        if labelling.overlap == 1:
+            return freezing.freeze(labelling, outlook, self._pool, self._seed, unexpected=self._unexpected)
+        held_out = dict(zip(self._labelled, held_out_chances(self._features, self._labelled, labelling), strict=True))
+        risk, costs = freezing.for_two_opinions(outlook.risk, held_out, self._settled, len(labelling.label_ids))
+        frozen = outlook.with_labels(self._labelled, labelling)._replace(risk=risk)
+        order = self._in_order_of(risk / costs.clip(1))
+        return freezing.freeze(labelling, frozen, order, self._seed, costs, self._unexpected)
 
 
 def _varied(most_doubtful: np.ndarray, features: Features, size: int, audit: bool) -> np.ndarray:

@@ -15,7 +15,7 @@ _QUANTILES = (np.arange(25) + 0.5) / 25
 class SamplePlan(NamedTuple):
     sample: int
     allowed: int  # sampled errors that may stand before the cut
-    work: int  # the judgments that it is expected to take, the sample among them
+    work: int  # the answers that it is expected to take, the sample's among them
 
 
 def allowed_errors(pool: int, most_wrong: int, sample: int) -> int:
@@ -33,20 +33,26 @@ def _smallest_samples(pool: int, most_wrong: int, allowed: np.ndarray) -> np.nda
     return enough
 
 
-def plan(risks: np.ndarray, most_wrong: int) -> SamplePlan:
+def outcomes(risks: np.ndarray, costs: np.ndarray, samples: np.ndarray, allowed: np.ndarray) -> np.ndarray:
+    """The work that each plan would take with equally likely samples, from the unluckiest to the luckiest."""
+    cost_from, sampled = np.append(np.cumsum(costs[::-1], dtype=np.float64)[::-1], 0), samples[:, None] / len(risks)
+    cuts = np.searchsorted(np.cumsum(risks, dtype=np.float64), gammaincinv(allowed[:, None] + 1, _QUANTILES) / sampled)
+    return sampled * cost_from[0] + (1 - sampled) * cost_from[cuts]
+
+
+def plan(risks: np.ndarray, most_wrong: int, costs: np.ndarray | None = None) -> SamplePlan:
     """The least expected work, for units in the frozen order with these chances of being wrong.
 
-    A larger sample puts the cut later. The risks only steer this choice, and the bound holds whatever they are.
+    `costs` has the answers that each unit would take, if that is not one. A larger sample puts the cut later. The
+    risks only steer this choice, and the bound holds whatever they are.
     """
-    pool = len(risks)
-    unsampled = SamplePlan(0, NO_SAMPLE, max(0, pool - most_wrong))  # That many units cannot hold more errors.
+    pool, costs = len(risks), np.ones(len(risks)) if costs is None else costs
+    unsampled = SamplePlan(0, NO_SAMPLE, round(costs[most_wrong:].sum()))  # That many units cannot hold more errors.
     if not unsampled.work:
         return unsampled
     allowed = np.unique(np.geomspace(1, min(most_wrong, _MOST_ALLOWED) + 1, _SIZES_TRIED).round().astype(int)) - 1
     samples = _smallest_samples(pool, most_wrong, allowed)
-    errors_before_cut = gammaincinv(allowed[:, None] + 1, _QUANTILES) * pool / samples[:, None]
-    cuts = np.searchsorted(np.cumsum(risks, dtype=np.float64), errors_before_cut)
-    work = samples + (pool - cuts.mean(axis=1)) * (1 - samples / pool)
+    work = outcomes(risks, costs, samples, allowed).mean(axis=1)
     if work.min() >= unsampled.work:
         return unsampled
     sample = int(samples[work.argmin()])

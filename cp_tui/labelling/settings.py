@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from cp_tui.study.labelling.corpus import Labelling
+
 
 class Prior(NamedTuple):
     mean: float
@@ -23,20 +25,40 @@ class LearnerSettings(NamedTuple):
     freezing_share: float = 0.7
 
 
-BY_UNIT = {
+_BY_UNIT = {
     "word": LearnerSettings(6, 35, 1, (1.5, 0.5, 1), Prior(0.6, 0.3), least_log_p=-12, growth=0.2, freezing_share=0.5),
-    "row": LearnerSettings(12, 60),
+    "row": LearnerSettings(12, 60, bias_scale=3, model_trust=Prior(1, 2)),
 }
+_FOR_FORMAT_4S_ROWS = LearnerSettings(12, 60)
 FOR_A_KEPT_MODEL = LearnerSettings(6, 100)  # as `fill` and `--models OLD.db` use one
-AUDIT_FOLDS, MOST_UNITS_IN_A_FOLD = 5, 40_000
+FOLDS, MOST_UNITS_IN_A_FOLD = 5, 40_000
 
 SMALLEST_BATCH = 50
 RECENT_BATCHES = 2  # whose errors correct the learner's own estimate of its risk
 ERRORS_ASSUMED = 5  # added to both the found and the expected errors, which steadies that correction
 POOR_YIELD = 0.1  # Learning also ends once fewer of the most doubtful units than this are wrong.
-HIDDEN_SHARE_OF_THE_BOUND = 0.2  # Some errors hide among the units that the learner is sure of.
-JUDGMENTS_PER_ERROR = (1.1, 3)  # for the estimate on screen, before any answer and after some
+# Some errors hide among the units that the learner is sure of. Their share is taken to be so much of the bound, plus
+# so much of the share that a test found unexpectedly: as a rule, at least and at most.
+HIDDEN_ERRORS = ((0.25, 1), (0, 0), (0.75, 2.5))
+
+# Before its labels are frozen, the learner is tested on a batch of random units. It fails if their errors exceed
+# those that it expected by so many standard deviations. After the last test it is frozen with its doubts raised.
+TEST_BATCH, TEST_DEVIATIONS, MOST_TESTS = 35, 2, 3
+
+# With two opinions
+A_PERSONS_ODDS = 0.1  # A person's label multiplies the odds that it is wrong by this.
+USUAL_SPLITS = 0.05  # A third opinion is needed this often on a unit that is in no doubt, and more often on others.
+LEAST_SAMPLE = 100  # for measuring agreement, where the bound itself needs no sample
+
+# For the estimate of the work on screen
+JUDGMENTS_PER_ERROR = (1.1, 3)  # before any answer, and after some
 LAST_STAGES_WORK = 20  # divided by the error rate, the usual work after learning
+LEARNING_RANGE = (0.5, 2.5)  # times the estimate
+TWO_OPINIONS_WORK = (1.75, 1.4, 2.15)  # times all the work with one opinion: as a rule, at least and at most
 
 ROW_DIMENSIONS, WHITENING = 256, 0.25
 NEIGHBOURS, NEIGHBOURS_SHARE, SMOOTHING_PASSES = 5, 0.5, 3
+
+
+def for_the_learner(labelling: Labelling) -> LearnerSettings:
+    return _FOR_FORMAT_4S_ROWS if (labelling.learner, labelling.noun) == (1, "row") else _BY_UNIT[labelling.noun]

@@ -1,43 +1,82 @@
 """The state of a corpus's labelling, for a terminal."""
 
-from cp_tui.evaluation.results.corpus_status import Labeller, LabellingStatus
+from cp_tui.evaluation.people_in_words import figures, with_interval
+from cp_tui.evaluation.results.corpus_status import AgreementFigures, CorpusAgreement, Labeller, LabellingStatus
 from cp_tui.reports.console import print_line, print_table
 from cp_tui.reports.formatting import Table
 from cp_tui.text.display import counted, duration
 
+_MOST_ROWS = 10
+
 
 def outcome(status: LabellingStatus) -> str:
     """The certificate, or what stands between here and it."""
+    if status.certificate and status.certified:
+        return f"Certified. {status.certificate.text}"
     if status.certificate:
-        again = (
-            f" (In `cp-tui annotate`, Enter reopens the skipped {status.unit}s.)" if status.certificate.skipped else ""
-        )
-        return f"Certified. {status.certificate.text}{again}"
-    left = ("" if status.remaining_is_exact else "about ") + counted(status.remaining, status.unit)
+        how = "press Enter on the last page of `cp-tui annotate`" if status.overlap == 1 else "run `cp-tui review`"
+        return f"Not certified. {status.certificate.text} (To label the skipped {status.unit}s, {how}.)"
+    least, most = status.remaining_range
+    left = counted(status.remaining, "answer")
+    left = left if status.remaining_is_exact else f"about {left} (probably {least:,} to {most:,})"
     return (
         f"Not certified yet. The stage is {status.stage}, with {left} left for a bound of {100 * status.error:.10g}%: "
-        f"about {duration(status.minutes)} for one person."
+        f"about {duration(status.minutes)} of one person's time."
     )
 
 
 def print_status(status: LabellingStatus) -> None:
     simulated = f", {status.simulated:,} of them simulated" if status.simulated else ""
     task = f"audit of {status.task}" if status.check else status.task
-    print_line(
-        f"{status.file} ({task}): {counted(status.units, status.unit)}, {status.judged:,} judged{simulated}", "bold"
-    )
+    terms = f"{task}{', two opinions' * (status.overlap > 1)}{f', attempt {status.attempt}' * (status.attempt > 1)}"
+    answers = f", in {counted(status.opinions, 'answer')}" if status.opinions != status.judged else ""
+    judged = f"{status.judged:,} judged{simulated}{answers}"
+    print_line(f"{status.file} ({terms}): {counted(status.units, status.unit)}, {judged}", "bold")
     if status.annotators:
-        header = ["Annotator", "Labelled", "Skipped", "Median s"]
-        print_table(Table("", header, [_cells(labeller) for labeller in status.annotators]))
+        _print(["Annotator", "Labelled", "Skipped", "Median s"], [_cells(each) for each in status.annotators])
         print_line()
-    if status.conflicts:
-        differing = counted(status.conflicts, status.unit)
-        print_line(f"Annotators differ on {differing}, where a person's latest label stands until it is reviewed.")
+    if status.agreement:
+        _print_agreement(status.agreement, status.unit)
+    if status.conflicts and status.overlap == 1:
+        print_line(f"Annotators differ on {counted(status.conflicts, status.unit)}.")
+    for sentence in status.awaited:
+        print_line(sentence)
     if status.to_review:
         print_line(f"`cp-tui review` has {counted(status.to_review, status.unit)} to settle.")
     print_line(outcome(status))
 
 
+def _print(header: list[str], rows: list[list[str]]) -> None:
+    print_table(Table("", header, rows))
+
+
 def _cells(labeller: Labeller) -> list[str]:
     pace = "-" if labeller.median_seconds is None else f"{labeller.median_seconds:.1f}"
     return [labeller.name, f"{labeller.labelled:,}", f"{labeller.skipped:,}", pace]
+
+
+def _coefficients(found: AgreementFigures) -> list[str]:
+    both = ((found.alpha, found.alpha_interval), (found.kappa, found.kappa_interval))
+    return [f"{found.observed:.0%}", *(with_interval(*each).replace("0.", ".") for each in both)]
+
+
+def _print_agreement(found: CorpusAgreement, unit: str) -> None:
+    parts = {"the pilot": found.in_pilot, "the sample": found.n - found.in_pilot}
+    source = " and ".join(f"{count:,} from {name}" for name, count in parts.items() if count)
+    print_line(f"On {counted(found.n, f'random {unit}')} ({source}), {figures(found)}. The intervals are 95% ones.")
+    columns = ["Agree", "Alpha", "Kappa"]
+    if len(found.pairs) > 1:
+        rows = [[", ".join(each.annotators), f"{each.n:,}", *_coefficients(each)] for each in found.pairs]
+        _print(["Pair", f"{unit.capitalize()}s", *columns], rows)
+    labels = sorted(found.labels, key=lambda each: each.observed)[:_MOST_ROWS]
+    _print(["Label", "Given", *columns], [[each.label, f"{each.answers:,}", *_coefficients(each)] for each in labels])
+    print_line()
+    if len(found.labels) > _MOST_ROWS:
+        print_line(f"Those are the {_MOST_ROWS} labels on which people differ most often, and --json has them all.")
+    if found.confusions:
+        pairs = (f"{' or '.join(each.labels)} ({each.units:,})" for each in found.confusions[:5])
+        print_line(f"The commonest confusions: {'; '.join(pairs)}.")
+    if any(each.differing for each in found.differences):
+        people = (f"{each.annotator} on {each.differing:,} of {each.n:,}" for each in found.differences)
+        print_line(f"Who differs from the settled answers, the most first: {'; '.join(people)}.")
+    print_line()

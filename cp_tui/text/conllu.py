@@ -14,7 +14,7 @@ from cp_tui.text.query import Query
 SUFFIXES = (".conllu", ".conll")
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 _NOT_A_WORD = re.compile(r"[0-9]+[-.][0-9]+")  # a multiword token, or an empty node
-_ATTRIBUTE = "LabelledBy="
+_GIVER, _SIMULATED = "LabelledBy=", "LabelSimulated="
 
 
 def is_conllu(path: Path) -> bool:
@@ -63,12 +63,14 @@ class ConlluSentence:
         ]
         return Query.from_words(forms, spaces).asking(list(asked))
 
-    def labelled(self, column: str, labels: Iterable[Sequence[str]]) -> "ConlluSentence":
-        """Returns the sentence with each word's label in `column`, and who gave it in MISC."""
+    def labelled(self, column: str, labels: Iterable[tuple[str, str, bool]]) -> "ConlluSentence":
+        """Returns the sentence with each word's label in `column`, and in MISC who gave it and if that was
+        simulated.
+        """
         lines = list(self.lines)
-        for (place, cells), (label, giver) in zip(self._words.items(), labels, strict=True):
-            kept = [part for part in cells[-1].split("|") if part != "_" and not part.startswith(_ATTRIBUTE)]
-            changed = [*cells[:-1], "|".join([*kept, f"{_ATTRIBUTE}{giver}"])]
+        for (place, cells), (label, giver, simulated) in zip(self._words.items(), labels, strict=True):
+            kept = [part for part in cells[-1].split("|") if part != "_" and not part.startswith((_GIVER, _SIMULATED))]
+            changed = [*cells[:-1], "|".join([*kept, *[f"{_SIMULATED}Yes"] * simulated, f"{_GIVER}{giver}"])]
             changed[COLUMNS.index(column)] = label
             lines[place] = "\t".join(changed)
         return ConlluSentence(lines, self.first_line)

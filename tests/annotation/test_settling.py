@@ -23,7 +23,7 @@ def test_each_answer_equals_only_itself_once_it_is_stored():
         ([Opinion("ada", A), Opinion("ada", B)], B, False),
         ([Opinion("ada", A), Opinion("bo", B)], B, True),
         ([Opinion("ada", A), Opinion("bo", SKIPPED)], A, False),
-        ([Opinion("ada", A), Opinion(SIMULATED, B)], A, True),
+        ([Opinion("ada", A), Opinion(SIMULATED[0], B)], A, True),
         ([Opinion("ada", A), Opinion("bo", B), Opinion("ada", A, REVIEW)], A, False),
         ([Opinion("lead", A, REVIEW), Opinion("bo", B)], A, True),
         ([Opinion("ada", A, rejected=frozenset()), Opinion("bo", B, rejected=frozenset())], SeveralLabels("ab"), False),

@@ -3,6 +3,10 @@
 Each keeps its type and shape here. The tests in tests/workflows hold its right value.
 """
 
+import copy
+import json
+import re
+
 from cp_tui.text.contractions import CONTRACTIONS
 
 RELEASED_TARGETS = {"original", "acceptable", "annotator"}
@@ -20,6 +24,21 @@ def applied(old, new):
         _correct(old, new)
         for name in old.keys() & new.keys():
             old[name], new[name] = applied(old[name], new[name])
+    return old, new
+
+
+def of_a_labelling(old, new):
+    """Both, without the columns that were added, and with only the figures of a certificate's claim."""
+    old, new = copy.deepcopy([old, new])
+    for each in (old, new):
+        if certificate := each["status"]["labelling"]["certificate"]:
+            certificate["text"] = re.search(r"With probability .*?%\)", certificate["text"])[0]
+    for suffix, text in new["labelled"].items():
+        if suffix == ".jsonl":
+            rows = (dict(list(json.loads(line).items())[:-3]) for line in text.splitlines())
+            new["labelled"][suffix] = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+        elif suffix != ".conllu":
+            new["labelled"][suffix] = re.sub(r'([,\t]"[^"]*"){3}\r\n', "\r\n", text)
     return old, new
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import cp_tui
 from cp_tui.study.storage.file import Study
-from tests.compatibility import surface
+from tests.compatibility import corrections, surface
 from tests.compatibility.releases import RELEASES, WAYS, differences
 from tests.support import tickets, treebank
 
@@ -19,7 +19,7 @@ RECORDED = RELEASE.recorded["labellings"]
 def test_it_comes_back_whole_with_its_certificate(cli, tmp_path, name, way):
     study = RELEASE.bring_back(cli, way, name, name, tmp_path)
     assert bool(RECORDED[name]["status"]["labelling"]["certificate"]) == name.endswith("-finished")
-    assert not differences(RECORDED[name], surface.of_labelling(study))
+    assert not differences(*corrections.of_a_labelling(RECORDED[name], surface.of_labelling(study)))
     RELEASE.assert_same_exports(cli, study, name, tmp_path)
 
 

@@ -50,10 +50,10 @@ def test_the_learner_mends_words_that_nobody_judged(cli, label, home, tmp_path):
 
 
 def test_learning_ends_when_doubt_finds_no_errors(label, home):
-    label("--error", "0.1%", content=treebank.text(300).replace("aa", "ab"))
+    label("--error", "0.1%", "--suggest", content=treebank.text(300).replace("aa", "ab"))
     with Study.open(home / "study.db") as study:
-        asked = work(sit(study, "a"), until="sampling", answer=lambda draft: draft.candidates[0])
-    assert len(asked) < 100
+        work(sit(study, "a"), until="sampling", answer=lambda draft: draft.candidates[0])
+        assert [batch.kind for batch in LabellingState(study).batches] == ["doubtful", "doubtful", "random"]
 
 
 def test_the_frozen_tags_stand_and_a_skip_raises_the_bound(cli, label, home, tmp_path):
@@ -69,7 +69,7 @@ def test_the_frozen_tags_stand_and_a_skip_raises_the_bound(cli, label, home, tmp
         skipped = work(sitting, answer=lambda *_: None, most=7)
         assert not state(cli)["certified"]
         work(sitting)
-    assert state(cli)["certificate"]["most_wrong"] == 30 + 7
+    assert state(cli)["certificate"]["most_wrong"] == 30 + 7 and not state(cli)["certified"]
     assert "at most 37 of the 1,500 words in corpus.conllu (2.47%)" in state(cli)["certificate"]["text"]
     cli("export", "--labelled", after := tmp_path / "after.conllu")
     assert {givers(after)[each.unit] for each in skipped} == {"model"}
@@ -91,6 +91,8 @@ def test_a_changed_answer_in_the_sample_withdraws_the_certificate(cli, label, ho
         assert (state(cli)["certified"], state(cli)["stage"]) == (False, "checking") and state(cli)["remaining"] > 0
         for question in changed:
             save(sitting, question, true_tag(question))
+        assert state(cli)["stage"] == "checking", "the cut never moves later"
+        work(sitting)
     assert state(cli)["certified"]
 
 

@@ -5,7 +5,7 @@ import pytest
 from cp_tui import CpTuiError, read_judgments
 from cp_tui.annotation.answers import FLAGGED
 from cp_tui.screens.review_page import ReviewPage
-from cp_tui.study.labelling import corpus, opinions, queue
+from cp_tui.study.labelling import corpus, waiting
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.review import CorpusReview
 from cp_tui.study.storage import backups
@@ -31,7 +31,7 @@ def test_an_excluded_labellers_words_are_asked_of_a_colleague(cli, label, home):
     careless = worked(home, "ada", most=10, answer=lambda _: "X")
     cli("annotators", "--exclude", "ada")
     with Study.open(home / "study.db") as study:
-        assert queue.progress(study).asked == 50
+        assert waiting.progress(study).asked == 50
     assert worked(home, "bo", most=60) >= careless
     with pytest.raises(CpTuiError, match="has ended"):
         worked(home, "ada", most=1)
@@ -99,7 +99,7 @@ def test_an_answer_that_contradicts_a_review_reopens_it_and_does_not_replace_it(
         save(review, review.next(), "NOUN")
         sitting = sit(study, "bo")
         save(sitting, sitting.revisit(2), "VERB")
-        settled = opinions.settled(study)[disputed[0]]
+        settled = LabellingState(study).settled[disputed[0]]
     assert (settled.answer.text(), settled.disputed, state(cli)["conflicts"]) == ("NOUN", True, 2)
 
 
@@ -111,7 +111,7 @@ def test_the_stored_queue_always_agrees_with_the_steps_and_opinions(cli, label, 
             work(sitting, most=1, answer=lambda draft, turn=turn: true_tag(draft) if turn % 7 else None)
             if turn % 5 == 4:
                 save(sitting, sitting.revisit(1 + turn % 4), [None, "X", "NOUN"][turn % 3])
-            assert queue.progress(study) == (derived := LabellingState(study).progress)
+            assert waiting.progress(study) == (derived := LabellingState(study).progress)
             if stages.add(derived.stage) or derived.stage == "finished":
                 break
     assert stages == {"learning", "sampling", "checking", "finished"}
@@ -124,7 +124,7 @@ def test_changing_sampled_answers_puts_the_new_work_in_the_queue(label, home):
         for draft in [sitting.revisit(back) for back in range(1, len(asked))]:
             if draft.stage == "sampling":
                 save(sitting, draft, "SYM" if true_tag(draft) == "X" else "X")
-        assert queue.progress(study) == LabellingState(study).progress and sitting.next().stage == "checking"
+        assert waiting.progress(study) == LabellingState(study).progress and sitting.next().stage == "checking"
 
 
 def test_label_backs_up_a_study_that_has_answers(cli, label, simulated_study, home):

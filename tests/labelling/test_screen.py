@@ -8,56 +8,18 @@ from contextlib import closing
 import pytest
 from wcwidth import wcwidth
 
-from cp_tui.labelling import planner
-from cp_tui.screens.corpus.corpus_page import CorpusPage
-from cp_tui.screens.corpus.learner_process import LearnerProcess
 from cp_tui.study.labelling import opinions, queue
+from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.storage.file import Study
 from tests.support import treebank
-from tests.support.pages import Pages
-from tests.support.treebank import save, sit, work
-
-
-@pytest.fixture
-def open_page(home, monkeypatch):
-    def learn_here(self, _host):
-        planner.Planner(self._sitting.study).take_a_step_if_due()
-
-    monkeypatch.setattr(LearnerProcess, "start_if_wanted", learn_here)
-    opened = []
-
-    def start(name="a"):
-        opened.append(study := Study.open(home / "study.db"))
-        pages = Pages(study, CorpusPage(sit(study, name)))
-        pages.study = study
-        if "Welcome" in pages.text:
-            pages.press("<enter>")
-        return pages
-
-    yield start
-    for study in opened:
-        study.close()
-
-
-def word_on(screen):
-    return re.search(r"Which tag for: (\S+)", screen)[1]
-
-
-def row(screen, number):
-    return re.search(rf"^.{number} (\S+)", screen, re.MULTILINE)[1]
-
-
-def answer_truly(pages):
-    tag = treebank.tag_of(word_on(pages.text))
-    found = re.search(rf"^.(\d) {tag} ", pages.text, re.MULTILINE)
-    return pages.press(found[1] if found else f"t{tag}<enter>")
+from tests.support.treebank import answer_truly, row, save, sit, word_on, work
 
 
 def test_one_key_a_word_with_typing_skipping_and_undo(label, open_page):
     label()
     pages = open_page()
     first, second_row = word_on(pages.text), row(pages.text, 2)
-    assert re.search(r"learning · about [\d,]+ left · about \d+ min", pages.text) and f"»{first}«" in pages.text
+    assert re.search(r"learning · [\d,]+ to [\d,]+ left · about \d+ min", pages.text) and f"»{first}«" in pages.text
     assert f"Saved: {second_row} for {first}" in pages.press("2")
     assert "No tag matches" in pages.press("tzzz<enter>")
     pages.press("<ctrl+u>proper<enter>s")
@@ -67,7 +29,7 @@ def test_one_key_a_word_with_typing_skipping_and_undo(label, open_page):
     assert word_on(pages.press("1")) == current
     saved = [(opinion.answer.text(), opinion.edit) for opinion in opinions.history(pages.study)]
     assert saved == [(second_row, False), ("PROPN", False), ("skipped", False), (first_row, True)]
-    settled = [each.answer.text() for _, each in sorted(opinions.settled(pages.study).items())]
+    settled = [each.answer.text() for _, each in sorted(LabellingState(pages.study).settled.items())]
     assert settled == [first_row, "PROPN", "skipped"]
 
 
@@ -85,7 +47,7 @@ def test_three_presses_a_second_all_count_at_once_and_a_held_key_once(label, ope
 
 
 def test_one_person_reaches_the_certificate_without_leaving(label, open_page):
-    label("--error", "10%", sentences=40)
+    label("--error", "10%", "--suggest", sentences=40)
     pages, stages = open_page(), []
     while "The corpus is labelled" not in (screen := pages.text):
         if "A new stage" in screen:
@@ -104,7 +66,7 @@ def test_a_colleague_reopens_skipped_words_and_meets_the_goal(label, open_page, 
         work(sit(study, "a"), answer=lambda asked: treebank.true_tag(asked) if asked.unit > 1 else None)
     pages = open_page("b")
     assert "The goal of 0.1% was missed through 2 skips" in " ".join(pages.text.split())
-    assert "2 left" in pages.press("<enter>") + pages.press("<enter>")
+    assert "skipped words · 2 to look at" in pages.press("<enter><enter>")
     answer_truly(pages)
     assert "at most 0 of the 100 words" in " ".join(answer_truly(pages).lower().split())
 
@@ -113,7 +75,7 @@ def test_colleagues_share_the_queue_by_sentence_and_take_over_an_idle_one(label,
     label("--error", "0.1%", sentences=30)
     with Study.open(home / "study.db") as study:
         work(sit(study, "a"), until="checking", answer=lambda *_: "X")
-        queue.CorpusQueue(study).free_the_abandoned()
+        queue.CorpusQueue(study, "a").free_the_abandoned()
         study.db.execute("UPDATE waiting SET holder = NULL")
         idle, busy, asked = sit(study, "idle"), sit(study, "busy"), []
         held = idle.next()
@@ -125,7 +87,7 @@ def test_colleagues_share_the_queue_by_sentence_and_take_over_an_idle_one(label,
         assert busy.next().unit == held.unit
         work(busy)
         save(idle, held, "SYM")
-        assert opinions.settled(study)[held.unit].answer.text() == "SYM" and idle.progress.stage == "finished"
+        assert LabellingState(study).settled[held.unit].answer.text() == "SYM" and idle.progress.stage == "finished"
 
 
 def test_an_answer_that_met_a_locked_study_goes_in_at_the_next_sitting(label, open_page, home, monkeypatch):

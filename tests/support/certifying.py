@@ -5,7 +5,7 @@ import numpy as np
 from cp_tui.annotation.answers import SKIPPED, OneLabel
 from cp_tui.annotation.opinions import SAMPLING, Opinion, settle
 from cp_tui.formats.conllu_file import FORMAT
-from cp_tui.labelling import planning
+from cp_tui.labelling import freezing
 from cp_tui.labelling.outlook import Outlook
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.standing import standing
@@ -22,7 +22,7 @@ def said(label, stage=SAMPLING):
 def frozen(risk, pool, error, seed):
     count = len(risk)
     outlook = Outlook(np.tile(np.uint16([0, 1]), (count, 1)), np.zeros((count, 2), dtype=np.uint8), risk, risk)
-    return planning.freeze(
+    return freezing.freeze(
         Labelling("uid", UPOS, FORMAT, "made up", count, False, error, {}, NAMES), outlook, pool, seed
     )
 

@@ -1,6 +1,7 @@
 """A made-up treebank whose words spell out their tags, and a model that is wrong about some of them."""
 
 import random
+import re
 
 import numpy as np
 
@@ -92,3 +93,39 @@ def work(sitting, until="finished", answer=true_tag, most=10**6):
                 asked.append(draft := sitting.next())
                 save(sitting, draft, answer(draft))
     return asked
+
+
+def word_on(screen):
+    return re.search(r"Which tag for: (\S+)", screen)[1]
+
+
+def row(screen, number):
+    return re.search(rf"^.{number} (\S+)", screen, re.MULTILINE)[1]
+
+
+def answer_truly(pages):
+    tag = tag_of(word_on(pages.text))
+    found = re.search(rf"^.(\d) {tag} ", pages.text, re.MULTILINE)
+    return pages.press(found[1] if found else f"t{tag}<enter>")
+
+
+def take_turns(study, answers, until="finished"):
+    """Simulated people, each with their own way of answering, work until nobody has anything left to do."""
+    sittings, planner, asked = [sit(study, name) for name in answers], Planner(study), []
+    with study.writing():
+        while sittings[0].progress.stage not in (until, "finished"):
+            before = len(asked)
+            for sitting in sittings:
+                if sitting.progress.wants_a_step and not any(each.pilot() for each in sittings):
+                    planner.take_a_step_if_due()
+                if sitting.progress.stage != until and (draft := sitting.next()):
+                    save(sitting, draft, answers[sitting.annotator](draft))
+                    asked.append((sitting.annotator, draft))
+                    sitting.close()
+            if len(asked) == before:
+                break
+    return asked
+
+
+def slipping(name, share):
+    return lambda draft: ("SYM" if name < "b" else "INTJ") if uniform(name, draft.unit) < share else true_tag(draft)

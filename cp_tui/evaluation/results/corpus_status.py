@@ -2,6 +2,52 @@
 
 from msgspec import Struct
 
+Interval = tuple[float, float]  # 95%
+
+
+class AgreementFigures(Struct):
+    n: int  # units with at least two answers
+    observed: float
+    alpha: float | None  # Krippendorff's. None if only one answer was ever given.
+    kappa: float | None
+    observed_interval: Interval
+    alpha_interval: Interval | None
+    kappa_interval: Interval | None
+    kappa_kind: str  # "Cohen" for two people, and "Fleiss" for more
+
+
+class PairAgreement(AgreementFigures):
+    annotators: tuple[str, ...]
+
+
+class LabelAgreement(AgreementFigures):
+    """On whether a unit has this label or not."""
+
+    label: str
+    answers: int  # that gave it
+
+
+class Confusion(Struct):
+    labels: tuple[str, ...]
+    units: int
+
+
+class OwnDifferences(Struct):
+    """How often one person's answers differ from the settled ones."""
+
+    annotator: str
+    n: int
+    differing: int
+    interval: Interval
+
+
+class CorpusAgreement(AgreementFigures):
+    in_pilot: int  # of the n. The others are in the sample.
+    pairs: list[PairAgreement]
+    labels: list[LabelAgreement]
+    confusions: list[Confusion]
+    differences: list[OwnDifferences]
+
 
 class Labeller(Struct):
     name: str
@@ -14,7 +60,7 @@ class Labeller(Struct):
 class Certificate(Struct):
     most_wrong: int  # units, with the skipped ones
     bound: float  # the same, as a share of all units
-    confidence: float  # 1 where no sample was needed
+    confidence: float  # over all attempts, or 1 where no sample was needed
     pool: int
     sample: int
     sampled_errors: int
@@ -22,14 +68,16 @@ class Certificate(Struct):
     after_cut: int
     skipped: int
     text: str
+    seed: int
+    attempts: int  # that drew a sample
 
 
 class LabellingStatus(Struct):
     units: int
     judged: int
-    remaining: int
+    remaining: int  # answers
     stage: str
-    certified: bool
+    certified: bool  # The work is finished, and no skips have raised the bound past the goal.
     file: str
     task: str
     check: bool
@@ -45,3 +93,11 @@ class LabellingStatus(Struct):
     output: str  # a name to suggest for the labelled file
     reviewed: int
     to_review: int  # the conflicts, and the flagged units
+    remaining_range: tuple[int, int]
+    opinions: int  # all the answers that count, with skips and reviews, but not changes to them
+    agreement: CorpusAgreement | None
+    overlap: int
+    pilot: int
+    suggest: bool
+    attempt: int
+    awaited: list[str]  # sentences that say whom the study waits for

@@ -62,6 +62,7 @@ class AnswerView(Generic[D]):
             Text.assemble(" " * question.cell_len if number else question, heading, style="bold")
             for number, heading in enumerate(headings)
         ]
+        lines[-1].rstrip()  # Padding would wrap in a terminal that draws some scripts wider than Rich counts them.
         if texts := draft.query.options:
             return lines + options.draw(texts, self._start, lambda number: self.beside(draft.candidates[number]), width)
         aligned = min(_ALIGNED_NAME, max((len(self.task.labels.name_of(each)) for each in draft.candidates), default=0))

@@ -8,13 +8,13 @@ from cp_tui.screens.parts.page import Reader
 class LastPage(Reader):
     def __init__(self, page: AnswerPage, more: str) -> None:
         """`more` says what Enter looks for."""
-        self._page, self._more = page, more
+        self._page, self.more = page, more
         self.tell(page.message)
 
     def keys(self) -> list[Key]:
         return [
             Key(["u", "left"], self.go_back, "u back"),
-            Key(["enter"], self.look_for_more, f"enter {self._more}"),
+            Key(["enter"], self.look_for_more, f"enter {self.more}"),
             Key(["q"], self.quit, "q quit"),
             self.scroll_keys(),
         ]

@@ -1,10 +1,12 @@
 """The answer page of a labelling, which explains each stage and keeps the learner running."""
 
+import time
+
 from rich.text import Text
 
 from cp_tui import levels
 from cp_tui.annotation.answers import Answer
-from cp_tui.annotation.opinions import CHECKING, LEARNING, SAMPLING
+from cp_tui.annotation.opinions import CHECKING, LEARNING, PILOT, SAMPLING
 from cp_tui.screens.answering.answer_page import AnswerPage
 from cp_tui.screens.answering.guidance import Introduction
 from cp_tui.screens.corpus.corpus_view import CorpusView, in_brief
@@ -21,13 +23,22 @@ _JOB = """\
 {reading} Press the digit of the {noun} that fits it best. That saves at once, and u goes back. If none of those \
 listed fits, press t and type its name or a word of its description. Go by your own reading, whichever comes first."""
 _STAGES = {
-    LEARNING: "Learning. You see the {units} that the model doubts most, and it adapts to your answers.",
-    SAMPLING: "Sampling. You see random {units}, which measure how often the model is still wrong. Most are easy. "
-    "The {noun}s are in a fixed order with no probabilities, so the first is no longer the likeliest. "
+    PILOT: "The pilot. Everyone answers the same random {units}, which shows how far people agree.",
+    LEARNING: "Learning. You see the {units} that the model doubts most, and some random ones that test it. It adapts "
+    "to your answers.",
+    SAMPLING: "Sampling. You see random {units}, which measure how many {noun}s are still wrong. Most are easy. "
     "A skip counts as an error.",
-    CHECKING: "Checking. You see the last doubtful {units}, with {first} {noun} first. "
-    "Each skip adds one to the bound on errors.",
+    CHECKING: "Checking. You see the last doubtful {units}. Each skip adds one to the bound on errors.",
 }
+_UNSUGGESTED = " In this stage the {noun}s are in a fixed order, with no probabilities."
+_TWO_OPINIONS = """\
+# Two opinions
+A colleague answers many of the same {units}, and a third person or a review decides where you differ. Nobody sees \
+another's answer here. Please do not discuss a {unit} before you have both answered it."""
+_AFTER_THE_PILOT = """\
+Your lab lead may want to see how far people agree, and to mend the guidelines, before the real work. \
+Press q to stop here, or enter to go on."""
+_LOOK_SECONDS = 2  # An idle screen looks for work this often, and at once when the study changes.
 
 
 class CorpusPage(AnswerPage[CorpusDraft]):
@@ -36,50 +47,69 @@ class CorpusPage(AnswerPage[CorpusDraft]):
     def __init__(self, sitting: CorpusSitting) -> None:
         self._learner, self._introduced = LearnerProcess(sitting), sitting.judged > 0
         self._job = _JOB.format(reading=sitting.task.scope.how_to_read, noun=sitting.task.labels.noun)
+        self._looked = (0, 0.0)  # the study's changes, and the time, when an idle screen last looked for work
         super().__init__(sitting)
-        self._explained = self._progress.stage
+        self._explained = self._stage
 
     def view_of(self, draft: CorpusDraft) -> CorpusView:
-        return CorpusView(self.task, draft)
+        return CorpusView(self.sitting.labelling, draft)
 
     def show(self, draft: CorpusDraft | None, back: int = 0) -> None:
         super().show(draft, back)
-        self._progress = self.sitting.progress
+        self._progress, self._on_offer = self.sitting.progress, self.sitting.queue.on_offer
+        self._awaited = self.sitting.awaited if not draft and self.sitting.labelling.overlap > 1 else []
+
+    @property
+    def _stage(self) -> str:
+        return PILOT if self.is_asking and not self.back and self.view.draft.stage == PILOT else self._progress.stage
+
+    def _worded(self, text: str) -> str:
+        unit = self.sitting.labelling.noun
+        return text.format(unit=unit, units=f"{unit}s", noun=self.task.labels.noun)
 
     def _about(self, stage: str) -> str:
-        first = "the file's" if self.sitting.labelling.audit else "the likeliest"
-        return _STAGES[stage].format(first=first, units=f"{self.task.scope.noun}s", noun=self.task.labels.noun)
+        differs = self.sitting.labelling.suggest and stage in (PILOT, SAMPLING)
+        return self._worded(_STAGES[stage] + _UNSUGGESTED * differs)
+
+    @property
+    def _rules(self) -> list[str]:
+        return [self._job, *[self._worded(_TWO_OPINIONS)] * (self.sitting.labelling.overlap > 1)]
 
     def explanations(self) -> list[str]:
-        return [self._job, "\n".join(["# The stages", *map(self._about, _STAGES)])]
+        return [*self._rules, "\n".join(["# The stages", *map(self._about, _STAGES)])]
 
     def page_before(self) -> Page | None:
-        """A new stage's page also stops keys that were typed ahead, as the digits are about to mean something else."""
-        stage, settings = self._progress.stage, self.sitting.settings
+        """A new stage's page also stops keys that were typed ahead, as the digits may be about to mean something
+        else.
+        """
+        stage, settings = self._stage, self.sitting.settings
         if stage == FINISHED and not self.is_asking:
             from cp_tui.screens.corpus.certificate_page import CertificatePage  # Its imports would slow the start.
 
             return CertificatePage(self, self.sitting)
         if not self._introduced:
-            self._introduced = True
+            self._introduced, self._explained = True, stage
+            now = [] if stage == FINISHED else [f"# The stage now\n{self._about(stage)}"]
+            return Introduction("\n\n".join([*self._rules, *now]), settings)
+        if self.back or stage in (self._explained, FINISHED) or not (self.is_asking or self._explained == PILOT):
+            return None
+        before, self._explained = self._explained, stage
+        left = f"Answers left in all: {self._left}, or about {self._time_left} of one person's time."
+        if before == PILOT:
             return Introduction(
-                self._job + ("" if stage == FINISHED else f"\n\n# The stage now\n{self._about(stage)}"), settings
+                f"{_AFTER_THE_PILOT}\n\n{self._about(stage)}\n\n{left}", settings, "You have done the pilot"
             )
-        if self.is_asking and not self.back and self._explained != self.view.draft.stage == stage:
-            self._explained = stage
-            left = (
-                f"Left to judge in all: {self._progress.remaining_in_words}, or about {self._time_left} for one person."
-            )
-            return Introduction(f"{self._about(stage)}\n\n{left}", settings, "A new stage")
-        return None
+        return Introduction(f"{self._about(stage)}\n\n{left}", settings, "A new stage")
 
     def own_keys(self) -> list[Key]:
         return [Key(["enter"], self._learner.try_again, "enter try again", works=bool(self._learner.fault))]
 
     def between_keys(self) -> bool:
         self._learner.start_if_wanted(self.host)
-        if self.is_asking:
+        changes, now = self.sitting.study.changes_by_others, time.monotonic()
+        if self.is_asking or (changes == self._looked[0] and now < self._looked[1] + _LOOK_SECONDS and self._awaited):
             return False
+        self._looked = (changes, now)
         self.go_to(0)
         self.open_any_page_before()
         return True
@@ -94,9 +124,21 @@ class CorpusPage(AnswerPage[CorpusDraft]):
     def _time_left(self) -> str:
         return duration(self._progress.minutes(self.sitting.recent_seconds))
 
+    @property
+    def _left(self) -> str:
+        _, least, most = self._progress.remaining
+        return (
+            f"{most:,}" if self._progress.is_exact else f"about {most:,}" if least == most else f"{least:,} to {most:,}"
+        )
+
     def heading(self, width: int) -> list[Text]:
-        sitting, ahead = self.sitting, self._progress
-        state = dotted(ahead.stage, f"{ahead.remaining_in_words} left", ahead.remaining and f"about {self._time_left}")
+        sitting, stage = self.sitting, self._stage
+        if stage == PILOT:
+            state = dotted(stage, f"{len(sitting.pilot()):,} left for you")
+        elif self._on_offer and self.is_asking and not self.back:
+            state = dotted(f"skipped {sitting.labelling.noun}s", f"{self._on_offer:,} to look at")
+        else:
+            state = dotted(stage, *[f"{self._left} left", f"about {self._time_left}"] * (stage != FINISHED))
         done = dotted(f"you have answered {sitting.judged:,}", self.back and f"{self.back:,} back")
         return [
             spread(dotted("cp-tui", sitting.study.path.name, sitting.annotator), state, width, "bold reverse"),
@@ -107,6 +149,9 @@ class CorpusPage(AnswerPage[CorpusDraft]):
         noun = self.sitting.labelling.noun
         if self._learner.fault:
             text = f"The next {noun}s could not be chosen. {self._learner.fault}"
+        elif self._awaited:
+            waits = "\n".join(self._awaited)
+            text = f"There is nothing that you may answer at present.\n\n{waits}\n\nAny more for you will appear here."
         elif self._progress.stage == LEARNING:
             text = f"Learning from the answers so far. The next {noun}s will appear here in a moment."
         else:

@@ -2,9 +2,9 @@
 
 from rich.text import Text
 
-from cp_tui.annotation.opinions import SAMPLING
 from cp_tui.screens.answering.answer_view import AnswerView
 from cp_tui.screens.parts.drawing import bar, probability
+from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.sitting import CorpusDraft
 from cp_tui.study.labelling.steps import MOST_CANDIDATES
 from cp_tui.text.display import printable, shortened
@@ -20,6 +20,10 @@ def in_brief(query: Query) -> str:
 
 class CorpusView(AnswerView[CorpusDraft]):
     most_listed = MOST_CANDIDATES
+
+    def __init__(self, labelling: Labelling, draft: CorpusDraft) -> None:
+        super().__init__(labelling.task, draft)
+        self._was_suggesting = labelling.suggest
 
     @property
     def question(self) -> Text:
@@ -39,4 +43,4 @@ class CorpusView(AnswerView[CorpusDraft]):
 
     def remark(self) -> str:
         fixed = f"A random {self.task.scope.noun}. Its {self.task.labels.noun}s are in a fixed order, so read them."
-        return fixed if self.draft.stage == SAMPLING else ""
+        return fixed if self._was_suggesting and not self.draft.suggested else ""

@@ -1,10 +1,14 @@
 """Starting the learner in another process whenever the queue runs low."""
 
+import sqlite3
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from cp_tui.errors import CpTuiError
 from cp_tui.screens.parts.page import Host
+from cp_tui.study.labelling import learner_turn
 from cp_tui.study.labelling.sitting import CorpusSitting
+from cp_tui.study.storage.holders import is_suspended
 
 if TYPE_CHECKING:
     from cp_tui.screens.parts.helper_process import HelperProcess
@@ -14,16 +18,25 @@ class LearnerProcess:
     def __init__(self, sitting: CorpusSitting) -> None:
         self._sitting = sitting
         self._helper: HelperProcess | None = None
+        self._turn: str | None = None
         self.fault = ""  # It is not started again until this is cleared.
 
     def start_if_wanted(self, host: Host) -> None:
-        sitting = self._sitting
-        if self._helper or self.fault or not sitting.progress.wants_a_step or not sitting.queue.may_start_a_learner():
-            return
+        study = self._sitting.study
+        if self._turn and not self._helper:
+            learner_turn.give_up(study, self._turn)
+            self._turn = None
+        if self._turn and is_suspended(self._turn):
+            self.stop()
+        if not self._helper and not self.fault and self._sitting.progress.wants_a_step:
+            self._turn = learner_turn.take(study, lambda: self._start(host))
+
+    def _start(self, host: Host) -> int:
         from cp_tui.screens.parts.helper_process import HelperProcess  # Its imports would slow the start.
 
-        self._helper = helper = HelperProcess(sitting.study, sitting.task, "learn")
+        self._helper = helper = HelperProcess(self._sitting.study, self._sitting.task, "learn")
         host.in_background(lambda: self._wait_for(helper))
+        return helper.pid
 
     def _wait_for(self, helper: "HelperProcess") -> None:
         try:
@@ -39,3 +52,8 @@ class LearnerProcess:
     def stop(self) -> None:
         if helper := self._helper:
             helper.stop()
+        if self._turn:
+            with suppress(
+                CpTuiError, sqlite3.Error
+            ):  # On this host, the turn of a process that has ended is free anyway.
+                learner_turn.give_up(self._sitting.study, self._turn)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 from contextlib import suppress
@@ -27,6 +28,7 @@ class HelperProcess:
         self._process = subprocess.Popen(
             command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, encoding="utf-8", env=on_the_cpu
         )
+        self.pid = self._process.pid
 
     def answer(self, shape: type[Result], request: object = None) -> Result:
         process = self._process
@@ -43,6 +45,7 @@ class HelperProcess:
 
     def stop(self) -> None:
         self._process.terminate()
+        self._process.send_signal(signal.SIGCONT)  # A suspended process would not act on that.
 
     def wait(self) -> None:
         self._process.communicate()

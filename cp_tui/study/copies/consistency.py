@@ -16,7 +16,7 @@ def _require(holds: object, otherwise: str) -> None:
 def check(study: Study) -> None:
     """Raises ValueError if a labelling's parts do not fit together. A damaged part may raise other errors."""
     if not (labelling := corpus.find(study)):
-        _require(not steps.count(study) and not opinions.settled(study), "it is missing")
+        _require(not steps.count(study) and not any(opinions.history(study)), "it is missing")
         return
     known, units, start = set(labelling.task.labels.ids), range(labelling.units), 0
     _require(0 < labelling.error < 1, "its error rate is no share")
@@ -34,6 +34,7 @@ def check(study: Study) -> None:
     if freeze := state.freeze:
         _require(sorted(freeze.suggestions.units) == list(units), "the freeze has other words")
         _require(freeze.sample == sorted(set(freeze.sample) & set(range(freeze.pool))), "the sample has other words")
+        _require((freeze.error, freeze.overlap) == (labelling.error, labelling.overlap), "the freeze has other terms")
         _require(freeze.pool <= len(units) and freeze.allowed < len(freeze.sample) + bool(freeze.sample), "the cut")
     for opinion in opinions.history(study):
         fits = opinion.answer.is_skip or isinstance(opinion.answer, OneLabel)

@@ -4,13 +4,10 @@ import json
 from collections import Counter
 from dataclasses import dataclass, fields
 
-from cp_tui.annotation.opinions import SIMULATED
-from cp_tui.errors import CpTuiError
 from cp_tui.study.answering import label_lists
-from cp_tui.study.copies import portable
+from cp_tui.study.copies import joining_corpora, portable
 from cp_tui.study.copies.portable import TABLES, StoredRow
-from cp_tui.study.labelling import corpus, opinions
-from cp_tui.study.labelling.corpus import Labelling
+from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.people import erasure, names
 from cp_tui.study.rounds import items, models, queue
@@ -35,11 +32,9 @@ def merge(study: Study, other: Study) -> Merged:
     with study.reading():  # Finding what is new is the slow part, and must not keep annotators waiting.
         renamed = names.matched(study, other)
         tasks, own_corpus = items.tasks(study), corpus.find(study)
-        _require_same_corpus(own_corpus, corpus.find(other))
+        joining_corpora.require_compatible(study, other)
         if other.settings.labels:
             label_lists.as_in(study, label_lists.first(other))
-        if own_corpus and opinions.count_by(other, SIMULATED) and not opinions.count_by(study, SIMULATED):
-            raise CpTuiError("The copy has simulated answers, and this study has none.", "Import it into a new study.")
         new = {table: _keys(other, table, renamed, without=set(_keys(study, table, {}).values())) for table in TABLES}
     if own_corpus:
         new["labelling"] = new["blocks"] = {}
@@ -47,6 +42,7 @@ def merge(study: Study, other: Study) -> Merged:
     task_of = dict(other.db.execute("SELECT uid, task FROM calibrations").fetchall())
     added: Counter[str] = Counter()
     with study.writing():
+        corpus_notes = joining_corpora.prepare(study, other)
         if not tasks and not own_corpus:
             study.configure({name: json.loads(value) for name, value in other.db.execute("SELECT * FROM settings")})
         if other.settings.labels:
@@ -73,6 +69,7 @@ def merge(study: Study, other: Study) -> Merged:
         if added.total():
             queue.tidy_after_import(study)
     notes = _notes(study.settings, other.settings, added) if tasks or own_corpus else []
+    notes += corpus_notes
     if erased:
         notes.append(f"Left out {counted(erased, 'answer')} of people who were erased here. That file still has them.")
     if set(other.settings.erased) - set(study.settings.erased):
@@ -80,24 +77,13 @@ def merge(study: Study, other: Study) -> Merged:
     if drawn_otherwise and added["items"]:
         notes.append("Its blanks were drawn in another way, so the new ones are calibrated apart, as their own source.")
     if added["verdicts"] and (conflicts := LabellingState(study).disputes):
-        differing = counted(conflicts, corpus.require(study).noun)
-        notes.append(
-            f"Annotators now differ on {differing}, where a person's latest label stands until `cp-tui review`."
-        )
+        notes.append(f"Annotators now differ on {counted(conflicts, corpus.require(study).noun)}. See `cp-tui review`.")
     if (added["judgments"] or added["verdicts"]) and not other.settings.secret and names.has_pseudonyms(study):
         notes.append(
             "Some people are here under pseudonyms. Unless this study is a copy of the file that was exported, "
             "they would count twice if they judged here under their names."
         )
     return Merged(added, notes)
-
-
-def _require_same_corpus(own: Labelling | None, other: Labelling | None) -> None:
-    if own and other and own.uid != other.uid:
-        raise CpTuiError(
-            f"This study labels {own.file}, and the copy labels another text, or in another way.",
-            "A study has one corpus, so import the copy into a new one with --study.",
-        )
 
 
 def _key_columns(study: Study, table: str) -> list[str]:

@@ -34,6 +34,7 @@ TABLES = (
     "blocks",
     "batches",
     "freezes",
+    "cuts",
     "verdicts",
 )
 _WITHOUT_ROWID = {"tail_scores", "tail_sizes"}
@@ -41,7 +42,7 @@ _LOCAL_COLUMNS = {"number", "version", "position"}
 _JSON_COLUMNS = {
     *("thresholds", "per_score", "query", "candidates", "suppliers", "attention", "context", "spellings"),
     *("ticked", "rejected", "typed", "unaided", "shown", "accepted"),
-    *("taggers", "lengths", "sample", "offered", "trial", "columns", "answer", "label_ids"),
+    *("taggers", "lengths", "sample", "offered", "trial", "columns", "answer", "label_ids", "work_range"),
 }
 StoredRow = dict[str, Any]
 

@@ -30,6 +30,10 @@ class Labelling:
     error: Fraction
     taggers: dict[str, str]  # the models' fingerprints, by name
     label_ids: Sequence[str]  # what each label number in its features stands for
+    overlap: int = 1  # how many blind opinions settle a unit
+    suggest: bool = False  # People see which label the model favours, except in the sample and the pilot.
+    attempt: int = 1
+    learner: int = 2  # the version of its settings
 
     @property
     def noun(self) -> str:
@@ -62,11 +66,12 @@ def find(study: Study) -> Labelling | None:
         return None
     task = label_lists.bound(study, task_named(row["task"]))
     return Labelling(
-        **{name: row[name] for name in ("uid", "file", "units")},
+        **{name: row[name] for name in ("uid", "file", "units", "overlap", "attempt", "learner")},
         task=task,
         format=format_named(row["format"]),
         audit=bool(row["audit"]),
-        error=Fraction(study.value("SELECT error FROM freezes ORDER BY rowid LIMIT 1") or row["error"]),
+        suggest=bool(row["suggest"]),
+        error=Fraction(row["error"]),
         taggers=json.loads(row["taggers"]),
         label_ids=json.loads(row["label_ids"] or "null") or task.labels.ids,
     )
@@ -84,8 +89,10 @@ def add(study: Study, labelling: Labelling, with_features: Iterable[tuple[Block,
     study.insert("blocks", (block._asdict() | {"evidence": packed} for block, packed in with_features))
 
 
-def set_error(study: Study, error: Fraction) -> None:
-    study.db.execute("UPDATE labelling SET error = ?", [str(error)])
+def set_terms(study: Study, labelling: Labelling) -> None:
+    """Store the parts of a labelling that can change."""
+    terms = [str(labelling.error), labelling.overlap, labelling.suggest, labelling.attempt]
+    study.db.execute("UPDATE labelling SET (error, overlap, suggest, attempt) = (?, ?, ?, ?)", terms)
 
 
 def blocks(study: Study, where: str = "ORDER BY first_unit", *parameters: object) -> Iterator[Block]:

@@ -2,13 +2,16 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields
 from typing import Any
 
+from cp_tui.annotation.adjudication import adjudicate
 from cp_tui.annotation.answers import SKIPPED, OneLabel, read_answer
-from cp_tui.annotation.opinions import REVIEW, Opinion, Settled, settle
+from cp_tui.annotation.opinions import REVIEW, SAMPLING, SIMULATED, Opinion, Settled, settle
 from cp_tui.study.storage.file import Study
+
+_COUNTS = "NOT set_aside AND annotator NOT IN excluded"
 
 
 def as_row(opinion: Opinion) -> dict[str, object]:
@@ -24,43 +27,64 @@ def upgraded(row: dict[str, Any]) -> dict[str, Any]:
     return row
 
 
+def as_kept(row: dict[str, Any]) -> dict[str, Any]:
+    """The row for an answer that waited to be saved, which format 4 may have written."""
+    return upgraded(row) | {"suggested": row["stage"] != SAMPLING} if "label" in row else row
+
+
 def append(study: Study, row: Mapping[str, object]) -> None:
     study.insert("verdicts", [row], "DO NOTHING")
 
 
 def _read(study: Study, rest: str, *parameters: object) -> Iterator[Opinion]:
-    for row in study.db.execute(f"SELECT * FROM verdicts {rest}", parameters):
-        parsed = {
-            "answer": read_answer(row["answer"]),
-            "edit": bool(row["edit"]),
-            "offered": json.loads(row["offered"]),
-        }
-        yield Opinion(**dict(row) | parsed)
+    for row in map(dict, study.db.execute(f"SELECT * FROM verdicts {rest}", parameters)):
+        del row["set_aside"]
+        row.update(answer=read_answer(row["answer"]), offered=json.loads(row["offered"]))
+        row.update(edit=bool(row["edit"]), suggested=bool(row["suggested"]))
+        yield Opinion(**row)
 
 
 def history(study: Study) -> Iterator[Opinion]:
     return _read(study, "ORDER BY created_at, uid")
 
 
-def settled(study: Study) -> dict[int, Settled]:
-    """By unit, without the work of those who are excluded. What each opinion was offered is not read, for speed."""
-    by_unit = defaultdict(list)
-    sql = """SELECT annotator, answer, stage, created_at, uid, unit FROM verdicts
-             WHERE annotator NOT IN excluded ORDER BY created_at, uid"""
-    for annotator, answer, stage, created_at, uid, unit in study.db.execute(sql):
-        by_unit[unit].append(Opinion(annotator, read_answer(answer), stage, created_at, uid, unit))
-    return {unit: settle(given) for unit, given in by_unit.items()}
+def by_unit(study: Study, only: int | None = None) -> dict[int, list[Opinion]]:
+    """The opinions that count, the oldest first. What each was offered is not read, for speed."""
+    found, narrowed = defaultdict(list), "" if only is None else f"AND unit = {only:d}"
+    sql = f"""SELECT annotator, answer, stage, created_at, uid, unit, edit, suggested FROM verdicts
+              WHERE {_COUNTS} {narrowed} ORDER BY created_at, uid"""
+    for annotator, answer, stage, created_at, uid, unit, edit, suggested in study.db.execute(sql):
+        opinion = Opinion(annotator, read_answer(answer), stage, created_at, uid, unit, edit, suggested=suggested)
+        found[unit].append(opinion)
+    return dict(found)
 
 
-def first_on(study: Study, unit: int) -> Opinion:
-    return next(_read(study, "WHERE unit = ? ORDER BY rowid LIMIT 1", unit))
+def settled(histories: Mapping[int, Iterable[Opinion]], overlap: int) -> dict[int, Settled]:
+    rule = settle if overlap == 1 else adjudicate
+    return {unit: rule(given) for unit, given in histories.items()}
+
+
+def first_on(study: Study, unit: int) -> Opinion | None:
+    return next(_read(study, "WHERE unit = ? ORDER BY rowid LIMIT 1", unit), None)
+
+
+def units_of(study: Study, annotator: str) -> set[int]:
+    return set(study.column("SELECT unit FROM verdicts WHERE annotator = ?", annotator))
+
+
+def has_simulated(study: Study) -> bool:
+    return any(count_by(study, name) for name in SIMULATED)
+
+
+def has_suggested(study: Study) -> bool:
+    return bool(study.value(f"SELECT 1 FROM verdicts WHERE suggested AND {_COUNTS} LIMIT 1"))
 
 
 def earlier(study: Study, annotator: str, back: int) -> Opinion | None:
     """An annotator's present opinion of the unit that they were asked about `back` units ago, counting from 1."""
-    unit = "SELECT unit FROM verdicts WHERE annotator = ?1 AND edit = 0 ORDER BY rowid DESC LIMIT 1 OFFSET ?2"
-    latest = f"WHERE +annotator = ?1 AND stage != '{REVIEW}' AND unit = ({unit}) ORDER BY created_at DESC, uid DESC"
-    return next(_read(study, f"{latest} LIMIT 1", annotator, back - 1), None)
+    unit = "SELECT unit FROM verdicts WHERE annotator = ?1 AND edit = 0 AND NOT set_aside ORDER BY rowid DESC"
+    own = f"+annotator = ?1 AND stage != '{REVIEW}' AND NOT set_aside AND unit = ({unit} LIMIT 1 OFFSET ?2)"
+    return next(_read(study, f"WHERE {own} ORDER BY created_at DESC, uid DESC LIMIT 1", annotator, back - 1), None)
 
 
 def count_by(study: Study, annotator: str) -> int:

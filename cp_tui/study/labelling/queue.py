@@ -1,75 +1,66 @@
-"""The units that wait for a person, handed out a document at a time.
-
-Deriving them takes too long for a key press, so they are kept in the table `waiting`. Triggers mark that table as
-outdated whenever a step or an opinion changes, and everything here then derives it again before using it.
-"""
+"""Handing out the waiting units a document at a time, and taking in the answers."""
 
 import json
 import time
-from bisect import bisect_right
 from typing import NamedTuple
 
-from cp_tui.annotation.opinions import LEARNING, SAMPLING, Offered, Opinion
-from cp_tui.study.labelling import corpus, opinions, steps
-from cp_tui.study.labelling.progress import LabellingState, Progress
-from cp_tui.study.labelling.standing import FINISHED
-from cp_tui.study.labelling.steps import SURE, Suggestions
-from cp_tui.study.storage.file import Study, now
+from cp_tui.annotation.opinions import LEARNING, REVIEW, Opinion
+from cp_tui.study.labelling import corpus, opinions, steps, waiting
+from cp_tui.study.storage.file import Study
 from cp_tui.study.storage.holders import has_left, new_holder
 
 IDLE_SECONDS = 60  # after which a colleague who has nothing else to do may take a sentence over
-_LEARNER_SECONDS = 180
-_FREE_SENTENCE = """SELECT sentence FROM waiting AS own WHERE holder IS NULL AND NOT EXISTS (
-    SELECT 1 FROM waiting WHERE sentence = own.sentence AND +holder NOT NULL) ORDER BY place LIMIT 1"""
+_OPEN_TO_THEM = """(needs OR :optional)
+    AND NOT EXISTS (SELECT 1 FROM barred WHERE unit = own.unit AND annotator = :annotator)"""
+_FREE = f"""SELECT sentence FROM waiting AS own WHERE place > :after AND +holder IS NULL AND {_OPEN_TO_THEM}
+    AND NOT EXISTS (SELECT 1 FROM waiting WHERE sentence = own.sentence AND +holder NOT NULL) ORDER BY place LIMIT 1"""
+_IDLE = f"""SELECT sentence FROM waiting AS own
+    WHERE holder > '' AND abs(:now - held_at) > :idle AND {_OPEN_TO_THEM} LIMIT 1"""
 
 
 class Waiting(NamedTuple):
     unit: int
     stage: str
-    offered: Offered
-
-    @classmethod
-    def at(cls, suggestions: Suggestions, place: int, stage: str) -> "Waiting":
-        unit, candidates = suggestions.units[place], dict(suggestions.candidates(place))
-        if stage == SAMPLING:  # Nothing may tell which is the machine's.
-            return cls(unit, stage, dict.fromkeys(label for label in suggestions.label_ids if label in candidates))
-        return cls(unit, stage, {label: round(chance / SURE, 3) for label, chance in candidates.items()})
+    ranked: dict[str, float]  # the model's likeliest labels, with their probabilities
 
 
-def _bring_up_to_date(study: Study) -> None:
-    """Units that still wait keep their places and their holders."""
-    if study.value("SELECT 1 FROM waiting_is_current"):
-        return
-    with study.writing():
-        state, starts = LabellingState(study), corpus.document_starts(study)
-        stage = state.progress.stage
-        study.db.execute("DELETE FROM waiting WHERE stage != ?", [stage])
-        present = {unit for (unit,) in study.db.execute("SELECT unit FROM waiting")}
-        study.db.executemany("DELETE FROM waiting WHERE unit = ?", ([unit] for unit in present - state.asked.keys()))
-        for unit in sorted(state.asked.keys() - present):
-            row = Waiting.at(*state.asked[unit], stage)._asdict()
-            study.insert("waiting", [row | {"sentence": starts[bisect_right(starts, unit) - 1]}])
-        study.insert("waiting_is_current", [{"since": now()}])
+def _waiting(row: tuple[int, str, str] | None) -> Waiting | None:
+    return Waiting(row[0], row[1], json.loads(row[2])) if row else None
 
 
-def progress(study: Study) -> Progress:
-    """The same as `LabellingState.progress`, but quick enough for every key."""
-    _bring_up_to_date(study)
-    stage, count = study.db.execute("SELECT (SELECT stage FROM waiting LIMIT 1), count(*) FROM waiting").fetchone()
-    return Progress(stage or (FINISHED if steps.is_frozen(study) else LEARNING), count, steps.expected_work(study))
+def first(study: Study) -> Waiting | None:
+    """The next unit that needs an answer, whoever holds it."""
+    waiting.bring_up_to_date(study)
+    sql = "SELECT unit, stage, offered FROM waiting WHERE needs ORDER BY place LIMIT 1"
+    return _waiting(study.db.execute(sql).fetchone())
+
+
+def is_on_a_screen(study: Study) -> bool:
+    return not all(map(has_left, study.column("SELECT DISTINCT holder FROM waiting WHERE holder > ''")))
 
 
 class CorpusQueue:
     """One terminal's view of the waiting units."""
 
-    def __init__(self, study: Study) -> None:
-        self._study = study
-        self._holder = new_holder()
+    def __init__(self, study: Study, annotator: str) -> None:
+        self._study, self._annotator, self._holder = study, annotator, new_holder()
+        self._optional = False
+        self._after = 0  # With two opinions, the search for work carries on from this place, past their own answers.
+        self._sample: tuple[str | None, frozenset[int]] = (None, frozenset())
+
+    def offer_the_skipped(self) -> None:
+        """From now on, also hand out the skipped units that raise the bound, each once."""
+        self._optional, self._after = True, 0
+
+    @property
+    def on_offer(self) -> int:
+        """How many skipped units this person may still get."""
+        sql = "SELECT count(*) FROM waiting WHERE NOT needs AND (holder = ? OR holder IS NULL AND place > ?)"
+        return self._study.value(sql, self._holder, self._after) if self._optional else 0
 
     def free_the_abandoned(self) -> None:
         with self._study.writing():
-            held = self._study.db.execute("SELECT DISTINCT holder FROM waiting WHERE holder NOT NULL").fetchall()
-            for (holder,) in held:
+            for holder in self._study.column("SELECT DISTINCT holder FROM waiting WHERE holder > ''"):
                 if has_left(holder):
                     self._release(holder)
 
@@ -77,72 +68,66 @@ class CorpusQueue:
         self._study.db.execute("UPDATE waiting SET holder = NULL WHERE holder = ?", [holder])
 
     def claim(self) -> Waiting | None:
-        """The next word of this terminal's sentence, or the first of another."""
-        study, now = self._study, time.time()
-        with study.writing():
-            _bring_up_to_date(study)
-            if (sentence := self._sentence(now)) is None:
-                return None
-            study.db.execute(
-                "UPDATE waiting SET (holder, held_at) = (?, ?) WHERE sentence = ?", [self._holder, now, sentence]
-            )
-            sql = "SELECT unit, stage, offered FROM waiting WHERE sentence = ? ORDER BY +unit LIMIT 1"
-            unit, asked_in, rows = study.db.execute(sql, [sentence]).fetchone()
-        return Waiting(unit, asked_in, json.loads(rows))
-
-    def _sentence(self, now: float) -> int | None:
+        """The next unit of this terminal's document, or the first of another."""
         study = self._study
-        if (own := study.value("SELECT sentence FROM waiting WHERE holder = ? LIMIT 1", self._holder)) is not None:
-            return own
-        if (sentence := study.value(_FREE_SENTENCE)) is not None:
-            return sentence
-        self.free_the_abandoned()
-        if (sentence := study.value(_FREE_SENTENCE)) is not None:
-            return sentence
-        return study.value("SELECT sentence FROM waiting WHERE abs(? - held_at) > ? LIMIT 1", now, IDLE_SECONDS)
+        given = {"holder": self._holder, "annotator": self._annotator, "optional": self._optional, "now": time.time()}
+        own = (
+            f"SELECT unit, stage, offered FROM waiting AS own WHERE holder = :holder AND {_OPEN_TO_THEM} ORDER BY +unit"
+        )
+        with study.writing():
+            waiting.bring_up_to_date(study)
+            if study.value(own, **given) is None:
+                self._take_another(given)
+            study.db.execute("UPDATE waiting SET held_at = :now WHERE holder = :holder", given)
+            return _waiting(study.db.execute(own, given).fetchone())
+
+    def _take_another(self, given: dict[str, object]) -> None:
+        study, from_the_top = self._study, given | {"optional": False, "after": 0}
+        self._release(self._holder)
+        sentence = study.value(_FREE, **given, after=self._after)
+        if sentence is None:
+            self.free_the_abandoned()
+            sentence = study.value(_FREE, **from_the_top)
+        if sentence is None:
+            sentence = study.value(_IDLE, **from_the_top, idle=IDLE_SECONDS)
+        sql = f"UPDATE waiting AS own SET holder = :holder WHERE sentence = :sentence AND {_OPEN_TO_THEM}"
+        study.db.execute(sql, given | {"sentence": sentence})
+        if sentence is not None and (self._optional or study.value("SELECT overlap > 1 FROM labelling")):
+            self._after = study.value("SELECT max(place) FROM waiting WHERE holder = ?", self._holder)
 
     def submit(self, opinion: Opinion) -> None:
         study = self._study
         with study.writing():
-            _bring_up_to_date(study)
+            stage, asked, _ = waiting.progress(study)
             opinion.created_at = study.stamp("verdicts", "created_at")
             opinions.append(study, opinions.as_row(opinion))
-            sql = "DELETE FROM waiting WHERE unit = ? AND stage = ?"
-            if study.db.execute(sql, [opinion.unit, opinion.stage]).rowcount:
-                changes_others = not study.value("SELECT 1 FROM waiting LIMIT 1")  # It ended a stage.
-            else:
-                changes_others = opinion.answer.is_skip or self._may_be_waiting_or_sampled(opinion.unit)
-            if not changes_others:
-                study.insert("waiting_is_current", [{"since": opinion.created_at}])
+            study.db.execute("UPDATE waiting SET holder = NULL WHERE unit = ?", [opinion.unit])
+            fewer = self._update_its_row(opinion, stage)
+            if fewer is not None and (stage == LEARNING or not fewer or asked > fewer):
+                waiting.mark_as_current(study, stage, asked - fewer)
+            waiting.bring_up_to_date(study)
 
-    def _may_be_waiting_or_sampled(self, unit: int) -> bool:
-        """A unit that was skipped while learning went back into the pool, and so may have been sampled."""
-        sql = """SELECT 1 FROM waiting WHERE unit = ?1 UNION ALL SELECT 1 FROM verdicts WHERE unit = ?1
-                 AND (stage = ?2 OR stage = ?3 AND json_extract(answer, '$.flagged') NOT NULL)"""
-        return bool(self._study.value(sql, unit, SAMPLING, LEARNING))
+    def _update_its_row(self, opinion: Opinion, stage: str) -> int | None:
+        """Returns how many fewer answers the unit now needs, or None if the opinion may change what else is asked."""
+        study, unit, overlap = self._study, opinion.unit, self._study.value("SELECT overlap FROM labelling")
+        before = study.value("SELECT needs FROM waiting WHERE unit = ?", unit)
+        needs = 0 if stage == LEARNING else opinions.settled(opinions.by_unit(study, unit), overlap)[unit].needs
+        as_asked = before and (stage == LEARNING or opinion.stage == stage or opinion.stage == REVIEW)
+        if not as_asked and stage != LEARNING and (before or needs or opinion.answer.is_skip or self._is_sampled(unit)):
+            return None
+        if needs:
+            study.db.execute("UPDATE waiting SET needs = ? WHERE unit = ?", [needs, unit])
+            waiting.bar(study, [(unit, opinion.annotator)])
+        else:
+            study.db.execute("DELETE FROM waiting WHERE unit = ?", [unit])
+        return (before or 0) - needs
 
-    def may_start_a_learner(self) -> bool:
-        """Whether this terminal may run the learner now, as only one may at a time."""
-        study = self._study
-        with study.writing():
-            for holder, since in study.db.execute("SELECT holder, held_at FROM learners").fetchall():
-                if holder != self._holder and not has_left(holder) and abs(time.time() - since) < _LEARNER_SECONDS:
-                    return False
-            study.db.execute("DELETE FROM learners")
-            study.insert("learners", [{"holder": self._holder, "held_at": time.time()}])
-        return True
+    def _is_sampled(self, unit: int) -> bool:
+        if (uid := steps.freeze_uid(self._study)) != self._sample[0]:
+            freeze = steps.freeze(self._study, corpus.require(self._study))
+            self._sample = (uid, freeze.sampled_units if freeze else frozenset())
+        return unit in self._sample[1]
 
     def leave(self) -> None:
         with self._study.writing():
             self._release(self._holder)
-            self._study.db.execute("DELETE FROM learners WHERE holder = ?", [self._holder])
-
-
-def add_step(study: Study, step: steps.Batch | steps.Freeze, after: int) -> None:
-    """Store a step, unless another learner has added one since there were `after`, or the bound has changed."""
-    with study.writing():
-        labelling = corpus.require(study)
-        if steps.count(study) == after and (isinstance(step, steps.Batch) or step.error == labelling.error):
-            steps.add(study, step)
-            study.db.execute("DELETE FROM learners")
-            _bring_up_to_date(study)

@@ -1,13 +1,9 @@
-"""Where a frozen labelling stands: the sample's errors, the cut, and what people have still to judge.
-
-It is worked out afresh from the settled answers, so a changed answer moves the cut.
-"""
+"""Where a frozen labelling stands: the sample's errors, the cut, and what people have still to judge."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from cp_tui.annotation.answers import OneLabel
-from cp_tui.annotation.opinions import CHECKING, LEARNING, SAMPLING, Settled
+from cp_tui.annotation.opinions import BEFORE_THE_FREEZE, CHECKING, SAMPLING, Settled
 from cp_tui.study.labelling.steps import NO_SAMPLE, Freeze
 
 FINISHED = "finished"
@@ -19,21 +15,44 @@ class Standing:
     unanswered: list[int]  # of this stage, as places in the frozen order
     sampled_errors: int = 0  # skips among them
     cut: int = 0
-    skipped: Sequence[int] = ()  # places from the cut on. Each keeps the machine's label, and may be wrong.
+    skipped: Sequence[int] = ()  # places from the cut on. Each keeps its frozen label, and may be wrong.
 
 
-def standing(freeze: Freeze, settled: Mapping[int, Settled]) -> Standing:
-    units = freeze.suggestions.units
-    # What was skipped while learning is asked again, if it is needed.
-    answers = {unit: it.answer for unit, it in settled.items() if not it.answer.is_skip or it.by.stage != LEARNING}
+def needs(freeze: Freeze, settled: Settled | None) -> int:
+    """How many more opinions it takes at least to settle a unit. One person's skip before the freeze is asked again."""
+    if not settled:
+        return freeze.overlap
+    if freeze.overlap > 1 or not settled.answer.is_skip:
+        return settled.needs
+    return settled.by.stage in BEFORE_THE_FREEZE or (freeze.attempt > 1 and settled.by.created_at < freeze.created_at)
+
+
+def standing(freeze: Freeze, settled: Mapping[int, Settled], earliest_cut: int | None = None) -> Standing:
+    """Changed answers can move the cut before `earliest_cut`. They cannot move it after, where the work is less."""
+    frozen, units = freeze.suggestions, freeze.suggestions.units
+    answers = {unit: each.answer for unit, each in settled.items() if not needs(freeze, each)}
     if unanswered := [place for place in freeze.sample if units[place] not in answers]:
         return Standing(SAMPLING, unanswered)
 
-    errors = [place for place in freeze.sample if answers[units[place]] != OneLabel(freeze.suggestions.label(place))]
+    errors = [place for place in freeze.sample if answers[units[place]] != frozen.answer(place)]
     if freeze.allowed == NO_SAMPLE:
         cut = min(freeze.pool, freeze.most_wrong)
     else:
         cut = errors[freeze.allowed] if len(errors) > freeze.allowed else freeze.pool
-    unanswered = [place for place in range(cut, len(units)) if units[place] not in answers]
+    cut = cut if earliest_cut is None else min(cut, earliest_cut)
+    unanswered = [*_contested(freeze, settled, cut), *(at for at in range(cut, len(units)) if units[at] not in answers)]
     skipped = [place for place in range(cut, len(units)) if units[place] in answers and answers[units[place]].is_skip]
     return Standing(CHECKING if unanswered else FINISHED, unanswered, len(errors), cut, skipped)
+
+
+def _contested(freeze: Freeze, settled: Mapping[int, Settled], cut: int) -> list[int]:
+    """Unsettled places before the cut where someone gave another label than the frozen one, which alone cannot
+    stand.
+    """
+    unsettled = {unit: each.opinions for unit, each in settled.items() if each.needs}
+    return [
+        place
+        for place, unit in enumerate(freeze.suggestions.units[:cut] if unsettled else ())
+        if unit in unsettled
+        and any(not each.answer.is_skip and each.answer != freeze.suggestions.answer(place) for each in unsettled[unit])
+    ]

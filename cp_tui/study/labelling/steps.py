@@ -5,10 +5,12 @@ import sqlite3
 import struct
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from fractions import Fraction
 from functools import cached_property
+from typing import NamedTuple
 
+from cp_tui.annotation.answers import Answer, OneLabel
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.storage.file import Study, new_uid, now
 
@@ -16,6 +18,9 @@ FAILURE_CHANCE = 0.05
 NO_SAMPLE = -1  # as the number of errors allowed
 MOST_CANDIDATES = 9
 SURE = 255
+DOUBTFUL, RANDOM, FOR_THE_PILOT = BATCH_KINDS = ("doubtful", "random", "pilot")
+# The present attempt's freeze. One that came later, with another copy's work, never takes its place.
+_PRESENT = "FROM freezes WHERE attempt = (SELECT attempt FROM labelling) ORDER BY rowid LIMIT 1"
 
 
 @dataclass(frozen=True)
@@ -37,9 +42,18 @@ class Suggestions:
         guesses = struct.unpack_from(f"<{width}H", self.guesses, 2 * width * place)
         return [(self.label_ids[guess], self.chances[width * place + rank]) for rank, guess in enumerate(guesses)]
 
+    def ranked(self, place: int) -> dict[str, float]:
+        return {label: round(chance / SURE, 3) for label, chance in self.candidates(place)}
+
     def label(self, place: int) -> str:
         width = len(self.chances) // len(self.units)
         return self.label_ids[struct.unpack_from("<H", self.guesses, 2 * width * place)[0]]
+
+    def chance(self, place: int) -> int:
+        return self.chances[len(self.chances) // len(self.units) * place]
+
+    def answer(self, place: int) -> Answer:
+        return OneLabel(self.label(place))
 
     def packed(self) -> bytes:
         return zlib.compress(struct.pack("<I", len(self.units)) + self.unit_numbers + self.guesses + self.chances, 3)
@@ -52,60 +66,118 @@ class Suggestions:
         return cls(content[4:guesses], content[guesses:chances], content[chances:], label_ids or labelling.label_ids)
 
 
+class Work(NamedTuple):
+    """A number of answers, with a range that is meant to hold it in four runs of five."""
+
+    expected: int = 0
+    least: int = 0
+    most: int = 0
+
+    def plus(self, answers: int) -> "Work":
+        return Work(*(max(0, each + answers) for each in self))
+
+    @classmethod
+    def of_row(cls, row: sqlite3.Row) -> "Work":
+        return cls(row["expected_work"], *json.loads(row["work_range"] or "null") or [row["expected_work"]] * 2)
+
+
 @dataclass(frozen=True)
 class Batch:
     suggestions: Suggestions
-    expected_work: int  # after it
+    work: Work  # after it
+    kind: str = DOUBTFUL
 
 
 @dataclass(frozen=True)
 class Freeze:
     suggestions: Suggestions  # for every unit: first the pool, from least to most doubtful, and then the rest
     error: Fraction
-    pool: int  # how many units were neither judged nor asked for
+    pool: int  # With one opinion, these are the units that were neither judged nor asked for. With two, all are.
     sample: list[int]  # places in the pool, in order
     allowed: int
-    expected_work: int  # after the sample
+    work: Work  # after the sample
     program: str  # the version of cp-tui that drew the sample
+    seed: str
+    overlap: int
+    attempt: int
+    created_at: str
 
     @property
     def most_wrong(self) -> int:
         return int(self.error * len(self.suggestions.units))
 
+    @cached_property
+    def sampled_units(self) -> frozenset[int]:
+        return frozenset(self.suggestions.units[place] for place in self.sample)
 
-def batches(study: Study, labelling: Labelling) -> list[Batch]:
-    rows = study.db.execute("SELECT * FROM batches ORDER BY rowid")
-    return [Batch(Suggestions.of_row(row, labelling), row["expected_work"]) for row in rows]
+
+class Attempt(NamedTuple):
+    """A sample that was drawn to certify the corpus, in this study or in a copy that it took in."""
+
+    error: Fraction
+    overlap: int
+    seed: str
+    sample: int
+    is_present: bool
+
+
+def batches(study: Study, labelling: Labelling, kind: str | None = None) -> list[Batch]:
+    rows = study.db.execute("SELECT * FROM batches WHERE kind = coalesce(?, kind) ORDER BY rowid", [kind])
+    return [Batch(Suggestions.of_row(row, labelling), Work.of_row(row), row["kind"]) for row in rows]
 
 
 def freeze(study: Study, labelling: Labelling) -> Freeze | None:
-    """The study's first freeze. One that came later, with another copy's work, is never a second try."""
-    if not (row := study.db.execute("SELECT * FROM freezes ORDER BY rowid LIMIT 1").fetchone()):
+    if not (row := study.db.execute(f"SELECT * {_PRESENT}").fetchone()):
         return None
-    plain = {name: row[name] for name in ("pool", "allowed", "expected_work", "program")}
-    return Freeze(Suggestions.of_row(row, labelling), Fraction(row["error"]), sample=json.loads(row["sample"]), **plain)
+    plain = {name: row[name] for name in ("pool", "allowed", "program", "seed", "overlap", "attempt", "created_at")}
+    parsed = {"error": Fraction(row["error"]), "sample": json.loads(row["sample"]), "work": Work.of_row(row)}
+    return Freeze(Suggestions.of_row(row, labelling), **parsed, **plain)
 
 
-def is_frozen(study: Study) -> bool:
-    return bool(study.value("SELECT count(*) FROM freezes"))
+def freeze_uid(study: Study) -> str | None:
+    return study.value(f"SELECT uid {_PRESENT}")
+
+
+def attempts(study: Study) -> list[Attempt]:
+    sql = f"""SELECT error, overlap, seed, json_array_length(sample), uid IS (SELECT uid {_PRESENT})
+              FROM freezes WHERE allowed != {NO_SAMPLE} ORDER BY attempt, rowid"""
+    return [Attempt(Fraction(error), *rest) for error, *rest in study.db.execute(sql)]
+
+
+def next_attempt(study: Study) -> int:
+    return 1 + study.value("SELECT max(attempt) FROM (SELECT attempt FROM freezes UNION SELECT attempt FROM labelling)")
+
+
+def earliest_cut(study: Study) -> int | None:
+    return study.value(f"SELECT min(place) FROM cuts WHERE freeze = (SELECT uid {_PRESENT})")
+
+
+def keep_cut(study: Study, place: int) -> None:
+    study.insert("cuts", [{"freeze": freeze_uid(study), "place": place}], "DO NOTHING")
 
 
 def count(study: Study) -> int:
     return study.value("SELECT (SELECT count(*) FROM batches) + (SELECT count(*) FROM freezes)")
 
 
-def expected_work(study: Study) -> int:
+def pilot_count(study: Study) -> int:
+    """How many of the batches are the pilot's."""
+    return study.value("SELECT count(*) FROM batches WHERE kind = ?", FOR_THE_PILOT)
+
+
+def work_after(study: Study) -> Work:
     """How many answers the latest step expects to be needed after its own units."""
-    return study.value(
-        """SELECT coalesce((SELECT expected_work FROM freezes ORDER BY rowid LIMIT 1),
-                           (SELECT expected_work FROM batches ORDER BY rowid DESC LIMIT 1), 0)"""
-    )
+    for source in (_PRESENT, "FROM batches ORDER BY rowid DESC LIMIT 1"):
+        if row := study.db.execute(f"SELECT expected_work, work_range {source}").fetchone():
+            return Work.of_row(row)
+    return Work()
 
 
 def add(study: Study, step: Batch | Freeze) -> None:
-    row = vars(step) | {"uid": new_uid(), "created_at": now()}
+    row = {each.name: getattr(step, each.name) for each in fields(step) if each.name != "work"}
+    row |= {"uid": new_uid(), "expected_work": step.work.expected, "work_range": step.work[1:]}
     row |= {"suggestions": step.suggestions.packed(), "label_ids": step.suggestions.label_ids}
     if isinstance(step, Freeze):
         study.insert("freezes", [row | {"error": str(step.error)}])
     else:
-        study.insert("batches", [row])
+        study.insert("batches", [row | {"created_at": now()}])

@@ -13,7 +13,7 @@ from cp_tui.seeding import digest
 from cp_tui.study.storage.file import Study
 
 CROWD = "(crowd)"
-RESERVED_NAMES = {CROWD, SIMULATED}
+RESERVED_NAMES = {CROWD, *SIMULATED}
 NAME_COLUMNS = ("annotator", "reviewer", "alias")
 _PSEUDONYM = re.compile("annotator-[0-9a-f]{10}")
 _SIGNED_ROWS = """SELECT uid, annotator FROM judgments UNION ALL SELECT uid, annotator FROM verdicts
@@ -26,7 +26,7 @@ def tidy_name(name: str) -> str:
 
 def annotator_name(name: str) -> str:
     name = tidy_name(name)
-    if name == SIMULATED:
+    if name in SIMULATED:
         raise CpTuiError(f"The name {name} is kept for `cp-tui simulate`.")
     if not name or len(name) > limits.NAME_CHARACTERS or name == CROWD or not name.isprintable():
         raise CpTuiError(f"An annotator's name needs 1 to {limits.NAME_CHARACTERS} printable characters.")

@@ -65,7 +65,7 @@ def rename(study: Study, old: str, new: str) -> int:
             raise CpTuiError(f"{old} is annotating now.", "Ask them to quit, then run this again.")
         if new in names.everyone(study) and len(excluded(study) & {old, new}) == 1:
             raise CpTuiError(f"Only one of {old} and {new} is excluded.", "Exclude or include both first.")
-        twice = _set_aside_second_looks(study, both)
+        twice = _set_aside_second_looks(study, both) + _set_aside_second_opinions(study, both)
         for table, column in names.columns(study.db):
             study.db.execute(f"UPDATE OR IGNORE {table} SET {column} = :new WHERE {column} = :old", both)
             study.db.execute(f"DELETE FROM {table} WHERE {column} = :old", both)
@@ -88,3 +88,16 @@ def _set_aside_second_looks(study: Study, both: dict[str, str]) -> int:
         sql = "UPDATE judgments SET informed = 1, revision = revision + ? WHERE item = ? AND annotator = ?"
         study.db.execute(sql, [revisions, item, later])
     return len(pairs)
+
+
+def _set_aside_second_opinions(study: Study, both: dict[str, str]) -> int:
+    """The same for a corpus's units, where a skip gives way to a label. Returns how many had both names."""
+    firsts = study.db.execute(
+        """SELECT unit, annotator FROM verdicts WHERE annotator IN (:old, :new) AND stage != 'review' AND NOT set_aside
+           GROUP BY unit, annotator ORDER BY unit, min(json_type(answer, '$.flagged') NOT NULL), min(created_at)""",
+        both,
+    ).fetchall()
+    later = [tuple(second) for first, second in pairwise(firsts) if first[0] == second[0]]
+    sql = "UPDATE verdicts SET set_aside = 1 WHERE unit = ? AND annotator = ? AND stage != 'review'"
+    study.db.executemany(sql, later)
+    return len(later)

@@ -1,7 +1,7 @@
 """The settled answers of a round's items, and the review of those that need one."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from cp_tui.annotation.answers import SKIPPED, Answer, SeveralLabels
 from cp_tui.annotation.modes import Mode
@@ -37,6 +37,14 @@ def reason_to_review(task: Task, item: Item, found: Settled, given: Sequence[Jud
     if task.has_one_answer and not found.is_reviewed and any(item.original in each.rejected for each in given):
         return f"The known {task.labels.noun} was rejected."
     return found.reason_to_review
+
+
+def awaiting_review(study: Study, task: Task, chosen: Iterable[Item]) -> set[str]:
+    by_item = judgments.counting(judgments.counted_history(study, task))
+    answers = settled(study, task, by_item)
+    return {
+        it.uid for it in chosen if it.uid in answers and reason_to_review(task, it, answers[it.uid], by_item[it.uid])
+    }
 
 
 def flagged(study: Study) -> list[str]:

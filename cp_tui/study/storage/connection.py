@@ -120,7 +120,7 @@ def explain(error: sqlite3.Error, path: Path) -> CpTuiError:
 def not_a_study(path: Path) -> CpTuiError:
     return CpTuiError(
         f"{path} is not a cp-tui study.",
-        "Check --study, or create one under a new name with `cp-tui prepare`. "
+        "Check --study, or create one under a new name with `cp-tui label` or `cp-tui prepare`. "
         "If it was one, `cp-tui restore` brings back a backup.",
     )
 

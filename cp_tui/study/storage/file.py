@@ -117,6 +117,15 @@ class Study:
         return not self._presence or self._presence.in_place
 
     @property
+    def is_open_elsewhere(self) -> bool:
+        return bool(self._presence and self._presence.has_company)
+
+    @property
+    def changes_by_others(self) -> int:
+        """A number that changes whenever another connection has written to the study."""
+        return self.value("PRAGMA data_version")
+
+    @property
     def is_own(self) -> bool:
         return not self._presence or self._presence.status.st_uid == os.getuid()
 

@@ -80,6 +80,11 @@ class Presence:
             return False
 
     @property
+    def has_company(self) -> bool:
+        """Whether another process has the file open."""
+        return _held_byte(self._descriptor, _OPEN, _OPEN + 1) is not None
+
+    @property
     def status(self) -> os.stat_result:
         """This is the status of the file that was opened, wherever it is now."""
         return os.fstat(self._descriptor)

@@ -34,7 +34,10 @@ def explained(path: Path) -> Iterator[None]:
 
 def require_file(path: Path) -> None:
     if not path.is_file():
-        raise CpTuiError(f"There is no study at {path}.", "Check the name, or create it with `cp-tui prepare`.")
+        raise CpTuiError(
+            f"There is no study at {path}.",
+            "Check the name. If `cp-tui label` or `cp-tui prepare` was stopped while it made the study, run it again.",
+        )
 
 
 def verify(path: Path, thorough: bool = False) -> int:

@@ -2,30 +2,31 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
-from cp_tui import levels, limits
+from cp_tui import limits
 from cp_tui.errors import CpTuiError
 from cp_tui.evaluation.labelling_status import labelling_status
 from cp_tui.evaluation.results.corpus_status import LabellingStatus
 from cp_tui.formats import format_for
 from cp_tui.formats.base import Document, DocumentFormat
-from cp_tui.labelling import learner, planning
-from cp_tui.labelling.planner import Planner
-from cp_tui.labelling.settings import BY_UNIT
+from cp_tui.labelling import learner
+from cp_tui.labelling.planning import Situation
+from cp_tui.labelling.settings import for_the_learner
 from cp_tui.notices import say
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.seeding import digest
 from cp_tui.study.answering import label_lists
-from cp_tui.study.labelling import corpus, queue, steps
+from cp_tui.study.labelling import corpus, waiting
 from cp_tui.study.labelling.corpus import Block, Labelling
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import OWN_LABELS, UPOS, Task
 from cp_tui.text import files
-from cp_tui.workflows.corpus import row_features, word_features
+from cp_tui.workflows.corpus import row_features, terms, word_features
+from cp_tui.workflows.corpus.terms import Terms
 from cp_tui.workflows.requests import AddingRequest, back_up_first
 
 DEFAULT_ERROR = Fraction(2, 100)
@@ -35,11 +36,12 @@ _READERS = {"word": word_features, "row": row_features}
 @dataclass(frozen=True, kw_only=True)
 class LabelRequest(AddingRequest):
     file: Path
-    error: Fraction | None = None
+    terms: Terms = field(default_factory=Terms)
     audit: bool = False
 
     def default_task(self, study: Study | None) -> Task:
-        return UPOS
+        present = study and corpus.find(study)
+        return present.task if present else UPOS
 
 
 class _Read(NamedTuple):
@@ -49,6 +51,7 @@ class _Read(NamedTuple):
 
 
 def label(request: LabelRequest) -> LabellingStatus:
+    terms.require_blind(request.terms.overlap, request.terms.suggest)
     with request.open_to_add() as study:
         task = request.task_in(study)
         stored_as = format_for(request.file, task)
@@ -88,23 +91,25 @@ def _start(study: Study, request: LabelRequest, task: Task, stored_as: DocumentF
         file=request.file.name.encode(errors="replace").decode(),
         units=read.blocks[-1].units.stop,
         audit=request.audit,
-        error=request.error or DEFAULT_ERROR,
+        error=DEFAULT_ERROR,
         taggers={model.name: model.fingerprint for model in models},
         label_ids=task.labels.ids,
     )
+    labelling = request.terms.applied_to(labelling)
     features = reader.features(labelling, models, read.blocks, read.lines)
     if labelling.audit:
         say(f"Training on the {task.labels.noun}s in {labelling.file}...")
-        features = learner.taught_by_the_file(features, len(task.labels.ids), BY_UNIT[labelling.noun])
+        features = learner.taught_by_the_file(features, len(task.labels.ids), for_the_learner(labelling))
     packed = [(block, features.only(block.units).packed()) for block in read.blocks]
-    first = planning.next_step(labelling, features, [], {}, study.settings.seed)
+    situation = Situation(labelling, features, [], {}, study.settings.seed)
+    first = situation.pilot(request.terms.pilot, []) if request.terms.pilot else situation.next_step()
     back_up_first(study)
     with study.writing():
         if corpus.find(study):
             raise CpTuiError("Another process has just given this study a corpus.", "Run this again.")
         label_lists.store(study, task, models[0].config.base)
         corpus.add(study, labelling, packed)
-        queue.add_step(study, first, after=0)
+        waiting.add_step(study, first, corpus.require(study), after=0)
 
 
 def _carry_on(study: Study, present: Labelling, uid: str, request: LabelRequest) -> None:
@@ -115,13 +120,5 @@ def _carry_on(study: Study, present: Labelling, uid: str, request: LabelRequest)
         raise CpTuiError(f"This study labels {how}, and a study has one corpus.", elsewhere)
     if request.models and {Path(name).name for name in request.models} != {Path(name).name for name in present.taggers}:
         raise CpTuiError(f"This study's corpus was read by {', '.join(present.taggers)}.", elsewhere)
-    if request.error and request.error != present.error:
-        if not steps.is_frozen(study):
-            back_up_first(study)
-        with study.writing():
-            if steps.is_frozen(study):
-                drawn = f"The sample for a bound of {levels.percent(present.error)} has been drawn"
-                raise CpTuiError(f"{drawn}, so the bound is fixed.", elsewhere)
-            corpus.set_error(study, request.error)
-        Planner(study).estimate_again()
-    say("The study has this corpus already, and carries on with it.")
+    if not terms.change(study, request.terms):
+        say("The study has this corpus already, and carries on with it.")

@@ -77,7 +77,7 @@ def _lessons(study: Study, task: Task) -> list[Lesson]:
     """Returns the corpus's current labels, including predicted ones, or the items' answers if there is no corpus."""
     if has_learned(study, task):
         with study.reading():
-            return [(row.query(), {task.labels.read(str(label)): 1.0}) for row, ((label, _),) in labelled_corpus(study)]
+            return [(row.query(), {task.labels.read(str(it.label)): 1.0}) for row, (it,) in labelled_corpus(study)]
     snapshot = Snapshot.take(study, task) if task in items.tasks(study) else None
     return lessons_of_items(snapshot, snapshot.counted_items) if snapshot else []
 

@@ -13,7 +13,7 @@ from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
 from cp_tui.study.answering.reviewing import ReviewSitting
 from cp_tui.study.answering.sitting import Sitting
-from cp_tui.study.labelling import corpus, queue
+from cp_tui.study.labelling import corpus, waiting
 from cp_tui.study.labelling.review import CorpusReview
 from cp_tui.study.labelling.sitting import CorpusSitting
 from cp_tui.study.labelling.standing import FINISHED
@@ -63,7 +63,7 @@ def annotate(request: AnnotateRequest, require_screen: Callable[[], None]) -> It
         labelling, tasks = corpus.find(study), items.tasks(study)
         if labelling and (not task or task.name == labelling.task.name):
             has_items = labelling.task in tasks if task else bool(tasks)
-            if not has_items or not (task or queue.progress(study).stage == FINISHED):
+            if not has_items or not (task or waiting.progress(study).stage == FINISHED):
                 with closing(CorpusSitting(study, labelling, name)) as at_corpus:
                     yield at_corpus
                 _report(at_corpus, labelling.noun)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from cp_tui.errors import CpTuiError
 from cp_tui.study.answering import unsaved
+from cp_tui.study.labelling import waiting
 from cp_tui.study.people import erasure, names
 from cp_tui.study.storage import backups
 from cp_tui.workflows.requests import StudyRequest
@@ -29,6 +30,7 @@ def find(request: StudyRequest, who: str) -> Erasing:
         path, secret, directory = study.path, study.settings.secret, names.Directory(study)
         if study.refusal:
             raise study.refusal
+        waiting.bring_up_to_date(study)
     backups.require_idle(path)
     copies, known, aliases = backups.every_copy(path), set(), []
     for file in (path, *copies):

@@ -42,7 +42,7 @@ def export(request: ExportRequest) -> Exported:
             return Exported(exporting.export(study, request.file, request.pseudonymise))
         only = rounds.numbered(study, request.number) if request.number else None
         labelling, task = corpus.find(study), request.task_in(study)
-        if labelling and not only and (not request.task or task == labelling.task):
+        if labelling and not only and (not request.task or (task == labelling.task and task not in items.tasks(study))):
             return Exported(labelling.format.save(labelled_corpus(study), request.file), labelling_status(study))
         task = label_lists.bound(study, task_named(only.task)) if only else task
         if task not in items.tasks(study):

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
+from cp_tui.study.labelling import corpus, waiting
 from cp_tui.study.people import names, roster
 from cp_tui.study.people.roster import Person
-from cp_tui.study.rounds import calibrations, retirements, reviews, rounds
+from cp_tui.study.rounds import calibrations, items, retirements, reviews, rounds
 from cp_tui.workflows.requests import StudyRequest, back_up_first
 
 
@@ -35,6 +36,7 @@ def people(request: StudyRequest, exclude: Sequence[str], include: Sequence[str]
         if wanted:
             back_up_first(study)
             with study.writing():
+                waiting.bring_up_to_date(study)
                 for name, holds in wanted.items():
                     roster.set_excluded(study, name, holds)
             if any(version.from_study for version in calibrations.versions(study)):
@@ -52,7 +54,9 @@ def rename(request: StudyRequest, old: str, new: str) -> Renamed:
         if (new := other if other and merged else new) == old:
             raise CpTuiError(f"{old} has that name already.")
         back_up_first(study)
-        return Renamed(old, new, merged, roster.rename(study, old, new))
+        with study.writing():
+            waiting.bring_up_to_date(study)
+            return Renamed(old, new, merged, roster.rename(study, old, new))
 
 
 def retire(request: RetireRequest) -> tuple[int, int]:
@@ -60,6 +64,12 @@ def retire(request: RetireRequest) -> tuple[int, int]:
     if not (request.ids or request.number or request.flagged):
         raise CpTuiError("Say which items: --item ID, --round N or --flagged.")
     with request.open() as study:
+        if (labelling := corpus.find(study)) and not items.tasks(study):
+            raise CpTuiError(
+                f"Only a round's items can be retired, since a certificate is about every {labelling.noun} of "
+                "its corpus.",
+                f"`cp-tui review` gives a flagged {labelling.noun} its label.",
+            )
         judged, chosen = retirements.judged(study), [retirements.item_named(study, each) for each in request.ids]
         chosen += retirements.in_round(study, rounds.numbered(study, request.number).uid) if request.number else []
         chosen += reviews.flagged(study) if request.flagged else []

@@ -1,0 +1,92 @@
+"""The freeze: every unit's label, their order of doubt, and the sample that tests them."""
+
+from collections.abc import Mapping
+from importlib.metadata import version
+
+import numpy as np
+
+from cp_tui.annotation.opinions import Settled
+from cp_tui.labelling import sample_size, settings
+from cp_tui.labelling.outlook import Outlook
+from cp_tui.seeding import digest
+from cp_tui.study.labelling.corpus import Labelling
+from cp_tui.study.labelling.steps import Freeze, Work
+from cp_tui.study.storage.file import now
+
+_PROGRAM = version("cp-tui")
+
+
+def random_order(purpose: str, labelling: Labelling, seed: int) -> np.ndarray:
+    """One order of all units for each purpose and attempt. Starting again from a backup draws no luckier one."""
+    attempt = [labelling.attempt] if labelling.attempt > 1 else []
+    return np.random.default_rng(int(digest(purpose, labelling.uid, seed, *attempt), 16)).permutation(labelling.units)
+
+
+def plan(
+    labelling: Labelling, risks: np.ndarray, costs: np.ndarray, unexpected: float
+) -> tuple[sample_size.SamplePlan, Work]:
+    """The sample for units in this order, and all the work that it leads to.
+
+    `unexpected` is the share of units that a test found wrong beyond the learner's own estimate. The plan errs towards
+    a larger sample, since an early cut costs far more.
+    """
+    usual, least, most = (
+        risks + of_the_bound * float(labelling.error) + of_the_test * unexpected
+        for of_the_bound, of_the_test in settings.HIDDEN_ERRORS
+    )
+    planned = sample_size.plan(usual, labelling.most_wrong, costs)
+    if not planned.sample:
+        return planned, Work(*[planned.work] * 3)
+    sample, allowed = np.array([planned.sample]), np.array([planned.allowed])
+    lucky, unlucky = (sample_size.outcomes(each, costs, sample, allowed) for each in (least, most))
+    ends = [round(np.quantile(lucky, 0.1)), round(np.quantile(unlucky, 0.9))]
+    return planned, Work(planned.work, min(planned.work, *ends), max(planned.work, *ends))
+
+
+def freeze(
+    labelling: Labelling,
+    outlook: Outlook,
+    pool: np.ndarray,
+    seed: int,
+    costs: np.ndarray | None = None,
+    unexpected: float = 0,
+) -> Freeze:
+    """`pool` holds the units that may be sampled, the least doubtful first. All others stand after any cut."""
+    costs = np.ones(len(pool)) if costs is None else costs[pool]
+    planned, work = plan(labelling, outlook.risk[pool], costs, unexpected)
+    size = planned.sample or (settings.LEAST_SAMPLE if labelling.overlap > 1 else 0)
+    sample = np.sort(np.argsort(random_order("sample", labelling, seed)[pool])[:size])
+    order = np.concatenate([pool, np.setdiff1d(np.arange(labelling.units), pool)])
+    return Freeze(
+        suggestions=outlook.suggestions(order, labelling.label_ids),
+        error=labelling.error,
+        pool=len(pool),
+        sample=sample.tolist(),
+        allowed=planned.allowed,
+        work=work.plus(-round(costs[sample].sum())),
+        program=_PROGRAM,
+        seed=str(seed),
+        overlap=labelling.overlap,
+        attempt=labelling.attempt,
+        created_at=now(),
+    )
+
+
+def for_two_opinions(
+    model_risk: np.ndarray, held_out: Mapping[int, float], settled: Mapping[int, Settled], labels: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """For every unit, the risk that two people would not confirm its label, and the answers that they would take.
+
+    `held_out` has the probability that the model gives to each label that a person gave.
+    """
+    risk, needs = model_risk.astype(np.float64), np.full(len(model_risk), 2.0)
+    doubt = 1 - np.fromiter(held_out.values(), dtype=float)
+    odds = (
+        settings.A_PERSONS_ODDS * min(1, 2 / (labels - 1)) ** 0.5
+    )  # Among many labels, slips seldom hit a likely one.
+    risk[list(held_out)] = odds * doubt / (odds * doubt + 1 - doubt)
+    needs[list(settled)] = [each.needs for each in settled.values()]
+    risk[[unit for unit, each in settled.items() if each.disputed]] = 0.5
+    risk[needs == 0] = 0
+    risk[[unit for unit, each in settled.items() if each.answer.is_skip and not each.needs]] = 1
+    return risk, needs + (needs > 0) * (settings.USUAL_SPLITS + risk.clip(max=0.5))

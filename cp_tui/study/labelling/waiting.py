@@ -1,0 +1,94 @@
+"""The units that wait for a person.
+
+Deriving them takes too long for a key press, so they are kept in the table `waiting`, and those who have answered
+each in `barred`. Triggers mark both as outdated whenever a step or an opinion changes, and they are then derived again.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+
+from cp_tui.annotation.opinions import CHECKING, SAMPLING
+from cp_tui.study.labelling import corpus, steps
+from cp_tui.study.labelling.progress import Asked, LabellingState, Progress
+from cp_tui.study.storage.file import Study
+
+
+def bring_up_to_date(study: Study) -> None:
+    """This also stores the cut, so it must come before any change to the opinions that count."""
+    if study.value("SELECT 1 FROM waiting_is_current") or not study.value("SELECT 1 FROM labelling"):
+        return
+    with study.writing():
+        state = LabellingState(study)
+        progress = state.progress
+        if state.standing and progress.stage != SAMPLING:
+            steps.keep_cut(study, state.standing.cut)
+        _store(study, _on_offer(state) | {unit: (progress.stage, asked) for unit, asked in state.asked.items()})
+        study.db.execute("DELETE FROM barred")
+        if state.labelling.overlap > 1:
+            answered = ((unit, state.settled[unit].opinions) for unit in state.asked if unit in state.settled)
+            bar(study, ((unit, opinion.annotator) for unit, given in answered for opinion in given))
+        mark_as_current(study, progress.stage, progress.asked)
+
+
+def _on_offer(state: LabellingState) -> dict[int, tuple[str, Asked]]:
+    """The skipped units that people may reopen at the end, each with the stage to which it belongs."""
+    if not (freeze := state.freeze) or state.asked or freeze.overlap > 1:
+        return {}
+    return {
+        unit: (SAMPLING if unit in freeze.sampled_units else CHECKING, Asked(freeze.suggestions, place, 0))
+        for unit, place in state.skipped.items()
+    }
+
+
+def _store(study: Study, wanted: dict[int, tuple[str, Asked]]) -> None:
+    """Units that still wait in the same stage keep their places and their holders."""
+    present, starts = study.db.execute("SELECT unit, stage, needs FROM waiting"), corpus.document_starts(study)
+    kept = {}
+    for unit, stage, needs in present.fetchall():
+        if unit in wanted and wanted[unit][0] == stage:
+            kept[unit] = needs
+        else:
+            study.db.execute("DELETE FROM waiting WHERE unit = ?", [unit])
+    for unit, (stage, (suggestions, place, needs)) in sorted(wanted.items()):
+        if unit not in kept:
+            row = {"unit": unit, "stage": stage, "needs": needs, "offered": suggestions.ranked(place)}
+            study.insert("waiting", [row | {"sentence": starts[bisect_right(starts, unit) - 1]}])
+        elif kept[unit] != needs:
+            study.db.execute("UPDATE waiting SET needs = ? WHERE unit = ?", [needs, unit])
+
+
+def bar(study: Study, units_and_names: Iterable[tuple[int, str]]) -> None:
+    study.db.executemany("INSERT OR IGNORE INTO barred VALUES (?, ?)", units_and_names)
+
+
+def barred_from(study: Study, unit: int) -> list[str]:
+    return study.column("SELECT annotator FROM barred WHERE unit = ?", unit)
+
+
+def mark_as_current(study: Study, stage: str, needs: int) -> None:
+    study.insert("waiting_is_current", [{"stage": stage, "needs": needs}])
+
+
+def progress(study: Study) -> Progress:
+    """The same as `LabellingState.progress`, but quick enough for every key."""
+    while not (row := study.db.execute("SELECT stage, needs, overlap FROM waiting_is_current, labelling").fetchone()):
+        corpus.require(study)
+        bring_up_to_date(study)
+    return Progress.at(row["stage"], row["needs"], row["overlap"], steps.work_after(study))
+
+
+def answered_by(study: Study) -> list[list[str]]:
+    """For each unit that needs an answer, the people who may not give it."""
+    names: dict[int, list[str]] = {unit: [] for unit in study.column("SELECT unit FROM waiting WHERE needs")}
+    for unit, name in study.db.execute("SELECT * FROM barred JOIN (SELECT unit FROM waiting WHERE needs) USING (unit)"):
+        names.setdefault(unit, []).append(name)
+    return list(names.values())
+
+
+def add_step(study: Study, step: steps.Batch | steps.Freeze, planned_for: corpus.Labelling, after: int) -> None:
+    """Store a step, unless another learner has added one since there were `after`, or the terms have changed."""
+    with study.writing():
+        if steps.count(study) == after and corpus.require(study) == planned_for:
+            steps.add(study, step)
+            study.db.execute("DELETE FROM learners")
+            bring_up_to_date(study)

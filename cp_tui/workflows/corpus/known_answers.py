@@ -1,0 +1,50 @@
+"""The answers that `simulate` gives: a file's labels or votes, with any slips."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from cp_tui.annotation.answers import SKIPPED, Answer, OneLabel
+from cp_tui.errors import CpTuiError
+from cp_tui.formats import format_for
+from cp_tui.notices import Listener, listening
+from cp_tui.seeding import uniform
+from cp_tui.study.labelling import corpus
+from cp_tui.study.labelling.corpus import Labelling
+from cp_tui.study.storage.file import Study
+from cp_tui.tables.understanding import ReadOptions
+from cp_tui.text.display import shortened
+
+
+class KnownAnswers:
+    """The file may have more documents than the corpus, in any order. A unit with no label is skipped."""
+
+    def __init__(self, study: Study, labelling: Labelling, file: Path, how: ReadOptions, slips: float) -> None:
+        self._labels, self._slips, self._seed = labelling.task.labels, slips, study.settings.seed
+        self.has_votes, self.lacking = False, 0  # The second counts the opinions for which there was no vote.
+        stored_as, by_parts = format_for(file, labelling.task), defaultdict(list)
+        with listening(Listener()):  # What `label` says about a file is of no use here.
+            for document in stored_as.read(file, labelling.task, how, with_labels=True):
+                by_parts["\t".join(document.parts)].append(document.labels_in(self._labels.column))
+                self.has_votes = self.has_votes or stored_as.has_votes(document, how)
+        self._cells: list[Sequence[str]] = []
+        for number, document in enumerate(corpus.documents(study, labelling), start=1):
+            if not (uses := by_parts.get("\t".join(document.parts))):
+                noun, start = labelling.format.document, shortened(" ".join(document.parts), 60)
+                raise CpTuiError(
+                    f"{file} lacks {noun} {number:,} of {labelling.file}, which starts: {start}",
+                    f"\nIt must hold every {noun}, with the same words.",
+                )
+            self._cells += zip(*(uses if self.has_votes else [uses.pop(0) if len(uses) > 1 else uses[0]]), strict=True)
+
+    def opinion(self, unit: int, number: int) -> Answer:
+        """A unit's opinions are numbered from 0. Each is fixed by the seed, whenever it is asked for."""
+        cells, vote = self._cells[unit], number if self.has_votes else 0
+        self.lacking += vote >= len(cells)
+        if vote >= len(cells) or not cells[vote]:
+            return SKIPPED
+        label = self._labels.read(cells[vote])
+        if self._slips and uniform("slips", self._seed, unit, number) < self._slips:
+            others = [each for each in self._labels.ids if each != label and self._labels.is_offered(each, True)]
+            label = others[int(uniform("slip", self._seed, unit, number) * len(others))]
+        return OneLabel(label)

@@ -1,0 +1,100 @@
+"""The terms of a labelling, such as its bound and its overlap, and changing them once it has begun."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+from cp_tui import levels
+from cp_tui.errors import CpTuiError
+from cp_tui.labelling.planner import Planner
+from cp_tui.notices import say
+from cp_tui.study.labelling import corpus, opinions, steps
+from cp_tui.study.labelling.corpus import Labelling
+from cp_tui.study.labelling.progress import LabellingState
+from cp_tui.study.labelling.steps import FAILURE_CHANCE
+from cp_tui.study.storage.file import Study
+from cp_tui.text.display import counted
+from cp_tui.workflows.requests import back_up_first
+
+_MOST_ATTEMPTS = 10
+_AGAIN = "Add --again for a new attempt, which keeps every answer and lowers the confidence."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Terms:
+    """None leaves a term as it is."""
+
+    error: Fraction | None = None
+    overlap: int | None = None
+    suggest: bool | None = None
+    pilot: int = 0
+    again: bool = False
+
+    def applied_to(self, labelling: Labelling) -> Labelling:
+        if self.pilot > labelling.units:
+            units = counted(labelling.units, labelling.noun)
+            raise CpTuiError(f"A pilot of {self.pilot:,} is larger than {labelling.file}, which has {units}.")
+        given: dict[str, Any] = {"error": self.error, "overlap": self.overlap, "suggest": self.suggest}
+        return replace(labelling, **{name: value for name, value in given.items() if value is not None})
+
+
+def require_blind(overlap: int | None, suggest: bool | None) -> None:
+    if suggest and overlap == 2:
+        raise CpTuiError(
+            "--suggest cannot go with --overlap 2, since people who see the same suggestion do not answer "
+            "independently.",
+            "Give --no-suggest, or --overlap 1.",
+        )
+
+
+def change(study: Study, terms: Terms) -> bool:
+    """Returns whether anything changed."""
+    state = LabellingState(study)
+    wanted, more_pilot = _wanted(study, terms), terms.pilot > len(state.pilot)
+    if terms.again and not state.freeze:
+        say("This attempt has drawn no sample yet, so no new one is needed.")
+    if 0 < terms.pilot < len(state.pilot):
+        say(f"The pilot keeps its {counted(len(state.pilot), state.labelling.noun)}, since it can only grow.")
+    if wanted == state.labelling and not more_pilot:
+        return False
+    back_up_first(study)
+    with study.writing():
+        corpus.set_terms(study, wanted := _wanted(study, terms))
+    if not steps.freeze_uid(study):
+        (planner := Planner(study)).extend_the_pilot(terms.pilot)
+        planner.estimate_again()
+    if wanted.attempt > state.labelling.attempt:
+        confidence = 1 - FAILURE_CHANCE * (len(state.attempts) + 1)
+        say(
+            f"Attempt {wanted.attempt} keeps every answer, and will draw a new sample. Its confidence is "
+            f"{confidence:.0%}."
+        )
+    opinions_wanted = "two opinions" if wanted.overlap > 1 else "one opinion"
+    suggestions = "suggestions" if wanted.suggest else "no suggestions"
+    say(
+        f"The study has this corpus already. Its bound is now {levels.percent(wanted.error)}, "
+        f"with {opinions_wanted} and {suggestions}."
+    )
+    return True
+
+
+def _wanted(study: Study, terms: Terms) -> Labelling:
+    wanted = terms.applied_to(present := corpus.require(study))
+    if wanted.overlap > present.overlap and opinions.has_suggested(study):
+        raise CpTuiError(
+            "Some answers here were given with suggestions in view, so they cannot be blind opinions.",
+            "For --overlap 2, start another study with --study NAME.db.",
+        )
+    require_blind(wanted.overlap, wanted.suggest)
+    if not steps.freeze_uid(study):
+        return wanted
+    if terms.again and len(steps.attempts(study)) >= _MOST_ATTEMPTS:
+        raise CpTuiError(f"After {_MOST_ATTEMPTS} attempts, another would be likelier to fail than to hold.")
+    if terms.again:
+        return replace(wanted, attempt=steps.next_attempt(study))
+    drawn = f"The sample for a bound of {levels.percent(present.error)} has been drawn"
+    if (wanted.error, wanted.overlap) != (present.error, present.overlap):
+        raise CpTuiError(f"{drawn}, so the {'bound' if wanted.error != present.error else 'overlap'} is fixed.", _AGAIN)
+    if terms.pilot > len(LabellingState(study).pilot):
+        raise CpTuiError(f"{drawn}, so it is too late for a pilot.", _AGAIN)
+    return wanted

@@ -1,0 +1,43 @@
+import pytest
+
+from cp_tui.labelling.planner import Planner
+from cp_tui.screens.corpus.corpus_page import CorpusPage
+from cp_tui.screens.corpus.learner_process import LearnerProcess
+from cp_tui.study.storage.file import Study
+from tests.support.pages import Pages
+from tests.support.treebank import sit
+
+
+@pytest.fixture
+def open_page(home, monkeypatch):
+    """Opens the default study's labelling for someone, past the introduction. The learner runs in this process."""
+    monkeypatch.setattr(
+        LearnerProcess, "start_if_wanted", lambda self, _: Planner(self._sitting.study).take_a_step_if_due()
+    )
+    opened = []
+
+    def start(name="a"):
+        opened.append(study := Study.open(home / "study.db"))
+        pages = Pages(study, CorpusPage(sit(study, name)))
+        pages.study = study
+        if "Welcome" in pages.text:
+            pages.press("<enter>")
+        return pages
+
+    yield start
+    for study in opened:
+        study.close()
+
+
+@pytest.fixture
+def opened(home):
+    """Opens the default study until the test ends."""
+    studies = []
+    yield lambda path=home / "study.db": studies.append(Study.open(path)) or studies[-1]
+    for study in studies:
+        study.close()
+
+
+@pytest.fixture
+def status(cli):
+    return lambda *flags: cli.json("status", *flags)["labelling"]
