@@ -14,14 +14,15 @@ import numpy as np
 from scipy.stats import binomtest
 
 from benchmarks import corpus_studies as studies
+from cp_tui.labelling.lessons import Lessons
 from cp_tui.labelling.outlook import Outlook
 from cp_tui.labelling.planner import Planner
-from cp_tui.study.labelling import opinions
+from cp_tui.study.labelling import corpus, opinions
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import UPOS
 from cp_tui.text import conllu
-from tests.support.certifying import errors_left, made_up_errors
+from tests.support.certifying import errors_left, made_up_errors, said
 
 RUNS = 500
 NAMES = UPOS.labels.ids
@@ -41,10 +42,11 @@ def failures(ud, folder):
         studies.run("simulate", file, "--study", path)
         truth = np.array([NAMES.index(tag) for tag in studies.tags(file)])
         with Study.open(path) as study:
-            state, features = LabellingState(study), Planner(study).features
-        taught = {unit: NAMES[truth[unit]] for unit in state.freeze.suggestions.units[state.freeze.pool :]}
+            state = LabellingState(study)
+            features = Planner(study).features(state.labelling)
+        taught = {unit: said(NAMES[truth[unit]]) for unit in state.freeze.suggestions.units[state.freeze.pool :]}
         for stage, labelled in (("with no learning", {}), ("after learning", taught)):
-            outlook = Outlook.after(features, labelled, state.labelling)
+            outlook = Outlook.after(features, Lessons.of(labelled, state.labelling), state.labelling)
             pool = np.array([unit for unit in np.argsort(outlook.doubt, kind="stable") if unit not in labelled])
             _report(f"{language}, {stage}", outlook.guesses[:, 0] != truth, outlook.risk, pool)
     for name, run_length in (("scattered", 1), ("in whole sentences", 20)):
@@ -75,7 +77,8 @@ def audit(ud, folder):
         studies.run("label", spoiled, "--check", "--error", "0.1%", "--study", path := folder / f"audit-{seed}.db")
         studies.run("simulate", file, "--study", path)
         with Study.open(path) as study:
-            features, asked = Planner(study).features, [opinion.unit for opinion in opinions.history(study)]
+            features = Planner(study).features(corpus.require(study))
+            asked = [opinion.unit for opinion in opinions.history(study)]
         p = np.zeros((features.count, len(NAMES)))
         np.put_along_axis(p, features.candidates.astype(int), np.exp(features.log_p), axis=1)
         p, given = p / p.sum(axis=1, keepdims=True), features.given.astype(int)

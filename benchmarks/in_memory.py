@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cp_tui.annotation.answers import OneLabel
 from cp_tui.annotation.opinions import LEARNING, SIMULATED, Opinion
 from cp_tui.labelling.planner import Planner
-from cp_tui.labelling.planning import Situation
+from cp_tui.labelling.planning import Answered, Situation
 from cp_tui.study.labelling import corpus, opinions
 from cp_tui.study.labelling.progress import FEW_LEFT, Progress
 from cp_tui.study.labelling.standing import FINISHED, needs, standing
@@ -24,7 +24,8 @@ class Outcome(NamedTuple):
 def opened(path, error, overlap):
     """A study's labelling with other terms, and its features."""
     with Study.open(path) as study:
-        return replace(corpus.require(study), error=Fraction(error), overlap=overlap), Planner(study).features
+        labelling = corpus.require(study)
+        return replace(labelling, error=Fraction(error), overlap=overlap), Planner(study).features(labelling)
 
 
 class Run:
@@ -35,7 +36,7 @@ class Run:
         batches, waiting = [], []
         while True:
             settled = opinions.settled(self.histories, labelling.overlap)
-            self.situation = Situation(labelling, features, batches, settled, seed)
+            self.situation = Situation(labelling, features, {}, Answered(batches, settled), seed)
             if isinstance(step := self.situation.next_step(), Freeze):
                 break
             batches.append(step)

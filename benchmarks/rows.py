@@ -14,6 +14,7 @@ import numpy as np
 
 from benchmarks import corpus_studies as studies
 from cp_tui.labelling import freezing
+from cp_tui.labelling.lessons import Lessons
 from cp_tui.labelling.outlook import Outlook
 from cp_tui.labelling.planner import Planner
 from cp_tui.study.labelling import corpus
@@ -50,7 +51,8 @@ def certified(file, rows, labels, study, seed):
 def baseline(labelling, features, truth, lessons, by_doubt, seed):
     """The same shares, after learning from some random rows, and with the rest in order of doubt or at random."""
     names, shuffled = labelling.label_ids, np.random.default_rng(seed).permutation(len(truth))
-    outlook = Outlook.after(features, {row: names[truth[row]] for row in shuffled[:lessons]}, labelling)
+    taught = Lessons.of({row: said(names[truth[row]]) for row in shuffled[:lessons]}, labelling)
+    outlook = Outlook.after(features, taught, labelling)
     pool = shuffled[lessons:]
     if by_doubt:
         pool = pool[np.argsort(outlook.doubt[pool], kind="stable")]
@@ -79,7 +81,7 @@ def main(data, seeds, folder):
         report(f"{name}, {len(rows):,} rows", runs)
     with Study.open(folder / "all-0.db") as study:
         labelling = corpus.require(study)
-        features = Planner(study).features
+        features = Planner(study).features(labelling)
     truth = np.array([labelling.task.labels.ids.index(label) for _, label in rows])
     ways = [("no learning", 0, True), ("no learning, random order", 0, False)]
     ways += [(f"learning from {count:,} random rows", count, True) for count in RANDOM_LESSONS]

@@ -1,12 +1,36 @@
 -- A label's id is the name that it first had, so every label that an older format stored is already an id.
--- The setting `labels` keeps the list that a study began with, and the latest change to each label stands.
+-- The setting `labels` keeps the list that a study began with, and these changes follow in their order.
 CREATE TABLE label_changes (
     uid TEXT PRIMARY KEY NOT NULL,
+    kind TEXT NOT NULL,
     label TEXT NOT NULL,
-    name TEXT NOT NULL,
-    description TEXT NOT NULL,
+    value TEXT NOT NULL,
+    created_at TEXT NOT NULL,
+    evidence BLOB  -- for an added label, the model's log odds on each row of the corpus
+);
+
+-- A note on a corpus's unit, by its number, or on a round's item, by its uid. Each person's latest stands.
+CREATE TABLE notes (
+    uid TEXT PRIMARY KEY NOT NULL,
+    subject TEXT NOT NULL,
+    annotator TEXT NOT NULL,
+    text TEXT NOT NULL,
     created_at TEXT NOT NULL
 );
+CREATE INDEX notes_by_subject ON notes (subject);
+
+-- A row that looks just like an earlier one, and shares its opinions. Older formats asked about each row by itself.
+CREATE TABLE repeats (unit INTEGER PRIMARY KEY, first INTEGER NOT NULL CHECK (first < unit));
+CREATE INDEX repeats_by_first ON repeats (first);
+
+-- Someone saw their colleagues' answers about a unit in a review, and so can no longer give a blind one.
+CREATE TABLE glimpses (unit INTEGER NOT NULL, annotator TEXT NOT NULL, PRIMARY KEY (unit, annotator));
+
+-- The items that someone is asked about again, since the labels have changed. It is not exported.
+CREATE TABLE second_looks (item TEXT NOT NULL, annotator TEXT NOT NULL, PRIMARY KEY (annotator, item));
+
+-- The columns that are shown beside each row's text.
+ALTER TABLE labelling ADD COLUMN show TEXT NOT NULL DEFAULT '[]' CHECK (json_type(show) = 'array');
 
 -- Packed arrays number their labels, and now say which id each number stands for.
 -- NULL, from an older format, means the fixed list of a task that comes with cp-tui.
@@ -43,6 +67,9 @@ ALTER TABLE freezes ADD COLUMN overlap INTEGER NOT NULL DEFAULT 1 CHECK (overlap
 ALTER TABLE freezes ADD COLUMN attempt INTEGER NOT NULL DEFAULT 1 CHECK (typeof(attempt) = 'integer');
 ALTER TABLE freezes ADD COLUMN seed TEXT NOT NULL DEFAULT '0';
 UPDATE freezes SET seed = coalesce((SELECT value FROM settings WHERE name = 'seed'), seed);
+
+-- With two opinions, the units whose frozen label was a person's.
+ALTER TABLE freezes ADD COLUMN from_people TEXT NOT NULL DEFAULT '[]' CHECK (json_type(from_people) = 'array');
 
 -- Each place where a complete sample has put the cut. The earliest stands.
 CREATE TABLE cuts (
@@ -92,3 +119,5 @@ CREATE TRIGGER a_batch_outdates_waiting AFTER INSERT ON batches BEGIN DELETE FRO
 CREATE TRIGGER a_freeze_outdates_waiting AFTER INSERT ON freezes BEGIN DELETE FROM waiting_is_current; END;
 CREATE TRIGGER a_cut_outdates_waiting AFTER INSERT ON cuts BEGIN DELETE FROM waiting_is_current; END;
 CREATE TRIGGER new_terms_outdate_waiting AFTER UPDATE ON labelling BEGIN DELETE FROM waiting_is_current; END;
+CREATE TRIGGER new_labels_outdate_waiting AFTER INSERT ON label_changes
+BEGIN DELETE FROM waiting_is_current; END;

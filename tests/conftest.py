@@ -34,7 +34,7 @@ settings.load_profile("seeded")
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"_corpus_site", "screen", "ssh"}.intersection(item.fixturenames):
+        if {"_corpus_site", "screen", "ssh", "table"}.intersection(item.fixturenames):
             item.add_marker(pytest.mark.slow)
     # The first process starts on the long tests and trains their BERT, while the others run tests that do not need it.
     items.sort(key=lambda item: ("_equipped_site" not in item.fixturenames, "_corpus_site" not in item.fixturenames))

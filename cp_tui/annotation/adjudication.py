@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from cp_tui.annotation.answers import FLAGGED, Answer
-from cp_tui.annotation.opinions import REVIEW, Opinion, Settled
+from cp_tui.annotation.opinions import PILOT, REVIEW, Opinion, Settled
 
 
 def are_alike(one: Answer, other: Answer) -> bool:
@@ -30,6 +30,8 @@ def adjudicate(history: Iterable[Opinion]) -> Settled:
         return Settled(review.answer, review, given)
 
     flagged, differ = any(each.answer == FLAGGED for each in given), len(given) > 1 and not _agree(*given[:2])
+    if len(given) > 2 and given[2].stage != PILOT:  # A merge of two labels does not undo what a third opinion decided.
+        differ = differ or not are_alike(*(each.as_given or each.answer for each in given[:2]))
     if len(given) < 2 + differ:
         first = next((each for each in given if not each.answer.is_skip), given[0])
         return Settled(first.answer, first, given, differ, flagged, needs=1)

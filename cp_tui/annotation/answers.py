@@ -3,7 +3,7 @@
 import functools
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 OUTCOMES = ("answered", "none", "skipped", "flagged")
 
@@ -26,6 +26,16 @@ class Answer(ABC):
         """As people read it."""
         return ", ".join(map(name_of, self.labels)) or ("none fits" if self.outcome == "none" else self.outcome)
 
+    def relabelled(self, present: Callable[[str], str | None]) -> "Answer | None":
+        """The same answer after labels were merged. It is None if it used one that was removed."""
+        labels = [present(label) for label in self.labels]
+        if labels == list(self.labels):
+            return self
+        return None if None in labels else self.with_labels(list(map(str, labels)))
+
+    def with_labels(self, labels: Sequence[str]) -> "Answer":
+        return SeveralLabels(labels)
+
     @abstractmethod
     def stored(self) -> dict[str, object]:
         """As `read_answer` takes it back, once it is JSON."""
@@ -34,6 +44,9 @@ class Answer(ABC):
 class OneLabel(Answer):
     def __init__(self, label: str) -> None:
         self.labels = (label,)
+
+    def with_labels(self, labels: Sequence[str]) -> Answer:
+        return OneLabel(*labels)
 
     def stored(self) -> dict[str, object]:
         return {"label": self.labels[0]}

@@ -9,8 +9,10 @@ from typing import NamedTuple
 from cp_tui.annotation.answers import FLAGGED, Answer, SeveralLabels
 
 SIMULATED = ("(simulated)", "(simulated 2)", "(simulated 3)")  # who gives a unit's first, second and third opinion
-PILOT, LEARNING, SAMPLING, CHECKING, REVIEW = STAGES = ("pilot", "learning", "sampling", "checking", "review")
-BEFORE_THE_FREEZE = (PILOT, LEARNING)
+PILOT, LEARNING, SAMPLING, CHECKING, REVIEW = "pilot", "learning", "sampling", "checking", "review"
+SECOND_LOOK = "second look"  # A unit is asked about again while learning, since the labels have changed.
+BEFORE_THE_FREEZE = (PILOT, LEARNING, SECOND_LOOK)
+STAGES = (*BEFORE_THE_FREEZE, SAMPLING, CHECKING, REVIEW)
 
 Offered = Mapping[str, float | None]  # the candidates in order, each with its probability if that was shown
 
@@ -28,7 +30,8 @@ class Opinion:
     edit: bool = False  # It changes an earlier answer, as a review always does.
     offered: Offered = field(default_factory=dict)
     seconds: float | None = None
-    suggested: bool = False  # The model's choice was in view.
+    suggested: bool = False  # The model's choice, or its doubt of an earlier answer, was in view.
+    as_given: Answer | None = None  # if a merge of labels has changed it since
     rejected: frozenset[str] | None = None  # Where a unit has one answer this is None, since all others are rejected.
 
     def rejects(self, label: str) -> bool:

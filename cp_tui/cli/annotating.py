@@ -52,12 +52,12 @@ def annotate(mode: str | None, **given: Any) -> None:
 @click.option("--all", "settled_too", is_flag=True, help="Include what is already settled.")
 @options.study
 def review(**given: Any) -> None:
-    """Settle disagreements and flags, in a round or a labelling."""
+    """Settle disagreements, flags and notes, or search everyone's answers."""
     from cp_tui.screens.review_page import ReviewPage
     from cp_tui.screens.terminal import app
 
     with opening.review(opening.ReviewRequest(**given)) as sitting:
-        if sitting:
+        if sitting and (sitting.disputes or (sys.stdin.isatty() and sys.stdout.isatty() and sitting.entries())):
             _require_terminal()
             app.run(ReviewPage(sitting), sitting.study)
         else:

@@ -9,10 +9,11 @@ import click
 
 from cp_tui import levels, paths
 from cp_tui.cli import options
+from cp_tui.cli.label_commands import labels
 from cp_tui.cli.printing import print_json
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
-from cp_tui.tables.understanding import ReadOptions
+from cp_tui.tables.understanding import ReadOptions, plain_name
 from cp_tui.tasks import TASKS
 from cp_tui.text.display import counted
 from cp_tui.workflows.requests import TaskRequest
@@ -29,6 +30,10 @@ def _language(written: str) -> str:
     if not re.fullmatch("[a-z]{2,3}", code := written.lower().replace("_", "-").partition("-")[0]):
         raise click.BadParameter(f"give a code such as de or hi, not '{written}'.")
     return code
+
+
+def _columns(written: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(plain_name, written.split(","))))
 
 
 def _report(status: "LabellingStatus", study: Path) -> None:
@@ -54,6 +59,7 @@ def _report(status: "LabellingStatus", study: Path) -> None:
 )
 @click.option("--suggest/--no-suggest", default=None, help="Show which label the model favours. Default: no.")
 @click.option("--again", is_flag=True, help="Make a new attempt, with a new sample. It keeps every answer.")
+@click.option("--show", type=_columns, metavar="COLUMN,...", help="Other columns to show beside each text.")
 @click.option("--check", "--audit", "audit", is_flag=True, help="Audit the labels that the file already has.")
 @options.models_with_help(
     "Default: xlmr, or bilstm,bert for Brown's tags; several are averaged. "
@@ -70,7 +76,8 @@ def label(columns: dict[str, str] | None, language: str, wrapped: bool | None, *
     from cp_tui.workflows.corpus.terms import Terms
 
     terms = Terms(**{each.name: given.pop(each.name) for each in fields(Terms)})
-    request = starting.LabelRequest(how=ReadOptions(columns or {}, wrapped, language=language), terms=terms, **given)
+    how = ReadOptions(columns or {}, wrapped, language=language, shown=terms.show or ())
+    request = starting.LabelRequest(how=how, terms=terms, **given)
     try:
         _report(starting.label(request), request.path)
     except KeyboardInterrupt:
@@ -81,6 +88,7 @@ def label(columns: dict[str, str] | None, language: str, wrapped: bool | None, *
 @click.argument("file", type=options.EXISTING_FILE)
 @click.option("--slips", type=options.parsed_by(levels.parse_share), default="0", metavar="P", help=_SLIPS)
 @click.option("--stop-after", type=options.NUMBER, metavar="N", help="End after N answers. A later run carries on.")
+@options.labels
 @options.columns
 @options.study
 def simulate(columns: dict[str, str] | None, **given: Any) -> None:
@@ -93,14 +101,17 @@ def simulate(columns: dict[str, str] | None, **given: Any) -> None:
 
 
 @click.command(hidden=True)
+@click.option("--doubts", is_flag=True)
 @options.task
 @options.study
-def learn(**given: Any) -> None:
+def learn(doubts: bool, **given: Any) -> None:
     """Choose the next units to judge, for the screen."""
     from cp_tui.workflows.corpus import learning
 
-    learning.learn(TaskRequest(**given))
-    print_json({})
+    request = TaskRequest(**given)
+    if not doubts:
+        learning.learn(request)
+    print_json(learning.held_out_chances(request) if doubts else {})
 
 
-COMMANDS = [label, simulate, learn]
+COMMANDS = [label, labels, simulate, learn]

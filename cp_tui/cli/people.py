@@ -15,7 +15,8 @@ from cp_tui.workflows.requests import StudyRequest
 _OUT_OF_REACH = """\
 Out of reach: exports, reports, norms and backups saved elsewhere; copies on other hosts; the file system's own \
 snapshots and freed blocks; answers waiting in another account's CP_TUI_HOME/unsaved; and what an adapter or a \
-corpus's tagger has learned. The study keeps a keyed hash of the name, so that a merge cannot bring the answers back."""
+corpus's learner has learned or frozen, which bears no name. The study keeps a keyed hash of the name, so that a \
+merge cannot bring the answers back."""
 
 
 @click.command()

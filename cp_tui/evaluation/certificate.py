@@ -1,6 +1,7 @@
 """The certificate of a labelled corpus: its bound, and a methods paragraph on how it was reached."""
 
 import math
+from bisect import bisect
 from fractions import Fraction
 
 from cp_tui import levels
@@ -10,6 +11,7 @@ from cp_tui.evaluation.results.corpus_status import Certificate
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.standing import FINISHED, Standing, standing
 from cp_tui.study.labelling.steps import FAILURE_CHANCE, NO_SAMPLE, Attempt, Freeze
+from cp_tui.tasks.label_list import LabelList
 from cp_tui.text.display import counted, model_title
 
 
@@ -23,9 +25,12 @@ def certificate(state: LabellingState) -> Certificate | None:
     sentences = [
         *_claim(state, most_wrong, confidence, len(now.skipped)),
         *people_in_words.work(state),
+        *_repeats(state),
+        *_label_changes(state),
         *_method(state, freeze, now),
         *_attempts(state, freeze, confidence),
-        people_in_words.in_view(state),
+        *people_in_words.in_view(state),
+        *people_in_words.left_out(state),
         *people_in_words.agreement(state),
         *people_in_words.adjudication(state),
         "The bound measures agreement with those judgments, not their correctness.",
@@ -84,6 +89,31 @@ def _claim(state: LabellingState, most_wrong: int, confidence: float, skipped: i
     ]
 
 
+def _repeats(state: LabellingState) -> list[str]:
+    distinct = counted(state.labelling.units - len(state.repeats), "distinct text")
+    return [f"The rows hold {distinct}, and identical ones shared their answers."] * bool(state.repeats)
+
+
+def _label_changes(state: LabellingState) -> list[str]:
+    labels, times = (
+        state.labelling.task.labels,
+        sorted(it.created_at for each in state.given.values() for it in each if not it.edit),
+    )
+    history = labels.history if isinstance(labels, LabelList) else []
+    changes = [
+        f"{words} after {counted(count, 'answer')}" for it, words in history if (count := bisect(times, it.created_at))
+    ]
+    sentences = [f"The labels changed during the work: {'; '.join(changes)}."] * bool(changes)
+    added = max((when for label, when in labels.added_at.items() if label in labels.ids), default="")
+    if earlier := [unit for unit, given in state.given.items() if given[0].created_at < added]:
+        again = sum(state.given[unit][-1].created_at > added for unit in earlier)
+        sentences.append(
+            f"Of the {counted(len(earlier), state.labelling.noun)} answered before the last label was added, "
+            f"{again:,} were looked at again, and the others' answers stood."
+        )
+    return sentences
+
+
 def _method(state: LabellingState, freeze: Freeze, now: Standing) -> list[str]:
     labelling, noun = state.labelling, state.labelling.task.labels.noun
     models = " and ".join(f"{model_title(name)} ({fingerprint})" for name, fingerprint in labelling.taggers.items())
@@ -94,10 +124,12 @@ def _method(state: LabellingState, freeze: Freeze, now: Standing) -> list[str]:
     if freeze.overlap > 1:
         whose, done = f"{whose}, or a person's where there was one,", "settled by two opinions"
     else:
-        sentences += [f"People were first asked about {counted(before, labelling.noun)}."] * bool(before)
+        sentences += [f"It set {counted(before, labelling.noun)} aside for judgment while it learned."] * bool(before)
         done = "judged or skipped"
     pool = f"{'the other' if before else 'all'} {counted(freeze.pool, labelling.noun)}"
     sentences.append(f"{whose} were {'then ' * bool(before)}frozen for {pool}, and ordered by doubt.")
+    if freeze.allowed == NO_SAMPLE and now.cut == freeze.pool:
+        return [*sentences, "The bound allows all of those to be wrong, so it is certain."]
     if freeze.allowed == NO_SAMPLE:
         return [*sentences, f"All but the {now.cut:,} least doubted were {done}, so the bound is certain."]
     sentences.append(
@@ -109,7 +141,7 @@ def _method(state: LabellingState, freeze: Freeze, now: Standing) -> list[str]:
         f"{f', each {done}' if now.cut < freeze.pool else ''}."
     )
     if now.cut < standing(freeze, state.settled).cut:
-        sentences.append("Sampled answers changed after the cut was known, and it was not moved later for them.")
+        sentences.append("Answers or labels changed after the cut was known, and it was not moved later for them.")
     return sentences
 
 

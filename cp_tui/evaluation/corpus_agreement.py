@@ -63,7 +63,7 @@ def overall(rated: Rated) -> AgreementFigures | None:
 
 
 def agreement(state: LabellingState) -> CorpusAgreement | None:
-    sample = state.freeze.sampled_units if state.freeze and state.freeze.overlap > 1 else ()
+    sample = state.sampled if state.labelling.overlap > 1 else ()
     if not (rated := blind_answers(state, state.pilot, sample)):
         return None
     ratings, two_people = [tuple(answers.values()) for answers in rated.values()], _is_of_two_people(rated)

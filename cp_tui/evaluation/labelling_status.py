@@ -18,11 +18,11 @@ def labelling_status(study: Study) -> LabellingStatus:
     with study.reading():
         state, seconds = LabellingState(study), opinions.seconds_by_name(study)
         recent_seconds = opinions.recent_seconds(study, PACE_ANSWERS)
-    labelling, progress, settled, found = state.labelling, state.progress, state.settled.values(), certificate(state)
+    labelling, progress, settled, found = state.labelling, state.progress, state.distinct.values(), certificate(state)
     by_name = defaultdict(list)
     for opinion in (opinion for each in settled for opinion in each.opinions):
         by_name[opinion.annotator].append(opinion.answer)
-    given, reviewed = [it for each in state.histories.values() for it in each], sum(it.is_reviewed for it in settled)
+    given, reviewed = [it for each in state.given.values() for it in each], sum(it.is_reviewed for it in settled)
     in_pilot = progress.stage == LEARNING and state.pilot and all(it.stage == PILOT or it.edit for it in given)
     return LabellingStatus(
         units=labelling.units,
@@ -58,7 +58,9 @@ def labelling_status(study: Study) -> LabellingStatus:
 
 def _awaited(state: LabellingState, people: Sequence[str]) -> list[str]:
     begun = (state.settled[unit].opinions for unit in state.asked if unit in state.settled)
-    answered_by = [[each.annotator for each in given] for given in begun if state.labelling.overlap > 1]
+    answered_by = [
+        [each.annotator for each in given] for given in begun if state.labelling.overlap > 1 and state.freeze
+    ]
     return awaited.in_words(answered_by, people, state.labelling.noun)
 
 

@@ -1,9 +1,10 @@
 """The sentences of a certificate that say what people did, what they could see, and how far they agreed."""
 
 from cp_tui.annotation.adjudication import are_alike
-from cp_tui.annotation.opinions import SIMULATED
+from cp_tui.annotation.opinions import REVIEW, SIMULATED
 from cp_tui.evaluation import corpus_agreement
 from cp_tui.evaluation.results.corpus_status import AgreementFigures, Interval
+from cp_tui.study.labelling.offers import lists_every_label
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.steps import MOST_CANDIDATES
 from cp_tui.text.display import counted
@@ -12,7 +13,7 @@ from cp_tui.text.display import counted
 def work(state: LabellingState) -> list[str]:
     labelling, labelled = state.labelling, state.labelled.values()
     units = f"{counted(len(labelled), labelling.noun)} ({len(labelled) / labelling.units:.1%})"
-    given = [opinion for each in state.settled.values() for opinion in each.opinions]
+    given = [opinion for each in state.distinct.values() for opinion in each.opinions]
     simulated = sum(each.annotator in SIMULATED for each in given)
     sentences = [f"Of the {counted(len(given), 'opinion')}, {simulated:,} were simulated from known answers."] * bool(
         simulated
@@ -31,26 +32,45 @@ def work(state: LabellingState) -> list[str]:
     return [f"In all, {units} were labelled by judgment.", unchecked, *sentences]
 
 
-def in_view(state: LabellingState) -> str:
+def in_view(state: LabellingState) -> list[str]:
     labelling, labels = state.labelling, state.labelling.task.labels
-    sighted = {unit for unit, given in state.histories.items() if any(each.suggested for each in given)}
-    sampled = len(sighted & state.freeze.sampled_units) if state.freeze else 0
-    choice = (
-        f"the file's {labels.noun} and the model's probabilities" if labelling.audit else "the model's probabilities"
-    )
-    short = len(labels.ids) > MOST_CANDIDATES
-    listed = (
-        f"the model's {MOST_CANDIDATES} likeliest {labels.noun}s" if short else f"all {len(labels.ids)} {labels.noun}s"
-    )
-    others = ", and could type any other" if short else ""
-    if sighted:
-        return (
-            f"Judges saw {listed}{others}. They had {choice} in view for {counted(len(sighted), labelling.noun)} "
-            f"({f'{sampled:,}' if sampled else 'none'} of them in the sample), and otherwise a list in a fixed order."
-        )
-    hidden = "nor each other's answers" if labelling.overlap > 1 else ""
+    listed = f"all {len(labels.ids)} {labels.noun}s"
+    if not lists_every_label(labels):
+        listed = f"the model's {MOST_CANDIDATES} likeliest {labels.noun}s, and any other could be typed"
     favoured = f"which {labels.noun} the model favoured{' or the file had' * labelling.audit}"
-    return f"Judges saw {listed} in a fixed order{others}. They did not see {favoured}{hidden and f', {hidden}'}."
+    shown = f"The list was in a fixed order, and did not show {favoured}."
+    if sighted := {unit for unit, given in state.histories.items() if any(each.suggested for each in given)}:
+        sampled = f"{len(sighted & state.sampled) or 'none'} of them in the sample"
+        shown = (
+            f"It showed {favoured}, or that the model doubted an answer, for {counted(len(sighted), labelling.noun)} "
+            f"({sampled}), and otherwise a list in a fixed order."
+        )
+    return [f"The screen listed {listed}.", shown, *_independence(state)]
+
+
+def _independence(state: LabellingState) -> list[str]:
+    if state.labelling.overlap == 1:
+        return []
+    histories = ([it for it in given if it.stage != REVIEW] for given in state.histories.values())
+    late = {
+        (it.unit, it.annotator)
+        for given in histories
+        for place, it in enumerate(given)
+        if it.edit and any(other.annotator != it.annotator for other in given[:place])
+    }
+    changed = f", although {counted(len(late), 'opinion')} changed after a colleague had given theirs" if late else ""
+    return [f"Only a review showed anyone else's answers{changed}."]
+
+
+def left_out(state: LabellingState) -> list[str]:
+    sentences = ["The answers of at least one person were erased from the study."] * state.has_erasures
+    if state.left_out and state.freeze:
+        answers = counted(sum(count for count, _ in state.left_out), "answer")
+        late = sum(when > state.freeze.created_at for _, when in state.left_out)
+        when = f"{late:,} of them after" if late else "before"
+        people = counted(len(state.left_out), "annotator")
+        sentences.append(f"The study excluded {people} with {answers}, {when} the last sample was drawn.")
+    return sentences
 
 
 def with_interval(value: float | None, interval: Interval | None, form: str = ".2f") -> str:
@@ -70,7 +90,7 @@ def figures(found: AgreementFigures) -> str:
 
 
 def agreement(state: LabellingState) -> list[str]:
-    noun, sample = state.labelling.noun, state.freeze.sampled_units if state.freeze and state.freeze.overlap > 1 else ()
+    noun, sample = state.labelling.noun, state.sampled if state.labelling.overlap > 1 else ()
     sentences = []
     if found := corpus_agreement.overall(corpus_agreement.blind_answers(state, state.pilot, ())):
         sentences.append(f"In a pilot of {counted(found.n, f'random {noun}')}, {figures(found)}.")
@@ -80,7 +100,7 @@ def agreement(state: LabellingState) -> list[str]:
 
 
 def adjudication(state: LabellingState) -> list[str]:
-    noun, settled, sentences = state.labelling.noun, state.settled.values(), []
+    noun, settled, sentences = state.labelling.noun, state.distinct.values(), []
     split = [
         each for each in settled if len(each.opinions) > 1 and not are_alike(*(it.answer for it in each.opinions[:2]))
     ]
@@ -93,6 +113,8 @@ def adjudication(state: LabellingState) -> list[str]:
     if reviews := [each for each in settled if each.is_reviewed]:
         own = sum(each.by.annotator in [it.annotator for it in each.opinions[:2]] for each in reviews)
         by_whom = f", {own:,} of them by someone who had given one of its first two opinions" if own else ""
+        if alone := state.labelling.overlap > 1 and sum(len(each.opinions) < 2 for each in reviews):
+            by_whom += f", and {alone:,} without a second opinion"
         sentences.append(f"A review, with the judges' answers in view, settled {counted(len(reviews), noun)}{by_whom}.")
     disputes = counted(state.disputes, noun)
     if state.disputes and state.labelling.overlap > 1:

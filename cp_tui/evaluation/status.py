@@ -19,6 +19,7 @@ from cp_tui.evaluation.results.status import (
     TaskStatus,
 )
 from cp_tui.guarantees import ACCEPTABLE
+from cp_tui.study.answering import notes
 from cp_tui.study.labelling import corpus
 from cp_tui.study.rounds import calibrations, items, reviews, rounds
 from cp_tui.study.rounds.items import Item
@@ -61,6 +62,8 @@ def _task_status(study: Study, task: Task, margin: float) -> TaskStatus:
     needed = items_for_precision(task.confidence, margin)
     given = snapshot.judgments | {uid: each for uid, each in counting(snapshot.apart).items() if uid in by_uid}
     settled = reviews.settled(study, task, given)
+    disputed = {uid for uid in given if reviews.reason_to_review(task, by_uid[uid], settled[uid], given[uid])}
+    noted = {it for it, left in notes.by_subject(study).items() if it in given and notes.are_unseen(left, settled[it])}
     return TaskStatus(
         task=task.name,
         items=len(by_uid),
@@ -72,7 +75,7 @@ def _task_status(study: Study, task: Task, margin: float) -> TaskStatus:
             for name in sorted({*by_annotator, *failures})
         ],
         agreement=agreement(snapshot.judgments),
-        to_review=sum(bool(reviews.reason_to_review(task, by_uid[uid], settled[uid], given[uid])) for uid in given),
+        to_review=len(disputed | noted),
         precision=Precision(
             confidence=float(task.confidence),
             margin=margin,

@@ -16,6 +16,7 @@ from cp_tui import outputs
 from cp_tui.annotation.modes import Mode
 from cp_tui.annotation.opinions import REVIEW
 from cp_tui.errors import CpTuiError
+from cp_tui.study.answering import label_lists, notes
 from cp_tui.study.copies import portable
 from cp_tui.study.labelling import corpus, opinions
 from cp_tui.study.labelling.corpus import Labelling
@@ -27,6 +28,7 @@ from cp_tui.study.storage import migrations
 from cp_tui.study.storage.connection import to_json
 from cp_tui.study.storage.file import Study
 from cp_tui.tables.formulas import is_formula
+from cp_tui.tasks import OWN_LABELS
 
 MARKER = "cp_tui_export"
 Rename = Callable[[str], str]
@@ -67,6 +69,7 @@ class JudgmentRecord(msgspec.Struct, kw_only=True):
     retired: bool = False
     text_pair: str | None = None
     options: list[str] | None = None
+    note: str = ""  # In the CSV it comes last of all, so that older columns keep their places.
     stimuli: list[dict[str, str]] = []  # In the CSV, each key of these gets a column of its own.
 
 
@@ -109,6 +112,22 @@ def _write_jsonl(study: Study, file: TextIO, rename: Rename | None) -> None:
 
 
 def judgment_records(study: Study) -> Iterator[JudgmentRecord]:
+    """Each has its labels as they were given, under the latest names that those had."""
+    left = {(it, note.annotator): note.text for it, each in notes.by_subject(study, True).items() for note in each}
+    own = label_lists.bound(study, OWN_LABELS).labels if study.settings.labels else None
+    for subject, record in _records(study):
+        record.note = left.get((subject, record.annotator), "")
+        if own and record.task == OWN_LABELS.name:
+            for name in ("ticked", "rejected", "typed", "rows", "settled"):
+                if labels := getattr(record, name):
+                    setattr(record, name, list(map(own.name_of, labels)))
+            record.original = record.original and own.name_of(record.original)
+            record.unaided = {own.name_of(label): weight for label, weight in record.unaided.items()}
+        yield record
+
+
+def _records(study: Study) -> Iterator[tuple[str, JudgmentRecord]]:
+    """Each comes with the subject that a note on it would have."""
     decided, excluded, retired = reviews.decisions(study), names.excluded(study), retirements.retired(study)
     numbers, from_files = {each.uid: each.number for each in rounds.every(study)}, stimuli.by_item(study)
     for task in items.tasks(study):
@@ -118,72 +137,78 @@ def judgment_records(study: Study) -> Iterator[JudgmentRecord]:
         counting = {judgment.uid for given in judgments.counting(kept).values() for judgment in given}
         for judgment in history:
             item = by_uid[judgment.item]
-            yield JudgmentRecord(
-                item=item.uid,
-                task=item.task,
-                text=item.query.marked_text if item.query.asked else item.query.text,
-                original=item.original,
-                genre=item.genre,
-                role=item.role,
-                annotator=judgment.annotator,
-                revision=judgment.revision,
-                counts=judgment.uid in counting and item.counts,
-                mode=judgment.mode.value,
-                outcome=judgment.outcome,
-                ticked=judgment.ticked,
-                rejected=judgment.rejected,
-                typed=judgment.typed,
-                unaided=judgment.unaided,
-                rows=judgment.rows,
-                marks_visible=judgment.shown.get("marks_visible", False),
-                informed=judgment.informed,
-                surplus=judgment.surplus,
-                settled=list(decided[item.uid].answer.labels) if item.uid in decided else None,
-                seconds=judgment.seconds,
-                created_at=judgment.created_at,
-                document=item.document,
-                position=item.place,
-                before=item.query.context.before if item.query.context else None,
-                after=item.query.context.after if item.query.context else None,
-                round=numbers[item.round],
-                arm=judgment.shown.get("arm"),
-                excluded=judgment.annotator in excluded,
-                retired=item.uid in retired,
-                text_pair=item.query.pair or None,
-                options=list(item.query.options) or None,
-                stimuli=[each.columns for each in from_files.get(item.uid, ()) if each.columns],
+            yield (
+                item.uid,
+                JudgmentRecord(
+                    item=item.uid,
+                    task=item.task,
+                    text=item.query.marked_text if item.query.asked else item.query.text,
+                    original=item.original,
+                    genre=item.genre,
+                    role=item.role,
+                    annotator=judgment.annotator,
+                    revision=judgment.revision,
+                    counts=judgment.uid in counting and item.counts,
+                    mode=judgment.mode.value,
+                    outcome=judgment.outcome,
+                    ticked=judgment.ticked,
+                    rejected=judgment.rejected,
+                    typed=judgment.typed,
+                    unaided=judgment.unaided,
+                    rows=judgment.rows,
+                    marks_visible=judgment.shown.get("marks_visible", False),
+                    informed=judgment.informed,
+                    surplus=judgment.surplus,
+                    settled=list(decided[item.uid].answer.labels) if item.uid in decided else None,
+                    seconds=judgment.seconds,
+                    created_at=judgment.created_at,
+                    document=item.document,
+                    position=item.place,
+                    before=item.query.context.before if item.query.context else None,
+                    after=item.query.context.after if item.query.context else None,
+                    round=numbers[item.round],
+                    arm=judgment.shown.get("arm"),
+                    excluded=judgment.annotator in excluded,
+                    retired=item.uid in retired,
+                    text_pair=item.query.pair or None,
+                    options=list(item.query.options) or None,
+                    stimuli=[each.columns for each in from_files.get(item.uid, ()) if each.columns],
+                ),
             )
     if labelling := corpus.find(study):
         yield from _opinion_records(study, labelling)
 
 
-def _opinion_records(study: Study, labelling: Labelling) -> Iterator[JudgmentRecord]:
-    settled, locate, excluded = LabellingState(study).settled, corpus.Locator(study, labelling), names.excluded(study)
+def _opinion_records(study: Study, labelling: Labelling) -> Iterator[tuple[str, JudgmentRecord]]:
+    settled, locate, excluded = LabellingState(study).settled, corpus.Locator(study), names.excluded(study)
     revisions: Counter[tuple[int, str]] = Counter()
     for opinion in sorted(opinions.history(study), key=attrgetter("unit")):
-        (query, in_file), found = locate(opinion.unit), settled.get(opinion.unit)
+        (query, in_file, _), found = locate(labelling, opinion.unit), settled.get(opinion.unit)
         revisions[opinion.unit, opinion.annotator] += 1
-        yield JudgmentRecord(
-            item=f"{labelling.noun}-{opinion.unit + 1}",
-            task=labelling.task.name,
-            text=query.marked_text if query.asked else query.text,
-            original=in_file or None,
-            role=opinion.stage,
-            annotator=opinion.annotator,
-            revision=revisions[opinion.unit, opinion.annotator],
-            counts=bool(found and not found.needs and found.by.uid == opinion.uid),
-            mode=Mode.LABEL.value,
-            outcome=opinion.answer.outcome,
-            ticked=[label for label in opinion.answer.labels if label in opinion.offered],
-            typed=[label for label in opinion.answer.labels if label not in opinion.offered],
-            rows=list(opinion.offered),
-            marks_visible=opinion.suggested,
-            informed=opinion.stage == REVIEW,
-            settled=list(found.answer.labels) if found and found.is_reviewed else None,
-            seconds=opinion.seconds,
-            created_at=opinion.created_at,
-            excluded=opinion.annotator in excluded,
-            text_pair=query.pair or None,
+        yield (
+            notes.about_unit(opinion.unit),
+            JudgmentRecord(
+                item=f"{labelling.noun}-{opinion.unit + 1}",
+                task=labelling.task.name,
+                text=query.marked_text if query.asked else query.text,
+                original=in_file or None,
+                role=opinion.stage,
+                annotator=opinion.annotator,
+                revision=revisions[opinion.unit, opinion.annotator],
+                counts=bool(found and not found.needs and found.by.uid == opinion.uid),
+                mode=Mode.LABEL.value,
+                outcome=opinion.answer.outcome,
+                ticked=[label for label in opinion.answer.labels if label in opinion.offered],
+                typed=[label for label in opinion.answer.labels if label not in opinion.offered],
+                rows=list(opinion.offered),
+                marks_visible=opinion.suggested,
+                informed=opinion.stage == REVIEW,
+                settled=list(found.answer.labels) if found and found.is_reviewed else None,
+                seconds=opinion.seconds,
+                created_at=opinion.created_at,
+                excluded=opinion.annotator in excluded,
+                text_pair=query.pair or None,
+            ),
         )
 
 
@@ -199,12 +224,12 @@ def spreadsheet_cell(value: object) -> object:
 def _write_csv(study: Study, file: TextIO, rename: Rename | None) -> None:
     # Quoting all text keeps a semicolon from starting a new cell where that is the list separator.
     writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-    fields = JudgmentRecord.__struct_fields__[:-1]
+    fields = JudgmentRecord.__struct_fields__[:-2]
     own = stimuli.column_names(stimuli.every(study), fields)
-    writer.writerow([*fields, *map(spreadsheet_cell, own.values())])
+    writer.writerow([*fields, *map(spreadsheet_cell, own.values()), "annotators_note"])
     for record in judgment_records(study):
         if rename:
             record.annotator = rename(record.annotator)
         values = ([each.get(name, "") for each in record.stimuli] for name in own)
         joined = (cells[0] if len(set(cells)) == 1 else " | ".join(cells) for cells in values)
-        writer.writerow(map(spreadsheet_cell, [*msgspec.structs.astuple(record)[:-1], *joined]))
+        writer.writerow(map(spreadsheet_cell, [*msgspec.structs.astuple(record)[:-2], *joined, record.note]))

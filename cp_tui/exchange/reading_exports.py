@@ -30,6 +30,7 @@ from cp_tui.study.storage.file import Study
 from cp_tui.study.storage.settings import Settings
 from cp_tui.tables import reading as tables
 from cp_tui.tasks import TASKS
+from cp_tui.tasks.label_list import CHANGES
 from cp_tui.text import files
 from cp_tui.text.context import EXTENTS, Context
 from cp_tui.text.query import Query
@@ -124,13 +125,11 @@ def _check_names(table: str, row: portable.StoredRow, where: str) -> None:
         "role": ROLES,
         "mode": (*Mode, *([None] if table == "rounds" else [])),
         "outcome": OUTCOMES,
-        "kind": judgments.EXPOSURES,
         "stage": STAGES,
     }
     if table == "calibrations":
         known["source"] = (*CORPORA, FROM_STUDY)
-    if table == "batches":
-        known["kind"] = BATCH_KINDS
+    known["kind"] = {"batches": BATCH_KINDS, "label_changes": CHANGES}.get(table, judgments.EXPOSURES)
     for column, names in known.items():
         if column in row and row[column] not in names:
             raise CpTuiError(

@@ -4,6 +4,7 @@ from collections import Counter
 
 from cp_tui.formats.base import Labelled, LabelledCorpus
 from cp_tui.formats.table import TableRow
+from cp_tui.study.answering import notes
 from cp_tui.study.rounds import items, retirements, reviews, stimuli
 from cp_tui.study.rounds.items import Item
 from cp_tui.study.rounds.stimuli import Stimulus
@@ -24,14 +25,15 @@ def table(study: Study, task: Task, only_round: str | None) -> tuple[LabelledCor
     listed += [Stimulus(uid, item.original, {}) for uid, item in found.items() if uid not in from_files]
 
     answers, retired, labels, states = reviews.settled(study, task), retirements.retired(study), [], Counter[str]()
-    awaiting = reviews.awaiting_review(study, task, found.values())
+    awaiting, left = reviews.awaiting_review(study, task, found.values()), notes.by_subject(study)
     for item in (found[each.item] for each in listed):
         settled = answers.get(item.uid)
         state = DISPUTED if item.uid in awaiting else UNANSWERED if not settled or settled.answer.is_skip else SETTLED
         states[state := RETIRED if item.uid in retired else state] += 1
         ids = settled.answer.labels if settled and state == SETTLED else ()
         names = [item.spellings.get(label) or task.labels.name_of(label) for label in ids]
-        labels.append(Labelled("|".join(names) if task.has_one_answer else names, "person" if state == SETTLED else ""))
+        label, note = "|".join(names) if task.has_one_answer else names, notes.joined(left.get(item.uid, ()))
+        labels.append(Labelled(label, "person" if state == SETTLED else "", note=note))
     rows = [_row(task, found[each.item], each, each.item in from_files) for each in listed]
     return LabelledCorpus(task, lambda: rows, labels), states
 

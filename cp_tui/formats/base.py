@@ -39,6 +39,14 @@ class Document(Protocol):
 D = TypeVar("D", bound=Document)
 
 
+class Display(NamedTuple):
+    """What a screen shows of a document besides its query."""
+
+    lines: Sequence[str] = ()  # its texts with their line breaks, if they have any
+    beside: Sequence[tuple[str, str]] = ()  # the names and cells of other columns
+    identity: tuple = ()  # the same for two documents if a person could not tell them apart
+
+
 class Labelled(NamedTuple):
     label: str | list[str]  # by name
     by: str  # "model", "person" or "file"
@@ -78,6 +86,13 @@ class DocumentFormat(ABC, Generic[D]):
     @abstractmethod
     def read(self, path: Path, task: Task, how: ReadOptions, with_labels: bool) -> Iterator[D]:
         """A fault names its line. `with_labels`, the file's own labels are wanted, and must be the task's."""
+
+    def shown(self, document: D, columns: Sequence[str]) -> Display:
+        return Display(identity=tuple(document.parts))
+
+    def columns(self, document: D) -> list[str]:
+        """The names of those that `shown` can put beside it."""
+        return []
 
     def has_votes(self, document: D, how: ReadOptions) -> bool:
         """Whether its file repeats each text for every person who labelled it."""

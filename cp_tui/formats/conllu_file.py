@@ -46,7 +46,7 @@ class Conllu(DocumentFormat[ConlluSentence]):
         if suffix in (".csv", ".tsv", ".jsonl", ".db"):
             raise CpTuiError(f"The tagged words are written as CoNLL-U, not {suffix}.", "End the name in .conllu.")
         for sentence, labels in corpus:
-            tags = ((str(each.label), each.by, each.simulated) for each in labels)
+            tags = ((str(each.label or "_"), each.by or "nobody", each.simulated) for each in labels)
             file.write(sentence.labelled(corpus.task.labels.column, tags).text)
 
 

@@ -12,14 +12,15 @@ from typing import TextIO
 
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
-from cp_tui.formats.base import DocumentFormat, Labelled, LabelledCorpus
+from cp_tui.formats.base import Display, DocumentFormat, Labelled, LabelledCorpus
 from cp_tui.notices import say
 from cp_tui.tables.formulas import is_formula
-from cp_tui.tables.understanding import LABEL, ReadOptions, Understood, listed, suggestion
+from cp_tui.tables.understanding import LABEL, ReadOptions, Understood, listed, plain_name, suggestion
 from cp_tui.tasks import Task
 from cp_tui.text import files
 from cp_tui.text.display import counted
 from cp_tui.text.query import Query
+from cp_tui.text.tidying import tidy, tidy_lines
 
 _ADDED = (LABEL, "labelled_by", "label_confidence", "label_note", "label_simulated")  # the fields of `Labelled`
 _DELIMITERS = {".csv": ",", ".tsv": "\t", "": ","}
@@ -59,7 +60,7 @@ class TableFormat(DocumentFormat[TableRow]):
         for row in reading.read(path, ("text",), how.for_task(task), understood):
             try:
                 parts = task.scope.questions(row.text_for(task, understood))[0].query.parts
-                label = task.labels.read(row[LABEL]) if with_labels and row[LABEL] else ""
+                label = task.labels.id_as_written(row[LABEL]) if with_labels and row[LABEL] else ""
             except CpTuiError as error:
                 raise row.fault(error) from error
             rows, pairs, labelled = rows + 1, pairs + (len(parts) > 1), labelled or bool(label)
@@ -72,10 +73,22 @@ class TableFormat(DocumentFormat[TableRow]):
 
         names, paired = list(map(task.labels.name_of, task.labels.ids)), f", {pairs:,} of them pairs," if pairs else ""
         say(f"Read {counted(rows, 'row')}{paired} and {len(names)} labels: {listed(names)}.")
-        if others := understood.ignored:
+        if others := [name for name in understood.ignored if plain_name(name) not in how.shown]:
             advice = " --check would audit the labels." if LABEL in map(understood.names.get, others) else ""
             option = "" if pairs else suggestion(others, task.scope.fields[1:])
             say(f"Columns that are not used: {listed(others)}.{advice}{option and f' For pairs, add {option}'}")
+
+    def shown(self, document: TableRow, columns: Sequence[str]) -> Display:
+        cells = {plain_name(name): (name.strip(), _as_text(cell)) for name, cell in reversed(document.cells)}
+        beside = tuple(
+            (name, tidy(cell)) for name, cell in (cells.get(each, ("", "")) for each in columns) if cell.strip()
+        )
+        broken = {tidy(cell): cell for _, cell in cells.values() if "\n" in cell or "\r" in cell}
+        lines = [tidy_lines(broken.get(part, part)) for part in document.parts] if broken else []
+        return Display(lines, beside, (*document.parts, beside))
+
+    def columns(self, document: TableRow) -> list[str]:
+        return [plain_name(name) for name, _ in document.cells]
 
     def has_votes(self, document: TableRow, how: ReadOptions) -> bool:
         return any(how.field_of(name) == "annotator" for name, _ in document.cells)

@@ -2,7 +2,7 @@
 
 import io
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -65,6 +65,19 @@ class Features(NamedTuple):
         candidates, log_p = (np.take_along_axis(part, order, axis=1) for part in (self.candidates, log_p))
         return self._replace(candidates=candidates, surprise=_in_steps(log_p))
 
+    def relabelled(self, becomes: Sequence[int], added: Mapping[int, np.ndarray], count: int) -> "Features":
+        """A copy for `count` labels, of features in which every label is a candidate.
+
+        `becomes` has each old label's new number, or NO_LABEL. `added` has the log odds of new labels on each unit.
+        """
+        p, numbers = np.zeros((self.count, count + 1), dtype=np.float32), np.array([*becomes, NO_LABEL])
+        np.add.at(p, (np.arange(self.count)[:, None], numbers[self.candidates]), np.exp(self.log_p))
+        for number, log_odds in added.items():
+            p[:, number] += np.exp(log_odds)
+        log_p = np.log(p[:, :count].clip(1e-30) / p[:, :count].sum(axis=1, keepdims=True).clip(1e-30))
+        in_order = np.tile(np.arange(count, dtype=np.uint16), (self.count, 1))
+        return self._replace(candidates=in_order, given=numbers[self.given].astype(np.int16)).rescored(log_p)
+
     def packed(self) -> bytes:
         buffer = io.BytesIO()
         for part in self:
@@ -93,7 +106,7 @@ def given_labels(labelling: Labelling, blocks: Iterable[Block]) -> np.ndarray:
     """The number of the label that the file gives each unit. Only an audit reads those."""
     labels, documents = labelling.task.labels, (each for block in blocks for each in block.documents(labelling.format))
     cells = (cell if labelling.audit else "" for each in documents for cell in each.labels_in(labels.column))
-    return np.array([labelling.label_ids.index(labels.read(cell)) if cell else NO_LABEL for cell in cells])
+    return np.array([labelling.label_ids.index(it) if it else NO_LABEL for it in map(labels.stored, cells)])
 
 
 def _in_steps(log_p: np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ from cp_tui.labelling.features import NO_LABEL, Features
 from cp_tui.labelling.settings import FOLDS, MOST_UNITS_IN_A_FOLD, LearnerSettings
 
 _UNITS_AT_ONCE = 50_000
+_NEVER = 1e3  # taken from a log-probability to rule its label out
 
 
 class LearnerInputs(NamedTuple):
@@ -34,8 +35,18 @@ class Weights(NamedTuple):
 
 
 class Learner:
-    def __init__(self, seen: LearnerInputs, wanted: np.ndarray, label_count: int, settings: LearnerSettings) -> None:
-        """Fit to `wanted`, which has each unit's share for each of its candidates."""
+    def __init__(
+        self,
+        seen: LearnerInputs,
+        wanted: np.ndarray,
+        label_count: int,
+        settings: LearnerSettings,
+        unknown: np.ndarray | None = None,
+    ) -> None:
+        """Fit to `wanted`, which has each unit's share for each of its candidates.
+
+        `unknown` marks the candidates that did not exist when a unit was labelled. Its answer says nothing of them.
+        """
         self._settings, self._label_count = settings, label_count
         self._known = [np.unique(keys) for keys in seen.keys[: len(settings.key_scales)]]
         pairs = [np.unique(cells) for cells in self._cells(seen)]
@@ -56,7 +67,10 @@ class Learner:
 
         def loss_and_gradient(values: np.ndarray) -> tuple[float, np.ndarray]:
             point = torch.tensor(values, requires_grad=True)
-            loss = point @ point / 2 - (shares * _log_p(weights(point), *tensors)).sum(dtype=torch.float64)
+            log_p = _log_p(weights(point), *tensors)
+            if unknown is not None:
+                log_p = (log_p - _NEVER * torch.as_tensor(unknown)).log_softmax(1)
+            loss = point @ point / 2 - (shares * log_p).sum(dtype=torch.float64)
             return loss.item(), torch.autograd.grad(loss, point)[0].numpy()
 
         options = {"maxiter": settings.iterations, "maxcor": 6}
@@ -69,11 +83,20 @@ class Learner:
         self.weights = weights(torch.as_tensor(best))
 
     @classmethod
-    def of_labels(cls, judged: Features, labels: np.ndarray, label_count: int, settings: LearnerSettings) -> "Learner":
-        """A label that is not among its unit's candidates teaches nothing."""
+    def of_labels(
+        cls,
+        judged: Features,
+        labels: np.ndarray,
+        label_count: int,
+        settings: LearnerSettings,
+        unknown: np.ndarray | None = None,
+    ) -> "Learner":
+        """A label that is not among its unit's candidates teaches nothing. `unknown` is by [unit, label number]."""
         wanted = judged.candidates == labels[:, None]
         usable = wanted.any(axis=1)
-        return cls(LearnerInputs.of(judged.only(usable)), wanted[usable], label_count, settings)
+        if unknown is not None:
+            unknown = (np.take_along_axis(unknown, judged.candidates.astype(int), axis=1) & ~wanted)[usable]
+        return cls(LearnerInputs.of(judged.only(usable)), wanted[usable], label_count, settings, unknown)
 
     def _cells(self, inputs: LearnerInputs) -> list[np.ndarray]:
         """For each kind of key, a number for every [unit, candidate]. All keys that were never seen share theirs."""

@@ -1,10 +1,12 @@
 """The label that each unit of a corpus has now, and who gave it."""
 
 import functools
+from collections.abc import Sequence
 
 from cp_tui.annotation.answers import Answer
 from cp_tui.annotation.opinions import SIMULATED, Opinion, Settled
 from cp_tui.formats.base import Labelled, LabelledCorpus
+from cp_tui.study.answering import notes
 from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.steps import SURE, Suggestions
@@ -20,10 +22,10 @@ def _machine_labels(study: Study, state: LabellingState) -> Suggestions:
     return Planner(study).guesses(state)
 
 
-def _standing_opinion(settled: Settled, frozen: Answer | None) -> Opinion | None:
+def _standing_opinion(settled: Settled, history: Sequence[Opinion], frozen: Answer | None) -> Opinion | None:
     """Where two opinions are wanted, one alone never replaces a frozen label, since the sample did not test it."""
     if settled.needs and frozen:
-        return next((each for each in settled.opinions if each.answer == frozen), None)
+        return next((each for each in history if each.answer == frozen), None)
     return None if settled.answer.is_skip else settled.by
 
 
@@ -32,18 +34,21 @@ def labelled_corpus(study: Study) -> LabelledCorpus:
     labelling, labels, machine = state.labelling, state.labelling.task.labels, _machine_labels(study, state)
     documents = functools.partial(corpus.documents, study, labelling)
     cells = (cell for each in documents() for cell in each.labels_in(labels.column)) if labelling.audit else ()
-    in_file = {unit for unit, cell in enumerate(cells) if cell}
+    in_file = {unit for unit, cell in enumerate(cells) if labels.stored(cell)}
 
     @functools.cache  # A million words share a few thousand of these.
     def labelled(label: str, by: str, chance: int | None = None, simulated: bool = False) -> Labelled:
         confidence = None if chance is None else round(chance / SURE, 3)
         return Labelled(labels.name_of(label), by, confidence, "", simulated)
 
-    found = [Labelled("", "")] * labelling.units
+    found, from_people = [Labelled("", "")] * labelling.units, set(state.freeze.from_people if state.freeze else ())
     for place, unit in enumerate(machine.units):
-        settled = state.settled.get(unit)
-        if settled and (given := _standing_opinion(settled, machine.answer(place) if state.freeze else None)):
+        settled, history = state.settled.get(unit), state.histories.get(state.first_like(unit), ())
+        if settled and (given := _standing_opinion(settled, history, machine.answer(place) if state.freeze else None)):
             found[unit] = labelled(given.answer.labels[0], "person", None, given.annotator in SIMULATED)
-        else:
+        elif unit not in from_people:  # Otherwise it has no label, since the person's answer no longer counts.
             found[unit] = labelled(machine.label(place), "file" if unit in in_file else "model", machine.chance(place))
+    for unit in range(labelling.units) if state.notes else ():
+        if left := state.notes.get(state.first_like(unit)):
+            found[unit] = found[unit]._replace(note=notes.joined(left))
     return LabelledCorpus(labelling.task, documents, found)

@@ -2,64 +2,100 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from types import MappingProxyType
+from typing import NamedTuple
 
 import numpy as np
 
 from cp_tui.annotation.opinions import Settled
 from cp_tui.labelling import freezing, settings
 from cp_tui.labelling.features import Features
-from cp_tui.labelling.outlook import Outlook, held_out_chances
+from cp_tui.labelling.lessons import Lessons
+from cp_tui.labelling.outlook import Outlook
+from cp_tui.labelling.second_look import SecondLook
 from cp_tui.labelling.seen_errors import SeenErrors
 from cp_tui.study.labelling.corpus import Labelling
-from cp_tui.study.labelling.steps import DOUBTFUL, FOR_THE_PILOT, RANDOM, Batch, Freeze, Work
+from cp_tui.study.labelling.steps import DOUBTFUL, FOR_THE_PILOT, RANDOM, TO_LOOK_AGAIN, Batch, Freeze, Work
+
+_SURELY = 10**6  # added to a doubt, to put its unit ahead of all others
+
+
+class Answered(NamedTuple):
+    """What people have been asked, and what they said. Of several identical rows, only the first is in here."""
+
+    batches: Sequence[Batch] = ()
+    settled: Mapping[int, Settled] = MappingProxyType({})
+    void: Collection[int] = ()  # the units whose only answers had a label that is now removed
 
 
 class Situation:
     """What the learner makes of a corpus after some answers."""
 
     def __init__(
-        self,
-        labelling: Labelling,
-        features: Features,
-        batches: Sequence[Batch],
-        settled: Mapping[int, Settled],
-        seed: int,
+        self, labelling: Labelling, features: Features, repeats: Mapping[int, int], answered: Answered, seed: int
     ) -> None:
-        self._labelling, self._features, self._settled, self._seed = labelling, features, settled, seed
-        self._labelled = {unit: label for unit, each in settled.items() for label in each.answer.labels}
-        self._pace, self._seen = settings.for_the_learner(labelling), SeenErrors(batches, self._labelled)
-        outlook = Outlook.after(features, self._labelled, labelling)
+        self._labelling, self._features, self._answered, self._seed = labelling, features, answered, seed
+        batches, settled, _ = answered
+        self._first = np.arange(features.count)
+        self._first[list(repeats)] = list(repeats.values())
+        self._alike = np.bincount(self._first)[self._first]  # One answer settles so many rows.
+        self._lessons, self._pace = Lessons.of(settled, labelling), settings.for_the_learner(labelling)
+        labelled = {unit: label for unit, each in settled.items() for label in each.answer.labels}
+        self._seen = SeenErrors(batches, labelled, since=max(labelling.task.labels.added_at.values(), default=""))
         self._unexpected = self._seen.unexpected_share(float(labelling.error))
-        risk = (outlook.risk * self._seen.correction).clip(max=1)
-        self._outlook = outlook._replace(risk=risk)
+        outlook = Outlook.after(features, self._lessons, labelling)
+        self._outlook = outlook._replace(risk=(outlook.risk * self._seen.correction).clip(max=1))
 
-        self._fresh = np.ones(features.count, dtype=bool)
-        self._fresh[[*settled, *(unit for batch in batches for unit in batch.suggestions.units)]] = False
-        in_pool = self._fresh.copy()
-        in_pool[[unit for unit in settled if unit not in self._labelled]] = True
-        self._order = self._in_order_of(outlook.doubt)
+        asked = np.fromiter((unit for batch in batches for unit in batch.suggestions.units), dtype=int)
+        self._fresh = ~np.isin(self._first, [*settled, *self._first[asked]])
+        in_pool = self._fresh | np.isin(self._first, [unit for unit in settled if unit not in labelled])
+        # Only a person can say which is right where an audited file gives one text two labels.
+        self._split = np.isin(self._first, self._first[features.given != features.given[self._first]])
+        self._order = self._in_order_of(outlook.doubt * self._alike + _SURELY * self._split)
         self._pool = self._order[in_pool[self._order]]
-        errors = float(risk[self._pool].sum()) + self._seen.test_failed * self._unexpected * len(self._pool)
+        errors = float(self._outlook.risk[self._pool].sum()) + self._seen.test_failed * self._unexpected * len(
+            self._pool
+        )
         self._excess = errors - self._pace.freezing_share * labelling.most_wrong
+
+    @cached_property
+    def _held_out(self) -> np.ndarray:
+        return self._lessons.held_out(self._features, self._labelling)
 
     def _in_order_of(self, doubt: np.ndarray) -> np.ndarray:
         ties = freezing.random_order("ties", self._labelling, self._seed)
         return ties[np.argsort(doubt[ties], kind="stable")]
 
+    def _distinct(self, units: np.ndarray) -> np.ndarray:
+        """In their order, with the first of any identical rows in place of them all."""
+        firsts = self._first[units]
+        return firsts[np.sort(np.unique(firsts, return_index=True)[1])]
+
+    def second_look(self, last_chance: bool = False) -> Batch | None:
+        look = SecondLook(self._labelling, self._answered.batches, self._answered.settled)
+        if not look.is_due and not last_chance:
+            return None
+        units = look.units(self._answered.void, self._lessons, lambda: self._held_out)
+        return self.batch(units, TO_LOOK_AGAIN) if len(units) else None
+
     def next_step(self) -> Batch | Freeze:
-        fresh = self._order[self._fresh[self._order]]
-        if len(fresh) and self._excess > 0 and not self._seen.doubt_is_fruitless:
-            size = max(settings.SMALLEST_BATCH, round(self._pace.growth * len(self._labelled)))
-            return self.batch(_varied(fresh[::-1], self._features, size, self._labelling.audit))
-        if len(fresh) > self._labelling.most_wrong + settings.TEST_BATCH and not self._seen.allow_a_freeze:
+        fresh, seen = self._order[self._fresh[self._order]], self._seen
+        if look := self.second_look():
+            return look
+        if self._split[fresh].any() or (len(fresh) and self._excess > 0 and not seen.doubt_is_fruitless):
+            size = max(settings.SMALLEST_BATCH, round(self._pace.growth * len(self._lessons.units)))
+            return self.batch(_varied(self._distinct(fresh[::-1]), self._features, size, self._labelling.audit))
+        if len(fresh) > self._labelling.most_wrong + settings.TEST_BATCH and not seen.allow_a_freeze:
             order = freezing.random_order("test", self._labelling, self._seed)
-            return self.batch(order[self._fresh[order]][: settings.TEST_BATCH], RANDOM)
-        return self.freeze()
+            return self.batch(self._distinct(order[self._fresh[order]])[: settings.TEST_BATCH], RANDOM)
+        return self.second_look(last_chance=True) or self.freeze()
 
     def pilot(self, size: int, present: Sequence[int]) -> Batch:
         """The units that make the present pilot up to that size."""
-        order = freezing.random_order("pilot", self._labelling, self._seed)
+        order = self._distinct(freezing.random_order("pilot", self._labelling, self._seed))
         return self.batch(order[~np.isin(order, present)][: size - len(present)], FOR_THE_PILOT)
 
     def batch(self, units: np.ndarray, kind: str = DOUBTFUL) -> Batch:
@@ -69,30 +105,34 @@ class Situation:
     def work(self) -> Work:
         """The answers that the labelling will take besides those that have been asked for."""
         labelling, pool, (below, above) = self._labelling, self._pool, settings.LEARNING_RANGE
-        usual = max(0, self._excess) * settings.JUDGMENTS_PER_ERROR[bool(self._labelled)]
+        has_learned, costs = bool(len(self._lessons.units)), 1 / self._alike[pool]
+        usual = max(0, self._excess) * settings.JUDGMENTS_PER_ERROR[has_learned]
         usual += settings.LAST_STAGES_WORK / labelling.error
-        _, if_frozen = freezing.plan(labelling, self._outlook.risk[pool], np.ones(len(pool)), self._unexpected)
-        expected, everything = min(usual, if_frozen.expected), max(0, len(pool) - labelling.most_wrong)
+        _, if_frozen = freezing.plan(labelling, self._outlook.risk[pool], costs, self._unexpected)
+        expected, everything = min(usual, if_frozen.expected), costs[labelling.most_wrong :].sum()
         most = (
-            if_frozen.most + settings.TEST_BATCH if self._labelled else everything
-        )  # An untested model may be far off.
+            if_frozen.most + settings.TEST_BATCH if self._seen.allow_a_freeze else everything
+        )  # Only a test can tell.
         figures = [expected, expected * below, min(above * usual, most, everything)]
         if labelling.overlap > 1:
-            done = labelling.units - len(pool)
+            done = (1 / self._alike).sum() - costs.sum()
             figures = [
                 times * (done + it) - done for times, it in zip(settings.TWO_OPINIONS_WORK, figures, strict=True)
             ]
         return Work(*map(round, figures))
 
     def freeze(self) -> Freeze:
-        labelling, outlook = self._labelling, self._outlook
+        labelling, outlook, lessons, first = self._labelling, self._outlook, self._lessons, self._first
         if labelling.overlap == 1:
-            return freezing.freeze(labelling, outlook, self._pool, self._seed, unexpected=self._unexpected)
-        held_out = dict(zip(self._labelled, held_out_chances(self._features, self._labelled, labelling), strict=True))
-        risk, costs = freezing.for_two_opinions(outlook.risk, held_out, self._settled, len(labelling.label_ids))
-        frozen = outlook.with_labels(self._labelled, labelling)._replace(risk=risk)
-        order = self._in_order_of(risk / costs.clip(1))
-        return freezing.freeze(labelling, frozen, order, self._seed, costs, self._unexpected)
+            return freezing.freeze(labelling, outlook, self._pool, self._seed, 1 / self._alike, self._unexpected)
+        chances = dict(
+            zip(lessons.units.tolist(), self._held_out[np.arange(len(lessons.units)), lessons.labels], strict=True)
+        )
+        risk, costs = freezing.for_two_opinions(outlook.risk, chances, self._answered.settled, len(labelling.label_ids))
+        frozen = Outlook(*(part[first] for part in outlook.with_labels(lessons)._replace(risk=risk)))
+        order = self._in_order_of(frozen.risk * self._alike / costs[first].clip(1))
+        made = freezing.freeze(labelling, frozen, order, self._seed, costs[first] / self._alike, self._unexpected)
+        return replace(made, from_people=np.flatnonzero(np.isin(first, lessons.units)).tolist())
 
 
 def _varied(most_doubtful: np.ndarray, features: Features, size: int, audit: bool) -> np.ndarray:

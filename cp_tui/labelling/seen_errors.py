@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from cp_tui.labelling import settings
-from cp_tui.study.labelling.steps import DOUBTFUL, SURE, Batch
+from cp_tui.study.labelling.steps import DOUBTFUL, SURE, TO_LOOK_AGAIN, Batch
 
 
 class Tally(NamedTuple):
@@ -26,8 +26,10 @@ class Tally(NamedTuple):
 
 
 class SeenErrors:
-    def __init__(self, batches: Sequence[Batch], labelled: Mapping[int, str]) -> None:
-        asked = [batch for batch in batches if batch.suggestions.units]
+    def __init__(self, batches: Sequence[Batch], labelled: Mapping[int, str], since: str = "") -> None:
+        """Batches from before `since` say nothing of the present learner."""
+        batches = [batch for batch in batches if batch.created_at >= since]
+        asked = [batch for batch in batches if batch.suggestions.units and batch.kind != TO_LOOK_AGAIN]
         doubtful = [batch for batch in asked if batch.kind == DOUBTFUL]
         self._recent = Tally.of(asked[-settings.RECENT_BATCHES :], labelled)
         self._doubtful = Tally.of(doubtful[-settings.RECENT_BATCHES :], labelled)

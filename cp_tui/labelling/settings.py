@@ -45,6 +45,10 @@ HIDDEN_ERRORS = ((0.25, 1), (0, 0), (0.75, 2.5))
 # those that it expected by so many standard deviations. After the last test it is frozen with its doubts raised.
 TEST_BATCH, TEST_DEVIATIONS, MOST_TESTS = 35, 2, 3
 
+# After a label is added, an earlier answer is asked about again if the label has this chance of being its unit's.
+LOOK_AGAIN_ABOVE = 0.15
+FIRST_LOOK = 10  # So many are, however unlikely, since the learner has yet to see the label.
+
 # With two opinions
 A_PERSONS_ODDS = 0.1  # A person's label multiplies the odds that it is wrong by this.
 USUAL_SPLITS = 0.05  # A third opinion is needed this often on a unit that is in no doubt, and more often on others.
@@ -53,7 +57,7 @@ LEAST_SAMPLE = 100  # for measuring agreement, where the bound itself needs no s
 # For the estimate of the work on screen
 JUDGMENTS_PER_ERROR = (1.1, 3)  # before any answer, and after some
 LAST_STAGES_WORK = 20  # divided by the error rate, the usual work after learning
-LEARNING_RANGE = (0.5, 2.5)  # times the estimate
+LEARNING_RANGE = (0.4, 2.5)  # times the estimate
 TWO_OPINIONS_WORK = (1.75, 1.4, 2.15)  # times all the work with one opinion: as a rule, at least and at most
 
 ROW_DIMENSIONS, WHITENING = 256, 0.25

@@ -42,7 +42,8 @@ def print_status(status: LabellingStatus) -> None:
     for sentence in status.awaited:
         print_line(sentence)
     if status.to_review:
-        print_line(f"`cp-tui review` has {counted(status.to_review, status.unit)} to settle.")
+        optional = ", although the certificate does not depend on that" * status.certified
+        print_line(f"`cp-tui review` has {counted(status.to_review, status.unit)} to settle{optional}.")
     print_line(outcome(status))
 
 

@@ -2,14 +2,20 @@
 
 from rich.text import Text
 
+from cp_tui import limits
 from cp_tui.annotation.answers import Answer
+from cp_tui.errors import CpTuiError
 from cp_tui.screens.answering.answer_page import AnswerPage
 from cp_tui.screens.answering.answer_view import AnswerView
 from cp_tui.screens.parts.drawing import dotted, fit, paragraphs, spread
 from cp_tui.screens.parts.keys import Key
+from cp_tui.screens.parts.sentence import SentenceView
+from cp_tui.study.answering import label_lists
 from cp_tui.study.answering.reviewing import Dispute, ReviewSitting
 from cp_tui.study.rounds.reviews import RoundReview
-from cp_tui.text.display import counted, printable
+from cp_tui.tasks import OWN_LABELS, Task
+from cp_tui.tasks.label_list import EXAMPLE, Change
+from cp_tui.text.display import counted, printable, shortened
 
 _ABOUT = """\
 # What a review is
@@ -18,6 +24,12 @@ their answers, and changes none of them. A skip leaves it for later."""
 
 
 class _ReviewView(AnswerView[Dispute]):
+    def __init__(self, task: Task, draft: Dispute, takes_letters: bool) -> None:
+        self.takes_letters = takes_letters
+        beside = [*draft.display.beside, *((f"{note.annotator} noted", note.text) for note in draft.notes)]
+        super().__init__(task, draft)
+        self.sentence = SentenceView(draft.query, draft.display._replace(beside=beside))
+
     @property
     def question(self) -> Text:
         return Text("Which answer stands?" if self.draft.mode.picks_one else "Which answers stand?")
@@ -44,9 +56,10 @@ class ReviewPage(AnswerPage[Dispute]):
     sitting: ReviewSitting
     while_waiting = "Only q works meanwhile."
     can_flag = False
+    shows_everyone = True
 
     def view_of(self, draft: Dispute) -> _ReviewView:
-        return _ReviewView(self.task, draft)
+        return _ReviewView(self.task, draft, takes_letters=not self._of_items)
 
     def explanations(self) -> list[str]:
         return [_ABOUT, *([f"# What annotators were asked\n{self.task.instructions}"] if self._of_items else [])]
@@ -57,7 +70,22 @@ class ReviewPage(AnswerPage[Dispute]):
 
     def own_keys(self) -> list[Key]:
         about = ("x", "take the item out of the queue and the figures, or bring it back")
-        return [Key(["x"], self._retire, "x retire", about, works=self.is_asking and self._of_items, advances=True)]
+        example = ("+", "make this text an example of its settled label, for the help")
+        return [
+            Key(["x"], self._retire, "x retire", about, works=self.is_asking and self._of_items, advances=True),
+            Key(["+"], self._make_an_example, "", example, works=self.is_asking and self.task.name == OWN_LABELS.name),
+        ]
+
+    def _make_an_example(self, _name: str) -> None:
+        dispute = self.view.draft
+        if len((answer := dispute.earlier or dispute.settled.answer).labels) != 1 or (
+            not dispute.earlier and dispute.settled.disputed
+        ):
+            raise CpTuiError("An example needs one settled label.", "Settle this first, and come back with u.")
+        text = shortened(dispute.query.marked_text, limits.DESCRIPTION_CHARACTERS)
+        with self.sitting.study.writing():
+            label_lists.append(self.sitting.study, [Change(EXAMPLE, answer.labels[0], text)])
+        self.tell(f"The help now shows it as an example of {answer.text(self.task.labels.name_of)}.")
 
     def _retire(self, _name: str) -> None:
         assert isinstance(self.sitting, RoundReview)
@@ -72,7 +100,9 @@ class ReviewPage(AnswerPage[Dispute]):
 
     def heading(self, width: int) -> list[Text]:
         sitting, total = self.sitting, len(self.sitting.disputes)
-        title = dotted("cp-tui review", self.task.name, f"{min(sitting.judged + 1 - self.back, total):,} of {total:,}")
+        from_the_list = self.is_asking and self.view.draft.earlier and not self.back
+        place = total and not from_the_list and f"{min(sitting.judged + 1 - self.back, total):,} of {total:,}"
+        title = dotted("cp-tui review", self.task.name, place)
         lines = [spread(title, sitting.annotator, width, "bold reverse")]
         if self.is_asking:
             dispute = self.view.draft
@@ -82,4 +112,5 @@ class ReviewPage(AnswerPage[Dispute]):
 
     def interlude(self, width: int) -> list[Text]:
         left = counted(self.sitting.unsettled, self.sitting.noun)
-        return paragraphs(f"\nThat was the last. {left} left unsettled.", width)
+        done = f"That was the last. {left} left unsettled." if self.sitting.disputes else "There is nothing to review."
+        return paragraphs(f"\n{done} Press / to search everyone's answers.", width)

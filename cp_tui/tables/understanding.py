@@ -45,6 +45,7 @@ class ReadOptions:
     fragments: bool = False  # each text stops just before its blank
     final_stop: bool = True
     language: str = "en"  # for dividing plain text into sentences
+    shown: Sequence[str] = ()  # the columns that a screen shows beside the text
     more_fields: Sequence[str] = ()  # those that only a task about whole texts has
 
     def for_task(self, task: Task) -> "ReadOptions":

@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from types import MappingProxyType
 
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
@@ -34,6 +35,8 @@ class LabelSet(ABC):
     ids: Sequence[str] = ()  # Answers hold these ids. An open label set lists none.
     column = ""  # where CoNLL-U holds them, if it does
     in_any_corpus = False  # A corpus's text and documents show them, with no annotation.
+    added_at: Mapping[str, str] = MappingProxyType({})  # when each label that a study did not begin with was added
+    has_former_labels = False  # Some were merged or removed.
 
     @property
     def closed(self) -> bool:
@@ -79,6 +82,28 @@ class LabelSet(ABC):
     def name_of(self, label: str) -> str:
         """What people call the label with this id."""
         return label
+
+    def present(self, label: str) -> str | None:
+        """The label that an id stands for after any merges, or None if it was removed."""
+        return label
+
+    def all_present(self, labels: Iterable[str]) -> list[str]:
+        return list(dict.fromkeys(filter(None, map(self.present, labels))))
+
+    def id_as_written(self, written: str) -> str:
+        """Like `read`, but a label that has since been merged or removed keeps its own id."""
+        return self.read(written)
+
+    def stored(self, cell: str) -> str | None:
+        """The present label for one that a stored document holds, if any."""
+        return self.read(cell) if cell else None
+
+    def key_of(self, label: str) -> str:
+        """The key that always picks a label, if it has one."""
+        return ""
+
+    def examples_of(self, label: str) -> Sequence[str]:
+        return ()
 
     def explain(self, label: str) -> str:
         """What a label means, unless it speaks for itself."""

@@ -24,3 +24,8 @@ def tidy(text: str) -> str:
     """Returns the text with single spaces and composed accents, HTML entities decoded and invisible codes removed."""
     text = _without_entities(_COLOUR_CODES.sub("", text))
     return " ".join(unicodedata.normalize("NFC", _UNSEEN.sub("", text)).split())
+
+
+def tidy_lines(text: str) -> str:
+    """The same, but it keeps the line breaks, with at most one empty line in a row."""
+    return re.sub("\n{3,}", "\n\n", "\n".join(map(tidy, text.splitlines()))).strip()

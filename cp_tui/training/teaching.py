@@ -71,15 +71,28 @@ def vectors_of(model: Model, queries: Sequence[Query]) -> np.ndarray:
 
 
 def taught(
-    model: Model, name: str, task: Task, queries: Sequence[Query], answers: Sequence[Mapping[str, float]]
+    model: Model,
+    name: str,
+    task: Task,
+    queries: Sequence[Query],
+    answers: Sequence[Mapping[str, float]],
+    unknown: Sequence[str] = (),
 ) -> Model:
-    """Returns a new model on the same encoder, fitted to `answers`, which give each query's labels' weights."""
+    """Returns a new model on the same encoder, fitted to `answers`, which give each query's labels' weights.
+
+    The `unknown` labels were no choice when those answers were given, so the model goes by their names alone.
+    """
     vectors, wanted = vectors_of(model, queries), OutputLabels(task.labels.ids).table(answers)
     centre = vectors.mean(axis=0)
     spread = np.linalg.norm(vectors - centre) / np.sqrt(len(vectors)) or 1
     log_p, wanted = predictor_of(model).by_name(vectors), wanted / wanted.sum(axis=1, keepdims=True)
     seen = LearnerInputs(np.indices(log_p.shape)[1], log_p, np.zeros_like(log_p), (vectors - centre) / spread)
-    trust, dense, bias, _ = (part.numpy() for part in Learner(seen, wanted, log_p.shape[1], FOR_A_KEPT_MODEL).weights)
+    by_name = np.isin(task.labels.ids, unknown)
+    learner = Learner(
+        seen, wanted, log_p.shape[1], FOR_A_KEPT_MODEL, np.tile(by_name, (len(wanted), 1)) if unknown else None
+    )
+    trust, dense, bias, _ = (part.numpy() for part in learner.weights)
     dense = (dense / spread).astype(np.float32)
     learned = {"trust": trust[:1], "dense": dense, "bias": bias - centre @ dense, "texts": text_hashes(queries)}
+    learned |= {"by_name": by_name} if unknown else {}
     return replace(_kept(model.catalog, model.name, task, model.config.base, learned), name=name)

@@ -75,7 +75,7 @@ class AddingRequest(TaskRequest):
             return label_lists.as_in(study, own_labels.read(self.labels_file))
         if may_be_own and self.models and label_lists.names_a_study(self.models[0]):
             with Study.open(Path(self.models[0]), upgrade=False) as other:
-                return label_lists.as_in(study, label_lists.bound(other, OWN_LABELS))
+                return label_lists.as_in(study, own_labels.without_history(label_lists.bound(other, OWN_LABELS)))
         return super().task_in(study)
 
 

@@ -4,6 +4,7 @@ from cp_tui.labelling.planner import Planner
 from cp_tui.screens.corpus.corpus_page import CorpusPage
 from cp_tui.screens.corpus.learner_process import LearnerProcess
 from cp_tui.study.storage.file import Study
+from tests.support import tickets
 from tests.support.pages import Pages
 from tests.support.treebank import sit
 
@@ -41,3 +42,15 @@ def opened(home):
 @pytest.fixture
 def status(cli):
     return lambda *flags: cli.json("status", *flags)["labelling"]
+
+
+@pytest.fixture
+def table(cli, write):
+    """Gives the default study a table of made-up messages, read by MiniLM. Returns the file."""
+
+    def start(*flags, rows=None, labels=tickets.LABELS, header=("text", "label")):
+        file = write("tickets.csv", tickets.table(rows or tickets.rows(), header))
+        cli("label", file, "--labels", write("labels.txt", labels), "--error", "10%", *flags)
+        return file
+
+    return start

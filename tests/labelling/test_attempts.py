@@ -112,7 +112,7 @@ def test_one_opinion_is_said_to_be_unchecked_and_suggestions_are_counted(label, 
     label("--error", "10%", "--suggest", sentences=60)
     sighted = sum(draft.stage != "sampling" for draft in work(sit(opened(), "ada")))
     text = status()["certificate"]["text"]
-    assert "Those tags were not checked" in text and f"in view for {sighted} words (none of them in the sample)" in text
+    assert "Those tags were not checked" in text and f"for {sighted} words (none of them in the sample)" in text
 
 
 def test_where_there_is_no_study_the_advice_covers_a_killed_label(cli):

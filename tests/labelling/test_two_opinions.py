@@ -49,7 +49,7 @@ def test_three_people_reach_a_certificate_and_nobody_sees_a_suggestion_or_a_unit
         "the seed 0",
     ):
         assert part in text
-    assert "did not see which tag the model favoured" in text and "not checked" not in text
+    assert "did not show which tag the model favoured" in text and "not checked" not in text
 
 
 def test_agreement_is_that_of_the_first_two_opinions_in_the_sample(cli, label, opened, status):
@@ -83,7 +83,7 @@ def test_a_lab_of_two_is_told_what_waits_and_finishes_through_review(label, open
     take_turns(study := opened(), {"ada": TWO["ada"]})
     assert re.search(r"\d+ words wait for a second opinion from someone other than ada", open_page("ada").text)
     take_turns(study, TWO)
-    assert status()["stage"] == "sampling" and "or from anyone in `cp-tui review`" in status()["awaited"][0]
+    assert status()["stage"] == "sampling" and "or for a decision in `cp-tui review`" in status()["awaited"][0]
     assert status()["awaited"][0] in " ".join(open_page("bo").text.split())
     reviewed = 0
     while not status()["certified"]:

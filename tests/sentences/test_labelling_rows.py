@@ -7,16 +7,15 @@ import pytest
 
 import cp_tui
 from cp_tui.screens.corpus.corpus_page import CorpusPage
-from cp_tui.study.answering import label_lists
 from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.sitting import CorpusSitting
 from cp_tui.study.storage.file import Study
-from cp_tui.tasks.own_labels import Label
 from tests.support import tickets
 from tests.support.pages import Pages
 
 pytestmark = pytest.mark.slow
+ADDED_LATER = ["label_confidence", "label_note", "label_simulated"]
 
 
 @pytest.fixture
@@ -28,7 +27,9 @@ def start(cli, write):
 
 
 def accuracy(exported, truth):
-    return sum(row[-2] == label for row, (_, label) in zip(exported[1:], truth, strict=True)) / len(truth)
+    return sum(
+        row[exported[0].index("label")] == label for row, (_, label) in zip(exported[1:], truth, strict=True)
+    ) / len(truth)
 
 
 def test_it_learns_certifies_and_labels_a_new_file(cli, start, write, home, tmp_path):
@@ -44,8 +45,8 @@ def test_it_learns_certifies_and_labels_a_new_file(cli, start, write, home, tmp_
     assert state["certified"] and state["judged"] < 150 and "36 of the 360 rows" in state["certificate"]["text"]
     cli("export", "--labelled", out)
     assert accuracy(found := tickets.read(out), rows) > 0.98
-    assert found[0] == ["text", "label_in_file", "label", "labelled_by"]
-    assert sum(row[-1] == "person" for row in found) == state["judged"]
+    assert found[0] == ["text", "label_in_file", "label", "labelled_by", *ADDED_LATER]
+    assert sum(row[3] == "person" for row in found) == state["judged"]
     assert {row["item"].split("-")[0] for row in cp_tui.read_judgments(home / "study.db")} == {"row"}
 
     new, other = tickets.rows(["Sadly "]), ("--study", tmp_path / "new.db")
@@ -63,7 +64,7 @@ def test_it_learns_certifies_and_labels_a_new_file(cli, start, write, home, tmp_
     cli(
         "prepare", "--from", tmp_path / "new.txt", "--labels", write("l.txt", "a\nb"), "--study", tmp_path / "unlike.db"
     )
-    assert "has its own 2 labels" in cli.refuses("import", copy, "--study", tmp_path / "unlike.db")
+    assert "began with other labels" in cli.refuses("import", copy, "--study", tmp_path / "unlike.db")
 
 
 def test_the_export_has_all_that_the_file_held(cli, start, tmp_path):
@@ -75,7 +76,7 @@ def test_the_export_has_all_that_the_file_held(cli, start, tmp_path):
     start(tickets.table(rows, header), "--columns", "text=Body")
     assert "leading apostrophe: 1" in cli("export", "--labelled", out := tmp_path / "out.csv").stderr
     rows[0][2] = "'=1+1"
-    assert tickets.read(out) == [
+    assert [row[:-3] for row in tickets.read(out)] == [
         [*header[:-1], "label", "labelled_by"],
         [*rows[0][:-1], "lost_card", "model"],
         [*rows[1][:-1], "weather", "model"],
@@ -84,7 +85,8 @@ def test_the_export_has_all_that_the_file_held(cli, start, tmp_path):
     given, other = {"id": 7, "text": "=rain", "tags": [1, None]}, ("--study", tmp_path / "j.db")
     start(json.dumps(given), *other, name="in.jsonl")
     cli("export", "--labelled", out := tmp_path / "out.jsonl", *other)
-    assert json.loads(out.read_text()) == given | {"label": "weather", "labelled_by": "model"}
+    added = {"label_confidence": pytest.approx(0.75, abs=0.25), "label_note": "", "label_simulated": False}
+    assert json.loads(out.read_text()) == given | {"label": "weather", "labelled_by": "model"} | added
 
 
 def test_an_audit_asks_first_about_the_changed_labels(cli, start, write, home, tmp_path):
@@ -98,7 +100,7 @@ def test_an_audit_asks_first_about_the_changed_labels(cli, start, write, home, t
     assert {unit for _, unit in by_trust[:10]} == changed
     cli("simulate", write("truth.csv", tickets.table(reversed(rows))))
     cli("export", "--labelled", out := tmp_path / "out.csv")
-    assert accuracy(found := tickets.read(out), rows) == 1 and {row[-1] for row in found[1:]} == {"file", "person"}
+    assert accuracy(found := tickets.read(out), rows) == 1 and {row[3] for row in found[1:]} == {"file", "person"}
 
 
 def test_pairs_are_learned_from_how_they_differ(cli, start, tmp_path):
@@ -167,10 +169,10 @@ def test_answers_hold_a_labels_id_and_so_outlive_its_name(cli, start, home, tmp_
     start(tickets.table(rows := tickets.rows()), "--error", "10%")
     cli("simulate", tmp_path / "in.csv")
     certificate = cli.json("status")["labelling"]["certificate"]
-    with Study.open(home / "study.db") as study:
-        label_lists.change(study, Label("code_7", "pets"))
+    cli("labels", "--rename", "code_7", "pets")
     cli("export", copy := tmp_path / "copy.jsonl")
     cli("import", copy, *(other := ("--study", tmp_path / "other.db")))
     cli("export", "--labelled", out := tmp_path / "out.csv", *other)
     assert accuracy(tickets.read(out), [(text, label.replace("code_7", "pets")) for text, label in rows]) > 0.98
-    assert cli.json("status", *other)["labelling"]["certificate"] == certificate
+    after = cli.json("status", *other)["labelling"]["certificate"]
+    assert "'code_7' was renamed 'pets'" in after.pop("text") and after | {"text": certificate["text"]} == certificate

@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 import torch
 from safetensors.numpy import load_file
-from scipy.special import log_softmax
+from scipy.special import log_softmax, logsumexp
 
 from cp_tui.predictors.core.base import Predictor
 from cp_tui.predictors.core.model import Model
@@ -75,7 +75,13 @@ class OwnLabelsPredictor(Predictor):
         if not (learned := self._learned):
             return self.by_name(vectors)
         correction = widened(vectors, len(learned["dense"])) @ learned["dense"] + learned["bias"]
-        return log_softmax(learned["trust"] * self.by_name(vectors) + correction, axis=1)
+        named = self.by_name(vectors)
+        logits = learned["trust"] * named + correction
+        if "by_name" not in learned:
+            return log_softmax(logits, axis=1)
+        taught = ~learned["by_name"]  # These share whatever probability their names give them together.
+        named[:, taught] = log_softmax(logits[:, taught], axis=1) + logsumexp(named[:, taught], axis=1, keepdims=True)
+        return named
 
     def has_learned_from(self, queries: Sequence[Query]) -> np.ndarray:
         return np.isin(text_hashes(queries), self._learned["texts"] if self._learned else [])

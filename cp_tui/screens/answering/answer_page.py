@@ -1,6 +1,7 @@
 """The keys with which people answer. Each means the same in a round, a labelling and a review."""
 
 from abc import abstractmethod
+from collections.abc import Iterable
 from typing import Generic
 
 from rich.text import Text
@@ -9,19 +10,33 @@ from cp_tui.annotation.answers import FLAGGED, NONE_FITS, SKIPPED, Answer
 from cp_tui.errors import CpTuiError
 from cp_tui.screens.answering import guidance
 from cp_tui.screens.answering.answer_view import AnswerView
+from cp_tui.screens.answering.find_page import FindPage
+from cp_tui.screens.answering.note_page import NotePage
 from cp_tui.screens.parts.keys import ARROWS, DIGITS, PAGES, Key
 from cp_tui.screens.parts.page import Page
+from cp_tui.study.answering.finding import Entry
 from cp_tui.study.answering.sitting import D, Sitting
 from cp_tui.study.storage.connection import Busy
+from cp_tui.tasks import Task
+
+
+def _in_brief(keys: Iterable[str]) -> str:
+    """As in "1-4", or "keys" where they are no run of digits."""
+    listed = sorted(keys, key=lambda key: DIGITS.index(key) if key in DIGITS else len(DIGITS))
+    return f"1-{listed[-1]}" if listed and tuple(listed) == DIGITS[: len(listed)] else "keys"
 
 
 class AnswerPage(Page, Generic[D]):
     records = True
     while_waiting = "Only q works meanwhile, and a finished answer is kept if you leave."
     can_flag = True
+    shows_everyone = False
 
     def __init__(self, sitting: Sitting[D]) -> None:
-        self.sitting, self.task = sitting, sitting.task
+        self.sitting = sitting
+        self._list = FindPage(sitting, self._open_entry, self.shows_everyone)
+        self._returns_to_the_list = False
+        self._changes_seen = sitting.study.changes_by_others
         self.back = 0  # how many answers ago the unit on show was answered
         self._view: AnswerView[D] | None = None
         self.show(sitting.next())
@@ -52,6 +67,10 @@ class AnswerPage(Page, Generic[D]):
         return words.capitalize() if answer.is_skip else f"Saved: {words}"
 
     @property
+    def task(self) -> Task:
+        return self.sitting.task
+
+    @property
     def is_asking(self) -> bool:
         return self._view is not None
 
@@ -75,24 +94,26 @@ class AnswerPage(Page, Generic[D]):
         if self.typing:
             return self.typing_keys()
         own, going_back = self.own_keys(), ("u", "go back to change an answer; right arrow goes forward")
+        finding = ("/", "search and filter the answers, and open one to change it")
         may_go_back = not self.is_asking or not self.view.draft.mode.is_experiment
         return [
-            *(self._answering_keys(crowded=any(key.hint and key.works for key in own)) if self.is_asking else ()),
+            *(self._answering_keys() if self.is_asking else ()),
             Key(["u", "left", "right"], self.step, "u back", going_back, works=may_go_back),
+            Key(["/"], self.find, "/ find", finding, works=may_go_back, spare=True),
             *own,
             Key(["?"], self.help, "? help"),
             Key(["q"], self.quit, "q quit", ("q", "quit; everything saved is safe, and you resume here")),
         ]
 
-    def _answering_keys(self, crowded: bool) -> list[Key]:
+    def _answering_keys(self) -> list[Key]:
         view, mode = self.view, self.view.draft.mode
         listed, picks, twice = view.draft.shows_candidates, mode.picks_one, mode.starts_unaided
-        digits = f"1-{min(len(view.draft.candidates), 10) % 10} {'pick' if picks else 'mark'}"
+        digits = f"{_in_brief(view.keys)} {'pick' if picks else 'mark'}"
         on_digit = "pick a candidate, which saves it and moves on" if picks else "tick a candidate"
         on_enter = "enter return" if picks and self.back else "" if picks else "enter save"
         # fmt: off
         return [
-            Key(DIGITS, lambda digit: self._choose(DIGITS.index(digit)), digits,
+            Key([*DIGITS, *view.keys], lambda key: self._choose(view.keys.get(key)), digits,
                 ("digits", f"{on_digit} (so do the arrows with space)"), works=listed, advances=picks),
             Key(ARROWS, self._move_cursor, works=listed and bool(view.draft.candidates)),
             Key([" "], self._choose_at_cursor, works=listed, advances=picks),
@@ -104,8 +125,10 @@ class AnswerPage(Page, Generic[D]):
             Key(["enter"], self._start_typing, works=not listed, advances=twice),
             Key(["backspace"], self._remove_typed, "", ("backspace", "remove what you typed"), listed and not picks),
             Key(["s"], lambda _: self.save(SKIPPED), "s skip", ("s", "skip"), advances=True),
-            Key(["f"], lambda _: self.save(FLAGGED), "" if crowded else "f flag",
-                ("f", "skip, and flag it for review as broken or offensive"), works=self.can_flag, advances=True),
+            Key(["f"], lambda _: self.save(FLAGGED), "f flag",
+                ("f", "skip, and flag it for review as broken or offensive"), self.can_flag, True, spare=True),
+            Key(["m"], self._write_note, "m note",
+                ("m", "leave a note on it, for the review and the export"), spare=True),
             Key(PAGES, view.sentence.window.scroll, "", ("pgup, pgdn", "scroll a long text")),
             *guidance.passage_keys(self, view.sentence),
         ]
@@ -122,8 +145,49 @@ class AnswerPage(Page, Generic[D]):
             self._view.draft.start_clock()
         self.open_any_page_before()
 
+    def between_keys(self) -> bool:
+        changes, seen = self.sitting.study.changes_by_others, self._changes_seen
+        if changed := changes != seen and self.sitting.follow_the_labels():
+            self.go_to(self.back)
+            self.open_any_page_before()
+        self._changes_seen = changes
+        return changed
+
+    def find(self, _name: str) -> None:
+        if self._view:
+            self._view.draft.stop_clock()
+        self.host.open_page(self._list)
+
+    def _open_entry(self, entry: Entry, was_doubted: bool, comes_back: bool) -> None:
+        if draft := self.sitting.reopen(entry):
+            draft.was_doubted = was_doubted
+            self.show(draft, entry.back)
+            self.tell("Change it, or press enter to return.")
+            self._returns_to_the_list = comes_back
+            self.host.close_page()
+
+    def _write_note(self, _name: str) -> None:
+        draft = self.view.draft
+
+        def save(text: str) -> None:
+            self.sitting.leave_note(draft, text)
+            self.tell("Your note is saved." if text else "It has no note from you.")
+
+        draft.stop_clock()
+        self.host.open_page(NotePage(self, self.sitting.note_on(draft), save))
+
+    def _page_first(self) -> Page | None:
+        """A page about new labels also stops the keys that were typed ahead for the old ones."""
+        if changes := self.sitting.untold_changes():
+            return guidance.changed_labels(changes, self.task.labels)
+        if self._returns_to_the_list and not (self._view and self._view.draft.earlier):
+            self._returns_to_the_list = False
+            self._list.tell(self.message)
+            return self._list
+        return self.page_before()
+
     def open_any_page_before(self) -> None:
-        if page := self.page_before():
+        if self.host.front is self and (page := self._page_first()):
             if self._view:
                 self._view.draft.stop_clock()
             self.host.open_page(page)
@@ -139,7 +203,7 @@ class AnswerPage(Page, Generic[D]):
         task = self.view.task if self.is_asking else self.task
         labels_first = self.is_asking and not self.view.draft.mode.lists_candidates
         self.host.open_page(
-            guidance.help_page(self.sitting.settings, self.keys(), self.explanations(), task, labels_first)
+            guidance.help_page(self.sitting.study.settings, self.keys(), self.explanations(), task, labels_first)
         )
 
     def _move_cursor(self, name: str) -> None:
@@ -147,18 +211,23 @@ class AnswerPage(Page, Generic[D]):
         view.cursor = (min(0, step) if view.cursor is None else view.cursor + step) % len(view.draft.candidates)
 
     def _choose_at_cursor(self, _name: str) -> None:
-        self._choose(cursor := self.view.cursor or 0)
+        cursor = self.view.cursor or 0
+        self._choose(next(iter(self.view.draft.candidates[cursor:]), None))
         if self.is_asking and not self.view.draft.mode.picks_one and self.view.draft.candidates:
             self.view.cursor = cursor
 
-    def _choose(self, number: int) -> None:
+    def _choose(self, label: str | None) -> None:
+        """A label's own key works even when the label is not among the candidates."""
         draft = self.view.draft
-        for label in draft.candidates[number : number + 1]:
-            if draft.mode.picks_one:
-                draft.give([label])
-                self._save_what_is_given()
-            else:
-                draft.ticked ^= {label}
+        if label and draft.mode.picks_one:
+            draft.give([label])
+            self._save_what_is_given()
+        elif label in draft.candidates:
+            draft.ticked ^= {label}
+        elif label:
+            draft.typed = (
+                [each for each in draft.typed if each != label] if label in draft.typed else [*draft.typed, label]
+            )
 
     def _save_what_is_given(self) -> None:
         draft = self.view.draft

@@ -8,6 +8,7 @@ from rich.text import Text
 from cp_tui.screens.parts import options
 from cp_tui.screens.parts.drawing import fit
 from cp_tui.screens.parts.editor import AnswerEditor, label_text
+from cp_tui.screens.parts.keys import DIGITS
 from cp_tui.screens.parts.sentence import SentenceView
 from cp_tui.study.answering.sitting import D
 from cp_tui.tasks import Task
@@ -19,16 +20,25 @@ _ALIGNED_NAME = 24
 
 class AnswerView(Generic[D]):
     most_listed = 10
+    takes_letters = False  # A round's own commands use most of them.
     shading: Sequence[float] | None = None  # a weight for each token
 
     def __init__(self, task: Task, draft: D) -> None:
         self.task, self.draft = task.of_item(draft.query), draft
-        self.sentence = SentenceView(draft.query)
+        self.sentence = SentenceView(draft.query, draft.display)
         self.editor = AnswerEditor(self.task, self.most_listed)
         self.typing = not draft.shows_candidates
+        self.keys = self._keys()
         self.start_width = 3 if draft.mode.picks_one else 7
         picked = (number for number, label in enumerate(draft.candidates) if label in draft.ticked)
         self.cursor = next(picked, None) if draft.mode.picks_one else None
+
+    def _keys(self) -> dict[str, str]:
+        """The label that each key picks. A candidate with no key of its own takes the next digit that is free."""
+        labels, listed = self.task.labels, self.draft.candidates
+        own = {key: it for it in labels.ids if (key := labels.key_of(it)) and (self.takes_letters or key.isdigit())}
+        free = (digit for digit in DIGITS if digit not in own)
+        return own | dict(zip(free, (label for label in listed if label not in own.values()), strict=False))
 
     @property
     def question(self) -> Text:
@@ -51,7 +61,7 @@ class AnswerView(Generic[D]):
     def _start(self, number: int) -> Text:
         """A candidate's cursor and digit. It has a box only where several can be ticked."""
         box = Text(" [x] ", "bold green") if self.draft.candidates[number] in self.draft.ticked else Text(" [ ] ")
-        digit = (str((number + 1) % 10) if number < 10 else " ", "bold")
+        digit = (next((key for key, label in self.keys.items() if label == self.draft.candidates[number]), " "), "bold")
         return Text.assemble(">" if number == self.cursor else " ", digit, " " if self.draft.mode.picks_one else box)
 
     def _candidates(self, width: int) -> list[Text]:
@@ -85,6 +95,8 @@ class AnswerView(Generic[D]):
             line = label_text(self.task, draft.candidates[self.cursor])
         elif (more := len(draft.candidates) - self.most_listed) > 0:
             line = Text(f"The arrows reach {more} more.", "dim")
+        elif draft.is_second_look:
+            line = Text("The labels have changed since this was answered. Please look again.", "bold")
         else:
             line = Text(self.remark(), "dim")
         return fit(Text("   ") + line, width)
@@ -102,8 +114,10 @@ class AnswerView(Generic[D]):
                 last, room = [], room + 1
             gap = [Text()] if len(text) + len(listed) + 2 <= room else []
             return [*self.sentence.window.draw([*gap, *text, *gap, *listed], room), *last]
-        if draft.shows_candidates or self.task.labels.closed:
-            listed += [Text()] * (self.most_listed + 1 - len(listed))
+        if draft.shows_candidates or self.task.labels.closed:  # The text stays put while completions come and go.
+            listed += [Text()] * (
+                min(self.most_listed, len(self.task.labels.ids) or self.most_listed) + 1 - len(listed)
+            )
         self.sentence.in_a_field = self.typing
         room = height - len(listed) - max(_BOTTOM_HEIGHT, 1 + footer_height)
         return [*self.sentence.draw(width, max(1, room), self.shading), *listed, *last]

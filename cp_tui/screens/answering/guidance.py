@@ -19,18 +19,26 @@ def guidelines_of(settings: Settings) -> list[str]:
 
 
 def _every_label(labels: LabelSet) -> str:
-    names = {labels.name_of(label): labels.explain(label) for label in labels.ids if labels.is_offered(label, True)}
-    width = min(_ALIGNED_NAME, max(map(len, names)))
-    return "\n".join(
-        [f"# The {labels.noun}s", *(f"{name:<{width}}  {about}".rstrip() for name, about in names.items())]
-    )
+    offered = [label for label in labels.ids if labels.is_offered(label, True)]
+    width, keyed = min(_ALIGNED_NAME, max(len(labels.name_of(it)) for it in offered)), any(map(labels.key_of, offered))
+    lines = [f"# The {labels.noun}s"]
+    for label in offered:
+        key = f"{labels.key_of(label):<2}" * keyed
+        lines.append(f"{key}{labels.name_of(label):<{width}}  {labels.explain(label)}".rstrip())
+        lines += [f"      For example: {example}" for example in labels.examples_of(label)]
+    return "\n".join(lines)
 
 
 def help_page(settings: Settings, keys: list[Key], explanations: list[str], task: Task, labels_first: bool) -> Page:
-    parts = [*guidelines_of(settings), *(f"# Keys\n{text}" for text in [help_text(keys)] if text), *explanations]
+    parts = [*(f"# Keys\n{text}" for text in [help_text(keys)] if text), *explanations]
     if task.labels.closed:
         parts.insert(0 if labels_first else len(parts), _every_label(task.labels))
-    return Help("\n\n".join(parts))
+    return Help(settings.guidelines, "\n\n".join(parts))
+
+
+def changed_labels(changes: list[str], labels: LabelSet) -> Page:
+    listed = "\n".join(f"{words[0].upper()}{words[1:]}." for words in changes)
+    return Introduction(f"{listed}\n\n{_every_label(labels)}", None, "The labels have changed")
 
 
 class Introduction(Reader):
@@ -50,8 +58,9 @@ class Introduction(Reader):
 class Help(Reader):
     title = "Help"
 
-    def __init__(self, text: str) -> None:
-        self._text = text
+    def __init__(self, guidelines: str, text: str) -> None:
+        self._guidelines, self._text = guidelines, text
+        self._drawn: dict[int, list[Text]] = {}
 
     def keys(self) -> list[Key]:
         return [
@@ -61,7 +70,16 @@ class Help(Reader):
         ]
 
     def body(self, width: int) -> list[Text]:
-        return paragraphs(self._text, width)
+        if width not in self._drawn:
+            self._drawn[width] = [*self._guidelines_in(width), *paragraphs(self._text, width)]
+        return self._drawn[width]
+
+    def _guidelines_in(self, width: int) -> list[Text]:
+        if not self._guidelines:
+            return []
+        from cp_tui.screens.parts import markdown  # Its imports would slow the start.
+
+        return [*paragraphs("# Your lab's guidelines", width), *markdown.lines_of(self._guidelines, width), Text()]
 
 
 class PassagePage(Reader):

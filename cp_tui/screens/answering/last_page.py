@@ -14,6 +14,7 @@ class LastPage(Reader):
     def keys(self) -> list[Key]:
         return [
             Key(["u", "left"], self.go_back, "u back"),
+            Key(["/"], self._find, "/ find", spare=True),
             Key(["enter"], self.look_for_more, f"enter {self.more}"),
             Key(["q"], self.quit, "q quit"),
             self.scroll_keys(),
@@ -24,6 +25,10 @@ class LastPage(Reader):
             self.close(name)
         else:
             self.tell(self._page.message)
+
+    def _find(self, name: str) -> None:
+        self.host.close_page(quietly=True)
+        self._page.find(name)
 
     def look_for_more(self, name: str) -> None:
         if self._page.go_to(0):

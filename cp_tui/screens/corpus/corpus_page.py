@@ -14,6 +14,7 @@ from cp_tui.screens.corpus.learner_process import LearnerProcess
 from cp_tui.screens.parts.drawing import dotted, paragraphs, spread
 from cp_tui.screens.parts.keys import Key
 from cp_tui.screens.parts.page import Page
+from cp_tui.study.labelling.progress import Progress
 from cp_tui.study.labelling.sitting import CorpusDraft, CorpusSitting
 from cp_tui.study.labelling.standing import FINISHED
 from cp_tui.text.display import duration
@@ -38,6 +39,7 @@ another's answer here. Please do not discuss a {unit} before you have both answe
 _AFTER_THE_PILOT = """\
 Your lab lead may want to see how far people agree, and to mend the guidelines, before the real work. \
 Press q to stop here, or enter to go on."""
+_ANSWERS_BETWEEN_COUNTS = 20
 _LOOK_SECONDS = 2  # An idle screen looks for work this often, and at once when the study changes.
 
 
@@ -48,6 +50,7 @@ class CorpusPage(AnswerPage[CorpusDraft]):
         self._learner, self._introduced = LearnerProcess(sitting), sitting.judged > 0
         self._job = _JOB.format(reading=sitting.task.scope.how_to_read, noun=sitting.task.labels.noun)
         self._looked = (0, 0.0)  # the study's changes, and the time, when an idle screen last looked for work
+        self._counted: tuple[int, Progress | None] = (0, None)
         super().__init__(sitting)
         self._explained = self._stage
 
@@ -56,8 +59,17 @@ class CorpusPage(AnswerPage[CorpusDraft]):
 
     def show(self, draft: CorpusDraft | None, back: int = 0) -> None:
         super().show(draft, back)
-        self._progress, self._on_offer = self.sitting.progress, self.sitting.queue.on_offer
+        self._progress, self._on_offer = self._blurred(self.sitting.progress), self.sitting.queue.on_offer
         self._awaited = self.sitting.awaited if not draft and self.sitting.labelling.overlap > 1 else []
+
+    def _blurred(self, now: Progress) -> Progress:
+        """With two opinions, an exact count would tell someone whether their answer had matched a colleague's."""
+        judged, (then, shown) = self.sitting.judged, self._counted
+        is_recent = shown and shown.stage == now.stage and judged < then + _ANSWERS_BETWEEN_COUNTS
+        if shown and is_recent and self.is_asking and self.sitting.labelling.overlap > 1 and now.stage != LEARNING:
+            return shown._replace(asked=max(1, shown.asked - (judged - then)))
+        self._counted = (judged, now)
+        return now
 
     @property
     def _stage(self) -> str:
@@ -106,6 +118,8 @@ class CorpusPage(AnswerPage[CorpusDraft]):
 
     def between_keys(self) -> bool:
         self._learner.start_if_wanted(self.host)
+        if super().between_keys():
+            return True
         changes, now = self.sitting.study.changes_by_others, time.monotonic()
         if self.is_asking or (changes == self._looked[0] and now < self._looked[1] + _LOOK_SECONDS and self._awaited):
             return False

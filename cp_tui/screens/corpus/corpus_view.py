@@ -19,10 +19,11 @@ def in_brief(query: Query) -> str:
 
 
 class CorpusView(AnswerView[CorpusDraft]):
-    most_listed = MOST_CANDIDATES
+    takes_letters = True
 
     def __init__(self, labelling: Labelling, draft: CorpusDraft) -> None:
         super().__init__(labelling.task, draft)
+        self.most_listed = max(len(draft.candidates), min(MOST_CANDIDATES, len(labelling.label_ids)))
         self._was_suggesting = labelling.suggest
 
     @property

@@ -18,14 +18,19 @@ class Key:
     help: tuple[str, str] | None = None  # the keys as people know them, and what they do
     works: bool = True  # in the page's present state
     advances: bool = False  # it can save and move on, and so must not repeat when held
+    spare: bool = False  # Its hint is left out where the footer has no room for it, the last such first.
 
 
 def find(keys: Sequence[Key], name: str) -> Key | None:
     return next((key for key in keys if key.works and name in key.names), None)
 
 
-def hints(keys: Sequence[Key]) -> str:
-    return "  ".join(key.hint for key in keys if key.works and key.hint)
+def hints(keys: Sequence[Key], room: int) -> str:
+    shown = [key for key in keys if key.works and key.hint]
+    for key in [key for key in reversed(shown) if key.spare]:
+        if sum(len(each.hint) + 2 for each in shown) > room + 2:
+            shown.remove(key)
+    return "  ".join(key.hint for key in shown)
 
 
 def help_text(keys: Sequence[Key]) -> str:

@@ -16,9 +16,13 @@ from cp_tui.screens.parts.keys import ARROWS, PAGES, Key
 
 
 class Host(Protocol):
+    @property
+    def front(self) -> "Page": ...
+
     def open_page(self, page: "Page") -> None: ...
 
-    def close_page(self) -> None: ...
+    def close_page(self, quietly: bool = False) -> None:
+        """`quietly`, the page beneath is not told that it is in front, since another is about to open."""
 
     def leave(self) -> None: ...
 
@@ -81,7 +85,7 @@ class Page(ABC):
 
     def footer(self, width: int, before_hints: str = "") -> list[Text]:
         message = wrap(notice(self.message, self.failed), width, indent=1)[:4]
-        return [*message, Text(f" {before_hints}{keys.hints(self.keys())}", "dim")]
+        return [*message, Text(f" {before_hints}{keys.hints(self.keys(), width - 2 - len(before_hints))}", "dim")]
 
 
 class Scrolling(Page):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from rich.style import Style
 from rich.text import Text
 
+from cp_tui.formats.base import Display
 from cp_tui.screens.parts import passage
 from cp_tui.screens.parts.drawing import wrap
 from cp_tui.screens.parts.window import Window
@@ -36,6 +37,11 @@ def _prose(query: Query, attention: Sequence[float] | None) -> Text:
     return Text.assemble(("A: ", "bold"), text, ("\nB: ", "bold"), printable(query.pair)) if query.pair else text
 
 
+def _with_line_breaks(texts: Sequence[str]) -> Text:
+    first, *pair = ("\n".join(map(printable, text.split("\n"))) for text in texts)
+    return Text.assemble(("A: ", "bold"), first, ("\nB: ", "bold"), pair[0]) if pair else Text(first)
+
+
 def _widest_cells(text: str) -> int:
     """Some terminals give a cell to every letter and vowel sign of a cluster that Rich counts as one or two."""
     spacing = (character for character in text if unicodedata.category(character) not in ("Mn", "Me", "Cf"))
@@ -51,14 +57,20 @@ def _wrap_for_any_terminal(prose: Text, width: int) -> list[Text]:
 
 
 class SentenceView:
-    def __init__(self, query: Query) -> None:
-        self._query = query
+    def __init__(self, query: Query, display: Display) -> None:
+        self._query, self._display = query, display
         self.window = Window()
         self.in_a_field = False  # where c would be typed
         self.has_passage = bool(query.context)
 
+    def _text(self, attention: Sequence[float] | None) -> Text:
+        lines, beside, _ = self._display
+        text = _with_line_breaks(lines) if lines else _prose(self._query, attention)
+        columns = (Text.assemble((f"{printable(name)}: ", "dim"), (printable(cell), "bold")) for name, cell in beside)
+        return Text("\n").join([Text(glyph(" · ", " | ")).join(columns), Text(), text]) if beside else text
+
     def whole(self, width: int) -> list[Text]:
-        prose, context = _prose(self._query, None), self._query.context
+        prose, context = self._text(None), self._query.context
         return _wrap_for_any_terminal(
             passage.around(prose, context, passage.length(context)) if context else prose, min(width, _WIDEST)
         )
@@ -81,7 +93,7 @@ class SentenceView:
 
     def draw(self, width: int, room: int, attention: Sequence[float] | None = None) -> list[Text]:
         """At most `room` lines, and as a rule the same number for every item, so the candidates below stay put."""
-        lines = self._in_passage(_prose(self._query, attention), min(width, _WIDEST), room)
+        lines = self._in_passage(self._text(attention), min(width, _WIDEST), room)
         if len(lines) <= room:
             height = min(room, max(9 if self._query.context else 7, len(lines) + 2))
             above = min(1, height - len(lines))

@@ -34,10 +34,10 @@ class Ending(LastPage):
         self._effect = "Working out what the judgments do to the sets..."
 
     def keys(self) -> list[Key]:
-        (back, *others), modes = super().keys(), [each.mode for each in self._typical]
+        (back, find, *others), modes = super().keys(), [each.mode for each in self._typical]
         return [
             Key(["up"], self.go_back, works=Mode.CLOZE in modes),
-            replace(back, works=not modes or not all(mode.is_experiment for mode in modes)),
+            *(replace(key, works=not modes or not all(mode.is_experiment for mode in modes)) for key in (back, find)),
             Key(["r"], lambda _: self.tell(self._reveal())),
             *others,
         ]

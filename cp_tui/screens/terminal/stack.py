@@ -46,9 +46,10 @@ class PageStack(ABC):
         self.pages.append(page)
         page.shown()
 
-    def close_page(self) -> None:
+    def close_page(self, quietly: bool = False) -> None:
         self.pages.pop().closed()
-        self.front.shown()
+        if not quietly:
+            self.front.shown()
 
     def close_all(self) -> None:
         for page in reversed(self.pages):

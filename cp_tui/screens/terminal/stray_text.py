@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 _PAUSE_SECONDS = 1.0
-_ANOTHER_STATE = re.compile(r"[\r\nTtOoVv/?]")  # After these, keys may mean something else.
+_ANOTHER_STATE = re.compile(r"[\r\nTtOoVvMm/?]")  # After these, keys may mean something else.
 _SENTENCE_WITH_T = re.compile(r"[Tt][a-z]*( \S+){3}")
 
 

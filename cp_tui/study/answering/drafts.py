@@ -7,6 +7,7 @@ from typing import Self
 
 from cp_tui.annotation.answers import Answer, OneLabel, SeveralLabels
 from cp_tui.annotation.modes import Mode
+from cp_tui.formats.base import Display
 from cp_tui.text.query import Query
 
 
@@ -15,6 +16,10 @@ class Draft:
     query: Query
     mode: Mode
     candidates: list[str]
+    subject: str = ""  # what a note on it is stored under
+    display: Display = field(default_factory=Display)
+    is_second_look: bool = False  # It is asked again, since the labels have changed.
+    was_doubted: bool = False  # It was opened from the list of answers that the model doubts.
     spellings: dict[str, str] = field(default_factory=dict)  # of the candidates that have capitals
     ticked: set[str] = field(default_factory=set)
     typed: list[str] = field(default_factory=list)

@@ -6,7 +6,10 @@ from dataclasses import dataclass, replace
 
 from cp_tui.annotation.answers import SKIPPED, Answer
 from cp_tui.annotation.opinions import Settled
+from cp_tui.errors import CpTuiError
 from cp_tui.study.answering.drafts import Draft
+from cp_tui.study.answering.finding import Entry
+from cp_tui.study.answering.notes import Note
 from cp_tui.study.answering.sitting import Sitting
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
@@ -20,6 +23,7 @@ class Dispute(Draft):
     reason: str
     settled: Settled
     known: str | None = None  # an item's own answer
+    notes: Sequence[Note] = ()
 
 
 def most_accepted_first(settled: Settled) -> list[str]:
@@ -30,12 +34,35 @@ def most_accepted_first(settled: Settled) -> list[str]:
 class ReviewSitting(Sitting[Dispute]):
     noun: str  # what one of the things reviewed is called
 
-    def __init__(self, study: Study, task: Task, reviewer: str, disputes: Sequence[Dispute]) -> None:
+    def __init__(self, study: Study, task: Task, reviewer: str, settled_too: bool) -> None:
         super().__init__(study, task, reviewer)
-        self.disputes = disputes
-        self.decided = {each.key: each.settled.answer for each in disputes if each.settled.is_reviewed}
+        self._settled_too = settled_too
         self.retired: set[str] = set()
-        self._done = {each.key for each in disputes if each.reason == SETTLED}
+        self._begin()
+
+    def _begin(self) -> None:
+        with self.study.reading():
+            self.disputes, self.judged = self._find_disputes(), 0
+        self.decided = {each.key: each.settled.answer for each in self.disputes if each.settled.is_reviewed}
+        self._done = {each.key for each in self.disputes if each.reason == SETTLED}
+
+    def follow_the_labels(self) -> bool:
+        before = list(self.task.labels.ids)
+        if changed := super().follow_the_labels() and list(self.task.labels.ids) != before:
+            self._begin()
+        return changed
+
+    @abstractmethod
+    def _find_disputes(self) -> Sequence[Dispute]: ...
+
+    @abstractmethod
+    def _dispute_about(self, entry: Entry) -> Dispute: ...
+
+    def reopen(self, entry: Entry) -> Dispute | None:
+        if not entry.answer:
+            raise CpTuiError("You may yet be asked about that one, so its answers stay hidden until it has two.")
+        self._showing(dispute := self._dispute_about(entry))
+        return dispute.reopened(entry.answer)
 
     @abstractmethod
     def _store(self, dispute: Dispute, answer: Answer) -> None: ...
@@ -65,6 +92,7 @@ class ReviewSitting(Sitting[Dispute]):
     def save(self, draft: Dispute, answer: Answer) -> Dispute | None:
         """A skip leaves it for later."""
         self.require_admitted()
+        self.require_present(answer)
         number = self.judged + (draft.earlier is None)
         with self.study.writing():
             if not answer.is_skip:

@@ -6,6 +6,8 @@ from cp_tui.annotation.answers import OneLabel
 from cp_tui.study.labelling import corpus, opinions, steps
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.storage.file import Study
+from cp_tui.tasks import Task
+from cp_tui.tasks.own_labels import list_of
 
 
 def _require(holds: object, otherwise: str) -> None:
@@ -13,12 +15,16 @@ def _require(holds: object, otherwise: str) -> None:
         raise ValueError(otherwise)
 
 
+def _former(task: Task) -> list[str]:
+    return list(list_of(task).labels) if task.labels.has_former_labels else []
+
+
 def check(study: Study) -> None:
     """Raises ValueError if a labelling's parts do not fit together. A damaged part may raise other errors."""
     if not (labelling := corpus.find(study)):
         _require(not steps.count(study) and not any(opinions.history(study)), "it is missing")
         return
-    known, units, start = set(labelling.task.labels.ids), range(labelling.units), 0
+    known, units, start = {*labelling.task.labels.ids, *_former(labelling.task)}, range(labelling.units), 0
     _require(0 < labelling.error < 1, "its error rate is no share")
     for block, features in zip(corpus.blocks(study), corpus.packed_features(study), strict=True):
         lengths = list(map(len, block.documents(labelling.format)))
@@ -28,7 +34,9 @@ def check(study: Study) -> None:
     _require(start == labelling.units, "a block is missing")
     state = LabellingState(study)
     numberings = [each.suggestions.label_ids for each in (*state.batches, state.freeze) if each]
-    _require(all(set(ids) == known for ids in (labelling.label_ids, *numberings)), "its labels differ")
+    _require(all(set(ids) <= known for ids in numberings), "its labels differ")
+    _require(set(labelling.first_ids) <= known, "its labels differ")
+    _require(all(0 <= first < unit < len(units) for unit, first in state.repeats.items()), "a repeated row is unknown")
     for batch in state.batches:
         _require(max(batch.suggestions.units, default=0) in units, "a batch has unknown words")
     if freeze := state.freeze:

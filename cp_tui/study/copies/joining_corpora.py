@@ -45,7 +45,8 @@ def prepare(study: Study, other: Study) -> list[str]:
     sql = "SELECT uid, attempt, (error, overlap) = (?, ?) FROM freezes ORDER BY rowid"
     new = [row for row in other.db.execute(sql, [str(own.error), own.overlap]) if row[0] not in known]
     would_stand = None if steps.freeze_uid(study) else next((row for row in new if row[1] == own.attempt), None)
-    if new and not steps.freeze_uid(study) and not (would_stand and would_stand[2]):
+    same_question = set(own.label_ids) == set(theirs.label_ids) and theirs.attempt == own.attempt
+    if new and not steps.freeze_uid(study) and not (would_stand and would_stand[2] and same_question):
         corpus.set_terms(study, replace(own, attempt=max(steps.next_attempt(study), steps.next_attempt(other))))
         would_stand = None
     if len(new) > bool(would_stand):

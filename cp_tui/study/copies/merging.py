@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, fields
 
 from cp_tui.study.answering import label_lists
-from cp_tui.study.copies import joining_corpora, portable
+from cp_tui.study.copies import joining_corpora, joining_labels, portable
 from cp_tui.study.copies.portable import TABLES, StoredRow
 from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.progress import LabellingState
@@ -33,11 +33,12 @@ def merge(study: Study, other: Study) -> Merged:
         renamed = names.matched(study, other)
         tasks, own_corpus = items.tasks(study), corpus.find(study)
         joining_corpora.require_compatible(study, other)
-        if other.settings.labels:
-            label_lists.as_in(study, label_lists.first(other))
+        label_notes = joining_labels.notes_or_refusal(study, other)
         new = {table: _keys(other, table, renamed, without=set(_keys(study, table, {}).values())) for table in TABLES}
     if own_corpus:
-        new["labelling"] = new["blocks"] = {}
+        new["labelling"] = new["blocks"] = new["repeats"] = {}
+    if study.settings.labels:
+        new["label_changes"] = {}
     own_tasks = {task.name for task in tasks}
     task_of = dict(other.db.execute("SELECT uid, task FROM calibrations").fetchall())
     added: Counter[str] = Counter()
@@ -45,7 +46,7 @@ def merge(study: Study, other: Study) -> Merged:
         corpus_notes = joining_corpora.prepare(study, other)
         if not tasks and not own_corpus:
             study.configure({name: json.loads(value) for name, value in other.db.execute("SELECT * FROM settings")})
-        if other.settings.labels:
+        if other.settings.labels and not study.settings.labels:
             label_lists.store(study, label_lists.first(other), other.settings.encoder)
         drawing = {"context": other.settings.context, "words": other.settings.words}
         if not items.drawing_is_fixed(study) and items.drawing_is_fixed(other):
@@ -69,7 +70,7 @@ def merge(study: Study, other: Study) -> Merged:
         if added.total():
             queue.tidy_after_import(study)
     notes = _notes(study.settings, other.settings, added) if tasks or own_corpus else []
-    notes += corpus_notes
+    notes += label_notes + corpus_notes
     if erased:
         notes.append(f"Left out {counted(erased, 'answer')} of people who were erased here. That file still has them.")
     if set(other.settings.erased) - set(study.settings.erased):

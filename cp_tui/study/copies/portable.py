@@ -32,17 +32,32 @@ TABLES = (
     "label_changes",
     "labelling",
     "blocks",
+    "repeats",
     "batches",
     "freezes",
     "cuts",
     "verdicts",
+    "glimpses",
+    "notes",
 )
 _WITHOUT_ROWID = {"tail_scores", "tail_sizes"}
 _LOCAL_COLUMNS = {"number", "version", "position"}
 _JSON_COLUMNS = {
     *("thresholds", "per_score", "query", "candidates", "suppliers", "attention", "context", "spellings"),
     *("ticked", "rejected", "typed", "unaided", "shown", "accepted"),
-    *("taggers", "lengths", "sample", "offered", "trial", "columns", "answer", "label_ids", "work_range"),
+    *(
+        "taggers",
+        "lengths",
+        "sample",
+        "offered",
+        "trial",
+        "columns",
+        "answer",
+        "label_ids",
+        "work_range",
+        "show",
+        "from_people",
+    ),
 }
 StoredRow = dict[str, Any]
 

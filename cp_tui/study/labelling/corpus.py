@@ -3,7 +3,7 @@
 import json
 import zlib
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate
@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from cp_tui.errors import CpTuiError
 from cp_tui.formats import format_named
-from cp_tui.formats.base import Document, DocumentFormat
+from cp_tui.formats.base import Display, Document, DocumentFormat
 from cp_tui.study.answering import label_lists
+from cp_tui.study.storage.connection import to_json
 from cp_tui.study.storage.file import Study, now
 from cp_tui.study.storage.soundness import explained
 from cp_tui.tasks import Task, task_named
@@ -29,11 +30,18 @@ class Labelling:
     audit: bool  # The file's own labels stand, unless a person changes them.
     error: Fraction
     taggers: dict[str, str]  # the models' fingerprints, by name
-    label_ids: Sequence[str]  # what each label number in its features stands for
+    first_ids: Sequence[str]  # what each label number in its stored features stands for
     overlap: int = 1  # how many blind opinions settle a unit
     suggest: bool = False  # People see which label the model favours, except in the sample and the pilot.
     attempt: int = 1
+    show: Sequence[str] = ()  # the columns that stand beside a text
     learner: int = 2  # the version of its settings
+
+    @property
+    def label_ids(self) -> Sequence[str]:
+        """What each of the learner's label numbers stands for."""
+        labels = self.task.labels
+        return labels.ids if labels.added_at or labels.has_former_labels else self.first_ids
 
     @property
     def noun(self) -> str:
@@ -73,7 +81,8 @@ def find(study: Study) -> Labelling | None:
         suggest=bool(row["suggest"]),
         error=Fraction(row["error"]),
         taggers=json.loads(row["taggers"]),
-        label_ids=json.loads(row["label_ids"] or "null") or task.labels.ids,
+        first_ids=json.loads(row["label_ids"] or "null") or task.labels.ids,
+        show=tuple(json.loads(row["show"])),
     )
 
 
@@ -85,14 +94,38 @@ def require(study: Study) -> Labelling:
 
 def add(study: Study, labelling: Labelling, with_features: Iterable[tuple[Block, bytes]]) -> None:
     names = {"task": labelling.task.name, "format": labelling.format.name, "error": str(labelling.error)}
-    study.insert("labelling", [vars(labelling) | names | {"created_at": now()}])
+    row = vars(labelling) | names | {"created_at": now()}
+    row["label_ids"] = row.pop("first_ids")
+    study.insert("labelling", [row])
     study.insert("blocks", (block._asdict() | {"evidence": packed} for block, packed in with_features))
 
 
 def set_terms(study: Study, labelling: Labelling) -> None:
     """Store the parts of a labelling that can change."""
-    terms = [str(labelling.error), labelling.overlap, labelling.suggest, labelling.attempt]
-    study.db.execute("UPDATE labelling SET (error, overlap, suggest, attempt) = (?, ?, ?, ?)", terms)
+    terms = [str(labelling.error), labelling.overlap, labelling.suggest, labelling.attempt, to_json(labelling.show)]
+    study.db.execute("UPDATE labelling SET (error, overlap, suggest, attempt, show) = (?, ?, ?, ?, ?)", terms)
+
+
+def repeats(study: Study) -> dict[int, int]:
+    """For each row that repeats an earlier one, the first that is like it."""
+    return dict(study.db.execute("SELECT unit, first FROM repeats").fetchall())
+
+
+def repeats_among(documents: Iterable[Document], labelling: Labelling) -> dict[int, int]:
+    """Two rows are alike if all that a person sees of them is."""
+    firsts: dict[tuple, int] = {}
+    seen = (
+        labelling.format.shown(each, labelling.show)
+        for each in documents
+        if labelling.format.unit == labelling.format.document
+    )
+    pairs = ((unit, firsts.setdefault(each.identity, unit)) for unit, each in enumerate(seen))
+    return {unit: first for unit, first in pairs if unit != first}
+
+
+def set_repeats(study: Study, found: Mapping[int, int]) -> None:
+    study.db.execute("DELETE FROM repeats")
+    study.db.executemany("INSERT INTO repeats VALUES (?, ?)", found.items())
 
 
 def blocks(study: Study, where: str = "ORDER BY first_unit", *parameters: object) -> Iterator[Block]:
@@ -115,23 +148,27 @@ def document_starts(study: Study) -> list[int]:
     return list(accumulate((length for (lengths,) in stored for length in json.loads(lengths)), initial=0))
 
 
+class Located(NamedTuple):
+    query: Query  # what a person is asked
+    in_file: str  # in an audit, the label that the file gave the unit
+    display: Display
+
+
 class Locator:
     """Finds a unit's document. It keeps the last block open, since the next unit is usually in it."""
 
-    def __init__(self, study: Study, labelling: Labelling) -> None:
-        self._study, self._labelling = study, labelling
+    def __init__(self, study: Study) -> None:
+        self._study = study
         self._starts = [0]
         self._documents: Sequence[Document] = []
 
-    def __call__(self, unit: int) -> tuple[Query, str]:
-        """What a person is asked about a unit, and in an audit the label that the file gave it."""
-        labelling, labels = self._labelling, self._labelling.task.labels
+    def __call__(self, labelling: Labelling, unit: int) -> Located:
         if not self._starts[0] <= unit < self._starts[-1]:
             with self._study.reading():
                 (block,) = blocks(self._study, "WHERE first_unit <= ? ORDER BY first_unit DESC LIMIT 1", unit)
                 self._documents = block.documents(labelling.format)
                 self._starts = list(accumulate(block.lengths, initial=block.first_unit))
-        number = bisect_right(self._starts, unit) - 1
+        number, labels = bisect_right(self._starts, unit) - 1, labelling.task.labels
         document, place = self._documents[number], unit - self._starts[number]
-        written = document.labels_in(labels.column)[place] if labelling.audit else ""
-        return document.query([place]), written and labels.read(written)
+        in_file = labels.stored(document.labels_in(labels.column)[place]) if labelling.audit else None
+        return Located(document.query([place]), in_file or "", labelling.format.shown(document, labelling.show))

@@ -9,13 +9,16 @@ from typing import Any
 from cp_tui.annotation.adjudication import adjudicate
 from cp_tui.annotation.answers import SKIPPED, OneLabel, read_answer
 from cp_tui.annotation.opinions import REVIEW, SAMPLING, SIMULATED, Opinion, Settled, settle
+from cp_tui.annotation.relabelling import still_standing
 from cp_tui.study.storage.file import Study
+from cp_tui.tasks.label_sets import LabelSet
 
+_DERIVED = ("as_given", "rejected")
 _COUNTS = "NOT set_aside AND annotator NOT IN excluded"
 
 
 def as_row(opinion: Opinion) -> dict[str, object]:
-    row = {each.name: getattr(opinion, each.name) for each in fields(opinion) if each.name != "rejected"}
+    row = {each.name: getattr(opinion, each.name) for each in fields(opinion) if each.name not in _DERIVED}
     return row | {"answer": opinion.answer.stored()}
 
 
@@ -48,15 +51,33 @@ def history(study: Study) -> Iterator[Opinion]:
     return _read(study, "ORDER BY created_at, uid")
 
 
+def by_person(study: Study, annotator: str) -> Iterator[Opinion]:
+    sql = """SELECT answer, stage, unit FROM verdicts WHERE annotator = ? AND NOT set_aside ORDER BY created_at, uid"""
+    return (
+        Opinion(annotator, read_answer(it), stage, unit=unit) for it, stage, unit in study.db.execute(sql, [annotator])
+    )
+
+
 def by_unit(study: Study, only: int | None = None) -> dict[int, list[Opinion]]:
-    """The opinions that count, the oldest first. What each was offered is not read, for speed."""
-    found, narrowed = defaultdict(list), "" if only is None else f"AND unit = {only:d}"
-    sql = f"""SELECT annotator, answer, stage, created_at, uid, unit, edit, suggested FROM verdicts
-              WHERE {_COUNTS} {narrowed} ORDER BY created_at, uid"""
-    for annotator, answer, stage, created_at, uid, unit, edit, suggested in study.db.execute(sql):
+    """The opinions of people who count, the oldest first, under the first of the rows that share them.
+
+    What each was offered is not read, for speed.
+    """
+    found, alike = defaultdict(list), "SELECT :only UNION SELECT unit FROM repeats WHERE first = :only"
+    sql = f"""SELECT annotator, answer, stage, created_at, uid, coalesce(first, unit), edit, suggested
+              FROM verdicts LEFT JOIN repeats USING (unit)
+              WHERE {_COUNTS} {"" if only is None else f"AND unit IN ({alike})"} ORDER BY created_at, uid"""
+    for annotator, answer, stage, created_at, uid, unit, edit, suggested in study.db.execute(sql, {"only": only}):
         opinion = Opinion(annotator, read_answer(answer), stage, created_at, uid, unit, edit, suggested=suggested)
         found[unit].append(opinion)
     return dict(found)
+
+
+def standing(given: Mapping[int, list[Opinion]], labels: LabelSet) -> Mapping[int, list[Opinion]]:
+    """Those of them that no change of the labels has made void."""
+    if not labels.added_at and not labels.has_former_labels:
+        return given
+    return {unit: kept for unit, history in given.items() if (kept := still_standing(history, labels.present))}
 
 
 def settled(histories: Mapping[int, Iterable[Opinion]], overlap: int) -> dict[int, Settled]:
@@ -69,7 +90,36 @@ def first_on(study: Study, unit: int) -> Opinion | None:
 
 
 def units_of(study: Study, annotator: str) -> set[int]:
-    return set(study.column("SELECT unit FROM verdicts WHERE annotator = ?", annotator))
+    """The units of which they have given an opinion or seen a colleague's."""
+    sql = """SELECT coalesce(first, unit) FROM verdicts LEFT JOIN repeats USING (unit) WHERE annotator = ?1
+             UNION SELECT unit FROM glimpses WHERE annotator = ?1"""
+    return set(study.column(sql, annotator))
+
+
+def glimpsed_by(study: Study, annotator: str) -> set[int]:
+    return set(study.column("SELECT unit FROM glimpses WHERE annotator = ?", annotator))
+
+
+def glimpse(study: Study, annotator: str, units: Iterable[int]) -> None:
+    with study.writing():
+        study.insert("glimpses", ({"unit": unit, "annotator": annotator} for unit in units), "DO NOTHING")
+
+
+def asked_of(study: Study, annotator: str) -> list[int]:
+    """The units that they were asked about, the latest first. `earlier` counts back through these."""
+    sql = "SELECT unit FROM verdicts WHERE annotator = ? AND edit = 0 AND NOT set_aside ORDER BY rowid DESC"
+    return study.column(sql, annotator)
+
+
+def left_out(study: Study) -> list[tuple[int, str]]:
+    """For each excluded person who had answered, their number of answers and when they were excluded."""
+    sql = """SELECT count(*), (SELECT max(created_at) FROM exclusions WHERE annotator = verdicts.annotator)
+             FROM verdicts WHERE annotator IN excluded AND NOT edit GROUP BY annotator"""
+    return [(count, when) for count, when in study.db.execute(sql)]
+
+
+def has_answered(study: Study, annotator: str, unit: int) -> bool:
+    return bool(study.value("SELECT 1 FROM verdicts WHERE unit = ? AND +annotator = ? AND NOT edit", unit, annotator))
 
 
 def has_simulated(study: Study) -> bool:
@@ -77,7 +127,7 @@ def has_simulated(study: Study) -> bool:
 
 
 def has_suggested(study: Study) -> bool:
-    return bool(study.value(f"SELECT 1 FROM verdicts WHERE suggested AND {_COUNTS} LIMIT 1"))
+    return bool(study.value(f"SELECT 1 FROM verdicts WHERE suggested AND stage != '{REVIEW}' AND {_COUNTS} LIMIT 1"))
 
 
 def earlier(study: Study, annotator: str, back: int) -> Opinion | None:
@@ -88,7 +138,7 @@ def earlier(study: Study, annotator: str, back: int) -> Opinion | None:
 
 
 def count_by(study: Study, annotator: str) -> int:
-    return study.value("SELECT count(*) FROM verdicts WHERE annotator = ? AND edit = 0", annotator)
+    return study.value("SELECT count(DISTINCT unit) FROM verdicts WHERE annotator = ? AND edit = 0", annotator)
 
 
 def recent_seconds(study: Study, most: int) -> list[float]:

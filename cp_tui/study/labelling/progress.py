@@ -6,10 +6,11 @@ from functools import cached_property
 from statistics import fmean
 from typing import NamedTuple
 
-from cp_tui.annotation.opinions import CHECKING, LEARNING, SAMPLING, Settled
+from cp_tui.annotation.opinions import CHECKING, LEARNING, SAMPLING, SECOND_LOOK, Settled
+from cp_tui.study.answering import notes
 from cp_tui.study.labelling import corpus, opinions, steps
 from cp_tui.study.labelling.standing import FINISHED, Standing, needs, standing
-from cp_tui.study.labelling.steps import FOR_THE_PILOT, Suggestions, Work
+from cp_tui.study.labelling.steps import FOR_THE_PILOT, TO_LOOK_AGAIN, Suggestions, Work
 from cp_tui.study.storage.file import Study
 
 PACE_ANSWERS = 100
@@ -24,11 +25,13 @@ class Progress(NamedTuple):
     stage: str
     asked: int  # the answers that waiting units need now
     after: Work  # the answers that are expected to be needed besides
+    wants_a_step: bool = False
 
     @classmethod
-    def at(cls, stage: str, asked: int, overlap: int, by_the_plan: Work) -> "Progress":
+    def at(cls, stage: str, asked: int, overlap: int, by_the_plan: Work, looking_again: bool = False) -> "Progress":
+        """A step is wanted a little before the batch runs out, so that nobody waits, but not during a second look."""
         if stage in (LEARNING, SAMPLING):
-            return cls(stage, asked, by_the_plan)
+            return cls(stage, asked, by_the_plan, stage == LEARNING and asked <= FEW_LEFT and not looking_again)
         return cls(stage, asked, Work(*(math.ceil(share * asked * (overlap - 1)) for share in _THIRD_OPINIONS)))
 
     @property
@@ -38,11 +41,6 @@ class Progress(NamedTuple):
     @property
     def remaining(self) -> Work:
         return self.after.plus(self.asked)
-
-    @property
-    def wants_a_step(self) -> bool:
-        """This is true a little before the batch runs out, so that nobody waits for the next."""
-        return self.stage == LEARNING and self.asked <= FEW_LEFT
 
     def minutes(self, recent_seconds: Sequence[float]) -> int:
         """How long one person would need, at the pace of those answers."""
@@ -54,6 +52,7 @@ class Asked(NamedTuple):
     suggestions: Suggestions
     place: int  # among those
     needs: int  # opinions
+    stage: str
 
 
 class LabellingState:
@@ -63,10 +62,24 @@ class LabellingState:
         with study.reading():
             self.labelling = corpus.require(study)
             self.batches, self.freeze = steps.batches(study, self.labelling), steps.freeze(study, self.labelling)
-            self.histories, self.stored_cut = opinions.by_unit(study), steps.earliest_cut(study)
+            self.given, self.stored_cut = opinions.by_unit(study), steps.earliest_cut(study)
+            self.repeats, self.notes = corpus.repeats(study), notes.on_units(study)
             self.attempts, self.step_count = steps.attempts(study), steps.count(study)
+            self.left_out, self.has_erasures = opinions.left_out(study), bool(study.settings.erased)
             self._by_the_plan = steps.work_after(study)
-        self.settled = opinions.settled(self.histories, self.labelling.overlap)
+        self.histories = opinions.standing(self.given, self.labelling.task.labels)
+        self.distinct = opinions.settled(self.histories, self.labelling.overlap)  # Identical rows count once here.
+        self.settled = self.distinct | {
+            it: self.distinct[first] for it, first in self.repeats.items() if first in self.distinct
+        }
+
+    def first_like(self, unit: int) -> int:
+        return self.repeats.get(unit, unit)
+
+    @property
+    def sampled(self) -> set[int]:
+        """The sample's distinct units."""
+        return set(map(self.first_like, self.freeze.sampled_units)) if self.freeze else set()
 
     @cached_property
     def standing(self) -> Standing | None:
@@ -77,43 +90,55 @@ class LabellingState:
     def _first_cut(self) -> int | None:
         """Where the cut fell when the sample was first complete. Format 4 did not store that."""
         assert self.freeze
-        sampled = {unit: self.histories[unit] for unit in self.freeze.sampled_units if unit in self.histories}
+        sampled = {unit: self.histories[unit] for unit in self.sampled if unit in self.histories}
         firsts = (
             min((it.created_at for it in given if it.stage == SAMPLING), default="") for given in sampled.values()
         )
         completed = max(firsts, default="")
         then = {unit: [it for it in given if it.created_at <= completed] for unit, given in sampled.items()}
-        if self.freeze.overlap > 1 or not all(then.values()):
+        if self.freeze.overlap > 1 or self.repeats or not all(then.values()):
             return None
         found = standing(self.freeze, opinions.settled(then, 1))
         return None if found.stage == SAMPLING else found.cut
 
     @cached_property
     def asked(self) -> dict[int, Asked]:
-        """Each unit that waits for an answer."""
-        if (freeze := self.freeze) and self.standing:
-            places = {freeze.suggestions.units[place]: place for place in self.standing.unanswered}
+        """Each unit that waits for an answer. The first of several identical rows stands for them all."""
+        if (freeze := self.freeze) and (now := self.standing):
+            places = {self.first_like(freeze.suggestions.units[place]): place for place in now.unanswered}
             return {
-                unit: Asked(freeze.suggestions, place, int(needs(freeze, self.settled.get(unit))))
+                unit: Asked(freeze.suggestions, place, int(needs(freeze, self.settled.get(unit))), now.stage)
                 for unit, place in places.items()
             }
-        listed = ((each.suggestions, *pair) for each in self.batches for pair in enumerate(each.suggestions.units))
-        return {unit: Asked(suggestions, place, 1) for suggestions, place, unit in listed if unit not in self.settled}
+        found = {}
+        for batch in sorted(self.batches, key=lambda each: each.kind == TO_LOOK_AGAIN):
+            for place, unit in enumerate(map(self.first_like, batch.suggestions.units)):
+                if (
+                    batch.kind == TO_LOOK_AGAIN
+                    and unit in self.given
+                    and self.given[unit][-1].created_at < batch.created_at
+                ):
+                    found[unit] = Asked(batch.suggestions, place, 1, SECOND_LOOK)
+                elif unit not in self.settled:
+                    found[unit] = Asked(batch.suggestions, place, 1, LEARNING)
+        return found
 
     @property
     def skipped(self) -> dict[int, int]:
-        """The units whose skips raise the bound, each with its place in the frozen order."""
+        """The distinct units whose skips raise the bound, each with its place in the frozen order."""
         places = self.standing.skipped if self.standing else ()
-        return {self.freeze.suggestions.units[place]: place for place in places} if self.freeze else {}
+        return {self.first_like(self.freeze.suggestions.units[at]): at for at in places} if self.freeze else {}
 
     @property
     def pilot(self) -> set[int]:
-        return {unit for batch in self.batches if batch.kind == FOR_THE_PILOT for unit in batch.suggestions.units}
+        units = (unit for batch in self.batches if batch.kind == FOR_THE_PILOT for unit in batch.suggestions.units)
+        return set(map(self.first_like, units))
 
     @property
     def progress(self) -> Progress:
         stage, asked = self.standing.stage if self.standing else LEARNING, self.asked.values()
-        return Progress.at(stage, sum(each.needs for each in asked), self.labelling.overlap, self._by_the_plan)
+        needed, looking_again = sum(each.needs for each in asked), any(each.stage == SECOND_LOOK for each in asked)
+        return Progress.at(stage, needed, self.labelling.overlap, self._by_the_plan, looking_again)
 
     @property
     def labelled(self) -> dict[int, Settled]:
@@ -122,12 +147,19 @@ class LabellingState:
 
     @property
     def disputes(self) -> int:
-        return sum(each.disputed for each in self.settled.values())
+        return sum(each.disputed for each in self.distinct.values())
 
     @property
     def reasons_to_review(self) -> dict[int, str]:
         """With two opinions nobody is asked again about a unit that they skipped, so a review is how it gets a
         label.
         """
-        reasons = {unit: each.reason_to_review for unit, each in self.settled.items() if each.disputed or each.flagged}
-        return (dict.fromkeys(self.skipped, _SKIPPED) if self.labelling.overlap > 1 else {}) | reasons
+        noted = {
+            unit
+            for unit, left in self.notes.items()
+            if unit in self.distinct and notes.are_unseen(left, self.distinct[unit])
+        }
+        reasons = dict.fromkeys(noted, notes.NOTED) | (
+            dict.fromkeys(self.skipped, _SKIPPED) if self.labelling.overlap > 1 else {}
+        )
+        return reasons | {unit: it.reason_to_review for unit, it in self.distinct.items() if it.disputed or it.flagged}

@@ -11,7 +11,9 @@ from cp_tui.study.storage.holders import has_left, new_holder
 
 IDLE_SECONDS = 60  # after which a colleague who has nothing else to do may take a sentence over
 _OPEN_TO_THEM = """(needs OR :optional)
-    AND NOT EXISTS (SELECT 1 FROM barred WHERE unit = own.unit AND annotator = :annotator)"""
+    AND NOT EXISTS (SELECT 1 FROM barred WHERE unit = own.unit AND annotator = :annotator)
+    AND NOT (stage IN ('sampling', 'checking') AND (SELECT overlap > 1 FROM labelling)
+             AND EXISTS (SELECT 1 FROM glimpses WHERE unit = own.unit AND annotator = :annotator))"""
 _FREE = f"""SELECT sentence FROM waiting AS own WHERE place > :after AND +holder IS NULL AND {_OPEN_TO_THEM}
     AND NOT EXISTS (SELECT 1 FROM waiting WHERE sentence = own.sentence AND +holder NOT NULL) ORDER BY place LIMIT 1"""
 _IDLE = f"""SELECT sentence FROM waiting AS own
@@ -98,7 +100,7 @@ class CorpusQueue:
     def submit(self, opinion: Opinion) -> None:
         study = self._study
         with study.writing():
-            stage, asked, _ = waiting.progress(study)
+            stage, asked, *_ = waiting.progress(study)
             opinion.created_at = study.stamp("verdicts", "created_at")
             opinions.append(study, opinions.as_row(opinion))
             study.db.execute("UPDATE waiting SET holder = NULL WHERE unit = ?", [opinion.unit])
@@ -109,9 +111,9 @@ class CorpusQueue:
 
     def _update_its_row(self, opinion: Opinion, stage: str) -> int | None:
         """Returns how many fewer answers the unit now needs, or None if the opinion may change what else is asked."""
-        study, unit, overlap = self._study, opinion.unit, self._study.value("SELECT overlap FROM labelling")
+        study, unit = self._study, opinion.unit
         before = study.value("SELECT needs FROM waiting WHERE unit = ?", unit)
-        needs = 0 if stage == LEARNING else opinions.settled(opinions.by_unit(study, unit), overlap)[unit].needs
+        needs = 0 if stage == LEARNING else self._still_needed(unit)
         as_asked = before and (stage == LEARNING or opinion.stage == stage or opinion.stage == REVIEW)
         if not as_asked and stage != LEARNING and (before or needs or opinion.answer.is_skip or self._is_sampled(unit)):
             return None
@@ -122,10 +124,17 @@ class CorpusQueue:
             study.db.execute("DELETE FROM waiting WHERE unit = ?", [unit])
         return (before or 0) - needs
 
+    def _still_needed(self, unit: int) -> int:
+        if (labelling := corpus.require(self._study)).overlap == 1:
+            return 0
+        histories = opinions.standing(opinions.by_unit(self._study, unit), labelling.task.labels)
+        return next((each.needs for each in opinions.settled(histories, labelling.overlap).values()), labelling.overlap)
+
     def _is_sampled(self, unit: int) -> bool:
         if (uid := steps.freeze_uid(self._study)) != self._sample[0]:
             freeze = steps.freeze(self._study, corpus.require(self._study))
-            self._sample = (uid, freeze.sampled_units if freeze else frozenset())
+            repeats = corpus.repeats(self._study)
+            self._sample = (uid, frozenset(repeats.get(it, it) for it in (freeze.sampled_units if freeze else ())))
         return unit in self._sample[1]
 
     def leave(self) -> None:

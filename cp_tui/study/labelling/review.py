@@ -1,36 +1,102 @@
-"""The review of a corpus's units on which people differ, or that someone flagged."""
+"""The review of a corpus's units on which people differ, or that someone flagged or noted."""
+
+from collections.abc import Sequence
 
 from cp_tui.annotation.answers import Answer
 from cp_tui.annotation.modes import Mode
 from cp_tui.annotation.opinions import REVIEW, Opinion
+from cp_tui.study.answering import notes
+from cp_tui.study.answering.finding import Entry
 from cp_tui.study.answering.reviewing import SETTLED, Dispute, ReviewSitting, most_accepted_first
-from cp_tui.study.labelling import corpus, opinions
+from cp_tui.study.labelling import answered, corpus, offers, opinions
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.queue import CorpusQueue
 from cp_tui.study.labelling.steps import MOST_CANDIDATES
 from cp_tui.study.storage.file import Study, new_uid
 
+_SEEN = "It needs another opinion, and you have seen its answers."
+
 
 class CorpusReview(ReviewSitting):
     def __init__(self, study: Study, labelling: Labelling, reviewer: str, settled_too: bool = False) -> None:
-        locate, disputes, self.noun = corpus.Locator(study, labelling), [], labelling.noun
-        self._units: dict[str, int] = {}
-        with study.reading():
-            state = LabellingState(study)
-            done = (unit for unit, each in state.settled.items() if settled_too and each.is_reviewed)
-            for unit, reason in sorted((dict.fromkeys(done, SETTLED) | state.reasons_to_review).items()):
-                # No order may tell which label is the machine's, since the unit may be in the sample.
-                settled, first = state.settled[unit], opinions.first_on(study, unit)
-                wanted = dict.fromkeys([*most_accepted_first(settled), *(first.offered if first else ())])
-                listed = sorted([*wanted][:MOST_CANDIDATES], key=labelling.task.labels.ids.index)
-                self._units[key := f"{labelling.noun}-{unit + 1}"] = unit
-                disputes.append(
-                    Dispute(key, reason, settled, query=locate(unit)[0], mode=Mode.LABEL, candidates=listed)
-                )
-        super().__init__(study, labelling.task, reviewer, disputes)
+        self.noun, self._locate, self._texts = labelling.noun, corpus.Locator(study), answered.Texts(study)
+        super().__init__(study, labelling.task, reviewer, settled_too)
         self._queue = CorpusQueue(study, self.annotator)
 
+    def _read(self) -> LabellingState:
+        self._state = state = LabellingState(self.study)
+        self._pilot, self._seen = state.pilot, opinions.units_of(self.study, self.annotator)
+        self._annotates = bool(opinions.count_by(self.study, self.annotator))
+        return state
+
+    def _is_hidden(self, unit: int) -> bool:
+        """Someone who also annotates does not see a lone opinion, since they may be needed for the second."""
+        settled = self._state.distinct[unit]
+        return self._annotates and bool(settled.needs) and len(settled.opinions) < 2 and unit not in self._seen
+
+    def _find_disputes(self) -> list[Dispute]:
+        state, glimpsed = self._read(), opinions.glimpsed_by(self.study, self.annotator)
+        reasons = {unit: SETTLED for unit, each in state.distinct.items() if self._settled_too and each.is_reviewed}
+        if state.freeze and self._annotates:
+            reasons |= dict.fromkeys(glimpsed & state.asked.keys() & state.distinct.keys(), _SEEN)
+        reasons |= state.reasons_to_review
+        return [self._dispute(unit, reason) for unit, reason in sorted(reasons.items()) if not self._is_hidden(unit)]
+
+    def _dispute(self, unit: int, reason: str) -> Dispute:
+        """No order may tell which label is the machine's, since the unit may be in the sample."""
+        state, first = self._state, opinions.first_on(self.study, unit)
+        labels, (query, _, display) = state.labelling.task.labels, self._locate(state.labelling, unit)
+        wanted = dict.fromkeys([*most_accepted_first(state.distinct[unit]), *(first.offered if first else ())])
+        listed = offers.offer(labels, dict.fromkeys([*wanted][:MOST_CANDIDATES]), with_chances=False)
+        return Dispute(
+            answered.key_of(state.labelling, unit),
+            reason,
+            state.distinct[unit],
+            notes=state.notes.get(unit, ()),
+            query=query,
+            mode=Mode.LABEL,
+            candidates=[*listed],
+            subject=notes.about_unit(unit),
+            display=display,
+        )
+
+    def entries(self) -> list[Entry]:
+        with self.study.reading():
+            state, found = self._read(), []
+            texts = self._texts.of(state.labelling, state.distinct.keys())
+        for unit in sorted(state.distinct, key=lambda each: state.histories[each][0].created_at, reverse=True):
+            key, settled = answered.key_of(state.labelling, unit), state.distinct[unit]
+            if self._is_hidden(unit):
+                found.append(Entry(key, texts[unit], None, settled.opinions))
+            else:
+                found.append(Entry(key, texts[unit], settled.answer, settled.opinions, state.notes.get(unit, ())))
+        return found
+
+    def _dispute_about(self, entry: Entry) -> Dispute:
+        unit = answered.unit_of(entry.key)
+        return self._dispute(unit, self._state.distinct[unit].reason_to_review)
+
+    @property
+    def why_no_doubts(self) -> str:
+        return answered.why_no_doubts(self.study)
+
+    def _glimpse(self, keys: Sequence[str]) -> None:
+        """It matters only where a blind opinion may be wanted, and where someone else has answered."""
+        state, units = self._state, map(answered.unit_of, keys)
+        blind = (unit for unit in units if state.labelling.overlap > 1 or unit in self._pilot)
+        seen = [unit for unit in blind if any(it.annotator != self.annotator for it in state.distinct[unit].opinions)]
+        if seen:
+            opinions.glimpse(self.study, self.annotator, seen)
+
+    def _showing(self, dispute: Dispute) -> None:
+        self._glimpse([dispute.key])
+
+    def seeing(self, entries: Sequence[Entry]) -> None:
+        self._glimpse([each.key for each in entries if each.answer])
+
     def _store(self, dispute: Dispute, answer: Answer) -> None:
-        unit, offered = self._units[dispute.key], dict.fromkeys(dispute.candidates)
-        self._queue.submit(Opinion(self.annotator, answer, REVIEW, "", new_uid(), unit, True, offered))
+        unit, offered = answered.unit_of(dispute.key), dict.fromkeys(dispute.candidates)
+        opinion = Opinion(self.annotator, answer, REVIEW, "", new_uid(), unit, True, offered)
+        opinion.suggested = dispute.was_doubted
+        self._queue.submit(opinion)

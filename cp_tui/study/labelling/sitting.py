@@ -4,19 +4,21 @@ from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass
 
-from cp_tui.annotation.answers import Answer
+from cp_tui.annotation.answers import SKIPPED, Answer
 from cp_tui.annotation.modes import Mode
-from cp_tui.annotation.opinions import PILOT, SAMPLING, SIMULATED, Offered, Opinion
+from cp_tui.annotation.opinions import PILOT, SAMPLING, SECOND_LOOK, SIMULATED, Offered, Opinion
 from cp_tui.errors import CpTuiError
+from cp_tui.study.answering import notes
 from cp_tui.study.answering.drafts import Draft
+from cp_tui.study.answering.finding import Entry
 from cp_tui.study.answering.sitting import Sitting
 from cp_tui.study.answering.unsaved import Keeper
-from cp_tui.study.labelling import awaited, corpus, opinions, steps, waiting
+from cp_tui.study.labelling import answered, awaited, corpus, offers, opinions, steps, waiting
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.progress import PACE_ANSWERS, Progress
 from cp_tui.study.labelling.queue import CorpusQueue, Waiting
 from cp_tui.study.labelling.standing import FINISHED
-from cp_tui.study.labelling.steps import FOR_THE_PILOT, MOST_CANDIDATES
+from cp_tui.study.labelling.steps import FOR_THE_PILOT
 from cp_tui.study.people import names
 from cp_tui.study.storage.file import Study, new_uid, now
 
@@ -30,14 +32,15 @@ class CorpusDraft(Draft):
 
     @property
     def suggested(self) -> bool:
-        return any(chance is not None for chance in self.offered.values())
+        return self.was_doubted or any(chance is not None for chance in self.offered.values())
 
 
 class CorpusSitting(Sitting[CorpusDraft]):
     def __init__(self, study: Study, labelling: Labelling, annotator: str) -> None:
         super().__init__(study, labelling.task, annotator)
         self.labelling, self.queue = labelling, CorpusQueue(study, self.annotator)
-        self._locate = corpus.Locator(study, labelling)
+        self._locate = corpus.Locator(study)
+        self._texts = answered.Texts(study)
         self._pilot: dict[int, Waiting] = {}  # the units of it that this person has still to answer
         self._pilot_batches = 0
         self.keeper = Keeper(study, self.annotator, "verdict")
@@ -56,26 +59,30 @@ class CorpusSitting(Sitting[CorpusDraft]):
                 file.unlink()
 
     def _draft(self, unit: int, stage: str, offered: Offered) -> CorpusDraft:
-        query, in_file = self._locate(unit)
+        query, in_file, display = self._locate(self.labelling, unit)
         draft = CorpusDraft(
-            query=query, mode=Mode.LABEL, candidates=[*offered], unit=unit, stage=stage, offered=offered, in_file=""
+            query=query,
+            mode=Mode.LABEL,
+            candidates=[*offered],
+            subject=notes.about_unit(unit),
+            display=display,
+            is_second_look=stage == SECOND_LOOK,
+            unit=unit,
+            stage=stage,
+            offered=offered,
+            in_file="",
         )
         draft.in_file = in_file if draft.suggested else ""
         return draft
 
     def draft_of(self, asked: Waiting) -> CorpusDraft:
-        """Unless suggestions are wanted, nothing tells which candidate is the model's."""
-        labelling, listed = self.labelling, asked.ranked
+        labelling, ranked = self.labelling, asked.ranked
         if labelling.overlap > 1 and (first := opinions.first_on(self.study, asked.unit)):
-            # The learner has seen that opinion since, and its own list would tell of it.
-            listed = dict.fromkeys(first.offered, 0)
-        in_order = self._in_order(listed)
-        if not labelling.suggest or asked.stage in (PILOT, SAMPLING):
-            return self._draft(asked.unit, asked.stage, dict.fromkeys(in_order))
-        keeps_digits = len(self.task.labels.ids) <= MOST_CANDIDATES
-        return self._draft(
-            asked.unit, asked.stage, {each: listed[each] for each in in_order} if keeps_digits else listed
-        )
+            ranked = dict.fromkeys(
+                first.offered, 0
+            )  # The learner has seen that opinion, and its list would tell of it.
+        suggests = labelling.suggest and asked.stage not in (PILOT, SAMPLING)
+        return self._draft(asked.unit, asked.stage, offers.offer(self.task.labels, ranked, suggests))
 
     def pilot(self) -> dict[int, Waiting]:
         """Everyone answers all of the pilot, so it is handed out apart from the queue."""
@@ -90,21 +97,36 @@ class CorpusSitting(Sitting[CorpusDraft]):
         return self._pilot if self._pilot and waiting.progress(self.study).stage != FINISHED else {}
 
     def next(self) -> CorpusDraft | None:
-        self.labelling = corpus.require(self.study)  # A lead may change the terms while people work.
+        self.labelling = corpus.require(self.study)  # A lead may change the terms and the labels while people work.
+        self.task = self.labelling.task
         asked = next(iter(self.pilot().values()), None) or self.queue.claim()
         return self.draft_of(asked) if asked else None
 
     def revisit(self, back: int) -> CorpusDraft | None:
+        self.require_admitted()
         if not (given := opinions.earlier(self.study, self.annotator, back)):
             return None
-        offered = given.offered if self.labelling.suggest else dict.fromkeys(self._in_order(given.offered))
-        return self._draft(given.unit, given.stage, offered).reopened(given.answer)
+        suggests = self.labelling.suggest and None not in given.offered.values()
+        draft = self._draft(given.unit, given.stage, offers.offer(self.task.labels, given.offered, suggests))
+        return draft.reopened(given.answer.relabelled(self.task.labels.present) or SKIPPED)
 
-    def _in_order(self, labels: Offered) -> list[str]:
-        return [label for label in self.task.labels.ids if label in labels]
+    def follow_the_labels(self) -> bool:
+        if changed := super().follow_the_labels():
+            self.labelling = corpus.require(self.study)
+        return changed
+
+    def entries(self) -> list[Entry]:
+        return answered.own_entries(self.study, self.annotator, self._texts)
+
+    @property
+    def why_no_doubts(self) -> str:
+        if self.labelling.overlap > 1:
+            return "Opinions must not depend on the model, so only `cp-tui review` lists its doubts."
+        return answered.why_no_doubts(self.study)
 
     def _opinion(self, draft: CorpusDraft, answer: Answer) -> Opinion:
         self.require_admitted()
+        self.require_present(answer)
         return Opinion(
             self.annotator,
             answer,
@@ -125,6 +147,9 @@ class CorpusSitting(Sitting[CorpusDraft]):
 
     def save(self, draft: CorpusDraft, answer: Answer) -> CorpusDraft | None:
         opinion, pilot = self._opinion(draft, answer), dict(self._pilot)
+        if draft.earlier and draft.unit in opinions.glimpsed_by(self.study, self.annotator):
+            raise CpTuiError("You have seen your colleagues' answers to this one.", "Change it in `cp-tui review`.")
+        is_new = not opinions.has_answered(self.study, self.annotator, draft.unit)
         try:
             with self.keeper.saving(draft.unit, opinions.as_row(opinion)):
                 self.queue.submit(opinion)
@@ -134,7 +159,7 @@ class CorpusSitting(Sitting[CorpusDraft]):
             self._pilot = pilot
             raise
         if not opinion.edit:
-            self.judged += 1
+            self.judged += is_new
             self.recent_seconds += [] if opinion.seconds is None else [opinion.seconds]
         return following
 

@@ -46,13 +46,16 @@ def standing(freeze: Freeze, settled: Mapping[int, Settled], earliest_cut: int |
 
 
 def _contested(freeze: Freeze, settled: Mapping[int, Settled], cut: int) -> list[int]:
-    """Unsettled places before the cut where someone gave another label than the frozen one, which alone cannot
-    stand.
+    """The unsettled places before the cut whose frozen label cannot stand.
+
+    Either someone has given another, or it was a person's and that answer no longer counts.
     """
-    unsettled = {unit: each.opinions for unit, each in settled.items() if each.needs}
-    return [
-        place
-        for place, unit in enumerate(freeze.suggestions.units[:cut] if unsettled else ())
-        if unit in unsettled
-        and any(not each.answer.is_skip and each.answer != freeze.suggestions.answer(place) for each in unsettled[unit])
-    ]
+    if freeze.overlap == 1:
+        return []
+    frozen, from_people, found = freeze.suggestions, set(freeze.from_people), []
+    for place, unit in enumerate(frozen.units[:cut]):
+        if (unit in from_people or unit in settled) and needs(freeze, settled.get(unit)):
+            given = {it.answer for it in (settled[unit].opinions if unit in settled else ()) if not it.answer.is_skip}
+            if given - {frozen.answer(place)} or (unit in from_people and not given):
+                found.append(place)
+    return found

@@ -4,6 +4,7 @@ import json
 import sqlite3
 import struct
 import zlib
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from fractions import Fraction
@@ -12,13 +13,14 @@ from typing import NamedTuple
 
 from cp_tui.annotation.answers import Answer, OneLabel
 from cp_tui.study.labelling.corpus import Labelling
-from cp_tui.study.storage.file import Study, new_uid, now
+from cp_tui.study.storage.file import Study, new_uid
 
 FAILURE_CHANCE = 0.05
 NO_SAMPLE = -1  # as the number of errors allowed
 MOST_CANDIDATES = 9
 SURE = 255
-DOUBTFUL, RANDOM, FOR_THE_PILOT = BATCH_KINDS = ("doubtful", "random", "pilot")
+_TIMED = ("verdicts", "label_changes")  # A second look is told from earlier answers and changes by its time.
+DOUBTFUL, RANDOM, FOR_THE_PILOT, TO_LOOK_AGAIN = BATCH_KINDS = ("doubtful", "random", "pilot", "second look")
 # The present attempt's freeze. One that came later, with another copy's work, never takes its place.
 _PRESENT = "FROM freezes WHERE attempt = (SELECT attempt FROM labelling) ORDER BY rowid LIMIT 1"
 
@@ -43,14 +45,25 @@ class Suggestions:
         return [(self.label_ids[guess], self.chances[width * place + rank]) for rank, guess in enumerate(guesses)]
 
     def ranked(self, place: int) -> dict[str, float]:
-        return {label: round(chance / SURE, 3) for label, chance in self.candidates(place)}
+        """Labels that have been merged pool their chances."""
+        chances: Counter[str] = Counter()
+        for label, chance in self.candidates(place):
+            chances[label] += chance
+        return {label: round(min(1, chance / SURE), 3) for label, chance in chances.items()}
 
     def label(self, place: int) -> str:
         width = len(self.chances) // len(self.units)
         return self.label_ids[struct.unpack_from("<H", self.guesses, 2 * width * place)[0]]
 
     def chance(self, place: int) -> int:
+        """That of the machine's label."""
+        if self._has_merges:
+            return round(SURE * self.ranked(place)[self.label(place)])
         return self.chances[len(self.chances) // len(self.units) * place]
+
+    @cached_property
+    def _has_merges(self) -> bool:
+        return len(set(self.label_ids)) < len(self.label_ids)
 
     def answer(self, place: int) -> Answer:
         return OneLabel(self.label(place))
@@ -63,7 +76,8 @@ class Suggestions:
         content, label_ids = zlib.decompress(row["suggestions"]), json.loads(row["label_ids"] or "null")
         guesses = 4 + 4 * struct.unpack_from("<I", content)[0]
         chances = guesses + (len(content) - guesses) // 3 * 2
-        return cls(content[4:guesses], content[guesses:chances], content[chances:], label_ids or labelling.label_ids)
+        present = [labelling.task.labels.present(label) or label for label in label_ids or labelling.first_ids]
+        return cls(content[4:guesses], content[guesses:chances], content[chances:], present)
 
 
 class Work(NamedTuple):
@@ -86,6 +100,7 @@ class Batch:
     suggestions: Suggestions
     work: Work  # after it
     kind: str = DOUBTFUL
+    created_at: str = ""  # once it is stored
 
 
 @dataclass(frozen=True)
@@ -101,6 +116,7 @@ class Freeze:
     overlap: int
     attempt: int
     created_at: str
+    from_people: Sequence[int] = ()  # with two opinions, the units whose frozen label was a person's
 
     @property
     def most_wrong(self) -> int:
@@ -123,15 +139,15 @@ class Attempt(NamedTuple):
 
 def batches(study: Study, labelling: Labelling, kind: str | None = None) -> list[Batch]:
     rows = study.db.execute("SELECT * FROM batches WHERE kind = coalesce(?, kind) ORDER BY rowid", [kind])
-    return [Batch(Suggestions.of_row(row, labelling), Work.of_row(row), row["kind"]) for row in rows]
+    return [Batch(Suggestions.of_row(row, labelling), Work.of_row(row), row["kind"], row["created_at"]) for row in rows]
 
 
 def freeze(study: Study, labelling: Labelling) -> Freeze | None:
     if not (row := study.db.execute(f"SELECT * {_PRESENT}").fetchone()):
         return None
     plain = {name: row[name] for name in ("pool", "allowed", "program", "seed", "overlap", "attempt", "created_at")}
-    parsed = {"error": Fraction(row["error"]), "sample": json.loads(row["sample"]), "work": Work.of_row(row)}
-    return Freeze(Suggestions.of_row(row, labelling), **parsed, **plain)
+    plain |= {name: json.loads(row[name]) for name in ("sample", "from_people")}
+    return Freeze(Suggestions.of_row(row, labelling), Fraction(row["error"]), work=Work.of_row(row), **plain)
 
 
 def freeze_uid(study: Study) -> str | None:
@@ -180,4 +196,4 @@ def add(study: Study, step: Batch | Freeze) -> None:
     if isinstance(step, Freeze):
         study.insert("freezes", [row | {"error": str(step.error)}])
     else:
-        study.insert("batches", [row | {"created_at": now()}])
+        study.insert("batches", [row | {"created_at": max(study.stamp(each, "created_at") for each in _TIMED)}])

@@ -11,10 +11,12 @@ from cp_tui.seeding import digest, uniform
 from cp_tui.study.answering import label_lists
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import OWN_LABELS, TASKS, WORD, Task
+from cp_tui.tasks.label_sets import LabelSet
 from cp_tui.text.context import Context
 from cp_tui.text.query import Query
 
 ROLES = ("calibration", "test", "training", "practice", "check")
+MOST_CANDIDATES = 10
 EVERYONE = 1_000_000  # the overlap of a practice or a check item
 
 
@@ -39,6 +41,15 @@ class Item:
     @property
     def counts(self) -> bool:
         return self.role not in ("practice", "check")
+
+    def relabelled(self, labels: LabelSet) -> "Item":
+        """Bring it up to date with any changes of the labels. Those that were added become candidates."""
+        if labels.added_at or labels.has_former_labels:
+            added = [label for label in labels.all_present(labels.added_at) if label not in self.candidates]
+            kept = labels.all_present(self.candidates)[: max(1, MOST_CANDIDATES - len(added))]
+            self.candidates = labels.all_present([*kept, *added])[:MOST_CANDIDATES]
+            self.original, self.wrong = (labels.stored(each or "") for each in (self.original, self.wrong))
+        return self
 
     def row(self) -> dict[str, object]:
         query = self.query
@@ -82,8 +93,10 @@ def needed_for(calibration_items: int, training_share: float) -> int:
     return math.ceil(calibration_items * 2 / (1 - training_share))
 
 
-def get(study: Study, uid: str) -> Item:
-    return Item.from_row(study.db.execute("SELECT * FROM items WHERE uid = ?", [uid]).fetchone())
+def get(study: Study, task: Task, uid: str) -> Item:
+    return Item.from_row(study.db.execute("SELECT * FROM items WHERE uid = ?", [uid]).fetchone()).relabelled(
+        task.labels
+    )
 
 
 def task_of(study: Study, uid: str) -> str | None:
@@ -92,7 +105,7 @@ def task_of(study: Study, uid: str) -> str | None:
 
 def of_task(study: Study, task: Task) -> list[Item]:
     rows = study.db.execute("SELECT * FROM items WHERE task = ? ORDER BY position", [task.name])
-    return [Item.from_row(row) for row in rows]
+    return [Item.from_row(row).relabelled(task.labels) for row in rows]
 
 
 def uids(study: Study) -> set[str]:

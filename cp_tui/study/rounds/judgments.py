@@ -110,6 +110,8 @@ class Judgment:
 
     def as_counted(self, labels: LabelSet) -> "Judgment":
         """A copy whose written answers are read by today's rules. The stored one keeps their text."""
+        if labels.has_former_labels:
+            return self._relabelled(labels)
         if labels.closed or not (self.typed or self.unaided):
             return self
         typed = list(dict.fromkeys(label for written in self.typed for label in _answers(labels, written)))
@@ -132,6 +134,21 @@ class Judgment:
             typed=typed,
             unaided={label: weight * total / kept for label, weight in unaided.items()},
             shown=shown,
+        )
+
+    def _relabelled(self, labels: LabelSet) -> "Judgment":
+        """An answer that had only removed labels becomes a skip."""
+        ticked, typed, unaided = (labels.all_present(each) for each in (self.ticked, self.typed, self.unaided))
+        accepted, weights = {*ticked, *typed, *unaided}, [(labels.present(it), w) for it, w in self.unaided.items()]
+        emptied = self.outcome == "answered" and not accepted
+        return replace(
+            self,
+            outcome="skipped" if emptied else self.outcome,
+            ticked=ticked,
+            rejected=[] if emptied else [label for label in labels.all_present(self.rejected) if label not in accepted],
+            typed=[label for label in typed if label not in ticked],
+            unaided={label: sum(weight for given, weight in weights if given == label) for label in unaided},
+            shown=self.shown | Shown(rows=labels.all_present(self.rows)) if self.rows else self.shown,
         )
 
     @classmethod
@@ -183,7 +200,7 @@ def append(study: Study, judgment: Judgment) -> None:
             judgment.revision, judgment.surplus = earlier.revision + 1, earlier.surplus
         judgment.informed = bool(study.value("SELECT 1 FROM exposures WHERE item = ? AND annotator = ?", *pair))
         study.insert("judgments", [vars(judgment)])
-        for table in ("claims", "sightings"):
+        for table in ("claims", "sightings", "second_looks"):
             study.db.execute(f"DELETE FROM {table} WHERE item = ? AND annotator = ?", pair)
 
 

@@ -11,7 +11,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from cp_tui.errors import CpTuiError
+from cp_tui.study.answering.finding import Chances, Entry
+from cp_tui.study.rounds import models
 from cp_tui.study.storage.file import Study
+from cp_tui.tasks import Task
 
 STORED_LABELS = 500
 PROFILE_POINTS = 64
@@ -101,6 +104,16 @@ def of_item(study: Study, uid: str) -> dict[tuple[str, str], Prediction]:
 
 def of_model(study: Study, uid: str) -> dict[tuple[str, str], Prediction]:
     return _load(study, "model", uid)
+
+
+def chances(study: Study, task: Task, entries: Iterable[Entry]) -> Chances:
+    """For each label of these answers, the highest probability that a model on screen gives it."""
+    shown, found = {each.uid for each in models.current(study, task).values() if each.on_screen}, {}
+    for entry in entries:
+        scores = [each.known_scores() for each in of_item(study, entry.key).values() if each.model in shown]
+        labels = entry.answer.labels if entry.answer and scores else ()
+        found[entry.key] = {label: math.exp(-min(each.get(label, math.inf) for each in scores)) for label in labels}
+    return found
 
 
 def items_predicted(study: Study, model: str) -> set[str]:

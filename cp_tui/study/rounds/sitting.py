@@ -6,10 +6,12 @@ from dataclasses import replace
 from cp_tui.annotation.answers import Answer
 from cp_tui.annotation.modes import Mode
 from cp_tui.errors import CpTuiError
+from cp_tui.study.answering import notes
+from cp_tui.study.answering.finding import Chances, Entry
 from cp_tui.study.answering.sitting import Sitting
 from cp_tui.study.answering.unsaved import Keeper
 from cp_tui.study.people import names
-from cp_tui.study.rounds import arms, calibrations, items, judgments, models, predictions, rounds
+from cp_tui.study.rounds import arms, calibrations, items, judgments, models, predictions, relabelling, rounds
 from cp_tui.study.rounds.cards import Card, Column
 from cp_tui.study.rounds.item_drafts import ItemDraft
 from cp_tui.study.rounds.judgments import Judgment
@@ -64,10 +66,46 @@ class RoundSitting(Sitting[ItemDraft]):
         return self._held
 
     def _draft(self, card: Card, mode: Mode) -> ItemDraft:
-        item, level = card.item, self.task.confidence
+        item, labels = card.item, self.task.labels
+        if mode.ticks_all_that_fit and all(map(labels.key_of, item.candidates)):  # Their digits are fixed.
+            item.candidates.sort(key=labels.ids.index)
         return ItemDraft(
-            query=item.query, mode=mode, candidates=item.candidates, spellings=item.spellings, card=card, level=level
+            query=item.query,
+            mode=mode,
+            candidates=item.candidates,
+            spellings=item.spellings,
+            subject=item.uid,
+            card=card,
+            level=self.task.confidence,
         )
+
+    def follow_the_labels(self) -> bool:
+        if changed := super().follow_the_labels():
+            self._held = None
+        return changed
+
+    def entries(self) -> list[Entry]:
+        study, found = self.study, []
+        with study.reading():
+            left, sql = notes.by_subject(study), "SELECT item FROM finished WHERE annotator = ? AND task = ?"
+            for back, uid in enumerate(study.column(f"{sql} ORDER BY number DESC", self.annotator, self.task.name), 1):
+                if (given := judgments.latest(study, uid, self.annotator)) and not given.mode.is_experiment:
+                    opinion, item = (
+                        given.as_counted(self.task.labels).opinion(self.task),
+                        items.get(study, self.task, uid),
+                    )
+                    own = [note for note in left.get(uid, ()) if note.annotator == self.annotator]
+                    found.append(Entry(uid, item.query.marked_text, opinion.answer, [opinion], own, back))
+        return found
+
+    @property
+    def why_no_doubts(self) -> str:
+        if all(each.shows_models and each.mode.lists_candidates for each in rounds.of_task(self.study, self.task)):
+            return ""
+        return "This study keeps the models out of sight, so only `cp-tui review` lists their doubts."
+
+    def stored_chances(self) -> Chances:
+        return predictions.chances(self.study, self.task, self.entries())
 
     def _sighting(self, item: str) -> list[str] | None:
         """Returns the unaided answers given before this annotator saw the candidates, or None if they never did."""
@@ -79,10 +117,13 @@ class RoundSitting(Sitting[ItemDraft]):
         """Claims the next item. An answer is unaided only if this annotator has never seen its candidates."""
         study = self.study
         with study.writing():
-            if not (uid := None if self.why_stopped else self._queue.claim()):
+            super().follow_the_labels()
+            again = relabelling.next_second_look(study, self.task, self.annotator)
+            if not (uid := None if self.why_stopped else again or self._queue.claim()):
                 return None
             card = self._card(uid)
             draft = self._draft(card, card.round.mode_for(self._wanted_mode))
+            draft.is_second_look = bool(again)
             if design := card.round.trial:
                 arm = arms.arm_for(study, card.item, card.round.number, self.annotator)
                 draft.help = arms.help_for(arm, design, predictions.of_item(study, uid)[uid, design.model])
@@ -106,6 +147,7 @@ class RoundSitting(Sitting[ItemDraft]):
     def save(self, draft: ItemDraft, answer: Answer) -> ItemDraft | None:
         if is_edit := draft.earlier is not None:
             self.require_admitted()
+        self.require_present(answer)
         judgment = draft.judgment(self.annotator, answer)
         with self.keeper.saving(judgment.item, vars(judgment)):
             self._queue.submit(judgment)
@@ -122,7 +164,7 @@ class RoundSitting(Sitting[ItemDraft]):
             return None
         if given.mode.is_experiment:
             raise CpTuiError("In this round, an answer cannot be changed.")
-        card = self._card(uid)
+        card, given = self._card(uid), given.as_counted(self.task.labels) if self.task.labels.closed else given
         for_an_import = Mode.MARK if card.round.mode.lists_candidates or card.round.trial else card.round.mode
         return replace(
             self._draft(card, given.mode if given.mode.is_on_screen else for_an_import),
@@ -135,7 +177,7 @@ class RoundSitting(Sitting[ItemDraft]):
 
     def judged_item(self, back: int) -> items.Item | None:
         uid = self._queue.judged(back)
-        return items.get(self.study, uid) if uid else None
+        return items.get(self.study, self.task, uid) if uid else None
 
     def reveal(self, item: items.Item) -> None:
         """Record that this annotator sees an item's known answer. Later changes to theirs no longer count."""
@@ -150,7 +192,7 @@ class RoundSitting(Sitting[ItemDraft]):
 
     def _card(self, uid: str) -> Card:
         study = self.study
-        item = items.get(study, uid)
+        item = items.get(study, self.task, uid)
         labels, show_slurs = self.task.labels, self.settings.show_slurs
         item.candidates = [label for label in item.candidates if labels.is_offered(label, show_slurs)]
         own_round = rounds.get(study, item.round)

@@ -41,9 +41,8 @@ class KnownAnswers:
         """A unit's opinions are numbered from 0. Each is fixed by the seed, whenever it is asked for."""
         cells, vote = self._cells[unit], number if self.has_votes else 0
         self.lacking += vote >= len(cells)
-        if vote >= len(cells) or not cells[vote]:
+        if vote >= len(cells) or not (label := self._labels.stored(cells[vote])):
             return SKIPPED
-        label = self._labels.read(cells[vote])
         if self._slips and uniform("slips", self._seed, unit, number) < self._slips:
             others = [each for each in self._labels.ids if each != label and self._labels.is_offered(each, True)]
             label = others[int(uniform("slip", self._seed, unit, number) * len(others))]

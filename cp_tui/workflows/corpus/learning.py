@@ -1,9 +1,17 @@
-"""`learn`, which a screen runs in another process to have the next units chosen."""
+"""`learn`, which a screen runs in another process to have the next units chosen, or the answers doubted."""
 
 from cp_tui.labelling.planner import Planner
+from cp_tui.study.labelling import answered
+from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.workflows.requests import TaskRequest
 
 
 def learn(request: TaskRequest) -> None:
     with request.open() as study:
         Planner(study).take_a_step_if_due()
+
+
+def held_out_chances(request: TaskRequest) -> dict[str, dict[str, float]]:
+    with request.open() as study:
+        chances = Planner(study).held_out_chances(state := LabellingState(study))
+    return {answered.key_of(state.labelling, unit): each for unit, each in chances.items()}

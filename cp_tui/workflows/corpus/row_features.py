@@ -12,6 +12,7 @@ from cp_tui.study.labelling.corpus import Block, Labelling
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
 from cp_tui.text import files
+from cp_tui.text.query import Query
 from cp_tui.training.teaching import predictor_of, vectors_of
 from cp_tui.workflows.models import own_models
 
@@ -30,6 +31,8 @@ def features(labelling: Labelling, taggers: Sequence[Model], blocks: Sequence[Bl
     except TooLong as error:
         line = next(line for query, line in zip(queries, lines, strict=True) if error.text in query.parts)
         raise files.fault(labelling.file, line, error) from error
-    vectors, texts = vectors_of(model, queries), [query.marked_text for query in queries]
-    log_p, given = predictor_of(model).log_p(vectors), given_labels(labelling, blocks)
-    return Features.of(log_p, row_vectors.for_the_learner(vectors), texts, given, len(labelling.label_ids))
+    numbers: dict[Query, int] = {}  # Each distinct text is read once.
+    rows = [numbers.setdefault(query, len(numbers)) for query in queries]
+    vectors, texts = vectors_of(model, list(numbers)), [query.marked_text for query in queries]
+    log_p, given = predictor_of(model).log_p(vectors)[rows], given_labels(labelling, blocks)
+    return Features.of(log_p, row_vectors.for_the_learner(vectors)[rows], texts, given, len(labelling.label_ids))

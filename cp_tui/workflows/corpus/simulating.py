@@ -12,6 +12,7 @@ from cp_tui.evaluation.labelling_status import labelling_status
 from cp_tui.evaluation.results.corpus_status import LabellingStatus
 from cp_tui.labelling.planner import Planner
 from cp_tui.notices import say
+from cp_tui.study.answering import label_lists
 from cp_tui.study.labelling import corpus, opinions, queue, waiting
 from cp_tui.study.labelling.queue import Waiting
 from cp_tui.study.labelling.sitting import CorpusSitting
@@ -19,6 +20,7 @@ from cp_tui.study.labelling.standing import FINISHED
 from cp_tui.study.storage import backups
 from cp_tui.study.storage.file import Study
 from cp_tui.tables.understanding import ReadOptions
+from cp_tui.tasks import own_labels
 from cp_tui.text.display import counted
 from cp_tui.workflows.corpus.known_answers import KnownAnswers
 from cp_tui.workflows.requests import StudyRequest
@@ -30,6 +32,7 @@ _IN_A_TRANSACTION = 500
 class SimulateRequest(StudyRequest):
     file: Path
     how: ReadOptions = field(default_factory=ReadOptions)
+    labels_file: Path | None = None  # It is only checked against the study's labels.
     slips: float = 0.0
     stop_after: int | None = None
 
@@ -42,10 +45,13 @@ class Simulated(NamedTuple):
 def simulate(request: SimulateRequest) -> Simulated:
     with request.open() as study:
         labelling, planner, given = corpus.require(study), Planner(study), 0
+        if request.labels_file:
+            label_lists.as_in(study, own_labels.read(request.labels_file))
         known = KnownAnswers(study, labelling, request.file, request.how, request.slips)
         if waiting.progress(study).stage != FINISHED:
             _protect_people(study)
         checkers = [CorpusSitting(study, labelling, name) for name in SIMULATED]
+        piloting = [] if opinions.seconds_by_name(study) else checkers[:2]  # People's agreement must stay their own.
         while (ahead := waiting.progress(study)).stage != FINISHED and given != request.stop_after:
             say(
                 f"{ahead.stage.capitalize()}: {given:,} answered, about {ahead.remaining.expected:,} left", routine=True
@@ -53,7 +59,7 @@ def simulate(request: SimulateRequest) -> Simulated:
             most = min(_IN_A_TRANSACTION, request.stop_after - given) if request.stop_after else _IN_A_TRANSACTION
             before = given
             with study.writing():
-                for number, checker, asked in islice(_turns(study, checkers), most):
+                for number, checker, asked in islice(_turns(study, checkers, piloting), most):
                     checker.record(checker.draft_of(asked), known.opinion(asked.unit, number))
                     given += 1
             if given == before:
@@ -73,11 +79,13 @@ def _protect_people(study: Study) -> None:
         say(f"The study as it stands, before these simulated answers, is kept in {backups.back_up(study.path)}.")
 
 
-def _turns(study: Study, checkers: list[CorpusSitting]) -> Iterator[tuple[int, CorpusSitting, Waiting]]:
-    """Each opinion to give, with its number among its unit's, until the learner is due. Two checkers do the pilot."""
+def _turns(
+    study: Study, checkers: list[CorpusSitting], piloting: list[CorpusSitting]
+) -> Iterator[tuple[int, CorpusSitting, Waiting]]:
+    """Each opinion to give, with its number among its unit's, until the learner is due."""
     while True:
         pilots = [
-            (asked.unit, it) for it, checker in enumerate(checkers[:2]) for asked in islice(checker.pilot().values(), 1)
+            (asked.unit, it) for it, checker in enumerate(piloting) for asked in islice(checker.pilot().values(), 1)
         ]
         if pilots:
             unit, number = min(pilots)

@@ -1,7 +1,7 @@
 """`label`: the models read all of a corpus, and then it joins the study in one transaction."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
@@ -14,7 +14,7 @@ from cp_tui.evaluation.results.corpus_status import LabellingStatus
 from cp_tui.formats import format_for
 from cp_tui.formats.base import Document, DocumentFormat
 from cp_tui.labelling import learner
-from cp_tui.labelling.planning import Situation
+from cp_tui.labelling.planning import Answered, Situation
 from cp_tui.labelling.settings import for_the_learner
 from cp_tui.notices import say
 from cp_tui.predictors.core.catalog import Catalog
@@ -81,6 +81,10 @@ def _in_blocks(file: Path, stored_as: DocumentFormat, documents: Iterable[Docume
     return _Read([*blocks, Block.of(first, gathered)] if gathered else blocks, lines, content.hexdigest())
 
 
+def _documents(read: _Read, stored_as: DocumentFormat) -> Iterator[Document]:
+    return (document for block in read.blocks for document in block.documents(stored_as))
+
+
 def _start(study: Study, request: LabelRequest, task: Task, stored_as: DocumentFormat, read: _Read, uid: str) -> None:
     reader = _READERS[stored_as.unit]
     models = reader.models(study, Catalog.from_environment(), task, request.models or task.models)
@@ -93,15 +97,18 @@ def _start(study: Study, request: LabelRequest, task: Task, stored_as: DocumentF
         audit=request.audit,
         error=DEFAULT_ERROR,
         taggers={model.name: model.fingerprint for model in models},
-        label_ids=task.labels.ids,
+        first_ids=task.labels.ids,
     )
     labelling = request.terms.applied_to(labelling)
+    terms.require_columns(labelling, _documents(read, stored_as))
+    if repeats := corpus.repeats_among(_documents(read, stored_as), labelling):
+        say(f"Rows that repeat an earlier one, and will share its label: {len(repeats):,}.")
     features = reader.features(labelling, models, read.blocks, read.lines)
     if labelling.audit:
         say(f"Training on the {task.labels.noun}s in {labelling.file}...")
         features = learner.taught_by_the_file(features, len(task.labels.ids), for_the_learner(labelling))
     packed = [(block, features.only(block.units).packed()) for block in read.blocks]
-    situation = Situation(labelling, features, [], {}, study.settings.seed)
+    situation = Situation(labelling, features, repeats, Answered(), study.settings.seed)
     first = situation.pilot(request.terms.pilot, []) if request.terms.pilot else situation.next_step()
     back_up_first(study)
     with study.writing():
@@ -109,6 +116,7 @@ def _start(study: Study, request: LabelRequest, task: Task, stored_as: DocumentF
             raise CpTuiError("Another process has just given this study a corpus.", "Run this again.")
         label_lists.store(study, task, models[0].config.base)
         corpus.add(study, labelling, packed)
+        corpus.set_repeats(study, repeats)
         waiting.add_step(study, first, corpus.require(study), after=0)
 
 

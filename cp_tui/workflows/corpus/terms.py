@@ -1,11 +1,13 @@
 """The terms of a labelling, such as its bound and its overlap, and changing them once it has begun."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
 from cp_tui import levels
 from cp_tui.errors import CpTuiError
+from cp_tui.formats.base import Document
 from cp_tui.labelling.planner import Planner
 from cp_tui.notices import say
 from cp_tui.study.labelling import corpus, opinions, steps
@@ -13,6 +15,7 @@ from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.steps import FAILURE_CHANCE
 from cp_tui.study.storage.file import Study
+from cp_tui.tables.understanding import listed
 from cp_tui.text.display import counted
 from cp_tui.workflows.requests import back_up_first
 
@@ -27,6 +30,7 @@ class Terms:
     error: Fraction | None = None
     overlap: int | None = None
     suggest: bool | None = None
+    show: Sequence[str] | None = None
     pilot: int = 0
     again: bool = False
 
@@ -34,7 +38,12 @@ class Terms:
         if self.pilot > labelling.units:
             units = counted(labelling.units, labelling.noun)
             raise CpTuiError(f"A pilot of {self.pilot:,} is larger than {labelling.file}, which has {units}.")
-        given: dict[str, Any] = {"error": self.error, "overlap": self.overlap, "suggest": self.suggest}
+        given: dict[str, Any] = {
+            "error": self.error,
+            "overlap": self.overlap,
+            "suggest": self.suggest,
+            "show": self.show,
+        }
         return replace(labelling, **{name: value for name, value in given.items() if value is not None})
 
 
@@ -47,6 +56,29 @@ def require_blind(overlap: int | None, suggest: bool | None) -> None:
         )
 
 
+def require_columns(labelling: Labelling, documents: Iterable[Document]) -> None:
+    present = {name: None for each in (documents if labelling.show else ()) for name in labelling.format.columns(each)}
+    if lacking := [name for name in labelling.show if name not in present]:
+        has = f"It has: {listed([*present])}." if present else "--show is for the rows of a table."
+        raise CpTuiError(f"{labelling.file} has no column '{lacking[0]}' to show.", has)
+
+
+def _repeats_for(study: Study, state: LabellingState, wanted: Labelling) -> dict[int, int]:
+    """Other columns may tell rows apart that have shared their answers, or the reverse."""
+    if wanted.show == state.labelling.show:
+        return state.repeats
+    require_columns(wanted, corpus.documents(study, wanted))
+    before, after = (corpus.repeats_among(corpus.documents(study, each), each) for each in (state.labelling, wanted))
+    if before != state.repeats or after == before:  # A study from format 4 asks about every row by itself.
+        return state.repeats
+    if state.given or state.freeze:
+        raise CpTuiError(
+            "Rows that look the same share their answers, and those columns would change which rows do.",
+            "Start another study with --study NAME.db.",
+        )
+    return after
+
+
 def change(study: Study, terms: Terms) -> bool:
     """Returns whether anything changed."""
     state = LabellingState(study)
@@ -57,12 +89,14 @@ def change(study: Study, terms: Terms) -> bool:
         say(f"The pilot keeps its {counted(len(state.pilot), state.labelling.noun)}, since it can only grow.")
     if wanted == state.labelling and not more_pilot:
         return False
+    repeats = _repeats_for(study, state, wanted)
     back_up_first(study)
     with study.writing():
+        corpus.set_repeats(study, repeats)
         corpus.set_terms(study, wanted := _wanted(study, terms))
     if not steps.freeze_uid(study):
         (planner := Planner(study)).extend_the_pilot(terms.pilot)
-        planner.estimate_again()
+        planner.plan_again()
     if wanted.attempt > state.labelling.attempt:
         confidence = 1 - FAILURE_CHANCE * (len(state.attempts) + 1)
         say(

@@ -4,7 +4,7 @@ What needs torch is imported late, since every command on a study comes through 
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from cp_tui.errors import CpTuiError
@@ -21,8 +21,10 @@ from cp_tui.study.rounds import items
 from cp_tui.study.rounds.items import Item
 from cp_tui.study.rounds.snapshot import Snapshot
 from cp_tui.study.storage.file import Study
+from cp_tui.tables.understanding import listed
 from cp_tui.tasks import OWN_LABELS as ANY_OWN_LABELS
 from cp_tui.tasks import Task
+from cp_tui.tasks.own_labels import list_of
 from cp_tui.text.display import counted
 from cp_tui.text.query import Query
 from cp_tui.training import adopting
@@ -77,7 +79,8 @@ def _lessons(study: Study, task: Task) -> list[Lesson]:
     """Returns the corpus's current labels, including predicted ones, or the items' answers if there is no corpus."""
     if has_learned(study, task):
         with study.reading():
-            return [(row.query(), {task.labels.read(str(it.label)): 1.0}) for row, (it,) in labelled_corpus(study)]
+            rows = ((row.query(), str(it.label)) for row, (it,) in labelled_corpus(study) if it.label)
+            return [(query, {task.labels.read(name): 1.0}) for query, name in rows]
     snapshot = Snapshot.take(study, task) if task in items.tasks(study) else None
     return lessons_of_items(snapshot, snapshot.counted_items) if snapshot else []
 
@@ -88,11 +91,25 @@ def _learned(study: Study, catalog: Catalog, task: Task, name: str) -> Model:
     theirs = label_lists.bound(study, ANY_OWN_LABELS)
     if not (lessons := _lessons(study, theirs)):
         raise CpTuiError(f"{study.path} has learned nothing yet.", "Judge some of it first, with `cp-tui annotate`.")
-    if lacking := [label for label in theirs.labels.ids if label not in task.labels.ids]:
-        raise CpTuiError(f"{study.path} has the label '{lacking[0]}', which these labels lack.", "Add it to them.")
+    here = {label: list_of(task).find(theirs.labels.name_of(label)) for label in theirs.labels.ids}
+    if not (lessons := [(query, kept) for query, weights in lessons if (kept := _under(here, weights))]):
+        raise CpTuiError(f"{study.path} has none of these labels.", "Name an encoder instead, as in --models minilm.")
     say(f"Making a model from the labels of {counted(len(lessons), 'row')} in {study.path.name}.")
+    if new := [label for label in task.labels.ids if label not in here.values()]:
+        say(
+            f"It has never seen {listed([*map(task.labels.name_of, new)])}, and goes by the name until answers "
+            "teach it."
+        )
     queries, answers = zip(*lessons, strict=True)
-    return taught(untaught(catalog, name, task, study.settings.encoder), name, task, queries, answers)
+    return taught(untaught(catalog, name, task, study.settings.encoder), name, task, queries, answers, new)
+
+
+def _under(here: Mapping[str, str | None], weights: Mapping[str, float]) -> dict[str, float]:
+    found: dict[str, float] = {}
+    for label, weight in weights.items():
+        if present := here[label]:
+            found[present] = found.get(present, 0) + weight
+    return found
 
 
 def require_unseen_texts(models: Iterable[Model], chosen: Sequence[Item]) -> None:

@@ -1,7 +1,8 @@
 """Adding a round of items to a study: the slow work first, then one short transaction."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -37,15 +38,19 @@ def extend(
     plan: RoundPlan | None = None,
     settings: Mapping[str, Any] | None = None,
     stimuli: Sequence[Stimulus] = (),
+    relabelling: Callable[[], AbstractContextManager] | None = None,
 ) -> None:
-    """Give the study these models, items and judgments, with every prediction that they need."""
+    """Give the study these models, items and judgments, with every prediction that they need.
+
+    If the task has new labels, the writing happens inside `relabelling`, which stores them and drops the old models.
+    """
     changed = replace(study.settings, **settings or {})
     corpus = corpus_for(task)
     old_items = items.of_task(study, task)
     if any(item.source == corpus.title for item in (*old_items, *new_items)):
         require_unseen_sentences((each.model for each in in_use), task)
     own_models.require_unseen_texts((each.model for each in in_use), [*old_items, *new_items])
-    active = calibrations.active(study, task)
+    active = None if relabelling else calibrations.active(study, task)
     on_screen = [each for each in in_use if each.stored.on_screen]
     fresh: dict[str, Calibration] = {}
     if not active or any(each.stored.uid not in active.models for each in on_screen):
@@ -67,7 +72,7 @@ def extend(
     for each in in_use:
         each.model.catalog.keep(each.model)
 
-    with study.writing():
+    with study.writing(), (relabelling or nullcontext)():
         taken = items.uids(study)
         if any(item.uid in taken for item in new_items):
             raise CpTuiError("Another process added some of the same items meanwhile.", "Run this again.")

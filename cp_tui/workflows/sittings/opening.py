@@ -92,7 +92,7 @@ def _report(sitting: Sitting, noun: str) -> None:
 
 @contextmanager
 def review(request: ReviewRequest) -> Iterator[ReviewSitting | None]:
-    """The first of the corpus and the tasks that has anything to settle, among those that the request allows."""
+    """The first of the corpus and the tasks that has anything to settle, or else the first of all, to search in."""
     with request.open() as study:
         name, wanted, labelling = request.name(), request.task and request.task_in(study), corpus.find(study)
         found: list[Callable[[], ReviewSitting]] = [
@@ -102,4 +102,9 @@ def review(request: ReviewRequest) -> Iterator[ReviewSitting | None]:
         ]
         if labelling and wanted in (None, labelling.task):
             found.insert(0, partial(CorpusReview, study, labelling, name, request.settled_too))
-        yield next((sitting for start in found if (sitting := start()).disputes), None)
+        begun = []
+        for start in found:
+            begun.append(start())
+            if begun[-1].disputes:
+                break
+        yield begun[-1] if begun and begun[-1].disputes else next(iter(begun), None)

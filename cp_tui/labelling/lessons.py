@@ -1,0 +1,48 @@
+"""People's labels as the learner takes them, and what a learner that did not see each one makes of it."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from cp_tui.annotation.opinions import Settled
+from cp_tui.labelling.features import NO_LABEL, Features
+from cp_tui.labelling.learner import Learner
+from cp_tui.labelling.settings import FOLDS, for_the_learner
+from cp_tui.study.labelling.corpus import Labelling
+
+
+class Lessons(NamedTuple):
+    units: np.ndarray
+    labels: np.ndarray  # by number
+    unknown: np.ndarray  # [unit, label]: whether the label was added only after the answer
+
+    @classmethod
+    def of(cls, settled: Mapping[int, Settled], labelling: Labelling) -> "Lessons":
+        numbers = {label: number for number, label in enumerate(labelling.label_ids)}
+        given = {unit: each for unit, each in settled.items() if not each.answer.is_skip}
+        unknown = np.zeros((len(given), len(numbers)), dtype=bool)
+        for label, added in labelling.task.labels.added_at.items():
+            if label in numbers:
+                unknown[:, numbers[label]] = [each.by.created_at < added for each in given.values()]
+        labels = (numbers[each.answer.labels[0]] for each in given.values())
+        return cls(np.fromiter(given, dtype=int), np.fromiter(labels, dtype=int), unknown)
+
+    def only(self, chosen: np.ndarray) -> "Lessons":
+        return Lessons(*(part[chosen] for part in self))
+
+    def learner(self, features: Features, labelling: Labelling) -> Learner:
+        settings, unknown = for_the_learner(labelling), self.unknown if self.unknown.any() else None
+        if (features.given != NO_LABEL).any():  # An audit's probabilities were fitted to this text already.
+            settings = settings._replace(model_trust=settings.model_trust._replace(mean=1))
+        return Learner.of_labels(features.only(self.units), self.labels, self.unknown.shape[1], settings, unknown)
+
+    def held_out(self, features: Features, labelling: Labelling) -> np.ndarray:
+        """The probability of each [unit, label], by cross-validation."""
+        p, folds = np.zeros(self.unknown.shape), np.random.default_rng(0).permutation(len(self.units)) % FOLDS
+        for own in (folds == fold for fold in np.unique(folds)):
+            unseen, part = features.only(self.units[own]), p[own]
+            chances = np.exp(self.only(~own).learner(features, labelling).log_p(unseen))
+            np.put_along_axis(part, unseen.candidates.astype(int), chances, axis=1)
+            p[own] = part
+        return p

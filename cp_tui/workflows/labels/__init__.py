@@ -1,0 +1,1 @@
+"""`labels`: listing and changing a study's own labels."""
