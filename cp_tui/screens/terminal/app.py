@@ -17,7 +17,7 @@ from textual.widget import Widget
 
 from cp_tui.errors import CpTuiError
 from cp_tui.screens.parts.page import Page
-from cp_tui.screens.terminal import keyboard
+from cp_tui.screens.terminal import keyboard, right_to_left
 from cp_tui.screens.terminal.held_keys import HOLD_SECONDS, QUIET_SECONDS
 from cp_tui.screens.terminal.stack import PageStack
 from cp_tui.study.storage import backups, soundness
@@ -78,15 +78,25 @@ class PageApp(App[None]):
         self.canvas = Canvas()
         self._first = first
         self._study = study
+        self._is_reordering = right_to_left.is_reordering()
 
     def compose(self) -> ComposeResult:
         yield self.canvas
 
     def on_mount(self) -> None:
+        self._set_terminal_reordering(right_to_left.STOP_REORDERING)
         self.stack.open_page(self._first)
         self.redraw()
         self.set_interval(QUIET_SECONDS / 3, self._tick)
         threading.Thread(target=self._keep_backups, daemon=True).start()
+
+    def on_unmount(self) -> None:
+        self._set_terminal_reordering(right_to_left.RESUME_REORDERING)
+
+    def _set_terminal_reordering(self, request: str) -> None:
+        """The terminal must not reorder lines that are already in visual order."""
+        if self._is_reordering and self._driver:
+            self._driver.write(request)
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key):
@@ -116,7 +126,8 @@ class PageApp(App[None]):
 
     def redraw(self) -> None:
         if self.stack.pages:
-            self.canvas.show(self.stack.draw(*self.size), self.size.width)
+            lines = [right_to_left.for_display(line) for line in self.stack.draw(*self.size)]
+            self.canvas.show(lines, self.size.width)
 
     def _keep_backups(self) -> None:
         """Takes automatic backups. A file that was too large to check at the start is first checked for damage."""
