@@ -1,7 +1,7 @@
 """The keys with which people answer. Each means the same in a round, a labelling and a review."""
 
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import Generic
 
 from rich.text import Text
@@ -20,10 +20,13 @@ from cp_tui.study.storage.connection import Busy
 from cp_tui.tasks import Task
 
 
-def _in_brief(keys: Iterable[str]) -> str:
-    """As in "1-4", or "keys" where they are no run of digits."""
-    listed = sorted(keys, key=lambda key: DIGITS.index(key) if key in DIGITS else len(DIGITS))
-    return f"1-{listed[-1]}" if listed and tuple(listed) == DIGITS[: len(listed)] else "keys"
+def _in_brief(keys: Collection[str]) -> str:
+    """As in "1-4,6", or "keys" where that would be long."""
+    runs = "".join(digit if digit in keys else " " for digit in DIGITS).split()
+    brief = ",".join(
+        [*(f"{run[0]}-{run[-1]}" if len(run) > 1 else run for run in runs), *sorted(set(keys) - set(DIGITS))]
+    )
+    return brief if len(brief) < 8 else "keys"
 
 
 class AnswerPage(Page, Generic[D]):
