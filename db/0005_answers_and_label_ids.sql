@@ -90,11 +90,12 @@ CREATE TABLE new_verdicts (
     seconds REAL CHECK (typeof(seconds) IN ('real', 'null')),
     created_at TEXT NOT NULL,
     suggested INTEGER NOT NULL CHECK (suggested IN (0, 1)),  -- The model's choice was in view.
+    additions INTEGER NOT NULL DEFAULT 0 CHECK (typeof(additions) = 'integer'),  -- of labels, by that time
     set_aside INTEGER NOT NULL DEFAULT 0 CHECK (set_aside IN (0, 1))  -- It was given under someone's second name.
 );
 INSERT INTO new_verdicts
 SELECT uid, unit, annotator, iif(label IS NULL, '{"flagged":false}', json_object('label', label)),
-       stage, edit, offered, seconds, created_at, stage != 'sampling', 0
+       stage, edit, offered, seconds, created_at, stage != 'sampling', 0, 0
 FROM verdicts ORDER BY rowid;
 DROP TABLE verdicts;
 ALTER TABLE new_verdicts RENAME TO verdicts;

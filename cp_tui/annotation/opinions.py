@@ -31,6 +31,7 @@ class Opinion:
     offered: Offered = field(default_factory=dict)
     seconds: float | None = None
     suggested: bool = False  # The model's choice, or its doubt of an earlier answer, was in view.
+    additions: int = 0  # how many labels had been added to the list that they chose from
     as_given: Answer | None = None  # if a merge of labels has changed it since
     rejected: frozenset[str] | None = None  # Where a unit has one answer this is None, since all others are rejected.
 

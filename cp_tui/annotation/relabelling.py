@@ -1,6 +1,6 @@
 """What becomes of a unit's opinions when the labels change. The stored ones are never touched."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence, Sized
 from dataclasses import replace
 
 from cp_tui.annotation.opinions import REVIEW, SECOND_LOOK, Opinion
@@ -28,3 +28,9 @@ def still_standing(history: Iterable[Opinion], present: Callable[[str], str | No
             kept = []
         kept.append(opinion if answer is opinion.answer else replace(opinion, answer=answer, as_given=opinion.answer))
     return kept
+
+
+def best_informed(history: Sequence[Opinion], lacked: Callable[[int], Sized]) -> list[Opinion]:
+    """An answer that was chosen from a shorter list gives way to one from a longer, whichever was given first."""
+    least = min(len(lacked(each.additions)) for each in [it for it in history if not it.answer.is_skip] or history)
+    return [each for each in history if len(lacked(each.additions)) <= least]

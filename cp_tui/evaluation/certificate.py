@@ -95,21 +95,21 @@ def _repeats(state: LabellingState) -> list[str]:
 
 
 def _label_changes(state: LabellingState) -> list[str]:
-    labels, times = (
-        state.labelling.task.labels,
-        sorted(it.created_at for each in state.given.values() for it in each if not it.edit),
-    )
-    history = labels.history if isinstance(labels, LabelList) else []
+    labels, given = state.labelling.task.labels, state.given.values()
+    times = sorted(it.created_at for each in given for it in each if not it.edit)
+    earlier = [each for each in given if any(labels.added_since(it.additions) for it in each)]
     changes = [
-        f"{words} after {counted(count, 'answer')}" for it, words in history if (count := bisect(times, it.created_at))
+        f"{words} after {counted(count, 'answer')}"
+        for change, words in (labels.history if isinstance(labels, LabelList) else [])
+        if (count := bisect(times, change.created_at)) or earlier
     ]
     sentences = [f"The labels changed during the work: {'; '.join(changes)}."] * bool(changes)
-    added = max((when for label, when in labels.added_at.items() if label in labels.ids), default="")
-    if earlier := [unit for unit, given in state.given.items() if given[0].created_at < added]:
-        again = sum(state.given[unit][-1].created_at > added for unit in earlier)
+    if earlier:
+        again = sum(any(not labels.added_since(it.additions) for it in each) for each in earlier)
+        fate = "stood" if state.labelling.overlap == 1 else "counted as no opinion, and the sample tested them too"
         sentences.append(
-            f"Of the {counted(len(earlier), state.labelling.noun)} answered before the last label was added, "
-            f"{again:,} were looked at again, and the others' answers stood."
+            f"Of the {counted(len(earlier), people_in_words.distinct_noun(state))} answered before the last label was "
+            f"added, {again:,} were looked at again, and the others' answers {fate}."
         )
     return sentences
 

@@ -36,7 +36,7 @@ _EXAMPLE_LABELS = 8
 
 
 @dataclass(frozen=True, kw_only=True)
-class Entry:
+class ModelEntry:
     """One model under one guarantee. Entries of the same guarantee are adjacent, and share their test items."""
 
     model: str
@@ -60,7 +60,7 @@ def main_level(task: Task, shown: Sequence[Fraction]) -> Fraction:
     return min(shown, key=lambda level: abs(level - task.confidence))
 
 
-def compare(task: Task, entries: Sequence[Entry], shown: Sequence[Fraction], data: str) -> Comparison:
+def compare(task: Task, entries: Sequence[ModelEntry], shown: Sequence[Fraction], data: str) -> Comparison:
     main = main_level(task, shown)
     by_group = [_by_group(entry, main) for entry in entries]
     trivial = (
@@ -93,7 +93,7 @@ def compare(task: Task, entries: Sequence[Entry], shown: Sequence[Fraction], dat
     )
 
 
-def _rows(task: Task, entry: Entry, shown: Sequence[Fraction]) -> Iterator[ComparisonRow]:
+def _rows(task: Task, entry: ModelEntry, shown: Sequence[Fraction]) -> Iterator[ComparisonRow]:
     outcomes, calibration = entry.evaluation.outcomes, entry.calibration
     count = len(outcomes.sentences)
     accuracy_interval = share_interval(outcomes.correct, outcomes.sentences)
@@ -132,7 +132,7 @@ def expected_range(task: Task, calibration: Calibration, count: int, level: Frac
     return expected_coverage(round(calibration.items / effect), max(1, round(count / effect)), level)
 
 
-def _difference(first: Entry, second: Entry, level: Fraction) -> Difference:
+def _difference(first: ModelEntry, second: ModelEntry, level: Fraction) -> Difference:
     one, other = first.evaluation, second.evaluation
     sentences = one.outcomes.sentences
     return Difference(
@@ -153,7 +153,7 @@ def _accuracy_bounds(first: Evaluation, second: Evaluation) -> Interval | None:
     return one.low - other.high, one.high - other.low
 
 
-def _curve(entry: Entry) -> Curve:
+def _curve(entry: ModelEntry) -> Curve:
     figures = {level: set_figures(entry.evaluation, level) for level in entry.evaluation.levels}
     points = [
         CurvePoint(
@@ -169,14 +169,14 @@ def _curve(entry: Entry) -> Curve:
     return Curve(entry.model, entry.guarantee.name, points)
 
 
-def _by_group(entry: Entry, level: Fraction) -> tuple[list[groups.GroupRow], list[groups.GroupRow]]:
+def _by_group(entry: ModelEntry, level: Fraction) -> tuple[list[groups.GroupRow], list[groups.GroupRow]]:
     grouped = groups.by_trait(entry.evaluation, level)
     if entry.judged:
         grouped |= groups.by_annotator(entry.judged, entry.evaluation, level)
     return groups.rows(grouped, entry.model, entry.guarantee.name, level)
 
 
-def _examples(entries: Sequence[Entry], level: Fraction) -> Iterator[ShownExample]:
+def _examples(entries: Sequence[ModelEntry], level: Fraction) -> Iterator[ShownExample]:
     for guarantee, group in groupby(entries, key=lambda entry: entry.guarantee):
         alike = list(group)
         for number, case in alike[0].evaluation.examples.items():

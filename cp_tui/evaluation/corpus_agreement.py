@@ -31,7 +31,8 @@ def blind_answers(state: LabellingState, pilot: Collection[int], sample: Collect
     for unit in sorted({*pilot, *sample} & state.histories.keys()):
         latest = {it.annotator: it for it in takewhile(lambda it: it.stage != REVIEW, state.histories[unit])}
         chosen = [it for it in latest.values() if it.stage == PILOT] if unit in pilot else []
-        chosen += [*latest.values()][:2] if unit in sample else []
+        if unit in sample and not any(state.labelling.task.labels.added_since(it.additions) for it in latest.values()):
+            chosen += [*latest.values()][:2]
         if len(answers := {it.annotator: it.answer for it in chosen if not it.answer.is_skip}) > 1:
             found[unit] = dict(sorted(answers.items()))
     return found

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import median
 
 from cp_tui.annotation.answers import Answer
-from cp_tui.annotation.opinions import LEARNING, PILOT, SIMULATED
+from cp_tui.annotation.opinions import LEARNING, PILOT, REVIEW, SIMULATED
 from cp_tui.evaluation.certificate import certificate
 from cp_tui.evaluation.corpus_agreement import agreement
 from cp_tui.evaluation.results.corpus_status import Labeller, LabellingStatus
@@ -20,8 +20,9 @@ def labelling_status(study: Study) -> LabellingStatus:
         recent_seconds = opinions.recent_seconds(study, PACE_ANSWERS)
     labelling, progress, settled, found = state.labelling, state.progress, state.distinct.values(), certificate(state)
     by_name = defaultdict(list)
-    for opinion in (opinion for each in settled for opinion in each.opinions):
-        by_name[opinion.annotator].append(opinion.answer)
+    for history in state.histories.values():
+        for name, answer in {it.annotator: it.answer for it in history if it.stage != REVIEW}.items():
+            by_name[name].append(answer)
     given, reviewed = [it for each in state.given.values() for it in each], sum(it.is_reviewed for it in settled)
     in_pilot = progress.stage == LEARNING and state.pilot and all(it.stage == PILOT or it.edit for it in given)
     return LabellingStatus(

@@ -10,6 +10,11 @@ from cp_tui.study.labelling.steps import MOST_CANDIDATES
 from cp_tui.text.display import counted
 
 
+def distinct_noun(state: LabellingState) -> str:
+    """For counts in which identical rows count once."""
+    return "distinct text" if state.repeats else state.labelling.noun
+
+
 def work(state: LabellingState) -> list[str]:
     labelling, labelled = state.labelling, state.labelled.values()
     units = f"{counted(len(labelled), labelling.noun)} ({len(labelled) / labelling.units:.1%})"
@@ -90,17 +95,18 @@ def figures(found: AgreementFigures) -> str:
 
 
 def agreement(state: LabellingState) -> list[str]:
-    noun, sample = state.labelling.noun, state.sampled if state.labelling.overlap > 1 else ()
+    noun, sample = distinct_noun(state), state.sampled if state.labelling.overlap > 1 else ()
     sentences = []
     if found := corpus_agreement.overall(corpus_agreement.blind_answers(state, state.pilot, ())):
-        sentences.append(f"In a pilot of {counted(found.n, f'random {noun}')}, {figures(found)}.")
+        part = f", on the {found.n:,} with two answers" if found.n < len(state.pilot) else ""
+        sentences.append(f"In a pilot of {counted(len(state.pilot), f'random {noun}')}{part}, {figures(found)}.")
     if found := corpus_agreement.overall(corpus_agreement.blind_answers(state, (), sample)):
         sentences.append(f"Between the first two opinions on {counted(found.n, f'sampled {noun}')}, {figures(found)}.")
     return [*sentences, "The intervals are 95% ones."] if sentences else ["Agreement between people was not measured."]
 
 
 def adjudication(state: LabellingState) -> list[str]:
-    noun, settled, sentences = state.labelling.noun, state.distinct.values(), []
+    noun, settled, sentences = distinct_noun(state), state.distinct.values(), []
     split = [
         each for each in settled if len(each.opinions) > 1 and not are_alike(*(it.answer for it in each.opinions[:2]))
     ]

@@ -22,9 +22,8 @@ class Lessons(NamedTuple):
         numbers = {label: number for number, label in enumerate(labelling.label_ids)}
         given = {unit: each for unit, each in settled.items() if not each.answer.is_skip}
         unknown = np.zeros((len(given), len(numbers)), dtype=bool)
-        for label, added in labelling.task.labels.added_at.items():
-            if label in numbers:
-                unknown[:, numbers[label]] = [each.by.created_at < added for each in given.values()]
+        for row, each in zip(unknown, given.values(), strict=True) if labelling.task.labels.added_at else ():
+            row[[numbers[label] for label in labelling.task.labels.added_since(each.by.additions)]] = True
         labels = (numbers[each.answer.labels[0]] for each in given.values())
         return cls(np.fromiter(given, dtype=int), np.fromiter(labels, dtype=int), unknown)
 

@@ -45,7 +45,7 @@ class Situation:
         self._lessons, self._pace = Lessons.of(settled, labelling), settings.for_the_learner(labelling)
         labelled = {unit: label for unit, each in settled.items() for label in each.answer.labels}
         self._seen = SeenErrors(batches, labelled, since=max(labelling.task.labels.added_at.values(), default=""))
-        self._unexpected = self._seen.unexpected_share(float(labelling.error))
+        self._unexpected = self._seen.unexpected_share(float(labelling.error), self._pace.forgiven)
         outlook = Outlook.after(features, self._lessons, labelling)
         self._outlook = outlook._replace(risk=(outlook.risk * self._seen.correction).clip(max=1))
 

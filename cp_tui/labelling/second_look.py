@@ -18,7 +18,7 @@ class SecondLook:
         labels = labelling.task.labels
         changes = list_of(labelling.task).changes if labels.added_at or labels.has_former_labels else ()
         self._changed_at = max((each.created_at for each in changes if each.kind in (ADD, REMOVE)), default="")
-        self._added, self._settled = {it: when for it, when in labels.added_at.items() if it in labels.ids}, settled
+        self._lacked, self._settled = labels.added_since, settled
         self._looks = [each for each in batches if each.kind == TO_LOOK_AGAIN and each.created_at > self._changed_at]
         self._offered = {unit for each in self._looks for unit in each.suggestions.units}
 
@@ -28,12 +28,11 @@ class SecondLook:
         if not self._looks:
             return bool(self._changed_at)
         latest = (self._settled.get(unit) for unit in self._looks[-1].suggestions.units)
-        return any(each and not self._added.keys().isdisjoint(each.answer.labels) for each in latest)
+        return any(each and set(self._lacked(0)).intersection(each.answer.labels) for each in latest)
 
     def units(self, void: Collection[int], lessons: Lessons, held_out: Callable[[], np.ndarray]) -> np.ndarray:
         """Those that lost their label, those skipped before a label was added, and those likeliest to deserve it."""
-        added_at = max(self._added.values(), default="")
-        skipped = (it for it, each in self._settled.items() if each.answer.is_skip and each.by.created_at < added_at)
+        skipped = (it for it, each in self._settled.items() if each.answer.is_skip and self._lacked(each.by.additions))
         likely = np.zeros(0, dtype=int)
         if (unasked := lessons.unknown.any(axis=1) & ~np.isin(lessons.units, list(self._offered))).any():
             chances = (held_out() * lessons.unknown).sum(axis=1)[unasked]

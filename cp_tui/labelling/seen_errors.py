@@ -51,9 +51,9 @@ class SeenErrors:
         """Whether the latest batch was a test that found far more errors than the learner expected."""
         return self._test.found > self._test.expected + settings.TEST_DEVIATIONS * math.sqrt(self._test.expected + 1)
 
-    def unexpected_share(self, bound: float) -> float:
+    def unexpected_share(self, bound: float, forgiven: int) -> float:
         """The share of the latest test's units that were wrong unexpectedly. A test says little about a small bound."""
-        return max(0, self._test.found - self._test.expected) / (self._test.judged + 1 / bound)
+        return max(0, self._test.found - self._test.expected - forgiven) / (self._test.judged + 1 / bound)
 
     @property
     def allow_a_freeze(self) -> bool:

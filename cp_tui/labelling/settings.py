@@ -23,10 +23,13 @@ class LearnerSettings(NamedTuple):
     growth: float = 0.1  # of the labelled units, with each batch
     # Learning ends when the errors that the learner expects fall to this share of those that the bound allows.
     freezing_share: float = 0.7
+    forgiven: int = 0  # So many unexpected errors in a test are put down to chance.
 
 
 _BY_UNIT = {
-    "word": LearnerSettings(6, 35, 1, (1.5, 0.5, 1), Prior(0.6, 0.3), least_log_p=-12, growth=0.2, freezing_share=0.5),
+    "word": LearnerSettings(
+        6, 35, 1, (1.5, 0.5, 1), Prior(0.6, 0.3), least_log_p=-12, growth=0.2, freezing_share=0.25, forgiven=1
+    ),
     "row": LearnerSettings(12, 60, bias_scale=3, model_trust=Prior(1, 2)),
 }
 _FOR_FORMAT_4S_ROWS = LearnerSettings(12, 60)

@@ -1,6 +1,6 @@
 """Each command's result, for a terminal."""
 
-from cp_tui.evaluation.results.calibrations import HeldOut, Listed, Listing, Recalibration
+from cp_tui.evaluation.results.calibrations import CalibrationListing, HeldOut, Listed, Recalibration
 from cp_tui.evaluation.results.comparison import Comparison, StudyComparison
 from cp_tui.evaluation.results.figures import BY_ANNOTATOR, TopK
 from cp_tui.evaluation.results.status import AnnotatorStatus, Status, TaskStatus
@@ -112,7 +112,7 @@ def _origin(row: Listed) -> str:
     return f"{origin}, provisional" if row.provisional else origin
 
 
-def print_calibrations(result: Listing) -> None:
+def print_calibrations(result: CalibrationListing) -> None:
     rows = result.calibrations
     columns = {
         "Version": [f"{row.version} *" if row.active else str(row.version) for row in rows],

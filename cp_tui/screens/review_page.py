@@ -24,6 +24,8 @@ their answers, and changes none of them. A skip leaves it for later."""
 
 
 class _ReviewView(AnswerView[Dispute]):
+    earlier_is = "It stands as"
+
     def __init__(self, task: Task, draft: Dispute, takes_letters: bool) -> None:
         self.takes_letters = takes_letters
         beside = [*draft.display.beside, *((f"{note.annotator} noted", note.text) for note in draft.notes)]

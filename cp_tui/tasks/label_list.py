@@ -56,6 +56,7 @@ class LabelList(ClosedLabels):
             self._apply(change)
         super().__init__("own", "label", {label.id: label.description for label in self._live()})
         self._by_spelling = self._spellings | {self.folded(label.name): label.id for label in self._live()}
+        self.former_keys = {self.labels[label].key for label in self._fates}
         self.has_former_labels, self.prompt = bool(self._fates), "Find a label:"
 
     def _live(self) -> list[Label]:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
 
@@ -36,6 +36,7 @@ class LabelSet(ABC):
     column = ""  # where CoNLL-U holds them, if it does
     in_any_corpus = False  # A corpus's text and documents show them, with no annotation.
     added_at: Mapping[str, str] = MappingProxyType({})  # when each label that a study did not begin with was added
+    former_keys: Collection[str] = ()  # those of labels that are gone
     has_former_labels = False  # Some were merged or removed.
 
     @property
@@ -89,6 +90,10 @@ class LabelSet(ABC):
 
     def all_present(self, labels: Iterable[str]) -> list[str]:
         return list(dict.fromkeys(filter(None, map(self.present, labels))))
+
+    def added_since(self, additions: int) -> list[str]:
+        """The present labels that someone could not choose, if so many had been added by then."""
+        return [label for label in list(self.added_at)[additions:] if self.present(label) == label]
 
     def id_as_written(self, written: str) -> str:
         """Like `read`, but a label that has since been merged or removed keeps its own id."""

@@ -183,3 +183,25 @@ def test_an_audit_asks_about_a_text_that_its_file_labels_in_two_ways(cli, table,
 def test_tags_are_listed_but_cannot_change(cli, label):
     label()
     assert len(listed(cli)) == 17 and "a fixed set" in cli.refuses("labels", "--add", "THING")
+
+
+def test_with_two_opinions_answers_from_before_an_added_label_settle_nothing(cli, table, write, status, tmp_path):
+    cli("simulate", table("--overlap", 2, "--error", "2%", rows=(rows := tickets.rows(("",)))))
+    cli("labels", "--add", "code_9")
+    truth = [(text, "code_9" if number % 7 == 3 else label) for number, (text, label) in enumerate(rows)]
+    cli("simulate", write("truth.csv", tickets.table(truth)))
+    assert status()["certified"] and status()["agreement"]["observed"] == 1
+    assert sum(row["label"] != label for row, (_, label) in zip(exported(cli, tmp_path), truth, strict=True)) <= 2
+
+
+def test_a_later_answer_from_a_copy_without_an_added_label_gives_way(cli, table, opened, status, tmp_path):
+    table()
+    cli("backup", copy := tmp_path / "copy.db")
+    cli("labels", "--add", "fraud")
+    work(sitting := sit(opened(), "a"), answer=lambda _: "fraud", most=4)
+    work(sit(opened(copy), "b"), answer=truly, most=6)
+    cli("export", export := tmp_path / "copy.jsonl", "--study", copy)
+    cli("import", export)
+    assert (listed(cli)["fraud"]["judged"], status()["conflicts"], status()["judged"]) == (4, 0, 6)
+    work(sitting, answer=truly)
+    assert "'fraud' was added" in status()["certificate"]["text"]

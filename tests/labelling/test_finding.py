@@ -160,3 +160,12 @@ def test_the_help_has_markdown_guidelines_and_the_leads_examples(cli, table, ope
     assert (
         re.search(rf"3 cooking +food and recipes\n +For example: {text}", shown) and "For example: It pours." in shown
     )
+
+
+def test_the_reviews_list_shows_who_differs(label, opened):
+    label("--pilot", 2)
+    for name, tag in (("ann", "X"), ("bob", "SYM")):
+        work(sit(study := opened(), name), answer=lambda _, tag=tag: tag, most=2)
+    review = reviewing(study, "lead")
+    assert "SYM / X" in review.press("/") and count_on(review.press("by:bob label:sym")) == 2
+    assert count_on(review.press("<ctrl+w>label:x")) == 0

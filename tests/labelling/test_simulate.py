@@ -64,6 +64,8 @@ def test_an_open_screen_stops_it_before_any_answer(cli, label, screen, status, f
     file = label(*flags)
     screen(introduction=False).wait_for("What to judge")
     assert "Nothing was changed" in cli.refuses("simulate", file) and status()["opinions"] == 0
+    cli("backup", copy := file.with_name("copy.db"))
+    cli("simulate", file, "--stop-after", 3, "--study", copy)
 
 
 def test_a_screen_that_opens_meanwhile_does_not_stop_it(cli, label, opened, status, monkeypatch):

@@ -121,9 +121,9 @@ def test_a_study_can_hide_the_models_and_show_its_guidelines(cli, simulated_stud
     ("mode", "keys", "footer"),
     [
         ("mark", "", "1-0 mark  enter save  n none  t type  s skip  u back  v sets  ? help  q quit"),
-        ("first", "", "1-0 pick  n none  t type  s skip  u back  v sets  ? help  q quit"),
+        ("first", "", "1-0 pick  n none  t type  s skip  f flag  u back  v sets  ? help  q quit"),
         ("blind", "", "enter answer  esc esc other keys"),
-        ("blind", "<escape><escape>", "t type  s skip  f flag  u back  ? help  q quit"),
+        ("blind", "<escape><escape>", "t type  s skip  f flag  m note  u back  / find  ? help  q quit"),
         ("mark", "t", "enter add  esc esc other keys"),
         ("mark", "v", "pgup pgdn page  / filter  + - confidence  v close"),
     ],

@@ -116,7 +116,10 @@ def test_of_77_labels_nine_are_a_key_away_and_the_rest_are_typed(start, home):
     labels = tickets.LABELS + "".join(
         f"a_very_long_name_for_the_matter_that_has_number_{n}_of_them\n" for n in range(73)
     )
-    start(tickets.table([("[b]I lost my card\x1b", "It is [/gone]")] * 60, ["text", "text_pair"]), labels=labels)
+    start(
+        tickets.table([("[b]I lost my card\x1b", f"It is [/gone] {n}") for n in range(60)], ["text", "text_pair"]),
+        labels=labels,
+    )
     with Study.open(home / "study.db") as study:
         pages = Pages(study, CorpusPage(CorpusSitting(study, corpus.require(study), "ada")))
         shown = pages.press("<enter>")

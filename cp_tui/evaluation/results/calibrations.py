@@ -11,7 +11,7 @@ class HeldOut(SetFigures, kw_only=True):
     accepted_share: float | None
 
 
-class Change(Struct):
+class CalibrationChange(Struct):
     model: str
     confidence: float
     ceiling: float | None
@@ -34,7 +34,7 @@ class Recalibration(Struct):
     provisional: bool
     calibration_items: int
     test_items: int
-    rows: list[Change]
+    rows: list[CalibrationChange]
     notes: list[str]
     source: str
     promise: str  # This states the claim as a sentence, at the main confidence level.
@@ -56,5 +56,5 @@ class Listed(Struct):
     calibrated_on: str | None  # This names its source, and is None where several were pooled.
 
 
-class Listing(Struct):
+class CalibrationListing(Struct):
     calibrations: list[Listed]

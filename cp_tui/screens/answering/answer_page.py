@@ -83,6 +83,10 @@ class AnswerPage(Page, Generic[D]):
         return self._view
 
     @property
+    def _takes_letters(self) -> bool:
+        return self.is_asking and self.view.takes_letters
+
+    @property
     def typing(self) -> bool:
         return self.is_asking and self.view.typing
 
@@ -182,7 +186,7 @@ class AnswerPage(Page, Generic[D]):
     def _page_first(self) -> Page | None:
         """A page about new labels also stops the keys that were typed ahead for the old ones."""
         if changes := self.sitting.untold_changes():
-            return guidance.changed_labels(changes, self.task.labels)
+            return guidance.changed_labels(changes, self.task.labels, self._takes_letters)
         if self._returns_to_the_list and not (self._view and self._view.draft.earlier):
             self._returns_to_the_list = False
             self._list.tell(self.message)
@@ -206,7 +210,9 @@ class AnswerPage(Page, Generic[D]):
         task = self.view.task if self.is_asking else self.task
         labels_first = self.is_asking and not self.view.draft.mode.lists_candidates
         self.host.open_page(
-            guidance.help_page(self.sitting.study.settings, self.keys(), self.explanations(), task, labels_first)
+            guidance.help_page(
+                self.sitting.study.settings, self.keys(), self.explanations(), task, labels_first, self._takes_letters
+            )
         )
 
     def _move_cursor(self, name: str) -> None:

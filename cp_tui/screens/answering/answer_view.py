@@ -20,6 +20,7 @@ _ALIGNED_NAME = 24
 
 class AnswerView(Generic[D]):
     most_listed = 10
+    earlier_is = "You said"
     takes_letters = False  # A round's own commands use most of them.
     shading: Sequence[float] | None = None  # a weight for each token
 
@@ -37,7 +38,7 @@ class AnswerView(Generic[D]):
         """The label that each key picks. A candidate with no key of its own takes the next digit that is free."""
         labels, listed = self.task.labels, self.draft.candidates
         own = {key: it for it in labels.ids if (key := labels.key_of(it)) and (self.takes_letters or key.isdigit())}
-        free = (digit for digit in DIGITS if digit not in own)
+        free = sorted((digit for digit in DIGITS if digit not in own), key=labels.former_keys.__contains__)
         return own | dict(zip(free, (label for label in listed if label not in own.values()), strict=False))
 
     @property
@@ -88,7 +89,7 @@ class AnswerView(Generic[D]):
         if self.typing:
             return self.editor.draw(self.task.labels.prompt, width)
         if draft.mode.picks_one and draft.earlier:
-            line = Text(f"You said: {printable(draft.earlier.text(name_of))}", "bold green")
+            line = Text(f"{self.earlier_is}: {printable(draft.earlier.text(name_of))}", "bold green")
         elif own := [*draft.unaided, *draft.typed]:
             line = Text(f"Your own: {printable(', '.join(map(name_of, own)))}", "bold green")
         elif self.task.labels.closed and self.cursor is not None and not draft.query.options:

@@ -136,7 +136,7 @@ class FindPage(Page):
         return f"...{text[start : start + 300]}" if start > _BEFORE_A_MATCH else text[:300]
 
     def _line(self, entry: Entry, is_chosen: bool, width: int) -> Text:
-        said = printable(entry.answer.text(self._sitting.task.labels.name_of)) if entry.answer else "(hidden)"
+        said = printable(entry.in_words(self._sitting.task.labels.name_of))
         cells = [fit(Text(abridged(said, self._answer_width), "bold"), self._answer_width)]
         if self._view == DOUBTED:
             cells.insert(0, Text(f"{probability(chance_of(entry, self._chances or {}) or 0):>4}"))
@@ -160,7 +160,7 @@ class FindPage(Page):
             Text(),
         ]
         self._room, name_of = max(1, height - len(top) - 3), self._sitting.task.labels.name_of
-        answers = (len(each.answer.text(name_of)) if each.answer else 8 for each in self._visible)
+        answers = (len(each.in_words(name_of)) for each in self._visible)
         self._answer_width = min(_WIDEST_ANSWER, max(answers, default=0))
         lines = [self._line(it, number == self._cursor, width) for number, it in enumerate(self._visible, self._top)]
         footer, empty = self.footer(width), paragraphs(self._obstacle or "Nothing here matches.", width)

@@ -18,27 +18,33 @@ def guidelines_of(settings: Settings) -> list[str]:
     return [f"# Your lab's guidelines\n{settings.guidelines}"] if settings.guidelines else []
 
 
-def _every_label(labels: LabelSet) -> str:
+def _every_label(labels: LabelSet, takes_letters: bool) -> str:
     offered = [label for label in labels.ids if labels.is_offered(label, True)]
     width, keyed = min(_ALIGNED_NAME, max(len(labels.name_of(it)) for it in offered)), any(map(labels.key_of, offered))
     lines = [f"# The {labels.noun}s"]
     for label in offered:
-        key = f"{labels.key_of(label):<2}" * keyed
+        key = f"{labels.key_of(label) * (takes_letters or labels.key_of(label).isdigit()):<2}" * keyed
         lines.append(f"{key}{labels.name_of(label):<{width}}  {labels.explain(label)}".rstrip())
         lines += [f"      For example: {example}" for example in labels.examples_of(label)]
     return "\n".join(lines)
 
 
-def help_page(settings: Settings, keys: list[Key], explanations: list[str], task: Task, labels_first: bool) -> Page:
+def help_page(
+    settings: Settings, keys: list[Key], explanations: list[str], task: Task, labels_first: bool, takes_letters: bool
+) -> Page:
     parts = [*(f"# Keys\n{text}" for text in [help_text(keys)] if text), *explanations]
     if task.labels.closed:
-        parts.insert(0 if labels_first else len(parts), _every_label(task.labels))
+        parts.insert(0 if labels_first else len(parts), _every_label(task.labels, takes_letters))
     return Help(settings.guidelines, "\n\n".join(parts))
 
 
-def changed_labels(changes: list[str], labels: LabelSet) -> Page:
+def changed_labels(changes: list[str], labels: LabelSet, takes_letters: bool) -> Page:
     listed = "\n".join(f"{words[0].upper()}{words[1:]}." for words in changes)
-    return Introduction(f"{listed}\n\n{_every_label(labels)}", None, "The labels have changed")
+    return Introduction(
+        f"{listed}\n\n{_every_label(labels, takes_letters)}\n\nOn this page, keys save no answer.",
+        None,
+        "The labels have changed",
+    )
 
 
 class Introduction(Reader):

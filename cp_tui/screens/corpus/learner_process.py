@@ -29,14 +29,15 @@ class LearnerProcess:
         if self._turn and is_suspended(self._turn):
             self.stop()
         if not self._helper and not self.fault and self._sitting.progress.wants_a_step:
-            self._turn = learner_turn.take(study, lambda: self._start(host))
+            self._turn = learner_turn.take(study, self._start)
+            if helper := self._helper:
+                host.in_background(lambda: self._wait_for(helper))
 
-    def _start(self, host: Host) -> int:
+    def _start(self) -> int:
         from cp_tui.screens.parts.helper_process import HelperProcess  # Its imports would slow the start.
 
-        self._helper = helper = HelperProcess(self._sitting.study, self._sitting.task, "learn")
-        host.in_background(lambda: self._wait_for(helper))
-        return helper.pid
+        self._helper = HelperProcess(self._sitting.study, self._sitting.task, "learn")
+        return self._helper.pid
 
     def _wait_for(self, helper: "HelperProcess") -> None:
         try:

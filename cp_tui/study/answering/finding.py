@@ -23,6 +23,10 @@ class Entry(NamedTuple):
     notes: Sequence[Note] = ()
     back: int = 0  # how many answers ago this person gave theirs
 
+    def in_words(self, name_of: Callable[[str], str]) -> str:
+        """The answer that stands, and then any others."""
+        return " / ".join(answer.text(name_of) for answer in dict.fromkeys(self.answers)) or "(hidden)"
+
     @property
     def answers(self) -> list[Answer]:
         return [self.answer, *(each.answer for each in self.opinions)] if self.answer else []
@@ -32,9 +36,10 @@ class Finder:
     """Texts are held in memory, where a scan of a hundred thousand is quick and finds any part of any word."""
 
     def __init__(self, entries: Sequence[Entry], labels: LabelSet) -> None:
-        self.entries, self._labels = entries, labels
+        self.entries = entries
         self._folded = [" ".join([each.text, *(note.text for note in each.notes)]).casefold() for each in entries]
         self._answers = [frozenset(label for answer in each.answers for label in answer.labels) for each in entries]
+        self._names = {it: labels.name_of(it).casefold() for it in frozenset[str]().union(*set(self._answers))}
         self._people = {it.annotator: it.annotator.casefold() for each in entries for it in each.opinions}
         self._views: dict[str, Callable[[Entry], object]] = {
             SKIPPED: lambda each: (
@@ -49,16 +54,20 @@ class Finder:
     def find(self, query: str, view: str = ALL, chances: Chances | None = None) -> list[Entry]:
         """Every term must hold: some text, `label:NAME`, `by:NAME` or `is:VIEW`. The start of a name is enough."""
         found: Sequence[int] = range(len(self.entries))
-        for field, quoted, bare in [*_TERM.findall(query.casefold()), ("is", view, "")]:
-            found = self._narrowed(found, field, quoted or bare)
+        terms = [(field, quoted or bare) for field, quoted, bare in _TERM.findall(query.casefold())]
+        for field, wanted in [*terms, ("is", view)]:
+            found = self._narrowed(found, field, wanted)
+        if {"by", "label"} <= (named := dict(terms)).keys():  # Then it is that person's label which is meant.
+            people, labels = _meant(self._people, named["by"]), _meant(self._names, named["label"])
+            theirs = ((at, it) for at in found for it in self.entries[at].opinions if it.annotator in people)
+            found = list({at: None for at, opinion in theirs if labels.intersection(opinion.answer.labels)})
         entries = [self.entries[number] for number in found]
         return _most_doubted(entries, chances or {}) if view == DOUBTED else entries
 
     def _narrowed(self, found: Sequence[int], field: str, wanted: str) -> Sequence[int]:
         entries, folded, answers = self.entries, self._folded, self._answers
         if field == "label":
-            names = {label: self._labels.name_of(label).casefold() for label in frozenset().union(*set(answers))}
-            labels = _meant(names, wanted)
+            labels = _meant(self._names, wanted)
             return [number for number in found if not labels.isdisjoint(answers[number])]
         if field == "by":
             people = _meant(self._people, wanted)

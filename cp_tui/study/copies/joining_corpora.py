@@ -22,6 +22,14 @@ def require_compatible(study: Study, other: Study) -> None:
         )
     if opinions.has_simulated(other) and not opinions.has_simulated(study):
         raise CpTuiError("The copy has simulated answers, and this study has none.", _ELSEWHERE)
+    if own.overlap == 1 and own.task.labels.added_at and steps.freeze_uid(study):
+        known = set(study.column("SELECT uid FROM verdicts"))
+        if any(it.uid not in known and own.task.labels.added_since(it.additions) for it in opinions.history(other)):
+            raise CpTuiError(
+                "The copy has answers that were given without a label which has been added here, and the "
+                "sample is drawn.",
+                "Run `cp-tui label` with --again first, so that they get a second look.",
+            )
     if own.overlap > 1 and opinions.has_suggested(other):
         raise CpTuiError(
             "The copy has answers that were given with suggestions in view, and this study needs blind opinions.",

@@ -31,5 +31,8 @@ def notes_or_refusal(study: Study, other: Study) -> list[str]:
             "Make the same changes here with `cp-tui labels` and import it again, or import it into a new study.",
         )
     if described(own) != described(theirs):
-        return ["The copy's labels differ from this study's, which stand. Its answers follow the changes made here."]
+        return [
+            "The copy's labels differ from this study's, which stand. Its answers follow any merges and "
+            "removals, and give way to answers that had an added label to choose from."
+        ]
     return []

@@ -2,14 +2,14 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
 from cp_tui.annotation.adjudication import adjudicate
 from cp_tui.annotation.answers import SKIPPED, OneLabel, read_answer
 from cp_tui.annotation.opinions import REVIEW, SAMPLING, SIMULATED, Opinion, Settled, settle
-from cp_tui.annotation.relabelling import still_standing
+from cp_tui.annotation.relabelling import best_informed, still_standing
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks.label_sets import LabelSet
 
@@ -64,11 +64,14 @@ def by_unit(study: Study, only: int | None = None) -> dict[int, list[Opinion]]:
     What each was offered is not read, for speed.
     """
     found, alike = defaultdict(list), "SELECT :only UNION SELECT unit FROM repeats WHERE first = :only"
-    sql = f"""SELECT annotator, answer, stage, created_at, uid, coalesce(first, unit), edit, suggested
+    sql = f"""SELECT annotator, answer, stage, created_at, uid, coalesce(first, unit), edit, suggested, additions
               FROM verdicts LEFT JOIN repeats USING (unit)
               WHERE {_COUNTS} {"" if only is None else f"AND unit IN ({alike})"} ORDER BY created_at, uid"""
-    for annotator, answer, stage, created_at, uid, unit, edit, suggested in study.db.execute(sql, {"only": only}):
+    for annotator, answer, stage, created_at, uid, unit, edit, suggested, additions in study.db.execute(
+        sql, {"only": only}
+    ):
         opinion = Opinion(annotator, read_answer(answer), stage, created_at, uid, unit, edit, suggested=suggested)
+        opinion.additions = additions
         found[unit].append(opinion)
     return dict(found)
 
@@ -77,12 +80,21 @@ def standing(given: Mapping[int, list[Opinion]], labels: LabelSet) -> Mapping[in
     """Those of them that no change of the labels has made void."""
     if not labels.added_at and not labels.has_former_labels:
         return given
-    return {unit: kept for unit, history in given.items() if (kept := still_standing(history, labels.present))}
+    kept = {unit: still_standing(history, labels.present) for unit, history in given.items()}
+    return {unit: best_informed(history, labels.added_since) for unit, history in kept.items() if history}
 
 
-def settled(histories: Mapping[int, Iterable[Opinion]], overlap: int) -> dict[int, Settled]:
-    rule = settle if overlap == 1 else adjudicate
-    return {unit: rule(given) for unit, given in histories.items()}
+def settled(
+    histories: Mapping[int, Sequence[Opinion]], overlap: int, labels: LabelSet | None = None
+) -> dict[int, Settled]:
+    """With two opinions, those from before a label was added still teach the model, but they settle nothing."""
+    if overlap == 1:
+        return {unit: settle(given) for unit, given in histories.items()}
+    found = {unit: adjudicate(given) for unit, given in histories.items()}
+    for unit, given in histories.items() if labels and labels.added_at else ():
+        if labels and len(current := [each for each in given if not labels.added_since(each.additions)]) < len(given):
+            found[unit] = adjudicate(current) if current else Settled(found[unit].answer, found[unit].by, [], needs=2)
+    return found
 
 
 def first_on(study: Study, unit: int) -> Opinion | None:

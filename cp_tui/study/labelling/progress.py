@@ -68,7 +68,9 @@ class LabellingState:
             self.left_out, self.has_erasures = opinions.left_out(study), bool(study.settings.erased)
             self._by_the_plan = steps.work_after(study)
         self.histories = opinions.standing(self.given, self.labelling.task.labels)
-        self.distinct = opinions.settled(self.histories, self.labelling.overlap)  # Identical rows count once here.
+        self.distinct = opinions.settled(
+            self.histories, self.labelling.overlap, self.labelling.task.labels
+        )  # Identical rows count once here.
         self.settled = self.distinct | {
             it: self.distinct[first] for it, first in self.repeats.items() if first in self.distinct
         }

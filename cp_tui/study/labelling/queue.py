@@ -37,10 +37,6 @@ def first(study: Study) -> Waiting | None:
     return _waiting(study.db.execute(sql).fetchone())
 
 
-def is_on_a_screen(study: Study) -> bool:
-    return not all(map(has_left, study.column("SELECT DISTINCT holder FROM waiting WHERE holder > ''")))
-
-
 class CorpusQueue:
     """One terminal's view of the waiting units."""
 
@@ -128,7 +124,10 @@ class CorpusQueue:
         if (labelling := corpus.require(self._study)).overlap == 1:
             return 0
         histories = opinions.standing(opinions.by_unit(self._study, unit), labelling.task.labels)
-        return next((each.needs for each in opinions.settled(histories, labelling.overlap).values()), labelling.overlap)
+        return next(
+            (each.needs for each in opinions.settled(histories, labelling.overlap, labelling.task.labels).values()),
+            labelling.overlap,
+        )
 
     def _is_sampled(self, unit: int) -> bool:
         if (uid := steps.freeze_uid(self._study)) != self._sample[0]:

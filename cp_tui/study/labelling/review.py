@@ -98,5 +98,5 @@ class CorpusReview(ReviewSitting):
     def _store(self, dispute: Dispute, answer: Answer) -> None:
         unit, offered = answered.unit_of(dispute.key), dict.fromkeys(dispute.candidates)
         opinion = Opinion(self.annotator, answer, REVIEW, "", new_uid(), unit, True, offered)
-        opinion.suggested = dispute.was_doubted
+        opinion.suggested, opinion.additions = dispute.was_doubted, len(self.task.labels.added_at)
         self._queue.submit(opinion)

@@ -138,6 +138,7 @@ class CorpusSitting(Sitting[CorpusDraft]):
             offered=draft.offered,
             seconds=None if self.annotator in SIMULATED else round(draft.seconds, 3),
             suggested=draft.suggested,
+            additions=len(self.task.labels.added_at),
         )
 
     def record(self, draft: CorpusDraft, answer: Answer) -> None:

@@ -55,7 +55,8 @@ def _contested(freeze: Freeze, settled: Mapping[int, Settled], cut: int) -> list
     frozen, from_people, found = freeze.suggestions, set(freeze.from_people), []
     for place, unit in enumerate(frozen.units[:cut]):
         if (unit in from_people or unit in settled) and needs(freeze, settled.get(unit)):
-            given = {it.answer for it in (settled[unit].opinions if unit in settled else ()) if not it.answer.is_skip}
+            opinions = (settled[unit].opinions or [settled[unit].by]) if unit in settled else []
+            given = {each.answer for each in opinions if not each.answer.is_skip}
             if given - {frozen.answer(place)} or (unit in from_people and not given):
                 found.append(place)
     return found

@@ -70,7 +70,7 @@ def simulate(request: SimulateRequest) -> Simulated:
 
 
 def _protect_people(study: Study) -> None:
-    if study.is_open_elsewhere or queue.is_on_a_screen(study):
+    if study.is_open_elsewhere:
         raise CpTuiError(
             f"Somebody has {study.path} open, and simulated answers would mix with theirs. Nothing was changed.",
             "Run this when they have quit, or on a copy from `cp-tui backup COPY.db`.",

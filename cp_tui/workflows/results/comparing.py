@@ -14,7 +14,7 @@ from cp_tui.corpora.drawing import Drawing
 from cp_tui.corpora.examples import Example
 from cp_tui.errors import CpTuiError
 from cp_tui.evaluation import comparison, corpus_cases, word_classes
-from cp_tui.evaluation.comparison import Entry
+from cp_tui.evaluation.comparison import ModelEntry
 from cp_tui.evaluation.corpus_cases import Method
 from cp_tui.evaluation.evaluator import evaluate
 from cp_tui.evaluation.results.comparison import Comparison, CorpusComparison
@@ -99,11 +99,13 @@ def _on_corpus(request: CompareRequest, catalog: Catalog, count: int) -> Compari
     return CorpusComparison(**asdict(result), split=split, score=method.score, group=method.grouping, drawing=drawn)
 
 
-def _entry(model: Model, task: Task, chosen: Sequence[Example], curve: Sequence[Fraction], method: Method) -> Entry:
+def _entry(
+    model: Model, task: Task, chosen: Sequence[Example], curve: Sequence[Fraction], method: Method
+) -> ModelEntry:
     corpus = corpus_for(task)
     stored = corpus_scores.obtain(model, task, task.scope.scored_count, ranked=True, drawing=method.drawing)
     calibration = corpus_cases.calibrations(model, task, stored, method)
-    return Entry(
+    return ModelEntry(
         model=model.name,
         fingerprint=model.fingerprint,
         guarantee=ORIGINAL,

@@ -15,7 +15,7 @@ from cp_tui.errors import CpTuiError
 from cp_tui.evaluation import comparison, sources, study_cases, trial
 from cp_tui.evaluation.agreement import agreement
 from cp_tui.evaluation.caveats import caveats, conditions
-from cp_tui.evaluation.comparison import Entry
+from cp_tui.evaluation.comparison import ModelEntry
 from cp_tui.evaluation.criteria import mean, size_interval
 from cp_tui.evaluation.evaluator import evaluate
 from cp_tui.evaluation.results.comparison import Comparison, Growth, GrowthPoint, StudyComparison
@@ -57,7 +57,7 @@ def compare(
         growing = _early_calibrations(cases, guarantee, main) if with_growth and guarantee.from_judgments else None
         thresholds = [*map(calibration.threshold, curve), *(early.threshold(main) for early in growing or ())]
         scoring.measure_sizes(study, catalog, snapshot, model, ([case.item for case in tested], thresholds))
-        entry = Entry(
+        entry = ModelEntry(
             model=model.name,
             fingerprint=model.fingerprint,
             guarantee=guarantee,

@@ -13,7 +13,7 @@ from cp_tui.evaluation.caveats import about_documents, caveats
 from cp_tui.evaluation.comparison import main_level
 from cp_tui.evaluation.criteria import accepted_share, mean, set_figures
 from cp_tui.evaluation.evaluator import Evaluation, evaluate
-from cp_tui.evaluation.results.calibrations import Change, Earlier, HeldOut, Recalibration
+from cp_tui.evaluation.results.calibrations import CalibrationChange, Earlier, HeldOut, Recalibration
 from cp_tui.evaluation.sources import Evidence
 from cp_tui.guarantees import ACCEPTABLE, Guarantee
 from cp_tui.predictors.core.catalog import Catalog
@@ -67,7 +67,9 @@ def _recalibrate(study: Study, catalog: Catalog, task: Task, request: Recalibrat
         earlier, ceiling = evaluate(tested, old.calibration, shown) if old else None, mean(after.outcomes.reachable)
         for level in after.levels:
             was, now = _held_out(earlier, level) if earlier else None, _held_out(after, level)
-            rows.append(Change(model=model.name, confidence=float(level), ceiling=ceiling, before=was, after=now))
+            rows.append(
+                CalibrationChange(model=model.name, confidence=float(level), ceiling=ceiling, before=was, after=now)
+            )
         reasons += [f"{model.name}: {why}." for level in shown if (why := new.why_trivial(level))]
         grouped = {trait: values for trait, values in groups.by_trait(after, main).items() if trait == "length"}
         each, small = groups.rows(grouped | groups.by_annotator(tested, after, main), model.name, guarantee.name, main)

@@ -1,7 +1,7 @@
 """`status` and `calibrations`: how a study is getting on, and what it has stored."""
 
 from cp_tui.evaluation import status as figures
-from cp_tui.evaluation.results.calibrations import Listed, Listing
+from cp_tui.evaluation.results.calibrations import CalibrationListing, Listed
 from cp_tui.evaluation.results.status import Status
 from cp_tui.study.rounds import calibrations, models
 from cp_tui.study.rounds.calibrations import Version
@@ -16,14 +16,14 @@ def status(request: StudyRequest, margin: float) -> Status:
         return figures.status(study, margin / 100)
 
 
-def listing(request: StudyRequest, use: int | None = None) -> Listing:
+def listing(request: StudyRequest, use: int | None = None) -> CalibrationListing:
     """Lists the stored calibrations, after switching the screen to the version `use`, if that is given."""
     with request.open() as study:
         if use:
             back_up_first(study)
             calibrations.activate(study, calibrations.numbered(study, use))
         with study.reading():
-            return Listing([_listed(study, version) for version in calibrations.versions(study)])
+            return CalibrationListing([_listed(study, version) for version in calibrations.versions(study)])
 
 
 def _listed(study: Study, version: Version) -> Listed:
