@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from cp_tui.annotation.answers import OneLabel
 from cp_tui.annotation.opinions import LEARNING, SIMULATED, Opinion
+from cp_tui.labelling.learning import LabelLearning
 from cp_tui.labelling.planner import Planner
 from cp_tui.labelling.planning import Answered, Situation
 from cp_tui.study.labelling import corpus, opinions
@@ -36,7 +37,9 @@ class Run:
         batches, waiting = [], []
         while True:
             settled = opinions.settled(self.histories, labelling.overlap)
-            self.situation = Situation(labelling, features, {}, Answered(batches, settled), seed)
+            self.situation = Situation(
+                LabelLearning(labelling, features, settled), {}, Answered(batches, settled), seed
+            )
             if isinstance(step := self.situation.next_step(), Freeze):
                 break
             batches.append(step)

@@ -56,7 +56,7 @@ def baseline(labelling, features, truth, lessons, by_doubt, seed):
     pool = shuffled[lessons:]
     if by_doubt:
         pool = pool[np.argsort(outlook.doubt[pool], kind="stable")]
-    freeze = freezing.freeze(labelling, outlook, pool, seed)
+    freeze = freezing.freeze(labelling, lambda rows: outlook.suggestions(rows, names), outlook.risk, pool, seed)
     answers = {row: said(names[truth[row]]) for row in (*shuffled[:lessons], *pool[freeze.sample])}
     standing_rows = np.setdiff1d(pool[: standing(freeze, answers).cut], list(answers))
     wrong = outlook.guesses[standing_rows, 0] != truth[standing_rows]

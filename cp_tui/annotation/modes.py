@@ -10,6 +10,8 @@ class Mode(StrEnum):
     CLOZE = "cloze"  # Only type an answer.
     TRIAL = "trial"  # Type an answer, with whatever help the trial's arm gives.
     LABEL = "label"  # Pick the one label of a corpus's word or row.
+    ENTITIES = "entities"  # Mark every entity of a corpus's sentence.
+    EXTRACT = "extract"  # Pick or mark the words of a passage that answer a question.
     IMPORT = "import"  # The answer was collected elsewhere.
 
     @property

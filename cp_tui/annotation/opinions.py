@@ -41,6 +41,8 @@ class Opinion:
         return not self.answer.is_skip and label not in self.answer.labels
 
     def contradicts(self, other: "Opinion") -> bool:
+        if self.answer.marks_text and other.answer.marks_text:
+            return self.answer != other.answer
         return any(map(self.rejects, other.answer.labels))
 
 

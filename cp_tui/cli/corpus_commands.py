@@ -14,7 +14,7 @@ from cp_tui.cli.printing import print_json
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
 from cp_tui.tables.understanding import ReadOptions, plain_name
-from cp_tui.tasks import TASKS
+from cp_tui.tasks import ANSWERS, ONLY_FOR_A_CORPUS, TASKS
 from cp_tui.text.display import counted
 from cp_tui.workflows.requests import TaskRequest
 
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from cp_tui.evaluation.results.corpus_status import LabellingStatus
 
 _TASKS = [task.name for task in TASKS.values() if task.labels.column and not task.scope.hidden]
+_TASKS += [*ONLY_FOR_A_CORPUS, ANSWERS.name]
+_ABOUT_TASKS = "Universal tags (the default) or Brown's; with --labels, your own tags or entities; or answer spans."
 _ERROR = "The share that may be wrong: 2% (the default) or 0.02."
 _SLIPS = "Replace this share of the answers at random: 5% or 0.05."
 
@@ -46,7 +48,7 @@ def _report(status: "LabellingStatus", study: Path) -> None:
 
 @click.command()
 @click.argument("file", type=options.EXISTING_FILE)
-@options.task_with_help("Universal tags (the default), or Brown's.", _TASKS)
+@options.task_with_help(_ABOUT_TASKS, _TASKS)
 @options.labels
 @click.option("--error", type=options.parsed_by(levels.parse_error), metavar="E", help=_ERROR)
 @click.option("--overlap", type=click.IntRange(1, 2), help="With 2, two blind opinions settle each label. Default: 1.")
@@ -57,7 +59,9 @@ def _report(status: "LabellingStatus", study: Path) -> None:
     metavar="N",
     help="Everyone first answers the same N random units.",
 )
-@click.option("--suggest/--no-suggest", default=None, help="Show which label the model favours. Default: no.")
+@click.option(
+    "--suggest/--no-suggest", default=None, help="Show which label the model favours. Default: only for entities."
+)
 @click.option("--again", is_flag=True, help="Make a new attempt, with a new sample. It keeps every answer.")
 @click.option("--show", type=_columns, metavar="COLUMN,...", help="Other columns to show beside each text.")
 @click.option("--check", "--audit", "audit", is_flag=True, help="Audit the labels that the file already has.")
@@ -71,7 +75,7 @@ def _report(status: "LabellingStatus", study: Path) -> None:
 @options.seed
 @options.study
 def label(columns: dict[str, str] | None, language: str, wrapped: bool | None, **given: Any) -> None:
-    """Tag every word of FILE, or with --labels label every row, with a certified error rate."""
+    """Label every word, row, sentence or question of FILE, with a certified error rate."""
     from cp_tui.workflows.corpus import starting
     from cp_tui.workflows.corpus.terms import Terms
 
@@ -102,7 +106,7 @@ def simulate(columns: dict[str, str] | None, **given: Any) -> None:
 
 @click.command(hidden=True)
 @click.option("--doubts", is_flag=True)
-@options.task
+@options.task_with_help("The corpus's.", [*TASKS, *ONLY_FOR_A_CORPUS])
 @options.study
 def learn(doubts: bool, **given: Any) -> None:
     """Choose the next units to judge, for the screen."""

@@ -14,7 +14,7 @@ from cp_tui.annotation.modes import CHOOSABLE
 from cp_tui.errors import CpTuiError
 from cp_tui.guarantees import GUARANTEES, Guarantee
 from cp_tui.tables.understanding import ReadOptions, parse_columns
-from cp_tui.tasks import TASKS
+from cp_tui.tasks import TASKS, task_named
 from cp_tui.workflows.upkeep.configuring import Presentation
 
 Parsed = TypeVar("Parsed")
@@ -60,7 +60,10 @@ def _install_corpus(_context: click.Context, _option: click.Parameter, place: Pa
 
 def task_with_help(text: str, names: Iterable[str] = TASKS) -> Callable[[Any], Any]:
     return click.option(
-        "--task", type=click.Choice(list(names)), callback=lambda _context, _option, name: TASKS.get(name), help=text
+        "--task",
+        type=click.Choice(list(names)),
+        callback=lambda _context, _option, name: name and task_named(name),
+        help=text,
     )
 
 

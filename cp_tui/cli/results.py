@@ -6,6 +6,7 @@ import click
 
 from cp_tui.cli import options
 from cp_tui.cli.printing import print_json, say_written
+from cp_tui.errors import CpTuiError
 from cp_tui.guarantees import ACCEPTABLE
 from cp_tui.text.display import counted, model_title
 from cp_tui.workflows.requests import StudyRequest
@@ -85,14 +86,20 @@ def list_calibrations(use: int | None, as_json: bool, **given: Any) -> None:
 @options.corpus
 def compare_models(details: bool, show_slurs: bool, as_json: bool, **given: Any) -> None:
     """Put the models side by side, against the corpus and against the judgments."""
-    from cp_tui.reports import documents, terminal
+    from cp_tui.reports import corpus_status, documents, terminal
     from cp_tui.reports.comparison_tables import with_slurs_masked
     from cp_tui.workflows.results import comparing
 
     files = {kind: file for kind in ("html", "csv", "latex") if (file := given.pop(kind))}
     for file in files.values():
         documents.require_writable(file)
-    result, slurs_wanted = comparing.compare(request := comparing.CompareRequest(with_growth="html" in files, **given))
+    request = comparing.CompareRequest(with_growth="html" in files, **given)
+    if scores := comparing.of_entities(request):
+        if files:
+            raise CpTuiError("The scores of entities are printed, or given by --json.")
+        (print_json if as_json else corpus_status.print_entity_scores)(scores)
+        return
+    result, slurs_wanted = comparing.compare(request)
     readable = result if slurs_wanted or show_slurs else with_slurs_masked(result)
     if as_json:
         print_json(result)

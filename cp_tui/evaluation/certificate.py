@@ -24,6 +24,7 @@ def certificate(state: LabellingState) -> Certificate | None:
     confidence = 1.0 if is_certain else round(max(0, 1 - FAILURE_CHANCE * len(state.attempts)), 2)
     sentences = [
         *_claim(state, most_wrong, confidence, len(now.skipped)),
+        *filter(None, [labelling.kind.rule]),
         *people_in_words.work(state),
         *_repeats(state),
         *_label_changes(state),
@@ -66,7 +67,7 @@ def _judges(state: LabellingState) -> str:
 
 def _claim(state: LabellingState, most_wrong: int, confidence: float, skipped: int) -> list[str]:
     labelling = state.labelling
-    noun, goal = labelling.task.labels.noun, f"The goal of {levels.percent(labelling.error)} was missed"
+    noun, goal = labelling.kind.noun, f"The goal of {levels.percent(labelling.error)} was missed"
     missed = [f"{goal} through {counted(skipped, 'skip')}, counted as wrong."] if skipped else []
     if most_wrong == labelling.units:
         return [*missed, f"No bound can be given for the {counted(most_wrong, labelling.noun)} in {labelling.file}."]
@@ -80,7 +81,8 @@ def _claim(state: LabellingState, most_wrong: int, confidence: float, skipped: i
         source = "the file or the model" if labelling.audit else "the model"
         return [
             *missed,
-            f"{start} carry a {noun} from {source} other than the one that {_judges(state)} would have given.",
+            f"{start} carry {'an' if noun[0] == 'a' else 'a'} {noun} from {source} other than the one that "
+            f"{_judges(state)} would have given.",
         ]
     return [
         *missed,
@@ -91,7 +93,9 @@ def _claim(state: LabellingState, most_wrong: int, confidence: float, skipped: i
 
 def _repeats(state: LabellingState) -> list[str]:
     distinct = counted(state.labelling.units - len(state.repeats), "distinct text")
-    return [f"The rows hold {distinct}, and identical ones shared their answers."] * bool(state.repeats)
+    return [f"The {state.labelling.noun}s hold {distinct}, and identical ones shared their answers."] * bool(
+        state.repeats
+    )
 
 
 def _label_changes(state: LabellingState) -> list[str]:
@@ -115,7 +119,7 @@ def _label_changes(state: LabellingState) -> list[str]:
 
 
 def _method(state: LabellingState, freeze: Freeze, now: Standing) -> list[str]:
-    labelling, noun = state.labelling, state.labelling.task.labels.noun
+    labelling, noun = state.labelling, state.labelling.kind.noun
     models = " and ".join(f"{model_title(name)} ({fingerprint})" for name, fingerprint in labelling.taggers.items())
     sentences, before = [f"The model was {models}, and it learned as answers came."], labelling.units - freeze.pool
     if not freeze.pool:

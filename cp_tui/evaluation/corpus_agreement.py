@@ -74,7 +74,9 @@ def agreement(state: LabellingState) -> CorpusAgreement | None:
             by_pair[pair].append(tuple(map(answers.get, pair)))
     uses = Counter(label for each in ratings for answer in each for label in answer.labels)
     by_label = {label: [tuple(label in answer.labels for answer in each) for each in ratings] for label in uses}
-    differing = (sorted(answer.text(labels.name_of) for answer in set(each)) for each in ratings)
+    differing = (
+        sorted(answer.text(labels.name_of) for answer in set(each) if not answer.marks_text) for each in ratings
+    )
     confused = Counter(pair for answers in differing for pair in combinations(answers, 2))
     return CorpusAgreement(
         **_figures(ratings, two_people),

@@ -1,12 +1,11 @@
 """The sentences of a certificate that say what people did, what they could see, and how far they agreed."""
 
 from cp_tui.annotation.adjudication import are_alike
+from cp_tui.annotation.modes import Mode
 from cp_tui.annotation.opinions import REVIEW, SIMULATED
 from cp_tui.evaluation import corpus_agreement
 from cp_tui.evaluation.results.corpus_status import AgreementFigures, Interval
-from cp_tui.study.labelling.offers import lists_every_label
 from cp_tui.study.labelling.progress import LabellingState
-from cp_tui.study.labelling.steps import MOST_CANDIDATES
 from cp_tui.text.display import counted
 
 
@@ -31,26 +30,25 @@ def work(state: LabellingState) -> list[str]:
         ]
     more = sum(len(each.opinions) > 1 or each.is_reviewed for each in labelled)
     but = f", although {more:,} had another opinion or a review" if more else ""
-    unchecked = (
-        f"Those {labelling.task.labels.noun}s were not checked{but}, and the bound does not cover mistakes in them."
-    )
+    unchecked = f"Those {labelling.kind.noun}s were not checked{but}, and the bound does not cover mistakes in them."
     return [f"In all, {units} were labelled by judgment.", unchecked, *sentences]
 
 
 def in_view(state: LabellingState) -> list[str]:
-    labelling, labels = state.labelling, state.labelling.task.labels
-    listed = f"all {len(labels.ids)} {labels.noun}s"
-    if not lists_every_label(labels):
-        listed = f"the model's {MOST_CANDIDATES} likeliest {labels.noun}s, and any other could be typed"
-    favoured = f"which {labels.noun} the model favoured{' or the file had' * labelling.audit}"
+    labelling, kind = state.labelling, state.labelling.kind
+    favoured = f"which {kind.noun} the model favoured{' or the file had' * labelling.audit}"
     shown = f"The list was in a fixed order, and did not show {favoured}."
+    unaided = "a list in a fixed order"
+    if kind.mode is Mode.ENTITIES:
+        shown, unaided = "Every sentence started blank, with no proposal from the model.", "a blank sentence"
+        favoured = f"the {'file' if labelling.audit else 'model'}'s entities for people to correct"
     if sighted := {unit for unit, given in state.histories.items() if any(each.suggested for each in given)}:
         sampled = f"{len(sighted & state.sampled) or 'none'} of them in the sample"
         shown = (
             f"It showed {favoured}, or that the model doubted an answer, for {counted(len(sighted), labelling.noun)} "
-            f"({sampled}), and otherwise a list in a fixed order."
+            f"({sampled}), and otherwise {unaided}."
         )
-    return [f"The screen listed {listed}.", shown, *_independence(state)]
+    return [f"The screen {kind.on_screen}.", shown, *_independence(state)]
 
 
 def _independence(state: LabellingState) -> list[str]:

@@ -28,7 +28,6 @@ from cp_tui.study.storage import migrations
 from cp_tui.study.storage.connection import to_json
 from cp_tui.study.storage.file import Study
 from cp_tui.tables.formulas import is_formula
-from cp_tui.tasks import OWN_LABELS
 
 MARKER = "cp_tui_export"
 Rename = Callable[[str], str]
@@ -69,7 +68,9 @@ class JudgmentRecord(msgspec.Struct, kw_only=True):
     retired: bool = False
     text_pair: str | None = None
     options: list[str] | None = None
-    note: str = ""  # In the CSV it comes last of all, so that older columns keep their places.
+    # In the CSV these two come last of all, so that older columns keep their places.
+    note: str = ""
+    answer: dict[str, object] | None = None  # entities, or an extract
     stimuli: list[dict[str, str]] = []  # In the CSV, each key of these gets a column of its own.
 
 
@@ -114,15 +115,15 @@ def _write_jsonl(study: Study, file: TextIO, rename: Rename | None) -> None:
 def judgment_records(study: Study) -> Iterator[JudgmentRecord]:
     """Each has its labels as they were given, under the latest names that those had."""
     left = {(it, note.annotator): note.text for it, each in notes.by_subject(study, True).items() for note in each}
-    own = label_lists.bound(study, OWN_LABELS).labels if study.settings.labels else None
+    own = label_lists.present(study) if study.settings.labels else None
     for subject, record in _records(study):
         record.note = left.get((subject, record.annotator), "")
-        if own and record.task == OWN_LABELS.name:
+        if own and record.task == own.name and not record.answer:
             for name in ("ticked", "rejected", "typed", "rows", "settled"):
                 if labels := getattr(record, name):
-                    setattr(record, name, list(map(own.name_of, labels)))
-            record.original = record.original and own.name_of(record.original)
-            record.unaided = {own.name_of(label): weight for label, weight in record.unaided.items()}
+                    setattr(record, name, list(map(own.labels.name_of, labels)))
+            record.original = record.original and own.labels.name_of(record.original)
+            record.unaided = {own.labels.name_of(label): weight for label, weight in record.unaided.items()}
         yield record
 
 
@@ -208,6 +209,7 @@ def _opinion_records(study: Study, labelling: Labelling) -> Iterator[tuple[str, 
                 created_at=opinion.created_at,
                 excluded=opinion.annotator in excluded,
                 text_pair=query.pair or None,
+                answer=msgspec.to_builtins(opinion.answer.stored()) if opinion.answer.marks_text else None,
             ),
         )
 
@@ -224,12 +226,14 @@ def spreadsheet_cell(value: object) -> object:
 def _write_csv(study: Study, file: TextIO, rename: Rename | None) -> None:
     # Quoting all text keeps a semicolon from starting a new cell where that is the list separator.
     writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-    fields = JudgmentRecord.__struct_fields__[:-2]
+    fields = JudgmentRecord.__struct_fields__[:-3]
     own = stimuli.column_names(stimuli.every(study), fields)
-    writer.writerow([*fields, *map(spreadsheet_cell, own.values()), "annotators_note"])
+    writer.writerow([*fields, *map(spreadsheet_cell, own.values()), "annotators_note", "marked"])
     for record in judgment_records(study):
         if rename:
             record.annotator = rename(record.annotator)
         values = ([each.get(name, "") for each in record.stimuli] for name in own)
         joined = (cells[0] if len(set(cells)) == 1 else " | ".join(cells) for cells in values)
-        writer.writerow(map(spreadsheet_cell, [*msgspec.structs.astuple(record)[:-2], *joined, record.note]))
+        writer.writerow(
+            map(spreadsheet_cell, [*msgspec.structs.astuple(record)[:-3], *joined, record.note, record.answer])
+        )

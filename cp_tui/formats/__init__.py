@@ -13,7 +13,7 @@ from cp_tui.tasks import Task
 
 
 def _modules() -> list[str]:
-    return [module.name for module in pkgutil.iter_modules(__path__) if module.name != "base"]
+    return [module.name for module in pkgutil.iter_modules(__path__) if module.name != "base" and not module.ispkg]
 
 
 def format_named(name: str) -> DocumentFormat:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Generic, NamedTuple, Protocol, TextIO, TypeVar
 
 from cp_tui import outputs
+from cp_tui.annotation.answers import Answer
 from cp_tui.tables.understanding import ReadOptions
 from cp_tui.tasks import Task
 from cp_tui.text.query import Query
@@ -48,7 +49,7 @@ class Display(NamedTuple):
 
 
 class Labelled(NamedTuple):
-    label: str | list[str]  # by name
+    label: str | list[str] | Answer  # Labels are given by name, and marked text as the answer itself.
     by: str  # "model", "person" or "file"
     confidence: float | None = None  # the model's probability for it, unless a person gave it
     note: str = ""
@@ -72,7 +73,7 @@ class DocumentFormat(ABC, Generic[D]):
     title: str
     suffixes: Sequence[str]  # of the files that it reads
     advice = ""  # for someone whose file has another suffix
-    unit: str  # "word" or "row"
+    unit: str  # "word", "row", "sentence" or "question"
     document: str  # what one of its documents is called
     block_units: int  # about how many a study stores together
     output: str  # a name to suggest for the labelled file

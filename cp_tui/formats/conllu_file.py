@@ -10,6 +10,7 @@ from cp_tui.formats.base import DocumentFormat, LabelledCorpus
 from cp_tui.notices import say
 from cp_tui.tables.understanding import ReadOptions
 from cp_tui.tasks import Task
+from cp_tui.tasks.own_labels import is_own
 from cp_tui.text import conllu
 from cp_tui.text.conllu import ConlluSentence
 from cp_tui.text.display import counted
@@ -26,7 +27,7 @@ class Conllu(DocumentFormat[ConlluSentence]):
         return conllu.read(path)
 
     def read(self, path: Path, task: Task, how: ReadOptions, with_labels: bool) -> Iterator[ConlluSentence]:
-        if how.columns:
+        if how.columns.keys() - ({"label"} if is_own(task) else set()):
             raise CpTuiError("--columns is for the rows of a table.", "Add --labels FILE.")
         sentences = words = labelled = 0
         for sentence in self.sentences(path, how):

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import TextIO
+from typing import TextIO, cast
 
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
@@ -17,7 +17,7 @@ from cp_tui.notices import say
 from cp_tui.tables.formulas import is_formula
 from cp_tui.tables.understanding import LABEL, ReadOptions, Understood, listed, plain_name, suggestion
 from cp_tui.tasks import Task
-from cp_tui.text import files
+from cp_tui.text import conllu, files
 from cp_tui.text.display import counted
 from cp_tui.text.query import Query
 from cp_tui.text.tidying import tidy, tidy_lines
@@ -56,6 +56,8 @@ class TableFormat(DocumentFormat[TableRow]):
         from cp_tui.tables import reading  # The screen only needs stored rows, and must start quickly.
 
         files.require_size(path, limits.TABLE_BYTES)
+        if conllu.is_conllu(path):
+            say("Each whole sentence gets one label. For labels on its words, add --task tags or --task entities.")
         understood, rows, pairs, labelled = Understood([*task.scope.fields, *[LABEL] * with_labels]), 0, 0, False
         for row in reading.read(path, ("text",), how.for_task(task), understood):
             try:
@@ -149,7 +151,7 @@ def _unique(name: str, count: int) -> str:
 
 def _as_cells(labelled: Labelled) -> list[str]:
     return [
-        labelled.label if isinstance(labelled.label, str) else "|".join(labelled.label),
+        labelled.label if isinstance(labelled.label, str) else "|".join(cast(list[str], labelled.label)),
         *map(_as_text, labelled[1:]),
     ]
 

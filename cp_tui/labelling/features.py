@@ -19,7 +19,7 @@ class Features(NamedTuple):
 
     candidates: np.ndarray  # label numbers, the model's likeliest first
     surprise: np.ndarray  # -log p of each, in steps
-    spelling: np.ndarray  # hashes of the word and of its ending
+    spelling: np.ndarray  # hashes of the word and of its ending, and then any numbers of the learner's own
     coarse_vectors: np.ndarray
     given: np.ndarray  # the label that it came with, if that is being audited
 
@@ -90,8 +90,10 @@ class Features(NamedTuple):
         return cls(*(np.load(buffer, allow_pickle=False) for _ in cls._fields))
 
     @classmethod
-    def joined(cls, parts: Iterable["Features"], count: int) -> "Features":
-        """Join parts one at a time, so that no second copy of them is ever held."""
+    def joined(cls, parts: Iterable["Features"], count: int | None) -> "Features":
+        """If the count of their rows is known, no second copy of them is ever held."""
+        if count is None:
+            return cls(*map(np.concatenate, zip(*parts, strict=True)))
         whole, start = None, 0
         for part in parts:
             whole = whole or cls(*(np.empty((count, *each.shape[1:]), each.dtype) for each in part))

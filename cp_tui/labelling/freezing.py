@@ -1,16 +1,16 @@
 """The freeze: every unit's label, their order of doubt, and the sample that tests them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from importlib.metadata import version
 
 import numpy as np
 
 from cp_tui.annotation.opinions import Settled
 from cp_tui.labelling import sample_size, settings
-from cp_tui.labelling.outlook import Outlook
 from cp_tui.seeding import digest
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.steps import Freeze, Work
+from cp_tui.study.labelling.suggestions import AnySuggestions
 from cp_tui.study.storage.file import now
 
 _PROGRAM = version("cp-tui")
@@ -45,7 +45,8 @@ def plan(
 
 def freeze(
     labelling: Labelling,
-    outlook: Outlook,
+    suggest: Callable[[np.ndarray], AnySuggestions],
+    risk: np.ndarray,
     pool: np.ndarray,
     seed: int,
     costs: np.ndarray | None = None,
@@ -53,12 +54,12 @@ def freeze(
 ) -> Freeze:
     """`pool` holds the units that may be sampled, the least doubtful first. All others stand after any cut."""
     costs = np.ones(len(pool)) if costs is None else costs[pool]
-    planned, work = plan(labelling, outlook.risk[pool], costs, unexpected)
+    planned, work = plan(labelling, risk[pool], costs, unexpected)
     size = planned.sample or (settings.LEAST_SAMPLE if labelling.overlap > 1 else 0)
     sample = np.sort(np.argsort(random_order("sample", labelling, seed)[pool])[:size])
     order = np.concatenate([pool, np.setdiff1d(np.arange(labelling.units), pool)])
     return Freeze(
-        suggestions=outlook.suggestions(order, labelling.label_ids),
+        suggestions=suggest(order),
         error=labelling.error,
         pool=len(pool),
         sample=sample.tolist(),
@@ -82,7 +83,7 @@ def for_two_opinions(
     risk, needs = model_risk.astype(np.float64), np.full(len(model_risk), 2.0)
     doubt = 1 - np.fromiter(held_out.values(), dtype=float)
     odds = (
-        settings.A_PERSONS_ODDS * min(1, 2 / (labels - 1)) ** 0.5
+        settings.A_PERSONS_ODDS * min(1, 2 / max(1, labels - 1)) ** 0.5
     )  # Among many labels, slips seldom hit a likely one.
     risk[list(held_out)] = odds * doubt / (odds * doubt + 1 - doubt)
     needs[list(settled)] = [each.needs for each in settled.values()]

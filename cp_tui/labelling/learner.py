@@ -24,7 +24,7 @@ class LearnerInputs(NamedTuple):
     def of(cls, features: Features) -> "LearnerInputs":
         guess = features.candidates[:, 0] + (features.given.astype(np.int64) - NO_LABEL) * 2**16
         in_file = features.candidates == features.given[:, None]
-        return cls(features.candidates, features.log_p, in_file, features.vectors, (*features.spelling.T, guess))
+        return cls(features.candidates, features.log_p, in_file, features.vectors, (*features.spelling[:, :2].T, guess))
 
 
 class Weights(NamedTuple):

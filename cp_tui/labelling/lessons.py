@@ -36,9 +36,10 @@ class Lessons(NamedTuple):
             settings = settings._replace(model_trust=settings.model_trust._replace(mean=1))
         return Learner.of_labels(features.only(self.units), self.labels, self.unknown.shape[1], settings, unknown)
 
-    def held_out(self, features: Features, labelling: Labelling) -> np.ndarray:
-        """The probability of each [unit, label], by cross-validation."""
-        p, folds = np.zeros(self.unknown.shape), np.random.default_rng(0).permutation(len(self.units)) % FOLDS
+    def held_out(self, features: Features, labelling: Labelling, folds: np.ndarray | None = None) -> np.ndarray:
+        """The probability of each [unit, label], by cross-validation in these folds, or else in random ones."""
+        p = np.zeros(self.unknown.shape)
+        folds = np.random.default_rng(0).permutation(len(self.units)) % FOLDS if folds is None else folds
         for own in (folds == fold for fold in np.unique(folds)):
             unseen, part = features.only(self.units[own]), p[own]
             chances = np.exp(self.only(~own).learner(features, labelling).log_p(unseen))

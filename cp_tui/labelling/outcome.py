@@ -9,11 +9,11 @@ from cp_tui.formats.base import Labelled, LabelledCorpus
 from cp_tui.study.answering import notes
 from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.progress import LabellingState
-from cp_tui.study.labelling.steps import SURE, Suggestions
+from cp_tui.study.labelling.suggestions import SURE, AnySuggestions
 from cp_tui.study.storage.file import Study
 
 
-def _machine_labels(study: Study, state: LabellingState) -> Suggestions:
+def _machine_labels(study: Study, state: LabellingState) -> AnySuggestions:
     """After the freeze they never change."""
     if state.freeze:
         return state.freeze.suggestions
@@ -36,18 +36,21 @@ def labelled_corpus(study: Study) -> LabelledCorpus:
     cells = (cell for each in documents() for cell in each.labels_in(labels.column)) if labelling.audit else ()
     in_file = {unit for unit, cell in enumerate(cells) if labels.stored(cell)}
 
-    @functools.cache  # A million words share a few thousand of these.
-    def labelled(label: str, by: str, chance: int | None = None, simulated: bool = False) -> Labelled:
+    shared = functools.cache(Labelled)  # A million words have only a few thousand between them.
+
+    def labelled(answer: Answer, by: str, chance: int | None = None, simulated: bool = False) -> Labelled:
         confidence = None if chance is None else round(chance / SURE, 3)
-        return Labelled(labels.name_of(label), by, confidence, "", simulated)
+        if answer.marks_text:
+            return Labelled(answer, by, confidence, "", simulated)
+        return shared(labels.name_of(answer.labels[0]), by, confidence, "", simulated)
 
     found, from_people = [Labelled("", "")] * labelling.units, set(state.freeze.from_people if state.freeze else ())
     for place, unit in enumerate(machine.units):
         settled, history = state.settled.get(unit), state.histories.get(state.first_like(unit), ())
         if settled and (given := _standing_opinion(settled, history, machine.answer(place) if state.freeze else None)):
-            found[unit] = labelled(given.answer.labels[0], "person", None, given.annotator in SIMULATED)
+            found[unit] = labelled(given.answer, "person", None, given.annotator in SIMULATED)
         elif unit not in from_people:  # Otherwise it has no label, since the person's answer no longer counts.
-            found[unit] = labelled(machine.label(place), "file" if unit in in_file else "model", machine.chance(place))
+            found[unit] = labelled(machine.answer(place), "file" if unit in in_file else "model", machine.chance(place))
     for unit in range(labelling.units) if state.notes else ():
         if left := state.notes.get(state.first_like(unit)):
             found[unit] = found[unit]._replace(note=notes.joined(left))

@@ -8,8 +8,9 @@ import numpy as np
 from cp_tui.labelling.features import Features
 from cp_tui.labelling.learner import Learner, in_parts
 from cp_tui.labelling.lessons import Lessons
+from cp_tui.study.labelling.answer_kinds import MOST_CANDIDATES
 from cp_tui.study.labelling.corpus import Labelling
-from cp_tui.study.labelling.steps import MOST_CANDIDATES, SURE, Suggestions
+from cp_tui.study.labelling.suggestions import SURE, Suggestions
 
 
 class Outlook(NamedTuple):

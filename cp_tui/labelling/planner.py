@@ -1,19 +1,29 @@
 """Running the learner on a study's opinions. It needs no model, only what the study holds."""
 
+from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
 
+from cp_tui.annotation.opinions import Settled
+from cp_tui.labelling.entity_learning import EntityLearning
+from cp_tui.labelling.extract_learning import ExtractLearning
 from cp_tui.labelling.features import NO_LABEL, Features
-from cp_tui.labelling.lessons import Lessons
-from cp_tui.labelling.outlook import Outlook
+from cp_tui.labelling.learning import LabelLearning, Learning
 from cp_tui.labelling.planning import Answered, Situation
 from cp_tui.study.answering import label_lists
 from cp_tui.study.labelling import corpus, waiting
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.progress import LabellingState
-from cp_tui.study.labelling.steps import Batch, Freeze, Suggestions
+from cp_tui.study.labelling.steps import Batch, Freeze
+from cp_tui.study.labelling.suggestions import AnySuggestions
 from cp_tui.study.storage.file import Study
+from cp_tui.text.query import Query
+
+
+def learning_for(labelling: Labelling) -> type[Learning]:
+    kinds: dict[str, type[Learning]] = {"sentence": EntityLearning, "question": ExtractLearning}
+    return kinds.get(labelling.noun, LabelLearning)
 
 
 class Planner:
@@ -23,31 +33,42 @@ class Planner:
     @cached_property
     def _stored_features(self) -> Features:
         with self._study.reading():
-            parts = map(Features.unpacked, corpus.packed_features(self._study))
-            return Features.joined(parts, corpus.require(self._study).units)
+            labelling, parts = corpus.require(self._study), map(Features.unpacked, corpus.packed_features(self._study))
+            return Features.joined(parts, None if learning_for(labelling) is EntityLearning else labelling.units)
+
+    @cached_property
+    def _queries(self) -> list[Query]:
+        return [each.query() for each in corpus.documents(self._study, corpus.require(self._study))]
 
     def features(self, labelling: Labelling) -> Features:
         """For the labels as they are now. One that was added without its encoder starts out as likely as any."""
-        labels, now = labelling.task.labels, labelling.label_ids
+        labels, stored, outputs = labelling.task.labels, self._stored_features, learning_for(labelling).outputs
         if not labels.added_at and not labels.has_former_labels:
-            return self._stored_features
-        numbers = {
-            label: now.index(it) if (it := labels.present(label)) else NO_LABEL
-            for label in (*labelling.first_ids, *labels.added_at)
-        }
-        evidence, even = label_lists.evidence(self._study), np.full(labelling.units, -np.log(len(now)))
+            return stored
+        numbers = {output: number for number, output in enumerate(outputs(labelling.label_ids))}
+        evidence, even = label_lists.evidence(self._study), np.full(stored.count, -2 * np.log(len(numbers)))
+
+        def number_now(mark: str, label: str) -> int:
+            return NO_LABEL if (now := label and labels.present(label)) is None else numbers[mark, now]
+
         added = {
-            numbers[label]: np.frombuffer(evidence[label], "<f2").astype(np.float32) if label in evidence else even
-            for label in labels.added_at
-            if label not in labelling.first_ids and numbers[label] != NO_LABEL
+            number_now(mark, label): np.frombuffer(evidence[label], "<f2").astype(np.float32)
+            if label in evidence
+            else even
+            for mark, label in outputs([each for each in labels.added_at if each not in labelling.first_ids])
+            if label and labels.present(label)
         }
-        return self._stored_features.relabelled([numbers[label] for label in labelling.first_ids], added, len(now))
+        return stored.relabelled([number_now(*each) for each in outputs(labelling.first_ids)], added, len(numbers))
+
+    def learning(self, labelling: Labelling, settled: Mapping[int, Settled]) -> Learning:
+        return learning_for(labelling)(labelling, self.features(labelling), settled, lambda: self._queries)
 
     def _situation(self, state: LabellingState) -> Situation:
         """This holds no lock, so people go on judging meanwhile."""
         answered = Answered(state.batches, state.distinct, state.given.keys() - state.distinct.keys())
-        seed = self._study.settings.seed
-        return Situation(state.labelling, self.features(state.labelling), state.repeats, answered, seed)
+        return Situation(
+            self.learning(state.labelling, state.distinct), state.repeats, answered, self._study.settings.seed
+        )
 
     def _add(self, state: LabellingState, step: Batch | Freeze) -> None:
         waiting.add_step(self._study, step, state.labelling, state.step_count)
@@ -68,17 +89,19 @@ class Planner:
                 return
             self._add(state, step)
 
-    def guesses(self, state: LabellingState) -> Suggestions:
-        """The learner's labels for every unit, from the answers so far."""
-        labelling = state.labelling
-        outlook = Outlook.after(self.features(labelling), Lessons.of(state.distinct, labelling), labelling)
-        return outlook.suggestions(np.arange(labelling.units), labelling.label_ids)
+    def guesses(self, state: LabellingState) -> AnySuggestions:
+        """The learner's answer for every unit, from the answers so far."""
+        return self.learning(state.labelling, state.distinct).suggestions(np.arange(state.labelling.units))
 
     def held_out_chances(self, state: LabellingState) -> dict[int, dict[str, float]]:
-        """For each label that anyone gave a unit, its probability from a learner that saw no answer about that unit."""
-        labelling, lessons = state.labelling, Lessons.of(state.distinct, state.labelling)
-        chances, found = lessons.held_out(self.features(labelling), labelling), {}
-        for unit, row in zip(lessons.units.tolist(), chances, strict=True):
-            given = (label for opinion in state.histories[unit] for label in opinion.answer.labels)
-            found[unit] = {label: float(row[labelling.label_ids.index(label)]) for label in given}
-        return found
+        """For each label that anyone gave a unit, its probability from a learner that saw no answer about that unit.
+
+        Where answers mark text, each label and "" have the probability of the whole settled answer.
+        """
+        learning = self.learning(state.labelling, state.distinct)
+        given = {
+            unit: {it for each in state.histories[unit] for it in each.answer.labels} for unit in learning.answered
+        }
+        if isinstance(learning, LabelLearning):
+            return {unit: {it: row[it] for it in given[unit]} for unit, row in learning.label_chances().items()}
+        return {unit: dict.fromkeys(["", *given[unit]], chance) for unit, chance in learning.own_chances().items()}

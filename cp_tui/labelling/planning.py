@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -12,13 +11,11 @@ import numpy as np
 
 from cp_tui.annotation.opinions import Settled
 from cp_tui.labelling import freezing, settings
-from cp_tui.labelling.features import Features
-from cp_tui.labelling.lessons import Lessons
-from cp_tui.labelling.outlook import Outlook
+from cp_tui.labelling.learning import Learning
 from cp_tui.labelling.second_look import SecondLook
 from cp_tui.labelling.seen_errors import SeenErrors
-from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.steps import DOUBTFUL, FOR_THE_PILOT, RANDOM, TO_LOOK_AGAIN, Batch, Freeze, Work
+from cp_tui.study.labelling.suggestions import AnySuggestions
 
 _SURELY = 10**6  # added to a doubt, to put its unit ahead of all others
 
@@ -34,36 +31,28 @@ class Answered(NamedTuple):
 class Situation:
     """What the learner makes of a corpus after some answers."""
 
-    def __init__(
-        self, labelling: Labelling, features: Features, repeats: Mapping[int, int], answered: Answered, seed: int
-    ) -> None:
-        self._labelling, self._features, self._answered, self._seed = labelling, features, answered, seed
+    def __init__(self, learning: Learning, repeats: Mapping[int, int], answered: Answered, seed: int) -> None:
+        self._learning, self._answered, self._seed = learning, answered, seed
+        self._labelling = labelling = learning.labelling
         batches, settled, _ = answered
-        self._first = np.arange(features.count)
+        self._first = np.arange(labelling.units)
         self._first[list(repeats)] = list(repeats.values())
         self._alike = np.bincount(self._first)[self._first]  # One answer settles so many rows.
-        self._lessons, self._pace = Lessons.of(settled, labelling), settings.for_the_learner(labelling)
-        labelled = {unit: label for unit, each in settled.items() for label in each.answer.labels}
-        self._seen = SeenErrors(batches, labelled, since=max(labelling.task.labels.added_at.values(), default=""))
+        self._pace = settings.for_the_learner(labelling)
+        last_added = max(labelling.task.labels.added_at.values(), default="")
+        self._seen = SeenErrors(batches, learning.answered, since=last_added)
         self._unexpected = self._seen.unexpected_share(float(labelling.error), self._pace.forgiven)
-        outlook = Outlook.after(features, self._lessons, labelling)
-        self._outlook = outlook._replace(risk=(outlook.risk * self._seen.correction).clip(max=1))
+        self._risk = (learning.risk * self._seen.correction).clip(max=1)
 
         asked = np.fromiter((unit for batch in batches for unit in batch.suggestions.units), dtype=int)
         self._fresh = ~np.isin(self._first, [*settled, *self._first[asked]])
-        in_pool = self._fresh | np.isin(self._first, [unit for unit in settled if unit not in labelled])
+        in_pool = self._fresh | np.isin(self._first, list(settled.keys() - learning.answered.keys()))
         # Only a person can say which is right where an audited file gives one text two labels.
-        self._split = np.isin(self._first, self._first[features.given != features.given[self._first]])
-        self._order = self._in_order_of(outlook.doubt * self._alike + _SURELY * self._split)
+        self._split = np.isin(self._first, self._first[learning.in_file != learning.in_file[self._first]])
+        self._order = self._in_order_of(learning.doubt * self._alike + _SURELY * self._split)
         self._pool = self._order[in_pool[self._order]]
-        errors = float(self._outlook.risk[self._pool].sum()) + self._seen.test_failed * self._unexpected * len(
-            self._pool
-        )
-        self._excess = errors - self._pace.freezing_share * labelling.most_wrong
-
-    @cached_property
-    def _held_out(self) -> np.ndarray:
-        return self._lessons.held_out(self._features, self._labelling)
+        hidden = self._seen.test_failed * self._unexpected * len(self._pool)
+        self._excess = float(self._risk[self._pool].sum()) + hidden - self._pace.freezing_share * labelling.most_wrong
 
     def _in_order_of(self, doubt: np.ndarray) -> np.ndarray:
         ties = freezing.random_order("ties", self._labelling, self._seed)
@@ -78,20 +67,25 @@ class Situation:
         look = SecondLook(self._labelling, self._answered.batches, self._answered.settled)
         if not look.is_due and not last_chance:
             return None
-        units = look.units(self._answered.void, self._lessons, lambda: self._held_out)
+        units = look.units(self._answered.void, self._learning)
         return self.batch(units, TO_LOOK_AGAIN) if len(units) else None
 
     def next_step(self) -> Batch | Freeze:
         fresh, seen = self._order[self._fresh[self._order]], self._seen
         if look := self.second_look():
             return look
+        if len(fresh) and self._learning.knows_nothing:
+            return self._at_random(settings.SMALLEST_BATCH)
         if self._split[fresh].any() or (len(fresh) and self._excess > 0 and not seen.doubt_is_fruitless):
-            size = max(settings.SMALLEST_BATCH, round(self._pace.growth * len(self._lessons.units)))
-            return self.batch(_varied(self._distinct(fresh[::-1]), self._features, size, self._labelling.audit))
+            size = max(settings.SMALLEST_BATCH, round(self._pace.growth * len(self._learning.answered)))
+            return self.batch(_varied(self._distinct(fresh[::-1]), self._learning.words, size, self._labelling.audit))
         if len(fresh) > self._labelling.most_wrong + settings.TEST_BATCH and not seen.allow_a_freeze:
-            order = freezing.random_order("test", self._labelling, self._seed)
-            return self.batch(self._distinct(order[self._fresh[order]])[: settings.TEST_BATCH], RANDOM)
+            return self._at_random(settings.TEST_BATCH)
         return self.second_look(last_chance=True) or self.freeze()
+
+    def _at_random(self, size: int) -> Batch:
+        order = freezing.random_order("test", self._labelling, self._seed)
+        return self.batch(self._distinct(order[self._fresh[order]])[:size], RANDOM)
 
     def pilot(self, size: int, present: Sequence[int]) -> Batch:
         """The units that make the present pilot up to that size."""
@@ -99,16 +93,16 @@ class Situation:
         return self.batch(order[~np.isin(order, present)][: size - len(present)], FOR_THE_PILOT)
 
     def batch(self, units: np.ndarray, kind: str = DOUBTFUL) -> Batch:
-        suggestions = self._outlook.suggestions(np.sort(units), self._labelling.label_ids)
+        suggestions = self._learning.suggestions(np.sort(units))
         return Batch(suggestions, self.work().plus(-int(self._fresh[units].sum())), kind)
 
     def work(self) -> Work:
         """The answers that the labelling will take besides those that have been asked for."""
         labelling, pool, (below, above) = self._labelling, self._pool, settings.LEARNING_RANGE
-        has_learned, costs = bool(len(self._lessons.units)), 1 / self._alike[pool]
+        has_learned, costs = bool(len(self._learning.answered)), 1 / self._alike[pool]
         usual = max(0, self._excess) * settings.JUDGMENTS_PER_ERROR[has_learned]
         usual += settings.LAST_STAGES_WORK / labelling.error
-        _, if_frozen = freezing.plan(labelling, self._outlook.risk[pool], costs, self._unexpected)
+        _, if_frozen = freezing.plan(labelling, self._risk[pool], costs, self._unexpected)
         expected, everything = min(usual, if_frozen.expected), costs[labelling.most_wrong :].sum()
         most = (
             if_frozen.most + settings.TEST_BATCH if self._seen.allow_a_freeze else everything
@@ -122,26 +116,32 @@ class Situation:
         return Work(*map(round, figures))
 
     def freeze(self) -> Freeze:
-        labelling, outlook, lessons, first = self._labelling, self._outlook, self._lessons, self._first
+        labelling, learning, first, seed = self._labelling, self._learning, self._first, self._seed
         if labelling.overlap == 1:
-            return freezing.freeze(labelling, outlook, self._pool, self._seed, 1 / self._alike, self._unexpected)
-        chances = dict(
-            zip(lessons.units.tolist(), self._held_out[np.arange(len(lessons.units)), lessons.labels], strict=True)
+            costs = 1 / self._alike
+            return freezing.freeze(
+                labelling, learning.suggestions, self._risk, self._pool, seed, costs, self._unexpected
+            )
+
+        def suggest(units: np.ndarray) -> AnySuggestions:
+            return learning.suggestions(first[units], peoples_first=True).of_units(units.tolist())
+
+        found = freezing.for_two_opinions(
+            self._risk, learning.own_chances(), self._answered.settled, len(labelling.label_ids)
         )
-        risk, costs = freezing.for_two_opinions(outlook.risk, chances, self._answered.settled, len(labelling.label_ids))
-        frozen = Outlook(*(part[first] for part in outlook.with_labels(lessons)._replace(risk=risk)))
-        order = self._in_order_of(frozen.risk * self._alike / costs[first].clip(1))
-        made = freezing.freeze(labelling, frozen, order, self._seed, costs[first] / self._alike, self._unexpected)
-        return replace(made, from_people=np.flatnonzero(np.isin(first, lessons.units)).tolist())
+        risk, costs = (each[first] for each in found)
+        order = self._in_order_of(risk * self._alike / costs.clip(1))
+        made = freezing.freeze(labelling, suggest, risk, order, seed, costs / self._alike, self._unexpected)
+        return replace(made, from_people=np.flatnonzero(np.isin(first, list(learning.answered))).tolist())
 
 
-def _varied(most_doubtful: np.ndarray, features: Features, size: int, audit: bool) -> np.ndarray:
+def _varied(most_doubtful: np.ndarray, words: np.ndarray, size: int, audit: bool) -> np.ndarray:
     """Choose few uses of any one word, since the first may settle the rest. In an audit each error stands alone."""
     most = size if audit else math.ceil(size / settings.SMALLEST_BATCH)
     uses: Counter[int] = Counter()
     chosen = []
     near = most_doubtful[: 20 * size]
-    for unit, word in zip(near, features.spelling[near, 0].tolist(), strict=True):
+    for unit, word in zip(near, words[near].tolist(), strict=True):
         uses[word] += 1
         if uses[word] <= most:
             chosen.append(unit)

@@ -1,12 +1,12 @@
 """The answered units that people are asked about again after a change of the labels."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
 from cp_tui.annotation.opinions import Settled
 from cp_tui.labelling import settings
-from cp_tui.labelling.lessons import Lessons
+from cp_tui.labelling.learning import Learning
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.steps import TO_LOOK_AGAIN, Batch
 from cp_tui.tasks.label_list import ADD, REMOVE
@@ -30,12 +30,17 @@ class SecondLook:
         latest = (self._settled.get(unit) for unit in self._looks[-1].suggestions.units)
         return any(each and set(self._lacked(0)).intersection(each.answer.labels) for each in latest)
 
-    def units(self, void: Collection[int], lessons: Lessons, held_out: Callable[[], np.ndarray]) -> np.ndarray:
+    def units(self, void: Collection[int], learning: Learning) -> np.ndarray:
         """Those that lost their label, those skipped before a label was added, and those likeliest to deserve it."""
-        skipped = (it for it, each in self._settled.items() if each.answer.is_skip and self._lacked(each.by.additions))
-        likely = np.zeros(0, dtype=int)
-        if (unasked := lessons.unknown.any(axis=1) & ~np.isin(lessons.units, list(self._offered))).any():
-            chances = (held_out() * lessons.unknown).sum(axis=1)[unasked]
-            wanted = max((chances > settings.LOOK_AGAIN_ABOVE).sum(), 0 if self._looks else settings.FIRST_LOOK)
-            likely = lessons.units[unasked][np.argsort(-chances)[: min(wanted, settings.SMALLEST_BATCH)]]
-        return np.array(sorted({*void, *skipped, *likely.tolist()} - self._offered), dtype=int)
+        newer = {
+            unit: labels
+            for unit, each in self._settled.items()
+            if unit not in self._offered and (labels := self._lacked(each.by.additions))
+        }
+        held_out = learning.label_chances() if newer.keys() & learning.answered.keys() else {}
+        chances = {unit: sum(held_out[unit][label] for label in newer[unit]) for unit in newer if unit in held_out}
+        wanted = max(
+            sum(it > settings.LOOK_AGAIN_ABOVE for it in chances.values()), 0 if self._looks else settings.FIRST_LOOK
+        )
+        likely = sorted(chances, key=chances.__getitem__, reverse=True)[: min(wanted, settings.SMALLEST_BATCH)]
+        return np.array(sorted({*void, *(newer.keys() - learning.answered.keys()), *likely} - self._offered), dtype=int)

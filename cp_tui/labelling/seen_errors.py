@@ -4,8 +4,10 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from cp_tui.annotation.opinions import Settled
 from cp_tui.labelling import settings
-from cp_tui.study.labelling.steps import DOUBTFUL, SURE, TO_LOOK_AGAIN, Batch
+from cp_tui.study.labelling.steps import DOUBTFUL, TO_LOOK_AGAIN, Batch
+from cp_tui.study.labelling.suggestions import SURE
 
 
 class Tally(NamedTuple):
@@ -14,19 +16,18 @@ class Tally(NamedTuple):
     expected: float = 0.0
 
     @classmethod
-    def of(cls, batches: Iterable[Batch], labelled: Mapping[int, str]) -> "Tally":
+    def of(cls, batches: Iterable[Batch], labelled: Mapping[int, Settled]) -> "Tally":
         judged, found, expected = 0, 0, 0.0
         for suggestions in (batch.suggestions for batch in batches):
             for place, unit in enumerate(suggestions.units):
                 if unit in labelled:
-                    guess, chance = suggestions.candidates(place)[0]
-                    judged, found = judged + 1, found + (guess != labelled[unit])
-                    expected += 1 - chance / SURE
+                    judged, found = judged + 1, found + (suggestions.answer(place) != labelled[unit].answer)
+                    expected += 1 - suggestions.chance(place) / SURE
         return cls(judged, found, expected)
 
 
 class SeenErrors:
-    def __init__(self, batches: Sequence[Batch], labelled: Mapping[int, str], since: str = "") -> None:
+    def __init__(self, batches: Sequence[Batch], labelled: Mapping[int, Settled], since: str = "") -> None:
         """Batches from before `since` say nothing of the present learner."""
         batches = [batch for batch in batches if batch.created_at >= since]
         asked = [batch for batch in batches if batch.suggestions.units and batch.kind != TO_LOOK_AGAIN]

@@ -32,6 +32,12 @@ _BY_UNIT = {
     ),
     "row": LearnerSettings(12, 60, bias_scale=3, model_trust=Prior(1, 2)),
 }
+_BY_TASK = {
+    "tags": _BY_UNIT["word"]._replace(vector_scale=12, iterations=60, bias_scale=3),
+    "entities": LearnerSettings(12, 80, 3, (2, 0.7, 0.5), Prior(0.8, 0.4), least_log_p=-12, growth=0.15),
+    "answers": LearnerSettings(0, 40, 1.5, (0.3,), Prior(0.8, 0.4), least_log_p=-12, growth=0.3),
+}
+NEIGHBOURS_DIMENSIONS = 64  # of the words on either side of one, for entities
 _FOR_FORMAT_4S_ROWS = LearnerSettings(12, 60)
 FOR_A_KEPT_MODEL = LearnerSettings(6, 100)  # as `fill` and `--models OLD.db` use one
 FOLDS, MOST_UNITS_IN_A_FOLD = 5, 40_000
@@ -68,4 +74,6 @@ NEIGHBOURS, NEIGHBOURS_SHARE, SMOOTHING_PASSES = 5, 0.5, 3
 
 
 def for_the_learner(labelling: Labelling) -> LearnerSettings:
-    return _FOR_FORMAT_4S_ROWS if (labelling.learner, labelling.noun) == (1, "row") else _BY_UNIT[labelling.noun]
+    if (labelling.learner, labelling.noun) == (1, "row"):
+        return _FOR_FORMAT_4S_ROWS
+    return _BY_TASK.get(labelling.task.name) or _BY_UNIT[labelling.noun]

@@ -13,8 +13,9 @@ from cp_tui.screens.parts.sentence import SentenceView
 from cp_tui.study.answering import label_lists
 from cp_tui.study.answering.reviewing import Dispute, ReviewSitting
 from cp_tui.study.rounds.reviews import RoundReview
-from cp_tui.tasks import OWN_LABELS, Task
+from cp_tui.tasks import Task
 from cp_tui.tasks.label_list import EXAMPLE, Change
+from cp_tui.tasks.own_labels import is_own
 from cp_tui.text.display import counted, printable, shortened
 
 _ABOUT = """\
@@ -75,13 +76,15 @@ class ReviewPage(AnswerPage[Dispute]):
         example = ("+", "make this text an example of its settled label, for the help")
         return [
             Key(["x"], self._retire, "x retire", about, works=self.is_asking and self._of_items, advances=True),
-            Key(["+"], self._make_an_example, "", example, works=self.is_asking and self.task.name == OWN_LABELS.name),
+            Key(["+"], self._make_an_example, "", example, works=self.is_asking and is_own(self.task)),
         ]
 
     def _make_an_example(self, _name: str) -> None:
         dispute = self.view.draft
-        if len((answer := dispute.earlier or dispute.settled.answer).labels) != 1 or (
-            not dispute.earlier and dispute.settled.disputed
+        if (
+            dispute.settled.answer.marks_text
+            or len((answer := dispute.earlier or dispute.settled.answer).labels) != 1
+            or (not dispute.earlier and dispute.settled.disputed)
         ):
             raise CpTuiError("An example needs one settled label.", "Settle this first, and come back with u.")
         text = shortened(dispute.query.marked_text, limits.DESCRIPTION_CHARACTERS)

@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cp_tui.errors import CpTuiError
-from cp_tui.tables import grids, surveys
+from cp_tui.tables import grids, squad, surveys
 from cp_tui.tables.grids import Cells, Grid
 from cp_tui.tables.understanding import FIELDS, ReadOptions, Understood, likely_field, listed, plain_name, suggestion
 from cp_tui.tasks import Task
+from cp_tui.tasks.answer_spans import NO_ANSWER
 from cp_tui.text import conllu
 from cp_tui.text.files import fault, lines
 from cp_tui.text.marks import with_final_blank
@@ -68,6 +69,11 @@ def _fields(path: Path, required: Sequence[str], how: ReadOptions, understood: U
     suffix = ".txt" if str(path) == "-" else path.suffix.lower()
     if suffix in conllu.SUFFIXES and "answer" not in required:
         yield from (Fields(each.first_line, {"text": each.query().text}) for each in conllu.read(path))
+    elif suffix == ".json" and "context" in how.more_fields:
+        understood.names.update(question="text", context="context", answer="label")
+        for number, each in enumerate(squad.read(path), start=1):
+            answer = (each.answer[1] or NO_ANSWER) if each.answer else ""
+            yield Fields(number, {"text": each.question, "context": each.context, "label": answer})
     elif suffix in (".jsonl", ".ndjson"):
         yield from _json_fields(path, required, how, understood)
     elif suffix in (".xlsx", ".xlsm"):

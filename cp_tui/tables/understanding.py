@@ -11,7 +11,8 @@ from cp_tui.text.display import shortened
 CONTEXT_FIELDS = ("before", "after", "document")
 FIELDS = ("text", "answer", "annotator", "weight", "original", "genre", "outcome", *CONTEXT_FIELDS)
 LABEL = "label"
-_OF_WHOLE_TEXTS = ("text_pair", *(f"option{number}" for number in range(1, 10)), LABEL)
+_OF_WHOLE_TEXTS = ("text_pair", "context", *(f"option{number}" for number in range(1, 10)), LABEL)
+_OF_QUESTIONS = {"question": "text", "answer": LABEL, "passage": "context"}
 _OPTION = re.compile(r"(?:option|choice|ending)[ _-]?([0-9]+|[a-i])|([a-i])")
 _LIKELY_NAMES = {
     "text_pair": "(text|sentence|question)(pair|b|two)|hypothesis|pair",
@@ -63,6 +64,7 @@ class ReadOptions:
             plain = f"option{key if key.isdecimal() else ord(key) - ord('a') + 1}"
             if plain not in self.more_fields:
                 raise CpTuiError(f"Options are numbered from 1 to 9, and there is a column '{name}'.", "Rename them.")
+        plain = _OF_QUESTIONS.get(plain, plain) if "context" in self.more_fields else plain
         plain = plain.replace(" ", "_") if self.more_fields else plain
         return renamed or (plain if plain in (*FIELDS, *self.more_fields) and plain not in self.columns else None)
 

@@ -43,7 +43,10 @@ def problem_with(name: str, description: str = "", key: str = "") -> str:
 
 
 class LabelList(ClosedLabels):
-    def __init__(self, first: Sequence[Label], changes: Sequence[Change] = ()) -> None:
+    def __init__(
+        self, first: Sequence[Label], changes: Sequence[Change] = (), noun: str = "label", column: str = ""
+    ) -> None:
+        self.column = column
         self.first, self.changes = tuple(first), tuple(changes)
         self.labels = {label.id: label for label in first}  # with those that were merged or removed
         self._fates: dict[str, str | None] = {}
@@ -54,10 +57,10 @@ class LabelList(ClosedLabels):
             self._give_a_digit(label.id)
         for change in changes:
             self._apply(change)
-        super().__init__("own", "label", {label.id: label.description for label in self._live()})
+        super().__init__("own", noun, {label.id: label.description for label in self._live()})
         self._by_spelling = self._spellings | {self.folded(label.name): label.id for label in self._live()}
         self.former_keys = {self.labels[label].key for label in self._fates}
-        self.has_former_labels, self.prompt = bool(self._fates), "Find a label:"
+        self.has_former_labels, self.prompt = bool(self._fates), f"Find a {noun}:"
 
     def _live(self) -> list[Label]:
         return [label for label in self.labels.values() if label.id not in self._fates]
@@ -100,7 +103,7 @@ class LabelList(ClosedLabels):
             self._set(label, examples=(*self.labels[label].examples, value) if value else ())
 
     def after(self, changes: Sequence[Change]) -> "LabelList":
-        return LabelList(self.first, (*self.changes, *changes))
+        return LabelList(self.first, (*self.changes, *changes), self.noun, self.column)
 
     def name_of(self, label: str) -> str:
         return self.labels[label].name
@@ -118,11 +121,11 @@ class LabelList(ClosedLabels):
         return found
 
     def stored(self, cell: str) -> str | None:
-        return self.present(cell) if cell else None
+        return self.present(self.id_as_written(cell) if self.column else cell) if cell else None
 
     def find(self, written: str) -> str | None:
         """The present label that a name means or once meant, if any."""
-        return self.stored(self._by_spelling.get(self.folded(written), ""))
+        return self.present(label) if (label := self._by_spelling.get(self.folded(written))) else None
 
     def id_as_written(self, written: str) -> str:
         return super().read(written)
@@ -138,6 +141,6 @@ class LabelList(ClosedLabels):
         names = {self.folded(self.name_of(label)): self.name_of(label) for label in self.ids}
         near = get_close_matches(self.folded(written), names, 1)
         return CpTuiError(
-            f"'{shortened(written, 60)}' is not one of the {len(self.ids)} labels.",
+            f"'{shortened(written, 60)}' is not one of the {len(self.ids)} {self.noun}s.",
             f"The nearest is {names[near[0]]}." if near else "",
         )

@@ -75,7 +75,7 @@ class LabelSet(ABC):
             try:
                 if required and not cell:
                     raise CpTuiError(f"this word has no {self.noun} in {self.column}.")
-                found.append(cell and self.read(cell))
+                found.append(cell and self.id_as_written(cell))
             except CpTuiError as error:
                 raise files.fault(file, sentence.line_of(word), error) from error
         return found
@@ -100,7 +100,7 @@ class LabelSet(ABC):
         return self.read(written)
 
     def stored(self, cell: str) -> str | None:
-        """The present label for one that a stored document holds, if any."""
+        """The present label for one that a stored document holds, if any. A table holds ids, and CoNLL-U names."""
         return self.read(cell) if cell else None
 
     def key_of(self, label: str) -> str:

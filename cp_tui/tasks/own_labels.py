@@ -29,8 +29,18 @@ OWN_LABELS = Task(
 
 
 @functools.cache
-def task_with(first: tuple[Label, ...], changes: tuple[Change, ...] = ()) -> Task:
-    return replace(OWN_LABELS, labels=LabelList(first, changes))
+def task_with(first: tuple[Label, ...], changes: tuple[Change, ...], task: Task, column: str) -> Task:
+    """`task` is one that has no labels yet. `column` is where CoNLL-U holds a word's."""
+    return replace(task, labels=LabelList(first, changes, task.labels.noun, column))
+
+
+def fewest(task: Task) -> int:
+    """One type of entity is enough, since its rival is no entity at all."""
+    return 1 if task.scope.noun == "sentence" else 2
+
+
+def is_own(task: Task) -> bool:
+    return isinstance(task.labels, LabelList)
 
 
 def list_of(task: Task) -> LabelList:
@@ -39,11 +49,13 @@ def list_of(task: Task) -> LabelList:
     return task.labels
 
 
-def without_history(task: Task) -> Task:
+def without_history(task: Task, unbound: Task) -> Task:
     """The labels as they stand, for a new study to begin with."""
     now = [list_of(task).labels[label] for label in task.labels.ids]
     keys = tuple(Change(KEY, each.name, each.key) for each in now if each.key)
-    return task_with(tuple(Label(each.name, each.name, each.description) for each in now), keys)
+    return task_with(
+        tuple(Label(each.name, each.name, each.description) for each in now), keys, unbound, task.labels.column
+    )
 
 
 def described(task: Task) -> list[tuple[str, str]]:
@@ -51,7 +63,7 @@ def described(task: Task) -> list[tuple[str, str]]:
     return [(task.labels.name_of(label), task.labels.explain(label)) for label in task.labels.ids]
 
 
-def read(path: Path) -> Task:
+def read(path: Path, task: Task = OWN_LABELS, column: str = "") -> Task:
     """Reads a file with a label on each line, and after tabs any description and any key."""
     if path.suffix.lower() in (".csv", ".xlsx", ".json", ".jsonl"):
         raise CpTuiError(f"{path} is a table.", "Give --labels a text file, with a label on each line.")
@@ -76,6 +88,8 @@ def read(path: Path) -> Task:
         if (first := lines.setdefault(LabelList.folded(name), number)) != number:
             raise files.fault(path, number, f"the label '{name}' repeats that of line {first}. Case is ignored.")
         found.append(Label(name, name, description))
-    if not 2 <= len(found) <= limits.LABELS:
-        raise CpTuiError(f"There must be 2 to {limits.LABELS} labels, one on each line, and {path} has {len(found):,}.")
-    return task_with(tuple(found), tuple(keys.values()))
+    if not fewest(task) <= len(found) <= limits.LABELS:
+        raise CpTuiError(
+            f"There must be {fewest(task)} to {limits.LABELS} labels, one on each line, and {path} has {len(found):,}."
+        )
+    return task_with(tuple(found), tuple(keys.values()), task, column)

@@ -21,6 +21,13 @@ def is_conllu(path: Path) -> bool:
     return path.suffix.lower() in SUFFIXES
 
 
+def column_named(written: str) -> str:
+    """A column that can hold tags. Any other name is that of an attribute in MISC."""
+    if written.upper() in ("ID", "FORM", "MISC") or not re.fullmatch(r"\w+", written):
+        raise CpTuiError(f"Tags cannot go in '{written}'.", "Name a column such as XPOS, or an attribute for MISC.")
+    return written.upper() if written.upper() in COLUMNS else written
+
+
 @dataclass(frozen=True)
 class ConlluSentence:
     lines: Sequence[str]  # with its comments, and without their endings
@@ -36,6 +43,9 @@ class ConlluSentence:
         return len(self._words)
 
     def column(self, name: str) -> list[str]:
+        if name not in COLUMNS:
+            attributes = (dict(part.partition("=")[::2] for part in misc.split("|")) for misc in self.column("MISC"))
+            return [each.get(name, "_") for each in attributes]
         number = COLUMNS.index(name)
         return [cells[number] for cells in self._words.values()]
 
@@ -70,8 +80,11 @@ class ConlluSentence:
         lines = list(self.lines)
         for (place, cells), (label, giver, simulated) in zip(self._words.items(), labels, strict=True):
             kept = [part for part in cells[-1].split("|") if part != "_" and not part.startswith((_GIVER, _SIMULATED))]
+            if column not in COLUMNS:
+                kept = [*(part for part in kept if not part.startswith(f"{column}=")), f"{column}={label}"]
             changed = [*cells[:-1], "|".join([*kept, *[f"{_SIMULATED}Yes"] * simulated, f"{_GIVER}{giver}"])]
-            changed[COLUMNS.index(column)] = label
+            if column in COLUMNS:
+                changed[COLUMNS.index(column)] = label
             lines[place] = "\t".join(changed)
         return ConlluSentence(lines, self.first_line)
 

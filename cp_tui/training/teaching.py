@@ -1,5 +1,6 @@
 """Models for a lab's own labels: any encoder as it is, or taught by some labelled texts."""
 
+import json
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -15,18 +16,23 @@ from cp_tui.labelling.settings import FOR_A_KEPT_MODEL
 from cp_tui.notices import in_chunks
 from cp_tui.predictors.core.base import OutputLabels
 from cp_tui.predictors.core.catalog import HALF, Catalog
-from cp_tui.predictors.core.kinds import OWN_LABELS
+from cp_tui.predictors.core.kinds import EXTRACTIVE, OWN_LABELS, OWN_PAIRS
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.encoders.encoder import shared_encoder
-from cp_tui.predictors.encoders.pretrained import BODY
+from cp_tui.predictors.encoders.headed import shared_headed
+from cp_tui.predictors.encoders.pretrained import BODY, EXTRACTS, PAIRS, locate
 from cp_tui.predictors.encoders.vectors import widened
 from cp_tui.predictors.texts.label_similarity import LEARNED, OwnLabelsConfig, OwnLabelsPredictor, text_hashes
-from cp_tui.tasks import Task, own_labels
+from cp_tui.tasks import ANSWERS, Task, own_labels
 from cp_tui.text.query import Query
 from cp_tui.training import runner
 from cp_tui.training.recipes import Recipe
 
-ENCODERS = {"minilm": "sentence-transformers/all-MiniLM-L6-v2"}
+ENCODERS = {
+    "minilm": "sentence-transformers/all-MiniLM-L6-v2",
+    "nli": "cross-encoder/nli-MiniLM2-L6-H768",
+    "squad": "deepset/tinyroberta-squad2",
+}
 
 
 def encoder_named(catalog: Catalog, name: str) -> str:
@@ -45,13 +51,25 @@ def encoder_named(catalog: Catalog, name: str) -> str:
     return name
 
 
+def _is_a_cross_encoder(base: str) -> bool:
+    """Other classifiers read one text, and serve as plain encoders."""
+    config = json.loads((locate(base) / "config.json").read_bytes())
+    classifies = any(name.endswith("ForSequenceClassification") for name in config.get("architectures") or ())
+    return classifies and (base.startswith("cross-encoder/") or "entail" in str(config.get("id2label")).lower())
+
+
 def _kept(catalog: Catalog, name: str, task: Task, base: str, learned: dict[str, np.ndarray] | None = None) -> Model:
     half = name.endswith(HALF)
-    config = OwnLabelsConfig(base, shared_encoder(catalog, base, BODY, half).digest, list(own_labels.described(task)))
+    kind = EXTRACTIVE if task is ANSWERS else OWN_PAIRS if _is_a_cross_encoder(base) else OWN_LABELS
+    if kind == OWN_LABELS:
+        weights = shared_encoder(catalog, base, BODY, half).digest
+    else:
+        weights = shared_headed(catalog, base, EXTRACTS if kind == EXTRACTIVE else PAIRS).digest
+    config = OwnLabelsConfig(base, weights, list(own_labels.described(task)))
     with tempfile.TemporaryDirectory() as folder:
         if learned:
             save_file(learned, Path(folder) / LEARNED)
-        runner.describe(Path(folder), Recipe(OWN_LABELS, OWN_LABELS, {task.name: 1}, corpus=ABSENT.name), config)
+        runner.describe(Path(folder), Recipe(kind, kind, {task.name: 1}, corpus=ABSENT.name), config)
         return catalog.keep(Model(name, Path(folder), catalog, half))
 
 

@@ -10,11 +10,13 @@ from pathlib import Path
 from cp_tui import paths
 from cp_tui.errors import CpTuiError
 from cp_tui.study.answering import label_lists
+from cp_tui.study.labelling import corpus
 from cp_tui.study.rounds import items, judgments
 from cp_tui.study.storage import backups
 from cp_tui.study.storage.file import Study, opened_or_created
 from cp_tui.tables.understanding import ReadOptions
-from cp_tui.tasks import OWN_LABELS, Task, own_labels
+from cp_tui.tasks import ANSWERS, OWN_LABELS, TAGS, Task, own_labels, task_named
+from cp_tui.text import conllu
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,15 +70,22 @@ class AddingRequest(TaskRequest):
 
     def task_in(self, study: Study | None) -> Task:
         """A labels file makes a task of its own, and a study that is named as the model brings its labels along."""
-        may_be_own = self.task in (None, OWN_LABELS)
-        if self.labels_file and not may_be_own:
-            raise CpTuiError("--labels makes a task of its own.", "Leave out --task.")
+        if self.labels_file and self.task and not own_labels.is_own(self.task):
+            raise CpTuiError(f"{self.task.name} takes no --labels.", "Leave out one of --task and --labels.")
         if self.labels_file:
-            return label_lists.as_in(study, own_labels.read(self.labels_file))
-        if may_be_own and self.models and label_lists.names_a_study(self.models[0]):
-            with Study.open(Path(self.models[0]), upgrade=False) as other:
-                return label_lists.as_in(study, own_labels.without_history(label_lists.bound(other, OWN_LABELS)))
+            unbound = self.task or task_named(study.settings.labels_task if study else OWN_LABELS.name)
+            return label_lists.as_in(study, own_labels.read(self.labels_file, unbound, self._column_for(unbound)))
+        older = next(filter(label_lists.names_a_study, self.models or ()), None)
+        if older and (not self.task or own_labels.is_own(self.task)):
+            with Study.open(Path(older), upgrade=False) as other:
+                if (theirs := corpus.find(other)) and theirs.task is ANSWERS and not self.task:
+                    return ANSWERS
+                unbound = self.task or task_named(other.settings.labels_task)
+                return label_lists.as_in(study, own_labels.without_history(label_lists.bound(other, unbound), unbound))
         return super().task_in(study)
+
+    def _column_for(self, task: Task) -> str:
+        return conllu.column_named(self.how.columns.get("label", "XPOS")) if task is TAGS else ""
 
 
 def back_up_first(study: Study) -> None:

@@ -16,15 +16,18 @@ NAMES = ["the machine's", "another"]
 
 def said(label, stage=SAMPLING):
     """The settled answer of a unit with one opinion. None is a skip."""
-    return settle([Opinion("simulated", OneLabel(label) if label else SKIPPED, stage)])
+    return said_that(OneLabel(label) if label else SKIPPED, stage)
+
+
+def said_that(answer, stage=SAMPLING):
+    return settle([Opinion("simulated", answer, stage)])
 
 
 def frozen(risk, pool, error, seed):
     count = len(risk)
     outlook = Outlook(np.tile(np.uint16([0, 1]), (count, 1)), np.zeros((count, 2), dtype=np.uint8), risk, risk)
-    return freezing.freeze(
-        Labelling("uid", UPOS, FORMAT, "made up", count, False, error, {}, NAMES), outlook, pool, seed
-    )
+    labelling = Labelling("uid", UPOS, FORMAT, "made up", count, False, error, {}, NAMES)
+    return freezing.freeze(labelling, lambda units: outlook.suggestions(units, NAMES), risk, pool, seed)
 
 
 def errors_left(wrong, risk, pool, error, seed):

@@ -92,6 +92,10 @@ class Predictor(ABC):
     def predict(self, head: str, queries: Sequence[Query]) -> list[np.ndarray]:
         """Returns each query's float32 log-probabilities, with `query.rows` rows and a column for each label."""
 
+    def own_distributions(self, queries: Sequence[Query]) -> list[Distribution] | None:
+        """A kind whose labels differ from query to query gives them here."""
+        return None
+
     def attention(self, head: str, queries: Sequence[Query]) -> list[np.ndarray] | None:
         """Returns for each query its first asked token's attention to each token, or None if the model has none."""
         return None

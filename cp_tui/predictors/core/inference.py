@@ -28,6 +28,10 @@ def distributions(model: Model, task: Task, queries: Sequence[Query], doing: str
 
     with progress_bar(doing and f"{doing} ({model.name})", len(queries)) as advance:
         for chunk in in_batches(queries, load, predictor.queries_at_once):
+            if (own := predictor.own_distributions(chunk)) is not None:
+                yield from ([each] for each in own)
+                advance(len(chunk))
+                continue
             for query, log_probabilities in zip(chunk, predictor.predict(task.head, chunk), strict=True):
                 scores = 0.0 - log_probabilities
                 if task.labels is PHRASES:

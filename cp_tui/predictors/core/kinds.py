@@ -14,7 +14,7 @@ class Kind(NamedTuple):
 
 ALIGNED = "aligned-tagger"
 IN_CONTEXT = "in-context"
-OWN_LABELS = "own-labels"
+OWN_LABELS, OWN_PAIRS, EXTRACTIVE = "own-labels", "own-pairs", "extractive"
 
 KINDS = {
     "bilstm": Kind("cp_tui.predictors.recurrent.bilstm:BiLstmPredictor", "cp_tui.training.bilstm:train"),
@@ -30,4 +30,6 @@ KINDS = {
     "pooled": Kind("cp_tui.predictors.texts.pooled:Pooled", "cp_tui.training.pooled:train"),
     "successors": Kind("cp_tui.predictors.texts.successors:Successors", "cp_tui.training.successors:train"),
     OWN_LABELS: Kind("cp_tui.predictors.texts.label_similarity:OwnLabelsPredictor", ""),
+    OWN_PAIRS: Kind("cp_tui.predictors.texts.cross_encoder:CrossEncoder", ""),
+    EXTRACTIVE: Kind("cp_tui.predictors.texts.extractive:Extractive", ""),
 }

@@ -104,6 +104,9 @@ _NO_WORDS = "its language-model head, so it cannot predict words"
 MASKED = Head("AutoModelForMaskedLM", "a masked language model", _NO_WORDS)
 CAUSAL = Head("AutoModelForCausalLM", "a left-to-right language model", _NO_WORDS)
 NEXT_SENTENCE = Head("AutoModelForNextSentencePrediction", "a next-sentence model", "its next-sentence head")
+PAIRS = Head("AutoModelForSequenceClassification", "a cross-encoder", "its classification head")
+ENTITY_TAGS = Head("AutoModelForTokenClassification", "a token-classification model", "its head for tags")
+EXTRACTS = Head("AutoModelForQuestionAnswering", "an extractive question-answering model", "its head for spans")
 BODY = Head("AutoModel", "a text encoder", "some of its weights")
 
 

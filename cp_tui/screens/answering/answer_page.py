@@ -1,32 +1,28 @@
 """The keys with which people answer. Each means the same in a round, a labelling and a review."""
 
 from abc import abstractmethod
-from collections.abc import Collection
 from typing import Generic
 
 from rich.text import Text
 
 from cp_tui.annotation.answers import FLAGGED, NONE_FITS, SKIPPED, Answer
+from cp_tui.annotation.modes import Mode
 from cp_tui.errors import CpTuiError
 from cp_tui.screens.answering import guidance
 from cp_tui.screens.answering.answer_view import AnswerView
+from cp_tui.screens.answering.entity_view import EntityView
+from cp_tui.screens.answering.extract_view import ExtractView
 from cp_tui.screens.answering.find_page import FindPage
+from cp_tui.screens.answering.marking_view import MarkingView
 from cp_tui.screens.answering.note_page import NotePage
-from cp_tui.screens.parts.keys import ARROWS, DIGITS, PAGES, Key
+from cp_tui.screens.parts.keys import ARROWS, DIGITS, PAGES, Key, in_brief
 from cp_tui.screens.parts.page import Page
 from cp_tui.study.answering.finding import Entry
 from cp_tui.study.answering.sitting import D, Sitting
 from cp_tui.study.storage.connection import Busy
 from cp_tui.tasks import Task
 
-
-def _in_brief(keys: Collection[str]) -> str:
-    """As in "1-4,6", or "keys" where that would be long."""
-    runs = "".join(digit if digit in keys else " " for digit in DIGITS).split()
-    brief = ",".join(
-        [*(f"{run[0]}-{run[-1]}" if len(run) > 1 else run for run in runs), *sorted(set(keys) - set(DIGITS))]
-    )
-    return brief if len(brief) < 8 else "keys"
+_MARKING_VIEWS: dict[Mode, type[MarkingView]] = {Mode.ENTITIES: EntityView, Mode.EXTRACT: ExtractView}
 
 
 class AnswerPage(Page, Generic[D]):
@@ -91,6 +87,8 @@ class AnswerPage(Page, Generic[D]):
         return self.is_asking and self.view.typing
 
     def typing_keys(self) -> list[Key]:
+        if isinstance(self.view, MarkingView):
+            return [Key(["enter", "escape"], self._end_the_jump, "enter stop here  tab next match")]
         return [
             Key(ARROWS, self.edit, "up down choose", works=self.task.labels.closed),
             Key(["enter"], self.take_typed, "enter save" if self.view.draft.mode.picks_one else "enter add"),
@@ -105,7 +103,14 @@ class AnswerPage(Page, Generic[D]):
         may_go_back = not self.is_asking or not self.view.draft.mode.is_experiment
         return [
             *(self._answering_keys() if self.is_asking else ()),
-            Key(["u", "left", "right"], self.step, "u back", going_back, works=may_go_back),
+            Key(
+                ["u", "left", "right"],
+                self.step,
+                "u back",
+                going_back,
+                may_go_back,
+                spare=isinstance(self._view, MarkingView),
+            ),
             Key(["/"], self.find, "/ find", finding, works=may_go_back, spare=True),
             *own,
             Key(["?"], self.help, "? help"),
@@ -114,8 +119,10 @@ class AnswerPage(Page, Generic[D]):
 
     def _answering_keys(self) -> list[Key]:
         view, mode = self.view, self.view.draft.mode
+        if isinstance(view, MarkingView):
+            return [*view.marking_keys(self.save, self.enter), *self._leaving_keys()]
         listed, picks, twice = view.draft.shows_candidates, mode.picks_one, mode.starts_unaided
-        digits = f"{_in_brief(view.keys)} {'pick' if picks else 'mark'}"
+        digits = f"{in_brief(view.keys)} {'pick' if picks else 'mark'}"
         on_digit = "pick a candidate, which saves it and moves on" if picks else "tick a candidate"
         on_enter = "enter return" if picks and self.back else "" if picks else "enter save"
         # fmt: off
@@ -131,13 +138,21 @@ class AnswerPage(Page, Generic[D]):
             Key(["t"], self._start_typing, "t type", ("t", "type an answer that is not listed")),
             Key(["enter"], self._start_typing, works=not listed, advances=twice),
             Key(["backspace"], self._remove_typed, "", ("backspace", "remove what you typed"), listed and not picks),
-            Key(["s"], lambda _: self.save(SKIPPED), "s skip", ("s", "skip"), advances=True),
+            *self._leaving_keys(),
+            Key(PAGES, view.sentence.window.scroll, "", ("pgup, pgdn", "scroll a long text")),
+            *guidance.passage_keys(self, view.sentence),
+        ]
+        # fmt: on
+
+    def _leaving_keys(self) -> list[Key]:
+        # fmt: off
+        return [
+            Key(["s"], lambda _: self.save(SKIPPED), "s skip", ("s", "skip"), advances=True,
+                spare=isinstance(self.view, MarkingView)),
             Key(["f"], lambda _: self.save(FLAGGED), "f flag",
                 ("f", "skip, and flag it for review as broken or offensive"), self.can_flag, True, spare=True),
             Key(["m"], self._write_note, "m note",
                 ("m", "leave a note on it, for the review and the export"), spare=True),
-            Key(PAGES, view.sentence.window.scroll, "", ("pgup, pgdn", "scroll a long text")),
-            *guidance.passage_keys(self, view.sentence),
         ]
         # fmt: on
 
@@ -202,7 +217,9 @@ class AnswerPage(Page, Generic[D]):
     def show(self, draft: D | None, back: int = 0) -> None:
         if self._view:
             self._view.draft.stop_clock()
-        self._view, self.back = self.view_of(draft) if draft else None, back
+        marking = _MARKING_VIEWS.get(draft.mode) if draft else None
+        self._view = None if not draft else marking(self.task, draft) if marking else self.view_of(draft)
+        self.back = back
         if draft:
             draft.start_clock()
 
@@ -261,7 +278,16 @@ class AnswerPage(Page, Generic[D]):
 
     def edit(self, name: str) -> None:
         self.tell("")
-        self.view.editor.press(name)
+        if not isinstance(view := self.view, MarkingView):
+            view.editor.press(name)
+        elif view.ends_a_jump(name):
+            self._end_the_jump(name)
+            self.press(name)
+        elif not view.jump(name):
+            self.tell("No word starts like that.")
+
+    def _end_the_jump(self, _name: str) -> None:
+        self.view.typing = False
 
     def _start_typing(self, _name: str) -> None:
         self.view.typing = True
@@ -308,7 +334,7 @@ class AnswerPage(Page, Generic[D]):
             self.tell("There is no earlier answer.")
             return False
         if draft and draft.earlier:
-            was = "" if draft.earlier.labels else f" ({draft.earlier.text()})"
+            was = "" if draft.earlier.labels or draft.earlier.marks_text else f" ({draft.earlier.text()})"
             self.tell(f"Your earlier answer{was}. Change it, or press enter to return.")
         elif self.back:
             self.tell("")

@@ -6,6 +6,7 @@ from rich.text import Text
 
 from cp_tui import levels
 from cp_tui.annotation.answers import Answer
+from cp_tui.annotation.modes import Mode
 from cp_tui.annotation.opinions import CHECKING, LEARNING, PILOT, SAMPLING
 from cp_tui.screens.answering.answer_page import AnswerPage
 from cp_tui.screens.answering.guidance import Introduction
@@ -23,6 +24,17 @@ _JOB = """\
 # What to judge
 {reading} Press the digit of the {noun} that fits it best. That saves at once, and u goes back. If none of those \
 listed fits, press t and type its name or a word of its description. Go by your own reading, whichever comes first."""
+_JOBS_OF_MARKING = {
+    Mode.ENTITIES: """\
+# What to judge
+Mark every entity in the sentence. Move with the arrows or tab, or press t and type the start of a word. Stretch the \
+selection with > and <, and press the digit of its type. x unmarks. Enter saves the sentence, also when it has no \
+entities, and u goes back. Marks that are there already are only proposals, so correct them.""",
+    Mode.EXTRACT: """\
+# What to judge
+Find the words of the passage that answer the question. If they are listed, press their digit. Otherwise press t, type \
+their start, stretch the selection with > and <, and press enter. If there is no answer, press n. u goes back.""",
+}
 _STAGES = {
     PILOT: "The pilot. Everyone answers the same random {units}, which shows how far people agree.",
     LEARNING: "Learning. You see the {units} that the model doubts most, and some random ones that test it. It adapts "
@@ -48,7 +60,8 @@ class CorpusPage(AnswerPage[CorpusDraft]):
 
     def __init__(self, sitting: CorpusSitting) -> None:
         self._learner, self._introduced = LearnerProcess(sitting), sitting.judged > 0
-        self._job = _JOB.format(reading=sitting.task.scope.how_to_read, noun=sitting.task.labels.noun)
+        usual = _JOB.format(reading=sitting.task.scope.how_to_read, noun=sitting.task.labels.noun)
+        self._job = _JOBS_OF_MARKING.get(sitting.labelling.kind.mode, usual)
         self._looked = (0, 0.0)  # the study's changes, and the time, when an idle screen last looked for work
         self._counted: tuple[int, Progress | None] = (0, None)
         super().__init__(sitting)
@@ -77,11 +90,12 @@ class CorpusPage(AnswerPage[CorpusDraft]):
 
     def _worded(self, text: str) -> str:
         unit = self.sitting.labelling.noun
-        return text.format(unit=unit, units=f"{unit}s", noun=self.task.labels.noun)
+        return text.format(unit=unit, units=f"{unit}s", noun=self.sitting.labelling.kind.noun)
 
     def _about(self, stage: str) -> str:
         differs = self.sitting.labelling.suggest and stage in (PILOT, SAMPLING)
-        return self._worded(_STAGES[stage] + _UNSUGGESTED * differs)
+        blank = self.sitting.labelling.kind.mode is Mode.ENTITIES
+        return self._worded(_STAGES[stage] + (" Each starts blank." if blank else _UNSUGGESTED) * differs)
 
     @property
     def _rules(self) -> list[str]:

@@ -4,9 +4,9 @@ from rich.text import Text
 
 from cp_tui.screens.answering.answer_view import AnswerView
 from cp_tui.screens.parts.drawing import bar, probability
+from cp_tui.study.labelling.answer_kinds import MOST_CANDIDATES
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.sitting import CorpusDraft
-from cp_tui.study.labelling.steps import MOST_CANDIDATES
 from cp_tui.text.display import printable, shortened
 from cp_tui.text.query import Query
 

@@ -1,6 +1,6 @@
 """A page's keys as one table, from which its footer and its help are made too."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 NOT_UTF8 = "\ufffd"  # what a key becomes when the terminal does not send UTF-8
@@ -35,3 +35,12 @@ def hints(keys: Sequence[Key], room: int) -> str:
 
 def help_text(keys: Sequence[Key]) -> str:
     return "\n".join(f"{key.help[0]:<13}{key.help[1]}" for key in keys if key.help and key.works)
+
+
+def in_brief(keys: Collection[str]) -> str:
+    """As in "1-4,6", or "keys" where that would be long."""
+    runs = "".join(digit if digit in keys else " " for digit in DIGITS).split()
+    brief = ",".join(
+        [*(f"{run[0]}-{run[-1]}" if len(run) > 1 else run for run in runs), *sorted(set(keys) - set(DIGITS))]
+    )
+    return brief if len(brief) < 8 else "keys"

@@ -8,6 +8,10 @@ class Window:
         self._top: int | None = None
         self._page = 1
 
+    def follow(self) -> None:
+        """Centre on the wanted line again."""
+        self._top = None
+
     def scroll(self, key: str) -> None:
         self._top = (self._top or 0) + (self._page if key == "pagedown" else -self._page)
 

@@ -24,6 +24,7 @@ class Draft:
     ticked: set[str] = field(default_factory=set)
     typed: list[str] = field(default_factory=list)
     unaided: list[str] = field(default_factory=list)
+    marked: Answer | None = None  # the answer so far, where that marks text
     earlier: Answer | None = None  # what was saved, if someone has gone back to change it
     seconds_before: float = 0.0  # on screen, before it was last put aside
     shown_at: float | None = field(default_factory=lambda: time.monotonic())
@@ -32,7 +33,7 @@ class Draft:
         self._began_as = self._content()
 
     def _content(self) -> tuple[object, ...]:
-        return set(self.ticked), list(self.typed), list(self.unaided)
+        return set(self.ticked), list(self.typed), list(self.unaided), self.marked
 
     @property
     def seconds(self) -> float:
@@ -47,6 +48,8 @@ class Draft:
     @property
     def answer(self) -> Answer | None:
         """What is ticked and typed so far, if anything."""
+        if self.marked:
+            return self.marked
         labels = [*self.unaided, *(label for label in self.candidates if label in self.ticked), *self.typed]
         if not labels:
             return None
@@ -74,5 +77,7 @@ class Draft:
 
     def reopened(self, earlier: Answer) -> Self:
         """A copy that starts from an answer which was saved."""
+        if earlier.marks_text:
+            return replace(self, earlier=earlier, marked=earlier, seconds_before=0)
         typed = [label for label in earlier.labels if label not in self.candidates]
         return replace(self, earlier=earlier, ticked=set(earlier.labels) - set(typed), typed=typed, seconds_before=0)

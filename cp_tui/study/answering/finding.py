@@ -10,7 +10,9 @@ from cp_tui.study.answering.notes import Note
 from cp_tui.tasks.label_sets import LabelSet
 
 ALL, SKIPPED, NOTED, FLAGGED_ONES, DOUBTED = VIEWS = ("all", "skipped", "noted", "flagged", "doubted")
-Chances = Mapping[str, Mapping[str, float]]  # by an entry's key, the model's probability for each label that was given
+Chances = Mapping[
+    str, Mapping[str, float]
+]  # by an entry's key, the model's probability for each label given, or for ""
 _MOST_DOUBTED = 100
 _TERM = re.compile(r'(?:(label|by|is):)?(?:"([^"]*)"?|(\S+))')
 
@@ -86,7 +88,8 @@ def _meant(names: Mapping[str, str], wanted: str) -> set[str]:
 def chance_of(entry: Entry, chances: Chances) -> float | None:
     known = chances.get(entry.key, {})
     return min(
-        (known[label] for label in (entry.answer.labels if entry.answer else ()) if label in known), default=None
+        (known[label] for label in ((entry.answer.labels or [""]) if entry.answer else ()) if label in known),
+        default=None,
     )
 
 

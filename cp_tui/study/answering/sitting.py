@@ -12,8 +12,8 @@ from cp_tui.study.answering.finding import Chances, Entry
 from cp_tui.study.answering.unsaved import Keeper
 from cp_tui.study.people import names
 from cp_tui.study.storage.file import Study
-from cp_tui.tasks import OWN_LABELS, Task
-from cp_tui.tasks.own_labels import list_of
+from cp_tui.tasks import Task
+from cp_tui.tasks.own_labels import is_own, list_of
 
 D = TypeVar("D", bound=Draft)
 
@@ -25,23 +25,23 @@ class Sitting(ABC, Generic[D]):
     def __init__(self, study: Study, task: Task, annotator: str) -> None:
         self.study, self.task, self.settings = study, task, study.settings
         self.annotator = names.admitted(study, annotator)
-        self._changes_told = len(list_of(task).history) if task.name == OWN_LABELS.name else 0
+        self._changes_told = len(list_of(task).history) if is_own(task) else 0
 
     def follow_the_labels(self) -> bool:
         """Take up any changes that a lead has made to them. Returns whether there were some."""
-        if self.task.name != OWN_LABELS.name or label_lists.change_count(self.study) == len(list_of(self.task).changes):
+        if not is_own(self.task) or label_lists.change_count(self.study) == len(list_of(self.task).changes):
             return False
-        self.task = label_lists.bound(self.study, OWN_LABELS)
+        self.task = label_lists.present(self.study)
         return True
 
     def untold_changes(self) -> list[str]:
         """The changes to the labels that this person has yet to hear of, in words."""
-        history = list_of(self.task).history if self.task.name == OWN_LABELS.name else []
+        history = list_of(self.task).history if is_own(self.task) else []
         untold, self._changes_told = history[self._changes_told :], len(history)
         return [words for _, words in untold]
 
     def require_present(self, answer: Answer) -> None:
-        labels = label_lists.bound(self.study, OWN_LABELS).labels if self.task.name == OWN_LABELS.name else None
+        labels = label_lists.present(self.study).labels if is_own(self.task) else None
         if labels and not answer.relabelled(labels.present):
             raise CpTuiError("That label has just been removed.", "Please choose another.")
 

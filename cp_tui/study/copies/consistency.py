@@ -45,8 +45,9 @@ def check(study: Study) -> None:
         _require((freeze.error, freeze.overlap) == (labelling.error, labelling.overlap), "the freeze has other terms")
         _require(freeze.pool <= len(units) and freeze.allowed < len(freeze.sample) + bool(freeze.sample), "the cut")
     for opinion in opinions.history(study):
-        fits = opinion.answer.is_skip or isinstance(opinion.answer, OneLabel)
+        fits = opinion.answer.is_skip or isinstance(opinion.answer, labelling.kind.answer_type)
+        offered = opinion.offered if labelling.kind.answer_type is OneLabel else ()
         _require(
-            fits and opinion.unit in units and {*opinion.answer.labels, *opinion.offered} <= known,
+            fits and opinion.unit in units and {*opinion.answer.labels, *offered} <= known,
             f"an opinion has an unknown {labelling.noun} or {labelling.task.labels.noun}",
         )

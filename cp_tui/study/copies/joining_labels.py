@@ -3,7 +3,6 @@
 from cp_tui.errors import CpTuiError
 from cp_tui.study.answering import label_lists
 from cp_tui.study.storage.file import Study
-from cp_tui.tasks import OWN_LABELS
 from cp_tui.tasks.label_list import ADD, MERGE, REMOVE, Change, LabelList
 from cp_tui.tasks.own_labels import described, list_of
 
@@ -20,8 +19,8 @@ def notes_or_refusal(study: Study, other: Study) -> list[str]:
     """A copy may lack this study's changes. It may not add, merge or remove a label that this study has not."""
     if not study.settings.labels or not other.settings.labels:
         return []
-    own, theirs = (label_lists.bound(each, OWN_LABELS) for each in (study, other))
-    if described(label_lists.first(study)) != described(label_lists.first(other)):
+    own, theirs = (label_lists.present(each) for each in (study, other))
+    if own.name != theirs.name or described(label_lists.first(study)) != described(label_lists.first(other)):
         raise CpTuiError(
             "The copy began with other labels than this study.", "Import it into a new study with --study."
         )

@@ -106,7 +106,9 @@ def _renamed(row: StoredRow, renamed: dict[str, str]) -> StoredRow:
 
 def _notes(own: Settings, other: Settings, added: Counter[str]) -> list[str]:
     notes = []
-    settings = [each.name for each in fields(Settings) if each.name not in ("secret", "to_come", "erased", "labels")]
+    settings = [
+        each.name for each in fields(Settings) if each.name not in ("secret", "to_come", "erased", "labels", "column")
+    ]
     if differing := [name.replace("_", " ") for name in settings if getattr(own, name) != getattr(other, name)]:
         notes.append(f"The copy's settings differ ({', '.join(differing)}). This study keeps its own.")
     if added["calibrations"]:

@@ -13,6 +13,7 @@ from cp_tui.errors import CpTuiError
 from cp_tui.formats import format_named
 from cp_tui.formats.base import Display, Document, DocumentFormat
 from cp_tui.study.answering import label_lists
+from cp_tui.study.labelling.answer_kinds import OneOfTheLabels, kind_for
 from cp_tui.study.storage.connection import to_json
 from cp_tui.study.storage.file import Study, now
 from cp_tui.study.storage.soundness import explained
@@ -42,6 +43,10 @@ class Labelling:
         """What each of the learner's label numbers stands for."""
         labels = self.task.labels
         return labels.ids if labels.added_at or labels.has_former_labels else self.first_ids
+
+    @property
+    def kind(self) -> OneOfTheLabels:
+        return kind_for(self.task)
 
     @property
     def noun(self) -> str:

@@ -10,7 +10,8 @@ from cp_tui.annotation.opinions import CHECKING, LEARNING, SAMPLING, SECOND_LOOK
 from cp_tui.study.answering import notes
 from cp_tui.study.labelling import corpus, opinions, steps
 from cp_tui.study.labelling.standing import FINISHED, Standing, needs, standing
-from cp_tui.study.labelling.steps import FOR_THE_PILOT, TO_LOOK_AGAIN, Suggestions, Work
+from cp_tui.study.labelling.steps import FOR_THE_PILOT, TO_LOOK_AGAIN, Work
+from cp_tui.study.labelling.suggestions import AnySuggestions
 from cp_tui.study.storage.file import Study
 
 PACE_ANSWERS = 100
@@ -49,7 +50,7 @@ class Progress(NamedTuple):
 
 
 class Asked(NamedTuple):
-    suggestions: Suggestions
+    suggestions: AnySuggestions
     place: int  # among those
     needs: int  # opinions
     stage: str

@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 
-from cp_tui.annotation.answers import Answer
+from cp_tui.annotation.answers import Answer, Entities
 from cp_tui.annotation.modes import Mode
 from cp_tui.annotation.opinions import REVIEW, Opinion
 from cp_tui.study.answering import notes
 from cp_tui.study.answering.finding import Entry
-from cp_tui.study.answering.reviewing import SETTLED, Dispute, ReviewSitting, most_accepted_first
-from cp_tui.study.labelling import answered, corpus, offers, opinions
+from cp_tui.study.answering.reviewing import SETTLED, Dispute, ReviewSitting
+from cp_tui.study.labelling import answered, corpus, opinions
+from cp_tui.study.labelling.answer_kinds import MOST_CANDIDATES
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.queue import CorpusQueue
-from cp_tui.study.labelling.steps import MOST_CANDIDATES
 from cp_tui.study.storage.file import Study, new_uid
 
 _SEEN = "It needs another opinion, and you have seen its answers."
@@ -46,16 +46,19 @@ class CorpusReview(ReviewSitting):
     def _dispute(self, unit: int, reason: str) -> Dispute:
         """No order may tell which label is the machine's, since the unit may be in the sample."""
         state, first = self._state, opinions.first_on(self.study, unit)
-        labels, (query, _, display) = state.labelling.task.labels, self._locate(state.labelling, unit)
-        wanted = dict.fromkeys([*most_accepted_first(state.distinct[unit]), *(first.offered if first else ())])
-        listed = offers.offer(labels, dict.fromkeys([*wanted][:MOST_CANDIDATES]), with_chances=False)
+        kind, (query, _, display) = state.labelling.kind, self._locate(state.labelling, unit)
+        given = kind.keys([*(each.answer for each in state.distinct[unit].opinions), state.distinct[unit].answer])
+        listed = kind.offer(
+            dict.fromkeys([*dict.fromkeys([*given, *(first.offered if first else ())])][:MOST_CANDIDATES]), False
+        )
         return Dispute(
             answered.key_of(state.labelling, unit),
             reason,
             state.distinct[unit],
             notes=state.notes.get(unit, ()),
             query=query,
-            mode=Mode.LABEL,
+            mode=kind.mode,
+            marked=Entities(()) if kind.mode is Mode.ENTITIES else None,
             candidates=[*listed],
             subject=notes.about_unit(unit),
             display=display,

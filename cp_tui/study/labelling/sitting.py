@@ -4,7 +4,7 @@ from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass
 
-from cp_tui.annotation.answers import SKIPPED, Answer
+from cp_tui.annotation.answers import SKIPPED, Answer, Entities
 from cp_tui.annotation.modes import Mode
 from cp_tui.annotation.opinions import PILOT, SAMPLING, SECOND_LOOK, SIMULATED, Offered, Opinion
 from cp_tui.errors import CpTuiError
@@ -13,7 +13,7 @@ from cp_tui.study.answering.drafts import Draft
 from cp_tui.study.answering.finding import Entry
 from cp_tui.study.answering.sitting import Sitting
 from cp_tui.study.answering.unsaved import Keeper
-from cp_tui.study.labelling import answered, awaited, corpus, offers, opinions, steps, waiting
+from cp_tui.study.labelling import answered, awaited, corpus, opinions, steps, waiting
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.progress import PACE_ANSWERS, Progress
 from cp_tui.study.labelling.queue import CorpusQueue, Waiting
@@ -62,7 +62,7 @@ class CorpusSitting(Sitting[CorpusDraft]):
         query, in_file, display = self._locate(self.labelling, unit)
         draft = CorpusDraft(
             query=query,
-            mode=Mode.LABEL,
+            mode=self.labelling.kind.mode,
             candidates=[*offered],
             subject=notes.about_unit(unit),
             display=display,
@@ -72,6 +72,8 @@ class CorpusSitting(Sitting[CorpusDraft]):
             offered=offered,
             in_file="",
         )
+        if draft.mode is Mode.ENTITIES:
+            draft.marked = next(filter(None, map(self.labelling.kind.answer, offered)), Entities(()))
         draft.in_file = in_file if draft.suggested else ""
         return draft
 
@@ -82,7 +84,7 @@ class CorpusSitting(Sitting[CorpusDraft]):
                 first.offered, 0
             )  # The learner has seen that opinion, and its list would tell of it.
         suggests = labelling.suggest and asked.stage not in (PILOT, SAMPLING)
-        return self._draft(asked.unit, asked.stage, offers.offer(self.task.labels, ranked, suggests))
+        return self._draft(asked.unit, asked.stage, labelling.kind.offer(ranked, suggests))
 
     def pilot(self) -> dict[int, Waiting]:
         """Everyone answers all of the pilot, so it is handed out apart from the queue."""
@@ -107,7 +109,7 @@ class CorpusSitting(Sitting[CorpusDraft]):
         if not (given := opinions.earlier(self.study, self.annotator, back)):
             return None
         suggests = self.labelling.suggest and None not in given.offered.values()
-        draft = self._draft(given.unit, given.stage, offers.offer(self.task.labels, given.offered, suggests))
+        draft = self._draft(given.unit, given.stage, self.labelling.kind.offer(given.offered, suggests))
         return draft.reopened(given.answer.relabelled(self.task.labels.present) or SKIPPED)
 
     def follow_the_labels(self) -> bool:

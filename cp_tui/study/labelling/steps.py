@@ -2,82 +2,22 @@
 
 import json
 import sqlite3
-import struct
-import zlib
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
-from cp_tui.annotation.answers import Answer, OneLabel
 from cp_tui.study.labelling.corpus import Labelling
+from cp_tui.study.labelling.suggestions import AnySuggestions, Suggestions
 from cp_tui.study.storage.file import Study, new_uid
 
 FAILURE_CHANCE = 0.05
 NO_SAMPLE = -1  # as the number of errors allowed
-MOST_CANDIDATES = 9
-SURE = 255
 _TIMED = ("verdicts", "label_changes")  # A second look is told from earlier answers and changes by its time.
 DOUBTFUL, RANDOM, FOR_THE_PILOT, TO_LOOK_AGAIN = BATCH_KINDS = ("doubtful", "random", "pilot", "second look")
 # The present attempt's freeze. One that came later, with another copy's work, never takes its place.
 _PRESENT = "FROM freezes WHERE attempt = (SELECT attempt FROM labelling) ORDER BY rowid LIMIT 1"
-
-
-@dataclass(frozen=True)
-class Suggestions:
-    """Units in some order, each with the machine's label and its rivals, as little-endian numbers."""
-
-    unit_numbers: bytes
-    guesses: bytes
-    chances: bytes
-    label_ids: Sequence[str]  # what each number among the guesses stands for
-
-    @cached_property
-    def units(self) -> Sequence[int]:
-        return struct.unpack(f"<{len(self.unit_numbers) // 4}I", self.unit_numbers)
-
-    def candidates(self, place: int) -> list[tuple[str, int]]:
-        """The labels for the unit at that place, the machine's first, each with its chance out of SURE."""
-        width = len(self.chances) // len(self.units)
-        guesses = struct.unpack_from(f"<{width}H", self.guesses, 2 * width * place)
-        return [(self.label_ids[guess], self.chances[width * place + rank]) for rank, guess in enumerate(guesses)]
-
-    def ranked(self, place: int) -> dict[str, float]:
-        """Labels that have been merged pool their chances."""
-        chances: Counter[str] = Counter()
-        for label, chance in self.candidates(place):
-            chances[label] += chance
-        return {label: round(min(1, chance / SURE), 3) for label, chance in chances.items()}
-
-    def label(self, place: int) -> str:
-        width = len(self.chances) // len(self.units)
-        return self.label_ids[struct.unpack_from("<H", self.guesses, 2 * width * place)[0]]
-
-    def chance(self, place: int) -> int:
-        """That of the machine's label."""
-        if self._has_merges:
-            return round(SURE * self.ranked(place)[self.label(place)])
-        return self.chances[len(self.chances) // len(self.units) * place]
-
-    @cached_property
-    def _has_merges(self) -> bool:
-        return len(set(self.label_ids)) < len(self.label_ids)
-
-    def answer(self, place: int) -> Answer:
-        return OneLabel(self.label(place))
-
-    def packed(self) -> bytes:
-        return zlib.compress(struct.pack("<I", len(self.units)) + self.unit_numbers + self.guesses + self.chances, 3)
-
-    @classmethod
-    def of_row(cls, row: sqlite3.Row, labelling: Labelling) -> "Suggestions":
-        content, label_ids = zlib.decompress(row["suggestions"]), json.loads(row["label_ids"] or "null")
-        guesses = 4 + 4 * struct.unpack_from("<I", content)[0]
-        chances = guesses + (len(content) - guesses) // 3 * 2
-        present = [labelling.task.labels.present(label) or label for label in label_ids or labelling.first_ids]
-        return cls(content[4:guesses], content[guesses:chances], content[chances:], present)
 
 
 class Work(NamedTuple):
@@ -97,7 +37,7 @@ class Work(NamedTuple):
 
 @dataclass(frozen=True)
 class Batch:
-    suggestions: Suggestions
+    suggestions: AnySuggestions
     work: Work  # after it
     kind: str = DOUBTFUL
     created_at: str = ""  # once it is stored
@@ -105,7 +45,7 @@ class Batch:
 
 @dataclass(frozen=True)
 class Freeze:
-    suggestions: Suggestions  # for every unit: first the pool, from least to most doubtful, and then the rest
+    suggestions: AnySuggestions  # for every unit: first the pool, from least to most doubtful, and then the rest
     error: Fraction
     pool: int  # With one opinion, these are the units that were neither judged nor asked for. With two, all are.
     sample: list[int]  # places in the pool, in order

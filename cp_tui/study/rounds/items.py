@@ -10,7 +10,7 @@ from cp_tui.errors import CpTuiError
 from cp_tui.seeding import digest, uniform
 from cp_tui.study.answering import label_lists
 from cp_tui.study.storage.file import Study
-from cp_tui.tasks import OWN_LABELS, TASKS, WORD, Task
+from cp_tui.tasks import TASKS, WORD, Task
 from cp_tui.tasks.label_sets import LabelSet
 from cp_tui.text.context import Context
 from cp_tui.text.query import Query
@@ -127,7 +127,7 @@ def first_task(study: Study | None) -> Task:
     """The task for a command that names none."""
     if study and (prepared := tasks(study)):
         return prepared[0]
-    return label_lists.bound(study, OWN_LABELS) if study and study.settings.labels else WORD
+    return label_lists.present(study) if study and study.settings.labels else WORD
 
 
 def drawing_is_fixed(study: Study) -> bool:

@@ -16,6 +16,8 @@ class Settings:
     to_come: dict[str, int] = field(default_factory=dict)  # by task, the items that a first run still lacks
     merged_spellings: dict[str, str] = field(default_factory=dict)  # for norms: what each written form counts as
     labels: list[tuple[str, str]] = field(default_factory=list)  # a lab's own, each with its description
+    labels_task: str = "labels"  # the task that they are for
+    column: str = ""  # of CoNLL-U, where that task is `tags`
     encoder: str = ""  # This is the first encoder that read texts for those labels.
     erased: list[str] = field(default_factory=list)  # keyed hashes, which keep those people's work from coming back
     secret: str = ""  # the key for pseudonyms

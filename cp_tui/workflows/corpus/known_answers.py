@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from cp_tui.annotation.answers import SKIPPED, Answer, OneLabel
+from cp_tui.annotation.answers import SKIPPED, Answer
 from cp_tui.errors import CpTuiError
 from cp_tui.formats import format_for
 from cp_tui.notices import Listener, listening
@@ -21,6 +21,7 @@ class KnownAnswers:
 
     def __init__(self, study: Study, labelling: Labelling, file: Path, how: ReadOptions, slips: float) -> None:
         self._labels, self._slips, self._seed = labelling.task.labels, slips, study.settings.seed
+        self._kind = labelling.kind
         self.has_votes, self.lacking = False, 0  # The second counts the opinions for which there was no vote.
         stored_as, by_parts = format_for(file, labelling.task), defaultdict(list)
         with listening(Listener()):  # What `label` says about a file is of no use here.
@@ -41,9 +42,9 @@ class KnownAnswers:
         """A unit's opinions are numbered from 0. Each is fixed by the seed, whenever it is asked for."""
         cells, vote = self._cells[unit], number if self.has_votes else 0
         self.lacking += vote >= len(cells)
-        if vote >= len(cells) or not (label := self._labels.stored(cells[vote])):
+        key = self._labels.stored(cells[vote]) if vote < len(cells) else None
+        if not (answer := self._kind.answer(key) if key else None):
             return SKIPPED
         if self._slips and uniform("slips", self._seed, unit, number) < self._slips:
-            others = [each for each in self._labels.ids if each != label and self._labels.is_offered(each, True)]
-            label = others[int(uniform("slip", self._seed, unit, number) * len(others))]
-        return OneLabel(label)
+            return self._kind.slipped(answer, uniform("slip", self._seed, unit, number))
+        return answer

@@ -20,7 +20,7 @@ from cp_tui.study.labelling.standing import FINISHED
 from cp_tui.study.storage import backups
 from cp_tui.study.storage.file import Study
 from cp_tui.tables.understanding import ReadOptions
-from cp_tui.tasks import own_labels
+from cp_tui.tasks import own_labels, task_named
 from cp_tui.text.display import counted
 from cp_tui.workflows.corpus.known_answers import KnownAnswers
 from cp_tui.workflows.requests import StudyRequest
@@ -46,7 +46,7 @@ def simulate(request: SimulateRequest) -> Simulated:
     with request.open() as study:
         labelling, planner, given = corpus.require(study), Planner(study), 0
         if request.labels_file:
-            label_lists.as_in(study, own_labels.read(request.labels_file))
+            label_lists.as_in(study, own_labels.read(request.labels_file, task_named(labelling.task.name)))
         known = KnownAnswers(study, labelling, request.file, request.how, request.slips)
         if waiting.progress(study).stage != FINISHED:
             _protect_people(study)

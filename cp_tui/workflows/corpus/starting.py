@@ -1,8 +1,9 @@
 """`label`: the models read all of a corpus, and then it joins the study in one transaction."""
 
+import functools
 import hashlib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +15,9 @@ from cp_tui.evaluation.results.corpus_status import LabellingStatus
 from cp_tui.formats import format_for
 from cp_tui.formats.base import Document, DocumentFormat
 from cp_tui.labelling import learner
+from cp_tui.labelling.entity_learning import SENTENCE
+from cp_tui.labelling.features import Features
+from cp_tui.labelling.planner import learning_for
 from cp_tui.labelling.planning import Answered, Situation
 from cp_tui.labelling.settings import for_the_learner
 from cp_tui.notices import say
@@ -23,14 +27,20 @@ from cp_tui.study.answering import label_lists
 from cp_tui.study.labelling import corpus, waiting
 from cp_tui.study.labelling.corpus import Block, Labelling
 from cp_tui.study.storage.file import Study
-from cp_tui.tasks import OWN_LABELS, UPOS, Task
+from cp_tui.tasks import ANSWERS, ENTITIES, OWN_LABELS, TAGS, UPOS, Task
 from cp_tui.text import files
-from cp_tui.workflows.corpus import row_features, terms, word_features
+from cp_tui.workflows.corpus import own_word_features, question_features, row_features, terms, word_features
+from cp_tui.workflows.corpus.reading import ToRead
 from cp_tui.workflows.corpus.terms import Terms
 from cp_tui.workflows.requests import AddingRequest, back_up_first
 
 DEFAULT_ERROR = Fraction(2, 100)
-_READERS = {"word": word_features, "row": row_features}
+_READERS = {
+    OWN_LABELS.name: row_features.read,
+    TAGS.name: own_word_features.read,
+    ENTITIES.name: own_word_features.read,
+    ANSWERS.name: question_features.read,
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,8 +96,6 @@ def _documents(read: _Read, stored_as: DocumentFormat) -> Iterator[Document]:
 
 
 def _start(study: Study, request: LabelRequest, task: Task, stored_as: DocumentFormat, read: _Read, uid: str) -> None:
-    reader = _READERS[stored_as.unit]
-    models = reader.models(study, Catalog.from_environment(), task, request.models or task.models)
     labelling = Labelling(
         uid=uid,
         task=task,
@@ -96,28 +104,42 @@ def _start(study: Study, request: LabelRequest, task: Task, stored_as: DocumentF
         units=read.blocks[-1].units.stop,
         audit=request.audit,
         error=DEFAULT_ERROR,
-        taggers={model.name: model.fingerprint for model in models},
+        taggers={},
+        suggest=task.name == ENTITIES.name and request.terms.overlap != 2,
         first_ids=task.labels.ids,
     )
     labelling = request.terms.applied_to(labelling)
     terms.require_columns(labelling, _documents(read, stored_as))
     if repeats := corpus.repeats_among(_documents(read, stored_as), labelling):
         say(f"Rows that repeat an earlier one, and will share its label: {len(repeats):,}.")
-    features = reader.features(labelling, models, read.blocks, read.lines)
-    if labelling.audit:
+    job = ToRead(study, Catalog.from_environment(), labelling, request.models or (), read.blocks, read.lines)
+    features, fingerprints, encoder = _READERS.get(task.name, word_features.read)(job)
+    labelling = replace(labelling, taggers=fingerprints)
+    if labelling.audit and task is not ANSWERS:
         say(f"Training on the {task.labels.noun}s in {labelling.file}...")
-        features = learner.taught_by_the_file(features, len(task.labels.ids), for_the_learner(labelling))
-    packed = [(block, features.only(block.units).packed()) for block in read.blocks]
-    situation = Situation(labelling, features, repeats, Answered(), study.settings.seed)
+        features = learner.taught_by_the_file(
+            features, len(learning_for(labelling).outputs(task.labels.ids)), for_the_learner(labelling)
+        )
+    packed = [(block, features.only(_rows_of(block, features, task)).packed()) for block in read.blocks]
+    queries = functools.cache(lambda: [each.query() for each in job.documents()])
+    learning = learning_for(labelling)(labelling, features, {}, queries)
+    situation = Situation(learning, repeats, Answered(), study.settings.seed)
     first = situation.pilot(request.terms.pilot, []) if request.terms.pilot else situation.next_step()
     back_up_first(study)
     with study.writing():
         if corpus.find(study):
             raise CpTuiError("Another process has just given this study a corpus.", "Run this again.")
-        label_lists.store(study, task, models[0].config.base)
+        label_lists.store(study, task, encoder)
         corpus.add(study, labelling, packed)
         corpus.set_repeats(study, repeats)
         waiting.add_step(study, first, corpus.require(study), after=0)
+
+
+def _rows_of(block: Block, features: Features, task: Task) -> slice:
+    """The features of entities have a row for each word, and all others one for each unit."""
+    if task.name != ENTITIES.name:
+        return block.units
+    return slice(*features.spelling[:, SENTENCE].searchsorted([block.units.start, block.units.stop]))
 
 
 def _carry_on(study: Study, present: Labelling, uid: str, request: LabelRequest) -> None:
@@ -126,7 +148,7 @@ def _carry_on(study: Study, present: Labelling, uid: str, request: LabelRequest)
         task = "--labels" if present.task.name == OWN_LABELS.name else f"--task {present.task.name}"
         how = f"{present.file} with {task}{' --check' if present.audit else ''}"
         raise CpTuiError(f"This study labels {how}, and a study has one corpus.", elsewhere)
-    if request.models and {Path(name).name for name in request.models} != {Path(name).name for name in present.taggers}:
+    if {Path(name).name for name in request.models or ()} - {Path(name).name for name in present.taggers}:
         raise CpTuiError(f"This study's corpus was read by {', '.join(present.taggers)}.", elsewhere)
     if not terms.change(study, request.terms):
         say("The study has this corpus already, and carries on with it.")

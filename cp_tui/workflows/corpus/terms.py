@@ -16,6 +16,7 @@ from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.steps import FAILURE_CHANCE
 from cp_tui.study.storage.file import Study
 from cp_tui.tables.understanding import listed
+from cp_tui.tasks import ENTITIES
 from cp_tui.text.display import counted
 from cp_tui.workflows.requests import back_up_first
 
@@ -44,6 +45,8 @@ class Terms:
             "suggest": self.suggest,
             "show": self.show,
         }
+        if self.overlap == 2 and self.suggest is None and labelling.task.name == ENTITIES.name:
+            given["suggest"] = False  # They were only the default.
         return replace(labelling, **{name: value for name, value in given.items() if value is not None})
 
 

@@ -15,21 +15,27 @@ from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.model import Model
 from cp_tui.seeding import digest
 from cp_tui.study.labelling.corpus import Block, Labelling
-from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
 from cp_tui.text.query import Query
+from cp_tui.workflows.corpus.reading import Read, ToRead
 
 _MOST_DIMENSIONS, _VECTOR_BYTES = 256, 200 * 10**6
 
 
-def models(study: Study, catalog: Catalog, task: Task, names: Sequence[str]) -> list[Model]:
+def taggers_named(catalog: Catalog, task: Task, names: Sequence[str]) -> list[Model]:
     if unknown := [name for name in names if not catalog.find(name)]:
         able = [each.name for each in catalog.installed().values() if task.name in each.config.tasks]
         raise CpTuiError(f"There is no model '{unknown[0]}'.", f"For {task.name}, choose from {', '.join(able)}.")
     return [model.require(task) for model in map(catalog.find, names) if model]
 
 
-def features(labelling: Labelling, taggers: Sequence[Model], blocks: Sequence[Block], lines: Sequence[int]) -> Features:
+def read(job: ToRead) -> Read:
+    taggers = taggers_named(job.catalog, job.labelling.task, job.models or job.labelling.task.models)
+    fingerprints = {model.name: model.fingerprint for model in taggers}
+    return Read(_features(job.labelling, taggers, job.blocks), fingerprints, taggers[0].config.base)
+
+
+def _features(labelling: Labelling, taggers: Sequence[Model], blocks: Sequence[Block]) -> Features:
     """Each block is cached as it is made, so that an interrupted run carries on."""
     task = labelling.task
     dimensions = min(_MOST_DIMENSIONS, _VECTOR_BYTES // labelling.units) // len(taggers)
@@ -56,7 +62,7 @@ def features(labelling: Labelling, taggers: Sequence[Model], blocks: Sequence[Bl
         yield {0: Features.of(mean, np.concatenate(vectors, axis=1), words, given_labels(labelling, [block]))}
 
     def of_block(block: Block) -> Features:
-        key = digest(block.first_unit, *labelling.taggers.values())
+        key = digest(block.first_unit, *(model.fingerprint for model in taggers))
         return Features(*cached(f"labelling-{labelling.uid}", [key], partial(compute, block))[0])
 
     def of_each_block() -> Iterator[Features]:

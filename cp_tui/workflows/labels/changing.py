@@ -14,9 +14,9 @@ from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.rounds import items, reviews
 from cp_tui.study.storage import backups
 from cp_tui.study.storage.file import Study
-from cp_tui.tasks import OWN_LABELS, Task
+from cp_tui.tasks import OWN_LABELS, Task, task_named
 from cp_tui.tasks.label_list import ADD, MERGE, REMOVE, Change, LabelList
-from cp_tui.tasks.own_labels import list_of, task_with
+from cp_tui.tasks.own_labels import fewest, list_of, task_with
 from cp_tui.text.display import counted
 from cp_tui.workflows.labels.editing import Edits
 from cp_tui.workflows.requests import StudyRequest
@@ -44,10 +44,11 @@ def labels(request: LabelsRequest, confirm: Callable[[str], None] = say) -> List
     """`confirm` hears first of a change that ends an attempt, and may raise an error to stop it."""
     with request.open() as study:
         labelling = corpus.find(study)
-        task = labelling.task if labelling and not study.settings.labels else label_lists.bound(study, OWN_LABELS)
+        task = label_lists.present(study) if study.settings.labels else labelling.task if labelling else None
+        task = task or label_lists.bound(study, OWN_LABELS)
         if request.edits != Edits():
-            _change(study, task, request.edits.changes(list_of(task)), confirm)
-        return _listing(study, label_lists.bound(study, OWN_LABELS) if study.settings.labels else task)
+            _change(study, task, request.edits.changes(list_of(task), fewest(task)), confirm)
+        return _listing(study, label_lists.present(study) if study.settings.labels else task)
 
 
 def _listing(study: Study, task: Task) -> Listing:
@@ -69,7 +70,10 @@ def _labelling_of(study: Study, task: Task) -> Labelling | None:
 
 def _change(study: Study, task: Task, changes: Sequence[Change], confirm: Callable[[str], None]) -> None:
     before, kinds, labelling = list_of(task), {change.kind for change in changes}, _labelling_of(study, task)
-    after, is_a_new_question = task_with(before.first, (*before.changes, *changes)), bool(kinds & {ADD, REMOVE})
+    after, is_a_new_question = (
+        task_with(before.first, (*before.changes, *changes), task_named(task.name), before.column),
+        bool(kinds & {ADD, REMOVE}),
+    )
     changes_rounds = kinds & {ADD, MERGE, REMOVE} and task in items.tasks(study)
     if changes_rounds:
         from cp_tui.workflows.labels import in_rounds  # It loads the models.
@@ -82,10 +86,10 @@ def _change(study: Study, task: Task, changes: Sequence[Change], confirm: Callab
             "withdrawn. "
             f"Every answer is kept, the model learns again, and a new attempt has a confidence of {confidence:.0%}."
         )
-    evidence = _first_guesses(study, labelling, after, changes) if labelling else {}
+    evidence = _first_guesses(study, labelling, after, changes) if labelling and labelling.noun == "row" else {}
 
     def store() -> None:
-        if label_lists.bound(study, OWN_LABELS) != task or (
+        if label_lists.present(study) != task or (
             labelling and is_a_new_question and steps.freeze_uid(study) != ends_the_attempt
         ):
             raise CpTuiError(

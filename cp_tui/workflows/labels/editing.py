@@ -40,13 +40,13 @@ class Edits:
         yield from ((EXAMPLE, name, "") for name in self.drop_examples)
         yield from ((EXAMPLE, *pair) for pair in self.example if pair[1].strip())
 
-    def changes(self, labels: LabelList) -> list[Change]:
+    def changes(self, labels: LabelList, fewest: int = 2) -> list[Change]:
         made: list[Change] = []
         for kind, name, value in self._wishes():
             made.append(_change(labels.after(made), kind, tidy(name), tidy(value)))
-        if made and not 2 <= len(labels.after(made).ids) <= limits.LABELS:
+        if made and not fewest <= len(labels.after(made).ids) <= limits.LABELS:
             raise CpTuiError(
-                f"A study needs 2 to {limits.LABELS} labels, and this would leave {len(labels.after(made).ids)}."
+                f"A study needs {fewest} to {limits.LABELS} labels, and this would leave {len(labels.after(made).ids)}."
             )
         return made
 

@@ -12,7 +12,7 @@ from cp_tui.guarantees import ACCEPTABLE
 from cp_tui.labelling.outcome import labelled_corpus
 from cp_tui.notices import say
 from cp_tui.predictors.core.catalog import Catalog
-from cp_tui.predictors.core.kinds import OWN_LABELS
+from cp_tui.predictors.core.kinds import OWN_LABELS, OWN_PAIRS
 from cp_tui.predictors.core.model import Model
 from cp_tui.study.answering import label_lists
 from cp_tui.study.labelling import corpus
@@ -22,8 +22,8 @@ from cp_tui.study.rounds.items import Item
 from cp_tui.study.rounds.snapshot import Snapshot
 from cp_tui.study.storage.file import Study
 from cp_tui.tables.understanding import listed
+from cp_tui.tasks import ANSWERS, Task
 from cp_tui.tasks import OWN_LABELS as ANY_OWN_LABELS
-from cp_tui.tasks import Task
 from cp_tui.tasks.own_labels import list_of
 from cp_tui.text.display import counted
 from cp_tui.text.query import Query
@@ -38,6 +38,8 @@ Lesson = tuple[Query, dict[str, float]]
 
 def obtain(study: Study | None, catalog: Catalog, task: Task, name: str) -> Model:
     """Returns the model that a name in --models means, for any task."""
+    if task is ANSWERS:
+        return _extractive(catalog, name)
     if task.name != ANY_OWN_LABELS.name:
         return adopting.obtain(catalog, name, task)
     if study and name == LEARNED:
@@ -50,9 +52,21 @@ def obtain(study: Study | None, catalog: Catalog, task: Task, name: str) -> Mode
     return untaught(catalog, name, task)
 
 
+def _extractive(catalog: Catalog, name: str) -> Model:
+    """An older study hands on its model, which does not change as people answer."""
+    from cp_tui.training.teaching import untaught
+
+    if not label_lists.names_a_study(name):
+        return untaught(catalog, name, ANSWERS)
+    with Study.open(Path(name), upgrade=False) as other:
+        if (labelling := corpus.require(other)).task is not ANSWERS:
+            raise CpTuiError(f"{name} labels {labelling.task.name}, and not answers.")
+    return untaught(catalog, next(iter(labelling.taggers)), ANSWERS)
+
+
 def latest(study: Study, catalog: Catalog, task: Task, name: str, update: bool) -> Model | None:
     """Returns the newest model of that name. One for own labels needs fitting, so only an update makes it."""
-    if task.name != ANY_OWN_LABELS.name:
+    if task.name not in (ANY_OWN_LABELS.name, ANSWERS.name):
         return catalog.find(name, task)
     return obtain(study, catalog, task, name) if update and name != ADAPTER else None
 
@@ -115,7 +129,7 @@ def _under(here: Mapping[str, str | None], weights: Mapping[str, float]) -> dict
 def require_unseen_texts(models: Iterable[Model], chosen: Sequence[Item]) -> None:
     queries = [item.query for item in chosen if item.role in ("calibration", "test")]
     for model in models:
-        if model.config.kind == OWN_LABELS and queries:
+        if model.config.kind in (OWN_LABELS, OWN_PAIRS) and queries:
             from cp_tui.training.teaching import predictor_of
 
             seen = int(predictor_of(model).has_learned_from(queries).sum())

@@ -16,6 +16,7 @@ from cp_tui.errors import CpTuiError
 from cp_tui.evaluation import comparison, corpus_cases, word_classes
 from cp_tui.evaluation.comparison import ModelEntry
 from cp_tui.evaluation.corpus_cases import Method
+from cp_tui.evaluation.entity_scores import EntityScores, entity_scores
 from cp_tui.evaluation.evaluator import evaluate
 from cp_tui.evaluation.results.comparison import Comparison, CorpusComparison
 from cp_tui.guarantees import ORIGINAL, Guarantee
@@ -23,8 +24,10 @@ from cp_tui.notices import say
 from cp_tui.predictors.core import corpus_scores
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.model import Model
+from cp_tui.study.labelling import corpus as labelled_corpus
+from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.rounds.sources import Basis, Source
-from cp_tui.tasks import WORD, Task
+from cp_tui.tasks import ENTITIES, WORD, Task
 from cp_tui.training.adopting import for_split
 from cp_tui.training.context_heads import in_context
 from cp_tui.workflows.requests import TaskRequest, require_a_task_with_context
@@ -44,6 +47,15 @@ class CompareRequest(TaskRequest):
     group: str | None = None
     context: bool | None = None
     words: str | None = None
+
+
+def of_entities(request: CompareRequest) -> EntityScores | None:
+    """None unless the request is about a study that labels entities."""
+    if request.count or request.task:
+        return None
+    with request.open() as study:
+        labelling = labelled_corpus.find(study)
+        return entity_scores(LabellingState(study)) if labelling and labelling.task.name == ENTITIES.name else None
 
 
 def compare(request: CompareRequest) -> tuple[Comparison, bool]:

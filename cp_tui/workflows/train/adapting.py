@@ -12,7 +12,7 @@ from cp_tui.guarantees import ACCEPTABLE, ANNOTATOR
 from cp_tui.notices import say
 from cp_tui.predictors.core.catalog import HALF, Catalog
 from cp_tui.predictors.core.corpus_scores import DEFAULT_SENTENCES
-from cp_tui.predictors.core.kinds import OWN_LABELS
+from cp_tui.predictors.core.kinds import OWN_LABELS, OWN_PAIRS
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.ensemble import EnsembleConfig, Mix, Panel
 from cp_tui.study.rounds import models
@@ -54,7 +54,7 @@ def train_adapter(study: Study, catalog: Catalog, task: Task, recipe: Recipe) ->
     chosen = chosen[: settings.most_items]
     stored = [model for name, model in models.current(study, task).items() if name != ADAPTER]
     members = [study_models.existing(catalog, model).model for model in stored]
-    if members[0].config.kind == OWN_LABELS:
+    if members[0].config.kind in (OWN_LABELS, OWN_PAIRS):
         if not (lessons := own_models.lessons_of_items(snapshot, chosen)):
             raise CpTuiError("None of the judged training items has a label.", "Judge more.")
         adapter = taught(members[0], ADAPTER, task, *zip(*lessons, strict=True))

@@ -1,0 +1,196 @@
+"""The work that a certificate takes for entities, answer spans and pairs, and the keys that an entity takes.
+
+python -m benchmarks.spans DATA [ewt] [ncbi] [answers] [pairs] [--development] [--seeds 3]
+
+DATA has the folders entities, squad and pairs, whose files docs/entities.md and docs/answers.md name.
+"""
+
+import argparse
+import tempfile
+from copy import copy
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import corpus_studies as studies
+from cp_tui.annotation.answers import Entities
+from cp_tui.formats import format_for
+from cp_tui.screens.answering.entity_view import EntityView
+from cp_tui.screens.parts import keys as key_table
+from cp_tui.study.labelling import opinions
+from cp_tui.study.labelling.progress import LabellingState
+from cp_tui.study.labelling.queue import Waiting
+from cp_tui.study.labelling.sitting import CorpusSitting
+from cp_tui.study.labelling.standing import standing
+from cp_tui.study.storage.file import Study
+from cp_tui.tables.understanding import ReadOptions
+from tests.support.certifying import said_that
+
+RUNS = 500
+
+
+def certify(name, file, flags, options, folder):
+    """Each seed's freeze is also finished with other samples, to count the runs that end past the bound."""
+    shares, past = [], []
+    for seed in range(options.seeds):
+        studies.run("label", file, *flags, "--seed", seed, "--study", path := folder / f"{name}-{seed}.db")
+        studies.run("simulate", file, "--study", path)
+        with Study.open(path) as study:
+            state = LabellingState(study)
+        labelling, freeze, generator = state.labelling, state.freeze, np.random.default_rng(seed)
+        documents = format_for(file, labelling.task).read(file, labelling.task, ReadOptions(), True)
+        truth = [labelling.kind.answer(each.labels_in("")[0]) for each in documents]
+        units = freeze.suggestions.units
+        wrong = np.array([freeze.suggestions.answer(place) != truth[units[place]] for place in range(freeze.pool)])
+        for _ in range(-(-RUNS // options.seeds)):
+            sample = np.sort(generator.choice(freeze.pool, len(freeze.sample), replace=False))
+            answers = {units[place]: said_that(truth[units[place]]) for place in sample}
+            unjudged = np.setdiff1d(np.arange(standing(replace(freeze, sample=sample.tolist()), answers).cut), sample)
+            shares.append(1 - len(unjudged) / labelling.units)
+            past.append(wrong[unjudged].sum() > labelling.most_wrong)
+    low, high = np.quantile(shares, (0.1, 0.9))
+    print(
+        f"{name}, {labelling.units:,} {labelling.noun}s: {np.mean(shares):.1%} judged ({low:.1%}-{high:.1%}), "
+        f"{labelling.units - freeze.pool:,} to learn from; {sum(past[:RUNS])} of {RUNS} runs past the bound",
+        flush=True,
+    )
+    return path
+
+
+def _entities(name, files, types, options, folder):
+    (file := folder / f"{name}.iob2").write_text("".join((options.data / "entities" / it).read_text() for it in files))
+    (labels := folder / "types.txt").write_text(types)
+    return certify(name, file, ("--task", "entities", "--labels", labels, "--error", "5%"), options, folder)
+
+
+def ewt(options, folder):
+    files = ["en_ewt-ud-dev.iob2", *["en_ewt-ud-test.iob2"] * (not options.development)]
+    _keys(_entities("EWT", files, "PER\nLOC\nORG\n", options, folder))
+
+
+def ncbi(options, folder):
+    _entities("NCBI", [f"ncbi-disease-{'devel' if options.development else 'train'}.tsv"], "Disease\n", options, folder)
+
+
+def _pressed(view, keys):
+    """A copy of the view after some keys, as its page would pass them on."""
+    view = copy(view)
+    view.draft, view.selection = copy(view.draft), copy(view.selection)
+    for name in keys:
+        if view.typing and not view.ends_a_jump(name) and name != "enter":
+            view.jump(name)
+        elif not (view.typing and name == "enter"):
+            view.typing = False
+            key_table.find(view.marking_keys(None, None), name).action(name)
+        else:
+            view.typing = False
+    return view
+
+
+def _fewest_keys(view, wanted):
+    """A shortest way to each change in turn, by searching the real view's keys. Enter counts too."""
+    count, digits = 1, {label: key for key, label in view.keys.items()}
+    while view.draft.marked != wanted:
+        present = set(view.draft.marked.entities)
+        surplus = [
+            it
+            for it in present - set(wanted.entities)
+            if not any(o.start < it.end and it.start < o.end for o in wanted.entities)
+        ]
+        target = min([*surplus, *set(wanted.entities) - present])
+        jumps = [("t", *target.words[:length].lower()) for length in range(1, min(6, len(target.words)) + 1)]
+        moves = [
+            ("right",),
+            ("left",),
+            ("tab",),
+            ("shift+tab",),
+            ("end",),
+            (">",),
+            ("<",),
+            ("[",),
+            ("]",),
+            ("x",),
+            (digits[target.label],),
+        ]
+        by_cost, seen = {0: [(view, False)]}, set()
+        for cost in range(60):
+            done = next(
+                (
+                    it
+                    for it, _ in by_cost.get(cost, ())
+                    if (target in it.draft.marked.entities) != (target in surplus) and not it.typing
+                ),
+                None,
+            )
+            if done:
+                view, count = done, count + cost
+                break
+            for state, jumped in by_cost.get(cost, ()):
+                for keys in [*moves, *([("enter",)] if state.typing else [] if jumped else jumps)]:
+                    after = _pressed(state, keys)
+                    kept = all(it in after.draft.marked.entities for it in present & set(wanted.entities))
+                    near = all(
+                        it in present or (it.start < target.end and target.start < it.end)
+                        for it in after.draft.marked.entities
+                    )
+                    mark = (
+                        after.selection.span,
+                        after.draft.marked,
+                        after.typing,
+                        cost + len(keys) if after.typing else 0,
+                    )
+                    if (
+                        kept
+                        and near
+                        and mark not in seen
+                        and after.selection.last - after.selection.first <= target.words.count(" ") + 2
+                    ):
+                        seen.add(mark)
+                        by_cost.setdefault(cost + len(keys), []).append((after, jumped or keys in jumps))
+        else:
+            raise RuntimeError(f"No way to {target}")
+    return count
+
+
+def _keys(path, most=150):
+    """On sentences that were asked with a proposal: from blank, and correcting that proposal."""
+    with Study.open(path) as study:
+        sitting = CorpusSitting(study, LabellingState(study).labelling, "counter")
+        given = [each for each in opinions.history(study) if each.suggested]
+        totals, chosen = np.zeros(3), given[:: max(1, len(given) // most)]
+        for opinion in chosen:
+            draft = sitting.draft_of(Waiting(opinion.unit, opinion.stage, opinion.offered))
+            views = [EntityView(sitting.task, each) for each in (replace(draft, marked=Entities(())), draft)]
+            totals += (len(opinion.answer.entities), *(_fewest_keys(view, opinion.answer) for view in views))
+    blank, corrected = totals[1:] / totals[0]
+    print(
+        f"Keys for each of {totals[0]:.0f} entities in {len(chosen)} sentences: {blank:.1f} from blank, "
+        f"{corrected:.1f} correcting"
+    )
+
+
+def answers(options, folder):
+    file = options.data / "squad" / "xquad.en.json"
+    certify("XQuAD", file, ("--task", "answers", "--error", "10%"), options, folder)
+    studies.run("prepare", "--task", "answers", "--from", file, "--study", study := folder / "sets.db")
+    print(studies.run("compare-models", "--target", "original", "--study", study))
+
+
+def pairs(options, folder):
+    (labels := folder / "labels.txt").write_text("entailment\nneutral\ncontradiction\n")
+    file = options.data / "pairs" / f"sick-{'trial' if options.development else 'test'}.csv"
+    certify("SICK", file, ("--labels", labels, "--error", "5%"), options, folder)
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (ewt, ncbi, answers, pairs)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("parts", nargs="*", default=list(parts))
+    parser.add_argument("--development", action="store_true", help="Use only the files that choices are made on.")
+    parser.add_argument("--seeds", type=int, default=3)
+    given = parser.parse_intermixed_args()
+    for name in given.parts:
+        with tempfile.TemporaryDirectory() as scratch:
+            parts[name](given, Path(scratch))

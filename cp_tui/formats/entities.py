@@ -1,0 +1,137 @@
+"""Sentences with entities, from column files, JSONL, tables, CoNLL-U and plain text."""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TextIO
+
+from cp_tui import limits
+from cp_tui.annotation.answers import Entities
+from cp_tui.errors import CpTuiError
+from cp_tui.formats.base import Display, DocumentFormat, Labelled, LabelledCorpus
+from cp_tui.formats.marked import columns, records
+from cp_tui.formats.marked.sentences import EntitySentence
+from cp_tui.formats.table import FORMAT as TABLE
+from cp_tui.formats.table import TableRow
+from cp_tui.notices import say
+from cp_tui.tables.understanding import ReadOptions, Understood
+from cp_tui.tasks import Task
+from cp_tui.tasks.own_labels import list_of
+from cp_tui.text import conllu, files
+from cp_tui.text.display import counted
+
+_JSONL, _TABLES = (".jsonl", ".ndjson"), (".csv", ".tsv", ".xlsx", ".xlsm")
+
+
+class EntityFormat(DocumentFormat[EntitySentence]):
+    title, suffixes = "sentences", (*columns.SUFFIXES, *_JSONL, *_TABLES, ".txt", ".conllu")
+    unit, document, block_units, output = "sentence", "sentence", 200, "entities.jsonl"
+
+    def read(self, path: Path, task: Task, how: ReadOptions, with_labels: bool) -> Iterator[EntitySentence]:
+        files.require_size(path, limits.TABLE_BYTES)
+        count = words = known = 0
+        for sentence in _sentences(path, task, how, _type_reader(task) if with_labels else None):
+            count, words, known = count + 1, words + len(sentence.words), known + bool(sentence.known)
+            if words > limits.CORPUS_UNITS["word"]:
+                raise files.fault(
+                    path, sentence.first_line, f"a corpus may have {limits.CORPUS_UNITS['word']:,} words."
+                )
+            yield sentence
+        if not count:
+            raise CpTuiError(f"{path} has no words.")
+        if with_labels and not known:
+            raise CpTuiError(f"{path} has no tags or spans to check or to simulate from.")
+        say(f"Read {counted(words, 'word')} in {counted(count, 'sentence')}.")
+
+    def shown(self, document: EntitySentence, columns: Any) -> Display:
+        return Display(identity=(document.prose, *map(tuple, document.words)))
+
+    def from_stored(self, text: str) -> list[EntitySentence]:
+        return [EntitySentence(**json.loads(line)) for line in text.splitlines()]
+
+    def write(self, corpus: LabelledCorpus[EntitySentence], file: TextIO, suffix: str) -> None:
+        has_lines = "lines" in next(iter(corpus.documents())).source
+        if suffix in columns.SUFFIXES or (has_lines and suffix in (".tsv", ".txt")):
+            for sentence, (labelled,) in corpus:
+                file.write(columns.written(sentence, _entities(labelled), corpus.task.labels.name_of))
+        elif suffix == ".jsonl":
+            for record, spans, about in _records(corpus):
+                added = {"labelled_by": about.by, "label_note": about.note, "label_simulated": about.simulated}
+                file.write(json.dumps(record | {"spans": spans} | added, ensure_ascii=False) + "\n")
+        elif suffix in (".csv", ".tsv"):
+            found = list(_records(corpus))
+            rows = [TableRow([], "", [*record.items()]) for record, _, _ in found]
+            labels = [about._replace(label=json.dumps(spans, ensure_ascii=False)) for _, spans, about in found]
+            TABLE.write(LabelledCorpus(corpus.task, lambda: rows, labels), file, suffix)
+        else:
+            raise CpTuiError(f"Entities cannot be written as {suffix}.", "End the name in .jsonl, .iob2 or .csv.")
+
+
+def _type_reader(task: Task) -> Callable[[str], str]:
+    """A tag cannot hold a space, and has an underscore in its place."""
+    labels = list_of(task)
+    return lambda name: labels.id_as_written(spaced if labels.find(spaced := name.replace("_", " ")) else name)
+
+
+def _sentences(
+    path: Path, task: Task, how: ReadOptions, type_id: Callable[[str], str] | None
+) -> Iterator[EntitySentence]:
+    suffix, types = path.suffix.lower(), [each.name for each in list_of(task).first]
+    if suffix in columns.SUFFIXES or (suffix in (".tsv", ".txt") and columns.looks_like_one(path)):
+        yield from columns.read(path, type_id)
+    elif suffix == ".conllu":
+        queries = ((each.query(), each.first_line) for each in conllu.read(path))
+        yield from (EntitySentence(query.text, query.spans, first_line=line) for query, line in queries)
+    else:
+        for line, record, text in _texts(path, how):
+            try:
+                yield from records.read(record, text, line, how.language, types, type_id)
+            except CpTuiError as error:
+                raise files.fault(path, line, error) from error
+
+
+def _texts(path: Path, how: ReadOptions) -> Iterator[tuple[int, dict[str, Any], object]]:
+    from cp_tui.tables import reading  # The screen only needs stored sentences, and must start quickly.
+    from cp_tui.text import prose
+
+    if path.suffix.lower() in _JSONL:
+        for line, record in reading.json_objects(path):
+            yield line, record, next((cell for name, cell in record.items() if how.field_of(name) == "text"), None)
+    elif path.suffix.lower() in _TABLES:
+        for row in reading.read(path, ("text",), replace(how, more_fields=("label",)), Understood()):
+            yield row.line, dict(row.written), row.cells.get("text")
+    else:
+        wrapped = prose.is_wrapped(path) if how.wrapped is None else how.wrapped
+        yield from ((line, {}, text) for line, text in prose.paragraphs(enumerate(files.lines(path), 1), wrapped))
+
+
+def _entities(labelled: Labelled) -> Entities:
+    return labelled.label if isinstance(labelled.label, Entities) else Entities(())
+
+
+def _records(corpus: LabelledCorpus[EntitySentence]) -> Iterator[tuple[dict[str, Any], list[dict], Labelled]]:
+    """Each text as its file had it, with the spans of all its sentences, and who gave those."""
+    groups: list[list[tuple[EntitySentence, Labelled]]] = []
+    for sentence, (labelled,) in corpus:
+        if "offset" not in sentence.source or "text" in sentence.source:
+            groups.append([])
+        groups[-1].append((sentence, labelled))
+    for group in groups:
+        first, given, name_of = group[0][0], [each for _, each in group], corpus.task.labels.name_of
+        own = first.source.get("record", {})
+        record = {f"{name}_in_file" if name in records.SPAN_FIELDS else name: cell for name, cell in own.items()}
+        spans = [
+            {"start": start + shift, "end": end + shift, "label": name_of(label)}
+            for sentence, labelled in group
+            for shift in [sentence.source.get("offset", 0)]
+            for start, end, label, _ in _entities(labelled).entities
+        ]
+        givers, note = {each.by for each in given}, " | ".join(each.note for each in given if each.note)
+        about = Labelled(
+            "", givers.pop() if len(givers) == 1 else "mixed", None, note, any(it.simulated for it in given)
+        )
+        yield record | {"text": first.source.get("text", first.prose)}, spans, about
+
+
+FORMAT = EntityFormat()

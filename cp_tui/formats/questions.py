@@ -1,0 +1,134 @@
+"""Questions with their passages, from SQuAD's JSON or a table. Each comes back with its answer's words and place."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TextIO
+
+from cp_tui import limits
+from cp_tui.annotation.answers import Extract
+from cp_tui.errors import CpTuiError
+from cp_tui.formats.base import DocumentFormat, Labelled, LabelledCorpus
+from cp_tui.formats.table import FORMAT as TABLE
+from cp_tui.formats.table import TableRow
+from cp_tui.notices import say
+from cp_tui.tables.understanding import LABEL, ReadOptions, Understood, listed, plain_name
+from cp_tui.tasks import Task
+from cp_tui.tasks.answer_spans import NO_ANSWER
+from cp_tui.text import files
+from cp_tui.text.display import counted
+from cp_tui.text.query import Query
+
+
+@dataclass(frozen=True)
+class AskedQuestion:
+    parts: list[str]  # the question and the passage, exactly as they were written
+    known: str = ""  # the key of the file's own answer, if that was read
+    source: Mapping[str, Any] = field(default_factory=dict)  # what it takes to write the file back
+    first_line: int = 0
+
+    def __len__(self) -> int:
+        return 1
+
+    @property
+    def text(self) -> str:
+        return json.dumps({"parts": self.parts, "known": self.known, "source": self.source}) + "\n"
+
+    def query(self, asked: Iterable[int] = ()) -> Query:
+        return Query.of_texts(*self.parts)
+
+    def labels_in(self, column: str) -> list[str]:
+        return [self.known]
+
+
+class QuestionFormat(DocumentFormat[AskedQuestion]):
+    title, suffixes = "questions", (".json", ".jsonl", ".csv", ".tsv", ".xlsx")
+    unit, document, block_units, output = "question", "question", 100, "answers.json"
+
+    def read(self, path: Path, task: Task, how: ReadOptions, with_labels: bool) -> Iterator[AskedQuestion]:
+        files.require_size(path, limits.TABLE_BYTES)
+        is_squad = path.suffix.lower() == ".json"
+        found = list(_from_squad(path, task, with_labels) if is_squad else _from_table(path, task, how, with_labels))
+        if not found or (with_labels and not any(each.known for each in found)):
+            raise CpTuiError(f"{path} has no {'answers to check or to simulate from' if found else 'questions'}.")
+        say(f"Read {counted(len(found), 'question')} on {counted(len({it.parts[1] for it in found}), 'passage')}.")
+        yield from found
+
+    def from_stored(self, text: str) -> list[AskedQuestion]:
+        return [AskedQuestion(**json.loads(line)) for line in text.splitlines()]
+
+    def write(self, corpus: LabelledCorpus[AskedQuestion], file: TextIO, suffix: str) -> None:
+        if suffix == ".json":
+            json.dump(_as_squad(corpus), file, ensure_ascii=False)
+            return
+        rows, labels = [], []
+        for asked, (labelled,) in corpus:
+            answer, own = _extract(labelled), {"id": asked.source.get("asked", {}).get("id", "")}
+            cells = asked.source.get("cells") or [*own.items(), *zip(("question", "context"), asked.parts, strict=True)]
+            rows.append(TableRow([], "", [*cells, ("label_start", answer.start if answer.words else None)]))
+            labels.append(labelled._replace(label=answer.words or NO_ANSWER * bool(labelled.by)))
+        TABLE.write(LabelledCorpus(corpus.task, lambda: rows, labels), file, suffix)
+
+
+def _from_squad(path: Path, task: Task, with_labels: bool) -> Iterator[AskedQuestion]:
+    from cp_tui.tables import squad
+
+    found = list(squad.read(path))
+    if misplaced := [each.name for each in found if each.is_misplaced]:
+        problem = f"In {path}, the passage does not have the answer at its answer_start for: {listed(misplaced)}."
+        if with_labels:
+            raise CpTuiError(problem, "Offsets count code points from 0.")
+        say(f"{problem} The file's answers are not used here.")
+    for each in found:
+        try:
+            task.scope.questions([each.question, each.context])
+        except CpTuiError as error:
+            raise CpTuiError(f"{path}, question {each.name}: {error}") from error
+        known = Extract(each.answer).key if with_labels and each.answer else ""
+        yield AskedQuestion([each.question, each.context], known, each.source)
+
+
+def _from_table(path: Path, task: Task, how: ReadOptions, with_labels: bool) -> Iterator[AskedQuestion]:
+    from cp_tui.tables import reading  # The screen only needs stored questions, and must start quickly.
+
+    for row in reading.read(path, ("text", "context"), how.for_task(task), Understood(["text", "context", LABEL])):
+        parts, words = [row.cells.get(name, "") for name in task.scope.fields], row[LABEL] if with_labels else ""
+        starts = [
+            cell for name, cell in row.others.items() if plain_name(name) in ("answer_start", "label_start") and cell
+        ]
+        try:
+            task.scope.questions(parts)
+        except CpTuiError as error:
+            raise row.fault(error) from error
+        start = int(starts[-1]) if starts and starts[-1].isdecimal() else parts[1].find(words)
+        if words and words != NO_ANSWER and (start < 0 or not parts[1].startswith(words, start)):
+            raise row.fault(f"the passage does not have '{words[:60]}'{f' at {start}' if start >= 0 else ''}.")
+        known = words and (Extract() if words == NO_ANSWER else Extract((start, words))).key
+        yield AskedQuestion(parts, known, {"cells": row.written}, row.line)
+
+
+def _extract(labelled: Labelled) -> Extract:
+    return labelled.label if isinstance(labelled.label, Extract) else Extract()
+
+
+def _as_squad(corpus: LabelledCorpus[AskedQuestion]) -> dict[str, Any]:
+    whole: dict[str, Any] = {"version": "v2.0", "data": []}
+    for number, (asked, (labelled,)) in enumerate(corpus, start=1):
+        source, (question, context), answer = asked.source, asked.parts, _extract(labelled)
+        if "file" in source:
+            whole = source["file"] | {"data": []}
+        if "article" in source or not whole["data"]:
+            whole["data"].append(source.get("article", {"title": ""}) | {"paragraphs": []})
+        paragraphs = whole["data"][-1]["paragraphs"]
+        if "paragraph" in source or not paragraphs or paragraphs[-1]["context"] != context:
+            paragraphs.append(source.get("paragraph", {"context": context}) | {"qas": []})
+        own = source.get("asked", {"id": str(number), "question": question})
+        added: dict[str, Any] = {"answers": [{"text": answer.words, "answer_start": answer.start}] * bool(answer.words)}
+        added |= {"is_impossible": not answer.words} if "is_impossible" in own or not answer.words else {}
+        added |= {"labelled_by": labelled.by, "label_note": labelled.note, "label_simulated": labelled.simulated}
+        paragraphs[-1]["qas"].append(own | added)
+    return whole
+
+
+FORMAT = QuestionFormat()

@@ -1,0 +1,66 @@
+"""A pretrained model that is run whole, with its own tokenizer's framing and its own head."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from cp_tui.errors import CpTuiError
+from cp_tui.notices import progress_bar
+from cp_tui.predictors.core.cache import Arrays, cached
+from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.predictors.encoders import forward, pretrained
+from cp_tui.predictors.encoders.pretrained import Head
+from cp_tui.seeding import digest
+
+_BATCH_PIECES = {"cpu": 1_024, "cuda": 16_384}
+
+
+class Headed:
+    def __init__(self, source: str, head: Head, device: torch.device) -> None:
+        self.network, self.tokenizer = pretrained.load_network(source, head), pretrained.load_tokenizer(source)
+        self.digest, self._device = pretrained.weights_digests(self.network).whole, device
+        self.longest = min(self.tokenizer.model_max_length, self.network.config.max_position_embeddings, 512)
+        self.names: list[str] = [name for _, name in sorted(self.network.config.id2label.items())]
+        self.network.to(device)
+        if device.type == "cpu":
+            forward.multiply_with_one_dnn(self.network)
+
+    def encoded(self, *texts: Any, **options: Any) -> Any:
+        """A literal "[SEP]" or "<mask>" stays ordinary text."""
+        return self.tokenizer(*texts, split_special_tokens=True, verbose=False, **options)
+
+    def run(
+        self, encoded: Mapping[str, Any], keep: Callable[[Any, int, int], Sequence[torch.Tensor]], doing: str = ""
+    ) -> list[Arrays]:
+        """What `keep` takes from the output for each input, given its row in the batch and its length. It is cached."""
+        inputs = {name: encoded[name] for name in self.tokenizer.model_input_names if name in encoded}
+        ids = inputs["input_ids"]
+
+        def compute(missing: list[int]) -> Iterator[dict[int, Arrays]]:
+            left = sorted(missing, key=lambda number: -len(ids[number]))
+            with progress_bar(doing, len(ids), len(ids) - len(left)) as advance:
+                while batch := left[
+                    : max(1, _BATCH_PIECES.get(self._device.type, 1_024) // len(ids[left[0]])) if left else 0
+                ]:
+                    left = left[len(batch) :]
+                    padded = self.tokenizer.pad(
+                        {name: [rows[it] for it in batch] for name, rows in inputs.items()}, return_tensors="pt"
+                    )
+                    with torch.inference_mode():
+                        output = self.network(**padded.to(self._device), output_hidden_states=True)
+                        kept = [keep(output, row, len(ids[it])) for row, it in enumerate(batch)]
+                    yield {
+                        it: tuple(np.array(part.cpu()) for part in parts) for it, parts in zip(batch, kept, strict=True)
+                    }
+                    advance(len(batch))
+
+        return cached(f"{self.digest}-headed", [digest(each) for each in ids], compute)
+
+
+def shared_headed(catalog: Catalog, source: str, head: Head, recorded_digest: str = "") -> Headed:
+    found = catalog.once(("headed", source, head), lambda: Headed(source, head, catalog.device))
+    if recorded_digest not in ("", found.digest):
+        raise CpTuiError(f"The weights found for {source} are not the ones that this study began with.")
+    return found

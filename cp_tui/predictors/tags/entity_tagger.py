@@ -1,0 +1,34 @@
+"""A start for a lab's entities, from a pretrained token-classification model whose types have the same names."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import softmax
+
+from cp_tui.predictors.encoders.headed import Headed
+from cp_tui.text.query import Query
+
+_FLOOR = 1e-3  # No tag is ruled out, and a type that the model lacks starts from here.
+
+
+def shared_types(model: Headed, types: Sequence[str]) -> list[str]:
+    return [name for name in types if name.upper() in {tag[2:].upper() for tag in model.names}]
+
+
+def log_probabilities(model: Headed, types: Sequence[str], windows: Sequence[Query]) -> np.ndarray:
+    """For each word: O, and then B and I of each type. The model's other types count as O."""
+    numbers = {name.upper(): 1 + 2 * number for number, name in enumerate(types)}
+    becomes = np.zeros((len(model.names), 1 + 2 * len(types)))
+    for row, tag in zip(becomes, model.names, strict=True):
+        row[numbers[tag[2:].upper()] + (tag[0] in "IEL") if tag[2:].upper() in numbers else 0] = 1
+    encoded = model.encoded(
+        [each.words for each in windows], is_split_into_words=True, truncation=True, max_length=model.longest
+    )
+    found = []
+    for number, (logits,) in enumerate(model.run(encoded, lambda output, row, size: (output.logits[row, :size],))):
+        p, owners = np.zeros((len(windows[number].words), becomes.shape[1])), encoded.word_ids(number)
+        first_pieces = {word: piece for piece, word in reversed(list(enumerate(owners))) if word is not None}
+        p[:, 0] = 1
+        p[list(first_pieces)] = softmax(logits[list(first_pieces.values())], axis=1) @ becomes
+        found.append(p + _FLOOR)
+    return np.log(np.concatenate(found) / (1 + _FLOOR * becomes.shape[1]))

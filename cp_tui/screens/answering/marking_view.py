@@ -1,0 +1,70 @@
+"""What the views that mark text share: a selection, its keys, and jumping to a word by typing."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+
+from rich.text import Text
+
+from cp_tui.annotation.answers import Answer
+from cp_tui.screens.answering.answer_view import AnswerView
+from cp_tui.screens.answering.marking import Selection
+from cp_tui.screens.parts.drawing import fit, wrap
+from cp_tui.screens.parts.keys import PAGES, Key
+from cp_tui.study.answering.reviewing import Dispute
+from cp_tui.study.answering.sitting import D
+from cp_tui.tasks import Task
+from cp_tui.text.display import printable
+
+Save = Callable[[Answer], None]
+MOVES, STRETCHES = ("left", "right", "up", "down", "home", "end"), tuple("<>,.[]")
+_MOST_REMARKS = 5
+
+
+class MarkingView(AnswerView[D]):
+    takes_letters = True
+    selection: Selection
+
+    def __init__(self, task: Task, draft: D) -> None:
+        super().__init__(task, draft)
+        self.typing = False
+
+    @abstractmethod
+    def marking_keys(self, save: Save, enter: Callable[[str], None]) -> list[Key]:
+        """They stand in place of the keys that choose among candidates. `enter` saves what is marked."""
+
+    def ends_a_jump(self, name: str) -> bool:
+        """Whether a key ends the typing and then does its usual work."""
+        return name in (*MOVES, *"<>[]")
+
+    def selection_keys(self, move: Callable[[str], None], stretch: Callable[[str], None]) -> list[Key]:
+        return [
+            Key(MOVES, move, "arrows move", ("arrows", "move by a word, or up and down by a line's worth"), spare=True),
+            Key(STRETCHES, stretch, "<> extend", ("> <  [ ]", "move the selection's end, or its start")),
+            Key(["t"], self._begin_a_jump, "t jump", ("t", "jump to a word by typing its start; tab finds the next")),
+            Key(PAGES, self.selection.window.scroll),
+        ]
+
+    def _begin_a_jump(self, _name: str) -> None:
+        self.typing = True
+        self.selection.begin_a_jump()
+
+    def jump(self, name: str) -> bool:
+        """Take a key that is typed during a jump. Returns whether any word fits."""
+        typed = self.selection.typed
+        wanted = typed[:-1] if name == "backspace" else typed + name if len(name) == 1 else typed
+        return self.selection.jump(wanted, onwards=name == "tab")
+
+    def remarks(self, width: int) -> list[Text]:
+        """In a review, what each person said and noted."""
+        draft, name_of = self.draft, self.task.labels.name_of
+        if isinstance(draft, Dispute):
+            said = [f"{each.annotator}: {each.answer.text(name_of)}" for each in draft.settled.opinions]
+            said += [f"{each.annotator} noted: {each.text}" for each in draft.notes]
+        else:
+            said = ["The labels have changed since this was answered. Please look again."] * draft.is_second_look
+        lines = [line for each in said for line in wrap(Text(printable(each), "bold"), width, indent=3)]
+        return lines[:_MOST_REMARKS]
+
+    def bottom(self, rows: Sequence[Text], width: int) -> list[Text]:
+        field = Text.assemble((" Jump to: ", "bold"), printable(self.selection.typed), (" ", "reverse"))
+        return [*rows, *self.remarks(width), fit(field, width) if self.typing else Text()]

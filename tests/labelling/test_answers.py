@@ -1,0 +1,104 @@
+"""Answer spans and pairs, with the real default models."""
+
+import json
+import re
+from itertools import product
+
+import pytest
+
+from cp_tui.annotation.answers import Extract
+from tests.support import tickets
+
+pytestmark = pytest.mark.slow
+PEOPLE, TOWNS = ["Ada Brook", "Bo Lund", "Cy Moss", "Di Hart", "Ed Vane"], ["Leeds", "Oslo", "Rome", "Lyon"]
+
+
+def squad(padding="", most=20):
+    paragraphs = []
+    for number, (who, where) in enumerate(list(product(PEOPLE, TOWNS))[:most]):
+        context = f"{padding}In {1950 + number}, {who} opened a bakery in {where}."
+        asked = {"Who opened a bakery?": who, "Where is the bakery?": where, "When did it open?": str(1950 + number)}
+        qas = [
+            {
+                "id": f"{number}{question}",
+                "question": question,
+                "answers": [{"text": words, "answer_start": context.index(words)}],
+            }
+            for question, words in asked.items()
+        ]
+        paragraphs.append({"context": context, "qas": qas})
+    return {"version": "1.1", "data": [{"title": "Bakers", "paragraphs": paragraphs}]}
+
+
+def answers_in(whole):
+    return [(it["id"], it["answers"]) for each in whole["data"][0]["paragraphs"] for it in each["qas"]]
+
+
+def test_squads_rule_says_which_answers_are_the_same():
+    assert Extract((0, "The  Leeds office.")) == Extract((9, "leeds office")) != Extract((0, "Leeds")) != Extract()
+
+
+@pytest.mark.parametrize("flags", [[], ["--check", "--overlap", 2]])
+def test_squads_json_comes_back_certified_and_a_table_reads_back_the_same(cli, write, status, tmp_path, flags):
+    cli("label", file := write("in.json", json.dumps(squad())), "--task", "answers", "--error", "10%", *flags)
+    cli("simulate", file)
+    cli("export", "--labelled", out := tmp_path / "out.json")
+    assert (
+        answers_in(back := json.loads(out.read_text())) == answers_in(squad()) and back["data"][0]["title"] == "Bakers"
+    )
+    assert (status()["units"], status()["certified"]) == (60, True) and "SQuAD's" in status()["certificate"]["text"]
+    cli("export", "--labelled", table := tmp_path / "out.csv")
+    cli("label", table, "--task", "answers", "--check", *(other := ("--study", tmp_path / "table.db")))
+    cli("export", "--labelled", out, *other)
+    assert [given for _, given in answers_in(json.loads(out.read_text()))] == [
+        given for _, given in answers_in(squad())
+    ]
+
+
+def test_a_long_passage_is_read_in_windows_and_people_pick_mark_or_find_none(cli, write, open_page, tmp_path):
+    cli("label", write("in.json", json.dumps(squad("It rained all day long. " * 110, most=1))), "--task", "answers")
+    pages = open_page()
+    assert "(lines 1-" in pages.text and "Pick a span" in pages.press("<enter>")
+    assert "Saved: Ada Brook" in pages.press(re.search(r"(?m)^ (\d) .*, \[Ada Brook\] opened", pages.text)[1])
+    assert "»bakery in Leeds«" in " ".join(pages.press("tbak>>").split()) and "Saved: bakery in Leeds" in pages.press(
+        "<enter>"
+    )
+    pages.press("n")
+    cli("export", "--labelled", out := tmp_path / "out.json")
+    ((_, marked, none),) = (each["qas"] for each in json.loads(out.read_text())["data"][0]["paragraphs"])
+    assert marked["answers"] == [{"text": "bakery in Leeds", "answer_start": 2_668}]
+    assert (none["answers"], none["is_impossible"]) == ([], True)
+
+
+def test_a_wrong_answer_start_is_reported(cli, write):
+    whole = squad(most=1)
+    whole["data"][0]["paragraphs"][0]["qas"][1]["answers"][0]["answer_start"] += 1
+    file = write("in.json", json.dumps(whole))
+    assert "answer_start for: 0Where is the bakery?" in cli.refuses("label", file, "--task", "answers", "--check")
+    assert "is not SQuAD's JSON" in cli.refuses("label", write("odd.json", "[]"), "--task", "answers")
+
+
+def test_fill_gives_sets_of_spans_once_they_are_calibrated(cli, write, home):
+    cli("prepare", "--task", "answers", "--from", write("in.json", json.dumps(squad())))
+    cli("recalibrate", "--target", "original")
+    asked = "Where is the bakery? ||| In 1999, Flo Reed opened a bakery in Bath."
+    (blank,) = cli.json("fill", asked, "--task", "answers", "--confidence", "50%")["blanks"]
+    assert blank["guaranteed"] and blank["sets"]["squad"]["likeliest"]["label"] == "bath"
+    assert blank["sets"]["squad"]["size"] in (0, 1) and "squad" in cli("compare-models").stdout
+
+
+def test_pairs_are_read_together_by_an_entailment_model(cli, write, status, tmp_path):
+    endings = {"entailment": "{} is outside", "contradiction": "{} is asleep at home"}
+    rows = [
+        (f"{who} is running in a park in {where}", text.format(who), label)
+        for who, where in product(PEOPLE, TOWNS)
+        for label, text in endings.items()
+    ]
+    cli(
+        "label",
+        write("in.csv", tickets.table(rows, ("text", "text_pair", "label"))),
+        "--labels",
+        write("l.txt", "contradiction\nentailment\nneutral"),
+    )
+    cli("export", "--labelled", out := tmp_path / "out.csv")
+    assert list(status()["models"]) == ["nli"] and all(row[2] == row[3] for row in tickets.read(out)[1:])

@@ -1,0 +1,176 @@
+"""Entities and a lab's own tags, from a file to a certificate, and the keys that mark entities."""
+
+import itertools
+import random
+
+import numpy as np
+import pytest
+from scipy.special import log_softmax
+
+from cp_tui.annotation.answers import Entities
+from cp_tui.labelling import chains
+from cp_tui.screens.review_page import ReviewPage
+from cp_tui.study.labelling import corpus
+from cp_tui.study.labelling.progress import LabellingState
+from cp_tui.study.labelling.review import CorpusReview
+from tests.support import treebank
+from tests.support.pages import Pages
+from tests.support.treebank import column, sit
+
+NAMES = {
+    "PER": ["Ada", "Ada Brook", "Bo", "Cy Lund"],
+    "LOC": ["Leeds", "New Oslo", "Rome"],
+    "ORG": ["Norvale", "Acme Ltd"],
+}
+WORDS = ["we", "saw", "the", "old", "door", "and", "it", "was", "not", "near", "a", "red", "van"]
+
+
+def tagged(count, seed=0):
+    generator, lines = random.Random(seed), []
+    for _ in range(count):
+        for _ in range(generator.randint(3, 6)):
+            lines.append(f"{generator.choice(WORDS)}\tO")
+            if generator.random() < 0.25:
+                label = generator.choice(list(NAMES))
+                lines += [
+                    f"{word}\t{'BI'[at > 0]}-{label}" for at, word in enumerate(generator.choice(NAMES[label]).split())
+                ]
+        lines.append("")
+    return "\n".join(lines) + "\n"
+
+
+def differing(one, other):
+    return sum(map(str.__ne__, one.split("\n\n"), other.split("\n\n")))
+
+
+@pytest.fixture
+def entities(label, write):
+    def start(*flags, content=None, types="PER\ta person\nLOC\nORG\n", name="in.iob2"):
+        flags = ("--task", "entities", "--labels", write("types.txt", types), "--error", "10%", *flags)
+        return label(*flags, content=content or tagged(400), name=name)
+
+    return start
+
+
+def exported(cli, tmp_path, *flags):
+    cli("export", "--labelled", out := tmp_path / "out.iob2", *flags)
+    return out.read_text()
+
+
+@pytest.mark.parametrize("flags", [[], ["--overlap", 2]])
+def test_it_learns_from_nothing_and_the_bound_holds(cli, entities, status, tmp_path, flags):
+    cli("simulate", file := entities(*flags), "--slips", "5%" if flags else 0)
+    done = status()
+    assert (done["units"], done["unit"], done["certified"], done["suggest"]) == (400, "sentence", True, not flags)
+    assert differing(exported(cli, tmp_path), file.read_text()) <= 40 and done["judged"] < 300
+    assert ("started blank" if flags else "for people to correct") in done["certificate"]["text"]
+    scores = cli.json("compare-models")["labels"][0]
+    assert scores["label"] == "PER" and scores["f1_interval"][0] < scores["f1"] > 0.8
+    cli("export", copy := tmp_path / "all.jsonl")
+    cli("import", copy, *(other := ("--study", tmp_path / "other.db")))
+    assert exported(cli, tmp_path, *other) == exported(cli, tmp_path) and "Precision" in cli("compare-models").stdout
+    cli("export", tmp_path / "judgments.csv")
+
+
+def test_an_older_study_labels_a_new_file_and_an_audit_finds_a_missing_entity(
+    cli, entities, write, opened, home, tmp_path
+):
+    cli("simulate", entities())
+    new = ("--study", tmp_path / "new.db")
+    cli("label", write("new.iob2", tagged(100, seed=1)), "--models", f"guesser,{home / 'study.db'}", *new)
+    assert differing(exported(cli, tmp_path, *new), tagged(100, seed=1)) < 10
+    entities(
+        "--check",
+        "--error",
+        "0.5%",
+        *(audit := ("--study", tmp_path / "audit.db")),
+        content=tagged(400).replace("Rome\tB-LOC", "Rome\tO", 2),
+    )
+    assert differing(exported(cli, tmp_path, *audit), tagged(400)) == 2
+    cli("simulate", write("true.iob2", tagged(400)), "--stop-after", 50, *audit)
+    assert exported(cli, tmp_path, *audit) == tagged(400)
+
+
+def test_types_can_be_added_and_merged_part_of_the_way_through(cli, entities, write, status, tmp_path):
+    early = tagged(400).replace("B-ORG", "O").replace("I-ORG", "O")
+    cli("simulate", entities(content=early, types="PER\nLOC\n"), "--stop-after", 60)
+    cli("labels", "--add", "ORG", "--merge", "LOC", "PER")
+    cli("simulate", write("true.iob2", tagged(400)))
+    assert status()["certified"] and differing(exported(cli, tmp_path), tagged(400).replace("LOC", "PER")) <= 40
+
+
+SENTENCE = "Ada Brook left the Leeds office, and leeds missed her"
+
+
+@pytest.mark.parametrize(
+    ("keys", "saved"),
+    [
+        ("", "no entities"),
+        (">1tlee2", "Ada Brook (PER), Leeds (LOC)"),
+        ("<tab><tab>[>3", "the Leeds office (ORG)"),
+        ("tleeds off2", "Leeds office (LOC)"),
+        ("tlee<tab>2a", "Leeds (LOC), leeds (LOC)"),
+        ("..1,,3<right><right><left><left>", "Ada (ORG)"),
+        (">1<end>2<home>x", "her (LOC)"),
+        ("cc", "Ada (LOC)"),
+    ],
+)
+def test_the_keys_mark_entities(entities, open_page, keys, saved):
+    entities(content=SENTENCE, name="in.txt")
+    pages = open_page()
+    pages.press(keys + "<enter>")
+    assert [each.answer.text() for each in LabellingState(pages.study).settled.values()] == [saved]
+
+
+def test_spans_read_without_colour_and_a_review_starts_from_either_persons(entities, open_page, opened, status):
+    entities("--overlap", 2, content=SENTENCE, name="in.txt")
+    assert "»[Ada Brook]PER« left" in (first := open_page("a")).press(">1") and "1 PER  a person" in first.text
+    first.press("<enter>")
+    assert "[" not in (second := open_page("b")).text
+    second.press("1<enter>")
+    review = Pages(study := opened(), ReviewPage(CorpusReview(study, corpus.require(study), "lead")))
+    assert "a: Ada Brook (PER)" in review.text and "b: Ada (PER)" in review.text
+    review.press("pp<enter>")
+    assert LabellingState(study).settled[0].answer == Entities([(0, 3, "PER", "")]) and status()["certified"]
+    assert "Ada Brook (PER)" in first.press("/")
+
+
+def test_proposals_are_corrected_while_learning_but_the_sample_starts_blank(cli, entities, opened):
+    file, drafts = entities(), []
+    for _ in range(12):
+        cli("simulate", file, "--stop-after", 13)
+        drafts.append((sitting := sit(opened(), "a")).next())
+        sitting.close()
+    marked = {
+        stage: [bool(it.marked.entities) for it in drafts if it and it.stage == stage]
+        for stage in ("learning", "sampling")
+    }
+    assert any(marked["learning"]) and marked["sampling"] and not any(marked["sampling"])
+
+
+def test_decoding_is_exact():
+    log_p, starts = log_softmax(np.random.default_rng(0).normal(0, 2, (8, 5)), axis=1), np.array([0, 3, 4, 8])
+    found = chains.decode(log_p, starts)
+    for number, (first, end) in enumerate(itertools.pairwise(starts)):
+        paths = itertools.product(range(5), repeat=end - first)
+        allowed = [
+            it for it in paths if all(b not in (2, 4) or a in (b - 1, b) for a, b in itertools.pairwise([0, *it]))
+        ]
+        scores = [log_p[range(first, end), it].sum() for it in allowed]
+        assert tuple(found.best[first:end]) == allowed[np.argmax(scores)]
+        assert found.log_total[number] == pytest.approx(np.logaddexp.reduce(scores))
+
+
+@pytest.mark.parametrize("where", ["XPOS", "Class"])
+def test_own_tags_are_learned_and_written_where_the_user_says(cli, label, write, status, tmp_path, where):
+    kind = lambda word: "content" if treebank.tag_of(word) in ("NOUN", "VERB", "ADJ") else "other"  # noqa: E731
+    lines = [line.split("\t") for line in treebank.text(150).split("\n")]
+    known = "\n".join(
+        "\t".join([*it[:4], kind(it[1]), *it[5:9], f"Class={kind(it[1])}"] if len(it) > 1 else it) for it in lines
+    )
+    flags = ("--task", "tags", "--labels", write("tags.txt", "content\nother\n"), "--columns", f"label={where}")
+    file = label(*flags, "--error", "5%")
+    cli("simulate", write("known.conllu", known))
+    cli("export", "--labelled", out := tmp_path / "out.conllu")
+    assert sum(tag != kind(word) for tag, word in zip(column(out, where), column(out, "FORM"), strict=True)) <= 75
+    assert status()["judged"] < 900 and column(out) == column(file)
