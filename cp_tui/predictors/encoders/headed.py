@@ -41,19 +41,16 @@ class Headed:
         def compute(missing: list[int]) -> Iterator[dict[int, Arrays]]:
             left = sorted(missing, key=lambda number: -len(ids[number]))
             with progress_bar(doing, len(ids), len(ids) - len(left)) as advance:
-                while batch := left[
-                    : max(1, _BATCH_PIECES.get(self._device.type, 1_024) // len(ids[left[0]])) if left else 0
-                ]:
-                    left = left[len(batch) :]
+                while left:
+                    count = max(1, _BATCH_PIECES.get(self._device.type, 1_024) // len(ids[left[0]]))
+                    batch, left = left[:count], left[count:]
                     padded = self.tokenizer.pad(
                         {name: [rows[it] for it in batch] for name, rows in inputs.items()}, return_tensors="pt"
                     )
                     with torch.inference_mode():
                         output = self.network(**padded.to(self._device), output_hidden_states=True)
-                        kept = [keep(output, row, len(ids[it])) for row, it in enumerate(batch)]
-                    yield {
-                        it: tuple(np.array(part.cpu()) for part in parts) for it, parts in zip(batch, kept, strict=True)
-                    }
+                        kept = {it: keep(output, row, len(ids[it])) for row, it in enumerate(batch)}
+                    yield {it: tuple(part.cpu().numpy().copy() for part in parts) for it, parts in kept.items()}
                     advance(len(batch))
 
         return cached(f"{self.digest}-headed", [digest(each) for each in ids], compute)
