@@ -59,10 +59,9 @@ def test_a_long_passage_is_read_in_windows_and_people_pick_mark_or_find_none(cli
     cli("label", write("in.json", json.dumps(squad("It rained all day long. " * 110, most=1))), "--task", "answers")
     pages = open_page()
     assert "(lines 1-" in pages.text and "Pick a span" in pages.press("<enter>")
-    assert "Saved: Ada Brook" in pages.press(re.search(r"(?m)^ (\d) .*, \[Ada Brook\] opened", pages.text)[1])
-    assert "»bakery in Leeds«" in " ".join(pages.press("tbak>>").split()) and "Saved: bakery in Leeds" in pages.press(
-        "<enter>"
-    )
+    assert "A new stage" in pages.press(re.search(r"(?m)^ (\d) .*, \[Ada Brook\] opened", pages.text)[1])
+    assert "»bakery in Leeds«" in " ".join(pages.press("<enter>tbak>>").split())
+    assert "Saved: bakery in Leeds" in pages.press("<enter>")
     pages.press("n")
     cli("export", "--labelled", out := tmp_path / "out.json")
     ((_, marked, none),) = (each["qas"] for each in json.loads(out.read_text())["data"][0]["paragraphs"])

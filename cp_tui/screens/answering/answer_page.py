@@ -98,19 +98,16 @@ class AnswerPage(Page, Generic[D]):
     def keys(self) -> list[Key]:
         if self.typing:
             return self.typing_keys()
-        own, going_back = self.own_keys(), ("u", "go back to change an answer; right arrow goes forward")
+        own, is_marking = self.own_keys(), isinstance(self._view, MarkingView)
+        going_back = (
+            "u",
+            f"go back to change an answer; {'enter returns' if is_marking else 'right arrow goes forward'}",
+        )
         finding = ("/", "search and filter the answers, and open one to change it")
         may_go_back = not self.is_asking or not self.view.draft.mode.is_experiment
         return [
             *(self._answering_keys() if self.is_asking else ()),
-            Key(
-                ["u", "left", "right"],
-                self.step,
-                "u back",
-                going_back,
-                may_go_back,
-                spare=isinstance(self._view, MarkingView),
-            ),
+            Key(["u", "left", "right"], self.step, "u back", going_back, may_go_back, spare=is_marking),
             Key(["/"], self.find, "/ find", finding, works=may_go_back, spare=True),
             *own,
             Key(["?"], self.help, "? help"),

@@ -55,7 +55,7 @@ class EntityView(MarkingView[D]):
             Key(["tab", "shift+tab"], self._next_likely, "", ("tab", "go to the next entity or word with a capital")),
             Key(["a"], self._mark_all_like_it, "a all like it",
                 ("a", "mark every other use of this entity's words"), spare=True),
-            Key(["c"], self._next_type, "", ("c", "give the selection the next type, which reaches any without a key")),
+            Key(["c"], self._next_type, "", ("c", "give the selection the next type, for one without a key")),
             Key(["p"], self._next_persons, "p their marks", ("p", "start from each person's marks in turn"), in_review),
         ]
         # fmt: on
