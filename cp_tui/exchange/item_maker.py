@@ -13,7 +13,7 @@ from cp_tui.study.rounds.stimuli import Stimulus
 from cp_tui.study.storage.settings import Settings
 from cp_tui.tables.reading import FileRow
 from cp_tui.tables.understanding import CONTEXT_FIELDS, FIELDS, ReadOptions, Understood
-from cp_tui.tasks import Task
+from cp_tui.tasks import ANSWERS, Task
 from cp_tui.text.marks import may_mean_a_blank
 from cp_tui.text.query import BLANK, Query
 
@@ -71,6 +71,10 @@ class ItemMaker:
         if self._with_context:
             self._note_context(item, row)
         return item
+
+    @property
+    def keeps_the_first_answer(self) -> bool:
+        return False
 
     def require_room_for_two_answers(self, row: FileRow) -> None:
         """Refuse a text that came earlier with another known answer, unless it is a cloze frame with two endings."""
@@ -167,6 +171,10 @@ class TextItemMaker(ItemMaker):
 
     def require_room_for_two_answers(self, row: FileRow) -> None:
         raise row.fault("this text came earlier with another answer. Keep one of the two.")
+
+    @property
+    def keeps_the_first_answer(self) -> bool:
+        return self.task is ANSWERS  # Question sets often repeat a question, with another span that is right too.
 
 
 def require_short(text: str) -> None:

@@ -59,7 +59,7 @@ def _table_items(path: Path, maker: ItemMaker) -> Iterable[Item]:
         if any(len(cell) > limits.SENTENCE_CHARACTERS or tables.UNSTORABLE.search(cell) for cell in cells):
             raise row.fault(f"a cell is not plain text of up to {limits.SENTENCE_CHARACTERS:,} characters.")
         maker.stimuli.append(Stimulus(item.uid, item.original, row.others | dict.fromkeys(spare, row["answer"])))
-        if found.setdefault(item.uid, item).original != item.original:
+        if found.setdefault(item.uid, item).original != item.original and not maker.keeps_the_first_answer:
             maker.require_room_for_two_answers(row)
             found[item.uid].original = None
     if several := len({each.item for each in maker.stimuli if each.word and not found[each.item].original}):

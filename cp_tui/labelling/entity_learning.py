@@ -16,7 +16,7 @@ from cp_tui.labelling.features import NO_LABEL, Features
 from cp_tui.labelling.learner import Learner, in_parts
 from cp_tui.labelling.learning import Learning
 from cp_tui.labelling.lessons import Lessons
-from cp_tui.labelling.settings import FOLDS, NEIGHBOURS_DIMENSIONS
+from cp_tui.labelling.settings import FOLDS, MEAN_DIMENSIONS, NEIGHBOURS_DIMENSIONS
 from cp_tui.study.labelling.suggestions import SURE, SpanSuggestions
 from cp_tui.text.query import Query
 
@@ -34,13 +34,15 @@ def tag_numbers(query: Query, answer: Answer, label_ids: Sequence[str]) -> list[
 
 
 def with_neighbours(features: Features) -> Features:
-    """Each word's vector, followed by the first part of those of the words on either side."""
+    """Each word's vector, then the first part of those on either side of it, and of the mean of all its uses."""
     vectors, sentence = features.coarse_vectors, features.spelling[:, SENTENCE]
     beside = (
         np.roll(vectors[:, :NEIGHBOURS_DIMENSIONS], shift, axis=0) * (np.roll(sentence, shift) == sentence)[:, None]
         for shift in (1, -1)
     )
-    return features._replace(coarse_vectors=np.hstack([vectors, *beside]))
+    _, word, uses = np.unique(features.spelling[:, 0], return_inverse=True, return_counts=True)
+    means = np.column_stack([np.bincount(word, each) / uses for each in vectors[:, :MEAN_DIMENSIONS].T])
+    return features._replace(coarse_vectors=np.hstack([vectors, *beside, np.rint(means).astype(np.int8)[word]]))
 
 
 def in_label_order(learner: Learner, features: Features) -> np.ndarray:

@@ -78,7 +78,10 @@ def test_a_wrong_answer_start_is_reported(cli, write):
 
 
 def test_fill_gives_sets_of_spans_once_they_are_calibrated(cli, write, home):
-    cli("prepare", "--task", "answers", "--from", write("in.json", json.dumps(squad())))
+    whole = squad()
+    repeated = whole["data"][0]["paragraphs"][0]["qas"]
+    repeated.append(repeated[0] | {"id": "again", "answers": [{"text": "Brook", "answer_start": 13}]})
+    assert "Added 60" in cli("prepare", "--task", "answers", "--from", write("in.json", json.dumps(whole))).stdout
     cli("recalibrate", "--target", "original")
     asked = "Where is the bakery? ||| In 1999, Flo Reed opened a bakery in Bath."
     (blank,) = cli.json("fill", asked, "--task", "answers", "--confidence", "50%")["blanks"]

@@ -20,6 +20,9 @@ from cp_tui.text.query import Query
 _WINDOW, _OVERLAP, _LONGEST_ANSWER = 384, 128, 50  # word pieces
 _LONGEST_QUESTION = 120
 _EDGES_TRIED, _MOST_SPANS = 30, 200
+# A model trained on SQuAD 2.0 is often sure that there is no answer when there is one, and only a lab's own answers can
+# tell how common that is. So "no answer" starts with at most these log odds against all spans together.
+_MOST_LOG_ODDS_OF_NONE = 0.5
 
 
 class ExtractiveConfig(msgspec.Struct, frozen=True):
@@ -93,5 +96,8 @@ def _distinct(passage: str, logits: dict[tuple[int, int], float]) -> list[Scored
         if start in starts and end in ends and (start < end or not end):
             alike[normalised(passage[start:end])].append(ScoredSpan(start, end, float(logit)))
     pooled = [each[0]._replace(log_p=float(np.logaddexp.reduce([it.log_p for it in each]))) for each in alike.values()]
+    if spans := [each.log_p for each in pooled if each.end]:
+        most = logsumexp(spans) + _MOST_LOG_ODDS_OF_NONE
+        pooled = [each if each.end else each._replace(log_p=min(each.log_p, most)) for each in pooled]
     total = logsumexp([each.log_p for each in pooled])
     return sorted((it._replace(log_p=it.log_p - total) for it in pooled), key=lambda it: -it.log_p)[:_MOST_SPANS]
