@@ -88,68 +88,52 @@ def _pressed(view, keys):
     return view
 
 
+def _next_change(view, wanted):
+    """The first entity that is missing, or that is marked where none is wanted."""
+    present = set(view.draft.marked.entities)
+    surplus = [it for it in present if not any(_overlap(it, other) for other in wanted.entities)]
+    return min([*surplus, *set(wanted.entities) - present])
+
+
+def _overlap(one, other):
+    return one[0] < other[1] and other[0] < one[1]
+
+
+def _presses(state, target, digit, is_first):
+    """The keys worth trying: a jump comes first or not at all, and only a selection on the target is edited."""
+    found = [("right",), ("left",), ("tab",), ("shift+tab",), ("end",), ("home",), *[("enter",)] * state.typing]
+    if _overlap(state.selection.span, target):
+        found += [(key,) for key in (*"><[]x", digit)]
+    return found + [("t", *target.words[:length].lower()) for length in range(1, 7) if is_first]
+
+
+def _shortest_way(view, wanted):
+    """The view after the fewest keys that make the next change, and their number."""
+    target, before = _next_change(view, wanted), set(view.draft.marked.entities)
+    digit = next(key for key, label in view.keys.items() if label == target.label)
+    by_cost, least = {0: [view]}, {}
+    for cost in range(200):
+        for state in by_cost.get(cost, ()):
+            if (target in state.draft.marked.entities) == (target in wanted.entities) and not state.typing:
+                return state, cost
+        for state in by_cost.get(cost, ()):
+            for keys in _presses(state, target, digit, not cost):
+                after = _pressed(state, keys)
+                changed, (start, end) = before ^ set(after.draft.marked.entities), after.selection.span
+                is_local = all(_overlap(it, target) and it not in before & set(wanted.entities) for it in changed)
+                mark = (start, end, after.draft.marked, after.typing and after.selection.typed)
+                if is_local and end - start < len(target.words) + 60 and cost + len(keys) < least.get(mark, 1_000):
+                    least[mark] = cost + len(keys)
+                    by_cost.setdefault(cost + len(keys), []).append(after)
+    raise RuntimeError(f"No way to {target}")
+
+
 def _fewest_keys(view, wanted):
     """A shortest way to each change in turn, by searching the real view's keys. Enter counts too."""
-    count, digits = 1, {label: key for key, label in view.keys.items()}
+    count = 1
     while view.draft.marked != wanted:
-        present = set(view.draft.marked.entities)
-        surplus = [
-            it
-            for it in present - set(wanted.entities)
-            if not any(o.start < it.end and it.start < o.end for o in wanted.entities)
-        ]
-        target = min([*surplus, *set(wanted.entities) - present])
-        jumps = [("t", *target.words[:length].lower()) for length in range(1, min(6, len(target.words)) + 1)]
-        moves = [
-            ("right",),
-            ("left",),
-            ("tab",),
-            ("shift+tab",),
-            ("end",),
-            (">",),
-            ("<",),
-            ("[",),
-            ("]",),
-            ("x",),
-            (digits[target.label],),
-        ]
-        by_cost, seen = {0: [(view, False)]}, set()
-        for cost in range(60):
-            done = next(
-                (
-                    it
-                    for it, _ in by_cost.get(cost, ())
-                    if (target in it.draft.marked.entities) != (target in surplus) and not it.typing
-                ),
-                None,
-            )
-            if done:
-                view, count = done, count + cost
-                break
-            for state, jumped in by_cost.get(cost, ()):
-                for keys in [*moves, *([("enter",)] if state.typing else [] if jumped else jumps)]:
-                    after = _pressed(state, keys)
-                    kept = all(it in after.draft.marked.entities for it in present & set(wanted.entities))
-                    near = all(
-                        it in present or (it.start < target.end and target.start < it.end)
-                        for it in after.draft.marked.entities
-                    )
-                    mark = (
-                        after.selection.span,
-                        after.draft.marked,
-                        after.typing,
-                        cost + len(keys) if after.typing else 0,
-                    )
-                    if (
-                        kept
-                        and near
-                        and mark not in seen
-                        and after.selection.last - after.selection.first <= target.words.count(" ") + 2
-                    ):
-                        seen.add(mark)
-                        by_cost.setdefault(cost + len(keys), []).append((after, jumped or keys in jumps))
-        else:
-            raise RuntimeError(f"No way to {target}")
+        view, cost = _shortest_way(view, wanted)
+        count += cost
     return count
 
 

@@ -73,8 +73,11 @@ def replacing(destination: Path, mode: int = 0o666) -> Iterator[Path]:
     if destination.exists() and not destination.is_file():
         with tempfile.NamedTemporaryFile() as made:
             yield Path(made.name)
-            with destination.open("wb") as device:
-                shutil.copyfileobj(made, device)
+            try:
+                with destination.open("wb") as device:
+                    shutil.copyfileobj(made, device)
+            except OSError as error:
+                raise OSError(error.errno, error.strerror, str(destination)) from error
         return
     real = Path(os.path.realpath(destination))
     if (side := re.fullmatch("(.+)-(wal|shm|journal)", real.name)) and real.with_name(side[1]).exists():
@@ -91,6 +94,10 @@ def replacing(destination: Path, mode: int = 0o666) -> Iterator[Path]:
         with scratch.open("rb") as written:
             os.fsync(written.fileno())
         scratch.replace(real)
+    except OSError as error:
+        if error.errno and error.filename in (None, str(scratch)):  # A write to a full disk names no file.
+            raise OSError(error.errno, error.strerror, str(destination)) from error
+        raise
     finally:
         scratch.unlink(missing_ok=True)
 

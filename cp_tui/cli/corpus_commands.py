@@ -1,6 +1,5 @@
 """The commands that label a whole corpus."""
 
-import re
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,7 +12,7 @@ from cp_tui.cli.label_commands import labels
 from cp_tui.cli.printing import print_json
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
-from cp_tui.tables.understanding import ReadOptions, plain_name
+from cp_tui.tables.understanding import ReadOptions, parse_language, plain_name
 from cp_tui.tasks import ANSWERS, ONLY_FOR_A_CORPUS, TASKS
 from cp_tui.text.display import counted
 from cp_tui.workflows.requests import TaskRequest
@@ -26,12 +25,6 @@ _TASKS += [*ONLY_FOR_A_CORPUS, ANSWERS.name]
 _ABOUT_TASKS = "Universal tags (the default) or Brown's; with --labels, your own tags or entities; or answer spans."
 _ERROR = "The share that may be wrong: 2% (the default) or 0.02."
 _SLIPS = "Replace this share of the answers at random: 5% or 0.05."
-
-
-def _language(written: str) -> str:
-    if not re.fullmatch("[a-z]{2,3}", code := written.lower().replace("_", "-").partition("-")[0]):
-        raise click.BadParameter(f"give a code such as de or hi, not '{written}'.")
-    return code
 
 
 def _columns(written: str) -> tuple[str, ...]:
@@ -47,7 +40,7 @@ def _report(status: "LabellingStatus", study: Path) -> None:
 
 
 @click.command()
-@click.argument("file", type=options.EXISTING_FILE)
+@click.argument("file", type=options.FILE_OR_FOLDER)
 @options.task_with_help(_ABOUT_TASKS, _TASKS)
 @options.labels
 @click.option("--error", type=options.parsed_by(levels.parse_error), metavar="E", help=_ERROR)
@@ -70,7 +63,14 @@ def _report(status: "LabellingStatus", study: Path) -> None:
     "With --labels, one encoder (default: minilm), or a study that has learned them."
 )
 @options.columns
-@click.option("--language", type=_language, default="en", metavar="CODE", help="For dividing plain text. Default: en.")
+@options.sheet
+@click.option(
+    "--language",
+    type=options.parsed_by(parse_language),
+    default="en",
+    metavar="CODE",
+    help="For dividing plain text. Default: en.",
+)
 @click.option("--wrapped/--no-wrapped", default=None, help="Whether plain text's sentences run over its lines.")
 @options.seed
 @options.study
@@ -80,7 +80,7 @@ def label(columns: dict[str, str] | None, language: str, wrapped: bool | None, *
     from cp_tui.workflows.corpus.terms import Terms
 
     terms = Terms(**{each.name: given.pop(each.name) for each in fields(Terms)})
-    how = ReadOptions(columns or {}, wrapped, language=language, shown=terms.show or ())
+    how = ReadOptions(columns or {}, wrapped, language=language, shown=terms.show or (), sheet=given.pop("sheet"))
     request = starting.LabelRequest(how=how, terms=terms, **given)
     try:
         _report(starting.label(request), request.path)
@@ -89,17 +89,20 @@ def label(columns: dict[str, str] | None, language: str, wrapped: bool | None, *
 
 
 @click.command()
-@click.argument("file", type=options.EXISTING_FILE)
+@click.argument("file", type=options.FILE_OR_FOLDER)
 @click.option("--slips", type=options.parsed_by(levels.parse_share), default="0", metavar="P", help=_SLIPS)
 @click.option("--stop-after", type=options.NUMBER, metavar="N", help="End after N answers. A later run carries on.")
 @options.labels
 @options.columns
+@options.sheet
 @options.study
-def simulate(columns: dict[str, str] | None, **given: Any) -> None:
+def simulate(columns: dict[str, str] | None, sheet: str | None, **given: Any) -> None:
     """Answer a corpus's queue from the known labels or votes in FILE, to estimate the work."""
     from cp_tui.workflows.corpus import simulating
 
-    result = simulating.simulate(request := simulating.SimulateRequest(how=ReadOptions(columns or {}), **given))
+    result = simulating.simulate(
+        request := simulating.SimulateRequest(how=ReadOptions(columns or {}, sheet=sheet), **given)
+    )
     say(f"Gave {counted(result.answers, 'simulated answer')}, counting any skips.")
     _report(result.status, request.path)
 

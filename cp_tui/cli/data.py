@@ -112,7 +112,7 @@ def export(**given: Any) -> None:
     say_written(file := request.file, kept)
     report = print_line if file.is_file() and not file.is_relative_to("/dev") else say
     if status and status.simulated:
-        say(f"Some of the {status.unit}s that are labelled by a person are simulated, and the file marks them so.")
+        say(f"Some of the {status.unit}s that are labelled by a person are simulated.")
     if status:
         report(outcome(status))
     if items:

@@ -20,6 +20,7 @@ from cp_tui.workflows.upkeep.configuring import Presentation
 Parsed = TypeVar("Parsed")
 FILE = click.Path(dir_okay=False, path_type=Path)
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FILE_OR_FOLDER = click.Path(exists=True, path_type=Path)
 NUMBER = click.IntRange(1, 10**9)  # of a round or a calibration
 
 
@@ -130,20 +131,27 @@ def target(default: Guarantee | None) -> Callable[[Any], Any]:
 columns = click.option(
     "--columns", type=parsed_by(parse_columns), metavar="FIELD=NAME,...", help="The file's names, as in text=Sentence."
 )
+sheet = click.option("--sheet", metavar="NAME", help="A workbook's sheet. Default: the first that has the columns.")
 
 
 def reading(command: Callable[..., None]) -> Callable[..., None]:
     """Adds the options for reading a user's file, which the command gets together as `how`."""
 
     @columns
+    @sheet
     @click.option("--fragments", is_flag=True, help="Each text stops just before its blank.")
     @click.option("--wrapped/--no-wrapped", default=None, help="Whether a .txt file's sentences run over its lines.")
     @click.option("--no-final-stop", is_flag=True, help="Do not take a blank at the very end to end its sentence.")
     @functools.wraps(command)
     def with_how(
-        columns: dict[str, str] | None, fragments: bool, wrapped: bool | None, no_final_stop: bool, **rest: Any
+        columns: dict[str, str] | None,
+        fragments: bool,
+        wrapped: bool | None,
+        no_final_stop: bool,
+        sheet: str | None,
+        **rest: Any,
     ) -> None:
-        command(how=ReadOptions(columns or {}, wrapped, fragments, not no_final_stop), **rest)
+        command(how=ReadOptions(columns or {}, wrapped, fragments, not no_final_stop, sheet=sheet), **rest)
 
     return with_how
 

@@ -17,7 +17,7 @@ from cp_tui.study.people.names import CROWD, Directory, annotator_name, tidy_nam
 from cp_tui.study.rounds.items import Item
 from cp_tui.study.rounds.judgments import Judgment
 from cp_tui.tables import reading as tables
-from cp_tui.tables.reading import FileRow
+from cp_tui.tables.rows import FileRow
 from cp_tui.tables.understanding import LABEL, listed
 from cp_tui.text import files
 from cp_tui.text.display import counted
@@ -78,10 +78,12 @@ def read_answers(
     for row in rows:
         known = row["original"] or row[LABEL]
         key = (known, row["before"], row["after"], *(row[name] for name in task.scope.fields))
-        item = by_text[key] = by_text.get(key) or maker.from_row(row, known, may_draw=False)
-        if items.setdefault(item.uid, item).original != item.original:
-            raise row.fault("this sentence came earlier with another original.")
-        try:
+        item = None
+        with understood.faults.on_line(row.line):
+            if not (item := by_text.get(key) or maker.from_row(row, known, may_draw=False)):
+                continue
+            if items.setdefault(item.uid, by_text.setdefault(key, item)).original != item.original:
+                raise CpTuiError("this sentence came earlier with another original.")
             outcome = _outcome(row)
             if named and not row["annotator"]:
                 raise CpTuiError("the annotator is missing, though other rows name one.")
@@ -89,8 +91,8 @@ def read_answers(
             annotator = annotator_name(row["annotator"]) if named else CROWD
             if weight := _weight(row, marks) if weighted else 1.0:
                 given[item.uid, annotator].add(labels, outcome, weight, annotator)
-        except CpTuiError as error:
-            raise row.fault(error) from error
+        if understood.faults or not item:
+            continue
         understood.answers.update(labels)
         placeholders.update([row["answer"]] if outcome == "answered" and not labels else [])
         lists += len(labels) > 1
@@ -98,6 +100,9 @@ def read_answers(
             details = [f"answer: {', '.join(labels) or 'none'}", *([f"by: {annotator}"] if named else [])]
             understood.sample = sample(item, *details, *([f"weight: {weight:g}"] if weighted else []))
 
+    understood.faults.raise_any(path)
+    if not items:
+        raise CpTuiError(f"{path} has no answers that can be used.", maker.left_out)
     if any("%" in row["weight"] for row in rows) or not all(each.are_counts for each in given.values()):
         for each in given.values():  # A share of 1 or of 100% is no count.
             each.are_counts = False

@@ -11,9 +11,10 @@ from cp_tui.seeding import shuffled
 from cp_tui.study.rounds.items import Item, item_uid, role_of
 from cp_tui.study.rounds.stimuli import Stimulus
 from cp_tui.study.storage.settings import Settings
-from cp_tui.tables.reading import FileRow
+from cp_tui.tables.rows import FileRow
 from cp_tui.tables.understanding import CONTEXT_FIELDS, FIELDS, ReadOptions, Understood
 from cp_tui.tasks import ANSWERS, Task
+from cp_tui.text.files import numbered
 from cp_tui.text.marks import may_mean_a_blank
 from cp_tui.text.query import BLANK, Query
 
@@ -45,19 +46,21 @@ class ItemMaker:
         self.stimuli: list[Stimulus] = []
         self._drawn: set[str] = set()
         self._stopped: set[str] = set()
+        self._parts_of_words: list[int] = []  # the lines with such a blank
         self._sides: dict[str, tuple[str, str]] = {}  # by item, the text before and after it
 
-    def from_row(self, row: FileRow, known: str, may_draw: bool) -> Item:
-        try:
-            if not row["text"]:
-                raise CpTuiError("the text is empty.")
-            return self._item(row, known, may_draw)
-        except CpTuiError as error:
-            raise row.fault(error) from error
+    def from_row(self, row: FileRow, known: str, may_draw: bool) -> Item | None:
+        """None for a row that is left out, which a note then names."""
+        if not row["text"]:
+            raise CpTuiError("the text is empty.")
+        return self._item(row, known, may_draw)
 
-    def _item(self, row: FileRow, known: str, may_draw: bool) -> Item:
+    def _item(self, row: FileRow, known: str, may_draw: bool) -> Item | None:
         require_short(row["text"])
         query = Query.from_text(row["text"])
+        if self.task.scope.hidden and any(map(query.is_part_of_a_word, query.asked)):
+            self._parts_of_words.append(row.line)
+            return None
         if not query.asked and self.task.scope.hidden and may_mean_a_blank(query.text) and not self.how.wrapped:
             raise CpTuiError("its dots may or may not be a blank.", "Write a blank as ___, or add --fragments.")
         if not query.asked and (known or not may_draw):
@@ -141,8 +144,14 @@ class ItemMaker:
         genre = genre[: limits.NAME_CHARACTERS]
         return Item(item_uid(task, query), task.name, role, OWN, genre or None, original, query)
 
+    @property
+    def left_out(self) -> str:
+        why = "A blank stands for a whole word, so the rows where one is part of a word were left out"
+        return f"{why}: {numbered(sorted(set(self._parts_of_words)))}." if self._parts_of_words else ""
+
     def note_what_was_decided(self, count: int) -> None:
         notes = self.understood.notes
+        notes += filter(None, [self.left_out])
         if self._drawn:
             what = "Blanks" if self.task.scope.hidden else "Words"
             notes.append(f"{what} drawn at random, for lack of a mark: {len(self._drawn):,} of {count:,}.")

@@ -28,7 +28,7 @@ from cp_tui.study.rounds.rounds import Design
 from cp_tui.study.storage import migrations
 from cp_tui.study.storage.file import Study
 from cp_tui.study.storage.settings import Settings
-from cp_tui.tables import reading as tables
+from cp_tui.tables.records import json_lines
 from cp_tui.tasks import ONLY_FOR_A_CORPUS, TASKS
 from cp_tui.tasks.label_list import CHANGES
 from cp_tui.text import files
@@ -52,7 +52,7 @@ _SIGNS_OF_ALTERATION = (
 def is_export(path: Path) -> bool:
     if path.suffix.lower() != ".jsonl":
         return False
-    _, first = next(tables.json_objects(path), (0, {}))
+    _, first = next(json_lines(path), (0, {}))
     return MARKER in first
 
 
@@ -64,7 +64,7 @@ def read_export(path: Path) -> Iterator[Study]:
     upgraders of its own, and ends up exactly as the study that it came from would.
     """
     files.require_size(path, limits.EXPORT_BYTES)
-    records = tables.json_objects(path)
+    records = json_lines(path)
     _, header = next(records)
     with portable.scratch_study(path, _format(path, header[MARKER])) as copy:
         with copy.writing():

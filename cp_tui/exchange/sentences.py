@@ -11,7 +11,7 @@ from cp_tui.exchange.item_maker import ItemMaker, require_short
 from cp_tui.study.rounds.items import Item
 from cp_tui.study.rounds.stimuli import Stimulus
 from cp_tui.tables import reading as tables
-from cp_tui.tables.reading import FileRow
+from cp_tui.tables.rows import UNSTORABLE, FileRow
 from cp_tui.tables.understanding import LABEL, ReadOptions
 from cp_tui.text import conllu, files, prose
 from cp_tui.text.display import counted, shortened
@@ -38,7 +38,7 @@ def _read(path: Path, maker: ItemMaker) -> list[Item]:
     understood.fields = [name for name in understood.fields if name not in ("annotator", "weight", "outcome")]
     found = list((_treebank_items if conllu.is_conllu(path) and maker.reads_treebanks else _table_items)(path, maker))
     if not found:
-        raise CpTuiError(f"{path} has no {maker.wanted}.")
+        raise CpTuiError(f"{path} has no {maker.wanted}.", maker.left_out)
     understood.counts, understood.sample = f"Read {counted(len(found), maker.noun)} from {path}.", sample(found[0])
     understood.answers = Counter(item.original for item in found if item.original)
     maker.note_what_was_decided(len(found))
@@ -53,15 +53,22 @@ def _table_items(path: Path, maker: ItemMaker) -> Iterable[Item]:
     known = LABEL if LABEL in maker.understood.names.values() else "answer"
     spare = [name for name, own in maker.understood.names.items() if own == "answer" != known]
     maker.understood.names |= dict.fromkeys(spare)
-    for row in _sentences_within(rows) if maker.how.wrapped else rows:
-        item = maker.from_row(row, row["original"] or row[known], may_draw=True)
-        cells = [*row.others, *row.others.values()]
-        if any(len(cell) > limits.SENTENCE_CHARACTERS or tables.UNSTORABLE.search(cell) for cell in cells):
-            raise row.fault(f"a cell is not plain text of up to {limits.SENTENCE_CHARACTERS:,} characters.")
-        maker.stimuli.append(Stimulus(item.uid, item.original, row.others | dict.fromkeys(spare, row["answer"])))
-        if found.setdefault(item.uid, item).original != item.original and not maker.keeps_the_first_answer:
-            maker.require_room_for_two_answers(row)
-            found[item.uid].original = None
+    faults = maker.understood.faults
+    for row in _sentences_within(rows, faults) if maker.how.wrapped else rows:
+        with faults.on_line(row.line):
+            written = row["original"] or row[known]
+            if not (
+                item := maker.from_row(row, "" if maker.task.labels.means_none(written) else written, may_draw=True)
+            ):
+                continue
+            cells = [*row.others, *row.others.values()]
+            if any(len(cell) > limits.SENTENCE_CHARACTERS or UNSTORABLE.search(cell) for cell in cells):
+                raise CpTuiError(f"a cell is not plain text of up to {limits.SENTENCE_CHARACTERS:,} characters.")
+            maker.stimuli.append(Stimulus(item.uid, item.original, row.others | dict.fromkeys(spare, row["answer"])))
+            if found.setdefault(item.uid, item).original != item.original and not maker.keeps_the_first_answer:
+                maker.require_room_for_two_answers(row)
+                found[item.uid].original = None
+    faults.raise_any(path)
     if several := len({each.item for each in maker.stimuli if each.word and not found[each.item].original}):
         maker.understood.notes.append(f"Frames with several endings, each asked once: {several:,}.")
     if any(each.columns for each in maker.stimuli):
@@ -79,15 +86,13 @@ def _require_a_sentence_on_each_line(path: Path, rows: list[FileRow], how: ReadO
         )
 
 
-def _sentences_within(rows: Iterable[FileRow]) -> Iterator[FileRow]:
+def _sentences_within(rows: Iterable[FileRow], faults: files.Faults) -> Iterator[FileRow]:
     for row in rows:
-        try:
+        with faults.on_line(row.line):
             whole = Query.from_text(row["text"])
-        except CpTuiError as error:
-            raise row.fault(error) from error
-        for first, end in sentence_bounds(whole):
-            cells = {"text": whole.excerpt(first, end).marked_text, "document": Path(row.file).name}
-            yield FileRow(row.file, row.line, row.cells | cells)
+            for first, end in sentence_bounds(whole):
+                cells = {"text": whole.excerpt(first, end).marked_text, "document": Path(row.file).name}
+                yield FileRow(row.file, row.line, row.cells | cells)
 
 
 def _treebank_items(path: Path, maker: ItemMaker) -> Iterable[Item]:

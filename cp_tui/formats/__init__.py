@@ -25,7 +25,8 @@ def format_named(name: str) -> DocumentFormat:
 def format_for(path: Path, task: Task) -> DocumentFormat:
     """The one that reads such a file into the units that the task labels."""
     able = [each for each in map(format_named, _modules()) if each.unit == task.scope.noun]
-    if found := next((each for each in able if path.suffix.lower() in each.suffixes), None):
+    fitting = (each for each in able if (each.reads_folders if path.is_dir() else path.suffix.lower() in each.suffixes))
+    if found := next(fitting, None):
         return found
     choices = ", or ".join(f"{each.title} as {', '.join(filter(None, each.suffixes))}" for each in able)
     raise CpTuiError(f"Cannot label {path}.", f"Give {choices}. {able[0].advice}".strip())

@@ -73,6 +73,7 @@ class DocumentFormat(ABC, Generic[D]):
     title: str
     suffixes: Sequence[str]  # of the files that it reads
     advice = ""  # for someone whose file has another suffix
+    reads_folders = False
     unit: str  # "word", "row", "sentence" or "question"
     document: str  # what one of its documents is called
     block_units: int  # about how many a study stores together
@@ -94,6 +95,10 @@ class DocumentFormat(ABC, Generic[D]):
     def columns(self, document: D) -> list[str]:
         """The names of those that `shown` can put beside it."""
         return []
+
+    def textless(self, document: D) -> int:
+        """How many rows with no text it carries along for the export."""
+        return 0
 
     def has_votes(self, document: D, how: ReadOptions) -> bool:
         """Whether its file repeats each text for every person who labelled it."""

@@ -44,11 +44,11 @@ class Conllu(DocumentFormat[ConlluSentence]):
         return [ConlluSentence(part.split("\n")) for part in text.split("\n\n") if part]
 
     def write(self, corpus: LabelledCorpus[ConlluSentence], file: TextIO, suffix: str) -> None:
-        if suffix in (".csv", ".tsv", ".jsonl", ".db"):
+        if suffix in (".csv", ".tsv", ".jsonl", ".xlsx", ".parquet", ".db"):
             raise CpTuiError(f"The tagged words are written as CoNLL-U, not {suffix}.", "End the name in .conllu.")
         for sentence, labels in corpus:
             tags = ((str(each.label or "_"), each.by or "nobody", each.simulated) for each in labels)
-            file.write(sentence.labelled(corpus.task.labels.column, tags).text)
+            file.write(sentence.labelled(corpus.task.labels.column, tags).written)
 
 
 FORMAT = Conllu()

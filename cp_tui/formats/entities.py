@@ -1,6 +1,5 @@
 """Sentences with entities, from column files, JSONL, tables, CoNLL-U and plain text."""
 
-import json
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -13,19 +12,21 @@ from cp_tui.formats.base import Display, DocumentFormat, Labelled, LabelledCorpu
 from cp_tui.formats.marked import columns, records
 from cp_tui.formats.marked.sentences import EntitySentence
 from cp_tui.formats.table import FORMAT as TABLE
-from cp_tui.formats.table import TableRow
+from cp_tui.formats.table import TABLES, TableRow, set_aside
 from cp_tui.notices import say
+from cp_tui.tables.cells import from_json, to_json
 from cp_tui.tables.understanding import ReadOptions, Understood
 from cp_tui.tasks import Task
 from cp_tui.tasks.own_labels import list_of
 from cp_tui.text import conllu, files
 from cp_tui.text.display import counted
 
-_JSONL, _TABLES = (".jsonl", ".ndjson"), (".csv", ".tsv", ".xlsx", ".xlsm")
+_ADDED = ("labelled_by", "label_note", "label_simulated")
 
 
 class EntityFormat(DocumentFormat[EntitySentence]):
-    title, suffixes = "sentences", (*columns.SUFFIXES, *_JSONL, *_TABLES, ".txt", ".conllu")
+    title, suffixes = "sentences", (*columns.SUFFIXES, *TABLES, ".txt", ".conllu")
+    reads_folders = True
     unit, document, block_units, output = "sentence", "sentence", 200, "entities.jsonl"
 
     def read(self, path: Path, task: Task, how: ReadOptions, with_labels: bool) -> Iterator[EntitySentence]:
@@ -48,21 +49,23 @@ class EntityFormat(DocumentFormat[EntitySentence]):
         return Display(identity=(document.prose, *map(tuple, document.words)))
 
     def from_stored(self, text: str) -> list[EntitySentence]:
-        return [EntitySentence(**json.loads(line)) for line in text.splitlines()]
+        return [EntitySentence(**from_json(line)) for line in text.splitlines()]
 
     def write(self, corpus: LabelledCorpus[EntitySentence], file: TextIO, suffix: str) -> None:
         has_lines = "lines" in next(iter(corpus.documents())).source
         if suffix in columns.SUFFIXES or (has_lines and suffix in (".tsv", ".txt")):
+            if any(each.simulated or each.note for each in corpus.labels):
+                say("A column file has no room for notes, or for marking simulated answers. JSONL has both.")
             for sentence, (labelled,) in corpus:
                 file.write(columns.written(sentence, _entities(labelled), corpus.task.labels.name_of))
         elif suffix == ".jsonl":
             for record, spans, about in _records(corpus):
                 added = {"labelled_by": about.by, "label_note": about.note, "label_simulated": about.simulated}
-                file.write(json.dumps(record | {"spans": spans} | added, ensure_ascii=False) + "\n")
-        elif suffix in (".csv", ".tsv"):
+                file.write(to_json(record | {"spans": spans} | added) + "\n")
+        elif suffix in (".csv", ".tsv", ".xlsx", ".parquet"):
             found = list(_records(corpus))
             rows = [TableRow([], "", [*record.items()]) for record, _, _ in found]
-            labels = [about._replace(label=json.dumps(spans, ensure_ascii=False)) for _, spans, about in found]
+            labels = [about._replace(label=to_json(spans)) for _, spans, about in found]
             TABLE.write(LabelledCorpus(corpus.task, lambda: rows, labels), file, suffix)
         else:
             raise CpTuiError(f"Entities cannot be written as {suffix}.", "End the name in .jsonl, .iob2 or .csv.")
@@ -84,22 +87,26 @@ def _sentences(
         queries = ((each.query(), each.first_line) for each in conllu.read(path))
         yield from (EntitySentence(query.text, query.spans, first_line=line) for query, line in queries)
     else:
-        for line, record, text in _texts(path, how):
-            try:
+        faults = files.Faults()
+        for line, record, text in _texts(path, how, faults):
+            with faults.on_line(line):
                 yield from records.read(record, text, line, how.language, types, type_id)
-            except CpTuiError as error:
-                raise files.fault(path, line, error) from error
+        faults.raise_any(path)
 
 
-def _texts(path: Path, how: ReadOptions) -> Iterator[tuple[int, dict[str, Any], object]]:
+def _texts(path: Path, how: ReadOptions, faults: files.Faults) -> Iterator[tuple[int, dict[str, Any], object]]:
     from cp_tui.tables import reading  # The screen only needs stored sentences, and must start quickly.
+    from cp_tui.tables import records as record_files
     from cp_tui.text import prose
 
-    if path.suffix.lower() in _JSONL:
-        for line, record in reading.json_objects(path):
-            yield line, record, next((cell for name, cell in record.items() if how.field_of(name) == "text"), None)
-    elif path.suffix.lower() in _TABLES:
-        for row in reading.read(path, ("text",), replace(how, more_fields=("label",)), Understood()):
+    if found := record_files.read(path, faults):
+        for line, record in found:
+            texts = (cell for name, cell in record.items() if how.field_of(name) == "text")
+            yield line, record, next(texts, record_files.nested(record, how.columns.get("text", "text")))
+    elif path.suffix.lower() in TABLES:
+        for row in reading.read(
+            path, ("text",), replace(how, more_fields=("label",)), Understood(["text"], faults=faults)
+        ):
             yield row.line, dict(row.written), row.cells.get("text")
     else:
         wrapped = prose.is_wrapped(path) if how.wrapped is None else how.wrapped
@@ -119,8 +126,8 @@ def _records(corpus: LabelledCorpus[EntitySentence]) -> Iterator[tuple[dict[str,
         groups[-1].append((sentence, labelled))
     for group in groups:
         first, given, name_of = group[0][0], [each for _, each in group], corpus.task.labels.name_of
-        own = first.source.get("record", {})
-        record = {f"{name}_in_file" if name in records.SPAN_FIELDS else name: cell for name, cell in own.items()}
+        own, text = first.source.get("record", {}), first.source.get("text", first.prose)
+        record = set_aside(own, [*records.SPAN_FIELDS, *_ADDED, *["text"] * (own.get("text", text) != text)])
         spans = [
             {"start": start + shift, "end": end + shift, "label": name_of(label)}
             for sentence, labelled in group
@@ -131,7 +138,7 @@ def _records(corpus: LabelledCorpus[EntitySentence]) -> Iterator[tuple[dict[str,
         about = Labelled(
             "", givers.pop() if len(givers) == 1 else "mixed", None, note, any(it.simulated for it in given)
         )
-        yield record | {"text": first.source.get("text", first.prose)}, spans, about
+        yield record | {"text": text}, spans, about
 
 
 FORMAT = EntityFormat()

@@ -1,6 +1,6 @@
 """Questions with their passages, from SQuAD's JSON or a table. Each comes back with its answer's words and place."""
 
-import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,12 +13,15 @@ from cp_tui.formats.base import DocumentFormat, Labelled, LabelledCorpus
 from cp_tui.formats.table import FORMAT as TABLE
 from cp_tui.formats.table import TableRow
 from cp_tui.notices import say
+from cp_tui.tables.cells import from_json, to_json
 from cp_tui.tables.understanding import LABEL, ReadOptions, Understood, listed, plain_name
 from cp_tui.tasks import Task
 from cp_tui.tasks.answer_spans import NO_ANSWER
 from cp_tui.text import files
 from cp_tui.text.display import counted
 from cp_tui.text.query import Query
+
+_ANSWER_COLUMNS = ("answer", "answer_start", "label_start")
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class AskedQuestion:
 
     @property
     def text(self) -> str:
-        return json.dumps({"parts": self.parts, "known": self.known, "source": self.source}) + "\n"
+        return to_json({"parts": self.parts, "known": self.known, "source": self.source}, ascii_only=True) + "\n"
 
     def query(self, asked: Iterable[int] = ()) -> Query:
         return Query.of_texts(*self.parts)
@@ -43,7 +46,7 @@ class AskedQuestion:
 
 
 class QuestionFormat(DocumentFormat[AskedQuestion]):
-    title, suffixes = "questions", (".json", ".jsonl", ".csv", ".tsv", ".xlsx")
+    title, suffixes = "questions", (".json", ".jsonl", ".csv", ".tsv", ".xlsx", ".parquet")
     unit, document, block_units, output = "question", "question", 100, "answers.json"
 
     def read(self, path: Path, task: Task, how: ReadOptions, with_labels: bool) -> Iterator[AskedQuestion]:
@@ -56,16 +59,17 @@ class QuestionFormat(DocumentFormat[AskedQuestion]):
         yield from found
 
     def from_stored(self, text: str) -> list[AskedQuestion]:
-        return [AskedQuestion(**json.loads(line)) for line in text.splitlines()]
+        return [AskedQuestion(**from_json(line)) for line in text.splitlines()]
 
     def write(self, corpus: LabelledCorpus[AskedQuestion], file: TextIO, suffix: str) -> None:
         if suffix == ".json":
-            json.dump(_as_squad(corpus), file, ensure_ascii=False)
+            file.write(to_json(_as_squad(corpus)))
             return
         rows, labels = [], []
         for asked, (labelled,) in corpus:
             answer, own = _extract(labelled), {"id": asked.source.get("asked", {}).get("id", "")}
             cells = asked.source.get("cells") or [*own.items(), *zip(("question", "context"), asked.parts, strict=True)]
+            cells = [(name + "_in_file" * (plain_name(name) in _ANSWER_COLUMNS), cell) for name, cell in cells]
             rows.append(TableRow([], "", [*cells, ("label_start", answer.start if answer.words else None)]))
             labels.append(labelled._replace(label=answer.words or NO_ANSWER * bool(labelled.by)))
         TABLE.write(LabelledCorpus(corpus.task, lambda: rows, labels), file, suffix)
@@ -92,20 +96,23 @@ def _from_squad(path: Path, task: Task, with_labels: bool) -> Iterator[AskedQues
 def _from_table(path: Path, task: Task, how: ReadOptions, with_labels: bool) -> Iterator[AskedQuestion]:
     from cp_tui.tables import reading  # The screen only needs stored questions, and must start quickly.
 
-    for row in reading.read(path, ("text", "context"), how.for_task(task), Understood(["text", "context", LABEL])):
+    understood = Understood(["text", "context", *[LABEL] * with_labels])
+    for row in reading.read(path, ("text", "context"), how.for_task(task), understood):
         parts, words = [row.cells.get(name, "") for name in task.scope.fields], row[LABEL] if with_labels else ""
-        starts = [
-            cell for name, cell in row.others.items() if plain_name(name) in ("answer_start", "label_start") and cell
-        ]
-        try:
+        starts = [it for name, it in row.others.items() if plain_name(name) in ("answer_start", "label_start") and it]
+        start = int(starts[-1]) if starts and starts[-1].isdecimal() else _first_use(words, parts[1])
+        with understood.faults.on_line(row.line):
             task.scope.questions(parts)
-        except CpTuiError as error:
-            raise row.fault(error) from error
-        start = int(starts[-1]) if starts and starts[-1].isdecimal() else parts[1].find(words)
-        if words and words != NO_ANSWER and (start < 0 or not parts[1].startswith(words, start)):
-            raise row.fault(f"the passage does not have '{words[:60]}'{f' at {start}' if start >= 0 else ''}.")
-        known = words and (Extract() if words == NO_ANSWER else Extract((start, words))).key
-        yield AskedQuestion(parts, known, {"cells": row.written}, row.line)
+            if words and words != NO_ANSWER and (start < 0 or not parts[1].startswith(words, start)):
+                raise CpTuiError(f"the passage does not have '{words[:60]}'{f' at {start}' if start >= 0 else ''}.")
+            known = words and (Extract() if words == NO_ANSWER else Extract((start, words))).key
+            yield AskedQuestion(parts, known, {"cells": row.written}, row.line)
+
+
+def _first_use(words: str, passage: str) -> int:
+    """As whole words, if they stand anywhere so."""
+    whole = re.search(rf"(?<!\w){re.escape(words)}(?!\w)", passage)
+    return whole.start() if whole else passage.find(words)
 
 
 def _extract(labelled: Labelled) -> Extract:
@@ -114,10 +121,11 @@ def _extract(labelled: Labelled) -> Extract:
 
 def _as_squad(corpus: LabelledCorpus[AskedQuestion]) -> dict[str, Any]:
     whole: dict[str, Any] = {"version": "v2.0", "data": []}
+    lacks_answers = not all(_extract(each).words for each in corpus.labels)
     for number, (asked, (labelled,)) in enumerate(corpus, start=1):
         source, (question, context), answer = asked.source, asked.parts, _extract(labelled)
         if "file" in source:
-            whole = source["file"] | {"data": []}
+            whole = source["file"] | {"data": []} | ({"version": "v2.0"} if lacks_answers else {})
         if "article" in source or not whole["data"]:
             whole["data"].append(source.get("article", {"title": ""}) | {"paragraphs": []})
         paragraphs = whole["data"][-1]["paragraphs"]
@@ -125,7 +133,8 @@ def _as_squad(corpus: LabelledCorpus[AskedQuestion]) -> dict[str, Any]:
             paragraphs.append(source.get("paragraph", {"context": context}) | {"qas": []})
         own = source.get("asked", {"id": str(number), "question": question})
         added: dict[str, Any] = {"answers": [{"text": answer.words, "answer_start": answer.start}] * bool(answer.words)}
-        added |= {"is_impossible": not answer.words} if "is_impossible" in own or not answer.words else {}
+        added |= {"is_impossible": not answer.words} if "is_impossible" in own or whole.get("version") == "v2.0" else {}
+        added |= {"answers_in_file": own["answers"]} if own.get("answers") not in (None, [], added["answers"]) else {}
         added |= {"labelled_by": labelled.by, "label_note": labelled.note, "label_simulated": labelled.simulated}
         paragraphs[-1]["qas"].append(own | added)
     return whole

@@ -1,20 +1,17 @@
 """A table, which comes back with every row and cell, and with more columns for its labels."""
 
-import csv
-import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TextIO, cast
+from typing import TYPE_CHECKING, Any, TextIO
 
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
 from cp_tui.formats.base import Display, DocumentFormat, Labelled, LabelledCorpus
 from cp_tui.notices import say
-from cp_tui.tables.formulas import is_formula
+from cp_tui.tables.cells import UNTYPED, as_text, from_json, revived, to_json
 from cp_tui.tables.understanding import LABEL, ReadOptions, Understood, listed, plain_name, suggestion
 from cp_tui.tasks import Task
 from cp_tui.text import conllu, files
@@ -22,8 +19,13 @@ from cp_tui.text.display import counted
 from cp_tui.text.query import Query
 from cp_tui.text.tidying import tidy, tidy_lines
 
+if TYPE_CHECKING:
+    from cp_tui.tables.rows import FileRow
+
+TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".jsonl", ".ndjson", ".json", ".parquet", ".ris")
 _ADDED = (LABEL, "labelled_by", "label_confidence", "label_note", "label_simulated")  # the fields of `Labelled`
-_DELIMITERS = {".csv": ",", ".tsv": "\t", "": ","}
+_NO_TEXT = Labelled("", "")
+Column = tuple[str, int]  # its name, and how many have had that name so far
 
 
 @dataclass(frozen=True)
@@ -32,13 +34,31 @@ class TableRow:
     label: str  # the id of the file's own, if those were read
     cells: Sequence[tuple[str, object]]  # under their columns' names, as they were written
     first_line: int = 0
+    kinds: str = ""  # a letter for each cell's type, if any is a number or a date that is held as text
+    # The rows with no text are no units. Each is kept with the next row that has one, or else with the last.
+    before: list[dict[str, Any]] = field(default_factory=list)
+    after: list[dict[str, Any]] = field(default_factory=list)
 
     def __len__(self) -> int:
         return 1
 
+    @classmethod
+    def of(cls, parts: Sequence[str], label: str, cells: Sequence[tuple[str, object]], line: int = 0) -> "TableRow":
+        kinds = "".join(getattr(cell, "kind", UNTYPED) for _, cell in cells)
+        return cls(parts, label, cells, line, kinds if kinds.strip(UNTYPED) else "")
+
+    @property
+    def _stored(self) -> dict[str, Any]:
+        rare = {name: getattr(self, name) for name in ("kinds", "before", "after") if getattr(self, name)}
+        return {"parts": self.parts, "label": self.label, "cells": self.cells} | rare
+
     @property
     def text(self) -> str:
-        return json.dumps({"parts": self.parts, "label": self.label, "cells": self.cells}) + "\n"
+        return to_json(self._stored, ascii_only=True) + "\n"
+
+    @property
+    def with_the_textless(self) -> list["TableRow"]:
+        return [*(TableRow(**each) for each in self.before), self, *(TableRow(**each) for each in self.after)]
 
     def query(self, asked: Iterable[int] = ()) -> Query:
         return Query.of_texts(*self.parts)
@@ -48,7 +68,8 @@ class TableRow:
 
 
 class TableFormat(DocumentFormat[TableRow]):
-    title, suffixes = "a table", (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".jsonl", ".ndjson", ".conllu", ".conll")
+    title, suffixes = "a table", (*TABLES, ".txt", ".conllu", ".conll")
+    reads_folders = True
     unit, document, block_units = "row", "row", 250
     output, output_start = "labelled.csv", re.compile(rb'[^\n]*"labelled_by"')
 
@@ -58,30 +79,39 @@ class TableFormat(DocumentFormat[TableRow]):
         files.require_size(path, limits.TABLE_BYTES)
         if conllu.is_conllu(path):
             say("Each whole sentence gets one label. For labels on its words, add --task tags or --task entities.")
-        understood, rows, pairs, labelled = Understood([*task.scope.fields, *[LABEL] * with_labels]), 0, 0, False
-        for row in reading.read(path, ("text",), how.for_task(task), understood):
-            try:
+        understood, textless, last = Understood([*task.scope.fields, *[LABEL] * with_labels]), [], None
+        tally, waiting = Counter[str](), list[dict[str, Any]]()
+        for row in reading.read(path, ("text",), replace(how.for_task(task), keeps_empty_texts=True), understood):
+            written = row.written or [("text", row["text"])]
+            if not tidy(row["text"]):
+                textless.append(row.line)
+                waiting.append(TableRow.of([], "", written)._stored)
+                continue
+            with understood.faults.on_line(row.line):
                 parts = task.scope.questions(row.text_for(task, understood))[0].query.parts
-                label = task.labels.id_as_written(row[LABEL]) if with_labels and row[LABEL] else ""
-            except CpTuiError as error:
-                raise row.fault(error) from error
-            rows, pairs, labelled = rows + 1, pairs + (len(parts) > 1), labelled or bool(label)
-            yield TableRow(parts, label, row.written or [("text", row["text"])], row.line)
-        if not rows:
-            raise CpTuiError(f"{path} has no rows.")
-        if with_labels and not labelled:
+                label = _known_label(row, task, tally) if with_labels else ""
+                tally.update(rows=1, pairs=len(parts) > 1, labelled=bool(label), tabbed="\t" in row["text"])
+                found, waiting = replace(TableRow.of(parts, label, written, row.line), before=waiting), []
+                last, earlier = found, last
+                yield from [earlier] if earlier else []
+        if not last:
+            raise CpTuiError(f"{path} has no rows{' with a text' if textless else ''}.")
+        yield replace(last, after=waiting)
+        if with_labels and not tally["labelled"]:
             option = suggestion(understood.ignored, [LABEL]) or "--columns label=NAME"
             raise CpTuiError(f"{path} has no labels in a column named label.", f"For another name, add {option}")
+        if textless:
+            understood.notes.append(
+                f"Rows with no text, which stay in the export without a label: {len(textless):,} "
+                f"({files.numbered(textless)})."
+            )
+        _tell(task, how, understood, tally)
 
-        names, paired = list(map(task.labels.name_of, task.labels.ids)), f", {pairs:,} of them pairs," if pairs else ""
-        say(f"Read {counted(rows, 'row')}{paired} and {len(names)} labels: {listed(names)}.")
-        if others := [name for name in understood.ignored if plain_name(name) not in how.shown]:
-            advice = " --check would audit the labels." if LABEL in map(understood.names.get, others) else ""
-            option = "" if pairs else suggestion(others, task.scope.fields[1:])
-            say(f"Columns that are not used: {listed(others)}.{advice}{option and f' For pairs, add {option}'}")
+    def textless(self, document: TableRow) -> int:
+        return len(document.before) + len(document.after)
 
     def shown(self, document: TableRow, columns: Sequence[str]) -> Display:
-        cells = {plain_name(name): (name.strip(), _as_text(cell)) for name, cell in reversed(document.cells)}
+        cells = {plain_name(name): (name.strip(), as_text(cell)) for name, cell in reversed(document.cells)}
         beside = tuple(
             (name, tidy(cell)) for name, cell in (cells.get(each, ("", "")) for each in columns) if cell.strip()
         )
@@ -96,40 +126,77 @@ class TableFormat(DocumentFormat[TableRow]):
         return any(how.field_of(name) == "annotator" for name, _ in document.cells)
 
     def from_stored(self, text: str) -> list[TableRow]:
-        return [TableRow(**json.loads(line)) for line in text.splitlines()]
+        return [TableRow(**from_json(line)) for line in text.splitlines()]
 
     def write(self, corpus: LabelledCorpus[TableRow], file: TextIO, suffix: str) -> None:
-        if suffix not in (*_DELIMITERS, ".jsonl"):
-            raise CpTuiError("The labelled rows are written as a table.", "End the name in .csv, .tsv or .jsonl.")
-        header, rows = _header(corpus.documents()), ((_by_column(row), added) for row, (added,) in corpus)
-        if suffix == ".jsonl":
-            for cells, added in rows:
-                own = {_unique(header[column], column[1]): cell for column, cell in cells.items() if column in header}
-                file.write(json.dumps(own | dict(zip(_ADDED, added, strict=True)), ensure_ascii=False) + "\n")
-            return
-        file.write("\ufeff")  # This mark makes Excel read the file as UTF-8.
-        writer, guarded = csv.writer(file, delimiter=_DELIMITERS[suffix], quoting=csv.QUOTE_ALL), 0
-        body = ([*(_as_text(cells.get(column)) for column in header), *_as_cells(added)] for cells, added in rows)
-        for texts in chain([[*header.values(), *_ADDED]], body):
-            guarded += sum(map(is_formula, texts))
-            writer.writerow(f"'{text}" if is_formula(text) else text for text in texts)
-        if guarded:
-            say(f"Cells that a spreadsheet would run, and that got a leading apostrophe: {guarded:,}. JSONL is exact.")
+        from cp_tui.tables import writing
+
+        if suffix not in (*writing.DELIMITERS, *writing.WITH_TYPES, ".jsonl"):
+            raise CpTuiError(
+                "The labelled rows are written as a table.", "End the name in .csv, .tsv, .xlsx, .parquet or .jsonl."
+            )
+        header = _header(each for row in corpus.documents() for each in row.with_the_textless)
+
+        def cells(row: TableRow, added: Labelled) -> list[object]:
+            own = _by_column(row, revive=suffix in writing.WITH_TYPES)
+            is_joined = isinstance(added.label, list) and suffix not in (".jsonl", ".parquet")
+            label = "|".join(added.label) if is_joined else added.label  # type: ignore[arg-type]
+            return [*(own.get(column, writing.ABSENT) for column in header), label, *added[1:]]
+
+        rows = (cells(it, added if it is row else _NO_TEXT) for row, (added,) in corpus for it in row.with_the_textless)
+        writing.write(file, suffix, [*header.values(), *_ADDED], rows)
 
 
-def _by_column(row: TableRow) -> dict[tuple[str, int], object]:
-    """A row's cells by their column's name and its count so far, since a name may repeat."""
+def _known_label(row: "FileRow", task: Task, tally: Counter[str]) -> str:
+    """In Prodigy's exports, the field `answer` says whether a person accepted the label."""
+    if row["answer"] in ("reject", "ignore"):
+        tally["rejected"] += bool(row[LABEL])
+        return ""
+    return "" if task.labels.means_none(row[LABEL]) else task.labels.id_as_written(row[LABEL])
+
+
+def _tell(task: Task, how: ReadOptions, understood: Understood, tally: Counter[str]) -> None:
+    names, pairs = list(map(task.labels.name_of, task.labels.ids)), tally["pairs"]
+    paired = f", {pairs:,} of them pairs," if pairs else ""
+    say(f"Read {counted(tally['rows'], 'row')}{paired} and {len(names)} labels: {listed(names)}.")
+    if others := [name for name in understood.ignored if plain_name(name) not in how.shown]:
+        advice = " --check would audit the labels." if LABEL in map(understood.names.get, others) else ""
+        option = "" if pairs else suggestion(others, task.scope.fields[1:])
+        say(f"Columns that are not used: {listed(others)}.{advice}{option and f' For pairs, add {option}'}")
+    if tally["rejected"]:
+        say(f"Rows whose answer is reject or ignore, and which were read as having no label: {tally['rejected']:,}.")
+    if not understood.names and 2 * tally["tabbed"] > tally["rows"]:
+        say(
+            "Warning: the lines have tabs, and each whole line was read as one text. If they have columns, add a "
+            "header that names one of them text, and start another study."
+        )
+    for note in understood.notes:
+        say(note)
+
+
+def _by_column(row: TableRow, revive: bool = False) -> dict[Column, object]:
     seen: Counter[str] = Counter()
     found = {}
-    for name, cell in row.cells:
+    for place, (name, cell) in enumerate(row.cells):
         seen[name] += 1
-        found[name, seen[name]] = cell
+        found[name, seen[name]] = revived(cell, row.kinds[place]) if revive and row.kinds else cell
     return found
 
 
-def _header(rows: Iterable[TableRow]) -> dict[tuple[str, int], str]:
+def set_aside(cells: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]:
+    """The file's own cells, where those with these names get others, to make room for the export's."""
+    found = {}
+    for name, cell in cells.items():
+        if plain_name(own := name) in names:
+            while own in cells:
+                own += "_in_file"
+        found[own] = cell
+    return found
+
+
+def _header(rows: Iterable[TableRow]) -> dict[Column, str]:
     """The names for the file's own columns. One that clashes with an added column is renamed, or dropped if empty."""
-    filled: dict[tuple[str, int], bool] = defaultdict(bool)
+    filled: dict[Column, bool] = defaultdict(bool)
     for row in rows:
         for column, cell in _by_column(row).items():
             filled[column] |= cell not in ("", None)
@@ -143,21 +210,6 @@ def _header(rows: Iterable[TableRow]) -> dict[tuple[str, int], str]:
                 name = f"{name.strip()}_in_file"
         header[column] = name
     return header
-
-
-def _unique(name: str, count: int) -> str:
-    return name if count == 1 else f"{name}_{count}"
-
-
-def _as_cells(labelled: Labelled) -> list[str]:
-    return [
-        labelled.label if isinstance(labelled.label, str) else "|".join(cast(list[str], labelled.label)),
-        *map(_as_text, labelled[1:]),
-    ]
-
-
-def _as_text(cell: object) -> str:
-    return cell if isinstance(cell, str) else "" if cell is None else json.dumps(cell, ensure_ascii=False)
 
 
 FORMAT = TableFormat()

@@ -34,7 +34,9 @@ _BY_UNIT = {
 }
 _BY_TASK = {
     "tags": _BY_UNIT["word"]._replace(vector_scale=12, iterations=60, bias_scale=3),
-    "entities": LearnerSettings(3.5, 80, 3, (3.5, 0.7, 0.5), Prior(0.8, 0.4), least_log_p=-12, growth=0.15),
+    "entities": LearnerSettings(
+        3.5, 80, 3, (3.5, 0.7, 0.5), Prior(0.8, 0.4), least_log_p=-12, growth=0.15, freezing_share=1
+    ),
     "answers": LearnerSettings(0, 40, 2, (0.3, 0, 1), Prior(0.8, 0.4), least_log_p=-12, growth=0.3, freezing_share=1.5),
 }
 NEIGHBOURS_DIMENSIONS, MEAN_DIMENSIONS = 40, 150  # for entities: of the words beside one, and of its other uses

@@ -19,7 +19,8 @@ def outcome(status: LabellingStatus) -> str:
         return f"Not certified. {status.certificate.text} (To label the skipped {status.unit}s, {how}.)"
     least, most = status.remaining_range
     left = counted(status.remaining, "answer")
-    left = left if status.remaining_is_exact else f"about {left} (probably {least:,} to {most:,})"
+    probably = f" (probably {least:,} to {most:,})" * (least < most)
+    left = left if status.remaining_is_exact else f"about {left}{probably}"
     return (
         f"Not certified yet. The stage is {status.stage}, with {left} left for a bound of {100 * status.error:.10g}%: "
         f"about {duration(status.minutes)} of one person's time."
@@ -70,8 +71,8 @@ def _print_agreement(found: CorpusAgreement, unit: str) -> None:
     if len(found.pairs) > 1:
         rows = [[", ".join(each.annotators), f"{each.n:,}", *_coefficients(each)] for each in found.pairs]
         _print(["Pair", f"{unit.capitalize()}s", *columns], rows)
-    labels = sorted(found.labels, key=lambda each: each.observed)[:_MOST_ROWS]
-    _print(["Label", "Given", *columns], [[each.label, f"{each.answers:,}", *_coefficients(each)] for each in labels])
+    if labels := sorted(found.labels, key=lambda each: each.observed)[:_MOST_ROWS]:
+        _print(["Label", "Given", *columns], [[it.label, f"{it.answers:,}", *_coefficients(it)] for it in labels])
     print_line()
     if len(found.labels) > _MOST_ROWS:
         print_line(f"Those are the {_MOST_ROWS} labels on which people differ most often, and --json has them all.")

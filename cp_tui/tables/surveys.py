@@ -11,7 +11,7 @@ from cp_tui.tables.understanding import ReadOptions, Understood, likely_field, l
 from cp_tui.text.display import counted, shortened
 from cp_tui.text.marks import has_blank
 
-_QUALTRICS_ROW, _PREVIEW = '{"ImportId"', "Survey Preview"
+QUALTRICS_ROW, _PREVIEW = '{"ImportId"', "Survey Preview"
 _QUESTION_LABEL = re.compile(r"^(?:Q?\d+(?:[._]\d+)*[:.)] |[^_\[\]]*[:.?] - )+")
 _WORDS_IN_A_FRAGMENT = 3
 _COLUMNS_LISTED = 8
@@ -49,7 +49,7 @@ def answers(rows: Iterator[Cells], how: ReadOptions, understood: Understood) -> 
     texts = {number: _QUESTION_LABEL.sub("", header[number].strip()) for number in stimuli}
     empty, people = 0, Counter[str]()
     for line, cells in rows:
-        if any(map(str.strip, cells)) and not cells[0].startswith(_QUALTRICS_ROW) and _PREVIEW not in cells:
+        if any(map(str.strip, cells)) and not cells[0].startswith(QUALTRICS_ROW) and _PREVIEW not in cells:
             cells += [""] * (len(header) - len(cells))
             # Another file's row of that number is another person, unless it is the very same row.
             name = f"row {line} ({digest(*cells)[:6]})" if person is None else cells[person]

@@ -5,8 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from cp_tui.errors import CpTuiError
+from cp_tui.notices import say
 from cp_tui.tasks import Task
+from cp_tui.text import languages
 from cp_tui.text.display import shortened
+from cp_tui.text.files import Faults
 
 CONTEXT_FIELDS = ("before", "after", "document")
 FIELDS = ("text", "answer", "annotator", "weight", "original", "genre", "outcome", *CONTEXT_FIELDS)
@@ -47,6 +50,8 @@ class ReadOptions:
     final_stop: bool = True
     language: str = "en"  # for dividing plain text into sentences
     shown: Sequence[str] = ()  # the columns that a screen shows beside the text
+    sheet: str | None = None  # of a workbook
+    keeps_empty_texts: bool = False  # A line of one column that has only "" is a row.
     more_fields: Sequence[str] = ()  # those that only a task about whole texts has
 
     def for_task(self, task: Task) -> "ReadOptions":
@@ -83,6 +88,16 @@ def parse_columns(written: str) -> dict[str, str]:
     return columns
 
 
+def parse_language(written: str) -> str:
+    if not re.fullmatch("[a-z]{2,3}", code := written.lower().replace("_", "-").partition("-")[0]):
+        raise CpTuiError(f"give a code such as de or hi, not '{written}'.")
+    if code == "en":  # The default need not wait for spaCy to load.
+        return code
+    if not (known := languages.code_for(code)):
+        say(f"There are no rules for the language '{code}', so general ones divide its text.")
+    return known or code
+
+
 def listed(names: Sequence[str]) -> str:
     more = f" and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""
     return ", ".join(shortened(name, 40) for name in names[:_MOST_LISTED]) + more
@@ -109,6 +124,7 @@ class Understood:
     sample: str = ""
     notes: list[str] = field(default_factory=list)
     answers: dict[str, int] = field(default_factory=dict)  # This counts the rows that gave each answer.
+    faults: Faults = field(default_factory=Faults)
 
     @property
     def ignored(self) -> list[str]:

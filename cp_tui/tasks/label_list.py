@@ -1,5 +1,6 @@
 """A lab's own list of labels: those that it began with, after every change since."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ ADD, RENAME, MERGE, REMOVE, DESCRIBE, KEY, EXAMPLE = CHANGES = (
 )  # fmt: skip
 DIGITS = "1234567890"
 COMMAND_KEYS = "fmqstu"
+_MISSING = ("NA", "N/A", "#N/A", "<NA>", "NAN", "NULL")  # as R, pandas, spreadsheets and databases write it
 
 
 class Label(NamedTuple):
@@ -128,7 +130,12 @@ class LabelList(ClosedLabels):
         return self.present(label) if (label := self._by_spelling.get(self.folded(written))) else None
 
     def id_as_written(self, written: str) -> str:
-        return super().read(written)
+        """pandas writes 1.0 for the label 1 as soon as one label is missing."""
+        whole = re.sub(r"(?<=\d)[.,]0+$", "", written.strip())
+        return super().read(written if self.folded(written) in self._by_spelling or not self.find(whole) else whole)
+
+    def means_none(self, cell: str) -> bool:
+        return not cell or (self.folded(cell) in _MISSING and self.folded(cell) not in self._by_spelling)
 
     def read(self, answer: str) -> str:
         if not (label := self.present(self.id_as_written(answer))):

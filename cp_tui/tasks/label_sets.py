@@ -99,6 +99,10 @@ class LabelSet(ABC):
         """Like `read`, but a label that has since been merged or removed keeps its own id."""
         return self.read(written)
 
+    def means_none(self, cell: str) -> bool:
+        """Whether a table's cell says that its row has no label."""
+        return not cell
+
     def stored(self, cell: str) -> str | None:
         """The present label for one that a stored document holds, if any. A table holds ids, and CoNLL-U names."""
         return self.read(cell) if cell else None

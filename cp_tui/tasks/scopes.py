@@ -18,6 +18,7 @@ EVERY_TOKEN = 0  # As a number of units, this asks about every token of a senten
 WINDOW = 90  # tokens on each side of a unit, so that Brown's longest sentence would fit
 FEWEST_WORDS = 4  # Units are drawn only from sentences with this many words.
 _NUMBER_SIGNS = tuple("$£€%°#")
+PART_OF_A_WORD = "not calibrated for a blank that is part of a word, as beside a hyphen or a possessive"
 _TOO_LONG = "not calibrated for so long a sentence"
 
 
@@ -136,18 +137,12 @@ class Scope:
 
     def posed(self, marked: Query) -> Query:
         """Turns a user's marks into a query of this scope, and refuses a mark that it cannot ask about."""
-        for token in marked.asked:
-            if marked.is_part_of_a_word(token):
-                part = marked.around(token, token, words=2)
-                raise CpTuiError(
-                    f"a blank stands for a whole word, and in '{part}' it is part of one.", "Leave out all of it."
-                )
         return marked.hiding()
 
     def doubts(self, question: Question) -> list[str]:
         """For each answer, how its question is unlike those drawn from an English corpus, if it is."""
         query = question.query
-        return [_TOO_LONG if question.windowed else self._doubt(query, token) for token in query.asked]
+        return [self._doubt(query, token) or _TOO_LONG * question.windowed for token in query.asked]
 
     def _sentence_doubt(self, query: Query) -> str:
         words = [each for each in query.tokens if each == BLANK or is_word(each)]
@@ -158,6 +153,8 @@ class Scope:
         return ""
 
     def _doubt(self, query: Query, token: int) -> str:
+        if query.is_part_of_a_word(token):
+            return PART_OF_A_WORD
         if doubt := self._sentence_doubt(query):
             return doubt
         if query.ends_at_a_blank:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from cp_tui.errors import CpTuiError
 from cp_tui.seeding import shuffled, uniform
 from cp_tui.tasks.label_sets import OpenLabels
-from cp_tui.tasks.scopes import Question, Scope, window
+from cp_tui.tasks.scopes import PART_OF_A_WORD, Question, Scope, window
 from cp_tui.tasks.task import Task
 from cp_tui.tasks.word import WORD
 from cp_tui.text.display import counted
@@ -46,7 +46,8 @@ class HiddenRun(Scope):
         return [f"{self.shape(query)}, {place_of(query, query.asked[0], query.asked[-1])}"]
 
     def doubts(self, question: Question) -> list[str]:
-        return [next(filter(None, super().doubts(question)), "")]
+        doubts = super().doubts(question)
+        return [PART_OF_A_WORD if PART_OF_A_WORD in doubts else next(filter(None, doubts), "")]
 
     def _excerpts(self, whole: Query, first: int, end: int) -> Iterator[Query]:
         return (window(whole.asking(run), first, end) for run in _runs(whole.asked))

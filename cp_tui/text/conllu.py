@@ -14,6 +14,7 @@ from cp_tui.text.query import Query
 SUFFIXES = (".conllu", ".conll")
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 _NOT_A_WORD = re.compile(r"[0-9]+[-.][0-9]+")  # a multiword token, or an empty node
+_GAP = " "  # A study stores this for the empty line before a file's last comments, which belong to no sentence.
 _GIVER, _SIMULATED = "LabelledBy=", "LabelSimulated="
 
 
@@ -64,6 +65,11 @@ class ConlluSentence:
     def text(self) -> str:
         return "".join(f"{line}\n" for line in (*self.lines, ""))
 
+    @property
+    def written(self) -> str:
+        """As it stands in a file."""
+        return self.text.replace(f"\n{_GAP}\n", "\n\n")[:-1] if _GAP in self.lines else self.text
+
     def query(self, asked: Iterable[int] = ()) -> Query:
         """Punctuation keeps the file's spacing. Words always stand apart, so that their edges can be seen."""
         forms, joined = self.parts, ["SpaceAfter=No" in misc.split("|") for misc in self.column("MISC")]
@@ -98,10 +104,11 @@ class ConlluSentence:
 
 
 def read(path: Path) -> Iterator[ConlluSentence]:
-    """Yields a file's sentences. Comments that stand apart stay with the sentence that follows them."""
+    """Yields a file's sentences. Comments that stand apart stay with the sentence that follows them, or the last."""
     files.require_size(path, limits.CORPUS_BYTES)
     lines: list[str] = []
     first = words = characters = 0
+    last: ConlluSentence | None = None
     for number, ended in enumerate(files.lines(path), start=1):
         if line := ended.rstrip("\r\n \t"):
             try:
@@ -113,10 +120,12 @@ def read(path: Path) -> Iterator[ConlluSentence]:
             lines.append(line)
             first = number - len(lines) + 1
         elif words:
-            yield ConlluSentence(lines, first)
-            lines, words, characters = [], 0, 0
+            yield from [last] if last else []
+            last, lines, words, characters = ConlluSentence(lines, first), [], 0, 0
     if words:
-        yield ConlluSentence(lines, first)
+        yield from [*([last] if last else []), ConlluSentence(lines, first)]
+    elif last and all(line.startswith("#") for line in lines):
+        yield ConlluSentence([*last.lines, *([_GAP, *lines] if lines else [])], last.first_line)
     elif lines:
         raise files.fault(path, first, "no word follows this. Remove it, or add its sentence.")
 

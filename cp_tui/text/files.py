@@ -1,18 +1,27 @@
-"""The lines of a user's text file."""
+"""The lines of a user's text file, and the faults on them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from cp_tui.errors import CpTuiError
 
+_MOST_PROBLEMS, _MOST_LINES = 20, 200
+
+
+class LineFault(CpTuiError):
+    problem: object
+
 
 def fault(file: object, line: int, problem: object) -> CpTuiError:
-    return CpTuiError(f"{file}, line {line}: {problem}")
+    error = LineFault(f"{file}, line {line}: {problem}")
+    error.problem = problem
+    return error
 
 
 def require_size(path: Path, most: int) -> None:
-    if path.stat().st_size > most:
+    if sum(each.stat().st_size for each in (path.glob("*.txt") if path.is_dir() else [path])) > most:
         raise CpTuiError(f"{path} is larger than the limit of {most // 2**20:,} MB. Split it into several files.")
 
 
@@ -25,3 +34,40 @@ def lines(path: Path) -> Iterator[str]:
             if re.search("[\0\udc80-\udcff]", line):
                 raise fault(name, number, 'this is not UTF-8 text. Save it as UTF-8 (in Excel, "CSV UTF-8").')
             yield line
+
+
+class Faults:
+    """The faulty lines of one file, gathered so that a user can mend them all at once."""
+
+    def __init__(self) -> None:
+        self._lines: dict[str, list[int]] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._lines)
+
+    def add(self, line: int, problem: object) -> None:
+        self._lines.setdefault(str(problem), []).append(line)
+
+    @contextmanager
+    def on_line(self, line: int) -> Iterator[None]:
+        try:
+            yield
+        except CpTuiError as error:
+            self.add(line, error.problem if isinstance(error, LineFault) else error)
+
+    def raise_any(self, file: object) -> None:
+        problems = sorted(self._lines.items(), key=lambda each: each[1][0])
+        told = [
+            f"{fault(file, first, problem)}{f' The same goes for {numbered(others)}.' if others else ''}"
+            for problem, (first, *others) in problems[:_MOST_PROBLEMS]
+        ]
+        if rest := sorted(line for _, found in problems[_MOST_PROBLEMS:] for line in found):
+            told.append(f"There are more faults on {numbered(rest)}.")
+        if told:
+            raise CpTuiError("\n".join(told))
+
+
+def numbered(found: Sequence[int]) -> str:
+    """Some line numbers, in words."""
+    more = f" and {len(found) - _MOST_LINES:,} more" if len(found) > _MOST_LINES else ""
+    return f"line{'s' * (len(found) > 1)} {', '.join(map(str, found[:_MOST_LINES]))}{more}"

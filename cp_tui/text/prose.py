@@ -5,10 +5,9 @@ from itertools import islice, pairwise
 from pathlib import Path
 
 import regex
-import sentencex
 
 from cp_tui.errors import CpTuiError
-from cp_tui.text import conllu, files
+from cp_tui.text import conllu, files, languages
 from cp_tui.text.conllu import ConlluSentence
 from cp_tui.text.query import Query
 from cp_tui.text.tidying import tidy
@@ -59,9 +58,10 @@ def _checked_lines(path: Path) -> Iterator[tuple[int, str]]:
 def read(path: Path, language: str, wrapped: bool) -> Iterator[ConlluSentence]:
     count = 0
     for line, paragraph in paragraphs(_checked_lines(path), wrapped):
-        for sentence in sentencex.segment(language, paragraph):
-            query = Query.from_prose(sentence.strip())
+        for start, end in languages.sentences(paragraph, language):
             try:
+                conllu.require_short(0, end - start)
+                query = Query.of_spans(paragraph[start:end], languages.words(paragraph[start:end], language))
                 conllu.require_short(len(query.tokens), len(query.text))
             except CpTuiError as error:
                 raise files.fault(path, line, error) from error

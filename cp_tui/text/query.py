@@ -71,7 +71,7 @@ class Query:
     @classmethod
     def from_prose(cls, text: str) -> "Query":
         """Reads text without taking underscores or brackets for blanks. Its spaces must be single."""
-        return cls._plain(text, list(token_spans(text)))
+        return cls.of_spans(text, list(token_spans(text)))
 
     @classmethod
     def from_words(cls, words: Sequence[str], spaces: Sequence[bool] | None = None) -> "Query":
@@ -82,10 +82,10 @@ class Query:
                 text += " "
             spans.append((len(text), len(text) + len(word)))
             text += word
-        return cls._plain(text, spans)
+        return cls.of_spans(text, spans)
 
     @classmethod
-    def _plain(cls, text: str, spans: Sequence[Span]) -> "Query":
+    def of_spans(cls, text: str, spans: Sequence[Span]) -> "Query":
         straight = text.translate(_STRAIGHT_QUOTES).replace(BLANK, BLANK.lower())
         return cls(text, tuple(_brown_token(straight, span) for span in spans), tuple(spans), ())
 

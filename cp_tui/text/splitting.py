@@ -4,40 +4,25 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import pairwise
 
+from cp_tui.text.languages import sentence_starts
 from cp_tui.text.query import BLANK, Query
 
 _OPENERS = ("``", "(", "[")
 _CLOSERS = ("''", "'", ")", "]")
 # The library keeps a quotation or a bracket whole, but models were calibrated on each sentence within one.
 _WITHOUT_QUOTES = str.maketrans('"()', "   ")
-_CHARACTERS_AT_ONCE = 10_000
 
 
 def sentence_bounds(query: Query) -> Iterator[tuple[int, int]]:
     """Yields for each sentence the number of its first token, and of the token after its last."""
     starts, firsts = [start for start, _ in query.spans], {0, len(query.tokens)}
-    for offset in _sentence_starts(query.text.replace(BLANK, "blanked").translate(_WITHOUT_QUOTES)):
+    for offset in sentence_starts(query.text.replace(BLANK, "blanked").translate(_WITHOUT_QUOTES), "en"):
         first = bisect_left(starts, offset)
         if 0 < first < len(starts) and not _runs_on(query, first):
             while first and query.tokens[first - 1] in _OPENERS:
                 first -= 1
             firsts.add(first)
     return pairwise(sorted(firsts))
-
-
-def _sentence_starts(text: str) -> Iterator[int]:
-    """Yields the offsets where sentences start. The library slows on a long text, so it gets overlapping parts."""
-    import sentencex
-
-    start = 0
-    while start < len(text):
-        position, last, end = start, start, start + _CHARACTERS_AT_ONCE
-        for sentence in filter(None, map(str.strip, sentencex.segment("en", text[start:end]))):
-            last = text.index(sentence, position)
-            position = last + len(sentence)
-            if last > start:
-                yield last
-        start = last if start < last and end < len(text) else end
 
 
 def _runs_on(query: Query, first: int) -> bool:

@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -74,7 +74,7 @@ class AddingRequest(TaskRequest):
             raise CpTuiError(f"{self.task.name} takes no --labels.", "Leave out one of --task and --labels.")
         if self.labels_file:
             unbound = self.task or task_named(study.settings.labels_task if study else OWN_LABELS.name)
-            return label_lists.as_in(study, own_labels.read(self.labels_file, unbound, self._column_for(unbound)))
+            return labels_in(study, self.labels_file, unbound, self._column_for(unbound))
         older = next(filter(label_lists.names_a_study, self.models or ()), None)
         if older and (not self.task or own_labels.is_own(self.task)):
             with Study.open(Path(older), upgrade=False) as other:
@@ -86,6 +86,16 @@ class AddingRequest(TaskRequest):
 
     def _column_for(self, task: Task) -> str:
         return conllu.column_named(self.how.columns.get("label", "XPOS")) if task is TAGS else ""
+
+
+def labels_in(study: Study | None, file: Path, unbound: Task, column: str = "") -> Task:
+    """A study may have begun with this file when its lines were read literally."""
+    from cp_tui.tables import label_files
+
+    if study and study.settings.labels:
+        with suppress(CpTuiError):
+            return label_lists.as_in(study, label_files.read(file, unbound, column, literally=True))
+    return label_lists.as_in(study, label_files.read(file, unbound, column))
 
 
 def back_up_first(study: Study) -> None:

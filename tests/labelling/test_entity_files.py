@@ -15,8 +15,9 @@ from cp_tui.evaluation.entity_scores import scores
 from cp_tui.formats.base import Labelled, LabelledCorpus
 from cp_tui.formats.entities import FORMAT
 from cp_tui.formats.marked import tagging
+from cp_tui.tables import label_files
 from cp_tui.tables.understanding import ReadOptions
-from cp_tui.tasks import ENTITIES, own_labels
+from cp_tui.tasks import ENTITIES
 
 TAGS = st.lists(st.sampled_from(["O", "O", "B-PER", "I-PER", "B-LOC", "I-LOC"]), min_size=1, max_size=8)
 
@@ -26,7 +27,7 @@ def through(write):
     """Reads a file, and writes it back with its own entities. Returns those in words, and the new file's text."""
 
     def run(name, content, suffix=None, with_labels=True):
-        task, out = own_labels.read(write("types.txt", "PER\nLOC\n"), ENTITIES), io.StringIO()
+        task, out = label_files.read(write("types.txt", "PER\nLOC\n"), ENTITIES), io.StringIO()
         read = FORMAT.from_stored(
             "".join(it.text for it in FORMAT.read(write(name, content), task, ReadOptions(), with_labels))
         )

@@ -7,6 +7,8 @@ from typing import Any
 from cp_tui.errors import CpTuiError
 from cp_tui.formats.marked import tagging
 from cp_tui.formats.marked.sentences import EntitySentence, Marked, entities_of, require_sound
+from cp_tui.tables.cells import to_json
+from cp_tui.text import languages
 from cp_tui.text.extracts import words_in
 from cp_tui.text.query import Query
 from cp_tui.text.tokens import Span
@@ -26,7 +28,7 @@ def _character_spans(text: str, given: object) -> list[Marked]:
                 each.get("label"),
             ]
         if not isinstance(parts, list) or list(map(type, parts)) != [int, int, str]:
-            raise CpTuiError(f"{json.dumps(each)[:60]} is no span.", "A span has a start, an end and a label.")
+            raise CpTuiError(f"{to_json(each)[:60]} is no span.", "A span has a start, an end and a label.")
         if isinstance(each, dict) and each.get("text", there := text[parts[0] : parts[1]]) != there:
             raise CpTuiError(f"the span {parts[0]}-{parts[1]} says '{each['text']}', but the text has '{there}' there.")
         found.append((parts[0], parts[1], parts[2]))
@@ -44,18 +46,26 @@ def _tagged_spans(words: Sequence[Span], given: object, types: Sequence[str]) ->
     return [(words[first][0], words[end - 1][1], name) for first, end, name in tagging.chunks(tags)]
 
 
+def _places_in(text: str, tokens: Sequence[str]) -> list[Span] | None:
+    """None unless the text is those tokens with nothing but space between them."""
+    found, end = [], 0
+    for token in tokens:
+        if (start := text.find(token, end)) < 0 or text[end:start].strip():
+            return None
+        found.append((start, end := start + len(token)))
+    return None if text[end:].strip() else found
+
+
 def _text_and_spans(
     record: Mapping[str, Any], text: object, types: Sequence[str]
 ) -> tuple[str, list[Span] | None, list[Marked] | None]:
-    tokens = record.get("tokens")
-    if (
-        isinstance(tokens, list)
-        and all(isinstance(it, str) and it.strip() for it in tokens)
-        and (not text or "ner_tags" in record)
-    ):
-        query = Query.from_words(tokens)
-        marked = _tagged_spans(query.spans, record["ner_tags"], types) if "ner_tags" in record else None
-        return query.text, list(query.spans), marked
+    tokens, words = record.get("tokens"), None
+    if isinstance(tokens, list) and tokens and all(isinstance(it, str) and it.strip() for it in tokens):
+        words = _places_in(text, tokens) if isinstance(text, str) else None
+        if not words and (not text or "ner_tags" in record):
+            text, words = (query := Query.from_words(tokens)).text, list(query.spans)
+        if words and "ner_tags" in record:
+            return str(text), words, _tagged_spans(words, record["ner_tags"], types)
     if not isinstance(text, str) or not text.strip():
         raise CpTuiError("it has no text.", "Give it text, or a list of tokens.")
     for name in SPAN_FIELDS[:-1]:
@@ -68,19 +78,13 @@ def _text_and_spans(
         if isinstance(given, list) and (
             name in ("spans", "entities") or not all(isinstance(it, str) for it in given) or not given
         ):
-            return text, None, _character_spans(text, given)
-    return text, None, None
+            return text, words, _character_spans(text, given)
+    return text, words, None
 
 
 def _sentences(text: str, words: Sequence[Span], marked: Sequence[Marked], language: str) -> Iterator[Sequence[Span]]:
     """The words of each. No sentence ends inside one of the file's spans."""
-    import sentencex
-
-    starts, position = set(), 0
-    for sentence in filter(None, map(str.strip, sentencex.segment(language, text))):
-        position = max(position, text.find(sentence, position))
-        starts.add(position)
-        position += len(sentence)
+    starts = {start for start, _ in languages.sentences(text, language)}
     starts -= {place for start, end, _ in marked for place in range(start + 1, end)}
     firsts = [at for at, (start, _) in enumerate(words) if not at or start in starts]
     return (words[first:end] for first, end in zip(firsts, [*firsts[1:], len(words)], strict=True))

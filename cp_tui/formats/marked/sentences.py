@@ -1,6 +1,5 @@
 """A sentence in which entities are marked, with what its file held for it."""
 
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -8,6 +7,7 @@ from typing import Any
 
 from cp_tui.annotation.answers import Entities
 from cp_tui.errors import CpTuiError
+from cp_tui.tables.cells import to_json
 from cp_tui.text import conllu
 from cp_tui.text.query import Query
 from cp_tui.text.tokens import Span
@@ -31,7 +31,9 @@ class EntitySentence:
 
     @property
     def text(self) -> str:
-        return json.dumps({"prose": self.prose, "words": self.words, "known": self.known, "source": self.source}) + "\n"
+        return (
+            to_json({"prose": self.prose, "words": self.words, "known": self.known, "source": self.source}, True) + "\n"
+        )
 
     @property
     def parts(self) -> list[str]:

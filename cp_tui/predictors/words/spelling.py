@@ -15,18 +15,16 @@ _NAME_SHARE = 0.9  # A word counts as a name if more than this share of its uses
 
 @functools.cache
 def _dictionary() -> Any:
-    from spylls.hunspell import Dictionary
+    from hunspell import Hunspell
 
-    return Dictionary.from_files("en_US")
+    return Hunspell("en_US")
 
 
 @functools.lru_cache(maxsize=2**16)
 def _listed(word: str, as_a_name: bool) -> str:
     """Returns the word in the dictionary's letter case, or an empty string if the dictionary lacks it."""
-    dictionary = _dictionary()
-    names = [entry.stem for entry in dictionary.dic.homonyms(word, ignorecase=True) if not entry.stem.islower()]
-    names = sorted(names, key=str.isupper) + [word.capitalize()]
-    return next(filter(dictionary.lookup, [*names, word] if as_a_name else [word, *names]), "")
+    names = [word.capitalize(), *(["Mc" + word[2:].capitalize()] if word.startswith("mc") else []), word.upper()]
+    return next(filter(_dictionary().spell, [*names, word] if as_a_name else [word, *names]), "")
 
 
 class Speller:

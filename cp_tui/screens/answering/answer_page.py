@@ -38,6 +38,7 @@ class AnswerPage(Page, Generic[D]):
         self._changes_seen = sitting.study.changes_by_others
         self.back = 0  # how many answers ago the unit on show was answered
         self._view: AnswerView[D] | None = None
+        self._unsaved: D | None = None  # Its marks wait while an earlier answer is on show.
         self.show(sitting.next())
 
     @abstractmethod
@@ -214,6 +215,12 @@ class AnswerPage(Page, Generic[D]):
     def show(self, draft: D | None, back: int = 0) -> None:
         if self._view:
             self._view.draft.stop_clock()
+            if back and not self.back:
+                self._unsaved = self._view.draft
+        if draft and not back and (unsaved := self._unsaved):
+            is_valid = unsaved.marked and unsaved.marked.relabelled(self.task.labels.present) == unsaved.marked
+            draft.marked = unsaved.marked if unsaved.subject == draft.subject and is_valid else draft.marked
+            self._unsaved = None
         marking = _MARKING_VIEWS.get(draft.mode) if draft else None
         self._view = None if not draft else marking(self.task, draft) if marking else self.view_of(draft)
         self.back = back

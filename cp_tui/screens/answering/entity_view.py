@@ -56,12 +56,15 @@ class EntityView(MarkingView[D]):
             Key(["a"], self._mark_all_like_it, "a all like it",
                 ("a", "mark every other use of this entity's words"), spare=True),
             Key(["c"], self._next_type, "", ("c", "give the selection the next type, for one without a key")),
-            Key(["p"], self._next_persons, "p their marks", ("p", "start from each person's marks in turn"), in_review),
+            Key(["p"], self._next_persons, "p theirs", ("p", "start from each person's marks in turn"), in_review),
         ]
         # fmt: on
 
     def ends_a_jump(self, name: str) -> bool:
-        return super().ends_a_jump(name) or (name.isdigit() and bool(self.selection.typed))
+        """A digit marks the selection, unless the text goes on with it, as in COVID-19."""
+        typed, start = self.selection.typed, self.selection.span[0]
+        goes_on = self.selection.text[start : start + len(typed) + 1].casefold() == f"{typed}{name}".casefold()
+        return super().ends_a_jump(name) or (name.isdigit() and bool(typed) and not goes_on)
 
     def jump(self, name: str) -> bool:
         found = super().jump(name)
@@ -108,8 +111,10 @@ class EntityView(MarkingView[D]):
 
     def _next_persons(self, _name: str) -> None:
         assert isinstance(self.draft, Dispute)
-        if given := [each.answer for each in self.draft.settled.opinions if each.answer.marks_text]:
-            self.draft.marked, self._turn = given[self._turn % len(given)], self._turn + 1
+        if given := [each for each in self.draft.settled.opinions if each.answer.marks_text]:
+            shown, self._turn = given[self._turn % len(given)], self._turn + 1
+            self.draft.marked, self.marks_of = shown.answer, shown.annotator
+            self._snap()
 
     def _types(self, width: int) -> list[Text]:
         labels, keys = self.task.labels, {label: key for key, label in self.keys.items()}

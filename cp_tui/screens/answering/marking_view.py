@@ -27,6 +27,7 @@ class MarkingView(AnswerView[D]):
     def __init__(self, task: Task, draft: D) -> None:
         super().__init__(task, draft)
         self.typing = False
+        self.marks_of = ""  # in a review, the person whose marks were last put on the text
 
     @abstractmethod
     def marking_keys(self, save: Save, enter: Callable[[str], None]) -> list[Key]:
@@ -37,10 +38,11 @@ class MarkingView(AnswerView[D]):
         return name in (*MOVES, *"<>[]")
 
     def selection_keys(self, move: Callable[[str], None], stretch: Callable[[str], None]) -> list[Key]:
+        jumping = ("t", "jump to a word by typing its start; tab finds the next")
         return [
             Key(MOVES, move, "arrows move", ("arrows", "move by a word, or up and down by a line's worth"), spare=True),
             Key(STRETCHES, stretch, "<> extend", ("> <  [ ]", "move the selection's end, or its start")),
-            Key(["t"], self._begin_a_jump, "t jump", ("t", "jump to a word by typing its start; tab finds the next")),
+            Key(["t"], self._begin_a_jump, "t jump", jumping, spare=isinstance(self.draft, Dispute)),
             Key(PAGES, self.selection.window.scroll),
         ]
 
@@ -58,7 +60,11 @@ class MarkingView(AnswerView[D]):
         """In a review, what each person said and noted."""
         draft, name_of = self.draft, self.task.labels.name_of
         if isinstance(draft, Dispute):
-            said = [f"{each.annotator}: {each.answer.text(name_of)}" for each in draft.settled.opinions]
+            shown = {self.marks_of: " (shown above)"}
+            said = [
+                f"{it.annotator}{shown.get(it.annotator, '') * (it.answer == draft.marked)}: {it.answer.text(name_of)}"
+                for it in draft.settled.opinions
+            ]
             said += [f"{each.annotator} noted: {each.text}" for each in draft.notes]
         else:
             said = ["The labels have changed since this was answered. Please look again."] * draft.is_second_look

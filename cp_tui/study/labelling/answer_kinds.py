@@ -32,7 +32,8 @@ class OneOfTheLabels:
     @property
     def on_screen(self) -> str:
         if len(self.labels.ids) <= MOST_LISTED:
-            return f"listed all {len(self.labels.ids)} {self.noun}s"
+            count = "" if self.labels.added_at or self.labels.has_former_labels else f"{len(self.labels.ids)} "
+            return f"listed all {count}{self.noun}s"
         return f"listed the model's {MOST_CANDIDATES} likeliest {self.noun}s, and any other could be typed"
 
     def offer(self, ranked: Ranked, with_chances: bool) -> Offered:
@@ -73,7 +74,7 @@ class SetOfEntities(_MarkedText):
 
     @property
     def on_screen(self) -> str:
-        return f"listed all {len(self.labels.ids)} types"
+        return "listed all types"
 
     def offer(self, ranked: Ranked, with_chances: bool) -> Offered:
         """A proposal to correct, or nothing."""
@@ -87,7 +88,7 @@ class SetOfEntities(_MarkedText):
 
 class OneExtract(_MarkedText):
     mode, answer_type = Mode.EXTRACT, Extract
-    rule = "Two answers count as the same if they are after SQuAD's normalisation."
+    rule = "Two answers count as the same if they match after SQuAD's normalisation."
 
     @property
     def on_screen(self) -> str:

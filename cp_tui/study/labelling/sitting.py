@@ -172,10 +172,12 @@ class CorpusSitting(Sitting[CorpusDraft]):
 
     @property
     def awaited(self) -> list[str]:
-        """Whom the waiting units wait for, in sentences."""
+        """In sentences, whom the units wait for that this person may not answer."""
         with self.study.reading():
-            people = names.everyone(self.study) - names.excluded(self.study)
-            return awaited.in_words(waiting.answered_by(self.study), people, self.labelling.noun)
+            people = names.everyone(self.study) - names.excluded(self.study) - {self.annotator}
+            seen, given = opinions.glimpsed_by(self.study, self.annotator), waiting.answered_by(self.study).items()
+            closed = (others for unit, others in given if self.annotator in others or unit in seen)
+            return awaited.in_words(closed, people, self.labelling.noun)
 
     def close(self) -> None:
         with suppress(CpTuiError):  # What a process that has ended holds is free in any case.

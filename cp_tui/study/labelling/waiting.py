@@ -88,12 +88,12 @@ def progress(study: Study) -> Progress:
     return Progress.at(row["stage"], row["needs"], row["overlap"], steps.work_after(study), bool(looking_again))
 
 
-def answered_by(study: Study) -> list[list[str]]:
+def answered_by(study: Study) -> dict[int, list[str]]:
     """For each unit that needs an answer, the people who may not give it."""
     names: dict[int, list[str]] = {unit: [] for unit in study.column("SELECT unit FROM waiting WHERE needs")}
     for unit, name in study.db.execute("SELECT * FROM barred"):
         names.setdefault(unit, []).append(name)
-    return list(names.values())
+    return names
 
 
 def add_step(study: Study, step: steps.Batch | steps.Freeze, planned_for: corpus.Labelling, after: int) -> None:

@@ -12,7 +12,6 @@ from cp_tui.evaluation.labelling_status import labelling_status
 from cp_tui.evaluation.results.corpus_status import LabellingStatus
 from cp_tui.labelling.planner import Planner
 from cp_tui.notices import say
-from cp_tui.study.answering import label_lists
 from cp_tui.study.labelling import corpus, opinions, queue, waiting
 from cp_tui.study.labelling.queue import Waiting
 from cp_tui.study.labelling.sitting import CorpusSitting
@@ -20,10 +19,10 @@ from cp_tui.study.labelling.standing import FINISHED
 from cp_tui.study.storage import backups
 from cp_tui.study.storage.file import Study
 from cp_tui.tables.understanding import ReadOptions
-from cp_tui.tasks import own_labels, task_named
+from cp_tui.tasks import task_named
 from cp_tui.text.display import counted
 from cp_tui.workflows.corpus.known_answers import KnownAnswers
-from cp_tui.workflows.requests import StudyRequest
+from cp_tui.workflows.requests import StudyRequest, labels_in
 
 _IN_A_TRANSACTION = 500
 
@@ -46,7 +45,7 @@ def simulate(request: SimulateRequest) -> Simulated:
     with request.open() as study:
         labelling, planner, given = corpus.require(study), Planner(study), 0
         if request.labels_file:
-            label_lists.as_in(study, own_labels.read(request.labels_file, task_named(labelling.task.name)))
+            labels_in(study, request.labels_file, task_named(labelling.task.name))
         known = KnownAnswers(study, labelling, request.file, request.how, request.slips)
         if waiting.progress(study).stage != FINISHED:
             _protect_people(study)

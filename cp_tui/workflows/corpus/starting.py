@@ -29,12 +29,13 @@ from cp_tui.study.labelling.corpus import Block, Labelling
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import ANSWERS, ENTITIES, OWN_LABELS, TAGS, UPOS, Task
 from cp_tui.text import files
-from cp_tui.workflows.corpus import own_word_features, question_features, row_features, terms, word_features
+from cp_tui.workflows.corpus import own_file, own_word_features, question_features, row_features, terms, word_features
 from cp_tui.workflows.corpus.reading import ToRead
 from cp_tui.workflows.corpus.terms import Terms
 from cp_tui.workflows.requests import AddingRequest, back_up_first
 
 DEFAULT_ERROR = Fraction(2, 100)
+_ELSEWHERE = "Start another study with --study NAME.db."
 _READERS = {
     OWN_LABELS.name: row_features.read,
     TAGS.name: own_word_features.read,
@@ -68,7 +69,12 @@ def label(request: LabelRequest) -> LabellingStatus:
         read = _in_blocks(request.file, stored_as, stored_as.read(request.file, task, request.how, request.audit))
         uid = digest(read.content, task.name, request.audit)
         if present := corpus.find(study):
-            _carry_on(study, present, uid, request)
+            is_alike = (present.task.name, present.audit) == (task.name, request.audit)
+            if present.uid != uid and not (
+                is_alike and own_file.was_read_otherwise(study, present, request.file, [*_documents(read, stored_as)])
+            ):
+                raise _has_another_corpus(present)
+            _carry_on(study, present, request)
         else:
             _start(study, request, task, stored_as, read, uid)
         return labelling_status(study)
@@ -142,13 +148,14 @@ def _rows_of(block: Block, features: Features, task: Task) -> slice:
     return slice(*features.spelling[:, SENTENCE].searchsorted([block.units.start, block.units.stop]))
 
 
-def _carry_on(study: Study, present: Labelling, uid: str, request: LabelRequest) -> None:
-    elsewhere = "Start another study with --study NAME.db."
-    if present.uid != uid:
-        task = "--labels" if present.task.name == OWN_LABELS.name else f"--task {present.task.name}"
-        how = f"{present.file} with {task}{' --check' if present.audit else ''}"
-        raise CpTuiError(f"This study labels {how}, and a study has one corpus.", elsewhere)
+def _has_another_corpus(present: Labelling) -> CpTuiError:
+    task = "--labels" if present.task.name == OWN_LABELS.name else f"--task {present.task.name}"
+    how = f"{present.file} with {task}{' --check' if present.audit else ''}"
+    return CpTuiError(f"This study labels {how}, and a study has one corpus.", _ELSEWHERE)
+
+
+def _carry_on(study: Study, present: Labelling, request: LabelRequest) -> None:
     if {Path(name).name for name in request.models or ()} - {Path(name).name for name in present.taggers}:
-        raise CpTuiError(f"This study's corpus was read by {', '.join(present.taggers)}.", elsewhere)
+        raise CpTuiError(f"This study's corpus was read by {', '.join(present.taggers)}.", _ELSEWHERE)
     if not terms.change(study, request.terms):
         say("The study has this corpus already, and carries on with it.")

@@ -24,7 +24,7 @@ from cp_tui.study.rounds.calibrations import Version
 from cp_tui.study.rounds.sources import Basis, Source
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
-from cp_tui.tasks.scopes import Question
+from cp_tui.tasks.scopes import PART_OF_A_WORD, Question
 from cp_tui.text.context import DOCUMENT, SENTENCE
 from cp_tui.text.query import Query, is_word
 from cp_tui.training.context_heads import in_context
@@ -78,7 +78,7 @@ class CalibratedModel:
         if self.version and self.stored and (not for_the_corpus or self.guarantee.from_judgments):
             applied, source = self._from_study(self.version, self.stored, question), self.version.basis.source
             if source and source.text != self._corpus.text:  # Only the lab knows what its own items are like.
-                doubts = [""] * len(places)
+                doubts = [doubt * (doubt == PART_OF_A_WORD) for doubt in doubts]
             return [applied._replace(doubt=applied.doubt or less or doubt) for doubt in doubts]
         shared = "" if question.hidden == units else _TOO_MANY_BLANKS
         shared = shared if corpus_for(self.task).is_known_text else _OTHER_TEXT

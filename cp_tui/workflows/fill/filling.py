@@ -178,12 +178,13 @@ def _texts_of(file: Path, how: ReadOptions, task: Task) -> Iterator[Written]:
             say(f"The lines of {file} look wrapped, and no guarantee covers a fragment. --wrapped joins them.")
         count += 1
         text = row.text_for(task, understood)
-        try:
+        with understood.faults.on_line(row.line):
             if not task.scope.questions(text):
                 idle.append(row.line)
-        except CpTuiError as error:
-            raise row.fault(error) from error
-        yield text
+        if not understood.faults:  # Later results would no longer line up with their rows.
+            yield text
+    for note in understood.notes:
+        say(note)
     if idle:
         lacking = "no blank" if task.scope.hidden else "no word"
         say(f"Texts with {lacking}: {len(idle):,} of {count:,}, the first on line {idle[0]:,}. {task.scope.tip}")

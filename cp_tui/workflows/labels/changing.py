@@ -16,7 +16,7 @@ from cp_tui.study.storage import backups
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import OWN_LABELS, Task, task_named
 from cp_tui.tasks.label_list import ADD, MERGE, REMOVE, Change, LabelList
-from cp_tui.tasks.own_labels import fewest, list_of, task_with
+from cp_tui.tasks.own_labels import fewest, list_of, require_writable, task_with
 from cp_tui.text.display import counted
 from cp_tui.workflows.labels.editing import Edits
 from cp_tui.workflows.requests import StudyRequest
@@ -70,10 +70,8 @@ def _labelling_of(study: Study, task: Task) -> Labelling | None:
 
 def _change(study: Study, task: Task, changes: Sequence[Change], confirm: Callable[[str], None]) -> None:
     before, kinds, labelling = list_of(task), {change.kind for change in changes}, _labelling_of(study, task)
-    after, is_a_new_question = (
-        task_with(before.first, (*before.changes, *changes), task_named(task.name), before.column),
-        bool(kinds & {ADD, REMOVE}),
-    )
+    after = require_writable(task_with(before.first, (*before.changes, *changes), task_named(task.name), before.column))
+    is_a_new_question = bool(kinds & {ADD, REMOVE})
     changes_rounds = kinds & {ADD, MERGE, REMOVE} and task in items.tasks(study)
     if changes_rounds:
         from cp_tui.workflows.labels import in_rounds  # It loads the models.

@@ -1,0 +1,121 @@
+"""Finding the header of a grid, and reading the rows below it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, repeat, starmap, zip_longest
+from pathlib import Path
+
+from cp_tui.errors import CpTuiError
+from cp_tui.tables import surveys
+from cp_tui.tables.formulas import unguarded
+from cp_tui.tables.grids import OWN_COLUMN, Cells, Grid
+from cp_tui.tables.rows import OTHER, Fields
+from cp_tui.tables.understanding import ReadOptions, Understood, listed, plain_name, suggestion
+from cp_tui.text.files import fault, numbered
+
+_OWN_EXPORT = {"item", "task", "revision", "ticked", "unaided"}
+_ROWS_EXAMINED = 20
+
+
+def read(
+    path: Path, ways: Sequence[Grid], required: Sequence[str], how: ReadOptions, understood: Understood
+) -> Iterator[Fields]:
+    """Finds the header and reads the rows below it. Whatever stands above the header is taken for a title."""
+    places = [(grid, place) for grid in ways for place in range(len(grid.head))]
+    places.sort(key=lambda each: 0 if each[0].sheet else each[1])
+    if "answer" in required and any(set(map(plain_name, grid.head[place])) >= _OWN_EXPORT for grid, place in places):
+        raise CpTuiError(f"{path} is a table from `cp-tui export`.", "Only the .jsonl export can be merged.")
+    long = next((each for each in places if set(required) <= set(map(how.field_of, each[0].head[each[1]]))), None)
+    if not (found := long or (surveys.find_header(ways, how) if _may_be_a_survey(required, how) else None)):
+        raise _no_header(path, ways, required, how)
+    grid, place = found
+    if others := [each.sheet for each in ways if each.sheet != grid.sheet and any(map(any, each.head))]:
+        understood.notes.append(f"Read the sheet {grid.sheet}, and not {listed(others)}. --sheet chooses another.")
+    if long:
+        yield from _long_rows(path, grid, place, how, understood)
+    else:
+        yield from starmap(Fields, surveys.answers(grid.rows_from(place), how, understood))
+    understood.notes += grid.notes
+
+
+def _may_be_a_survey(required: Sequence[str], how: ReadOptions) -> bool:
+    return "answer" in required and not how.more_fields
+
+
+def _no_header(path: Path, ways: Sequence[Grid], required: Sequence[str], how: ReadOptions) -> CpTuiError:
+    firsts = (next((cells for cells in grid.head if any(map(str.strip, cells))), []) for grid in ways)
+    first = [cell.strip() for cell in max(firsts, key=len, default=[])]
+    lacking = [own for own in required if own not in map(how.field_of, first)]
+    surveys_need = "\nA survey needs a row for each person, under sentences with blanks."
+    wanted = " and ".join(how.columns.get(own, own) for own in required)
+    return CpTuiError(
+        f"{path} has no header row that names the columns {wanted}.",
+        f"Its first line has: {listed(first) or 'nothing'}. If that is a row of data, add a header above it. "
+        "For other names, add "
+        f"{suggestion(first, lacking) or '--columns FIELD=NAME'}"
+        + (surveys_need if _may_be_a_survey(required, how) else ""),
+    )
+
+
+def _has_row_names(header: Sequence[str], rows: Sequence[Cells], is_quoted: bool) -> bool:
+    """R's write.table starts each row with its name, and leaves that column out of the header."""
+    names = {cells[0] for _, cells in rows if len(cells) == len(header) + 1 and (is_quoted or cells[0].isdecimal())}
+    return len(names) == len(rows) > 1 and (len(header) > 1 or all(map(str.isdecimal, names)))
+
+
+def _more_header_rows(header: Sequence[str], rows: Sequence[Cells]) -> int:
+    """Qualtrics puts the questions in a second row, and as a rule their ids in a third."""
+    if len(rows) > 1 and any(cell.startswith(surveys.QUALTRICS_ROW) for cell in rows[1][1]):
+        return 2
+    return int(bool(rows) and ("ResponseId", "Response ID") in zip(header, rows[0][1], strict=False))
+
+
+def _body(grid: Grid, place: int, understood: Understood) -> tuple[Cells, Iterator[Cells]]:
+    rows = grid.rows_from(place)
+    (line, header), first = next(rows), list(islice(rows, _ROWS_EXAMINED if len(grid.head) > 1 else 0))
+    if not grid.sheet and _has_row_names(header, [each for each in first if each[1]], grid.quoted[place]):
+        header = ["", *header]
+    if more := _more_header_rows(header, first):
+        left_out = numbered([number for number, _ in first[:more]])
+        understood.notes.append(f"Qualtrics' further headers were left out: {left_out}.")
+    rows = chain(first[more:], rows)
+    if OWN_COLUMN in header and not grid.sheet:
+        return (line, [*map(unguarded, header)]), ((at, [*map(unguarded, cells)]) for at, cells in rows)
+    return (line, header), rows
+
+
+def _other_names(header: Sequence[str], fields: Sequence[str | None], understood: Understood) -> list[str]:
+    first_places = {name: place for place, name in reversed(list(enumerate(header)))}
+    return [
+        OTHER + name.strip() + (f"_{place + 1}" if first_places[name] < place else "")
+        if name.strip() and own not in understood.fields
+        else ""
+        for place, (name, own) in enumerate(zip(header, fields, strict=True))
+    ]
+
+
+def _long_rows(path: Path, grid: Grid, place: int, how: ReadOptions, understood: Understood) -> Iterator[Fields]:
+    (line, header), rows = _body(grid, place, understood)
+    fields, plain = [how.field_of(name) for name in header], list(map(plain_name, header))
+    understood.names.update(zip(map(str.strip, header), fields, strict=True))
+    if twice := [own for own, count in Counter(fields).items() if count > 1 and own in understood.fields]:
+        raise fault(str(path), line, f"the column '{twice[0]}' appears twice. Rename one.")
+    others, repeats = _other_names(header, fields, understood), []
+    named = max(number for number, name in enumerate(header, start=1) if name.strip())
+    may_join_lines = path.suffix.lower() in (".tsv", ".txt") and not grid.quoted[place]
+    for line, cells in rows:
+        found = {key: cell for key, cell in zip(fields, cells, strict=False) if key}
+        found |= {key: cell for key, cell in zip(others, chain(cells, repeat("")), strict=False) if key}
+        is_header = len(cells) == len(header) and all(map(str.__eq__, map(plain_name, cells), plain))
+        if not grid.sheet and len(cells) > len(header) and any(map(str.strip, cells[named:])):
+            understood.faults.add(
+                line, f"more cells than the header has. Quote any cell that holds {grid.delimiter!r}."
+            )
+        elif may_join_lines and (joined := len(found.get("text", "").strip().splitlines())) > 1:
+            problem = f"a quotation mark opens here and closes {joined - 1} lines later, which would join the lines."
+            understood.faults.add(line, f"{problem} Close it on each line, or save the file as CSV.")
+        elif is_header and (named > 1 or not how.more_fields):  # In one column of whole texts, it may be a text.
+            repeats.append(line)
+        elif any(map(str.strip, cells)) or (how.keeps_empty_texts and cells == [""] and not grid.sheet):
+            yield Fields(line, found, [*zip_longest(header, cells, fillvalue="")] if how.more_fields else ())
+    understood.notes += [f"The header is repeated on {numbered(repeats)}, which was left out."] if repeats else []

@@ -1,0 +1,148 @@
+"""A file of a lab's own labels: a list with one on each line, or a table of them."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from cp_tui import limits
+from cp_tui.errors import CpTuiError
+from cp_tui.notices import say
+from cp_tui.tables import grids, records
+from cp_tui.tables.cells import as_text
+from cp_tui.tables.understanding import listed, plain_name
+from cp_tui.tasks import OWN_LABELS, Task
+from cp_tui.tasks.label_list import COMMAND_KEYS, KEY, Change, Label, LabelList, problem_with
+from cp_tui.tasks.own_labels import fewest, require_writable, task_with
+from cp_tui.text import files
+from cp_tui.text.tidying import tidy
+
+_NAMES = ("label", "labels", "name", "category", "categories", "class", "type", "tag", "text", "code")
+_DESCRIPTIONS = ("description", "descriptions", "definition", "definitions", "meaning")
+_KEYS = ("key", "suffix_key", "suffixkey", "shortcut")
+_ONLY_IN_A_HEADER = (*_DESCRIPTIONS, *_KEYS, "id", "index", "number", "no", "#")
+_HEADER = re.compile(r"labels?|category|categories|(labels?|name|category|class)[ ,;]+(description|definition)s?", re.I)
+_BULLET, _HEADING = re.compile(r"(?:[-*•]|\d+[.)])\s+"), re.compile(r"#+\s")
+_SEPARATORS = (re.compile(r":\s"), re.compile(r"[,;](?!\s)"), re.compile(r"\s[-–—=]\s"))
+
+
+class Listed(NamedTuple):
+    line: int
+    name: str
+    description: str = ""
+    key: str = ""
+
+
+def read(path: Path, task: Task = OWN_LABELS, column: str = "", literally: bool = False) -> Task:
+    """`literally`, every line is a label up to its first tab, as version 0.2 read it."""
+    files.require_size(path, limits.LABELS_BYTES)
+    return of_listed(path, _tabbed(enumerate(files.lines(path), start=1)) if literally else _listed(path), task, column)
+
+
+def of_listed(source: object, entries: Iterable[Listed], task: Task, column: str) -> Task:
+    found, faults, lines, keys = [], files.Faults(), dict[str, int](), dict[str, Change]()
+    for line, name, description, key in entries:
+        if problem := problem_with(name, description, key):
+            faults.add(line, f"{problem} Write the label, a tab and any description.")
+        elif key and keys.setdefault(key, Change(KEY, name, key)).label != name:
+            faults.add(line, f"the key {key} is already that of '{keys[key].label}'.")
+        elif (first := lines.setdefault(LabelList.folded(name), line)) != line:
+            faults.add(line, f"the label '{name}' repeats that of line {first}. Case is ignored.")
+        found.append(Label(name, name, description))
+    faults.raise_any(source)
+    if not fewest(task) <= len(found) <= limits.LABELS:
+        raise CpTuiError(
+            f"There must be {fewest(task)} to {limits.LABELS} labels, one on each line, and {source} has "
+            f"{len(found):,}."
+        )
+    return require_writable(task_with(tuple(found), tuple(keys.values()), task, column))
+
+
+def _listed(path: Path) -> Sequence[Listed]:
+    suffix = path.suffix.lower()
+    if suffix in (".json", ".jsonl"):
+        found = list(records.read(path, faults := files.Faults()) or ())
+        faults.raise_any(path)
+        names = list({name: None for _, each in found for name in each})
+        return _under_a_header(
+            path, [(0, names), *((at, [as_text(it.get(name)) for name in names]) for at, it in found)]
+        )
+    if suffix in (".xlsx", ".xlsm"):
+        from cp_tui.tables import workbooks
+
+        return _of_rows(path, [row for sheet in workbooks.sheets(path, None)[:1] for row in sheet.rows_from(0)])
+    lines = [(at, line) for at, line in enumerate(files.lines(path), start=1) if line.strip()]
+    if suffix == ".csv" and lines:
+        ways = grids.of_text(path, [*files.lines(path)], iter(()))
+        return _of_rows(path, list(max(ways, key=lambda grid: len(grid.head[lines[0][0] - 1])).rows_from(0)))
+    rows = [(at, line.split("\t")) for at, line in lines]
+    return _under_a_header(path, rows) if rows and _is_a_header(rows[0][1]) else _of_lines(path, lines)
+
+
+def _is_a_header(cells: Sequence[str]) -> bool:
+    names = [*filter(None, map(plain_name, cells))]
+    return any(it in _NAMES for it in names) and any(it in _ONLY_IN_A_HEADER for it in names)
+
+
+def _of_rows(path: Path, rows: Sequence[grids.Cells]) -> Sequence[Listed]:
+    """A table's first row is its header if it has a name such as label."""
+    rows = [(at, cells) for at, cells in rows if any(map(str.strip, cells))]
+    for place, (_, cells) in enumerate(rows[:3]):
+        if _is_a_header(cells) or (not place and _HEADER.fullmatch(" ".join(cells).strip())):
+            return _under_a_header(path, rows[place:])
+    return list(_tabbed((at, "\t".join(map(tidy, cells))) for at, cells in rows))
+
+
+def _under_a_header(path: Path, rows: Sequence[grids.Cells]) -> list[Listed]:
+    header = list(map(plain_name, rows[0][1]))
+    wanted = [next((it for it in names if it in header), None) for names in (_NAMES, _DESCRIPTIONS, _KEYS)]
+    if not wanted[0]:
+        raise CpTuiError(f"{path} has no field that is named label or name.", f"It has: {listed(header) or 'none'}.")
+    found = []
+    for line, cells in rows[1:]:
+        own = dict(zip(header, map(tidy, cells), strict=False))
+        name, description, key = (own.get(it or "\0", "") for it in wanted)
+        is_usable = wanted[2] == "key" or key.lower() not in COMMAND_KEYS  # Another tool's keys may be our commands.
+        found += [Listed(line, name, description, key.lower() * is_usable)] if any(own.values()) else []
+    return found
+
+
+def _tabbed(lines: Iterable[tuple[int, str]]) -> Iterator[Listed]:
+    for number, line in lines:
+        name, *rest = map(tidy, line.rstrip().split("\t"))
+        key = rest.pop().lower() if len(rest) > 1 and len(rest[-1]) == 1 else ""
+        if (description := tidy(" ".join(rest))) or name:
+            yield Listed(number, name, description, key)
+
+
+def _of_lines(path: Path, lines: Sequence[tuple[int, str]]) -> Sequence[Listed]:
+    body = [(at, line) for at, line in lines if not _HEADING.match(line)]
+    if left_out := [at for at, line in lines if _HEADING.match(line)]:
+        say(f"Headings in {path} are not labels, and were left out: {files.numbered(left_out)}.")
+    if all(_BULLET.match(line.lstrip()) for _, line in body):
+        body = [(at, _BULLET.sub("", line.lstrip(), 1)) for at, line in body]
+    found = list(_tabbed(body))
+    if found and _HEADER.fullmatch(f"{found[0].name} {found[0].description}".strip()):
+        raise files.fault(
+            path, found[0].line, "this looks like a header. List only labels, with a tab before a description."
+        )
+    if len(found) > 1 and not any("\t" in line for _, line in body):
+        return _divided(path, found)
+    return found
+
+
+def _divided(path: Path, found: Sequence[Listed]) -> Sequence[Listed]:
+    """With no tabs, a sign that most lines have sets the descriptions off, unless the labels would then repeat."""
+    for sign in (*_SEPARATORS, re.compile(r",\s")):
+        parts = [[*map(tidy, sign.split(each.name, 1)), ""][:2] for each in found]
+        described, names = sum(bool(description) for _, description in parts), {name for name, _ in parts}
+        if 2 * described <= len(found) or len(names) < len(found):
+            continue
+        if described == len(found) and sign in _SEPARATORS:
+            say(f"Each line of {path} was read as a label and its description. A tab at its end keeps a line whole.")
+            return [
+                Listed(each.line, name, description) for each, (name, description) in zip(found, parts, strict=True)
+            ]
+        say(f"Warning: each whole line of {path} was read as a label. Put a tab before a description.")
+        break
+    return found

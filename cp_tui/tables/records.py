@@ -1,0 +1,122 @@
+"""Files that name the fields of each record: JSON, JSONL, Parquet and RIS, and folders of texts."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from cp_tui import limits
+from cp_tui.errors import CpTuiError
+from cp_tui.notices import say
+from cp_tui.tables.cells import as_json_value, from_json
+from cp_tui.tables.understanding import listed
+from cp_tui.text.files import Faults, fault, lines
+
+Records = Iterator[tuple[int, dict[str, Any]]]  # Each has its line, or else its number from 1.
+_RIS_START = re.compile(r"TY  ?- ")
+
+
+def json_lines(path: Path, parse: Callable[[str], Any] = json.loads, faults: Faults | None = None) -> Records:
+    """Without `faults` to gather them in, the first faulty line stops it."""
+    for number, line in enumerate(lines(path), start=1):
+        try:
+            value = parse(line) if line.strip() else None
+            problem = "" if isinstance(value, dict) or not line.strip() else "each line must be a JSON object."
+        except (ValueError, RecursionError):
+            problem = "this is not JSON. Put one whole object on each line."
+        if problem and faults is None:
+            raise fault(path, number, problem)
+        if problem and faults is not None:
+            faults.add(number, problem)
+        elif line.strip():
+            yield number, value or {}
+
+
+def _json(path: Path, faults: Faults) -> Records:
+    """Many programs give JSONL the suffix .json."""
+    try:
+        whole = from_json("".join(lines(path)))
+    except (ValueError, RecursionError) as error:
+        if not str(error).startswith("Extra data"):
+            raise CpTuiError(f"{path} is not JSON: {error}.") from error
+        yield from json_lines(path, from_json, faults)
+        return
+    if not isinstance(whole, list) or not all(isinstance(each, dict | str) for each in whole):
+        raise CpTuiError(f"{path} is no list of objects or of texts.", 'In pandas, save it with orient="records".')
+    yield from enumerate((each if isinstance(each, dict) else {"text": each} for each in whole), start=1)
+
+
+def _parquet(path: Path) -> Records:
+    import pyarrow
+    from pyarrow import parquet
+
+    try:
+        with parquet.ParquetFile(path) as file:
+            groups = map(file.metadata.row_group, range(file.num_row_groups))
+            if sum(group.total_byte_size for group in groups) > limits.TABLE_BYTES:
+                raise CpTuiError(f"{path} unpacks to more than {limits.TABLE_BYTES >> 20} MB.", "Split it.")
+            if len(set(names := file.schema_arrow.names)) < len(names):
+                raise CpTuiError(f"Two columns of {path} have the same name.", "Rename one.")
+            rows = (row for batch in file.iter_batches(1_000) for row in batch.to_pylist())
+            for number, row in enumerate(rows, start=1):
+                yield number, {name: as_json_value(cell) for name, cell in row.items()}
+    except (pyarrow.ArrowException, OSError, ValueError) as error:
+        raise CpTuiError(f"{path} cannot be read as Parquet: {error}") from error
+
+
+def _is_ris(path: Path) -> bool:
+    first = next((line for line in lines(path) if line.strip()), "") if path.suffix.lower() == ".txt" else ""
+    return path.suffix.lower() == ".ris" or bool(_RIS_START.match(first))
+
+
+def _ris(path: Path) -> Records:
+    """A reference's text is its title and its abstract."""
+    import rispy
+
+    content = [line.rstrip("\r\n") for line in lines(path)]
+    starts = [number for number, line in enumerate(content, start=1) if _RIS_START.match(line)]
+    if not starts:
+        raise CpTuiError(f"{path} has no RIS record.", "Each must start with a line such as: TY  - JOUR")
+    for start, end in zip(starts, [*starts[1:], len(content) + 1], strict=True):
+        try:
+            (found,) = rispy.loads("\n".join(content[start - 1 : end - 1]) + "\n")
+        except (ValueError, KeyError, OSError) as error:
+            raise fault(path, start, "this RIS record is damaged, or lacks its last line, ER.") from error
+        found |= found.pop("unknown_tag", {})
+        title = found.get("title") or found.get("primary_title")
+        text = "\n".join(filter(None, [title, found.get("abstract") or found.get("notes_abstract")]))
+        yield (
+            start,
+            {"text": text} | {name: "; ".join(it) if isinstance(it, list) else it for name, it in found.items()},
+        )
+
+
+def _folder(path: Path) -> Records:
+    present = sorted(each for each in path.iterdir() if not each.name.startswith("."))
+    if not (texts := [each for each in present if each.suffix.lower() == ".txt" and each.is_file()]):
+        raise CpTuiError(f"The folder {path} has no .txt files.")
+    if others := sorted({each.name for each in present} - {each.name for each in texts}):
+        say(f"Only the .txt files of {path} are read, and not: {listed(others)}.")
+    yield from enumerate(({"file": each.name, "text": "".join(lines(each))} for each in texts), start=1)
+
+
+def read(path: Path, faults: Faults) -> Records | None:
+    """None if the file is of another kind."""
+    suffix = path.suffix.lower()
+    if path.is_dir():
+        return _folder(path)
+    if suffix in (".jsonl", ".ndjson"):
+        return json_lines(path, from_json, faults)
+    if suffix == ".json":
+        return _json(path, faults)
+    return _parquet(path) if suffix == ".parquet" else _ris(path) if path.is_file() and _is_ris(path) else None
+
+
+def nested(record: dict[str, Any], name: str) -> object:
+    """The value at a path such as data.text, or None."""
+    found: Any = record
+    for part in name.split("."):
+        within = dict(enumerate(found)) if isinstance(found, list) else found if isinstance(found, dict) else {}
+        found = within.get(int(part) if isinstance(found, list) and part.isdecimal() else part)
+    return found
