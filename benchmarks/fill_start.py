@@ -7,7 +7,7 @@ import tempfile
 from statistics import median
 from time import perf_counter
 
-from cp_tui.predictors.encoders import pretrained
+from cp_tui.predictors.encoders import fetching
 from tests.support.terminal import CP_TUI
 
 SENTENCE = "It was raining, but I forgot my [MASK] at home."
@@ -26,7 +26,7 @@ def seconds(command):
 if __name__ == "__main__":
     commands = (
         [*CP_TUI, "fill", SENTENCE, "--models", "bert"],
-        [sys.executable, "-c", SCRIPT, pretrained.locate(pretrained.BERT), SENTENCE],
+        [sys.executable, "-c", SCRIPT, fetching.locate(fetching.BERT), SENTENCE],
     )
     ours, theirs = map(median, zip(*([seconds(command) for command in commands] for _ in range(RUNS)), strict=True))
     print(f"cp-tui {ours:.1f} s, the pipeline {theirs:.1f} s: {ours / theirs:.2f}x")

@@ -20,7 +20,7 @@ from cp_tui.predictors.core.devices import describe_gpu
 from cp_tui.predictors.core.inference import distributions
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.core.model_files import write_config
-from cp_tui.predictors.encoders import pretrained
+from cp_tui.predictors.encoders import fetching, pretrained
 from cp_tui.predictors.encoders.encoder import Encoder
 from cp_tui.tasks import POS, POS_VISIBLE, WORD
 from cp_tui.training import recipes
@@ -33,13 +33,15 @@ TOLERANCE, MOST_BYTES, SPEED_GOAL = 2e-3, 6 * 10**9, 5
 def bert_in(folder):
     """The shipped model's folder, or without BERT a copy of it over random weights."""
     shipped = paths.shipped("models") / "bert"
-    if found := pretrained.find_local(pretrained.BERT):
+    if found := fetching.find_local(fetching.BERT):
         base = str(found)
     else:
         print("BERT is not here, so random weights of its size stand in.")
         base = offline.random_bert(folder / "random")
     copy = shutil.copytree(shipped, folder / "bert", ignore=shutil.ignore_patterns("calibration"))
-    digest = pretrained.weights_digests(pretrained.load_network(base, pretrained.MASKED)).whole
+    digest = pretrained.digests_of(
+        pretrained.load_network(base, pretrained.MASKED), pretrained.load_tokenizer(base)
+    ).of_both
     write_config(copy, Model("bert", copy, Catalog("cpu")).read_config(dict), {"base": base, "base_digest": digest})
     return base, copy
 

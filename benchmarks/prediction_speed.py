@@ -13,7 +13,7 @@ from cp_tui.corpora import BROWN
 from cp_tui.corpora.drawing import Drawing
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.inference import distributions
-from cp_tui.predictors.encoders import pretrained
+from cp_tui.predictors.encoders import fetching, pretrained
 from cp_tui.predictors.encoders.encoder import Encoder, stacked
 from cp_tui.tasks import POS, WORD
 from cp_tui.text.query import BLANK
@@ -92,7 +92,7 @@ def main():
     }
     for extent, chosen in drawn.items():
         print(f"With its {extent}:")
-        compare(pretrained.BERT, [each.query for each in chosen], catalog.device, in_context(catalog.find("bert")))
+        compare(fetching.BERT, [each.query for each in chosen], catalog.device, in_context(catalog.find("bert")))
 
 
 if __name__ == "__main__":

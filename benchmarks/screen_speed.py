@@ -10,7 +10,7 @@ from time import perf_counter
 import psutil
 
 from cp_tui.corpora import brown_sources
-from cp_tui.predictors.encoders import pretrained
+from cp_tui.predictors.encoders import fetching
 from cp_tui.study.storage.backups import back_up
 from cp_tui.study.storage.file import Study
 from tests.support.simulated import judge, make_study
@@ -73,7 +73,7 @@ def as_a_newcomer(path):
 
 def first_run(home):
     """From an empty home, with the corpus and BERT downloaded but not yet read."""
-    pretrained.locate(pretrained.BERT)
+    fetching.locate(fetching.BERT)
     (home / "brown").mkdir()
     for name, content in brown_sources.obtain().items():
         (home / "brown" / name).write_bytes(content)

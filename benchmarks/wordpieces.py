@@ -12,8 +12,8 @@ from cp_tui.conformal.calibration import Calibration
 from cp_tui.corpora import BROWN
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.encoders.encoder import Encoder, stacked
+from cp_tui.predictors.encoders.fetching import BERT
 from cp_tui.predictors.encoders.pieces import Pieces
-from cp_tui.predictors.encoders.pretrained import BERT
 from cp_tui.seeding import uniform
 
 CALIBRATION, TEST, RESAMPLES = 1_291, 1_000, 1_000

@@ -7,6 +7,7 @@ from cp_tui.errors import CpTuiError
 
 GRID = [Fraction(level, 1000) for level in (200, 300, 400, 500, 600, 700, 750, 800, 850, 900, 950, 980, 990, 999)]
 _FLOAT_ERROR = 1e-13
+USUAL_MARGIN = 3.0  # the wanted precision of coverage, in points
 _LARGEST_ERROR = Fraction(40, 100)
 
 

@@ -56,6 +56,12 @@ UPDATE labelling SET error = coalesce((SELECT error FROM freezes ORDER BY rowid 
 -- The version of the learner's settings. A study keeps the one that it began with, so an upgrade changes no label.
 ALTER TABLE labelling ADD COLUMN learner INTEGER NOT NULL DEFAULT 1 CHECK (learner IN (1, 2));
 
+-- The rows of its table that have no text. They are no units, and are kept only for the export.
+ALTER TABLE labelling ADD COLUMN textless INTEGER NOT NULL DEFAULT 0 CHECK (typeof(textless) = 'integer');
+
+-- How far a learner has come with a table that the model has still to read.
+ALTER TABLE learners ADD COLUMN share_read REAL NOT NULL DEFAULT 0;
+
 -- How a batch's units were chosen, and the range around the work that a step expects. Older formats had no range.
 ALTER TABLE batches ADD COLUMN kind TEXT NOT NULL DEFAULT 'doubtful';
 ALTER TABLE batches ADD COLUMN work_range TEXT CHECK (work_range IS NULL OR json_array_length(work_range) = 2);

@@ -16,7 +16,7 @@ from cp_tui.workflows.sittings import opening
 _MODES = "Mark all that fit, pick the first, type first, or only type. Default: the round's."
 
 
-def _require_terminal() -> None:
+def require_terminal() -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty() and sys.stderr.isatty()) or os.environ.get("TERM") == "dumb":
         command = click.get_current_context().info_name
         raise CpTuiError(
@@ -32,8 +32,11 @@ def _require_terminal() -> None:
 @click.option("--corpus", type=click.Path(exists=True), help="A copy of Brown, for the first run.")
 def annotate(mode: str | None, **given: Any) -> None:
     """Answer a round's items, or label a corpus. The first run prepares a study."""
-    request = opening.AnnotateRequest(mode=Mode(mode) if mode else None, **given)
-    with opening.annotate(request, _require_terminal) as sitting:
+    open_the_screen(opening.AnnotateRequest(mode=Mode(mode) if mode else None, **given))
+
+
+def open_the_screen(request: opening.AnnotateRequest) -> None:
+    with opening.annotate(request, require_terminal) as sitting:
         from cp_tui.screens.terminal import app
 
         if isinstance(sitting, RoundSitting):
@@ -58,7 +61,7 @@ def review(**given: Any) -> None:
 
     with opening.review(opening.ReviewRequest(**given)) as sitting:
         if sitting and (sitting.disputes or (sys.stdin.isatty() and sys.stdout.isatty() and sitting.entries())):
-            _require_terminal()
+            require_terminal()
             app.run(ReviewPage(sitting), sitting.study)
         else:
             say("There is nothing to review.")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from cp_tui import levels, paths
-from cp_tui.cli import options
+from cp_tui.cli import annotating, options
 from cp_tui.cli.label_commands import labels
 from cp_tui.cli.printing import print_json
 from cp_tui.errors import CpTuiError
@@ -16,6 +16,7 @@ from cp_tui.tables.understanding import ReadOptions, parse_language, plain_name
 from cp_tui.tasks import ANSWERS, ONLY_FOR_A_CORPUS, TASKS
 from cp_tui.text.display import counted
 from cp_tui.workflows.requests import TaskRequest
+from cp_tui.workflows.sittings.opening import AnnotateRequest
 
 if TYPE_CHECKING:
     from cp_tui.evaluation.results.corpus_status import LabellingStatus
@@ -58,6 +59,8 @@ def _report(status: "LabellingStatus", study: Path) -> None:
 @click.option("--again", is_flag=True, help="Make a new attempt, with a new sample. It keeps every answer.")
 @click.option("--show", type=_columns, metavar="COLUMN,...", help="Other columns to show beside each text.")
 @click.option("--check", "--audit", "audit", is_flag=True, help="Audit the labels that the file already has.")
+@click.option("--annotate", "at_once", is_flag=True, help="Open the screen at once. The model reads a table meanwhile.")
+@options.annotator
 @options.models_with_help(
     "Default: xlmr, or bilstm,bert for Brown's tags; several are averaged. "
     "With --labels, one encoder (default: minilm), or a study that has learned them."
@@ -81,11 +84,18 @@ def label(columns: dict[str, str] | None, language: str, wrapped: bool | None, *
 
     terms = Terms(**{each.name: given.pop(each.name) for each in fields(Terms)})
     how = ReadOptions(columns or {}, wrapped, language=language, shown=terms.show or (), sheet=given.pop("sheet"))
+    annotator = given.pop("annotator")
     request = starting.LabelRequest(how=how, terms=terms, **given)
+    if request.at_once:
+        annotating.require_terminal()
     try:
-        _report(starting.label(request), request.path)
+        status = starting.label(request)
     except KeyboardInterrupt:
         raise CpTuiError("Interrupted. The same command carries on from here.") from None
+    if request.at_once:
+        annotating.open_the_screen(AnnotateRequest(study=request.study, annotator=annotator))
+    else:
+        _report(status, request.path)
 
 
 @click.command()

@@ -8,6 +8,7 @@ import click
 
 from cp_tui.cli import options
 from cp_tui.cli.printing import say_written, tell
+from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
 from cp_tui.study.storage import backups
 from cp_tui.text.display import counted
@@ -16,7 +17,7 @@ from cp_tui.workflows.upkeep import configuring
 
 _CHECKS = "Uncounted items with a plainly right candidate and a plainly wrong one."
 _LOCK = "Keep annotators, and later changes, from altering a round's mode and marks."
-_UNLISTED = ("secret", "to_come", "erased", "merged_spellings")
+_UNLISTED = ("secret", "to_come", "erased", "merged_spellings", "text_preparation")
 
 
 @click.command()
@@ -94,7 +95,8 @@ def import_(**given: Any) -> None:
 
 
 @click.command()
-@click.argument("file", type=options.FILE)
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--model", is_flag=True, help="Write a table's model to the folder FILE, for sentence-transformers.")
 @click.option("--pseudonymise", "--pseudonymize", is_flag=True, help="Replace annotators' names with stable codes.")
 @click.option(
     "--labelled", "--labeled", is_flag=True, help="Write the corpus, or the items, with their settled answers."
@@ -102,8 +104,13 @@ def import_(**given: Any) -> None:
 @options.task_with_help("With --labelled: this task's items. Default: the corpus, or else the first task.")
 @click.option("--round", "number", type=options.NUMBER, metavar="N", help="With --labelled: only this round.")
 @options.study
-def export(**given: Any) -> None:
-    """Write the whole study to .jsonl, its judgments to .csv, or its texts with their settled answers."""
+def export(model: bool, **given: Any) -> None:
+    """Write the study to .jsonl, its judgments to .csv, its texts with their labels, or its model."""
+    if model:
+        _export_the_model(given.pop("file"), given.pop("study"), any(given.values()))
+        return
+    if given["file"].is_dir():
+        raise CpTuiError(f"{given['file']} is a folder.", "Name a file, or add --model.")
     from cp_tui.reports.console import print_line
     from cp_tui.reports.corpus_status import outcome
     from cp_tui.workflows.upkeep import exports
@@ -118,6 +125,16 @@ def export(**given: Any) -> None:
     if items:
         states = ", ".join(f"{count:,} {state}" for state, count in items.most_common())
         report(f"{counted(items.total(), 'row')}: {states}. Only a settled row has a label.")
+
+
+def _export_the_model(folder: Path, study: Path | None, has_other_options: bool) -> None:
+    from cp_tui.workflows.models import exporting
+
+    if has_other_options:
+        raise CpTuiError("--model takes only a folder and --study.", "Export the rest with a second command.")
+    held_out = exporting.export(exporting.ModelRequest(study=study, folder=folder))
+    say_written(folder, None)
+    tell(f"Its held-out accuracy is {held_out}." if held_out else "Its accuracy cannot be measured before the sample.")
 
 
 @click.command()

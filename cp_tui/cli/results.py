@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from cp_tui import levels
 from cp_tui.cli import options
 from cp_tui.cli.printing import print_json, say_written
 from cp_tui.errors import CpTuiError
@@ -16,7 +17,7 @@ from cp_tui.workflows.requests import StudyRequest
 @click.option(
     "--margin",
     type=click.FloatRange(0.2, 20),
-    default=3.0,
+    default=levels.USUAL_MARGIN,
     show_default=True,
     help="Wanted precision of coverage, in points.",
 )

@@ -26,6 +26,8 @@ def certificate(state: LabellingState) -> Certificate | None:
         *_claim(state, most_wrong, confidence, len(now.skipped)),
         *filter(None, [labelling.kind.rule]),
         *people_in_words.work(state),
+        *[f"The file's {counted(labelling.textless, 'row')} with no text had no part in this."]
+        * bool(labelling.textless),
         *_repeats(state),
         *_label_changes(state),
         *_method(state, freeze, now),

@@ -55,7 +55,7 @@ def cohen(units: Units) -> tuple[float, float]:
     return _observed(units), 1 - sum(count * second[answer] for answer, count in first.items()) / units.total() ** 2
 
 
-def wilson(share: float, count: int) -> Interval:
+def wilson(share: float, count: float) -> Interval:
     spread = _Z * math.sqrt(share * (1 - share) / count + (_Z / count) ** 2 / 4)
     low, high = ((share + _Z**2 / count / 2 + side * spread) / (1 + _Z**2 / count) for side in (-1, 1))
     return max(0.0, low), min(1.0, high)

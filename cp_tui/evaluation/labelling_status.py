@@ -54,6 +54,8 @@ def labelling_status(study: Study) -> LabellingStatus:
         suggest=labelling.suggest,
         attempt=labelling.attempt,
         awaited=_awaited(state, list(by_name)),
+        rows_without_text=labelling.textless,
+        unread=labelling.is_unread,
     )
 
 

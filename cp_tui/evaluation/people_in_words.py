@@ -5,6 +5,7 @@ from cp_tui.annotation.modes import Mode
 from cp_tui.annotation.opinions import REVIEW, SIMULATED
 from cp_tui.evaluation import corpus_agreement
 from cp_tui.evaluation.results.corpus_status import AgreementFigures, Interval
+from cp_tui.study.labelling.answer_kinds import MOST_LISTED
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.text.display import counted
 
@@ -48,7 +49,10 @@ def in_view(state: LabellingState) -> list[str]:
             f"It showed {favoured}, or that the model doubted an answer, for {counted(len(sighted), labelling.noun)} "
             f"({sampled}), and otherwise {unaided}."
         )
-    return [f"The screen {kind.on_screen}.", shown, *_independence(state)]
+    first = [each.suggestions for each in state.batches[:1] if len(labelling.label_ids) > MOST_LISTED]
+    by_words = any(it.units and not any(map(it.chance, range(len(it.units)))) for it in first)
+    opening = " Until the model had loaded, the list was of those that shared most words with the text." * by_words
+    return [f"The screen {kind.on_screen}.{opening}", shown, *_independence(state)]
 
 
 def _independence(state: LabellingState) -> list[str]:

@@ -18,7 +18,7 @@ from cp_tui.predictors.core.model_files import KEPT
 from cp_tui.tasks.task import DEFAULT_MODELS
 from cp_tui.training.adopting import obtain
 from cp_tui.training.context_heads import in_context
-from cp_tui.training.teaching import ENCODERS, encoder_named
+from cp_tui.training.encoder_names import ENCODERS, encoder_named
 
 _CHECKSUMS = "SHA256SUMS"
 _FOLDERS = ("corpus", "pretrained", "models", "calibrations")

@@ -10,7 +10,7 @@ from cp_tui.predictors.core import corpus_scores
 from cp_tui.predictors.core.catalog import Catalog, local_name
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.core.model_files import KEPT
-from cp_tui.predictors.encoders import pretrained
+from cp_tui.predictors.encoders import fetching
 from cp_tui.study.rounds import items, models
 from cp_tui.study.storage.file import Study
 from cp_tui.workflows.models.study_models import missing_weights, weights_of
@@ -24,10 +24,9 @@ def files_in(folder: Path, name: str) -> Files:
 
 
 def pretrained_files(catalog: Catalog, base: str, homes: Sequence[Path] = ()) -> Files:
-    found = (pretrained.find_local(base, catalog.data_folders, home / _HUB_CACHE_IN_A_HOME) for home in homes)
-    folder = next(filter(None, found), None) or pretrained.locate(base)
-    needed = (file for file in sorted(folder.iterdir()) if any(map(file.match, pretrained.FILES)))
-    yield from ((f"pretrained/{local_name(base)}/{file.name}", file) for file in needed)
+    found = (fetching.find_local(base, catalog.data_folders, home / _HUB_CACHE_IN_A_HOME) for home in homes)
+    folder = next(filter(None, found), None) or fetching.locate_with_modules(base)
+    yield from ((f"pretrained/{local_name(base)}/{it.relative_to(folder)}", it) for it in fetching.files_in(folder))
 
 
 def model_files(model: Model, homes: Sequence[Path] = ()) -> Files:

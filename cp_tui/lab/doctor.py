@@ -20,7 +20,7 @@ from cp_tui.predictors.core import corpus_scores
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.kinds import IN_CONTEXT
 from cp_tui.predictors.core.model import Model
-from cp_tui.predictors.encoders import pretrained
+from cp_tui.predictors.encoders import fetching
 from cp_tui.study.rounds import calibrations, items, models
 from cp_tui.study.storage import backups, filesystems, migrations
 from cp_tui.study.storage.file import Study
@@ -88,7 +88,7 @@ def _corpus() -> Iterator[_Finding]:
 
 def _missing_bases(model: Model) -> list[str]:
     base = model.config.base
-    own = [base] if base and not model.config.fine_tuned and not pretrained.find_local(base) else []
+    own = [base] if base and not model.config.fine_tuned and not fetching.find_local(base) else []
     return own + [name for member in model.members for name in _missing_bases(member)]
 
 

@@ -40,7 +40,7 @@ class Features(NamedTuple):
             candidates.astype(np.uint16),
             _in_steps(np.take_along_axis(log_p, candidates, axis=1)),
             np.array([[zlib.crc32(part.encode()) for part in (word, word[-3:])] for word in lower], dtype=np.uint32),
-            np.rint(127 * vectors.clip(-1, 1)).astype(np.int8),
+            coarsened(vectors),
             given.astype(np.int16),
         )
 
@@ -109,6 +109,10 @@ def given_labels(labelling: Labelling, blocks: Iterable[Block]) -> np.ndarray:
     labels, documents = labelling.task.labels, (each for block in blocks for each in block.documents(labelling.format))
     cells = (cell if labelling.audit else "" for each in documents for cell in each.labels_in(labels.column))
     return np.array([labelling.label_ids.index(it) if it else NO_LABEL for it in map(labels.stored, cells)])
+
+
+def coarsened(vectors: np.ndarray) -> np.ndarray:
+    return np.rint(127 * vectors.clip(-1, 1)).astype(np.int8)
 
 
 def _in_steps(log_p: np.ndarray) -> np.ndarray:

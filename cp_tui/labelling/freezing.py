@@ -7,19 +7,13 @@ import numpy as np
 
 from cp_tui.annotation.opinions import Settled
 from cp_tui.labelling import sample_size, settings
-from cp_tui.seeding import digest
+from cp_tui.labelling.orders import random_order
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.steps import Freeze, Work
 from cp_tui.study.labelling.suggestions import AnySuggestions
 from cp_tui.study.storage.file import now
 
 _PROGRAM = version("cp-tui")
-
-
-def random_order(purpose: str, labelling: Labelling, seed: int) -> np.ndarray:
-    """One order of all units for each purpose and attempt. Starting again from a backup draws no luckier one."""
-    attempt = [labelling.attempt] if labelling.attempt > 1 else []
-    return np.random.default_rng(int(digest(purpose, labelling.uid, seed, *attempt), 16)).permutation(labelling.units)
 
 
 def plan(

@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from cp_tui.labelling.features import NO_LABEL, Features
 from cp_tui.labelling.settings import FOLDS, MOST_UNITS_IN_A_FOLD, LearnerSettings
 
-_UNITS_AT_ONCE = 50_000
+_UNITS_AT_ONCE = 10_000
 _NEVER = 1e3  # taken from a log-probability to rule its label out
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from cp_tui.annotation.opinions import Settled
+from cp_tui.errors import CpTuiError
 from cp_tui.labelling.entity_learning import EntityLearning
 from cp_tui.labelling.extract_learning import ExtractLearning
 from cp_tui.labelling.features import NO_LABEL, Features
@@ -34,6 +35,11 @@ class Planner:
     def _stored_features(self) -> Features:
         with self._study.reading():
             labelling, parts = corpus.require(self._study), map(Features.unpacked, corpus.packed_features(self._study))
+            if labelling.is_unread:
+                raise CpTuiError(
+                    f"The model has not read all of {labelling.file} yet. Every answer so far is saved.",
+                    "Leave `cp-tui annotate` open until it has, or run the same `cp-tui label` without --annotate.",
+                )
             return Features.joined(parts, None if learning_for(labelling) is EntityLearning else labelling.units)
 
     @cached_property

@@ -12,6 +12,7 @@ import numpy as np
 from cp_tui.annotation.opinions import Settled
 from cp_tui.labelling import freezing, settings
 from cp_tui.labelling.learning import Learning
+from cp_tui.labelling.orders import random_order
 from cp_tui.labelling.second_look import SecondLook
 from cp_tui.labelling.seen_errors import SeenErrors
 from cp_tui.study.labelling.steps import DOUBTFUL, FOR_THE_PILOT, RANDOM, TO_LOOK_AGAIN, Batch, Freeze, Work
@@ -55,7 +56,7 @@ class Situation:
         self._excess = float(self._risk[self._pool].sum()) + hidden - self._pace.freezing_share * labelling.most_wrong
 
     def _in_order_of(self, doubt: np.ndarray) -> np.ndarray:
-        ties = freezing.random_order("ties", self._labelling, self._seed)
+        ties = random_order("ties", self._labelling, self._seed)
         return ties[np.argsort(doubt[ties], kind="stable")]
 
     def _distinct(self, units: np.ndarray) -> np.ndarray:
@@ -84,12 +85,12 @@ class Situation:
         return self.second_look(last_chance=True) or self.freeze()
 
     def _at_random(self, size: int) -> Batch:
-        order = freezing.random_order("test", self._labelling, self._seed)
+        order = random_order("test", self._labelling, self._seed)
         return self.batch(self._distinct(order[self._fresh[order]])[:size], RANDOM)
 
     def pilot(self, size: int, present: Sequence[int]) -> Batch:
         """The units that make the present pilot up to that size."""
-        order = self._distinct(freezing.random_order("pilot", self._labelling, self._seed))
+        order = self._distinct(random_order("pilot", self._labelling, self._seed))
         return self.batch(order[~np.isin(order, present)][: size - len(present)], FOR_THE_PILOT)
 
     def batch(self, units: np.ndarray, kind: str = DOUBTFUL) -> Batch:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cp_tui.annotation.opinions import Settled
 from cp_tui.labelling import settings
-from cp_tui.study.labelling.steps import DOUBTFUL, TO_LOOK_AGAIN, Batch
+from cp_tui.study.labelling.steps import DOUBTFUL, OPENING, TO_LOOK_AGAIN, Batch
 from cp_tui.study.labelling.suggestions import SURE
 
 
@@ -30,7 +30,7 @@ class SeenErrors:
     def __init__(self, batches: Sequence[Batch], labelled: Mapping[int, Settled], since: str = "") -> None:
         """Batches from before `since` say nothing of the present learner."""
         batches = [batch for batch in batches if batch.created_at >= since]
-        asked = [batch for batch in batches if batch.suggestions.units and batch.kind != TO_LOOK_AGAIN]
+        asked = [batch for batch in batches if batch.suggestions.units and batch.kind not in (TO_LOOK_AGAIN, OPENING)]
         doubtful = [batch for batch in asked if batch.kind == DOUBTFUL]
         self._recent = Tally.of(asked[-settings.RECENT_BATCHES :], labelled)
         self._doubtful = Tally.of(doubtful[-settings.RECENT_BATCHES :], labelled)

@@ -45,6 +45,7 @@ FOR_A_KEPT_MODEL = LearnerSettings(6, 100)  # as `fill` and `--models OLD.db` us
 FOLDS, MOST_UNITS_IN_A_FOLD = 5, 40_000
 
 SMALLEST_BATCH = 50
+OPENING_BATCH = 40  # random rows at a time, while the model reads a table
 RECENT_BATCHES = 2  # whose errors correct the learner's own estimate of its risk
 ERRORS_ASSUMED = 5  # added to both the found and the expected errors, which steadies that correction
 POOR_YIELD = 0.1  # Learning also ends once fewer of the most doubtful units than this are wrong.

@@ -34,6 +34,10 @@ def print_status(status: LabellingStatus) -> None:
     answers = f", in {counted(status.opinions, 'answer')}" if status.opinions != status.judged else ""
     judged = f"{status.judged:,} judged{simulated}{answers}"
     print_line(f"{status.file} ({terms}): {counted(status.units, status.unit)}, {judged}", "bold")
+    if status.rows_without_text:
+        print_line(f"Rows with no text, which are left out: {status.rows_without_text:,}.")
+    if status.unread:
+        print_line("The model has not read all of the table yet. It goes on whenever `cp-tui annotate` is open.")
     if status.annotators:
         _print(["Annotator", "Labelled", "Skipped", "Median s"], [_cells(each) for each in status.annotators])
         print_line()

@@ -17,9 +17,12 @@ _CHARACTERS_AT_ONCE = 10_000
 
 def code_for(written: str) -> str | None:
     """The two-letter code of a language that has rules, however it is named."""
-    from spacy.util import find_matching_language
+    from spacy.util import get_lang_class
 
-    return find_matching_language({"no": "nb", "nor": "nb"}.get(written, written))
+    try:
+        return get_lang_class({"no": "nb", "nor": "nb"}.get(written, written)).lang
+    except ImportError:
+        return None
 
 
 def sentence_starts(text: str, language: str) -> Iterator[int]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from cp_tui.errors import CpTuiError
 from cp_tui.predictors.core.catalog import HALF, Catalog
 from cp_tui.predictors.core.model import Model
-from cp_tui.predictors.encoders import pretrained
+from cp_tui.predictors.encoders import fetching
 from cp_tui.tasks import Task
 from cp_tui.tasks.whole_texts import WholeText
 from cp_tui.training import runner
@@ -38,7 +38,7 @@ def obtain(catalog: Catalog, name: str, task: Task | None = None) -> Model:
             "or give a Hugging Face name such as FacebookAI/roberta-base, or its folder.",
         )
     if not catalog.find(stored_name):
-        pretrained.locate(base)
+        fetching.locate(base)
         calibration = dict.fromkeys(("word", "pos", "span"), _SENTENCES)
         settings = {"base": base, "development_sentences": _SENTENCES // 2}
         runner.train(catalog, Recipe(stored_name, "transformer", calibration, settings=settings), calibrate=False)

@@ -1,71 +1,49 @@
 """Models for a lab's own labels: any encoder as it is, or taught by some labelled texts."""
 
-import json
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import msgspec
 import numpy as np
 from safetensors.numpy import save_file
 
 from cp_tui.corpora.absent import ABSENT
-from cp_tui.errors import CpTuiError
 from cp_tui.labelling.learner import Learner, LearnerInputs
 from cp_tui.labelling.settings import FOR_A_KEPT_MODEL
 from cp_tui.notices import in_chunks
 from cp_tui.predictors.core.base import OutputLabels
 from cp_tui.predictors.core.catalog import HALF, Catalog
-from cp_tui.predictors.core.kinds import EXTRACTIVE, OWN_LABELS, OWN_PAIRS
+from cp_tui.predictors.core.kinds import EXTRACTIVE, KINDS, MEAN_OF_ALL_PIECES, OWN_LABELS, OWN_PAIRS
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.encoders.encoder import shared_encoder
 from cp_tui.predictors.encoders.headed import shared_headed
-from cp_tui.predictors.encoders.pretrained import BODY, EXTRACTS, PAIRS, locate
+from cp_tui.predictors.encoders.pretrained import BODY, EXTRACTS, PAIRS
+from cp_tui.predictors.encoders.sentence_encoder import shared_sentence_encoder
 from cp_tui.predictors.encoders.vectors import widened
 from cp_tui.predictors.texts.label_similarity import LEARNED, OwnLabelsConfig, OwnLabelsPredictor, text_hashes
 from cp_tui.tasks import ANSWERS, Task, own_labels
 from cp_tui.text.query import Query
 from cp_tui.training import runner
+from cp_tui.training.encoder_names import encoder_named, is_a_cross_encoder
 from cp_tui.training.recipes import Recipe
 
-ENCODERS = {
-    "minilm": "sentence-transformers/all-MiniLM-L6-v2",
-    "nli": "cross-encoder/nli-MiniLM2-L6-H768",
-    "squad": "deepset/tinyroberta-squad2",
-}
+_LATEST = KINDS[OWN_LABELS].text_preparation
+Fitted = dict[str, np.ndarray]
 
 
-def encoder_named(catalog: Catalog, name: str) -> str:
-    """Returns the Hugging Face name or folder that `name` means. It may be a short name, or a model's name."""
-    model = catalog.find(name)
-    if base := ENCODERS.get(name) or (model and not model.config.fine_tuned and model.config.base):
-        return base
-    if (Path(name) / "config.json").is_file():
-        return str(Path(name).resolve())
-    if "/" not in name or name.startswith(("/", ".")):
-        raise CpTuiError(
-            f"There is no encoder '{name}'.",
-            f"Give {', '.join(ENCODERS)}, a Hugging Face name such as sentence-transformers/all-mpnet-base-v2, "
-            "its folder, or a study that has learned these labels.",
-        )
-    return name
-
-
-def _is_a_cross_encoder(base: str) -> bool:
-    """Other classifiers read one text, and serve as plain encoders."""
-    config = json.loads((locate(base) / "config.json").read_bytes())
-    classifies = any(name.endswith("ForSequenceClassification") for name in config.get("architectures") or ())
-    return classifies and (base.startswith("cross-encoder/") or "entail" in str(config.get("id2label")).lower())
-
-
-def _kept(catalog: Catalog, name: str, task: Task, base: str, learned: dict[str, np.ndarray] | None = None) -> Model:
+def _kept(catalog: Catalog, name: str, task: Task, base: str, preparation: int, learned: Fitted | None) -> Model:
     half = name.endswith(HALF)
-    kind = EXTRACTIVE if task is ANSWERS else OWN_PAIRS if _is_a_cross_encoder(base) else OWN_LABELS
-    if kind == OWN_LABELS:
-        weights = shared_encoder(catalog, base, BODY, half).digest
+    kind = EXTRACTIVE if task is ANSWERS else OWN_PAIRS if is_a_cross_encoder(base) else OWN_LABELS
+    if preparation == MEAN_OF_ALL_PIECES and task is not ANSWERS:
+        kind, weights = OWN_LABELS, shared_encoder(catalog, base, BODY, half).digests.whole
+    elif kind == OWN_LABELS:
+        weights = shared_sentence_encoder(catalog, base, half).digest
     else:
         weights = shared_headed(catalog, base, EXTRACTS if kind == EXTRACTIVE else PAIRS).digest
-    config = OwnLabelsConfig(base, weights, list(own_labels.described(task)))
+    config = msgspec.to_builtins(OwnLabelsConfig(base, weights, list(own_labels.described(task))))
+    config |= {"text_preparation": preparation} if kind == OWN_LABELS else {}
     with tempfile.TemporaryDirectory() as folder:
         if learned:
             save_file(learned, Path(folder) / LEARNED)
@@ -73,19 +51,23 @@ def _kept(catalog: Catalog, name: str, task: Task, base: str, learned: dict[str,
         return catalog.keep(Model(name, Path(folder), catalog, half))
 
 
-def untaught(catalog: Catalog, name: str, task: Task, base: str = "") -> Model:
-    return _kept(catalog, name, task, base or encoder_named(catalog, name.removesuffix(HALF)))
+def untaught(catalog: Catalog, name: str, task: Task, preparation: int = _LATEST, base: str = "") -> Model:
+    return _kept(catalog, name, task, base or encoder_named(catalog, name.removesuffix(HALF)), preparation, None)
 
 
 def predictor_of(model: Model) -> OwnLabelsPredictor:
     return model.predictor_as(OwnLabelsPredictor)
 
 
-def vectors_of(model: Model, queries: Sequence[Query]) -> np.ndarray:
-    predictor = predictor_of(model)
-    parts = list(map(predictor.vectors, in_chunks(f"Reading with {model.name}", queries, predictor.queries_at_once)))
-    width = max(part.shape[1] for part in parts)
-    return np.concatenate([widened(part, width) for part in parts])
+def vectors_of(model: Model, queries: Sequence[Query], meanwhile: Callable[[int], None] = lambda _: None) -> np.ndarray:
+    """`meanwhile` is told now and then how many have been read."""
+    predictor, found, done = predictor_of(model), np.zeros((len(queries), 0), dtype=np.float32), 0
+    for chunk in in_chunks(f"Reading with {model.name}", queries, predictor.queries_at_once):
+        part = predictor.vectors(chunk)
+        found = widened(found, part.shape[1]) if part.shape[1] > found.shape[1] else found
+        found[done : (done := done + len(chunk))] = widened(part, found.shape[1])
+        meanwhile(done)
+    return found
 
 
 def taught(
@@ -113,4 +95,5 @@ def taught(
     dense = (dense / spread).astype(np.float32)
     learned = {"trust": trust[:1], "dense": dense, "bias": bias - centre @ dense, "texts": text_hashes(queries)}
     learned |= {"by_name": by_name} if unknown else {}
-    return replace(_kept(model.catalog, model.name, task, model.config.base, learned), name=name)
+    preparation = model.config.text_preparation if model.config.kind == OWN_LABELS else _LATEST
+    return replace(_kept(model.catalog, model.name, task, model.config.base, preparation, learned), name=name)

@@ -14,7 +14,7 @@ from cp_tui.errors import CpTuiError
 from cp_tui.notices import in_chunks
 from cp_tui.predictors.core.devices import save_weights
 from cp_tui.predictors.core.lexicon import Lexicon
-from cp_tui.predictors.encoders import pretrained
+from cp_tui.predictors.encoders import fetching, pretrained
 from cp_tui.predictors.encoders.encoder import Encoder, shared_encoder, stacked
 from cp_tui.predictors.encoders.pieces import Pieces
 from cp_tui.predictors.words.tag_head import TagHead, shapes
@@ -53,7 +53,7 @@ class TagData(NamedTuple):
 
 class TransformerSettings(RecipeTable, frozen=True):
     base: str
-    dictionary: str = pretrained.BERT
+    dictionary: str = fetching.BERT
     causal: bool = False
     development_sentences: Count = 2_000
     masked_tag_sentences: Count = 0

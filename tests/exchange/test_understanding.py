@@ -1,5 +1,6 @@
 """`prepare --from` and `import` say what they made of a file, and take the layouts that labs have."""
 
+import json
 from pathlib import Path
 
 import openpyxl
@@ -69,7 +70,6 @@ def test_answers(understood, file, flags, said):
     ("command", "file", "said"),
     [
         ("prepare --from", "near-blanks.txt", "line 9: word needs exactly one blank"),
-        ("prepare --from", "prepare-marked.txt", "line 2: a blank stands for a whole word"),
         ("prepare --from", "tsv-merged-lines.tsv", "line 2: a quotation mark opens here"),
         ("prepare --from", "wrapped.txt", "look wrapped"),
         ("prepare --columns genre=Topic --from", "tsv-dialogue.tsv", "no column 'Topic'"),
@@ -83,6 +83,21 @@ def test_answers(understood, file, flags, said):
 )
 def test_refusals(cli, command, file, said):
     assert said in cli.refuses(*command.split(), FAULTS / file)
+
+
+def test_a_blank_beside_a_hyphen_stops_no_file(cli, write, understood):
+    file = write("a.txt", "A ten-year-___ boy ran home.\nShe fed the ___ at noon.\nThe ___'s tail was wagging.\n")
+    assert "Read 1 sentence" in (said := understood("prepare --from", file)) and "left out: lines 1, 3." in said
+    printed = cli("fill", "--from", file, *BILSTM, "--json", "--confidence", 10).stdout
+    blanks = [json.loads(line)["blanks"][0] for line in printed.splitlines()]
+    assert [each["guaranteed"] for each in blanks] == [False, True, False] and "part of a word" in blanks[0]["reason"]
+
+
+@pytest.mark.parametrize("command", ["prepare --from", "import", "fill --from"])
+def test_every_faulty_row_is_named_at_once(cli, write, command):
+    file = write("a.csv", "text,answer\nA [[cat sat.,x\nA ___ ran.,dog\nA [[cat sat.,x\nA dog]] sat.,x\n")
+    said = cli.refuses(*command.split(), file, *BILSTM)
+    assert "line 2: '[[cat' is half" in said and "The same goes for line 4." in said and "line 5: 'dog]]'" in said
 
 
 def test_tables_that_could_pass_for_something_else(cli, write, simulated_study, tmp_path):

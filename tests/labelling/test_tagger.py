@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from cp_tui.predictors.core.catalog import Catalog
-from cp_tui.predictors.encoders import pretrained
+from cp_tui.predictors.encoders import fetching
 from cp_tui.predictors.tags.anchors import Survey
 from tests.support import treebank
 
@@ -64,7 +64,7 @@ def test_browns_tags_go_into_xpos(cli, write, tmp_path):
 
 @pytest.mark.slow
 def test_the_shipped_tagger_reads_german(cli, write, tmp_path):
-    if not pretrained.find_local(Catalog("cpu").find("xlmr").config.base):
+    if not fetching.find_local(Catalog("cpu").find("xlmr").config.base):
         pytest.skip("XLM-R would be a large download")
     cli("label", write("a.txt", "Der kleine Hund hat hier in Berlin drei Bücher gefressen.\n"))
     cli("export", "--labelled", out := tmp_path / "out.conllu")

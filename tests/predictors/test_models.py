@@ -15,7 +15,7 @@ from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.inference import distributions
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.core.phrases import best_phrases
-from cp_tui.predictors.encoders import pretrained
+from cp_tui.predictors.encoders import fetching, pretrained
 from cp_tui.predictors.encoders.encoder import Encoder, stacked
 from cp_tui.predictors.recurrent.bilstm_network import BiLstm
 from cp_tui.tasks import POS, TASKS, WORD
@@ -159,7 +159,7 @@ def test_half_precision_recalibrates(models):
 
 
 def test_bert_from_a_folder_must_have_the_calibrated_weights(monkeypatch):
-    monkeypatch.setenv("CP_TUI_BERT", str(pretrained.locate(TINY)))
+    monkeypatch.setenv("CP_TUI_BERT", str(fetching.locate(TINY)))
     with pytest.raises(CpTuiError, match="not the ones that bert was calibrated on"):
         scores(Catalog("cpu").find("bert"), WORD, QUERIES)
 
@@ -191,19 +191,19 @@ def test_a_model_with_other_biases_is_another_model(tmp_path, monkeypatch):
     stock.tokenizer.save_pretrained(tmp_path / "tuned")
     tuned = Encoder(str(tmp_path / "tuned"), CPU)
     assert not np.allclose(tuned.encode(tuned.pieces(QUERIES), [2])[0][0], before, atol=0.01)
-    monkeypatch.setitem(pretrained._STOCK, "stock", stock.digest)
+    monkeypatch.setitem(pretrained._STOCK, "stock", stock.digests.whole)
     assert stock.digests.match("stock", stock.digests.matrices), "as the first release recorded it"
     assert not tuned.digests.match("stock", stock.digests.matrices)
     assert not tuned.digests.match("any", stock.digest)
 
 
 def test_a_hub_cache_without_its_tokenizer_does_not_count(tmp_path):
-    snapshot = pretrained.locate(TINY)
+    snapshot = fetching.locate(TINY)
     copy = shutil.copytree(snapshot.parent.parent, tmp_path / snapshot.parent.parent.name)
-    assert pretrained.find_local(TINY, hub_cache=tmp_path)
+    assert fetching.find_local(TINY, hub_cache=tmp_path)
     for file in (*copy.rglob("vocab.txt"), *copy.rglob("tokenizer.json")):
         file.unlink()
-    assert pretrained.find_local(TINY, hub_cache=tmp_path) is None
+    assert fetching.find_local(TINY, hub_cache=tmp_path) is None
 
 
 def test_no_kernel_is_fetched_from_the_hub():

@@ -8,7 +8,7 @@ import pytest
 from cp_tui import paths
 from cp_tui.predictors.core import corpus_scores
 from cp_tui.predictors.core.catalog import Catalog
-from cp_tui.predictors.encoders import pretrained
+from cp_tui.predictors.encoders import fetching
 from cp_tui.tasks import TASKS
 
 SENTENCES = 8
@@ -22,7 +22,7 @@ def bases(model):
 @pytest.mark.parametrize("name", [name for name in SHIPPED if name != "xlmr"])  # Its scores promise nothing.
 def test_a_sample_of_each_is_computed_again(corpus, name):
     model = Catalog("cpu").find(name)
-    if absent := [base for base in bases(model) - {pretrained.BERT} if not pretrained.find_local(base)]:
+    if absent := [base for base in bases(model) - {fetching.BERT} if not fetching.find_local(base)]:
         pytest.skip(f"{', '.join(absent)} would be a large download")
     checked = set()
     for task in map(TASKS.get, model.config.tasks):

@@ -64,12 +64,16 @@ def test_any_way_of_writing_a_blank(line):
     assert sentences(line) == [TEA]
 
 
-@pytest.mark.parametrize(
-    "line", [*lines("blank-inside-word.txt")[:4], "A well-[[known]] fact.", "A [[cat sat.", "Two ___(s)."]
-)
-def test_a_mark_that_cannot_be_honoured_is_refused(line):
-    with pytest.raises(CpTuiError, match="part of one|half of a mark"):
-        sentences(line)
+def test_half_of_a_mark_is_refused():
+    with pytest.raises(CpTuiError, match="half of a mark"):
+        sentences("A [[cat sat.")
+
+
+@pytest.mark.parametrize("line", [*lines("blank-inside-word.txt")[:4], "A well-[[known]] fact.", "Two ___(s)."])
+def test_a_blank_that_is_part_of_a_word_has_no_guarantee(line):
+    for task in (WORD, SPAN):
+        ((doubt,),) = map(task.scope.doubts, task.scope.questions(line))
+        assert "part of a word" in doubt
 
 
 def test_a_final_blank_ends_its_sentence_unless_told_otherwise():

@@ -1,7 +1,7 @@
 import pytest
 
 from cp_tui.predictors.core.catalog import Catalog
-from cp_tui.predictors.encoders import pretrained
+from cp_tui.predictors.encoders import fetching
 from cp_tui.training import adopting, recipes
 from cp_tui.training.bilstm import _Objective
 
@@ -106,7 +106,7 @@ def test_a_span_boundary_head_predicts_phrases(cli, models, write):
 
 def test_any_masked_model_by_folder(cli, models, monkeypatch):
     monkeypatch.setattr(adopting, "_SENTENCES", 100)
-    (found,) = cli.json("fill", "A cup of ___.", "--models", pretrained.locate(TINY))["blanks"][0]["sets"].values()
+    (found,) = cli.json("fill", "A cup of ___.", "--models", fetching.locate(TINY))["blanks"][0]["sets"].values()
     assert "coffee" in [member["label"] for member in found["labels"]]
 
 

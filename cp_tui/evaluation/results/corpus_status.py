@@ -89,7 +89,7 @@ class LabellingStatus(Struct):
     conflicts: int  # units that annotators labelled differently, and that no review has settled
     annotators: list[Labeller]
     certificate: Certificate | None
-    unit: str  # "word" or "row"
+    unit: str  # "word", "row", "sentence" or "question"
     output: str  # a name to suggest for the labelled file
     reviewed: int
     to_review: int  # the conflicts, and the flagged units
@@ -101,3 +101,5 @@ class LabellingStatus(Struct):
     suggest: bool
     attempt: int
     awaited: list[str]  # sentences that say whom the study waits for
+    rows_without_text: int
+    unread: bool  # The model has still to read the table.

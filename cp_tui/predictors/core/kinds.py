@@ -15,6 +15,8 @@ class Kind(NamedTuple):
 ALIGNED = "aligned-tagger"
 IN_CONTEXT = "in-context"
 OWN_LABELS, OWN_PAIRS, EXTRACTIVE = "own-labels", "own-pairs", "extractive"
+# Version 0.2 read a text for a lab's own labels in this way, whatever the encoder's own. Its studies still do.
+MEAN_OF_ALL_PIECES = 1
 
 KINDS = {
     "bilstm": Kind("cp_tui.predictors.recurrent.bilstm:BiLstmPredictor", "cp_tui.training.bilstm:train"),
@@ -29,7 +31,7 @@ KINDS = {
     "refitted-words": Kind("cp_tui.predictors.words.refitted_words:RefittedWords", ""),
     "pooled": Kind("cp_tui.predictors.texts.pooled:Pooled", "cp_tui.training.pooled:train"),
     "successors": Kind("cp_tui.predictors.texts.successors:Successors", "cp_tui.training.successors:train"),
-    OWN_LABELS: Kind("cp_tui.predictors.texts.label_similarity:OwnLabelsPredictor", ""),
+    OWN_LABELS: Kind("cp_tui.predictors.texts.label_similarity:OwnLabelsPredictor", "", text_preparation=2),
     OWN_PAIRS: Kind("cp_tui.predictors.texts.cross_encoder:CrossEncoder", ""),
     EXTRACTIVE: Kind("cp_tui.predictors.texts.extractive:Extractive", ""),
 }

@@ -9,14 +9,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from cp_tui.errors import CpTuiError, gpu_faults_explained
+from cp_tui.errors import CpTuiError
 from cp_tui.predictors.core.base import QUERIES_AT_ONCE
 from cp_tui.predictors.core.cache import Arrays, cached
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.encoders import forward, pretrained
 from cp_tui.predictors.encoders.pieces import PieceMaker, Pieces
-from cp_tui.predictors.encoders.pretrained import CAUSAL, MASKED, Head
+from cp_tui.predictors.encoders.pretrained import BODY, CAUSAL, MASKED, Head
 from cp_tui.seeding import digest
 from cp_tui.text.query import Query
 
@@ -27,42 +27,49 @@ _PIECES_IN_A_SENTENCE = 32
 _ADVICE = "Choose a model like BERT, RoBERTa, ModernBERT, ALBERT or DeBERTa."
 
 
+def affordable_pieces(device: torch.device, width: int) -> int:
+    """How many word pieces a batch may have."""
+    if device.type != "cuda":
+        return _CPU_BATCH_PIECES
+    # A piece needs about 32 float32 vectors at its peak. Half of the free memory is left for others.
+    affordable = torch.cuda.mem_get_info(device)[0] // 2 // (32 * 4 * width)
+    return max(512, min(affordable, _MOST_CUDA_BATCH_PIECES))
+
+
 class Encoder:
     def __init__(self, source: str, device: torch.device, head: Head = MASKED, half: bool = False) -> None:
         self.causal = head is CAUSAL
         self.device = device
         self.network = pretrained.load_network(source, head)
         self.tokenizer = pretrained.load_tokenizer(source)
-        self.digests = pretrained.weights_digests(self.network)
-        self.digest = self.digests.whole
-        self.cache_name = f"{self.digest}-{'float16' if half else 'float32'}"
+        self.digests = pretrained.digests_of(self.network, self.tokenizer)
+        self.digest = self.digests.of_both
+        self.cache_name = f"{self.digests.whole}-{'float16' if half else 'float32'}"
         self.network.to(device, torch.float16 if half else torch.float32)
         if device.type == "cpu" and not half:
             forward.multiply_with_one_dnn(self.network)
         config = self.network.config
         if config.is_encoder_decoder:
             raise CpTuiError(f"{source} has an encoder and a decoder, so it is not {head.description}.", _ADVICE)
-        self.width: int = config.hidden_size
-        self.depth: int = config.num_hidden_layers
-        self.top_layers = list(range(self.depth + 1))[-_TOP_LAYERS:]
-        self.pieces = PieceMaker(self.tokenizer, min(config.max_position_embeddings - 2, 512), self.causal)
-        self.batch_pieces = self._affordable_pieces()
-        if not forward.can_pack(self.network):
-            self._try_once(source, head)
+        if head is not BODY:
+            pretrained.require_offsets(source, self.tokenizer)
+        with pretrained.refusing_what_cannot_run(source, _ADVICE):
+            self.width: int = config.hidden_size
+            self.depth: int = config.num_hidden_layers
+            self.top_layers = list(range(self.depth + 1))[-_TOP_LAYERS:]
+            self.pieces = PieceMaker(self.tokenizer, min(config.max_position_embeddings - 2, 512), self.causal)
+            self.batch_pieces = affordable_pieces(device, self.width)
+            if not forward.can_pack(self.network):
+                self._try_once(head)
 
     @torch.inference_mode()
-    def _try_once(self, source: str, head: Head) -> None:
-        """Runs one sentence, to refuse an architecture whose body and output layer cannot be run separately."""
-        try:
-            with gpu_faults_explained():
-                if head in (MASKED, CAUSAL):
-                    ((vectors, _),) = self._run_batch(self.pieces([Query.from_text("A ___ ran.")]), self.top_layers)
-                    self.piece_logits(torch.from_numpy(vectors[:, -1]).to(self.device))
-                else:
-                    self._run_batch(self.pieces.whole(["A dog ran."]), self.top_layers)
-        except (AttributeError, IndexError, RuntimeError, TypeError, ValueError) as error:
-            kind = self.network.config.model_type
-            raise CpTuiError(f"cp-tui cannot run {source}, whose architecture is {kind}.", _ADVICE) from error
+    def _try_once(self, head: Head) -> None:
+        """Runs one sentence, which fails for an architecture whose body and output layer cannot be run separately."""
+        if head in (MASKED, CAUSAL):
+            ((vectors, _),) = self._run_batch(self.pieces([Query.from_text("A ___ ran.")]), self.top_layers)
+            self.piece_logits(torch.from_numpy(vectors[:, -1]).to(self.device))
+        else:
+            self._run_batch(self.pieces.whole(["A dog ran."]), self.top_layers)
 
     def require_layers(self, layers: Sequence[int], source: str) -> None:
         if not layers or not all(0 <= layer <= self.depth for layer in layers):
@@ -72,13 +79,6 @@ class Encoder:
     def queries_at_once(self) -> int:
         """The number of queries that it takes to fill a batch."""
         return max(QUERIES_AT_ONCE, self.batch_pieces // _PIECES_IN_A_SENTENCE)
-
-    def _affordable_pieces(self) -> int:
-        if self.device.type != "cuda":
-            return _CPU_BATCH_PIECES
-        # A piece needs about 32 float32 vectors at its peak. Half of the free memory is left for others.
-        affordable = torch.cuda.mem_get_info(self.device)[0] // 2 // (32 * 4 * self.width)
-        return max(512, min(affordable, _MOST_CUDA_BATCH_PIECES))
 
     def layout(self, batch: Sequence[Pieces]) -> forward.Layout:
         return forward.Layout(batch, self.device, self.tokenizer.pad_token_id or 0)
@@ -132,6 +132,11 @@ class Encoder:
         """The model's own output layer, applied to last-layer vectors alone."""
         return self._output_layer(inputs_embeds=vectors[None].to(self.network.dtype)).logits[0].float()
 
+    @property
+    def logits_at_once(self) -> int:
+        """For how many vectors `piece_logits` fits in the memory that a batch may take, with room for a softmax."""
+        return max(1, self.batch_pieces * 32 * self.width // (3 * len(self.tokenizer)))
+
     @cached_property
     def _output_layer(self) -> Any:
         # Architectures name their heads differently, so the body is swapped out of a shallow copy instead.
@@ -151,7 +156,7 @@ def encoder_under(model: Model, source: str, recorded_digest: str, head: Head = 
     encoder = shared_encoder(model.catalog, source, head, model.half)
     if not encoder.digests.match(source, recorded_digest):
         raise CpTuiError(
-            f"The weights found for {source} are not the ones that {model.name} was calibrated on.",
+            f"The weights or the tokenizer found for {source} are not the ones that {model.name} was calibrated on.",
             "Use the original weights, or pass your folder to --models, which calibrates it afresh.",
         )
     return encoder

@@ -19,12 +19,16 @@ _BATCH_PIECES = {"cpu": 1_024, "cuda": 16_384}
 class Headed:
     def __init__(self, source: str, head: Head, device: torch.device) -> None:
         self.network, self.tokenizer = pretrained.load_network(source, head), pretrained.load_tokenizer(source)
-        self.digest, self._device = pretrained.weights_digests(self.network).whole, device
-        self.longest = min(self.tokenizer.model_max_length, self.network.config.max_position_embeddings, 512)
+        pretrained.require_offsets(source, self.tokenizer)
+        self.digest, self._device = pretrained.digests_of(self.network, self.tokenizer).of_both, device
+        positions = getattr(self.network.config, "max_position_embeddings", 0)
+        self.longest = min(self.tokenizer.model_max_length, positions if positions > 0 else 512, 512)
         self.names: list[str] = [name for _, name in sorted(self.network.config.id2label.items())]
         self.network.to(device)
         if device.type == "cpu":
             forward.multiply_with_one_dnn(self.network)
+        with pretrained.refusing_what_cannot_run(source, f"It must be {head.description}."), torch.inference_mode():
+            self.network(**self.encoded(["A dog ran."], ["It did."], return_tensors="pt").to(device))
 
     def encoded(self, *texts: Any, **options: Any) -> Any:
         """A literal "[SEP]" or "<mask>" stays ordinary text."""
@@ -58,5 +62,7 @@ class Headed:
 def shared_headed(catalog: Catalog, source: str, head: Head, recorded_digest: str = "") -> Headed:
     found = catalog.once(("headed", source, head), lambda: Headed(source, head, catalog.device))
     if recorded_digest not in ("", found.digest):
-        raise CpTuiError(f"The weights found for {source} are not the ones that this study began with.")
+        raise CpTuiError(
+            f"The weights or the tokenizer found for {source} are not the ones that this study began with."
+        )
     return found

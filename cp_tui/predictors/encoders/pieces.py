@@ -1,6 +1,5 @@
 """A query as a transformer's input: wordpieces, with exactly one mask for each blank."""
 
-import unicodedata
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -50,8 +49,9 @@ class PieceMaker:
             self._mask = tokenizer.encode(" ...", add_special_tokens=False)[0]
         else:
             self._mask = tokenizer.mask_token_id
-            framed = tokenizer.encode("")
-            self._opening, self._closing = framed[:1], framed[1:][-1:]
+            framed, bare = tokenizer.encode("a"), tokenizer.encode("a", add_special_tokens=False)
+            start = framed.index(bare[0])
+            self._opening, self._closing = framed[:start], framed[start + len(bare) :]
 
     def _encoded(self, texts: Sequence[str]) -> Any:
         """Tokenises texts so that a literal "[SEP]" or "<mask>" stays ordinary text."""
@@ -59,12 +59,6 @@ class PieceMaker:
 
     def ids(self, texts: Sequence[str]) -> list[list[int]]:
         return self._encoded(texts)["input_ids"]
-
-    def require_room(self, texts: Sequence[str]) -> None:
-        """Refuses a text that is too long. A piece takes at least a byte, so short texts need no tokenising."""
-        for text in texts:
-            if len(unicodedata.normalize("NFKD", text).encode()) >= self._room:
-                self.whole([text])
 
     def whole(self, texts: Sequence[str]) -> list[Pieces]:
         """Returns an input for each text, whose wanted vector is the mean of all its pieces."""
@@ -119,10 +113,12 @@ class PieceMaker:
         groups = [self._pieces_of(tokens, bisect_right(starts, starts[token]) - 1) for token in query.asked]
         kept = self._nearest(groups, groups[-1][0] + 1 if self._causal else len(tokens))
         # A left-to-right model predicts a blank from the piece before it.
-        places = {piece: place + (not self._causal) for place, piece in enumerate(kept)}
+        places = {piece: place + len(self._opening) - self._causal for place, piece in enumerate(kept)}
         return Pieces(
             self._opening + [ids[piece] for piece in kept] + self._closing,
-            [-1] + [-1 if tokens[piece] == beyond else tokens[piece] for piece in kept] + [-1] * len(self._closing),
+            [-1] * len(self._opening)
+            + [-1 if tokens[piece] == beyond else tokens[piece] for piece in kept]
+            + [-1] * len(self._closing),
             [[places[piece] for piece in group if piece in places] or [0] for group in groups],
         )
 

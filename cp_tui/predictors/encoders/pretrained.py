@@ -1,21 +1,15 @@
-"""Pretrained Hugging Face models: from a folder, the local cache or, failing those, the hub."""
+"""Loading a pretrained Hugging Face model and its tokenizer, and telling whether they are the expected ones."""
 
 import hashlib
-import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from pathlib import Path
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from cp_tui import paths
-from cp_tui.errors import CpTuiError
-from cp_tui.notices import say
-from cp_tui.predictors.core.catalog import local_name
+from cp_tui.errors import CpTuiError, gpu_faults_explained
+from cp_tui.predictors.encoders.fetching import BERT, locate, no_tokenizer, settings_in
+from cp_tui.seeding import digest
 
-BERT = "google-bert/bert-base-uncased"
-FILES = ["*.json", "vocab.txt", "merges.txt", "*.model", "model*.safetensors"]
-_VOCABULARIES = ("tokenizer.json", "vocab.txt", "vocab.json", "*.model")
 # These are the whole digests of the pretrained weights that the shipped models are built on.
 _STOCK = {
     BERT: "ce7912d48d855b588b02",
@@ -23,57 +17,21 @@ _STOCK = {
     "answerdotai/ModernBERT-base": "7a7a7682ddf80a6b9ca3",
     "openai-community/gpt2": "baec65f2824685713bd2",
 }
+# Models from before version 0.3 recorded no hash of their tokenizer. These are those of the default models.
+_STOCK_TOKENIZERS = {
+    BERT: "e6aae49d04311541cd59",
+    "FacebookAI/roberta-base": "b717df887d5d8e250988",
+    "FacebookAI/xlm-roberta-base": "1f0979c415cee9687d87",
+    "answerdotai/ModernBERT-base": "436fda67d01a559acaf9",
+    "openai-community/gpt2": "f11d9eac90bf162faa08",
+    "sentence-transformers/all-MiniLM-L6-v2": "e6aae49d04311541cd59",
+}
+_PROBE = (
+    "The QUICK café's dog (no. 12,345) ran - 快 Straße!"  # It shows how a tokenizer treats case, accents and marks.
+)
 
 
-def _has_weights(folder: Path) -> bool:
-    return os.access(folder / "config.json", os.R_OK) and any(folder.glob("*.safetensors"))
-
-
-def _complete(folder: Path) -> bool:
-    return _has_weights(folder) and any(file.exists() for pattern in _VOCABULARIES for file in folder.glob(pattern))
-
-
-def find_local(name: str, data_folders: Sequence[Path] = (), hub_cache: Path | None = None) -> Path | None:
-    """The folder that holds a model, without touching the network."""
-    from huggingface_hub import try_to_load_from_cache
-    from huggingface_hub.errors import HFValidationError
-
-    if name == BERT and (chosen := os.environ.get("CP_TUI_BERT")):
-        if not _complete(Path(chosen)):
-            raise CpTuiError(
-                f"CP_TUI_BERT names {chosen}, which lacks config.json, model.safetensors or the tokenizer."
-            )
-        return Path(chosen)
-    bundled = (folder / "pretrained" / local_name(name) for folder in data_folders or paths.data_folders())
-    folders = [Path(name), *bundled]
-    with suppress(HFValidationError):  # A path is no hub name, and is tried as a folder.
-        if isinstance(cached := try_to_load_from_cache(name, "config.json", hub_cache), str):
-            folders.append(Path(cached).parent)
-    return next(filter(_complete, folders), None)
-
-
-def locate(name: str) -> Path:
-    from huggingface_hub import snapshot_download
-
-    if folder := find_local(name):
-        return folder
-    if _has_weights(Path(name)):
-        raise _no_tokenizer(name)
-    remedy = (
-        "Check the name, or give a folder with config.json, model.safetensors and the tokenizer. "
-        "With no network, run `cp-tui bundle` on a connected machine and install that here."
-    )
-    say(f"Downloading {name} from Hugging Face, once...")
-    try:
-        folder = Path(snapshot_download(name, allow_patterns=FILES, ignore_patterns=["*/*"], etag_timeout=10))
-    except Exception as error:  # The hub client raises its own, its HTTP library's and the system's errors.
-        raise CpTuiError(f"The model {name} is not here and could not be downloaded.", remedy) from error
-    if not _complete(folder):
-        raise CpTuiError(f"{name} has no safetensors weights, or no tokenizer.", remedy)
-    return folder
-
-
-def _transformers() -> Any:
+def quiet_transformers() -> Any:
     import transformers
 
     transformers.logging.set_verbosity_error()
@@ -81,15 +39,50 @@ def _transformers() -> Any:
     return transformers
 
 
+@contextmanager
+def refusing_what_cannot_run(name: str, advice: str) -> Iterator[None]:
+    """Each architecture that does not fit fails in a way of its own, so any error here is taken to mean that."""
+    from safetensors import SafetensorError
+
+    try:
+        with gpu_faults_explained():
+            yield
+    except (CpTuiError, MemoryError):
+        raise
+    except SafetensorError as error:
+        raise CpTuiError(f"The weights in {locate(name)} are damaged.", "Delete them, and get them again.") from error
+    except ImportError as error:
+        raise CpTuiError(f"{name} needs a package that is not installed.", " ".join(str(error).split())) from error
+    except Exception as error:
+        _refuse_its_own_code(name)
+        kind = settings_in(locate(name)).get("model_type", "unknown")
+        raise CpTuiError(f"cp-tui cannot run {name}, whose architecture is {kind}.", advice) from error
+
+
+def _refuse_its_own_code(name: str) -> None:
+    files = (each for each in ("config.json", "tokenizer_config.json") if (locate(name) / each).exists())
+    if any("auto_map" in settings_in(locate(name), each) for each in files):
+        raise CpTuiError(
+            f"{name} needs code of its own, and cp-tui never runs code that comes with a model.",
+            "Choose a model whose architecture is part of transformers.",
+        )
+
+
 def load_tokenizer(name: str) -> Any:
-    tokenizer = _transformers().AutoTokenizer.from_pretrained(locate(name), local_files_only=True)
+    loader, folder = quiet_transformers().AutoTokenizer, locate(name)
+    with refusing_what_cannot_run(name, "Its tokenizer could not be loaded."):
+        tokenizer = loader.from_pretrained(folder, local_files_only=True, trust_remote_code=False)
     if len(tokenizer) < 100:  # With no tokenizer files, transformers builds one from the special tokens alone.
-        raise _no_tokenizer(name)
+        raise no_tokenizer(name)
     return tokenizer
 
 
-def _no_tokenizer(name: str) -> CpTuiError:
-    return CpTuiError(f"{name} lacks its tokenizer.", "Copy tokenizer.json or vocab.txt beside its weights.")
+def require_offsets(name: str, tokenizer: Any) -> None:
+    if not tokenizer.is_fast:
+        raise CpTuiError(
+            f"The tokenizer of {name} does not say where in a text each of its pieces lies, and this task needs that.",
+            "Choose a model with a tokenizer.json. This one can still read whole rows, for `cp-tui label --labels`.",
+        )
 
 
 class Head(NamedTuple):
@@ -116,25 +109,22 @@ def language_model(causal: bool) -> Head:
 
 def load_network(name: str, head: Head) -> Any:
     import torch
-    from safetensors import SafetensorError
 
-    loader = getattr(_transformers(), head.loader)
-    try:
+    loader, folder = getattr(quiet_transformers(), head.loader), locate(name)
+    with refusing_what_cannot_run(name, f"It must be {head.description}."):
         network, report = loader.from_pretrained(
-            locate(name),
+            folder,
             dtype=torch.float32,
             local_files_only=True,
+            trust_remote_code=False,
             use_safetensors=True,
             output_loading_info=True,
             use_kernels=False,  # or it would fetch some from the hub when training starts on a GPU
         )
-    except SafetensorError as error:
-        raise CpTuiError(f"The weights in {locate(name)} are damaged.", "Delete them, and get them again.") from error
-    except (OSError, ValueError) as error:
-        raise CpTuiError(f"{name} is not {head.description}: {str(error).splitlines()[0]}") from error
     if head is BODY and getattr(network, "pooler", None):  # An unsaved pooler is random, and would change the hash.
         network.pooler = None
-    if any(head is not BODY or not key.startswith("pooler.") for key in report["missing_keys"]):
+    if any(head is not BODY or not key.startswith(("pooler.", "decoder.")) for key in report["missing_keys"]):
+        _refuse_its_own_code(name)
         raise CpTuiError(f"{name} was saved without {head.lacking}.")
     return network.eval()
 
@@ -144,19 +134,41 @@ class Digests(NamedTuple):
 
     whole: str
     matrices: str  # The first release recorded only this hash, of the body's matrices.
+    tokenizer: str
+
+    @property
+    def of_both(self) -> str:
+        """What a new model records: one hash of the weights and the tokenizer."""
+        return digest(self.whole, self.tokenizer)
 
     def match(self, base: str, recorded: str) -> bool:
-        return recorded == self.whole or (recorded == self.matrices and _STOCK.get(base, self.whole) == self.whole)
+        as_the_first_release = recorded == self.matrices and _STOCK.get(base, self.whole) == self.whole
+        has_its_tokenizer = _STOCK_TOKENIZERS.get(base, self.tokenizer) == self.tokenizer
+        return recorded == self.of_both or (has_its_tokenizer and (recorded == self.whole or as_the_first_release))
 
 
-def weights_digests(network: Any) -> Digests:
-    parameters = list(network.parameters())
+def _hashes(parameters: Iterable[Any]) -> dict[int, bytes]:
+    listed = list(parameters)
     with ThreadPoolExecutor() as threads:
-        found = threads.map(lambda weights: hashlib.sha256(weights.detach().contiguous().numpy()).digest(), parameters)
-        hashes = dict(zip(map(id, parameters), found, strict=True))
-    matrices = [hashes[id(weights)] for weights in network.base_model.parameters() if weights.ndim == 2]
-    parts = set(hashes.values()), matrices
-    return Digests(*(hashlib.sha256(b"".join(sorted(part))).hexdigest()[:20] for part in parts))
+        found = threads.map(lambda weights: hashlib.sha256(weights.detach().contiguous().numpy()).digest(), listed)
+        return dict(zip(map(id, listed), found, strict=True))
+
+
+def _joined(hashes: Iterable[bytes]) -> str:
+    return hashlib.sha256(b"".join(sorted(hashes))).hexdigest()[:20]
+
+
+def tokenizer_digest(tokenizer: Any) -> str:
+    """It goes by what the tokenizer does, since its files differ from one way of saving them to another."""
+    vocabulary = tokenizer.get_vocab()
+    return digest("\n".join(sorted(vocabulary, key=vocabulary.__getitem__)), tokenizer(_PROBE)["input_ids"])
+
+
+def digests_of(network: Any, tokenizer: Any) -> Digests:
+    hashes = _hashes(network.parameters())
+    body = getattr(network, "base_model", network)
+    matrices = [hashes[id(weights)] for weights in body.parameters() if weights.ndim == 2]
+    return Digests(_joined(set(hashes.values())), _joined(matrices), tokenizer_digest(tokenizer))
 
 
 def dictionary(name: str) -> list[str]:

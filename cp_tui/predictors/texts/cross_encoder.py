@@ -9,7 +9,6 @@ from scipy.special import log_softmax
 
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.encoders.headed import shared_headed
-from cp_tui.predictors.encoders.pieces import TooLong
 from cp_tui.predictors.encoders.pretrained import PAIRS
 from cp_tui.predictors.encoders.vectors import unit_length
 from cp_tui.predictors.texts.label_similarity import LEARNED, OwnLabelsConfig, OwnLabelsPredictor
@@ -31,20 +30,18 @@ class CrossEncoder(OwnLabelsPredictor):
     def queries_at_once(self) -> int:
         return 512
 
-    def _encoded(self, queries: Sequence[Query]) -> dict:
-        encoded = self._model.encoded([query.text for query in queries], [query.pair for query in queries])
-        for query, ids in zip(queries, encoded["input_ids"], strict=True):
-            if len(ids) > self._model.longest:
-                raise TooLong(query.text, len(ids), self._model.longest)
-        return encoded
+    def _encoded(self, queries: Sequence[Query], **options: object) -> dict:
+        return self._model.encoded([query.text for query in queries], [query.pair for query in queries], **options)
 
-    def require_room(self, queries: Sequence[Query]) -> None:
-        self._encoded(queries)
+    def overlong(self, queries: Sequence[Query]) -> tuple[int, int]:
+        may_be = [query for query in queries if len(query.marked_text.encode()) > self._model.longest]
+        lengths = (len(self._encoded([query])["input_ids"][0]) for query in may_be)
+        return sum(length > self._model.longest for length in lengths), self._model.longest
 
     def vectors(self, queries: Sequence[Query]) -> np.ndarray:
         """The last layer's opening state and its mean state, and then the head's own logits."""
         found = self._model.run(
-            self._encoded(queries),
+            self._encoded(queries, truncation=True, max_length=self._model.longest),
             lambda output, row, length: (
                 (last := output.hidden_states[-1][row])[0],
                 last[:length].mean(0),

@@ -11,15 +11,17 @@ from safetensors.numpy import load_file
 from scipy.special import log_softmax, logsumexp
 
 from cp_tui.predictors.core.base import Predictor
+from cp_tui.predictors.core.kinds import MEAN_OF_ALL_PIECES
 from cp_tui.predictors.core.model import Model
-from cp_tui.predictors.encoders.encoder import encoder_under
+from cp_tui.predictors.encoders.encoder import Encoder, encoder_under
 from cp_tui.predictors.encoders.pretrained import BODY
+from cp_tui.predictors.encoders.sentence_encoder import SentenceEncoder, shared_sentence_encoder
 from cp_tui.predictors.encoders.vectors import unit_length, widened
 from cp_tui.text.query import Query
 
 LEARNED = "learned.safetensors"
 _SHARPNESS = 15  # Cosines are multiplied by this to make logits.
-_QUERIES_AT_ONCE = 512
+_QUERIES_AT_ONCE = 1_024
 
 
 class OwnLabelsConfig(msgspec.Struct, frozen=True):
@@ -40,22 +42,33 @@ def _in_words(name: str, description: str) -> str:
 class OwnLabelsPredictor(Predictor):
     def __init__(self, model: Model, device: torch.device) -> None:
         config = model.read_config(OwnLabelsConfig)
-        self._encoder = encoder_under(model, config.base, config.base_digest, BODY)
-        meanings = self._meanings([_in_words(*label) for label in config.labels])
+        self._encoder: Encoder | SentenceEncoder
+        if model.config.text_preparation == MEAN_OF_ALL_PIECES:
+            self._encoder = encoder_under(model, config.base, config.base_digest, BODY)
+        else:
+            self._encoder = shared_sentence_encoder(model.catalog, config.base, model.half, config.base_digest)
+        self.label_vectors = meanings = self._meanings([_in_words(*label) for label in config.labels])
         self._centre = meanings.mean(axis=0)
         self._labels = unit_length(meanings - self._centre)
         self._learned = load_file(model.folder / LEARNED) if (model.folder / LEARNED).exists() else None
 
     @property
     def queries_at_once(self) -> int:
-        return max(_QUERIES_AT_ONCE, self._encoder.queries_at_once)
+        return _QUERIES_AT_ONCE
 
     def _meanings(self, texts: Sequence[str]) -> np.ndarray:
+        if isinstance(self._encoder, SentenceEncoder):
+            return unit_length(self._encoder.vectors(texts))
         return unit_length(self._encoder.pooled(texts, [self._encoder.depth])[:, 0])
 
-    def require_room(self, queries: Sequence[Query]) -> None:
-        """Refuses a text that is too long for the encoder, so that the caller need not start the slow work."""
-        self._encoder.pieces.require_room([part for query in queries for part in query.parts])
+    def overlong(self, queries: Sequence[Query]) -> tuple[int, int]:
+        """How many are longer than the model reads, and how many word pieces it does read."""
+        if not isinstance(encoder := self._encoder, SentenceEncoder):
+            return 0, 0
+        longest = [max(query.parts, key=len) for query in queries]
+        may_be = [text for text in longest if 2 * len(text.encode()) > encoder.longest]
+        parts = (encoder.lengths(may_be[at : at + _QUERIES_AT_ONCE]) for at in range(0, len(may_be), _QUERIES_AT_ONCE))
+        return sum(length > encoder.longest for part in parts for length in part), encoder.longest
 
     def vectors(self, queries: Sequence[Query]) -> np.ndarray:
         """Returns each text's vector. For a pair it joins the two texts' mean, their differences and their cosine."""

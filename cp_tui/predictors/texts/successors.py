@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from safetensors.numpy import load_file
 from scipy.special import log_softmax
+from torch.nn.functional import cross_entropy
 
 from cp_tui.predictors.core.base import Predictor
 from cp_tui.predictors.core.cache import Arrays, cached
@@ -53,8 +54,9 @@ def _piece_log_p(encoder: Encoder, pairs: Sequence[tuple[str, str]]) -> list[np.
     def scored(batch: dict[int, Arrays]) -> dict[int, Arrays]:
         own = [inputs[number] for number in batch]
         wanted = torch.tensor([piece for each in own for piece in each.ids[-len(each.groups) :]], device=encoder.device)
-        logits = encoder.piece_logits(stacked(list(batch.values()), encoder.device)[:, 0])
-        log_p = -torch.nn.functional.cross_entropy(logits, wanted, reduction="none").cpu()
+        vectors, size = stacked(list(batch.values()), encoder.device)[:, 0], encoder.logits_at_once
+        pairs = zip(vectors.split(size), wanted.split(size), strict=True)
+        log_p = -torch.cat([cross_entropy(encoder.piece_logits(it), ids, reduction="none") for it, ids in pairs]).cpu()
         parts = log_p.split([len(each.groups) for each in own])
         return {number: (part.numpy(),) for number, part in zip(batch, parts, strict=True)}
 

@@ -64,6 +64,7 @@ class CorpusPage(AnswerPage[CorpusDraft]):
         self._job = _JOBS_OF_MARKING.get(sitting.labelling.kind.mode, usual)
         self._looked = (0, 0.0)  # the study's changes, and the time, when an idle screen last looked for work
         self._counted: tuple[int, Progress | None] = (0, None)
+        self._reading = (sitting.share_read, "")  # how far the model has come, and why it has stopped
         super().__init__(sitting)
         self._explained = self._stage
 
@@ -132,7 +133,7 @@ class CorpusPage(AnswerPage[CorpusDraft]):
 
     def between_keys(self) -> bool:
         self._learner.start_if_wanted(self.host)
-        if super().between_keys():
+        if super().between_keys() or self._follow_the_reading():
             return True
         changes, now = self.sitting.study.changes_by_others, time.monotonic()
         if self.is_asking or (changes == self._looked[0] and now < self._looked[1] + _LOOK_SECONDS and self._awaited):
@@ -140,6 +141,14 @@ class CorpusPage(AnswerPage[CorpusDraft]):
         self._looked = (changes, now)
         self.go_to(0)
         self.open_any_page_before()
+        return True
+
+    def _follow_the_reading(self) -> bool:
+        if self._reading[0] is None or (now := (self.sitting.share_read, self._learner.fault)) == self._reading:
+            return False
+        self._reading = now
+        if now[1]:
+            self.tell(f"The model could not read the table. {now[1]}")
         return True
 
     def closed(self) -> None:
@@ -167,7 +176,8 @@ class CorpusPage(AnswerPage[CorpusDraft]):
             state = dotted(f"skipped {sitting.labelling.noun}s", f"{self._on_offer:,} to look at")
         else:
             state = dotted(stage, *[f"{self._left} left", f"about {self._time_left}"] * (stage != FINISHED))
-        done = dotted(f"you have answered {sitting.judged:,}", self.back and f"{self.back:,} back")
+        read = "" if self._reading[0] is None else f"model has read {min(self._reading[0], 0.99):.0%}"
+        done = dotted(f"you have answered {sitting.judged:,}", self.back and f"{self.back:,} back", read)
         return [
             spread(dotted("cp-tui", sitting.study.path.name, sitting.annotator), state, width, "bold reverse"),
             spread(done, f"goal: at most {levels.percent(sitting.labelling.error)} wrong", width, "dim"),

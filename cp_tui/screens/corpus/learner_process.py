@@ -28,7 +28,7 @@ class LearnerProcess:
             self._turn = None
         if self._turn and is_suspended(self._turn):
             self.stop()
-        if not self._helper and not self.fault and self._sitting.progress.wants_a_step:
+        if not self._helper and not self.fault and (self._sitting.progress.wants_a_step or self._sitting.is_unread):
             self._turn = learner_turn.take(study, self._start)
             if helper := self._helper:
                 host.in_background(lambda: self._wait_for(helper))
@@ -36,7 +36,7 @@ class LearnerProcess:
     def _start(self) -> int:
         from cp_tui.screens.parts.helper_process import HelperProcess  # Its imports would slow the start.
 
-        self._helper = HelperProcess(self._sitting.study, self._sitting.task, "learn")
+        self._helper = HelperProcess(self._sitting.study, self._sitting.task, "learn", may_use_a_gpu=True)
         return self._helper.pid
 
     def _wait_for(self, helper: "HelperProcess") -> None:

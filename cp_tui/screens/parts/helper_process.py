@@ -20,13 +20,14 @@ Result = TypeVar("Result")
 class HelperProcess:
     """A command that answers in lines of JSON, each a result or {"error": message}."""
 
-    def __init__(self, study: Study, task: Task, *arguments: str) -> None:
+    def __init__(self, study: Study, task: Task, *arguments: str, may_use_a_gpu: bool = False) -> None:
         flags = ["--study", str(study.path), "--task", task.name]
         command = [sys.executable, "-P", "-m", "cp_tui", "--errors-as-json", *arguments, *flags]
         pipe = subprocess.PIPE
-        on_the_cpu = os.environ | {"CP_TUI_DEVICE": "cpu"}  # A room of annotators would fill any GPU.
+        # A helper for each of a room of annotators would fill any GPU. Of a study's learners, only one runs at a time.
+        environment = os.environ | ({} if may_use_a_gpu else {"CP_TUI_DEVICE": "cpu"})
         self._process = subprocess.Popen(
-            command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, encoding="utf-8", env=on_the_cpu
+            command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, encoding="utf-8", env=environment
         )
         self.pid = self._process.pid
 

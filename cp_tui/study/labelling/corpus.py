@@ -37,6 +37,12 @@ class Labelling:
     attempt: int = 1
     show: Sequence[str] = ()  # the columns that stand beside a text
     learner: int = 2  # the version of its settings
+    textless: int = 0  # the rows that are left out for having no text
+
+    @property
+    def is_unread(self) -> bool:
+        """Whether its model has still to read it. Until then it has no features, and its model no fingerprint."""
+        return not any(self.taggers.values())
 
     @property
     def label_ids(self) -> Sequence[str]:
@@ -79,7 +85,7 @@ def find(study: Study) -> Labelling | None:
         return None
     task = label_lists.bound(study, task_named(row["task"]))
     return Labelling(
-        **{name: row[name] for name in ("uid", "file", "units", "overlap", "attempt", "learner")},
+        **{name: row[name] for name in ("uid", "file", "units", "overlap", "attempt", "learner", "textless")},
         task=task,
         format=format_named(row["format"]),
         audit=bool(row["audit"]),
@@ -103,6 +109,12 @@ def add(study: Study, labelling: Labelling, with_features: Iterable[tuple[Block,
     row["label_ids"] = row.pop("first_ids")
     study.insert("labelling", [row])
     study.insert("blocks", (block._asdict() | {"evidence": packed} for block, packed in with_features))
+
+
+def set_features(study: Study, taggers: Mapping[str, str], packed: Iterable[tuple[Block, bytes]]) -> None:
+    study.db.execute("UPDATE labelling SET taggers = ?", [to_json(taggers)])
+    rows = ((content, block.first_unit) for block, content in packed)
+    study.db.executemany("UPDATE blocks SET evidence = ? WHERE first_unit = ?", rows)
 
 
 def set_terms(study: Study, labelling: Labelling) -> None:

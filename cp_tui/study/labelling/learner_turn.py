@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 
 from cp_tui.study.storage.file import Study
-from cp_tui.study.storage.holders import has_left, holder_of, is_suspended
+from cp_tui.study.storage.holders import has_left, holder_of, is_suspended, new_holder
 
 _LONGEST_SECONDS = 180  # Only this frees the turn of a screen that was killed on another host.
 
@@ -23,3 +23,14 @@ def take(study: Study, start: Callable[[], int]) -> str | None:
 def give_up(study: Study, holder: str) -> None:
     with study.writing():
         study.db.execute("DELETE FROM learners WHERE holder = ?", [holder])
+
+
+def hold_on(study: Study, share_read: float) -> None:
+    """Keep the turn through the long work of reading a table, and tell the screens how far that has come."""
+    with study.writing():
+        study.db.execute("DELETE FROM learners")
+        study.insert("learners", [{"holder": new_holder(), "held_at": time.time(), "share_read": share_read}])
+
+
+def share_read(study: Study) -> float:
+    return study.value("SELECT max(share_read) FROM learners") or 0

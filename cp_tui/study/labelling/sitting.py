@@ -13,7 +13,7 @@ from cp_tui.study.answering.drafts import Draft
 from cp_tui.study.answering.finding import Entry
 from cp_tui.study.answering.sitting import Sitting
 from cp_tui.study.answering.unsaved import Keeper
-from cp_tui.study.labelling import answered, awaited, corpus, opinions, steps, waiting
+from cp_tui.study.labelling import answered, awaited, corpus, learner_turn, opinions, steps, waiting
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.progress import PACE_ANSWERS, Progress
 from cp_tui.study.labelling.queue import CorpusQueue, Waiting
@@ -169,6 +169,17 @@ class CorpusSitting(Sitting[CorpusDraft]):
     @property
     def progress(self) -> Progress:
         return waiting.progress(self.study)
+
+    @property
+    def is_unread(self) -> bool:
+        if self.labelling.is_unread:
+            self.labelling = corpus.require(self.study)
+        return self.labelling.is_unread
+
+    @property
+    def share_read(self) -> float | None:
+        """None once the model has read the whole corpus."""
+        return learner_turn.share_read(self.study) if self.is_unread else None
 
     @property
     def awaited(self) -> list[str]:

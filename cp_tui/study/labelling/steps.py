@@ -15,7 +15,8 @@ from cp_tui.study.storage.file import Study, new_uid
 FAILURE_CHANCE = 0.05
 NO_SAMPLE = -1  # as the number of errors allowed
 _TIMED = ("verdicts", "label_changes")  # A second look is told from earlier answers and changes by its time.
-DOUBTFUL, RANDOM, FOR_THE_PILOT, TO_LOOK_AGAIN = BATCH_KINDS = ("doubtful", "random", "pilot", "second look")
+BATCH_KINDS = ("doubtful", "random", "pilot", "second look", "opening")  # The last is random too, but tests nothing.
+DOUBTFUL, RANDOM, FOR_THE_PILOT, TO_LOOK_AGAIN, OPENING = BATCH_KINDS
 # The present attempt's freeze. One that came later, with another copy's work, never takes its place.
 _PRESENT = "FROM freezes WHERE attempt = (SELECT attempt FROM labelling) ORDER BY rowid LIMIT 1"
 

@@ -60,7 +60,7 @@ def _store(study: Study, wanted: dict[int, Asked]) -> None:
 
 
 def start_afresh(study: Study) -> None:
-    """After a change of the labels, each unit's list of candidates is made again."""
+    """After a change of the labels or of the model, each unit's list of candidates is made again."""
     study.db.execute("DELETE FROM waiting")
     study.db.execute("DELETE FROM waiting_is_current")
 

@@ -21,6 +21,7 @@ from cp_tui.study.storage.file import Study
 from cp_tui.tables.understanding import ReadOptions
 from cp_tui.tasks import task_named
 from cp_tui.text.display import counted
+from cp_tui.workflows.corpus import first_reading
 from cp_tui.workflows.corpus.known_answers import KnownAnswers
 from cp_tui.workflows.requests import StudyRequest, labels_in
 
@@ -49,6 +50,7 @@ def simulate(request: SimulateRequest) -> Simulated:
         known = KnownAnswers(study, labelling, request.file, request.how, request.slips)
         if waiting.progress(study).stage != FINISHED:
             _protect_people(study)
+        first_reading.read_the_rest(study)
         checkers = [CorpusSitting(study, labelling, name) for name in SIMULATED]
         piloting = [] if opinions.seconds_by_name(study) else checkers[:2]  # People's agreement must stay their own.
         while (ahead := waiting.progress(study)).stage != FINISHED and given != request.stop_after:

@@ -1,8 +1,10 @@
-"""`label`: the models read all of a corpus, and then it joins the study in one transaction."""
+"""`label`: a corpus joins the study in one transaction, as a rule after the models have read it.
 
-import functools
+What needs torch is imported late, since a table can open on the screen before its model has loaded.
+"""
+
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
@@ -14,34 +16,25 @@ from cp_tui.evaluation.labelling_status import labelling_status
 from cp_tui.evaluation.results.corpus_status import LabellingStatus
 from cp_tui.formats import format_for
 from cp_tui.formats.base import Document, DocumentFormat
-from cp_tui.labelling import learner
-from cp_tui.labelling.entity_learning import SENTENCE
-from cp_tui.labelling.features import Features
-from cp_tui.labelling.planner import learning_for
-from cp_tui.labelling.planning import Answered, Situation
-from cp_tui.labelling.settings import for_the_learner
+from cp_tui.labelling import opening
 from cp_tui.notices import say
-from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.predictors.core.catalog import HALF, Catalog
+from cp_tui.predictors.encoders import fetching
 from cp_tui.seeding import digest
 from cp_tui.study.answering import label_lists
 from cp_tui.study.labelling import corpus, waiting
 from cp_tui.study.labelling.corpus import Block, Labelling
 from cp_tui.study.storage.file import Study
-from cp_tui.tasks import ANSWERS, ENTITIES, OWN_LABELS, TAGS, UPOS, Task
+from cp_tui.tasks import ENTITIES, OWN_LABELS, UPOS, Task
 from cp_tui.text import files
-from cp_tui.workflows.corpus import own_file, own_word_features, question_features, row_features, terms, word_features
-from cp_tui.workflows.corpus.reading import ToRead
+from cp_tui.training.encoder_names import encoder_named
+from cp_tui.workflows.corpus import own_file, terms
+from cp_tui.workflows.corpus.reading import Ready, ToRead, row_model_name
 from cp_tui.workflows.corpus.terms import Terms
 from cp_tui.workflows.requests import AddingRequest, back_up_first
 
 DEFAULT_ERROR = Fraction(2, 100)
 _ELSEWHERE = "Start another study with --study NAME.db."
-_READERS = {
-    OWN_LABELS.name: row_features.read,
-    TAGS.name: own_word_features.read,
-    ENTITIES.name: own_word_features.read,
-    ANSWERS.name: question_features.read,
-}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +42,7 @@ class LabelRequest(AddingRequest):
     file: Path
     terms: Terms = field(default_factory=Terms)
     audit: bool = False
+    at_once: bool = False  # A table is left for its model to read while people answer.
 
     def default_task(self, study: Study | None) -> Task:
         present = study and corpus.find(study)
@@ -57,7 +51,7 @@ class LabelRequest(AddingRequest):
 
 class _Read(NamedTuple):
     blocks: list[Block]
-    lines: list[int]  # where each document starts
+    textless: int
     content: str  # a hash of it all
 
 
@@ -81,20 +75,20 @@ def label(request: LabelRequest) -> LabellingStatus:
 
 
 def _in_blocks(file: Path, stored_as: DocumentFormat, documents: Iterable[Document]) -> _Read:
-    blocks, lines, content, most = [], [], hashlib.sha256(), limits.CORPUS_UNITS[stored_as.unit]
+    blocks, content, most = [], hashlib.sha256(), limits.CORPUS_UNITS[stored_as.unit]
     gathered: list[Document] = []
-    first = units = 0
+    first = units = textless = 0
     for document in documents:
         if (units := units + len(document)) > most:
             problem = f"a corpus may have {most:,} {stored_as.unit}s. Divide the file before this line."
             raise files.fault(file, document.first_line, problem)
         gathered.append(document)
-        lines.append(document.first_line)
+        textless += stored_as.textless(document)
         content.update(document.text.encode())
         if units - first >= stored_as.block_units:
             blocks.append(Block.of(first, gathered))
             first, gathered = units, []
-    return _Read([*blocks, Block.of(first, gathered)] if gathered else blocks, lines, content.hexdigest())
+    return _Read([*blocks, Block.of(first, gathered)] if gathered else blocks, textless, content.hexdigest())
 
 
 def _documents(read: _Read, stored_as: DocumentFormat) -> Iterator[Document]:
@@ -113,39 +107,43 @@ def _start(study: Study, request: LabelRequest, task: Task, stored_as: DocumentF
         taggers={},
         suggest=task.name == ENTITIES.name and request.terms.overlap != 2,
         first_ids=task.labels.ids,
+        textless=read.textless,
     )
     labelling = request.terms.applied_to(labelling)
     terms.require_columns(labelling, _documents(read, stored_as))
     if repeats := corpus.repeats_among(_documents(read, stored_as), labelling):
         say(f"Rows that repeat an earlier one, and will share its label: {len(repeats):,}.")
-    job = ToRead(study, Catalog.from_environment(), labelling, request.models or (), read.blocks, read.lines)
-    features, fingerprints, encoder = _READERS.get(task.name, word_features.read)(job)
-    labelling = replace(labelling, taggers=fingerprints)
-    if labelling.audit and task is not ANSWERS:
-        say(f"Training on the {task.labels.noun}s in {labelling.file}...")
-        features = learner.taught_by_the_file(
-            features, len(learning_for(labelling).outputs(task.labels.ids)), for_the_learner(labelling)
-        )
-    packed = [(block, features.only(_rows_of(block, features, task)).packed()) for block in read.blocks]
-    queries = functools.cache(lambda: [each.query() for each in job.documents()])
-    learning = learning_for(labelling)(labelling, features, {}, queries)
-    situation = Situation(learning, repeats, Answered(), study.settings.seed)
-    first = situation.pilot(request.terms.pilot, []) if request.terms.pilot else situation.next_step()
+    job = ToRead(study, Catalog.from_environment(), labelling, request.models or (), read.blocks)
+    if request.at_once and task.name == OWN_LABELS.name:
+        ready = _unread(job, repeats, request.terms.pilot)
+    else:
+        from cp_tui.workflows.corpus import first_reading
+
+        ready = first_reading.read_all(job, repeats, request.terms.pilot)
     back_up_first(study)
     with study.writing():
         if corpus.find(study):
             raise CpTuiError("Another process has just given this study a corpus.", "Run this again.")
-        label_lists.store(study, task, encoder)
-        corpus.add(study, labelling, packed)
+        label_lists.store(study, task, ready.encoder)
+        corpus.add(study, ready.labelling, ready.blocks)
         corpus.set_repeats(study, repeats)
-        waiting.add_step(study, first, corpus.require(study), after=0)
+        waiting.add_step(study, ready.first_step, corpus.require(study), after=0)
 
 
-def _rows_of(block: Block, features: Features, task: Task) -> slice:
-    """The features of entities have a row for each word, and all others one for each unit."""
-    if task.name != ENTITIES.name:
-        return block.units
-    return slice(*features.spelling[:, SENTENCE].searchsorted([block.units.start, block.units.stop]))
+def _unread(job: ToRead, repeats: Mapping[int, int], pilot: int) -> Ready:
+    """The model's files are fetched now, so that a wrong name is found before anyone answers."""
+    labelling, queries = job.labelling, job.queries()
+    if label_lists.names_a_study(name := row_model_name(job.models, labelling.task, queries)):
+        with Study.open(Path(name), upgrade=False) as older:
+            name, encoder = str(older.path), older.settings.encoder
+    else:
+        encoder = encoder_named(job.catalog, name.removesuffix(HALF))
+        name = encoder if Path(name).is_dir() else name
+    fetching.locate_with_modules(encoder)
+    units = opening.next_units(labelling, job.study.settings.seed, repeats, (), pilot)
+    chances = opening.by_shared_words(labelling, [queries[unit].marked_text for unit in units])
+    first = opening.batch(labelling, units, chances, bool(pilot))
+    return Ready(replace(labelling, taggers={name: ""}), [(block, b"") for block in job.blocks], encoder, first)
 
 
 def _has_another_corpus(present: Labelling) -> CpTuiError:
@@ -155,7 +153,11 @@ def _has_another_corpus(present: Labelling) -> CpTuiError:
 
 
 def _carry_on(study: Study, present: Labelling, request: LabelRequest) -> None:
-    if {Path(name).name for name in request.models or ()} - {Path(name).name for name in present.taggers}:
+    if present.is_unread and (not request.at_once or set(request.models or ()) - set(present.taggers)):
+        from cp_tui.workflows.corpus import first_reading
+
+        first_reading.read_the_rest(study, row_model_name(request.models, present.task, ()) if request.models else None)
+    elif {Path(name).name for name in request.models or ()} - {Path(name).name for name in present.taggers}:
         raise CpTuiError(f"This study's corpus was read by {', '.join(present.taggers)}.", _ELSEWHERE)
     if not terms.change(study, request.terms):
         say("The study has this corpus already, and carries on with it.")

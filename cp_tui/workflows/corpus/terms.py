@@ -8,7 +8,6 @@ from typing import Any
 from cp_tui import levels
 from cp_tui.errors import CpTuiError
 from cp_tui.formats.base import Document
-from cp_tui.labelling.planner import Planner
 from cp_tui.notices import say
 from cp_tui.study.labelling import corpus, opinions, steps
 from cp_tui.study.labelling.corpus import Labelling
@@ -92,6 +91,10 @@ def change(study: Study, terms: Terms) -> bool:
         say(f"The pilot keeps its {counted(len(state.pilot), state.labelling.noun)}, since it can only grow.")
     if wanted == state.labelling and not more_pilot:
         return False
+    from cp_tui.labelling.planner import Planner  # These load PyTorch.
+    from cp_tui.workflows.corpus import first_reading
+
+    first_reading.read_the_rest(study)
     repeats = _repeats_for(study, state, wanted)
     back_up_first(study)
     with study.writing():

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from cp_tui import levels
 from cp_tui.conformal.calibration import Calibration
 from cp_tui.corpora import corpus_for
 from cp_tui.corpora.drawing import AS_TRAINED, Drawing
@@ -14,6 +15,7 @@ from cp_tui.errors import CpTuiError
 from cp_tui.evaluation import sources
 from cp_tui.evaluation.results.filling import Origin
 from cp_tui.guarantees import Guarantee
+from cp_tui.notices import say
 from cp_tui.predictors.core import corpus_scores
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.corpus_scores import CorpusScores
@@ -188,7 +190,7 @@ def calibrated_models(
     is_older = context is None and current and study and study.settings.context is None
     as_trained = is_older or not task.takes_context
     found = []
-    for name in names or study_models.names_on_screen(study, task):
+    for name in names or _default_names(study, task, guarantee):
         kept = current.get(name)
         model = study_models.existing(catalog, kept).model if kept else own_models.obtain(study, catalog, task, name)
         model.require(task)
@@ -214,6 +216,24 @@ def calibrated_models(
             given = context is not False and model.reads_context
             found.append(CalibratedModel(model, task, guarantee, version, given_context=given))
     return found
+
+
+def _default_names(study: Study | None, task: Task, guarantee: Guarantee) -> Sequence[str]:
+    """What a study's table has taught is used, unless the sets have been calibrated for another model."""
+    shown = study_models.names_on_screen(study, task)
+    if not study or own_models.LEARNED in shown or not own_models.has_learned(study, task):
+        return shown
+    stored = (models.current(study, task)[name].uid for name in shown)
+    counts = (
+        it.models[uid].items for uid in stored for it in calibrations.for_target(study, task, guarantee.name, uid)
+    )
+    if not guarantee.from_judgments and max(counts, default=0) < levels.items_needed(task.confidence):
+        return [own_models.LEARNED]
+    say(
+        f"The sets are calibrated for {' and '.join(shown)}, which has not learned from this study's table. "
+        f"For the model that has, add --models {own_models.LEARNED}."
+    )
+    return shown
 
 
 def _of_source(versions: Sequence[Version], task: Task, guarantee: Guarantee, written: str) -> Version | None:

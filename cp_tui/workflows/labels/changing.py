@@ -72,6 +72,10 @@ def _change(study: Study, task: Task, changes: Sequence[Change], confirm: Callab
     before, kinds, labelling = list_of(task), {change.kind for change in changes}, _labelling_of(study, task)
     after = require_writable(task_with(before.first, (*before.changes, *changes), task_named(task.name), before.column))
     is_a_new_question = bool(kinds & {ADD, REMOVE})
+    if labelling and labelling.is_unread:
+        from cp_tui.workflows.corpus import first_reading  # It loads the encoder.
+
+        first_reading.read_the_rest(study)
     changes_rounds = kinds & {ADD, MERGE, REMOVE} and task in items.tasks(study)
     if changes_rounds:
         from cp_tui.workflows.labels import in_rounds  # It loads the models.

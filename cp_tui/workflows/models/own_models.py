@@ -4,18 +4,23 @@ What needs torch is imported late, since every command on a study comes through 
 """
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
 
 from cp_tui.errors import CpTuiError
 from cp_tui.guarantees import ACCEPTABLE
 from cp_tui.labelling.outcome import labelled_corpus
 from cp_tui.notices import say
+from cp_tui.predictors.core.cache import Arrays, cached
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.kinds import OWN_LABELS, OWN_PAIRS
 from cp_tui.predictors.core.model import Model
+from cp_tui.seeding import digest
 from cp_tui.study.answering import label_lists
-from cp_tui.study.labelling import corpus
+from cp_tui.study.labelling import corpus, steps
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.rounds import items
 from cp_tui.study.rounds.items import Item
@@ -24,7 +29,7 @@ from cp_tui.study.storage.file import Study
 from cp_tui.tables.understanding import listed
 from cp_tui.tasks import ANSWERS, Task
 from cp_tui.tasks import OWN_LABELS as ANY_OWN_LABELS
-from cp_tui.tasks.own_labels import list_of
+from cp_tui.tasks.own_labels import described, list_of
 from cp_tui.text.display import counted
 from cp_tui.text.query import Query
 from cp_tui.training import adopting
@@ -42,14 +47,15 @@ def obtain(study: Study | None, catalog: Catalog, task: Task, name: str) -> Mode
         return _extractive(catalog, name)
     if task.name != ANY_OWN_LABELS.name:
         return adopting.obtain(catalog, name, task)
+    preparation = label_lists.text_preparation(study)
     if study and name == LEARNED:
-        return _learned(study, catalog, task, name)
+        return _learned(study, catalog, task, name, preparation)
     if label_lists.names_a_study(name):
         with Study.open(Path(name), upgrade=False) as other:
-            return _learned(other, catalog, task, Path(name).name)
+            return _learned(other, catalog, task, Path(name).name, preparation)
     from cp_tui.training.teaching import untaught
 
-    return untaught(catalog, name, task)
+    return untaught(catalog, name, task, preparation)
 
 
 def _extractive(catalog: Catalog, name: str) -> Model:
@@ -99,8 +105,36 @@ def _lessons(study: Study, task: Task) -> list[Lesson]:
     return lessons_of_items(snapshot, snapshot.counted_items) if snapshot else []
 
 
-def _learned(study: Study, catalog: Catalog, task: Task, name: str) -> Model:
-    from cp_tui.training.teaching import taught, untaught
+def _learned(study: Study, catalog: Catalog, task: Task, name: str, preparation: int) -> Model:
+    """A model that was fitted to the same answers before is used again."""
+    from cp_tui.training.teaching import untaught
+
+    key = _answers_in(study)
+    blank = untaught(catalog, name, task, preparation, study.settings.encoder)
+
+    def fit(_missing: list[int]) -> Iterator[dict[int, Arrays]]:
+        yield {0: (np.array(_fitted(study, blank, task).checksum),)}
+
+    ((checksum,),) = cached("learned", [digest(blank.fingerprint, key)], fit)
+    found = catalog.find_exact(name, str(checksum))
+    return replace(found, name=name, half=blank.half) if found and not found.damage() else _fitted(study, blank, task)
+
+
+def _answers_in(study: Study) -> str:
+    """A hash of all that a study's lessons depend on."""
+    with study.reading():
+        theirs = label_lists.bound(study, ANY_OWN_LABELS)
+        if not has_learned(study, theirs):
+            return digest(
+                [(query.marked_text, weights) for query, weights in _lessons(study, theirs)], described(theirs)
+            )
+        state = LabellingState(study)
+        given = [(unit, it.answer.key, it.needs, it.by.uid) for unit, it in sorted(state.settled.items())]
+        return digest(state.labelling.uid, state.labelling.taggers, steps.freeze_uid(study), given, described(theirs))
+
+
+def _fitted(study: Study, blank: Model, task: Task) -> Model:
+    from cp_tui.training.teaching import taught
 
     theirs = label_lists.bound(study, ANY_OWN_LABELS)
     if not (lessons := _lessons(study, theirs)):
@@ -115,7 +149,7 @@ def _learned(study: Study, catalog: Catalog, task: Task, name: str) -> Model:
             "teach it."
         )
     queries, answers = zip(*lessons, strict=True)
-    return taught(untaught(catalog, name, task, study.settings.encoder), name, task, queries, answers, new)
+    return taught(blank, blank.name, task, queries, answers, new)
 
 
 def _under(here: Mapping[str, str | None], weights: Mapping[str, float]) -> dict[str, float]:

@@ -1,4 +1,4 @@
-"""The public functions. They import what they need when called, so that `import cp_tui` stays quick."""
+"""The public functions for sets, and for the judgments that calibrate them."""
 
 from __future__ import annotations
 
@@ -22,9 +22,9 @@ if TYPE_CHECKING:
 @listening(StandardError())
 @gpu_faults_explained()
 def fill(
-    texts: str | Sequence[str | Sequence[str]],
+    texts: Any,
     *,
-    task: str = "word",
+    task: str | None = None,
     models: Sequence[str] | None = None,
     confidence: float | str | None = None,
     target: str = "original",
@@ -39,18 +39,23 @@ def fill(
 
     The calibration is the named study's, or with no study the shipped one. Each call loads the
     models, so pass many texts at once. A pair, or a text with its options, is a tuple within the list.
+    A data frame has its texts in a column `text`. Without `task`, texts with a blank get `word`,
+    and others the task that the command would choose.
     """
     import msgspec
 
+    from cp_tui._api import frames
     from cp_tui.guarantees import guarantee_named
     from cp_tui.tables.understanding import ReadOptions
-    from cp_tui.tasks import task_named
+    from cp_tui.tasks import WORD, task_named
+    from cp_tui.text.marks import has_blank
     from cp_tui.workflows.fill.filling import FillRequest, filler
 
+    given = frames.rows_of([texts] if isinstance(texts, str) else texts)
     request = FillRequest(
         study=Path(study) if study else None,
         may_use_the_default_study=False,
-        task=task_named(task),
+        task=task_named(task) if task else WORD if any(isinstance(it, str) and has_blank(it) for it in given) else None,
         models=[models] if isinstance(models, str) else models,
         guarantee=guarantee_named(target),
         source=source,
@@ -61,7 +66,7 @@ def fill(
         how=ReadOptions(final_stop=final_stop),
     )
     ready = filler(request)
-    results = [each.whole() for each in ready.of_texts([texts] if isinstance(texts, str) else texts)]
+    results = [each.whole() for each in ready.of_texts(frames.texts_in(given, ready.task.scope.fields))]
     if ready.text_task and results and not any(each.blanks for each in results):
         raise CpTuiError(
             f"No text has a blank, and {study} is about whole texts.", f'Pass task="{ready.text_task.name}".'

@@ -1,0 +1,50 @@
+"""The random rows that people answer while the model is still reading a table. It needs no torch."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+
+import numpy as np
+
+from cp_tui.labelling import settings
+from cp_tui.labelling.orders import random_order
+from cp_tui.study.labelling.answer_kinds import MOST_CANDIDATES
+from cp_tui.study.labelling.corpus import Labelling
+from cp_tui.study.labelling.steps import FOR_THE_PILOT, OPENING, Batch, Work
+from cp_tui.study.labelling.suggestions import SURE, Suggestions
+from cp_tui.tasks.own_labels import described
+
+_STEM = re.compile(r"([^\W_]{3,5})[^\W_]*")
+
+
+def next_units(
+    labelling: Labelling, seed: int, repeats: Mapping[int, int], asked: Collection[int], pilot: int = 0
+) -> list[int]:
+    """Those of a pilot of that size, which are the ones that it would have had after the reading, or else any."""
+    found: dict[int, None] = {}
+    for unit in random_order("pilot" if pilot else "opening", labelling, seed).tolist():
+        if (first := repeats.get(unit, unit)) not in asked:
+            found[first] = None
+        if len(found) == (pilot or settings.OPENING_BATCH):
+            break
+    return sorted(found)
+
+
+def by_shared_words(labelling: Labelling, texts: Sequence[str]) -> np.ndarray:
+    """Scores below any that shows as a probability. They order each text's short list until the model has loaded."""
+    labels = [set(_STEM.findall(" ".join(each).lower())) for each in described(labelling.task)]
+    rarity = {stem: 1 / sum(stem in other for other in labels) for own in labels for stem in own}
+    stems = (set(_STEM.findall(text.lower())) for text in texts)
+    shared = np.array([[sum(rarity[it] ** 0.5 for it in sorted(own & each)) for each in labels] for own in stems])
+    return shared / (1 + shared.max()) / (4 * SURE)
+
+
+def batch(labelling: Labelling, units: Sequence[int], chances: np.ndarray, is_a_pilot: bool = False) -> Batch:
+    """`chances` has a row for each unit. Until the learner has run, the work to come is only a rule of thumb."""
+    guesses = np.argsort(-chances, axis=1, kind="stable")[:, :MOST_CANDIDATES]
+    listed = np.rint(SURE * np.take_along_axis(chances, guesses, axis=1)).astype(np.uint8)
+    parts = (np.array(units, dtype="<u4"), guesses.astype("<u2"), listed)
+    suggestions = Suggestions(parts[0].tobytes(), parts[1].tobytes(), parts[2].tobytes(), labelling.label_ids)
+    most = labelling.overlap * (labelling.units - labelling.most_wrong)
+    usual = min(most, labelling.overlap * (settings.LAST_STAGES_WORK / labelling.error + labelling.units / 4))
+    work = Work(round(usual), round(usual * settings.LEARNING_RANGE[0] / 2), most).plus(-len(units))
+    return Batch(suggestions, work, FOR_THE_PILOT if is_a_pilot else OPENING)

@@ -1,0 +1,142 @@
+"""A sentence encoder as its makers meant it: with its own pooling, dense layers, prompt and length."""
+
+import logging
+import re
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from cp_tui.errors import CpTuiError
+from cp_tui.notices import say
+from cp_tui.predictors.core.cache import Arrays, cached
+from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.predictors.encoders import fetching, pretrained
+from cp_tui.predictors.encoders.encoder import affordable_pieces
+from cp_tui.seeding import digest
+
+_ADVICE = "Choose a sentence-transformers model for text, or a model like BERT."
+_CPU_BATCH_PIECES = 512  # A batch of this size stays in a core's cache.
+_LONGEST = 512  # for a model that states no length of its own
+_PROMPT_NAMES = ("classification", "Classification", "query")
+_E5 = re.compile(r"(?i)\be5-(small|base|large)(?!.*instruct)")  # Only the cards of these models state their prompt.
+
+
+def load(source: str) -> Any:
+    """A SentenceTransformer on the CPU, with the prompt for classifying as its default."""
+    pretrained.quiet_transformers()
+    logging.getLogger("sentence_transformers").setLevel(logging.ERROR)
+    folder = fetching.locate_with_modules(source)
+    with pretrained.refusing_what_cannot_run(source, _ADVICE):
+        model = _with_its_modules(source, folder) if _has_modules(source, folder) else _mean_pooled(source, folder)
+        if getattr(body := model[0].auto_model, "pooler", None) and model[0].module_output_name == "token_embeddings":
+            body.pooler = None  # It is never used, and one that was not saved is random.
+        if not 0 < (model.max_seq_length or 0) < 100_000:
+            model.max_seq_length = _LONGEST
+        if _E5.search(source) and not any(model.prompts.values()):
+            model.prompts["query"] = "query: "
+        named = (name for name in _PROMPT_NAMES if model.prompts.get(name))
+        model.default_prompt_name = model.default_prompt_name or next(named, None)
+        if not np.isfinite(model.encode(["A dog ran.", "It ran off into the woods."])).all():
+            raise ValueError("Its vectors are not numbers.")
+    return model
+
+
+def _has_modules(source: str, folder: Path) -> bool:
+    if fetching.lacks_modules(folder):
+        say(f"This copy of {source} lacks its pooling settings, so a text's vector is the mean of its pieces'.")
+        return False
+    return (folder / "modules.json").exists()
+
+
+def _with_its_modules(source: str, folder: Path) -> Any:
+    from sentence_transformers import SentenceTransformer
+
+    if any(not it["type"].startswith("sentence_transformers.") for it in fetching.settings_in(folder, "modules.json")):
+        raise CpTuiError(
+            f"{source} needs code of its own, and cp-tui never runs code that comes with a model.", _ADVICE
+        )
+    if "auto_map" in fetching.settings_in(folder):
+        pretrained.load_network(source, pretrained.BODY)  # This refuses one whose weights only its own code can use.
+    pretrained.load_tokenizer(source)
+    options = {"dtype": torch.float32, "use_safetensors": True}
+    return SentenceTransformer(
+        str(folder), device="cpu", local_files_only=True, trust_remote_code=False, model_kwargs=options
+    )
+
+
+def _mean_pooled(source: str, folder: Path) -> Any:
+    from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer.modules import Pooling, Transformer
+
+    # The library would fill in missing weights at random, and build a tokenizer with no vocabulary.
+    pretrained.load_network(source, pretrained.BODY)
+    pretrained.load_tokenizer(source)
+    local = {"local_files_only": True, "trust_remote_code": False}
+    options = local | {"dtype": torch.float32, "use_safetensors": True}
+    body = Transformer(str(folder), model_kwargs=options, processor_kwargs=dict(local), config_kwargs=dict(local))
+    if body.tokenizer.pad_token is None:
+        body.tokenizer.pad_token = body.tokenizer.eos_token
+    return SentenceTransformer(modules=[body, Pooling(body.get_embedding_dimension())], device="cpu")
+
+
+class SentenceEncoder:
+    def __init__(self, source: str, device: torch.device, half: bool = False) -> None:
+        self._model = model = load(source)
+        self._device, self._prompt = device, model.prompts.get(model.default_prompt_name) or None
+        self.longest: int = model.max_seq_length
+        settings = [each.get_config_dict() for each in list(model)[1:] if hasattr(each, "pooling_mode")]
+        pooling = [(each.get("pooling_mode"), each.get("include_prompt")) for each in settings]
+        self.digest = digest(pretrained.digests_of(model, model.tokenizer).of_both, pooling, self._prompt, self.longest)
+        self._cache_name = f"{self.digest}-{'float16' if half else 'float32'}-sentences"
+        model.to(device, torch.float16 if half else torch.float32)
+        self._batch_pieces = _CPU_BATCH_PIECES
+        if device.type == "cuda":
+            self._batch_pieces = affordable_pieces(device, model[0].get_embedding_dimension())
+
+    def lengths(self, texts: Sequence[str]) -> list[int]:
+        """In word pieces, with the prompt and the framing."""
+        prompted = [(self._prompt or "") + text for text in texts]
+        return list(map(len, self._model.tokenizer(prompted, verbose=False)["input_ids"])) if texts else []
+
+    def vectors(self, texts: Sequence[str]) -> np.ndarray:
+        """Of a text that is longer than the model reads, only the start counts."""
+
+        def compute(missing: list[int]) -> Iterator[dict[int, Arrays]]:
+            found = self.run([texts[number] for number in missing])
+            yield {number: (vector,) for number, vector in zip(missing, found, strict=True)}
+
+        return np.stack([vector for (vector,) in cached(self._cache_name, list(map(digest, texts)), compute)])
+
+    def run(self, texts: Sequence[str]) -> np.ndarray:
+        """Texts of one length in pieces go together, so there is next to no padding. Each core takes whole batches."""
+        lengths = np.minimum(self.lengths(texts), self.longest)
+        order, batches, start = np.argsort(-lengths, kind="stable"), [], 0
+        while start < len(order):
+            batches.append(order[start : (start := start + max(1, self._batch_pieces // lengths[order[start]]))])
+        inputs = (self._model.preprocess([texts[at] for at in batch], prompt=self._prompt) for batch in batches)
+        if self._device.type != "cpu" or (threads := torch.get_num_threads()) == 1:
+            return np.concatenate(list(map(self._run_batch, inputs)))[np.argsort(order)]
+        try:
+            with ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,)) as workers:
+                return np.concatenate(list(workers.map(self._run_batch, inputs)))[np.argsort(order)]
+        finally:
+            torch.set_num_threads(threads)
+
+    @torch.inference_mode()
+    def _run_batch(self, inputs: dict[str, Any]) -> np.ndarray:
+        placed = {name: it.to(self._device) if isinstance(it, torch.Tensor) else it for name, it in inputs.items()}
+        return self._model(placed)["sentence_embedding"].float().cpu().numpy()
+
+
+def shared_sentence_encoder(catalog: Catalog, source: str, half: bool, recorded_digest: str = "") -> SentenceEncoder:
+    found = catalog.once(("sentences", source, half), lambda: SentenceEncoder(source, catalog.device, half))
+    if recorded_digest not in ("", found.digest):
+        raise CpTuiError(
+            f"The weights or the settings found for {source} are not the ones that this study began with.",
+            "Use the original files, or move on to these with `cp-tui prepare --update-models`.",
+        )
+    return found

@@ -1,0 +1,103 @@
+"""Having the models read a corpus: all of it before it joins the study, or a table's rows while people answer."""
+
+import functools
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from cp_tui.errors import CpTuiError
+from cp_tui.labelling import learner, opening
+from cp_tui.labelling.entity_learning import SENTENCE
+from cp_tui.labelling.features import Features
+from cp_tui.labelling.planner import Planner, learning_for
+from cp_tui.labelling.planning import Answered, Situation
+from cp_tui.labelling.settings import for_the_learner
+from cp_tui.notices import say
+from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.study.labelling import corpus, learner_turn, waiting
+from cp_tui.study.labelling.corpus import Block, Labelling
+from cp_tui.study.labelling.progress import LabellingState
+from cp_tui.study.labelling.steps import FOR_THE_PILOT
+from cp_tui.study.storage.file import Study
+from cp_tui.tasks import ANSWERS, ENTITIES, OWN_LABELS, TAGS
+from cp_tui.training.teaching import predictor_of
+from cp_tui.workflows.corpus import own_word_features, question_features, row_features, word_features
+from cp_tui.workflows.corpus.reading import Ready, ToRead
+
+_READERS = {
+    OWN_LABELS.name: row_features.read,
+    TAGS.name: own_word_features.read,
+    ENTITIES.name: own_word_features.read,
+    ANSWERS.name: question_features.read,
+}
+
+
+def read_all(job: ToRead, repeats: Mapping[int, int], pilot: int) -> Ready:
+    features, fingerprints, encoder = _READERS.get(job.labelling.task.name, word_features.read)(job)
+    labelling = replace(job.labelling, taggers=fingerprints)
+    features = _knowing_the_file(features, labelling)
+    learning = learning_for(labelling)(labelling, features, {}, functools.cache(job.queries))
+    situation = Situation(learning, repeats, Answered(), job.study.settings.seed)
+    first = situation.pilot(pilot, []) if pilot else situation.next_step()
+    return Ready(labelling, _packed(job, features), encoder, first)
+
+
+def _knowing_the_file(features: Features, labelling: Labelling) -> Features:
+    if not labelling.audit or labelling.task is ANSWERS:
+        return features
+    say(f"Training on the {labelling.task.labels.noun}s in {labelling.file}...")
+    count = len(learning_for(labelling).outputs(labelling.task.labels.ids))
+    return learner.taught_by_the_file(features, count, for_the_learner(labelling))
+
+
+def _packed(job: ToRead, features: Features) -> list[tuple[Block, bytes]]:
+    def rows_of(block: Block) -> slice:
+        """The features of entities have a row for each word, and all others one for each unit."""
+        if job.labelling.task.name != ENTITIES.name:
+            return block.units
+        return slice(*features.spelling[:, SENTENCE].searchsorted([block.units.start, block.units.stop]))
+
+    return [(block, features.only(rows_of(block)).packed()) for block in job.blocks]
+
+
+def read_the_rest(study: Study, instead: str | None = None) -> None:
+    """Read a table that people may already be answering, and keep them supplied with rows meanwhile.
+
+    The vectors are cached, so a run that is cut short loses little. `instead` names another model than the study's.
+    """
+    if not (labelling := corpus.require(study)).is_unread:
+        return
+    names = [instead or next(iter(labelling.taggers))]
+    job = ToRead(study, Catalog.from_environment(), labelling, names, list(corpus.blocks(study)))
+    queries = job.queries()
+    try:
+        model = row_features.model_for(job, queries)
+    except CpTuiError as error:
+        raise CpTuiError(error, "Running `cp-tui label` again, with --models if need be, carries on.") from error
+
+    def offer(state: LabellingState, units: list[int], is_a_pilot: bool = False) -> None:
+        if units and state.labelling.is_unread:
+            log_p = predictor_of(model).log_p(predictor_of(model).vectors([queries[unit] for unit in units]))
+            step = opening.batch(labelling, units, np.exp(log_p), is_a_pilot)
+            waiting.add_step(study, step, labelling, state.step_count)
+
+    def meanwhile(share: float) -> None:
+        if waiting.progress(study).wants_a_step:
+            state = LabellingState(study)
+            asked = {unit for batch in state.batches for unit in batch.suggestions.units}
+            offer(state, opening.next_units(labelling, study.settings.seed, state.repeats, asked))
+        learner_turn.hold_on(study, share)
+
+    if len((state := LabellingState(study)).batches) == 1:  # The first rows had their lists without the model.
+        offer(state, list(state.batches[0].suggestions.units), state.batches[0].kind == FOR_THE_PILOT)
+        with study.writing():
+            waiting.start_afresh(study)
+    meanwhile(0)
+    features, fingerprints, encoder = row_features.read_with(model, job, queries, meanwhile)
+    packed = _packed(job, _knowing_the_file(features, labelling))
+    with study.writing():
+        if corpus.require(study).is_unread:
+            corpus.set_features(study, fingerprints, packed)
+            study.configure({"encoder": encoder} if instead else {})
+    Planner(study).plan_again()

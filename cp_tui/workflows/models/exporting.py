@@ -1,0 +1,106 @@
+"""`export --model`: what a table's labelling has learned, as a folder that works without cp-tui."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from cp_tui import outputs
+from cp_tui.errors import CpTuiError
+from cp_tui.evaluation import model_card
+from cp_tui.evaluation.model_card import HeldOut
+from cp_tui.labelling.outcome import labelled_corpus
+from cp_tui.labelling.planner import Planner
+from cp_tui.notices import in_chunks
+from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.study.labelling import corpus
+from cp_tui.study.labelling.progress import LabellingState
+from cp_tui.tasks import OWN_LABELS
+from cp_tui.tasks.own_labels import described
+from cp_tui.text.query import Query
+from cp_tui.training import portable
+from cp_tui.training.portable import DenseHead
+from cp_tui.training.teaching import predictor_of, untaught, vectors_of
+from cp_tui.workflows.models import own_models
+from cp_tui.workflows.requests import StudyRequest
+
+_FOLDS, _MOST_ROWS = 5, 30_000  # Beyond that many rows, more of the model's own labels teach a dense head nothing.
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelRequest(StudyRequest):
+    folder: Path
+
+
+class _Table:
+    """A table's distinct rows as vectors. Each label's own name is one more row, so that none is left unlearned."""
+
+    def __init__(self, state: LabellingState, queries: list[Query], encoder: str) -> None:
+        task = state.labelling.task
+        order = np.random.default_rng(0).permutation([it for it in range(len(queries)) if it not in state.repeats])
+        judged = np.isin(order, list(state.distinct))
+        self.units = np.sort(np.concatenate([order[judged], order[~judged][:_MOST_ROWS]]))
+        model = untaught(Catalog.from_environment(), "the encoder", task, base=encoder)
+        self.vectors = vectors_of(model, [queries[unit] for unit in self.units])
+        self._names = predictor_of(model).label_vectors
+        self.numbers = {name: number for number, (name, _) in enumerate(described(task))}
+
+    def head(self, labels: np.ndarray) -> DenseHead:
+        """`labels` has a number for each of `units`, or -1 to leave it out."""
+        count, used = len(self._names), labels >= 0
+        vectors = np.concatenate([self.vectors[used], self._names])
+        return DenseHead.fitted(vectors, np.concatenate([labels[used], np.arange(count)]), count)
+
+
+def _held_out(planner: Planner, state: LabellingState, table: _Table) -> HeldOut | None:
+    """Cross-validation of the whole way to the model, since the model's labels for the other rows carry an answer
+    too.
+    """
+    if not (weights := model_card.rows_stood_for(state)):
+        return None
+    labelling, right = state.labelling, dict[int, bool]()
+    numbers = {label: number for number, label in enumerate(labelling.task.labels.ids)}
+    given = {unit: numbers[it.answer.labels[0]] for unit, it in state.distinct.items() if not it.answer.is_skip}
+    tested = np.random.default_rng(0).permutation(sorted(weights))
+    for (fold,) in in_chunks("Measuring its accuracy", [tested[start::_FOLDS] for start in range(_FOLDS)], 1):
+        unseen = set(fold.tolist())
+        learning = planner.learning(labelling, {it: each for it, each in state.distinct.items() if it not in unseen})
+        guesses = learning.suggestions(table.units)
+        labels = [given.get(it, numbers[guesses.answer(at).labels[0]]) for at, it in enumerate(table.units.tolist())]
+        is_unseen = np.isin(table.units, fold)
+        best = table.head(np.where(is_unseen, -1, labels)).best(table.vectors[is_unseen])
+        right |= {it: guess == given[it] for it, guess in zip(table.units[is_unseen].tolist(), best, strict=True)}
+    return HeldOut.of([right[unit] for unit in weights], list(weights.values()))
+
+
+def export(request: ModelRequest) -> HeldOut | None:
+    """Only an earlier export of a model is ever replaced."""
+    folder = request.folder.resolve()
+    if folder.exists() and not (folder.is_dir() and (model_card.is_in(folder) or not any(folder.iterdir()))):
+        raise CpTuiError(f"{request.folder} is there already, and is no model from cp-tui.", "Choose another name.")
+    with request.open() as study, study.reading():
+        labelling = corpus.require(study)
+        queries = [each.query() for each in corpus.documents(study, labelling)]
+        if labelling.task.name != OWN_LABELS.name or any(query.pair for query in queries):
+            raise CpTuiError(
+                "--model is for a table whose rows have one text and one label.",
+                f"To label another file with this study, give `cp-tui label` --models {request.path}.",
+            )
+        if not own_models.has_learned(study, labelling.task):
+            raise CpTuiError(
+                f"{study.path} has learned nothing yet.", "Judge some of it first, with `cp-tui annotate`."
+            )
+        state, encoder, exported = LabellingState(study), study.settings.encoder, labelled_corpus(study).labels
+        table = _Table(state, queries, encoder)
+        head = table.head(np.array([table.numbers.get(str(exported[unit].label), -1) for unit in table.units]))
+        held_out = _held_out(Planner(study), state, table)
+    card = model_card.text(state, encoder, [exported[unit] for unit in table.units], held_out)
+    with outputs.scratch_folder(folder.parent) as scratch:
+        portable.save(encoder, head, made := scratch / "model")
+        (made / "labels.txt").write_text("".join(f"{name}\n" for name in table.numbers), encoding="utf-8")
+        (made / "README.md").write_text(card, encoding="utf-8")
+        if folder.exists():
+            shutil.move(folder, scratch / "replaced")
+        made.rename(folder)
+    return held_out
