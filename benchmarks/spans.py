@@ -114,13 +114,16 @@ def _shortest_way(view, wanted):
     by_cost, least = {0: [view]}, {}
     for cost in range(200):
         for state in by_cost.get(cost, ()):
-            if (target in state.draft.marked.entities) == (target in wanted.entities) and not state.typing:
+            there = [it for it in state.draft.marked.entities if _overlap(it, target)]
+            if there == [target] * (target in wanted.entities) and not state.typing:
                 return state, cost
         for state in by_cost.get(cost, ()):
             for keys in _presses(state, target, digit, not cost):
                 after = _pressed(state, keys)
                 changed, (start, end) = before ^ set(after.draft.marked.entities), after.selection.span
-                is_local = all(_overlap(it, target) and it not in before & set(wanted.entities) for it in changed)
+                is_local = (not changed or _overlap((start, end), target)) and all(
+                    _overlap(it, target) and it not in before & set(wanted.entities) for it in changed
+                )
                 mark = (start, end, after.draft.marked, after.typing and after.selection.typed)
                 if is_local and end - start < len(target.words) + 60 and cost + len(keys) < least.get(mark, 1_000):
                     least[mark] = cost + len(keys)

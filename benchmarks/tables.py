@@ -1,0 +1,109 @@
+"""How quickly a table is read and reaches the screen, and in how much memory.
+
+python -m benchmarks.tables BANKING77_FOLDER SCREENING_CSV [rate] [start] [memory] [prompts]
+"""
+
+import argparse
+import os
+import resource
+import subprocess
+import tempfile
+import time
+from itertools import cycle, islice
+from pathlib import Path
+from statistics import median
+
+from benchmarks import corpus_studies as studies
+from benchmarks.people import records
+from benchmarks.rows import written
+from cp_tui import limits
+from tests.support.terminal import CP_TUI, Terminal
+
+ROUNDS = 5
+
+
+def _seconds(work):
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def rate(options, folder):
+    """Ours includes the cache's writes. The two take turns, and each round has an empty cache."""
+    from sentence_transformers import SentenceTransformer
+
+    from cp_tui.predictors.core.catalog import Catalog
+    from cp_tui.predictors.encoders import fetching
+    from cp_tui.tables import label_files
+    from cp_tui.text.query import Query
+    from cp_tui.training.teaching import untaught, vectors_of
+
+    model = untaught(Catalog("cpu"), "minilm", label_files.read(options.banking77 / "labels.txt"))
+    theirs = SentenceTransformer(str(fetching.locate(model.config.base)), device="cpu")
+    vectors_of(model, [Query.of_texts("This loads it.")])
+    short = [row["text"] for row in records(options.banking77 / "test.csv")]
+    abstracts = [row["abstract"] for row in records(options.screening) if row["abstract"]][:200]
+    for name, texts in (("short texts", short), ("abstracts", abstracts)):
+        times, queries = [], list(map(Query.of_texts, texts))
+        for number in range(ROUNDS):
+            os.environ["CP_TUI_HOME"] = str(folder / f"{name}-{number}")
+            times.append([_seconds(it) for it in (lambda: theirs.encode(texts), lambda: vectors_of(model, queries))])  # noqa: B023
+        ratios = sorted(one / other for one, other in times)
+        print(
+            f"{len(texts):,} {name}: {len(texts) / median(it[1] for it in times):.0f} a second, which is "
+            f"{median(ratios):.2f} times the rate of encode ({ratios[0]:.2f} to {ratios[-1]:.2f})",
+            flush=True,
+        )
+
+
+def _largest_table(options, folder):
+    texts = cycle(row["text"] for row in records(options.banking77 / "train.csv"))
+    rows = [(f"{text} #{number}", "") for number, text in enumerate(islice(texts, limits.CORPUS_UNITS["row"]))]
+    return [*CP_TUI, "label", written(rows, folder / "large.csv"), "--labels", options.banking77 / "labels.txt"]
+
+
+def start(options, folder):
+    command, began = _largest_table(options, folder), time.monotonic()
+    with Terminal([*map(str, command), "--annotate", "--study", str(folder / "start.db")]) as terminal:
+        terminal.wait_for("What to judge")
+        terminal.press("\r", then="you have answered 0")
+        print(f"The first of {limits.CORPUS_UNITS['row']:,} rows is on screen after {time.monotonic() - began:.1f} s")
+
+
+def memory(options, folder):
+    command = [*_largest_table(options, folder), "--study", folder / "memory.db"]
+    seconds = _seconds(lambda: subprocess.run(command, check=True, capture_output=True))
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024
+    print(f"{limits.CORPUS_UNITS['row']:,} rows are labelled in {seconds:.0f} s and {peak / 10**9:.2f} GB")
+
+
+def prompts(options, folder):
+    """The accuracy of e5-small-v2 from the labels' names alone."""
+    import cp_tui
+
+    file, study = options.banking77 / "test.csv", folder / "e5.db"
+    studies.run(
+        "label",
+        file,
+        "--labels",
+        options.banking77 / "labels.txt",
+        "--models",
+        "intfloat/e5-small-v2",
+        "--study",
+        study,
+    )
+    rows = cp_tui.labelled(study)
+    print(f"e5-small-v2 has {sum(row['label'] == row['category'] for row in rows) / len(rows):.1%} right")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (memory, start, prompts, rate)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("banking77", type=Path)
+    parser.add_argument("screening", type=Path)
+    parser.add_argument("parts", nargs="*", default=list(parts))
+    given = parser.parse_args()
+    for part in given.parts:
+        with tempfile.TemporaryDirectory() as scratch:
+            os.environ["CP_TUI_HOME"] = scratch
+            parts[part](given, Path(scratch))
