@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 def fill(
     texts: Any,
     *,
-    task: str | None = None,
+    task: str = "word",
     models: Sequence[str] | None = None,
     confidence: float | str | None = None,
     target: str = "original",
@@ -39,8 +39,8 @@ def fill(
 
     The calibration is the named study's, or with no study the shipped one. Each call loads the
     models, so pass many texts at once. A pair, or a text with its options, is a tuple within the list.
-    A data frame has its texts in a column `text`. Without `task`, texts with a blank get `word`,
-    and others the task that the command would choose.
+    A data frame has its texts in a column `text`. If no text has a blank, `word` gives way to the
+    task that the command would choose, which for a study of whole texts is its own.
     """
     import msgspec
 
@@ -52,10 +52,12 @@ def fill(
     from cp_tui.workflows.fill.filling import FillRequest, filler
 
     given = frames.rows_of([texts] if isinstance(texts, str) else texts)
+    texts_alone = frames.texts_in(given, WORD.scope.fields)
+    has_marks = any(isinstance(it, str) and (has_blank(it) or "[[" in it) for it in texts_alone)
     request = FillRequest(
         study=Path(study) if study else None,
         may_use_the_default_study=False,
-        task=task_named(task) if task else WORD if any(isinstance(it, str) and has_blank(it) for it in given) else None,
+        task=task_named(task) if task != WORD.name or has_marks else None,
         models=[models] if isinstance(models, str) else models,
         guarantee=guarantee_named(target),
         source=source,
@@ -67,10 +69,6 @@ def fill(
     )
     ready = filler(request)
     results = [each.whole() for each in ready.of_texts(frames.texts_in(given, ready.task.scope.fields))]
-    if ready.text_task and results and not any(each.blanks for each in results):
-        raise CpTuiError(
-            f"No text has a blank, and {study} is about whole texts.", f'Pass task="{ready.text_task.name}".'
-        )
     return msgspec.to_builtins(results)
 
 

@@ -34,13 +34,13 @@ Each text gets a score for each line of `labels.txt`. The scores are logits, so 
 Those carry no guarantee, and tend to be too high."""
 
 
-class HeldOut(NamedTuple):
+class Accuracy(NamedTuple):
     accuracy: float
     interval: tuple[float, float]
     rows: int
 
     @classmethod
-    def of(cls, right: Sequence[bool], weights: Sequence[float]) -> "HeldOut":
+    def of(cls, right: Sequence[bool], weights: Sequence[float]) -> "Accuracy":
         """The interval is Wilson's, for as many equal rows as these unequal ones are worth."""
         accuracy, worth = float(np.average(right, weights=weights)), sum(weights) ** 2 / np.square(weights).sum()
         low, high = wilson(accuracy, worth)
@@ -77,7 +77,7 @@ def _as_text(words: str) -> str:
     return re.sub(r"([\\`*_\[\]<>|&])", r"\\\1", words)
 
 
-def _accuracy(held_out: HeldOut | None, is_simulated: bool) -> str:
+def _accuracy(held_out: Accuracy | None, is_simulated: bool) -> str:
     if not held_out:
         return "It has not been measured, since the labelling has no complete random sample yet."
     return (
@@ -88,7 +88,7 @@ def _accuracy(held_out: HeldOut | None, is_simulated: bool) -> str:
     )
 
 
-def text(state: LabellingState, encoder: str, lessons: Sequence[Labelled], held_out: HeldOut | None) -> str:
+def text(state: LabellingState, encoder: str, lessons: Sequence[Labelled], held_out: Accuracy | None) -> str:
     labelling, found = state.labelling, certificate(state)
     givers = Counter("a simulated checker" if it.simulated else it.by for it in lessons if it.label)
     names = {"person": "people", "model": "cp-tui's own learner", "file": "the file itself"}

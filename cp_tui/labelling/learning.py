@@ -43,7 +43,8 @@ class Learning(ABC):
     def knows_nothing(self) -> bool:
         """Whether it has no answers, and a model that says the same of every unit."""
         first = self.features.only(slice(1_000))
-        return not self.answered and bool((first.surprise == first.surprise[0]).all()) and not self.labelling.audit
+        is_even = all((part == part[0]).all() for part in (first.surprise, first.candidates))
+        return not self.answered and is_even and not self.labelling.audit
 
     @abstractmethod
     def _fit(self) -> None: ...

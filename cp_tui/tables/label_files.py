@@ -26,7 +26,7 @@ _BULLET, _HEADING = re.compile(r"(?:[-*•]|\d+[.)])\s+"), re.compile(r"#+\s")
 _SEPARATORS = (re.compile(r":\s"), re.compile(r"[,;](?!\s)"), re.compile(r"\s[-–—=]\s"))
 
 
-class Listed(NamedTuple):
+class LabelLine(NamedTuple):
     line: int
     name: str
     description: str = ""
@@ -39,7 +39,7 @@ def read(path: Path, task: Task = OWN_LABELS, column: str = "", literally: bool 
     return of_listed(path, _tabbed(enumerate(files.lines(path), start=1)) if literally else _listed(path), task, column)
 
 
-def of_listed(source: object, entries: Iterable[Listed], task: Task, column: str) -> Task:
+def of_listed(source: object, entries: Iterable[LabelLine], task: Task, column: str) -> Task:
     found, faults, lines, keys = [], files.Faults(), dict[str, int](), dict[str, Change]()
     for line, name, description, key in entries:
         if problem := problem_with(name, description, key):
@@ -58,7 +58,7 @@ def of_listed(source: object, entries: Iterable[Listed], task: Task, column: str
     return require_writable(task_with(tuple(found), tuple(keys.values()), task, column))
 
 
-def _listed(path: Path) -> Sequence[Listed]:
+def _listed(path: Path) -> Sequence[LabelLine]:
     suffix = path.suffix.lower()
     if suffix in (".json", ".jsonl"):
         found = list(records.read(path, faults := files.Faults()) or ())
@@ -84,7 +84,7 @@ def _is_a_header(cells: Sequence[str]) -> bool:
     return any(it in _NAMES for it in names) and any(it in _ONLY_IN_A_HEADER for it in names)
 
 
-def _of_rows(path: Path, rows: Sequence[grids.Cells]) -> Sequence[Listed]:
+def _of_rows(path: Path, rows: Sequence[grids.Cells]) -> Sequence[LabelLine]:
     """A table's first row is its header if it has a name such as label."""
     rows = [(at, cells) for at, cells in rows if any(map(str.strip, cells))]
     for place, (_, cells) in enumerate(rows[:3]):
@@ -93,7 +93,7 @@ def _of_rows(path: Path, rows: Sequence[grids.Cells]) -> Sequence[Listed]:
     return list(_tabbed((at, "\t".join(map(tidy, cells))) for at, cells in rows))
 
 
-def _under_a_header(path: Path, rows: Sequence[grids.Cells]) -> list[Listed]:
+def _under_a_header(path: Path, rows: Sequence[grids.Cells]) -> list[LabelLine]:
     header = list(map(plain_name, rows[0][1]))
     wanted = [next((it for it in names if it in header), None) for names in (_NAMES, _DESCRIPTIONS, _KEYS)]
     if not wanted[0]:
@@ -103,19 +103,19 @@ def _under_a_header(path: Path, rows: Sequence[grids.Cells]) -> list[Listed]:
         own = dict(zip(header, map(tidy, cells), strict=False))
         name, description, key = (own.get(it or "\0", "") for it in wanted)
         is_usable = wanted[2] == "key" or key.lower() not in COMMAND_KEYS  # Another tool's keys may be our commands.
-        found += [Listed(line, name, description, key.lower() * is_usable)] if any(own.values()) else []
+        found += [LabelLine(line, name, description, key.lower() * is_usable)] if any(own.values()) else []
     return found
 
 
-def _tabbed(lines: Iterable[tuple[int, str]]) -> Iterator[Listed]:
+def _tabbed(lines: Iterable[tuple[int, str]]) -> Iterator[LabelLine]:
     for number, line in lines:
         name, *rest = map(tidy, line.rstrip().split("\t"))
         key = rest.pop().lower() if len(rest) > 1 and len(rest[-1]) == 1 else ""
         if (description := tidy(" ".join(rest))) or name:
-            yield Listed(number, name, description, key)
+            yield LabelLine(number, name, description, key)
 
 
-def _of_lines(path: Path, lines: Sequence[tuple[int, str]]) -> Sequence[Listed]:
+def _of_lines(path: Path, lines: Sequence[tuple[int, str]]) -> Sequence[LabelLine]:
     body = [(at, line) for at, line in lines if not _HEADING.match(line)]
     if left_out := [at for at, line in lines if _HEADING.match(line)]:
         say(f"Headings in {path} are not labels, and were left out: {files.numbered(left_out)}.")
@@ -131,7 +131,7 @@ def _of_lines(path: Path, lines: Sequence[tuple[int, str]]) -> Sequence[Listed]:
     return found
 
 
-def _divided(path: Path, found: Sequence[Listed]) -> Sequence[Listed]:
+def _divided(path: Path, found: Sequence[LabelLine]) -> Sequence[LabelLine]:
     """With no tabs, a sign that most lines have sets the descriptions off, unless the labels would then repeat."""
     for sign in (*_SEPARATORS, re.compile(r",\s")):
         parts = [[*map(tidy, sign.split(each.name, 1)), ""][:2] for each in found]
@@ -141,7 +141,7 @@ def _divided(path: Path, found: Sequence[Listed]) -> Sequence[Listed]:
         if described == len(found) and sign in _SEPARATORS:
             say(f"Each line of {path} was read as a label and its description. A tab at its end keeps a line whole.")
             return [
-                Listed(each.line, name, description) for each, (name, description) in zip(found, parts, strict=True)
+                LabelLine(each.line, name, description) for each, (name, description) in zip(found, parts, strict=True)
             ]
         say(f"Warning: each whole line of {path} was read as a label. Put a tab before a description.")
         break

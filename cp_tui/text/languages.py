@@ -67,4 +67,11 @@ def _tokenizer(language: str) -> Any:
 
 
 def words(text: str, language: str) -> list[Span]:
-    return [(each.idx, each.idx + len(each)) for each in _tokenizer(language)(text) if not each.is_space]
+    """spaCy would divide an emoji that is made of several characters."""
+    import regex
+
+    whole, found = {match.start() for match in regex.finditer(r"\X", text)}, list[Span]()
+    for each in (token for token in _tokenizer(language)(text) if not token.is_space):
+        joins = found and found[-1][1] == each.idx and each.idx not in whole
+        found.append((found.pop()[0] if joins else each.idx, each.idx + len(each)))
+    return found

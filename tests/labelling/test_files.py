@@ -68,8 +68,8 @@ def test_a_valid_file_stays_valid_and_plain_text_becomes_one(cli, label, tmp_pat
     cli("export", "--labelled", out, "--study", other)
     assert "PASSED" in validate(out, 1)
     assert [sentence.parts for sentence in conllu.read(out)] == [
-        ["Mr.", "Smith's", "here", "(", "today", ")", "."],
-        ["Isn't", "he", "?"],
+        ["Mr.", "Smith", "'s", "here", "(", "today", ")", "."],
+        ["Is", "n't", "he", "?"],
         ["नमस्ते", "दुनिया", "।"],
     ]
 

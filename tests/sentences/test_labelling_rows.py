@@ -137,7 +137,7 @@ def test_of_77_labels_nine_are_a_key_away_and_the_rest_are_typed(start, home):
     [
         ("a\n\tonly a description\n", "line 2: the label is empty"),
         ("Refund\nb\n\nrefund \tagain\n", "line 4: the label 'refund' repeats that of line 1"),
-        ("Label\tDescription\na\nb\n", "line 1: this looks like a header"),
+        ("Label\na\nb\n", "line 1: this looks like a header"),
         ("one, two, three\n", "2 to 300 labels"),
         ("\n".join(map(str, range(301))), "has 301"),
         (f"a\n{'b' * 61}", "line 2: a label may have 60 characters"),
@@ -159,7 +159,7 @@ def test_a_bad_label_file(cli, start, home, labels, said):
         ("text,id\n,1\n,2\n", [], "has no rows with a text"),
         (f"text\n{'x' * 20_001}\n", [], "the limit is 20,000"),
         ("text\nhi\n", ["--models", "bilstm"], "There is no encoder 'bilstm'"),
-        ("text\nhi\n", ["--task", "upos"], "Leave out --task"),
+        ("text\nhi\n", ["--task", "upos"], "Leave out one of --task and --labels"),
     ],
 )
 def test_a_bad_table(cli, start, home, content, flags, said):

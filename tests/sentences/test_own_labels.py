@@ -63,7 +63,7 @@ def test_known_labels_calibrate_at_once_and_allow_a_trial(cli, prepare, write, h
     assert "line 2: 'sport' is not one of the 4 labels" in cli.refuses(*more)
     more = ("prepare", "--from", write("more.csv", "text\nrain\n"))
     assert "differ in 'extra'" in cli.refuses(*more, "--labels", write("l.txt", f"{tickets.LABELS}extra"))
-    assert "No texts with your labels" in cli.refuses("prepare")
+    assert "No texts for this task" in cli.refuses("prepare")
     assert "has no labels of its own" in cli.refuses(*more, "--task", "labels", "--study", tmp_path / "new.db")
     cli("import", write("a.csv", "text,text_pair,answer,annotator\nrain,snow,Weather,bo\nrain,egg,cooking,bo\n"))
     found = {row["text_pair"]: row["unaided"] for row in cp_tui.read_judgments(home / "study.db") if row["text_pair"]}
@@ -89,8 +89,7 @@ def test_single_texts_calibrate_nothing_for_a_pair(prepare, home):
     assert one["guaranteed"] and one["sets"]["minilm"]["size"] and pair["reason"] == "not calibrated for a pair"
     with pytest.raises(cp_tui.CpTuiError, match="must be a string"):
         cp_tui.fill([("rain", 3)], task="labels", study=home / "study.db")
-    with pytest.raises(cp_tui.CpTuiError, match='Pass task="labels"'):
-        cp_tui.fill("rain", study=home / "study.db")
+    assert cp_tui.fill("rain", study=home / "study.db")[0]["blanks"] == [one]
 
 
 def test_a_round_is_exported_with_its_settled_answers(cli, prepare, home, tmp_path):

@@ -52,9 +52,10 @@ class Speller:
             return word.capitalize() if word.partition("'")[0] == "i" else word if word == "a" or "'" in word else ""
         tags = self._lexicon.tag_counts.get(word, {})
         as_a_name = sum(count for tag, count in tags.items() if tag.startswith("NP")) > _NAME_SHARE * sum(tags.values())
-        listed = _listed(word, as_a_name)
+        is_foreign = 2 * sum(count for tag, count in tags.items() if tag.startswith("FW")) > sum(tags.values())
+        listed = "" if is_foreign and len(word) <= _SHORT else _listed(word, as_a_name)
         if listed.isupper() and len(word) <= _SHORT and not as_a_name:
-            listed = ""  # "et" is no abbreviation just because "ET" is one.
+            listed = ""  # A short label is no abbreviation just because its capitals are one.
         if word in self._nearby:
             return self._nearby[word] if listed != word or not tags else word
         if word in self._in_document:

@@ -87,7 +87,6 @@ class Filler:
     task: Task
     models: list[CalibratedModel]
     show_slurs: bool  # This is the study's setting.
-    text_task: Task | None  # the study's first task, if that asks about whole texts
 
     @property
     def level(self) -> Fraction:
@@ -158,7 +157,7 @@ class Filler:
 def filler(request: FillRequest) -> Filler:
     has_study = request.study or (request.may_use_the_default_study and os.path.lexists(request.path))
     with request.open() if has_study else nullcontext() as study:
-        task, first = request.task_in(study), items.first_task(study)
+        task = request.task_in(study)
         if request.text is not None:
             _with_blanks(request.text, task, request.how)
         active = calibrations.active(study, task) if study and not request.guarantee else None
@@ -166,7 +165,7 @@ def filler(request: FillRequest) -> Filler:
         catalog = Catalog.from_environment()
         chosen = calibrated_models(study, catalog, task, guarantee, request.models, request.source, request.context)
         show_slurs = bool(study and study.settings.show_slurs)
-    return Filler(request, task, chosen, show_slurs, first if _is_of_texts(first) else None)
+    return Filler(request, task, chosen, show_slurs)
 
 
 def _texts_of(file: Path, how: ReadOptions, task: Task) -> Iterator[Written]:

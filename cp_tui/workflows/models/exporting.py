@@ -9,7 +9,7 @@ import numpy as np
 from cp_tui import outputs
 from cp_tui.errors import CpTuiError
 from cp_tui.evaluation import model_card
-from cp_tui.evaluation.model_card import HeldOut
+from cp_tui.evaluation.model_card import Accuracy
 from cp_tui.labelling.outcome import labelled_corpus
 from cp_tui.labelling.planner import Planner
 from cp_tui.notices import in_chunks
@@ -53,7 +53,7 @@ class _Table:
         return DenseHead.fitted(vectors, np.concatenate([labels[used], np.arange(count)]), count)
 
 
-def _held_out(planner: Planner, state: LabellingState, table: _Table) -> HeldOut | None:
+def _held_out(planner: Planner, state: LabellingState, table: _Table) -> Accuracy | None:
     """Cross-validation of the whole way to the model, since the model's labels for the other rows carry an answer
     too.
     """
@@ -71,10 +71,10 @@ def _held_out(planner: Planner, state: LabellingState, table: _Table) -> HeldOut
         is_unseen = np.isin(table.units, fold)
         best = table.head(np.where(is_unseen, -1, labels)).best(table.vectors[is_unseen])
         right |= {it: guess == given[it] for it, guess in zip(table.units[is_unseen].tolist(), best, strict=True)}
-    return HeldOut.of([right[unit] for unit in weights], list(weights.values()))
+    return Accuracy.of([right[unit] for unit in weights], list(weights.values()))
 
 
-def export(request: ModelRequest) -> HeldOut | None:
+def export(request: ModelRequest) -> Accuracy | None:
     """Only an earlier export of a model is ever replaced."""
     folder = request.folder.resolve()
     if folder.exists() and not (folder.is_dir() and (model_card.is_in(folder) or not any(folder.iterdir()))):
