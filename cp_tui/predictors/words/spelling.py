@@ -1,8 +1,10 @@
-"""A model's lower-case labels as people write them, by Hunspell's American dictionary and the text itself."""
+"""A model's lower-case labels as people write them, by an American dictionary and the text itself."""
 
 import functools
+import gzip
+from collections import defaultdict
 from itertools import pairwise
-from typing import Any
+from pathlib import Path
 
 from cp_tui.predictors.core.lexicon import Lexicon
 from cp_tui.text.contractions import CONTRACTIONS
@@ -14,17 +16,21 @@ _NAME_SHARE = 0.9  # A word counts as a name if more than this share of its uses
 
 
 @functools.cache
-def _dictionary() -> Any:
-    from hunspell import Hunspell
+def _dictionary() -> dict[str, list[str]]:
+    """Each word's written forms, by its lower case. docs/context.md says how the list was made."""
+    found = defaultdict(list)
+    for form in gzip.decompress(Path(__file__).with_name("american.txt.gz").read_bytes()).decode().split():
+        found[form.lower()].append(form)
+    return dict(found)
 
-    return Hunspell("en_US")
 
-
-@functools.lru_cache(maxsize=2**16)
 def _listed(word: str, as_a_name: bool) -> str:
     """Returns the word in the dictionary's letter case, or an empty string if the dictionary lacks it."""
-    names = [word.capitalize(), *(["Mc" + word[2:].capitalize()] if word.startswith("mc") else []), word.upper()]
-    return next(filter(_dictionary().spell, [*names, word] if as_a_name else [word, *names]), "")
+    forms = _dictionary().get(word, [])
+    if word in forms and not as_a_name:
+        return word
+    names = sorted((form for form in forms if form != word), key=str.isupper)
+    return names[0] if names else word.capitalize() * bool(forms)
 
 
 class Speller:
@@ -52,10 +58,9 @@ class Speller:
             return word.capitalize() if word.partition("'")[0] == "i" else word if word == "a" or "'" in word else ""
         tags = self._lexicon.tag_counts.get(word, {})
         as_a_name = sum(count for tag, count in tags.items() if tag.startswith("NP")) > _NAME_SHARE * sum(tags.values())
-        is_foreign = 2 * sum(count for tag, count in tags.items() if tag.startswith("FW")) > sum(tags.values())
-        listed = "" if is_foreign and len(word) <= _SHORT else _listed(word, as_a_name)
+        listed = _listed(word, as_a_name)
         if listed.isupper() and len(word) <= _SHORT and not as_a_name:
-            listed = ""  # A short label is no abbreviation just because its capitals are one.
+            listed = ""  # "et" is no abbreviation just because "ET" is one.
         if word in self._nearby:
             return self._nearby[word] if listed != word or not tags else word
         if word in self._in_document:
