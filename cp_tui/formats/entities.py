@@ -48,6 +48,9 @@ class EntityFormat(DocumentFormat[EntitySentence]):
     def shown(self, document: EntitySentence, columns: Any) -> Display:
         return Display(identity=(document.prose, *map(tuple, document.words)))
 
+    def textless(self, document: EntitySentence) -> int:
+        return sum(len(document.source.get(side, ())) for side in ("before", "after"))
+
     def from_stored(self, text: str) -> list[EntitySentence]:
         return [EntitySentence(**from_json(line)) for line in text.splitlines()]
 
@@ -87,11 +90,33 @@ def _sentences(
         queries = ((each.query(), each.first_line) for each in conllu.read(path))
         yield from (EntitySentence(query.text, query.spans, first_line=line) for query, line in queries)
     else:
-        faults = files.Faults()
-        for line, record, text in _texts(path, how, faults):
-            with faults.on_line(line):
-                yield from records.read(record, text, line, how.language, types, type_id)
-        faults.raise_any(path)
+        yield from _of_records(
+            path, how, lambda record, text, line: records.read(record, text, line, how.language, types, type_id)
+        )
+
+
+def _of_records(path: Path, how: ReadOptions, divide: Callable[..., list[EntitySentence]]) -> Iterator[EntitySentence]:
+    """A record with no text is kept for the export with the next sentence, or else with the last."""
+    faults, waiting, textless, held = files.Faults(), list[dict[str, Any]](), [], list[EntitySentence]()
+    for line, record, text in _texts(path, how, faults):
+        if not str(text or "").strip() and not record.get("tokens"):
+            waiting.append(record)
+            textless.append(line)
+            continue
+        with faults.on_line(line):
+            first, *others = divide(record, text, line)
+            yield from held
+            held, waiting = [_carrying(first, "before", waiting), *others], []
+    faults.raise_any(path)
+    if textless and not held:
+        raise CpTuiError(f"{path} has no texts.", "Name their field text, or add --columns text=NAME.")
+    yield from [*held[:-1], *(_carrying(last, "after", waiting) for last in held[-1:])]
+    if textless:
+        say(f"Rows with no text, which stay in the export: {len(textless):,} ({files.numbered(textless)}).")
+
+
+def _carrying(sentence: EntitySentence, side: str, textless: list[dict[str, Any]]) -> EntitySentence:
+    return replace(sentence, source={**sentence.source, side: textless}) if textless else sentence
 
 
 def _texts(path: Path, how: ReadOptions, faults: files.Faults) -> Iterator[tuple[int, dict[str, Any], object]]:
@@ -138,7 +163,15 @@ def _records(corpus: LabelledCorpus[EntitySentence]) -> Iterator[tuple[dict[str,
         about = Labelled(
             "", givers.pop() if len(givers) == 1 else "mixed", None, note, any(it.simulated for it in given)
         )
+        yield from _textless(first, "before")
         yield record | {"text": text}, spans, about
+        yield from _textless(group[-1][0], "after")
+
+
+def _textless(sentence: EntitySentence, side: str) -> Iterator[tuple[dict[str, Any], list[dict], Labelled]]:
+    return (
+        (set_aside(it, [*records.SPAN_FIELDS, *_ADDED]), [], Labelled("", "")) for it in sentence.source.get(side, ())
+    )
 
 
 FORMAT = EntityFormat()

@@ -74,7 +74,7 @@ def _listed(path: Path) -> Sequence[LabelLine]:
     lines = [(at, line) for at, line in enumerate(files.lines(path), start=1) if line.strip()]
     if suffix == ".csv" and lines:
         ways = grids.of_text(path, [*files.lines(path)], iter(()))
-        return _of_rows(path, list(max(ways, key=lambda grid: len(grid.head[lines[0][0] - 1])).rows_from(0)))
+        return _of_rows(path, list(max(ways, key=lambda it: sum(len(row) > 1 for row in it.head)).rows_from(0)))
     rows = [(at, line.split("\t")) for at, line in lines]
     return _under_a_header(path, rows) if rows and _is_a_header(rows[0][1]) else _of_lines(path, lines)
 
@@ -86,8 +86,8 @@ def _is_a_header(cells: Sequence[str]) -> bool:
 
 def _of_rows(path: Path, rows: Sequence[grids.Cells]) -> Sequence[LabelLine]:
     """A table's first row is its header if it has a name such as label."""
-    rows = [(at, cells) for at, cells in rows if any(map(str.strip, cells))]
-    for place, (_, cells) in enumerate(rows[:3]):
+    rows = [(at, cells) for at, cells in rows if any(map(str.strip, cells)) and not cells[0].startswith("```")]
+    for place, (_, cells) in enumerate(rows[: grids.HEAD_LINES]):
         if _is_a_header(cells) or (not place and _HEADER.fullmatch(" ".join(cells).strip())):
             return _under_a_header(path, rows[place:])
     return list(_tabbed((at, "\t".join(map(tidy, cells))) for at, cells in rows))

@@ -264,3 +264,18 @@ def test_plain_text_is_divided_as_a_treebank_is(write):
         assert words[2:4] == ["z.", "B."]
     with listening(heard := Heard()):
         assert parse_language("qq") == "qq" and "no rules for the language 'qq'" in heard[0]
+
+
+def test_a_table_of_labels_may_have_a_title(write):
+    assert label_files.read(write("a.csv", "# Codes\n\nlabel;description\na;one, two\nb;three\n")).labels.ids == [
+        "a",
+        "b",
+    ]
+
+
+def test_a_trailing_comment_stays_after_the_last_sentence(write):
+    file = write("a.conllu", (start := "1\tHi\t_\t{}\t_\t_\t_\t_\t_\t{}\n\n# The end\n").format("_", "_"))
+    stored_as, out = format_for(file, UPOS), io.StringIO()
+    stored = stored_as.from_stored("".join(each.text for each in stored_as.read(file, UPOS, ReadOptions(), False)))
+    stored_as.write(LabelledCorpus(UPOS, lambda: stored, [Labelled("X", "model")]), out, ".conllu")
+    assert out.getvalue() == start.format("X", "LabelledBy=model")

@@ -104,3 +104,13 @@ def test_pairs_are_read_together_by_an_entailment_model(cli, write, status, tmp_
     )
     cli("export", "--labelled", out := tmp_path / "out.csv")
     assert list(status()["models"]) == ["nli"] and all(row[2] == row[3] for row in tickets.read(out)[1:])
+
+
+def test_a_tables_answer_is_a_whole_word_and_its_export_reads_back(cli, write, tmp_path):
+    table = tickets.table([("Which vitamin?", "Ada takes vitamin A.", "A")], ("question", "context", "answer"))
+    cli("label", write("in.csv", table), "--task", "answers", "--check")
+    cli("export", "--labelled", out := tmp_path / "out.csv")
+    cli("simulate", out)
+    cli("export", "--labelled", out := tmp_path / "out.json")
+    (asked,) = json.loads(out.read_text())["data"][0]["paragraphs"][0]["qas"]
+    assert (asked["answers"], asked["is_impossible"]) == ([{"text": "A", "answer_start": 18}], False)

@@ -174,3 +174,24 @@ def test_own_tags_are_learned_and_written_where_the_user_says(cli, label, write,
     cli("export", "--labelled", out := tmp_path / "out.conllu")
     assert sum(tag != kind(word) for tag, word in zip(column(out, where), column(out, "FORM"), strict=True)) <= 75
     assert status()["judged"] < 900 and column(out) == column(file)
+
+
+def test_a_digit_in_a_name_is_typed_and_unsaved_marks_outlive_going_back(entities, open_page):
+    entities(content="Hello there.\nHello again, COVID-19 said.", name="in.txt")
+    pages = open_page()
+    assert "[COVID-19]PER" in pages.press("<enter>tcovid-191")
+    assert "Hello there" in pages.press("u").replace("»", "").replace("«", "")
+    assert "[COVID-19]PER" in pages.press("<enter>")
+
+
+def test_simulate_reads_a_column_file_of_the_same_words(cli, entities, write, tmp_path):
+    entities(content="Yes, (Ada Brook) left.", name="in.txt")
+    cli("simulate", write("known.iob2", "Yes O\n, O\n( O\nAda B-PER\nBrook I-PER\n) O\nleft O\n. O\n"))
+    cli("export", "--labelled", out := tmp_path / "out.jsonl")
+    assert '"start": 6, "end": 15' in out.read_text()
+    assert "no room for" in cli("export", "--labelled", tmp_path / "out.iob2").stderr
+
+
+def test_a_tag_that_conllu_cannot_hold_is_refused(cli, label, write):
+    label("--task", "tags", "--labels", write("tags.txt", "N\nV"), "--columns", "label=Mine")
+    assert "'a|b' cannot be a tag in Mine" in cli.refuses("labels", "--rename", "N", "a|b")

@@ -130,3 +130,22 @@ def test_scores_are_seqevals(pairs):
         own = scores(label, answers, label.__eq__)
         expected = [theirs[label][name] for name in ("precision", "recall", "f1-score", "support")]
         assert [own.precision or 0, own.recall or 0, own.f1, own.entities] == pytest.approx(expected)
+
+
+def test_a_records_own_text_and_cells_are_never_replaced(through):
+    record = {"text": "Ada's dog, Rex", "tokens": ["Ada", "'s", "dog", ",", "Rex"], "ner_tags": [1, 0, 0, 0, 1]}
+    found, written = through("in.jsonl", json.dumps(record | {"ner_tags_in_file": "older"}))
+    back = json.loads(written)
+    assert found == ["Ada (PER), Rex (PER)"] and (back["text"], back["spans"][1]["start"]) == (record["text"], 11)
+    assert (back["ner_tags_in_file"], back["ner_tags_in_file_in_file"]) == ("older", record["ner_tags"])
+    assert json.loads(through("in.jsonl", json.dumps(record | {"text": "Other"}))[1])["text_in_file"] == "Other"
+
+
+def test_rows_with_no_text_keep_their_places(through):
+    found, written = through("in.csv", "id,text\n1,\n2,Hi. Ho.\n3, \n", ".jsonl", with_labels=False)
+    assert len(found) == 2
+    assert [(it["id"], it["labelled_by"]) for it in map(json.loads, written.splitlines())] == [
+        ("1", ""),
+        ("2", "file"),
+        ("3", ""),
+    ]
