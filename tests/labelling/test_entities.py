@@ -179,7 +179,7 @@ def test_own_tags_are_learned_and_written_where_the_user_says(cli, label, write,
 def test_a_digit_in_a_name_is_typed_and_unsaved_marks_outlive_going_back(entities, open_page):
     entities(content="Hello there.\nHello again, COVID-19 said.", name="in.txt")
     pages = open_page()
-    assert "[COVID-19]PER" in pages.press("<enter>tcovid-191")
+    assert "[COVID-19]PER" in pages.press("<enter><enter>tcovid-191")
     assert "Hello there" in pages.press("u").replace("»", "").replace("«", "")
     assert "[COVID-19]PER" in pages.press("<enter>")
 
