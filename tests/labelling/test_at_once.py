@@ -75,6 +75,14 @@ def test_a_plain_label_finishes_the_reading_with_the_same_result(cli, table, unr
     assert corpus.require(study).taggers == corpus.require(plain).taggers
 
 
+def test_a_copy_of_an_unread_table_keeps_its_answers_and_can_be_read(cli, unread, status, tmp_path):
+    answer_all(unread())
+    cli("export", copy := tmp_path / "copy.jsonl")
+    cli("import", copy, *(other := ("--study", tmp_path / "other.db")))
+    cli("labels", "--add", "travel", *other)
+    assert (status(*other)["judged"], status(*other)["unread"], status()["unread"]) == (40, False, True)
+
+
 def test_the_screen_opens_before_the_model_and_shows_its_progress(screen, write, status):
     file, labels = write("tickets.csv", tickets.table(tickets.rows())), write("labels.txt", tickets.LABELS)
     terminal = screen("label", file, "--labels", labels, "--annotate", introduction=False)
