@@ -1,11 +1,13 @@
 """The work that a certificate takes for entities, answer spans and pairs, and the keys that an entity takes.
 
-python -m benchmarks.spans DATA [ewt] [ncbi] [answers] [pairs] [--development] [--seeds 3]
+python -m benchmarks.spans DATA [ewt] [started] [ncbi] [memory] [answers] [pairs] [--development] [--seeds 3]
 
 DATA has the folders entities, squad and pairs, whose files docs/entities.md and docs/answers.md name.
 """
 
 import argparse
+import resource
+import subprocess
 import tempfile
 from copy import copy
 from dataclasses import replace
@@ -26,6 +28,7 @@ from cp_tui.study.labelling.standing import standing
 from cp_tui.study.storage.file import Study
 from cp_tui.tables.understanding import ReadOptions
 from tests.support.certifying import said_that
+from tests.support.terminal import CP_TUI
 
 RUNS = 500
 
@@ -58,15 +61,37 @@ def certify(name, file, flags, options, folder):
     return path
 
 
-def _entities(name, files, types, options, folder):
+def _entities(name, files, types, options, folder, *flags):
     (file := folder / f"{name}.iob2").write_text("".join((options.data / "entities" / it).read_text() for it in files))
     (labels := folder / "types.txt").write_text(types)
-    return certify(name, file, ("--task", "entities", "--labels", labels, "--error", "5%"), options, folder)
+    return certify(name, file, ("--task", "entities", "--labels", labels, "--error", "5%", *flags), options, folder)
+
+
+def _ewt(options, folder, *flags):
+    files = ["en_ewt-ud-dev.iob2", *["en_ewt-ud-test.iob2"] * (not options.development)]
+    return _entities("EWT", files, "PER\nLOC\nORG\n", options, folder, *flags)
 
 
 def ewt(options, folder):
-    files = ["en_ewt-ud-dev.iob2", *["en_ewt-ud-test.iob2"] * (not options.development)]
-    _keys(_entities("EWT", files, "PER\nLOC\nORG\n", options, folder))
+    _keys(_ewt(options, folder))
+
+
+def started(options, folder):
+    _ewt(options, folder, "--models", "dslim/bert-base-NER")
+
+
+def memory(options, folder):
+    """The text is repeated, so that the encoder's cache spares hours."""
+    (labels := folder / "types.txt").write_text("Disease\n")
+    for times in (1, 8):
+        text = (options.data / "entities" / "ncbi-disease-train.tsv").read_text()
+        (file := folder / f"{times}.iob2").write_text(f"{text}\n" * times)
+        command = [*CP_TUI, "label", file, "--task", "entities", "--labels", labels, "--study", folder / f"{times}.db"]
+        said = subprocess.run(command, check=True, capture_output=True, text=True).stderr.splitlines()[0]
+        print(
+            f"{said} The peak is {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 10**9:.2f} GB.",
+            flush=True,
+        )
 
 
 def ncbi(options, folder):
@@ -171,7 +196,7 @@ def pairs(options, folder):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (ewt, ncbi, answers, pairs)}
+    parts = {part.__name__: part for part in (ewt, started, ncbi, memory, answers, pairs)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", default=list(parts))
