@@ -86,6 +86,7 @@ def label(
             study=_path(study),
             task=task_named(task) if task else None,
             file=file,
+            name="" if isinstance(table, str | os.PathLike) else "the table",
             labels_file=labels_file,
             models=_names(models),
             how=how,

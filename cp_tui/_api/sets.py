@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from cp_tui import levels
 from cp_tui.errors import CpTuiError, gpu_faults_explained
-from cp_tui.notices import listening
+from cp_tui.notices import listening, say
 from cp_tui.reports.stderr import StandardError
 
 if TYPE_CHECKING:
@@ -69,6 +69,9 @@ def fill(
     )
     ready = filler(request)
     results = [each.whole() for each in ready.of_texts(frames.texts_in(given, ready.task.scope.fields))]
+    if lacking := sum(not each.blanks for each in results):
+        advice = ' To label whole texts that have underscores, pass their task, as in task="labels".' * bool(study)
+        say(f"Texts with no blank, which get no sets: {lacking:,} of {len(results):,}.{advice}")
     return msgspec.to_builtins(results)
 
 

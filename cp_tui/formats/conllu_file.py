@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TextIO
 
@@ -10,6 +11,7 @@ from cp_tui.formats.base import DocumentFormat, LabelledCorpus
 from cp_tui.notices import say
 from cp_tui.tables.understanding import ReadOptions
 from cp_tui.tasks import Task
+from cp_tui.tasks.brown_tags import BROWN_TAGS
 from cp_tui.tasks.own_labels import is_own
 from cp_tui.text import conllu
 from cp_tui.text.conllu import ConlluSentence
@@ -30,7 +32,7 @@ class Conllu(DocumentFormat[ConlluSentence]):
         if how.columns.keys() - ({"label"} if is_own(task) else set()):
             raise CpTuiError("--columns is for the rows of a table.", "Add --labels FILE.")
         sentences = words = labelled = 0
-        for sentence in self.sentences(path, how):
+        for sentence in self.sentences(path, replace(how, as_brown_does=task.labels is BROWN_TAGS)):
             sentences, words = sentences + 1, words + len(sentence)
             labelled += with_labels and any(task.labels.in_conllu(sentence, path))
             yield sentence

@@ -112,7 +112,7 @@ def _long_rows(path: Path, grid: Grid, place: int, how: ReadOptions, understood:
                 line, f"more cells than the header has. Quote any cell that holds {grid.delimiter!r}."
             )
         elif may_join_lines and (joined := len(found.get("text", "").strip().splitlines())) > 1:
-            problem = f"a quotation mark opens here and closes {joined - 1} lines later, which would join the lines."
+            problem = f"a quotation mark opens here and closes on line {line + joined - 1}, which would join the lines."
             understood.faults.add(line, f"{problem} Close it on each line, or save the file as CSV.")
         elif is_header and (named > 1 or not how.more_fields):  # In one column of whole texts, it may be a text.
             repeats.append(line)

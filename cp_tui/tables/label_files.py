@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from cp_tui import limits
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
 from cp_tui.tables import grids, records
-from cp_tui.tables.cells import as_text
+from cp_tui.tables.cells import as_text, from_json
 from cp_tui.tables.understanding import listed, plain_name
 from cp_tui.tasks import OWN_LABELS, Task
 from cp_tui.tasks.label_list import COMMAND_KEYS, KEY, Change, Label, LabelList, problem_with
@@ -60,6 +61,10 @@ def of_listed(source: object, entries: Iterable[LabelLine], task: Task, column: 
 
 def _listed(path: Path) -> Sequence[LabelLine]:
     suffix = path.suffix.lower()
+    with suppress(ValueError):
+        named = from_json("".join(files.lines(path))) if suffix == ".json" else None
+        if isinstance(named, dict) and all(isinstance(it, str) for it in named.values()):
+            return [LabelLine(at, tidy(name), tidy(it)) for at, (name, it) in enumerate(named.items(), start=1)]
     if suffix in (".json", ".jsonl"):
         found = list(records.read(path, faults := files.Faults()) or ())
         faults.raise_any(path)

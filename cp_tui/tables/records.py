@@ -14,6 +14,7 @@ from cp_tui.tables.understanding import listed
 from cp_tui.text.files import Faults, fault, lines
 
 Records = Iterator[tuple[int, dict[str, Any]]]  # Each has its line, or else its number from 1.
+_AS_WRITTEN = {"enforce_list_tags": False, "delimiter_tags_mapping": {}}  # Any tag may repeat, and none is divided.
 _RIS_START = re.compile(r"TY  ?- ")
 
 
@@ -80,16 +81,14 @@ def _ris(path: Path) -> Records:
         raise CpTuiError(f"{path} has no RIS record.", "Each must start with a line such as: TY  - JOUR")
     for start, end in zip(starts, [*starts[1:], len(content) + 1], strict=True):
         try:
-            (found,) = rispy.loads("\n".join(content[start - 1 : end - 1]) + "\n")
+            (found,) = rispy.loads("\n".join(content[start - 1 : end - 1]) + "\n", **_AS_WRITTEN)
         except (ValueError, KeyError, OSError) as error:
             raise fault(path, start, "this RIS record is damaged, or lacks its last line, ER.") from error
         found |= found.pop("unknown_tag", {})
+        found = {name: "; ".join(it) if isinstance(it, list) else it for name, it in found.items()}
         title = found.get("title") or found.get("primary_title")
         text = "\n".join(filter(None, [title, found.get("abstract") or found.get("notes_abstract")]))
-        yield (
-            start,
-            {"text": text} | {name: "; ".join(it) if isinstance(it, list) else it for name, it in found.items()},
-        )
+        yield start, {"text": text} | found
 
 
 def _folder(path: Path) -> Records:

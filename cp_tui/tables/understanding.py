@@ -50,6 +50,7 @@ class ReadOptions:
     final_stop: bool = True
     language: str = "en"  # for dividing plain text into sentences
     shown: Sequence[str] = ()  # the columns that a screen shows beside the text
+    as_brown_does: bool = False  # Plain text is divided into words for Brown's tags.
     sheet: str | None = None  # of a workbook
     keeps_empty_texts: bool = False  # A line of one column that has only "" is a row.
     more_fields: Sequence[str] = ()  # those that only a task about whole texts has

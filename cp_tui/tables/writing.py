@@ -63,7 +63,7 @@ def _write_delimited(file: TextIO, delimiter: str, header: Sequence[str], rows: 
 def _as_plain_text(cell: object) -> str:
     try:
         text = as_text(cell)
-    except TypeError:  # a date or the like
+    except (TypeError, ValueError):  # a date, infinity or the like
         text = str(cell)
     return text.encode(errors="backslashreplace").decode()
 
@@ -107,6 +107,10 @@ def _write_parquet(file: TextIO, header: Sequence[str], rows: Sequence[Sequence[
         """A column whose cells have no one type that holds them exactly is written as text."""
         filled = [cell for cell in cells if cell is not None and cell != ""]
         typed = [None if cell == "" else cell for cell in cells]
+        if {datetime.date, datetime.datetime} <= set(map(type, filled)):  # A workbook gives midnight as a date.
+            typed = [
+                datetime.datetime.combine(it, datetime.time()) if type(it) is datetime.date else it for it in typed
+            ]
         try:
             if not any(isinstance(cell, str) for cell in filled) and filled:
                 parquet.write_table(

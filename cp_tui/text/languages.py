@@ -50,7 +50,7 @@ def sentences(text: str, language: str) -> list[Span]:
         gap = text[ended:first]
         spaces = [match.end() for match in re.finditer(r"\s+", gap)]
         opening = len(gap) - (spaces[-1] if spaces else len(_CLOSING.match(gap)[0]))  # type: ignore[index]
-        if not (gap.strip() and text[first].islower()):
+        if ended and not (gap.strip() and text[first].islower()):
             starts.add(first - opening)
     found = ((start, text[start:end]) for start, end in pairwise(sorted(starts)))
     return [(start + len(it) - len(it.lstrip()), start + len(it.rstrip())) for start, it in found if it.strip()]

@@ -55,13 +55,16 @@ def _checked_lines(path: Path) -> Iterator[tuple[int, str]]:
         yield number, " ".join(_CONTROLS.sub("", tidy(line)).split())
 
 
-def read(path: Path, language: str, wrapped: bool) -> Iterator[ConlluSentence]:
+def read(path: Path, language: str, wrapped: bool, as_brown_does: bool = False) -> Iterator[ConlluSentence]:
     count = 0
     for line, paragraph in paragraphs(_checked_lines(path), wrapped):
         for start, end in languages.sentences(paragraph, language):
             try:
                 conllu.require_short(0, end - start)
-                query = Query.of_spans(paragraph[start:end], languages.words(paragraph[start:end], language))
+                text = paragraph[start:end]
+                query = (
+                    Query.from_prose(text) if as_brown_does else Query.of_spans(text, languages.words(text, language))
+                )
                 conllu.require_short(len(query.tokens), len(query.text))
             except CpTuiError as error:
                 raise files.fault(path, line, error) from error

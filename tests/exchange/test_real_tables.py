@@ -20,7 +20,7 @@ from cp_tui.formats.base import Labelled, LabelledCorpus
 from cp_tui.notices import Listener, listening
 from cp_tui.tables import label_files
 from cp_tui.tables.understanding import ReadOptions, parse_language
-from cp_tui.tasks import UPOS
+from cp_tui.tasks import POS_VISIBLE, UPOS
 from cp_tui.tasks.own_labels import described
 
 TABLES = Path(__file__).parent.parent / "data" / "tables"
@@ -258,12 +258,31 @@ def test_plain_text_is_divided_as_a_treebank_is(write):
         "We left .",
     ]
     assert len(sentences_of(write("a.txt", 'It is a 5" nail. It bent. "Stop!" said he. (We did.) Then we left.'))) == 5
+    assert [it[:2] for it in sentences_of(write("c.txt", "»Kommst du?«, fragte er. »Ja.«"), "de")] == [
+        ["»", "Kommst"],
+        ["»", "Ja"],
+    ]
+    prose = TABLES / "quoted-prose.txt"
+    assert "don't" in next(format_for(prose, POS_VISIBLE).read(prose, POS_VISIBLE, ReadOptions(), False)).parts
     assert sentences_of(TABLES / "hebrew-acronym.txt", "he")[0][0] == 'דו"ח'
     for code in ("de", "deu", "de_AT"):
         (words,) = sentences_of(write("b.txt", "Er kam z. B. am 3. Mai."), code)
         assert words[2:4] == ["z.", "B."]
     with listening(heard := Heard()):
         assert parse_language("qq") == "qq" and "no rules for the language 'qq'" in heard[0]
+
+
+def test_odd_values_survive_a_change_of_format(write, tmp_path):
+    ris = "TY  - JOUR\nTI  - a\nM3  - one\nM3  - two\nUR  - x;y\nER  - \n"
+    assert {"one; two", "x;y"} < set(Table(write("a.ris", ris)).records[0].values())
+    parquet.write_table(pyarrow.table({"text": ["a"], "x": [float("inf")]}), tmp_path / "a.parquet")
+    assert Table(Table(tmp_path / "a.parquet").saved(tmp_path / "a.xlsx")).records[0]["x"] == "inf"
+    book, times = openpyxl.Workbook(), [datetime.datetime(2026, 3, 2, 9, 30), datetime.datetime(2026, 3, 3)]
+    for row in [("text", "when"), *zip("ab", times, strict=True)]:
+        book.active.append(row)
+    book.save(tmp_path / "b.xlsx")
+    assert parquet.read_table(Table(tmp_path / "b.xlsx").saved(tmp_path / "b.parquet"))["when"].to_pylist() == times
+    assert described(label_files.read(write("l.json", '{"a": "one", "b": ""}'))) == [("a", "one"), ("b", "")]
 
 
 def test_a_table_of_labels_may_have_a_title(write):

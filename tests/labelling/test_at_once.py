@@ -76,7 +76,10 @@ def test_a_plain_label_finishes_the_reading_with_the_same_result(cli, table, unr
 
 
 def test_a_copy_of_an_unread_table_keeps_its_answers_and_can_be_read(cli, unread, status, tmp_path):
-    answer_all(unread())
+    answer_all(study := unread())
+    study.close()
+    cli("backup", tmp_path / "backup.db")
+    cli("restore", tmp_path / "backup.db")
     cli("export", copy := tmp_path / "copy.jsonl")
     cli("import", copy, *(other := ("--study", tmp_path / "other.db")))
     cli("labels", "--add", "travel", *other)

@@ -29,7 +29,7 @@ def check(study: Study) -> None:
     for block, features in zip(corpus.blocks(study), corpus.packed_features(study), strict=True):
         lengths = list(map(len, block.documents(labelling.format)))
         _require(block.first_unit == start and lengths == block.lengths, "a block differs")
-        _require(labelling.is_unread or zlib.decompress(features), "a block has no features")
+        _require(zlib.decompress(features) or labelling.is_unread, "a block has no features")
         start = block.units.stop
     _require(start == labelling.units, "a block is missing")
     state = LabellingState(study)

@@ -4,6 +4,7 @@ What needs torch is imported late, since a table can open on the screen before i
 """
 
 import hashlib
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -41,6 +42,7 @@ _ELSEWHERE = "Start another study with --study NAME.db."
 class LabelRequest(AddingRequest):
     file: Path
     terms: Terms = field(default_factory=Terms)
+    name: str = ""  # what to call the corpus, if not by its file's name
     audit: bool = False
     at_once: bool = False  # A table is left for its model to read while people answer.
 
@@ -100,7 +102,7 @@ def _start(study: Study, request: LabelRequest, task: Task, stored_as: DocumentF
         uid=uid,
         task=task,
         format=stored_as,
-        file=request.file.name.encode(errors="replace").decode(),
+        file=(request.name or request.file.name).encode(errors="replace").decode(),
         units=read.blocks[-1].units.stop,
         audit=request.audit,
         error=DEFAULT_ERROR,
@@ -143,7 +145,9 @@ def _unread(job: ToRead, repeats: Mapping[int, int], pilot: int) -> Ready:
     units = opening.next_units(labelling, job.study.settings.seed, repeats, (), pilot)
     chances = opening.by_shared_words(labelling, [queries[unit].marked_text for unit in units])
     first = opening.batch(labelling, units, chances, bool(pilot))
-    return Ready(replace(labelling, taggers={name: ""}), [(block, b"") for block in job.blocks], encoder, first)
+    return Ready(
+        replace(labelling, taggers={name: ""}), [(block, zlib.compress(b"")) for block in job.blocks], encoder, first
+    )
 
 
 def _has_another_corpus(present: Labelling) -> CpTuiError:
