@@ -33,7 +33,7 @@ ROWS, LABELS, BEFORE_THE_CHANGE, LARGE = 1_200, 10, 80, 100_000
 def start(folder, name, rows, labels, *flags):
     (listed := folder / "labels.txt").write_text("\n".join(labels))
     file, study = written(rows, folder / "rows.csv"), folder / f"{name}.db"
-    studies.run("label", file, "--labels", listed, "--error", "5%", *flags, "--study", study)
+    studies.run("label", file, "--labels", listed, "--error", "5%", "--no-tune", *flags, "--study", study)
     return study
 
 

@@ -43,7 +43,7 @@ def wrong_in_export(study, rows):
 
 def certified(file, rows, labels, study, seed):
     """The shares judged and left wrong, through the commands."""
-    studies.run("label", file, "--labels", labels, "--error", "5%", "--seed", seed, "--study", study)
+    studies.run("label", file, "--labels", labels, "--no-tune", "--error", "5%", "--seed", seed, "--study", study)
     studies.run("simulate", file, "--study", study)
     return studies.status(study)["judged"] / len(rows), wrong_in_export(study, rows)
 

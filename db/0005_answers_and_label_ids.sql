@@ -59,6 +59,33 @@ ALTER TABLE labelling ADD COLUMN learner INTEGER NOT NULL DEFAULT 1 CHECK (learn
 -- The rows of its table that have no text. They are no units, and are kept only for the export.
 ALTER TABLE labelling ADD COLUMN textless INTEGER NOT NULL DEFAULT 0 CHECK (typeof(textless) = 'integer');
 
+-- Whether a row may have several labels, and whether the audited file says how sure it is of each.
+ALTER TABLE labelling ADD COLUMN several INTEGER NOT NULL DEFAULT 0 CHECK (several IN (0, 1));
+ALTER TABLE labelling ADD COLUMN has_confidences INTEGER NOT NULL DEFAULT 0 CHECK (has_confidences IN (0, 1));
+
+-- The id of a label that is sought, or '', and the share of its rows that must be found.
+ALTER TABLE labelling ADD COLUMN find TEXT NOT NULL DEFAULT '';
+ALTER TABLE labelling ADD COLUMN recall TEXT NOT NULL DEFAULT '19/20';
+ALTER TABLE freezes ADD COLUMN find TEXT NOT NULL DEFAULT '';
+ALTER TABLE freezes ADD COLUMN recall TEXT NOT NULL DEFAULT '19/20';
+
+-- Whether the encoder is fine-tuned as answers come.
+ALTER TABLE labelling ADD COLUMN tune INTEGER NOT NULL DEFAULT 0 CHECK (tune IN (0, 1));
+
+-- A fine-tuned encoder's score for each row and label. It learned from `units`, when `answers` rows had a label.
+CREATE TABLE tunings (
+    uid TEXT PRIMARY KEY NOT NULL,
+    answers INTEGER NOT NULL CHECK (typeof(answers) = 'integer'),
+    units BLOB NOT NULL,
+    label_ids TEXT NOT NULL CHECK (json_type(label_ids) = 'array'),
+    scores BLOB NOT NULL
+);
+-- The uid of the one that a step used, or ''.
+ALTER TABLE batches ADD COLUMN tuning TEXT NOT NULL DEFAULT '';
+ALTER TABLE freezes ADD COLUMN tuning TEXT NOT NULL DEFAULT '';
+-- The process that is fine-tuning now.
+CREATE TABLE tuners (holder TEXT NOT NULL, held_at REAL NOT NULL, share_read REAL NOT NULL DEFAULT 0);
+
 -- How far a learner has come with a table that the model has still to read.
 ALTER TABLE learners ADD COLUMN share_read REAL NOT NULL DEFAULT 0;
 

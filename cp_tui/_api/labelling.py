@@ -7,6 +7,7 @@ import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -45,9 +46,13 @@ def label(
     *,
     study: StudyName = None,
     error: str | float | None = None,
+    find: str | None = None,
+    recall: str | float | None = None,
+    several: bool = False,
     overlap: int | None = None,
     pilot: int = 0,
     suggest: bool | None = None,
+    tune: bool | None = None,
     again: bool = False,
     show: str | Sequence[str] | None = None,
     check: bool = False,
@@ -79,6 +84,7 @@ def label(
     shown = None if show is None else tuple(map(plain_name, _names(show) or ()))
     bound = None if error is None else levels.parse_error(str(error))
     terms = Terms(error=bound, overlap=overlap, suggest=suggest, show=shown, pilot=pilot, again=again)
+    terms = replace(terms, tune=tune, find=find, recall=None if recall is None else levels.parse(recall))
     named = parse_columns(written) if written else {}
     how = ReadOptions(named, wrapped, language=parse_language(language), shown=shown or (), sheet=sheet)
     with frames.as_files(table, labels) as (file, labels_file):
@@ -93,6 +99,7 @@ def label(
             seed=seed,
             terms=terms,
             audit=check,
+            several=several,
             at_once=annotate,
         )
         starting.label(request)

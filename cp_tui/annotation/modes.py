@@ -10,6 +10,7 @@ class Mode(StrEnum):
     CLOZE = "cloze"  # Only type an answer.
     TRIAL = "trial"  # Type an answer, with whatever help the trial's arm gives.
     LABEL = "label"  # Pick the one label of a corpus's word or row.
+    SEVERAL = "several"  # Tick every label of a corpus's row.
     ENTITIES = "entities"  # Mark every entity of a corpus's sentence.
     EXTRACT = "extract"  # Pick or mark the words of a passage that answer a question.
     IMPORT = "import"  # The answer was collected elsewhere.
@@ -21,7 +22,11 @@ class Mode(StrEnum):
 
     @property
     def ticks_all_that_fit(self) -> bool:
-        return self in (Mode.MARK, Mode.BLIND)
+        return self in (Mode.MARK, Mode.BLIND, Mode.SEVERAL)
+
+    @property
+    def marks_text(self) -> bool:
+        return self in (Mode.ENTITIES, Mode.EXTRACT)
 
     @property
     def lists_candidates(self) -> bool:

@@ -45,6 +45,9 @@ def _report(status: "LabellingStatus", study: Path) -> None:
 @options.task_with_help(_ABOUT_TASKS, _TASKS)
 @options.labels
 @click.option("--error", type=options.parsed_by(levels.parse_error), metavar="E", help=_ERROR)
+@click.option("--find", metavar="LABEL", help="Find the rows with this rare label, and certify its recall instead.")
+@click.option("--recall", type=options.parsed_by(levels.parse), metavar="R", help="With --find. Default: 95%.")
+@click.option("--several", is_flag=True, help="A row may have any number of labels.")
 @click.option("--overlap", type=click.IntRange(1, 2), help="With 2, two blind opinions settle each label. Default: 1.")
 @click.option(
     "--pilot",
@@ -56,6 +59,7 @@ def _report(status: "LabellingStatus", study: Path) -> None:
 @click.option(
     "--suggest/--no-suggest", default=None, help="Show which label the model favours. Default: only for entities."
 )
+@click.option("--tune/--no-tune", default=None, help="Fine-tune a table's encoder as answers come. Default: yes.")
 @click.option("--again", is_flag=True, help="Make a new attempt, with a new sample. It keeps every answer.")
 @click.option("--show", type=_columns, metavar="COLUMN,...", help="Other columns to show beside each text.")
 @click.option("--check", "--audit", "audit", is_flag=True, help="Audit the labels that the file already has.")
@@ -119,16 +123,17 @@ def simulate(columns: dict[str, str] | None, sheet: str | None, **given: Any) ->
 
 @click.command(hidden=True)
 @click.option("--doubts", is_flag=True)
+@click.option("--tune", is_flag=True)
 @options.task_with_help("The corpus's.", [*TASKS, *ONLY_FOR_A_CORPUS])
 @options.study
-def learn(doubts: bool, **given: Any) -> None:
+def learn(doubts: bool, tune: bool, **given: Any) -> None:
     """Choose the next units to judge, for the screen."""
     from cp_tui.workflows.corpus import learning
 
     request = TaskRequest(**given)
-    if not doubts:
-        learning.learn(request)
-    print_json(learning.held_out_chances(request) if doubts else {})
+    if tune:
+        learning.tune(request)
+    print_json(learning.held_out_chances(request) if doubts else {} if tune else {"tune": learning.learn(request)})
 
 
 COMMANDS = [label, labels, simulate, learn]

@@ -1,6 +1,7 @@
 """The commands that turn judgments into figures."""
 
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,6 +12,10 @@ from cp_tui.errors import CpTuiError
 from cp_tui.guarantees import ACCEPTABLE
 from cp_tui.text.display import counted, model_title
 from cp_tui.workflows.requests import StudyRequest
+
+if TYPE_CHECKING:
+    from cp_tui.evaluation.entity_scores import EntityScores
+    from cp_tui.evaluation.results.label_results import LabelResults
 
 
 @click.command()
@@ -77,6 +82,7 @@ def list_calibrations(use: int | None, as_json: bool, **given: Any) -> None:
 )
 @options.context_with_help("With --items: the models as a new study has them, with or without the passage.")
 @options.words
+@click.option("--labelled", "--labeled", is_flag=True, help="In a study with rounds too: report on its corpus.")
 @click.option("--details", is_flag=True, help="Also print other levels, plots, examples, criteria and groups.")
 @options.show_slurs
 @options.as_json
@@ -86,8 +92,8 @@ def list_calibrations(use: int | None, as_json: bool, **given: Any) -> None:
 @options.study
 @options.corpus
 def compare_models(details: bool, show_slurs: bool, as_json: bool, **given: Any) -> None:
-    """Put the models side by side, against the corpus and against the judgments."""
-    from cp_tui.reports import corpus_status, documents, terminal
+    """Put the models' sets side by side, or give a labelling's results for each label."""
+    from cp_tui.reports import documents, terminal
     from cp_tui.reports.comparison_tables import with_slurs_masked
     from cp_tui.workflows.results import comparing
 
@@ -95,10 +101,8 @@ def compare_models(details: bool, show_slurs: bool, as_json: bool, **given: Any)
     for file in files.values():
         documents.require_writable(file)
     request = comparing.CompareRequest(with_growth="html" in files, **given)
-    if scores := comparing.of_entities(request):
-        if files:
-            raise CpTuiError("The scores of entities are printed, or given by --json.")
-        (print_json if as_json else corpus_status.print_entity_scores)(scores)
+    if found := comparing.of_a_labelling(request):
+        _report_a_labelling(found, as_json, files)
         return
     result, slurs_wanted = comparing.compare(request)
     readable = result if slurs_wanted or show_slurs else with_slurs_masked(result)
@@ -108,6 +112,20 @@ def compare_models(details: bool, show_slurs: bool, as_json: bool, **given: Any)
         terminal.print_comparison(readable, details, every_level=bool(request.wanted or request.count))
     for kind, file in files.items():
         say_written(file, documents.write(kind, readable, file))
+
+
+def _report_a_labelling(found: "EntityScores | LabelResults", as_json: bool, files: dict[str, Path]) -> None:
+    from cp_tui.evaluation.entity_scores import EntityScores
+    from cp_tui.reports import corpus_status, label_report, label_tables
+
+    if isinstance(found, EntityScores):
+        if files:
+            raise CpTuiError("The scores of entities are printed, or given by --json.")
+        (print_json if as_json else corpus_status.print_entity_scores)(found)
+        return
+    (print_json if as_json else label_tables.print_results)(found)
+    for kind, file in files.items():
+        say_written(file, label_report.write(kind, found, file))
 
 
 @click.command()

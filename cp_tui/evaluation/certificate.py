@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from cp_tui import levels
 from cp_tui.annotation.opinions import SIMULATED
-from cp_tui.evaluation import people_in_words
+from cp_tui.evaluation import people_in_words, small_labels
 from cp_tui.evaluation.results.corpus_status import Certificate
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.standing import FINISHED, Standing, standing
@@ -22,9 +22,16 @@ def certificate(state: LabellingState) -> Certificate | None:
         return None
     most_wrong, is_certain = min(labelling.units, freeze.most_wrong + len(now.skipped)), freeze.allowed == NO_SAMPLE
     confidence = 1.0 if is_certain else round(max(0, 1 - FAILURE_CHANCE * len(state.attempts)), 2)
+    recall = Fraction(state.found, state.found + most_wrong) if state.found else Fraction(not most_wrong)
+    claim = (
+        _recall_claim(state, most_wrong, confidence, recall)
+        if freeze.find
+        else _claim(state, most_wrong, confidence, len(now.skipped))
+    )
     sentences = [
-        *_claim(state, most_wrong, confidence, len(now.skipped)),
+        *claim,
         *filter(None, [labelling.kind.rule]),
+        *small_labels.in_words(state),
         *people_in_words.work(state),
         *[f"The file's {counted(labelling.textless, 'row')} with no text had no part in this."]
         * bool(labelling.textless),
@@ -52,6 +59,8 @@ def certificate(state: LabellingState) -> Certificate | None:
         text=" ".join(sentences),
         seed=int(freeze.seed),
         attempts=len(state.attempts),
+        goal_met=recall >= freeze.recall if freeze.find else not now.skipped,
+        recall=float(recall) if freeze.find else None,
     )
 
 
@@ -93,11 +102,28 @@ def _claim(state: LabellingState, most_wrong: int, confidence: float, skipped: i
     ]
 
 
+def _recall_claim(state: LabellingState, most_missed: int, confidence: float, recall: Fraction) -> list[str]:
+    labelling, found = state.labelling, state.found
+    name, samples = labelling.task.labels.name_of(labelling.find), "samples" if len(state.attempts) > 1 else "sample"
+    missed = (
+        f"The goal of {labelling.goal} was missed, through skips or answers that changed after the sample was drawn."
+    )
+    by = _judges(state) + (", by two independent opinions and a third where those differ," * (labelling.overlap > 1))
+    start = "At" if confidence == 1 else f"With probability {confidence:.0%} over the {samples}, at"
+    noun, among = people_in_words.distinct_noun(state), labelling.units - len(state.repeats)
+    return [
+        *[missed] * (recall < labelling.recall),
+        f"{start} least {levels.percent(Fraction(math.floor(recall * 1_000), 1_000))} of the {noun}s in "
+        f"{labelling.file} that {by} would label '{name}' have been found: {found:,} were found among its "
+        f"{counted(among, noun)}, and at most {most_missed:,} were missed, counting any skips.",
+        "Every find was judged. No bound is given for the other labels.",
+    ]
+
+
 def _repeats(state: LabellingState) -> list[str]:
     distinct = counted(state.labelling.units - len(state.repeats), "distinct text")
-    return [f"The {state.labelling.noun}s hold {distinct}, and identical ones shared their answers."] * bool(
-        state.repeats
-    )
+    shared = "identical ones shared their answers, so one answer may count as several rows judged"
+    return [f"The {state.labelling.noun}s hold {distinct}, and {shared}."] * bool(state.repeats)
 
 
 def _label_changes(state: LabellingState) -> list[str]:
@@ -124,8 +150,15 @@ def _method(state: LabellingState, freeze: Freeze, now: Standing) -> list[str]:
     labelling, noun = state.labelling, state.labelling.kind.noun
     models = " and ".join(f"{model_title(name)} ({fingerprint})" for name, fingerprint in labelling.taggers.items())
     sentences, before = [f"The model was {models}, and it learned as answers came."], labelling.units - freeze.pool
+    if tuning := state.tuning:
+        sentences.append(
+            f"Its encoder was fine-tuned ({tuning.uid[:12]}) on {len(tuning.units):,} answers that came before "
+            "the sample."
+        )
     if not freeze.pool:
         return [*sentences, f"Every {labelling.noun} was judged or skipped."]
+    if freeze.find:
+        return [*sentences, *_method_of_finding(state, freeze, now)]
     whose = f"The file's own {noun}s (the model's where it had none)" if labelling.audit else f"The model's {noun}s"
     if freeze.overlap > 1:
         whose, done = f"{whose}, or a person's where there was one,", "settled by two opinions"
@@ -151,9 +184,26 @@ def _method(state: LabellingState, freeze: Freeze, now: Standing) -> list[str]:
     return sentences
 
 
+def _method_of_finding(state: LabellingState, freeze: Freeze, now: Standing) -> list[str]:
+    sentences = [
+        f"People read the likeliest rows first. The {counted(freeze.pool, 'row')} that "
+        f"{'were still unread' if freeze.overlap == 1 else 'were not finds'} were then ordered by their chance "
+        "of being one."
+    ]
+    if freeze.allowed == NO_SAMPLE:
+        return [*sentences, f"All but the {now.cut:,} least likely were judged or skipped, so the bound is certain."]
+    return [
+        *sentences,
+        f"A uniform sample of {len(freeze.sample):,} of them held {now.sampled_errors:,} that were finds or were "
+        f"skipped. An exact hypergeometric test allowed {freeze.allowed:,} before a cut in the order, and the "
+        f"{counted(freeze.pool - now.cut, 'row')} after that cut were all judged or skipped.",
+    ]
+
+
 def _attempts(state: LabellingState, freeze: Freeze, confidence: float) -> list[str]:
     def described(attempt: Attempt) -> str:
-        terms = f"{levels.percent(attempt.error)} with {'one opinion' if attempt.overlap == 1 else 'two opinions'}"
+        goal = f"{levels.percent(Fraction(attempt.recall))} recall" if attempt.find else levels.percent(attempt.error)
+        terms = f"{goal} with {'one opinion' if attempt.overlap == 1 else 'two opinions'}"
         return f"a sample of {attempt.sample:,} for {terms} ({'this one' if attempt.is_present else 'not used'})"
 
     if all(attempt.is_present for attempt in state.attempts):

@@ -64,8 +64,7 @@ def overall(rated: Rated) -> AgreementFigures | None:
 
 
 def agreement(state: LabellingState) -> CorpusAgreement | None:
-    sample = state.sampled if state.labelling.overlap > 1 else ()
-    if not (rated := blind_answers(state, state.pilot, sample)):
+    if not (rated := blind_answers(state, state.pilot, state.sampled_for_agreement)):
         return None
     ratings, two_people = [tuple(answers.values()) for answers in rated.values()], _is_of_two_people(rated)
     labels, by_pair = state.labelling.task.labels, defaultdict(list)

@@ -6,6 +6,7 @@ from statistics import median
 
 from cp_tui.annotation.answers import Answer
 from cp_tui.annotation.opinions import LEARNING, PILOT, REVIEW, SIMULATED
+from cp_tui.evaluation import small_labels
 from cp_tui.evaluation.certificate import certificate
 from cp_tui.evaluation.corpus_agreement import agreement
 from cp_tui.evaluation.results.corpus_status import Labeller, LabellingStatus
@@ -30,7 +31,7 @@ def labelling_status(study: Study) -> LabellingStatus:
         judged=len(state.labelled),
         remaining=progress.remaining.expected,
         stage=PILOT if in_pilot else progress.stage,
-        certified=bool(found and not found.skipped),
+        certified=bool(found and found.goal_met),
         file=labelling.file,
         task=labelling.task.name,
         check=labelling.audit,
@@ -53,18 +54,18 @@ def labelling_status(study: Study) -> LabellingStatus:
         pilot=len(state.pilot),
         suggest=labelling.suggest,
         attempt=labelling.attempt,
-        awaited=_awaited(state, list(by_name)),
+        awaited=awaited.in_words(state.begun.values(), by_name, labelling.noun),
         rows_without_text=labelling.textless,
         unread=labelling.is_unread,
+        several=labelling.several,
+        goal=labelling.goal,
+        find=labelling.task.labels.name_of(labelling.find) if labelling.find else None,
+        recall=float(labelling.recall) if labelling.find else None,
+        found=state.found if labelling.find else None,
+        tuned_on=len(state.tuning.units) if state.tuning else None,
+        tunings=len(state.tunings),
+        could_vanish=list(small_labels.could_vanish(state)),
     )
-
-
-def _awaited(state: LabellingState, people: Sequence[str]) -> list[str]:
-    begun = (state.settled[unit].opinions for unit in state.asked if unit in state.settled)
-    answered_by = [
-        [each.annotator for each in given] for given in begun if state.labelling.overlap > 1 and state.freeze
-    ]
-    return awaited.in_words(answered_by, people, state.labelling.noun)
 
 
 def _labeller(name: str, given: Sequence[Answer], seconds: Sequence[float]) -> Labeller:

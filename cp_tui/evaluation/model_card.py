@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
@@ -66,7 +66,18 @@ def rows_stood_for(state: LabellingState) -> dict[int, float]:
             weights[state.first_like(units[place])] += (
                 freeze.pool / len(sample) if sample and place < freeze.pool else 1
             )
-    return weights
+    return _without(weights, set(state.tuning.units), state) if state.tuning else weights
+
+
+def _without(weights: Mapping[int, float], seen: set[int], state: LabellingState) -> dict[int, float]:
+    """The encoder learned from a random part of the early answers. The rest of those stand in for that part."""
+    assert state.tuning
+    by_time = sorted(state.distinct, key=lambda unit: state.given[unit][0].created_at)
+    early = weights.keys() & by_time[: state.tuning.answers] | weights.keys() & seen
+    if not (held_out := sum(weights[it] for it in early - seen)):
+        return {unit: weight for unit, weight in weights.items() if unit not in seen}
+    times = sum(weights[it] for it in early) / held_out
+    return {unit: weight * (times if unit in early else 1) for unit, weight in weights.items() if unit not in seen}
 
 
 def is_in(folder: Path) -> bool:
@@ -77,14 +88,16 @@ def _as_text(words: str) -> str:
     return re.sub(r"([\\`*_\[\]<>|&])", r"\\\1", words)
 
 
-def _accuracy(held_out: Accuracy | None, is_simulated: bool) -> str:
+def _accuracy(held_out: Accuracy | None, judges: str, is_tuned: bool) -> str:
     if not held_out:
         return "It has not been measured, since the labelling has no complete random sample yet."
     return (
         f"Its held-out accuracy is {held_out}. That is an estimate of how often it gives the label that the "
-        f"{'simulated checker' if is_simulated else 'annotators'} would, on new texts like the table's. It comes from "
+        f"{judges} would, on new texts like the table's. It comes from "
         f"five-fold cross-validation on {counted(held_out.rows, 'judged row')}, each weighted by the number of rows "
         "that it stands for. In each fold the unjudged rows were labelled afresh, without that fold's answers."
+        + " No row that the encoder was fine-tuned on is among them."
+        * is_tuned
     )
 
 
@@ -93,8 +106,12 @@ def text(state: LabellingState, encoder: str, lessons: Sequence[Labelled], held_
     givers = Counter("a simulated checker" if it.simulated else it.by for it in lessons if it.label)
     names = {"person": "people", "model": "cp-tui's own learner", "file": "the file itself"}
     sources = "; ".join(f"{count:,} by {names.get(by, by)}" for by, count in givers.most_common())
+    judges = [
+        name for by, name in (("person", "annotators"), ("a simulated checker", "simulated checker")) if givers[by]
+    ]
     counts, is_a_folder = Counter(str(it.label) for it in lessons), Path(encoder).is_absolute()
     base = Path(encoder).name if is_a_folder else encoder
+    changed = f"fine-tuned on {len(state.tuning.units):,} judged rows" if state.tuning else "unchanged"
     listed = (
         f"| {_as_text(name)} | {_as_text(about)} | {counts[name]:,} |" for name, about in described(labelling.task)
     )
@@ -102,7 +119,7 @@ def text(state: LabellingState, encoder: str, lessons: Sequence[Labelled], held_
         [
             f"{_OPENING}{'' if is_a_folder else f'base_model: {encoder}{chr(10)}'}---",
             f"# A classifier for the labels of {_as_text(labelling.file)}",
-            f"This is the sentence encoder {_as_text(base)}, unchanged, with a dense head. It was exported by cp-tui "
+            f"This is the sentence encoder {_as_text(base)}, {changed}, with a dense head. It was exported by cp-tui "
             f"{version('cp-tui')}, and needs only sentence-transformers. The encoder's own licence applies to it.",
             _USE,
             "## Training data",
@@ -110,7 +127,7 @@ def text(state: LabellingState, encoder: str, lessons: Sequence[Labelled], held_
             f"each label's name and description. The rows were labelled as follows: {sources}.",
             "\n".join(["| Label | Description | Rows |", "| --- | --- | --- |", *listed]),
             "## Accuracy",
-            _accuracy(held_out, "a simulated checker" in givers),
+            _accuracy(held_out, " and the ".join(judges) or "annotators", bool(state.tuning)),
             "## The certificate",
             "The table's certificate is about its exported labels. It says nothing about this model, or about "
             "other texts.",

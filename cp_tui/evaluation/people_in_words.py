@@ -97,7 +97,7 @@ def figures(found: AgreementFigures) -> str:
 
 
 def agreement(state: LabellingState) -> list[str]:
-    noun, sample = distinct_noun(state), state.sampled if state.labelling.overlap > 1 else ()
+    noun, sample = distinct_noun(state), state.sampled_for_agreement
     sentences = []
     if found := corpus_agreement.overall(corpus_agreement.blind_answers(state, state.pilot, ())):
         part = f", on the {found.n:,} with two answers" if found.n < len(state.pilot) else ""

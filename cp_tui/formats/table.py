@@ -1,18 +1,21 @@
 """A table, which comes back with every row and cell, and with more columns for its labels."""
 
+import ast
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from cp_tui import limits
+from cp_tui.annotation.answers import SeveralLabels
 from cp_tui.errors import CpTuiError
 from cp_tui.formats.base import Display, DocumentFormat, Labelled, LabelledCorpus
 from cp_tui.notices import say
 from cp_tui.tables.cells import UNTYPED, as_text, from_json, revived, to_json
-from cp_tui.tables.understanding import LABEL, ReadOptions, Understood, listed, plain_name, suggestion
+from cp_tui.tables.understanding import CONFIDENCE, LABEL, ReadOptions, Understood, listed, plain_name, suggestion
 from cp_tui.tasks import Task
 from cp_tui.text import conllu, files
 from cp_tui.text.display import counted
@@ -24,6 +27,7 @@ if TYPE_CHECKING:
 
 TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".jsonl", ".ndjson", ".json", ".parquet", ".ris")
 _ADDED = (LABEL, "labelled_by", "label_confidence", "label_note", "label_simulated")  # the fields of `Labelled`
+_RARE = ("kinds", "confidence", "lines", "before", "after")
 _NO_TEXT = Labelled("", "")
 Column = tuple[str, int]  # its name, and how many have had that name so far
 
@@ -35,6 +39,8 @@ class TableRow:
     cells: Sequence[tuple[str, object]]  # under their columns' names, as they were written
     first_line: int = 0
     kinds: str = ""  # a letter for each cell's type, if any is a number or a date that is held as text
+    confidence: float | None = None  # the file's own, in its label
+    lines: str = ""  # its text with a line for each, if several columns make it
     # The rows with no text are no units. Each is kept with the next row that has one, or else with the last.
     before: list[dict[str, Any]] = field(default_factory=list)
     after: list[dict[str, Any]] = field(default_factory=list)
@@ -49,7 +55,7 @@ class TableRow:
 
     @property
     def _stored(self) -> dict[str, Any]:
-        rare = {name: getattr(self, name) for name in ("kinds", "before", "after") if getattr(self, name)}
+        rare = {name: getattr(self, name) for name in _RARE if getattr(self, name) not in ("", [], None)}
         return {"parts": self.parts, "label": self.label, "cells": self.cells} | rare
 
     @property
@@ -79,7 +85,7 @@ class TableFormat(DocumentFormat[TableRow]):
         files.require_size(path, limits.TABLE_BYTES)
         if conllu.is_conllu(path):
             say("Each whole sentence gets one label. For labels on its words, add --task tags or --task entities.")
-        understood, textless, last = Understood([*task.scope.fields, *[LABEL] * with_labels]), [], None
+        understood, textless, last = Understood([*task.scope.fields, *[LABEL, CONFIDENCE] * with_labels]), [], None
         tally, waiting = Counter[str](), list[dict[str, Any]]()
         for row in reading.read(path, ("text",), replace(how.for_task(task), keeps_empty_texts=True), understood):
             written = row.written or [("text", row["text"])]
@@ -89,9 +95,12 @@ class TableFormat(DocumentFormat[TableRow]):
                 continue
             with understood.faults.on_line(row.line):
                 parts = task.scope.questions(row.text_for(task, understood))[0].query.parts
-                label = _known_label(row, task, tally) if with_labels else ""
+                label = _known_label(row, task, how.several, tally) if with_labels else ""
                 tally.update(rows=1, pairs=len(parts) > 1, labelled=bool(label), tabbed="\t" in row["text"])
-                found, waiting = replace(TableRow.of(parts, label, written, row.line), before=waiting), []
+                told = _confidence(row[CONFIDENCE]) if label and CONFIDENCE in how.columns else None
+                found = replace(TableRow.of(parts, label, written, row.line), before=waiting, confidence=told)
+                found, waiting = replace(found, lines=row["text"]) if "+" in how.columns.get("text", "") else found, []
+                tally.update(told=told is not None)
                 last, earlier = found, last
                 yield from [earlier] if earlier else []
         if not last:
@@ -100,6 +109,12 @@ class TableFormat(DocumentFormat[TableRow]):
         if with_labels and not tally["labelled"]:
             option = suggestion(understood.ignored, [LABEL]) or "--columns label=NAME"
             raise CpTuiError(f"{path} has no labels in a column named label.", f"For another name, add {option}")
+        if with_labels and CONFIDENCE in how.columns and not tally["told"]:
+            raise CpTuiError(f"{path} has no confidences in the column {how.columns[CONFIDENCE]}.")
+        if with_labels and (lacking := tally["rows"] - tally["labelled"]):
+            understood.notes.append(f"Rows with no label in the file: {lacking:,}.")
+        if CONFIDENCE in how.columns and with_labels and (lacking := tally["labelled"] - tally["told"]):
+            understood.notes.append(f"Labels with no confidence, which count as of middling confidence: {lacking:,}.")
         if textless:
             understood.notes.append(
                 f"Rows with no text, which stay in the export without a label: {len(textless):,} "
@@ -115,7 +130,9 @@ class TableFormat(DocumentFormat[TableRow]):
         beside = tuple(
             (name, tidy(cell)) for name, cell in (cells.get(each, ("", "")) for each in columns) if cell.strip()
         )
-        broken = {tidy(cell): cell for _, cell in cells.values() if "\n" in cell or "\r" in cell}
+        broken = {
+            tidy(cell): cell for _, cell in (*cells.values(), ("", document.lines)) if "\n" in cell or "\r" in cell
+        }
         lines = [tidy_lines(broken.get(part, part)) for part in document.parts] if broken else []
         return Display(lines, beside, (*document.parts, beside))
 
@@ -147,12 +164,40 @@ class TableFormat(DocumentFormat[TableRow]):
         writing.write(file, suffix, [*header.values(), *_ADDED], rows)
 
 
-def _known_label(row: "FileRow", task: Task, tally: Counter[str]) -> str:
+def _known_label(row: "FileRow", task: Task, several: bool, tally: Counter[str]) -> str:
     """In Prodigy's exports, the field `answer` says whether a person accepted the label."""
     if row["answer"] in ("reject", "ignore"):
         tally["rejected"] += bool(row[LABEL])
         return ""
-    return "" if task.labels.means_none(row[LABEL]) else task.labels.id_as_written(row[LABEL])
+    if several and LABEL in row.cells and not (row[LABEL] and task.labels.means_none(row[LABEL])):
+        return SeveralLabels(sorted(map(task.labels.id_as_written, _names_in(row[LABEL])))).key
+    try:
+        return "" if task.labels.means_none(row[LABEL]) else task.labels.id_as_written(row[LABEL])
+    except CpTuiError as error:
+        if len(_names_in(row[LABEL])) < 2:
+            raise
+        raise CpTuiError(
+            "this row seems to have several labels.", "A study that allows that needs --several."
+        ) from error
+
+
+def _names_in(cell: str) -> list[str]:
+    """They are joined by bars, or are a list as pandas writes one."""
+    with suppress(ValueError, SyntaxError, RecursionError):
+        if isinstance(found := ast.literal_eval(cell) if cell.startswith("[") else None, list):
+            return list(map(str, found))
+    return list(filter(str.strip, cell.split("|")))
+
+
+def _confidence(cell: str) -> float | None:
+    """Only the order of the confidences matters, so any scale will do, such as a log-probability."""
+    if cell.upper() in ("", "NA", "NAN", "N/A", "NULL"):
+        return None
+    written = re.fullmatch(r"(-?\d{0,9}[.,]?\d{1,30}(?:[eE]-\d+)?) ?(%?)", cell)
+    if not written:
+        raise CpTuiError(f"the confidence '{cell[:40]}' is not a number, such as 0.9 or 90%.")
+    number = float(written[1].replace(",", "."))
+    return number / 100 if written[2] else number
 
 
 def _tell(task: Task, how: ReadOptions, understood: Understood, tally: Counter[str]) -> None:

@@ -11,6 +11,7 @@ from cp_tui.predictors.core.catalog import Catalog, local_name
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.core.model_files import KEPT
 from cp_tui.predictors.encoders import fetching
+from cp_tui.study.labelling import corpus
 from cp_tui.study.rounds import items, models
 from cp_tui.study.storage.file import Study
 from cp_tui.workflows.models.study_models import missing_weights, weights_of
@@ -59,6 +60,8 @@ def carry_weights(study: Study, homes: Sequence[Path], site: Path) -> None:
             files.update(model_files(model, homes))
         else:
             say(f"{missing_weights(stored).cause} Run this again with CP_TUI_HOME set to the folder that has them.")
+    if (labelling := corpus.find(study)) and labelling.tune:  # Any annotator's screen may do the fine-tuning.
+        files.update(pretrained_files(catalog, study.settings.encoder, homes))
     names = [name for name in files if not (site / name).exists()]
     with outputs.scratch_folder(site) as scratch:
         for name in names:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cp_tui.annotation.answers import read_answer
 from cp_tui.study.labelling.corpus import Block, Labelling
 
 NO_LABEL = -1
@@ -21,7 +22,15 @@ class Features(NamedTuple):
     surprise: np.ndarray  # -log p of each, in steps
     spelling: np.ndarray  # hashes of the word and of its ending, and then any numbers of the learner's own
     coarse_vectors: np.ndarray
-    given: np.ndarray  # the label that it came with, if that is being audited
+    given: np.ndarray  # the label that it came with, if that is being audited, or a row of them where it has several
+    terms: np.ndarray  # a row's words and parts of words, as `terms.py` packs them. It may have no columns.
+    told: np.ndarray  # the file's confidence in its own label, as a normal score. It may have no columns.
+
+    @classmethod
+    def of_arrays(cls, *parts: np.ndarray) -> "Features":
+        """Those that were stored before the last two arrays existed lack them."""
+        empty = (np.zeros((len(parts[0]), 0), kind) for kind in (np.uint32, np.float16))
+        return cls(*parts) if len(parts) == len(cls._fields) else cls(*parts, *empty)
 
     @classmethod
     def of(
@@ -36,7 +45,7 @@ class Features(NamedTuple):
         left_out = (given != NO_LABEL) & (candidates != given[:, None]).all(axis=1)
         candidates[left_out, -1] = given[left_out]
         lower = [word.lower() for word in words]
-        return cls(
+        return cls.of_arrays(
             candidates.astype(np.uint16),
             _in_steps(np.take_along_axis(log_p, candidates, axis=1)),
             np.array([[zlib.crc32(part.encode()) for part in (word, word[-3:])] for word in lower], dtype=np.uint32),
@@ -86,8 +95,8 @@ class Features(NamedTuple):
 
     @classmethod
     def unpacked(cls, content: bytes) -> "Features":
-        buffer = io.BytesIO(zlib.decompress(content))
-        return cls(*(np.load(buffer, allow_pickle=False) for _ in cls._fields))
+        buffer = io.BytesIO(whole := zlib.decompress(content))
+        return cls.of_arrays(*(np.load(buffer, allow_pickle=False) for _ in cls._fields if buffer.tell() < len(whole)))
 
     @classmethod
     def joined(cls, parts: Iterable["Features"], count: int | None) -> "Features":
@@ -107,6 +116,11 @@ class Features(NamedTuple):
 def given_labels(labelling: Labelling, blocks: Iterable[Block]) -> np.ndarray:
     """The number of the label that the file gives each unit. Only an audit reads those."""
     labels, documents = labelling.task.labels, (each for block in blocks for each in block.documents(labelling.format))
+    if labelling.several:
+        keys = (key if labelling.audit else "" for each in documents for key in each.labels_in(""))
+        rows = [[*map(labelling.label_ids.index, read_answer(key).labels)] if key else [] for key in keys]
+        width = max(1, *map(len, rows))
+        return np.array([row + [NO_LABEL] * (width - len(row)) for row in rows], dtype=np.int16)
     cells = (cell if labelling.audit else "" for each in documents for cell in each.labels_in(labels.column))
     return np.array([labelling.label_ids.index(it) if it else NO_LABEL for it in map(labels.stored, cells)])
 

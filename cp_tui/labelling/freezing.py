@@ -64,6 +64,8 @@ def freeze(
         overlap=labelling.overlap,
         attempt=labelling.attempt,
         created_at=now(),
+        find=labelling.find,
+        recall=labelling.recall,
     )
 
 

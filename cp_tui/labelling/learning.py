@@ -2,13 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from cp_tui.annotation.opinions import Settled
+from cp_tui.labelling.blending import Blend, Tuned, if_it_helps
 from cp_tui.labelling.features import Features
-from cp_tui.labelling.lessons import Lessons
+from cp_tui.labelling.lessons import Lessons, SeveralLessons
 from cp_tui.labelling.outlook import Outlook
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.suggestions import AnySuggestions
@@ -22,6 +23,7 @@ class Learning(ABC):
     doubt: np.ndarray  # how much there is to gain by asking
     words: np.ndarray  # Units with the same number are so alike that one answer may settle the rest.
     in_file: np.ndarray  # In an audit, units with the same number have the same answer in the file.
+    blend: Blend | None = None  # with a fine-tuned encoder, where that helps
 
     def __init__(
         self,
@@ -29,8 +31,9 @@ class Learning(ABC):
         features: Features,
         settled: Mapping[int, Settled],
         queries: Callable[[], Sequence[Query]] = list,
+        tuned: Tuned | None = None,
     ) -> None:
-        self.labelling, self.features, self._queries = labelling, features, queries
+        self.labelling, self.features, self._queries, self._tuned = labelling, features, queries, tuned
         self.answered = {unit: each for unit, each in settled.items() if not each.answer.is_skip}
         self._fit()
 
@@ -64,8 +67,13 @@ class Learning(ABC):
 
 class LabelLearning(Learning):
     def _fit(self) -> None:
-        self._lessons = Lessons.of(self.answered, self.labelling)
-        self._outlook = Outlook.after(self.features, self._lessons, self.labelling)
+        self._lessons = lessons = Lessons.of(self.answered, self.labelling)
+        if self._tuned:
+            quick_without = partial(lessons.log_p_without, self.features, self.labelling)
+            self.blend = if_it_helps(
+                self._tuned, SeveralLessons.of(self.answered, self.labelling), quick_without, False
+            )
+        self._outlook = Outlook.after(self.features, lessons, self.labelling, self.blend)
         self.risk, self.doubt = self._outlook.risk, self._outlook.doubt
         self.words, self.in_file = self.features.spelling[:, 0], self.features.given
 

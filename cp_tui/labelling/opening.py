@@ -5,12 +5,13 @@ from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
+from cp_tui.annotation.answers import NONE_FITS
 from cp_tui.labelling import settings
 from cp_tui.labelling.orders import random_order
 from cp_tui.study.labelling.answer_kinds import MOST_CANDIDATES
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.steps import FOR_THE_PILOT, OPENING, Batch, Work
-from cp_tui.study.labelling.suggestions import SURE, Suggestions
+from cp_tui.study.labelling.suggestions import SURE, AnySuggestions, SpanSuggestions, Suggestions
 from cp_tui.tasks.own_labels import described
 
 _STEM = re.compile(r"([^\W_]{3,5})[^\W_]*")
@@ -29,13 +30,20 @@ def next_units(
     return sorted(found)
 
 
+def shared_words(labelling: Labelling, texts: Sequence[str]) -> np.ndarray:
+    """For each [text, label], from 0 to 1, how much of the label's name and description the text has."""
+    labels = [set(_STEM.findall(" ".join(each).lower())) for each in described(labelling.task)]
+    shares = {stem: np.array([stem in other for other in labels], np.float32) for own in labels for stem in own}
+    shares = {stem: having / having.sum() for stem, having in shares.items()}
+    found = np.zeros((len(texts), len(labels)), dtype=np.float32)
+    for row, text in zip(found, texts, strict=True):
+        row += sum(shares[stem] for stem in sorted(shares.keys() & _STEM.findall(text.lower())))
+    return np.tanh(found)
+
+
 def by_shared_words(labelling: Labelling, texts: Sequence[str]) -> np.ndarray:
     """Scores below any that shows as a probability. They order each text's short list until the model has loaded."""
-    labels = [set(_STEM.findall(" ".join(each).lower())) for each in described(labelling.task)]
-    rarity = {stem: 1 / sum(stem in other for other in labels) for own in labels for stem in own}
-    stems = (set(_STEM.findall(text.lower())) for text in texts)
-    shared = np.array([[sum(rarity[it] ** 0.5 for it in sorted(own & each)) for each in labels] for own in stems])
-    return shared / (1 + shared.max()) / (4 * SURE)
+    return shared_words(labelling, texts) / (4 * SURE)
 
 
 def batch(labelling: Labelling, units: Sequence[int], chances: np.ndarray, is_a_pilot: bool = False) -> Batch:
@@ -43,7 +51,11 @@ def batch(labelling: Labelling, units: Sequence[int], chances: np.ndarray, is_a_
     guesses = np.argsort(-chances, axis=1, kind="stable")[:, :MOST_CANDIDATES]
     listed = np.rint(SURE * np.take_along_axis(chances, guesses, axis=1)).astype(np.uint8)
     parts = (np.array(units, dtype="<u4"), guesses.astype("<u2"), listed)
-    suggestions = Suggestions(parts[0].tobytes(), parts[1].tobytes(), parts[2].tobytes(), labelling.label_ids)
+    plain = Suggestions(parts[0].tobytes(), parts[1].tobytes(), parts[2].tobytes(), labelling.label_ids)
+    suggestions: AnySuggestions = plain
+    if labelling.several:
+        rows = [[(NONE_FITS.key, 0), *plain.candidates(place)] for place in range(len(units))]
+        suggestions = SpanSuggestions(units, rows, labelling.kind.answer)
     most = labelling.overlap * (labelling.units - labelling.most_wrong)
     usual = min(most, labelling.overlap * (settings.LAST_STAGES_WORK / labelling.error + labelling.units / 4))
     work = Work(round(usual), round(usual * settings.LEARNING_RANGE[0] / 2), most).plus(-len(units))

@@ -40,11 +40,18 @@ def labelled_corpus(study: Study) -> LabelledCorpus:
 
     def labelled(answer: Answer, by: str, chance: int | None = None, simulated: bool = False) -> Labelled:
         confidence = None if chance is None else round(chance / SURE, 3)
+        if labelling.several:
+            return Labelled(
+                [labels.name_of(it) for it in labels.ids if it in answer.labels], by, confidence, "", simulated
+            )
         if answer.marks_text:
             return Labelled(answer, by, confidence, "", simulated)
         return shared(labels.name_of(answer.labels[0]), by, confidence, "", simulated)
 
-    found, from_people = [Labelled("", "")] * labelling.units, set(state.freeze.from_people if state.freeze else ())
+    found, from_people = (
+        [Labelled([] if labelling.several else "", "")] * labelling.units,
+        set(state.freeze.from_people if state.freeze else ()),
+    )
     for place, unit in enumerate(machine.units):
         settled, history = state.settled.get(unit), state.histories.get(state.first_like(unit), ())
         if settled and (given := _standing_opinion(settled, history, machine.answer(place) if state.freeze else None)):

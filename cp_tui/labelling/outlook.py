@@ -1,12 +1,15 @@
 """The machine's label for every unit, and how far it doubts each."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
+from cp_tui.labelling.blending import Blend
 from cp_tui.labelling.features import Features
-from cp_tui.labelling.learner import Learner, in_parts
+from cp_tui.labelling.learner import in_parts
 from cp_tui.labelling.lessons import Lessons
 from cp_tui.study.labelling.answer_kinds import MOST_CANDIDATES
 from cp_tui.study.labelling.corpus import Labelling
@@ -20,9 +23,13 @@ class Outlook(NamedTuple):
     doubt: np.ndarray  # the risk, and more where one rival has most of it
 
     @classmethod
-    def after(cls, features: Features, lessons: Lessons, labelling: Labelling) -> "Outlook":
-        learner = lessons.learner(features, labelling)
-        parts = [_part(learner, features.only(part)) for part in in_parts(features.count)]
+    def after(cls, features: Features, lessons: Lessons, labelling: Labelling, blend: Blend | None = None) -> "Outlook":
+        learner, parts = lessons.learner(features, labelling), []
+        of_part = partial(_seeking, labelling.label_ids.index(labelling.find)) if labelling.find else _part
+        for units in in_parts(features.count):
+            log_p = learner.log_p(part := features.only(units))
+            p = softmax(blend.logits(log_p, units, part.candidates), axis=1) if blend else np.exp(log_p)
+            parts.append(of_part(p, part))
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
     def with_labels(self, lessons: Lessons) -> "Outlook":
@@ -40,8 +47,7 @@ class Outlook(NamedTuple):
         return Suggestions(parts[0].tobytes(), parts[1].tobytes(), parts[2].tobytes(), label_ids)
 
 
-def _part(learner: Learner, features: Features) -> Outlook:
-    p = np.exp(learner.log_p(features))
+def _part(p: np.ndarray, features: Features) -> Outlook:
     is_given = features.candidates == features.given[:, None]  # In an audit the file's label is the one that stands.
     order = np.argsort(-(p + 2 * is_given), axis=1, kind="stable")
     p, guesses = (np.take_along_axis(part, order, axis=1) for part in (p, features.candidates))
@@ -50,3 +56,12 @@ def _part(learner: Learner, features: Features) -> Outlook:
     return Outlook(
         guesses[:, :MOST_CANDIDATES].copy(), np.rint(SURE * p[:, :MOST_CANDIDATES]).astype(np.uint8), risk, doubt
     )
+
+
+def _seeking(sought: int, p: np.ndarray, features: Features) -> Outlook:
+    """Only a person may give the label that is sought. It stands second, after the likeliest of the others."""
+    is_sought = features.candidates == sought
+    risk, order = (p * is_sought).sum(axis=1), np.argsort(-(p + 2 * is_sought), axis=1, kind="stable")
+    order[:, [0, 1]] = order[:, [1, 0]]
+    p, guesses = (np.take_along_axis(part, order[:, :MOST_CANDIDATES], axis=1) for part in (p, features.candidates))
+    return Outlook(guesses, np.rint(SURE * p).astype(np.uint8), risk, risk)

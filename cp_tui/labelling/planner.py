@@ -1,19 +1,22 @@
 """Running the learner on a study's opinions. It needs no model, only what the study holds."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 
 import numpy as np
 
 from cp_tui.annotation.opinions import Settled
 from cp_tui.errors import CpTuiError
+from cp_tui.labelling.blending import Tuned
 from cp_tui.labelling.entity_learning import EntityLearning
 from cp_tui.labelling.extract_learning import ExtractLearning
 from cp_tui.labelling.features import NO_LABEL, Features
+from cp_tui.labelling.finding import Search
 from cp_tui.labelling.learning import LabelLearning, Learning
 from cp_tui.labelling.planning import Answered, Situation
+from cp_tui.labelling.several_learning import SeveralLearning
 from cp_tui.study.answering import label_lists
-from cp_tui.study.labelling import corpus, waiting
+from cp_tui.study.labelling import corpus, tunings, waiting
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.steps import Batch, Freeze
@@ -24,7 +27,11 @@ from cp_tui.text.query import Query
 
 def learning_for(labelling: Labelling) -> type[Learning]:
     kinds: dict[str, type[Learning]] = {"sentence": EntityLearning, "question": ExtractLearning}
-    return kinds.get(labelling.noun, LabelLearning)
+    return SeveralLearning if labelling.several else kinds.get(labelling.noun, LabelLearning)
+
+
+def situation_for(labelling: Labelling) -> type[Situation]:
+    return Search if labelling.find else Situation
 
 
 class Planner:
@@ -67,21 +74,28 @@ class Planner:
         return stored.relabelled([number_now(*each) for each in outputs(labelling.first_ids)], added, len(numbers))
 
     def learning(self, labelling: Labelling, settled: Mapping[int, Settled]) -> Learning:
-        return learning_for(labelling)(labelling, self.features(labelling), settled, lambda: self._queries)
+        record = tunings.latest(tunings.all_in(self._study), labelling)
+        tuned = Tuned.unpacked(record, tunings.packed_scores(self._study, record.uid)) if record else None
+        return learning_for(labelling)(labelling, self.features(labelling), settled, lambda: self._queries, tuned)
 
     def _situation(self, state: LabellingState) -> Situation:
         """This holds no lock, so people go on judging meanwhile."""
         answered = Answered(state.batches, state.distinct, state.given.keys() - state.distinct.keys())
-        return Situation(
+        return situation_for(state.labelling)(
             self.learning(state.labelling, state.distinct), state.repeats, answered, self._study.settings.seed
         )
 
     def _add(self, state: LabellingState, step: Batch | Freeze) -> None:
         waiting.add_step(self._study, step, state.labelling, state.step_count)
 
-    def take_a_step_if_due(self) -> None:
+    def take_a_step_if_due(self, a_better_model_came: Callable[[], bool] = lambda: False) -> None:
+        """`a_better_model_came` may wait a little. It is asked only before the freeze, which cannot be taken back."""
         if (state := LabellingState(self._study)).progress.wants_a_step:
-            self._add(state, self._situation(state).next_step())
+            step = self._situation(state).next_step()
+            if isinstance(step, Freeze) and a_better_model_came():
+                self.take_a_step_if_due()
+            else:
+                self._add(state, step)
 
     def plan_again(self) -> int:
         """After a change, store any second look, or else only the new estimate. Returns the number of units in it."""

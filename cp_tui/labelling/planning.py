@@ -39,6 +39,7 @@ class Situation:
         self._first = np.arange(labelling.units)
         self._first[list(repeats)] = list(repeats.values())
         self._alike = np.bincount(self._first)[self._first]  # One answer settles so many rows.
+        self._tuning = learning.blend.tuned.record.uid if learning.blend else ""
         self._pace = settings.for_the_learner(labelling)
         last_added = max(labelling.task.labels.added_at.values(), default="")
         self._seen = SeenErrors(batches, learning.answered, since=last_added)
@@ -82,7 +83,7 @@ class Situation:
             return self.batch(_varied(self._distinct(fresh[::-1]), self._learning.words, size, self._labelling.audit))
         if len(fresh) > self._labelling.most_wrong + settings.TEST_BATCH and not seen.allow_a_freeze:
             return self._at_random(settings.TEST_BATCH)
-        return self.second_look(last_chance=True) or self.freeze()
+        return self.second_look(last_chance=True) or replace(self.freeze(), tuning=self._tuning)
 
     def _at_random(self, size: int) -> Batch:
         order = random_order("test", self._labelling, self._seed)
@@ -95,7 +96,7 @@ class Situation:
 
     def batch(self, units: np.ndarray, kind: str = DOUBTFUL) -> Batch:
         suggestions = self._learning.suggestions(np.sort(units))
-        return Batch(suggestions, self.work().plus(-int(self._fresh[units].sum())), kind)
+        return Batch(suggestions, self.work().plus(-int(self._fresh[units].sum())), kind, tuning=self._tuning)
 
     def work(self) -> Work:
         """The answers that the labelling will take besides those that have been asked for."""
@@ -124,16 +125,22 @@ class Situation:
                 labelling, learning.suggestions, self._risk, self._pool, seed, costs, self._unexpected
             )
 
-        def suggest(units: np.ndarray) -> AnySuggestions:
-            return learning.suggestions(first[units], peoples_first=True).of_units(units.tolist())
-
         found = freezing.for_two_opinions(
             self._risk, learning.own_chances(), self._answered.settled, len(labelling.label_ids)
         )
         risk, costs = (each[first] for each in found)
         order = self._in_order_of(risk * self._alike / costs.clip(1))
-        made = freezing.freeze(labelling, suggest, risk, order, seed, costs / self._alike, self._unexpected)
-        return replace(made, from_people=np.flatnonzero(np.isin(first, list(learning.answered))).tolist())
+        made = freezing.freeze(
+            labelling, self._with_peoples_labels, risk, order, seed, costs / self._alike, self._unexpected
+        )
+        return replace(made, from_people=self._from_people)
+
+    def _with_peoples_labels(self, units: np.ndarray) -> AnySuggestions:
+        return self._learning.suggestions(self._first[units], peoples_first=True).of_units(units.tolist())
+
+    @property
+    def _from_people(self) -> list[int]:
+        return np.flatnonzero(np.isin(self._first, list(self._learning.answered))).tolist()
 
 
 def _varied(most_doubtful: np.ndarray, words: np.ndarray, size: int, audit: bool) -> np.ndarray:

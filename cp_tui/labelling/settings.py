@@ -24,6 +24,10 @@ class LearnerSettings(NamedTuple):
     # Learning ends when the errors that the learner expects fall to this share of those that the bound allows.
     freezing_share: float = 0.7
     forgiven: int = 0  # So many unexpected errors in a test are put down to chance.
+    term_scale: float = 0  # for the TF-IDF of a row's words
+    hint_trust: Prior = Prior(0.7, 1)  # the weight of the file's confidence, or of words shared with a label
+    independent: bool = False  # A row may have any number of labels, so each has log odds of its own.
+    bias_mean: float = 0
 
 
 _BY_UNIT = {
@@ -40,9 +44,24 @@ _BY_TASK = {
     "answers": LearnerSettings(0, 40, 2, (0.3, 0, 1), Prior(0.8, 0.4), least_log_p=-12, growth=0.3, freezing_share=1.5),
 }
 NEIGHBOURS_DIMENSIONS, MEAN_DIMENSIONS = 40, 150  # for entities: of the words beside one, and of its other uses
+_FOR_SEVERAL = LearnerSettings(
+    8, 80, 2, (), Prior(0.7, 0.5), Prior(5, 2), term_scale=12, hint_trust=Prior(3, 2), independent=True, bias_mean=-4
+)
+# TF-IDF helps where a few labels stand for a judgment, such as a sentiment. It does not where many stand for topics.
+FEW_LABELS, _FOR_FEW_LABELS = 5, _BY_UNIT["row"]._replace(vector_scale=7, term_scale=10)
+_FOR_FINDING = LearnerSettings(2, 60, bias_scale=3, model_trust=Prior(0.3, 0.5), term_scale=4)
+_FOR_TOLD_LABELS = _BY_UNIT["row"]._replace(
+    vector_scale=3, term_scale=2, model_trust=Prior(0.5, 0.5), file_trust=Prior(2.5, 2)
+)
+MOST_TERM_WEIGHTS = 300_000  # Only the commonest terms get weights, where there are many labels.
 _FOR_FORMAT_4S_ROWS = LearnerSettings(12, 60)
 FOR_A_KEPT_MODEL = LearnerSettings(6, 100)  # as `fill` and `--models OLD.db` use one
+FOR_A_BLEND = LearnerSettings(0, 30, 0, model_trust=Prior(0.5, 0.25), hint_trust=Prior(0.5, 0.25))
 FOLDS, MOST_UNITS_IN_A_FOLD = 5, 40_000
+
+# The encoder is fine-tuned when this many rows have a label, and whenever their number has doubled since.
+FIRST_TUNING, HELD_OUT_SHARE, LEAST_HELD_OUT = 200, 1 / 6, 20
+LEAST_GAIN = 1  # It is used if it raises the log-likelihood of the held-out answers by this much.
 
 SMALLEST_BATCH = 50
 OPENING_BATCH = 40  # random rows at a time, while the model reads a table
@@ -60,6 +79,14 @@ TEST_BATCH, TEST_DEVIATIONS, MOST_TESTS = 35, 2, 3
 # After a label is added, an earlier answer is asked about again if the label has this chance of being its unit's.
 LOOK_AGAIN_ABOVE = 0.15
 FIRST_LOOK = 10  # So many are, however unlikely, since the learner has yet to see the label.
+
+# In finding a rare label, people read the likeliest rows until the last stretch of them held few finds: at most so
+# many for each row that may be missed.
+FINDING_BATCH, FINDS_FOR_EACH_MISS = 25, 0.3
+FINDING_STRETCH = (100, 0.05)  # in rows, and as a share of all
+A_FIND_COUNTS = 5  # times as much as another answer, in learning
+
+SAMPLED_MISSES = 3.5  # The sample is large enough to expect this many of one miss too many.
 
 # With two opinions
 A_PERSONS_ODDS = 0.1  # A person's label multiplies the odds that it is wrong by this.
@@ -79,4 +106,10 @@ NEIGHBOURS, NEIGHBOURS_SHARE, SMOOTHING_PASSES = 5, 0.5, 3
 def for_the_learner(labelling: Labelling) -> LearnerSettings:
     if (labelling.learner, labelling.noun) == (1, "row"):
         return _FOR_FORMAT_4S_ROWS
+    if labelling.several or labelling.find:
+        return _FOR_SEVERAL if labelling.several else _FOR_FINDING
+    if labelling.has_confidences:
+        return _FOR_TOLD_LABELS
+    if labelling.noun == "row" and len(labelling.first_ids) <= FEW_LABELS:
+        return _FOR_FEW_LABELS
     return _BY_TASK.get(labelling.task.name) or _BY_UNIT[labelling.noun]

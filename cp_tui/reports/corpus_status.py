@@ -1,10 +1,14 @@
 """The state of a corpus's labelling, for a terminal."""
 
+from dataclasses import replace
+
 from cp_tui.evaluation.entity_scores import EntityScores
 from cp_tui.evaluation.people_in_words import figures, with_interval
 from cp_tui.evaluation.results.corpus_status import AgreementFigures, CorpusAgreement, Labeller, LabellingStatus
 from cp_tui.reports.console import print_line, print_table
 from cp_tui.reports.formatting import Table
+from cp_tui.study.labelling.progress import USUAL_SECONDS
+from cp_tui.tables.understanding import listed
 from cp_tui.text.display import counted, duration
 
 _MOST_ROWS = 10
@@ -15,15 +19,19 @@ def outcome(status: LabellingStatus) -> str:
     if status.certificate and status.certified:
         return f"Certified. {status.certificate.text}"
     if status.certificate:
+        if not status.certificate.skipped:
+            return f"Not certified. {status.certificate.text} (`cp-tui label` with --again makes a new attempt.)"
         how = "press Enter on the last page of `cp-tui annotate`" if status.overlap == 1 else "run `cp-tui review`"
         return f"Not certified. {status.certificate.text} (To label the skipped {status.unit}s, {how}.)"
     least, most = status.remaining_range
     left = counted(status.remaining, "answer")
     probably = f" (probably {least:,} to {most:,})" * (least < most)
     left = left if status.remaining_is_exact else f"about {left}{probably}"
+    is_timed = any(each.median_seconds for each in status.annotators)
+    pace = "" if is_timed else f", if an answer takes {USUAL_SECONDS:g} seconds"
     return (
-        f"Not certified yet. The stage is {status.stage}, with {left} left for a bound of {100 * status.error:.10g}%: "
-        f"about {duration(status.minutes)} of one person's time."
+        f"Not certified yet. The stage is {status.stage}, with {left} left for {status.goal}: "
+        f"about {duration(status.minutes)} of one person's time{pace}."
     )
 
 
@@ -34,6 +42,16 @@ def print_status(status: LabellingStatus) -> None:
     answers = f", in {counted(status.opinions, 'answer')}" if status.opinions != status.judged else ""
     judged = f"{status.judged:,} judged{simulated}{answers}"
     print_line(f"{status.file} ({terms}): {counted(status.units, status.unit)}, {judged}", "bold")
+    if status.find:
+        print_line(f"Rows found with the label '{status.find}': {status.found:,}.")
+    if status.could_vanish and not status.certificate:
+        print_line(f"These have no more {status.unit}s than the bound allows errors: {listed(status.could_vanish)}.")
+    if status.tuned_on and not status.certificate:
+        print_line(
+            f"An encoder that was fine-tuned on {status.tuned_on:,} answers is in use, since it did better on others."
+        )
+    elif status.tunings and not status.tuned_on:
+        print_line("The encoder has been fine-tuned, but that is not in use, since it has not been seen to do better.")
     if status.rows_without_text:
         print_line(f"Rows with no text, which are left out: {status.rows_without_text:,}.")
     if status.unread:
@@ -67,16 +85,25 @@ def _coefficients(found: AgreementFigures) -> list[str]:
     return [f"{found.observed:.0%}", *(with_interval(*each).replace("0.", ".") for each in both)]
 
 
-def _print_agreement(found: CorpusAgreement, unit: str) -> None:
+def agreement_tables(found: CorpusAgreement, unit: str, most: int | None = None) -> list[Table]:
+    """The first has the figures for all answers as its lead. `most` keeps the labels on which people differ most."""
     parts = {"the pilot": found.in_pilot, "the sample": found.n - found.in_pilot}
     source = " and ".join(f"{count:,} from {name}" for name, count in parts.items() if count)
-    print_line(f"On {counted(found.n, f'random {unit}')} ({source}), {figures(found)}. The intervals are 95% ones.")
-    columns = ["Agree", "Alpha", "Kappa"]
-    if len(found.pairs) > 1:
-        rows = [[", ".join(each.annotators), f"{each.n:,}", *_coefficients(each)] for each in found.pairs]
-        _print(["Pair", f"{unit.capitalize()}s", *columns], rows)
-    if labels := sorted(found.labels, key=lambda each: each.observed)[:_MOST_ROWS]:
-        _print(["Label", "Given", *columns], [[it.label, f"{it.answers:,}", *_coefficients(it)] for it in labels])
+    lead = f"On {counted(found.n, f'random {unit}')} ({source}), {figures(found)}. The intervals are 95% ones."
+    columns, labels = ["Agree", "Alpha", "Kappa"], sorted(found.labels, key=lambda each: each.observed)[:most]
+    pairs = [[", ".join(each.annotators), f"{each.n:,}", *_coefficients(each)] for each in found.pairs]
+    by_label = [[each.label, f"{each.answers:,}", *_coefficients(each)] for each in labels]
+    return [
+        Table("", ["Pair", f"{unit.capitalize()}s", *columns], pairs, lead=lead),
+        Table("", ["Label", "Given", *columns], by_label),
+    ]
+
+
+def _print_agreement(found: CorpusAgreement, unit: str) -> None:
+    of_pairs, of_labels = agreement_tables(found, unit, _MOST_ROWS)
+    print_line(of_pairs.lead)
+    for table in [of_pairs] * (len(found.pairs) > 1) + [of_labels] * bool(found.labels):
+        print_table(replace(table, lead=""))
     print_line()
     if len(found.labels) > _MOST_ROWS:
         print_line(f"Those are the {_MOST_ROWS} labels on which people differ most often, and --json has them all.")

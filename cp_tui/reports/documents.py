@@ -3,7 +3,9 @@
 import csv
 import io
 import re
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -22,7 +24,9 @@ _CSV_START = (
     "calibration_items",
 )
 _REPORT_START = re.compile(
-    rb"<!doctype html>.*<title>Conformal sets for |task,model,target,confidence,n,|% Needs \\usepackage{booktabs}", re.S
+    rb"<!doctype html>.*<title>(Conformal sets for|Results for each label of) |"
+    rb"task,model,target,confidence,n,|labels_of,label,|% Needs \\usepackage{booktabs}",
+    re.S,
 )
 _LATEX_ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
@@ -43,20 +47,27 @@ def require_writable(file: Path) -> None:
 
 def write(kind: str, result: Comparison, file: Path) -> Path | None:
     """Writes the report. If that replaces a file which was no report, returns where the old file is kept."""
-    content = {"html": _html, "csv": _csv, "latex": _latex}[kind](result)
+    return save({"html": _html, "csv": _csv, "latex": _latex}[kind](result), file)
+
+
+def save(content: str, file: Path) -> Path | None:
     with outputs.replacing(file) as scratch:
         scratch.write_text(content, encoding="utf-8", newline="")
         return outputs.keep_if_foreign(file, _REPORT_START)
 
 
-def _html(result: Comparison) -> str:
-    from jinja2 import Environment
+def template(name: str) -> Any:
+    from jinja2 import Environment, FileSystemLoader
 
+    return Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True).get_template(
+        name
+    )
+
+
+def _html(result: Comparison) -> str:
     from cp_tui.reports import methods, plots
 
-    page = Path(__file__).with_name("report.html").read_text(encoding="utf-8")
-    template = Environment(autoescape=True, trim_blocks=True).from_string(page)
-    return template.render(
+    return template("report.html").render(
         result=result,
         answers=summary.of_comparison(result),
         keys=comparison_tables.keys(result),
@@ -116,10 +127,14 @@ def _tabular(table: Table) -> str:
 
 
 def _latex(result: Comparison) -> str:
-    floats: list[list[str]] = []
     main = [table for target in result.claims for table in comparison_tables.main_tables(result, target)]
     main += [table for trial in trial_tables.trials_in(result) for table in trial_tables.tables(trial)]
-    for table in main + comparison_tables.further_tables(result):
+    return latex(main + comparison_tables.further_tables(result), [*comparison_tables.keys(result), *result.notes])
+
+
+def latex(tables: Sequence[Table], comments: Sequence[str]) -> str:
+    floats: list[list[str]] = []
+    for table in tables:
         if table.title:
             caption = f"{table.title}. {table.lead}" if table.lead else table.title
             floats.append([rf"\caption{{{_escaped(caption)}}}", _tabular(table)])
@@ -127,5 +142,5 @@ def _latex(result: Comparison) -> str:
             floats[-1] += [r"\par\medskip", _tabular(table)]
         floats[-1] += [rf"\par {_escaped(remark)}" for remark in table.remarks]
     blocks = ("\n".join([r"\begin{table}[htbp]", r"\centering", *lines, r"\end{table}"]) for lines in floats)
-    notes = "\n".join(f"% {printable(note)}" for note in (*comparison_tables.keys(result), *result.notes))
+    notes = "\n".join(f"% {printable(note)}" for note in comments)
     return "\n\n".join([f"% Needs \\usepackage{{booktabs}}.\n{notes}", *blocks]) + "\n"

@@ -2,7 +2,8 @@
 
 import base64
 import io
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import matplotlib
@@ -15,7 +16,7 @@ from cp_tui.evaluation.results.comparison import Comparison, StudyComparison
 from cp_tui.evaluation.results.figures import Interval
 from cp_tui.reports import set_tables
 from cp_tui.reports.formatting import level
-from cp_tui.text.display import model_title
+from cp_tui.text.display import model_title, printable, shortened
 
 # Okabe and Ito's colours, with a marker each, so that plots survive colour blindness and grey print.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -147,7 +148,31 @@ def plots(result: Comparison, target: str) -> dict[str, str]:
                         _logarithmic(axis)
                 axes.grid(alpha=0.25)
                 figure.legend(frameon=False, loc="outside upper center", ncols=4, fontsize=9)
-                svg = io.BytesIO()
-                figure.savefig(svg, format="svg", metadata={"Date": None})
-                found[caption] = f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}"
+                found[caption] = _as_a_url(figure)
     return found
+
+
+def _as_a_url(figure: Figure) -> str:
+    figure.savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None})
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}"
+
+
+def of_labels(series: Mapping[str, Sequence[tuple[str, float | None, Interval | None]]], measure: str) -> str:
+    """A line for each label, with a point and any interval from each series, as a data URL."""
+    names = [name for name, _, _ in next(iter(series.values()))]
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings(action="ignore"):  # The font lacks some scripts.
+        figure = Figure(figsize=(5, 1.4 + len(names) * (0.12 + 0.1 * len(series))), layout="constrained")
+        axes = figure.subplots()
+        for number, (title, points) in enumerate(series.items()):
+            shift, colour = (number - (len(series) - 1) / 2) * 0.25, _COLOURS[number]
+            shown = [
+                (100 * value, line + shift, ends) for line, (_, value, ends) in enumerate(points) if value is not None
+            ]
+            axes.plot([it[0] for it in shown], [it[1] for it in shown], _MARKERS[number], color=colour, label=title)
+            for height, (low, high) in ((height, ends) for _, height, ends in shown if ends):
+                axes.hlines(height, 100 * low, 100 * high, color=colour, linewidth=1)
+        axes.set_yticks(range(len(names)), [shortened(printable(name), 32) for name in names], fontsize=8)
+        axes.set(xlabel=measure, ylim=(len(names) - 0.5, -0.5))
+        axes.grid(alpha=0.25)
+        figure.legend(frameon=False, loc="outside upper center", ncols=3, fontsize=8)
+        return _as_a_url(figure)

@@ -28,7 +28,10 @@ def read(path: Path, required: Sequence[str], how: ReadOptions, understood: Unde
     name = "Standard input" if str(path) == "-" else str(path)
     if how.sheet is not None and path.suffix.lower() not in _WORKBOOKS:
         raise CpTuiError(f"{name} is no workbook, so it has no sheets.", "Leave out --sheet.")
+    further = [f"text+{place}" for place in range(1, len(how.joined))]
     for line, cells, written in _fields(path, required, how, understood):
+        if any(own in cells for own in further):
+            cells["text"] = "\n".join(filter(str.strip, (cells.get(own, "") for own in ("text", *further))))
         try:
             cells |= {"text": with_final_blank(cells.get("text", ""))} if how.fragments else {}
         except CpTuiError as error:
@@ -36,7 +39,9 @@ def read(path: Path, required: Sequence[str], how: ReadOptions, understood: Unde
         else:
             yield FileRow(name, line, cells, written)
     understood.faults.raise_any(name)
-    if unknown := [name for own, name in how.columns.items() if own not in understood.names.values()]:
+    is_joined = how.joined and plain_name(how.columns["text"]) not in map(plain_name, understood.names)
+    wanted = [*how.columns.items(), *(zip(further, how.joined[1:], strict=True) if is_joined else ())]
+    if unknown := [name for own, name in wanted if own not in understood.names.values()]:
         raise CpTuiError(f"{name} has no column '{unknown[0]}'.", f"It has: {listed([*understood.names]) or 'none'}.")
 
 
@@ -91,11 +96,13 @@ def _with_options_apart(given: dict[str, object]) -> dict[str, object]:
     return found
 
 
-def _one_value(own: str, value: object) -> str:
+def _one_value(own: str, value: object, several: bool) -> str:
     """doccano writes a label as a list of one, and no label as an empty list."""
+    if own == LABEL and isinstance(value, list) and several:
+        return "|".join(_one_value(own, each, False) for each in value)
     if own == LABEL and isinstance(value, list):
         if len(value) > 1:
-            raise CpTuiError("it has several labels, and a row takes one.")
+            raise CpTuiError("it has several labels, and a row takes one.", "For any number, add --several.")
         value = next(iter(value), None)
     text = as_text(value)
     if isinstance(value, list | dict) or (isinstance(value, bool) and own != LABEL) or UNSTORABLE.search(text):
@@ -128,8 +135,8 @@ def _record_fields(
         cells = None
         with understood.faults.on_line(number):
             present = [(name, own, given[name]) for name, own in fields.items() if given[name] is not None]
-            cells = {own: _one_value(own, it) if own in used else as_text(it) for _, own, it in present if own} | {
-                OTHER + name: as_text(it) for name, own, it in present if own not in used
-            }
+            cells = {
+                own: _one_value(own, it, how.several) if own in used else as_text(it) for _, own, it in present if own
+            } | {OTHER + name: as_text(it) for name, own, it in present if own not in used}
         if cells is not None:
             yield Fields(number, cells, [*written.items()])

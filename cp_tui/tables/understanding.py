@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
@@ -13,8 +14,8 @@ from cp_tui.text.files import Faults
 
 CONTEXT_FIELDS = ("before", "after", "document")
 FIELDS = ("text", "answer", "annotator", "weight", "original", "genre", "outcome", *CONTEXT_FIELDS)
-LABEL = "label"
-_OF_WHOLE_TEXTS = ("text_pair", "context", *(f"option{number}" for number in range(1, 10)), LABEL)
+LABEL, CONFIDENCE = "label", "confidence"
+_OF_WHOLE_TEXTS = ("text_pair", "context", *(f"option{number}" for number in range(1, 10)), LABEL, CONFIDENCE)
 _OF_QUESTIONS = {"question": "text", "answer": LABEL, "passage": "context"}
 _OPTION = re.compile(r"(?:option|choice|ending)[ _-]?([0-9]+|[a-i])|([a-i])")
 _LIKELY_NAMES = {
@@ -51,6 +52,7 @@ class ReadOptions:
     language: str = "en"  # for dividing plain text into sentences
     shown: Sequence[str] = ()  # the columns that a screen shows beside the text
     as_brown_does: bool = False  # Plain text is divided into words for Brown's tags.
+    several: bool = False  # A row may have any number of labels.
     sheet: str | None = None  # of a workbook
     keeps_empty_texts: bool = False  # A line of one column that has only "" is a row.
     more_fields: Sequence[str] = ()  # those that only a task about whole texts has
@@ -62,9 +64,17 @@ class ReadOptions:
             raise CpTuiError(f"--fragments is for blanks, and {task.name} has none.", "Leave it out.")
         return replace(self, more_fields=more)
 
+    @cached_property
+    def joined(self) -> list[str]:
+        """The columns that make one text, as in text=title+abstract."""
+        names = list(map(plain_name, self.columns.get("text", "").split("+")))
+        return names if len(names) > 1 and self.more_fields else []
+
     def field_of(self, name: str) -> str | None:
         plain = plain_name(name)
         renamed = next((own for own, theirs in self.columns.items() if plain_name(theirs) == plain), None)
+        if not renamed and plain in self.joined:
+            return f"text+{place}" if (place := self.joined.index(plain)) else "text"
         if "option1" in self.more_fields and not renamed and (option := _OPTION.fullmatch(plain)):
             key = option[1] or option[2]
             plain = f"option{key if key.isdecimal() else ord(key) - ord('a') + 1}"
@@ -82,7 +92,7 @@ def parse_columns(written: str) -> dict[str, str]:
     if not columns.keys() <= {*FIELDS, *_OF_WHOLE_TEXTS} or not all(columns.values()):
         raise CpTuiError(
             f"write FIELD=NAME, as in text=Sentence,weight=count. The fields are {', '.join(FIELDS)}, "
-            "and for whole texts label, text_pair and option1 to option9."
+            "and for whole texts label, confidence, text_pair and option1 to option9."
         )
     if len(set(map(plain_name, columns.values()))) < len(pairs):
         raise CpTuiError("give each field once, and each its own column.")
@@ -129,7 +139,7 @@ class Understood:
 
     @property
     def ignored(self) -> list[str]:
-        return [name for name, own in self.names.items() if name and own not in self.fields]
+        return [name for name, own in self.names.items() if name and own not in self.fields and "+" not in (own or "")]
 
     def lines(self) -> list[str]:
         used = {name: own for name, own in self.names.items() if own in self.fields}

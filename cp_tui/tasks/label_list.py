@@ -14,6 +14,7 @@ ADD, RENAME, MERGE, REMOVE, DESCRIBE, KEY, EXAMPLE = CHANGES = (
 )  # fmt: skip
 DIGITS = "1234567890"
 COMMAND_KEYS = "fmqstu"
+_ABOUT_CODES = "If the file has codes, name the labels by those, and put their words in the descriptions."
 _MISSING = ("NA", "N/A", "#N/A", "<NA>", "NAN", "NULL")  # as R, pandas, spreadsheets and databases write it
 
 
@@ -149,5 +150,5 @@ class LabelList(ClosedLabels):
         near = get_close_matches(self.folded(written), names, 1)
         return CpTuiError(
             f"'{shortened(written, 60)}' is not one of the {len(self.ids)} {self.noun}s.",
-            f"The nearest is {names[near[0]]}." if near else "",
+            f"The nearest is {names[near[0]]}." if near else _ABOUT_CODES * written.strip().isdecimal(),
         )

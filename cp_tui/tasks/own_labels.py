@@ -28,8 +28,11 @@ def task_with(first: tuple[Label, ...], changes: tuple[Change, ...], task: Task,
     return replace(task, labels=LabelList(first, changes, task.labels.noun, column))
 
 
-def require_writable(task: Task) -> Task:
-    """CoNLL-U cannot hold every name as a tag."""
+def require_writable(task: Task, several: bool = False) -> Task:
+    """CoNLL-U cannot hold every name as a tag, and a table joins a row's several labels by bars."""
+    for label in task.labels.ids if several else ():
+        if "|" in task.labels.name_of(label) or task.labels.key_of(label) == "n":
+            raise CpTuiError(f"With --several, the label '{task.labels.name_of(label)}' cannot have a | or the key n.")
     column = task.labels.column
     forbidden = r"^_$|\s" if column in conllu.COLUMNS else r"^_$|\|"
     for name in map(task.labels.name_of, task.labels.ids) if column else ():

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import groupby
 from pathlib import Path
 
 from cp_tui.errors import CpTuiError
@@ -68,6 +69,9 @@ class Faults:
 
 
 def numbered(found: Sequence[int]) -> str:
-    """Some line numbers, in words."""
-    more = f" and {len(found) - _MOST_LINES:,} more" if len(found) > _MOST_LINES else ""
-    return f"line{'s' * (len(found) > 1)} {', '.join(map(str, found[:_MOST_LINES]))}{more}"
+    """Some line numbers, in words. A long run is given by its ends."""
+    runs = ([line for _, line in run] for _, run in groupby(enumerate(found), lambda each: each[1] - each[0]))
+    parts = [part for run in runs for part in ([run] if len(run) > 5 else [[line] for line in run])]
+    named = ", ".join(f"{part[0]} to {part[-1]}" if part[1:] else str(part[0]) for part in parts[:_MOST_LINES])
+    more = sum(map(len, parts[_MOST_LINES:]))
+    return f"line{'s' * (len(found) > 1)} {named}{f' and {more:,} more' * bool(more)}"

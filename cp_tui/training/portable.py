@@ -16,12 +16,14 @@ class DenseHead(NamedTuple):
     bias: np.ndarray
 
     @classmethod
-    def fitted(cls, vectors: np.ndarray, labels: np.ndarray, label_count: int) -> "DenseHead":
+    def fitted(cls, vectors: np.ndarray, wanted: np.ndarray, independent: bool = False) -> "DenseHead":
+        """`wanted` marks each vector's labels. If they are `independent`, each gets log odds of its own."""
         centre = vectors.mean(axis=0)
         spread = np.linalg.norm(vectors - centre) / np.sqrt(len(vectors)) or 1
-        nothing = np.zeros((len(vectors), label_count), dtype=np.float32)
+        nothing = np.zeros(wanted.shape, dtype=np.float32)
         seen = LearnerInputs(np.indices(nothing.shape)[1], nothing, nothing, (vectors - centre) / spread)
-        _, dense, bias, _ = Learner(seen, np.eye(label_count)[labels], label_count, FOR_A_KEPT_MODEL).weights
+        settings = FOR_A_KEPT_MODEL._replace(independent=True, bias_scale=3) if independent else FOR_A_KEPT_MODEL
+        _, dense, bias, *_ = Learner(seen, wanted, wanted.shape[1], settings).weights
         weights = (dense.numpy() / spread).astype(np.float32)
         return cls(weights, (bias.numpy() - centre @ weights).astype(np.float32))
 
@@ -40,4 +42,4 @@ def save(encoder: str, head: DenseHead, folder: Path) -> None:
     model.append(
         Dense(*head.weights.shape, activation_function=torch.nn.Identity(), init_weight=weights, init_bias=bias)
     )
-    model.save(str(folder), create_model_card=False)
+    sentence_encoder.save(model, folder)

@@ -5,6 +5,7 @@ import pytest
 from cp_tui.annotation.answers import OneLabel
 from cp_tui.predictors.texts import label_similarity
 from cp_tui.study.labelling import corpus
+from cp_tui.study.labelling.learner_turn import Turn
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.workflows.corpus import first_reading, starting
 from cp_tui.workflows.corpus.terms import Terms
@@ -38,15 +39,15 @@ def test_people_get_random_rows_and_nothing_learns_until_all_are_read(cli, unrea
     study, seen = unread(MANY_LABELS), []
     answer_all(study)
     assert status()["judged"] == 40 and "has not read all" in cli.refuses("export", "--labelled", tmp_path / "a.csv")
-    hold_on = first_reading.learner_turn.hold_on
+    hold_on = Turn.hold_on
 
-    def between_parts(study, share):
-        hold_on(study, share)
+    def between_parts(turn, study, share):
+        hold_on(turn, study, share)
         seen.append((share, {each.kind for each in LabellingState(study).batches}))
         answer_all(study) if share < 0.5 else None
 
     monkeypatch.setattr(label_similarity, "_QUERIES_AT_ONCE", 90)
-    monkeypatch.setattr(first_reading.learner_turn, "hold_on", between_parts)
+    monkeypatch.setattr(Turn, "hold_on", between_parts)
     first_reading.read_the_rest(study)
     assert seen == [(share, {"opening"}) for share in (0, 0.25, 0.5, 0.75, 1)] and status()["judged"] == 120
     cli("simulate", tmp_path / "tickets.csv")

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from cp_tui.screens.corpus.learner_process import LearnerProcess
-from cp_tui.study.labelling import learner_turn
+from cp_tui.study.labelling.learner_turn import TO_LEARN
 from tests.support.treebank import answer_truly, save, sit, true_tag, word_on, work
 
 
@@ -40,10 +40,10 @@ def test_the_last_page_follows_the_study(cli, label, opened, open_page):
 def test_a_learner_that_dies_or_is_suspended_loses_its_turn(label, opened, how):
     label()
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as learner:
-        assert learner_turn.take(study := opened(), lambda: learner.pid) and not learner_turn.take(study, os.getpid)
+        assert TO_LEARN.take(study := opened(), lambda: learner.pid) and not TO_LEARN.take(study, os.getpid)
         learner.send_signal(how)
         os.waitid(os.P_PID, learner.pid, os.WEXITED | os.WSTOPPED | os.WNOWAIT)
-        assert learner_turn.take(study, os.getpid)
+        assert TO_LEARN.take(study, os.getpid)
         learner.kill()
 
 

@@ -11,10 +11,14 @@ import pytest
 import torch
 
 from cp_tui.corpora import BROWN, examples
+from cp_tui.labelling.lessons import SeveralLessons
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.inference import distributions
 from cp_tui.predictors.encoders.encoder import Encoder
+from cp_tui.predictors.encoders.sentence_encoder import SentenceEncoder
+from cp_tui.predictors.encoders.vectors import unit_length
 from cp_tui.tasks import TASKS, WORD
+from cp_tui.training.encoder_tuning import tune
 from cp_tui.training.fine_tuning import batches
 from tests.support import offline, treebank
 from tests.support.simulated_gpu import SimulatedGpu
@@ -130,6 +134,20 @@ def test_own_labels_are_read_on_the_gpu(cli, train, gpu, write, monkeypatch, tmp
     monkeypatch.setenv("CP_TUI_DEVICE", "cuda")
     with gpu:
         assert "Added 2" in cli("prepare", "--from", file, "--labels", labels, "--models", train.base).stdout
+
+
+def test_an_encoder_is_fine_tuned_on_the_gpu(train, gpu):
+    texts, wanted = ["the man", "a house", "it was", "of the"] * 8, np.eye(4, dtype=bool)[[0, 1, 2, 3] * 8]
+    with gpu:
+        encoder = SentenceEncoder(str(train.base), Catalog("cuda").device)
+        before = encoder.run(texts)
+        weights, bias, *tuned = tune(
+            encoder, texts, SeveralLessons(np.arange(32), wanted, wanted & False), False, 0, lambda: None
+        )
+        encoder.set_weights(tuned)
+        after = encoder.run(texts)
+    assert not np.allclose(before, after, atol=1e-3)
+    assert ((unit_length(after) @ weights + bias).argmax(axis=1) == wanted.argmax(axis=1)).all()
 
 
 def test_the_simulated_gpu_catches_a_mix_up(monkeypatch):

@@ -70,6 +70,8 @@ class Certificate(Struct):
     text: str
     seed: int
     attempts: int  # that drew a sample
+    goal_met: bool
+    recall: float | None  # what is certified of a label that is sought. `most_wrong` is then how many may be missed.
 
 
 class LabellingStatus(Struct):
@@ -103,3 +105,11 @@ class LabellingStatus(Struct):
     awaited: list[str]  # sentences that say whom the study waits for
     rows_without_text: int
     unread: bool  # The model has still to read the table.
+    several: bool
+    goal: str  # in words
+    find: str | None  # the label that is sought. This and the next two are None unless one is.
+    recall: float | None
+    found: int | None
+    tuned_on: int | None  # the answers from which the fine-tuned encoder that is in use learned
+    tunings: int  # how often the encoder has been fine-tuned, whether or not that helped
+    could_vanish: list[str]  # after the freeze, the labels that have no more units than the bound allows errors

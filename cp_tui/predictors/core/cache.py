@@ -6,6 +6,7 @@ Nothing depends on it: a damaged row is computed again, and a cache that cannot 
 import io
 import os
 import sqlite3
+import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -30,7 +31,8 @@ def cached(name: str, keys: Sequence[str], compute: Callable[[list[int]], Iterab
             row = db.execute("SELECT CAST(content AS BLOB), crc FROM checked WHERE key = ?", [key]).fetchone()
             if row and row[0] and row[1] == _crc(key, row[0]):
                 found[position] = _unpack(row[0])
-        file.touch()  # Eviction takes the modification time for the time of last use.
+        # Eviction takes this for the time of last use. The kernel's own stamps are too coarse to order quick uses.
+        os.utime(file, ns=(time.time_ns(),) * 2)
     if missing := [position for position in range(len(keys)) if position not in found]:
         for batch in compute(missing):
             found.update(batch)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
@@ -20,9 +21,23 @@ from cp_tui.seeding import digest
 
 _ADVICE = "Choose a sentence-transformers model for text, or a model like BERT."
 _CPU_BATCH_PIECES = 512  # A batch of this size stays in a core's cache.
+_TRAINING_PIECES = 1_024  # Each keeps its activations until the backward pass.
 _LONGEST = 512  # for a model that states no length of its own
+# With kernels on, transformers would fetch some from the hub when training starts on a GPU.
+_LOADING = {"dtype": torch.float32, "use_safetensors": True, "use_kernels": False}
 _PROMPT_NAMES = ("classification", "Classification", "query")
 _E5 = re.compile(r"(?i)\be5-(small|base|large)(?!.*instruct)")  # Only the cards of these models state their prompt.
+_POOLERS: WeakKeyDictionary[Any, Any] = WeakKeyDictionary()
+
+
+def save(model: Any, folder: Path) -> None:
+    """Any unused pooler is saved too, or whoever loads the folder is warned that it has untrained weights."""
+    body, pooler = model[0].auto_model, _POOLERS.get(model)
+    if pooler:
+        body.pooler = pooler
+    model.save(str(folder), create_model_card=False)
+    if pooler:
+        body.pooler = None
 
 
 def load(source: str) -> Any:
@@ -33,7 +48,7 @@ def load(source: str) -> Any:
     with pretrained.refusing_what_cannot_run(source, _ADVICE):
         model = _with_its_modules(source, folder) if _has_modules(source, folder) else _mean_pooled(source, folder)
         if getattr(body := model[0].auto_model, "pooler", None) and model[0].module_output_name == "token_embeddings":
-            body.pooler = None  # It is never used, and one that was not saved is random.
+            _POOLERS[model], body.pooler = body.pooler, None  # It is never used, and one that was not saved is random.
         if not 0 < (model.max_seq_length or 0) < 100_000:
             model.max_seq_length = _LONGEST
         if _E5.search(source) and not any(model.prompts.values()):
@@ -62,9 +77,8 @@ def _with_its_modules(source: str, folder: Path) -> Any:
     if "auto_map" in fetching.settings_in(folder):
         pretrained.load_network(source, pretrained.BODY)  # This refuses one whose weights only its own code can use.
     pretrained.load_tokenizer(source)
-    options = {"dtype": torch.float32, "use_safetensors": True}
     return SentenceTransformer(
-        str(folder), device="cpu", local_files_only=True, trust_remote_code=False, model_kwargs=options
+        str(folder), device="cpu", local_files_only=True, trust_remote_code=False, model_kwargs=dict(_LOADING)
     )
 
 
@@ -76,7 +90,7 @@ def _mean_pooled(source: str, folder: Path) -> Any:
     pretrained.load_network(source, pretrained.BODY)
     pretrained.load_tokenizer(source)
     local = {"local_files_only": True, "trust_remote_code": False}
-    options = local | {"dtype": torch.float32, "use_safetensors": True}
+    options = local | _LOADING
     body = Transformer(str(folder), model_kwargs=options, processor_kwargs=dict(local), config_kwargs=dict(local))
     if body.tokenizer.pad_token is None:
         body.tokenizer.pad_token = body.tokenizer.eos_token
@@ -86,7 +100,7 @@ def _mean_pooled(source: str, folder: Path) -> Any:
 class SentenceEncoder:
     def __init__(self, source: str, device: torch.device, half: bool = False) -> None:
         self._model = model = load(source)
-        self._device, self._prompt = device, model.prompts.get(model.default_prompt_name) or None
+        self.device, self._prompt = device, model.prompts.get(model.default_prompt_name) or None
         self.longest: int = model.max_seq_length
         settings = [each.get_config_dict() for each in list(model)[1:] if hasattr(each, "pooling_mode")]
         pooling = [(each.get("pooling_mode"), each.get("include_prompt")) for each in settings]
@@ -111,14 +125,22 @@ class SentenceEncoder:
 
         return np.stack([vector for (vector,) in cached(self._cache_name, list(map(digest, texts)), compute)])
 
-    def run(self, texts: Sequence[str]) -> np.ndarray:
-        """Texts of one length in pieces go together, so there is next to no padding. Each core takes whole batches."""
+    def _batches(self, texts: Sequence[str], most_pieces: int) -> list[np.ndarray]:
+        """Texts of one length in pieces go together, so there is next to no padding."""
         lengths = np.minimum(self.lengths(texts), self.longest)
         order, batches, start = np.argsort(-lengths, kind="stable"), [], 0
         while start < len(order):
-            batches.append(order[start : (start := start + max(1, self._batch_pieces // lengths[order[start]]))])
-        inputs = (self._model.preprocess([texts[at] for at in batch], prompt=self._prompt) for batch in batches)
-        if self._device.type != "cpu" or (threads := torch.get_num_threads()) == 1:
+            batches.append(order[start : (start := start + max(1, most_pieces // lengths[order[start]]))])
+        return batches
+
+    def _inputs(self, texts: Sequence[str], batch: np.ndarray) -> dict[str, Any]:
+        return self._model.preprocess([texts[at] for at in batch], prompt=self._prompt)
+
+    def run(self, texts: Sequence[str]) -> np.ndarray:
+        """Each core takes whole batches."""
+        batches = self._batches(texts, self._batch_pieces)
+        order, inputs = np.concatenate(batches), (self._inputs(texts, batch) for batch in batches)
+        if self.device.type != "cpu" or (threads := torch.get_num_threads()) == 1:
             return np.concatenate(list(map(self._run_batch, inputs)))[np.argsort(order)]
         try:
             with ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,)) as workers:
@@ -128,8 +150,35 @@ class SentenceEncoder:
 
     @torch.inference_mode()
     def _run_batch(self, inputs: dict[str, Any]) -> np.ndarray:
-        placed = {name: it.to(self._device) if isinstance(it, torch.Tensor) else it for name, it in inputs.items()}
-        return self._model(placed)["sentence_embedding"].float().cpu().numpy()
+        return self._forward(inputs).float().cpu().numpy()
+
+    def _forward(self, inputs: dict[str, Any]) -> torch.Tensor:
+        placed = {name: it.to(self.device) if isinstance(it, torch.Tensor) else it for name, it in inputs.items()}
+        return self._model(placed)["sentence_embedding"]
+
+    def tunable_weights(self) -> list[torch.nn.Parameter]:
+        """All but the tables of embeddings, most of whose rows a few hundred texts never touch."""
+        for module in self._model.modules():
+            if isinstance(module, torch.nn.Embedding):
+                module.requires_grad_(False)
+        return [each for each in self._model.parameters() if each.requires_grad]
+
+    @torch.no_grad()
+    def set_weights(self, tuned: Sequence[np.ndarray]) -> None:
+        for own, values in zip(self.tunable_weights(), tuned, strict=True):
+            own.copy_(torch.tensor(values))
+
+    def in_training(self, texts: Sequence[str]) -> Iterator[tuple[np.ndarray, torch.Tensor]]:
+        """Some of the texts' numbers at a time, and their vectors with dropout and gradients."""
+        self._model.train()
+        try:
+            for batch in self._batches(texts, _TRAINING_PIECES):
+                yield batch, self._forward(self._inputs(texts, batch))
+        finally:
+            self._model.eval()
+
+    def save(self, folder: Path) -> None:
+        save(self._model, folder)
 
 
 def shared_sentence_encoder(catalog: Catalog, source: str, half: bool, recorded_digest: str = "") -> SentenceEncoder:

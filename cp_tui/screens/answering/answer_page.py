@@ -38,7 +38,7 @@ class AnswerPage(Page, Generic[D]):
         self._changes_seen = sitting.study.changes_by_others
         self.back = 0  # how many answers ago the unit on show was answered
         self._view: AnswerView[D] | None = None
-        self._unsaved: D | None = None  # Its marks wait while an earlier answer is on show.
+        self._unsaved: D | None = None  # Its marks and ticks wait while an earlier answer is on show.
         self.show(sitting.next())
 
     @abstractmethod
@@ -219,7 +219,11 @@ class AnswerPage(Page, Generic[D]):
                 self._unsaved = self._view.draft
         if draft and not back and (unsaved := self._unsaved):
             is_valid = unsaved.marked and unsaved.marked.relabelled(self.task.labels.present) == unsaved.marked
-            draft.marked = unsaved.marked if unsaved.subject == draft.subject and is_valid else draft.marked
+            if unsaved.subject == draft.subject:
+                draft.marked = unsaved.marked if is_valid else draft.marked
+                labels = self.task.labels
+                if kept := [it for it in (*unsaved.ticked, *unsaved.typed) if not labels.closed or it in labels.ids]:
+                    draft.give(kept)
             self._unsaved = None
         marking = _MARKING_VIEWS.get(draft.mode) if draft else None
         self._view = None if not draft else marking(self.task, draft) if marking else self.view_of(draft)
@@ -328,8 +332,12 @@ class AnswerPage(Page, Generic[D]):
         self.tell(self.receipt(draft, answer))
 
     def step(self, name: str) -> None:
-        if name != "right" or self.back:
-            self.go_to(self.back + (-1 if name == "right" else 1))
+        if name == "right" and not self.back:
+            return
+        left = self.view.draft if self.is_asking and self.back else None
+        self.go_to(self.back + (-1 if name == "right" else 1))
+        if left and not left.is_unchanged and not (self.is_asking and self.view.draft is left):
+            self.tell("Your change to that answer was not saved. Only Enter saves one.")
 
     def go_to(self, back: int) -> bool:
         """Show the unit that was answered so many ago, or with 0 the present one. False if there is none."""

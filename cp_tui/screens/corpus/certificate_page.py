@@ -30,7 +30,7 @@ class CertificatePage(LastPage):
             self.title, self.more = "The corpus needs more answers", "go on"
             self._parts.append(_WITHDRAWN)
             return
-        self.title = "The goal was missed" if found.skipped else "The corpus is labelled"
+        self.title = "The corpus is labelled" if found.goal_met else "The goal was missed"
         reopens = found.skipped and labelling.overlap == 1
         self.more = f"reopen the {found.skipped:,} skipped" if reopens else "look for more"
         if found.skipped and not reopens:
@@ -38,7 +38,7 @@ class CertificatePage(LastPage):
         if sitting.study.is_own:
             command = paths.command_on(sitting.study.path, "export", "--labelled", labelling.format.output)
             self._parts.append(f"# To get the corpus\n{command}")
-        self._parts.append(f"# {'Not certified' if found.skipped else 'The certificate'}\n{found.text}")
+        self._parts.append(f"# {'The certificate' if found.goal_met else 'Not certified'}\n{found.text}")
 
     def between_keys(self) -> bool:
         if changed := self._sitting.study.changes_by_others != self._changes_seen:

@@ -24,7 +24,11 @@ _JOB = """\
 # What to judge
 {reading} Press the digit of the {noun} that fits it best. That saves at once, and u goes back. If none of those \
 listed fits, press t and type its name or a word of its description. Go by your own reading, whichever comes first."""
-_JOBS_OF_MARKING = {
+_OTHER_JOBS = {
+    Mode.SEVERAL: """\
+# What to judge
+Read the text, and press the digit of every label that fits it. A second press takes a label off. If one that fits is \
+not listed, press t and type its name. Enter saves the row, and n saves it with no label. u goes back.""",
     Mode.ENTITIES: """\
 # What to judge
 Mark every entity in the sentence. Move with the arrows or tab, or press t and type the start of a word. Stretch the \
@@ -42,6 +46,13 @@ _STAGES = {
     SAMPLING: "Sampling. You see random {units}, which measure how many {noun}s are still wrong. Most are easy. "
     "A skip counts as an error.",
     CHECKING: "Checking. You see the last doubtful {units}. Each skip adds one to the bound on errors.",
+}
+_STAGES_OF_FINDING = {
+    LEARNING: "Learning. You see the rows that are likeliest to have the label that is sought. The model adapts to "
+    "your answers.",
+    SAMPLING: "Sampling. You see random rows, which measure how many have been missed. Read each as carefully as "
+    "before. A skip counts as a miss.",
+    CHECKING: "Checking. You see the last rows that might have the label. Each skip counts as a miss.",
 }
 _UNSUGGESTED = " In this stage the {noun}s are in a fixed order, with no probabilities."
 _TWO_OPINIONS = """\
@@ -61,7 +72,7 @@ class CorpusPage(AnswerPage[CorpusDraft]):
     def __init__(self, sitting: CorpusSitting) -> None:
         self._learner, self._introduced = LearnerProcess(sitting), sitting.judged > 0
         usual = _JOB.format(reading=sitting.task.scope.how_to_read, noun=sitting.task.labels.noun)
-        self._job = _JOBS_OF_MARKING.get(sitting.labelling.kind.mode, usual)
+        self._job = _OTHER_JOBS.get(sitting.labelling.kind.mode, usual)
         self._looked = (0, 0.0)  # the study's changes, and the time, when an idle screen last looked for work
         self._counted: tuple[int, Progress | None] = (0, None)
         self._reading = (sitting.share_read, "")  # how far the model has come, and why it has stopped
@@ -74,6 +85,7 @@ class CorpusPage(AnswerPage[CorpusDraft]):
     def show(self, draft: CorpusDraft | None, back: int = 0) -> None:
         super().show(draft, back)
         self._progress, self._on_offer = self._blurred(self.sitting.progress), self.sitting.queue.on_offer
+        self._found = self.sitting.found
         self._awaited = self.sitting.awaited if not draft and self.sitting.labelling.overlap > 1 else []
 
     def _blurred(self, now: Progress) -> Progress:
@@ -96,7 +108,8 @@ class CorpusPage(AnswerPage[CorpusDraft]):
     def _about(self, stage: str) -> str:
         differs = self.sitting.labelling.suggest and stage in (PILOT, SAMPLING)
         blank = self.sitting.labelling.kind.mode is Mode.ENTITIES
-        return self._worded(_STAGES[stage] + (" Each starts blank." if blank else _UNSUGGESTED) * differs)
+        stages = _STAGES | (_STAGES_OF_FINDING if self.sitting.labelling.find else {})
+        return self._worded(stages[stage] + (" Each starts blank." if blank else _UNSUGGESTED) * differs)
 
     @property
     def _rules(self) -> list[str]:
@@ -180,8 +193,16 @@ class CorpusPage(AnswerPage[CorpusDraft]):
         done = dotted(f"you have answered {sitting.judged:,}", self.back and f"{self.back:,} back", read)
         return [
             spread(dotted("cp-tui", sitting.study.path.name, sitting.annotator), state, width, "bold reverse"),
-            spread(done, f"goal: at most {levels.percent(sitting.labelling.error)} wrong", width, "dim"),
+            spread(done, self._goal, width, "dim"),
         ]
+
+    @property
+    def _goal(self) -> str:
+        labelling = self.sitting.labelling
+        if not labelling.find:
+            return f"goal: at most {levels.percent(labelling.error)} wrong"
+        found = f"{'you have ' * (labelling.overlap > 1)}found {self._found:,}"
+        return dotted(found, f"goal: {levels.percent(labelling.recall)} recall")
 
     def interlude(self, width: int) -> list[Text]:
         noun = self.sitting.labelling.noun

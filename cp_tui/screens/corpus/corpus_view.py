@@ -28,6 +28,8 @@ class CorpusView(AnswerView[CorpusDraft]):
 
     @property
     def question(self) -> Text:
+        if not self.draft.mode.picks_one:
+            return Text("Which labels fit?")
         if not self.draft.query.asked:
             return Text(f"Which {self.task.labels.noun} fits?")
         return Text.assemble(f"Which {self.task.labels.noun} for: ", (in_brief(self.draft.query), "reverse"))

@@ -1,4 +1,4 @@
-"""Starting the learner in another process whenever the queue runs low."""
+"""Starting the learner in another process whenever the queue runs low, and the fine-tuning when that is due."""
 
 import sqlite3
 from contextlib import suppress
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from cp_tui.errors import CpTuiError
 from cp_tui.screens.parts.page import Host
-from cp_tui.study.labelling import learner_turn
+from cp_tui.study.labelling.learner_turn import TO_LEARN, TO_TUNE, Turn
 from cp_tui.study.labelling.sitting import CorpusSitting
 from cp_tui.study.storage.holders import is_suspended
 
@@ -14,47 +14,72 @@ if TYPE_CHECKING:
     from cp_tui.screens.parts.helper_process import HelperProcess
 
 
-class LearnerProcess:
-    def __init__(self, sitting: CorpusSitting) -> None:
-        self._sitting = sitting
+class _Worker:
+    """A command that only one of a study's screens runs at a time."""
+
+    def __init__(self, sitting: CorpusSitting, turn: Turn, *command: str) -> None:
+        self._sitting, self._turn, self._command = sitting, turn, command
         self._helper: HelperProcess | None = None
-        self._turn: str | None = None
+        self._holder: str | None = None
         self.fault = ""  # It is not started again until this is cleared.
+        self.reply: dict[str, object] = {}
 
-    def start_if_wanted(self, host: Host) -> None:
-        study = self._sitting.study
-        if self._turn and not self._helper:
-            learner_turn.give_up(study, self._turn)
-            self._turn = None
-        if self._turn and is_suspended(self._turn):
+    def is_free(self) -> bool:
+        if self._holder and not self._helper:
+            self._turn.give_up(self._sitting.study, self._holder)
+            self._holder = None
+        if self._holder and is_suspended(self._holder):
             self.stop()
-        if not self._helper and not self.fault and (self._sitting.progress.wants_a_step or self._sitting.is_unread):
-            self._turn = learner_turn.take(study, self._start)
-            if helper := self._helper:
-                host.in_background(lambda: self._wait_for(helper))
+        return not self._helper and not self.fault
 
-    def _start(self) -> int:
+    def start(self, host: Host) -> None:
+        self._holder = self._turn.take(self._sitting.study, self._spawn)
+        if helper := self._helper:
+            host.in_background(lambda: self._wait_for(helper))
+
+    def _spawn(self) -> int:
         from cp_tui.screens.parts.helper_process import HelperProcess  # Its imports would slow the start.
 
-        self._helper = HelperProcess(self._sitting.study, self._sitting.task, "learn", may_use_a_gpu=True)
+        self._helper = HelperProcess(self._sitting.study, self._sitting.task, *self._command, may_use_a_gpu=True)
         return self._helper.pid
 
     def _wait_for(self, helper: "HelperProcess") -> None:
         try:
-            helper.answer(dict)
+            self.reply = helper.answer(dict)
         except CpTuiError as error:
             self.fault = str(error)
         helper.wait()
         self._helper = None
 
-    def try_again(self, _key: str) -> None:
-        self.fault = ""
-
     def stop(self) -> None:
         if helper := self._helper:
             helper.stop()
-        if self._turn:
-            with suppress(
-                CpTuiError, sqlite3.Error
-            ):  # On this host, the turn of a process that has ended is free anyway.
-                learner_turn.give_up(self._sitting.study, self._turn)
+        if self._holder:
+            # On this host, the turn of a process that has ended is free anyway.
+            with suppress(CpTuiError, sqlite3.Error):
+                self._turn.give_up(self._sitting.study, self._holder)
+
+
+class LearnerProcess:
+    """If the fine-tuning fails, as it does on an account without the weights, the quick head carries on alone."""
+
+    def __init__(self, sitting: CorpusSitting) -> None:
+        self._sitting = sitting
+        self._learner, self._tuner = _Worker(sitting, TO_LEARN, "learn"), _Worker(sitting, TO_TUNE, "learn", "--tune")
+
+    @property
+    def fault(self) -> str:
+        return self._learner.fault
+
+    def start_if_wanted(self, host: Host) -> None:
+        if self._learner.is_free() and (self._sitting.progress.wants_a_step or self._sitting.is_unread):
+            self._learner.start(host)
+        if self._tuner.is_free() and self._learner.reply.pop("tune", False):
+            self._tuner.start(host)
+
+    def try_again(self, _key: str) -> None:
+        self._learner.fault = ""
+
+    def stop(self) -> None:
+        self._learner.stop()
+        self._tuner.stop()

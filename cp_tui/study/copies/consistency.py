@@ -2,7 +2,6 @@
 
 import zlib
 
-from cp_tui.annotation.answers import OneLabel
 from cp_tui.study.labelling import corpus, opinions, steps
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.storage.file import Study
@@ -42,11 +41,12 @@ def check(study: Study) -> None:
     if freeze := state.freeze:
         _require(sorted(freeze.suggestions.units) == list(units), "the freeze has other words")
         _require(freeze.sample == sorted(set(freeze.sample) & set(range(freeze.pool))), "the sample has other words")
-        _require((freeze.error, freeze.overlap) == (labelling.error, labelling.overlap), "the freeze has other terms")
+        terms = ((it.overlap, it.find, it.recall if it.find else it.error) for it in (freeze, labelling))
+        _require(len(set(terms)) == 1, "the freeze has other terms")
         _require(freeze.pool <= len(units) and freeze.allowed < len(freeze.sample) + bool(freeze.sample), "the cut")
     for opinion in opinions.history(study):
-        fits = opinion.answer.is_skip or isinstance(opinion.answer, labelling.kind.answer_type)
-        offered = opinion.offered if labelling.kind.answer_type is OneLabel else ()
+        fits = opinion.answer.is_skip or labelling.kind.fits(opinion.answer)
+        offered = opinion.offered if not labelling.kind.mode.marks_text else ()
         _require(
             fits and opinion.unit in units and {*opinion.answer.labels, *offered} <= known,
             f"an opinion has an unknown {labelling.noun} or {labelling.task.labels.noun}",

@@ -38,6 +38,8 @@ def require_compatible(study: Study, other: Study) -> None:
 
 
 def _terms(labelling: Labelling) -> str:
+    if labelling.find:
+        return f"{labelling.goal} as its goal, and --overlap {labelling.overlap}"
     return f"--error {levels.percent(labelling.error)} --overlap {labelling.overlap}"
 
 
@@ -50,8 +52,8 @@ def prepare(study: Study, other: Study) -> list[str]:
     notes, known = [], set(study.column("SELECT uid FROM freezes"))
     if _terms(own) != _terms(theirs):
         notes.append(f"The copy was labelled with {_terms(theirs)}. This study keeps its own {_terms(own)}.")
-    sql = "SELECT uid, attempt, (error, overlap) = (?, ?) FROM freezes ORDER BY rowid"
-    new = [row for row in other.db.execute(sql, [str(own.error), own.overlap]) if row[0] not in known]
+    sql = "SELECT uid, attempt, (error, overlap, find) = (?, ?, '') AND ? = '' FROM freezes ORDER BY rowid"
+    new = [row for row in other.db.execute(sql, [str(own.error), own.overlap, own.find]) if row[0] not in known]
     would_stand = None if steps.freeze_uid(study) else next((row for row in new if row[1] == own.attempt), None)
     same_question = set(own.label_ids) == set(theirs.label_ids) and theirs.attempt == own.attempt
     if new and not steps.freeze_uid(study) and not (would_stand and would_stand[2] and same_question):

@@ -33,6 +33,7 @@ TABLES = (
     "labelling",
     "blocks",
     "repeats",
+    "tunings",
     "batches",
     "freezes",
     "cuts",

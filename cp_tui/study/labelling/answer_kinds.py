@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from cp_tui.annotation.answers import Answer, Entities, Extract, OneLabel, read_answer
+from cp_tui.annotation.answers import Answer, Entities, Extract, OneLabel, SeveralLabels, read_answer
 from cp_tui.annotation.modes import Mode
 from cp_tui.annotation.opinions import Offered
 from cp_tui.tasks import Task
@@ -25,6 +25,9 @@ class OneOfTheLabels:
     def answer(self, key: str) -> Answer | None:
         """It is None if a label in it has been removed."""
         return OneLabel(key).relabelled(self.labels.present)
+
+    def fits(self, answer: Answer) -> bool:
+        return isinstance(answer, self.answer_type)
 
     def keys(self, answers: Sequence[Answer]) -> list[str]:
         return [label for answer in answers for label in answer.labels]
@@ -53,6 +56,27 @@ class OneOfTheLabels:
         """Another answer, chosen by a number from 0 to 1."""
         others = [it for it in self.labels.ids if it not in answer.labels and self.labels.is_offered(it, True)]
         return OneLabel(others[int(draw * len(others))])
+
+
+class AnyOfTheLabels(OneOfTheLabels):
+    """A candidate's key is a label's id. The machine's whole answer stands before them, under its own key."""
+
+    mode, answer_type = Mode.SEVERAL, SeveralLabels
+    rule = "A row counts as wrong unless all of its labels match."
+
+    def answer(self, key: str) -> Answer | None:
+        return read_answer(key).relabelled(self.labels.present)
+
+    def fits(self, answer: Answer) -> bool:
+        return isinstance(answer, OneLabel | SeveralLabels)
+
+    def offer(self, ranked: Ranked, with_chances: bool) -> Offered:
+        labels = self.labels
+        return super().offer({it: p for it, p in ranked.items() if labels.present(it) in labels.ids}, with_chances)
+
+    def slipped(self, answer: Answer, draw: float) -> Answer:
+        """One label is overlooked, or one is added."""
+        return SeveralLabels(sorted({*answer.labels} ^ {self.labels.ids[int(draw * len(self.labels.ids))]}))
 
 
 class _MarkedText(OneOfTheLabels):

@@ -9,11 +9,12 @@ from fractions import Fraction
 from itertools import accumulate
 from typing import NamedTuple
 
+from cp_tui import levels
 from cp_tui.errors import CpTuiError
 from cp_tui.formats import format_named
 from cp_tui.formats.base import Display, Document, DocumentFormat
 from cp_tui.study.answering import label_lists
-from cp_tui.study.labelling.answer_kinds import OneOfTheLabels, kind_for
+from cp_tui.study.labelling.answer_kinds import AnyOfTheLabels, OneOfTheLabels, kind_for
 from cp_tui.study.storage.connection import to_json
 from cp_tui.study.storage.file import Study, now
 from cp_tui.study.storage.soundness import explained
@@ -38,6 +39,11 @@ class Labelling:
     show: Sequence[str] = ()  # the columns that stand beside a text
     learner: int = 2  # the version of its settings
     textless: int = 0  # the rows that are left out for having no text
+    several: bool = False  # A row may have any number of labels.
+    has_confidences: bool = False  # The audited file says how sure it is of each label.
+    find: str = ""  # the id of a label that is sought. `recall` then takes the place of `error`.
+    recall: Fraction = Fraction(95, 100)
+    tune: bool = False  # Its encoder is fine-tuned as answers come.
 
     @property
     def is_unread(self) -> bool:
@@ -52,11 +58,17 @@ class Labelling:
 
     @property
     def kind(self) -> OneOfTheLabels:
-        return kind_for(self.task)
+        return AnyOfTheLabels(self.task.labels) if self.several else kind_for(self.task)
 
     @property
     def noun(self) -> str:
         return self.format.unit
+
+    @property
+    def goal(self) -> str:
+        if self.find:
+            return f"{levels.percent(self.recall)} recall of '{self.task.labels.name_of(self.find)}'"
+        return f"a bound of {levels.percent(self.error)}"
 
     @property
     def most_wrong(self) -> int:
@@ -85,11 +97,15 @@ def find(study: Study) -> Labelling | None:
         return None
     task = label_lists.bound(study, task_named(row["task"]))
     return Labelling(
-        **{name: row[name] for name in ("uid", "file", "units", "overlap", "attempt", "learner", "textless")},
+        **{name: row[name] for name in ("uid", "file", "units", "overlap", "attempt", "learner", "textless", "find")},
         task=task,
         format=format_named(row["format"]),
         audit=bool(row["audit"]),
         suggest=bool(row["suggest"]),
+        several=bool(row["several"]),
+        tune=bool(row["tune"]),
+        has_confidences=bool(row["has_confidences"]),
+        recall=Fraction(row["recall"]),
         error=Fraction(row["error"]),
         taggers=json.loads(row["taggers"]),
         first_ids=json.loads(row["label_ids"] or "null") or task.labels.ids,
@@ -105,7 +121,7 @@ def require(study: Study) -> Labelling:
 
 def add(study: Study, labelling: Labelling, with_features: Iterable[tuple[Block, bytes]]) -> None:
     names = {"task": labelling.task.name, "format": labelling.format.name, "error": str(labelling.error)}
-    row = vars(labelling) | names | {"created_at": now()}
+    row = vars(labelling) | names | {"recall": str(labelling.recall), "created_at": now()}
     row["label_ids"] = row.pop("first_ids")
     study.insert("labelling", [row])
     study.insert("blocks", (block._asdict() | {"evidence": packed} for block, packed in with_features))
@@ -121,6 +137,8 @@ def set_terms(study: Study, labelling: Labelling) -> None:
     """Store the parts of a labelling that can change."""
     terms = [str(labelling.error), labelling.overlap, labelling.suggest, labelling.attempt, to_json(labelling.show)]
     study.db.execute("UPDATE labelling SET (error, overlap, suggest, attempt, show) = (?, ?, ?, ?, ?)", terms)
+    others = [labelling.find, str(labelling.recall), labelling.tune]
+    study.db.execute("UPDATE labelling SET (find, recall, tune) = (?, ?, ?)", others)
 
 
 def repeats(study: Study) -> dict[int, int]:

@@ -1,7 +1,8 @@
-"""Whose turn it is to run the learner, as only one process should at a time."""
+"""Whose turn it is to run the learner, or to fine-tune the encoder. Only one process should do each at a time."""
 
 import time
 from collections.abc import Callable
+from typing import NamedTuple
 
 from cp_tui.study.storage.file import Study
 from cp_tui.study.storage.holders import has_left, holder_of, is_suspended, new_holder
@@ -9,28 +10,36 @@ from cp_tui.study.storage.holders import has_left, holder_of, is_suspended, new_
 _LONGEST_SECONDS = 180  # Only this frees the turn of a screen that was killed on another host.
 
 
-def take(study: Study, start: Callable[[], int]) -> str | None:
-    """Call `start`, which returns its process's id, unless a learner is at work. Returns the holder of the turn."""
-    with study.writing():
-        for holder, since in study.db.execute("SELECT holder, held_at FROM learners").fetchall():
-            if not has_left(holder) and not is_suspended(holder) and abs(time.time() - since) < _LONGEST_SECONDS:
+class Turn(NamedTuple):
+    table: str
+
+    def is_taken(self, study: Study) -> bool:
+        return any(
+            not has_left(holder) and not is_suspended(holder) and abs(time.time() - since) < _LONGEST_SECONDS
+            for holder, since in study.db.execute(f"SELECT holder, held_at FROM {self.table}").fetchall()
+        )
+
+    def take(self, study: Study, start: Callable[[], int]) -> str | None:
+        """Call `start`, which returns its process's id, unless another is at work. Returns the holder of the turn."""
+        with study.writing():
+            if self.is_taken(study):
                 return None
-        study.db.execute("DELETE FROM learners")
-        study.insert("learners", [{"holder": (holder := holder_of(start())), "held_at": time.time()}])
-    return holder
+            study.db.execute(f"DELETE FROM {self.table}")
+            study.insert(self.table, [{"holder": (holder := holder_of(start())), "held_at": time.time()}])
+        return holder
+
+    def give_up(self, study: Study, holder: str) -> None:
+        with study.writing():
+            study.db.execute(f"DELETE FROM {self.table} WHERE holder = ?", [holder])
+
+    def hold_on(self, study: Study, share_read: float) -> None:
+        """Keep the turn through long work, and tell the screens how much of the table has been read."""
+        with study.writing():
+            study.db.execute(f"DELETE FROM {self.table}")
+            study.insert(self.table, [{"holder": new_holder(), "held_at": time.time(), "share_read": share_read}])
+
+    def share_read(self, study: Study) -> float:
+        return study.value(f"SELECT max(share_read) FROM {self.table}") or 0
 
 
-def give_up(study: Study, holder: str) -> None:
-    with study.writing():
-        study.db.execute("DELETE FROM learners WHERE holder = ?", [holder])
-
-
-def hold_on(study: Study, share_read: float) -> None:
-    """Keep the turn through the long work of reading a table, and tell the screens how far that has come."""
-    with study.writing():
-        study.db.execute("DELETE FROM learners")
-        study.insert("learners", [{"holder": new_holder(), "held_at": time.time(), "share_read": share_read}])
-
-
-def share_read(study: Study) -> float:
-    return study.value("SELECT max(share_read) FROM learners") or 0
+TO_LEARN, TO_TUNE = Turn("learners"), Turn("tuners")

@@ -10,6 +10,7 @@ from cp_tui.annotation.adjudication import adjudicate
 from cp_tui.annotation.answers import SKIPPED, OneLabel, read_answer
 from cp_tui.annotation.opinions import REVIEW, SAMPLING, SIMULATED, Opinion, Settled, settle
 from cp_tui.annotation.relabelling import best_informed, still_standing
+from cp_tui.study.storage.connection import to_json
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks.label_sets import LabelSet
 
@@ -151,6 +152,20 @@ def earlier(study: Study, annotator: str, back: int) -> Opinion | None:
 
 def count_by(study: Study, annotator: str) -> int:
     return study.value("SELECT count(DISTINCT unit) FROM verdicts WHERE annotator = ? AND edit = 0", annotator)
+
+
+def count_with(study: Study, labels: Sequence[str], annotator: str | None) -> int:
+    """The units, with their repeats, whose latest answer is one of these labels. It is quick enough for every key."""
+    latest = f"""SELECT unit, answer, max(created_at) FROM verdicts
+                 WHERE annotator = coalesce(:name, annotator) AND {_COUNTS} GROUP BY unit"""
+    units = (
+        f"SELECT unit FROM ({latest}) WHERE json_extract(answer, '$.label') IN (SELECT value FROM json_each(:labels))"
+    )
+    sql = (
+        f"WITH found AS ({units}) SELECT (SELECT count(*) FROM found) + (SELECT count(*) FROM repeats WHERE first "
+        "IN found)"
+    )
+    return study.value(sql, name=annotator, labels=to_json(labels))
 
 
 def recent_seconds(study: Study, most: int) -> list[float]:

@@ -8,14 +8,15 @@ from typing import NamedTuple
 
 from cp_tui.annotation.opinions import CHECKING, LEARNING, SAMPLING, SECOND_LOOK, Settled
 from cp_tui.study.answering import notes
-from cp_tui.study.labelling import corpus, opinions, steps
+from cp_tui.study.labelling import corpus, opinions, steps, tunings
 from cp_tui.study.labelling.standing import FINISHED, Standing, needs, standing
-from cp_tui.study.labelling.steps import FOR_THE_PILOT, TO_LOOK_AGAIN, Work
+from cp_tui.study.labelling.steps import FOR_THE_PILOT, TO_CONFIRM, TO_LOOK_AGAIN, Work
 from cp_tui.study.labelling.suggestions import AnySuggestions
+from cp_tui.study.labelling.tunings import Tuning
 from cp_tui.study.storage.file import Study
 
 PACE_ANSWERS = 100
-_USUAL_SECONDS = [3.0] * 5  # They steady the first estimates.
+USUAL_SECONDS = 3.0  # Five answers of this length steady the first estimates.
 _LONGEST_SECONDS = 30  # A longer answer includes a break.
 FEW_LEFT = 10
 _THIRD_OPINIONS = (0.2, 0.0, 0.7)  # for each answer that is known to be needed: as a rule, at least and at most
@@ -30,7 +31,9 @@ class Progress(NamedTuple):
 
     @classmethod
     def at(cls, stage: str, asked: int, overlap: int, by_the_plan: Work, looking_again: bool = False) -> "Progress":
-        """A step is wanted a little before the batch runs out, so that nobody waits, but not during a second look."""
+        """A step is wanted a little before the batch runs out, so that nobody waits, but not while units are asked
+        again.
+        """
         if stage in (LEARNING, SAMPLING):
             return cls(stage, asked, by_the_plan, stage == LEARNING and asked <= FEW_LEFT and not looking_again)
         return cls(stage, asked, Work(*(math.ceil(share * asked * (overlap - 1)) for share in _THIRD_OPINIONS)))
@@ -45,7 +48,7 @@ class Progress(NamedTuple):
 
     def minutes(self, recent_seconds: Sequence[float]) -> int:
         """How long one person would need, at the pace of those answers."""
-        seconds = [*_USUAL_SECONDS, *(min(each, _LONGEST_SECONDS) for each in recent_seconds)]
+        seconds = [*[USUAL_SECONDS] * 5, *(min(each, _LONGEST_SECONDS) for each in recent_seconds)]
         return math.ceil(self.remaining.expected * fmean(seconds[-PACE_ANSWERS:]) / 60)
 
 
@@ -67,7 +70,7 @@ class LabellingState:
             self.repeats, self.notes = corpus.repeats(study), notes.on_units(study)
             self.attempts, self.step_count = steps.attempts(study), steps.count(study)
             self.left_out, self.has_erasures = opinions.left_out(study), bool(study.settings.erased)
-            self._by_the_plan = steps.work_after(study)
+            self._by_the_plan, self.tunings = steps.work_after(study), tunings.all_in(study)
         self.histories = opinions.standing(self.given, self.labelling.task.labels)
         self.distinct = opinions.settled(
             self.histories, self.labelling.overlap, self.labelling.task.labels
@@ -78,6 +81,18 @@ class LabellingState:
 
     def first_like(self, unit: int) -> int:
         return self.repeats.get(unit, unit)
+
+    @property
+    def tuning(self) -> Tuning | None:
+        """The fine-tuned encoder that the freeze used, or before that the latest batch."""
+        if self.freeze:
+            return next((each for each in self.tunings if each.uid == self.freeze.tuning), None)
+        return tunings.latest([each for each in self.tunings if each.uid == self.batches[-1].tuning], self.labelling)
+
+    @property
+    def sampled_for_agreement(self) -> set[int]:
+        """A search leaves its finds out of the sample, which therefore cannot show how far people agree."""
+        return self.sampled if self.labelling.overlap > 1 and not self.labelling.find else set()
 
     @property
     def sampled(self) -> set[int]:
@@ -122,9 +137,21 @@ class LabellingState:
                     and self.given[unit][-1].created_at < batch.created_at
                 ):
                     found[unit] = Asked(batch.suggestions, place, 1, SECOND_LOOK)
+                elif batch.kind == TO_CONFIRM and unit in self.settled and self.settled[unit].needs:
+                    found[unit] = Asked(batch.suggestions, place, self.settled[unit].needs, CHECKING)
                 elif unit not in self.settled:
                     found[unit] = Asked(batch.suggestions, place, 1, LEARNING)
         return found
+
+    @property
+    def begun(self) -> dict[int, list[str]]:
+        """Who has answered each unit that waits for a second or a third opinion."""
+        units = (
+            unit for unit, each in self.asked.items() if each.stage in (SAMPLING, CHECKING) and unit in self.settled
+        )
+        return {
+            it: [each.annotator for each in self.settled[it].opinions] for it in units if self.labelling.overlap > 1
+        }
 
     @property
     def skipped(self) -> dict[int, int]:
@@ -140,13 +167,18 @@ class LabellingState:
     @property
     def progress(self) -> Progress:
         stage, asked = self.standing.stage if self.standing else LEARNING, self.asked.values()
-        needed, looking_again = sum(each.needs for each in asked), any(each.stage == SECOND_LOOK for each in asked)
+        needed, looking_again = sum(each.needs for each in asked), any(each.stage != LEARNING for each in asked)
         return Progress.at(stage, needed, self.labelling.overlap, self._by_the_plan, looking_again)
 
     @property
     def labelled(self) -> dict[int, Settled]:
         """The units that someone gave a label."""
         return {unit: each for unit, each in self.settled.items() if not each.answer.is_skip}
+
+    @property
+    def found(self) -> int:
+        """The distinct units that are settled as having the label that is sought. A duplicate is no new find."""
+        return sum(self.labelling.find in each.answer.labels and not each.needs for each in self.distinct.values())
 
     @property
     def disputes(self) -> int:

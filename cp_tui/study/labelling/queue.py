@@ -108,6 +108,8 @@ class CorpusQueue:
     def _update_its_row(self, opinion: Opinion, stage: str) -> int | None:
         """Returns how many fewer answers the unit now needs, or None if the opinion may change what else is asked."""
         study, unit = self._study, opinion.unit
+        if stage == LEARNING and study.value("SELECT find != '' AND overlap > 1 FROM labelling"):
+            return None  # Any answer may be one that confirms a find.
         before = study.value("SELECT needs FROM waiting WHERE unit = ?", unit)
         needs = 0 if stage == LEARNING else self._still_needed(unit)
         as_asked = before and (stage == LEARNING or opinion.stage == stage or opinion.stage == REVIEW)

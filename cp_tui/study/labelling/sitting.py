@@ -13,14 +13,16 @@ from cp_tui.study.answering.drafts import Draft
 from cp_tui.study.answering.finding import Entry
 from cp_tui.study.answering.sitting import Sitting
 from cp_tui.study.answering.unsaved import Keeper
-from cp_tui.study.labelling import answered, awaited, corpus, learner_turn, opinions, steps, waiting
+from cp_tui.study.labelling import answered, awaited, corpus, opinions, steps, waiting
 from cp_tui.study.labelling.corpus import Labelling
+from cp_tui.study.labelling.learner_turn import TO_LEARN
 from cp_tui.study.labelling.progress import PACE_ANSWERS, Progress
 from cp_tui.study.labelling.queue import CorpusQueue, Waiting
 from cp_tui.study.labelling.standing import FINISHED
 from cp_tui.study.labelling.steps import FOR_THE_PILOT
 from cp_tui.study.people import names
 from cp_tui.study.storage.file import Study, new_uid, now
+from cp_tui.tasks.own_labels import list_of
 
 
 @dataclass(kw_only=True)
@@ -171,6 +173,17 @@ class CorpusSitting(Sitting[CorpusDraft]):
         return waiting.progress(self.study)
 
     @property
+    def found(self) -> int:
+        """With two opinions only their own finds count, since the whole count would tell of a colleague's answers."""
+        labels, only = self.task.labels, self.annotator if self.labelling.overlap > 1 else None
+        ids = (
+            [it for it in list_of(self.task).labels if labels.present(it) == self.labelling.find]
+            if self.labelling.find
+            else []
+        )
+        return opinions.count_with(self.study, ids, only) if ids else 0
+
+    @property
     def is_unread(self) -> bool:
         if self.labelling.is_unread:
             self.labelling = corpus.require(self.study)
@@ -179,7 +192,7 @@ class CorpusSitting(Sitting[CorpusDraft]):
     @property
     def share_read(self) -> float | None:
         """None once the model has read the whole corpus."""
-        return learner_turn.share_read(self.study) if self.is_unread else None
+        return TO_LEARN.share_read(self.study) if self.is_unread else None
 
     @property
     def awaited(self) -> list[str]:

@@ -29,12 +29,12 @@ def needs(freeze: Freeze, settled: Settled | None) -> int:
 
 def standing(freeze: Freeze, settled: Mapping[int, Settled], earliest_cut: int | None = None) -> Standing:
     """Changed answers can move the cut before `earliest_cut`. They cannot move it after, where the work is less."""
-    frozen, units = freeze.suggestions, freeze.suggestions.units
+    units = freeze.suggestions.units
     answers = {unit: each.answer for unit, each in settled.items() if not needs(freeze, each)}
     if unanswered := [place for place in freeze.sample if units[place] not in answers]:
         return Standing(SAMPLING, unanswered)
 
-    errors = [place for place in freeze.sample if answers[units[place]] != frozen.answer(place)]
+    errors = [place for place in freeze.sample if freeze.is_an_error(place, answers[units[place]])]
     if freeze.allowed == NO_SAMPLE:
         cut = min(freeze.pool, freeze.most_wrong)
     else:

@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
+from cp_tui.annotation.answers import Answer
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.suggestions import AnySuggestions, Suggestions
 from cp_tui.study.storage.file import Study, new_uid
@@ -15,8 +16,10 @@ from cp_tui.study.storage.file import Study, new_uid
 FAILURE_CHANCE = 0.05
 NO_SAMPLE = -1  # as the number of errors allowed
 _TIMED = ("verdicts", "label_changes")  # A second look is told from earlier answers and changes by its time.
-BATCH_KINDS = ("doubtful", "random", "pilot", "second look", "opening")  # The last is random too, but tests nothing.
-DOUBTFUL, RANDOM, FOR_THE_PILOT, TO_LOOK_AGAIN, OPENING = BATCH_KINDS
+DOUBTFUL, RANDOM, FOR_THE_PILOT, TO_LOOK_AGAIN = "doubtful", "random", "pilot", "second look"
+OPENING = "opening"  # It is random too, but tests nothing.
+TO_CONFIRM = "finds"  # Where a label is sought with two opinions, every find is settled before the freeze.
+BATCH_KINDS = (DOUBTFUL, RANDOM, FOR_THE_PILOT, TO_LOOK_AGAIN, OPENING, TO_CONFIRM)
 # The present attempt's freeze. One that came later, with another copy's work, never takes its place.
 _PRESENT = "FROM freezes WHERE attempt = (SELECT attempt FROM labelling) ORDER BY rowid LIMIT 1"
 
@@ -42,6 +45,7 @@ class Batch:
     work: Work  # after it
     kind: str = DOUBTFUL
     created_at: str = ""  # once it is stored
+    tuning: str = ""  # the fine-tuned encoder that had a part in its suggestions
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,14 @@ class Freeze:
     attempt: int
     created_at: str
     from_people: Sequence[int] = ()  # with two opinions, the units whose frozen label was a person's
+    find: str = ""  # the label that is sought. `error` then stands for the number of its rows that may be missed.
+    recall: Fraction = Fraction(95, 100)
+    tuning: str = ""  # the fine-tuned encoder that had a part in its labels
+
+    def is_an_error(self, place: int, answer: Answer) -> bool:
+        if self.find:
+            return answer.is_skip or self.find in answer.labels
+        return answer != self.suggestions.answer(place)
 
     @property
     def most_wrong(self) -> int:
@@ -76,17 +88,24 @@ class Attempt(NamedTuple):
     seed: str
     sample: int
     is_present: bool
+    find: str
+    recall: str
 
 
 def batches(study: Study, labelling: Labelling, kind: str | None = None) -> list[Batch]:
     rows = study.db.execute("SELECT * FROM batches WHERE kind = coalesce(?, kind) ORDER BY rowid", [kind])
-    return [Batch(Suggestions.of_row(row, labelling), Work.of_row(row), row["kind"], row["created_at"]) for row in rows]
+    return [
+        Batch(Suggestions.of_row(row, labelling), Work.of_row(row), row["kind"], row["created_at"], row["tuning"])
+        for row in rows
+    ]
 
 
 def freeze(study: Study, labelling: Labelling) -> Freeze | None:
     if not (row := study.db.execute(f"SELECT * {_PRESENT}").fetchone()):
         return None
-    plain = {name: row[name] for name in ("pool", "allowed", "program", "seed", "overlap", "attempt", "created_at")}
+    names = ("pool", "allowed", "program", "seed", "overlap", "attempt", "created_at", "find", "tuning")
+    plain = {name: row[name] for name in names}
+    plain["recall"] = Fraction(row["recall"])
     plain |= {name: json.loads(row[name]) for name in ("sample", "from_people")}
     return Freeze(Suggestions.of_row(row, labelling), Fraction(row["error"]), work=Work.of_row(row), **plain)
 
@@ -96,7 +115,7 @@ def freeze_uid(study: Study) -> str | None:
 
 
 def attempts(study: Study) -> list[Attempt]:
-    sql = f"""SELECT error, overlap, seed, json_array_length(sample), uid IS (SELECT uid {_PRESENT})
+    sql = f"""SELECT error, overlap, seed, json_array_length(sample), uid IS (SELECT uid {_PRESENT}), find, recall
               FROM freezes WHERE allowed != {NO_SAMPLE} ORDER BY attempt, rowid"""
     return [Attempt(Fraction(error), *rest) for error, *rest in study.db.execute(sql)]
 
@@ -135,6 +154,6 @@ def add(study: Study, step: Batch | Freeze) -> None:
     row |= {"uid": new_uid(), "expected_work": step.work.expected, "work_range": step.work[1:]}
     row |= {"suggestions": step.suggestions.packed(), "label_ids": step.suggestions.label_ids}
     if isinstance(step, Freeze):
-        study.insert("freezes", [row | {"error": str(step.error)}])
+        study.insert("freezes", [row | {"error": str(step.error), "recall": str(step.recall)}])
     else:
         study.insert("batches", [row | {"created_at": max(study.stamp(each, "created_at") for each in _TIMED)}])

@@ -5,7 +5,7 @@ import sqlite3
 import struct
 import zlib
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -62,6 +62,11 @@ class Suggestions:
     def answer(self, place: int) -> Answer:
         return OneLabel(self.label(place))
 
+    def labels_without(self, units: Container[int]) -> Iterator[str]:
+        """The machine's label for each unit but these."""
+        firsts = struct.iter_unpack(f"<H{2 * (len(self.chances) // len(self.units) - 1)}x", self.guesses)
+        return (self.label_ids[it] for unit, (it,) in zip(self.units, firsts, strict=True) if unit not in units)
+
     def packed(self) -> bytes:
         return zlib.compress(struct.pack("<I", len(self.units)) + self.unit_numbers + self.guesses + self.chances, 3)
 
@@ -97,6 +102,9 @@ class SpanSuggestions:
 
     def answer(self, place: int) -> Answer:
         return self.read(self.rows[place][0][0]) or SKIPPED
+
+    def labels_without(self, units: Container[int]) -> Iterator[str]:
+        return (it for place, unit in enumerate(self.units) if unit not in units for it in self.answer(place).labels)
 
     def packed(self) -> bytes:
         return zlib.compress(json.dumps([self.units, self.rows]).encode(), 3)

@@ -7,7 +7,7 @@ each in `barred`. Triggers mark both as outdated whenever a step or an opinion c
 from bisect import bisect_right
 from collections.abc import Iterable
 
-from cp_tui.annotation.opinions import CHECKING, SAMPLING, SECOND_LOOK
+from cp_tui.annotation.opinions import CHECKING, LEARNING, SAMPLING, SECOND_LOOK
 from cp_tui.study.labelling import corpus, steps
 from cp_tui.study.labelling.progress import FEW_LEFT, Asked, LabellingState, Progress
 from cp_tui.study.storage.file import Study
@@ -24,9 +24,7 @@ def bring_up_to_date(study: Study) -> None:
             steps.keep_cut(study, state.standing.cut)
         _store(study, _on_offer(state) | state.asked)
         study.db.execute("DELETE FROM barred")
-        if state.labelling.overlap > 1 and state.freeze:
-            answered = ((unit, state.settled[unit].opinions) for unit in state.asked if unit in state.settled)
-            bar(study, ((unit, opinion.annotator) for unit, given in answered for opinion in given))
+        bar(study, ((unit, name) for unit, names in state.begun.items() for name in names))
         mark_as_current(study, progress.stage, progress.asked)
 
 
@@ -83,7 +81,7 @@ def progress(study: Study) -> Progress:
         corpus.require(study)
         bring_up_to_date(study)
     looking_again = row["needs"] <= FEW_LEFT and study.value(
-        "SELECT 1 FROM waiting WHERE needs AND stage = ?", SECOND_LOOK
+        "SELECT 1 FROM waiting WHERE needs AND stage != ?", LEARNING
     )
     return Progress.at(row["stage"], row["needs"], row["overlap"], steps.work_after(study), bool(looking_again))
 

@@ -10,13 +10,15 @@ from cp_tui.errors import CpTuiError
 from cp_tui.labelling import learner, opening
 from cp_tui.labelling.entity_learning import SENTENCE
 from cp_tui.labelling.features import Features
-from cp_tui.labelling.planner import Planner, learning_for
-from cp_tui.labelling.planning import Answered, Situation
+from cp_tui.labelling.planner import Planner, learning_for, situation_for
+from cp_tui.labelling.planning import Answered
 from cp_tui.labelling.settings import for_the_learner
 from cp_tui.notices import say
 from cp_tui.predictors.core.catalog import Catalog
-from cp_tui.study.labelling import corpus, learner_turn, waiting
+from cp_tui.study.answering import label_lists
+from cp_tui.study.labelling import corpus, waiting
 from cp_tui.study.labelling.corpus import Block, Labelling
+from cp_tui.study.labelling.learner_turn import TO_LEARN
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.steps import FOR_THE_PILOT
 from cp_tui.study.storage.file import Study
@@ -38,13 +40,13 @@ def read_all(job: ToRead, repeats: Mapping[int, int], pilot: int) -> Ready:
     labelling = replace(job.labelling, taggers=fingerprints)
     features = _knowing_the_file(features, labelling)
     learning = learning_for(labelling)(labelling, features, {}, functools.cache(job.queries))
-    situation = Situation(learning, repeats, Answered(), job.study.settings.seed)
+    situation = situation_for(labelling)(learning, repeats, Answered(), job.study.settings.seed)
     first = situation.pilot(pilot, []) if pilot else situation.next_step()
     return Ready(labelling, _packed(job, features), encoder, first)
 
 
 def _knowing_the_file(features: Features, labelling: Labelling) -> Features:
-    if not labelling.audit or labelling.task is ANSWERS:
+    if not labelling.audit or labelling.task is ANSWERS or labelling.several:
         return features
     say(f"Training on the {labelling.task.labels.noun}s in {labelling.file}...")
     count = len(learning_for(labelling).outputs(labelling.task.labels.ids))
@@ -87,7 +89,7 @@ def read_the_rest(study: Study, instead: str | None = None) -> None:
             state = LabellingState(study)
             asked = {unit for batch in state.batches for unit in batch.suggestions.units}
             offer(state, opening.next_units(labelling, study.settings.seed, state.repeats, asked))
-        learner_turn.hold_on(study, share)
+        TO_LEARN.hold_on(study, share)
 
     if len((state := LabellingState(study)).batches) == 1:  # The first rows had their lists without the model.
         offer(state, list(state.batches[0].suggestions.units), state.batches[0].kind == FOR_THE_PILOT)
@@ -99,5 +101,5 @@ def read_the_rest(study: Study, instead: str | None = None) -> None:
     with study.writing():
         if corpus.require(study).is_unread:
             corpus.set_features(study, fingerprints, packed)
-            study.configure({"encoder": encoder} if instead else {})
+            study.configure({"encoder": encoder} if instead or label_lists.names_a_study(names[0]) else {})
     Planner(study).plan_again()

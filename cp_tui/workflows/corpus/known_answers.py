@@ -2,7 +2,8 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from cp_tui.annotation.answers import SKIPPED, Answer, Entities, read_answer
@@ -29,7 +30,7 @@ class KnownAnswers:
         self.has_votes, self.lacking = False, 0  # The second counts the opinions for which there was no vote.
         stored_as, by_parts, by_letters = format_for(file, labelling.task), defaultdict(list), defaultdict(list)
         with listening(Listener()):  # What `label` says about a file is of no use here.
-            documents = list(stored_as.read(file, labelling.task, how, with_labels=True))
+            documents = list(stored_as.read(file, labelling.task, replace(how, several=labelling.several), True))
         for document in documents:
             by_parts[tuple(document.parts)].append(document)
             by_letters[own_file.letters(*document.parts)].append(document)
@@ -60,6 +61,9 @@ class KnownAnswers:
             return [""]
         return [entities_of(ours, ((moved[it.start], moved[it.end - 1] + 1, it.label) for it in answer.entities)).key]
 
+    def differing(self, repeats: Mapping[int, int]) -> int:
+        return sum(self._cells[unit] != self._cells[first] for unit, first in repeats.items())
+
     def opinion(self, unit: int, number: int) -> Answer:
         """A unit's opinions are numbered from 0. Each is fixed by the seed, whenever it is asked for."""
         cells, vote = self._cells[unit], number if self.has_votes else 0
@@ -76,5 +80,5 @@ def _lacking(file: Path, labelling: Labelling, number: int, document: Document) 
     noun, start = labelling.format.document, shortened(" ".join(document.parts), 60)
     return CpTuiError(
         f"{file} lacks {noun} {number:,} of {labelling.file}, which starts: {start}",
-        f"\nIt must hold every {noun}, with the same words.",
+        f"\nIt must hold every {noun}, with the same words. If `label` was given --columns, give it here too.",
     )

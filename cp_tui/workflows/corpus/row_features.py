@@ -2,8 +2,12 @@
 
 from collections.abc import Callable
 
-from cp_tui.labelling import row_vectors
-from cp_tui.labelling.features import Features, given_labels
+import numpy as np
+from scipy.stats import norm, rankdata
+
+from cp_tui.labelling import row_vectors, terms
+from cp_tui.labelling.features import NO_LABEL, Features, given_labels
+from cp_tui.labelling.settings import for_the_learner
 from cp_tui.notices import say
 from cp_tui.predictors.core.model import Model
 from cp_tui.text.query import Query
@@ -35,5 +39,21 @@ def read_with(model: Model, job: ToRead, queries: list[Query], meanwhile: Callab
     vectors = vectors_of(model, list(numbers), lambda done: meanwhile(done / len(numbers)))
     log_p, coarse = predictor_of(model).log_p(vectors)[rows], row_vectors.for_the_learner(vectors, lambda: meanwhile(1))
     texts, given = [query.marked_text for query in queries], given_labels(job.labelling, job.blocks)
-    features = Features.of(log_p, coarse[:, :0], texts, given, len(job.labelling.label_ids))
-    return Read(features._replace(coarse_vectors=coarse[rows]), {model.name: model.fingerprint}, model.config.base)
+    features = Features.of(log_p, coarse[:, :0], texts, np.full(len(texts), NO_LABEL), len(job.labelling.label_ids))
+    features = features._replace(coarse_vectors=coarse[rows], given=given.astype(np.int16), told=_told(job))
+    del vectors, log_p
+    if for_the_learner(job.labelling).term_scale and not any(query.pair for query in queries):
+        features = features._replace(terms=terms.of_texts(texts))
+    return Read(features, {model.name: model.fingerprint}, model.config.base)
+
+
+def _told(job: ToRead) -> np.ndarray:
+    """Only the order of the confidences is used, so their scale makes no difference.
+
+    One that is missing is middling.
+    """
+    if not job.labelling.has_confidences:
+        return np.zeros((job.labelling.units, 0), dtype=np.float16)
+    given = np.array([getattr(each, "confidence", None) for each in job.documents()], dtype=float)
+    scores = norm.ppf((rankdata(given, nan_policy="omit") - 0.5) / np.isfinite(given).sum())
+    return np.nan_to_num(scores).astype(np.float16)[:, None]

@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cp_tui.annotation.opinions import SIMULATED
-from cp_tui.errors import CpTuiError
+from cp_tui.errors import CpTuiError, gpu_faults_explained
 from cp_tui.evaluation.labelling_status import labelling_status
 from cp_tui.evaluation.results.corpus_status import LabellingStatus
 from cp_tui.labelling.planner import Planner
 from cp_tui.notices import say
 from cp_tui.study.labelling import corpus, opinions, queue, waiting
+from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.queue import Waiting
 from cp_tui.study.labelling.sitting import CorpusSitting
 from cp_tui.study.labelling.standing import FINISHED
@@ -23,6 +24,7 @@ from cp_tui.tasks import task_named
 from cp_tui.text.display import counted
 from cp_tui.workflows.corpus import first_reading
 from cp_tui.workflows.corpus.known_answers import KnownAnswers
+from cp_tui.workflows.models import tuning
 from cp_tui.workflows.requests import StudyRequest, labels_in
 
 _IN_A_TRANSACTION = 500
@@ -48,11 +50,17 @@ def simulate(request: SimulateRequest) -> Simulated:
         if request.labels_file:
             labels_in(study, request.labels_file, task_named(labelling.task.name))
         known = KnownAnswers(study, labelling, request.file, request.how, request.slips)
+        if differing := known.differing(LabellingState(study).repeats):
+            say(
+                f"Rows whose known label differs from that of an identical earlier row: {differing:,}. "
+                "Identical rows are asked about once, so each gets the first one's."
+            )
         if waiting.progress(study).stage != FINISHED:
             _protect_people(study)
         first_reading.read_the_rest(study)
         checkers = [CorpusSitting(study, labelling, name) for name in SIMULATED]
         piloting = [] if opinions.seconds_by_name(study) else checkers[:2]  # People's agreement must stay their own.
+        can_tune = True
         while (ahead := waiting.progress(study)).stage != FINISHED and given != request.stop_after:
             say(
                 f"{ahead.stage.capitalize()}: {given:,} answered, about {ahead.remaining.expected:,} left", routine=True
@@ -64,10 +72,22 @@ def simulate(request: SimulateRequest) -> Simulated:
                     checker.record(checker.draft_of(asked), known.opinion(asked.unit, number))
                     given += 1
             if given == before:
+                can_tune = can_tune and _has_tuned_if_due(study)
                 planner.take_a_step_if_due()
         if known.lacking:
             say(f"{request.file} has too few votes for {counted(known.lacking, 'opinion')}, which became skips.")
         return Simulated(given, labelling_status(study))
+
+
+def _has_tuned_if_due(study: Study) -> bool:
+    """People would not wait for this, but then no two runs would be the same."""
+    try:
+        with gpu_faults_explained():
+            tuning.tune_if_due(study)
+    except CpTuiError as error:
+        say(f"{error} The quick head carries on alone.")
+        return False
+    return True
 
 
 def _protect_people(study: Study) -> None:

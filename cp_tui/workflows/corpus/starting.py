@@ -26,7 +26,9 @@ from cp_tui.study.answering import label_lists
 from cp_tui.study.labelling import corpus, waiting
 from cp_tui.study.labelling.corpus import Block, Labelling
 from cp_tui.study.storage.file import Study
+from cp_tui.tables.understanding import CONFIDENCE
 from cp_tui.tasks import ENTITIES, OWN_LABELS, UPOS, Task
+from cp_tui.tasks.own_labels import require_writable
 from cp_tui.text import files
 from cp_tui.training.encoder_names import encoder_named
 from cp_tui.workflows.corpus import own_file, terms
@@ -44,6 +46,7 @@ class LabelRequest(AddingRequest):
     terms: Terms = field(default_factory=Terms)
     name: str = ""  # what to call the corpus, if not by its file's name
     audit: bool = False
+    several: bool = False
     at_once: bool = False  # A table is left for its model to read while people answer.
 
     def default_task(self, study: Study | None) -> Task:
@@ -59,13 +62,20 @@ class _Read(NamedTuple):
 
 def label(request: LabelRequest) -> LabellingStatus:
     terms.require_blind(request.terms.overlap, request.terms.suggest)
+    request = replace(request, several=request.several or _its_model_gives_several(request))
     with request.open_to_add() as study:
         task = request.task_in(study)
         stored_as = format_for(request.file, task)
-        read = _in_blocks(request.file, stored_as, stored_as.read(request.file, task, request.how, request.audit))
-        uid = digest(read.content, task.name, request.audit)
+        _require_a_sound_job(request, task)
+        how = replace(request.how, several=request.several)
+        read = _in_blocks(request.file, stored_as, stored_as.read(request.file, task, how, request.audit))
+        uid = digest(read.content, task.name, request.audit, *["several"] * request.several)
         if present := corpus.find(study):
-            is_alike = (present.task.name, present.audit) == (task.name, request.audit)
+            is_alike = (present.task.name, present.audit, present.several) == (
+                task.name,
+                request.audit,
+                request.several,
+            )
             if present.uid != uid and not (
                 is_alike and own_file.was_read_otherwise(study, present, request.file, [*_documents(read, stored_as)])
             ):
@@ -74,6 +84,22 @@ def label(request: LabelRequest) -> LabellingStatus:
         else:
             _start(study, request, task, stored_as, read, uid)
         return labelling_status(study)
+
+
+def _its_model_gives_several(request: LabelRequest) -> bool:
+    """An older study that brings its labels along also brings the rule for how many a row may have."""
+    if request.labels_file or not (older := next(filter(label_lists.names_a_study, request.models or ()), None)):
+        return False
+    with Study.open(Path(older), upgrade=False) as other:
+        return bool((theirs := corpus.find(other)) and theirs.several)
+
+
+def _require_a_sound_job(request: LabelRequest, task: Task) -> None:
+    if CONFIDENCE in request.how.columns and (not request.audit or request.several or task.name != OWN_LABELS.name):
+        raise CpTuiError("A confidence is that of the one label that a table's row came with.", "It needs --check.")
+    if request.several and task.name != OWN_LABELS.name:
+        raise CpTuiError("--several is for the rows of a table.", "Give --labels, and no --task.")
+    require_writable(task, request.several)
 
 
 def _in_blocks(file: Path, stored_as: DocumentFormat, documents: Iterable[Document]) -> _Read:
@@ -110,8 +136,13 @@ def _start(study: Study, request: LabelRequest, task: Task, stored_as: DocumentF
         suggest=task.name == ENTITIES.name and request.terms.overlap != 2,
         first_ids=task.labels.ids,
         textless=read.textless,
+        several=request.several,
+        has_confidences=CONFIDENCE in request.how.columns,
     )
+    labelling = replace(labelling, tune=terms.can_be_tuned(labelling, _documents(read, stored_as)))
     labelling = request.terms.applied_to(labelling)
+    if request.terms.tune:
+        terms.require_tunable(labelling, _documents(read, stored_as))
     terms.require_columns(labelling, _documents(read, stored_as))
     if repeats := corpus.repeats_among(_documents(read, stored_as), labelling):
         say(f"Rows that repeat an earlier one, and will share its label: {len(repeats):,}.")
@@ -152,7 +183,7 @@ def _unread(job: ToRead, repeats: Mapping[int, int], pilot: int) -> Ready:
 
 def _has_another_corpus(present: Labelling) -> CpTuiError:
     task = "--labels" if present.task.name == OWN_LABELS.name else f"--task {present.task.name}"
-    how = f"{present.file} with {task}{' --check' if present.audit else ''}"
+    how = f"{present.file} with {task}{' --check' * present.audit}{' --several' * present.several}"
     return CpTuiError(f"This study labels {how}, and a study has one corpus.", _ELSEWHERE)
 
 

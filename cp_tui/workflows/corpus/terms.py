@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
-from cp_tui import levels
 from cp_tui.errors import CpTuiError
 from cp_tui.formats.base import Document
 from cp_tui.notices import say
@@ -30,7 +29,10 @@ class Terms:
     error: Fraction | None = None
     overlap: int | None = None
     suggest: bool | None = None
+    tune: bool | None = None
     show: Sequence[str] | None = None
+    find: str | None = None  # a label's name
+    recall: Fraction | None = None
     pilot: int = 0
     again: bool = False
 
@@ -42,11 +44,24 @@ class Terms:
             "error": self.error,
             "overlap": self.overlap,
             "suggest": self.suggest,
+            "tune": self.tune,
             "show": self.show,
+            "find": self._sought_in(labelling),
+            "recall": self.recall,
         }
         if self.overlap == 2 and self.suggest is None and labelling.task.name == ENTITIES.name:
             given["suggest"] = False  # They were only the default.
         return replace(labelling, **{name: value for name, value in given.items() if value is not None})
+
+    def _sought_in(self, labelling: Labelling) -> str | None:
+        """A bound on errors and a recall are two goals, and giving one ends the other."""
+        if self.error is not None and (self.find or self.recall):
+            raise CpTuiError("--find has a recall as its goal, and no error rate.", "Leave out --error.")
+        if self.recall and not (self.find or labelling.find):
+            raise CpTuiError("--recall is the goal for one label.", "Name it with --find.")
+        if self.find and (labelling.noun != "row" or labelling.several or labelling.audit):
+            raise CpTuiError("--find is for a table whose rows get one label each.", "It cannot go with --check.")
+        return labelling.task.labels.read(self.find) if self.find else None if self.error is None else ""
 
 
 def require_blind(overlap: int | None, suggest: bool | None) -> None:
@@ -63,6 +78,16 @@ def require_columns(labelling: Labelling, documents: Iterable[Document]) -> None
     if lacking := [name for name in labelling.show if name not in present]:
         has = f"It has: {listed([*present])}." if present else "--show is for the rows of a table."
         raise CpTuiError(f"{labelling.file} has no column '{lacking[0]}' to show.", has)
+
+
+def can_be_tuned(labelling: Labelling, documents: Iterable[Document]) -> bool:
+    """A study from format 4 keeps the way in which it began."""
+    return labelling.noun == "row" and labelling.learner > 1 and not any(each.query().pair for each in documents)
+
+
+def require_tunable(labelling: Labelling, documents: Iterable[Document]) -> None:
+    if labelling.tune and not can_be_tuned(labelling, documents):
+        raise CpTuiError("--tune is for a table whose rows have one text each, in a study begun after version 0.2.")
 
 
 def _repeats_for(study: Study, state: LabellingState, wanted: Labelling) -> dict[int, int]:
@@ -94,6 +119,7 @@ def change(study: Study, terms: Terms) -> bool:
     from cp_tui.labelling.planner import Planner  # These load PyTorch.
     from cp_tui.workflows.corpus import first_reading
 
+    require_tunable(wanted, corpus.documents(study, wanted))
     first_reading.read_the_rest(study)
     repeats = _repeats_for(study, state, wanted)
     back_up_first(study)
@@ -111,10 +137,9 @@ def change(study: Study, terms: Terms) -> bool:
         )
     opinions_wanted = "two opinions" if wanted.overlap > 1 else "one opinion"
     suggestions = "suggestions" if wanted.suggest else "no suggestions"
-    say(
-        f"The study has this corpus already. Its bound is now {levels.percent(wanted.error)}, "
-        f"with {opinions_wanted} and {suggestions}."
-    )
+    if wanted.tune != state.labelling.tune:
+        say(f"Its encoder will {'now' if wanted.tune else 'no longer'} be fine-tuned.")
+    say(f"The study has this corpus already. Its goal is now {wanted.goal}, with {opinions_wanted} and {suggestions}.")
     return True
 
 
@@ -132,9 +157,9 @@ def _wanted(study: Study, terms: Terms) -> Labelling:
         raise CpTuiError(f"After {_MOST_ATTEMPTS} attempts, another would be likelier to fail than to hold.")
     if terms.again:
         return replace(wanted, attempt=steps.next_attempt(study))
-    drawn = f"The sample for a bound of {levels.percent(present.error)} has been drawn"
-    if (wanted.error, wanted.overlap) != (present.error, present.overlap):
-        raise CpTuiError(f"{drawn}, so the {'bound' if wanted.error != present.error else 'overlap'} is fixed.", _AGAIN)
+    drawn = f"The sample for {present.goal} has been drawn"
+    if (wanted.goal, wanted.overlap) != (present.goal, present.overlap):
+        raise CpTuiError(f"{drawn}, so the {'bound' if wanted.goal != present.goal else 'overlap'} is fixed.", _AGAIN)
     if terms.pilot > len(LabellingState(study).pilot):
         raise CpTuiError(f"{drawn}, so it is too late for a pilot.", _AGAIN)
     return wanted

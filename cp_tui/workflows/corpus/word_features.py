@@ -63,7 +63,7 @@ def _features(labelling: Labelling, taggers: Sequence[Model], blocks: Sequence[B
 
     def of_block(block: Block) -> Features:
         key = digest(block.first_unit, *(model.fingerprint for model in taggers))
-        return Features(*cached(f"labelling-{labelling.uid}", [key], partial(compute, block))[0])
+        return Features.of_arrays(*cached(f"labelling-{labelling.uid}", [key], partial(compute, block))[0])
 
     def of_each_block() -> Iterator[Features]:
         yield of_block(blocks[0])  # A model may first show a bar of its own.

@@ -21,6 +21,7 @@ from cp_tui.notices import say
 from cp_tui.predictors.core.base import Distribution
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.inference import distributions, in_batches
+from cp_tui.study.labelling import corpus
 from cp_tui.study.rounds import calibrations, items
 from cp_tui.study.storage.file import Study
 from cp_tui.tables import reading as tables
@@ -160,6 +161,11 @@ def filler(request: FillRequest) -> Filler:
         task = request.task_in(study)
         if request.text is not None:
             _with_blanks(request.text, task, request.how)
+        if study and (labelling := corpus.find(study)) and labelling.several and labelling.task.name == task.name:
+            say(
+                "This study's rows may have several labels, but `fill` names only the likeliest one. For all of them, "
+                f"run `cp-tui label FILE --models {study.path}` in a new study."
+            )
         active = calibrations.active(study, task) if study and not request.guarantee else None
         guarantee = request.guarantee or (guarantee_named(active.target) if active else ORIGINAL)
         catalog = Catalog.from_environment()

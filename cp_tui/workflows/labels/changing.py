@@ -70,8 +70,15 @@ def _labelling_of(study: Study, task: Task) -> Labelling | None:
 
 def _change(study: Study, task: Task, changes: Sequence[Change], confirm: Callable[[str], None]) -> None:
     before, kinds, labelling = list_of(task), {change.kind for change in changes}, _labelling_of(study, task)
-    after = require_writable(task_with(before.first, (*before.changes, *changes), task_named(task.name), before.column))
-    is_a_new_question = bool(kinds & {ADD, REMOVE})
+    after = task_with(before.first, (*before.changes, *changes), task_named(task.name), before.column)
+    require_writable(after, bool(labelling and labelling.several))
+    sought = labelling.find if labelling else ""
+    if sought and after.labels.present(sought) != sought:
+        raise CpTuiError(
+            f"This study seeks '{before.name_of(sought)}', so that label cannot be removed or merged away."
+        )
+    widens_the_search = any(each.kind == MERGE and after.labels.present(each.value) == sought for each in changes)
+    is_a_new_question = bool(kinds & {ADD, REMOVE}) or widens_the_search
     if labelling and labelling.is_unread:
         from cp_tui.workflows.corpus import first_reading  # It loads the encoder.
 
@@ -84,7 +91,7 @@ def _change(study: Study, task: Task, changes: Sequence[Change], confirm: Callab
     if ends_the_attempt := labelling and is_a_new_question and steps.freeze_uid(study):
         confidence = max(0, 1 - steps.FAILURE_CHANCE * (len(steps.attempts(study)) + 1))
         confirm(
-            "Adding or removing a label changes the question that the sample answered, so any certificate is "
+            "That changes the question that the sample answered, so any certificate is "
             "withdrawn. "
             f"Every answer is kept, the model learns again, and a new attempt has a confidence of {confidence:.0%}."
         )

@@ -23,6 +23,7 @@ from cp_tui.training import portable
 from cp_tui.training.portable import DenseHead
 from cp_tui.training.teaching import predictor_of, untaught, vectors_of
 from cp_tui.workflows.models import own_models
+from cp_tui.workflows.models.tuning import best_encoder
 from cp_tui.workflows.requests import StudyRequest
 
 _FOLDS, _MOST_ROWS = 5, 30_000  # Beyond that many rows, more of the model's own labels teach a dense head nothing.
@@ -50,7 +51,7 @@ class _Table:
         """`labels` has a number for each of `units`, or -1 to leave it out."""
         count, used = len(self._names), labels >= 0
         vectors = np.concatenate([self.vectors[used], self._names])
-        return DenseHead.fitted(vectors, np.concatenate([labels[used], np.arange(count)]), count)
+        return DenseHead.fitted(vectors, np.eye(count)[np.concatenate([labels[used], np.arange(count)])])
 
 
 def _held_out(planner: Planner, state: LabellingState, table: _Table) -> Accuracy | None:
@@ -82,7 +83,7 @@ def export(request: ModelRequest) -> Accuracy | None:
     with request.open() as study, study.reading():
         labelling = corpus.require(study)
         queries = [each.query() for each in corpus.documents(study, labelling)]
-        if labelling.task.name != OWN_LABELS.name or any(query.pair for query in queries):
+        if labelling.task.name != OWN_LABELS.name or labelling.several or any(query.pair for query in queries):
             raise CpTuiError(
                 "--model is for a table whose rows have one text and one label.",
                 f"To label another file with this study, give `cp-tui label` --models {request.path}.",
@@ -91,11 +92,11 @@ def export(request: ModelRequest) -> Accuracy | None:
             raise CpTuiError(
                 f"{study.path} has learned nothing yet.", "Judge some of it first, with `cp-tui annotate`."
             )
-        state, encoder, exported = LabellingState(study), study.settings.encoder, labelled_corpus(study).labels
+        state, encoder, exported = LabellingState(study), best_encoder(study), labelled_corpus(study).labels
         table = _Table(state, queries, encoder)
         head = table.head(np.array([table.numbers.get(str(exported[unit].label), -1) for unit in table.units]))
-        held_out = _held_out(Planner(study), state, table)
-    card = model_card.text(state, encoder, [exported[unit] for unit in table.units], held_out)
+        held_out, base = _held_out(Planner(study), state, table), study.settings.encoder
+    card = model_card.text(state, base, [exported[unit] for unit in table.units], held_out)
     with outputs.scratch_folder(folder.parent) as scratch:
         portable.save(encoder, head, made := scratch / "model")
         (made / "labels.txt").write_text("".join(f"{name}\n" for name in table.numbers), encoding="utf-8")

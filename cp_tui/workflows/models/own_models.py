@@ -99,8 +99,9 @@ def _lessons(study: Study, task: Task) -> list[Lesson]:
     """Returns the corpus's current labels, including predicted ones, or the items' answers if there is no corpus."""
     if has_learned(study, task):
         with study.reading():
-            rows = ((row.query(), str(it.label)) for row, (it,) in labelled_corpus(study) if it.label)
-            return [(query, {task.labels.read(name): 1.0}) for query, name in rows]
+            rows = ((row.query(), it.label) for row, (it,) in labelled_corpus(study) if it.label)
+            named = ((query, label if isinstance(label, list) else [str(label)]) for query, label in rows)
+            return [(query, dict.fromkeys(map(task.labels.read, names), 1.0)) for query, names in named]
     snapshot = Snapshot.take(study, task) if task in items.tasks(study) else None
     return lessons_of_items(snapshot, snapshot.counted_items) if snapshot else []
 
@@ -108,9 +109,10 @@ def _lessons(study: Study, task: Task) -> list[Lesson]:
 def _learned(study: Study, catalog: Catalog, task: Task, name: str, preparation: int) -> Model:
     """A model that was fitted to the same answers before is used again."""
     from cp_tui.training.teaching import untaught
+    from cp_tui.workflows.models.tuning import best_encoder
 
     key = _answers_in(study)
-    blank = untaught(catalog, name, task, preparation, study.settings.encoder)
+    blank = untaught(catalog, name, task, preparation, best_encoder(study))
 
     def fit(_missing: list[int]) -> Iterator[dict[int, Arrays]]:
         yield {0: (np.array(_fitted(study, blank, task).checksum),)}

@@ -8,6 +8,7 @@ import numpy as np
 from cp_tui.errors import CpTuiError
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.study.answering import label_lists
+from cp_tui.study.labelling import corpus
 from cp_tui.tasks import OWN_LABELS
 from cp_tui.text.query import Query, Written
 from cp_tui.text.tidying import tidy
@@ -34,6 +35,11 @@ def predict(request: StudyRequest, texts: Sequence[Written]) -> list[Predicted]:
     queries = [_query(number, each) for number, each in enumerate(texts, start=1)]
     with request.open() as study:
         task = label_lists.bound(study, OWN_LABELS)
+        if (labelling := corpus.find(study)) and labelling.several:
+            raise CpTuiError(
+                "predict gives one label, and this study's rows have several.",
+                "Label the new texts in a study of their own, with several=True and this study as models.",
+            )
         model = own_models.obtain(study, Catalog.from_environment(), task, own_models.LEARNED)
     distinct = list(dict.fromkeys(filter(None, queries)))
     p = np.exp(predictor_of(model).log_p(vectors_of(model, distinct))) if distinct else []

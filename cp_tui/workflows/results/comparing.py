@@ -18,7 +18,9 @@ from cp_tui.evaluation.comparison import ModelEntry
 from cp_tui.evaluation.corpus_cases import Method
 from cp_tui.evaluation.entity_scores import EntityScores, entity_scores
 from cp_tui.evaluation.evaluator import evaluate
+from cp_tui.evaluation.label_results import label_results
 from cp_tui.evaluation.results.comparison import Comparison, CorpusComparison
+from cp_tui.evaluation.results.label_results import LabelResults
 from cp_tui.guarantees import ORIGINAL, Guarantee
 from cp_tui.notices import say
 from cp_tui.predictors.core import corpus_scores
@@ -26,6 +28,7 @@ from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.model import Model
 from cp_tui.study.labelling import corpus as labelled_corpus
 from cp_tui.study.labelling.progress import LabellingState
+from cp_tui.study.rounds import items
 from cp_tui.study.rounds.sources import Basis, Source
 from cp_tui.tasks import ENTITIES, WORD, Task
 from cp_tui.training.adopting import for_split
@@ -41,6 +44,7 @@ class CompareRequest(TaskRequest):
     source: str | None = None
     wanted: Sequence[Fraction] = ()  # the confidence levels to report
     with_growth: bool = False
+    labelled: bool = False
     count: int | None = None  # sentences of the corpus's test split. The fields below apply only to those.
     split: str | None = None
     score: str | None = None
@@ -49,13 +53,24 @@ class CompareRequest(TaskRequest):
     words: str | None = None
 
 
-def of_entities(request: CompareRequest) -> EntityScores | None:
-    """None unless the request is about a study that labels entities."""
-    if request.count or request.task:
+def of_a_labelling(request: CompareRequest) -> EntityScores | LabelResults | None:
+    """None if the request is about Brown or a round. In a study that has both, it is so unless it says `labelled`."""
+    if request.count:
         return None
     with request.open() as study:
-        labelling = labelled_corpus.find(study)
-        return entity_scores(LabellingState(study)) if labelling and labelling.task.name == ENTITIES.name else None
+        labelling = labelled_corpus.require(study) if request.labelled else labelled_corpus.find(study)
+        is_meant = (
+            labelling and (not request.task or request.task.name == labelling.task.name) and not items.tasks(study)
+        )
+        if not labelling or not (request.labelled or is_meant):
+            if labelling and not request.task:
+                say("This is about the study's rounds. For its labelled corpus, add --labelled.")
+            return None
+        if request.models or request.guarantee or request.wanted or request.source or request.group:
+            raise CpTuiError(
+                "A labelling has no sets, and its intervals are 95% ones.", "Leave out the options for sets."
+            )
+        return entity_scores(LabellingState(study)) if labelling.task.name == ENTITIES.name else label_results(study)
 
 
 def compare(request: CompareRequest) -> tuple[Comparison, bool]:
