@@ -1,6 +1,6 @@
 PYTHON ?= python3
 VENV ?= .venv
-# The address of another build of PyTorch, such as the CPU or the CUDA 12 one. See docs/models.md.
+# The address of another build of PyTorch, such as the CPU or the CUDA 12 one. See docs/reference/models.md.
 TORCH_INDEX ?=
 INSTALL_FLAGS ?=
 INSTALL = $(VENV)/bin/pip install --quiet --disable-pip-version-check -c constraints.txt $(INSTALL_FLAGS)

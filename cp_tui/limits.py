@@ -1,4 +1,4 @@
-"""Sizes past which input is refused. docs/files.md lists them."""
+"""Sizes past which input is refused. docs/reference/files.md lists them."""
 
 SENTENCE_CHARACTERS = 2_000
 CONTEXT_CHARACTERS = 20_000

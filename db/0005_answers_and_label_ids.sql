@@ -19,6 +19,10 @@ CREATE TABLE notes (
 );
 CREATE INDEX notes_by_subject ON notes (subject);
 
+-- How often a calibration's items of each difficulty met its claim, and the thresholds of groups calibrated apart.
+ALTER TABLE calibration_scores ADD COLUMN held TEXT CHECK (held IS NULL OR json_type(held) = 'object');
+ALTER TABLE calibration_scores ADD COLUMN groups TEXT CHECK (groups IS NULL OR json_type(groups) = 'object');
+
 -- A row that looks just like an earlier one, and shares its opinions. Older formats asked about each row by itself.
 CREATE TABLE repeats (unit INTEGER PRIMARY KEY, first INTEGER NOT NULL CHECK (first < unit));
 CREATE INDEX repeats_by_first ON repeats (first);

@@ -1,4 +1,4 @@
-"""docs/extending.md, followed to the letter in a copy of the code."""
+"""docs/develop/extending.md, followed to the letter in a copy of the code."""
 
 import re
 import shlex
@@ -11,7 +11,7 @@ import pytest
 from tests.support.terminal import CP_TUI
 
 ROOT = Path(__file__).parent.parent
-PAGE = (ROOT / "docs" / "extending.md").read_text()
+PAGE = (ROOT / "docs" / "develop" / "extending.md").read_text()
 
 
 FORMAT_COMMANDS, *OTHER_COMMANDS = re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)

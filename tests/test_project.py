@@ -18,11 +18,11 @@ from tests.support.simulated import judge, make_study
 from tests.support.terminal import Terminal
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("models/*/README.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")), *sorted(ROOT.glob("models/*/README.md"))]
 
 
 def page(name):
-    return (ROOT / "docs" / name).read_text()
+    return next(ROOT.glob(f"docs/*/{name}")).read_text()
 
 
 def blocks(text, language):
@@ -31,15 +31,20 @@ def blocks(text, language):
 
 def test_every_command_and_page_is_listed():
     assert all(f"`{name}`" in page("commands.md") for name, command in main.commands.items() if not command.hidden)
-    assert all(f"(docs/{file.name})" in PAGES[0].read_text() for file in ROOT.glob("docs/*.md"))
+    assert all(f"({file.relative_to(ROOT)})" in PAGES[0].read_text() for file in ROOT.glob("docs/**/*.md"))
 
 
 @pytest.mark.parametrize("file", PAGES, ids=lambda file: str(file.relative_to(ROOT)))
 def test_links_and_flags_exist(file):
     text = file.read_text()
-    for target in re.findall(r"\]\((?!http)([^)#]+)", text):
-        assert (file.parent / target).exists()
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", text):
+        assert (linked := file.parent / target if target else file).exists()
+        assert not anchor or anchor in anchors(linked.read_text()), f"{target}#{anchor}"
     assert not unknown_commands_and_flags(text)
+
+
+def anchors(text):
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in re.findall("^#+ (.*)", text, re.M)}
 
 
 def unknown_commands_and_flags(text):

@@ -34,6 +34,7 @@ def fill(
     final_stop: bool = True,
     context: bool | None = None,
     score: str | Sequence[str] = (),
+    group: str | None = None,
 ) -> list[dict[str, Any]]:
     """The sets for each text's blanks: one dictionary for each text, as `cp-tui fill --json` prints them.
 
@@ -65,6 +66,7 @@ def fill(
         joint=joint,
         scored=[score] if isinstance(score, str) else score,
         context=context,
+        group=group,
         how=ReadOptions(final_stop=final_stop),
     )
     ready = filler(request)

@@ -27,11 +27,11 @@ _UNLISTED = ("secret", "to_come", "erased", "merged_spellings", "text_preparatio
 @click.option("--overlap", type=click.IntRange(1, 1000), default=1, help="Annotators for each item.")
 @click.option("--shared", type=click.IntRange(1), help="Give the overlap to this many random items only.")
 @click.option("--practice", type=click.IntRange(0, 100), default=0, help="Uncounted items that everyone gets first.")
-@click.option("--practice-from", type=options.EXISTING_FILE, help="A sentence file of your own practice items.")
+@click.option("--practice-from", type=options.EXISTING_FILE, help="A file of your own practice items.")
 @click.option("--checks", "--attention-checks", type=click.IntRange(0, 100), default=0, help=_CHECKS)
 @click.option("--trial", is_flag=True, help="Give each judgment no help, a top-k list or a conformal set, at random.")
 @click.option("--top-k", type=click.IntRange(1, 9), metavar="K", help="The length of the trial's lists. Default: 3.")
-@click.option("--from", "source", type=options.EXISTING_FILE, help="Your own sentences instead of Brown's.")
+@click.option("--from", "source", type=options.EXISTING_FILE, help="A file of your own items, instead of Brown's.")
 @options.labels
 @options.context_with_help("Show each blank in its passage, to models and people. Default for a new study: yes.")
 @options.words
@@ -39,6 +39,7 @@ _UNLISTED = ("secret", "to_come", "erased", "merged_spellings", "text_preparatio
 @click.option("--rest", is_flag=True, hidden=True, help="For a first run: those that --first left.")
 @options.reading
 @options.dry_run
+@options.group("Give the screen Brown's calibration for each such group.")
 @click.option("--freeze", is_flag=True, help="Show this round under today's calibration, whatever comes later.")
 @click.option("--update-models", is_flag=True, help="Move to retrained weights; adds items only with --items.")
 @options.presentation
@@ -52,7 +53,7 @@ def prepare(**given: Any) -> None:
     from cp_tui.workflows.rounds.prepare import PrepareRequest, prepare
 
     added = prepare(request := PrepareRequest(**given))
-    tell(*added.understood or [f"Added {counted(added.items, f'{added.task} item')} to {request.path}."])
+    tell(*added.understood or [f"Added {counted(added.items, 'item')} for the task {added.task} to {request.path}."])
 
 
 @click.command()

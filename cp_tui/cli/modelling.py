@@ -44,13 +44,14 @@ def train(**given: Any) -> None:
     "--from",
     "file",
     type=click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path),
-    help="A sentence file.",
+    help="A file of texts.",
 )
 @options.task_with_help("Default: word, or the study's task if --target or --study calls for it.")
 @options.models
 @options.target(ORIGINAL)
 @click.option("--source", metavar="NAME", help="Use this source's calibration. Default: the latest in use.")
 @options.confidence
+@options.group("Keep the claim within each such group. Default: as the study has it, or place.")
 @click.option("--joint", is_flag=True, help="Make the guarantee cover all of a text's blanks at once.")
 @click.option(
     "--top", type=click.IntRange(0), help="Labels to print for each set. Default: 40 on a terminal, else all."

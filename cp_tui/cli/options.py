@@ -11,6 +11,7 @@ import click
 
 from cp_tui import levels
 from cp_tui.annotation.modes import CHOOSABLE
+from cp_tui.conformal.groups import DIFFICULTY, PLACE
 from cp_tui.errors import CpTuiError
 from cp_tui.guarantees import GUARANTEES, Guarantee
 from cp_tui.tables.understanding import ReadOptions, parse_columns
@@ -126,6 +127,10 @@ def target(default: Guarantee | None) -> Callable[[Any], Any]:
         show_default=True,
         help="What sets should hold.",
     )
+
+
+def group(help_text: str, *more: str) -> Callable[[Any], Any]:
+    return click.option("--group", type=click.Choice([DIFFICULTY, PLACE, *more]), help=help_text)
 
 
 columns = click.option(

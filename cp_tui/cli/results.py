@@ -42,6 +42,7 @@ def status(margin: float, as_json: bool, **given: Any) -> None:
 @options.target(ACCEPTABLE)
 @options.source
 @options.confidences
+@options.group("Calibrate each group apart, so that the claim holds within each.")
 @click.option("--dry-run", is_flag=True, help="Show the effect without storing a calibration.")
 @click.option("--since-brown", is_flag=True, help="Compare with Brown's calibration instead of the one in use.")
 @options.as_json
@@ -77,9 +78,7 @@ def list_calibrations(use: int | None, as_json: bool, **given: Any) -> None:
 @click.option("--items", "count", type=click.IntRange(1), help="Evaluate on this many sentences of Brown's test split.")
 @click.option("--split", type=click.Choice(["sentence", "document"]), help="With --items: how Brown is divided.")
 @click.option("--score", type=click.Choice(["log", "aps"]), help="With --items: -log p (the default) or APS.")
-@click.option(
-    "--group", type=click.Choice(["genre", "class", "place"]), help="With --items: calibrate each group apart."
-)
+@options.group("Calibrate each group apart. genre and class need --items.", "genre", "class")
 @options.context_with_help("With --items: the models as a new study has them, with or without the passage.")
 @options.words
 @click.option("--labelled", "--labeled", is_flag=True, help="In a study with rounds too: report on its corpus.")

@@ -1,47 +1,93 @@
 """Thresholds and p-values from calibration scores."""
 
-import functools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from cp_tui.conformal.groups import DIFFICULTY, FIFTHS, UNGROUPED, Grouping, Held, edges_of_fifths
 from cp_tui.conformal.intervals import RESAMPLES, resampling_weights
 from cp_tui.levels import GRID, items_needed, percent
 
 # Weights are summed in whole units, so three thirds make exactly one item and ranks are exact.
 _UNITS = 10**8
+_FEWEST_IN_A_FIFTH = 20  # The share of fewer items says too little to be shown.
+BEST, GROUP = "best", "group"
 
 
 class Calibration:
     """Calibration scores whose weights add up to one for each item. With no weights, each score is an item.
 
     `sentences` numbers each score's sentence from 0, for resampling. Without it, each score is a sentence.
+    `facts` has other columns about each score's item, such as its BEST score and its GROUP.
     """
 
-    def __init__(self, scores: ArrayLike, weights: ArrayLike | None = None, sentences: ArrayLike | None = None) -> None:
+    def __init__(
+        self,
+        scores: ArrayLike,
+        weights: ArrayLike | None = None,
+        sentences: ArrayLike | None = None,
+        facts: Mapping[str, ArrayLike] | None = None,
+        grouping: Grouping = UNGROUPED,
+    ) -> None:
         unsorted = np.asarray(scores, dtype=np.float64).ravel()
         if np.isnan(unsorted).any():
             raise ValueError("A calibration score is NaN.")
-        self.order = order = np.argsort(unsorted, kind="stable")
+        order = np.argsort(unsorted, kind="stable")
         self._with_infinity = np.append(unsorted[order], np.inf)
         self.scores = self._with_infinity[:-1]
         self.weights = np.ones(len(order)) if weights is None else np.asarray(weights, dtype=np.float64).ravel()[order]
         self.sentences = order if sentences is None else np.asarray(sentences, dtype=np.int64)[order]
+        self.facts = {name: np.asarray(values)[order] for name, values in (facts or {}).items()}
+        self.grouping = grouping
+        self._groups: dict[str, Calibration] = {}
         totals = np.concatenate([[0], np.cumsum(self.weights, dtype=np.longdouble)])
         self._weight_below = np.rint(totals * _UNITS).astype(np.int64)
         self.items = round(float(totals[-1]))
 
     def only(self, chosen: np.ndarray) -> "Calibration":
         """Return the calibration on the scores that the mask `chosen` selects, which must make up whole items."""
-        return type(self)(self.scores[chosen], self.weights[chosen], self.sentences[chosen])
+        facts = {name: values[chosen] for name, values in self.facts.items()}
+        return type(self)(self.scores[chosen], self.weights[chosen], self.sentences[chosen], facts, self.grouping)
+
+    def of(self, group: str) -> "Calibration":
+        """The calibration for one group's items. Without a grouping, all items are in every group."""
+        if self.grouping.by and group not in self._groups:
+            self._groups[group] = self.only(self.facts[GROUP] == group)
+        return self._groups.get(group, self)
+
+    @property
+    def groups(self) -> dict[str, "Calibration"]:
+        """The groups that have items. A calibration with no grouping has one, whose name is empty."""
+        names = np.unique(self.facts[GROUP]).tolist() if self.grouping.by else [""]
+        return {name: self.of(name) for name in names}
+
+    def every_threshold(self, levels: Sequence[Fraction] = GRID) -> set[float]:
+        return {group.threshold(level) for group in self.groups.values() for level in levels}
+
+    def _position(self, level: Fraction) -> int:
+        return int(np.searchsorted(self._weight_below, math.ceil((self.items + 1) * level * _UNITS))) - 1
 
     def threshold(self, level: Fraction) -> float:
         """The largest score in a set. Infinity means "everything", and minus infinity nothing."""
-        needed = math.ceil((self.items + 1) * level * _UNITS)
-        return float(self._thresholds_at(np.searchsorted(self._weight_below, needed) - 1))
+        return float(self._thresholds_at(self._position(level)))
+
+    def held(self, level: Fraction) -> Held | None:
+        """None where it is unknown, or where each difficulty has a threshold of its own and so keeps the level."""
+        if BEST not in self.facts or self.grouping.by == DIFFICULTY or self.items < _FEWEST_IN_A_FIFTH * len(FIFTHS):
+            return None
+        edges, fifths = self._fifths
+        met = self.scores <= self._with_infinity[self._position(level)]
+        totals, held = (np.bincount(fifths, weights, len(FIFTHS)) for weights in (self.weights, self.weights * met))
+        return Held(edges, (held / totals).round(3).tolist()) if totals.all() else None
+
+    @cached_property
+    def _fifths(self) -> tuple[list[float], np.ndarray]:
+        edges = edges_of_fifths(self.facts[BEST].tolist())
+        return edges, np.searchsorted(edges, self.facts[BEST])
 
     def _thresholds_at(self, positions: ArrayLike) -> np.ndarray:
         """Return the thresholds at these positions of `scores`. The position just past the end gives infinity."""
@@ -66,6 +112,12 @@ class Calibration:
     def p_values(self, scores: ArrayLike) -> np.ndarray:
         total = (self.items + 1) * _UNITS
         return (total - self._weight_below[np.searchsorted(self.scores, scores)]) / total
+
+    def trivial_sets(self, level: Fraction) -> list[str]:
+        """The reasons for all of its groups."""
+        names = FIFTHS if self.grouping.by == DIFFICULTY else self.groups
+        reasons = ((name, self.of(name).why_trivial(level)) for name in names)
+        return [f"for the {self.grouping.by} {name}, {why}" if name else why for name, why in reasons if why]
 
     def why_trivial(self, level: Fraction) -> str | None:
         """Explain why only an uninformative set reaches `level`, or return None if an informative one does."""
@@ -97,12 +149,3 @@ class ExcludingCalibration(Calibration):
 
 def calibration_type(excluding: bool) -> type[Calibration]:
     return ExcludingCalibration if excluding else Calibration
-
-
-class GroupCalibration:
-    """One calibration for each group, which gives the guarantee within every group."""
-
-    def __init__(self, pooled: Calibration, groups: ArrayLike) -> None:
-        """`groups` names each score's group, in the order that the scores were given."""
-        in_order = np.asarray(groups)[pooled.order]
-        self.of: Callable[[str], Calibration] = functools.cache(lambda group: pooled.only(in_order == group))

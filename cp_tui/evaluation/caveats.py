@@ -59,6 +59,8 @@ def about_left_out(left_out: LeftOut) -> list[str]:
     if left_out.retired:
         judged = left_out.retired_after_judging
         bias = " Retiring items for their answers can bias coverage." if judged else ""
+        if left_out.retired > judged:
+            bias += " If a round was ended early because of its figures, they are too hopeful."
         notes.append(f"Retired from every figure: {counted(left_out.retired, 'item')}, {judged:,} once judged.{bias}")
     return notes
 
@@ -70,7 +72,7 @@ def _about_ticks(evidence: Evidence) -> list[str]:
     if evidence.basis.none_unrecorded:
         notes.append(
             "Picks came in a file with no outcome column. If rows where nothing fitted were removed from it, "
-            "coverage on new sentences is lower than shown, perhaps far lower."
+            "coverage on new items is lower than shown, perhaps far lower."
         )
     if any(judgment.rows for _, given in evidence.used for judgment in given):
         suppliers = {name for item, _ in evidence.used for name in item.suppliers}

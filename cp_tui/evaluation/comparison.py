@@ -67,7 +67,7 @@ def compare(task: Task, entries: Sequence[ModelEntry], shown: Sequence[Fraction]
         f"{entry.model}, {entry.guarantee.name}: {why}."
         for entry in entries
         for level in shown
-        if (why := entry.calibration.why_trivial(level))
+        for why in entry.calibration.trivial_sets(level)
     )
     return Comparison(
         task=task.name,
@@ -88,7 +88,10 @@ def compare(task: Task, entries: Sequence[ModelEntry], shown: Sequence[Fraction]
         data=data,
         claims={entry.guarantee.name: entry.guarantee.claim(entry.basis) for entry in entries},
         promises={
-            entry.guarantee.name: task.qualified(f"{entry.guarantee.promise(main, entry.basis)}.") for entry in entries
+            each.guarantee.name: task.qualified(
+                f"{each.guarantee.promise(main, each.basis)}.", each.calibration.grouping.by
+            )
+            for each in entries
         },
     )
 

@@ -6,11 +6,12 @@ from itertools import islice
 
 import numpy as np
 
-from cp_tui.conformal.calibration import Calibration, GroupCalibration
+from cp_tui.conformal.calibration import GROUP, Calibration
+from cp_tui.conformal.groups import UNGROUPED, Grouping
 from cp_tui.corpora.drawing import AS_TRAINED, Drawing
 from cp_tui.corpora.examples import Example
 from cp_tui.evaluation import word_classes
-from cp_tui.evaluation.cases import POOLED, Case
+from cp_tui.evaluation.cases import Case
 from cp_tui.predictors.core.base import Distribution
 from cp_tui.predictors.core.corpus_scores import CorpusScores, calibration_examples, with_adaptive_scores
 from cp_tui.predictors.core.inference import distributions
@@ -18,21 +19,22 @@ from cp_tui.predictors.core.model import Model
 from cp_tui.tasks import Task
 from cp_tui.text.context import DOCUMENT
 
-_GROUPING_TRAITS = {"genre": "genre", "class": "word class", "place": "place"}
+_GROUPING_TRAITS = {"genre": "genre", "class": "word class"}
 _WHOLE_WEIGHT = np.ones(1)
 
 
 @dataclass(frozen=True)
 class Method:
     score: str = "log"  # The other choice is "aps".
-    grouping: str | None = None  # With "genre", "class" or "place", each such group is calibrated separately.
+    grouping: Grouping = UNGROUPED
     drawing: Drawing = AS_TRAINED
 
     def scores(self, stored: CorpusScores) -> np.ndarray:
         return stored.aps if self.score == "aps" else stored.scores
 
-    def group(self, traits: dict[str, str]) -> str:
-        return traits[_GROUPING_TRAITS[self.grouping]] if self.grouping else POOLED
+    def group(self, traits: dict[str, str], best_score: float = 0) -> str:
+        trait = _GROUPING_TRAITS.get(self.grouping.by)
+        return traits[trait] if trait else self.grouping.of(traits.get("place", ""), best_score)
 
 
 class _FullRanking:
@@ -68,27 +70,27 @@ def _traits(task: Task, split: str, chosen: Sequence[Example]) -> Iterator[dict[
     return (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
 
 
-def calibrations(model: Model, task: Task, stored: CorpusScores, method: Method) -> Calibration | GroupCalibration:
-    pooled = Calibration(method.scores(stored), sentences=stored.resampled)
-    if not method.grouping:
-        return pooled
-    every = calibration_examples(model, task, task.scope.scored_count, drawing=method.drawing)
-    scored = list(islice(every, stored.sentences[-1] + 1))
-    return GroupCalibration(pooled, [method.group(own) for own in _traits(task, model.config.split, scored)])
+def calibration(model: Model, task: Task, stored: CorpusScores, method: Method) -> Calibration:
+    facts = stored.facts(method.grouping)
+    if method.grouping.by in _GROUPING_TRAITS:
+        every = calibration_examples(model, task, task.scope.scored_count, drawing=method.drawing)
+        scored = list(islice(every, stored.sentences[-1] + 1))
+        facts[GROUP] = np.array([method.group(own) for own in _traits(task, model.config.split, scored)])
+    return Calibration(method.scores(stored), None, stored.resampled, facts, method.grouping)
 
 
 def cases(model: Model, task: Task, chosen: Sequence[Example], method: Method) -> Iterator[Case]:
     remaining_traits = _traits(task, model.config.split, chosen)
     # When grouping by class, each candidate is tested against its own class. Otherwise all use the case's group.
     columns_by_class: dict[str, np.ndarray | slice] = {}
-    if method.grouping == "class":
+    if method.grouping.by == "class":
         classes = np.array(word_classes.classes_of(task, model.config.split, model.predictor.labels(task)))
         columns_by_class = {name: np.flatnonzero(classes == name) for name in np.unique(classes).tolist()}
     predicted = distributions(model, task, [example.query for example in chosen], "Testing")
     for example, found in zip(chosen, predicted, strict=True):
         for number, (distribution, answer) in enumerate(zip(found, example.answers, strict=True)):
-            traits = next(remaining_traits)
-            group = method.group(traits)
+            traits, best_score = next(remaining_traits), distribution.best_score
+            group = method.group(traits, best_score)
             scored = with_adaptive_scores(distribution, example, number) if method.score == "aps" else distribution
             parts = columns_by_class or {group: slice(None)}
             yield Case(
@@ -97,7 +99,7 @@ def cases(model: Model, task: Task, chosen: Sequence[Example], method: Method) -
                 ranks=np.array([distribution.rank(answer)]),
                 weights=_WHOLE_WEIGHT,
                 correct=distribution.labels[int(distribution.scores.argmin())] == answer,
-                best_score=float(distribution.scores.min()),
+                best_score=best_score,
                 rankings={name: _FullRanking(scored, columns) for name, columns in parts.items()},
                 group=group,
                 traits=traits,

@@ -1,4 +1,4 @@
-"""The figures that sum up an evaluation. docs/statistics.md defines each."""
+"""The figures that sum up an evaluation. docs/reference/statistics.md defines each."""
 
 import math
 from fractions import Fraction

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cp_tui.conformal.calibration import Calibration, GroupCalibration
+from cp_tui.conformal.calibration import Calibration
 from cp_tui.evaluation.cases import Case, share
 from cp_tui.evaluation.resampled_sizes import ResampledSizes
 
@@ -63,13 +63,12 @@ class Evaluation:
 
 def evaluate(
     cases: Iterable[Case],
-    calibration: Calibration | GroupCalibration,
+    calibration: Calibration,
     levels: Sequence[Fraction],
     on_ranks: Calibration | None = None,
 ) -> Evaluation:
     """`on_ranks` is the same calibration made on ranks, which gives the top-k lists."""
-
-    calibration_of = calibration.of if isinstance(calibration, GroupCalibration) else lambda _: calibration
+    calibration_of = calibration.of
 
     @functools.cache
     def thresholds(group: str) -> np.ndarray:
@@ -91,7 +90,7 @@ def evaluate(
 
     found = Outcomes(*np.asarray(outcomes).reshape(-1, len(Outcomes._fields)).T)
     by_level = np.asarray(sets).reshape(-1, len(Sets._fields), len(levels)).T
-    pooled = [calibration.threshold(level) if isinstance(calibration, Calibration) else math.nan for level in levels]
+    pooled = [math.nan if calibration.grouping.by else calibration.threshold(level) for level in levels]
     figures = map(AtLevel, (Sets(*table) for table in by_level), pooled, lengths.tolist(), resampled.means())
     return Evaluation(
         found,

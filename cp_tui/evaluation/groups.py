@@ -1,4 +1,4 @@
-"""Coverage within groups of items, and for each annotator. A guarantee promises neither."""
+"""Coverage within groups of items, and for each annotator."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cp_tui.conformal.groups import DIFFICULTY, FIFTHS
 from cp_tui.conformal.intervals import share_interval
 from cp_tui.evaluation.criteria import mean
 from cp_tui.evaluation.evaluator import Evaluation
@@ -26,16 +27,17 @@ class Grouped(NamedTuple):
 
 def by_trait(evaluation: Evaluation, level: Fraction) -> dict[str, Grouped]:
     sets, sentences = evaluation.levels[level].sets, evaluation.outcomes.sentences
-    return {trait: Grouped(names, sets.covered, sets.sizes, sentences) for trait, names in evaluation.traits.items()}
+    places = np.argsort(evaluation.outcomes.best_score, kind="stable").argsort()
+    traits = {DIFFICULTY: np.array(FIFTHS)[places * len(FIFTHS) // max(1, len(places))], **evaluation.traits}
+    return {trait: Grouped(names, sets.covered, sets.sizes, sentences) for trait, names in traits.items()}
 
 
 def by_annotator(tested: Sequence[StudyCase], evaluation: Evaluation, level: Fraction) -> dict[str, Grouped]:
     """Group the answers by annotator. The result is empty if one annotator judged all of the cases."""
-    found = evaluation.levels[level]
-    threshold = np.array([found.threshold])
+    thresholds = {case.group: np.array([evaluation.calibration_of(case.group).threshold(level)]) for case in tested}
     rows = [
-        (name, replace(case, weights=weights).share_met(scores, threshold)[0], size, case.sentence)
-        for case, size in zip(tested, found.sets.sizes, strict=True)
+        (name, replace(case, weights=weights).share_met(scores, thresholds[case.group])[0], size, case.sentence)
+        for case, size in zip(tested, evaluation.levels[level].sets.sizes, strict=True)
         for name, (scores, weights) in case.by_annotator.items()
     ]
     if len({name for name, *_ in rows}) < 2:

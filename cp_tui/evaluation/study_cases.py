@@ -8,7 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from cp_tui.conformal.calibration import Calibration, calibration_type
+from cp_tui.conformal.calibration import BEST, GROUP, Calibration, calibration_type
+from cp_tui.conformal.groups import UNGROUPED, Grouping
 from cp_tui.evaluation.cases import POOLED, Case, Marks, share
 from cp_tui.evaluation.sentences import sentence_numbers
 from cp_tui.evaluation.sources import Evidence
@@ -23,6 +24,8 @@ from cp_tui.tasks import Task
 @dataclass(kw_only=True)
 class StudyCase(Case):
     item: Item
+    place: str
+    shape: str
     by_annotator: dict[str, tuple[np.ndarray, np.ndarray]]  # Each annotator's demands have scores and weights.
 
 
@@ -70,7 +73,7 @@ def _scored(demands: Sequence[Demand], scores: Mapping[str, float]) -> tuple[np.
 def _case(
     evidence: Evidence, item: Item, given: Sequence[Judgment], prediction: Prediction, sentence: int
 ) -> StudyCase:
-    guarantee = evidence.guarantee
+    guarantee, scope = evidence.guarantee, evidence.snapshot.task.scope
     demands = guarantee.weighted_demands(item, given)
     known = prediction.known_scores()
     best = next(iter(known))
@@ -84,6 +87,8 @@ def _case(
     own = {judgment.annotator: guarantee.weighted_demands(item, [judgment]) for judgment in given}
     return StudyCase(
         item=item,
+        place=scope.places(item.query)[0],
+        shape=scope.shape(item.query),
         sentence=sentence,
         scores=scores,
         ranks=_scored(demands, prediction.known_ranks())[0],
@@ -140,6 +145,8 @@ def _traits(task: Task, item: Item) -> dict[str, str]:
         traits["word class"] = word_class
     if item.query.asked and (shape := task.scope.shape(item.query)):
         traits["length"] = shape
+    if task.scope.hidden:
+        traits["place"] = task.scope.places(item.query)[0]
     return traits
 
 
@@ -156,13 +163,32 @@ def for_each_score(chosen: Sequence[StudyCase], values: Sequence[object]) -> np.
     return np.repeat(np.array(values), [len(case.scores) for case in chosen]) if chosen else np.array([])
 
 
-def calibrate(found: Iterable[StudyCase], excluding: bool, on_ranks: bool = False) -> Calibration:
+def in_groups(found: Iterable[StudyCase], grouping: Grouping) -> list[StudyCase]:
+    def moved(case: StudyCase) -> StudyCase:
+        group, (ranking,) = grouping.of(case.place, case.best_score), case.rankings.values()
+        return replace(case, group=group, rankings={group: ranking})
+
+    return list(map(moved, found))
+
+
+def calibrate(
+    found: Iterable[StudyCase], excluding: bool, on_ranks: bool = False, grouping: Grouping = UNGROUPED
+) -> Calibration:
     """Calibrate on the cases of calibration items, and ignore any others that are passed."""
     chosen = for_calibration(found)
     scores = [score for case in chosen for score in (case.ranks if on_ranks else case.scores).tolist()]
     weights = [weight for case in chosen for weight in case.weights.tolist()]
     _, sentences = np.unique(for_each_score(chosen, [case.sentence for case in chosen]), return_inverse=True)
-    return calibration_type(excluding)(scores, weights, sentences)
+    facts: dict[str, Sequence[object]] = {BEST: [case.best_score for case in chosen]}
+    if grouping.by:
+        facts[GROUP] = [grouping.of(case.place, case.best_score) for case in chosen]
+    if any(case.shape for case in chosen):
+        facts["shape"] = [case.shape for case in chosen]
+    if any(contexts := [case.item.query.context for case in chosen]):
+        facts["extent"] = [case.item.query.extent for case in chosen]
+        facts["passage_words"] = [context.passage_words if context else 0 for context in contexts]
+    by_score = {name: for_each_score(chosen, values) for name, values in facts.items()}
+    return calibration_type(excluding)(scores, weights, sentences, by_score, grouping)
 
 
 def calibrate_lists(found: Sequence[StudyCase], excluding: bool) -> Calibration | None:

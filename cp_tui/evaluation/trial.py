@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from statistics import median
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from cp_tui.conformal import randomisation
 from cp_tui.conformal.intervals import share_interval
 from cp_tui.evaluation.results.trial import Arm, Effect, Trial, TrialProgress
 from cp_tui.study.rounds.arms import ARMS, CONFORMAL, NO_HELP, TOP_K
+from cp_tui.study.rounds.items import Item
 from cp_tui.study.rounds.rounds import Round
 from cp_tui.study.rounds.snapshot import Snapshot
 from cp_tui.text.display import counted, model_title
@@ -20,6 +21,7 @@ LEVEL, POWER, DIFFERENCE = 0.05, 0.8, 0.05
 PAIRS = ((CONFORMAL, TOP_K), (CONFORMAL, NO_HELP), (TOP_K, NO_HELP))
 _FEWEST_FOR_AN_ESTIMATE = 100
 _FEWEST_FOR_AN_INTERVAL = 30  # Each arm needs this many judgments for a normal interval.
+_MOST_RETIRED = 0.05  # A trial that loses more of its planned judgments to retirement was cut short.
 _SHORTEST_SECONDS = 0.05
 
 
@@ -93,9 +95,16 @@ def _arm(name: str, found: Sequence[Response]) -> Arm:
     )
 
 
+def _planned(items: Iterable[Item], own_round: Round) -> int:
+    return sum(item.overlap for item in items if item.counts and item.round == own_round.uid)
+
+
 def evaluate(snapshot: Snapshot, own_round: Round, model: str) -> Trial:
     found, design = responses(snapshot, own_round), own_round.trial
     assert design
+    planned, retired = (_planned(items, own_round) for items in (snapshot.items, snapshot.retired))
+    cut_short = retired > _MOST_RETIRED * (planned + retired)
+    unfinished = any(item.round == own_round.uid and item.uid in snapshot.unfinished for item in snapshot.items)
     result = Trial(
         round=own_round.number,
         model=model,
@@ -104,7 +113,10 @@ def evaluate(snapshot: Snapshot, own_round: Round, model: str) -> Trial:
         calibration_items=design.calibration_items,
         annotators=len({each.annotator for each in found}),
         skipped=sum(each.skipped for each in found),
-        provisional=any(item.round == own_round.uid and item.uid in snapshot.unfinished for item in snapshot.items),
+        provisional=unfinished or cut_short,
+        planned=planned + retired,
+        retired=retired,
+        cut_short=cut_short,
         arms=[_arm(name, found) for name in ARMS],
         effects=[*effects(found, "accuracy"), *effects(found, "time")],
     )
@@ -123,7 +135,19 @@ def _methods(trial: Trial, judgments: int, items: int) -> str:
         f"differences within annotators, with 95% normal intervals from Neyman's variance. P-values are two-sided, "
         f"from {randomisation.PERMUTATIONS:,} permutations of the arms within annotators, and adjusted by Holm's "
         "method for each measure's three comparisons. They are about these annotators and these items."
-        + (" The round was unfinished, so the figures are provisional." if trial.provisional else "")
+        + _about_its_end(trial, judgments)
+    )
+
+
+def _about_its_end(trial: Trial, judgments: int) -> str:
+    if trial.cut_short:
+        return (
+            f" The trial was cut short, by retiring items, with {judgments:,} of its {trial.planned:,} planned "
+            "judgments. The figures are provisional: if anyone had seen results by then, the p-values are too small."
+        )
+    retired = f" Retired items took away {trial.retired:,} of the {trial.planned:,} planned judgments."
+    return (
+        retired * bool(trial.retired) + " The round was unfinished, so the figures are provisional." * trial.provisional
     )
 
 
@@ -136,5 +160,5 @@ def progress(snapshot: Snapshot, own_round: Round) -> TrialProgress:
     """Progress pools the arms, so looking at it reveals nothing of the result."""
     found = responses(snapshot, own_round)
     accuracy = float(np.mean([each.correct for each in found])) if len(found) >= _FEWEST_FOR_AN_ESTIMATE else 0.5
-    planned = sum(item.overlap for item in snapshot.counted_items if item.round == own_round.uid)
+    planned = _planned([*snapshot.items, *snapshot.retired], own_round)
     return TrialProgress(own_round.number, len(found), planned, needed(accuracy), DIFFERENCE, POWER, accuracy)

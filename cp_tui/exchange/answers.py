@@ -3,9 +3,10 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from statistics import median
 
 from cp_tui import limits
 from cp_tui.annotation.modes import Mode
@@ -24,6 +25,8 @@ from cp_tui.text.display import counted
 
 _OUTCOMES = ("answered", "none", "skipped")
 _NUMBER = re.compile(r"\+?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?\s?(%?)", re.IGNORECASE)
+_NAMES_OF_SHARES = re.compile("%|percent|pct|share|prob|proportion", re.IGNORECASE)
+_NAMES_OF_COUNTS = re.compile(r"count|people|votes|^n$", re.IGNORECASE)
 _THOUSANDS_OR_DECIMAL = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -45,7 +48,7 @@ class _Responses:
         self.declined |= outcome != "answered"
         if annotator != CROWD and self.answers:
             if self.declined:
-                raise CpTuiError(f"{annotator} has both an answer and no answer for this sentence.")
+                raise CpTuiError(f"{annotator} has both an answer and no answer for this item.")
             self.blanks.clear()
 
     @property
@@ -83,7 +86,7 @@ def read_answers(
             if not (item := by_text.get(key) or maker.from_row(row, known, may_draw=False)):
                 continue
             if items.setdefault(item.uid, by_text.setdefault(key, item)).original != item.original:
-                raise CpTuiError("this sentence came earlier with another original.")
+                raise CpTuiError(f"this {maker.noun} came earlier with another known answer.")
             outcome = _outcome(row)
             if named and not row["annotator"]:
                 raise CpTuiError("the annotator is missing, though other rows name one.")
@@ -103,12 +106,13 @@ def read_answers(
     understood.faults.raise_any(path)
     if not items:
         raise CpTuiError(f"{path} has no answers that can be used.", maker.left_out)
-    if any("%" in row["weight"] for row in rows) or not all(each.are_counts for each in given.values()):
+    are_shares = any("%" in row["weight"] for row in rows) or not all(each.are_counts for each in given.values())
+    if are_shares or (weighted and not named and _may_be_percentages(given.values(), maker)):
         for each in given.values():  # A share of 1 or of 100% is no count.
             each.are_counts = False
     count = len({annotator for _, annotator in given})
     who = f"{count:,} {'person' if count == 1 else 'people'}" if named else "one crowd, since no column names people"
-    understood.counts = f"Read {counted(len(rows), 'answer')} to {counted(len(items), 'sentence')} from {who}."
+    understood.counts = f"Read {counted(len(rows), 'answer')} to {counted(len(items), maker.noun)} from {who}."
     maker.note_what_was_decided(len(items))
     maker.add_contexts(items.values())
     if any(row.others for row in rows):
@@ -124,6 +128,23 @@ def read_answers(
     for item in items.values():
         item.overlap = 0
     return list(items.values()), _judgments(given, settings.secret, unaided, has_outcomes, named and weighted)
+
+
+def _may_be_percentages(given: Collection[_Responses], maker: ItemMaker) -> bool:
+    """Whole numbers are taken for people only if their column's name says so, or they could not be percentages."""
+    column = maker.how.columns.get("weight", "")
+    if _NAMES_OF_SHARES.search(column):
+        return True
+    weights = [[*each.answers.values(), *each.blanks.values()] for each in given]
+    rounding_could_explain = all(sum(own) <= 100 + len(own) / 2 for own in weights)
+    if _NAMES_OF_COUNTS.search(column) or not rounding_could_explain or median(map(sum, weights)) < 80:
+        return False
+    maker.understood.notes.append(
+        "Each item's weights add up to about 100, so they may be percentages, and the number of people is taken to be "
+        "unknown. If they are numbers of people, name their column count, and import the file into a new study with "
+        "--columns weight=count."
+    )
+    return True
 
 
 def _under_known_names(rows: list[FileRow], people: Directory, notes: list[str]) -> list[FileRow]:

@@ -34,7 +34,7 @@ Rename = Callable[[str], str]
 
 
 class JudgmentRecord(msgspec.Struct, kw_only=True):
-    """One revision of a judgment, with its item: a row of the CSV. docs/data.md describes the fields."""
+    """One revision of a judgment, with its item: a row of the CSV. docs/reference/data.md describes the fields."""
 
     item: str
     task: str

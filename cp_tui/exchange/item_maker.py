@@ -9,6 +9,7 @@ from cp_tui.errors import CpTuiError
 from cp_tui.exchange import contexts
 from cp_tui.seeding import shuffled
 from cp_tui.study.rounds.items import Item, item_uid, role_of
+from cp_tui.study.rounds.sources import OWN
 from cp_tui.study.rounds.stimuli import Stimulus
 from cp_tui.study.storage.settings import Settings
 from cp_tui.tables.rows import FileRow
@@ -17,8 +18,6 @@ from cp_tui.tasks import ANSWERS, Task
 from cp_tui.text.files import numbered
 from cp_tui.text.marks import may_mean_a_blank
 from cp_tui.text.query import BLANK, Query
-
-OWN = "own sentences"
 
 
 class ItemMaker:

@@ -24,6 +24,11 @@ class Guarantee(ABC):
     is_a_mean = False  # If true, a set can meet the claim in part.
     excluding = False  # If true, its demands are NothingElse, so its sets shrink as the level rises.
 
+    @property
+    def briefly(self) -> str:
+        """What the sets are for, whatever they were calibrated on."""
+        return self.brief(Basis(None))
+
     def claim(self, basis: Basis) -> str:
         if self.from_ticks and basis.none_unrecorded:
             return f"{self._holds(basis)}, assuming that some listed answer always fits"

@@ -8,7 +8,7 @@ from cp_tui.guarantees.guarantee import Guarantee
 from cp_tui.levels import percent
 from cp_tui.study.rounds.items import Item
 from cp_tui.study.rounds.judgments import Judgment
-from cp_tui.study.rounds.sources import Basis
+from cp_tui.study.rounds.sources import OWN, Basis
 
 
 class _Original(Guarantee):
@@ -19,6 +19,14 @@ class _Original(Guarantee):
     serves = "a long list with the writer's own answer"
     how_to_get_more = "Only items with a known answer count; `cp-tui prepare` adds some."
     from_judgments = False
+
+    def _holds(self, basis: Basis) -> str:
+        if not basis.source:
+            return "the known answer"
+        return "the known answer, as your file gives it" if basis.source.text == OWN else self.holds
+
+    def brief(self, basis: Basis) -> str:
+        return self._holds(basis)
 
     def demands(self, item: Item, judgments: Sequence[Judgment]) -> list[Demand]:
         return [Demand(frozenset([item.original]))] if item.original else []

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cp_tui import outputs
 from cp_tui.notices import say
-from cp_tui.predictors.core import corpus_scores
+from cp_tui.predictors.core import calibration_files
 from cp_tui.predictors.core.catalog import Catalog, local_name
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.core.model_files import KEPT
@@ -34,7 +34,7 @@ def model_files(model: Model, homes: Sequence[Path] = ()) -> Files:
     """Yields every file that a model needs. Its pretrained weights may be in `homes`, other accounts' home folders."""
     yield from files_in(model.folder, f"models/{KEPT}/{model.checksum}")
     for data in reversed(model.catalog.data_folders):
-        yield from files_in(corpus_scores.computed_folder(model, data), f"calibrations/{model.fingerprint}")
+        yield from files_in(calibration_files.computed_folder(model, data), f"calibrations/{model.fingerprint}")
     if base := model.config.base:
         yield from pretrained_files(model.catalog, base, homes)
     for member in model.members:

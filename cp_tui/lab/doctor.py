@@ -127,7 +127,7 @@ def _gpu(catalog: Catalog) -> Iterator[_Finding]:
     elif gpu := describe_gpu(catalog.device):
         yield _Finding("ok", gpu)
     elif shutil.which("nvidia-smi") and catalog.wanted_device != "cpu":
-        remedy = "Install a CUDA build of torch that fits the driver; see docs/models.md."
+        remedy = "Install a CUDA build of torch that fits the driver; see docs/reference/models.md."
         yield _Finding("note", "PyTorch cannot use this host's GPU.", remedy)
     else:
         yield _Finding("ok", "none in use; models run on the CPU")

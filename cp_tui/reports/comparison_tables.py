@@ -63,6 +63,7 @@ def sets(result: Comparison, target: str, every_level: bool = True) -> Table:
         header[first:],
         [row[first:] for row in cells],
         text_columns=2 - first,
+        best_break=5 - first,
         lead=result.promises[target],
         remarks=set_tables.remarks(target, [(row.model, row.confidence, row) for row in shown]),
     )
@@ -131,7 +132,7 @@ def _examples(result: Comparison, target: str) -> list[Table]:
     title = f"The {formatting.level(result.main_confidence)} sets for {target} of the first test items"
     rows = []
     for example in (each for each in result.examples if each.target == target):
-        rows += [["Sentence", example.text, ""], ["Answers", ", ".join(example.answers) or "(none)", ""]]
+        rows += [["Text", example.text, ""], ["Answers", ", ".join(example.answers) or "(none)", ""]]
         for name, found in example.sets.items():
             rows.append([model_title(name), _example_cell(found), formatting.share(found.covered, 0)])
     return [Table(title, ["", "", "Covered %"], rows, text_columns=2, prose_column=1)] if rows else []

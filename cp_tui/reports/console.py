@@ -7,6 +7,7 @@ from rich import table as rich_table
 from rich.console import Console
 from rich.text import Text
 
+from cp_tui.reports import fitting
 from cp_tui.reports.formatting import Table
 from cp_tui.text.display import glyph, printable, unicode_terminal
 
@@ -16,6 +17,11 @@ def print_line(text: str = "", style: str = "") -> None:
 
 
 def print_table(table: Table) -> None:
+    for part in fitting.parts(table, Console().width, gap=2):
+        _print_part(part.table)
+
+
+def _print_part(table: Table) -> None:
     print_line()
     if table.title:
         print_line(table.title, "bold")
@@ -25,7 +31,10 @@ def print_table(table: Table) -> None:
     drawn = rich_table.Table(box=frame, show_edge=False, pad_edge=False, collapse_padding=True)
     for number, name in enumerate(table.header):
         heading = Text("\n".join(map(printable, name.split("\n"))))
-        drawn.add_column(heading, justify="left" if number < table.text_columns else "right", overflow="fold")
+        if number < table.text_columns:
+            drawn.add_column(heading, overflow="fold")
+        else:
+            drawn.add_column(heading, justify="right", overflow="fold", no_wrap=True)
     for row in table.rows:
         drawn.add_row(*(Text(printable(cell)) for cell in row))
     Console().print(drawn)

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +12,7 @@ from cp_tui import outputs
 from cp_tui.errors import CpTuiError
 from cp_tui.evaluation.results.comparison import Comparison, ComparisonRow, StudyComparison
 from cp_tui.exchange.exporting import spreadsheet_cell
-from cp_tui.reports import comparison_tables, formatting, summary, trial_tables
-from cp_tui.reports.formatting import Table
-from cp_tui.text.display import printable
+from cp_tui.reports import comparison_tables, formatting, latex, summary, trial_tables
 
 # The CSV's first columns. Programs may read them by position, so new ones go at the end.
 _CSV_START = (
@@ -27,11 +24,6 @@ _REPORT_START = re.compile(
     rb"<!doctype html>.*<title>(Conformal sets for|Results for each label of) |"
     rb"task,model,target,confidence,n,|labels_of,label,|% Needs \\usepackage{booktabs}",
     re.S,
-)
-_LATEX_ESCAPES = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"}
 )
 
 
@@ -113,34 +105,9 @@ def _csv(result: Comparison) -> str:
     return text.getvalue()
 
 
-def _escaped(text: str) -> str:
-    return printable(text).translate(_LATEX_ESCAPES)
-
-
-def _tabular(table: Table) -> str:
-    columns = ["l" if number < table.text_columns else "r" for number in range(len(table.header))]
-    if table.prose_column is not None:
-        columns[table.prose_column] = r"p{0.6\linewidth}"
-    header, *rows = (" & ".join(map(_escaped, row)) + r" \\" for row in (table.flat_header, *table.rows))
-    opening = rf"\begin{{tabular}}{{{''.join(columns)}}}"
-    return "\n".join([opening, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}"])
-
-
 def _latex(result: Comparison) -> str:
     main = [table for target in result.claims for table in comparison_tables.main_tables(result, target)]
     main += [table for trial in trial_tables.trials_in(result) for table in trial_tables.tables(trial)]
-    return latex(main + comparison_tables.further_tables(result), [*comparison_tables.keys(result), *result.notes])
-
-
-def latex(tables: Sequence[Table], comments: Sequence[str]) -> str:
-    floats: list[list[str]] = []
-    for table in tables:
-        if table.title:
-            caption = f"{table.title}. {table.lead}" if table.lead else table.title
-            floats.append([rf"\caption{{{_escaped(caption)}}}", _tabular(table)])
-        else:
-            floats[-1] += [r"\par\medskip", _tabular(table)]
-        floats[-1] += [rf"\par {_escaped(remark)}" for remark in table.remarks]
-    blocks = ("\n".join([r"\begin{table}[htbp]", r"\centering", *lines, r"\end{table}"]) for lines in floats)
-    notes = "\n".join(f"% {printable(note)}" for note in comments)
-    return "\n\n".join([f"% Needs \\usepackage{{booktabs}}.\n{notes}", *blocks]) + "\n"
+    return latex.tables(
+        main + comparison_tables.further_tables(result), [*comparison_tables.keys(result), *result.notes]
+    )

@@ -25,6 +25,8 @@ def about_calibrations(origins: Mapping[str, Origin]) -> list[str]:
         names[origin.description, origin.claim].append(name)
     lines = [f"{', '.join(alike)}: using {description}.\n{claim}" for (description, claim), alike in names.items()]
     shares = [f"{name} {origin.not_empty:.0%}" for name, origin in origins.items() if origin.not_empty is not None]
+    if measured := [f"{name} {each.measured:.1%}" for name, each in origins.items() if each.measured is not None]:
+        lines.append(f"Coverage of such sets, as measured on Brown's test documents: {', '.join(measured)}.")
     return [*lines, f"Sets that are not empty, on its items: {', '.join(shares)}."] if shares else lines
 
 
@@ -59,6 +61,12 @@ def print_filled(result: Filling, task: Task, top: int, show_slurs: bool) -> Non
             rest = f", and {len(labels) - top:,} more (--top 0 lists all)" if 0 < top < len(labels) else ""
             members = found.reason or ", ".join(labels[: top or None]) + rest
             text = Text.assemble((f"{model_title(name)}, {size}: ", "bold"), printable(members))
+            if found.difficulty:
+                text.append(f"\nDifficulty {found.difficulty}, of five grades that are calibrated apart.", "dim")
+            if found.held_when_as_hard is not msgspec.UNSET:
+                text.append(
+                    f"\nOn items this hard, {found.held_when_as_hard:.0%} of sets have kept the promise.", "dim"
+                )
             if found.likeliest and not found.labels:
                 text.append(f"\nLikeliest: {printable(found.likeliest.label)} ({found.likeliest.probability:.2f})")
             for each in found.scored or ():

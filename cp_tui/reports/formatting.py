@@ -19,6 +19,7 @@ class Table:
     prose_column: int | None = None  # the column whose text may wrap
     lead: str = ""  # a sentence to print above the table
     remarks: Sequence[str] = ()
+    best_break: int | None = None  # If the table is too wide, a second part should start at this column.
 
     @classmethod
     def of_columns(cls, title: str, columns: Mapping[str, Sequence[str]], **layout: Any) -> "Table":

@@ -8,14 +8,14 @@ from msgspec.structs import asdict
 
 from cp_tui.evaluation.results.label_results import LabelResults, SourceFigures
 from cp_tui.exchange.exporting import spreadsheet_cell
-from cp_tui.reports import corpus_status, documents, label_tables
+from cp_tui.reports import corpus_status, documents, label_tables, latex
 
 _FIGURES = ("share", "precision", "recall")
 
 
 def write(kind: str, results: LabelResults, file: Path) -> Path | None:
     if kind == "latex":
-        return documents.save(documents.latex(label_tables.tables(results), [results.claim, *results.cautions]), file)
+        return documents.save(latex.tables(label_tables.tables(results), [results.claim, *results.cautions]), file)
     return documents.save(_html(results) if kind == "html" else _csv(results), file)
 
 

@@ -51,8 +51,7 @@ def _source(row: ComparisonRow) -> str:
 
 def _about_corpus(result: CorpusComparison) -> list[str]:
     split = f"The {corpus_named(result.data).title} corpus was split by {result.split}, in cp-tui's fixed hash order."
-    grouped = [f"Each {result.group} was calibrated separately."] if result.group else []
-    return [split, *grouped, *filter(None, [result.drawing])]
+    return [split, *filter(None, [result.drawing])]
 
 
 def _about_study(result: StudyComparison) -> list[str]:

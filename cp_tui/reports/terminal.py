@@ -4,7 +4,7 @@ from cp_tui.evaluation.results.calibrations import CalibrationListing, HeldOut, 
 from cp_tui.evaluation.results.comparison import Comparison, StudyComparison
 from cp_tui.evaluation.results.figures import BY_ANNOTATOR, TopK
 from cp_tui.evaluation.results.status import AnnotatorStatus, Status, TaskStatus
-from cp_tui.guarantees import guarantee_named
+from cp_tui.guarantees import GUARANTEES, guarantee_named
 from cp_tui.reports import comparison_tables, corpus_status, formatting, set_tables, summary, trial_tables
 from cp_tui.reports.console import print_line, print_notes, print_table
 from cp_tui.reports.formatting import Table
@@ -94,8 +94,9 @@ def print_recalibration(result: Recalibration) -> None:
     notes = [set_tables.KEY]
     if before := result.before:
         notes.append(
-            f"Before is calibration {before.version} ({before.target}, from {before.source}), "
-            "measured against the same claim on the same items."
+            f"The rows marked before use calibration number {before.version}, which was made from "
+            f"{'the study' if before.source == FROM_STUDY else before.source.capitalize()} for {_aim(before.target)}"
+            f"{f', by {before.group}' if before.group else ''}. They test the same claim on the same items."
         )
     if any(row.after.accepted_bounds or (row.before and row.before.accepted_bounds) for row in result.rows):
         notes.append(set_tables.ACCEPTED_KEY)
@@ -109,7 +110,7 @@ def print_recalibration(result: Recalibration) -> None:
 
 def _origin(row: Listed) -> str:
     origin = f"{row.source}: {row.calibrated_on or 'pooled'}" if row.source == FROM_STUDY else row.source
-    return f"{origin}, provisional" if row.provisional else origin
+    return ", ".join(filter(None, [origin, row.group and f"by {row.group}", "provisional" * row.provisional]))
 
 
 def print_calibrations(result: CalibrationListing) -> None:
@@ -142,15 +143,23 @@ def print_status(result: Status) -> None:
         print_notes(_status_notes(task))
 
 
+def _aim(target: str) -> str:
+    return f"{GUARANTEES[target].briefly} (--target {target})" if target in GUARANTEES else f"the target {target}"
+
+
 def _rounds_table(task: TaskStatus) -> Table:
     rows = []
     for each in task.rounds:
         mode = ", ".join([each.mode, *(["hidden"] if each.hide_models else []), *(["locked"] if each.locked else [])])
-        calibration = f"frozen to {each.frozen_to}" if each.frozen_to else "the latest"
+        calibration = f"fixed at number {each.frozen_to}" if each.frozen_to else "the latest"
         rows.append([str(each.round), mode, f"{each.items:,}", f"{each.finished:,}", calibration])
     active = task.calibration
-    title = f"{task.task}, under calibration {active.version} ({active.target})" if active else task.task
-    return Table(title, ["Round", "Mode", "Items", "Finished", "Calibration"], rows, text_columns=2)
+    lead = (
+        f"The screen uses calibration number {active.version}, whose sets aim at {_aim(active.target)}."
+        if active
+        else ""
+    )
+    return Table(f"The task {task.task}", ["Round", "Mode", "Items", "Finished", "Calibration"], rows, 2, lead=lead)
 
 
 def _annotator_cells(person: AnnotatorStatus) -> list[str]:

@@ -18,6 +18,8 @@ def _estimate(effect: Effect) -> str:
 def tables(trial: Trial) -> list[Table]:
     title = f"Trial of help from {model_title(trial.model)}, round {trial.round}"
     lead = "Provisional: finish the round whatever these figures say." if trial.provisional else ""
+    if trial.cut_short:
+        lead = "Provisional: this trial was cut short, so chance findings may pass for real ones."
     columns = {
         "Arm": [arm.arm for arm in trial.arms],
         "Judgments": [f"{arm.judgments:,}" for arm in trial.arms],

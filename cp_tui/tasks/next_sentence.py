@@ -18,6 +18,7 @@ from cp_tui.text.tidying import tidy
 
 MOST_OPTIONS = 9
 _DRAWN_OPTIONS = 4
+_YOUR_OWN = "calibrated on options drawn at random from one document, and not on options that you chose"
 _LONGEST = 200  # characters in a corpus's sentence, so that five fit a small screen
 
 
@@ -100,7 +101,7 @@ class WithOptions(WholeText):
             return [f"calibrated only for {_DRAWN_OPTIONS} options"]
         if max(map(len, query.parts)) > _LONGEST:
             return [f"not calibrated for a sentence of over {_LONGEST} characters"]
-        return [next(filter(None, (self._sentence_doubt(Query.from_prose(part)) for part in query.parts)), "")]
+        return [next(filter(None, (self._sentence_doubt(Query.from_prose(part)) for part in query.parts)), _YOUR_OWN)]
 
 
 NEXT_SENTENCE = Task(

@@ -54,7 +54,12 @@ class Scope:
     hidden = True
     fields: Sequence[str] = ("text",)  # the columns of a table that make its query
     answer_fields: Sequence[str] = ()  # the columns that may hold its known answer, besides the usual ones
-    groupings: Sequence[str] = ("genre", "class", "place")  # by which a corpus's units can be calibrated apart
+    groupings: Sequence[str] = (
+        "difficulty",
+        "genre",
+        "class",
+        "place",
+    )  # by which a corpus's units can be calibrated apart
     longest = 1  # in tokens
     calibrated_counts: Sequence[int] = (1, 2, 3)  # the numbers of units in a sentence that have a calibration
     scored_count = 1  # how many of a sentence's units a corpus figure uses
@@ -191,7 +196,7 @@ def window(whole: Query, first: int, end: int) -> Query:
 
 class VisibleWord(Scope):
     hidden = False
-    groupings = ("genre", "class")
+    groupings = ("difficulty", "genre", "class")
     calibrated_counts = (EVERY_TOKEN, 1)
     scored_count = EVERY_TOKEN
     scored_text = "every token"

@@ -2,13 +2,15 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
 
+from cp_tui.conformal.groups import PLACE, claim_within
+from cp_tui.errors import CpTuiError
 from cp_tui.tasks.label_sets import LabelSet
 from cp_tui.tasks.scopes import Scope
 from cp_tui.tasks.whole_texts import WholeText
 from cp_tui.text.query import Query
 
 DEFAULT_MODELS = ("bilstm", "bert")
-_BY_DOCUMENT = "That is approximate, since sentences of one document are alike, and few documents calibrate it."
+_BY_DOCUMENT = "That is approximate, since sentences of one document are alike."
 
 
 @dataclass(frozen=True)
@@ -31,8 +33,15 @@ class Task:
         """This warning must follow any claim about the task's sets."""
         return _BY_DOCUMENT if self.split == "document" else ""
 
-    def qualified(self, claim: str) -> str:
-        return f"{claim} {self.caution}".strip()
+    def qualified(self, claim: str, grouped_by: str = "") -> str:
+        return " ".join(filter(None, [claim, claim_within(grouped_by), self.caution]))
+
+    def require_a_grouping(self, by: str | None) -> None:
+        if by and by not in self.scope.groupings:
+            lacking = {PLACE: "blanks to place", "class": "word to take the class of"}.get(by, f"group '{by}'")
+            raise CpTuiError(
+                f"{self.name} has no {lacking}.", f"Use --group {' or --group '.join(self.scope.groupings)}."
+            )
 
     def may_give_away(self, other: "Task") -> bool:
         """Whether items of the two on one sentence can show each other's answers, as a whole text's can."""

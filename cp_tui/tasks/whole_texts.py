@@ -18,7 +18,7 @@ class WholeText(Scope):
     noun = "row"
     hidden = False
     answer_fields = ("label",)
-    groupings = ("genre",)
+    groupings = ("difficulty", "genre")
     calibrated_counts = (1,)
     scored_text = "the whole"
     how_to_read = "Read the text, or the pair A and B."

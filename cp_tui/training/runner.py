@@ -39,7 +39,7 @@ def train(
         with FileLock(f"{work}.lock", blocking=False):
             model = _train_in(work, catalog, recipe, corpus, resume)
             if calibrate:
-                _calibrate(model, corpus)
+                _calibrate(model, Run(recipe, corpus, corpus.splits(recipe.split), catalog, work, model.folder))
             published = catalog.publish(model)
             shutil.rmtree(work)
     except Timeout as error:
@@ -78,8 +78,10 @@ def describe(folder: Path, recipe: Recipe, learned: object) -> None:
     write_config(folder, versions, recipe, {"tasks": list(recipe.calibration)}, learned)
 
 
-def _calibrate(model: Model, corpus: Corpus) -> None:
-    folder = model.folder / CALIBRATIONS
+def _calibrate(model: Model, run: Run) -> None:
+    folder, corpus = model.folder / CALIBRATIONS, run.corpus
+    if calibrator := KINDS[run.recipe.kind].calibrator:
+        pkgutil.resolve_name(calibrator)(run, model)
     for task in map(task_named, model.config.tasks):
         for units, drawing in corpus_scores.made_in_training(model, task):
             if not (folder / corpus_scores.file_name(task, units, drawing)).exists():

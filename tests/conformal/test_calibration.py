@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cp_tui import CpTuiError, calibrate, levels
-from cp_tui.conformal.calibration import Calibration, GroupCalibration
+from cp_tui.conformal.calibration import Calibration
+from cp_tui.conformal.groups import Grouping
 from cp_tui.conformal.scores import adaptive
 
 scores = st.sampled_from([0.0, 0.5, 1.0, 2.0, math.inf]) | st.floats(0, 50)
@@ -73,7 +74,7 @@ def test_counts_past_float32_stay_exact():
 
 
 def test_a_group_missing_from_calibration_gets_everything():
-    groups = GroupCalibration(Calibration(range(20)), ["noun"] * 20)
+    groups = Calibration(range(20), facts={"group": ["noun"] * 20}, grouping=Grouping("class"))
     assert groups.of("noun").threshold(Fraction(9, 10)) == 18
     assert groups.of("verb").threshold(Fraction(9, 10)) == math.inf
 

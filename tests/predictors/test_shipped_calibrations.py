@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from cp_tui import paths
-from cp_tui.predictors.core import corpus_scores
+from cp_tui.corpora import BROWN, examples
+from cp_tui.predictors.core import corpus_scores, difficulty
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.encoders import fetching
 from cp_tui.tasks import TASKS
@@ -32,12 +33,18 @@ def test_a_sample_of_each_is_computed_again(corpus, name):
                 corpus_scores.score_examples(model, task, chosen),
                 corpus_scores.stored(model, task, units, drawing=drawing),
             )
+            checked |= {corpus_scores.file_name(task, units, drawing), difficulty.file_name(task, drawing)}
+            if shipped.tested is not None:  # Its other scores are from the heads of folds, which are not kept.
+                tested = examples.first(SENTENCES, task, BROWN.splits(task.split).test)
+                again = corpus_scores.score_examples(model, task, tested)
+                assert np.allclose(again.scores, shipped.tested[:SENTENCES], atol=2e-3)
+                continue
             count = len(again.scores)
+            assert shipped.best is None or np.allclose(again.best, shipped.best[:count], atol=2e-3)
             for part in ("scores", "aps"):
                 assert np.allclose(getattr(again, part), getattr(shipped, part)[:count], atol=2e-3), (task, units, part)
             assert (again.places == shipped.places[:count]).all()
             assert (again.sentences == shipped.sentences[:count]).all()
             if units <= 1:  # Only these make top-k lists.
                 assert np.allclose(again.ranks, shipped.ranks[:count], rtol=0.01)
-            checked.add(corpus_scores.file_name(task, units, drawing))
-    assert checked == {file.name for file in (model.folder / "calibration").iterdir()}
+    assert checked >= {file.name for file in (model.folder / "calibration").iterdir()}

@@ -139,7 +139,7 @@ def test_the_help_and_the_guide_name_every_letter_key(simulated_study, annotate)
     letters = {name for key in pages.front.keys() for name in key.names if len(name) == 1 and name.isalpha()}  # noqa: SIM118
     pages.size = (80, 60)
     assert set(re.findall(r"^  ([a-z])  +\w", pages.press("?"), re.MULTILINE)) == letters
-    guide = (Path(__file__).parents[2] / "docs" / "annotators.md").read_text()
+    guide = (Path(__file__).parents[2] / "docs" / "annotate" / "annotators.md").read_text()
     assert letters <= set(re.findall("`([a-z])`", "".join(re.findall(r"^\|[^|]*\|", guide, re.MULTILINE))))
 
 

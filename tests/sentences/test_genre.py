@@ -1,5 +1,6 @@
 """Genre: documents stay whole, nothing shows the answer, and claims admit to being approximate."""
 
+import json
 from collections import defaultdict
 
 import numpy as np
@@ -69,7 +70,15 @@ def test_what_would_leak_is_refused(cli, corpus, flags, said):
 
 def test_fill_promises_nothing_for_several_sentences(cli, corpus):
     one, two = (cli.json("fill", "The cat ___ on the mat. " * count, *BILSTM)["blanks"] for count in (1, 2))
-    assert one[0]["guaranteed"] and "several sentences" in two[0]["reason"] and len(two) == 1
+    assert not one[0]["guaranteed"] and "only approximate" in one[0]["reason"]
+    assert "several sentences" in two[0]["reason"] and len(two) == 1
+
+
+def test_fill_tells_the_coverage_that_the_test_documents_get(cli, corpus):
+    (row,) = cli.json("compare-models", *BILSTM, "--items", 6_000, "--confidence", 80)["rows"]
+    result = cli("fill", "The council voted on Tuesday.", *BILSTM, "--confidence", 80, "--json")
+    assert json.loads(result.stdout)["calibrations"]["bilstm"]["measured"] == pytest.approx(row["coverage"], abs=1e-3)
+    assert f"test documents: bilstm {row['coverage']:.1%}" in " ".join(result.stderr.split())
 
 
 def test_own_sentences_have_no_passage_and_a_second_task_gets_a_warning(cli, corpus, write, home):

@@ -59,6 +59,13 @@ def test_an_options_place_does_not_matter():
 
 
 @pytest.mark.slow
+def test_options_that_a_user_chose_get_no_guarantee_from_brown():
+    options = [f"The {noun} was on the table." for noun in ("cup", "pot", "milk", "bread")]
+    (found,) = cp_tui.fill([("She put the kettle on.", *options)], task="next-sentence", models=["bert"])
+    assert not found["blanks"][0]["guaranteed"] and "options that you chose" in found["blanks"][0]["reason"]
+
+
+@pytest.mark.slow
 def test_own_items_wrap_take_several_ticks_and_reach_review(cli, write, home):
     long = [" ".join(f"option{n}word{k}" for k in range(30)) for n in range(4)]
     lines = [{"text": KETTLE[0], "options": KETTLE[1:], "answer": "B"}, {"text": "Then [b]what?", "options": long}]

@@ -1,5 +1,7 @@
 """The ordinary loop on a lab's own labels."""
 
+import re
+
 import pytest
 
 import cp_tui
@@ -46,7 +48,7 @@ def test_from_no_known_label_to_calibrated_sets_and_an_adapter(cli, prepare, hom
     found = cli.json("fill", "It will be sunny on Monday", "--target", "acceptable", "--study", path)
     (blank,) = found["blanks"]
     assert blank["guaranteed"] and [each["label"] for each in blank["sets"]["minilm"]["labels"]][0] == "weather"
-    assert "for items like the study's own sentences" in found["claim"]
+    assert "for items like those that the study has from your own files" in found["claim"]
 
 
 def test_known_labels_calibrate_at_once_and_allow_a_trial(cli, prepare, write, home, tmp_path):
@@ -114,3 +116,14 @@ def test_a_round_is_exported_with_its_settled_answers(cli, prepare, home, tmp_pa
         (texts[0], "0", "lost_card", "person"),
         (texts[1], "1", "weather", "person"),
     ]
+
+
+def test_nothing_speaks_of_a_corpus_or_of_sentences(cli, prepare, write, home):
+    said = [prepare(tickets.table(tickets.rows())).output, cli("status").output, cli("compare-models").output]
+    said += [cli("fill", "Rain", "--study", path := home / "study.db").output, cli("calibrations").output]
+    said += [cli("recalibrate", "--target", "original").output, cli("compare-models", "--details").output]
+    said += [cli("import", write("a.csv", "text,answer,annotator\nrain,weather,bo\n")).output]
+    with Study.open(path) as study:
+        said += [Pages(study, RoundPage(RoundSitting(study, items.first_task(study), "ada"))).press("<enter>")]
+    assert not re.findall(".*(?:corpus|sentence).*", "\n".join(said), re.IGNORECASE)
+    assert "the known answer, as your file gives it" in said[-1]

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 import cp_tui
+from cp_tui.conformal.groups import Grouping
 from cp_tui.corpora.drawing import Drawing
 from cp_tui.predictors.core import corpus_scores
 from cp_tui.predictors.core.catalog import Catalog
@@ -64,7 +65,7 @@ def test_joint_sets_are_larger(text):
 def test_two_blanks_use_their_own_calibration_and_four_have_none():
     calibration = corpus_scores.obtain(
         in_context(Catalog("cpu").find("bilstm")), WORD, 2, drawing=Drawing("sentence")
-    ).at("after an article or possessive")
+    ).within(Grouping("place"), "after an article or possessive")
     members = sets("The ___ ate the ___.", confidence=0.6)[0]["labels"]
     expected = calibration.p_values([-math.log(member["probability"]) for member in members])
     assert [member["p_value"] for member in members] == pytest.approx(expected.tolist())

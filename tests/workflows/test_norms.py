@@ -95,11 +95,22 @@ def test_the_table_equals_a_direct_computation(cli, cloze, tmp_path):
     assert '{"7":1.0}' in {row["unaided"] for row in table(judgments)}
 
 
-@pytest.mark.parametrize(("weights", "n"), [((6, 3, 1), "10"), ((0.6, 0.3, 0.1), "NA")])
-def test_a_crowds_norms_and_their_correlation(cli, world, write, tmp_path, weights, n):
+@pytest.mark.parametrize(
+    ("weights", "column", "n"),
+    [
+        ((6, 3, 1), "weight", "10"),
+        ((0.6, 0.3, 0.1), "weight", "NA"),
+        ((60, 30, 10), "weight", "NA"),
+        ((60, 30, 10), "count", "100"),
+        ((120, 60, 20), "weight", "200"),
+        ((6, 3, 1), "percent", "NA"),
+    ],
+)
+def test_a_crowds_norms_and_their_correlation(cli, world, write, tmp_path, weights, column, n):
     rows = [(blank, word, weight) for blank in blanks(20) for word, weight in zip(blank.ranking, weights, strict=False)]
-    content = "text,answer,weight\n" + "".join(f"{blank.text},{word},{weight}\n" for blank, word, weight in rows)
-    cli("import", write("crowd.csv", content), "--models", "oracle")
+    content = f"text,answer,{column}\n" + "".join(f"{blank.text},{word},{weight}\n" for blank, word, weight in rows)
+    said = cli("import", write("crowd.csv", content), "--models", "oracle", "--columns", f"weight={column}").stderr
+    assert ("may be percentages" in " ".join(said.split())) == (weights[0] == 60 and column == "weight")
     printed = cli("norms", out := tmp_path / "norms.csv").stdout
     r = np.corrcoef([blank.scores[word] for blank, word, _ in rows], [-math.log(weight) for *_, weight in rows])[0, 1]
     assert f"{r:.3f}" in printed and {(row["n"], row["cloze"]) for row in table(out)} == {

@@ -106,3 +106,21 @@ def test_the_seed_fixes_each_persons_arms(cli, corpus, tmp_path):
         with Study.open(path) as study:
             arms.append([judgment.shown["arm"] for judgment in judge(study, "ada", 18, POS, right_only_with_a_set)])
     assert arms[0] == arms[1]
+
+
+def test_a_trial_that_was_cut_short_says_so_for_good(cli, corpus, home):
+    cli(*TRIAL, "--items", 60)
+    with Study.open(home / "study.db") as study:
+        first, *_ = judge(study, "ada", 24, POS, right_only_with_a_set)
+    cli("retire", "--round", 1, "--unjudged")
+    (found,) = cli.json("compare-models")["trials"]
+    assert found["provisional"] and found["cut_short"] and "24 of its 60 planned judgments" in found["methods"]
+    assert "Provisional: this trial was cut short" in cli("compare-models").stdout
+    assert "24 of 60 planned" in " ".join(cli("status").stdout.split())
+
+    cli("retire", "--round", 1, "--undo")
+    cli("retire", "--item", first.item)
+    with Study.open(home / "study.db") as study:
+        judge(study, "ada", 60, POS, right_only_with_a_set)
+    (found,) = cli.json("compare-models")["trials"]
+    assert not found["provisional"] and "took away 1 of the 60 planned" in found["methods"]

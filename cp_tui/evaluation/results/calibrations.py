@@ -23,6 +23,7 @@ class Earlier(Struct):
     version: int
     target: str
     source: str
+    group: str | None
 
 
 class Recalibration(Struct):
@@ -38,8 +39,9 @@ class Recalibration(Struct):
     notes: list[str]
     source: str
     promise: str  # This states the claim as a sentence, at the main confidence level.
+    group: str | None  # Each group of this kind was calibrated apart.
     main_confidence: float
-    groups: list[GroupRow]  # Coverage is given for each annotator, and for each length of span.
+    groups: list[GroupRow]  # Coverage is given for each annotator, length of span and group.
     small_groups: list[GroupRow]
 
 
@@ -54,6 +56,7 @@ class Listed(Struct):
     items: int
     models: dict[str, str]  # Each model's name maps to its fingerprint.
     calibrated_on: str | None  # This names its source, and is None where several were pooled.
+    group: str | None
 
 
 class CalibrationListing(Struct):

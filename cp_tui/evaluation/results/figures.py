@@ -1,4 +1,4 @@
-"""Figures that several commands report. docs/statistics.md defines each, and one that does not exist is None."""
+"""Figures that several commands report, as docs/reference/statistics.md defines them. A missing one is None."""
 
 from msgspec import Struct
 

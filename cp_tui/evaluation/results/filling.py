@@ -23,6 +23,8 @@ class PredictionSet(Struct):
     reason: str | UnsetType = UNSET  # This says why the set lists no labels.
     scored: list[Scored] | UnsetType = UNSET
     likeliest: Member | UnsetType = UNSET  # A whole text's best label is given even if the set leaves it out.
+    difficulty: str | UnsetType = UNSET  # This names the blank's grade, if each grade is calibrated apart.
+    held_when_as_hard: float | UnsetType = UNSET  # Otherwise this share of equally hard items met the claim.
 
 
 class Blank(Struct):
@@ -47,6 +49,7 @@ class Origin(Struct):
     version: int | None = None  # A study's calibrations are numbered, and a corpus's are not.
     provisional: bool = False
     not_empty: float | None = None  # For `clean`, this share of the calibration items' sets was not empty.
+    measured: float | None = None  # Where the claim is approximate, this is the coverage on the test split.
 
 
 class Filled(Struct):

@@ -35,6 +35,9 @@ class Trial(Struct):
     annotators: int
     skipped: int
     provisional: bool
+    planned: int  # judgments, with those of retired items
+    retired: int  # This many of them were lost by retiring items.
+    cut_short: bool
     arms: list[Arm]
     effects: list[Effect]
     methods: str = ""

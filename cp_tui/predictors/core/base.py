@@ -46,6 +46,10 @@ class Distribution:
     labels: LabelSpace
     scores: np.ndarray
 
+    @property
+    def best_score(self) -> float:
+        return float(self.scores.min())
+
     def score(self, label: str) -> float:
         position = self.labels.position(label)
         return np.inf if position is None else float(self.scores[position])

@@ -7,19 +7,19 @@ from pathlib import Path
 
 import numpy as np
 
-from cp_tui import outputs, paths
-from cp_tui.conformal.calibration import Calibration
+from cp_tui.conformal.calibration import BEST, GROUP, Calibration
+from cp_tui.conformal.groups import DIFFICULTY, UNGROUPED, Grouping
 from cp_tui.conformal.scores import adaptive
 from cp_tui.corpora import corpus_for
 from cp_tui.corpora.corpus import Corpus
 from cp_tui.corpora.drawing import AS_TRAINED, Drawing
 from cp_tui.corpora.examples import Example
 from cp_tui.errors import CpTuiError
+from cp_tui.predictors.core import calibration_files
 from cp_tui.predictors.core.base import Distribution
 from cp_tui.predictors.core.inference import distributions
 from cp_tui.predictors.core.kinds import IN_CONTEXT
 from cp_tui.predictors.core.model import Model
-from cp_tui.predictors.core.model_files import CALIBRATIONS, SIGNS_OF_DAMAGE
 from cp_tui.seeding import uniform
 from cp_tui.tasks import Task
 from cp_tui.tasks.scopes import EVERY_TOKEN
@@ -40,23 +40,33 @@ class CorpusScores:
     places: np.ndarray
     ranks: np.ndarray | None  # The first release stored no ranks.
     documents: np.ndarray | None = None  # numbered from 0, where the task resamples them
+    best: np.ndarray | None = None  # the score of the likeliest label, which releases before 0.3 did not store
+    tested: np.ndarray | None = None  # the scores of the test split, where a claim is only approximate
 
     @property
     def resampled(self) -> np.ndarray:
         return self.sentences if self.documents is None else self.documents
 
-    def pooled(self) -> Calibration:
+    def facts(self, grouping: Grouping = UNGROUPED) -> dict[str, np.ndarray]:
+        facts = {} if self.best is None else {BEST: self.best}
+        if grouping.by:
+            best = facts.get(BEST, self.scores).tolist()  # Places need no best scores.
+            facts[GROUP] = np.array(list(map(grouping.of, self.places.tolist(), best)), dtype=str)
+        return facts
+
+    def pooled(self, grouping: Grouping = UNGROUPED) -> Calibration:
         """Returns the calibration for a unit drawn at random from any sentence that has one."""
-        return Calibration(self.scores, sentences=self.resampled)
+        return Calibration(self.scores, None, self.resampled, self.facts(grouping), grouping)
 
     def on_ranks(self) -> Calibration | None:
         return None if self.ranks is None else Calibration(self.ranks)
 
-    def at(self, place: str) -> Calibration:
-        """Returns the calibration for blanks in one place. A sentence's blanks there share a weight of one."""
-        chosen = self.places == place
-        sentences = self.sentences[chosen]
-        return Calibration(self.scores[chosen], 1 / np.bincount(sentences)[sentences], sentences)
+    def within(self, grouping: Grouping, group: str) -> Calibration:
+        """Returns the calibration for one group's blanks. A sentence's blanks in it share a weight of one."""
+        facts = self.facts(grouping)
+        chosen = facts[GROUP] == group
+        sentences, own = self.sentences[chosen], {name: values[chosen] for name, values in facts.items()}
+        return Calibration(self.scores[chosen], 1 / np.bincount(sentences)[sentences], sentences, own, grouping)
 
     def joint(self, blanks: int, places: Sequence[str]) -> Calibration:
         """Returns the calibration for all of a sentence's blanks at once, from sentences with as many hard places."""
@@ -93,22 +103,21 @@ def file_name(task: Task, units: int, drawing: Drawing = AS_TRAINED) -> str:
     return "-".join(filter(None, parts)) + ".npz"
 
 
-def computed_folder(model: Model, data_folder: Path) -> Path:
-    return data_folder / "calibrations" / model.fingerprint
-
-
 def stored(
-    model: Model, task: Task, units: int = 1, ranked: bool = False, drawing: Drawing = AS_TRAINED
+    model: Model, task: Task, units: int = 1, needed: Sequence[str] = (), drawing: Drawing = AS_TRAINED
 ) -> CorpusScores | None:
-    folders = [model.folder / CALIBRATIONS, *(computed_folder(model, data) for data in paths.data_folders())]
-    found = (_read(folder / file_name(task, units, drawing), model, task, units) for folder in folders)
-    return next((each for each in found if each and (each.ranks is not None or not ranked)), None)
+    """`needed` names the fields of `CorpusScores` that older files lack, and that the caller cannot do without."""
+    found = (
+        _read(folder / file_name(task, units, drawing), model, task, units)
+        for folder in calibration_files.folders(model)
+    )
+    return next((each for each in found if each and all(getattr(each, name) is not None for name in needed)), None)
 
 
 def obtain(
-    model: Model, task: Task, units: int = 1, ranked: bool = False, drawing: Drawing = AS_TRAINED
+    model: Model, task: Task, units: int = 1, ranked: bool = False, drawing: Drawing = AS_TRAINED, by: str = ""
 ) -> CorpusScores:
-    """The stored scores, or else new ones, which are kept in the user's own folder."""
+    """The stored scores, or else new ones, which are kept in the user's own folder. They can be grouped `by` that."""
     model.require(task)
     if not corpus_for(task).has_sentences:
         nothing = np.zeros(0, dtype=int)
@@ -117,25 +126,18 @@ def obtain(
         while model.members and not stored(replace(model, half=False), task, units):
             model = model.members[0]
         model = replace(model, half=False)
-    found = stored(model, task, units, ranked, drawing)
-    return found or compute(model, task, units, computed_folder(model, paths.home()), drawing=drawing)
+    found = stored(model, task, units, ["ranks"] * ranked + ["best"] * (by == DIFFICULTY), drawing)
+    return found or compute(model, task, units, calibration_files.own_folder(model), drawing=drawing)
 
 
 def _read(file: Path, model: Model, task: Task, units: int) -> CorpusScores | None:
-    """The scores in `file`, provided that they came from exactly this model and task."""
-    try:
-        with np.load(file, allow_pickle=False) as saved:
-            parts = dict(saved)
-        owner, scores, aps = parts["belongs_to"].tolist(), parts["scores"], parts["aps"]
-    except (FileNotFoundError, PermissionError):
-        return None
-    except (OSError, *SIGNS_OF_DAMAGE) as error:
-        raise CpTuiError(f"The calibration {file} is damaged.", "Delete it, and it will be computed again.") from error
-    if owner != [model.fingerprint, task.name]:
+    if not (parts := calibration_files.read(file, model, task)):
         return None
     if "places" not in parts:
-        parts["sentences"], parts["places"] = _layout(task, calibration_examples(model, task, units), len(scores))
-    return CorpusScores(scores, aps, parts["sentences"], parts["places"], parts.get("ranks"), parts.get("documents"))
+        chosen = calibration_examples(model, task, units)
+        parts["sentences"], parts["places"] = _layout(task, chosen, len(parts["scores"]))
+    optional = (parts.get(name) for name in ("ranks", "documents", "best", "tested"))
+    return CorpusScores(parts["scores"], parts["aps"], parts["sentences"], parts["places"], *optional)
 
 
 def _layout(task: Task, chosen: Iterable[Example], answers: int) -> tuple[np.ndarray, np.ndarray]:
@@ -146,16 +148,19 @@ def _layout(task: Task, chosen: Iterable[Example], answers: int) -> tuple[np.nda
 
 
 def score_examples(model: Model, task: Task, chosen: list[Example], doing: str = "") -> CorpusScores:
+    return of_predictions(task, chosen, distributions(model, task, [example.query for example in chosen], doing))
+
+
+def of_predictions(task: Task, chosen: Sequence[Example], predicted: Iterable[Sequence[Distribution]]) -> CorpusScores:
     rows = []
-    predicted = distributions(model, task, [example.query for example in chosen], doing)
     for example, found in zip(chosen, predicted, strict=True):
         for number, (distribution, answer) in enumerate(zip(found, example.answers, strict=True)):
             aps = with_adaptive_scores(distribution, example, number).score(answer)
-            rows.append((distribution.score(answer), aps, distribution.rank(answer)))
-    scores, aps_scores, ranks = np.array(rows, dtype=np.float32).T
+            rows.append((distribution.score(answer), aps, distribution.rank(answer), distribution.best_score))
+    scores, aps_scores, ranks, best = np.array(rows, dtype=np.float32).T
     documents = np.unique([example.sentence.document for example in chosen], return_inverse=True)[1]
     by_document = documents if task.split == "document" else None
-    return CorpusScores(scores, aps_scores, *_layout(task, chosen, len(rows)), ranks, by_document)
+    return CorpusScores(scores, aps_scores, *_layout(task, chosen, len(rows)), ranks, by_document, best)
 
 
 def compute(
@@ -172,7 +177,6 @@ def compute(
 
 
 def save(scores: CorpusScores, model: Model, task: Task, file: Path) -> None:
-    file.parent.mkdir(parents=True, exist_ok=True)
-    parts = {name: values for name, values in vars(scores).items() if values is not None}
-    with outputs.replacing(file) as scratch, scratch.open("wb") as content:
-        np.savez_compressed(content, belongs_to=[model.fingerprint, task.name], **parts)
+    calibration_files.write(
+        {name: values for name, values in vars(scores).items() if values is not None}, model, task, file
+    )

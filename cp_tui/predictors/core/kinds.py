@@ -10,6 +10,7 @@ class Kind(NamedTuple):
     # and the predictor must still prepare text in the old way for a model that has an old one.
     text_preparation: int = 1
     aligns: bool = False  # If true, `save_alignment` adapts the model to an unlabelled text.
+    calibrator: str = ""  # It takes the place of scoring the calibration split.
 
 
 ALIGNED = "aligned-tagger"
@@ -29,7 +30,11 @@ KINDS = {
     ALIGNED: Kind("cp_tui.predictors.tags.tagger:AlignedTagger", ""),
     IN_CONTEXT: Kind("cp_tui.predictors.words.in_context:InContext", "cp_tui.training.in_context:train"),
     "refitted-words": Kind("cp_tui.predictors.words.refitted_words:RefittedWords", ""),
-    "pooled": Kind("cp_tui.predictors.texts.pooled:Pooled", "cp_tui.training.pooled:train"),
+    "pooled": Kind(
+        "cp_tui.predictors.texts.pooled:Pooled",
+        "cp_tui.training.pooled:train",
+        calibrator="cp_tui.training.pooled:calibrate",
+    ),
     "successors": Kind("cp_tui.predictors.texts.successors:Successors", "cp_tui.training.successors:train"),
     OWN_LABELS: Kind("cp_tui.predictors.texts.label_similarity:OwnLabelsPredictor", "", text_preparation=2),
     OWN_PAIRS: Kind("cp_tui.predictors.texts.cross_encoder:CrossEncoder", ""),

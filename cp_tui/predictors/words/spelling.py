@@ -17,7 +17,7 @@ _NAME_SHARE = 0.9  # A word counts as a name if more than this share of its uses
 
 @functools.cache
 def _dictionary() -> dict[str, list[str]]:
-    """Each word's written forms, by its lower case. docs/context.md says how the list was made."""
+    """Each word's written forms, by its lower case. docs/study/context.md says how the list was made."""
     found = defaultdict(list)
     for form in gzip.decompress(Path(__file__).with_name("american.txt.gz").read_bytes()).decode().split():
         found[form.lower()].append(form)

@@ -63,7 +63,7 @@ class RoundPage(AnswerPage[ItemDraft]):
             Key(["v"], self._list_sets, "v sets", ("v", "list the sets")),
             Key(LEVEL_KEYS, self._level.step, "", ("+ and -", "change the confidence shown")),
             Key(["a"], self._toggle_shading, "", shading),
-            Key(["o"], self._try_own, "", ("o", "try a sentence of your own, which is not recorded")),
+            Key(["o"], self._try_own, "", ("o", "try a text of your own, which is not recorded")),
         ]
 
     def typing_keys(self) -> list[Key]:

@@ -117,4 +117,12 @@ class RoundView(AnswerView[ItemDraft]):
         guarantee = GUARANTEES.get(self.draft.card.calibration.target)
         which = "highest" if guarantee and guarantee.excluding else "lowest"
         reasons = "; ".join(f"{', '.join(names)}: {why}" for why, names in models_by_reason.items())
-        return reasons or f"Beside each: its probability, and the {which} level whose set holds it."
+        return reasons or self._how_hard() or f"Beside each: its probability, and the {which} level whose set holds it."
+
+    def _how_hard(self) -> str:
+        shares = [column.held_as_hard(self.draft.level) for column in self._columns]
+        if None in shares or not self.draft.card.is_calibrated:
+            return ""
+        names = [f"{model_title(column.name)} " * (len(shares) <= 2) for column in self._columns]
+        figures = ", ".join(f"{name}{share:.0%}" for name, share in zip(names, shares, strict=True))
+        return f"On items this hard, sets have kept their promise: {figures}."

@@ -19,7 +19,7 @@ _LISTED = 40
 
 
 class TryPage(Reader):
-    title = "Try a sentence of your own"
+    title = "Try a text of your own"
     typing = True
 
     def __init__(self, sitting: RoundSitting, level: ShownLevel) -> None:
@@ -28,7 +28,7 @@ class TryPage(Reader):
         self._helper = HelperProcess(sitting.study, sitting.task, "fill-server")
         self._waiting, self._show_slurs = False, sitting.settings.show_slurs
         self._asked = ""
-        self._result = f"{self._task.scope.tip} Your sentence is not recorded, and counts towards nothing."
+        self._result = f"{self._task.scope.tip} Your text is not recorded, and counts towards nothing."
 
     def closed(self) -> None:
         self._helper.stop()
@@ -81,4 +81,4 @@ class TryPage(Reader):
         return "\n".join(lines)
 
     def body(self, width: int) -> list[Text]:
-        return [Text(), self._editor.draw(" Sentence:", width), Text(), *paragraphs(self._result, width)]
+        return [Text(), self._editor.draw(" Text:", width), Text(), *paragraphs(self._result, width)]

@@ -44,7 +44,8 @@ TABLES = (
 _WITHOUT_ROWID = {"tail_scores", "tail_sizes"}
 _LOCAL_COLUMNS = {"number", "version", "position"}
 _JSON_COLUMNS = {
-    *("thresholds", "per_score", "query", "candidates", "suppliers", "attention", "context", "spellings"),
+    *("thresholds", "held", "groups", "per_score"),
+    *("query", "candidates", "suppliers", "attention", "context", "spellings"),
     *("ticked", "rejected", "typed", "unaided", "shown", "accepted"),
     *(
         "taggers",

@@ -4,10 +4,12 @@ import json
 import math
 import struct
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from cp_tui import levels
+from cp_tui.conformal.groups import UNGROUPED, Grouping, Held
 from cp_tui.errors import CpTuiError
 from cp_tui.study.rounds import models
 from cp_tui.study.rounds.sources import Basis, Source
@@ -19,12 +21,23 @@ if TYPE_CHECKING:
 
 FROM_STUDY = "study"  # the source of a calibration made from the study's items; any other source names a corpus
 _EMPTY = -1.0  # stands for minus infinity in JSON: no score is that low
+_UNSEEN = ""  # names the thresholds for a group that had no calibration items
 
 
 @dataclass(frozen=True)
 class Thresholds:
     items: int
     by_level: dict[Fraction, float]
+    held: dict[Fraction, Held] = field(default_factory=dict)
+    grouping: Grouping = UNGROUPED
+    groups: dict[str, "Thresholds"] = field(default_factory=dict)
+
+    def of_item(self, place: str, best_score: float) -> "Thresholds":
+        return self.groups.get(self.grouping.of(place, best_score), self.groups[_UNSEEN]) if self.groups else self
+
+    @property
+    def every(self) -> set[float]:
+        return {value for each in self.groups.values() or [self] for value in each.by_level.values()}
 
 
 @dataclass(frozen=True)
@@ -43,15 +56,42 @@ class Version:
     def from_study(self) -> bool:
         return self.source == FROM_STUDY
 
+    @property
+    def grouped_by(self) -> str:
+        return next((each.grouping.by for each in self.models.values()), "")
 
-def _by_level(stored: str) -> dict[Fraction, float]:
-    return {Fraction(level): math.inf if value is None else value for level, value in json.loads(stored).items()}
+
+def _as_stored(calibration: "Calibration") -> dict[str, Any]:
+    grid = {str(float(level)): value for level, value in calibration.grid().items()}
+    held = {str(float(level)): found._asdict() for level in levels.GRID if (found := calibration.held(level))}
+    thresholds = {level: None if value == math.inf else max(value, _EMPTY) for level, value in grid.items()}
+    return {"items": calibration.items, "thresholds": thresholds, "held": held or None}
+
+
+def _groups_as_stored(calibration: "Calibration") -> dict[str, Any] | None:
+    if not calibration.grouping.by:
+        return None
+    each = {name: _as_stored(calibration.of(name)) for name in (*calibration.groups, _UNSEEN)}
+    return calibration.grouping._asdict() | {"each": each}
+
+
+def _from_stored(items: int, thresholds: dict, held: dict | None, groups: dict | None = None) -> Thresholds:
+    by_level = {Fraction(level): math.inf if value is None else value for level, value in thresholds.items()}
+    shares = {Fraction(level): Held(**found) for level, found in (held or {}).items()}
+    if not groups:
+        return Thresholds(items, by_level, shares)
+    grouping = Grouping(groups["by"], groups["edges"])
+    each = {name: replace(_from_stored(**own), grouping=grouping) for name, own in groups["each"].items()}
+    return Thresholds(items, by_level, shares, grouping, each)
 
 
 def get(study: Study, uid: str) -> Version:
     row = study.db.execute("SELECT * FROM calibrations WHERE uid = ?", [uid]).fetchone()
-    sql = "SELECT model, items, thresholds FROM calibration_scores WHERE calibration = ? ORDER BY rowid"
-    by_model = {model: Thresholds(count, _by_level(stored)) for model, count, stored in study.db.execute(sql, [uid])}
+    sql = "SELECT model, items, thresholds, held, groups FROM calibration_scores WHERE calibration = ? ORDER BY rowid"
+    by_model = {
+        model: _from_stored(count, *(json.loads(part or "null") for part in parts))
+        for model, count, *parts in study.db.execute(sql, [uid])
+    }
     source = Source(row["text_source"], bool(row["crowd"])) if row["text_source"] else None
     return Version(
         **{name: row[name] for name in ("version", "uid", "task", "target", "source", "created_at")},
@@ -86,7 +126,7 @@ def in_use(study: Study, task: Task) -> list[Version]:
 class StoredScores(NamedTuple):
     scores: Sequence[float]
     weights: Sequence[float]
-    per_score: dict[str, list]  # docs/data.md lists what it may hold
+    per_score: dict[str, list]  # docs/reference/data.md lists what it may hold
 
 
 def stored_scores(study: Study, version: Version, model: str) -> StoredScores:
@@ -103,10 +143,9 @@ def store(
     source: str,
     basis: Basis,
     by_model: Mapping[str, "Calibration"],
-    per_score: Mapping[str, Mapping[str, list]] | None = None,
     provisional: bool = False,
 ) -> Version:
-    """Add a version and make it the active one. `per_score` is by model too, in the order of its sorted scores."""
+    """Add a version and make it the active one."""
     uid = new_uid()
     about = {
         "uid": uid,
@@ -123,18 +162,16 @@ def store(
     with study.writing():
         study.insert("calibrations", [about])
         for model, calibration in by_model.items():
-            thresholds = {
-                str(float(level)): None if value == math.inf else max(value, _EMPTY)
-                for level, value in calibration.grid().items()
-            }
-            row = {
+            facts = {"sentence": calibration.sentences, **calibration.facts}
+            if source != FROM_STUDY:  # The corpus's own file has all but the groups.
+                facts = {name: values for name, values in facts.items() if name == "group"}
+            row = _as_stored(calibration) | {
                 "calibration": uid,
                 "model": model,
-                "items": calibration.items,
-                "thresholds": thresholds,
+                "groups": _groups_as_stored(calibration),
                 "scores": calibration.scores.astype("<f8").tobytes(),
                 "weights": calibration.weights.astype("<f8").tobytes(),
-                "per_score": per_score[model] if per_score else None,
+                "per_score": {name: values.tolist() for name, values in facts.items()} or None,
             }
             study.insert("calibration_scores", [row])
         version = get(study, uid)

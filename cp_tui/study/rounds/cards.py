@@ -50,8 +50,14 @@ class Column:
         if size != 0 and not math.isinf(size):
             return ""
         if items < levels.items_needed(level):
-            return f"{levels.percent(level)} needs {levels.items_needed(level)} judged items, not {items}"
+            which = f" {grouping.alike}" if (grouping := self.thresholds.grouping).by else ""
+            return f"{levels.percent(level)} needs {levels.items_needed(level)} judged items{which}, not {items}"
         return "too many answers are beyond this model" if size else "no answer is likely enough"
+
+    def held_as_hard(self, level: Fraction) -> float | None:
+        """The share of the calibration's items, as hard as this one, whose sets met the claim."""
+        held = self.thresholds.held.get(level)
+        return held.as_hard_as(self.prediction.scores[0]) if held else None
 
     def shown(self, candidates: list[str], level: Fraction) -> ShownSet:
         size = self.size(level)
@@ -69,6 +75,11 @@ class Card:
     columns: list[Column]
     round: Round
     show_slurs: bool
+
+    @property
+    def is_calibrated(self) -> bool:
+        source = self.calibration.basis.source
+        return bool(source and source.text == self.item.source)
 
     @property
     def with_attention(self) -> Column | None:

@@ -48,7 +48,7 @@ class Shown(TypedDict, total=False):
 
 @dataclass
 class Judgment:
-    """One person's answer to one item. docs/data.md describes the fields."""
+    """One person's answer to one item. docs/reference/data.md describes the fields."""
 
     item: str
     annotator: str

@@ -203,8 +203,9 @@ class RoundSitting(Sitting[ItemDraft]):
             self._calibration = calibrations.get(study, wanted)
             self._names = {m.uid: m.name for m in models.every(study, self.task).values() if m.on_screen}
         stored = predictions.of_item(study, uid)
+        place = self.task.scope.places(item.query)[0]
         columns = [
-            Column(self._names[model], stored[uid, model], thresholds)
+            Column(self._names[model], stored[uid, model], thresholds.of_item(place, stored[uid, model].scores[0]))
             for model, thresholds in self._calibration.models.items()
             if model in self._names and (uid, model) in stored
         ]

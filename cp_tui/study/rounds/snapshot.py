@@ -41,6 +41,7 @@ class Snapshot:
     predictions: dict[tuple[str, str], Prediction]  # by the uids of item and model
     apart: list[Judgment] = field(default_factory=list)  # the revisions of trial answers and of check items
     left_out: LeftOut = LeftOut()
+    retired: Sequence[Item] = ()
 
     @classmethod
     def take(cls, study: Study, task: Task, models: Sequence[StudyModel] = ()) -> "Snapshot":
@@ -62,7 +63,8 @@ class Snapshot:
                 len(reviews.decisions(study)),
                 {key: prediction for key, prediction in stored if key[0] in found},
                 apart,
-                LeftOut.of(study, task, [item for item in every if item.uid in gone]),
+                LeftOut.of(study, task, retired := [item for item in every if item.uid in gone]),
+                retired,
             )
 
     @cached_property

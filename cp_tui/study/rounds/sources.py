@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+OWN = "own sentences"  # Studies store this name for all items from a lab's files, whatever their task.
+
 
 @dataclass(frozen=True, order=True)
 class Source:
@@ -17,6 +19,10 @@ class Source:
     @property
     def title(self) -> str:
         return f"{self.text} with a crowd's answers" if self.crowd else self.text
+
+    @property
+    def described(self) -> str:
+        return self.title.replace(OWN, "your own files")
 
     def matches(self, written: str) -> bool:
         """Whether some part of its name or its text is what a user wrote."""

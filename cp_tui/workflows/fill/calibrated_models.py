@@ -1,14 +1,16 @@
 """The models that `fill` uses, each with the calibration for a question and the claim that it supports."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from cp_tui import levels
 from cp_tui.conformal.calibration import Calibration
+from cp_tui.conformal.groups import DIFFICULTY, PLACE, Grouping, claim_within
 from cp_tui.corpora import corpus_for
 from cp_tui.corpora.drawing import AS_TRAINED, Drawing
 from cp_tui.errors import CpTuiError
@@ -16,7 +18,7 @@ from cp_tui.evaluation import sources
 from cp_tui.evaluation.results.filling import Origin
 from cp_tui.guarantees import Guarantee
 from cp_tui.notices import say
-from cp_tui.predictors.core import corpus_scores
+from cp_tui.predictors.core import corpus_scores, difficulty
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.corpus_scores import CorpusScores
 from cp_tui.predictors.core.kinds import ALIGNED
@@ -36,6 +38,7 @@ from cp_tui.workflows.results.stored_calibrations import Stored
 
 _TOO_MANY_BLANKS = "not calibrated for this many blanks in a sentence"
 _STRANGE_WORDS = "not calibrated for so many words that the model does not know"
+_APPROXIMATE = "the claim is only approximate, since sentences of one document are alike"
 _OTHER_TEXT = "not calibrated on your text"
 _HOW_TO_CALIBRATE = (
     "These sets have no guarantee until they are calibrated on text like yours, "
@@ -46,10 +49,14 @@ _HOW_TO_CALIBRATE = (
 class Applied(NamedTuple):
     """The calibration for one answer."""
 
-    calibration: Calibration
+    calibration: Callable[[float], Calibration]  # It takes the score of the model's best answer.
     source: str
     doubt: str = ""  # why its guarantee does not reach that answer
     place: str = ""
+
+
+def _of_its_group(calibration: Calibration, place: str, best_score: float) -> Calibration:
+    return calibration.of(calibration.grouping.of(place, best_score))
 
 
 @dataclass
@@ -61,8 +68,10 @@ class CalibratedModel:
     stored: Stored | None = None  # This is None if the corpus calibrates, and not the study's own items.
     given_context: bool = False  # If true, the model gets the text around each blank.
     content_only: bool = False  # Its study's blanks hid no other words.
+    corpus_by: str = PLACE  # The corpus's calibration is divided by this.
     _corpus_scores: dict[tuple[int, Drawing], CorpusScores] = field(default_factory=dict)
-    _by_place: dict[tuple[int, Drawing, bool, tuple[str, ...]], Calibration] = field(default_factory=dict)
+    _groupings: dict[Drawing, Grouping] = field(default_factory=dict)
+    _divided: dict[tuple, Calibration] = field(default_factory=dict)
 
     @property
     def _corpus(self) -> Source:
@@ -75,22 +84,27 @@ class CalibratedModel:
         foreign = _STRANGE_WORDS if self._is_foreign(question.query) else ""
         doubts = [doubt or foreign for doubt in self.task.scope.doubts(question)]
         extent = question.query.extent
-        less = self._less_context(question.query)
+        less, approximate = self._less_context(question.query), _APPROXIMATE if self.task.caution else ""
         for_the_corpus = units > 1 or (less and self.version and self.version.basis.source == self._corpus)
         if self.version and self.stored and (not for_the_corpus or self.guarantee.from_judgments):
-            applied, source = self._from_study(self.version, self.stored, question), self.version.basis.source
+            applied, source = self._from_study(self.version, self.stored, question, places), self.version.basis.source
             if source and source.text != self._corpus.text:  # Only the lab knows what its own items are like.
                 doubts = [doubt * (doubt == PART_OF_A_WORD) for doubt in doubts]
-            return [applied._replace(doubt=applied.doubt or less or doubt) for doubt in doubts]
+            pairs = zip(applied, doubts, strict=True)
+            return [one._replace(doubt=one.doubt or less or doubt or approximate) for one, doubt in pairs]
         shared = "" if question.hidden == units else _TOO_MANY_BLANKS
         shared = shared if corpus_for(self.task).is_known_text else _OTHER_TEXT
         # Several blanks have no calibration with context. The one without it is on the safe side.
         drawing = Drawing(SENTENCE if units > 1 else extent) if self.model.reads_context else AS_TRAINED
         together = joint and units > 1 and len(places) > 1
-        found = [self._at(units, drawing, together, places if together else [place]) for place in places]
         return [
-            Applied(calibration, self._corpus.name, shared or doubt, place)
-            for calibration, place, doubt in zip(found, places, doubts, strict=True)
+            Applied(
+                partial(self._of_corpus, units, drawing, place, places if together else ()),
+                self._corpus.name,
+                shared or doubt or approximate,
+                place if self.corpus_by == PLACE else "",
+            )
+            for place, doubt in zip(places, doubts, strict=True)
         ]
 
     def _less_context(self, query: Query) -> str:
@@ -105,24 +119,36 @@ class CalibratedModel:
         unknown = sum(lexicon.words.position(word) is None for word in words) if lexicon else 0
         return unknown >= 3 and 3 * unknown > len(words)
 
-    def _from_study(self, version: Version, stored: Stored, question: Question) -> Applied:
-        calibration, source = stored.of_shape(self.task.scope.shape(question.query)), version.basis.source
+    def _from_study(self, version: Version, stored: Stored, question: Question, places: Sequence[str]) -> list[Applied]:
+        scope, source = self.task.scope, version.basis.source
+        calibration, doubt = stored.of_shape(scope.shape(question.query)), ""
         if not source or not calibration:
             pooled = "lengths" if source else "sources"
             doubt = f"calibration {version.version} pools several {pooled}; run `cp-tui recalibrate`"
-            return Applied(stored.calibration, source.name if source else "several", doubt)
-        if not question.query.asked and stored.calibration.items and not calibration.items:
-            return Applied(calibration, source.name, f"not calibrated for {self.task.scope.shape(question.query)}")
-        return Applied(calibration, source.name, _TOO_MANY_BLANKS if question.hidden > 1 else "")
+        elif not question.query.asked and stored.calibration.items and not calibration.items:
+            doubt = f"not calibrated for {scope.shape(question.query)}"
+        elif question.hidden > 1:
+            doubt = _TOO_MANY_BLANKS
+        whole = calibration if source and calibration else stored.calibration
+        return [
+            Applied(partial(_of_its_group, whole, at), source.name if source else "several", doubt) for at in places
+        ]
 
-    def _at(self, units: int, drawing: Drawing, together: bool, places: Sequence[str]) -> Calibration:
-        key = (units, drawing, together, tuple(sorted(places)))
+    def _scores(self, units: int, drawing: Drawing) -> CorpusScores:
         if (units, drawing) not in self._corpus_scores:
-            self._corpus_scores[units, drawing] = corpus_scores.obtain(self.model, self.task, units, drawing=drawing)
-        if key not in self._by_place:
-            scores = self._corpus_scores[units, drawing]
-            self._by_place[key] = scores.joint(units, places) if together else scores.at(places[0])
-        return self._by_place[key]
+            found = corpus_scores.obtain(self.model, self.task, units, drawing=drawing, by=self.corpus_by)
+            self._corpus_scores[units, drawing] = found
+        return self._corpus_scores[units, drawing]
+
+    def _of_corpus(self, units: int, drawing: Drawing, place: str, jointly: Sequence[str], best: float) -> Calibration:
+        """`jointly` has the places of all of a sentence's blanks, if one claim is to cover them."""
+        if drawing not in self._groupings:
+            self._groupings[drawing] = difficulty.grouping_for(self.model, self.task, self.corpus_by, drawing)
+        grouping, scores = self._groupings[drawing], self._scores(units, drawing)
+        group = grouping.of(place, best)
+        if (key := (units, drawing, tuple(sorted(jointly)) or group)) not in self._divided:
+            self._divided[key] = scores.joint(units, jointly) if jointly else scores.within(grouping, group)
+        return self._divided[key]
 
     def origin(self, level: Fraction, joint: bool) -> Origin:
         each = self._origin(level)  # Joint sets are built at a higher level, which depends on the text.
@@ -132,28 +158,46 @@ class CalibratedModel:
             )
         if not joint or each.claim == _HOW_TO_CALIBRATE:
             return each
-        claim = f"{each.claim} That share is of whole texts: all their sets at once."
+        claim = each.claim.replace(f" {claim_within(self._claimed_by)}", "") if self._claimed_by else each.claim
+        claim = f"{claim} That share is of whole texts: all their sets at once."
         return replace(each, claim=claim, not_empty=None)
+
+    @property
+    def _claimed_by(self) -> str:
+        """The grouping that a sentence of its own must tell of. The corpus's claim has the places in it."""
+        if self.version and self.stored:
+            return self.version.grouped_by
+        return DIFFICULTY if self.corpus_by == DIFFICULTY else ""
+
+    def _measured(self, level: Fraction) -> float | None:
+        """The coverage on the corpus's test split, where the claim is only approximate."""
+        if not self.task.caution or (tested := (scores := self._scores(1, AS_TRAINED)).tested) is None:
+            return None
+        return None if self._claimed_by else float((tested <= scores.pooled().threshold(level)).mean())
 
     def _origin(self, level: Fraction) -> Origin:
         if not self.version or not self.stored:
             promise = self.guarantee.promise(level, Basis(self._corpus, originals=True))
-            claim = f"{promise}, on text like {self._corpus.title}, {self.task.scope.calibrated_among}."
-            claim = self.task.qualified(claim) if corpus_for(self.task).is_known_text else _HOW_TO_CALIBRATE
+            scope, by = self.task.scope, self._claimed_by
+            among = scope.drawn_among(content_only=False) if by else scope.calibrated_among
+            claim = f"{promise}, on text like {self._corpus.title}, {among}."
+            claim = self.task.qualified(claim, by) if corpus_for(self.task).is_known_text else _HOW_TO_CALIBRATE
             if not corpus_for(self.task).has_sentences:
                 return Origin(claim, corpus_for(self.task).name, "no calibration")
             which = f"the study's calibration {self.version.version}," if self.version else "the shipped calibration"
             number = self.version.version if self.version else None
-            return Origin(claim, self._corpus.name, f"{which} on {self._corpus.title}", number)
+            return Origin(
+                claim, self._corpus.name, f"{which} on {self._corpus.title}", number, measured=self._measured(level)
+            )
         version, source = self.version, self.version.basis.source
         provisional = ", provisional" if version.provisional else ""
-        items = f"{self.stored.calibration.items:,} items of {source.title if source else 'several sources'}"
+        items = f"{self.stored.calibration.items:,} items from {source.described if source else 'several sources'}"
         description = f"the study's calibration {version.version} ({items}{provisional})"
         if not self.guarantee.from_judgments and max(self.task.scope.calibrated_counts) > 1:
             description += f", and {self._corpus.title}'s where a sentence has several blanks"
             description += " or less context" if self.stored.extent != SENTENCE and source == self._corpus else ""
         return Origin(
-            claim=self.task.qualified(self._study_claim(version.basis, level)),
+            claim=self.task.qualified(self._study_claim(version.basis, level), self._claimed_by),
             source=source.name if source else "several",
             description=description,
             version=version.version,
@@ -167,9 +211,9 @@ class CalibratedModel:
         promise = self.guarantee.promise(level, basis)
         if basis.source.text == self._corpus.text:
             return f"{promise}, on text like {basis.source.text}, {self.task.scope.drawn_among(self.content_only)}."
-        claim = f"{promise}, for items like the study's {basis.source.text}."
+        claim = f"{promise}, for items like those that the study has from {Source(basis.source.text).described}."
         if self.model.config.kind == ALIGNED:
-            claim += " The model was aligned to those sentences, so for any others this is approximate."
+            claim += " The model was aligned to those items, so for any others this is approximate."
         return claim
 
 
@@ -181,10 +225,12 @@ def calibrated_models(
     names: Sequence[str] | None,
     source: str | None = None,
     context: bool | None = None,
+    group: str | None = None,
 ) -> list[CalibratedModel]:
     """Pairs each model with its calibration. If `context` is None, a model gets context where that allows."""
     if context and not task.takes_context:
         raise CpTuiError(f"{task.name} takes no context.", "Only word and pos do.")
+    task.require_a_grouping(group)
     current = models.current(study, task) if study else {}
     # A study that is older than context keeps its meaning, unless the user asks.
     is_older = context is None and current and study and study.settings.context is None
@@ -195,6 +241,12 @@ def calibrated_models(
         model = study_models.existing(catalog, kept).model if kept else own_models.obtain(study, catalog, task, name)
         model.require(task)
         versions = calibrations.for_target(study, task, guarantee.name, kept.uid) if study and kept else []
+        versions = [each for each in versions if each.grouped_by == group] if group else versions
+        if group and not versions and (guarantee.from_judgments or not corpus_for(task).is_known_text):
+            raise CpTuiError(
+                f"There is no calibration of {name} for {guarantee.name} that is grouped by {group}.",
+                f"Make one with `cp-tui recalibrate --task {task.name} --target {guarantee.name} --group {group}`.",
+            )
         if guarantee.from_judgments and not versions:
             raise CpTuiError(
                 f"The target {guarantee.name} comes from people's judgments, "
@@ -202,6 +254,7 @@ def calibrated_models(
                 f"Judge a study, then run `cp-tui recalibrate --task {task.name} --target {guarantee.name}`.",
             )
         version = _of_source(versions, task, guarantee, source) if source else next(iter(versions), None)
+        by = group or (version and corpus_for(task).is_known_text and version.grouped_by) or PLACE
         if study and kept and version and version.from_study:
             stored = stored_calibrations.load(study, version, kept.uid)
             if context and stored.extent == SENTENCE:
@@ -210,11 +263,11 @@ def calibrated_models(
                 )
             given = context is not False and stored.extent != SENTENCE
             content_only = study_models.drawing_of(task, study.settings).content
-            found.append(CalibratedModel(model, task, guarantee, version, stored, given, content_only))
+            found.append(CalibratedModel(model, task, guarantee, version, stored, given, content_only, by))
         else:
             model = model if as_trained else in_context(model)
             given = context is not False and model.reads_context
-            found.append(CalibratedModel(model, task, guarantee, version, given_context=given))
+            found.append(CalibratedModel(model, task, guarantee, version, given_context=given, corpus_by=by))
     return found
 
 

@@ -14,6 +14,7 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from cp_tui.conformal.calibration import Calibration
+from cp_tui.conformal.groups import DIFFICULTY
 from cp_tui.errors import CpTuiError
 from cp_tui.evaluation.results.filling import Blank, Filled, Member, Origin, PredictionSet, Scored
 from cp_tui.guarantees import ORIGINAL, Guarantee, guarantee_named
@@ -49,6 +50,7 @@ class FillRequest(TaskRequest):
     joint: bool = False
     scored: Sequence[str] = ()
     context: bool | None = None
+    group: str | None = None
     how: ReadOptions = field(default_factory=ReadOptions)
     may_use_the_default_study: bool = True
 
@@ -136,7 +138,7 @@ class Filler:
             for number, (applied, found) in enumerate(zip(by_answer, zip(*next(predicted), strict=True), strict=True)):
                 doubt = next((one.doubt for one in applied if one.doubt), shared_doubt)
                 sets = {
-                    each.model.name: _set(distribution, one, level, claims, named)
+                    each.model.name: _set(distribution, one._replace(doubt=doubt), level, claims, named)
                     for each, distribution, one in zip(chosen, found, applied, strict=True)
                 }
                 blank = Blank(query.text, not doubt, sets, reason=doubt or UNSET, context=query.extent)
@@ -151,7 +153,8 @@ class Filler:
                 else:
                     blank.options = list(query.options) or UNSET
                     for own, distribution, one in zip(sets.values(), found, applied, strict=True):
-                        (own.likeliest,) = _members(distribution, 1, one.calibration, claims)
+                        calibration = one.calibration(distribution.best_score)
+                        (own.likeliest,) = _members(distribution, 1, calibration, claims)
                 yield blank
 
 
@@ -169,7 +172,9 @@ def filler(request: FillRequest) -> Filler:
         active = calibrations.active(study, task) if study and not request.guarantee else None
         guarantee = request.guarantee or (guarantee_named(active.target) if active else ORIGINAL)
         catalog = Catalog.from_environment()
-        chosen = calibrated_models(study, catalog, task, guarantee, request.models, request.source, request.context)
+        chosen = calibrated_models(
+            study, catalog, task, guarantee, request.models, request.source, request.context, request.group
+        )
         show_slurs = bool(study and study.settings.show_slurs)
     return Filler(request, task, chosen, show_slurs)
 
@@ -206,10 +211,12 @@ def _members(distribution: Distribution, count: int, calibration: Calibration, c
 def _set(
     distribution: Distribution, applied: Applied, level: Fraction, claims: int, named: Sequence[str]
 ) -> PredictionSet:
-    calibration, level = applied.calibration, 1 - (1 - level) / claims
+    calibration, level = applied.calibration(best := distribution.best_score), 1 - (1 - level) / claims
     threshold, why = calibration.threshold(level), calibration.why_trivial(level)
     if why and applied.place:
         why = f"for a blank in this place ({applied.place}), {why}"
+    elif why and calibration.grouping.by == DIFFICULTY:
+        why = f"for items of this difficulty, {why}"
     scored = [
         Scored(
             label,
@@ -224,4 +231,9 @@ def _set(
         return PredictionSet(None, [], applied.source, why or "every answer is safe", scored or UNSET)
     members = _members(distribution, distribution.size(threshold), calibration, claims)
     reason = UNSET if members else why or "no answer is likely enough"
-    return PredictionSet(len(members), members, applied.source, reason, scored or UNSET)
+    found = PredictionSet(len(members), members, applied.source, reason, scored or UNSET)
+    if calibration.grouping.by == DIFFICULTY:
+        found.difficulty = calibration.grouping.of("", best)
+    elif not applied.doubt and claims == 1 and (held := calibration.held(level)):
+        found.held_when_as_hard = held.as_hard_as(best)
+    return found

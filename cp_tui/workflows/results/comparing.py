@@ -1,14 +1,14 @@
 """`compare-models`: the models side by side, on a corpus's test split or on a study's items."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import islice
 
 from msgspec.structs import asdict
 
 from cp_tui import levels
-from cp_tui.conformal.calibration import Calibration
+from cp_tui.conformal.groups import DIFFICULTY, PLACE
 from cp_tui.corpora import corpus_for
 from cp_tui.corpora.drawing import Drawing
 from cp_tui.corpora.examples import Example
@@ -23,7 +23,7 @@ from cp_tui.evaluation.results.comparison import Comparison, CorpusComparison
 from cp_tui.evaluation.results.label_results import LabelResults
 from cp_tui.guarantees import ORIGINAL, Guarantee
 from cp_tui.notices import say
-from cp_tui.predictors.core import corpus_scores
+from cp_tui.predictors.core import corpus_scores, difficulty
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.model import Model
 from cp_tui.study.labelling import corpus as labelled_corpus
@@ -45,10 +45,10 @@ class CompareRequest(TaskRequest):
     wanted: Sequence[Fraction] = ()  # the confidence levels to report
     with_growth: bool = False
     labelled: bool = False
+    group: str | None = None
     count: int | None = None  # sentences of the corpus's test split. The fields below apply only to those.
     split: str | None = None
     score: str | None = None
-    group: str | None = None
     context: bool | None = None
     words: str | None = None
 
@@ -78,13 +78,21 @@ def compare(request: CompareRequest) -> tuple[Comparison, bool]:
     catalog = Catalog.from_environment()
     if request.count:
         return _on_corpus(request, catalog, request.count), False
-    if request.split or request.score or request.group or request.words or request.context is not None:
-        flags = "--split, --score, --group, --context and --words"
+    by = request.group or ""
+    if (
+        request.split
+        or request.score
+        or by not in ("", DIFFICULTY, PLACE)
+        or request.words
+        or request.context is not None
+    ):
+        flags = "--split, --score, --context, --words, and --group with genre or class"
         raise CpTuiError(f"{flags} apply to Brown's test split.", "Add --items N.")
     with request.open() as study:
-        snapshot = scoring.scored_snapshot(study, catalog, request.task_in(study), request.models)
+        (task := request.task_in(study)).require_a_grouping(by)
+        snapshot = scoring.scored_snapshot(study, catalog, task, request.models)
         chosen = comparing_on_study.answered_evidence(snapshot, request.guarantee, request.source)
-        result = comparing_on_study.compare(study, catalog, snapshot, chosen, request.wanted, request.with_growth)
+        result = comparing_on_study.compare(study, catalog, snapshot, chosen, request.wanted, request.with_growth, by)
         return result, study.settings.show_slurs
 
 
@@ -98,14 +106,12 @@ def _on_corpus(request: CompareRequest, catalog: Catalog, count: int) -> Compari
         raise CpTuiError("--items uses Brown's test split, and --source a study's items.", "Leave one out.")
     require_a_task_with_context(task, request.context, words)
     drawing = Drawing.chosen(task, bool(request.context) if words else request.context, words or "all")
-    split, method = request.split or task.split, Method(request.score or "log", request.group, drawing)
+    split, method = request.split or task.split, Method(request.score or "log", drawing=drawing)
     corpus.sentences()  # This raises an error if the corpus has none.
-    if method.grouping == "genre" and task.asks_for_the_genre:
+    if request.group == "genre" and task.asks_for_the_genre:
         raise CpTuiError(f"For {task.name}, --group genre is the answer.", "Leave it out.")
-    if method.grouping not in (None, *task.scope.groupings):
-        lacking = "blanks to place" if method.grouping == "place" else "word to take the class of"
-        raise CpTuiError(f"{task.name} has no {lacking}.", f"Use --group {' or --group '.join(task.scope.groupings)}.")
-    if method.grouping == "class" and not word_classes.has_classes(task):
+    task.require_a_grouping(request.group)
+    if request.group == "class" and not word_classes.has_classes(task):
         raise CpTuiError(f"A {task.labels.noun} has no one word class.", "Use --group genre.")
     models = [for_split(catalog, name, split, task).require(task) for name in request.models or task.models]
     models = [in_context(model) if drawing.extent else model for model in models]
@@ -114,7 +120,9 @@ def _on_corpus(request: CompareRequest, catalog: Catalog, count: int) -> Compari
     if len(chosen) < count:
         say(f"The test split has {len(chosen):,} sentences for {task.name}, and all are used.")
     shown = sorted(set(request.wanted)) or levels.around(task.confidence)
-    entries = [_entry(model, task, chosen, comparison.curve_levels(shown), method) for model in models]
+    entries = [
+        _entry(model, task, chosen, comparison.curve_levels(shown), method, request.group or "") for model in models
+    ]
     result = comparison.compare(task, entries, shown, corpus.name)
     document_count = len({each.sentence.document for each in chosen})
     documents = f" from {document_count} documents" if task.split == "document" else ""
@@ -123,21 +131,22 @@ def _on_corpus(request: CompareRequest, catalog: Catalog, count: int) -> Compari
         f"with {task.scope.scored_text} of each scored."
     )
     result.notes += filter(None, [drawn := method.drawing.description])
-    return CorpusComparison(**asdict(result), split=split, score=method.score, group=method.grouping, drawing=drawn)
+    return CorpusComparison(**asdict(result), split=split, score=method.score, group=request.group, drawing=drawn)
 
 
 def _entry(
-    model: Model, task: Task, chosen: Sequence[Example], curve: Sequence[Fraction], method: Method
+    model: Model, task: Task, chosen: Sequence[Example], curve: Sequence[Fraction], method: Method, by: str
 ) -> ModelEntry:
     corpus = corpus_for(task)
-    stored = corpus_scores.obtain(model, task, task.scope.scored_count, ranked=True, drawing=method.drawing)
-    calibration = corpus_cases.calibrations(model, task, stored, method)
+    stored = corpus_scores.obtain(model, task, task.scope.scored_count, ranked=True, drawing=method.drawing, by=by)
+    method = replace(method, grouping=difficulty.grouping_for(model, task, by, method.drawing))
+    calibration = corpus_cases.calibration(model, task, stored, method)
     return ModelEntry(
         model=model.name,
         fingerprint=model.fingerprint,
         guarantee=ORIGINAL,
         basis=Basis(Source(corpus.title), originals=True),
         calibrated_on=corpus.name,
-        calibration=Calibration(method.scores(stored), sentences=stored.resampled),
+        calibration=calibration,
         evaluation=evaluate(corpus_cases.cases(model, task, chosen, method), calibration, curve, stored.on_ranks()),
     )

@@ -10,6 +10,7 @@ from msgspec.structs import asdict
 
 from cp_tui import levels
 from cp_tui.conformal.calibration import Calibration
+from cp_tui.conformal.groups import Grouping
 from cp_tui.corpora import corpus_for
 from cp_tui.errors import CpTuiError
 from cp_tui.evaluation import comparison, sources, study_cases, trial
@@ -31,7 +32,7 @@ from cp_tui.study.rounds.snapshot import Snapshot
 from cp_tui.study.storage.file import Study
 from cp_tui.training.recipes import ADAPTER
 from cp_tui.workflows.models import study_models
-from cp_tui.workflows.results import scoring, stored_calibrations
+from cp_tui.workflows.results import grouping, scoring, stored_calibrations
 
 _GROWTH_POINTS = 10
 
@@ -43,19 +44,21 @@ def compare(
     chosen: Sequence[Evidence],
     wanted: Sequence[Fraction],
     with_growth: bool,
+    by: str = "",
 ) -> StudyComparison:
     """Guarantees about people are calibrated afresh on the judgments so far. Nothing here changes the screen."""
-    task = snapshot.task
+    task, with_growth = snapshot.task, with_growth and not by
     shown = sorted(set(wanted)) or levels.around(task.confidence)
     curve, main = comparison.curve_levels(shown), comparison.main_level(task, shown)
     entries, growth = [], []
     for evidence, model in product(chosen, snapshot.models):
         guarantee = evidence.guarantee
         cases = study_cases.cases(evidence, model)
-        tested = study_cases.held_out(cases)
-        calibrated_on, calibration, on_ranks = _calibration(study, catalog, evidence, model, cases)
+        divided = grouping.for_a_study(study, catalog, evidence, model, by)
+        tested = study_cases.in_groups(study_cases.held_out(cases), divided)
+        calibrated_on, calibration, on_ranks = _calibration(study, catalog, evidence, model, cases, divided)
         growing = _early_calibrations(cases, guarantee, main) if with_growth and guarantee.from_judgments else None
-        thresholds = [*map(calibration.threshold, curve), *(early.threshold(main) for early in growing or ())]
+        thresholds = [*calibration.every_threshold(curve), *(early.threshold(main) for early in growing or ())]
         scoring.measure_sizes(study, catalog, snapshot, model, ([case.item for case in tested], thresholds))
         entry = ModelEntry(
             model=model.name,
@@ -104,7 +107,7 @@ def answered_evidence(snapshot: Snapshot, only: Guarantee | None, source: str | 
 
 
 def _calibration(
-    study: Study, catalog: Catalog, evidence: Evidence, model: StudyModel, cases: Sequence[StudyCase]
+    study: Study, catalog: Catalog, evidence: Evidence, model: StudyModel, cases: Sequence[StudyCase], divided: Grouping
 ) -> tuple[str, Calibration, Calibration | None]:
     """Returns a calibration's origin and its forms on scores and ranks. A corpus calibrates its own answers."""
     task, guarantee = evidence.snapshot.task, evidence.guarantee
@@ -112,13 +115,13 @@ def _calibration(
     if evidence.source.text == corpus.title and not guarantee.from_judgments and model.name != ADAPTER:
         if weights := study_models.weights_of(catalog, model):
             drawing = study_models.drawing_of(task, study.settings)
-            scores = corpus_scores.obtain(weights, task, ranked=True, drawing=drawing)
-            return corpus.name, scores.pooled(), scores.on_ranks()
+            scores = corpus_scores.obtain(weights, task, ranked=True, drawing=drawing, by=divided.by)
+            return corpus.name, scores.pooled(divided), scores.on_ranks()
         for version in calibrations.versions(study):
-            if version.source == corpus.name and model.uid in version.models:
+            if version.source == corpus.name and model.uid in version.models and not (divided.by or version.grouped_by):
                 return corpus.name, stored_calibrations.load(study, version, model.uid).calibration, None
-    excluding = guarantee.excluding
-    return FROM_STUDY, study_cases.calibrate(cases, excluding), study_cases.calibrate_lists(cases, excluding)
+    calibration = study_cases.calibrate(cases, guarantee.excluding, grouping=divided)
+    return FROM_STUDY, calibration, study_cases.calibrate_lists(cases, guarantee.excluding)
 
 
 def _early_calibrations(cases: Sequence[StudyCase], guarantee: Guarantee, level: Fraction) -> list[Calibration]:

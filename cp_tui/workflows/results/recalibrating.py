@@ -7,6 +7,7 @@ from fractions import Fraction
 from msgspec.structs import asdict
 
 from cp_tui import levels
+from cp_tui.conformal.groups import DIFFICULTY, FIFTHS
 from cp_tui.errors import CpTuiError
 from cp_tui.evaluation import groups, sources, study_cases
 from cp_tui.evaluation.caveats import about_documents, caveats
@@ -23,7 +24,7 @@ from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
 from cp_tui.text.display import counted
 from cp_tui.workflows.requests import TaskRequest, back_up_first
-from cp_tui.workflows.results import scoring, stored_calibrations
+from cp_tui.workflows.results import grouping, scoring, stored_calibrations
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +32,7 @@ class RecalibrateRequest(TaskRequest):
     guarantee: Guarantee = ACCEPTABLE
     source: str | None = None
     wanted: Sequence[Fraction] = ()  # the confidence levels to report
+    group: str | None = None
     dry_run: bool = False
     since_brown: bool = False
 
@@ -43,54 +45,59 @@ def recalibrate(request: RecalibrateRequest) -> Recalibration:
 
 
 def _recalibrate(study: Study, catalog: Catalog, task: Task, request: RecalibrateRequest) -> Recalibration:
+    task.require_a_grouping(by := request.group or "")
     snapshot, guarantee, wanted = scoring.scored_snapshot(study, catalog, task), request.guarantee, request.wanted
     source, store = sources.source_named(snapshot, request.source) if request.source else None, not request.dry_run
     evidence = sources.choose(snapshot, guarantee, source)
-    _require_enough(study, evidence, min(wanted, default=task.confidence))
+    _require_enough(study, evidence, min(wanted, default=task.confidence), by)
     shown = sorted(set(wanted)) or levels.around(task.confidence)
     main = main_level(task, shown)
     before = _earlier_version(study, task, request.since_brown)
     unseen = [item for item in snapshot.items if item.uid in snapshot.unfinished or not item.counts]
-    fitted, per_score, rows, reasons, each_group, small_groups = {}, {}, [], [], [], []
+    fitted, rows, reasons, each_group, small_groups = {}, [], [], [], []
     for model in snapshot.models:
         cases = study_cases.cases(evidence, model)
-        tested = study_cases.held_out(cases)
-        fitted[model.uid] = new = study_cases.calibrate(cases, guarantee.excluding)
-        per_score[model.uid] = stored_calibrations.per_score(task, cases, new)
-        old = stored_calibrations.load(study, before, model.uid) if before and model.uid in before.models else None
+        divided = grouping.for_a_study(study, catalog, evidence, model, by)
+        tested = study_cases.in_groups(study_cases.held_out(cases), divided)
+        fitted[model.uid] = new = study_cases.calibrate(cases, guarantee.excluding, grouping=divided)
+        old = None
+        if before and model.uid in before.models:
+            old = stored_calibrations.load(study, before, model.uid).calibration
         # The table needs exact sizes at its levels, and the screen at every level.
-        printed = [each.threshold(level) for each in ([new, old.calibration] if old else [new]) for level in shown]
+        printed = new.every_threshold(shown) | (old.every_threshold(shown) if old else set())
         for_table = [case.item for case in tested], printed
-        for_screen = unseen if store and model.on_screen else [], new.grid().values()
+        for_screen = unseen if store and model.on_screen else [], new.every_threshold()
         scoring.measure_sizes(study, catalog, snapshot, model, for_table, for_screen)
         after = evaluate(tested, new, shown, study_cases.calibrate_lists(cases, guarantee.excluding))
-        earlier, ceiling = evaluate(tested, old.calibration, shown) if old else None, mean(after.outcomes.reachable)
+        earlier = evaluate(study_cases.in_groups(tested, old.grouping), old, shown) if old else None
+        ceiling = mean(after.outcomes.reachable)
         for level in after.levels:
             was, now = _held_out(earlier, level) if earlier else None, _held_out(after, level)
             rows.append(
                 CalibrationChange(model=model.name, confidence=float(level), ceiling=ceiling, before=was, after=now)
             )
-        reasons += [f"{model.name}: {why}." for level in shown if (why := new.why_trivial(level))]
-        grouped = {trait: values for trait, values in groups.by_trait(after, main).items() if trait == "length"}
+        reasons += [f"{model.name}: {why}." for level in shown for why in new.trivial_sets(level)]
+        grouped = {trait: values for trait, values in groups.by_trait(after, main).items() if trait in ("length", by)}
         each, small = groups.rows(grouped | groups.by_annotator(tested, after, main), model.name, guarantee.name, main)
         each_group += each
         small_groups += small
     basis, provisional, version = evidence.basis, evidence.provisional, None
     if store:
-        version = calibrations.store(study, task, guarantee.name, FROM_STUDY, basis, fitted, per_score, provisional)
+        version = calibrations.store(study, task, guarantee.name, FROM_STUDY, basis, fitted, provisional)
     return Recalibration(
         task=task.name,
         target=guarantee.name,
         claim=guarantee.claim(basis),
         version=version.version if version else None,
-        before=Earlier(before.version, before.target, before.source) if before else None,
+        before=Earlier(before.version, before.target, before.source, before.grouped_by or None) if before else None,
         provisional=provisional,
         calibration_items=evidence.count("calibration"),
         test_items=evidence.count("test"),
         rows=rows,
         notes=list(dict.fromkeys(reasons)) + about_documents(task) + caveats([evidence], evidence.snapshot),
         source=evidence.source.name,
-        promise=task.qualified(f"{guarantee.promise(main, basis)}."),
+        promise=task.qualified(f"{guarantee.promise(main, basis)}.", by),
+        group=request.group,
         main_confidence=float(main),
         groups=each_group,
         small_groups=small_groups,
@@ -105,14 +112,15 @@ def _earlier_version(study: Study, task: Task, since_corpus: bool) -> Version | 
     return calibrations.active(study, task)
 
 
-def _require_enough(study: Study, evidence: Evidence, level: Fraction) -> None:
+def _require_enough(study: Study, evidence: Evidence, level: Fraction, by: str) -> None:
     guarantee, have, need = evidence.guarantee, evidence.answered("calibration"), levels.items_needed(level)
+    need, purpose = (need * len(FIFTHS), " in each difficulty") if by == DIFFICULTY else (need, "")
     if have < need:
         about = items.needed_for(need - have, study.settings.training_share)
         skipped = evidence.count("calibration") - have
         besides = f", besides {skipped:,} that were only skipped or flagged" if skipped else ""
         raise CpTuiError(
-            f"Too few judgments: a {levels.percent(level)} set for {guarantee.name} needs "
+            f"Too few judgments: a {levels.percent(level)} set for {guarantee.name}{purpose} needs "
             f"{counted(need, 'calibration item')} from one source, and the study has {have} "
             f"from {evidence.source.name}{besides}. That is {need - have} more, "
             f"or about {about} more judged items, since the others are held out.",

@@ -40,4 +40,5 @@ def _listed(study: Study, version: Version) -> Listed:
         items=max((stored.items for stored in version.models.values()), default=0),
         models={known[uid].name: known[uid].fingerprint for uid in version.models},
         calibrated_on=version.basis.source.name if version.basis.source else None,
+        group=version.grouped_by or None,
     )

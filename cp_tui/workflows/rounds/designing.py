@@ -75,7 +75,7 @@ def trial(task: Task, in_use: Sequence[ModelInUse], chosen: Sequence[Item], k: i
         own = [item for item in chosen if item.role == "calibration"]
         if len(own) < _FEWEST_CALIBRATION_ITEMS:
             raise CpTuiError(
-                f"A trial needs {_FEWEST_CALIBRATION_ITEMS} of your sentences for calibration, and has {len(own)}.",
+                f"A trial needs {_FEWEST_CALIBRATION_ITEMS} of your items for calibration, and has {len(own)}.",
                 "About half of them get that role, so bring 120 or more.",
             )
         found = zip(own, distributions(helper.model, task, [item.query for item in own], "Calibrating"), strict=True)

@@ -6,13 +6,12 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from typing import Any
 
-from cp_tui.conformal.calibration import Calibration
+from cp_tui.conformal.calibration import BEST, Calibration
 from cp_tui.corpora import corpus_for
 from cp_tui.errors import CpTuiError
-from cp_tui.exchange.item_maker import OWN
 from cp_tui.guarantees import ORIGINAL
 from cp_tui.notices import say
-from cp_tui.predictors.core import corpus_scores
+from cp_tui.predictors.core import corpus_scores, difficulty
 from cp_tui.predictors.core.model import Model
 from cp_tui.study.answering import label_lists
 from cp_tui.study.rounds import calibrations, items, judgments, models, predictions, queue, retirements, rounds
@@ -20,7 +19,7 @@ from cp_tui.study.rounds.items import Item
 from cp_tui.study.rounds.judgments import Judgment
 from cp_tui.study.rounds.predictions import Prediction
 from cp_tui.study.rounds.rounds import RoundPlan
-from cp_tui.study.rounds.sources import Basis, Source
+from cp_tui.study.rounds.sources import OWN, Basis, Source
 from cp_tui.study.rounds.stimuli import Stimulus, add_stimuli
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
@@ -39,10 +38,12 @@ def extend(
     settings: Mapping[str, Any] | None = None,
     stimuli: Sequence[Stimulus] = (),
     relabelling: Callable[[], AbstractContextManager] | None = None,
+    group: str | None = None,
 ) -> None:
     """Give the study these models, items and judgments, with every prediction that they need.
 
     If the task has new labels, the writing happens inside `relabelling`, which stores them and drops the old models.
+    With a `group`, the screen moves to the corpus's calibration for each such group.
     """
     changed = replace(study.settings, **settings or {})
     corpus = corpus_for(task)
@@ -53,10 +54,13 @@ def extend(
     active = None if relabelling else calibrations.active(study, task)
     on_screen = [each for each in in_use if each.stored.on_screen]
     fresh: dict[str, Calibration] = {}
-    if not active or any(each.stored.uid not in active.models for each in on_screen):
+    new_models = not active or any(each.stored.uid not in active.models for each in on_screen)
+    by = group or (active.grouped_by if active and corpus.is_known_text else "")
+    if new_models or (group and active and (active.from_study or active.grouped_by != group)):
         drawing = drawing_of(task, changed)
         for each in on_screen:
-            fresh[each.stored.uid] = corpus_scores.obtain(each.model, task, drawing=drawing).pooled()
+            grouping = difficulty.grouping_for(each.model, task, by, drawing)
+            fresh[each.stored.uid] = corpus_scores.obtain(each.model, task, drawing=drawing, by=by).pooled(grouping)
     thresholds, answers = _thresholds(study, task, fresh), defaultdict(set)
     for judgment in (*judgments.counted_history(study, task), *imported):
         answers[judgment.item].update(judgment.accepted)
@@ -65,10 +69,10 @@ def extend(
         done = set() if each.stored.uid in fresh else predictions.items_predicted(study, each.stored.uid)
         lacking = [item for item in old_items if item.uid not in done]
         made += predicting.predict(task, [each], lacking, thresholds, answers, changed)
-    origin, basis, per_score = corpus.name, Basis(Source(corpus.title), True), None
+    origin, basis = corpus.name, Basis(Source(corpus.title), True)
     if fresh and not corpus.has_sentences:
         origin, basis = calibrations.FROM_STUDY, Basis(Source(OWN), True)
-        fresh, per_score = _on_known_answers(task, fresh, [*old_items, *new_items], made, retirements.retired(study))
+        fresh = _on_known_answers(task, fresh, [*old_items, *new_items], made, retirements.retired(study))
     for each in in_use:
         each.model.catalog.keep(each.model)
 
@@ -87,7 +91,7 @@ def extend(
             label_lists.store(study, task, each.model.config.base)
             models.store(study, each.stored, each.newly_adopted)
         if fresh:
-            calibrations.store(study, task, ORIGINAL.name, origin, basis, fresh, per_score)
+            calibrations.store(study, task, ORIGINAL.name, origin, basis, fresh)
         if new_items:
             rounds.add(study, task, new_items, plan or RoundPlan(), calibrations.active_uid(study, task))
         add_stimuli(study, stimuli)
@@ -98,21 +102,26 @@ def extend(
             queue.tidy_after_import(study)
     if fresh and active:
         first = f"{corpus.title}'s" if corpus.has_sentences else "its first"
-        say(f"The models have changed, so the screen is back on {first} calibration. Run `cp-tui recalibrate`.")
+        changed_models = (
+            f"The models have changed, so the screen is back on {first} calibration. Run `cp-tui recalibrate`."
+        )
+        say(changed_models if new_models else f"The screen now uses {first} calibration for each {group}.")
 
 
 def _on_known_answers(
     task: Task, wanted: Iterable[str], every: Iterable[Item], made: Sequence[Prediction], retired: Container[str]
-) -> tuple[dict[str, Calibration], dict[str, dict[str, list]]]:
+) -> dict[str, Calibration]:
     """Calibrates each model on the items' known answers, for a task with no corpus. Too few give trivial sets."""
     known = [item for item in every if item.role == "calibration" and item.original and item.uid not in retired]
     predicted = {(each.item, each.model): each for each in made}
     shapes = [task.scope.shape(item.query) for item in known]
-    found = {
-        model: Calibration([predicted[item.uid, model].known_scores()[item.original or ""] for item in known])
-        for model in wanted
-    }
-    return found, {model: {"shape": [shapes[place] for place in each.order]} for model, each in found.items()}
+
+    def calibration(model: str) -> Calibration:
+        own = [predicted[item.uid, model] for item in known]
+        scores = [each.known_scores()[item.original or ""] for item, each in zip(known, own, strict=True)]
+        return Calibration(scores, facts={"shape": shapes, BEST: [each.scores[0] for each in own]})
+
+    return {model: calibration(model) for model in wanted}
 
 
 def require_unseen_sentences(chosen: Iterable[Model], task: Task) -> None:
@@ -130,7 +139,7 @@ def _thresholds(study: Study, task: Task, fresh: Mapping[str, Calibration]) -> d
     thresholds: dict[str, set[float]] = defaultdict(set)
     for version in calibrations.in_use(study, task):
         for model, stored in version.models.items():
-            thresholds[model].update(stored.by_level.values())
+            thresholds[model].update(stored.every)
     for model, calibration in fresh.items():
-        thresholds[model].update(calibration.grid().values())
+        thresholds[model].update(calibration.every_threshold())
     return thresholds

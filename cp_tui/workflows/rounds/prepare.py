@@ -41,6 +41,7 @@ class PrepareRequest(AddingRequest):
     top_k: int | None = None
     context: bool | None = None
     words: str | None = None
+    group: str | None = None
     freeze: bool = False
     lock: bool = False
     update_models: bool = False
@@ -98,7 +99,7 @@ def prepare(request: PrepareRequest) -> Added:
         trial = designing.trial(task, in_use, chosen, top_k, settings) if top_k and chosen else None
         plan, stimuli = RoundPlan(request.freeze, request.lock, trial, request.rest), makers[0].stimuli if own else ()
         queued = spare[: request.practice] + own_practice + designing.mixed_in(chosen, checks, settings.seed)
-        extending.extend(study, task, in_use, queued, plan=plan, settings=changes, stimuli=stimuli)
+        extending.extend(study, task, in_use, queued, plan=plan, settings=changes, stimuli=stimuli, group=request.group)
     return Added(task.name, len(chosen))
 
 
@@ -119,6 +120,12 @@ def _drawing_settings(study: Study, task: Task, request: PrepareRequest) -> dict
 
 
 def _require_sense(request: PrepareRequest, task: Task, settings: Settings) -> None:
+    task.require_a_grouping(request.group)
+    if request.group and not corpus_for(task).is_known_text:
+        raise CpTuiError(
+            f"With prepare, --group divides Brown's calibration, and Brown has no answers for {task.name}.",
+            f"Leave it out, and then run `cp-tui recalibrate --group {request.group}`.",
+        )
     if request.top_k and not request.trial:
         raise CpTuiError("--top-k is the length of a trial's lists.", "Add --trial.")
     if request.shared and request.overlap == 1:

@@ -82,7 +82,7 @@ def _words(model: Model) -> Collection[str]:
 def _about_those_present(study: Study, task: Task, read: Sequence[Item]) -> list[str]:
     present = {item.uid: item for item in items.of_task(study, task)}
     pairs = [(item, present[item.uid]) for item in read if item.uid in present]
-    lines = [f"Sentences that the study has already: {len(pairs):,}."] if pairs else []
+    lines = [f"Items that the study has already: {len(pairs):,}."] if pairs else []
     differing = sum(
         new.original not in (None, old.original) or new.genre not in (None, old.genre) for new, old in pairs
     )

@@ -1,0 +1,134 @@
+"""Sets that keep their promise on hard items, and what is said of those that do not."""
+
+import re
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from crepes import ConformalClassifier
+
+import cp_tui
+from cp_tui.annotation.answers import NONE_FITS
+from cp_tui.conformal.calibration import Calibration, ExcludingCalibration
+from cp_tui.conformal.groups import DIFFICULTY, FIFTHS, Grouping, edges_of_fifths
+from cp_tui.study.rounds.sitting import RoundSitting
+from cp_tui.study.storage.file import Study
+from cp_tui.tasks import WORD
+from tests.support.claims import screen_text
+from tests.support.world import blanks, fresh_blanks
+
+LEVEL = Fraction(9, 10)
+
+
+def by_fifth(values, best_scores):
+    return [part.mean() for part in np.array_split(np.array(values)[np.argsort(best_scores)], 5)]
+
+
+def test_the_sets_are_those_of_crepes_mondrian_classifier():
+    generator = np.random.default_rng(0)
+    p = np.concatenate([generator.dirichlet([spread] * 12, 300) for spread in (0.05, 0.3, 3)])[
+        generator.permutation(900)
+    ]
+    scores, truth = -np.log(p + 1e-12), np.array([generator.choice(12, p=row) for row in p])
+    grouping = Grouping(DIFFICULTY, edges_of_fifths(scores[:200].min(axis=1)))
+    groups = np.array([grouping.of("", best) for best in scores.min(axis=1)])
+    own, new = slice(200, 600), slice(600, None)
+    true_scores = scores[np.arange(900), truth]
+    ours = Calibration(true_scores[own], facts={"group": groups[own]}, grouping=grouping)
+    theirs = ConformalClassifier().fit(true_scores[own], bins=groups[own])
+    expected = theirs.predict_p(scores[new], bins=groups[new], smoothing=False)
+    pairs = list(zip(groups[new], scores[new], strict=True))
+    assert np.allclose([ours.of(group).p_values(row) for group, row in pairs], expected)
+    assert np.array_equal([row <= ours.of(group).threshold(LEVEL) for group, row in pairs], expected > 0.1 + 1e-12)
+    assert len({each.threshold(LEVEL) for each in ours.groups.values()}) == 5
+
+
+@pytest.mark.parametrize("kind", [Calibration, ExcludingCalibration])
+def test_the_shares_that_were_held_are_those_of_each_fifth(kind):
+    best = np.arange(100.0)
+    held = kind(best - 200, facts={"best": best}).held(Fraction(7, 10))
+    assert held.shares == [1, 1, 1, 0.55, 0] and held.as_hard_as(65) == 0.55
+    assert kind(best[:99], facts={"best": best[:99]}).held(LEVEL) is None
+
+
+def test_judgments_can_be_calibrated_so_that_hard_items_keep_the_promise(world):
+    study, fresh = world().prepare(blanks(1_500), originals=False).judge(), fresh_blanks()
+    best = [min(blank.scores.values()) for blank in fresh]
+
+    def measured(*flags):
+        result = study.json("recalibrate", "--confidence", 70, *flags)
+        filled = cp_tui.fill([blank.text for blank in fresh], target="acceptable", confidence=70, study=study.path)
+        sets = [each["blanks"][0]["sets"]["oracle"] for each in filled]
+        members = ({member["label"] for member in each["labels"]} for each in sets)
+        met = [bool(blank.fits.intersection(blank.rows) & own) for blank, own in zip(fresh, members, strict=True)]
+        return result, filled[0]["claim"], sets, by_fifth(met, best)
+
+    result, claim, sets, pooled = measured()
+    assert "difficulty" not in claim + result["promise"] and pooled[-1] < 0.55 and pooled[0] > 0.8
+    told = by_fifth([each["held_when_as_hard"] for each in sets], best)
+    assert told == pytest.approx(pooled, abs=0.09)
+
+    result, claim, sets, apart = measured("--group", "difficulty", "--confidence", 50)
+    assert all("each of five grades of difficulty" in each for each in (claim, result["promise"]))
+    assert [row["group"] for row in result["groups"] if row["by"] == "difficulty"] == list(FIFTHS)
+    assert {each["difficulty"] for each in sets if each["size"] is not None} <= set(FIFTHS)
+    met_or_everything = np.maximum(apart, by_fifth([each["size"] is None for each in sets], best))
+    assert min(met_or_everything) > 0.62 and max(apart) < 0.78
+
+
+def test_the_screen_and_fill_give_an_item_the_same_set(cli, world, tmp_path):
+    study = world().prepare(blanks(400))
+    study.json("recalibrate", "--target", "original")
+    assert re.search(r"On items this hard, sets have kept their promise: oracle \d+%", screen_text(study.path))
+    study.json("recalibrate", "--target", "original", "--group", "difficulty")
+    assert "at any difficulty" in (screen := screen_text(study.path)) and "On items this hard" not in screen
+    cli("export", export := tmp_path / "s.jsonl", "--study", study.path)
+    cli("import", export, "--study", copy := tmp_path / "copy.db")
+    with Study.open(copy) as opened:
+        sitting, thresholds = RoundSitting(opened, WORD, "ada"), set()
+        for _ in range(25):
+            card = (draft := sitting.next()).card
+            (result,) = cp_tui.fill(card.item.query.text, study=copy)
+            assert card.columns[0].size(LEVEL) == result["blanks"][0]["sets"]["oracle"]["size"]
+            thresholds.add(card.columns[0].thresholds.by_level[LEVEL])
+            sitting.save(draft, NONE_FITS)
+    assert len(thresholds) == 5
+
+
+def test_a_grade_with_too_few_items_gets_everything(cli, world):
+    few = world().prepare(blanks(60))
+    options = ("recalibrate", "--target", "original", "--group", "difficulty", "--study")
+    assert "in each difficulty needs 45 calibration items" in cli.refuses(*options, few.path)
+    assert "grouped by difficulty" in cli.refuses(
+        "fill", "Plain 1 is ___ here.", "--target", "acceptable", "--group", "difficulty", "--study", few.path
+    )
+    study = world().prepare(blanks(100))
+    result = cli.json(*options, study.path, "--confidence", 90)
+    assert any(re.search("for the difficulty .*, 90% needs 9 calibration items", note) for note in result["notes"])
+    filled = cp_tui.fill([blank.text for blank in fresh_blanks(count=40)], study=study.path)
+    reasons = {each["blanks"][0]["sets"]["oracle"].get("reason", "")[:39] for each in filled}
+    assert reasons == {"", "for items of this difficulty, 90% needs"}
+
+
+def test_the_shipped_calibration_keeps_its_level_in_every_fifth_of_brown(cli, corpus):
+    def fifths(*flags):
+        result = cli.json("compare-models", "--items", 1_000, "--models", "bilstm", "--no-context", *flags)
+        return [row["coverage"] for row in result["groups"] if row["by"] == "difficulty"], result["promises"]
+
+    (pooled, _), (apart, promises) = fifths(), fifths("--group", "difficulty")
+    assert min(pooled) < 0.83 < 0.85 < min(apart) and "difficulty" in promises["original"]
+
+
+@pytest.mark.parametrize("by", ["difficulty", "place"])
+def test_a_lead_can_give_the_screen_and_fill_browns_calibration_in_groups(cli, corpus, home, by):
+    cli("prepare", "--items", 5, "--models", "bilstm", "--no-context")
+    assert re.search(r"On items this hard, .* BiLSTM \d+%", screen_text(study := home / "study.db"))
+    assert f"for each {by}" in cli("prepare", "--items", 0, "--group", by).stderr
+    assert f"at any {by}" in screen_text(study)
+    assert [row["group"] for row in cli.json("calibrations")["calibrations"]] == [None, by]
+    with Study.open(study) as opened:
+        card = RoundSitting(opened, WORD, "ada").next().card
+    text = card.item.query.text
+    (own,), (asked,) = cp_tui.fill(text, study=study), cp_tui.fill(text, models="bilstm", group=by)
+    sizes = {each["blanks"][0]["sets"]["bilstm"]["size"] for each in (own, asked)}
+    assert sizes == {card.columns[0].size(LEVEL)} and ("grades of difficulty" in own["claim"]) == (by == "difficulty")
