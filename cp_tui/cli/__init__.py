@@ -22,10 +22,10 @@ from cp_tui.text.display import printable
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 _GROUPS = {
-    "Judge": annotating,
+    "Annotate": annotating,
     "Label a whole corpus": corpus_commands,
     "See the results": results,
-    "Mend a study": people,
+    "Correct a study": people,
     "Use and train models": modelling,
     "Put data in and take it out": data,
     "Run a lab's host": host,
@@ -74,7 +74,7 @@ class _Commands(click.Group):
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(package_name="cp-tui")
-@click.option("--study", metavar="FILE", help="The study file; every command takes it too.")
+@click.option("--study", metavar="FILE", help="The study file. You can also give it after the command.")
 @click.option("--errors-as-json", is_flag=True, hidden=True, help="For the screen, which runs commands as helpers.")
 @click.pass_context
 def main(context: click.Context, study: str | None, errors_as_json: bool) -> None:

@@ -13,8 +13,6 @@ from cp_tui.notices import say
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.workflows.sittings import opening
 
-_MODES = "Mark all that fit, pick the first, type first, or only type. Default: the round's."
-
 
 def require_terminal() -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty() and sys.stderr.isatty()) or os.environ.get("TERM") == "dumb":
@@ -27,7 +25,7 @@ def require_terminal() -> None:
 @click.command()
 @options.task
 @options.annotator
-@click.option("--mode", type=click.Choice(CHOOSABLE), help=_MODES)
+@click.option("--mode", type=click.Choice(CHOOSABLE), help=f"{options.MODES} Default: the round's.")
 @options.study
 @click.option("--corpus", type=click.Path(exists=True), help="A copy of Brown, for the first run.")
 def annotate(mode: str | None, **given: Any) -> None:
@@ -50,7 +48,7 @@ def open_the_screen(request: opening.AnnotateRequest) -> None:
 
 
 @click.command()
-@options.task_with_help("Default: the corpus, or else the first task that has anything to settle.")
+@options.task_with_help("What to review. Default: the corpus, or else the first task that has anything to settle.")
 @options.annotator
 @click.option("--all", "settled_too", is_flag=True, help="Include what is already settled.")
 @options.study

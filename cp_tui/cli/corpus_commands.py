@@ -23,9 +23,12 @@ if TYPE_CHECKING:
 
 _TASKS = [task.name for task in TASKS.values() if task.labels.column and not task.scope.hidden]
 _TASKS += [*ONLY_FOR_A_CORPUS, ANSWERS.name]
-_ABOUT_TASKS = "Universal tags (the default) or Brown's; with --labels, your own tags or entities; or answer spans."
-_ERROR = "The share that may be wrong: 2% (the default) or 0.02."
-_SLIPS = "Replace this share of the answers at random: 5% or 0.05."
+_ABOUT_TASKS = (
+    "upos: Universal tags (the default). pos-visible: Brown's tags. tags or entities: your own, with --labels. "
+    "answers: the spans that answer questions. For the rows of a table, give only --labels."
+)
+_ERROR = "The error rate to certify, as 2% (the default) or 0.02."
+_SLIPS = "Simulate mistakes, by replacing this share of the answers at random: 5% or 0.05."
 
 
 def _columns(written: str) -> tuple[str, ...]:
@@ -46,15 +49,20 @@ def _report(status: "LabellingStatus", study: Path) -> None:
 @options.labels
 @click.option("--error", type=options.parsed_by(levels.parse_error), metavar="E", help=_ERROR)
 @click.option("--find", metavar="LABEL", help="Find the rows with this rare label, and certify its recall instead.")
-@click.option("--recall", type=options.parsed_by(levels.parse), metavar="R", help="With --find. Default: 95%.")
+@click.option(
+    "--recall",
+    type=options.parsed_by(levels.parse),
+    metavar="R",
+    help="With --find: the share of its rows that must be found. Default: 95%.",
+)
 @click.option("--several", is_flag=True, help="A row may have any number of labels.")
-@click.option("--overlap", type=click.IntRange(1, 2), help="With 2, two blind opinions settle each label. Default: 1.")
+@click.option("--overlap", type=click.IntRange(1, 2), help="Independent opinions for each label: 1 (the default) or 2.")
 @click.option(
     "--pilot",
     type=click.IntRange(min=0),
     default=0,
     metavar="N",
-    help="Everyone first answers the same N random units.",
+    help="Everyone first answers the same N random rows or words.",
 )
 @click.option(
     "--suggest/--no-suggest", default=None, help="Show which label the model favours. Default: only for entities."
@@ -67,7 +75,7 @@ def _report(status: "LabellingStatus", study: Path) -> None:
 @options.annotator
 @options.models_with_help(
     "Default: xlmr, or bilstm,bert for Brown's tags; several are averaged. "
-    "With --labels, one encoder (default: minilm), or a study that has learned them."
+    "With --labels, one encoder (default: minilm), or an earlier study whose model should be used."
 )
 @options.columns
 @options.sheet
@@ -76,7 +84,7 @@ def _report(status: "LabellingStatus", study: Path) -> None:
     type=options.parsed_by(parse_language),
     default="en",
     metavar="CODE",
-    help="For dividing plain text. Default: en.",
+    help="The language of plain text, for splitting it into sentences and words. Default: en.",
 )
 @click.option("--wrapped/--no-wrapped", default=None, help="Whether plain text's sentences run over its lines.")
 @options.seed
@@ -111,7 +119,7 @@ def label(columns: dict[str, str] | None, language: str, wrapped: bool | None, *
 @options.sheet
 @options.study
 def simulate(columns: dict[str, str] | None, sheet: str | None, **given: Any) -> None:
-    """Answer a corpus's queue from the known labels or votes in FILE, to estimate the work."""
+    """Simulate annotators from the known labels or votes in FILE, to estimate the work."""
     from cp_tui.workflows.corpus import simulating
 
     result = simulating.simulate(

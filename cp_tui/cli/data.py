@@ -15,8 +15,8 @@ from cp_tui.text.display import counted
 from cp_tui.workflows.requests import StudyRequest
 from cp_tui.workflows.upkeep import configuring
 
-_CHECKS = "Uncounted items with a plainly right candidate and a plainly wrong one."
-_LOCK = "Keep annotators, and later changes, from altering a round's mode and marks."
+_CHECKS = "Add this many attention checks, which count in no other figure."
+_LOCK = "Prevent changes to a round's --mode and --hide-models."
 _UNLISTED = ("secret", "to_come", "erased", "merged_spellings", "text_preparation")
 
 
@@ -24,12 +24,12 @@ _UNLISTED = ("secret", "to_come", "erased", "merged_spellings", "text_preparatio
 @options.task
 @click.option("--items", "count", type=click.IntRange(0), help="Items in the round. Default: 400, or all of --from.")
 @options.models
-@click.option("--overlap", type=click.IntRange(1, 1000), default=1, help="Annotators for each item.")
-@click.option("--shared", type=click.IntRange(1), help="Give the overlap to this many random items only.")
+@click.option("--overlap", type=click.IntRange(1, 1000), default=1, help="Annotators for each item. Default: 1.")
+@click.option("--shared", type=click.IntRange(1), help="Only this many random items get --overlap annotators.")
 @click.option("--practice", type=click.IntRange(0, 100), default=0, help="Uncounted items that everyone gets first.")
 @click.option("--practice-from", type=options.EXISTING_FILE, help="A file of your own practice items.")
 @click.option("--checks", "--attention-checks", type=click.IntRange(0, 100), default=0, help=_CHECKS)
-@click.option("--trial", is_flag=True, help="Give each judgment no help, a top-k list or a conformal set, at random.")
+@click.option("--trial", is_flag=True, help="Run a randomised trial of no help, a top-k list and a conformal set.")
 @click.option("--top-k", type=click.IntRange(1, 9), metavar="K", help="The length of the trial's lists. Default: 3.")
 @click.option("--from", "source", type=options.EXISTING_FILE, help="A file of your own items, instead of Brown's.")
 @options.labels
@@ -39,8 +39,8 @@ _UNLISTED = ("secret", "to_come", "erased", "merged_spellings", "text_preparatio
 @click.option("--rest", is_flag=True, hidden=True, help="For a first run: those that --first left.")
 @options.reading
 @options.dry_run
-@options.group("Give the screen Brown's calibration for each such group.")
-@click.option("--freeze", is_flag=True, help="Show this round under today's calibration, whatever comes later.")
+@options.group("Give the screen a calibration for each grade of difficulty, or each place in a sentence.")
+@click.option("--freeze", is_flag=True, help="Keep today's calibration for this round, even after recalibrate.")
 @click.option("--update-models", is_flag=True, help="Move to retrained weights; adds items only with --items.")
 @options.presentation
 @click.option("--lock", is_flag=True, help=_LOCK)
@@ -120,7 +120,7 @@ def export(model: bool, **given: Any) -> None:
     say_written(file := request.file, kept)
     report = print_line if file.is_file() and not file.is_relative_to("/dev") else say
     if status and status.simulated:
-        say(f"Some of the {status.unit}s that are labelled by a person are simulated.")
+        say("Some of the labels that are marked as a person's are simulated, and the export marks those too.")
     if status:
         report(outcome(status))
     if items:
@@ -143,7 +143,7 @@ def _export_the_model(folder: Path, study: Path | None, has_other_options: bool)
 @click.option("--list", "listing", is_flag=True, help="List the backups instead.")
 @options.study
 def backup(file: Path | None, listing: bool, **given: Any) -> None:
-    """Copy the study safely, even while people annotate."""
+    """Copy the study to FILE or among its backups, even while people annotate."""
     path = StudyRequest(**given).path.resolve()
     tell(*map(str, backups.listed(path) if listing else [backups.back_up(path, destination=file)]))
 
@@ -152,7 +152,7 @@ def backup(file: Path | None, listing: bool, **given: Any) -> None:
 @click.argument("file", type=options.EXISTING_FILE, required=False)
 @options.study
 def restore(file: Path | None, **given: Any) -> None:
-    """Put back a backup, by default the newest sound one. The replaced file is kept."""
+    """Put back the backup FILE, or else the newest undamaged one. The replaced study is kept."""
     from cp_tui.workflows.upkeep import restoring
 
     file, replaced, left_out, count, last = restoring.restore(request := StudyRequest(**given), file)

@@ -28,8 +28,8 @@ def share(group: str, **given: Any) -> None:
 @click.argument("file", type=options.FILE, default="cp-tui-bundle.tar")
 @click.option("--install", is_flag=True, help="Install FILE on this host, for all its users.")
 @click.option("--user", "for_user", is_flag=True, help="With --install: for this account only.")
-@options.models
-@click.option("--encoder", "encoders", metavar="NAME", multiple=True, help="For your own labels, such as minilm.")
+@options.models_with_help("More models to pack, besides bilstm and bert.")
+@click.option("--encoder", "encoders", metavar="NAME", multiple=True, help="Also pack this encoder, such as minilm.")
 @options.corpus
 def bundle(file: Path, install: bool, for_user: bool, models: list[str] | None, encoders: tuple[str, ...]) -> None:
     """Pack the corpus and models for a host with no network, or install such a pack."""

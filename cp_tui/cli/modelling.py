@@ -23,7 +23,7 @@ _TERMINAL_LABELS = 40
 @click.option("--resume", is_flag=True, help="Carry on from the last checkpoint.")
 @click.option("--split", type=click.Choice(["sentence", "document"]), help="With document, the model is NAME-document.")
 @click.option("--from", "file", type=options.EXISTING_FILE, help="The CoNLL-U file to learn from, for xlmr.")
-@options.task
+@options.task_with_help("For the adapter: the task to learn. Default: the study's first.")
 @options.study
 @options.corpus
 def train(**given: Any) -> None:
@@ -51,7 +51,7 @@ def train(**given: Any) -> None:
 @options.target(ORIGINAL)
 @click.option("--source", metavar="NAME", help="Use this source's calibration. Default: the latest in use.")
 @options.confidence
-@options.group("Keep the claim within each such group. Default: as the study has it, or place.")
+@options.group("Keep the claim for each grade of difficulty, or each place. Default: the study's, or place.")
 @click.option("--joint", is_flag=True, help="Make the guarantee cover all of a text's blanks at once.")
 @click.option(
     "--top", type=click.IntRange(0), help="Labels to print for each set. Default: 40 on a terminal, else all."

@@ -77,21 +77,27 @@ def context_with_help(text: str) -> Callable[[Any], Any]:
     return click.option("--context/--no-context", default=None, help=text)
 
 
+MODES = "mark: tick all that fit. first: pick the first that fits. blind: type, and then tick. cloze: only type."
 study = click.option("--study", metavar="FILE", callback=_named_study, help="The study file [or CP_TUI_STUDY].")
-task = task_with_help("Default: word, or the study's only task.")
-models = models_with_help("Default: the study's, or the task's, which as a rule are bilstm,bert.")
+task = task_with_help("What to ask about. Default: the study's first task, or else word.")
+models = models_with_help("The models to use. Default: the study's, or else as a rule bilstm,bert.")
 labels = click.option(
     "--labels",
     "labels_file",
     type=EXISTING_FILE,
     help="Your own labels: one on each line, with any description after a tab.",
 )
-confidence = click.option("--confidence", type=_level, metavar="C", help="0.9, 90 or 90%. Default: the task's.")
+confidence = click.option(
+    "--confidence", type=_level, metavar="C", help="The level, as 0.9, 90 or 90%. Default: the task's."
+)
 confidences = click.option(
-    "--confidence", "wanted", type=_level, metavar="C", multiple=True, help="0.9, 90 or 90%; may repeat."
+    "--confidence", "wanted", type=_level, metavar="C", multiple=True, help="A level, as 0.9, 90 or 90%; may repeat."
 )
 source = click.option(
-    "--source", metavar="NAME", help="brown, own, or either with -crowd. Default: the one with the most items."
+    "--source",
+    metavar="NAME",
+    help="Which items to use: brown, own (from your files), or brown-crowd or own-crowd (answers that were imported "
+    "without names). Default: the source with the most items.",
 )
 show_slurs = click.option("--show-slurs", is_flag=True, help="List slurs in full. Default: the study's setting, or no.")
 words = click.option(
@@ -100,7 +106,9 @@ words = click.option(
     help="With content, hide only nouns, verbs, adjectives and adverbs.",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-annotator = click.option("--annotator", metavar="NAME", envvar="CP_TUI_ANNOTATOR", help="Default: your Unix name.")
+annotator = click.option(
+    "--annotator", metavar="NAME", envvar="CP_TUI_ANNOTATOR", help="Your name. Default: your Unix name."
+)
 corpus = click.option(
     "--corpus",
     type=click.Path(exists=True, path_type=Path),
@@ -109,7 +117,7 @@ corpus = click.option(
     help="A copy of Brown, as a folder or zip.",
 )
 dry_run = click.option("--dry-run", is_flag=True, help="Print what is understood of the file, and store nothing.")
-seed = click.option("--seed", type=int, help="Fixes a new study's items and roles. Default: 0.")
+seed = click.option("--seed", type=int, help="Seeds a new study's random choices. Default: 0.")
 training_share = click.option(
     "--training-share",
     type=click.FloatRange(0, 0.8),
@@ -125,16 +133,21 @@ def target(default: Guarantee | None) -> Callable[[Any], Any]:
         callback=lambda _context, _option, name: GUARANTEES.get(name),
         default=default.name if default else None,
         show_default=True,
-        help="What sets should hold.",
+        help="What a set should hold. original: the known answer. acceptable: at least one answer that people accept. "
+        "annotator: the answer that a person gives unaided. recall: most of the accepted answers. "
+        "clean: only accepted answers.",
     )
 
 
 def group(help_text: str, *more: str) -> Callable[[Any], Any]:
-    return click.option("--group", type=click.Choice([DIFFICULTY, PLACE, *more]), help=help_text)
+    return click.option("--group", type=click.Choice([DIFFICULTY, *more, PLACE]), help=help_text)
 
 
 columns = click.option(
-    "--columns", type=parsed_by(parse_columns), metavar="FIELD=NAME,...", help="The file's names, as in text=Sentence."
+    "--columns",
+    type=parsed_by(parse_columns),
+    metavar="FIELD=NAME,...",
+    help="Your file's column for each field, as in text=Sentence.",
 )
 sheet = click.option("--sheet", metavar="NAME", help="A workbook's sheet. Default: the first that has the columns.")
 
@@ -146,7 +159,7 @@ def reading(command: Callable[..., None]) -> Callable[..., None]:
     @sheet
     @click.option("--fragments", is_flag=True, help="Each text stops just before its blank.")
     @click.option("--wrapped/--no-wrapped", default=None, help="Whether a .txt file's sentences run over its lines.")
-    @click.option("--no-final-stop", is_flag=True, help="Do not take a blank at the very end to end its sentence.")
+    @click.option("--no-final-stop", is_flag=True, help="Assume no full stop after a blank that ends the text.")
     @functools.wraps(command)
     def with_how(
         columns: dict[str, str] | None,
@@ -164,10 +177,10 @@ def reading(command: Callable[..., None]) -> Callable[..., None]:
 def presentation(command: Callable[..., None]) -> Callable[..., None]:
     """Adds the options for what annotators see, which the command gets together as `presentation`."""
 
-    @click.option("--hide-models/--show-models", default=None, help="Hide names, probabilities and set marks.")
+    @click.option("--hide-models/--show-models", default=None, help="Hide the models' names, probabilities and sets.")
     @click.option("--show-slurs/--hide-slurs", default=None, help="Let slurs be candidates, and list them in full.")
-    @click.option("--mode", type=click.Choice(CHOOSABLE), help="The mode that annotators get by default.")
-    @click.option("--guidelines", type=EXISTING_FILE, help="A text file that annotators see under ?.")
+    @click.option("--mode", type=click.Choice(CHOOSABLE), help=f"How annotators answer. {MODES}")
+    @click.option("--guidelines", type=EXISTING_FILE, help="A text that annotators see when they press ?.")
     @functools.wraps(command)
     def with_presentation(**given: Any) -> None:
         chosen = {each.name: given.pop(each.name) for each in fields(Presentation)}

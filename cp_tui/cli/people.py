@@ -22,7 +22,9 @@ merge cannot bring the answers back."""
 @click.command()
 @click.option("--exclude", metavar="NAME", multiple=True, help="Leave their work out, and queue its items again.")
 @click.option("--include", metavar="NAME", multiple=True, help="Undo --exclude.")
-@click.option("--rename", "--merge", nargs=2, metavar="OLD NEW", help="If someone is called NEW, the two become one.")
+@click.option(
+    "--rename", "--merge", nargs=2, metavar="OLD NEW", help="Rename someone. If NEW exists, the two are merged."
+)
 @click.option("--erase", metavar="NAME", help="Remove their name and answers for good, from the backups too.")
 @click.option("--yes", is_flag=True, help="With --erase: do not ask first.")
 @options.as_json
@@ -45,7 +47,9 @@ def annotators(rename: tuple[str, str] | None, erase: str | None, yes: bool, as_
             )
     elif exclude or include:
         for person in mending.people(request, exclude, include):
-            fate = "leave every figure, and their items are open again" if person.excluded else "count again"
+            fate = (
+                "are now left out of every figure, and their items are open again" if person.excluded else "count again"
+            )
             tell(f"{person.name}'s judgments ({person.judgments:,}) {fate}.")
     else:
         _list(mending.people(request, exclude, include), as_json)
@@ -81,7 +85,8 @@ def _erase(request: StudyRequest, name: str, yes: bool) -> None:
     cleaned = [copy for copy in plan.copies if copy not in plan.failures]
     tell(f"Backups cleaned: {len(cleaned):,} of {len(plan.copies):,}.")
     if erased.calibrations:
-        tell(f"Calibrations withdrawn: {', '.join(map(str, erased.calibrations))}. Run `cp-tui recalibrate`.")
+        numbers = ", ".join(map(str, erased.calibrations))
+        tell(f"Withdrew the calibrations that used their answers, by number: {numbers}. Run `cp-tui recalibrate`.")
     tell(_OUT_OF_REACH)
     if plan.failures:
         raise CpTuiError(
@@ -94,7 +99,7 @@ def _erase(request: StudyRequest, name: str, yes: bool) -> None:
 @click.option("--item", "ids", metavar="ID", multiple=True, help="Its id, or the start of that; may repeat.")
 @click.option("--round", "number", type=options.NUMBER, metavar="N", help="All of a round's items.")
 @click.option("--flagged", is_flag=True, help="Every item that someone has flagged.")
-@click.option("--unjudged", is_flag=True, help="Of those, only the items that nobody has judged.")
+@click.option("--unjudged", is_flag=True, help="Of the chosen items, only those that nobody has judged.")
 @click.option("--undo", is_flag=True, help="Bring them back.")
 @options.study
 def retire(**given: Any) -> None:

@@ -24,12 +24,12 @@ if TYPE_CHECKING:
     type=click.FloatRange(0.2, 20),
     default=levels.USUAL_MARGIN,
     show_default=True,
-    help="Wanted precision of coverage, in points.",
+    help="Say how many items it takes to keep coverage within this many percentage points of its level.",
 )
 @options.as_json
 @options.study
 def status(margin: float, as_json: bool, **given: Any) -> None:
-    """Show progress, pace, skips, agreement and signs of rushing."""
+    """Show progress and agreement, and a labelling's certificate."""
     from cp_tui.reports import terminal
     from cp_tui.workflows.results import reporting
 
@@ -42,7 +42,7 @@ def status(margin: float, as_json: bool, **given: Any) -> None:
 @options.target(ACCEPTABLE)
 @options.source
 @options.confidences
-@options.group("Calibrate each group apart, so that the claim holds within each.")
+@options.group("Calibrate each grade of difficulty, or each place in a sentence, separately.")
 @click.option("--dry-run", is_flag=True, help="Show the effect without storing a calibration.")
 @click.option("--since-brown", is_flag=True, help="Compare with Brown's calibration instead of the one in use.")
 @options.as_json
@@ -77,7 +77,11 @@ def list_calibrations(use: int | None, as_json: bool, **given: Any) -> None:
 @options.models
 @click.option("--items", "count", type=click.IntRange(1), help="Evaluate on this many sentences of Brown's test split.")
 @click.option("--split", type=click.Choice(["sentence", "document"]), help="With --items: how Brown is divided.")
-@click.option("--score", type=click.Choice(["log", "aps"]), help="With --items: -log p (the default) or APS.")
+@click.option(
+    "--score",
+    type=click.Choice(["log", "aps"]),
+    help="With --items: the nonconformity score, -log p (the default) or that of adaptive prediction sets.",
+)
 @options.group("Calibrate each group apart. genre and class need --items.", "genre", "class")
 @options.context_with_help("With --items: the models as a new study has them, with or without the passage.")
 @options.words
@@ -131,7 +135,9 @@ def _report_a_labelling(found: "EntityScores | LabelResults", as_json: bool, fil
 @click.argument("file", type=options.FILE)
 @options.task
 @options.models_with_help("Those whose surprisal is wanted. Default: the study's.")
-@click.option("--merge", nargs=2, multiple=True, metavar="FORM AS", help="From now on count FORM as AS; may repeat.")
+@click.option(
+    "--merge", nargs=2, multiple=True, metavar="FORM AS", help="Count the spelling FORM as the answer AS; may repeat."
+)
 @click.option("--unmerge", multiple=True, metavar="FORM", help="Undo a --merge.")
 @options.study
 def norms(**given: Any) -> None:
@@ -148,7 +154,7 @@ def norms(**given: Any) -> None:
     print_line(f"Norms for {counted(result.sentences, 'sentence')}.", "bold")
     rows = []
     for name, found in result.correlations.items():
-        interval = " to ".join(f"{end:.3f}" for end in found.interval) if found and found.interval else "-"
+        interval = " to ".join(f"{end:.3f}" for end in found.interval) if found and found.interval else "too few"
         rows.append([model_title(name), f"{found.r:.3f}" if found else "-", interval])
     lead = f"Each model's surprisal against people's (-log2 cloze), over the same {counted(result.pairs, 'answer')}."
     print_table(Table("", ["Model", "Pearson's r", "95% interval"], rows, lead=lead))

@@ -188,7 +188,7 @@ def _method_of_finding(state: LabellingState, freeze: Freeze, now: Standing) -> 
     sentences = [
         f"People read the likeliest rows first. The {counted(freeze.pool, 'row')} that "
         f"{'were still unread' if freeze.overlap == 1 else 'were not finds'} were then ordered by their chance "
-        "of being one."
+        "of having the label."
     ]
     if freeze.allowed == NO_SAMPLE:
         return [*sentences, f"All but the {now.cut:,} least likely were judged or skipped, so the bound is certain."]

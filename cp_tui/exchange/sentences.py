@@ -72,7 +72,9 @@ def _table_items(path: Path, maker: ItemMaker) -> Iterable[Item]:
     if several := len({each.item for each in maker.stimuli if each.word and not found[each.item].original}):
         maker.understood.notes.append(f"Frames with several endings, each asked once: {several:,}.")
     if any(each.columns for each in maker.stimuli):
-        maker.understood.notes.append("The ignored columns are kept for the exports and the norms.")
+        maker.understood.notes.append(
+            "Those columns are no part of an item, but they are kept for the exports and the norms."
+        )
     return found.values()
 
 

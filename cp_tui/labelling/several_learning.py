@@ -55,7 +55,7 @@ class SeveralLearning(Learning):
             log_p = self._inputs(np.arange(count)).log_p
             self._best = log_p >= log_p.max(axis=1, keepdims=True) + np.log(_SHARE_OF_THE_BEST)
         self.risk = self.doubt = 1 - np.where(self._best, self._p, 1 - self._p).prod(axis=1)
-        self.words, self.in_file = np.arange(count), np.unique(self._given, axis=0, return_inverse=True)[1]
+        self.words, self.in_file = np.arange(count), np.unique(self._given, axis=0, return_inverse=True)[1].ravel()
 
     def suggestions(self, units: np.ndarray, peoples_first: bool = False) -> SpanSuggestions:
         rows = []

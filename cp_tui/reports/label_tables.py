@@ -25,7 +25,7 @@ def sources(results: LabelResults) -> dict[str, SourceFigures]:
 
 def _accuracy(found: SourceFigures, unit: str) -> str:
     return (
-        f"Of {found.units:,} {unit}s, the percentage that is right is "
+        f"Estimated accuracy on {found.units:,} {unit}s, in percent: "
         f"{share_with_interval(found.accuracy, found.accuracy_interval)}."
     )
 

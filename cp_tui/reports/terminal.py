@@ -28,7 +28,7 @@ def print_comparison(result: Comparison, details: bool, every_level: bool) -> No
     print_notes(notes if details else [*notes, "--details or --html adds plots, examples, differences and groups."])
     for trial in trial_tables.trials_in(result):
         _print_tables(trial_tables.tables(trial))
-        print_notes([trial.methods])
+        print_notes([trial.methods if trial.annotators else "The trial has no judgments yet."])
 
 
 def _print_tables(tables: list[Table]) -> None:
@@ -170,7 +170,10 @@ def _annotator_cells(person: AnnotatorStatus) -> list[str]:
 
 def _status_notes(task: TaskStatus) -> list[str]:
     notes = [f"{person.name} may be rushing: {sign}." for person in task.annotators for sign in person.rushing]
-    notes += [*task.notes, *map(trial_tables.about_progress, task.trials), formatting.agreement(task.agreement)]
+    notes += [*task.notes, *map(trial_tables.about_progress, task.trials)]
+    if task.rounds and len(task.trials) == len(task.rounds):  # A trial's answers enter no calibration.
+        return notes + [f"{counted(task.to_review, 'item')} for `cp-tui review`."] * bool(task.to_review)
+    notes.append(formatting.agreement(task.agreement))
     if task.to_review:
         notes.append(f"{counted(task.to_review, 'item')} for `cp-tui review`.")
     precision = task.precision

@@ -40,7 +40,7 @@ def _effects(trial: Trial) -> Table:
         "Estimate (95% interval)": [_estimate(each) for each in effects],
         "Holm p": [f"{p:.4f}{' *' if p <= LEVEL else '  '}" for p in (each.adjusted_p_value for each in effects)],
     }
-    remark = f"Within {people}. * marks a difference that chance explains poorly, at 5%."
+    remark = f"Within {people}. * marks a difference that is significant at 5% after Holm's correction."
     return Table.of_columns("", columns, text_columns=2, remarks=[remark])
 
 

@@ -56,7 +56,7 @@ class LabelList(ClosedLabels):
         self.added_at = {change.label: change.created_at for change in changes if change.kind == ADD}
         self.history: list[tuple[Change, str]] = []  # each change to what the labels are or mean, in words
         self._spellings = {self.folded(label.name): label.id for label in first}
-        for label in first if len(first) <= len(DIGITS) else ():
+        for label in sorted(first, key=lambda each: each.name not in [*DIGITS]) if len(first) <= len(DIGITS) else ():
             self._give_a_digit(label.id)
         for change in changes:
             self._apply(change)
@@ -72,9 +72,13 @@ class LabelList(ClosedLabels):
         self.labels[label] = self.labels[label]._replace(**values)  # type: ignore[arg-type]
 
     def _give_a_digit(self, label: str) -> None:
-        """A former label's digit is the last to be used again, since people's fingers remember it."""
+        """A former label's digit is the last to be used again, since people's fingers remember it.
+
+        A label that is named by a digit gets that one, or pressing 1 could give the label 0.
+        """
         in_use, ever = ({each.key for each in labels} for labels in (self._live(), self.labels.values()))
-        free = sorted((digit for digit in DIGITS if digit not in in_use), key=ever.__contains__)
+        name = self.labels[label].name
+        free = sorted((it for it in DIGITS if it not in in_use), key=lambda it: (it in ever, it != name))
         self._set(label, key=self.labels[label].key or "".join(free[:1]))
 
     def _apply(self, change: Change) -> None:

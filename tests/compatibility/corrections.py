@@ -12,6 +12,41 @@ from cp_tui.text.contractions import CONTRACTIONS
 RELEASED_TARGETS = {"original", "acceptable", "annotator"}
 RELEASED_TRAITS = {"genre", "word class"}
 
+# Claims about a lab's own items spoke of a corpus and of sentences, and a grouped one did not name its groups.
+REWORDED = {
+    "the known answer, as your file gives it": "the corpus's own answer",
+    "those that the study has from your own files": "the study's own sentences",
+    "items of your own files": "items of own sentences",
+    "one document are alike.": "one document are alike, and few documents calibrate it.",
+    " That holds separately for each kind of place in a sentence.": "",
+}
+
+
+def of_both_releases(old, new):
+    """Both, without the groups that were added, and with the corrected claims made equal."""
+    if isinstance(old, str) and isinstance(new, str) and old != new:
+        for now, then in REWORDED.items():
+            new = new.replace(now, then)
+    elif isinstance(old, list) and isinstance(new, list):
+        added = {"difficulty", "place"} - {entry.get("by") for entry in old if isinstance(entry, dict)}
+        new = [entry for entry in new if not (isinstance(entry, dict) and entry.get("by") in added)]
+        if len(old) == len(new) and old:
+            old, new = map(list, zip(*map(of_both_releases, old, new), strict=True))
+    elif isinstance(old, dict) and isinstance(new, dict):
+        old, new = dict(old), dict(new)
+        # An approximate claim was called a guarantee, and so was Brown's for options that a user chose.
+        if old.get("guaranteed") and re.search("only approximate|that you chose", new.get("reason", "")):
+            old["guaranteed"] = False
+        # Genre's sets rested on too few documents, and were too small. The labels and their order are unchanged.
+        if "only approximate" in new.get("reason", "") and "sets" in old:
+            old["sets"], new["sets"] = (
+                {name: _probabilities(found, old["sets"][name]["size"]) for name, found in each["sets"].items()}
+                for each in (old, new)
+            )
+        for name in old.keys() & new.keys():
+            old[name], new[name] = of_both_releases(old[name], new[name])
+    return old, new
+
 
 def applied(old, new):
     """Both, with those parts checked and then made equal."""
@@ -86,3 +121,8 @@ def _with_the_same_best_labels(old, new):
         {"best": [[member["label"], member["probability"] * factor] for member in members[:shared]]}
         for members, factor in ((old["labels"], 1.0), (words, scale))
     ]
+
+
+def _probabilities(found, count):
+    assert found["size"] == len(found["labels"]) and all(0 < member["p_value"] <= 1 for member in found["labels"])
+    return [[member["label"], member["probability"]] for member in (found["likeliest"], *found["labels"][:count])]

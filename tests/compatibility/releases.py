@@ -40,7 +40,8 @@ class Release:
         self.recorded = json.loads(gzip.decompress((folder / "surface.json.gz").read_bytes()))
 
     def differences(self, old, new):
-        return differences(*(corrections.applied(old, new) if self.name == "0.1.0" else (old, new)))
+        pair = corrections.applied(old, new) if self.name == "0.1.0" else (old, new)
+        return differences(*corrections.of_both_releases(*pair))
 
     def unpack(self, name, folder):
         return surface.unpack(self.folder, name, folder)

@@ -104,6 +104,6 @@ def test_a_released_study_takes_another_round_with_its_own_weights(cli, released
     study = released("study.db")
     before = cli.json("compare-models", "--task", "pos", "--study", study)["models"]
     result = cli("prepare", "--task", "pos", "--from", write("more.txt", "A ___ barked."), "--study", study)
-    assert "Added 1 pos item" in result.stdout
+    assert "Added 1 item for the task pos" in result.stdout
     assert "weights" not in result.stderr and "Calibrating" not in result.stderr
     assert cli.json("compare-models", "--task", "pos", "--study", study)["models"] == before

@@ -186,4 +186,4 @@ def test_earlier_answers_keep_their_text_and_count_under_todays_rule(cli, home, 
 @pytest.mark.slow
 def test_a_sentence_that_a_study_has_without_a_stop_is_not_added_again(cli):
     cli("prepare", "--from", FAULTS / "original-punctuation.csv", "--no-final-stop", *BILSTM)
-    assert "Added 0 word items" in cli("prepare", "--from", FAULTS / "original-punctuation.csv").stdout
+    assert "Added 0 items for the task word" in cli("prepare", "--from", FAULTS / "original-punctuation.csv").stdout

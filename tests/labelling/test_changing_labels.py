@@ -105,6 +105,12 @@ def test_an_open_screen_is_told_and_no_digit_moves(cli, table, open_page):
     assert "Saved: pets" in pages.press("4")
 
 
+def test_a_label_that_is_named_by_a_digit_has_that_key(cli, table, open_page):
+    table(labels="unsure\n0\texclude\n1\tinclude\n")
+    assert {name: each["key"] for name, each in listed(cli).items()} == {"unsure": "2", "0": "0", "1": "1"}
+    assert "Saved: 1 " in (pages := open_page()).press("1") and "Saved: 0 " in pages.press("0")
+
+
 def test_a_labels_file_may_give_keys_which_work_whatever_is_listed(cli, table, open_page, write):
     table(labels=tickets.LABELS + "".join(f"topic {n}\n" for n in range(12)) + "zebra\t\tZ\nyak\tan animal\t2\n")
     assert [listed(cli)[name]["key"] for name in ("zebra", "yak", "weather")] == ["z", "2", None]

@@ -58,12 +58,12 @@ def test_every_find_is_a_persons_and_the_recall_is_certified(cli, search, status
     assert status(*other)["certificate"] == state["certificate"]
 
 
-def test_a_duplicate_is_no_new_find(cli, write, status):
+def test_a_duplicate_is_no_new_find(cli, write, status, opened):
     file = write("twice.csv", tickets.table([*ROWS, *(row for row in ROWS if row[1] == "code_7")]))
     cli("label", file, "--labels", write("labels.txt", tickets.LABELS), "--find", "code_7", "--recall", "90%")
     cli("simulate", file)
     state = status()
-    assert (state["found"], state["certificate"]["most_wrong"]) == (60, 6)
+    assert (state["found"], state["certificate"]["most_wrong"]) == (60, 6) and sit(opened(), "ada").found == 60
     assert "90.9% of the distinct texts" in state["certificate"]["text"]
 
 

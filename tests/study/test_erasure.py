@@ -55,7 +55,7 @@ def test_no_byte_is_left_and_nothing_comes_back(cli, study, home, tmp_path):
     assert len(holding(home, "zebulon")) > 3
     cli("backup", outside := tmp_path / "outside.db")
     printed = cli("annotators", "--erase", "zacchaeus", "--yes").stdout
-    assert "Calibrations withdrawn: 3." in printed and "Out of reach: exports" in printed
+    assert "their answers, by number: 3." in printed and "Out of reach: exports" in printed
     for copy in ("old.jsonl", "coded.jsonl"):
         assert "Left out 40 answers" in cli("import", tmp_path / copy).stderr
     assert "Left out 40 answers" in cli("restore", outside).stderr

@@ -20,6 +20,7 @@ class SimulatedGpu(TorchFunctionMode):
         self.fault = None  # raised by every operation on the device
         self._storages = {}
         patch.setattr(torch.cuda, "is_available", lambda: True)
+        patch.setattr(torch.backends.cudnn, "is_acceptable", lambda _: False)  # A CUDA build would call the real one.
         patch.setattr(torch.cuda, "mem_get_info", lambda *_: (free_bytes, 16 * 2**30))
         patch.setattr(torch.cuda, "get_device_name", lambda *_: "A simulated GPU")
         patch.setattr(torch.cuda, "is_current_stream_capturing", lambda: False)

@@ -23,7 +23,8 @@ from cp_tui.text.display import duration
 _JOB = """\
 # What to judge
 {reading} Press the digit of the {noun} that fits it best. That saves at once, and u goes back. If none of those \
-listed fits, press t and type its name or a word of its description. Go by your own reading, whichever comes first."""
+listed fits, press t and type its name or a word of its description. Go by your own reading, and not by \
+the labels' order."""
 _OTHER_JOBS = {
     Mode.SEVERAL: """\
 # What to judge

@@ -121,8 +121,9 @@ class RoundView(AnswerView[ItemDraft]):
 
     def _how_hard(self) -> str:
         shares = [column.held_as_hard(self.draft.level) for column in self._columns]
-        if None in shares or not self.draft.card.is_calibrated:
+        if set(shares) == {None} or not self.draft.card.is_calibrated:
             return ""
         names = [f"{model_title(column.name)} " * (len(shares) <= 2) for column in self._columns]
-        figures = ", ".join(f"{name}{share:.0%}" for name, share in zip(names, shares, strict=True))
+        cells = ("unknown" if share is None else f"{share:.0%}" for share in shares)
+        figures = ", ".join(name + cell for name, cell in zip(names, cells, strict=True))
         return f"On items this hard, sets have kept their promise: {figures}."

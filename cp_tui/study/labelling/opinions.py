@@ -155,16 +155,11 @@ def count_by(study: Study, annotator: str) -> int:
 
 
 def count_with(study: Study, labels: Sequence[str], annotator: str | None) -> int:
-    """The units, with their repeats, whose latest answer is one of these labels. It is quick enough for every key."""
+    """The distinct units whose latest answer is one of these labels. It is quick enough for every key."""
     latest = f"""SELECT unit, answer, max(created_at) FROM verdicts
                  WHERE annotator = coalesce(:name, annotator) AND {_COUNTS} GROUP BY unit"""
-    units = (
-        f"SELECT unit FROM ({latest}) WHERE json_extract(answer, '$.label') IN (SELECT value FROM json_each(:labels))"
-    )
-    sql = (
-        f"WITH found AS ({units}) SELECT (SELECT count(*) FROM found) + (SELECT count(*) FROM repeats WHERE first "
-        "IN found)"
-    )
+    sql = f"""SELECT count(*) FROM ({latest})
+              WHERE json_extract(answer, '$.label') IN (SELECT value FROM json_each(:labels))"""
     return study.value(sql, name=annotator, labels=to_json(labels))
 
 

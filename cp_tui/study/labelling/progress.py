@@ -31,9 +31,7 @@ class Progress(NamedTuple):
 
     @classmethod
     def at(cls, stage: str, asked: int, overlap: int, by_the_plan: Work, looking_again: bool = False) -> "Progress":
-        """A step is wanted a little before the batch runs out, so that nobody waits, but not while units are asked
-        again.
-        """
+        """A step is wanted a little before the batch runs out, so that nobody waits, but not in a second pass."""
         if stage in (LEARNING, SAMPLING):
             return cls(stage, asked, by_the_plan, stage == LEARNING and asked <= FEW_LEFT and not looking_again)
         return cls(stage, asked, Work(*(math.ceil(share * asked * (overlap - 1)) for share in _THIRD_OPINIONS)))

@@ -145,7 +145,8 @@ def _start(study: Study, request: LabelRequest, task: Task, stored_as: DocumentF
         terms.require_tunable(labelling, _documents(read, stored_as))
     terms.require_columns(labelling, _documents(read, stored_as))
     if repeats := corpus.repeats_among(_documents(read, stored_as), labelling):
-        say(f"Rows that repeat an earlier one, and will share its label: {len(repeats):,}.")
+        units, answer = f"{labelling.noun.capitalize()}s", labelling.kind.noun
+        say(f"{units} that repeat an earlier one, and will share its {answer}: {len(repeats):,}.")
     job = ToRead(study, Catalog.from_environment(), labelling, request.models or (), read.blocks)
     if request.at_once and task.name == OWN_LABELS.name:
         ready = _unread(job, repeats, request.terms.pilot)

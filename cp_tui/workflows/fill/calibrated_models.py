@@ -112,7 +112,7 @@ class CalibratedModel:
             return ""
         words = f"{self.stored.passage_words:.0f} words"
         much = "a document of 2,000 tokens" if self.stored.extent == DOCUMENT else words
-        return f"calibrated on items with more text around them, about {much}"
+        return f"calibrated on items with more text around them, about {much}; give more of your text"
 
     def _is_foreign(self, query: Query) -> bool:
         words, lexicon = [token.lower() for token in query.tokens if is_word(token)], self.model.lexicon
@@ -191,7 +191,7 @@ class CalibratedModel:
             )
         version, source = self.version, self.version.basis.source
         provisional = ", provisional" if version.provisional else ""
-        items = f"{self.stored.calibration.items:,} items from {source.described if source else 'several sources'}"
+        items = f"{self.stored.calibration.items:,} items of {source.described if source else 'several sources'}"
         description = f"the study's calibration {version.version} ({items}{provisional})"
         if not self.guarantee.from_judgments and max(self.task.scope.calibrated_counts) > 1:
             description += f", and {self._corpus.title}'s where a sentence has several blanks"

@@ -91,8 +91,7 @@ def _change(study: Study, task: Task, changes: Sequence[Change], confirm: Callab
     if ends_the_attempt := labelling and is_a_new_question and steps.freeze_uid(study):
         confidence = max(0, 1 - steps.FAILURE_CHANCE * (len(steps.attempts(study)) + 1))
         confirm(
-            "That changes the question that the sample answered, so any certificate is "
-            "withdrawn. "
+            "This change of labels alters the question that the sample answered, so any certificate is withdrawn. "
             f"Every answer is kept, the model learns again, and a new attempt has a confidence of {confidence:.0%}."
         )
     evidence = _first_guesses(study, labelling, after, changes) if labelling and labelling.noun == "row" else {}
