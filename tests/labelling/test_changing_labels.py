@@ -54,7 +54,7 @@ def test_an_added_label_is_looked_for_among_skipped_and_answered_rows_and_then_l
 def test_a_merge_after_the_freeze_keeps_the_certificate_and_a_removal_needs_a_new_attempt(
     cli, table, status, tmp_path, home, overlap
 ):
-    cli("simulate", file := table("--overlap", overlap), "--slips", "3%")
+    cli("simulate", file := table("--overlap", overlap, "--no-tune"), "--slips", "3%")
     before, answers, counts = status()["certificate"], read_judgments(home / "study.db", history=True), listed(cli)
     cli("labels", "--merge", "cooking", "weather")
     after = status()["certificate"]
