@@ -16,7 +16,7 @@ from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.inference import distributions
 from cp_tui.tasks import WORD
 from cp_tui.tasks.scopes import Question
-from cp_tui.workflows.fill.calibrated_models import calibrated_models
+from cp_tui.workflows.fill.choosing import calibrated_models
 
 ALONE = Drawing("sentence")
 TEXTS = {

@@ -34,7 +34,8 @@ def by_trait(evaluation: Evaluation, level: Fraction) -> dict[str, Grouped]:
 
 def by_annotator(tested: Sequence[StudyCase], evaluation: Evaluation, level: Fraction) -> dict[str, Grouped]:
     """Group the answers by annotator. The result is empty if one annotator judged all of the cases."""
-    thresholds = {case.group: np.array([evaluation.calibration_of(case.group).threshold(level)]) for case in tested}
+    groups = {case.group for case in tested}
+    thresholds = {group: np.array([evaluation.calibration_of(group).threshold(level)]) for group in groups}
     rows = [
         (name, replace(case, weights=weights).share_met(scores, thresholds[case.group])[0], size, case.sentence)
         for case, size in zip(tested, evaluation.levels[level].sets.sizes, strict=True)

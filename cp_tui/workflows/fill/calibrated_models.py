@@ -1,4 +1,4 @@
-"""The models that `fill` uses, each with the calibration for a question and the claim that it supports."""
+"""A model with its calibration for each question, and the claim that this supports."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -8,32 +8,23 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from cp_tui import levels
 from cp_tui.conformal.calibration import Calibration
-from cp_tui.conformal.groups import DIFFICULTY, PLACE, Grouping, claim_within
+from cp_tui.conformal.groups import DIFFICULTY, PLACE, Grouping
 from cp_tui.corpora import corpus_for
 from cp_tui.corpora.drawing import AS_TRAINED, Drawing
 from cp_tui.errors import CpTuiError
-from cp_tui.evaluation import sources
 from cp_tui.evaluation.results.filling import Origin
 from cp_tui.guarantees import Guarantee
-from cp_tui.notices import say
 from cp_tui.predictors.core import corpus_scores, difficulty
-from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.corpus_scores import CorpusScores
 from cp_tui.predictors.core.kinds import ALIGNED
 from cp_tui.predictors.core.model import Model
-from cp_tui.study.rounds import calibrations, models
 from cp_tui.study.rounds.calibrations import Version
 from cp_tui.study.rounds.sources import Basis, Source
-from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
 from cp_tui.tasks.scopes import PART_OF_A_WORD, Question
 from cp_tui.text.context import DOCUMENT, SENTENCE
 from cp_tui.text.query import Query, is_word
-from cp_tui.training.context_heads import in_context
-from cp_tui.workflows.models import own_models, study_models
-from cp_tui.workflows.results import stored_calibrations
 from cp_tui.workflows.results.stored_calibrations import Stored
 
 _TOO_MANY_BLANKS = "not calibrated for this many blanks in a sentence"
@@ -151,15 +142,15 @@ class CalibratedModel:
         return self._divided[key]
 
     def origin(self, level: Fraction, joint: bool) -> Origin:
-        each = self._origin(level)  # Joint sets are built at a higher level, which depends on the text.
+        # Joint sets are built at a higher level, which depends on the text. A whole text is in no one group.
+        each = self._origin(level, "" if joint else self._claimed_by)
         if joint and self.guarantee.is_a_mean:
             raise CpTuiError(
                 f"{self.guarantee.name} is a mean over blanks, so it has no joint form.", "Leave out --joint."
             )
         if not joint or each.claim == _HOW_TO_CALIBRATE:
             return each
-        claim = each.claim.replace(f" {claim_within(self._claimed_by)}", "") if self._claimed_by else each.claim
-        claim = f"{claim} That share is of whole texts: all their sets at once."
+        claim = f"{each.claim} That share is of whole texts: all their sets at once."
         return replace(each, claim=claim, not_empty=None)
 
     @property
@@ -175,11 +166,11 @@ class CalibratedModel:
             return None
         return None if self._claimed_by else float((tested <= scores.pooled().threshold(level)).mean())
 
-    def _origin(self, level: Fraction) -> Origin:
+    def _origin(self, level: Fraction, by: str) -> Origin:
         if not self.version or not self.stored:
             promise = self.guarantee.promise(level, Basis(self._corpus, originals=True))
-            scope, by = self.task.scope, self._claimed_by
-            among = scope.drawn_among(content_only=False) if by else scope.calibrated_among
+            scope = self.task.scope
+            among = scope.drawn_among(content_only=False) if self._claimed_by else scope.calibrated_among
             claim = f"{promise}, on text like {self._corpus.title}, {among}."
             claim = self.task.qualified(claim, by) if corpus_for(self.task).is_known_text else _HOW_TO_CALIBRATE
             if not corpus_for(self.task).has_sentences:
@@ -197,7 +188,7 @@ class CalibratedModel:
             description += f", and {self._corpus.title}'s where a sentence has several blanks"
             description += " or less context" if self.stored.extent != SENTENCE and source == self._corpus else ""
         return Origin(
-            claim=self.task.qualified(self._study_claim(version.basis, level), self._claimed_by),
+            claim=self.task.qualified(self._study_claim(version.basis, level), by),
             source=source.name if source else "several",
             description=description,
             version=version.version,
@@ -215,89 +206,3 @@ class CalibratedModel:
         if self.model.config.kind == ALIGNED:
             claim += " The model was aligned to those items, so for any others this is approximate."
         return claim
-
-
-def calibrated_models(
-    study: Study | None,
-    catalog: Catalog,
-    task: Task,
-    guarantee: Guarantee,
-    names: Sequence[str] | None,
-    source: str | None = None,
-    context: bool | None = None,
-    group: str | None = None,
-) -> list[CalibratedModel]:
-    """Pairs each model with its calibration. If `context` is None, a model gets context where that allows."""
-    if context and not task.takes_context:
-        raise CpTuiError(f"{task.name} takes no context.", "Only word and pos do.")
-    task.require_a_grouping(group)
-    current = models.current(study, task) if study else {}
-    # A study that is older than context keeps its meaning, unless the user asks.
-    is_older = context is None and current and study and study.settings.context is None
-    as_trained = is_older or not task.takes_context
-    found = []
-    for name in names or _default_names(study, task, guarantee):
-        kept = current.get(name)
-        model = study_models.existing(catalog, kept).model if kept else own_models.obtain(study, catalog, task, name)
-        model.require(task)
-        versions = calibrations.for_target(study, task, guarantee.name, kept.uid) if study and kept else []
-        versions = [each for each in versions if each.grouped_by == group] if group else versions
-        if group and not versions and (guarantee.from_judgments or not corpus_for(task).is_known_text):
-            raise CpTuiError(
-                f"There is no calibration of {name} for {guarantee.name} that is grouped by {group}.",
-                f"Make one with `cp-tui recalibrate --task {task.name} --target {guarantee.name} --group {group}`.",
-            )
-        if guarantee.from_judgments and not versions:
-            raise CpTuiError(
-                f"The target {guarantee.name} comes from people's judgments, "
-                f"and there is no such calibration for {name}.",
-                f"Judge a study, then run `cp-tui recalibrate --task {task.name} --target {guarantee.name}`.",
-            )
-        version = _of_source(versions, task, guarantee, source) if source else next(iter(versions), None)
-        by = group or (version and corpus_for(task).is_known_text and version.grouped_by) or PLACE
-        if study and kept and version and version.from_study:
-            stored = stored_calibrations.load(study, version, kept.uid)
-            if context and stored.extent == SENTENCE:
-                raise CpTuiError(
-                    f"Calibration {version.version} was made on items with no context.", "Leave out --context."
-                )
-            given = context is not False and stored.extent != SENTENCE
-            content_only = study_models.drawing_of(task, study.settings).content
-            found.append(CalibratedModel(model, task, guarantee, version, stored, given, content_only, by))
-        else:
-            model = model if as_trained else in_context(model)
-            given = context is not False and model.reads_context
-            found.append(CalibratedModel(model, task, guarantee, version, given_context=given, corpus_by=by))
-    return found
-
-
-def _default_names(study: Study | None, task: Task, guarantee: Guarantee) -> Sequence[str]:
-    """What a study's table has taught is used, unless the sets have been calibrated for another model."""
-    shown = study_models.names_on_screen(study, task)
-    if not study or own_models.LEARNED in shown or not own_models.has_learned(study, task):
-        return shown
-    stored = (models.current(study, task)[name].uid for name in shown)
-    counts = (
-        it.models[uid].items for uid in stored for it in calibrations.for_target(study, task, guarantee.name, uid)
-    )
-    if not guarantee.from_judgments and max(counts, default=0) < levels.items_needed(task.confidence):
-        return [own_models.LEARNED]
-    say(
-        f"The sets are calibrated for {' and '.join(shown)}, which has not learned from this study's table. "
-        f"For the model that has, add --models {own_models.LEARNED}."
-    )
-    return shown
-
-
-def _of_source(versions: Sequence[Version], task: Task, guarantee: Guarantee, written: str) -> Version | None:
-    """Returns the named source's most recently active version, or None for the corpus's own calibration."""
-    latest: dict[Source, Version | None] = {} if guarantee.from_judgments else {Source(corpus_for(task).title): None}
-    latest |= {version.basis.source: version for version in reversed(versions) if version.basis.source}
-    try:
-        return latest[sources.named(latest, written)]
-    except CpTuiError as error:
-        raise CpTuiError(
-            f"There is no calibration of {guarantee.name} on one source called '{written}'.",
-            f"Make one with `cp-tui recalibrate --target {guarantee.name} --source {written}`, "
-            f"or name one that has one: {', '.join(source.name for source in latest)}.",
-        ) from error

@@ -33,7 +33,8 @@ from cp_tui.tasks.whole_texts import WholeText
 from cp_tui.text import prose
 from cp_tui.text.marks import with_final_blank
 from cp_tui.text.query import Written
-from cp_tui.workflows.fill.calibrated_models import Applied, CalibratedModel, calibrated_models
+from cp_tui.workflows.fill.calibrated_models import Applied, CalibratedModel
+from cp_tui.workflows.fill.choosing import calibrated_models
 from cp_tui.workflows.requests import TaskRequest
 
 _WORDS_AROUND = 5
