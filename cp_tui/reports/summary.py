@@ -63,7 +63,7 @@ def of_recalibration(result: Recalibration) -> list[str]:
         if row.confidence == result.main_confidence and row.after.coverage is not None:
             was = ""
             if row.before and result.before:
-                under = "" if result.before.target == result.target else f" under {result.before.target}"
+                under = "" if result.before.target == result.target else f" for the target {result.before.target}"
                 was = f", and was {_size(row.before, result.task)}{under} ({_covered(row.before)})"
             lines.append(
                 f"{model_title(row.model)}'s mean set is {_size(row.after, result.task)} ({_covered(row.after)}){was}."

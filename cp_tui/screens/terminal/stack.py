@@ -170,7 +170,8 @@ class PageStack(ABC):
         """Returns exactly `height` lines."""
         self._too_small = width < _SMALLEST_WIDTH or height < _SMALLEST_HEIGHT
         if self._too_small:
-            lines = [Text("Enlarge the terminal"), Text("to 80 by 24."), Text("Only q works till then.")]
+            size = f"to at least {_SMALLEST_WIDTH} by {_SMALLEST_HEIGHT}."
+            lines = [Text("Enlarge the terminal"), Text(size), Text("Only q works till then.")]
         else:
             lines = self.front.draw(width, height)
         return [*lines, *[Text()] * height][:height]

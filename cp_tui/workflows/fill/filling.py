@@ -217,7 +217,7 @@ def _set(
     if why and applied.place:
         why = f"for a blank in this place ({applied.place}), {why}"
     elif why and calibration.grouping.by == DIFFICULTY:
-        why = f"for items of this difficulty, {why}"
+        why = f"for items {calibration.grouping.alike}, {why}"
     scored = [
         Scored(
             label,
