@@ -13,7 +13,8 @@ from cp_tui.screens.rounds.round_page import RoundPage
 from cp_tui.study.rounds import items
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.storage.file import Study
-from cp_tui.tasks import GENRE
+from cp_tui.tasks import GENRE, WORD
+from tests.support.claims import screen_text
 from tests.support.pages import Pages
 from tests.support.simulated import judge
 
@@ -22,6 +23,13 @@ BILSTM = ("--task", "genre", "--models", "bilstm")
 
 def test_its_labels_are_browns_genres():
     assert GENRE.labels.ids == list(GENRES.values())
+
+
+def test_a_blanks_screen_names_the_genre_of_its_text(cli, corpus, home):
+    cli("prepare", "--items", 1, "--models", "bilstm", "--no-context")
+    with Study.open(home / "study.db") as study:
+        (item,) = items.of_task(study, WORD)
+    assert f"Genre: {item.genre} " in screen_text(home / "study.db")
 
 
 def test_a_study_keeps_documents_whole_and_never_shows_the_answer(cli, corpus, home, tmp_path):

@@ -155,7 +155,8 @@ class RoundPage(AnswerPage[ItemDraft]):
         place = f"{sitting.judged + 1 - self.back:,} of {sitting.length:,}"
         pace = f"{median(self._seconds):.1f} s each" if self._seconds else ""
         practice = "Practice, not counted" if item.role == "practice" else ""
-        genre = item.genre if draft.query.asked else ""  # A whole text's genre may well be its answer.
+        # A whole text's genre may well be its answer.
+        genre = f"Genre: {item.genre}" if item.genre and draft.query.asked else ""
         sets = f"{levels.percent(draft.level)} sets" if draft.shows_models else ""
         return [
             spread(dotted("cp-tui", study, who, self.task.name, place, pace), sets, width, "bold reverse"),
