@@ -9,7 +9,7 @@ import numpy as np
 
 from cp_tui.conformal.calibration import Calibration
 from cp_tui.corpora import BROWN, examples
-from cp_tui.evaluation.comparison import expected_range
+from cp_tui.evaluation.chance import expected_range
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.inference import distributions
 from cp_tui.tasks import GENRE
@@ -30,7 +30,7 @@ def main():
             tested = (np.random.default_rng(seed).permutation(documents.max() + 1) % 2 == 0)[documents]
             calibration = Calibration(scores[~tested], sentences=documents[~tested])
             threshold = calibration.threshold(level)
-            low, high = expected_range(GENRE, calibration, int(tested.sum()), level)
+            low, high = expected_range(GENRE, calibration, np.full(tested.sum(), ""), level)
             coverage = np.mean(scores[tested] <= threshold)
             runs.append((100 * coverage, (table[tested] <= threshold).sum(axis=1).mean(), low <= coverage <= high))
         coverage, size, inside = np.array(runs).T

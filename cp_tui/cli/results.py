@@ -82,7 +82,9 @@ def list_calibrations(use: int | None, as_json: bool, **given: Any) -> None:
     type=click.Choice(["log", "aps"]),
     help="With --items: the nonconformity score, -log p (the default) or that of adaptive prediction sets.",
 )
-@options.group("Calibrate each group apart. genre and class need --items.", "genre", "class")
+@options.group(
+    "Calibrate each group apart. genre and class need --items. Default: as the study does.", "genre", "class"
+)
 @options.context_with_help("With --items: the models as a new study has them, with or without the passage.")
 @options.words
 @click.option("--labelled", "--labeled", is_flag=True, help="In a study with rounds too: report on its corpus.")

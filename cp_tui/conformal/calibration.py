@@ -1,7 +1,7 @@
 """Thresholds and p-values from calibration scores."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 
@@ -113,11 +113,15 @@ class Calibration:
         total = (self.items + 1) * _UNITS
         return (total - self._weight_below[np.searchsorted(self.scores, scores)]) / total
 
-    def trivial_sets(self, level: Fraction) -> list[str]:
-        """The reasons for all of its groups."""
-        names = FIFTHS if self.grouping.by == DIFFICULTY else self.groups
-        reasons = ((name, self.of(name).why_trivial(level)) for name in names)
-        return [f"for the {self.grouping.by} {name}, {why}" if name else why for name, why in reasons if why]
+    def trivial_sets(self, levels: Sequence[Fraction]) -> Iterator[str]:
+        """Explain uninformative sets. A group is named only at the lowest level that gives them."""
+        by, names = self.grouping.by, list(FIFTHS if self.grouping.by == DIFFICULTY else self.groups)
+        for level in sorted(levels):
+            if reasons := {name: why for name in names if (why := self.of(name).why_trivial(level))}:
+                names, (first, why) = [name for name in names if name not in reasons], next(iter(reasons.items()))
+                which = f" for the {by} {', '.join(reasons)}" if by else ""
+                example = f"for {first}, " if len(reasons) > 1 else ""
+                yield f"sets at {percent(level)} and above are uninformative{which}: {example}{why}"
 
     def why_trivial(self, level: Fraction) -> str | None:
         """Explain why only an uninformative set reaches `level`, or return None if an informative one does."""

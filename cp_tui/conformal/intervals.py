@@ -1,7 +1,8 @@
 """95% intervals. Resampling always keeps the values of one sentence together."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from functools import reduce
 from math import ceil
 
 import numpy as np
@@ -59,14 +60,24 @@ def share_interval(values: np.ndarray, sentences: np.ndarray) -> Interval | None
 
 def expected_coverage(calibration_items: int, test_items: int, level: Fraction) -> Interval | None:
     """Where measured coverage falls in 95% of repeats of calibration and test: a beta-binomial law."""
-    rank = ceil((calibration_items + 1) * level)
-    if rank > calibration_items:
+    return expected_coverage_of_groups([(calibration_items, test_items)], level)
+
+
+def expected_coverage_of_groups(sizes: Sequence[tuple[int, int]], level: Fraction) -> Interval | None:
+    """`sizes` counts each group's calibration and test items. Groups that are calibrated apart vary independently."""
+    if all(ceil((calibrated + 1) * level) > calibrated for calibrated, _ in sizes):
         return None
-    hits = np.arange(test_items + 1)
-    log_mass = special.betaln(hits + rank, test_items - hits + calibration_items + 1 - rank)
-    log_mass -= special.betaln(hits + 1, test_items - hits + 1)
-    low, high = np.searchsorted(np.cumsum(special.softmax(log_mass)), [0.025, 0.975]) / test_items
+    mass = reduce(np.convolve, (_chances_of_hits(*each, level) for each in sizes))
+    low, high = np.searchsorted(np.cumsum(mass), [0.025, 0.975]) / (len(mass) - 1)
     return float(low), float(high)
+
+
+def _chances_of_hits(calibration_items: int, test_items: int, level: Fraction) -> np.ndarray:
+    rank, hits = ceil((calibration_items + 1) * level), np.arange(test_items + 1)
+    if rank > calibration_items:  # Every set is everything.
+        return (hits == test_items).astype(float)
+    log_mass = special.betaln(hits + rank, test_items - hits + calibration_items + 1 - rank)
+    return special.softmax(log_mass - special.betaln(hits + 1, test_items - hits + 1))
 
 
 def design_effect(values: np.ndarray, clusters: np.ndarray) -> float:

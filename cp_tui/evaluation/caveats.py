@@ -61,7 +61,8 @@ def about_left_out(left_out: LeftOut) -> list[str]:
         bias = " Retiring items for their answers can bias coverage." if judged else ""
         if left_out.retired > judged:
             bias += " If a round was ended early because of its figures, they are too hopeful."
-        notes.append(f"Retired from every figure: {counted(left_out.retired, 'item')}, {judged:,} once judged.{bias}")
+        retired = counted(left_out.retired, "item")
+        notes.append(f"Retired from every figure: {retired}, of which {judged:,} had been judged.{bias}")
     return notes
 
 

@@ -163,7 +163,9 @@ def _method(state: LabellingState, freeze: Freeze, now: Standing) -> list[str]:
     if freeze.overlap > 1:
         whose, done = f"{whose}, or a person's where there was one,", "settled by two opinions"
     else:
-        sentences += [f"While it learned, it chose {counted(before, labelling.noun)} for people to judge."] * bool(before)
+        sentences += [f"While it learned, it chose {counted(before, labelling.noun)} for people to judge."] * bool(
+            before
+        )
         done = "judged or skipped"
     pool = f"{'the other' if before else 'all'} {counted(freeze.pool, labelling.noun)}"
     sentences.append(f"{whose} were {'then ' * bool(before)}frozen for {pool}, and ordered by doubt.")
@@ -174,7 +176,7 @@ def _method(state: LabellingState, freeze: Freeze, now: Standing) -> list[str]:
     sentences.append(
         f"In a uniform sample of {len(freeze.sample):,} of them, {now.sampled_errors:,} differed from the "
         f"frozen {noun} "
-        "or were skipped. An exact hypergeometric test (after PAC labels, arXiv 2506.10908) allowed "
+        "or had been skipped. An exact hypergeometric test (after PAC labels, arXiv 2506.10908) allowed "
         f"{freeze.allowed:,} "
         f"of those before a cut in the order, which left {counted(freeze.pool - now.cut, labelling.noun)} after it"
         f"{f', each {done}' if now.cut < freeze.pool else ''}."

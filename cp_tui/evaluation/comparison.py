@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations, groupby
 
-import numpy as np
 from msgspec import UNSET
 from msgspec.structs import asdict
 
 from cp_tui import levels
 from cp_tui.conformal.calibration import Calibration
-from cp_tui.conformal.intervals import design_effect, expected_coverage, share_interval
-from cp_tui.evaluation import criteria, groups
+from cp_tui.conformal.intervals import share_interval
+from cp_tui.evaluation import chance, criteria, groups
 from cp_tui.evaluation.caveats import about_documents
 from cp_tui.evaluation.criteria import mean, paired_difference, set_figures
 from cp_tui.evaluation.evaluator import Evaluation
@@ -63,11 +62,13 @@ def main_level(task: Task, shown: Sequence[Fraction]) -> Fraction:
 def compare(task: Task, entries: Sequence[ModelEntry], shown: Sequence[Fraction], data: str) -> Comparison:
     main = main_level(task, shown)
     by_group = [_by_group(entry, main) for entry in entries]
-    trivial = (
+    warnings = (
         f"{entry.model}, {entry.guarantee.name}: {why}."
         for entry in entries
-        for level in shown
-        for why in entry.calibration.trivial_sets(level)
+        for why in (
+            *chance.shortfalls(task, entry.calibration, entry.evaluation, main),
+            *entry.calibration.trivial_sets(shown),
+        )
     )
     return Comparison(
         task=task.name,
@@ -84,7 +85,7 @@ def compare(task: Task, entries: Sequence[ModelEntry], shown: Sequence[Fraction]
         groups=[row for each, _ in by_group for row in each],
         small_groups=[row for _, merged in by_group for row in merged],
         examples=list(_examples(entries, main)),
-        notes=[*dict.fromkeys(trivial), *about_documents(task)],
+        notes=[*dict.fromkeys(warnings), *about_documents(task)],
         data=data,
         claims={entry.guarantee.name: entry.guarantee.claim(entry.basis) for entry in entries},
         promises={
@@ -102,7 +103,6 @@ def _rows(task: Task, entry: ModelEntry, shown: Sequence[Fraction]) -> Iterator[
     accuracy_interval = share_interval(outcomes.correct, outcomes.sentences)
     for level in shown:
         found = entry.evaluation.levels[level]
-        one_threshold = not math.isnan(found.threshold)
         yield ComparisonRow(
             **asdict(set_figures(entry.evaluation, level)),
             task=task.name,
@@ -119,20 +119,11 @@ def _rows(task: Task, entry: ModelEntry, shown: Sequence[Fraction]) -> Iterator[
             of=mean(outcomes.false_p),
             calibrated_on=entry.calibrated_on,
             calibration_items=calibration.items,
-            expected_coverage=expected_range(task, calibration, count, level) if one_threshold else None,
+            expected_coverage=chance.expected_range(task, calibration, entry.evaluation.groups, level),
             accepted_share=criteria.accepted_share(found.sets) if entry.guarantee.from_ticks else UNSET,
             source=entry.basis.source.name if entry.basis.source else "",
             provisional=entry.provisional,
         )
-
-
-def expected_range(task: Task, calibration: Calibration, count: int, level: Fraction) -> Interval | None:
-    """Return the range that coverage should fall in. Items of one document are alike, so they count as fewer."""
-    effect = 1.0
-    if task.split == "document" and calibration.items:
-        missed = np.arange(len(calibration.scores)) >= float(level) * len(calibration.scores)
-        effect = design_effect(missed.astype(float), calibration.sentences)
-    return expected_coverage(round(calibration.items / effect), max(1, round(count / effect)), level)
 
 
 def _difference(first: ModelEntry, second: ModelEntry, level: Fraction) -> Difference:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cp_tui.conformal.calibration import Calibration
-from cp_tui.evaluation.cases import Case, share
+from cp_tui.evaluation.cases import POOLED, Case, share
 from cp_tui.evaluation.resampled_sizes import ResampledSizes
 
 _EXAMPLES = 3
@@ -59,6 +59,7 @@ class Evaluation:
     traits: dict[str, np.ndarray]  # Only the traits that every case has are kept.
     examples: dict[int, Case]  # Each is keyed by its position among the cases.
     calibration_of: Callable[[str], Calibration]  # It takes the name of a group.
+    groups: np.ndarray  # the name of each case's group
 
 
 def evaluate(
@@ -77,12 +78,13 @@ def evaluate(
     lengths = np.floor([on_ranks.threshold(level) if on_ranks else math.nan for level in levels]).clip(min=0)
     outcomes, sets = array("d"), array("d")
     resampled = ResampledSizes(calibration_of, levels)
-    traits = defaultdict(list)
+    traits, groups = defaultdict(list), []
     examples: dict[int, Case] = {}
     for number, case in enumerate(cases):
         outcomes.extend(_outcome(case, calibration_of))
         sets.frombytes(_sets(case, thresholds, lengths).tobytes())
         resampled.add(case)
+        groups.append(case.group if calibration.grouping.by else POOLED)
         for name, value in case.traits.items():
             traits[name].append(value)
         if case.text and len(examples) < _EXAMPLES:
@@ -98,6 +100,7 @@ def evaluate(
         {name: np.array(values) for name, values in traits.items() if len(values) == len(found.sentences)},
         examples,
         calibration_of,
+        np.array(groups, dtype=str),
     )
 
 

@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from itertools import chain, groupby
 from statistics import median
 
+from msgspec import UNSET
+
 from cp_tui.conformal.intervals import items_for_precision
 from cp_tui.evaluation import sources, trial
 from cp_tui.evaluation.agreement import agreement
@@ -68,7 +70,7 @@ def _task_status(study: Study, task: Task, margin: float) -> TaskStatus:
         task=task.name,
         items=len(by_uid),
         judgments=sum(judgment.answered for judgment in chain(*by_annotator.values())),
-        calibration=ActiveCalibration(active.version, active.target) if active else None,
+        calibration=ActiveCalibration(active.version, active.target, active.grouped_by or UNSET) if active else None,
         rounds=[_round(each, snapshot) for each in own_rounds],
         annotators=[
             _annotator(name, by_annotator[name], by_uid, task, failures[name])

@@ -99,11 +99,16 @@ def _planned(items: Iterable[Item], own_round: Round) -> int:
     return sum(item.overlap for item in items if item.counts and item.round == own_round.uid)
 
 
+def is_cut_short(snapshot: Snapshot, own_round: Round) -> bool:
+    kept, retired = (_planned(items, own_round) for items in (snapshot.items, snapshot.retired))
+    return retired > _MOST_RETIRED * (kept + retired)
+
+
 def evaluate(snapshot: Snapshot, own_round: Round, model: str) -> Trial:
     found, design = responses(snapshot, own_round), own_round.trial
     assert design
     planned, retired = (_planned(items, own_round) for items in (snapshot.items, snapshot.retired))
-    cut_short = retired > _MOST_RETIRED * (planned + retired)
+    cut_short = is_cut_short(snapshot, own_round)
     unfinished = any(item.round == own_round.uid and item.uid in snapshot.unfinished for item in snapshot.items)
     result = Trial(
         round=own_round.number,
@@ -161,4 +166,7 @@ def progress(snapshot: Snapshot, own_round: Round) -> TrialProgress:
     found = responses(snapshot, own_round)
     accuracy = float(np.mean([each.correct for each in found])) if len(found) >= _FEWEST_FOR_AN_ESTIMATE else 0.5
     planned = _planned([*snapshot.items, *snapshot.retired], own_round)
-    return TrialProgress(own_round.number, len(found), planned, needed(accuracy), DIFFERENCE, POWER, accuracy)
+    cut_short = is_cut_short(snapshot, own_round)
+    return TrialProgress(
+        own_round.number, len(found), planned, needed(accuracy), DIFFERENCE, POWER, accuracy, cut_short
+    )

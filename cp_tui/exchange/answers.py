@@ -26,6 +26,7 @@ from cp_tui.text.display import counted
 _OUTCOMES = ("answered", "none", "skipped")
 _NUMBER = re.compile(r"\+?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?\s?(%?)", re.IGNORECASE)
 _NAMES_OF_SHARES = re.compile("%|percent|pct|share|prob|proportion", re.IGNORECASE)
+_NEARLY_WHOLE = 0.95  # Rounding can explain a smaller gap in an item's shares.
 _NAMES_OF_COUNTS = re.compile(r"count|people|votes|^n$", re.IGNORECASE)
 _THOUSANDS_OR_DECIMAL = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
@@ -110,6 +111,7 @@ def read_answers(
     if are_shares or (weighted and not named and _may_be_percentages(given.values(), maker)):
         for each in given.values():  # A share of 1 or of 100% is no count.
             each.are_counts = False
+        understood.notes += _about_missing_shares(given.values()) if not named else []
     count = len({annotator for _, annotator in given})
     who = f"{count:,} {'person' if count == 1 else 'people'}" if named else "one crowd, since no column names people"
     understood.counts = f"Read {counted(len(rows), 'answer')} to {counted(len(items), maker.noun)} from {who}."
@@ -130,6 +132,19 @@ def read_answers(
     return list(items.values()), _judgments(given, settings.secret, unaided, has_outcomes, named and weighted)
 
 
+def _about_missing_shares(given: Collection[_Responses]) -> list[str]:
+    """Published norms often leave out rare answers, and normalising then raises the others."""
+    totals = [sum([*each.answers.values(), *each.blanks.values()]) for each in given]
+    whole = 1 if max(totals) <= 1 / _NEARLY_WHOLE else 100
+    if not (short := [total for total in totals if total < _NEARLY_WHOLE * whole]):
+        return []
+    return [
+        f"Items whose weights add up to less than {_NEARLY_WHOLE * whole:g}: {len(short):,}, the lowest with "
+        f"{min(short):g}. Their weights were scaled up to a whole, so their cloze probabilities are higher than the "
+        "file's figures."
+    ]
+
+
 def _may_be_percentages(given: Collection[_Responses], maker: ItemMaker) -> bool:
     """Whole numbers are taken for people only if their column's name says so, or they could not be percentages."""
     column = maker.how.columns.get("weight", "")
@@ -140,9 +155,9 @@ def _may_be_percentages(given: Collection[_Responses], maker: ItemMaker) -> bool
     if _NAMES_OF_COUNTS.search(column) or not rounding_could_explain or median(map(sum, weights)) < 80:
         return False
     maker.understood.notes.append(
-        "Each item's weights add up to about 100, so they may be percentages, and the number of people is taken to be "
-        "unknown. If they are numbers of people, name their column count, and import the file into a new study with "
-        "--columns weight=count."
+        "No item's weights add up to much over 100, and most come near it. They may be percentages, so the number of "
+        "people is taken to be unknown. If they are numbers of people, name their column count, and import the "
+        "file into a new study with --columns weight=count."
     )
     return True
 

@@ -10,6 +10,15 @@ from cp_tui.reports.formatting import Table
 from cp_tui.text.display import model_title
 from cp_tui.text.slurs import masked
 
+_ABOUT_CRITERIA = (
+    "Expected coverage is where 95% of repeats with new items would fall. PIS is the share of sets with two or more "
+    "labels, and ACDS is the accuracy among sets with exactly one."
+)
+_ABOUT_P_VALUES = (
+    "These are means over the items: credibility of the largest p-value, OP of the true label's p-value, and OF of "
+    "the sum of the false labels' p-values."
+)
+
 
 def main_tables(result: Comparison, target: str) -> list[Table]:
     return [sets(result, target), _models(result, target), *_differences(result, target), *_examples(result, target)]
@@ -55,8 +64,8 @@ def sets(result: Comparison, target: str, every_level: bool = True) -> Table:
         for row in shown
     ]
     provisional = ", provisional" if main[0].provisional else ""
-    header = ["Level", "Model", "Set:\nmean size", "covered %", "easy/\nhard"]
-    header += ["List:\ntop k", "covered\n%", "easy/\nhard"]
+    header = ["Level", "Model", "Set:\nmean size", "Set:\ncovered %", "Set:\neasy/\nhard"]
+    header += ["List:\ntop k", "List:\ncovered\n%", "List:\neasy/\nhard"]
     first = 1 if len(shown) == len(main) else 0  # With one level, the lead names it and its column is dropped.
     return Table(
         f"{target}, on {main[0].source} (n = {main[0].n:,}{provisional})",
@@ -163,5 +172,6 @@ def _criteria(result: Comparison, target: str) -> list[Table]:
         for row in at_main_level(result, target)
         if row.credibility is not None
     ]
-    tables = [Table.of_columns(f"Further criteria for {target}", by_level, text_columns=2)]
-    return [*tables, Table("", ["Model", "Credibility", "OP", "OF"], overall)] if overall else tables
+    by_sets = Table.of_columns(f"Further criteria for {target}", by_level, text_columns=2, remarks=[_ABOUT_CRITERIA])
+    by_p_values = Table("", ["Model", "Credibility", "OP", "OF"], overall, remarks=[_ABOUT_P_VALUES])
+    return [by_sets, by_p_values] if overall else [by_sets]

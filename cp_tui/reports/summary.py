@@ -26,7 +26,7 @@ def _covered(figures: SetFigures) -> str:
 def of_comparison(result: Comparison) -> list[str]:
     sources = {row.target: row.source for row in result.rows}
     mixed = len(set(sources.values())) > 1
-    return [f"{each}{f', on {sources[each]}' if mixed else ''}: {_conclusion(result, each)}" for each in sources]
+    return [f"Target {each}{f', on {sources[each]}' if mixed else ''}: {_conclusion(result, each)}" for each in sources]
 
 
 def _conclusion(result: Comparison, target: str) -> str:

@@ -153,12 +153,10 @@ def _rounds_table(task: TaskStatus) -> Table:
         mode = ", ".join([each.mode, *(["hidden"] if each.hide_models else []), *(["locked"] if each.locked else [])])
         calibration = f"fixed at number {each.frozen_to}" if each.frozen_to else "the latest"
         rows.append([str(each.round), mode, f"{each.items:,}", f"{each.finished:,}", calibration])
-    active = task.calibration
-    lead = (
-        f"The screen uses calibration number {active.version}, whose sets aim at {_aim(active.target)}."
-        if active
-        else ""
-    )
+    lead = ""
+    if active := task.calibration:
+        apart = f", separately for each {active.group}" if active.group else ""
+        lead = f"The screen uses calibration number {active.version}, whose sets aim at {_aim(active.target)}{apart}."
     return Table(f"The task {task.task}", ["Round", "Mode", "Items", "Finished", "Calibration"], rows, 2, lead=lead)
 
 

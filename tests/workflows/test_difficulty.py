@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,6 +12,10 @@ import cp_tui
 from cp_tui.annotation.answers import NONE_FITS
 from cp_tui.conformal.calibration import Calibration, ExcludingCalibration
 from cp_tui.conformal.groups import DIFFICULTY, FIFTHS, Grouping, edges_of_fifths
+from cp_tui.conformal.intervals import expected_coverage_of_groups
+from cp_tui.evaluation import chance
+from cp_tui.evaluation.cases import Case
+from cp_tui.evaluation.evaluator import evaluate
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import WORD
@@ -81,7 +86,7 @@ def test_the_screen_and_fill_give_an_item_the_same_set(cli, world, tmp_path):
     study.json("recalibrate", "--target", "original")
     assert re.search(r"On items this hard, sets have kept their promise: oracle \d+%", screen_text(study.path))
     study.json("recalibrate", "--target", "original", "--group", "difficulty")
-    assert "at any difficulty" in (screen := screen_text(study.path)) and "On items this hard" not in screen
+    assert "at each difficulty" in (screen := screen_text(study.path)) and "On items this hard" not in screen
     cli("export", export := tmp_path / "s.jsonl", "--study", study.path)
     cli("import", export, "--study", copy := tmp_path / "copy.db")
     with Study.open(copy) as opened:
@@ -95,16 +100,67 @@ def test_the_screen_and_fill_give_an_item_the_same_set(cli, world, tmp_path):
     assert len(thresholds) == 5
 
 
+def test_a_comparison_measures_the_grouped_sets_that_the_study_uses(cli, world):
+    study = world().prepare(blanks(400))
+    pooled = study.json("compare-models")
+    study.json("recalibrate", "--target", "original", "--group", "difficulty")
+    grouped = study.json("compare-models")
+    assert grouped["rows"] == study.json("compare-models", "--group", "difficulty")["rows"] != pooled["rows"]
+    assert "grades of difficulty" in grouped["promises"]["original"]
+    assert "separately for each difficulty" in " ".join(cli("status", "--study", study.path).stdout.split())
+    study.json("recalibrate", "--target", "original")
+    assert study.json("compare-models")["rows"] == pooled["rows"]
+
+
+def test_the_expected_range_of_grouped_sets_is_that_of_repeated_draws():
+    sizes, generator = [(12, 90), (40, 30), (200, 50), (5, 30)], np.random.default_rng(0)
+
+    def hits(calibrated, tested):
+        threshold = Calibration(generator.random(calibrated)).threshold(LEVEL)
+        return (generator.random(tested) <= threshold).sum()
+
+    coverages = [sum(hits(*each) for each in sizes) / 200 for _ in range(4_000)]
+    assert expected_coverage_of_groups(sizes, LEVEL) == pytest.approx(np.quantile(coverages, [0.025, 0.975]), abs=0.011)
+
+
+def scored_case(number, score):
+    scores, one = np.array([float(score)]), np.ones(1)
+    ranking = SimpleNamespace(scores=scores, complete=True, sizes=np.ones_like, estimated_sizes=np.ones_like)
+    return Case(sentence=number, scores=scores, ranks=one, weights=one, correct=1, best_score=0, rankings={"": ranking})
+
+
+@pytest.mark.parametrize(("covered", "verdict"), [(180, None), (164, "chance can explain"), (120, "items differ")])
+def test_a_coverage_that_is_clearly_too_low_is_set_beside_what_chance_allows(covered, verdict):
+    calibration = Calibration(np.arange(50))
+    cases = (scored_case(number, 0 if number < covered else 99) for number in range(200))
+    notes = list(chance.shortfalls(WORD, calibration, evaluate(cases, calibration, [LEVEL]), LEVEL))
+    assert [verdict in note and "50 calibration items" in note for note in notes] == [True] * bool(verdict)
+
+
+def test_uninformative_sets_are_explained_once_for_each_level_that_adds_some():
+    groups = np.repeat(FIFTHS, [3, 3, 10, 10, 30])
+    calibration = Calibration(np.arange(56), facts={"group": groups}, grouping=Grouping(DIFFICULTY))
+    first, second = calibration.trivial_sets([Fraction(8, 10), LEVEL, Fraction(95, 100)])
+    assert first.startswith("sets at 80% and above are uninformative for the difficulty 1 (easiest), 2: ")
+    assert second.startswith("sets at 95% and above are uninformative for the difficulty 3, 4: ")
+
+
+def test_a_lack_of_judgments_points_to_the_known_answers(cli, world):
+    hint, options = "add `--target original`", ("recalibrate", "--group", "difficulty", "--study")
+    assert hint in cli.refuses(*options, world().prepare(blanks(200)).path)
+    assert hint not in cli.refuses(*options, world().prepare(blanks(200), originals=False).path)
+
+
 def test_a_grade_with_too_few_items_gets_everything(cli, world):
     few = world().prepare(blanks(60))
     options = ("recalibrate", "--target", "original", "--group", "difficulty", "--study")
-    assert "in each difficulty needs 45 calibration items" in cli.refuses(*options, few.path)
+    assert "at each grade of difficulty needs 45 calibration items" in cli.refuses(*options, few.path)
     assert "grouped by difficulty" in cli.refuses(
         "fill", "Plain 1 is ___ here.", "--target", "acceptable", "--group", "difficulty", "--study", few.path
     )
     study = world().prepare(blanks(100))
     result = cli.json(*options, study.path, "--confidence", 90)
-    assert any(re.search("for the difficulty .*, 90% needs 9 calibration items", note) for note in result["notes"])
+    assert any(re.search("for the difficulty .*90% needs 9 calibration items", note) for note in result["notes"])
     filled = cp_tui.fill([blank.text for blank in fresh_blanks(count=40)], study=study.path)
     reasons = {each["blanks"][0]["sets"]["oracle"].get("reason", "")[:39] for each in filled}
     assert reasons == {"", "for items of this difficulty, 90% needs"}
@@ -124,7 +180,7 @@ def test_a_lead_can_give_the_screen_and_fill_browns_calibration_in_groups(cli, c
     cli("prepare", "--items", 5, "--models", "bilstm", "--no-context")
     assert re.search(r"On items this hard, .* BiLSTM \d+%", screen_text(study := home / "study.db"))
     assert f"for each {by}" in cli("prepare", "--items", 0, "--group", by).stderr
-    assert f"at any {by}" in screen_text(study)
+    assert f"at each {by}" in screen_text(study)
     assert [row["group"] for row in cli.json("calibrations")["calibrations"]] == [None, by]
     with Study.open(study) as opened:
         card = RoundSitting(opened, WORD, "ada").next().card

@@ -111,6 +111,7 @@ def test_a_crowds_norms_and_their_correlation(cli, world, write, tmp_path, weigh
     content = f"text,answer,{column}\n" + "".join(f"{blank.text},{word},{weight}\n" for blank, word, weight in rows)
     said = cli("import", write("crowd.csv", content), "--models", "oracle", "--columns", f"weight={column}").stderr
     assert ("may be percentages" in " ".join(said.split())) == (weights[0] == 60 and column == "weight")
+    assert ("were scaled up" in " ".join(said.split())) == (column == "percent")
     printed = cli("norms", out := tmp_path / "norms.csv").stdout
     r = np.corrcoef([blank.scores[word] for blank, word, _ in rows], [-math.log(weight) for *_, weight in rows])[0, 1]
     assert f"{r:.3f}" in printed and {(row["n"], row["cloze"]) for row in table(out)} == {

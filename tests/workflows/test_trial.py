@@ -112,14 +112,14 @@ def test_a_trial_that_was_cut_short_says_so_for_good(cli, corpus, home):
     cli(*TRIAL, "--items", 60)
     with Study.open(home / "study.db") as study:
         first, *_ = judge(study, "ada", 24, POS, right_only_with_a_set)
-    cli("retire", "--round", 1, "--unjudged")
+    assert "round 1 is cut short" in cli("retire", "--round", 1, "--unjudged").stderr
     (found,) = cli.json("compare-models")["trials"]
     assert found["provisional"] and found["cut_short"] and "24 of its 60 planned judgments" in found["methods"]
     assert "Provisional: this trial was cut short" in cli("compare-models").stdout
-    assert "24 of 60 planned" in " ".join(cli("status").stdout.split())
+    assert "24 of 60 planned" in (status := " ".join(cli("status").stdout.split())) and "was cut short" in status
 
     cli("retire", "--round", 1, "--undo")
-    cli("retire", "--item", first.item)
+    assert "cut short" not in cli("retire", "--item", first.item).stderr
     with Study.open(home / "study.db") as study:
         judge(study, "ada", 60, POS, right_only_with_a_set)
     (found,) = cli.json("compare-models")["trials"]

@@ -1,6 +1,6 @@
 """What `status` reports."""
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from cp_tui.evaluation.results.corpus_status import LabellingStatus
 from cp_tui.evaluation.results.figures import Agreement
@@ -10,6 +10,7 @@ from cp_tui.evaluation.results.trial import TrialProgress
 class ActiveCalibration(Struct):
     version: int
     target: str
+    group: str | UnsetType = UNSET
 
 
 class RoundStatus(Struct):

@@ -51,3 +51,4 @@ class TrialProgress(Struct):
     difference: float
     power: float
     accuracy: float
+    cut_short: bool

@@ -15,6 +15,7 @@ from cp_tui.corpora.corpus import Corpus
 from cp_tui.corpora.drawing import AS_TRAINED, Drawing
 from cp_tui.corpora.examples import Example
 from cp_tui.errors import CpTuiError
+from cp_tui.notices import say
 from cp_tui.predictors.core import calibration_files
 from cp_tui.predictors.core.base import Distribution
 from cp_tui.predictors.core.inference import distributions
@@ -127,6 +128,11 @@ def obtain(
             model = model.members[0]
         model = replace(model, half=False)
     found = stored(model, task, units, ["ranks"] * ranked + ["best"] * (by == DIFFICULTY), drawing)
+    if not found:
+        say(
+            f"{model.name} needs a calibration that is not stored yet, so it is computed now and kept for later. "
+            "On a CPU that takes from a few minutes to an hour, depending on the model."
+        )
     return found or compute(model, task, units, calibration_files.own_folder(model), drawing=drawing)
 
 

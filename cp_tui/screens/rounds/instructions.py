@@ -23,9 +23,9 @@ _SETS = """\
 Each model offers a set of answers, sized to keep the promise in the top right corner. "in" and "out" show \
 whether a candidate is in it. Beside them are its probability, and the level of the smallest set that holds it. \
 Go by your own reading: your judgments are what make the sets useful."""
-ABOUT_KEYS = """\
-After r, a change to that item is kept but no longer counts. Attention is a hint about where the model \
-looked, not an explanation of its answer. Using r, v or a is recorded with the item."""
+ABOUT_KEYS = "After r, a change to that item is kept but no longer counts. Using r or v is recorded with the item."
+ABOUT_ATTENTION = """\
+Attention is a hint about where the model looked, not an explanation of its answer. Using a is recorded too."""
 
 
 def instruction(task: Task, draft: ItemDraft) -> str:

@@ -14,7 +14,7 @@ from cp_tui.screens.parts.drawing import dotted, spread
 from cp_tui.screens.parts.editor import label_text
 from cp_tui.screens.parts.keys import LEVEL_KEYS, PAGES, Key
 from cp_tui.screens.parts.page import Page
-from cp_tui.screens.rounds.instructions import ABOUT_KEYS, instruction
+from cp_tui.screens.rounds.instructions import ABOUT_ATTENTION, ABOUT_KEYS, instruction
 from cp_tui.screens.rounds.round_view import RoundView
 from cp_tui.screens.rounds.sets import SetsPage, ShownLevel, claim_for
 from cp_tui.study.rounds.item_drafts import ItemDraft
@@ -35,8 +35,9 @@ class RoundPage(AnswerPage[ItemDraft]):
         return RoundView(self.task, draft)
 
     def explanations(self) -> list[str]:
-        text = instruction(self.task, self.view.draft)
-        return [ABOUT_KEYS, text] if self.view.draft.card.round.shows_models else [text]
+        text = instruction(self.task, draft := self.view.draft)
+        about_keys = f"{ABOUT_KEYS} {ABOUT_ATTENTION}" if draft.query.asked else ABOUT_KEYS
+        return [about_keys, text] if draft.card.round.shows_models else [text]
 
     def page_before(self) -> Page | None:
         if not self.is_asking:

@@ -31,7 +31,7 @@ def claim_for(card: Card) -> str:
         claim = f"for {version.target}, if a listed answer always fits"
     else:
         claim = f"for {guarantee.brief(version.basis)}"
-    claim = f"{claim}, at any {version.grouped_by}" if version.grouped_by else claim
+    claim = f"{claim}, at each {version.grouped_by}" if version.grouped_by else claim
     claim = f"{claim}, approximately" if task_named(card.item.task).caution else claim
     return f"{claim}, provisional" if version.provisional else claim
 

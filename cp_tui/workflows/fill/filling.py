@@ -170,6 +170,8 @@ def filler(request: FillRequest) -> Filler:
                 "This study's rows may have several labels, but `fill` names only the likeliest one. For all of them, "
                 f"run `cp-tui label FILE --models {study.path}` in a new study."
             )
+        if request.joint and request.group == DIFFICULTY:
+            say("With --joint, a sentence with several blanks is calibrated as a whole, and not by difficulty.")
         active = calibrations.active(study, task) if study and not request.guarantee else None
         guarantee = request.guarantee or (guarantee_named(active.target) if active else ORIGINAL)
         catalog = Catalog.from_environment()

@@ -46,7 +46,10 @@ def compare(
     with_growth: bool,
     by: str = "",
 ) -> StudyComparison:
-    """Guarantees about people are calibrated afresh on the judgments so far. Nothing here changes the screen."""
+    """Guarantees about people are calibrated afresh on the judgments so far. Nothing here changes the screen.
+
+    Without `by`, each target is grouped as the study last calibrated it.
+    """
     task, with_growth = snapshot.task, with_growth and not by
     shown = sorted(set(wanted)) or levels.around(task.confidence)
     curve, main = comparison.curve_levels(shown), comparison.main_level(task, shown)
@@ -54,10 +57,11 @@ def compare(
     for evidence, model in product(chosen, snapshot.models):
         guarantee = evidence.guarantee
         cases = study_cases.cases(evidence, model)
-        divided = grouping.for_a_study(study, catalog, evidence, model, by)
+        divided = grouping.for_a_study(study, catalog, evidence, model, by or grouping.in_use(study, evidence))
         tested = study_cases.in_groups(study_cases.held_out(cases), divided)
         calibrated_on, calibration, on_ranks = _calibration(study, catalog, evidence, model, cases, divided)
-        growing = _early_calibrations(cases, guarantee, main) if with_growth and guarantee.from_judgments else None
+        grows = with_growth and guarantee.from_judgments and not divided.by
+        growing = _early_calibrations(cases, guarantee, main) if grows else None
         thresholds = [*calibration.every_threshold(curve), *(early.threshold(main) for early in growing or ())]
         scoring.measure_sizes(study, catalog, snapshot, model, ([case.item for case in tested], thresholds))
         entry = ModelEntry(

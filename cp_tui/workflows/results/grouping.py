@@ -6,10 +6,20 @@ from cp_tui.errors import CpTuiError
 from cp_tui.evaluation.sources import Evidence
 from cp_tui.predictors.core import difficulty
 from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.study.rounds import calibrations, models
 from cp_tui.study.rounds.models import StudyModel
 from cp_tui.study.storage.file import Study
 from cp_tui.training.recipes import ADAPTER
 from cp_tui.workflows.models import study_models
+
+
+def in_use(study: Study, evidence: Evidence) -> str:
+    """What the study's most recently used calibration for this target is grouped by, if anything."""
+    task, target = evidence.snapshot.task, evidence.guarantee.name
+    versions = (
+        calibrations.for_target(study, task, target, model.uid) for model in models.current(study, task).values()
+    )
+    return next((own[0].grouped_by for own in versions if own), "")
 
 
 def for_a_study(study: Study, catalog: Catalog, evidence: Evidence, model: StudyModel, by: str) -> Grouping:

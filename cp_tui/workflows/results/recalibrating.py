@@ -9,14 +9,14 @@ from msgspec.structs import asdict
 from cp_tui import levels
 from cp_tui.conformal.groups import DIFFICULTY, FIFTHS
 from cp_tui.errors import CpTuiError
-from cp_tui.evaluation import groups, sources, study_cases
+from cp_tui.evaluation import chance, groups, sources, study_cases
 from cp_tui.evaluation.caveats import about_documents, caveats
 from cp_tui.evaluation.comparison import main_level
 from cp_tui.evaluation.criteria import accepted_share, mean, set_figures
 from cp_tui.evaluation.evaluator import Evaluation, evaluate
 from cp_tui.evaluation.results.calibrations import CalibrationChange, Earlier, HeldOut, Recalibration
 from cp_tui.evaluation.sources import Evidence
-from cp_tui.guarantees import ACCEPTABLE, Guarantee
+from cp_tui.guarantees import ACCEPTABLE, ORIGINAL, Guarantee
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.study.rounds import calibrations, items
 from cp_tui.study.rounds.calibrations import FROM_STUDY, Version
@@ -76,7 +76,9 @@ def _recalibrate(study: Study, catalog: Catalog, task: Task, request: Recalibrat
             rows.append(
                 CalibrationChange(model=model.name, confidence=float(level), ceiling=ceiling, before=was, after=now)
             )
-        reasons += [f"{model.name}: {why}." for level in shown for why in new.trivial_sets(level)]
+        reasons += [
+            f"{model.name}: {why}." for why in (*chance.shortfalls(task, new, after, main), *new.trivial_sets(shown))
+        ]
         grouped = {trait: values for trait, values in groups.by_trait(after, main).items() if trait in ("length", by)}
         each, small = groups.rows(grouped | groups.by_annotator(tested, after, main), model.name, guarantee.name, main)
         each_group += each
@@ -114,17 +116,19 @@ def _earlier_version(study: Study, task: Task, since_corpus: bool) -> Version | 
 
 def _require_enough(study: Study, evidence: Evidence, level: Fraction, by: str) -> None:
     guarantee, have, need = evidence.guarantee, evidence.answered("calibration"), levels.items_needed(level)
-    need, purpose = (need * len(FIFTHS), " in each difficulty") if by == DIFFICULTY else (need, "")
+    need, purpose = (need * len(FIFTHS), " at each grade of difficulty") if by == DIFFICULTY else (need, "")
     if have < need:
         about = items.needed_for(need - have, study.settings.training_share)
         skipped = evidence.count("calibration") - have
         besides = f", besides {skipped:,} that were only skipped or flagged" if skipped else ""
+        known = sources.choose(evidence.snapshot, ORIGINAL, None).answered("calibration")
+        instead = " To calibrate on the items' known answers instead, add `--target original`." * (known >= need)
         raise CpTuiError(
             f"Too few judgments: a {levels.percent(level)} set for {guarantee.name}{purpose} needs "
             f"{counted(need, 'calibration item')} from one source, and the study has {have} "
-            f"from {evidence.source.name}{besides}. That is {need - have} more, "
+            f"from {evidence.source.described}{besides}. That is {need - have} more, "
             f"or about {about} more judged items, since the others are held out.",
-            guarantee.how_to_get_more,
+            guarantee.how_to_get_more + instead,
         )
 
 

@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from cp_tui.errors import CpTuiError
+from cp_tui.evaluation import trial
 from cp_tui.notices import say
 from cp_tui.study.labelling import corpus, waiting
 from cp_tui.study.people import names, roster
 from cp_tui.study.people.roster import Person
 from cp_tui.study.rounds import calibrations, items, retirements, reviews, rounds
+from cp_tui.study.rounds.snapshot import Snapshot
+from cp_tui.study.storage.file import Study
 from cp_tui.workflows.requests import StudyRequest, back_up_first
 
 
@@ -76,4 +79,12 @@ def retire(request: RetireRequest) -> tuple[int, int]:
         back_up_first(study)
         wanted = (uid for uid in chosen if not request.unjudged or uid not in judged)
         changed = retirements.set_retired(study, wanted, not request.undo)
+        _warn_of_trials_cut_short(study)
     return len(changed), len(judged.intersection(changed))
+
+
+def _warn_of_trials_cut_short(study: Study) -> None:
+    for task in items.tasks(study):
+        for each in rounds.of_task(study, task):
+            if each.trial and trial.is_cut_short(Snapshot.take(study, task), each):
+                say(f"The trial in round {each.number} is cut short, so its results will stay provisional.")
