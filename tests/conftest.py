@@ -2,19 +2,21 @@ import gc
 import json
 import os
 import shutil
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import count
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 from filelock import FileLock
+from huggingface_hub import hf_hub_download
 from hypothesis import settings
 
 from cp_tui import paths
 from cp_tui.cli import main
 from cp_tui.corpora import brown
 from cp_tui.predictors.core.kinds import KINDS
+from cp_tui.predictors.encoders import fetching
 from tests.support import treebank
 from tests.support import world as made_up
 from tests.support.loaded_models import LoadedModels
@@ -22,6 +24,7 @@ from tests.support.simulated import make_study
 from tests.support.terminal import CP_TUI, Terminal
 
 DATA = Path(__file__).parent / "data"
+SMALL_BERT = "google/bert_uncased_L-2_H-128_A-2"
 # The tests in these folders are about finding, loading and training models, so each of their commands loads its own.
 LOADING_AFRESH = {"lab", "predictors", "training"}
 
@@ -30,6 +33,14 @@ gc.set_threshold(200_000)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=80, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_sessionstart():
+    """Some mirrors serve the small BERT's files but cannot list them, so the tests ask for each by name."""
+    if not fetching.find_local(SMALL_BERT):
+        with suppress(OSError):  # With no network, only the tests that need it fail.
+            for file in ("config.json", "vocab.txt", "model.safetensors"):
+                hf_hub_download(SMALL_BERT, file)
 
 
 def pytest_collection_modifyitems(items):
