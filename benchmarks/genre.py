@@ -1,4 +1,4 @@
-"""How far genre's coverage depends on which documents calibrate it.
+"""How far genre's coverage would vary if only 50 documents calibrated it.
 
 python -m benchmarks.genre
 

@@ -11,6 +11,7 @@ from scipy import special
 Interval = tuple[float, float]
 RESAMPLES = 1_000
 _AT_ONCE = 50
+_FEWEST_TO_RESAMPLE = 5  # Fewer sentences that happen to be alike would give a very narrow interval.
 
 
 def bootstrap(rows: np.ndarray, statistic: Callable[[np.ndarray], np.ndarray]) -> Interval | None:
@@ -50,8 +51,8 @@ def mean_interval(values: np.ndarray, sentences: np.ndarray) -> Interval | None:
 
 def share_interval(values: np.ndarray, sentences: np.ndarray) -> Interval | None:
     """Use Clopper-Pearson when each sentence gives one value, since a bootstrap collapses at 0% and 100%."""
-    if len(np.unique(sentences)) < len(values):
-        return mean_interval(values, sentences)
+    if (count := len(np.unique(sentences))) < len(values):
+        return mean_interval(values, sentences) if count >= _FEWEST_TO_RESAMPLE else None
     hits, misses = values.sum(), (1 - values).sum()
     low = special.betaincinv(hits, misses + 1, 0.025) if hits > 1e-9 else 0.0
     high = special.betaincinv(hits + 1, misses, 0.975) if misses > 1e-9 else 1.0

@@ -31,6 +31,11 @@ def test_everything_covers_and_has_no_size():
     assert (found.coverage, found.everything, found.mean_size, found.median_size) == (1, 1, None, None)
 
 
+def test_a_share_from_a_few_documents_has_no_interval():
+    values = (np.arange(100) % 7 > 0).astype(float)
+    assert share_interval(values, np.arange(100) % 4) is None and share_interval(values, np.arange(100) % 5)
+
+
 @pytest.mark.parametrize("hits", [0, 17, 20])
 def test_share_interval_is_clopper_pearson(hits):
     values = (np.arange(20) < hits).astype(float)
