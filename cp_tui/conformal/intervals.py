@@ -52,7 +52,9 @@ def mean_interval(values: np.ndarray, sentences: np.ndarray) -> Interval | None:
 def share_interval(values: np.ndarray, sentences: np.ndarray) -> Interval | None:
     """Use Clopper-Pearson when each sentence gives one value, since a bootstrap collapses at 0% and 100%."""
     if (count := len(np.unique(sentences))) < len(values):
-        return mean_interval(values, sentences) if count >= _FEWEST_TO_RESAMPLE else None
+        if not 1 < count < _FEWEST_TO_RESAMPLE:
+            return mean_interval(values, sentences)
+        values = np.full(count, values.mean())  # Each sentence counts as one value.
     hits, misses = values.sum(), (1 - values).sum()
     low = special.betaincinv(hits, misses + 1, 0.025) if hits > 1e-9 else 0.0
     high = special.betaincinv(hits + 1, misses, 0.975) if misses > 1e-9 else 1.0

@@ -37,6 +37,10 @@ def of_both_releases(old, new):
         # An approximate claim was called a guarantee, and so was Brown's for options that a user chose.
         if old.get("guaranteed") and re.search("only approximate|that you chose", new.get("reason", "")):
             old["guaranteed"] = False
+        # Resampling two to four sentences gave intervals that were too narrow. Theirs are always over half wide.
+        then, now = old.get("coverage_interval"), new.get("coverage_interval")
+        if "by" in old and then and now and now[1] - now[0] > 0.5 and now[0] <= then[0] <= then[1] <= now[1]:
+            old["coverage_interval"] = now
         # Genre's sets rested on too few documents, and were too small. The labels and their order are unchanged.
         if "only approximate" in new.get("reason", "") and "sets" in old:
             old["sets"], new["sets"] = (

@@ -17,7 +17,7 @@ def figures(covered, sizes):
     level = AtLevel(
         Sets(np.array(covered), np.array(sizes), *[unknown] * (len(Sets._fields) - 2)), 1.0, np.nan, unknown
     )
-    return set_figures(Evaluation(outcomes, {0.9: level}, {}, {}, None), 0.9)
+    return set_figures(Evaluation(outcomes, {0.9: level}, {}, {}, None, None), 0.9)
 
 
 def test_set_criteria():
@@ -31,9 +31,9 @@ def test_everything_covers_and_has_no_size():
     assert (found.coverage, found.everything, found.mean_size, found.median_size) == (1, 1, None, None)
 
 
-def test_a_share_from_a_few_documents_has_no_interval():
-    values = (np.arange(100) % 7 > 0).astype(float)
-    assert share_interval(values, np.arange(100) % 4) is None and share_interval(values, np.arange(100) % 5)
+def test_a_share_from_a_few_documents_has_the_interval_of_so_few():
+    values = (np.arange(100) < 75).astype(float)
+    assert share_interval(values, np.arange(100) % 4) == pytest.approx(tuple(stats.binomtest(3, 4).proportion_ci()))
 
 
 @pytest.mark.parametrize("hits", [0, 17, 20])

@@ -39,7 +39,7 @@ def test_the_shipped_bert_fills_the_readmes_example(cli):
         [m["label"] for m in blank["sets"]["bert"]["labels"]] for blank in json.loads(result.stdout)["blanks"]
     )
     assert "store" in first and "umbrella" in second
-    assert "using the calibration on Brown" in result.stderr
+    assert "shipped calibration" in result.stderr
 
 
 def test_a_set_is_whole_best_first_and_agrees_with_its_p_values():

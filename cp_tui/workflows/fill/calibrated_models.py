@@ -175,7 +175,7 @@ class CalibratedModel:
             claim = self.task.qualified(claim, by) if corpus_for(self.task).is_known_text else _HOW_TO_CALIBRATE
             if not corpus_for(self.task).has_sentences:
                 return Origin(claim, corpus_for(self.task).name, "no calibration")
-            which = f"the study's calibration {self.version.version}," if self.version else "the calibration"
+            which = f"the study's calibration {self.version.version}," if self.version else "the shipped calibration"
             number = self.version.version if self.version else None
             return Origin(
                 claim, self._corpus.name, f"{which} on {self._corpus.title}", number, measured=self._measured(level)

@@ -121,7 +121,7 @@ def _require_enough(study: Study, evidence: Evidence, level: Fraction, by: str) 
         about = items.needed_for(need - have, study.settings.training_share)
         skipped = evidence.count("calibration") - have
         besides = f", besides {skipped:,} that were only skipped or flagged" if skipped else ""
-        known = sources.choose(evidence.snapshot, ORIGINAL, None).answered("calibration")
+        known = max((each.answered("calibration") for each in sources.every(evidence.snapshot, ORIGINAL)), default=0)
         instead = " To calibrate on the items' known answers instead, add `--target original`." * (known >= need)
         raise CpTuiError(
             f"Too few judgments: a {levels.percent(level)} set for {guarantee.name}{purpose} needs "
