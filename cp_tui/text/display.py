@@ -40,6 +40,8 @@ def model_title(name: str) -> str:
         "bert": "BERT",
         "roberta": "RoBERTa",
         "modernbert": "ModernBERT",
+        "large-roberta": "RoBERTa large",
+        "large-modernbert": "ModernBERT large",
         "gpt2": "GPT-2",
         "xlmr": "XLM-R",
         "minilm": "MiniLM",
