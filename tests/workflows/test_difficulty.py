@@ -20,7 +20,7 @@ from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import WORD
 from tests.support.claims import screen_text
-from tests.support.world import blanks, fresh_blanks
+from tests.support.world import blanks, fresh_blanks, install_model
 
 LEVEL = Fraction(9, 10)
 
@@ -98,6 +98,13 @@ def test_the_screen_and_fill_give_an_item_the_same_set(cli, world, tmp_path):
             thresholds.add(card.columns[0].thresholds.by_level[LEVEL])
             sitting.save(draft, NONE_FITS)
     assert len(thresholds) == 5
+
+
+def test_long_names_give_way_to_the_figures_for_hard_items(world):
+    install_model("a-model-with-a-long-name")
+    study = world().prepare(blanks(300), models="oracle,a-model-with-a-long-name")
+    study.json("recalibrate", "--target", "original")
+    assert re.search(r"kept their promise: \d+%, \d+%\.", screen_text(study.path))
 
 
 def test_a_comparison_measures_the_grouped_sets_that_the_study_uses(cli, world):

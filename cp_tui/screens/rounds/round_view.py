@@ -19,6 +19,7 @@ from cp_tui.text.display import counted, model_title, printable
 
 _WIDEST_COLUMN, _OPTION_COLUMN = 32, 15
 _SUGGESTION_LINES = 3
+_ROOM_FOR_FIGURES = 26  # What 80 columns leave beside the words about hard items.
 _NO_SUGGESTIONS = "No suggestions for this one."
 
 
@@ -123,7 +124,7 @@ class RoundView(AnswerView[ItemDraft]):
         shares = [column.held_as_hard(self.draft.level) for column in self._columns]
         if set(shares) == {None} or not self.draft.card.is_calibrated:
             return ""
-        names = [f"{model_title(column.name)} " * (len(shares) <= 2) for column in self._columns]
-        cells = ("unknown" if share is None else f"{share:.0%}" for share in shares)
-        figures = ", ".join(name + cell for name, cell in zip(names, cells, strict=True))
+        cells = ["unknown" if share is None else f"{share:.0%}" for share in shares]
+        named = ", ".join(f"{model_title(it.name)} {cell}" for it, cell in zip(self._columns, cells, strict=True))
+        figures = named if len(named) <= _ROOM_FOR_FIGURES else ", ".join(cells)  # in the order of the columns
         return f"On items this hard, sets have kept their promise: {figures}."
