@@ -22,9 +22,9 @@ from tests.support import world as made_up
 from tests.support.loaded_models import LoadedModels
 from tests.support.simulated import make_study
 from tests.support.terminal import CP_TUI, Terminal
+from tests.support.tiny_bert import TINY
 
 DATA = Path(__file__).parent / "data"
-SMALL_BERT = "google/bert_uncased_L-2_H-128_A-2"
 # The tests in these folders are about finding, loading and training models, so each of their commands loads its own.
 LOADING_AFRESH = {"lab", "predictors", "training"}
 
@@ -37,10 +37,10 @@ settings.load_profile("seeded")
 
 def pytest_sessionstart():
     """Some mirrors serve the small BERT's files but cannot list them, so the tests ask for each by name."""
-    if not fetching.find_local(SMALL_BERT):
+    if not fetching.find_local(TINY):
         with suppress(OSError):  # With no network, only the tests that need it fail.
             for file in ("config.json", "vocab.txt", "model.safetensors"):
-                hf_hub_download(SMALL_BERT, file)
+                hf_hub_download(TINY, file)
 
 
 def pytest_collection_modifyitems(items):

@@ -61,13 +61,11 @@ def share_interval(values: np.ndarray, sentences: np.ndarray) -> Interval | None
     return float(low), float(high)
 
 
-def expected_coverage(calibration_items: int, test_items: int, level: Fraction) -> Interval | None:
-    """Where measured coverage falls in 95% of repeats of calibration and test: a beta-binomial law."""
-    return expected_coverage_of_groups([(calibration_items, test_items)], level)
+def expected_coverage(sizes: Sequence[tuple[int, int]], level: Fraction) -> Interval | None:
+    """Where measured coverage falls in 95% of repeats of calibration and test: a beta-binomial law for each group.
 
-
-def expected_coverage_of_groups(sizes: Sequence[tuple[int, int]], level: Fraction) -> Interval | None:
-    """`sizes` counts each group's calibration and test items. Groups that are calibrated apart vary independently."""
+    `sizes` counts each group's calibration and test items. Groups that are calibrated apart vary independently.
+    """
     if all(ceil((calibrated + 1) * level) > calibrated for calibrated, _ in sizes):
         return None
     mass = reduce(np.convolve, (_chances_of_hits(*each, level) for each in sizes))

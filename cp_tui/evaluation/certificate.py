@@ -163,9 +163,8 @@ def _method(state: LabellingState, freeze: Freeze, now: Standing) -> list[str]:
     if freeze.overlap > 1:
         whose, done = f"{whose}, or a person's where there was one,", "settled by two opinions"
     else:
-        sentences += [f"While it learned, it chose {counted(before, labelling.noun)} for people to judge."] * bool(
-            before
-        )
+        if before:
+            sentences.append(f"While it learned, it chose {counted(before, labelling.noun)} for people to judge.")
         done = "judged or skipped"
     pool = f"{'the other' if before else 'all'} {counted(freeze.pool, labelling.noun)}"
     sentences.append(f"{whose} were {'then ' * bool(before)}frozen for {pool}, and ordered by doubt.")

@@ -8,7 +8,7 @@ import numpy as np
 
 from cp_tui import levels
 from cp_tui.conformal.calibration import Calibration
-from cp_tui.conformal.intervals import design_effect, expected_coverage_of_groups, share_interval
+from cp_tui.conformal.intervals import design_effect, expected_coverage, share_interval
 from cp_tui.evaluation.evaluator import Evaluation
 from cp_tui.evaluation.results.figures import Interval
 from cp_tui.tasks import Task
@@ -18,7 +18,7 @@ from cp_tui.text.display import counted
 def expected_range(task: Task, calibration: Calibration, groups: np.ndarray, level: Fraction) -> Interval | None:
     """Return the range that coverage should fall in, for test items that are in these groups."""
     sizes = (_effective(task, calibration.of(name), count, level) for name, count in Counter(groups.tolist()).items())
-    return expected_coverage_of_groups(list(sizes), level)
+    return expected_coverage(list(sizes), level)
 
 
 def _effective(task: Task, calibration: Calibration, tested: int, level: Fraction) -> tuple[int, int]:

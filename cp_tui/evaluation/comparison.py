@@ -99,11 +99,11 @@ def compare(task: Task, entries: Sequence[ModelEntry], shown: Sequence[Fraction]
 
 def _rows(task: Task, entry: ModelEntry, shown: Sequence[Fraction]) -> Iterator[ComparisonRow]:
     outcomes, calibration = entry.evaluation.outcomes, entry.calibration
-    count = len(outcomes.sentences)
+    count, groups_tested = len(outcomes.sentences), entry.evaluation.groups
     accuracy_interval = share_interval(outcomes.correct, outcomes.sentences)
     for level in shown:
         found = entry.evaluation.levels[level]
-        expected = chance.expected_range(task, calibration, entry.evaluation.groups, level)
+        expected = None if calibration.grouping.by else chance.expected_range(task, calibration, groups_tested, level)
         yield ComparisonRow(
             **asdict(set_figures(entry.evaluation, level)),
             task=task.name,
@@ -120,7 +120,7 @@ def _rows(task: Task, entry: ModelEntry, shown: Sequence[Fraction]) -> Iterator[
             of=mean(outcomes.false_p),
             calibrated_on=entry.calibrated_on,
             calibration_items=calibration.items,
-            expected_coverage=None if calibration.grouping.by else expected,
+            expected_coverage=expected,
             accepted_share=criteria.accepted_share(found.sets) if entry.guarantee.from_ticks else UNSET,
             source=entry.basis.source.name if entry.basis.source else "",
             provisional=entry.provisional,

@@ -49,10 +49,9 @@ def trials_in(result: Comparison) -> list[Trial]:
 
 
 def about_progress(trial: TrialProgress) -> str:
+    ending = " It was cut short by retiring items, so its results stay provisional." if trial.cut_short else ""
     return (
         f"The trial in round {trial.round} has {trial.judgments:,} of {counted(trial.planned, 'planned judgment')}. "
         f"To detect a {trial.difference * 100:.0f}-point difference between arms {trial.power:.0%} of the time "
-        f"takes {trial.needed:,}, if accuracy is about {trial.accuracy:.0%}."
-        + " It was cut short by retiring items, so its results stay provisional."
-        * trial.cut_short
+        f"takes {trial.needed:,}, if accuracy is about {trial.accuracy:.0%}.{ending}"
     )

@@ -49,7 +49,7 @@ def test_pairing_removes_the_spread_between_items():
 
 def test_expected_coverage_is_beta_binomial():
     expected = stats.betabinom(300, 181, 20).ppf([0.025, 0.975]) / 300
-    assert expected_coverage(200, 300, Fraction(9, 10)) == pytest.approx(tuple(expected))
+    assert expected_coverage([(200, 300)], Fraction(9, 10)) == pytest.approx(tuple(expected))
 
 
 def test_items_for_precision():

@@ -28,10 +28,10 @@ from cp_tui.study.labelling.tunings import Tuning
 from cp_tui.study.storage.file import Study
 from cp_tui.workflows.models import tuning
 from tests.support import tickets
+from tests.support.tiny_bert import TINY
 from tests.support.treebank import sit
 
 pytestmark = pytest.mark.slow
-TINY = "google/bert_uncased_L-2_H-128_A-2"
 COLOURS = ("red", "green", "blue", "yellow", "black", "white")
 LABELS = "".join(f"code_{number}\n" for number in range(len(COLOURS)))
 WORDS = gzip.decompress(Path(spelling.__file__).with_name("american.txt.gz").read_bytes()).decode().split()

@@ -20,8 +20,9 @@ from cp_tui.predictors.encoders.pieces import PieceMaker
 from cp_tui.predictors.encoders.sentence_encoder import SentenceEncoder
 from cp_tui.text.query import Query
 from tests.support import tickets
+from tests.support.tiny_bert import TINY
 
-TINY, CPU = "google/bert_uncased_L-2_H-128_A-2", torch.device("cpu")
+CPU = torch.device("cpu")
 TEXTS = ["A dog ran.", "It rained all day, and then all night. " * 9, "Yes"]
 SHAPES = {
     "funnel": {

@@ -20,8 +20,8 @@ from cp_tui.predictors.encoders.encoder import Encoder, stacked
 from cp_tui.predictors.recurrent.bilstm_network import BiLstm
 from cp_tui.tasks import POS, TASKS, WORD
 from cp_tui.text.query import Query
+from tests.support.tiny_bert import TINY
 
-TINY = "google/bert_uncased_L-2_H-128_A-2"
 CPU = torch.device("cpu")
 TEXTS = ["The ___ barked.", "___ was raining, but I forgot my ___ at home and got thoroughly wet.", "Go ___"]
 QUERIES = [Query.from_text(text) for text in TEXTS]

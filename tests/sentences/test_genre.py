@@ -60,7 +60,7 @@ def test_intervals_resample_documents(cli, corpus):
     width, by_sentence = np.ptp(row["accuracy_interval"]), 2 * 1.96 * np.sqrt(0.25 / 2_000)
     assert row["accuracy"] > 0.2 and width > 1.5 * by_sentence
     assert np.ptp(row["expected_coverage"]) > 2 * np.ptp(
-        expected_coverage(row["calibration_items"], 2_000, GENRE.confidence)
+        expected_coverage([(row["calibration_items"], 2_000)], GENRE.confidence)
     )
 
 

@@ -4,8 +4,8 @@ from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.encoders import fetching
 from cp_tui.training import adopting, recipes
 from cp_tui.training.bilstm import _Objective
+from tests.support.tiny_bert import TINY
 
-TINY = "google/bert_uncased_L-2_H-128_A-2"
 SMALL_BILSTM = f"""
 name = "bilstm"
 kind = "bilstm"

@@ -12,7 +12,7 @@ import cp_tui
 from cp_tui.annotation.answers import NONE_FITS
 from cp_tui.conformal.calibration import Calibration, ExcludingCalibration
 from cp_tui.conformal.groups import DIFFICULTY, FIFTHS, Grouping, edges_of_fifths
-from cp_tui.conformal.intervals import expected_coverage_of_groups
+from cp_tui.conformal.intervals import expected_coverage
 from cp_tui.evaluation import chance
 from cp_tui.evaluation.cases import Case
 from cp_tui.evaluation.evaluator import evaluate
@@ -127,7 +127,7 @@ def test_the_expected_range_of_grouped_sets_is_that_of_repeated_draws():
         return (generator.random(tested) <= threshold).sum()
 
     coverages = [sum(hits(*each) for each in sizes) / 200 for _ in range(4_000)]
-    assert expected_coverage_of_groups(sizes, LEVEL) == pytest.approx(np.quantile(coverages, [0.025, 0.975]), abs=0.011)
+    assert expected_coverage(sizes, LEVEL) == pytest.approx(np.quantile(coverages, [0.025, 0.975]), abs=0.011)
 
 
 def scored_case(number, score):

@@ -85,6 +85,9 @@ def retire(request: RetireRequest) -> tuple[int, int]:
 
 def _warn_of_trials_cut_short(study: Study) -> None:
     for task in items.tasks(study):
-        for each in rounds.of_task(study, task):
-            if each.trial and trial.is_cut_short(Snapshot.take(study, task), each):
+        if not (trials := [each for each in rounds.of_task(study, task) if each.trial]):
+            continue
+        snapshot = Snapshot.take(study, task)
+        for each in trials:
+            if trial.is_cut_short(snapshot, each):
                 say(f"The trial in round {each.number} is cut short, so its results will stay provisional.")
