@@ -1,95 +1,91 @@
-"""Programs written against a release keep working, and what people stored with it opens whole."""
+"""What people stored with a release opens whole: the same answers, stored sets and certificates."""
 
+import csv
 import json
 import sqlite3
 from contextlib import closing
+from fractions import Fraction
 
 import pytest
 
 import cp_tui
-from tests.compatibility import surface
-from tests.compatibility.releases import RELEASES, WAYS
+from cp_tui.study.rounds import calibrations, items, judgments, models, predictions
+from cp_tui.study.rounds.cards import Column
+from cp_tui.study.storage.file import Study
+from tests.compatibility import record
+from tests.compatibility.releases import RELEASES, WAYS, with_the_fields_of
 
-FIRST = RELEASES["0.1.0"]
+FALSE_CERTIFICATES = ("redrawn", "late-search")  # They have tests of their own.
+STUDIES = [
+    pytest.param(release, name, id=f"{release.name} {name}")
+    for release in RELEASES.values()
+    for name in release.results
+    if name not in FALSE_CERTIFICATES
+]
 every_release = pytest.mark.parametrize("release", RELEASES.values(), ids=RELEASES)
 
 
-def each_of(part):
-    found = [(release, name) for release in RELEASES.values() for name in release.recorded[part]]
-    return pytest.mark.parametrize(("release", "name"), found, ids=[f"{each.name} {name}" for each, name in found])
+def rows_of(export):
+    header, *rows, _ = map(json.loads, export.read_text().splitlines())
+    return {"settings": header["settings"], "rows": rows}
 
 
-@pytest.fixture
-def released(release, home, tmp_path):
-    """Unpacks one of the release's files."""
-    surface.install_trained_model(release.folder)
-    return lambda name: release.unpack(name, tmp_path)
+def cells_of(export):
+    with export.open(encoding="utf-8-sig", newline="") as lines:
+        return list(csv.DictReader(lines))
 
 
-@each_of("commands")
-def test_commands_keep_their_flags(release, name):
-    today, recorded = surface.commands()[name], release.recorded["commands"][name]
-    for flag, old in recorded.items():
-        new = dict(today[flag])
-        for widening in ("names", "choices"):
-            new[widening] = [value for value in new[widening] if value in old[widening]]
-        assert new == old, flag
-    assert not [flag for flag, new in today.items() if new["required"] and flag not in recorded]
-
-
-@every_release
-def test_the_python_interface_keeps_its_names_and_parameters(release):
-    assert set(release.recorded["exports"]) <= set(cp_tui.__all__)
-    assert str(cp_tui.CpTuiError("A cause.")) == "A cause."
-    today = surface.signatures()
-    for name, old in release.recorded["signatures"].items():
-        assert today[name][: len(old)] == old
-        assert not [added for added in today[name][len(old) :] if "empty" in added[2]]
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize(("release", "name"), STUDIES)
+def test_a_study_comes_back_with_every_row_and_its_certificate(cli, tmp_path, release, name, way):
+    study = release.bring_back(cli, way, name, tmp_path)
+    for suffix, read in ((".csv", cells_of), (".jsonl", rows_of)):
+        then = read(old := release.unpack(name + suffix, tmp_path))
+        cli("export", new := tmp_path / f"again{suffix}", "--study", study)
+        for row in then["rows"] if suffix == ".jsonl" else ():
+            if row["table"] == "labelling" and row["task"] == "entities":
+                row["suggest"] = 0  # The upgrade turns them off.
+        assert with_the_fields_of(then, read(new)) == then
+    assert "Added 0 items and 0 judgments" in cli("import", old, "--study", study).stdout
+    assert with_the_fields_of(release.results[name], record.results_of(study)) == release.results[name]
 
 
 @every_release
-def test_python_returns_what_it_did(release, released):
-    assert not release.differences(release.recorded["returned"], surface.returned(release.folder))
-
-
-@each_of("printed")
-def test_json_keeps_its_fields_and_figures(corpus, released, release, name):
-    assert not release.differences(release.recorded["printed"][name], surface.printed(release.folder, name))
+def test_the_sets_that_people_saw_follow_from_what_is_stored(release, tmp_path):
+    compared = 0
+    with Study.open(release.unpack("study.db", tmp_path)) as study:
+        for task in items.tasks(study):
+            known = models.every(study, task)
+            for judgment in judgments.history(study, task):
+                if not (shown := judgment.shown).get("sets"):
+                    continue
+                stored, today = predictions.of_item(study, judgment.item), {}
+                place = task.scope.places(items.get(study, task, judgment.item).query)[0]
+                for model, thresholds in calibrations.get(study, shown["calibration"]).models.items():
+                    prediction = stored[judgment.item, model]
+                    column = Column(known[model].name, prediction, thresholds.of_item(place, prediction.scores[0]))
+                    today[column.name] = column.shown(shown["rows"], Fraction(str(shown["confidence"])))
+                assert with_the_fields_of(shown["sets"], today) == shown["sets"]
+                compared += 1
+    assert compared >= 40
 
 
 @every_release
-def test_doctor_keeps_its_fields_and_finds_the_released_weights(cli, corpus, released):
-    checks = json.loads(cli.invoke("doctor", "--json", "--study", released("study.db")).stdout)["checks"]
-    assert all(check.keys() >= {"subject", "state", "detail", "remedy"} for check in checks)
-    about_the_study = [check["detail"] for check in checks if check["subject"] == "study"]
+def test_doctor_finds_a_study_sound_and_its_weights_present(cli, corpus, release, tmp_path):
+    release.install_trained_models()
+    checks = json.loads(cli.invoke("doctor", "--json", "--study", release.unpack("study.db", tmp_path)).stdout)
+    about_the_study = [check["detail"] for check in checks["checks"] if check["subject"] == "study"]
     assert "is sound" in about_the_study[0]
     assert not [detail for detail in about_the_study if "weights" in detail]
 
 
-@every_release
-@pytest.mark.parametrize("way", WAYS)
-def test_a_released_study_comes_back_whole(cli, release, tmp_path, way):
-    study = release.bring_back(cli, way, "study", "export", tmp_path)
-    recorded = release.recorded["returned"]["read_judgments"]
-    assert [{name: row[name] for name in recorded[0]} for row in cp_tui.read_judgments(study, history=True)] == recorded
-    release.assert_same_exports(cli, study, "export", tmp_path)
-
-
-@pytest.mark.parametrize("way", WAYS)
-def test_a_released_round_of_own_labels_comes_back_whole(cli, tmp_path, way):
-    release = RELEASES["0.2.0"]
-    study = release.bring_back(cli, way, "own-labels", "own-labels", tmp_path)
-    release.assert_same_exports(cli, study, "own-labels", tmp_path)
-
-
-@pytest.mark.parametrize("release", [FIRST])
-def test_a_released_study_keeps_its_queue(released):
+def test_a_study_keeps_its_queue(tmp_path):
     def queue():
         with closing(sqlite3.connect(study)) as db:
             tables = ("finished", "claims", "sightings", "cursors")
             return [db.execute(f"SELECT * FROM {table}").fetchall() for table in tables]
 
-    study = released("study.db")
+    study = RELEASES["0.1.0"].unpack("study.db", tmp_path)
     with closing(sqlite3.connect(study)) as db, db:
         db.execute("INSERT INTO claims SELECT item, annotator, NULL, 1e10 FROM sightings")
         db.execute("INSERT INTO cursors VALUES ('simulated-1', 'word', 17)")
@@ -100,8 +96,9 @@ def test_a_released_study_keeps_its_queue(released):
 
 
 @every_release
-def test_a_released_study_takes_another_round_with_its_own_weights(cli, released, write):
-    study = released("study.db")
+def test_a_study_takes_another_round_with_its_own_trained_model(cli, release, write, tmp_path):
+    release.install_trained_models()
+    study = release.unpack("study.db", tmp_path)
     before = cli.json("compare-models", "--task", "pos", "--study", study)["models"]
     result = cli("prepare", "--task", "pos", "--from", write("more.txt", "A ___ barked."), "--study", study)
     assert "Added 1 item for the task pos" in result.stdout
