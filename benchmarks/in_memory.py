@@ -23,10 +23,12 @@ class Outcome(NamedTuple):
 
 
 def opened(path, error, overlap):
-    """A study's labelling with other terms, and its features."""
+    """A study's labelling with other terms and with samples that follow from a run's seed, and its features."""
     with Study.open(path) as study:
         labelling = corpus.require(study)
-        return replace(labelling, error=Fraction(error), overlap=overlap), Planner(study).features(labelling)
+        return replace(labelling, error=Fraction(error), overlap=overlap, random_value=""), Planner(study).features(
+            labelling
+        )
 
 
 class Run:

@@ -19,7 +19,8 @@ from benchmarks import labelling_peers as peers
 from benchmarks.people import records
 from benchmarks.rows import written
 from cp_tui.annotation.opinions import LEARNING
-from cp_tui.evaluation.label_estimates import Estimator, kinds
+from cp_tui.evaluation.label_estimates import Estimator
+from cp_tui.evaluation.unit_kinds import Judged, kinds
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.standing import standing
 from cp_tui.study.storage.file import Study
@@ -40,8 +41,8 @@ def _outcome(state, truth, sample, with_intervals):
     unjudged = [place for place in range(now.cut) if state.first_like(units[place]) not in asked]
     wrong, held = [place for place in unjudged if freeze.is_an_error(place, truth[units[place]])], []
     if with_intervals:
-        judged = {unit: settled[unit] for unit in units if state.first_like(unit) in asked}
-        estimator = Estimator(kinds(freeze, now, judged, freeze.suggestions.answer), corrected=True)
+        judged = Judged({unit: settled[unit] for unit in asked}, state.repeats, ())
+        estimator = Estimator(kinds(freeze, now.cut, judged, freeze.suggestions.answer), corrected=True)
         exported = [*truth]
         for place in unjudged:
             exported[units[place]] = freeze.suggestions.answer(place)

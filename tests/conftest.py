@@ -98,6 +98,13 @@ def home(tmp_path, monkeypatch):
     return tmp_path / "home"
 
 
+@pytest.fixture(autouse=True)
+def _seeded_samples(monkeypatch):
+    """Each labelling of a test gets its own random value, and the same one in every run."""
+    values = count()
+    monkeypatch.setattr("cp_tui.study.labelling.corpus.new_random_value", lambda: f"value {next(values)}")
+
+
 def _shared_folder(tmp_path_factory, name):
     own = tmp_path_factory.getbasetemp()
     return (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / name

@@ -52,7 +52,8 @@ class Settled(NamedTuple):
     opinions: list[Opinion]  # each annotator's latest
     disputed: bool = False  # People differ, and no review has decided since.
     flagged: bool = False  # Someone flagged the unit, and no review has looked since.
-    needs: int = 0  # how many more opinions it takes at least, where two are wanted
+    needs: int = 0  # how many more opinions it takes at least
+    predates_a_label: bool = False  # Nobody has answered since a label was added, so the answer settles nothing.
 
     @property
     def is_reviewed(self) -> bool:

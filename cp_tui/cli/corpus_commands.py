@@ -64,9 +64,7 @@ def _report(status: "LabellingStatus", study: Path) -> None:
     metavar="N",
     help="Everyone first answers the same N random rows or words.",
 )
-@click.option(
-    "--suggest/--no-suggest", default=None, help="Show which label the model favours. Default: only for entities."
-)
+@click.option("--suggest/--no-suggest", default=None, help="Show which answer the model favours. Default: no.")
 @click.option("--tune/--no-tune", default=None, help="Fine-tune a table's encoder as answers come. Default: yes.")
 @click.option("--again", is_flag=True, help="Make a new attempt, with a new sample. It keeps every answer.")
 @click.option("--show", type=_columns, metavar="COLUMN,...", help="Other columns to show beside each text.")
@@ -87,7 +85,9 @@ def _report(status: "LabellingStatus", study: Path) -> None:
     help="The language of plain text, for splitting it into sentences and words. Default: en.",
 )
 @click.option("--wrapped/--no-wrapped", default=None, help="Whether plain text's sentences run over its lines.")
-@options.seed
+@click.option(
+    "--seed", type=int, help="Make a new study repeatable. Default: the certificate's sample is drawn at random."
+)
 @options.study
 def label(columns: dict[str, str] | None, language: str, wrapped: bool | None, **given: Any) -> None:
     """Label every word, row, sentence or question of FILE, with a certified error rate."""

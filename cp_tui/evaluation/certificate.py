@@ -1,16 +1,14 @@
 """The certificate of a labelled corpus: its bound, and a methods paragraph on how it was reached."""
 
-import math
 from bisect import bisect
 from fractions import Fraction
 
 from cp_tui import levels
-from cp_tui.annotation.opinions import SIMULATED
-from cp_tui.evaluation import people_in_words, small_labels
+from cp_tui.evaluation import certified_claims, people_in_words, small_labels
 from cp_tui.evaluation.results.corpus_status import Certificate
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.standing import FINISHED, Standing, standing
-from cp_tui.study.labelling.steps import FAILURE_CHANCE, NO_SAMPLE, Attempt, Freeze
+from cp_tui.study.labelling.steps import FAILURE_CHANCE, NO_SAMPLE, Attempt, Freeze, confidence_after
 from cp_tui.tasks.label_list import LabelList
 from cp_tui.text.display import counted, model_title
 
@@ -21,30 +19,31 @@ def certificate(state: LabellingState) -> Certificate | None:
     if not freeze or not now or now.stage != FINISHED:
         return None
     most_wrong, is_certain = min(labelling.units, freeze.most_wrong + len(now.skipped)), freeze.allowed == NO_SAMPLE
-    confidence = 1.0 if is_certain else round(max(0, 1 - FAILURE_CHANCE * len(state.attempts)), 2)
+    confidence = 1.0 if is_certain else confidence_after(len(state.attempts))
     recall = Fraction(state.found, state.found + most_wrong) if state.found else Fraction(not most_wrong)
-    claim = (
-        _recall_claim(state, most_wrong, confidence, recall)
-        if freeze.find
-        else _claim(state, most_wrong, confidence, len(now.skipped))
-    )
+    if freeze.find:
+        claim = certified_claims.of_recall(state, most_wrong, confidence, recall)
+    else:
+        claim = certified_claims.of_errors(state, most_wrong, confidence, len(now.skipped))
     sentences = [
         *claim,
-        *filter(None, [labelling.kind.rule]),
+        *filter(None, [freeze.caution, labelling.kind.rule]),
         *small_labels.in_words(state),
         *people_in_words.work(state),
         *[f"The file's {counted(labelling.textless, 'row')} with no text had no part in this."]
         * bool(labelling.textless),
         *_repeats(state),
-        *_label_changes(state),
+        *_label_changes(state, freeze),
         *_method(state, freeze, now),
         *_attempts(state, freeze, confidence),
+        *(f"An earlier sample is not counted, since {reason}." for reason in state.withdrawals),
         *people_in_words.in_view(state),
         *people_in_words.left_out(state),
         *people_in_words.agreement(state),
         *people_in_words.adjudication(state),
         "The bound measures agreement with those judgments, not their correctness.",
-        f"The work was done with cp-tui {freeze.program} and the seed {freeze.seed}.",
+        f"The work was done with cp-tui {freeze.program}.",
+        *_seed(freeze),
     ]
     return Certificate(
         most_wrong=most_wrong,
@@ -64,69 +63,13 @@ def certificate(state: LabellingState) -> Certificate | None:
     )
 
 
-def _rounded_up(share: Fraction) -> str:
-    return levels.percent(Fraction(math.ceil(share * 10_000), 10_000))
-
-
-def _judges(state: LabellingState) -> str:
-    names = {opinion.annotator for each in state.settled.values() for opinion in each.opinions}
-    people, simulated = len(names.difference(SIMULATED)), len(names.intersection(SIMULATED))
-    judges = [f"its {people} annotators" if people > 1 else "its annotator"] if people else []
-    judges += [f"{simulated} simulated checkers" if simulated > 1 else "a simulated checker"] if simulated else []
-    return " and ".join(judges) or "its reviewer"
-
-
-def _claim(state: LabellingState, most_wrong: int, confidence: float, skipped: int) -> list[str]:
-    labelling = state.labelling
-    noun, goal = labelling.kind.noun, f"The goal of {levels.percent(labelling.error)} was missed"
-    missed = [f"{goal} through {counted(skipped, 'skip')}, counted as wrong."] if skipped else []
-    if most_wrong == labelling.units:
-        return [*missed, f"No bound can be given for the {counted(most_wrong, labelling.noun)} in {labelling.file}."]
-    samples = "samples" if len(state.attempts) > 1 else "sample"
-    start = (
-        f"{'At' if confidence == 1 else f'With probability {confidence:.0%} over the {samples}, at'} most "
-        f"{most_wrong:,} of the {counted(labelling.units, labelling.noun)} in {labelling.file} "
-        f"({_rounded_up(Fraction(most_wrong, labelling.units))})"
-    )
-    if labelling.overlap == 1:
-        source = "the file or the model" if labelling.audit else "the model"
-        return [
-            *missed,
-            f"{start} carry {'an' if noun[0] == 'a' else 'a'} {noun} from {source} other than the one that "
-            f"{_judges(state)} would have given.",
-        ]
-    return [
-        *missed,
-        f"{start} would change their {noun} if {_judges(state)} labelled every {labelling.noun} by two independent "
-        "opinions, with a third opinion or a review deciding where those differ.",
-    ]
-
-
-def _recall_claim(state: LabellingState, most_missed: int, confidence: float, recall: Fraction) -> list[str]:
-    labelling, found = state.labelling, state.found
-    name, samples = labelling.task.labels.name_of(labelling.find), "samples" if len(state.attempts) > 1 else "sample"
-    missed = (
-        f"The goal of {labelling.goal} was missed, through skips or answers that changed after the sample was drawn."
-    )
-    by = _judges(state) + (", by two independent opinions and a third where those differ," * (labelling.overlap > 1))
-    start = "At" if confidence == 1 else f"With probability {confidence:.0%} over the {samples}, at"
-    noun, among = people_in_words.distinct_noun(state), labelling.units - len(state.repeats)
-    return [
-        *[missed] * (recall < labelling.recall),
-        f"{start} least {levels.percent(Fraction(math.floor(recall * 1_000), 1_000))} of the {noun}s in "
-        f"{labelling.file} that {by} would label '{name}' have been found: {found:,} were found among its "
-        f"{counted(among, noun)}, and at most {most_missed:,} were missed, counting any skips.",
-        "Every find was judged. No bound is given for the other labels.",
-    ]
-
-
 def _repeats(state: LabellingState) -> list[str]:
     distinct = counted(state.labelling.units - len(state.repeats), "distinct text")
     shared = "identical ones shared their answers, so one answer may count as several rows judged"
     return [f"The {state.labelling.noun}s hold {distinct}, and {shared}."] * bool(state.repeats)
 
 
-def _label_changes(state: LabellingState) -> list[str]:
+def _label_changes(state: LabellingState, freeze: Freeze) -> list[str]:
     labels, given = state.labelling.task.labels, state.given.values()
     times = sorted(it.created_at for each in given for it in each if not it.edit)
     earlier = [each for each in given if any(labels.added_since(it.additions) for it in each)]
@@ -138,7 +81,7 @@ def _label_changes(state: LabellingState) -> list[str]:
     sentences = [f"The labels changed during the work: {'; '.join(changes)}."] * bool(changes)
     if earlier:
         again = sum(any(not labels.added_since(it.additions) for it in each) for each in earlier)
-        fate = "stood" if state.labelling.overlap == 1 else "counted as no opinion, and the sample tested them too"
+        fate = "settled nothing, and the sample tested them too" if freeze.tests_earlier_answers else "stood"
         sentences.append(
             f"Of the {counted(len(earlier), people_in_words.distinct_noun(state))} answered before the last label was "
             f"added, {again:,} were looked at again, and the others' answers {fate}."
@@ -163,6 +106,8 @@ def _method(state: LabellingState, freeze: Freeze, now: Standing) -> list[str]:
     if freeze.overlap > 1:
         whose, done = f"{whose}, or a person's where there was one,", "settled by two opinions"
     else:
+        if freeze.from_people:
+            whose = f"{whose}, or the earlier answer where there was one,"
         if before:
             sentences.append(f"While it learned, it chose {counted(before, labelling.noun)} for people to judge.")
         done = "judged or skipped"
@@ -186,10 +131,15 @@ def _method(state: LabellingState, freeze: Freeze, now: Standing) -> list[str]:
 
 
 def _method_of_finding(state: LabellingState, freeze: Freeze, now: Standing) -> list[str]:
+    if freeze.overlap > 1:
+        which = "were not finds"
+    elif freeze.from_people:
+        which = "nobody had read since the last label was added"
+    else:
+        which = "were still unread"
     sentences = [
-        f"People read the likeliest rows first. The {counted(freeze.pool, 'row')} that "
-        f"{'were still unread' if freeze.overlap == 1 else 'were not finds'} were then ordered by their chance "
-        "of having the label."
+        f"People read the likeliest rows first. The {counted(freeze.pool, 'row')} that {which} were then ordered by "
+        "their chance of having the label."
     ]
     if freeze.allowed == NO_SAMPLE:
         return [*sentences, f"All but the {now.cut:,} least likely were judged or skipped, so the bound is certain."]
@@ -201,6 +151,13 @@ def _method_of_finding(state: LabellingState, freeze: Freeze, now: Standing) -> 
     ]
 
 
+def _seed(freeze: Freeze) -> list[str]:
+    if not freeze.sample:
+        return []
+    origin = f"follows from --seed {freeze.chosen_seed}" if freeze.chosen_seed else "was drawn at random"
+    return [f"The sample's seed, {freeze.seed}, {origin}."]
+
+
 def _attempts(state: LabellingState, freeze: Freeze, confidence: float) -> list[str]:
     def described(attempt: Attempt) -> str:
         goal = f"{levels.percent(Fraction(attempt.recall))} recall" if attempt.find else levels.percent(attempt.error)
@@ -208,7 +165,7 @@ def _attempts(state: LabellingState, freeze: Freeze, confidence: float) -> list[
         return f"a sample of {attempt.sample:,} for {terms} ({'this one' if attempt.is_present else 'not used'})"
 
     if all(attempt.is_present for attempt in state.attempts):
-        return ["This was the only attempt."] * (freeze.allowed != NO_SAMPLE)
+        return ["This was the only attempt in this study."] * (freeze.allowed != NO_SAMPLE)
     listed = (
         f"In all, {counted(len(state.attempts), 'attempt')} drew a sample: {'; '.join(map(described, state.attempts))}."
     )

@@ -65,7 +65,7 @@ def entity_scores(state: LabellingState) -> EntityScores:
     pairs = [(one, other) for one, other in both if isinstance(one, Entities) and isinstance(other, Entities)]
     if not pairs:
         raise CpTuiError("Every sampled sentence was skipped, so there is nothing to measure.")
-    whose = "frozen" if freeze.overlap > 1 else "file's" if state.labelling.audit else "model's"
+    whose = "frozen" if freeze.overlap > 1 or freeze.from_people else "file's" if state.labelling.audit else "model's"
     claim = (
         f"Estimates for the {whose} entities on the {freeze.pool:,} sentences that were frozen, against the settled "
         f"answers on {len(pairs):,} random ones, with 95% intervals. The export also has people's corrections."

@@ -1,53 +1,24 @@
 """Estimates of what people would have said of a whole corpus, from the units that they judged and the sample.
 
-Judged units are counted. The errors among the others are estimated from the sampled units on the same side of the
-cut. Each count of errors has an exact hypergeometric interval, and a figure that depends on several of them gets the
+Judged units are counted. The errors among the others are estimated from the sampled units of the same stratum. Without
+duplicates, each count of errors has an exact hypergeometric interval. A figure that depends on several counts gets the
 melded interval of Fay, Proschan and Brittain (2015), which holds for rare labels too.
 """
 
-from collections import Counter
+import math
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from cp_tui.annotation.answers import Answer
-from cp_tui.annotation.opinions import PILOT, Settled
 from cp_tui.conformal.intervals import Interval
-from cp_tui.study.labelling.standing import Standing, needs
-from cp_tui.study.labelling.steps import Freeze
+from cp_tui.evaluation.unit_kinds import APART, BEFORE_THE_CUT, UnitKind
 
-BEFORE_THE_CUT, AFTER_THE_CUT, UNSAMPLED = range(3)
 _DRAWS, _TAILS = 4_000, (0.025, 0.975)
 Estimate = tuple[float | None, Interval | None]
-
-
-class UnitKind(NamedTuple):
-    """What some units have in common."""
-
-    part: int
-    given: Answer  # by the machine or the file
-    settled: Answer | None  # It is None where nobody has settled it, and a skip only in the sample.
-    sampled: bool
-
-
-def kinds(
-    freeze: Freeze, now: Standing, settled: Mapping[int, Settled], given: Callable[[int], Answer | None]
-) -> Counter[UnitKind]:
-    """`given` takes a place in the frozen order. A unit for which it has nothing is left out."""
-    found, sample = Counter[UnitKind](), set(freeze.sample)
-    for place, unit in enumerate(freeze.suggestions.units):
-        if not (said := given(place)):
-            continue
-        part = UNSAMPLED if place >= freeze.pool else BEFORE_THE_CUT if place < now.cut else AFTER_THE_CUT
-        own = each if (each := settled.get(unit)) and not needs(freeze, each) else None
-        if own and own.answer.is_skip:  # People skip hard units, so the sample says nothing of them.
-            found[UnitKind(UNSAMPLED, said, None, False)] += 1
-            found[UnitKind(part, said, own.answer, True)] += place in sample
-        else:
-            is_new = own and place in sample and (freeze.overlap == 1 or own.by.stage != PILOT)
-            found[UnitKind(part, said, own and own.answer, bool(is_new))] += 1
-    return +found
+IsWrong = Callable[[Answer, Answer], bool]  # It takes the given answer, and the settled one.
 
 
 class _Errors(NamedTuple):
@@ -59,50 +30,104 @@ class _Errors(NamedTuple):
     high: np.ndarray
 
 
+class _Stratum:
+    """Units that the sample could reach in the same way.
+
+    Some may have been judged without being sampled, as after a merge. They were not chosen at random, so the sample
+    estimates the errors among all that it missed, and theirs are then taken off.
+    """
+
+    def __init__(self, counts: Mapping[UnitKind, int], generator: np.random.Generator) -> None:
+        self._counts, self._generator = counts, generator
+        missed = sum(count for it, count in counts.items() if not it.sampled)
+        stood_for = sum(count * it.weight for it, count in counts.items() if it.sampled)
+        self._scale = missed / stood_for if stood_for else 0
+
+    def _stands_for(self, it: UnitKind) -> float:
+        """What these judged units add to the estimated number of unjudged ones that are like them."""
+        return self._counts[it] * (self._scale * it.weight if it.sampled else -1)
+
+    def errors(self, among: Callable[[Answer], bool], is_wrong: IsWrong) -> _Errors:
+        """A skip in the sample counts as wrong for the high draws, and as right for the low ones.
+
+        The draws add one more sampled text of the greatest weight, which is right for the low ones and else wrong.
+        """
+        own = [it for it in self._counts if among(it.given)]
+        units = sum(self._counts[it] for it in own if not it.settled)
+        if not units:
+            return _Errors(0, 0, _nothing(), _nothing())
+        skipped = {it for it in own if it.settled and it.settled.is_skip}
+        wrong = [it for it in own if it.settled and it not in skipped and is_wrong(it.given, it.settled)]
+        right = [it for it in own if it.settled and it not in skipped and not is_wrong(it.given, it.settled)]
+        of_wrong, of_skipped, of_right = map(self._drawn_weight, (wrong, skipped, right))
+        one_more = max(it.alike * it.weight for it in own) * self._generator.exponential(size=_DRAWS)
+        total = of_wrong + of_skipped + of_right + one_more
+        rates = (of_wrong / total, 1 - of_right / total)
+
+        known = sum(self._counts[it] for it in wrong if not it.sampled)
+        low, high = (np.clip(self._drawn_errors(own, rate) - known, 0, units) for rate in rates)
+        return _Errors(units, min(max(sum(map(self._stands_for, wrong)), 0), units), low, high)
+
+    def _drawn_weight(self, chosen: Iterable[UnitKind]) -> np.ndarray:
+        """Draws of the weight of the sampled ones. With equal weights, the share of such draws has a beta law."""
+        texts: dict[float, float] = defaultdict(float)
+        for it in chosen:
+            if it.sampled:
+                texts[it.alike * it.weight] += self._counts[it] / it.alike
+        return sum((weight * self._generator.gamma(count, size=_DRAWS) for weight, count in texts.items()), _nothing())
+
+    def _drawn_errors(self, chosen: Iterable[UnitKind], rate: np.ndarray) -> np.ndarray:
+        """Draws of the wrong rows among those that the sample missed. Identical rows are wrong together."""
+        rows = Counter[int]()
+        for it in chosen:
+            if not it.sampled:
+                rows[it.alike] += self._counts[it]
+        drawn = (alike * self._generator.binomial(math.ceil(count / alike), rate) for alike, count in rows.items())
+        return sum(drawn, _nothing())
+
+    def confusions(self) -> Counter[tuple[Answer, Answer]]:
+        """The estimated number of unjudged units for each given answer and true one."""
+        found, mistaken = Counter[tuple[Answer, Answer]](), defaultdict[tuple[Answer, Answer], float](float)
+        for it, count in self._counts.items():
+            if not it.settled:
+                found[it.given, it.given] += count
+            elif not it.settled.is_skip and it.settled != it.given:
+                mistaken[it.given, it.settled] += self._stands_for(it)
+        for (given, true), estimate in mistaken.items():
+            moved = min(max(round(estimate), 0), found[given, given])
+            found.update({(given, true): moved, (given, given): -moved})
+        return found
+
+
+def _nothing() -> np.ndarray:
+    return np.zeros(_DRAWS)
+
+
 class Estimator:
     """With `corrected`, judged units count as having their settled answers, as they do in an export."""
 
     def __init__(self, counts: Mapping[UnitKind, int], corrected: bool) -> None:
-        self._counts, self._generator = counts, np.random.default_rng(0)
+        self._counts, generator = counts, np.random.default_rng(0)
         judged = ((it, count) for it, count in counts.items() if it.settled and not it.settled.is_skip)
         self._judged = [
             (it.settled if corrected else it.given, it.settled, count) for it, count in judged if it.settled
         ]
         self.units = sum(count for it, count in counts.items() if not (it.settled and it.settled.is_skip))
-        self._weights = {
-            part: self._count(part, lambda it: not it.settled) / max(1, self._count(part, lambda it: it.sampled))
-            for part in (BEFORE_THE_CUT, AFTER_THE_CUT, UNSAMPLED)
-        }
+        strata: dict[tuple[int, int], dict[UnitKind, int]] = defaultdict(dict)
+        for it, count in counts.items():
+            if it.part != APART or not it.settled:
+                strata[it.stratum][it] = count
+        self._strata = [_Stratum(each, generator) for each in strata.values()]
 
     @property
     def before_the_cut(self) -> tuple[int, int]:
-        """The units there that nobody judged, and those that were sampled."""
-        return self._count(BEFORE_THE_CUT, lambda it: not it.settled), self._count(
-            BEFORE_THE_CUT, lambda it: it.sampled
-        )
+        """The units there that nobody judged, and the distinct sampled ones that speak for them."""
+        there = [(it, count) for it, count in self._counts.items() if it.part == BEFORE_THE_CUT]
+        sampled = sum(count / it.alike for it, count in there if it.sampled)
+        return sum(count for it, count in there if not it.settled), round(sampled)
 
-    def _count(self, part: int, wanted: Callable[[UnitKind], object]) -> int:
-        return sum(count for it, count in self._counts.items() if it.part == part and wanted(it))
-
-    def _drawn(self, units: int, wrong: int, right: int) -> np.ndarray:
-        if not wrong or not right:
-            return np.full(_DRAWS, units if wrong else 0)
-        return self._generator.binomial(units, self._generator.beta(wrong, right, _DRAWS))
-
-    def _errors(self, among: Callable[[Answer], bool], is_wrong: Callable[[Answer, Answer], bool]) -> _Errors:
-        """A skip in the sample counts as wrong for the high draws, and as right for the low ones."""
-        found = []
-        for part, weight in self._weights.items():
-            own = [(it, count) for it, count in self._counts.items() if it.part == part and among(it.given)]
-            units = sum(count for it, count in own if not it.settled)
-            sampled = [(it.given, it.settled, count) for it, count in own if it.sampled and it.settled]
-            size, skips = sum(it[2] for it in sampled), sum(count for _, it, count in sampled if it.is_skip)
-            wrong = sum(count for given, it, count in sampled if not it.is_skip and is_wrong(given, it))
-            low, high = (
-                self._drawn(units, wrong, size - wrong + 1),
-                self._drawn(units, wrong + skips + 1, size - wrong - skips),
-            )
-            found.append((units, min(units, weight * wrong), low, high))
+    def _errors(self, among: Callable[[Answer], bool], is_wrong: IsWrong) -> _Errors:
+        found = [_Errors(0, 0, _nothing(), _nothing()), *(each.errors(among, is_wrong) for each in self._strata)]
         totals: list[Any] = list(map(sum, zip(*found, strict=True)))
         return _Errors(*totals)
 
@@ -148,12 +173,8 @@ class Estimator:
         found: Counter[tuple[Answer, Answer]] = Counter()
         for given, settled, count in self._judged:
             found[given, settled] += count
-        for it, count in self._counts.items():
-            if not it.settled:
-                found[it.given, it.given] += count
-            elif it.sampled and not it.settled.is_skip and it.settled != it.given:
-                moved = round(self._weights[it.part] * count)
-                found.update({(it.given, it.settled): moved, (it.given, it.given): -moved})
+        for stratum in self._strata:
+            found.update(stratum.confusions())
         return +found
 
 

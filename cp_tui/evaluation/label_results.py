@@ -6,7 +6,7 @@ from msgspec.structs import asdict
 
 from cp_tui.annotation.opinions import SAMPLING
 from cp_tui.errors import CpTuiError
-from cp_tui.evaluation.label_estimates import Estimator, kinds
+from cp_tui.evaluation.label_estimates import Estimator
 from cp_tui.evaluation.labelling_status import labelling_status
 from cp_tui.evaluation.results.label_results import (
     ConfusionCell,
@@ -15,6 +15,7 @@ from cp_tui.evaluation.results.label_results import (
     ScreeningCounts,
     SourceFigures,
 )
+from cp_tui.evaluation.unit_kinds import Judged, kinds
 from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.progress import LabellingState
@@ -36,10 +37,12 @@ def label_results(study: Study) -> LabelResults:
             "Go on with `cp-tui annotate`.",
         )
     frozen, units, kind = freeze.suggestions.answer, freeze.suggestions.units, labelling.kind
-    exported = _figures(estimator := Estimator(kinds(freeze, now, state.settled, frozen), corrected=True), labelling)
+    judged = Judged(state.distinct, state.repeats, state.settled_at_the_freeze)
+    estimator = Estimator(kinds(freeze, now.cut, judged, frozen), corrected=True)
+    exported = _figures(estimator, labelling)
     of_file = None
     if in_file:
-        counts = kinds(freeze, now, state.settled, lambda at: kind.answer(key) if (key := in_file[units[at]]) else None)
+        counts = kinds(freeze, now.cut, judged, lambda at: kind.answer(key) if (key := in_file[units[at]]) else None)
         of_file = _figures(Estimator(counts, corrected=False), labelling) if counts else None
     return LabelResults(
         **asdict(exported),
@@ -75,16 +78,19 @@ def _figures(estimator: Estimator, labelling: Labelling) -> SourceFigures:
 def _claim(state: LabellingState, is_simulated: bool) -> str:
     labelling, freeze = state.labelling, state.freeze
     assert freeze
-    who = "two opinions and a third where those differ" if labelling.overlap > 1 else "one opinion"
+    noun, units = labelling.noun, f"{counted(labelling.units, labelling.noun)} of {labelling.file}"
+    if labelling.overlap > 1:
+        outcome, known = f"settling the rest of the {units} would give", "Settled"
+    else:
+        outcome, known = f"judging all {units} by one opinion would give", "Judged"
+    if is_simulated:
+        outcome += ", and some or all of the opinions were simulated"
     sample = (
         f"a random sample of {len(freeze.sample):,}" if freeze.sample else "no sample, so anything may be true of them"
     )
     return (
-        f"These are estimates of what judging all {counted(labelling.units, labelling.noun)} of {labelling.file} by "
-        f"{who} would give{', and some or all of the opinions were simulated' * is_simulated}. Judged "
-        f"{labelling.noun}s "
-        f"are counted as right, and the others are estimated from {sample}. Each 95% interval holds by itself, and is "
-        "about this file and not about a wider population."
+        f"These are estimates of what {outcome}. {known} {noun}s are counted as right, and the others are estimated "
+        f"from {sample}. Each 95% interval holds by itself, and is about this file and not about a wider population."
     )
 
 
@@ -108,7 +114,8 @@ def _cautions(labelling: Labelling, estimator: Estimator, of_file: SourceFigures
 
 
 def _screening(state: LabellingState) -> ScreeningCounts:
-    labelling, freeze, read = state.labelling, state.freeze, state.distinct.values()
+    labelling, freeze = state.labelling, state.freeze
+    read = [each for each in state.distinct.values() if not each.predates_a_label]
     assert freeze
     included = sum(labelling.find in it.answer.labels and not it.needs for it in read)
     undecided = sum(

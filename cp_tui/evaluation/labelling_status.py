@@ -65,6 +65,7 @@ def labelling_status(study: Study) -> LabellingStatus:
         tuned_on=len(state.tuning.units) if state.tuning else None,
         tunings=len(state.tunings),
         could_vanish=list(small_labels.could_vanish(state)),
+        withdrawn=state.withdrawals[-1] if state.withdrawals and not found else None,
     )
 
 

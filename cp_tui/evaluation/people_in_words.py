@@ -26,12 +26,15 @@ def work(state: LabellingState) -> list[str]:
     if labelling.overlap > 1:
         twice = sum(not each.needs for each in labelled)
         return [
-            f"In all, {units} were labelled by judgment, and {twice:,} of those were settled in that way.",
+            f"In all, {units} were labelled by judgment, and {twice:,} of those were settled.",
             *sentences,
         ]
     more = sum(len(each.opinions) > 1 or each.is_reviewed for each in labelled)
     but = f", although {more:,} had another opinion or a review" if more else ""
-    unchecked = f"Those {labelling.kind.noun}s were not checked{but}, and the bound does not cover mistakes in them."
+    those = f"Those {labelling.kind.noun}s"
+    if any(each.predates_a_label for each in labelled):
+        those = f"The {labelling.kind.noun}s given since the last {labelling.task.labels.noun} was added"
+    unchecked = f"{those} were not checked{but}, and the bound does not cover mistakes in them."
     return [f"In all, {units} were labelled by judgment.", unchecked, *sentences]
 
 

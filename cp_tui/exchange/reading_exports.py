@@ -70,7 +70,7 @@ def read_export(path: Path) -> Iterator[Study]:
         with copy.writing():
             copy.configure(_settings(path, header.get("settings")))
             _load(copy, path, records)
-        migrations.migrate(copy.db)
+        migrations.migrate(copy.db, path)
         try:
             items.tasks(copy)
             consistency.check(copy)

@@ -3,7 +3,7 @@
 A sentence's doubt is the chance that its likeliest tags are not all right.
 """
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from functools import cached_property
 
 import numpy as np
@@ -97,9 +97,8 @@ class EntityLearning(Learning):
     def _names(self) -> list[str]:
         return [f"{letter}-{label}" if label else letter for letter, label in self.outputs(self.labelling.label_ids)]
 
-    def suggestions(self, units: np.ndarray, peoples_first: bool = False) -> SpanSuggestions:
-        given = self.answered if peoples_first else {}
-        answers = (given[unit].answer if unit in given else self._answer(unit) for unit in units.tolist())
+    def suggestions(self, units: np.ndarray, from_people: Set[int] = frozenset()) -> SpanSuggestions:
+        answers = (self.answered[it].answer if it in from_people else self._answer(it) for it in units.tolist())
         rows = [
             [(answer.key, round(SURE * (1 - float(risk))))]
             for answer, risk in zip(answers, self.risk[units], strict=True)

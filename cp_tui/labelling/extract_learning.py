@@ -1,6 +1,6 @@
 """Learning how far to trust an extractive model. Its spans never change, but their probabilities do."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 import numpy as np
 
@@ -40,13 +40,13 @@ class ExtractLearning(Learning):
         self.risk = self.doubt = 1 - self._p[np.arange(features.count), self._best]
         self.words, self.in_file = np.arange(features.count), features.given
 
-    def suggestions(self, units: np.ndarray, peoples_first: bool = False) -> SpanSuggestions:
+    def suggestions(self, units: np.ndarray, from_people: Set[int] = frozenset()) -> SpanSuggestions:
         rows = []
         for unit in units.tolist():
             listed, p = self._listed(unit), self._p[unit].tolist()
             ranked = sorted(listed, key=lambda number: (number != self._best[unit], -p[number]))
             row = [(listed[number].key, round(SURE * p[number])) for number in ranked]
-            rows.append([(self.answered[unit].answer.key, 0), *row] if peoples_first and unit in self.answered else row)
+            rows.append([(self.answered[unit].answer.key, 0), *row] if unit in from_people else row)
         return SpanSuggestions(units.tolist(), rows, self.labelling.kind.answer)
 
     def own_chances(self) -> dict[int, float]:

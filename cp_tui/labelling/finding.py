@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from cp_tui.labelling import freezing, settings
+from cp_tui.labelling import settings
 from cp_tui.labelling.learning import Learning
 from cp_tui.labelling.planning import Answered, Situation
 from cp_tui.study.labelling.steps import DOUBTFUL, TO_CONFIRM, Batch, Freeze, Work
@@ -22,7 +22,10 @@ class Search(Situation):
         self._finds = [unit for unit, each in settled.items() if labelling.find in each.answer.labels]
         self._found = len(self._finds)
         self._labelling = replace(labelling, error=self._as_a_share(self._found))
-        self._risk = learning.risk
+        self._risk, self._unexpected = learning.risk, 0
+        # A row that was answered before a label was added is as good as unread.
+        unread = (self._unanswered | self._rows_of(self._predating)) & self._may_be_sampled
+        self._pool = self._order[unread[self._order]]
 
     def _as_a_share(self, found: float) -> Fraction:
         """Half a row more, so that it is never zero."""
@@ -62,15 +65,9 @@ class Search(Situation):
         usual = min(len(pool), sample + settings.FINDING_STRETCH[1] * len(pool) + 4 * (expected - self._found))
         return Work(*(round(self._labelling.overlap * it) for it in (usual, usual / 2, min(len(pool), 2.5 * usual))))
 
-    def freeze(self) -> Freeze:
-        labelling, learning, first, costs = self._labelling, self._learning, self._first, 1 / self._alike
-        if labelling.overlap == 1:
-            return freezing.freeze(labelling, learning.suggestions, self._risk, self._pool, self._seed, costs)
-        settled, count = self._answered.settled, len(labelling.label_ids)
-        risk, needs = (
-            it[first] for it in freezing.for_two_opinions(self._risk, learning.own_chances(), settled, count)
-        )
-        order = self._in_order_of(risk * self._alike / needs.clip(1))
-        pool = order[~np.isin(first[order], self._finds)]
-        made = freezing.freeze(labelling, self._with_peoples_labels, risk, pool, self._seed, needs * costs)
-        return replace(made, from_people=self._from_people)
+    @property
+    def _may_be_sampled(self) -> np.ndarray:
+        return ~self._rows_of(self._finds)
+
+    def _pool_for_one_opinion(self) -> tuple[np.ndarray, np.ndarray]:
+        return self._risk, self._pool

@@ -7,7 +7,7 @@ import numpy as np
 
 from cp_tui.annotation.opinions import Settled
 from cp_tui.labelling import sample_size, settings
-from cp_tui.labelling.orders import random_order
+from cp_tui.labelling.orders import draw_sample, sample_seed
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.steps import Freeze, Work
 from cp_tui.study.labelling.suggestions import AnySuggestions
@@ -50,7 +50,8 @@ def freeze(
     costs = np.ones(len(pool)) if costs is None else costs[pool]
     planned, work = plan(labelling, risk[pool], costs, unexpected)
     size = planned.sample or (settings.LEAST_SAMPLE if labelling.overlap > 1 else 0)
-    sample = np.sort(np.argsort(random_order("sample", labelling, seed)[pool])[:size])
+    own_seed = sample_seed(labelling, seed)
+    sample = draw_sample(own_seed, labelling.units, pool, size)
     order = np.concatenate([pool, np.setdiff1d(np.arange(labelling.units), pool)])
     return Freeze(
         suggestions=suggest(order),
@@ -60,7 +61,8 @@ def freeze(
         allowed=planned.allowed,
         work=work.plus(-round(costs[sample].sum())),
         program=_PROGRAM,
-        seed=str(seed),
+        seed=str(own_seed),
+        chosen_seed="" if labelling.random_value else str(seed),
         overlap=labelling.overlap,
         attempt=labelling.attempt,
         created_at=now(),

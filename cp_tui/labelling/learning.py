@@ -1,7 +1,7 @@
 """What the planner needs from a learner, and the learner for units that have one label."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from functools import cached_property, partial
 
 import numpy as np
@@ -53,8 +53,8 @@ class Learning(ABC):
     def _fit(self) -> None: ...
 
     @abstractmethod
-    def suggestions(self, units: np.ndarray, peoples_first: bool = False) -> AnySuggestions:
-        """With `peoples_first`, a person's answer stands in place of the machine's wherever there is one."""
+    def suggestions(self, units: np.ndarray, from_people: Set[int] = frozenset()) -> AnySuggestions:
+        """On the answered units in `from_people`, the person's answer stands in place of the machine's."""
 
     @abstractmethod
     def own_chances(self) -> dict[int, float]:
@@ -77,8 +77,10 @@ class LabelLearning(Learning):
         self.risk, self.doubt = self._outlook.risk, self._outlook.doubt
         self.words, self.in_file = self.features.spelling[:, 0], self.features.given
 
-    def suggestions(self, units: np.ndarray, peoples_first: bool = False) -> AnySuggestions:
-        outlook = self._outlook.with_labels(self._lessons) if peoples_first else self._outlook
+    def suggestions(self, units: np.ndarray, from_people: Set[int] = frozenset()) -> AnySuggestions:
+        outlook = self._outlook
+        if from_people:
+            outlook = outlook.with_labels(self._lessons.only(np.isin(self._lessons.units, list(from_people))))
         return outlook.suggestions(units, self.labelling.label_ids)
 
     @cached_property

@@ -22,9 +22,11 @@ def _machine_labels(study: Study, state: LabellingState) -> AnySuggestions:
     return Planner(study).guesses(state)
 
 
-def _standing_opinion(settled: Settled, history: Sequence[Opinion], frozen: Answer | None) -> Opinion | None:
-    """Where two opinions are wanted, one alone never replaces a frozen label, since the sample did not test it."""
-    if settled.needs and frozen:
+def _standing_opinion(
+    settled: Settled, history: Sequence[Opinion], frozen: Answer | None, was_a_persons: bool
+) -> Opinion | None:
+    """An opinion that does not settle its unit never replaces a frozen label, since the sample did not test it."""
+    if frozen and (settled.needs or (settled.answer.is_skip and was_a_persons)):
         return next((each for each in history if each.answer == frozen), None)
     return None if settled.answer.is_skip else settled.by
 
@@ -54,7 +56,8 @@ def labelled_corpus(study: Study) -> LabelledCorpus:
     )
     for place, unit in enumerate(machine.units):
         settled, history = state.settled.get(unit), state.histories.get(state.first_like(unit), ())
-        if settled and (given := _standing_opinion(settled, history, machine.answer(place) if state.freeze else None)):
+        frozen = machine.answer(place) if settled and state.freeze else None
+        if settled and (given := _standing_opinion(settled, history, frozen, unit in from_people)):
             found[unit] = labelled(given.answer, "person", None, given.annotator in SIMULATED)
         elif unit not in from_people:  # Otherwise it has no label, since the person's answer no longer counts.
             found[unit] = labelled(machine.answer(place), "file" if unit in in_file else "model", machine.chance(place))

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence, Set
 from dataclasses import replace
 from types import MappingProxyType
 from typing import NamedTuple
@@ -48,13 +48,18 @@ class Situation:
 
         asked = np.fromiter((unit for batch in batches for unit in batch.suggestions.units), dtype=int)
         self._fresh = ~np.isin(self._first, [*settled, *self._first[asked]])
-        in_pool = self._fresh | np.isin(self._first, list(settled.keys() - learning.answered.keys()))
+        self._unanswered = self._fresh | self._rows_of(settled.keys() - learning.answered.keys())
+        self._predating = {unit for unit, each in settled.items() if each.predates_a_label}
         # Only a person can say which is right where an audited file gives one text two labels.
         self._split = np.isin(self._first, self._first[learning.in_file != learning.in_file[self._first]])
         self._order = self._in_order_of(learning.doubt * self._alike + _SURELY * self._split)
-        self._pool = self._order[in_pool[self._order]]
+        self._pool = self._order[self._unanswered[self._order]]
         hidden = self._seen.test_failed * self._unexpected * len(self._pool)
         self._excess = float(self._risk[self._pool].sum()) + hidden - self._pace.freezing_share * labelling.most_wrong
+
+    def _rows_of(self, distinct_units: Collection[int]) -> np.ndarray:
+        """Marks those units, and the rows that repeat them."""
+        return np.isin(self._first, list(distinct_units))
 
     def _in_order_of(self, doubt: np.ndarray) -> np.ndarray:
         ties = random_order("ties", self._labelling, self._seed)
@@ -118,29 +123,45 @@ class Situation:
         return Work(*map(round, figures))
 
     def freeze(self) -> Freeze:
-        labelling, learning, first, seed = self._labelling, self._learning, self._first, self._seed
-        if labelling.overlap == 1:
-            costs = 1 / self._alike
-            return freezing.freeze(
-                labelling, learning.suggestions, self._risk, self._pool, seed, costs, self._unexpected
-            )
-
-        found = freezing.for_two_opinions(
-            self._risk, learning.own_chances(), self._answered.settled, len(labelling.label_ids)
-        )
-        risk, costs = (each[first] for each in found)
+        if self._labelling.overlap == 1:
+            risk, pool = self._pool_for_one_opinion()
+            return self._frozen(risk, pool, np.ones(len(risk)), self._predating)
+        learning, settled = self._learning, self._answered.settled
+        found = freezing.for_two_opinions(self._risk, learning.own_chances(), settled, len(self._labelling.label_ids))
+        risk, costs = (each[self._first] for each in found)
         order = self._in_order_of(risk * self._alike / costs.clip(1))
-        made = freezing.freeze(
-            labelling, self._with_peoples_labels, risk, order, seed, costs / self._alike, self._unexpected
-        )
-        return replace(made, from_people=self._from_people)
-
-    def _with_peoples_labels(self, units: np.ndarray) -> AnySuggestions:
-        return self._learning.suggestions(self._first[units], peoples_first=True).of_units(units.tolist())
+        return self._frozen(risk, order[self._may_be_sampled[order]], costs, learning.answered.keys())
 
     @property
-    def _from_people(self) -> list[int]:
-        return np.flatnonzero(np.isin(self._first, list(self._learning.answered))).tolist()
+    def _may_be_sampled(self) -> np.ndarray:
+        """With two opinions, every unit may."""
+        return np.ones(self._labelling.units, dtype=bool)
+
+    def _pool_for_one_opinion(self) -> tuple[np.ndarray, np.ndarray]:
+        """Every unit's risk, and the pool in its order.
+
+        An answer from before a label was added is tested like the model's. Its risk is the chance of that label.
+        """
+        if not self._predating:
+            return self._risk, self._pool
+        chances, lacked = self._learning.label_chances(), self._labelling.task.labels.added_since
+        own_risk = np.zeros(self._labelling.units)
+        for unit in self._predating:
+            own_risk[unit] = sum(chances[unit][it] for it in lacked(self._answered.settled[unit].by.additions))
+        own_risk, predates = own_risk[self._first].clip(max=1), self._rows_of(self._predating)
+        order = self._in_order_of(np.where(predates, 2 * own_risk, self._learning.doubt) * self._alike)
+        return np.where(predates, own_risk, self._risk), order[(self._unanswered | predates)[order]]
+
+    def _frozen(self, risk: np.ndarray, pool: np.ndarray, costs: np.ndarray, from_people: Set[int]) -> Freeze:
+        """`costs` has the answers that each distinct unit would take. On `from_people`, a person's label is frozen."""
+
+        def suggest(units: np.ndarray) -> AnySuggestions:
+            if not from_people:
+                return self._learning.suggestions(units)
+            return self._learning.suggestions(self._first[units], from_people).of_units(units.tolist())
+
+        made = freezing.freeze(self._labelling, suggest, risk, pool, self._seed, costs / self._alike, self._unexpected)
+        return replace(made, from_people=np.flatnonzero(self._rows_of(from_people)).tolist())
 
 
 def _varied(most_doubtful: np.ndarray, words: np.ndarray, size: int, audit: bool) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Learning rows that may have any number of labels, each of which gets log odds of its own."""
 
+from collections.abc import Set
 from functools import cached_property
 
 import numpy as np
@@ -57,11 +58,11 @@ class SeveralLearning(Learning):
         self.risk = self.doubt = 1 - np.where(self._best, self._p, 1 - self._p).prod(axis=1)
         self.words, self.in_file = np.arange(count), np.unique(self._given, axis=0, return_inverse=True)[1].ravel()
 
-    def suggestions(self, units: np.ndarray, peoples_first: bool = False) -> SpanSuggestions:
+    def suggestions(self, units: np.ndarray, from_people: Set[int] = frozenset()) -> SpanSuggestions:
         rows = []
         for unit in units.tolist():
             machines = SeveralLabels(self._ids[it] for it in np.flatnonzero(self._best[unit]).tolist())
-            answer = self.answered[unit].answer if peoples_first and unit in self.answered else machines
+            answer = self.answered[unit].answer if unit in from_people else machines
             likeliest = np.argsort(-(self._p[unit] + self._best[unit]), kind="stable")[:MOST_CANDIDATES].tolist()
             listed = [(self._ids[it], round(SURE * float(self._p[unit, it]))) for it in likeliest]
             rows.append([(answer.key, round(SURE * (1 - float(self.risk[unit])))), *listed])

@@ -1,52 +1,107 @@
-"""A labelling that was begun with a release opens whole, keeps its certificate, and goes on to the end."""
+"""A labelling that was begun with a release goes on to the end, and a false certificate is withdrawn."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 import cp_tui
 from cp_tui.study.storage.file import Study
-from tests.compatibility import corrections, surface
-from tests.compatibility.releases import RELEASES, WAYS, differences
+from tests.compatibility.releases import RELEASES
 from tests.support import tickets, treebank
 
-RELEASE = RELEASES["0.2.0"]
-RECORDED = RELEASE.recorded["labellings"]
+OLDER, NEWER = RELEASES["0.2.0"], RELEASES["0.3.0"]
+UNFINISHED = [
+    (OLDER, "table", "tickets.csv"),
+    (OLDER, "words", "corpus.conllu"),
+    (NEWER, "table", "tickets.csv"),
+    (NEWER, "two-opinions", "tickets.csv"),
+    (NEWER, "search", "rare.csv"),
+    (NEWER, "entities", "corpus.iob2"),
+]
 
 
-@pytest.mark.parametrize("way", WAYS)
-@pytest.mark.parametrize("name", RECORDED)
-def test_it_comes_back_whole_with_its_certificate(cli, tmp_path, name, way):
-    study = RELEASE.bring_back(cli, way, name, name, tmp_path)
-    assert bool(RECORDED[name]["status"]["labelling"]["certificate"]) == name.endswith("-finished")
-    assert not differences(*corrections.of_a_labelling(RECORDED[name], surface.of_labelling(study)))
-    RELEASE.assert_same_exports(cli, study, name, tmp_path)
+def answers_in(study):
+    return [(row["item"], row["created_at"]) for row in cp_tui.read_judgments(study, history=True)]
 
 
+def wrong_in(cli, study, known):
+    cli("export", "--labelled", out := known.with_stem("out"), "--study", study)
+    if known.suffix == ".conllu":
+        return sum(map(str.__ne__, treebank.column(known), treebank.column(out)))
+    if known.suffix == ".iob2":
+        return sum(map(str.__ne__, known.read_text().split("\n\n"), out.read_text().split("\n\n")))
+    header, *rows = tickets.read(out)
+    return sum(row[header.index("label_in_file")] != row[header.index("label")] for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("release", "name", "file"), UNFINISHED, ids=[f"{release.name} {name}" for release, name, _ in UNFINISHED]
+)
 @pytest.mark.parametrize("way", ["opened", "imported"])
-@pytest.mark.parametrize("name", RECORDED)
-def test_it_takes_its_own_file_again_and_ends_within_its_bound(cli, write, tmp_path, name, way):
-    study, is_table = ("--study", RELEASE.bring_back(cli, way, name, name, tmp_path)), name.startswith("table")
-    file = RELEASE.unpack("tickets.csv" if is_table else "corpus.conllu", tmp_path)
-    labels = ("--labels", write("labels.txt", tickets.LABELS)) if is_table else ()
-    assert "has this corpus already" in cli("label", file, *labels, *study).stderr
-    cli("simulate", file, *study)
-
-    state, out = cli.json("status", *study)["labelling"], file.with_stem("out")
-    cli("export", "--labelled", out, *study)
-    if is_table:
-        wrong = sum(row[2] != row[3] for row in tickets.read(out)[1:])
-    else:
-        wrong = sum(map(str.__ne__, treebank.column(file), treebank.column(out)))
-    assert wrong <= state["certificate"]["most_wrong"] == state["units"] // 10
-    history = cp_tui.read_judgments(study[1], history=True)
-    earlier = [row for row in history if row["annotator"] != "(simulated)"]
-    assert [row["created_at"] for row in earlier] == [row["created_at"] for row in RECORDED[name]["read_judgments"]]
+def test_it_takes_its_own_file_again_and_ends_within_its_bound(cli, status, tmp_path, release, name, file, way):
+    study, known = release.bring_back(cli, way, f"{name}-unfinished", tmp_path), release.unpack(file, tmp_path)
+    before = answers_in(study)
+    assert "has this corpus already" in cli("label", known, "--study", study).stderr
+    cli("simulate", known, "--study", study)
+    assert status(study)["certified"]
+    assert wrong_in(cli, study, known) <= status(study)["certificate"]["most_wrong"]
+    assert set(before) < set(answers_in(study))
 
 
-def test_an_answer_that_the_release_could_not_save_goes_in(cli, home, tmp_path):
-    shutil.copytree(RELEASE.folder / "unsaved", home / "unsaved")
-    with Study.open(path := RELEASE.unpack("table-unfinished.db", tmp_path)) as study:
+@pytest.fixture
+def status(cli):
+    return lambda study: cli.json("status", "--study", study)["labelling"]
+
+
+@pytest.mark.parametrize("way", ["opened", "imported", "restored"])
+@pytest.mark.parametrize(
+    ("name", "file", "reason"),
+    [("redrawn", "tickets.csv", "table-finished.db"), ("late-search", "rare.csv", "before the sought label existed")],
+)
+def test_a_false_certificate_is_withdrawn_with_its_reason(cli, status, tmp_path, monkeypatch, name, file, reason, way):
+    monkeypatch.chdir(tmp_path)
+    NEWER.unpack("table-finished.db", tmp_path)
+    study = NEWER.bring_back(cli, way, name, tmp_path)
+    now = status(study)
+    assert NEWER.results[name]["certified"] and not now["certified"] and now["certificate"] is None
+    assert reason in now["withdrawn"] and reason in " ".join(cli("status", "--study", study).stdout.split())
+    assert len(answers_in(study)) == len(tickets.read(NEWER.unpack(f"{name}.csv", tmp_path))) - 1
+
+    cli("simulate", NEWER.unpack(file, tmp_path), "--study", study)
+    done = status(study)
+    assert (done["certified"], done["certificate"]["confidence"], done["withdrawn"]) == (True, 0.95, None)
+    assert reason in done["certificate"]["text"]
+
+
+def test_a_model_from_a_study_of_another_file_keeps_its_certificate(status, tmp_path):
+    NEWER.unpack("table-finished.db", tmp_path)
+    found = status(NEWER.unpack("reused-model.db", tmp_path))
+    assert found["certified"] and "not at hand" not in found["certificate"]["text"]
+
+
+def test_where_the_older_study_is_gone_the_certificate_says_what_it_assumes(status, tmp_path):
+    found = status(NEWER.unpack("redrawn.db", tmp_path))
+    assert found["certified"] and "If that study labelled this same file" in found["certificate"]["text"]
+
+
+@pytest.mark.parametrize(("learned_from", "stands"), [("tickets.csv", False), ("other\\_tickets.csv", True)])
+def test_so_is_one_whose_model_was_exported_from_the_same_file(status, tmp_path, learned_from, stands):
+    (model := tmp_path / "model").mkdir()
+    (model / "README.md").write_text(f"---\ntags: [cp-tui]\n---\n\n# A classifier for the labels of {learned_from}\n")
+    with closing(sqlite3.connect(study := NEWER.unpack("table-finished.db", tmp_path))) as db, db:
+        db.execute("UPDATE settings SET value = json_quote(?) WHERE name = 'encoder'", [str(model)])
+    assert status(study)["certified"] == stands
+
+
+def test_entities_start_blank_after_the_upgrade(status, tmp_path):
+    assert status(NEWER.unpack("entities-unfinished.db", tmp_path))["suggest"] is False
+
+
+def test_an_answer_that_a_release_could_not_save_goes_in(cli, home, tmp_path):
+    shutil.copytree(OLDER.folder / "unsaved", home / "unsaved")
+    with Study.open(path := OLDER.unpack("table-unfinished.db", tmp_path)) as study:
         treebank.sit(study, "simulated-2")
     (saved,) = (row for row in cp_tui.read_judgments(path) if row["seconds"] == 1.25)
     assert saved["ticked"] == [dict(tickets.rows())[saved["text"]]] and not list((home / "unsaved").iterdir())

@@ -200,3 +200,18 @@ def test_a_merge_shows_every_annotator_and_puts_people_before_simulation(cli, la
     ]
     cli("import", tmp_path / "a.jsonl")
     assert state(cli)["judged"] - state(cli)["simulated"] == 4
+
+
+@pytest.mark.parametrize("dry", [[], ["--dry-run"]])
+def test_answers_that_the_export_would_contradict_are_not_imported(cli, table, write, dry):
+    table()
+    answers = write("hand.csv", "text,label\nIs it snowing,weather\nI LOST  my card today,cooking\n")
+    said = cli.refuses("import", answers, "--columns", "answer=label", *dry)
+    assert "1 row of tickets.csv" in said and "Nothing was imported" in said
+    assert (cli.json("status")["items"], cli.json("status")["labelling"]["opinions"]) == (0, 0)
+
+
+def test_nor_are_tags_for_its_sentences(cli, label, write):
+    first, second, *rest = treebank.column(label(), "FORM")[:10]
+    answers = write("hand.csv", f"text,answer\n{first} [[{second}]] {' '.join(rest)},NOUN\n")
+    assert "1 sentence of corpus.conllu" in cli.refuses("import", answers, "--task", "upos")

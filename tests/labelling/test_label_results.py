@@ -1,6 +1,7 @@
 """Results for each label: their intervals hold, and `compare-models` gives them in every form."""
 
 import csv
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -8,15 +9,18 @@ import pytest
 
 from cp_tui.annotation.answers import SKIPPED, OneLabel
 from cp_tui.evaluation import label_estimates
-from cp_tui.evaluation.label_estimates import Estimator, kinds
+from cp_tui.evaluation.label_estimates import Estimator
+from cp_tui.evaluation.unit_kinds import Judged, kinds
 from cp_tui.formats.conllu_file import FORMAT
 from cp_tui.labelling import freezing
 from cp_tui.labelling.outlook import Outlook
 from cp_tui.study.labelling.corpus import Labelling
+from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.standing import standing
 from cp_tui.tasks import UPOS
 from tests.support import tickets
 from tests.support.certifying import said_that
+from tests.support.treebank import sit, work
 
 LABELS, UNITS = ["common", "other", "rare"], 600
 
@@ -30,7 +34,9 @@ def estimated(given, truth, risk, seed, skipped=()):
     now = standing(freeze, dict(enumerate(answers)))
     judged = {unit: answers[unit] for unit in (*freeze.sample, *range(now.cut, UNITS))}
     exported = np.array([truth[it] if it in judged and it not in skipped else given[it] for it in range(UNITS)])
-    return Estimator(kinds(freeze, now, judged, freeze.suggestions.answer), corrected=True), exported
+    return Estimator(
+        kinds(freeze, now.cut, Judged(judged, {}, ()), freeze.suggestions.answer), corrected=True
+    ), exported
 
 
 @pytest.mark.parametrize("skipping", [False, True])
@@ -159,3 +165,57 @@ def test_a_label_that_could_vanish_within_the_bound_is_named(cli, table, status)
     cli("simulate", table(rows=rows))
     assert status()["could_vanish"] == ["cooking"]
     assert "could have been missed: cooking (9). `cp-tui label --find`" in status()["certificate"]["text"]
+
+
+def accuracy_held(wrong, repeats, early=(), unsampled=(), runs=100):
+    """How often the interval for accuracy holds, and the estimate's mean error.
+
+    `early` was settled before the freeze, and `unsampled` is judged whatever the sample.
+    """
+    count, answers = len(wrong), [said_that(OneLabel(LABELS[int(each)])) for each in wrong]
+    risk = np.zeros(count)
+    outlook = Outlook(np.zeros((count, 1), dtype=np.uint16), np.zeros((count, 1), dtype=np.uint8), risk, risk)
+    labelling = Labelling("uid", UPOS, FORMAT, "made up", count, False, Fraction(1, 10), {}, LABELS)
+    freeze = freezing.freeze(labelling, lambda units: outlook.suggestions(units, LABELS), risk, np.arange(count), 0)
+    held, errors = [], []
+    for seed in range(runs):
+        sample = sorted(np.random.default_rng(seed).choice(count, count // 10, replace=False).tolist())
+        asked = {repeats.get(unit, unit) for unit in (*sample, *early, *unsampled)}
+        judged = Judged({unit: answers[unit] for unit in asked}, repeats, set(early))
+        counts = kinds(replace(freeze, sample=sample), count, judged, freeze.suggestions.answer)
+        estimate, (low, high) = Estimator(counts, corrected=True).accuracy()
+        true = 1 - sum(wrong[unit] for unit in range(count) if repeats.get(unit, unit) not in asked) / count
+        held.append(low <= true <= high)
+        errors.append(estimate - true)
+    return np.mean(held), abs(np.mean(errors))
+
+
+def in_groups(sizes, start):
+    """Which rows repeat which, for groups of those sizes that follow `start` single rows."""
+    firsts = np.repeat(start + np.cumsum([0, *sizes[:-1]]), sizes).tolist()
+    return {unit: first for unit, first in enumerate(firsts, start) if unit != first}
+
+
+@pytest.mark.parametrize("case", ["stock replies", "wrong groups", "groups of all sizes", "settled early", "merged"])
+def test_the_interval_for_accuracy_holds_whatever_else_was_judged(monkeypatch, case):
+    monkeypatch.setattr(label_estimates, "_DRAWS", 1_000)
+    singles = [unit % 8 == 0 for unit in range(600)]
+    sizes = [2, 3, 5, 9, 17] * 12
+    by_size = [number % 3 == 0 for number, size in enumerate(sizes) for _ in range(size)]
+    wrong, repeats, early, unsampled = {
+        "stock replies": (singles + [False] * 900, in_groups([300] * 3, 600), (), ()),
+        "wrong groups": ([False] * 600 + [True] * 200, in_groups([20] * 10, 600), (), ()),
+        "groups of all sizes": (singles + by_size, in_groups(sizes, 600), (), ()),
+        "settled early": (singles + [False] * 900, {}, range(600, 1_500), ()),
+        "merged": (singles + [True] * 100, {}, (), range(600, 700)),
+    }[case]
+    held, bias = accuracy_held(wrong, repeats, early, unsampled)
+    assert held >= 0.93 and bias < 0.012
+
+
+def test_rows_that_an_earlier_attempt_settled_do_not_speak_for_the_open_ones(cli, table, opened):
+    cli("simulate", file := table("--overlap", 2, "--no-tune"), "--slips", "5%")
+    first = {unit for unit, each in LabellingState(opened()).distinct.items() if not each.needs}
+    cli("label", file, "--again")
+    work(sit(study := opened(), "ada"), until="sampling", answer=lambda draft: dict(tickets.rows())[draft.query.text])
+    assert LabellingState(study).settled_at_the_freeze == first != set()

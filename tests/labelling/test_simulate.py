@@ -13,7 +13,7 @@ def history(study):
 
 
 def test_a_run_in_parts_gives_the_same_answers_as_a_whole_one(cli, label, status, home, tmp_path):
-    flags = ("--error", "10%", "--overlap", 2, "--pilot", 10)
+    flags = ("--error", "10%", "--overlap", 2, "--pilot", 10, "--seed", 0)
     file = label(*flags, sentences=50)
     label(*flags, "--study", whole := tmp_path / "whole.db", sentences=50)
     cli("simulate", file, "--slips", "10%", "--study", whole)

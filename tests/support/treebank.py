@@ -109,11 +109,11 @@ def answer_truly(pages):
     return pages.press(found[1] if found else f"t{tag}<enter>")
 
 
-def take_turns(study, answers, until="finished"):
+def take_turns(study, answers, until="finished", go_on=lambda: True):
     """Simulated people, each with their own way of answering, work until nobody has anything left to do."""
     sittings, planner, asked = [sit(study, name) for name in answers], Planner(study), []
     with study.writing():
-        while sittings[0].progress.stage not in (until, "finished"):
+        while sittings[0].progress.stage not in (until, "finished") and go_on():
             before = len(asked)
             for sitting in sittings:
                 if sitting.progress.wants_a_step and not any(each.pilot() for each in sittings):

@@ -68,7 +68,7 @@ class Certificate(Struct):
     after_cut: int
     skipped: int
     text: str
-    seed: int
+    seed: int  # the sample's own
     attempts: int  # that drew a sample
     goal_met: bool
     recall: float | None  # what is certified of a label that is sought. `most_wrong` is then how many may be missed.
@@ -113,3 +113,4 @@ class LabellingStatus(Struct):
     tuned_on: int | None  # the answers from which the fine-tuned encoder that is in use learned
     tunings: int  # how often the encoder has been fine-tuned, whether or not that helped
     could_vanish: list[str]  # after the freeze, the labels that have no more units than the bound allows errors
+    withdrawn: str | None  # why an earlier certificate was withdrawn, until there is a new one

@@ -1,9 +1,13 @@
 """What a merge must see to when both copies label a corpus. This study's bound, overlap and freeze always stand."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from fractions import Fraction
 
 from cp_tui import levels
 from cp_tui.errors import CpTuiError
+from cp_tui.study.copies import portable
+from cp_tui.study.copies.portable import StoredRow
 from cp_tui.study.labelling import corpus, opinions, steps, waiting
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.storage.file import Study
@@ -52,13 +56,37 @@ def prepare(study: Study, other: Study) -> list[str]:
     notes, known = [], set(study.column("SELECT uid FROM freezes"))
     if _terms(own) != _terms(theirs):
         notes.append(f"The copy was labelled with {_terms(theirs)}. This study keeps its own {_terms(own)}.")
-    sql = "SELECT uid, attempt, (error, overlap, find) = (?, ?, '') AND ? = '' FROM freezes ORDER BY rowid"
-    new = [row for row in other.db.execute(sql, [str(own.error), own.overlap, own.find]) if row[0] not in known]
-    would_stand = None if steps.freeze_uid(study) else next((row for row in new if row[1] == own.attempt), None)
-    same_question = set(own.label_ids) == set(theirs.label_ids) and theirs.attempt == own.attempt
-    if new and not steps.freeze_uid(study) and not (would_stand and would_stand[2] and same_question):
-        corpus.set_terms(study, replace(own, attempt=max(steps.next_attempt(study), steps.next_attempt(other))))
-        would_stand = None
-    if len(new) > bool(would_stand):
+    new = [row for row in portable.stored_rows(other, "freezes") if row["uid"] not in known and not row["rehearsal"]]
+    one_stands = make_way(study, theirs, new)
+    if len(new) > one_stands:
         notes.append("The copy drew a sample of its own. The certificate lists it, since it was another attempt.")
     return notes
+
+
+def make_way(study: Study, theirs: Labelling, freezes: Sequence[StoredRow]) -> bool:
+    """Call this before adding a copy's freezes. Returns whether one of them will be the freeze in force.
+
+    If the study has none and cannot use theirs, it moves on to a new attempt, since their samples are no longer secret.
+    """
+    if not freezes or steps.freeze_uid(study):
+        return False
+    own = corpus.require(study)
+    first = next((row for row in freezes if row["attempt"] == own.attempt), None)
+    if first and _has_the_same_goal(first, own) and _asks_the_same(theirs, own):
+        return True
+    their_last = max(theirs.attempt, *(row["attempt"] for row in freezes))
+    corpus.set_terms(study, replace(own, attempt=max(steps.next_attempt(study), their_last + 1)))
+    return False
+
+
+def _has_the_same_goal(freeze: StoredRow, own: Labelling) -> bool:
+    if (freeze["overlap"], freeze["find"]) != (own.overlap, own.find):
+        return False
+    return Fraction(freeze["recall"]) == own.recall if own.find else Fraction(freeze["error"]) == own.error
+
+
+def _asks_the_same(theirs: Labelling, own: Labelling) -> bool:
+    """The same models and labels, in the same attempt."""
+    knows_their_labels = theirs.task.labels.added_at.keys() <= own.task.labels.added_at.keys()
+    has_the_same_labels = knows_their_labels and set(own.label_ids) == set(theirs.label_ids)
+    return has_the_same_labels and (own.taggers, own.attempt) == (theirs.taggers, theirs.attempt)

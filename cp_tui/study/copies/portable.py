@@ -101,7 +101,7 @@ def decoded(row: StoredRow, types: Mapping[str, str]) -> StoredRow:
 def scratch_study(name: Path, file_format: int) -> Study:
     """An empty study of any format, which is gone once it is closed. Errors call it `name`."""
     study = Study(name, connect_to_scratch())
-    migrations.migrate(study.db, file_format)
+    migrations.migrate(study.db, name, file_format)
     return study
 
 

@@ -1,6 +1,7 @@
 """The corpus that a study labels, kept in blocks of whole documents."""
 
 import json
+import secrets
 import zlib
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -44,6 +45,7 @@ class Labelling:
     find: str = ""  # the id of a label that is sought. `recall` then takes the place of `error`.
     recall: Fraction = Fraction(95, 100)
     tune: bool = False  # Its encoder is fine-tuned as answers come.
+    random_value: str = ""  # Every sample follows from it. It is empty if the user chose a seed instead.
 
     @property
     def is_unread(self) -> bool:
@@ -98,6 +100,7 @@ def find(study: Study) -> Labelling | None:
     task = label_lists.bound(study, task_named(row["task"]))
     return Labelling(
         **{name: row[name] for name in ("uid", "file", "units", "overlap", "attempt", "learner", "textless", "find")},
+        random_value=row["random_value"],
         task=task,
         format=format_named(row["format"]),
         audit=bool(row["audit"]),
@@ -117,6 +120,15 @@ def require(study: Study) -> Labelling:
     if not (labelling := find(study)):
         raise CpTuiError(f"{study.path} has no corpus to label.", "Give it one with `cp-tui label FILE`.")
     return labelling
+
+
+def new_random_value() -> str:
+    return secrets.token_hex(16)
+
+
+def started_at(study: Study) -> str | None:
+    """When the labelling began. All copies of one study agree on it, and another study of the same file does not."""
+    return study.value("SELECT created_at FROM labelling")
 
 
 def add(study: Study, labelling: Labelling, with_features: Iterable[tuple[Block, bytes]]) -> None:

@@ -88,13 +88,21 @@ def standing(given: Mapping[int, list[Opinion]], labels: LabelSet) -> Mapping[in
 def settled(
     histories: Mapping[int, Sequence[Opinion]], overlap: int, labels: LabelSet | None = None
 ) -> dict[int, Settled]:
-    """With two opinions, those from before a label was added still teach the model, but they settle nothing."""
-    if overlap == 1:
-        return {unit: settle(given) for unit, given in histories.items()}
-    found = {unit: adjudicate(given) for unit, given in histories.items()}
-    for unit, given in histories.items() if labels and labels.added_at else ():
-        if labels and len(current := [each for each in given if not labels.added_since(each.additions)]) < len(given):
-            found[unit] = adjudicate(current) if current else Settled(found[unit].answer, found[unit].by, [], needs=2)
+    """An answer says nothing about a label that could not be given. So if `labels` has gained one since, the answer
+    still teaches the model, but it does not settle its unit.
+    """
+    decide = settle if overlap == 1 else adjudicate
+    found = {unit: decide(given) for unit, given in histories.items()}
+    if not labels or not labels.added_at:
+        return found
+    for unit, given in histories.items():
+        current = [each for each in given if not labels.added_since(each.additions)]
+        if current:
+            found[unit] = decide(current)
+        elif overlap > 1:
+            found[unit] = Settled(found[unit].answer, found[unit].by, [], needs=2, predates_a_label=True)
+        elif not found[unit].answer.is_skip:
+            found[unit] = found[unit]._replace(needs=1, predates_a_label=True)
     return found
 
 

@@ -1,12 +1,12 @@
 """A labelling's stage and the work that is left, derived from its stored steps and opinions."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from statistics import fmean
 from typing import NamedTuple
 
-from cp_tui.annotation.opinions import CHECKING, LEARNING, SAMPLING, SECOND_LOOK, Settled
+from cp_tui.annotation.opinions import CHECKING, LEARNING, SAMPLING, SECOND_LOOK, Opinion, Settled
 from cp_tui.study.answering import notes
 from cp_tui.study.labelling import corpus, opinions, steps, tunings
 from cp_tui.study.labelling.standing import FINISHED, Standing, needs, standing
@@ -67,15 +67,31 @@ class LabellingState:
             self.given, self.stored_cut = opinions.by_unit(study), steps.earliest_cut(study)
             self.repeats, self.notes = corpus.repeats(study), notes.on_units(study)
             self.attempts, self.step_count = steps.attempts(study), steps.count(study)
+            self.withdrawals = steps.withdrawals(study)
             self.left_out, self.has_erasures = opinions.left_out(study), bool(study.settings.erased)
             self._by_the_plan, self.tunings = steps.work_after(study), tunings.all_in(study)
         self.histories = opinions.standing(self.given, self.labelling.task.labels)
-        self.distinct = opinions.settled(
-            self.histories, self.labelling.overlap, self.labelling.task.labels
-        )  # Identical rows count once here.
+        self.distinct = self._settle(self.histories)  # Identical rows count once here.
         self.settled = self.distinct | {
             it: self.distinct[first] for it, first in self.repeats.items() if first in self.distinct
         }
+
+    def _settle(self, histories: Mapping[int, Sequence[Opinion]]) -> dict[int, Settled]:
+        if self.freeze and not self.freeze.tests_earlier_answers:
+            return opinions.settled(histories, self.labelling.overlap)
+        return opinions.settled(histories, self.labelling.overlap, self.labelling.task.labels)
+
+    @property
+    def settled_at_the_freeze(self) -> set[int]:
+        """The distinct units whose answers were known before the sample was drawn."""
+        if not (freeze := self.freeze):
+            return set()
+        then = {
+            unit: [each for each in given if each.created_at <= freeze.created_at]
+            for unit, given in self.histories.items()
+        }
+        settled = self._settle({unit: given for unit, given in then.items() if given})
+        return {unit for unit, each in settled.items() if not needs(freeze, each)}
 
     def first_like(self, unit: int) -> int:
         return self.repeats.get(unit, unit)

@@ -50,7 +50,7 @@ def _contested(freeze: Freeze, settled: Mapping[int, Settled], cut: int) -> list
 
     Either someone has given another, or it was a person's and that answer no longer counts.
     """
-    if freeze.overlap == 1:
+    if freeze.overlap == 1 and not freeze.from_people:
         return []
     frozen, from_people, found = freeze.suggestions, set(freeze.from_people), []
     for place, unit in enumerate(frozen.units[:cut]):

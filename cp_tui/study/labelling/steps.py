@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from cp_tui.annotation.answers import Answer
+from cp_tui.study.labelling import opinions
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.suggestions import AnySuggestions, Suggestions
 from cp_tui.study.storage.file import Study, new_uid
@@ -21,7 +22,7 @@ OPENING = "opening"  # It is random too, but tests nothing.
 TO_CONFIRM = "finds"  # Where a label is sought with two opinions, every find is settled before the freeze.
 BATCH_KINDS = (DOUBTFUL, RANDOM, FOR_THE_PILOT, TO_LOOK_AGAIN, OPENING, TO_CONFIRM)
 # The present attempt's freeze. One that came later, with another copy's work, never takes its place.
-_PRESENT = "FROM freezes WHERE attempt = (SELECT attempt FROM labelling) ORDER BY rowid LIMIT 1"
+_PRESENT = "FROM freezes WHERE attempt = (SELECT attempt FROM labelling) AND NOT rehearsal ORDER BY rowid LIMIT 1"
 
 
 class Work(NamedTuple):
@@ -52,19 +53,22 @@ class Batch:
 class Freeze:
     suggestions: AnySuggestions  # for every unit: first the pool, from least to most doubtful, and then the rest
     error: Fraction
-    pool: int  # With one opinion, these are the units that were neither judged nor asked for. With two, all are.
+    pool: int  # With one opinion, these are the units that were neither settled nor asked for. With two, all are.
     sample: list[int]  # places in the pool, in order
     allowed: int
     work: Work  # after the sample
     program: str  # the version of cp-tui that drew the sample
-    seed: str
+    seed: str  # the sample's own
     overlap: int
     attempt: int
     created_at: str
-    from_people: Sequence[int] = ()  # with two opinions, the units whose frozen label was a person's
+    from_people: Sequence[int] = ()  # the units whose frozen label was a person's
     find: str = ""  # the label that is sought. `error` then stands for the number of its rows that may be missed.
     recall: Fraction = Fraction(95, 100)
     tuning: str = ""  # the fine-tuned encoder that had a part in its labels
+    chosen_seed: str = ""  # the user's seed, if the sample's follows from that
+    tests_earlier_answers: bool = True  # The pool holds the units that were answered before a label was added.
+    caution: str = ""  # for the certificate
 
     def is_an_error(self, place: int, answer: Answer) -> bool:
         if self.find:
@@ -85,7 +89,6 @@ class Attempt(NamedTuple):
 
     error: Fraction
     overlap: int
-    seed: str
     sample: int
     is_present: bool
     find: str
@@ -104,8 +107,8 @@ def freeze(study: Study, labelling: Labelling) -> Freeze | None:
     if not (row := study.db.execute(f"SELECT * {_PRESENT}").fetchone()):
         return None
     names = ("pool", "allowed", "program", "seed", "overlap", "attempt", "created_at", "find", "tuning")
-    plain = {name: row[name] for name in names}
-    plain["recall"] = Fraction(row["recall"])
+    plain = {name: row[name] for name in (*names, "chosen_seed", "caution")}
+    plain |= {"recall": Fraction(row["recall"]), "tests_earlier_answers": bool(row["tests_earlier_answers"])}
     plain |= {name: json.loads(row[name]) for name in ("sample", "from_people")}
     return Freeze(Suggestions.of_row(row, labelling), Fraction(row["error"]), work=Work.of_row(row), **plain)
 
@@ -115,9 +118,26 @@ def freeze_uid(study: Study) -> str | None:
 
 
 def attempts(study: Study) -> list[Attempt]:
-    sql = f"""SELECT error, overlap, seed, json_array_length(sample), uid IS (SELECT uid {_PRESENT}), find, recall
-              FROM freezes WHERE allowed != {NO_SAMPLE} ORDER BY attempt, rowid"""
-    return [Attempt(Fraction(error), *rest) for error, *rest in study.db.execute(sql)]
+    """Those that lower the confidence. The same sample of the same frozen labels is one attempt, however often drawn.
+
+    A rehearsal was about simulated answers, so it has no bearing on a claim about people's alone. A withdrawn sample
+    could never have been chosen for its luck.
+    """
+    sql = f"""SELECT error, overlap, json_array_length(sample), max(uid IS (SELECT uid {_PRESENT})), find, recall
+              FROM freezes WHERE allowed != {NO_SAMPLE} AND withdrawn = '' AND (NOT rehearsal OR ?)
+              GROUP BY attempt, seed, error, overlap, find, recall, sample, suggestions ORDER BY attempt, min(rowid)"""
+    rows = study.db.execute(sql, [opinions.has_simulated(study)])
+    return [Attempt(Fraction(error), *rest) for error, *rest in rows]
+
+
+def confidence_after(attempts: int) -> float:
+    """Each attempt could fail, and any of them could be the one that is kept."""
+    return round(max(0, 1 - FAILURE_CHANCE * attempts), 2)
+
+
+def withdrawals(study: Study) -> list[str]:
+    """Why each withdrawn sample certifies nothing."""
+    return study.column("SELECT withdrawn FROM freezes WHERE withdrawn != '' ORDER BY rowid")
 
 
 def next_attempt(study: Study) -> int:

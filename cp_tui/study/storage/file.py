@@ -94,7 +94,7 @@ class Study:
                     raise
                 refusal = NoRoom("The disk is too full to upgrade the study.", f"Free some space where {path} is.")
             db = reading.private_copy(path)
-        migrations.migrate(db)
+        migrations.migrate(db, path)
         return cls(path, db, refusal)
 
     @classmethod
@@ -104,7 +104,7 @@ class Study:
         study._presence = presence
         try:
             if outdated:
-                migrations.migrate(study.db, first=lambda: _announce_upgrade(path))
+                migrations.migrate(study.db, path, first=lambda: _announce_upgrade(path))
             study.db.execute(f"PRAGMA journal_mode = {'DELETE' if is_networked(path) else 'WAL'}")
             study._watch = Watch(path, study.db, presence)
         except BaseException:
@@ -248,7 +248,7 @@ def opened_or_created(path: Path, seed: int | None = None, training_share: float
     path.parent.mkdir(parents=True, exist_ok=True)
     with outputs.replacing(path, 0o600) as scratch:
         with Study(scratch, connect(scratch)) as study:
-            migrations.migrate(study.db)
+            migrations.migrate(study.db, path)
             study.configure(asdict(Settings(context=True, secret=secrets.token_hex(16))) | fixed)
             yield study
             if not is_networked(path.parent):

@@ -5,9 +5,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from cp_tui import paths
+from cp_tui.study.storage import false_certificates
 from cp_tui.study.storage.connection import Connection, transaction
 
 APPLICATION_ID = int.from_bytes(b"CPTU")
+# What SQL alone cannot do, by the script that it follows
+_FURTHER_STEPS = {"0006_samples_and_attempts": false_certificates.withdraw}
 
 
 def scripts() -> list[Path]:
@@ -26,9 +29,12 @@ def broken_references(db: sqlite3.Connection) -> int:
     return len(db.execute("PRAGMA foreign_key_check").fetchall())
 
 
-def migrate(db: Connection, to_format: int | None = None, first: Callable[[], object] | None = None) -> None:
+def migrate(
+    db: Connection, study: Path, to_format: int | None = None, first: Callable[[], object] | None = None
+) -> None:
     """Apply every pending script in one transaction, so that a kill or a fault leaves the old format whole.
 
+    `study` is the file that `db` holds, or is a copy of.
     Whoever gets the write lock does the work, after calling `first`. A colleague who waited finds nothing to do.
     """
     to_format = to_format or current_format()
@@ -43,7 +49,7 @@ def migrate(db: Connection, to_format: int | None = None, first: Callable[[], ob
             if first:
                 first()
             already_broken = broken_references(db)
-            _apply(db, scripts()[:to_format])
+            _apply(db, study, scripts()[:to_format])
             if broken_references(db) > already_broken:
                 raise sqlite3.IntegrityError("the upgrade would lose rows, and was undone")
             db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
@@ -52,7 +58,7 @@ def migrate(db: Connection, to_format: int | None = None, first: Callable[[], ob
         db.execute("PRAGMA foreign_keys = ON")
 
 
-def _apply(db: sqlite3.Connection, wanted: list[Path]) -> None:
+def _apply(db: sqlite3.Connection, study: Path, wanted: list[Path]) -> None:
     import sqlite_utils
 
     migrations = sqlite_utils.Migrations("cp-tui")
@@ -62,6 +68,8 @@ def _apply(db: sqlite3.Connection, wanted: list[Path]) -> None:
         def run(_: sqlite_utils.Database, script: Path = script) -> None:
             for statement in _statements(script.read_text(encoding="utf-8")):
                 db.execute(statement)
+            if script.stem in _FURTHER_STEPS:
+                _FURTHER_STEPS[script.stem](db, study)
 
     migrations.apply(sqlite_utils.Database(db, execute_plugins=False, recursive_triggers=False))
 

@@ -27,7 +27,7 @@ from cp_tui.study.labelling import corpus, waiting
 from cp_tui.study.labelling.corpus import Block, Labelling
 from cp_tui.study.storage.file import Study
 from cp_tui.tables.understanding import CONFIDENCE
-from cp_tui.tasks import ENTITIES, OWN_LABELS, UPOS, Task
+from cp_tui.tasks import OWN_LABELS, UPOS, Task
 from cp_tui.tasks.own_labels import require_writable
 from cp_tui.text import files
 from cp_tui.training.encoder_names import encoder_named
@@ -133,11 +133,11 @@ def _start(study: Study, request: LabelRequest, task: Task, stored_as: DocumentF
         audit=request.audit,
         error=DEFAULT_ERROR,
         taggers={},
-        suggest=task.name == ENTITIES.name and request.terms.overlap != 2,
         first_ids=task.labels.ids,
         textless=read.textless,
         several=request.several,
         has_confidences=CONFIDENCE in request.how.columns,
+        random_value=corpus.new_random_value() if request.seed is None else "",
     )
     labelling = replace(labelling, tune=terms.can_be_tuned(labelling, _documents(read, stored_as)))
     labelling = request.terms.applied_to(labelling)

@@ -11,10 +11,8 @@ from cp_tui.notices import say
 from cp_tui.study.labelling import corpus, opinions, steps
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.progress import LabellingState
-from cp_tui.study.labelling.steps import FAILURE_CHANCE
 from cp_tui.study.storage.file import Study
 from cp_tui.tables.understanding import listed
-from cp_tui.tasks import ENTITIES
 from cp_tui.text.display import counted
 from cp_tui.workflows.requests import back_up_first
 
@@ -49,8 +47,6 @@ class Terms:
             "find": self._sought_in(labelling),
             "recall": self.recall,
         }
-        if self.overlap == 2 and self.suggest is None and labelling.task.name == ENTITIES.name:
-            given["suggest"] = False  # They were only the default.
         return replace(labelling, **{name: value for name, value in given.items() if value is not None})
 
     def _sought_in(self, labelling: Labelling) -> str | None:
@@ -130,7 +126,7 @@ def change(study: Study, terms: Terms) -> bool:
         (planner := Planner(study)).extend_the_pilot(terms.pilot)
         planner.plan_again()
     if wanted.attempt > state.labelling.attempt:
-        confidence = 1 - FAILURE_CHANCE * (len(state.attempts) + 1)
+        confidence = steps.confidence_after(len(state.attempts) + 1)
         say(
             f"Attempt {wanted.attempt} keeps every answer, and will draw a new sample. Its confidence is "
             f"{confidence:.0%}."

@@ -89,7 +89,7 @@ def _change(study: Study, task: Task, changes: Sequence[Change], confirm: Callab
 
         in_rounds.require_no_trial(study, task)
     if ends_the_attempt := labelling and is_a_new_question and steps.freeze_uid(study):
-        confidence = max(0, 1 - steps.FAILURE_CHANCE * (len(steps.attempts(study)) + 1))
+        confidence = steps.confidence_after(len(steps.attempts(study)) + 1)
         confirm(
             "This change of labels alters the question that the sample answered, so any certificate is withdrawn. "
             f"Every answer is kept, the model learns again, and a new attempt has a confidence of {confidence:.0%}."

@@ -25,6 +25,7 @@ from cp_tui.tasks import WORD, Task
 from cp_tui.tasks.whole_texts import WholeText
 from cp_tui.text.display import counted
 from cp_tui.text.query import is_word, is_word_or_contraction
+from cp_tui.workflows.corpus import foreign_answers
 from cp_tui.workflows.models import study_models
 from cp_tui.workflows.requests import AddingRequest, back_up_first
 from cp_tui.workflows.rounds import extending, sampling
@@ -51,6 +52,7 @@ def import_file(request: ImportRequest) -> Added:
         task, catalog = request.task_in(study), Catalog.from_environment()
         maker = item_maker(study, task, study.settings, request.how)
         found, given = read_answers(request.file, maker, not request.picked, Directory(study))
+        foreign_answers.require_other_texts(study, task, request.file, [item.query for item in found])
         understood = summary(study, catalog, request.models, maker, found)
         if request.dry_run:
             return Added(understood=understood)

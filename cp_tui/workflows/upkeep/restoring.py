@@ -3,8 +3,12 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from cp_tui.notices import say
+from cp_tui.study.copies import later_samples
+from cp_tui.study.labelling import steps
 from cp_tui.study.rounds import judgments
 from cp_tui.study.storage import backups
+from cp_tui.study.storage.file import Study
 from cp_tui.workflows.requests import StudyRequest
 from cp_tui.workflows.upkeep.erasing import erase_again
 
@@ -21,4 +25,30 @@ def restore(request: StudyRequest, file: Path | None = None) -> Restored:
     file = file or backups.newest_sound(request.path)
     replaced, left_out = backups.restore(request.path, file), erase_again(request.path)
     with request.open() as study:
+        _keep_later_samples(study, [*filter(None, [replaced]), *_other_copies(study.path, file)])
         return Restored(file, replaced, left_out, *judgments.count_and_last_time(study))
+
+
+def _other_copies(study: Path, backup: Path) -> list[Path]:
+    """The newest come first. A backup may be restored under a new name, beside the study that it was taken of."""
+    copies = backups.every_copy(study)[::-1]
+    folder = backup.resolve().parent
+    original = folder.with_name(folder.stem) if folder.name else folder
+    if original != study and backups.folder(original) == folder:
+        copies += [original, *backups.every_copy(original)[::-1]]
+    return copies
+
+
+def _keep_later_samples(study: Study, copies: list[Path]) -> None:
+    had_a_sample, attempts = steps.freeze_uid(study), len(steps.attempts(study))
+    later_samples.recover(study, dict.fromkeys(copies))
+    now = steps.attempts(study)
+    if steps.freeze_uid(study) and not had_a_sample:
+        say("The model's labels were frozen after this backup was taken. The study keeps them, and their sample.")
+        attempts += any(each.is_present for each in now)
+    if len(now) > attempts:
+        count = len(now) + (not steps.freeze_uid(study))
+        say(
+            "Samples that were drawn after this backup was taken still count as attempts, so the certificate's "
+            f"confidence is {steps.confidence_after(count):.0%}."
+        )

@@ -1,0 +1,58 @@
+"""Keeping the samples that were drawn after a backup, so that restoring it is no way to try again for free."""
+
+import sqlite3
+from collections.abc import Iterable
+from contextlib import closing, suppress
+from pathlib import Path
+
+from cp_tui.annotation.opinions import SIMULATED
+from cp_tui.errors import CpTuiError
+from cp_tui.notices import Listener, listening
+from cp_tui.study.copies import joining_corpora, portable
+from cp_tui.study.labelling import corpus, opinions, steps
+from cp_tui.study.storage import migrations, reading
+from cp_tui.study.storage.connection import to_json
+from cp_tui.study.storage.file import Study
+
+
+def recover(study: Study, copies: Iterable[Path]) -> None:
+    """Take in the freezes and cuts that other copies of a labelling have, and none of their answers."""
+    if not corpus.find(study):
+        return
+    for file in copies:
+        if not (copy := _opened(file, study.path)):
+            continue
+        with closing(copy.db), study.writing():
+            if corpus.started_at(copy) == corpus.started_at(study):
+                _take_from(copy, study)
+
+
+def _opened(file: Path, study: Path) -> Study | None:
+    """A copy in memory, in today's format, so that the file stays as it is. It is None if the file is damaged."""
+    with suppress(CpTuiError, OSError, sqlite3.Error), listening(Listener()):
+        db = reading.private_copy(file)
+        if migrations.format_of(db) <= migrations.current_format():
+            migrations.migrate(db, study)
+            return Study(file, db)
+    return None
+
+
+def _take_from(copy: Study, study: Study) -> None:
+    known = set(study.column("SELECT uid FROM freezes"))
+    new = [row for row in portable.stored_rows(copy, "freezes") if row["uid"] not in known]
+    simulated_from = None if opinions.has_simulated(study) else _first_simulated_answer(copy)
+    for row in new:
+        if simulated_from and simulated_from <= row["created_at"]:
+            row["rehearsal"] = 1
+    one_stands = joining_corpora.make_way(study, corpus.require(copy), [row for row in new if not row["rehearsal"]])
+    study.insert("freezes", new)
+    if one_stands:
+        used = study.value("SELECT tuning FROM freezes WHERE uid = ?", steps.freeze_uid(study))
+        study.insert("tunings", (it for it in portable.stored_rows(copy, "tunings") if it["uid"] == used), "DO NOTHING")
+    if not simulated_from:
+        study.insert("cuts", portable.stored_rows(copy, "cuts"), "DO NOTHING")
+
+
+def _first_simulated_answer(copy: Study) -> str | None:
+    sql = "SELECT min(created_at) FROM verdicts WHERE annotator IN (SELECT value FROM json_each(?))"
+    return copy.value(sql, to_json(SIMULATED))

@@ -1,0 +1,108 @@
+"""The part of the upgrade to format 6 that withdraws certificates whose proof does not hold.
+
+It reads tables directly, since it must go on working on format 6 whatever becomes of the rest of the code.
+"""
+
+import json
+import sqlite3
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
+
+from cp_tui import paths
+from cp_tui.errors import CpTuiError
+from cp_tui.notices import say
+from cp_tui.study.storage import reading
+
+_NO_SAMPLE = -1
+_UNREAD_ROWS = """
+    SELECT count(*) FROM (
+        SELECT 1 FROM verdicts LEFT JOIN repeats USING (unit)
+        WHERE NOT set_aside AND annotator NOT IN excluded AND json_type(answer, '$.flagged') IS NULL
+        GROUP BY coalesce(first, unit) HAVING max(additions) <= ?)"""
+Row = dict[str, Any]
+
+
+def withdraw(db: sqlite3.Connection, study: Path) -> None:
+    """A withdrawn attempt gives way to a new one. Every answer stays."""
+    in_force = _rows(db, "SELECT * FROM freezes WHERE attempt = (SELECT attempt FROM labelling) ORDER BY rowid LIMIT 1")
+    if not in_force:
+        return
+    (freeze,), (labelling,) = in_force, _rows(db, "SELECT * FROM labelling")
+    reason = _about_unread_rows(db, freeze)
+    caution = ""
+    if not reason and freeze["allowed"] != _NO_SAMPLE:
+        reason, caution = _about_the_older_study(labelling, freeze, study)
+        reason = reason or _about_an_exported_model(db, labelling)
+    if reason:
+        db.execute("UPDATE freezes SET withdrawn = ? WHERE uid = ?", [reason, freeze["uid"]])
+        db.execute("UPDATE labelling SET attempt = 1 + (SELECT max(attempt) FROM freezes)")
+        db.execute("DELETE FROM waiting")
+        say(f"The certificate of {study.name} is withdrawn, because {reason}. Every answer is kept.")
+    elif caution:
+        db.execute("UPDATE freezes SET caution = ? WHERE uid = ?", [caution, freeze["uid"]])
+        say(f"{caution} `cp-tui label` with --again draws a sample that is sound either way.")
+
+
+def _rows(db: sqlite3.Connection, sql: str) -> list[Row]:
+    cursor = db.execute(sql)
+    names = [column[0] for column in cursor.description]
+    return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+
+
+def _setting(db: sqlite3.Connection, name: str, default: object) -> Any:
+    row = db.execute("SELECT value FROM settings WHERE name = ?", [name]).fetchone()
+    return json.loads(row[0]) if row else default
+
+
+def _about_unread_rows(db: sqlite3.Connection, freeze: Row) -> str:
+    """A search with one opinion never sampled the rows that were answered before its label existed."""
+    changes = _rows(db, "SELECT label FROM label_changes WHERE kind = 'add' ORDER BY rowid")
+    added = [change["label"] for change in changes]
+    if freeze["overlap"] > 1 or freeze["find"] not in added:
+        return ""
+    (unread,) = db.execute(_UNREAD_ROWS, [added.index(freeze["find"])]).fetchone()
+    if not unread:
+        return ""
+    return f"its sample left out the rows that were answered before the sought label existed ({unread:,} of them)"
+
+
+def _about_the_older_study(labelling: Row, freeze: Row, study: Path) -> tuple[str, str]:
+    """The reason to withdraw, and else a caution if the study that the model came from cannot be examined."""
+    for name in json.loads(labelling["taggers"]):
+        # Only the file's name was stored, so it is looked for wherever a study is likely to be.
+        files = [folder / name for folder in (study.parent, Path.cwd(), paths.home())]
+        findings = {_drew_the_same_sample(file, labelling, freeze) for file in files}
+        if True in findings:
+            return f"its model came from {name}, and had learned from the same sample of the same file", ""
+        if name.endswith(".db") and False not in findings:
+            return "", (
+                f"The model came from {name}, which was not at hand when this study was upgraded. "
+                "If that study labelled this same file, the bound does not hold."
+            )
+    return "", ""
+
+
+def _drew_the_same_sample(file: Path, labelling: Row, freeze: Row) -> bool | None:
+    """It is None if the file is no study. A sample followed from the corpus, the seed and the attempt alone."""
+    with suppress(OSError, sqlite3.Error, CpTuiError), closing(reading.private_copy(file)) as older:
+        if labelling["uid"] not in [row["uid"] for row in _rows(older, "SELECT uid FROM labelling")]:
+            return False
+        seed = str(_setting(older, "seed", 0))
+        return any(
+            (theirs.get("seed", seed), theirs.get("attempt", 1)) == (freeze["seed"], freeze["attempt"])
+            and theirs["created_at"] < freeze["created_at"]
+            for theirs in _rows(older, "SELECT * FROM freezes")
+        )
+    return None
+
+
+def _about_an_exported_model(db: sqlite3.Connection, labelling: Row) -> str:
+    """An exported model's card names the file that it learned from."""
+    folder = Path(_setting(db, "encoder", ""))
+    with suppress(OSError, UnicodeError):
+        card = (folder / "README.md").read_text(encoding="utf-8").replace("\\", "")
+        is_of_this_file = f"\n# A classifier for the labels of {labelling['file']}\n" in card
+        if folder.is_absolute() and is_of_this_file and "has no complete random sample yet" not in card:
+            return f"its model {folder.name} was exported from a study of the same file, and had learned its sample"
+    return ""
