@@ -2,15 +2,16 @@
 
 python -m benchmarks.histories DATA [model] [search] [label] [repeats] [again] [restore] [--runs 200] [--keep FOLDER]
 
-DATA has the folders banking77, screening and votes, whose files docs/label/less-work.md names. Every run goes through
-the commands from start to end, without fine-tuning. With --keep, an interrupted benchmark carries on.
+DATA has the folders banking77, screening and votes, whose files docs/label/less-work.md names. Runs go through the
+commands, without fine-tuning, and ten runs share what was learned before the freeze. With --keep, an interrupted
+benchmark carries on.
 """
 
 import argparse
 import json
-import shutil
 import tempfile
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -20,10 +21,15 @@ from benchmarks.changing_minds import ten_labels
 from benchmarks.corpus_studies import run, status
 from benchmarks.people import records
 from benchmarks.rows import read, written
+from cp_tui.labelling.orders import draw_sample, sample_seed
 from cp_tui.seeding import shuffled
+from cp_tui.study.labelling import corpus, steps, waiting
+from cp_tui.study.people.roster import unguarded
+from cp_tui.study.storage.connection import to_json
+from cp_tui.study.storage.file import Study
 from tests.support import tickets
 
-EARLY_ANSWERS, ABSTRACTS, REVIEWS, RUNS_FOR_A_FIRST_STUDY = 250, 800, 600, 10
+EARLY_ANSWERS, ABSTRACTS, REVIEWS, QUESTIONS, RUNS_TOGETHER = 250, 800, 600, 600, 10
 STOCK_REPLIES = {"Great food!": "positive", "Terrible food.": "negative", "No comment.": "unknown"}
 
 
@@ -49,16 +55,37 @@ def labels_of(rows):
     return np.array([firsts[" ".join(text.split())] for text, _ in rows])
 
 
-def model(data, seed, folder):
+def with_other_samples(study, known):
+    """Finishes the study, and then again and again from its last freeze, each time with a new random value."""
+    for number in range(RUNS_TOGETHER):
+        if number:
+            _draw_again(study)
+        run("simulate", known, "--study", study)
+        yield study
+
+
+def _draw_again(path):
+    with Study.open(path) as study, study.writing(), unguarded(study.db):
+        labelling = replace(corpus.require(study), random_value=corpus.new_random_value())
+        freeze, uid = steps.freeze(study, labelling), steps.freeze_uid(study)
+        pool = np.array(freeze.suggestions.units[: freeze.pool])
+        sample = draw_sample(sample_seed(labelling, 0), labelling.units, pool, len(freeze.sample))
+        study.db.execute("UPDATE freezes SET sample = ? WHERE uid = ?", [to_json(sample.tolist()), uid])
+        study.db.execute("DELETE FROM verdicts WHERE created_at > ?", [freeze.created_at])
+        study.db.execute("DELETE FROM cuts WHERE freeze = ?", [uid])
+        waiting.start_afresh(study)
+
+
+def model(data, _seed, folder):
     """Banking77's test file is certified at 10%, and then at 5% with the first study's model. No seed is given."""
     rows, labels = read(data / "banking77" / "test.csv"), data / "banking77" / "labels.txt"
-    file, first = written(rows, folder / "test.csv"), folder.parent / f"first-{seed // RUNS_FOR_A_FIRST_STUDY}.db"
-    if not first.exists():
-        run("label", file, "--labels", labels, "--error", "10%", "--no-tune", "--study", first)
+    file, first = written(rows, folder / "test.csv"), folder / "first.db"
+    run("label", file, "--labels", labels, "--error", "10%", "--no-tune", "--study", first)
     run("simulate", file, "--study", first)
-    run("label", file, "--models", first, "--error", "5%", "--no-tune", "--study", study := folder / "second.db")
-    run("simulate", file, "--study", study)
-    return {"runs past the bound": is_past_its_bound(study, labels_of(rows))}
+    for number in range(RUNS_TOGETHER):
+        run("label", file, "--models", first, "--error", "5%", "--no-tune", "--study", study := folder / f"{number}.db")
+        run("simulate", file, "--study", study)
+        yield {"runs past the bound": is_past_its_bound(study, labels_of(rows))}
 
 
 def _answer_early(study, rows):
@@ -75,20 +102,20 @@ def search(data, seed, folder):
     _answer_early(study, [(text, "exclude") for text, _ in rows])
     run("labels", "--add", "include", "--study", study)
     run("label", file, "--find", "include", "--recall", "90%", "--study", study)
-    run("simulate", file, "--study", study)
     wanted = labels_of(rows) == "include"
-    recall = np.mean(exported(study)[wanted] == "include")
-    return {"runs past the bound": bool(recall < status(study)["certificate"]["recall"] - 1e-9)}
+    for _ in with_other_samples(study, file):
+        recall = np.mean(exported(study)[wanted] == "include")
+        yield {"runs past the bound": bool(recall < status(study)["certificate"]["recall"] - 1e-9)}
 
 
 def label(data, seed, folder):
     """Random questions are answered with one of ten labels missing, which is then added. The bound is 2%."""
-    rows, (late, stand_in, *others) = ten_labels(data / "banking77", seed % 10)
+    rows, (late, stand_in, *others) = ten_labels(data / "banking77", seed)
     file, study = start(folder, rows, [stand_in, *others], "--pilot", EARLY_ANSWERS, "--seed", seed)
     _answer_early(study, [(text, stand_in if it == late else it) for text, it in rows])
     run("labels", "--add", late, "--study", study)
-    run("simulate", file, "--study", study)
-    return {"runs past the bound": is_past_its_bound(study, labels_of(rows))}
+    for _ in with_other_samples(study, file):
+        yield {"runs past the bound": is_past_its_bound(study, labels_of(rows))}
 
 
 def _with_two_opinions(data, seed, folder, error, stock_rows=0):
@@ -104,7 +131,6 @@ def _with_two_opinions(data, seed, folder, error, stock_rows=0):
     settled = {text: first if first == second else third for text, (first, second, third, *_) in votes.items()}
     labels, flags = sorted(set(STOCK_REPLIES.values())), ("--overlap", 2, "--seed", seed)
     _, study = start(folder, [(text, "") for text in texts], labels, "--error", error, *flags)
-    run("simulate", known, "--study", study)
     return study, known, np.array([settled[text] for text in texts])
 
 
@@ -125,45 +151,47 @@ def _held(study, truth):
 
 def repeats(data, seed, folder):
     """Three stock replies make up three fifths of the rows. The bound is 4%, which is a tenth of the reviews."""
-    study, _, truth = _with_two_opinions(data, seed, folder, "4%", REVIEWS // 2)
-    return _held(study, truth)
+    study, known, truth = _with_two_opinions(data, seed, folder, "4%", REVIEWS // 2)
+    for _ in with_other_samples(study, known):
+        yield _held(study, truth)
 
 
 def again(data, seed, folder):
     """The reviews are certified at 10%, and then once more with --again."""
     study, known, truth = _with_two_opinions(data, seed, folder, "10%")
-    run("label", folder / "rows.csv", "--again", "--study", study)
     run("simulate", known, "--study", study)
-    return _held(study, truth)
+    run("label", folder / "rows.csv", "--again", "--study", study)
+    for _ in with_other_samples(study, known):
+        yield _held(study, truth)
 
 
 def restore(data, seed, folder):
-    """Two attempts at 2%, and then a restore of the first. A lead could keep either."""
-    rows, labels = ten_labels(data / "banking77", seed % 10)
-    file, study = start(folder, rows, labels, "--seed", seed)
-    run("simulate", file, "--study", study)
-    run("backup", first := folder / "first.db", "--study", study)
-    run("label", file, "--again", "--study", study)
-    run("simulate", file, "--study", study)
-    second_fails, attempts = is_past_its_bound(study, labels_of(rows)), status(study)["certificate"]["attempts"]
-    run("restore", first, "--study", study)
-    first_fails = is_past_its_bound(study, labels_of(rows))
-    return {
-        "runs past the bound": first_fails,
-        "runs with either attempt past it": first_fails or second_fails,
-        "runs that still count every attempt": status(study)["certificate"]["attempts"] == attempts,
-    }
+    """Two attempts at 5% on questions under ten labels, and then a restore of the first. A lead could keep either."""
+    rows, labels = ten_labels(data / "banking77", seed)
+    truth = labels_of(rows := rows[:QUESTIONS])
+    file, first = start(folder, rows, labels, "--error", "5%")
+    for number, _ in enumerate(with_other_samples(first, file)):
+        run("backup", study := folder / f"{number}.db", "--study", first)
+        run("label", file, "--again", "--study", study)
+        run("simulate", file, "--study", study)
+        second_fails, attempts = is_past_its_bound(study, truth), status(study)["certificate"]["attempts"]
+        run("restore", first, "--study", study)
+        first_fails = is_past_its_bound(study, truth)
+        yield {
+            "runs past the bound": first_fails,
+            "runs with either attempt past it": first_fails or second_fails,
+            "runs that still count every attempt": status(study)["certificate"]["attempts"] == attempts,
+        }
 
 
 def measure(history, options, kept):
     log = kept / f"{history.__name__}.jsonl"
     log.touch()
-    for seed in range(len(log.read_text().splitlines()), options.runs):
-        shutil.rmtree(folder := kept / history.__name__, ignore_errors=True)
-        folder.mkdir()
-        outcome = history(options.data, seed, folder)
-        with log.open("a") as lines:
-            print(json.dumps(outcome), file=lines)
+    for seed in range(len(log.read_text().splitlines()) // RUNS_TOGETHER, -(-options.runs // RUNS_TOGETHER)):
+        with tempfile.TemporaryDirectory() as folder:
+            lines = [json.dumps(outcome) + "\n" for outcome in history(options.data, seed, Path(folder))]
+        with log.open("a") as out:
+            out.writelines(lines)
     outcomes = [json.loads(line) for line in log.read_text().splitlines()]
     print(history.__doc__)
     for name in outcomes[0]:

@@ -18,7 +18,12 @@ from tests.support.simulated import judge, make_study
 from tests.support.terminal import Terminal
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")), *sorted(ROOT.glob("models/*/README.md"))]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "CHANGELOG.md",
+    *sorted(ROOT.glob("docs/**/*.md")),
+    *sorted(ROOT.glob("models/*/README.md")),
+]
 
 
 def page(name):
