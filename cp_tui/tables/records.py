@@ -1,7 +1,6 @@
 """Files that name the fields of each record: JSON, JSONL, Parquet and RIS, and folders of texts."""
 
 import json
-import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -9,13 +8,12 @@ from typing import Any
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
+from cp_tui.tables import ris
 from cp_tui.tables.cells import as_json_value, from_json
 from cp_tui.tables.understanding import listed
 from cp_tui.text.files import Faults, fault, lines
 
 Records = Iterator[tuple[int, dict[str, Any]]]  # Each has its line, or else its number from 1.
-_AS_WRITTEN = {"enforce_list_tags": False, "delimiter_tags_mapping": {}}  # Any tag may repeat, and none is divided.
-_RIS_START = re.compile(r"TY  ?- ")
 
 
 def json_lines(path: Path, parse: Callable[[str], Any] = json.loads, faults: Faults | None = None) -> Records:
@@ -66,31 +64,6 @@ def _parquet(path: Path) -> Records:
         raise CpTuiError(f"{path} cannot be read as Parquet: {error}") from error
 
 
-def _is_ris(path: Path) -> bool:
-    first = next((line for line in lines(path) if line.strip()), "") if path.suffix.lower() == ".txt" else ""
-    return path.suffix.lower() == ".ris" or bool(_RIS_START.match(first))
-
-
-def _ris(path: Path) -> Records:
-    """A reference's text is its title and its abstract."""
-    import rispy
-
-    content = [line.rstrip("\r\n") for line in lines(path)]
-    starts = [number for number, line in enumerate(content, start=1) if _RIS_START.match(line)]
-    if not starts:
-        raise CpTuiError(f"{path} has no RIS record.", "Each must start with a line such as: TY  - JOUR")
-    for start, end in zip(starts, [*starts[1:], len(content) + 1], strict=True):
-        try:
-            (found,) = rispy.loads("\n".join(content[start - 1 : end - 1]) + "\n", **_AS_WRITTEN)
-        except (ValueError, KeyError, OSError) as error:
-            raise fault(path, start, "this RIS record is damaged, or lacks its last line, ER.") from error
-        found |= found.pop("unknown_tag", {})
-        found = {name: "; ".join(it) if isinstance(it, list) else it for name, it in found.items()}
-        title = found.get("title") or found.get("primary_title")
-        text = "\n".join(filter(None, [title, found.get("abstract") or found.get("notes_abstract")]))
-        yield start, {"text": text} | found
-
-
 def _folder(path: Path) -> Records:
     present = sorted(each for each in path.iterdir() if not each.name.startswith("."))
     if not (texts := [each for each in present if each.suffix.lower() == ".txt" and each.is_file()]):
@@ -109,7 +82,9 @@ def read(path: Path, faults: Faults) -> Records | None:
         return json_lines(path, from_json, faults)
     if suffix == ".json":
         return _json(path, faults)
-    return _parquet(path) if suffix == ".parquet" else _ris(path) if path.is_file() and _is_ris(path) else None
+    if suffix == ".parquet":
+        return _parquet(path)
+    return ris.read(path) if path.is_file() and ris.is_ris(path) else None
 
 
 def nested(record: dict[str, Any], name: str) -> object:
