@@ -46,7 +46,7 @@ def bundle(file: Path, install: bool, for_user: bool, models: list[str] | None, 
 @options.as_json
 @options.study
 def doctor(as_json: bool, **given: Any) -> None:
-    """Check the corpus, models, GPU, terminal, filesystem, permissions and study."""
+    """Check the corpus, models, GPU, terminal, SQLite, filesystem, permissions and study."""
     from cp_tui.lab.doctor import examine
 
     checks = examine(StudyRequest(**given))

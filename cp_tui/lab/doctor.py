@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sqlite3
 import stat
 import sys
 import time
@@ -22,7 +23,7 @@ from cp_tui.predictors.core.kinds import IN_CONTEXT
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.encoders import fetching
 from cp_tui.study.rounds import calibrations, items, models
-from cp_tui.study.storage import backups, filesystems, migrations
+from cp_tui.study.storage import backups, filesystems, migrations, sqlite_version
 from cp_tui.study.storage.file import Study
 from cp_tui.study.storage.soundness import verify
 from cp_tui.tasks import task_named
@@ -57,6 +58,7 @@ def examine(request: StudyRequest) -> list[Check]:
         "models": _models(catalog),
         "GPU": _gpu(catalog),
         "terminal": _terminal(),
+        "SQLite": _sqlite(),
         "filesystem": _filesystem(study),
         "permissions": _permissions(study),
         "study": _study(catalog, study, expected=bool(request.study) or study != paths.own_study().resolve()),
@@ -144,6 +146,11 @@ def _terminal() -> Iterator[_Finding]:
         yield _Finding("note", f"The terminal is {columns}x{lines}.", "Enlarge it to 80x24.")
     else:
         yield _Finding("ok", f"{kind}, {columns}x{lines}, {'UTF-8' if unicode_terminal() else 'ASCII'}")
+
+
+def _sqlite() -> Iterator[_Finding]:
+    sqlite_version.require_usable()
+    yield _Finding("ok", f"version {sqlite3.sqlite_version}")
 
 
 def _nearest_folder(path: Path) -> Path:

@@ -112,7 +112,7 @@ def test_a_bad_bundle_installs_nothing(cli, tmp_path, name, said):
 
 def test_doctor_gives_a_remedy_for_each_fault(cli, brown_study):
     subjects = {check["subject"] for check in cli.json("doctor")["checks"]}
-    assert subjects == {"corpus", "models", "GPU", "terminal", "filesystem", "permissions", "study"}
+    assert subjects == {"corpus", "models", "GPU", "terminal", "SQLite", "filesystem", "permissions", "study"}
     brown_study.write_bytes(brown_study.read_bytes()[:50_000])
     brown_study.chmod(0o666)
     result = cli.invoke("doctor")

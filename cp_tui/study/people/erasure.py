@@ -56,6 +56,8 @@ def erase_file(file: Path, theirs: Collection[str], marks: Collection[str]) -> E
     with explained(file), closing(connect(file)) as db:
         check(db, file, "pages")
         db.execute("PRAGMA secure_delete = ON")
+        # With the file to itself, no reader can keep old pages in the log, and no writer can race the checkpoint.
+        db.execute("PRAGMA locking_mode = EXCLUSIVE")
         with transaction(db, "BEGIN IMMEDIATE"):
             erased = erase_rows(db, theirs.__contains__)
             known = _setting(db, "erased")

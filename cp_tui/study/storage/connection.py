@@ -10,6 +10,7 @@ from typing import Any
 
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
+from cp_tui.study.storage import sqlite_version
 
 _PATIENCE_SECONDS = 300
 _SILENT_SECONDS = 3
@@ -63,12 +64,16 @@ class Connection(sqlite3.Connection):
 
 
 def connect(path: Path, mode: str = "rw") -> Connection:
+    sqlite_version.require_usable()
     uri = f"{path.absolute().as_uri()}?mode={mode}"
-    return sqlite3.connect(uri, uri=True, timeout=0, isolation_level=None, factory=Connection)
+    db = sqlite3.connect(uri, uri=True, timeout=0, isolation_level=None, factory=Connection)
+    db.execute("PRAGMA wal_autocheckpoint = 0")  # checkpoints.py says why SQLite's own are unsafe.
+    return db
 
 
 def connect_to_scratch(in_memory: bool = False) -> Connection:
     """Opens an empty database. On disk it has no name, and so leaves nothing behind even after a kill."""
+    sqlite_version.require_usable()
     return sqlite3.connect(":memory:" if in_memory else "", isolation_level=None, factory=Connection)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from cp_tui.errors import CpTuiError
 from cp_tui.study.storage import backups
+from cp_tui.study.storage.checkpoints import Checkpointer
 from cp_tui.study.storage.connection import Connection
 from cp_tui.study.storage.presence import Presence
 
@@ -16,8 +17,9 @@ _REMEDY = "Quit, and run the command again."
 class Watch:
     """Checks that an open study is still in place, since SQLite would go on writing to a log with no file."""
 
-    def __init__(self, path: Path, db: Connection, presence: Presence) -> None:
+    def __init__(self, path: Path, db: Connection, presence: Presence, checkpointer: Checkpointer | None) -> None:
         self._path, self._db, self._presence = path, db, presence
+        self._checkpointer = checkpointer
         self._rescued: Path | None = None
         self._state = self._file_state()
         self.remember()
@@ -55,8 +57,9 @@ class Watch:
 
     def keep(self) -> str:
         """Put every saved answer where it will be found, and say where."""
-        with suppress(sqlite3.Error):
-            self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        if self._checkpointer:
+            with suppress(sqlite3.Error, CpTuiError):
+                self._checkpointer.empty_the_log_of_a_displaced_study()
         if self._presence.status.st_nlink:
             return "Earlier answers went with it."
         with suppress(CpTuiError, OSError):

@@ -16,11 +16,13 @@ from cp_tui import outputs
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
 from cp_tui.study.storage import backups, migrations, reading, soundness
+from cp_tui.study.storage.checkpoints import Checkpointer
 from cp_tui.study.storage.connection import (
     SIDE_FILES,
     Busy,
     Connection,
     NoRoom,
+    Wait,
     connect,
     explain,
     forbidden,
@@ -33,6 +35,7 @@ from cp_tui.study.storage.presence import Presence
 from cp_tui.study.storage.settings import Settings
 
 _CHECKED_AT_ONCE = 20 * 2**20  # bytes
+_LONG_LOG_WAIT_SECONDS = 0.1
 
 
 def now() -> str:
@@ -54,6 +57,7 @@ class Study:
         self.settings_at_opening = Settings()
         self._presence: Presence | None = None
         self._watch: Watch | None = None
+        self._checkpointer: Checkpointer | None = None
         self._unsettled = False
         db.row_factory = sqlite3.Row
         db.execute("PRAGMA foreign_keys = ON")
@@ -105,8 +109,10 @@ class Study:
         try:
             if outdated:
                 migrations.migrate(study.db, first=lambda: _announce_upgrade(path))
-            study.db.execute(f"PRAGMA journal_mode = {'DELETE' if is_networked(path) else 'WAL'}")
-            study._watch = Watch(path, study.db, presence)
+            wanted = "DELETE" if is_networked(path) else "WAL"
+            if study.value(f"PRAGMA journal_mode = {wanted}") == "wal":
+                study._checkpointer = Checkpointer(path, study.db)
+            study._watch = Watch(path, study.db, presence, study._checkpointer)
         except BaseException:
             study.close()
             raise
@@ -142,17 +148,25 @@ class Study:
     def close(self) -> None:
         if self._watch and not self.in_place:
             say(f"{self.path} was moved, deleted or replaced while it was open. {self._watch.keep()}")
+        if self._checkpointer:
+            self._checkpointer.close()
         self.db.close()
         if self._presence:
             self._presence.close()
-        self._presence = self._watch = None
+        self._presence = self._watch = self._checkpointer = None
 
     def settle(self) -> None:
-        """Move what has been saved from the log into the file, so that it goes wherever the file goes."""
-        if self._unsettled:
-            with suppress(sqlite3.Error, CpTuiError):  # The log keeps it until the next time.
-                _, logged, moved = self.db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
-                self._unsettled = moved < logged
+        """Move what has been saved from the log into the file, so that it goes wherever the file goes.
+
+        It gives way to anyone who is saving, and leaves the work for the next call.
+        """
+        if self._unsettled and self._presence and not self._presence.has_waiting_writers:
+            self._checkpoint(Wait(0))
+
+    def _checkpoint(self, wait: Wait) -> None:
+        if self._checkpointer and self._presence:
+            with suppress(sqlite3.Error, CpTuiError), self._presence.turn(wait.pause):  # The log keeps the saves.
+                self._unsettled = not self._checkpointer.run(wait)
 
     def __enter__(self) -> Self:
         return self
@@ -176,6 +190,8 @@ class Study:
         if self._watch:
             with suppress(sqlite3.Error, CpTuiError):  # It is saved, and must not be reported otherwise.
                 self._watch.remember()
+        if self._checkpointer and self._checkpointer.log_is_long:
+            self._checkpoint(Wait(_LONG_LOG_WAIT_SECONDS))
 
     def _begin_writing(self) -> None:
         """The next in line waits at the lock itself, so that no time is lost between writers."""
@@ -184,6 +200,10 @@ class Study:
             if self._watch:
                 self._watch.require_in_place()
             self.db.execute("BEGIN IMMEDIATE", wait=wait)
+            while self._watch and not self.in_place:  # It was moved during the wait for the lock.
+                self.db.rollback()
+                self._watch.require_in_place()
+                self.db.execute("BEGIN IMMEDIATE", wait=wait)
 
     @contextmanager
     def reading(self) -> Iterator[None]:

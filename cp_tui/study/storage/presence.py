@@ -85,6 +85,12 @@ class Presence:
         return _held_byte(self._descriptor, _OPEN, _OPEN + 1) is not None
 
     @property
+    def has_waiting_writers(self) -> bool:
+        """Whether another process is in line to write."""
+        now = _TURNS + _microsecond()
+        return _held_byte(self._descriptor, now - _TURN_LASTS, now) is not None
+
+    @property
     def status(self) -> os.stat_result:
         """This is the status of the file that was opened, wherever it is now."""
         return os.fstat(self._descriptor)
