@@ -1,6 +1,7 @@
 """Writing files so that a fault or a kill leaves the old one whole, and nothing lying about."""
 
 import errno
+import hashlib
 import os
 import re
 import secrets
@@ -17,7 +18,7 @@ from pathlib import Path
 
 import psutil
 
-_SCRATCH = re.compile(r"\..+\.(?:(?P<host>[0-9a-f]{8})-(?P<pid>\d+)-)?[0-9a-f]{8,20}\.part(-wal|-shm|-journal)?")
+_SCRATCH = re.compile(r"\..+\.(?P<host>[0-9a-f]{8})-(?P<pid>\d+)-[0-9a-f]{8}\.part(-wal|-shm|-journal)?")
 _ABANDONED_SECONDS = 24 * 3600  # This applies to another host's files, whose process cannot be checked.
 
 
@@ -25,12 +26,23 @@ def _host() -> str:
     return f"{zlib.crc32(socket.gethostname().encode()):08x}"
 
 
+def remove_abandoned_scratch(folder: Path) -> None:
+    """Removes the scratch files and folders that killed commands left."""
+    for left in folder.glob(".*.part*"):
+        match = _SCRATCH.fullmatch(left.name)
+        with suppress(OSError):  # It may be another account's.
+            if not match or not _is_abandoned(left, match):
+                continue
+            if left.is_dir() and not left.is_symlink():
+                shutil.rmtree(left)
+            else:
+                left.unlink()
+
+
 def _scratch_name(destination: Path) -> Path:
-    """Names a scratch file beside the destination, after removing any that killed commands left there."""
+    """Names a scratch file beside the destination, after tidying that folder."""
     with suppress(OSError):
-        for left in destination.parent.glob(".*.part*"):
-            if (match := _SCRATCH.fullmatch(left.name)) and _is_abandoned(left, match):
-                shutil.rmtree(left) if left.is_dir() and not left.is_symlink() else left.unlink()
+        remove_abandoned_scratch(destination.parent)
     return destination.with_name(f".{destination.name[:100]}.{_host()}-{os.getpid()}-{secrets.token_hex(4)}.part")
 
 
@@ -102,15 +114,38 @@ def replacing(destination: Path, mode: int = 0o666) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
-def keep_if_foreign(destination: Path, own_start: re.Pattern[bytes]) -> Path | None:
-    """Before replacing a file that is neither empty nor an earlier output, copy it aside. Returns where."""
-    if not destination.is_file():
-        return None
-    with destination.open("rb") as existing:
-        if not (start := existing.read(4_096)) or own_start.match(start):
-            return None
-    names = (destination.with_stem(f"{destination.stem}.kept-{number}") for number in count(1))
-    kept = next(name for name in names if not os.path.lexists(name))
-    with replacing(kept, 0o600) as scratch:
-        shutil.copy2(destination, scratch)
+def checksum(file: Path) -> str:
+    """The file's SHA-256."""
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
+
+
+def have_same_bytes(one: Path, other: Path) -> bool:
+    if not (one.is_file() and other.is_file()) or one.stat().st_size != other.stat().st_size:
+        return False
+    return checksum(one) == checksum(other)
+
+
+def unused_name(path: Path) -> Path:
+    """A free name for keeping a file or folder beside itself, such as notes.kept-1.csv or model.kept-1."""
+    stem, suffix = (path.name, "") if path.is_dir() else (path.stem, path.suffix)
+    names = (path.with_name(f"{stem}.kept-{number}{suffix}") for number in count(1))
+    return next(name for name in names if not os.path.lexists(name))
+
+
+def keep_a_copy(file: Path) -> Path:
+    """Gives a file that is about to be replaced a second name, and returns it."""
+    kept = unused_name(file)
+    try:
+        os.link(file, kept)  # It takes no space, and the file keeps its owner.
+    except FileExistsError:
+        return keep_a_copy(file)
+    except OSError:  # Some file systems have no hard links.
+        with replacing(kept, 0o600) as scratch:
+            shutil.copy2(file, scratch)
     return kept
+
+
+def move_aside(path: Path) -> Path:
+    """Renames a file, folder or link that is in the way, and returns its new name."""
+    return path.rename(unused_name(path))

@@ -126,7 +126,8 @@ def labelled(study: StudyName = None) -> list[dict[str, Any]]:
     from cp_tui.workflows.upkeep import exports
 
     with tempfile.TemporaryDirectory() as folder:
-        request = exports.ExportRequest(study=_path(study), file=Path(folder) / "labelled.jsonl", labelled=True)
+        file = Path(folder) / "labelled.jsonl"
+        request = exports.ExportRequest(study=_path(study), file=file, labelled=True, temporary=True)
         if (state := exports.export(request).status) and not state.certified:
             say("These labels are not certified yet.")
         with request.file.open(encoding="utf-8", newline="\n") as lines:

@@ -133,8 +133,8 @@ def _export_the_model(folder: Path, study: Path | None, has_other_options: bool)
 
     if has_other_options:
         raise CpTuiError("--model takes only a folder and --study.", "Export the rest with a second command.")
-    held_out = exporting.export(exporting.ModelRequest(study=study, folder=folder))
-    say_written(folder, None)
+    held_out, kept = exporting.export(exporting.ModelRequest(study=study, folder=folder))
+    say_written(folder, kept)
     tell(f"Its held-out accuracy is {held_out}." if held_out else "Its accuracy cannot be measured before the sample.")
 
 

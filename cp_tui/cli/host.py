@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from cp_tui.cli import options
-from cp_tui.cli.printing import print_json, tell
+from cp_tui.cli.printing import print_json, say_written, tell
 from cp_tui.notices import say
 from cp_tui.workflows.requests import StudyRequest
 
@@ -38,7 +38,9 @@ def bundle(file: Path, install: bool, for_user: bool, models: list[str] | None, 
     if install:
         tell(f"Installed the corpus and models in {bundles.install(file, for_user)}.")
     else:
-        tell(f"{bundles.create(file, models or (), encoders)}  {file}")
+        checksum, kept = bundles.create(file, models or (), encoders)
+        say_written(file, kept)
+        tell(f"{checksum}  {file}")
         say(f"Copy it to the lab's host, and there run: sudo cp-tui bundle --install {file.name}")
 
 

@@ -21,4 +21,6 @@ def print_json(result: object) -> None:
 
 
 def say_written(file: Path, kept: Path | None) -> None:
-    say(f"Wrote {file}. The file of that name was not cp-tui's, and is kept as {kept}." if kept else f"Wrote {file}.")
+    say(f"Wrote {file}.")
+    if kept:
+        say(f"What it replaced had been edited or came from elsewhere, and is kept as {kept}.")

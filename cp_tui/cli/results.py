@@ -1,5 +1,6 @@
 """The commands that turn judgments into figures."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,7 @@ from cp_tui.cli import options
 from cp_tui.cli.printing import print_json, say_written
 from cp_tui.errors import CpTuiError
 from cp_tui.guarantees import ACCEPTABLE
+from cp_tui.study.storage.written import WrittenFiles
 from cp_tui.text.display import counted, model_title
 from cp_tui.workflows.requests import StudyRequest
 
@@ -98,16 +100,17 @@ def list_calibrations(use: int | None, as_json: bool, **given: Any) -> None:
 @options.corpus
 def compare_models(details: bool, show_slurs: bool, as_json: bool, **given: Any) -> None:
     """Put the models' sets side by side, or give a labelling's results for each label."""
+    from cp_tui.exchange import destinations
     from cp_tui.reports import documents, terminal
     from cp_tui.reports.comparison_tables import with_slurs_masked
     from cp_tui.workflows.results import comparing
 
     files = {kind: file for kind in ("html", "csv", "latex") if (file := given.pop(kind))}
     for file in files.values():
-        documents.require_writable(file)
+        destinations.require_writable(file)
     request = comparing.CompareRequest(with_growth="html" in files, **given)
     if found := comparing.of_a_labelling(request):
-        _report_a_labelling(found, as_json, files)
+        _report_a_labelling(found, as_json, files, request.path)
         return
     result, slurs_wanted = comparing.compare(request)
     readable = result if slurs_wanted or show_slurs else with_slurs_masked(result)
@@ -115,11 +118,22 @@ def compare_models(details: bool, show_slurs: bool, as_json: bool, **given: Any)
         print_json(result)
     else:
         terminal.print_comparison(readable, details, every_level=bool(request.wanted or request.count))
+    record = WrittenFiles() if request.count else WrittenFiles.of(request.path)
+    _write_reports(documents.write, readable, files, record)
+
+
+def _write_reports(write: Callable[..., object], result: object, files: dict[str, Path], record: WrittenFiles) -> None:
+    from cp_tui.exchange import destinations
+
     for kind, file in files.items():
-        say_written(file, documents.write(kind, readable, file))
+        with destinations.writing_file(file, record) as output:
+            write(kind, result, output.scratch)
+        say_written(file, output.kept)
 
 
-def _report_a_labelling(found: "EntityScores | LabelResults", as_json: bool, files: dict[str, Path]) -> None:
+def _report_a_labelling(
+    found: "EntityScores | LabelResults", as_json: bool, files: dict[str, Path], study: Path
+) -> None:
     from cp_tui.evaluation.entity_scores import EntityScores
     from cp_tui.reports import corpus_status, label_report, label_tables
 
@@ -129,8 +143,7 @@ def _report_a_labelling(found: "EntityScores | LabelResults", as_json: bool, fil
         (print_json if as_json else corpus_status.print_entity_scores)(found)
         return
     (print_json if as_json else label_tables.print_results)(found)
-    for kind, file in files.items():
-        say_written(file, label_report.write(kind, found, file))
+    _write_reports(label_report.write, found, files, WrittenFiles.of(study))
 
 
 @click.command()
@@ -144,13 +157,13 @@ def _report_a_labelling(found: "EntityScores | LabelResults", as_json: bool, fil
 @options.study
 def norms(**given: Any) -> None:
     """Write cloze norms with each model's surprisal, as CSV."""
-    from cp_tui.reports import documents
+    from cp_tui.exchange import destinations
     from cp_tui.reports.console import print_line, print_notes, print_table
     from cp_tui.reports.formatting import Table
     from cp_tui.workflows.results import norming
 
     request = norming.NormsRequest(**given)
-    documents.require_writable(request.file)
+    destinations.require_writable(request.file)
     result, kept = norming.write_norms(request)
     say_written(request.file, kept)
     print_line(f"Norms for {counted(result.sentences, 'sentence')}.", "bold")

@@ -1,7 +1,6 @@
 """A study as JSONL (all of it) or as CSV (its judgments, for a spreadsheet)."""
 
 import csv
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
@@ -12,10 +11,10 @@ from typing import TextIO
 
 import msgspec
 
-from cp_tui import outputs
 from cp_tui.annotation.modes import Mode
 from cp_tui.annotation.opinions import REVIEW
 from cp_tui.errors import CpTuiError
+from cp_tui.exchange import destinations
 from cp_tui.study.answering import label_lists, notes
 from cp_tui.study.copies import portable
 from cp_tui.study.labelling import corpus, opinions
@@ -27,6 +26,7 @@ from cp_tui.study.rounds import items, judgments, retirements, reviews, rounds, 
 from cp_tui.study.storage import migrations
 from cp_tui.study.storage.connection import to_json
 from cp_tui.study.storage.file import Study
+from cp_tui.study.storage.written import WrittenFiles
 from cp_tui.tables.formulas import is_formula
 
 MARKER = "cp_tui_export"
@@ -74,13 +74,8 @@ class JudgmentRecord(msgspec.Struct, kw_only=True):
     stimuli: list[dict[str, str]] = []  # In the CSV, each key of these gets a column of its own.
 
 
-_FIRST_RELEASES_COLUMNS = 22
-_COLUMNS = ",".join(f'"{name}"' for name in JudgmentRecord.__struct_fields__[:_FIRST_RELEASES_COLUMNS])
-_EXPORT_START = re.compile(f'{{"{MARKER}":|\ufeff{_COLUMNS}[,\r]'.encode())
-
-
 def export(study: Study, destination: Path, pseudonymise: bool = False) -> Path | None:
-    """Writes the export. If that replaces a file which was no export, returns where the old file is kept."""
+    """Writes the export. Returns where the file that it replaced is kept, if that had to be kept."""
     # The byte-order mark is what makes Excel read a CSV as UTF-8.
     formats = {".jsonl": (_write_jsonl, "utf-8"), ".csv": (_write_csv, "utf-8-sig")}
     if destination.suffix.lower() not in formats:
@@ -90,12 +85,12 @@ def export(study: Study, destination: Path, pseudonymise: bool = False) -> Path 
         )
     write, encoding = formats[destination.suffix.lower()]
     with (
-        outputs.replacing(destination, 0o600) as scratch,
-        scratch.open("w", encoding=encoding, newline="") as file,
+        destinations.writing_file(destination, WrittenFiles(study.path, study.settings.secret), 0o600) as output,
+        output.scratch.open("w", encoding=encoding, newline="") as file,
         study.reading(),
     ):
         write(study, file, partial(pseudonym, study.settings.secret) if pseudonymise else None)
-        return outputs.keep_if_foreign(destination, _EXPORT_START)
+    return output.kept
 
 
 def _write_jsonl(study: Study, file: TextIO, rename: Rename | None) -> None:

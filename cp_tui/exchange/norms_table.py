@@ -2,14 +2,12 @@
 
 import csv
 import math
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from cp_tui import outputs
+from cp_tui.exchange import destinations
 from cp_tui.exchange.exporting import spreadsheet_cell
-
-_NORMS_START = re.compile(rb"[^\n]*item,text,answer,is_original,count,cloze,")
+from cp_tui.study.storage.written import WrittenFiles
 
 
 def _cell(value: object) -> object:
@@ -20,8 +18,11 @@ def _cell(value: object) -> object:
     return f"{value:.10g}" if isinstance(value, float) else spreadsheet_cell(value)
 
 
-def write(file: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> Path | None:
-    """Writes the norms. If that replaces a file which held no norms, returns where the old file is kept."""
-    with outputs.replacing(file) as scratch, scratch.open("w", encoding="utf-8", newline="") as content:
+def write(file: Path, record: WrittenFiles, header: Sequence[str], rows: Iterable[Sequence[object]]) -> Path | None:
+    """Writes the norms. Returns where the file that they replaced is kept, if that had to be kept."""
+    with (
+        destinations.writing_file(file, record) as output,
+        output.scratch.open("w", encoding="utf-8", newline="") as content,
+    ):
         csv.writer(content).writerows(map(_cell, row) for row in (header, *rows))
-        return outputs.keep_if_foreign(file, _NORMS_START)
+    return output.kept

@@ -1,6 +1,5 @@
 """What every document format implements."""
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -8,7 +7,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Generic, NamedTuple, Protocol, TextIO, TypeVar
 
-from cp_tui import outputs
 from cp_tui.annotation.answers import Answer
 from cp_tui.tables.understanding import ReadOptions
 from cp_tui.tasks import Task
@@ -78,8 +76,6 @@ class DocumentFormat(ABC, Generic[D]):
     document: str  # what one of its documents is called
     block_units: int  # about how many a study stores together
     output: str  # a name to suggest for the labelled file
-    # A file that an output would replace is kept beside it, unless it starts so and thus is an earlier output.
-    output_start = re.compile(rb"(?!)")
 
     @property
     def name(self) -> str:
@@ -112,9 +108,6 @@ class DocumentFormat(ABC, Generic[D]):
     def write(self, corpus: LabelledCorpus[D], file: TextIO, suffix: str) -> None:
         """`suffix` is that of the name which the user chose. One that does not suit the format is refused."""
 
-    def save(self, corpus: LabelledCorpus[D], destination: Path) -> Path | None:
-        """Write all or nothing. Returns where a file of that name is kept, if it was no earlier output."""
-        with outputs.replacing(destination) as scratch:
-            with scratch.open("w", encoding="utf-8", newline="", errors="backslashreplace") as file:
-                self.write(corpus, file, destination.suffix.lower())
-            return outputs.keep_if_foreign(destination, self.output_start)
+    def save(self, corpus: LabelledCorpus[D], scratch: Path, suffix: str) -> None:
+        with scratch.open("w", encoding="utf-8", newline="", errors="backslashreplace") as file:
+            self.write(corpus, file, suffix)

@@ -1,6 +1,5 @@
 """CoNLL-U, which comes back line for line with its tags filled in."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -23,7 +22,7 @@ class Conllu(DocumentFormat[ConlluSentence]):
     suffixes: Sequence[str] = conllu.SUFFIXES
     advice = "For the rows of a table, add --labels FILE."
     unit, document, block_units = "word", "sentence", 4_000
-    output, output_start = "tagged.conllu", re.compile(rb"(?s).*[\t|]LabelledBy=")
+    output = "tagged.conllu"
 
     def sentences(self, path: Path, how: ReadOptions) -> Iterator[ConlluSentence]:
         return conllu.read(path)

@@ -77,7 +77,7 @@ class TableFormat(DocumentFormat[TableRow]):
     title, suffixes = "a table", (*TABLES, ".txt", ".conllu", ".conll")
     reads_folders = True
     unit, document, block_units = "row", "row", 250
-    output, output_start = "labelled.csv", re.compile(rb'[^\n]*"labelled_by"')
+    output = "labelled.csv"
 
     def read(self, path: Path, task: Task, how: ReadOptions, with_labels: bool) -> Iterator[TableRow]:
         from cp_tui.tables import reading  # The screen only needs stored rows, and must start quickly.

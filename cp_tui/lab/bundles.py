@@ -1,6 +1,5 @@
 """One checksummed archive with all that an offline host needs."""
 
-import hashlib
 import io
 import shutil
 import tarfile
@@ -10,11 +9,13 @@ from pathlib import Path, PurePosixPath
 from cp_tui import outputs, paths
 from cp_tui.corpora import brown
 from cp_tui.errors import CpTuiError
+from cp_tui.exchange import destinations
 from cp_tui.lab.carrying import files_in, model_files, place_files, pretrained_files
 from cp_tui.lab.sharing import site_folder
-from cp_tui.notices import progress_bar
+from cp_tui.notices import progress_bar, say
 from cp_tui.predictors.core.catalog import HALF, Catalog, local_name
 from cp_tui.predictors.core.model_files import KEPT
+from cp_tui.study.storage.written import WrittenFiles
 from cp_tui.tasks.task import DEFAULT_MODELS
 from cp_tui.training.adopting import obtain
 from cp_tui.training.context_heads import in_context
@@ -24,13 +25,9 @@ _CHECKSUMS = "SHA256SUMS"
 _FOLDERS = ("corpus", "pretrained", "models", "calibrations")
 
 
-def _sha256(file: Path) -> str:
-    with file.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()
-
-
-def create(destination: Path, names: Sequence[str], encoders: Sequence[str]) -> str:
-    """Write the bundle, and return its own SHA-256."""
+def create(destination: Path, names: Sequence[str], encoders: Sequence[str]) -> tuple[str, Path | None]:
+    """Writes the bundle. Returns its SHA-256, and where the file that it replaced is kept, if that had to be kept."""
+    destinations.require_writable(destination)
     catalog = Catalog.from_environment()
     files = {str(brown.CACHE): brown.install()}
     for name in (*encoders, *(ENCODERS.keys() & set(names))):
@@ -41,8 +38,11 @@ def create(destination: Path, names: Sequence[str], encoders: Sequence[str]) -> 
         files.update(model_files(in_context(model)))
         if not model.folder.is_relative_to(paths.shipped("models")):
             files.update(files_in(model.folder, f"models/{local_name(model.name.removesuffix(HALF))}"))
-    with outputs.replacing(destination) as scratch, tarfile.open(scratch, "w", dereference=True) as archive:
-        checksums = "".join(f"{_sha256(file)}  {name}\n" for name, file in files.items()).encode()
+    with (
+        destinations.writing_file(destination, WrittenFiles()) as output,
+        tarfile.open(output.scratch, "w", dereference=True) as archive,
+    ):
+        checksums = "".join(f"{outputs.checksum(file)}  {name}\n" for name, file in files.items()).encode()
         entry = tarfile.TarInfo(_CHECKSUMS)
         entry.size = len(checksums)
         archive.addfile(entry, io.BytesIO(checksums))
@@ -50,7 +50,7 @@ def create(destination: Path, names: Sequence[str], encoders: Sequence[str]) -> 
             for name, file in files.items():
                 archive.add(file, name)
                 advance(1)
-    return _sha256(destination)
+    return outputs.checksum(destination), output.kept
 
 
 def install(bundle: Path, for_user: bool) -> Path:
@@ -65,14 +65,31 @@ def install(bundle: Path, for_user: bool) -> Path:
             names = _unpack(bundle, scratch)
         except (tarfile.TarError, EOFError, KeyError, ValueError) as error:
             raise CpTuiError(f"{bundle} is damaged or is no cp-tui bundle ({error}). Copy it again.") from error
-        # A model folder is replaced whole, so that no file of an older one stays behind in it.
-        for model in {Path(name).parts[1] for name in names if name.startswith("models/")} - {KEPT}:
-            if (old := place / "models" / model).is_symlink():
-                old.unlink()
-            elif old.exists():
-                shutil.rmtree(old)
+        for old, new in _model_folders(scratch, place):
+            _make_room(old, new)
         place_files(scratch, names, place)
     return place
+
+
+def _model_folders(scratch: Path, place: Path) -> list[tuple[Path, Path]]:
+    """Pairs each named model's place on the host with its unpacked folder. People may keep their own models there."""
+    unpacked = [*scratch.glob("models/*"), *scratch.glob("pretrained/*")]
+    return [(place / new.relative_to(scratch), new) for new in unpacked if new != scratch / "models" / KEPT]
+
+
+def _make_room(old: Path, new: Path) -> None:
+    """Files of two models must not mix, so a folder with anything that the new one lacks is moved aside whole."""
+    if not old.exists():
+        old.unlink(missing_ok=True)  # a link to nothing
+    elif not old.is_dir() or not _is_covered(old, new):
+        say(f"{old} differs from the bundle's, and is kept as {outputs.move_aside(old)}.")
+    elif old.is_symlink():
+        old.unlink()
+
+
+def _is_covered(old: Path, new: Path) -> bool:
+    files = (file for file in old.rglob("*") if file.is_symlink() or not file.is_dir())
+    return all(outputs.have_same_bytes(file, new / file.relative_to(old)) for file in files)
 
 
 def _unpack(bundle: Path, scratch: Path) -> list[str]:
@@ -93,7 +110,7 @@ def _unpack(bundle: Path, scratch: Path) -> list[str]:
                 file.parent.mkdir(parents=True, exist_ok=True)
                 with file.open("wb") as copy:
                     shutil.copyfileobj(opened(name), copy)
-                if _sha256(file) != checksum:
+                if outputs.checksum(file) != checksum:
                     raise ValueError(f"{name} has the wrong checksum")
                 advance(1)
     return [name for _, name in listed]

@@ -2,14 +2,11 @@
 
 import csv
 import io
-import re
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from cp_tui import outputs
-from cp_tui.errors import CpTuiError
 from cp_tui.evaluation.results.comparison import Comparison, ComparisonRow, StudyComparison
 from cp_tui.exchange.exporting import spreadsheet_cell
 from cp_tui.reports import comparison_tables, formatting, latex, summary, trial_tables
@@ -20,32 +17,16 @@ _CSV_START = (
     *("mean_size", "median_size", "everything", "empty", "pis", "acds", "threshold", "calibrated_on"),
     "calibration_items",
 )
-_REPORT_START = re.compile(
-    rb"<!doctype html>.*<title>(Conformal sets for|Results for each label of) |"
-    rb"task,model,target,confidence,n,|labels_of,label,|% Needs \\usepackage{booktabs}",
-    re.S,
-)
 
 
-def require_writable(file: Path) -> None:
-    """Refuses a file that a report cannot or must not replace, so that a command can stop before its slow work."""
-    if not file.absolute().parent.is_dir():
-        raise CpTuiError(f"Cannot write {file}, because its folder does not exist.")
-    if file.is_file():
-        with file.open("rb") as existing:
-            if existing.read(6) == b"SQLite":
-                raise CpTuiError(f"{file} is a database, and a report would replace it. Choose another name.")
+def write(kind: str, result: Comparison, scratch: Path) -> Path:
+    return save({"html": _html, "csv": _csv, "latex": _latex}[kind](result), scratch)
 
 
-def write(kind: str, result: Comparison, file: Path) -> Path | None:
-    """Writes the report. If that replaces a file which was no report, returns where the old file is kept."""
-    return save({"html": _html, "csv": _csv, "latex": _latex}[kind](result), file)
-
-
-def save(content: str, file: Path) -> Path | None:
-    with outputs.replacing(file) as scratch:
-        scratch.write_text(content, encoding="utf-8", newline="")
-        return outputs.keep_if_foreign(file, _REPORT_START)
+def save(content: str, scratch: Path) -> Path:
+    """The caller puts the scratch file in its place, through `destinations`."""
+    scratch.write_text(content, encoding="utf-8", newline="")
+    return scratch
 
 
 def template(name: str) -> Any:

@@ -22,6 +22,8 @@ from cp_tui.predictors.core.model_files import CALIBRATIONS, CONFIG, FORMAT, wri
 from cp_tui.tasks import task_named
 from cp_tui.training.recipes import Recipe, Run
 
+_STARTED_WITH = "recipe.json"
+
 
 def train(
     catalog: Catalog, recipe: Recipe, resume: bool = False, calibrate: bool = True, file: Path | None = None
@@ -37,9 +39,14 @@ def train(
     work.parent.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(f"{work}.lock", blocking=False):
+            if work.exists() and not _is_a_work_folder(work):
+                _keep_aside(work)
             model = _train_in(work, catalog, recipe, corpus, resume)
             if calibrate:
                 _calibrate(model, Run(recipe, corpus, corpus.splits(recipe.split), catalog, work, model.folder))
+            named = paths.home() / "models" / local_name(model.name)
+            if named.exists() and not named.is_symlink():  # Training leaves only links there.
+                _keep_aside(named)
             published = catalog.publish(model)
             shutil.rmtree(work)
     except Timeout as error:
@@ -47,11 +54,22 @@ def train(
     return published
 
 
+def _is_a_work_folder(folder: Path) -> bool:
+    """Whether an interrupted run left it. CP_TUI_HOME may be a folder that also holds the user's own files."""
+    if not folder.is_dir():
+        return False
+    return (folder / _STARTED_WITH).is_file() or not any(entry.is_file() for entry in folder.rglob("*"))
+
+
+def _keep_aside(path: Path) -> None:
+    say(f"{path} was in the way, and is kept as {outputs.move_aside(path)}.")
+
+
 def _train_in(work: Path, catalog: Catalog, recipe: Recipe, corpus: Corpus, resume: bool) -> Model:
     import torch
 
     device = catalog.device
-    started_with = work / "recipe.json"
+    started_with = work / _STARTED_WITH
     if not resume:
         shutil.rmtree(work, ignore_errors=True)
     elif not started_with.exists():

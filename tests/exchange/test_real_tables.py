@@ -15,6 +15,7 @@ import xlsxwriter
 from pyarrow import parquet
 
 from cp_tui import CpTuiError
+from cp_tui.exchange import destinations
 from cp_tui.formats import format_for
 from cp_tui.formats.base import Labelled, LabelledCorpus
 from cp_tui.notices import Listener, listening
@@ -43,7 +44,8 @@ class Table:
 
     def saved(self, out):
         labels = [Labelled(self.task.labels.ids[0], "model", 0.5)] * len(self.rows)
-        self._format.save(LabelledCorpus(self.task, lambda: self.rows, labels), out)
+        with destinations.writing_file(out, None) as output:
+            self._format.save(LabelledCorpus(self.task, lambda: self.rows, labels), output.scratch, out.suffix)
         return out
 
     @property

@@ -1,6 +1,5 @@
 """`export --model`: what a table's labelling has learned, as a folder that works without cp-tui."""
 
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,12 +9,14 @@ from cp_tui import outputs
 from cp_tui.errors import CpTuiError
 from cp_tui.evaluation import model_card
 from cp_tui.evaluation.model_card import Accuracy
+from cp_tui.exchange import destinations
 from cp_tui.labelling.outcome import labelled_corpus
 from cp_tui.labelling.planner import Planner
 from cp_tui.notices import in_chunks
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.progress import LabellingState
+from cp_tui.study.storage.written import WrittenFiles
 from cp_tui.tasks import OWN_LABELS
 from cp_tui.tasks.own_labels import described
 from cp_tui.text.query import Query
@@ -75,10 +76,17 @@ def _held_out(planner: Planner, state: LabellingState, table: _Table) -> Accurac
     return Accuracy.of([right[unit] for unit in weights], list(weights.values()))
 
 
-def export(request: ModelRequest) -> Accuracy | None:
-    """Only an earlier export of a model is ever replaced."""
-    folder = request.folder.resolve()
-    if folder.exists() and not (folder.is_dir() and (model_card.is_in(folder) or not any(folder.iterdir()))):
+def _can_take_a_model(folder: Path, record: WrittenFiles) -> bool:
+    if not folder.is_dir():
+        return not folder.exists()
+    outputs.remove_abandoned_scratch(folder)
+    return model_card.is_in(folder) or bool(record.model_files(folder)) or not any(folder.iterdir())
+
+
+def export(request: ModelRequest) -> tuple[Accuracy | None, Path | None]:
+    """Returns the model's accuracy, and the folder that keeps any replaced files which were not this study's own."""
+    folder, record = request.folder.resolve(), WrittenFiles.of(request.path)
+    if not _can_take_a_model(folder, record):
         raise CpTuiError(f"{request.folder} is there already, and is no model from cp-tui.", "Choose another name.")
     with request.open() as study, study.reading():
         labelling = corpus.require(study)
@@ -97,11 +105,8 @@ def export(request: ModelRequest) -> Accuracy | None:
         head = table.head(np.array([table.numbers.get(str(exported[unit].label), -1) for unit in table.units]))
         held_out, base = _held_out(Planner(study), state, table), study.settings.encoder
     card = model_card.text(state, base, [exported[unit] for unit in table.units], held_out)
-    with outputs.scratch_folder(folder.parent) as scratch:
-        portable.save(encoder, head, made := scratch / "model")
-        (made / "labels.txt").write_text("".join(f"{name}\n" for name in table.numbers), encoding="utf-8")
-        (made / "README.md").write_text(card, encoding="utf-8")
-        if folder.exists():
-            shutil.move(folder, scratch / "replaced")
-        made.rename(folder)
-    return held_out
+    with destinations.writing_folder(folder, record) as output:
+        portable.save(encoder, head, output.scratch)
+        (output.scratch / "labels.txt").write_text("".join(f"{name}\n" for name in table.numbers), encoding="utf-8")
+        (output.scratch / "README.md").write_text(card, encoding="utf-8")
+    return held_out, output.kept

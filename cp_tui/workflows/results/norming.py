@@ -20,6 +20,7 @@ from cp_tui.study.rounds.items import Item
 from cp_tui.study.rounds.snapshot import Snapshot
 from cp_tui.study.rounds.stimuli import Stimulus
 from cp_tui.study.storage.file import Study
+from cp_tui.study.storage.written import WrittenFiles
 from cp_tui.tasks import Task
 from cp_tui.text.display import counted
 from cp_tui.text.query import SEPARATOR
@@ -50,7 +51,7 @@ class NormsRequest(TaskRequest):
 
 
 def write_norms(request: NormsRequest) -> tuple[Norms, Path | None]:
-    """Writes and returns the norms. If they replace some other kind of file, it also returns where that is kept."""
+    """Writes and returns the norms. It also returns where a file that they replaced is kept."""
     if request.file.suffix.lower() not in (".csv", ""):
         raise CpTuiError(f"Norms are written as CSV, and {request.file} is named otherwise.", "End its name in .csv.")
     with request.open() as study:
@@ -60,7 +61,7 @@ def write_norms(request: NormsRequest) -> tuple[Norms, Path | None]:
         if request.merge or request.unmerge:
             back_up_first(study)
             study.configure({"merged_spellings": spellings})
-    return result, norms_table.write(request.file, result.header, result.rows)
+    return result, norms_table.write(request.file, WrittenFiles.of(request.path), result.header, result.rows)
 
 
 def merged(

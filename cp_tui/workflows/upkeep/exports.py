@@ -8,12 +8,14 @@ from typing import NamedTuple
 from cp_tui.errors import CpTuiError
 from cp_tui.evaluation.labelling_status import labelling_status
 from cp_tui.evaluation.results.corpus_status import LabellingStatus
-from cp_tui.exchange import exporting, settled_items
+from cp_tui.exchange import destinations, exporting, settled_items
+from cp_tui.formats.base import DocumentFormat, LabelledCorpus
 from cp_tui.formats.table import FORMAT as TABLE
 from cp_tui.labelling.outcome import labelled_corpus
 from cp_tui.study.answering import label_lists
 from cp_tui.study.labelling import corpus
 from cp_tui.study.rounds import items, rounds
+from cp_tui.study.storage.written import WrittenFiles
 from cp_tui.tasks import task_named
 from cp_tui.workflows.requests import TaskRequest
 
@@ -24,10 +26,11 @@ class ExportRequest(TaskRequest):
     pseudonymise: bool = False
     labelled: bool = False
     number: int | None = None  # of the only round to write
+    temporary: bool = False  # The caller reads the labelled file and deletes it, so it is not recorded.
 
 
 class Exported(NamedTuple):
-    kept: Path | None  # where the replaced file is kept, if cp-tui had not written it
+    kept: Path | None  # where the replaced file is kept, unless it was this study's own unchanged output
     status: LabellingStatus | None = None  # of a labelled corpus
     items: Counter[str] | None = None  # a round's, counted by the states in `settled_items`
 
@@ -43,11 +46,18 @@ def export(request: ExportRequest) -> Exported:
         only = rounds.numbered(study, request.number) if request.number else None
         labelling, task = corpus.find(study), request.task_in(study)
         if labelling and not only and (not request.task or (task == labelling.task and task not in items.tasks(study))):
-            return Exported(labelling.format.save(labelled_corpus(study), request.file), labelling_status(study))
+            return Exported(_save(request, labelling.format, labelled_corpus(study)), labelling_status(study))
         task = label_lists.bound(study, task_named(only.task)) if only else task
         if task not in items.tasks(study):
             raise CpTuiError(
                 f"{study.path} has no {task.name} items and no such corpus.", "`cp-tui status` shows what it has."
             )
         table, states = settled_items.table(study, task, only.uid if only else None)
-        return Exported(TABLE.save(table, request.file), items=states)
+        return Exported(_save(request, TABLE, table), items=states)
+
+
+def _save(request: ExportRequest, document_format: DocumentFormat, labelled: LabelledCorpus) -> Path | None:
+    record = None if request.temporary else WrittenFiles.of(request.path)
+    with destinations.writing_file(request.file, record) as output:
+        document_format.save(labelled, output.scratch, request.file.suffix.lower())
+    return output.kept
