@@ -29,9 +29,8 @@ def _host() -> str:
 def remove_abandoned_scratch(folder: Path) -> None:
     """Removes the scratch files and folders that killed commands left."""
     for left in folder.glob(".*.part*"):
-        match = _SCRATCH.fullmatch(left.name)
         with suppress(OSError):  # It may be another account's.
-            if not match or not _is_abandoned(left, match):
+            if not is_abandoned_scratch(left):
                 continue
             if left.is_dir() and not left.is_symlink():
                 shutil.rmtree(left)
@@ -46,7 +45,10 @@ def _scratch_name(destination: Path) -> Path:
     return destination.with_name(f".{destination.name[:100]}.{_host()}-{os.getpid()}-{secrets.token_hex(4)}.part")
 
 
-def _is_abandoned(scratch: Path, name: re.Match[str]) -> bool:
+def is_abandoned_scratch(scratch: Path) -> bool:
+    name = _SCRATCH.fullmatch(scratch.name)
+    if not name:
+        return False
     if name["host"] == _host():
         return not psutil.pid_exists(int(name["pid"]))
     return time.time() - scratch.lstat().st_mtime > _ABANDONED_SECONDS

@@ -9,13 +9,15 @@ from cp_tui.cli.printing import print_json, tell
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
 from cp_tui.study.people.roster import Person
+from cp_tui.study.storage import backups
 from cp_tui.text.display import counted, printable
 from cp_tui.workflows.requests import StudyRequest
 
 _OUT_OF_REACH = """\
-Out of reach: exports, reports, norms and backups saved elsewhere; copies on other hosts; the file system's own \
-snapshots and freed blocks; answers waiting in another account's CP_TUI_HOME/unsaved; and what an adapter or a \
-corpus's learner has learned or frozen, which bears no name. The study keeps a keyed hash of the name, so that a \
+Out of reach: exports, reports and norms; copies that were moved elsewhere, or that another account saved elsewhere; \
+copies on other hosts; the file system's own snapshots and freed blocks; answers waiting in another account's \
+CP_TUI_HOME/unsaved; and what an adapter or a corpus's learner has learned or frozen, which bears no name. \
+The study keeps a keyed hash of the name, so that a \
 merge cannot bring the answers back."""
 
 
@@ -78,16 +80,22 @@ def _erase(request: StudyRequest, name: str, yes: bool) -> None:
 
     plan = erasing.find(request, name)
     who, where = " and ".join(sorted(plan.names)), f"{plan.study} and {counted(len(plan.copies), 'backup')}"
+    for copy in plan.copies:
+        if not copy.is_relative_to(backups.folder(plan.study)):
+            say(f"One of the backups is {copy}.")
     if not yes and not click.confirm(printable(f"Erase {who} from {where}? This cannot be undone."), err=True):
         raise CpTuiError("Nothing was erased.")
     erased = erasing.erase(plan)
     tell(f"Erased {who}, with {counted(erased.answers, 'stored answer')}, from {plan.study}.")
     cleaned = [copy for copy in plan.copies if copy not in plan.failures]
-    tell(f"Backups cleaned: {len(cleaned):,} of {len(plan.copies):,}.")
+    tell(f"Backups cleaned: {len(cleaned):,} of {len({*plan.copies, *plan.failures}):,}.")
     if erased.calibrations:
         numbers = ", ".join(map(str, erased.calibrations))
         tell(f"Withdrew the calibrations that used their answers, by number: {numbers}. Run `cp-tui recalibrate`.")
     tell(_OUT_OF_REACH)
+    if plan.out_of_reach:
+        tell("These were not changed, and may hold their name or answers. Write them again, or delete them:")
+        tell(*(f"  {file}{'' if file.exists() else ' (no longer there)'}" for file in plan.out_of_reach))
     if plan.failures:
         raise CpTuiError(
             "\n".join(["These may still hold them:", *(f"{file}: {why}" for file, why in plan.failures.items())]),

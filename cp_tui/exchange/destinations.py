@@ -12,9 +12,8 @@ from pathlib import Path
 
 from cp_tui import outputs
 from cp_tui.errors import CpTuiError
+from cp_tui.study.storage.connection import DATABASE_START
 from cp_tui.study.storage.written import WrittenFiles
-
-_DATABASE_START = b"SQLite format 3\0"
 
 
 @dataclass
@@ -29,7 +28,7 @@ def require_writable(file: Path) -> None:
         raise CpTuiError(f"Cannot write {file}, because its folder does not exist.")
     if file.is_file():
         with file.open("rb") as existing:
-            is_database = existing.read(len(_DATABASE_START)) == _DATABASE_START
+            is_database = existing.read(len(DATABASE_START)) == DATABASE_START
         if is_database:
             raise CpTuiError(f"{file} is a database, and this would replace it.", "Choose another name.")
 

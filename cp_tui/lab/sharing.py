@@ -12,7 +12,7 @@ from cp_tui.errors import CpTuiError
 from cp_tui.lab import carrying
 from cp_tui.notices import say
 from cp_tui.study.storage import backups
-from cp_tui.study.storage.connection import SIDE_FILES
+from cp_tui.study.storage.connection import SIDE_FILES, writers_held_off
 from cp_tui.study.storage.file import Study
 
 
@@ -71,10 +71,12 @@ def _move(source: Path, studies: Path) -> Path:
     names = (source.stem if number == 1 else f"{source.stem}-{number}" for number in range(1, 10**6))
     folder = next(studies / name for name in names if not (studies / name).exists())
     folder.mkdir(mode=0o700)
-    destination = backups.back_up(source, destination=folder / source.name)
-    if backups.folder(source).exists():
-        shutil.move(backups.folder(source), backups.folder(destination))
-    outputs.point(source, destination)
+    with writers_held_off(source):  # A save made after the copy would be lost with the old file.
+        destination = backups.back_up(source, destination=folder / source.name)
+        if backups.folder(source).exists():
+            shutil.move(backups.folder(source), backups.folder(destination))
+        backups.note_former_place(destination, source.parent)
+        outputs.point(source, destination)
     for suffix in SIDE_FILES:
         Path(f"{source}{suffix}").unlink(missing_ok=True)
     return destination

@@ -24,6 +24,12 @@ def holding(folder, *words):
     return [file.name for file in files if any(word.lower().encode() in file.read_bytes().lower() for word in words)]
 
 
+def taken_away(cli, tmp_path):
+    """A backup in a place that cp-tui does not know."""
+    (tmp_path / "away").mkdir()
+    return Path(shutil.copy(cli("backup").stdout.strip(), tmp_path / "away" / "outside.db"))
+
+
 def type_a_secret(draft, _):
     draft.ticked, draft.typed = {draft.card.item.candidates[0]}, ["xylophonist"]
 
@@ -53,7 +59,7 @@ def study(cli, simulated_study, tmp_path):
 def test_no_byte_is_left_and_nothing_comes_back(cli, study, home, tmp_path):
     others = [row for row in read_judgments(study) if row["annotator"] == "ada"]
     assert len(holding(home, "zebulon")) > 3
-    cli("backup", outside := tmp_path / "outside.db")
+    outside = taken_away(cli, tmp_path)
     printed = cli("annotators", "--erase", "zacchaeus", "--yes").stdout
     assert "their answers, by number: 3." in printed and "Out of reach: exports" in printed
     for copy in ("old.jsonl", "coded.jsonl"):
@@ -111,7 +117,7 @@ def test_a_file_of_answers_does_not_bring_them_back(cli, world, write):
 def test_a_restore_erases_them_again_under_their_pseudonym_too(cli, study, tmp_path):
     with Study.open(study) as opened:
         code = names.pseudonym(opened.settings.secret, "Zacchaeus")
-    cli("backup", outside := tmp_path / "outside.db")
+    outside = taken_away(cli, tmp_path)
     with closing(sqlite3.connect(outside)) as db, db, unguarded(db):
         db.execute("DELETE FROM aliases")
         for table, column in names.columns(db):

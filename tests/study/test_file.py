@@ -102,10 +102,10 @@ def test_restore_waits_until_nobody_has_the_study_open(cli, simulated_study, scr
 
 def test_automatic_backups_rotate_and_spare_manual_ones(cli, simulated_study):
     path = simulated_study()
-    cli("backup")
+    manual = cli("backup").stdout.strip()
     for day in range(10, 22):
         for hour in (1, 2):
-            old = shutil.copy(path, backups.folder(path) / f"200001{day}T0{hour}0000.000000Z-auto.db")
+            old = shutil.copy(manual, backups.folder(path) / f"200001{day}T0{hour}0000.000000Z-auto.db")
             os.utime(old, (0, 0))
     assert backups.back_up_if_due(path)
     assert backups.back_up_if_due(path) is None

@@ -1,20 +1,23 @@
 """Consistent copies of a study, taken while people work, and putting one back."""
 
-import glob
 import os
+import secrets
 import shutil
 import stat
 import time
+from collections.abc import Iterable
 from contextlib import closing, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
 from cp_tui import outputs, paths
 from cp_tui.errors import CpTuiError
-from cp_tui.study.storage import presence
+from cp_tui.study.storage import presence, whereabouts
 from cp_tui.study.storage.connection import SIDE_FILES, Connection, Damaged, connect, copy_into
+from cp_tui.study.storage.identity import secret_of
 from cp_tui.study.storage.reading import connect_to_read
 from cp_tui.study.storage.soundness import check, explained, require_file, verify
+from cp_tui.study.storage.written import WrittenFiles
 
 AUTOMATIC_SECONDS = 30 * 60
 _KEPT_RECENT = 5
@@ -23,8 +26,7 @@ _CLOCK_SLACK_SECONDS = 300  # between a host and its file server
 
 
 def folder(study: Path) -> Path:
-    study = study.resolve()
-    return study.with_name(f"{study.name}.backups")
+    return whereabouts.backups_folder(study)
 
 
 def _now() -> str:
@@ -37,13 +39,17 @@ def listed(study: Path, kind: str = "*") -> list[Path]:
     return sorted(folder(study).glob(f"[0-9]*Z-{kind}.db"), key=lambda backup: (backup.name < now, backup.name))
 
 
-def _new_name(study: Path, kind: str, like: os.stat_result) -> Path:
+def _make_folder(study: Path, like: os.stat_result) -> None:
     if not folder(study).exists():
         folder(study).mkdir(exist_ok=True, mode=0o700)
         outputs.own_like(folder(study), like)
         # Whoever may write the study may back it up.
         if like.st_mode & stat.S_IWGRP:
             folder(study).chmod(0o2770)
+
+
+def _new_name(study: Path, kind: str, like: os.stat_result) -> Path:
+    _make_folder(study, like)
     return folder(study) / f"{_now()}-{kind}.db"
 
 
@@ -69,9 +75,21 @@ def back_up(study: Path, kind: str = "manual", destination: Path | None = None) 
             raise CpTuiError(f"{destination} already exists. Choose another name.")
         if not destination and not os.access(folder(study) if folder(study).exists() else study.parent, os.W_OK):
             raise CpTuiError(f"You may not write to {folder(study)}.", "Name a file elsewhere: `cp-tui backup FILE`.")
+        if destination and not destination.exists():
+            real = Path(os.path.realpath(destination))
+            set_logs_aside(real)
+            WrittenFiles.of(study).note(real, "backup")  # It is noted first, since a killed backup leaves a part.
         destination = destination or _new_name(study, kind, study.stat())
         _write(original, destination, study.stat())
     return destination
+
+
+def set_logs_aside(database: Path) -> None:
+    """A log left by a deleted database would be replayed into a new one of the same name."""
+    for suffix in SIDE_FILES:
+        log = Path(f"{database}{suffix}")
+        if log.exists():
+            log.rename(f"{log}.orphaned-{secrets.token_hex(3)}")
 
 
 def back_up_anywhere(study: Path, kind: str) -> Path:
@@ -83,16 +101,31 @@ def back_up_anywhere(study: Path, kind: str) -> Path:
 
 def back_up_before_change(study: Path) -> Path:
     made = back_up_anywhere(study, "before-change")
-    for old in listed(study, "before-change")[:-_KEPT_RECENT]:
+    for old in _disposable(listed(study, "before-change"), made)[:-_KEPT_RECENT]:
         with suppress(PermissionError):
-            old.unlink()
+            old.unlink(missing_ok=True)
     return made
 
 
+def _disposable(older: Iterable[Path], newest: Path) -> list[Path]:
+    """Leaves out the backups of an earlier study of the same name, and any that someone has used as a study."""
+    secret, found = secret_of(newest), []
+    for backup in older:
+        with suppress(FileNotFoundError):  # Another command has just removed it.
+            if secret_of(backup) == secret and not whereabouts.has_been_opened(backup):
+                found.append(backup)
+    return found
+
+
+def note_former_place(study: Path, place: Path) -> None:
+    """Copies that lay beside the study before it moved must still be found."""
+    _make_folder(study, study.stat())
+    (folder(study) / whereabouts.FORMER_PLACE).write_bytes(os.fsencode(place))
+
+
 def every_copy(study: Path) -> list[Path]:
-    """Returns the files in the folder of backups, and the backups that had to be put elsewhere."""
-    strays = f"{glob.escape(study.stem)}-[0-9]*T[0-9]*Z-*.db"
-    return sorted({*folder(study).glob("*.db"), *study.parent.glob(strays), *paths.home().glob(strays)})
+    """Returns the files in the folder of backups, the backups beside the study, and this account's named backups."""
+    return whereabouts.Whereabouts(study).backups()
 
 
 def rescue(study: Path, still_open: Connection, like: os.stat_result) -> Path:
@@ -124,7 +157,7 @@ def back_up_if_due(study: Path) -> Path | None:
             if not due():
                 return None
             made = back_up(study, "auto")
-            automatic = listed(study, "auto")
+            automatic = _disposable(listed(study, "auto"), made)
             daily = list({backup.name[:8]: backup for backup in automatic}.values())
             for old in set(automatic) - {*automatic[-_KEPT_RECENT:], *daily[-_KEPT_DAYS:]}:
                 old.unlink()
@@ -172,9 +205,11 @@ def restore(study: Path, backup: Path) -> Path | None:
             outputs.own_like(fresh, folder(study).stat())
         if kept:
             os.link(study, kept)
-        for suffix in SIDE_FILES:
-            if (side := Path(f"{study}{suffix}")).exists():
-                side.rename(f"{kept}{suffix}" if kept else f"{side}.orphaned")
+            for suffix in SIDE_FILES:
+                if (side := Path(f"{study}{suffix}")).exists():
+                    side.rename(f"{kept}{suffix}")
+        else:
+            set_logs_aside(study)
     return kept
 
 

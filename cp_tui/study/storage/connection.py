@@ -4,7 +4,7 @@ import json
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ _PATIENCE_SECONDS = 300
 _SILENT_SECONDS = 3
 _PAUSE_SECONDS = 0.0003
 SIDE_FILES = ("-wal", "-shm", "-journal")
+DATABASE_START = b"SQLite format 3\0"
 
 
 class Busy(CpTuiError):
@@ -99,6 +100,14 @@ def transaction(db: Connection, begin: str | Callable[[], object]) -> Iterator[N
         db.execute("COMMIT")
     finally:
         db.rollback()
+
+
+@contextmanager
+def writers_held_off(path: Path) -> Iterator[None]:
+    """Holds a study's write lock, and writes nothing."""
+    with closing(connect(path)) as db:
+        db.execute("BEGIN IMMEDIATE")
+        yield
 
 
 def to_json(value: object) -> str:

@@ -18,7 +18,6 @@ from cp_tui.notices import say
 from cp_tui.study.storage import backups, migrations, reading, soundness
 from cp_tui.study.storage.checkpoints import Checkpointer
 from cp_tui.study.storage.connection import (
-    SIDE_FILES,
     Busy,
     Connection,
     NoRoom,
@@ -275,10 +274,7 @@ def opened_or_created(path: Path, seed: int | None = None, training_share: float
                 study.db.execute("PRAGMA journal_mode = WAL")
         if path.exists():
             raise CpTuiError(f"Another process has just created {path}.", "Run this again.")
-        # A log left by a deleted study of the same name would be replayed into this one.
-        for suffix in SIDE_FILES:
-            if (leftover := Path(f"{path}{suffix}")).exists():
-                leftover.rename(f"{leftover}.orphaned-{new_uid()[:6]}")
+        backups.set_logs_aside(path)
 
 
 def _require_settings(study: Study, wanted: Mapping[str, object]) -> None:

@@ -71,9 +71,14 @@ class WrittenFiles:
     def _entries(self) -> list[_Entry]:
         return sorted(filter(None, map(_read, self._folder.glob("*.json"))))
 
-    def listed(self, kind: Kind) -> list[Path]:
-        """The files that were written for the study or a copy of it. Some may be gone."""
-        return [Path(entry.file) for entry in self._entries() if entry.kind == kind]
+    def outputs(self) -> list[Path]:
+        """The exports and reports of the study, or of a copy of it, that are still there."""
+        files = (Path(entry.file) for entry in self._entries() if entry.kind == "output")
+        return [file for file in files if os.path.lexists(file)]
+
+    def backups(self) -> dict[Path, Path]:
+        """Each named backup of the study or of a copy of it, with the file that it was taken from."""
+        return {Path(entry.file): Path(entry.study) for entry in self._entries() if entry.kind == "backup"}
 
     def model_files(self, folder: Path) -> list[Path]:
         """The files that exports of the model put in this folder, and that are still there."""

@@ -1,17 +1,18 @@
 """Erasing someone who has withdrawn their consent, from a study and from all the copies that it knows of."""
 
-import glob
-from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from cp_tui import paths
 from cp_tui.errors import CpTuiError
 from cp_tui.study.answering import unsaved
 from cp_tui.study.labelling import waiting
 from cp_tui.study.people import erasure, names
 from cp_tui.study.storage import backups
+from cp_tui.study.storage.whereabouts import Whereabouts
 from cp_tui.workflows.requests import StudyRequest
+from cp_tui.workflows.upkeep.leftovers import Sweep
 
 
 @dataclass
@@ -21,6 +22,7 @@ class Erasing:
     names: set[str]  # every name that the person has had in any copy of the study
     copies: list[Path]
     failures: dict[Path, str | None] = field(default_factory=dict)
+    out_of_reach: list[Path] = field(default_factory=list)  # exports, reports, and named backups that have moved
 
 
 def find(request: StudyRequest, who: str) -> Erasing:
@@ -56,13 +58,34 @@ def erase(plan: Erasing) -> erasure.Erased:
     erased = erasure.erase_file(plan.study, plan.names, marks)
     for file in plan.copies:
         try:
+            backups.require_idle(file)
             erasure.erase_file(file, plan.names, marks)
         except (CpTuiError, OSError) as error:
             plan.failures[file] = error.cause if isinstance(error, CpTuiError) else error.strerror
     for name in plan.names:
         unsaved.discard(plan.secret, name)
-    plan.failures |= _clear_leftovers(plan.study, plan.names)
+    whereabouts = Whereabouts(plan.study)
+    other_studies = whereabouts.related_studies()
+    plan.failures |= _still_in(other_studies, plan.names)
+    leftovers = Sweep(plan.study, plan.secret, plan.names, [*plan.copies, *other_studies]).run()
+    plan.failures |= leftovers.failures
+    plan.out_of_reach = [*leftovers.outputs, *whereabouts.missing_backups()]
     return erased
+
+
+def _still_in(studies: list[Path], theirs: set[str]) -> dict[Path, str]:
+    """A copy that may be a study of its own is changed only by a command that names it."""
+    failures = {}
+    for study in studies:
+        for file in (study, *backups.folder(study).glob("*.db")):
+            try:
+                found = erasure.names_in(file)[0] & theirs
+            except (CpTuiError, OSError):
+                found = theirs
+            if found:
+                command = paths.command_on(study, "annotators", "--erase", min(found))
+                failures[study] = f"it may be a study of its own, so run `{command}`"
+    return failures
 
 
 def erase_again(path: Path) -> int:
@@ -78,15 +101,3 @@ def erase_again(path: Path) -> int:
         return 0
     marked = {name for name in erasure.names_in(path)[0] if names.is_marked(secret, marks, name)}
     return erasure.erase_file(path, marked, marks).answers
-
-
-def _clear_leftovers(study: Path, theirs: Collection[str]) -> dict[Path, str | None]:
-    """Deletes any orphaned database log that names the person, since such a log cannot be edited."""
-    failures = {}
-    for file in study.parent.glob(f"{glob.escape(study.name)}-*.orphaned*"):
-        try:
-            if any(name.encode() in file.read_bytes() for name in theirs):
-                file.unlink()
-        except OSError as error:
-            failures[file] = error.strerror
-    return failures
