@@ -11,6 +11,7 @@ import pytest
 
 from cp_tui import CpTuiError
 from cp_tui.study.storage.file import Study
+from cp_tui.study.storage.presence import Presence
 from tests.support.simulated import judge, stored
 from tests.support.sittings import elsewhere
 
@@ -64,7 +65,15 @@ def test_a_long_command_keeps_its_log_short_with_no_automatic_checkpoint(simulat
             study.configure({"guidelines": letter * 2**20})
             assert Path(f"{study.path}-wal").stat().st_size < 6 * 2**20
         assert study.value("PRAGMA wal_autocheckpoint") == 0
-        assert 3 <= len(could_write) <= 7 and not any(could_write)
+        assert 3 <= len(could_write) <= 10 and not any(could_write)
+
+
+def test_the_log_stays_short_when_others_are_always_waiting_to_write(simulated_study, monkeypatch):
+    monkeypatch.setattr(Presence, "has_waiting_writers", True)
+    with Study.open(simulated_study()) as study:
+        for letter in "abcdefghijkl":
+            study.configure({"guidelines": letter * 2**20})
+            assert Path(f"{study.path}-wal").stat().st_size < 6 * 2**20
 
 
 def test_a_writer_that_waited_while_the_study_was_moved_commits_nothing(simulated_study, tmp_path):

@@ -13,6 +13,7 @@ from cp_tui.study.storage import backups
 from cp_tui.study.storage.file import Study
 from tests.study.test_erasure import holding
 from tests.support.simulated import judge, make_study
+from tests.support.sittings import elsewhere
 
 ERASE = ("annotators", "--erase", "Zebulon", "--yes")
 KILLED_BEFORE_THE_RENAME = """
@@ -111,6 +112,14 @@ def test_a_damaged_copy_is_named_and_its_log_does_not_outlast_it(cli, study, hom
     Path(f"{replaced}-wal").write_bytes(b"Zebulon")
     cli(*ERASE)
     assert holding(home, "zebulon") == []
+
+
+def test_the_log_of_a_deleted_copy_is_named(cli, study, home):
+    with Study.open(study) as opened:
+        judge(opened, "Zebulon", 1)
+        elsewhere("cp", f"{study}-wal", log := home / "deleted.db-wal")
+    result = cli.invoke(*ERASE)
+    assert result.exit_code == 1 and str(log) in result.stderr and log.exists()
 
 
 def test_a_copy_that_someone_has_open_is_not_called_clean(cli, study, home):

@@ -34,7 +34,6 @@ from cp_tui.study.storage.presence import Presence
 from cp_tui.study.storage.settings import Settings
 
 _CHECKED_AT_ONCE = 20 * 2**20  # bytes
-_LONG_LOG_WAIT_SECONDS = 0.1
 
 
 def now() -> str:
@@ -160,12 +159,17 @@ class Study:
         It gives way to anyone who is saving, and leaves the work for the next call.
         """
         if self._unsettled and self._presence and not self._presence.has_waiting_writers:
-            self._checkpoint(Wait(0))
+            with suppress(Busy):
+                self._checkpoint(Wait(0))
 
     def _checkpoint(self, wait: Wait) -> None:
-        if self._checkpointer and self._presence:
-            with suppress(sqlite3.Error, CpTuiError), self._presence.turn(wait.pause):  # The log keeps the saves.
+        if self._checkpointer:
+            with suppress(sqlite3.Error):  # The log keeps the saves until the next time.
                 self._unsettled = not self._checkpointer.run(wait)
+
+    @property
+    def _log_is_long(self) -> bool:
+        return bool(self._checkpointer and self._checkpointer.log_is_long)
 
     def __enter__(self) -> Self:
         return self
@@ -189,8 +193,8 @@ class Study:
         if self._watch:
             with suppress(sqlite3.Error, CpTuiError):  # It is saved, and must not be reported otherwise.
                 self._watch.remember()
-        if self._checkpointer and self._checkpointer.log_is_long:
-            self._checkpoint(Wait(_LONG_LOG_WAIT_SECONDS))
+        if self._log_is_long:  # A large write should not leave this work to someone's next key.
+            self.settle()
 
     def _begin_writing(self) -> None:
         """The next in line waits at the lock itself, so that no time is lost between writers."""
@@ -198,6 +202,8 @@ class Study:
         with self._presence.turn(wait.pause) if self._presence else nullcontext():
             if self._watch:
                 self._watch.require_in_place()
+            if self._log_is_long:  # Writers have left no gap in which to settle.
+                self._checkpoint(wait)
             self.db.execute("BEGIN IMMEDIATE", wait=wait)
             while self._watch and not self.in_place:  # It was moved during the wait for the lock.
                 self.db.rollback()

@@ -16,6 +16,8 @@ from cp_tui.study.storage.whereabouts import Whereabouts, files_in
 from cp_tui.study.storage.written import WrittenFiles
 
 _SCRATCH = re.compile(r"\..+[.-][0-9a-f]{8,20}\.part")
+_SET_ASIDE_LOG = re.compile(r"(?P<database>.+)-(wal|shm|journal)\.orphaned.*")
+_LOG_STARTS = (b"\x37\x7f\x06", b"\xd9\xd5\x05\xf9")  # of a write-ahead log, and of a rollback journal
 _EXPORT_STARTS = (f'{{"{MARKER}":'.encode(), '\ufeff"item","task",'.encode())
 
 
@@ -102,16 +104,15 @@ class Sweep:
             self._found.failures[file] = "it has their name, and some command may still be writing it"
 
     def _is_an_orphaned_log(self, file: Path) -> bool:
-        log_name, is_set_aside, _ = file.name.partition(".orphaned")
-        database = _database_of(file.with_name(log_name or file.name))
-        if database.name == log_name or not log_name:
-            return False
-        if is_set_aside:
-            return database in self._handled or database.resolve() == self._study
-        return self._is_among_the_backups(file) and not database.exists()
+        """Whether it is a log of the study or of one of its copies that no database will ever take in."""
+        if set_aside := _SET_ASIDE_LOG.fullmatch(file.name):
+            return file.with_name(set_aside["database"]).resolve() in self._handled
+        return self._is_among_the_backups(file) and not _database_of(file).exists()
 
     def _may_be_a_copy(self, file: Path) -> bool:
-        """A damaged copy cannot be opened, but its bytes still show whose it is."""
+        """A damaged copy cannot be opened, but its bytes still show whose it is. A log alone does not show that."""
         if self._is_among_the_backups(file):
             return not file.name.startswith(".")
+        if _SET_ASIDE_LOG.fullmatch(file.name) or not _database_of(file).exists():
+            return _starts_with(file, _LOG_STARTS)
         return _starts_with(file, (DATABASE_START,)) and _holds(file, [self._secret])
