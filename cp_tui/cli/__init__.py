@@ -19,6 +19,7 @@ from cp_tui.errors import CpTuiError, gpu_faults_explained
 from cp_tui.notices import listening
 from cp_tui.reports.stderr import StandardError
 from cp_tui.text.display import printable
+from cp_tui.workflows.sittings import helpers
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 _GROUPS = {
@@ -76,8 +77,9 @@ class _Commands(click.Group):
 @click.version_option(package_name="cp-tui")
 @click.option("--study", metavar="FILE", help="The study file. You can also give it after the command.")
 @click.option("--errors-as-json", is_flag=True, hidden=True, help="For the screen, which runs commands as helpers.")
+@click.option("--helper-of", type=int, hidden=True, help="The id of the process that this one must not outlive.")
 @click.pass_context
-def main(context: click.Context, study: str | None, errors_as_json: bool) -> None:
+def main(context: click.Context, study: str | None, errors_as_json: bool, helper_of: int | None) -> None:
     """Annotate text in a terminal, and turn the answers into guarantees.
 
     In a round, people judge blanks, words or whole texts beside conformal prediction sets, and their judgments
@@ -87,6 +89,8 @@ def main(context: click.Context, study: str | None, errors_as_json: bool) -> Non
     error rate. Start with `cp-tui label FILE`.
     """
     context.obj = study
+    if helper_of:
+        helpers.end_with(helper_of)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
 

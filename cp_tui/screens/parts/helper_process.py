@@ -4,7 +4,6 @@ import json
 import os
 import signal
 import subprocess
-import sys
 from contextlib import suppress
 from typing import TypeVar
 
@@ -13,6 +12,7 @@ import msgspec
 from cp_tui.errors import CpTuiError
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
+from cp_tui.workflows.sittings import helpers
 
 Result = TypeVar("Result")
 
@@ -22,7 +22,7 @@ class HelperProcess:
 
     def __init__(self, study: Study, task: Task, *arguments: str, may_use_a_gpu: bool = False) -> None:
         flags = ["--study", str(study.path), "--task", task.name]
-        command = [sys.executable, "-P", "-m", "cp_tui", "--errors-as-json", *arguments, *flags]
+        command = helpers.command("--errors-as-json", *arguments, *flags)
         pipe = subprocess.PIPE
         # A helper for each of a room of annotators would fill any GPU. Of a study's learners, only one runs at a time.
         environment = os.environ | ({} if may_use_a_gpu else {"CP_TUI_DEVICE": "cpu"})

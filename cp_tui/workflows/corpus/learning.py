@@ -3,7 +3,6 @@
 import os
 import time
 
-from cp_tui.errors import CpTuiError
 from cp_tui.labelling.planner import Planner
 from cp_tui.study.labelling import answered, corpus
 from cp_tui.study.labelling.learner_turn import TO_TUNE
@@ -29,12 +28,10 @@ def learn(request: TaskRequest) -> bool:
 
 def tune(request: TaskRequest) -> None:
     os.nice(_NICENESS)
-    last_sign, screen = time.monotonic(), os.getppid()
+    last_sign = time.monotonic()
 
     def meanwhile() -> None:
         nonlocal last_sign
-        if os.getppid() != screen:
-            raise CpTuiError("The screen that started the fine-tuning has gone.")
         if time.monotonic() > last_sign + _SECONDS_BETWEEN_SIGNS:
             TO_TUNE.hold_on(study, 0)
             last_sign = time.monotonic()

@@ -5,7 +5,6 @@ Other processes prepare them, since the screen's own must stay free of torch.
 
 import os
 import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,13 +13,14 @@ from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
+from cp_tui.workflows.sittings import helpers
 
 _FIRST_ITEMS = 16
 _NICENESS = 10
 
 
 def _command(path: Path, task: Task, *more: str) -> list[str]:
-    return [sys.executable, "-P", "-m", "cp_tui", "prepare", "--study", str(path), "--task", task.name, *more]
+    return helpers.command("prepare", "--study", str(path), "--task", task.name, *more)
 
 
 def prepare_the_first(path: Path, task: Task, corpus: str | None) -> None:
