@@ -90,6 +90,7 @@ class ReviewPage(AnswerPage[Dispute]):
         text = shortened(dispute.query.marked_text, limits.DESCRIPTION_CHARACTERS)
         with self.sitting.study.writing():
             label_lists.append(self.sitting.study, [Change(EXAMPLE, answer.labels[0], text)])
+        self.follow_the_labels()
         self.tell(f"The help now shows it as an example of {answer.text(self.task.labels.name_of)}.")
 
     def _retire(self, _name: str) -> None:

@@ -7,6 +7,7 @@ from itertools import product
 import pytest
 
 from cp_tui.annotation.answers import Extract
+from cp_tui.study.labelling.progress import LabellingState
 from tests.support import tickets
 
 pytestmark = pytest.mark.slow
@@ -60,13 +61,23 @@ def test_a_long_passage_is_read_in_windows_and_people_pick_mark_or_find_none(cli
     pages = open_page()
     assert "(lines 1-" in pages.text and "Pick a span" in pages.press("<enter>")
     assert "A new stage" in pages.press(re.search(r"(?m)^ (\d) .*, \[Ada Brook\] opened", pages.text)[1])
-    assert "»bakery in Leeds«" in " ".join(pages.press("<enter>tbak>>").split())
+    assert "»bakery in Leeds«" in " ".join(pages.press("<enter>tbak<enter>>>").split())
     assert "Saved: bakery in Leeds" in pages.press("<enter>")
     pages.press("n")
     cli("export", "--labelled", out := tmp_path / "out.json")
     ((_, marked, none),) = (each["qas"] for each in json.loads(out.read_text())["data"][0]["paragraphs"])
     assert marked["answers"] == [{"text": "bakery in Leeds", "answer_start": 2_668}]
     assert (none["answers"], none["is_impossible"]) == ([], True)
+
+
+def test_a_bracket_and_a_digit_in_a_jump_are_text(cli, write, open_page):
+    passage = "The orchard has 900 trees. Of these, 560\u00a0[44.6%] bore fruit in the first year."
+    file = write("in.csv", tickets.table([("How many bore fruit?", passage)], ("question", "context")))
+    cli("label", file, "--task", "answers")
+    pages = open_page()
+    assert "Jump to: 560 [4" in pages.press("t560 [4") and not LabellingState(pages.study).given
+    pages.press("4.6%]<enter><enter>")
+    assert LabellingState(pages.study).settled[0].answer.words == "560\u00a0[44.6%]"
 
 
 def test_a_wrong_answer_start_is_reported(cli, write):

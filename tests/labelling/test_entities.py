@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import string
 
 import numpy as np
 import pytest
@@ -57,13 +58,14 @@ def exported(cli, tmp_path, *flags):
     return out.read_text()
 
 
-@pytest.mark.parametrize("flags", [[], ["--overlap", 2]])
+@pytest.mark.parametrize("flags", [["--suggest"], ["--no-suggest", "--overlap", 2]])
 def test_it_learns_from_nothing_and_the_bound_holds(cli, entities, status, tmp_path, flags):
-    cli("simulate", file := entities(*flags), "--slips", "5%" if flags else 0)
+    suggests = "--suggest" in flags
+    cli("simulate", file := entities(*flags), "--slips", 0 if suggests else "5%")
     done = status()
-    assert (done["units"], done["unit"], done["certified"], done["suggest"]) == (400, "sentence", True, not flags)
+    assert (done["units"], done["unit"], done["certified"], done["suggest"]) == (400, "sentence", True, suggests)
     assert differing(exported(cli, tmp_path), file.read_text()) <= 40 and done["judged"] < 300
-    assert ("started blank" if flags else "for people to correct") in done["certificate"]["text"]
+    assert ("for people to correct" if suggests else "started blank") in done["certificate"]["text"]
     scores = cli.json("compare-models")["labels"][0]
     assert scores["label"] == "PER" and scores["f1_interval"][0] < scores["f1"] > 0.8
     cli("export", copy := tmp_path / "all.jsonl")
@@ -106,17 +108,17 @@ SENTENCE = "Ada Brook left the Leeds office, and leeds missed her"
     ("keys", "saved"),
     [
         ("", "no entities"),
-        (">1tlee2", "Ada Brook (PER), Leeds (LOC)"),
+        (">1tlee<enter>2", "Ada Brook (PER), Leeds (LOC)"),
         ("<tab><tab>[>3", "the Leeds office (ORG)"),
-        ("tleeds off2", "Leeds office (LOC)"),
-        ("tlee<tab>2a", "Leeds (LOC), leeds (LOC)"),
+        ("tleeds off<enter>2", "Leeds office (LOC)"),
+        ("tlee<tab><enter>2a", "Leeds (LOC), leeds (LOC)"),
         ("..1,,3<right><right><left><left>", "Ada (ORG)"),
         (">1<end>2<home>x", "her (LOC)"),
         ("cc", "Ada (LOC)"),
     ],
 )
 def test_the_keys_mark_entities(entities, open_page, keys, saved):
-    entities(content=SENTENCE, name="in.txt")
+    entities("--no-suggest", content=SENTENCE, name="in.txt")
     pages = open_page()
     pages.press(keys + "<enter>")
     assert [each.answer.text() for each in LabellingState(pages.study).settled.values()] == [saved]
@@ -136,7 +138,7 @@ def test_spans_read_without_colour_and_a_review_starts_from_either_persons(entit
 
 
 def test_proposals_are_corrected_while_learning_but_the_sample_starts_blank(cli, entities, opened):
-    file, drafts = entities(), []
+    file, drafts = entities("--suggest"), []
     for _ in range(12):
         cli("simulate", file, "--stop-after", 13)
         drafts.append((sitting := sit(opened(), "a")).next())
@@ -146,6 +148,53 @@ def test_proposals_are_corrected_while_learning_but_the_sample_starts_blank(cli,
         for stage in ("learning", "sampling")
     }
     assert any(marked["learning"]) and marked["sampling"] and not any(marked["sampling"])
+
+
+def test_without_suggestions_no_stage_and_no_page_shows_a_proposal(cli, entities, open_page):
+    file, stages = entities("--no-suggest", "--pilot", 2, content=tagged(400)), set()
+    for _ in range(12):
+        pages = open_page()
+        pages.press("")
+        page = pages.pages[0]
+        if page.is_asking:
+            stages.add(page.view.draft.stage)
+            assert (page.view.draft.offered, page.view.draft.marked) == ({}, Entities(()))
+            pages.press("?<pagedown><pagedown>qs")
+            if pages.front is page:
+                pages.press("u")
+                assert page.view.draft.marked == Entities(())
+        assert "proposal" not in pages.everything_drawn
+        page.sitting.close()
+        pages.study.close()
+        cli("simulate", file, "--stop-after", 13)
+    assert stages >= {"pilot", "learning", "sampling"}
+
+
+def test_proposals_stop_with_no_suggest_even_when_going_back(cli, entities, open_page):
+    cli("simulate", file := entities("--suggest", content=tagged(200)), "--stop-after", 50)
+    pages = open_page()
+    assert "proposal" in pages.everything_drawn
+    page = pages.pages[0]
+    pages.press("")
+    while not page.view.draft.marked.entities:
+        pages.press("s")
+    pages.press("s")
+    cli("label", file, "--no-suggest")
+    pages.press("s")
+    assert "terms have changed" in pages.text
+    pages.press("<enter>uu")
+    assert (page.back, page.view.draft.marked) == (2, Entities(()))
+
+
+def test_every_character_typed_in_a_jump_is_text(entities, open_page):
+    entities("--no-suggest", content="The dose was 5 mg, or 5 <mg> [2] at most", name="in.txt")
+    pages = open_page()
+    for character in "t5 <mg> [2]":
+        pages.press(character)
+    for stray in [*string.punctuation, *string.digits, "<escape>", "s", "<escape>", "q"]:
+        assert "Jump to: 5 <mg> [2]" in pages.press(stray)
+    pages.press("<enter>1<enter>")
+    assert LabellingState(pages.study).settled[0].answer.text() == "5 <mg> [2] (PER)"
 
 
 def test_decoding_is_exact():
@@ -177,9 +226,9 @@ def test_own_tags_are_learned_and_written_where_the_user_says(cli, label, write,
 
 
 def test_a_digit_in_a_name_is_typed_and_unsaved_marks_outlive_going_back(entities, open_page):
-    entities(content="Hello there.\nHello again, COVID-19 said.", name="in.txt")
+    entities("--no-suggest", content="Hello there.\nHello again, COVID-19 said.", name="in.txt")
     pages = open_page()
-    assert "[COVID-19]PER" in pages.press("<enter><enter>tcovid-191")
+    assert "[COVID-19]PER" in pages.press("<enter><enter>tcovid-19<enter>1")
     assert "Hello there" in pages.press("u").replace("»", "").replace("«", "")
     assert "[COVID-19]PER" in pages.press("<enter>")
 

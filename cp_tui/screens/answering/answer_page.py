@@ -18,9 +18,11 @@ from cp_tui.screens.answering.note_page import NotePage
 from cp_tui.screens.parts.keys import ARROWS, DIGITS, PAGES, Key, in_brief
 from cp_tui.screens.parts.page import Page
 from cp_tui.study.answering.finding import Entry
+from cp_tui.study.answering.refusals import Overtaken
 from cp_tui.study.answering.sitting import D, Sitting
 from cp_tui.study.storage.connection import Busy
 from cp_tui.tasks import Task
+from cp_tui.text.display import printable
 
 _MARKING_VIEWS: dict[Mode, type[MarkingView]] = {Mode.ENTITIES: EntityView, Mode.EXTRACT: ExtractView}
 
@@ -38,7 +40,8 @@ class AnswerPage(Page, Generic[D]):
         self._changes_seen = sitting.study.changes_by_others
         self.back = 0  # how many answers ago the unit on show was answered
         self._view: AnswerView[D] | None = None
-        self._unsaved: D | None = None  # Its marks and ticks wait while an earlier answer is on show.
+        self._labels_on_show = sitting.task.labels  # The sitting may have newer ones.
+        self._has_kept_work = False  # through the last change of the labels
         self.show(sitting.next())
 
     @abstractmethod
@@ -89,7 +92,10 @@ class AnswerPage(Page, Generic[D]):
 
     def typing_keys(self) -> list[Key]:
         if isinstance(self.view, MarkingView):
-            return [Key(["enter", "escape"], self._end_the_jump, "enter stop here  tab next match")]
+            return [
+                Key(["enter"], self._end_the_jump, "enter stop here  tab next match", advances=True),
+                Key(["escape"], self.stop_typing),
+            ]
         return [
             Key(ARROWS, self.edit, "up down choose", works=self.task.labels.closed),
             Key(["enter"], self.take_typed, "enter save" if self.view.draft.mode.picks_one else "enter add"),
@@ -166,14 +172,50 @@ class AnswerPage(Page, Generic[D]):
         self.open_any_page_before()
 
     def between_keys(self) -> bool:
-        changes, seen = self.sitting.study.changes_by_others, self._changes_seen
-        if changed := changes != seen and self.sitting.follow_the_labels():
-            self.go_to(self.back)
-            self.open_any_page_before()
+        """Take up what has changed elsewhere. That waits while a field is open, so that no typing is cut short."""
+        changes = self.sitting.study.changes_by_others
+        if changes == self._changes_seen or self.typing:
+            return False
+        changed = self.follow_the_labels() | self._leave_if_overtaken()
         self._changes_seen = changes
+        if changed:
+            self.open_any_page_before()
         return changed
 
+    def follow_the_labels(self) -> bool:
+        """Show the same work under the labels as they now are. Returns whether they had changed."""
+        self.sitting.follow_the_labels()
+        if self._labels_on_show is self.task.labels:
+            return False
+        if not self._view:
+            self.go_to(0)
+            return True
+        earlier = self._view
+        draft: D | None = earlier.draft
+        if list(self._labels_on_show.ids) != list(self.task.labels.ids):
+            draft = self.sitting.renewed(earlier.draft, self.back)
+        self.show(draft, min(self.back, self.sitting.judged))  # A review counts from the start again.
+        self._has_kept_work = earlier.draft.is_begun
+        if self._view and self._view.draft.subject == earlier.draft.subject:
+            self._view.keep_place(earlier)
+        return True
+
+    def _leave_if_overtaken(self) -> bool:
+        """An answer that someone has begun stays on screen, and they are told when they try to save it."""
+        if not self._view or self._view.draft.is_begun:
+            return False
+        why = self.sitting.why_overtaken(self._view.draft)
+        if why:
+            self._move_on(why)
+        return bool(why)
+
+    def _move_on(self, why: str) -> None:
+        self.show(self.sitting.next())
+        self.tell(why, failed=True)
+        self.host.interrupt(guidance.NOTICE_SECONDS)
+
     def find(self, _name: str) -> None:
+        self.follow_the_labels()  # The list may have answers with a label that is new.
         if self._view:
             self._view.draft.stop_clock()
         self.host.open_page(self._list)
@@ -181,7 +223,7 @@ class AnswerPage(Page, Generic[D]):
     def _open_entry(self, entry: Entry, was_doubted: bool, comes_back: bool) -> None:
         if draft := self.sitting.reopen(entry):
             draft.was_doubted = was_doubted
-            self.show(draft, entry.back)
+            self._turn_to(draft, entry.back)
             self.tell("Change it, or press enter to return.")
             self._returns_to_the_list = comes_back
             self.host.close_page()
@@ -198,8 +240,9 @@ class AnswerPage(Page, Generic[D]):
 
     def _page_first(self) -> Page | None:
         """A page about new labels also stops the keys that were typed ahead for the old ones."""
-        if changes := self.sitting.untold_changes():
-            return guidance.changed_labels(changes, self.task.labels, self._takes_letters)
+        changes = self.sitting.untold_changes() if self._labels_on_show is self.task.labels else []
+        if changes:
+            return guidance.changed_labels(changes, self.task.labels, self._takes_letters, self._has_kept_work)
         if self._returns_to_the_list and not (self._view and self._view.draft.earlier):
             self._returns_to_the_list = False
             self._list.tell(self.message)
@@ -212,19 +255,18 @@ class AnswerPage(Page, Generic[D]):
                 self._view.draft.stop_clock()
             self.host.open_page(page)
 
+    def _turn_to(self, draft: D | None, back: int) -> None:
+        """Leave what is on screen unsaved."""
+        if self._view:
+            self.sitting.put_aside(self._view.draft)
+        self.show(draft, back)
+
     def show(self, draft: D | None, back: int = 0) -> None:
         if self._view:
             self._view.draft.stop_clock()
-            if back and not self.back:
-                self._unsaved = self._view.draft
-        if draft and not back and (unsaved := self._unsaved):
-            is_valid = unsaved.marked and unsaved.marked.relabelled(self.task.labels.present) == unsaved.marked
-            if unsaved.subject == draft.subject:
-                draft.marked = unsaved.marked if is_valid else draft.marked
-                labels = self.task.labels
-                if kept := [it for it in (*unsaved.ticked, *unsaved.typed) if not labels.closed or it in labels.ids]:
-                    draft.give(kept)
-            self._unsaved = None
+        if draft:
+            self.sitting.resume(draft)
+        self._labels_on_show, self._has_kept_work = self.task.labels, False
         marking = _MARKING_VIEWS.get(draft.mode) if draft else None
         self._view = None if not draft else marking(self.task, draft) if marking else self.view_of(draft)
         self.back = back
@@ -292,9 +334,10 @@ class AnswerPage(Page, Generic[D]):
             self._end_the_jump(name)
             self.press(name)
         elif not view.jump(name):
-            self.tell("No word starts like that.")
+            self.tell(f"No word goes on with '{printable(name)}'. Press enter to end the jump and use the other keys.")
 
     def _end_the_jump(self, _name: str) -> None:
+        self.tell("")
         self.view.typing = False
 
     def _start_typing(self, _name: str) -> None:
@@ -326,6 +369,9 @@ class AnswerPage(Page, Generic[D]):
         except Busy:
             draft.stop_clock()  # The wait is no part of the answer's time.
             raise
+        except Overtaken as error:
+            self._move_on(f"Not saved. {error}")
+            return
         except CpTuiError as error:
             raise CpTuiError(f"Not saved. {error.cause}", error.remedy) from error
         self.show(following)
@@ -350,7 +396,7 @@ class AnswerPage(Page, Generic[D]):
             self.tell(f"Your earlier answer{was}. Change it, or press enter to return.")
         elif self.back:
             self.tell("")
-        self.show(draft, back)
+        self._turn_to(draft, back)
         return self.is_asking
 
     def draw(self, width: int, height: int) -> list[Text]:

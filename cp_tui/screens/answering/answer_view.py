@@ -41,6 +41,11 @@ class AnswerView(Generic[D]):
         free = sorted((digit for digit in DIGITS if digit not in own), key=labels.former_keys.__contains__)
         return own | dict(zip(free, (label for label in listed if label not in own.values()), strict=False))
 
+    def keep_place(self, earlier: "AnswerView[D]") -> None:
+        """Take over the cursor from an earlier view of the same unit."""
+        if earlier.draft.candidates == self.draft.candidates:
+            self.cursor = earlier.cursor
+
     @property
     def question(self) -> Text:
         return Text(self.task.question)

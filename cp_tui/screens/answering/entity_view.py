@@ -60,12 +60,6 @@ class EntityView(MarkingView[D]):
         ]
         # fmt: on
 
-    def ends_a_jump(self, name: str) -> bool:
-        """A digit marks the selection, unless the text goes on with it, as in COVID-19."""
-        typed, start = self.selection.typed, self.selection.span[0]
-        goes_on = self.selection.text[start : start + len(typed) + 1].casefold() == f"{typed}{name}".casefold()
-        return super().ends_a_jump(name) or (name.isdigit() and bool(typed) and not goes_on)
-
     def jump(self, name: str) -> bool:
         found = super().jump(name)
         self._snap()

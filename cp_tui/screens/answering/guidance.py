@@ -12,6 +12,7 @@ from cp_tui.tasks import Task
 from cp_tui.tasks.label_sets import LabelSet
 
 _ALIGNED_NAME = 16
+NOTICE_SECONDS = 1.0  # the pause that shows that someone has noticed a change on screen
 
 
 def guidelines_of(settings: Settings) -> list[str]:
@@ -38,13 +39,11 @@ def help_page(
     return Help(settings.guidelines, "\n\n".join(parts))
 
 
-def changed_labels(changes: list[str], labels: LabelSet, takes_letters: bool) -> Page:
-    listed = "\n".join(f"{words[0].upper()}{words[1:]}." for words in changes)
-    return Introduction(
-        f"{listed}\n\n{_every_label(labels, takes_letters)}\n\nOn this page, keys save no answer.",
-        None,
-        "The labels have changed",
-    )
+def changed_labels(changes: list[str], labels: LabelSet, takes_letters: bool, keeps_work: bool) -> Page:
+    parts = ["\n".join(f"{words[0].upper()}{words[1:]}." for words in changes)]
+    if keeps_work:
+        parts.append("Your unfinished answer is kept, apart from any label that was removed.")
+    return Notice("\n\n".join([*parts, _every_label(labels, takes_letters)]), "The labels have changed")
 
 
 class Introduction(Reader):
@@ -59,6 +58,20 @@ class Introduction(Reader):
 
     def keys(self) -> list[Key]:
         return [Key(["enter"], self.close, "enter start"), Key(["q"], self.quit, "q quit"), self.scroll_keys()]
+
+
+class Notice(Introduction):
+    """News of a change that was made elsewhere. It comes unasked, so it must not take keys meant for an answer."""
+
+    def __init__(self, text: str, title: str) -> None:
+        super().__init__(text, None, title)
+        self.tell("Keys that you typed ahead were ignored. Pause, and then press enter.")
+
+    def shown(self) -> None:
+        self.host.interrupt(NOTICE_SECONDS)
+
+    def keys(self) -> list[Key]:
+        return [Key(["enter"], self.close, "enter go on"), self.scroll_keys()]
 
 
 class Help(Reader):

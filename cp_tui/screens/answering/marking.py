@@ -14,6 +14,11 @@ _SELECTED = "bold reverse"
 Bracket = tuple[int, int, str]  # a start, an end, and what follows the closing bracket
 
 
+def _as_typed(text: str) -> str:
+    """The space bar also stands for a line break or a space of another kind, which look the same on screen."""
+    return "".join(" " if character.isspace() else character for character in text).casefold()
+
+
 class Selection:
     def __init__(self, text: str, words: Sequence[Span]) -> None:
         self.text, self.words = text, words
@@ -60,7 +65,7 @@ class Selection:
         self._jump_from, count = self.first + 1 if onwards else self._jump_from, len(self.words)
         for at in (*range(self._jump_from, count), *range(min(self._jump_from, count))):
             start = self.words[at][0]
-            if self.text[start : start + len(typed)].casefold() == typed.casefold():
+            if _as_typed(self.text[start : start + len(typed)]) == _as_typed(typed):
                 self.typed = typed
                 self.cover(start, start + max(1, len(typed)))
                 return True

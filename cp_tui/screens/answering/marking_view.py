@@ -33,12 +33,16 @@ class MarkingView(AnswerView[D]):
     def marking_keys(self, save: Save, enter: Callable[[str], None]) -> list[Key]:
         """They stand in place of the keys that choose among candidates. `enter` saves what is marked."""
 
+    def keep_place(self, earlier: AnswerView[D]) -> None:
+        if isinstance(earlier, MarkingView):
+            self.selection = earlier.selection
+
     def ends_a_jump(self, name: str) -> bool:
-        """Whether a key ends the typing and then does its usual work."""
-        return name in (*MOVES, *"<>[]")
+        """Whether a key ends the typing and then does its usual work. No character does, since any may be text."""
+        return name in MOVES
 
     def selection_keys(self, move: Callable[[str], None], stretch: Callable[[str], None]) -> list[Key]:
-        jumping = ("t", "jump to a word by typing its start; tab finds the next")
+        jumping = ("t", "jump to a word by typing its start, then enter; tab finds the next")
         return [
             Key(MOVES, move, "arrows move", ("arrows", "move by a word, or up and down by a line's worth"), spare=True),
             Key(STRETCHES, stretch, "<> extend", ("> <  [ ]", "move the selection's end, or its start")),
@@ -48,10 +52,12 @@ class MarkingView(AnswerView[D]):
 
     def _begin_a_jump(self, _name: str) -> None:
         self.typing = True
+        self.editor.clear()
         self.selection.begin_a_jump()
 
     def jump(self, name: str) -> bool:
         """Take a key that is typed during a jump. Returns whether any word fits."""
+        self.editor.clear()  # An Escape before this key was noise, and is not the first of two.
         typed = self.selection.typed
         wanted = typed[:-1] if name == "backspace" else typed + name if len(name) == 1 else typed
         return self.selection.jump(wanted, onwards=name == "tab")

@@ -9,7 +9,7 @@ from cp_tui.annotation.answers import Answer
 from cp_tui.annotation.modes import Mode
 from cp_tui.annotation.opinions import CHECKING, LEARNING, PILOT, SAMPLING
 from cp_tui.screens.answering.answer_page import AnswerPage
-from cp_tui.screens.answering.guidance import Introduction
+from cp_tui.screens.answering.guidance import Introduction, Notice
 from cp_tui.screens.corpus.corpus_view import CorpusView, in_brief
 from cp_tui.screens.corpus.learner_process import LearnerProcess
 from cp_tui.screens.parts.drawing import dotted, paragraphs, spread
@@ -32,14 +32,16 @@ Read the text, and press the digit of every label that fits it. A second press t
 not listed, press t and type its name. Enter saves the row, and n saves it with no label. u goes back.""",
     Mode.ENTITIES: """\
 # What to judge
-Mark every entity in the sentence. Move with the arrows or tab, or press t and type the start of a word. Stretch the \
-selection with > and <, and press the digit of its type. x unmarks. Enter saves the sentence, also when it has no \
-entities, and u goes back. Marks that are there already are only proposals, so correct them.""",
+Mark every entity in the sentence. Move with the arrows or tab, or press t, type the start of a word and press enter. \
+Stretch the selection with > and <, and press the digit of its type. x unmarks. Enter saves the sentence, also when it \
+has no entities, and u goes back.""",
     Mode.EXTRACT: """\
 # What to judge
 Find the words of the passage that answer the question. If they are listed, press their digit. Otherwise press t, type \
-their start, stretch the selection with > and <, and press enter. If there is no answer, press n. u goes back.""",
+them and press enter. > and < stretch the selection, and enter saves it. If there is no answer, press n. \
+u goes back.""",
 }
+_PROPOSALS = "Marks that are there already are only proposals, so correct them."
 _STAGES = {
     PILOT: "The pilot. Everyone answers the same random {units}, which shows how far people agree.",
     LEARNING: "Learning. You see the {units} that the model doubts most, and some random ones that test it. It adapts "
@@ -72,8 +74,6 @@ class CorpusPage(AnswerPage[CorpusDraft]):
 
     def __init__(self, sitting: CorpusSitting) -> None:
         self._learner, self._introduced = LearnerProcess(sitting), sitting.judged > 0
-        usual = _JOB.format(reading=sitting.task.scope.how_to_read, noun=sitting.task.labels.noun)
-        self._job = _OTHER_JOBS.get(sitting.labelling.kind.mode, usual)
         self._looked = (0, 0.0)  # the study's changes, and the time, when an idle screen last looked for work
         self._counted: tuple[int, Progress | None] = (0, None)
         self._reading = (sitting.share_read, "")  # how far the model has come, and why it has stopped
@@ -87,6 +87,7 @@ class CorpusPage(AnswerPage[CorpusDraft]):
         super().show(draft, back)
         self._progress, self._on_offer = self._blurred(self.sitting.progress), self.sitting.queue.on_offer
         self._found = self.sitting.found
+        self._why_stopped = "" if draft else self.sitting.why_stopped
         self._awaited = self.sitting.awaited if not draft and self.sitting.labelling.overlap > 1 else []
 
     def _blurred(self, now: Progress) -> Progress:
@@ -113,6 +114,15 @@ class CorpusPage(AnswerPage[CorpusDraft]):
         return self._worded(stages[stage] + (" Each starts blank." if blank else _UNSUGGESTED) * differs)
 
     @property
+    def _job(self) -> str:
+        labelling = self.sitting.labelling
+        usual = _JOB.format(reading=self.task.scope.how_to_read, noun=self.task.labels.noun)
+        job = _OTHER_JOBS.get(labelling.kind.mode, usual)
+        if labelling.suggest and labelling.kind.mode is Mode.ENTITIES:
+            return f"{job} {_PROPOSALS}"
+        return job
+
+    @property
     def _rules(self) -> list[str]:
         return [self._job, *[self._worded(_TWO_OPINIONS)] * (self.sitting.labelling.overlap > 1)]
 
@@ -132,9 +142,14 @@ class CorpusPage(AnswerPage[CorpusDraft]):
             self._introduced, self._explained = True, stage
             now = [] if stage == FINISHED else [f"# The stage now\n{self._about(stage)}"]
             return Introduction("\n\n".join([*self._rules, *now]), settings)
+        if terms := self.sitting.untold_terms():
+            return Notice("\n\n".join([*terms, *self._rules]), "The study's terms have changed")
         if self.back or stage in (self._explained, FINISHED) or not (self.is_asking or self._explained == PILOT):
             return None
+        if self.is_asking and self.view.draft.stage == self._explained:  # This unit was handed out before the change.
+            return None
         before, self._explained = self._explained, stage
+        self.host.interrupt(pause=0)
         left = f"Answers left in all: {self._left}, or about {self._time_left} of one person's time."
         if before == PILOT:
             return Introduction(
@@ -207,7 +222,9 @@ class CorpusPage(AnswerPage[CorpusDraft]):
 
     def interlude(self, width: int) -> list[Text]:
         noun = self.sitting.labelling.noun
-        if self._learner.fault:
+        if self._why_stopped:
+            text = self._why_stopped
+        elif self._learner.fault:
             text = f"The next {noun}s could not be chosen. {self._learner.fault}"
         elif self._awaited:
             waits = "\n".join(self._awaited)

@@ -26,6 +26,9 @@ class Host(Protocol):
 
     def leave(self) -> None: ...
 
+    def interrupt(self, pause: float) -> None:
+        """Drop the keys that were meant for what was on screen before, until none has come for `pause` seconds."""
+
     def in_background(self, work: Callable[[], object]) -> None:
         """Run `work` in a thread, and draw again when it ends."""
 

@@ -8,8 +8,9 @@ from rich.text import Text
 
 from cp_tui import levels
 from cp_tui.annotation.answers import Answer
+from cp_tui.annotation.modes import Mode
 from cp_tui.screens.answering.answer_page import AnswerPage
-from cp_tui.screens.answering.guidance import Introduction, guidelines_of
+from cp_tui.screens.answering.guidance import Introduction, Notice, guidelines_of
 from cp_tui.screens.parts.drawing import dotted, spread
 from cp_tui.screens.parts.editor import label_text
 from cp_tui.screens.parts.keys import LEVEL_KEYS, PAGES, Key
@@ -28,6 +29,7 @@ class RoundPage(AnswerPage[ItemDraft]):
     def __init__(self, sitting: RoundSitting) -> None:
         self._level, self._shading = ShownLevel(sitting.task.confidence), False
         self._introduced = sitting.modes_known()
+        self._last_mode: Mode | None = None  # that of the last new item
         self._seconds: deque[float] = deque(maxlen=50)
         super().__init__(sitting)
 
@@ -44,13 +46,19 @@ class RoundPage(AnswerPage[ItemDraft]):
             from cp_tui.screens.rounds.ending import Ending  # Its imports would slow the start.
 
             return Ending(self, self.sitting, self.reveal)
-        if (draft := self.view.draft).mode in self._introduced:
+        draft, settings = self.view.draft, self.sitting.settings
+        has_changed = not self.back and self._last_mode not in (None, draft.mode)
+        if not self.back:
+            self._last_mode = draft.mode
+        if draft.mode in self._introduced and not has_changed:
             return None
         self._introduced.add(draft.mode)
-        text, settings = instruction(self.task, draft), self.sitting.settings
-        if draft.mode.lists_candidates:
-            return Introduction(text, settings)
-        return Introduction("\n\n".join([text, *guidelines_of(settings)]), None)  # Here a ? would be typed.
+        text = instruction(self.task, draft)
+        if not draft.mode.lists_candidates:  # Here a ? would be typed, so the help cannot show the guidelines.
+            text = "\n\n".join([text, *guidelines_of(settings)])
+        if has_changed:
+            return Notice(text, "The way to answer has changed")
+        return Introduction(text, settings if draft.mode.lists_candidates else None)
 
     def own_keys(self) -> list[Key]:
         draft, about = self.view.draft, ("r", "show the known answer to the item just saved")
@@ -78,10 +86,15 @@ class RoundPage(AnswerPage[ItemDraft]):
             choose,
             Key(["enter"], self._save_typed, "enter save", advances=True),
             Key(["up"], self.step, "up back", works=not closed),
-            Key(["?"], self.help, "? all labels", works=closed),
+            Key(["?"], self.help, "? all labels", works=closed and not self._may_type("?")),
             Key(PAGES, self.view.sentence.window.scroll),
             replace(escape, hint="esc esc skip, help or quit"),
         ]
+
+    def _may_type(self, character: str) -> bool:
+        """Whether it could be the next character of an answer, and so must not act as a command."""
+        labels = self.view.task.labels
+        return bool(self.view.editor.text) or any(labels.name_of(it).startswith(character) for it in labels.ids)
 
     def _take_blind_answer(self, name: str) -> None:
         if not (labels := self.view.editor.answers()):

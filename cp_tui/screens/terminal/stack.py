@@ -31,6 +31,7 @@ class PageStack(ABC):
         self._text_guard = TextGuard()
         self._too_small = False
         self._failed_at = 0.0
+        self._deaf_until = self._pause = 0.0
         self.waiting: str | None = None  # This key's save found the study locked. Later keys are dropped.
         study.db.patience = _FIRST_WAIT_SECONDS
 
@@ -58,6 +59,10 @@ class PageStack(ABC):
     def leave(self) -> None:
         self.leaving = True
 
+    def interrupt(self, pause: float) -> None:
+        self._deaf_until, self._pause = time.monotonic() + pause, pause
+        self.repeats = RepeatGuard()
+
     def key_arrived(self, key: str, now: float) -> None:
         if self.waiting or self._too_small:  # An item that cannot be seen cannot be judged.
             if key in ("q", "Q", *_LEAVING_KEYS):
@@ -66,11 +71,13 @@ class PageStack(ABC):
         # Keys that were already waiting when a save failed were meant for the next item, not this one.
         if now < self._failed_at:
             return
+        if self.repeats.quiet(now):
+            self._release()
+        if self._was_meant_for_another_page(key, now):
+            return
         if key == NOT_UTF8 and not self.front.typing:
             self.front.tell("That key was ignored, since your terminal did not send it as UTF-8.", failed=True)
             return
-        if self.repeats.quiet(now):
-            self._release()
         if not self.front.typing:
             key = key.lower()  # Caps Lock may be on.
             if self._text_guard.drops(key, now):
@@ -81,10 +88,18 @@ class PageStack(ABC):
         if self.repeats.holds_back(key, now):
             return
         self._release()
+        if self._was_meant_for_another_page(key, now):  # The repeats may have brought up a notice.
+            return
         if key in _LEAVING_KEYS:
             self.leave()
         self.repeats.watch(key if self.front.advances(key) else None, now)
         self._press(key)
+
+    def _was_meant_for_another_page(self, key: str, now: float) -> bool:
+        if now >= self._deaf_until or key in _LEAVING_KEYS:
+            return False
+        self._deaf_until = max(self._deaf_until, now + self._pause)
+        return True
 
     def burst_arrived(self, characters: str, now: float) -> None:
         """Handles keys typed ahead over a slow link, or a paste that the terminal did not mark as one."""
@@ -150,8 +165,10 @@ class PageStack(ABC):
 
     def _release(self) -> None:
         keys, was_held = self.repeats.release()
+        deaf_until = self._deaf_until
         for key in keys:
-            self._press(key)
+            if self._deaf_until == deaf_until:  # Otherwise an earlier repeat has brought up a notice.
+                self._press(key)
         if was_held:
             self.front.tell("A held key counts once. Press it afresh for each item.")
 

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from cp_tui.annotation.answers import Answer, OneLabel, SeveralLabels
+from cp_tui.annotation.answers import Answer, Entities, OneLabel, SeveralLabels
 from cp_tui.annotation.modes import Mode
 from cp_tui.formats.base import Display
+from cp_tui.tasks.label_sets import LabelSet
 from cp_tui.text.query import Query
 
 
@@ -56,9 +57,14 @@ class Draft:
         return OneLabel(labels[0]) if len(labels) == 1 else SeveralLabels(labels)
 
     @property
+    def is_begun(self) -> bool:
+        """Whether the person has ticked, typed or marked anything that would be lost with it."""
+        return self._content() != self._began_as
+
+    @property
     def is_unchanged(self) -> bool:
         """Whether it still holds the labels of the earlier answer that it began as."""
-        return self.earlier is not None and self._content() == self._began_as
+        return self.earlier is not None and not self.is_begun
 
     @property
     def awaits_unaided_answer(self) -> bool:
@@ -74,6 +80,17 @@ class Draft:
             self.ticked, self.typed = set(), []
         self.ticked.update(label for label in labels if label in self.candidates)
         self.typed += [label for label in labels if label not in (*self.candidates, *self.typed)]
+
+    def take_over(self, begun: Self, labels: LabelSet) -> None:
+        """Go on from another draft about the same subject. Merged labels follow, and removed ones are dropped."""
+        given = [*(label for label in begun.candidates if label in begun.ticked), *begun.typed]
+        self.mode, self.seconds_before = begun.mode, begun.seconds
+        self.ticked, self.typed = set(), []
+        self.give(labels.all_present(given))
+        self.marked = begun.marked
+        if isinstance(begun.marked, Entities):
+            kept = Entities(each for each in begun.marked.entities if labels.present(each.label))
+            self.marked = kept.relabelled(labels.present)
 
     def reopened(self, earlier: Answer) -> Self:
         """A copy that starts from an answer which was saved."""

@@ -33,6 +33,7 @@ def most_accepted_first(settled: Settled) -> list[str]:
 
 class ReviewSitting(Sitting[Dispute]):
     noun: str  # what one of the things reviewed is called
+    _table = "resolutions"  # where its decisions are stored
 
     def __init__(self, study: Study, task: Task, reviewer: str, settled_too: bool) -> None:
         super().__init__(study, task, reviewer)
@@ -42,15 +43,37 @@ class ReviewSitting(Sitting[Dispute]):
 
     def _begin(self) -> None:
         with self.study.reading():
-            self.disputes, self.judged = self._find_disputes(), 0
+            self.disputes, self.judged = list(self._find_disputes()), 0
+            self._listed_at = self.study.stamp(self._table, "created_at")
         self.decided = {each.key: each.settled.answer for each in self.disputes if each.settled.is_reviewed}
         self._done = {each.key for each in self.disputes if each.reason == SETTLED}
+        self._decided_here: set[str] = set()
 
     def follow_the_labels(self) -> bool:
-        before = list(self.task.labels.ids)
-        if changed := super().follow_the_labels() and list(self.task.labels.ids) != before:
+        if changed := super().follow_the_labels():
             self._begin()
         return changed
+
+    def _asked_again(self, draft: Dispute, back: int) -> Dispute | None:
+        """The list has begun afresh. A dispute that someone was working on stays on screen."""
+        if not draft.is_begun:
+            return self.next()
+        if draft.earlier is None and any(each.key == draft.key for each in self.disputes):
+            self.disputes.sort(key=lambda each: each.key != draft.key)
+            return self.next()
+        entry = next((each for each in self.entries() if each.key == draft.key and each.answer), None)
+        return self.reopen(entry) if entry else self.next()
+
+    def why_overtaken(self, draft: Dispute) -> str:
+        if draft.earlier is not None or draft.key in self._decided_here:
+            return ""
+        if self._last_decided(draft.key) >= self._listed_at:
+            return f"Another review has just settled that {self.noun}. Press / to find it and see the decision."
+        return ""
+
+    def _last_decided(self, key: str) -> str:
+        """When a review last settled this, or "" if none has."""
+        return self.study.value("SELECT max(created_at) FROM resolutions WHERE item = ?", key) or ""
 
     @abstractmethod
     def _find_disputes(self) -> Sequence[Dispute]: ...
@@ -75,6 +98,8 @@ class ReviewSitting(Sitting[Dispute]):
         return sum(each.key not in self._done and each.key not in self.retired for each in self.disputes)
 
     def _open(self, number: int) -> Dispute | None:
+        while number < len(self.disputes) and self.why_overtaken(self.disputes[number]):
+            del self.disputes[number]
         if number == len(self.disputes):
             return None
         self._showing(dispute := self.disputes[number])
@@ -91,12 +116,12 @@ class ReviewSitting(Sitting[Dispute]):
 
     def save(self, draft: Dispute, answer: Answer) -> Dispute | None:
         """A skip leaves it for later."""
-        self.require_admitted()
-        self.require_present(answer)
         number = self.judged + (draft.earlier is None)
         with self.study.writing():
+            self.require_acceptable(draft, answer)
             if not answer.is_skip:
                 self._store(draft, answer)
+                self._decided_here.add(draft.key)
             following = self._open(number)
         self.judged = number
         if not answer.is_skip:

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from typing import Generic, TypeVar
 
 from cp_tui.annotation.answers import Answer
-from cp_tui.errors import CpTuiError
 from cp_tui.study.answering import label_lists, notes
 from cp_tui.study.answering.drafts import Draft
 from cp_tui.study.answering.finding import Chances, Entry
+from cp_tui.study.answering.refusals import Overtaken, Refused
 from cp_tui.study.answering.unsaved import Keeper
 from cp_tui.study.people import names
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
+from cp_tui.tasks.label_list import LabelList
 from cp_tui.tasks.own_labels import is_own, list_of
 
 D = TypeVar("D", bound=Draft)
@@ -25,25 +26,67 @@ class Sitting(ABC, Generic[D]):
     def __init__(self, study: Study, task: Task, annotator: str) -> None:
         self.study, self.task, self.settings = study, task, study.settings
         self.annotator = names.admitted(study, annotator)
-        self._changes_told = len(list_of(task).history) if is_own(task) else 0
+        self._labels_told = task.labels  # as this person last heard of them
+        self._unfinished: dict[str, D] = {}  # by subject, the new answers that were begun and are not on screen
 
     def follow_the_labels(self) -> bool:
-        """Take up any changes that a lead has made to them. Returns whether there were some."""
+        """Take up any changes that a lead has made. Returns whether a label was added, merged or removed."""
         if not is_own(self.task) or label_lists.change_count(self.study) == len(list_of(self.task).changes):
             return False
-        self.task = label_lists.present(self.study)
-        return True
+        before, self.task = self.task.labels, label_lists.present(self.study)
+        return list(self.task.labels.ids) != list(before.ids)
 
     def untold_changes(self) -> list[str]:
-        """The changes to the labels that this person has yet to hear of, in words."""
-        history = list_of(self.task).history if is_own(self.task) else []
-        untold, self._changes_told = history[self._changes_told :], len(history)
-        return [words for _, words in untold]
+        """The changes to the labels and their keys that this person has yet to hear of, in words."""
+        told, now = self._labels_told, self.task.labels
+        if told is now or not isinstance(told, LabelList) or not isinstance(now, LabelList):
+            return []
+        self._labels_told = now
+        changes = [words for _, words in now.history[len(told.history) :]]
+        for label in now.ids:
+            if label in told.labels and now.key_of(label) != told.key_of(label):
+                key = f"the key {now.key_of(label)}" if now.key_of(label) else "no key of its own"
+                changes.append(f"'{now.name_of(label)}' now has {key}")
+        return changes
+
+    def put_aside(self, draft: D) -> None:
+        """Keep the work on a new answer that leaves the screen unsaved, until its question is shown again."""
+        if draft.earlier is None and draft.is_begun:
+            self._unfinished[draft.subject] = draft
+
+    def resume(self, draft: D) -> None:
+        """Give a draft any work on its question that was put aside."""
+        if draft.earlier is None and draft.subject in self._unfinished:
+            draft.take_over(self._unfinished.pop(draft.subject), self.task.labels)
+
+    def renewed(self, draft: D, back: int) -> D | None:
+        """What takes a draft's place once a label has been added, merged or removed. The work on it is kept."""
+        again = self._asked_again(draft, back)
+        if again and again.subject == draft.subject and draft.is_begun:
+            again.take_over(draft, self.task.labels)
+        else:
+            self.put_aside(draft)
+        return again
+
+    def _asked_again(self, draft: D, back: int) -> D | None:
+        present = self.next()  # It must be held even while an earlier answer is on show, since it follows that one.
+        return self.revisit(back) if back else present
 
     def require_present(self, answer: Answer) -> None:
         labels = label_lists.present(self.study).labels if is_own(self.task) else None
         if labels and not answer.relabelled(labels.present):
-            raise CpTuiError("That label has just been removed.", "Please choose another.")
+            raise Refused("That label has just been removed.", "Please choose another.")
+
+    def why_overtaken(self, draft: D) -> str:
+        """Why a question is no longer this person's to answer, as when their other screen has answered it."""
+        return ""
+
+    def require_acceptable(self, draft: D, answer: Answer) -> None:
+        """Call this within the transaction that saves the answer, so that no other screen can come between."""
+        self.require_admitted()
+        if why := self.why_overtaken(draft):
+            raise Overtaken(why)
+        self.require_present(answer)
 
     def note_on(self, draft: D) -> str:
         return notes.own(self.study, draft.subject, self.annotator)
@@ -77,7 +120,7 @@ class Sitting(ABC, Generic[D]):
 
     def require_admitted(self) -> None:
         if why := self.why_stopped:
-            raise CpTuiError(why)
+            raise Refused(why)
 
     @abstractmethod
     def next(self) -> D | None:

@@ -9,6 +9,7 @@ from typing import Any
 from cp_tui import outputs, paths
 from cp_tui.errors import CpTuiError
 from cp_tui.seeding import digest
+from cp_tui.study.answering.refusals import Refused
 from cp_tui.study.storage.file import Study
 
 
@@ -46,6 +47,8 @@ class Keeper:
         try:
             with self._study.writing():
                 yield
+        except Refused:
+            raise
         except CpTuiError:
             with suppress(OSError):  # It is still on screen.
                 self.kept_in = self._keep(question, answer)
@@ -65,9 +68,14 @@ class Keeper:
 
     def waiting(self) -> Iterator[tuple[dict[str, Any], Path]]:
         """The rows that were kept for this study, even if it has moved. Whoever saves one deletes its file."""
-        study = self._study
-        for file in sorted(_folder().glob(f"{digest(study.settings_at_opening.secret, self._annotator)}-*.json")):
+        for file in self._files():
             kept = json.loads(file.read_bytes())
             meant_for = Path(kept["study"])
-            if self._kind in kept and (meant_for.resolve() == study.path or not meant_for.exists()):
-                yield kept[self._kind], file
+            if self._kind in kept and (meant_for.resolve() == self._study.path or not meant_for.exists()):
+                yield kept[self._kind] | {"annotator": self._annotator}, file
+
+    def _files(self) -> Iterator[Path]:
+        """This person's files, including those that were kept before they were renamed."""
+        former_names = self._study.column("SELECT alias FROM aliases WHERE annotator = ?", self._annotator)
+        for name in (*former_names, self._annotator):
+            yield from sorted(_folder().glob(f"{digest(self._study.settings_at_opening.secret, name)}-*.json"))

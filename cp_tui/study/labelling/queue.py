@@ -120,6 +120,7 @@ class CorpusQueue:
             waiting.bar(study, [(unit, opinion.annotator)])
         else:
             study.db.execute("DELETE FROM waiting WHERE unit = ?", [unit])
+            study.db.execute("DELETE FROM barred WHERE unit = ?", [unit])
         return (before or 0) - needs
 
     def _still_needed(self, unit: int) -> int:

@@ -19,6 +19,8 @@ _SEEN = "It needs another opinion, and you have seen its answers."
 
 
 class CorpusReview(ReviewSitting):
+    _table = "verdicts"
+
     def __init__(self, study: Study, labelling: Labelling, reviewer: str, settled_too: bool = False) -> None:
         self.noun, self._locate, self._texts = labelling.noun, corpus.Locator(study), answered.Texts(study)
         super().__init__(study, labelling.task, reviewer, settled_too)
@@ -26,7 +28,8 @@ class CorpusReview(ReviewSitting):
 
     def _read(self) -> LabellingState:
         self._state = state = LabellingState(self.study)
-        self._pilot, self._seen = state.pilot, opinions.units_of(self.study, self.annotator)
+        self._seen = opinions.units_of(self.study, self.annotator)
+        self._glimpsed = opinions.glimpsed_by(self.study, self.annotator)
         self._annotates = bool(opinions.count_by(self.study, self.annotator))
         return state
 
@@ -36,10 +39,10 @@ class CorpusReview(ReviewSitting):
         return self._annotates and bool(settled.needs) and len(settled.opinions) < 2 and unit not in self._seen
 
     def _find_disputes(self) -> list[Dispute]:
-        state, glimpsed = self._read(), opinions.glimpsed_by(self.study, self.annotator)
+        state = self._read()
         reasons = {unit: SETTLED for unit, each in state.distinct.items() if self._settled_too and each.is_reviewed}
-        if state.freeze and self._annotates:
-            reasons |= dict.fromkeys(glimpsed & state.asked.keys() & state.distinct.keys(), _SEEN)
+        if state.freeze and self._annotates and state.labelling.overlap > 1:
+            reasons |= dict.fromkeys(self._glimpsed & state.asked.keys() & state.distinct.keys(), _SEEN)
         reasons |= state.reasons_to_review
         return [self._dispute(unit, reason) for unit, reason in sorted(reasons.items()) if not self._is_hidden(unit)]
 
@@ -76,6 +79,10 @@ class CorpusReview(ReviewSitting):
                 found.append(Entry(key, texts[unit], settled.answer, settled.opinions, state.notes.get(unit, ())))
         return found
 
+    def _last_decided(self, key: str) -> str:
+        sql = "SELECT max(+created_at) FROM verdicts WHERE unit = ? AND stage = ?"
+        return self.study.value(sql, answered.unit_of(key), REVIEW) or ""
+
     def _dispute_about(self, entry: Entry) -> Dispute:
         unit = answered.unit_of(entry.key)
         return self._dispute(unit, self._state.distinct[unit].reason_to_review)
@@ -85,12 +92,16 @@ class CorpusReview(ReviewSitting):
         return answered.why_no_doubts(self.study)
 
     def _glimpse(self, keys: Sequence[str]) -> None:
-        """It matters only where a blind opinion may be wanted, and where someone else has answered."""
-        state, units = self._state, map(answered.unit_of, keys)
-        blind = (unit for unit in units if state.labelling.overlap > 1 or unit in self._pilot)
-        seen = [unit for unit in blind if any(it.annotator != self.annotator for it in state.distinct[unit].opinions)]
-        if seen:
-            opinions.glimpse(self.study, self.annotator, seen)
+        """It is recorded even where no blind opinion is wanted now, since a pilot or a second opinion may be added."""
+        units = [answered.unit_of(key) for key in keys]
+        seen = [unit for unit in units if unit not in self._glimpsed and self._shows_a_colleagues_answer(unit)]
+        if not seen or (self.study.refusal and not self._state.pilot and self._state.labelling.overlap == 1):
+            return  # A study that cannot be written may still be searched, if it wants no blind opinions.
+        opinions.glimpse(self.study, self.annotator, seen)
+
+    def _shows_a_colleagues_answer(self, unit: int) -> bool:
+        settled = self._state.distinct[unit]
+        return any(each.annotator != self.annotator for each in (*settled.opinions, settled.by))
 
     def _showing(self, dispute: Dispute) -> None:
         self._glimpse([dispute.key])

@@ -2,7 +2,8 @@
 
 from collections import deque
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from cp_tui.annotation.answers import SKIPPED, Answer, Entities
 from cp_tui.annotation.modes import Mode
@@ -11,17 +12,19 @@ from cp_tui.errors import CpTuiError
 from cp_tui.study.answering import notes
 from cp_tui.study.answering.drafts import Draft
 from cp_tui.study.answering.finding import Entry
+from cp_tui.study.answering.refusals import Refused
 from cp_tui.study.answering.sitting import Sitting
 from cp_tui.study.answering.unsaved import Keeper
-from cp_tui.study.labelling import answered, awaited, corpus, opinions, steps, waiting
+from cp_tui.study.labelling import answered, awaited, corpus, involvement, opinions, steps, waiting
 from cp_tui.study.labelling.corpus import Labelling
+from cp_tui.study.labelling.involvement import Involvement
 from cp_tui.study.labelling.learner_turn import TO_LEARN
 from cp_tui.study.labelling.progress import PACE_ANSWERS, Progress
 from cp_tui.study.labelling.queue import CorpusQueue, Waiting
 from cp_tui.study.labelling.standing import FINISHED
 from cp_tui.study.labelling.steps import FOR_THE_PILOT
-from cp_tui.study.people import names
 from cp_tui.study.storage.file import Study, new_uid, now
+from cp_tui.tasks.label_sets import LabelSet
 from cp_tui.tasks.own_labels import list_of
 
 
@@ -31,10 +34,18 @@ class CorpusDraft(Draft):
     stage: str
     offered: Offered
     in_file: str  # the label that an audit shows as the file's
+    involvement: Involvement  # this person's with the unit, when the question was put
+    additions: int  # how many labels had been added to the list on screen
+    began_with_suggestions: bool = False  # The work on it was taken over from a draft that showed some.
 
     @property
     def suggested(self) -> bool:
-        return self.was_doubted or any(chance is not None for chance in self.offered.values())
+        shows_chances = any(chance is not None for chance in self.offered.values())
+        return shows_chances or self.was_doubted or self.began_with_suggestions
+
+    def take_over(self, begun: Self, labels: LabelSet) -> None:
+        super().take_over(begun, labels)
+        self.began_with_suggestions = begun.suggested
 
 
 class CorpusSitting(Sitting[CorpusDraft]):
@@ -43,8 +54,9 @@ class CorpusSitting(Sitting[CorpusDraft]):
         self.labelling, self.queue = labelling, CorpusQueue(study, self.annotator)
         self._locate = corpus.Locator(study)
         self._texts = answered.Texts(study)
-        self._pilot: dict[int, Waiting] = {}  # the units of it that this person has still to answer
+        self._pilot: dict[int, Waiting] = {}
         self._pilot_batches = 0
+        self._terms_told = labelling  # as this person last heard of them
         self.keeper = Keeper(study, self.annotator, "verdict")
         self._save_those_kept()
         self.queue.free_the_abandoned()
@@ -73,6 +85,8 @@ class CorpusSitting(Sitting[CorpusDraft]):
             stage=stage,
             offered=offered,
             in_file="",
+            involvement=involvement.with_unit(self.study, self.annotator, unit),
+            additions=len(self.task.labels.added_at),
         )
         if draft.mode is Mode.ENTITIES:
             draft.marked = next(filter(None, map(self.labelling.kind.answer, offered)), Entities(()))
@@ -88,36 +102,75 @@ class CorpusSitting(Sitting[CorpusDraft]):
         suggests = labelling.suggest and asked.stage not in (PILOT, SAMPLING)
         return self._draft(asked.unit, asked.stage, labelling.kind.offer(ranked, suggests))
 
-    def pilot(self) -> dict[int, Waiting]:
-        """Everyone answers all of the pilot, so it is handed out apart from the queue."""
-        if (count := steps.pilot_count(self.study)) != self._pilot_batches:
-            self._pilot_batches, done = count, opinions.units_of(self.study, self.annotator)
+    def _whole_pilot(self) -> dict[int, Waiting]:
+        count = steps.pilot_count(self.study)
+        if count != self._pilot_batches:
             self._pilot = {
                 unit: Waiting(unit, PILOT, batch.suggestions.ranked(place))
                 for batch in steps.batches(self.study, self.labelling, FOR_THE_PILOT)
                 for place, unit in enumerate(batch.suggestions.units)
-                if unit not in done
             }
-        return self._pilot if self._pilot and waiting.progress(self.study).stage != FINISHED else {}
+            self._pilot_batches = count
+        return self._pilot
+
+    def pilot(self) -> dict[int, Waiting]:
+        """What is left of it for this person. Everyone answers all of it, so it is handed out apart from the queue."""
+        whole = self._whole_pilot()
+        left = involvement.new_to(self.study, self.annotator, whole) if whole else []
+        if not left or waiting.progress(self.study).stage == FINISHED:
+            return {}
+        return {unit: whole[unit] for unit in left}
 
     def next(self) -> CorpusDraft | None:
-        self.labelling = corpus.require(self.study)  # A lead may change the terms and the labels while people work.
-        self.task = self.labelling.task
-        asked = next(iter(self.pilot().values()), None) or self.queue.claim()
-        return self.draft_of(asked) if asked else None
+        with self.study.writing():
+            self.labelling = corpus.require(self.study)  # A lead may change the terms and the labels while people work.
+            self.task = self.labelling.task
+            if self.why_stopped:
+                return None
+            for begun in self._unfinished.values():
+                if not self.why_overtaken(begun):
+                    return self._with_present_labels(begun)
+            asked = next(iter(self.pilot().values()), None) or self.queue.claim()
+            return self.draft_of(asked) if asked else None
+
+    def _draft_again(self, unit: int, stage: str, offered: Offered) -> CorpusDraft:
+        """With the candidates that were offered before, as far as the labels and the terms still allow."""
+        suggests = self.labelling.suggest and None not in offered.values()
+        return self._draft(unit, stage, self.labelling.kind.offer(offered, suggests))
+
+    def _reopened(self, draft: CorpusDraft, earlier: Answer) -> CorpusDraft:
+        return draft.reopened(earlier.relabelled(self.task.labels.present) or SKIPPED)
+
+    def _with_present_labels(self, draft: CorpusDraft) -> CorpusDraft:
+        again = self._draft_again(draft.unit, draft.stage, draft.offered)
+        again.involvement, again.was_doubted = draft.involvement, draft.was_doubted
+        return self._reopened(again, draft.earlier) if draft.earlier else again
+
+    def _asked_again(self, draft: CorpusDraft, back: int) -> CorpusDraft | None:
+        """The queue has been made afresh, but nobody is taken away from a unit that they are working on."""
+        return self._with_present_labels(draft) if draft.is_begun or draft.earlier else self.next()
 
     def revisit(self, back: int) -> CorpusDraft | None:
         self.require_admitted()
         if not (given := opinions.earlier(self.study, self.annotator, back)):
             return None
-        suggests = self.labelling.suggest and None not in given.offered.values()
-        draft = self._draft(given.unit, given.stage, self.labelling.kind.offer(given.offered, suggests))
-        return draft.reopened(given.answer.relabelled(self.task.labels.present) or SKIPPED)
+        return self._reopened(self._draft_again(given.unit, given.stage, given.offered), given.answer)
 
     def follow_the_labels(self) -> bool:
-        if changed := super().follow_the_labels():
-            self.labelling = corpus.require(self.study)
+        changed = super().follow_the_labels()
+        self.labelling = replace(self.labelling, task=self.task)
         return changed
+
+    def untold_terms(self) -> list[str]:
+        """In sentences, the new terms that change what this person sees, if they have yet to hear of them."""
+        told, now = self._terms_told, self.labelling
+        self._terms_told, sentences = now, []
+        if now.suggest != told.suggest:
+            shown = "now shown" if now.suggest else "no longer shown"
+            sentences.append(f"The model's suggestions are {shown}, so read each {now.noun} and its keys afresh.")
+        if now.overlap != told.overlap:
+            sentences.append(f"The study now wants {'two opinions' if now.overlap > 1 else 'one opinion'}.")
+        return sentences
 
     def entries(self) -> list[Entry]:
         return answered.own_entries(self.study, self.annotator, self._texts)
@@ -129,8 +182,6 @@ class CorpusSitting(Sitting[CorpusDraft]):
         return answered.why_no_doubts(self.study)
 
     def _opinion(self, draft: CorpusDraft, answer: Answer) -> Opinion:
-        self.require_admitted()
-        self.require_present(answer)
         return Opinion(
             self.annotator,
             answer,
@@ -142,27 +193,40 @@ class CorpusSitting(Sitting[CorpusDraft]):
             offered=draft.offered,
             seconds=None if self.annotator in SIMULATED else round(draft.seconds, 3),
             suggested=draft.suggested,
-            additions=len(self.task.labels.added_at),
+            additions=draft.additions,
         )
+
+    def why_overtaken(self, draft: CorpusDraft) -> str:
+        if draft.earlier is not None:
+            return ""
+        now, noun = involvement.with_unit(self.study, self.annotator, draft.unit), self.labelling.noun
+        if now.opinions > draft.involvement.opinions:
+            return f"You answered that {noun} on another screen, and that answer stands."
+        if now.has_glimpsed and not draft.involvement.has_glimpsed:
+            return f"You saw a colleague's answer to that {noun} in a review, so you are not asked about it."
+        return ""
+
+    def require_acceptable(self, draft: CorpusDraft, answer: Answer) -> None:
+        super().require_acceptable(draft, answer)
+        if draft.earlier is None or not involvement.with_unit(self.study, self.annotator, draft.unit).has_glimpsed:
+            return
+        if corpus.require(self.study).overlap > 1 or draft.unit in self._whole_pilot():
+            raise Refused("You have seen your colleagues' answers to this one.", "Change it in `cp-tui review`.")
 
     def record(self, draft: CorpusDraft, answer: Answer) -> None:
         """Save an answer without taking another unit."""
-        self.queue.submit(self._opinion(draft, answer))
-        self._pilot.pop(draft.unit, None)
+        with self.study.writing():
+            self.require_acceptable(draft, answer)
+            self.queue.submit(self._opinion(draft, answer))
 
     def save(self, draft: CorpusDraft, answer: Answer) -> CorpusDraft | None:
-        opinion, pilot = self._opinion(draft, answer), dict(self._pilot)
-        if draft.earlier and draft.unit in opinions.glimpsed_by(self.study, self.annotator):
-            raise CpTuiError("You have seen your colleagues' answers to this one.", "Change it in `cp-tui review`.")
+        self.require_acceptable(draft, answer)  # If the study is locked, the answer is kept without a further check.
+        opinion = self._opinion(draft, answer)
         is_new = not opinions.has_answered(self.study, self.annotator, draft.unit)
-        try:
-            with self.keeper.saving(draft.unit, opinions.as_row(opinion)):
-                self.queue.submit(opinion)
-                self._pilot.pop(draft.unit, None)
-                following = self.next()
-        except CpTuiError:
-            self._pilot = pilot
-            raise
+        with self.keeper.saving(draft.unit, opinions.as_row(opinion)):
+            self.require_acceptable(draft, answer)
+            self.queue.submit(opinion)
+            following = self.next()
         if not opinion.edit:
             self.judged += is_new
             self.recent_seconds += [] if opinion.seconds is None else [opinion.seconds]
@@ -198,10 +262,10 @@ class CorpusSitting(Sitting[CorpusDraft]):
     def awaited(self) -> list[str]:
         """In sentences, whom the units wait for that this person may not answer."""
         with self.study.reading():
-            people = names.everyone(self.study) - names.excluded(self.study) - {self.annotator}
-            seen, given = opinions.glimpsed_by(self.study, self.annotator), waiting.answered_by(self.study).items()
-            closed = (others for unit, others in given if self.annotator in others or unit in seen)
-            return awaited.in_words(closed, people, self.labelling.noun)
+            seen, given = opinions.glimpsed_by(self.study, self.annotator), waiting.answered_by(self.study)
+            closed = {unit: names for unit, names in given.items() if self.annotator in names or unit in seen}
+            people, seen_by = awaited.annotators(self.study), awaited.who_has_seen(self.study, closed)
+        return awaited.in_words(closed.values(), people, self.labelling.noun, seen_by)
 
     def close(self) -> None:
         with suppress(CpTuiError):  # What a process that has ended holds is free in any case.

@@ -1,0 +1,30 @@
+"""What one person has had to do with a corpus's units, on any of their screens."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from cp_tui.study.storage.connection import to_json
+from cp_tui.study.storage.file import Study
+
+# Identical rows share their opinions. The plus keeps SQLite on the index of units.
+_OPINIONS = """(SELECT count(*) FROM verdicts WHERE +annotator = :name
+    AND unit IN (SELECT asked.value UNION SELECT unit FROM repeats WHERE first = asked.value))"""
+_HAS_GLIMPSED = "EXISTS (SELECT 1 FROM glimpses WHERE unit = asked.value AND annotator = :name)"
+_ASKED = "json_each(:units) AS asked"
+
+
+class Involvement(NamedTuple):
+    opinions: int  # how many they have given, counting changes and reviews
+    has_glimpsed: bool  # A review has shown them a colleague's answer.
+
+
+def with_unit(study: Study, annotator: str, unit: int) -> Involvement:
+    given = {"name": annotator, "units": to_json([unit])}
+    opinions, has_glimpsed = study.db.execute(f"SELECT {_OPINIONS}, {_HAS_GLIMPSED} FROM {_ASKED}", given).fetchone()
+    return Involvement(opinions, bool(has_glimpsed))
+
+
+def new_to(study: Study, annotator: str, units: Iterable[int]) -> list[int]:
+    """Those of the units that this person has neither answered nor seen a colleague's answer to, in their order."""
+    sql = f"SELECT asked.value FROM {_ASKED} WHERE NOT {_OPINIONS} AND NOT {_HAS_GLIMPSED} ORDER BY asked.key"
+    return [unit for (unit,) in study.db.execute(sql, {"name": annotator, "units": to_json(list(units))})]

@@ -1,0 +1,72 @@
+"""What an open screen of a round does when the study is changed elsewhere."""
+
+import time
+
+import pytest
+
+from cp_tui import read_judgments
+from cp_tui.screens.rounds.round_page import RoundPage
+from cp_tui.study.rounds import items
+from cp_tui.study.rounds.sitting import RoundSitting
+from cp_tui.study.storage.file import Study
+from tests.support import tickets
+from tests.support.pages import Pages
+from tests.support.simulated import judge, stored
+from tests.support.sittings import annotating
+
+
+@pytest.fixture
+def own_labels(cli, write, home):
+    """Opens a round of a lab's own labels, past the introduction."""
+    studies = []
+
+    def start(*flags, labels=tickets.LABELS):
+        table = write("in.csv", tickets.table(tickets.rows(("",))[:40]))
+        cli("prepare", "--from", table, "--labels", write("labels.txt", labels), *flags)
+        studies.append(study := Study.open(home / "study.db"))
+        pages = Pages(study, RoundPage(RoundSitting(study, items.first_task(study), "a")))
+        pages.press("<enter>")
+        return pages
+
+    yield start
+    for study in studies:
+        study.close()
+
+
+def ticked(home):
+    return [row["ticked"] for row in sorted(read_judgments(home / "study.db"), key=lambda row: row["created_at"])]
+
+
+@pytest.mark.slow
+def test_ticks_outlive_changes_of_the_labels_and_wait_behind_a_second_look(cli, own_labels, home):
+    pages = own_labels()
+    pages.press("1<enter>2")
+    cli("labels", "--example", "cooking", "I baked a pie")
+    assert "2 [x] weather" in pages.press("")
+    cli("labels", "--remove", "lost_card", "--key", "weather", "7")
+    assert "unfinished answer is kept" in pages.press("") and "Please look again" in pages.press("<enter>")
+    assert "7 [x] weather" in pages.press("3<enter>")
+    pages.press("<enter>u4")
+    cli("labels", "--describe", "weather", "rain or sun")
+    pages.press("")
+    assert " 3 of 40" in pages.press("<enter><enter>")
+    assert ticked(home) == [["cooking"], ["weather", "code_7"]]
+
+
+@pytest.mark.slow
+def test_a_question_mark_is_text_once_typing_has_begun(own_labels):
+    pages = own_labels("--mode", "cloze", labels=f"{tickets.LABELS}why?\n")
+    assert "Help" in pages.press("?")
+    assert "Saved: why?" in pages.press("<enter>why?<enter>")
+
+
+def test_keys_typed_ahead_of_another_mode_save_nothing_even_if_that_mode_is_familiar(cli, simulated_study):
+    with Study.open(path := simulated_study()) as study:
+        judge(study, "ada", 1, mode="first")
+        pages = annotating(study)
+        cli("configure", "--mode", "first")
+        now = time.monotonic()
+        for key in ("1", "enter", "2", "enter", "3"):
+            pages.key_arrived(key, now)
+        assert "has changed" in pages.press("")
+    assert [judgment.mode for judgment in stored(path)] == ["first", "mark"]
