@@ -138,3 +138,10 @@ def test_the_list_of_answers_knows_a_label_that_was_just_added(cli, table, open_
     pages.press("2")
     cli("labels", "--add", "sky", "--merge", "weather", "sky")
     assert "sky" in pages.press("/")
+
+
+def test_an_untouched_sentence_leaves_once_another_screen_has_answered_it(entities, open_page):
+    entities("--pilot", 3)
+    first, second = open_page(), open_page()
+    first.press("1<enter>")
+    assert "another screen" in second.press("") and "you have answered 1" in second.text

@@ -210,6 +210,7 @@ class AnswerPage(Page, Generic[D]):
         return bool(why)
 
     def _move_on(self, why: str) -> None:
+        self.sitting.count_again()
         self.show(self.sitting.next())
         self.tell(why, failed=True)
         self.host.interrupt(guidance.NOTICE_SECONDS)

@@ -168,7 +168,8 @@ class CorpusPage(AnswerPage[CorpusDraft]):
         if self.is_asking or (changes == self._looked[0] and now < self._looked[1] + _LOOK_SECONDS and self._awaited):
             return False
         self._looked = (changes, now)
-        self.go_to(0)
+        if self.go_to(0):
+            self.host.interrupt(pause=0)  # A key that was pressed on the waiting page is no answer to this unit.
         self.open_any_page_before()
         return True
 

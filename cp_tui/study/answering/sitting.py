@@ -81,6 +81,9 @@ class Sitting(ABC, Generic[D]):
         """Why a question is no longer this person's to answer, as when their other screen has answered it."""
         return ""
 
+    def count_again(self) -> None:
+        """Bring `judged` up to date with the answers from this person's other screens."""
+
     def require_acceptable(self, draft: D, answer: Answer) -> None:
         """Call this within the transaction that saves the answer, so that no other screen can come between."""
         self.require_admitted()

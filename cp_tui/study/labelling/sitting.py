@@ -72,12 +72,19 @@ class CorpusSitting(Sitting[CorpusDraft]):
                     opinions.append(self.study, opinions.as_kept(row))
                 file.unlink()
 
+    def _first_marks(self, offered: Offered) -> Answer | None:
+        """A sentence starts with the model's proposal if one is offered, and otherwise blank."""
+        if self.labelling.kind.mode is not Mode.ENTITIES:
+            return None
+        return next(filter(None, map(self.labelling.kind.answer, offered)), Entities(()))
+
     def _draft(self, unit: int, stage: str, offered: Offered) -> CorpusDraft:
         query, in_file, display = self._locate(self.labelling, unit)
         draft = CorpusDraft(
             query=query,
             mode=self.labelling.kind.mode,
             candidates=[*offered],
+            marked=self._first_marks(offered),
             subject=notes.about_unit(unit),
             display=display,
             is_second_look=stage == SECOND_LOOK,
@@ -88,8 +95,6 @@ class CorpusSitting(Sitting[CorpusDraft]):
             involvement=involvement.with_unit(self.study, self.annotator, unit),
             additions=len(self.task.labels.added_at),
         )
-        if draft.mode is Mode.ENTITIES:
-            draft.marked = next(filter(None, map(self.labelling.kind.answer, offered)), Entities(()))
         draft.in_file = in_file if draft.suggested else ""
         return draft
 
@@ -205,6 +210,9 @@ class CorpusSitting(Sitting[CorpusDraft]):
         if now.has_glimpsed and not draft.involvement.has_glimpsed:
             return f"You saw a colleague's answer to that {noun} in a review, so you are not asked about it."
         return ""
+
+    def count_again(self) -> None:
+        self.judged = opinions.count_by(self.study, self.annotator)
 
     def require_acceptable(self, draft: CorpusDraft, answer: Answer) -> None:
         super().require_acceptable(draft, answer)
