@@ -1,5 +1,6 @@
 """What one person has had to do with a corpus's units, on any of their screens."""
 
+import json
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -7,8 +8,9 @@ from cp_tui.study.storage.connection import to_json
 from cp_tui.study.storage.file import Study
 
 # Identical rows share their opinions. The plus keeps SQLite on the index of units.
-_OPINIONS = """(SELECT count(*) FROM verdicts WHERE +annotator = :name
-    AND unit IN (SELECT asked.value UNION SELECT unit FROM repeats WHERE first = asked.value))"""
+_OPINIONS = """((SELECT count(*) FROM verdicts WHERE unit = asked.value AND +annotator = :name)
+    + (SELECT count(*) FROM repeats CROSS JOIN verdicts USING (unit)
+       WHERE first = asked.value AND +annotator = :name))"""
 _HAS_GLIMPSED = "EXISTS (SELECT 1 FROM glimpses WHERE unit = asked.value AND annotator = :name)"
 _ASKED = "json_each(:units) AS asked"
 
@@ -24,7 +26,7 @@ def with_unit(study: Study, annotator: str, unit: int) -> Involvement:
     return Involvement(opinions, bool(has_glimpsed))
 
 
-def new_to(study: Study, annotator: str, units: Iterable[int]) -> list[int]:
-    """Those of the units that this person has neither answered nor seen a colleague's answer to, in their order."""
-    sql = f"SELECT asked.value FROM {_ASKED} WHERE NOT {_OPINIONS} AND NOT {_HAS_GLIMPSED} ORDER BY asked.key"
-    return [unit for (unit,) in study.db.execute(sql, {"name": annotator, "units": to_json(list(units))})]
+def new_to(study: Study, annotator: str, units: Iterable[int]) -> set[int]:
+    """Those of the units that this person has neither answered nor seen a colleague's answer to."""
+    sql = f"SELECT json_group_array(asked.value) FROM {_ASKED} WHERE NOT {_OPINIONS} AND NOT {_HAS_GLIMPSED}"
+    return set(json.loads(study.value(sql, name=annotator, units=to_json(list(units)))))

@@ -121,10 +121,10 @@ class CorpusSitting(Sitting[CorpusDraft]):
     def pilot(self) -> dict[int, Waiting]:
         """What is left of it for this person. Everyone answers all of it, so it is handed out apart from the queue."""
         whole = self._whole_pilot()
-        left = involvement.new_to(self.study, self.annotator, whole) if whole else []
+        left = involvement.new_to(self.study, self.annotator, whole) if whole else set()
         if not left or waiting.progress(self.study).stage == FINISHED:
             return {}
-        return {unit: whole[unit] for unit in left}
+        return {unit: asked for unit, asked in whole.items() if unit in left}
 
     def next(self) -> CorpusDraft | None:
         with self.study.writing():
