@@ -73,7 +73,7 @@ def _ewt(options, folder, *flags):
 
 
 def ewt(options, folder):
-    _keys(_ewt(options, folder))
+    _keys(_ewt(options, folder, "--suggest"))
 
 
 def started(options, folder):

@@ -19,6 +19,7 @@ def labelling_status(study: Study) -> LabellingStatus:
     with study.reading():
         state, seconds = LabellingState(study), opinions.seconds_by_name(study)
         recent_seconds = opinions.recent_seconds(study, PACE_ANSWERS)
+        seen_by = awaited.who_has_seen(study, state.begun)
     labelling, progress, settled, found = state.labelling, state.progress, state.distinct.values(), certificate(state)
     by_name = defaultdict(list)
     for history in state.histories.values():
@@ -54,7 +55,7 @@ def labelling_status(study: Study) -> LabellingStatus:
         pilot=len(state.pilot),
         suggest=labelling.suggest,
         attempt=labelling.attempt,
-        awaited=awaited.in_words(state.begun.values(), by_name, labelling.noun),
+        awaited=awaited.in_words(state.begun.values(), by_name, labelling.noun, seen_by),
         rows_without_text=labelling.textless,
         unread=labelling.is_unread,
         several=labelling.several,

@@ -126,11 +126,11 @@ def test_waiting_screens_follow_the_study_and_name_who_owes_opinions(label, open
     assert ada.press("") and ada.front._awaited == bo.awaited == [f"{third}, or for a decision in `cp-tui review`."]
 
 
-def test_someone_who_saw_the_answers_in_a_review_is_not_waited_for(label, opened):
+def test_someone_who_saw_the_answers_in_a_review_is_not_waited_for(label, opened, status):
     label("--error", "10%", "--overlap", 2, sentences=20)
     take_turns(study := opened(), {"ada": true_tag})
     review = reviewing(study, "bo")
     review.seeing(review.entries()[1:])
     work(sit(study, "bo"), most=1)
     (sentence,) = sit(study, "ada").awaited
-    assert sentence.endswith("from someone other than ada and bo.")
+    assert sentence.endswith("from someone other than ada and bo.") and status()["awaited"] == [sentence]

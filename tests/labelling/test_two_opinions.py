@@ -147,7 +147,8 @@ def test_suggestions_are_refused_wherever_opinions_must_be_blind(cli, label, ope
     assert re.search(r"█.* \.\d\d", (pages := open_page()).press("1"))
     assert "suggestions in view" in cli.refuses("label", file, "--overlap", 2, "--no-suggest")
     cli("label", file, "--no-suggest")
-    assert not re.search(r"\.\d\d", pages.press("2") + pages.press("uu"))
+    assert not re.search(r"\.\d\d", pages.press("2<enter>") + pages.press("uu"))
+    assert "2 back" in pages.text
     label("--overlap", 2, "--study", blind := tmp_path / "blind.db")
     cli("export", export := tmp_path / "sighted.jsonl")
     assert "needs blind opinions" in cli.refuses("import", export, "--study", blind)

@@ -9,6 +9,7 @@ from cp_tui.screens.rounds.round_page import RoundPage
 from cp_tui.study.rounds import items
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.storage.file import Study
+from cp_tui.tasks import WORD
 from tests.support import tickets
 from tests.support.pages import Pages
 from tests.support.simulated import judge, stored
@@ -70,3 +71,17 @@ def test_keys_typed_ahead_of_another_mode_save_nothing_even_if_that_mode_is_fami
             pages.key_arrived(key, now)
         assert "has changed" in pages.press("")
     assert [judgment.mode for judgment in stored(path)] == ["first", "mark"]
+
+
+def test_a_second_screen_does_not_override_the_first_ones_answer(simulated_study):
+    with Study.open(path := simulated_study(1, overlap=2)) as study, Study.open(path) as other:
+        first = annotating(study)
+        first.press("1")
+        with other.writing():
+            other.db.execute("UPDATE claims SET expires_at = 0")
+        second = RoundSitting(other, WORD, "ada")
+        draft = second.next()
+        draft.give(["word1"])
+        second.save(draft, draft.answer)
+        assert "Not saved. You answered that item on another screen" in first.press("<enter>")
+    assert [judgment.ticked for judgment in stored(path)] == [["word1"]]

@@ -8,6 +8,7 @@ from cp_tui.annotation.modes import Mode
 from cp_tui.errors import CpTuiError
 from cp_tui.study.answering import notes
 from cp_tui.study.answering.finding import Chances, Entry
+from cp_tui.study.answering.refusals import Overtaken
 from cp_tui.study.answering.sitting import Sitting
 from cp_tui.study.answering.unsaved import Keeper
 from cp_tui.study.people import names
@@ -59,7 +60,7 @@ class RoundSitting(Sitting[ItemDraft]):
                 file.unlink()
 
     def next(self) -> ItemDraft | None:
-        if not self._held:
+        if not self._held or self.why_overtaken(self._held):
             self._held = self._claim()
             if self.judged >= self.length:  # The queue may have grown.
                 self.length = self._queue.length()
@@ -144,12 +145,31 @@ class RoundSitting(Sitting[ItemDraft]):
             self.study.insert("sightings", [row], "DO NOTHING")
         draft.unaided = labels
 
-    def save(self, draft: ItemDraft, answer: Answer) -> ItemDraft | None:
-        if is_edit := draft.earlier is not None:
+    def why_overtaken(self, draft: ItemDraft) -> str:
+        if draft.earlier is not None:
+            return ""
+        sql = """SELECT 1 FROM finished WHERE item = ?1 AND annotator = ?2
+                 AND NOT EXISTS (SELECT 1 FROM second_looks WHERE item = ?1 AND annotator = ?2)"""
+        if self.study.value(sql, draft.subject, self.annotator):
+            return "You answered that item on another screen, and that answer stands."
+        return ""
+
+    def count_again(self) -> None:
+        self.judged = self._queue.judged_count()
+
+    def require_acceptable(self, draft: ItemDraft, answer: Answer) -> None:
+        """Someone who has just been excluded may still finish the item on screen."""
+        if draft.earlier is not None:
             self.require_admitted()
+        if why := self.why_overtaken(draft):
+            raise Overtaken(why)
         self.require_present(answer)
-        judgment = draft.judgment(self.annotator, answer)
+
+    def save(self, draft: ItemDraft, answer: Answer) -> ItemDraft | None:
+        self.require_acceptable(draft, answer)  # If the study is locked, the answer is kept without a further check.
+        is_edit, judgment = draft.earlier is not None, draft.judgment(self.annotator, answer)
         with self.keeper.saving(judgment.item, vars(judgment)):
+            self.require_acceptable(draft, answer)
             self._queue.submit(judgment)
             following = self._held if is_edit else self._claim()
             if self.judged + 1 >= self.length:
