@@ -12,6 +12,7 @@ import numpy as np
 from cp_tui.evaluation.certificate import certificate
 from cp_tui.evaluation.coefficients import wilson
 from cp_tui.formats.base import Labelled
+from cp_tui.study.answering.label_lists import names_a_study
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.standing import needs
 from cp_tui.tasks.own_labels import described
@@ -101,6 +102,16 @@ def _accuracy(held_out: Accuracy | None, judges: str, is_tuned: bool) -> str:
     )
 
 
+def _about_an_older_study(state: LabellingState, held_out: Accuracy | None) -> list[str]:
+    older = next(filter(names_a_study, state.labelling.taggers), None)
+    if not older or not held_out:
+        return []
+    return [
+        f"The labelling started from the model of {_as_text(older)}. Any row that was judged there too is not wholly "
+        "unseen, so if the two studies share rows, that accuracy may be too high."
+    ]
+
+
 def text(state: LabellingState, encoder: str, lessons: Sequence[Labelled], held_out: Accuracy | None) -> str:
     labelling, found = state.labelling, certificate(state)
     givers = Counter("a simulated checker" if it.simulated else it.by for it in lessons if it.label)
@@ -128,6 +139,7 @@ def text(state: LabellingState, encoder: str, lessons: Sequence[Labelled], held_
             "\n".join(["| Label | Description | Rows |", "| --- | --- | --- |", *listed]),
             "## Accuracy",
             _accuracy(held_out, " and the ".join(judges) or "annotators", bool(state.tuning)),
+            *_about_an_older_study(state, held_out),
             "## The certificate",
             "The table's certificate is about its exported labels. It says nothing about this model, or about "
             "other texts.",

@@ -105,6 +105,11 @@ class TableFormat(DocumentFormat[TableRow]):
                 yield from [earlier] if earlier else []
         if not last:
             raise CpTuiError(f"{path} has no rows{' with a text' if textless else ''}.")
+        if not understood.names and not path.is_dir() and 2 * tally["tabbed"] > tally["rows"]:
+            raise CpTuiError(
+                f"Most lines of {path} have tabs, so they may be columns, but no first row names them.",
+                "Add one that names the column of texts `text`. If each whole line is a text, turn its tabs to spaces.",
+            )
         yield replace(last, after=waiting)
         if with_labels and not tally["labelled"]:
             option = suggestion(understood.ignored, [LABEL]) or "--columns label=NAME"
@@ -210,11 +215,6 @@ def _tell(task: Task, how: ReadOptions, understood: Understood, tally: Counter[s
         say(f"Columns that are not used: {listed(others)}.{advice}{option and f' For pairs, add {option}'}")
     if tally["rejected"]:
         say(f"Rows whose answer is reject or ignore, and which were read as having no label: {tally['rejected']:,}.")
-    if not understood.names and 2 * tally["tabbed"] > tally["rows"]:
-        say(
-            "Warning: the lines have tabs, and each whole line was read as one text. If they have columns, add a "
-            "header that names one of them text, and start another study."
-        )
     for note in understood.notes:
         say(note)
 

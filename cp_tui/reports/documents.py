@@ -19,14 +19,13 @@ _CSV_START = (
 )
 
 
-def write(kind: str, result: Comparison, scratch: Path) -> Path:
-    return save({"html": _html, "csv": _csv, "latex": _latex}[kind](result), scratch)
+def write(kind: str, result: Comparison, scratch: Path) -> None:
+    save({"html": _html, "csv": _csv, "latex": _latex}[kind](result), scratch)
 
 
-def save(content: str, scratch: Path) -> Path:
+def save(content: str, scratch: Path) -> None:
     """The caller puts the scratch file in its place, through `destinations`."""
     scratch.write_text(content, encoding="utf-8", newline="")
-    return scratch
 
 
 def template(name: str) -> Any:

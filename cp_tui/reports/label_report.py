@@ -13,10 +13,11 @@ from cp_tui.reports import corpus_status, documents, label_tables, latex
 _FIGURES = ("share", "precision", "recall")
 
 
-def write(kind: str, results: LabelResults, file: Path) -> Path | None:
+def write(kind: str, results: LabelResults, file: Path) -> None:
     if kind == "latex":
-        return documents.save(latex.tables(label_tables.tables(results), [results.claim, *results.cautions]), file)
-    return documents.save(_html(results) if kind == "html" else _csv(results), file)
+        documents.save(latex.tables(label_tables.tables(results), [results.claim, *results.cautions]), file)
+    else:
+        documents.save(_html(results) if kind == "html" else _csv(results), file)
 
 
 def _csv(results: LabelResults) -> str:

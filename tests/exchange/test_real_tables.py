@@ -99,7 +99,8 @@ def test_what_could_be_misread_is_read_rightly_or_said():
     assert Table("leading-space.csv").records[0]["text"] == f"  {FIRST} "
     assert len(Table("word-text-row.csv").rows) == 11
     assert "file's own quoting, on line 5" in Table("quoted-lines.tsv").said
-    assert "the lines have tabs" in Table("text-tab-label.txt").said
+    with pytest.raises(CpTuiError, match="have tabs, so they may be columns"):
+        Table("text-tab-label.txt")
     assert Table("records-ris.txt").texts == Table("records.ris").texts and len(Table("records.ris").rows) == 10
     assert Table("records.ris").texts[0] == f"Study 0 {FIRST}"
     assert [each["file"] for each in Table("folder").records] == [f"0{number}.txt" for number in range(10)]

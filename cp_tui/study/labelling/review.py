@@ -36,7 +36,8 @@ class CorpusReview(ReviewSitting):
     def _is_hidden(self, unit: int) -> bool:
         """Someone who also annotates does not see a lone opinion, since they may be needed for the second."""
         settled = self._state.distinct[unit]
-        return self._annotates and bool(settled.needs) and len(settled.opinions) < 2 and unit not in self._seen
+        awaits_a_second = self._state.labelling.overlap > 1 and bool(settled.needs) and len(settled.opinions) < 2
+        return awaits_a_second and self._annotates and unit not in self._seen
 
     def _find_disputes(self) -> list[Dispute]:
         state = self._read()

@@ -9,6 +9,7 @@ from cp_tui.study.labelling import steps
 from cp_tui.study.rounds import judgments
 from cp_tui.study.storage import backups
 from cp_tui.study.storage.file import Study
+from cp_tui.study.storage.whereabouts import Whereabouts
 from cp_tui.workflows.requests import StudyRequest
 from cp_tui.workflows.upkeep.erasing import erase_again
 
@@ -30,18 +31,16 @@ def restore(request: StudyRequest, file: Path | None = None) -> Restored:
 
 
 def _other_copies(study: Path, backup: Path) -> list[Path]:
-    """The newest come first. A backup may be restored under a new name, beside the study that it was taken of."""
-    copies = backups.every_copy(study)[::-1]
-    folder = backup.resolve().parent
-    original = folder.with_name(folder.stem) if folder.name else folder
-    if original != study and backups.folder(original) == folder:
-        copies += [original, *backups.every_copy(original)[::-1]]
-    return copies
+    """The newest come first. A backup may be restored under a new name, while the study that it came from lives on."""
+    studies, folder = Whereabouts(study).related_studies(), backup.resolve().parent
+    if folder.suffix and backups.folder(original := folder.with_suffix("")) == folder:
+        studies.append(original)
+    return [*backups.every_copy(study)[::-1], *studies, *(it for each in studies for it in backups.listed(each)[::-1])]
 
 
 def _keep_later_samples(study: Study, copies: list[Path]) -> None:
     had_a_sample, attempts = steps.freeze_uid(study), len(steps.attempts(study))
-    later_samples.recover(study, dict.fromkeys(copies))
+    later_samples.recover(study, (file for file in dict.fromkeys(copies) if file != study.path))
     now = steps.attempts(study)
     if steps.freeze_uid(study) and not had_a_sample:
         say("The model's labels were frozen after this backup was taken. The study keeps them, and their sample.")
