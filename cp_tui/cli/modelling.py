@@ -51,8 +51,8 @@ def train(**given: Any) -> None:
 @options.target(ORIGINAL)
 @click.option("--source", metavar="NAME", help="Use this source's calibration. Default: the latest in use.")
 @options.confidence
-@options.group("Keep the claim for each grade of difficulty, or each place. Default: the study's, or place.")
-@click.option("--joint", is_flag=True, help="Make the guarantee cover all of a text's blanks at once.")
+@options.group("Size sets for each place, or by difficulty within it. Default: the study's, or place.")
+@click.option("--joint", is_flag=True, help="Size the sets to cover all of a text's blanks at once.")
 @click.option(
     "--top", type=click.IntRange(0), help="Labels to print for each set. Default: 40 on a terminal, else all."
 )
@@ -71,7 +71,7 @@ def fill(text: str | None, file: Path | None, top: int | None, show_slurs: bool,
     if (text is not None and file) or (text is None and not file and sys.stdin.isatty()):
         raise CpTuiError('Give a text, --from FILE or standard input, as in: cp-tui fill "I forgot my ___."')
     filler = filling.filler(filling.FillRequest(text=text, **given))
-    say("\n".join(filled.about_calibrations(filler.origins(filler.level))))
+    say("\n".join(filled.about_calibrations(filler.origins(filler.level), filler.level)))
     top = _TERMINAL_LABELS * sys.stdout.isatty() if top is None else top
     for result in filler.of_file(file or Path("-")) if text is None else filler.of_text(text):
         if as_json:

@@ -8,14 +8,24 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cp_tui.conformal.groups import DIFFICULTY, FIFTHS, UNGROUPED, Grouping, Held, edges_of_fifths
+from cp_tui.conformal.groups import (
+    DIFFICULTY,
+    FIFTHS,
+    UNGROUPED,
+    Grouping,
+    Held,
+    cell_name,
+    edges_of_fifths,
+    joined_grades,
+    place_and_grade,
+)
 from cp_tui.conformal.intervals import RESAMPLES, resampling_weights
 from cp_tui.levels import GRID, items_needed, percent
 
 # Weights are summed in whole units, so three thirds make exactly one item and ranks are exact.
 _UNITS = 10**8
 _FEWEST_IN_A_FIFTH = 20  # The share of fewer items says too little to be shown.
-BEST, GROUP = "best", "group"
+BEST, GROUP, PLACE_OF = "best", "group", "place"
 
 
 class Calibration:
@@ -56,13 +66,35 @@ class Calibration:
     def of(self, group: str) -> "Calibration":
         """The calibration for one group's items. Without a grouping, all items are in every group."""
         if self.grouping.by and group not in self._groups:
-            self._groups[group] = self.only(self.facts[GROUP] == group)
+            self._groups[group] = self.only(np.isin(self.facts[GROUP], self.joined(group)))
         return self._groups.get(group, self)
+
+    def joined(self, group: str) -> list[str]:
+        """The groups whose items calibrate this one. Only a place's small grades of difficulty have company."""
+        place, grade = place_and_grade(group)
+        if not self.grouping.within_places or grade not in FIFTHS:
+            return [group]
+        cells = [cell_name(place, each) for each in FIFTHS]
+        counts = [round(self._items_by_group.get(cell, 0.0), 6) for cell in cells]
+        return [cells[each] for each in joined_grades(counts, FIFTHS.index(grade))]
+
+    def title_of(self, group: str) -> str:
+        """Names a group together with those that it is joined to."""
+        first, *others = self.joined(group)
+        return f"{first} to {place_and_grade(others[-1])[1]}" if others else first
+
+    @cached_property
+    def _items_by_group(self) -> dict[str, float]:
+        names, numbers = np.unique(self.facts[GROUP], return_inverse=True)
+        return dict(zip(names.tolist(), np.bincount(numbers, self.weights).tolist(), strict=True))
 
     @property
     def groups(self) -> dict[str, "Calibration"]:
-        """The groups that have items. A calibration with no grouping has one, whose name is empty."""
-        names = np.unique(self.facts[GROUP]).tolist() if self.grouping.by else [""]
+        """The groups that have items, of their own or by joining. With no grouping there is one, with no name."""
+        names = list(self._items_by_group) if self.grouping.by else [""]
+        if self.grouping.within_places:
+            places = dict.fromkeys(place_and_grade(name)[0] for name in names)
+            names = [cell_name(place, grade) for place in places for grade in FIFTHS]
         return {name: self.of(name) for name in names}
 
     def every_threshold(self, levels: Sequence[Fraction] = GRID) -> set[float]:
@@ -115,11 +147,13 @@ class Calibration:
 
     def trivial_sets(self, levels: Sequence[Fraction]) -> Iterator[str]:
         """Explain uninformative sets. A group is named only at the lowest level that gives them."""
-        by, names = self.grouping.by, list(FIFTHS if self.grouping.by == DIFFICULTY else self.groups)
+        by = self.grouping.kind
+        left = {self.title_of(name): self.of(name) for name in (FIFTHS if by == DIFFICULTY else self.groups)}
         for level in sorted(levels):
-            if reasons := {name: why for name in names if (why := self.of(name).why_trivial(level))}:
-                names, (first, why) = [name for name in names if name not in reasons], next(iter(reasons.items()))
-                which = f" for the {by} {', '.join(reasons)}" if by else ""
+            if reasons := {title: why for title, group in left.items() if (why := group.why_trivial(level))}:
+                left = {title: group for title, group in left.items() if title not in reasons}
+                first, why = next(iter(reasons.items()))
+                which = f" for {self.grouping.named(reasons)}" if by else ""
                 example = f"for {first}, " if len(reasons) > 1 else ""
                 yield f"sets at {percent(level)} and above are uninformative{which}: {example}{why}"
 

@@ -1,6 +1,6 @@
 """How far from its level a measured coverage can fall by chance alone."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
 
@@ -17,8 +17,17 @@ from cp_tui.text.display import counted
 
 def expected_range(task: Task, calibration: Calibration, groups: np.ndarray, level: Fraction) -> Interval | None:
     """Return the range that coverage should fall in, for test items that are in these groups."""
-    sizes = (_effective(task, calibration.of(name), count, level) for name, count in Counter(groups.tolist()).items())
-    return expected_coverage(list(sizes), level)
+    parts = _parts(calibration, groups).values()
+    sizes = [_effective(task, calibration.of(groups[inside][0]), int(inside.sum()), level) for inside in parts]
+    return expected_coverage(sizes, level)
+
+
+def _parts(calibration: Calibration, groups: np.ndarray) -> dict[str, np.ndarray]:
+    """For each set of items that share a threshold, its title and a mask of the test items in it."""
+    members = defaultdict(list)
+    for name in np.unique(groups).tolist():
+        members[calibration.title_of(name)].append(name)
+    return {title: np.isin(groups, names) for title, names in members.items()}
 
 
 def _effective(task: Task, calibration: Calibration, tested: int, level: Fraction) -> tuple[int, int]:
@@ -34,8 +43,9 @@ def shortfalls(task: Task, calibration: Calibration, evaluation: Evaluation, lev
     """Explain each coverage whose interval lies below the level, overall or in a group that is calibrated apart."""
     groups, covered = evaluation.groups, evaluation.levels[level].sets.covered
     parts = {"": np.ones(len(groups), dtype=bool)}
-    if by := calibration.grouping.by:
-        parts |= {f" for the {by} {name}": groups == name for name in np.unique(groups).tolist()}
+    if calibration.grouping.by:
+        for title, inside in _parts(calibration, groups).items():
+            parts[f" for {calibration.grouping.named([title])}"] = inside
     for where, inside in parts.items():
         interval = share_interval(covered[inside], evaluation.outcomes.sentences[inside])
         if not interval or interval[1] >= level:

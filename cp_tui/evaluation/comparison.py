@@ -90,7 +90,7 @@ def compare(task: Task, entries: Sequence[ModelEntry], shown: Sequence[Fraction]
         claims={entry.guarantee.name: entry.guarantee.claim(entry.basis) for entry in entries},
         promises={
             each.guarantee.name: task.qualified(
-                f"{each.guarantee.promise(main, each.basis)}.", each.calibration.grouping.by
+                f"{each.guarantee.promise(main, each.basis)}.", each.calibration.grouping.kind
             )
             for each in entries
         },
@@ -103,7 +103,7 @@ def _rows(task: Task, entry: ModelEntry, shown: Sequence[Fraction]) -> Iterator[
     accuracy_interval = share_interval(outcomes.correct, outcomes.sentences)
     for level in shown:
         found = entry.evaluation.levels[level]
-        expected = None if calibration.grouping.by else chance.expected_range(task, calibration, groups_tested, level)
+        expected = chance.expected_range(task, calibration, groups_tested, level)
         yield ComparisonRow(
             **asdict(set_figures(entry.evaluation, level)),
             task=task.name,

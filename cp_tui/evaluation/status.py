@@ -23,7 +23,8 @@ from cp_tui.evaluation.results.status import (
 from cp_tui.guarantees import ACCEPTABLE
 from cp_tui.study.answering import notes
 from cp_tui.study.labelling import corpus
-from cp_tui.study.rounds import calibrations, items, reviews, rounds
+from cp_tui.study.rounds import calibrations, items, models, reviews, rounds, withdrawals
+from cp_tui.study.rounds.calibrations import Version
 from cp_tui.study.rounds.items import Item
 from cp_tui.study.rounds.judgments import Judgment, counting
 from cp_tui.study.rounds.snapshot import Snapshot
@@ -71,7 +72,7 @@ def _task_status(study: Study, task: Task, margin: float) -> TaskStatus:
         items=len(by_uid),
         judgments=sum(judgment.answered for judgment in chain(*by_annotator.values())),
         calibration=ActiveCalibration(active.version, active.target, active.grouped_by or UNSET) if active else None,
-        rounds=[_round(each, snapshot) for each in own_rounds],
+        rounds=[_round(study, each, snapshot) for each in own_rounds],
         annotators=[
             _annotator(name, by_annotator[name], by_uid, task, failures[name])
             for name in sorted({*by_annotator, *failures})
@@ -88,7 +89,7 @@ def _task_status(study: Study, task: Task, margin: float) -> TaskStatus:
         ),
         trials=[trial.progress(snapshot, each) for each in own_rounds if each.trial],
         left_out=snapshot.left_out._asdict(),
-        notes=about_left_out(snapshot.left_out),
+        notes=about_left_out(snapshot.left_out) + _about_withdrawals(study, own_rounds, active),
     )
 
 
@@ -98,10 +99,32 @@ def _fails(judgment: Judgment, check: Item) -> bool:
     return check.wrong in judgment.accepted or not (check.original in judgment.accepted or stopped_early)
 
 
-def _round(which: rounds.Round, snapshot: Snapshot) -> RoundStatus:
+def _about_withdrawals(study: Study, own_rounds: Sequence[rounds.Round], active: Version | None) -> list[str]:
+    """Tells of the task's withdrawn calibrations, but not of those that a later one has replaced."""
+    tasks, frozen = {each.task for each in own_rounds}, {each.frozen_calibration for each in own_rounds}
+    return [
+        withdrawal.message
+        for uid, withdrawal in withdrawals.every(study).items()
+        if calibrations.get(study, uid).task in tasks
+        and (uid in frozen or not active or withdrawal.version > active.version)
+    ]
+
+
+def _round(study: Study, which: rounds.Round, snapshot: Snapshot) -> RoundStatus:
     uids = {item.uid for item in snapshot.counted_items if item.round == which.uid}
     finished, hidden = len(uids - snapshot.unfinished), not which.shows_models
-    return RoundStatus(which.number, len(uids), finished, which.frozen_to, which.mode.value, hidden, which.locked)
+    shown_under = calibrations.uid_for_round(study, which)
+    return RoundStatus(
+        round=which.number,
+        items=len(uids),
+        finished=finished,
+        frozen_to=which.frozen_to,
+        mode=which.mode.value,
+        hide_models=hidden,
+        locked=which.locked,
+        models=[model.name for uid, model in models.every(study, snapshot.task).items() if uid in which.models],
+        calibration=calibrations.get(study, shown_under).version if shown_under else None,
+    )
 
 
 def _annotator(

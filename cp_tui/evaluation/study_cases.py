@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from cp_tui.conformal.calibration import BEST, GROUP, Calibration, calibration_type
+from cp_tui.conformal.calibration import BEST, GROUP, PLACE_OF, Calibration, calibration_type
 from cp_tui.conformal.groups import UNGROUPED, Grouping
 from cp_tui.evaluation.cases import POOLED, Case, Marks, share
 from cp_tui.evaluation.sentences import sentence_numbers
@@ -182,6 +182,8 @@ def calibrate(
     facts: dict[str, Sequence[object]] = {BEST: [case.best_score for case in chosen]}
     if grouping.by:
         facts[GROUP] = [grouping.of(case.place, case.best_score) for case in chosen]
+    if any(case.place for case in chosen):
+        facts[PLACE_OF] = [case.place for case in chosen]
     if any(case.shape for case in chosen):
         facts["shape"] = [case.shape for case in chosen]
     if any(contexts := [case.item.query.context for case in chosen]):

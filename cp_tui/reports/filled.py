@@ -4,13 +4,15 @@ import json
 import sys
 from collections import defaultdict
 from collections.abc import Mapping
+from fractions import Fraction
 
 import msgspec
 from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
-from cp_tui.evaluation.results.filling import Origin
+from cp_tui.evaluation import fill_in_words
+from cp_tui.evaluation.results.filling import Origin, PredictionSet
 from cp_tui.reports.console import print_line
 from cp_tui.tasks import Task
 from cp_tui.text.context import SENTENCE
@@ -19,11 +21,15 @@ from cp_tui.text.slurs import masked
 from cp_tui.workflows.fill.filling import Filling
 
 
-def about_calibrations(origins: Mapping[str, Origin]) -> list[str]:
+def about_calibrations(origins: Mapping[str, Origin], level: Fraction) -> list[str]:
     names = defaultdict(list)
     for name, origin in origins.items():
-        names[origin.description, origin.claim].append(name)
-    lines = [f"{', '.join(alike)}: using {description}.\n{claim}" for (description, claim), alike in names.items()]
+        if origin.sized_on:
+            names[fill_in_words.sized_elsewhere(origin, level)].append(name)
+        else:
+            names[f"using {origin.description}.\n{origin.claim}"].append(name)
+    lines = [f"{', '.join(alike)}: {about}" for about, alike in names.items()]
+    lines += dict.fromkeys(origin.advice for origin in origins.values() if origin.advice)
     shares = [f"{name} {origin.not_empty:.0%}" for name, origin in origins.items() if origin.not_empty is not None]
     if measured := [f"{name} {each.measured:.1%}" for name, each in origins.items() if each.measured is not None]:
         lines.append(f"Coverage of such sets, as measured on Brown's test documents: {', '.join(measured)}.")
@@ -39,11 +45,16 @@ def print_json(result: Filling) -> None:
     print("]}", flush=True)
 
 
+def _how_hard(found: PredictionSet, origin: Origin) -> str:
+    where = " in Brown" if origin.sized_on else ""
+    return f"On items this hard{where}, {found.held_when_as_hard:.0%} of sets have kept the promise."
+
+
 def print_filled(result: Filling, task: Task, top: int, show_slurs: bool) -> None:
     if "option1" not in task.scope.fields:
         print_line(result.about.text, "bold")
     for number, blank in enumerate(result.blanks, start=1):
-        caution = "" if blank.guaranteed else f" (no guarantee: {blank.reason})"
+        caution = fill_in_words.caution(blank, result.about)
         seen = "" if blank.context == SENTENCE else f", read with its {blank.context}"
         if blank.options:
             print_line(blank.sentence, "bold")
@@ -62,11 +73,9 @@ def print_filled(result: Filling, task: Task, top: int, show_slurs: bool) -> Non
             members = found.reason or ", ".join(labels[: top or None]) + rest
             text = Text.assemble((f"{model_title(name)}, {size}: ", "bold"), printable(members))
             if found.difficulty:
-                text.append(f"\nDifficulty {found.difficulty}, of five grades that are calibrated apart.", "dim")
+                text.append(f"\nDifficulty {found.difficulty}, of five grades.", "dim")
             if found.held_when_as_hard is not msgspec.UNSET:
-                text.append(
-                    f"\nOn items this hard, {found.held_when_as_hard:.0%} of sets have kept the promise.", "dim"
-                )
+                text.append(f"\n{_how_hard(found, result.about.calibrations[name])}", "dim")
             if found.likeliest and not found.labels:
                 text.append(f"\nLikeliest: {printable(found.likeliest.label)} ({found.likeliest.probability:.2f})")
             for each in found.scored or ():

@@ -3,7 +3,7 @@
 from cp_tui.evaluation.results.calibrations import CalibrationListing, HeldOut, Listed, Recalibration
 from cp_tui.evaluation.results.comparison import Comparison, StudyComparison
 from cp_tui.evaluation.results.figures import BY_ANNOTATOR, TopK
-from cp_tui.evaluation.results.status import AnnotatorStatus, Status, TaskStatus
+from cp_tui.evaluation.results.status import AnnotatorStatus, RoundStatus, Status, TaskStatus
 from cp_tui.guarantees import GUARANTEES, guarantee_named
 from cp_tui.reports import comparison_tables, corpus_status, formatting, set_tables, summary, trial_tables
 from cp_tui.reports.console import print_line, print_notes, print_table
@@ -110,7 +110,14 @@ def print_recalibration(result: Recalibration) -> None:
 
 def _origin(row: Listed) -> str:
     origin = f"{row.source}: {row.calibrated_on or 'pooled'}" if row.source == FROM_STUDY else row.source
-    return ", ".join(filter(None, [origin, row.group and f"by {row.group}", "provisional" * row.provisional]))
+    parts = [origin]
+    if row.group:
+        parts.append(f"by {row.group}")
+    if row.withdrawn:
+        parts.append("withdrawn")
+    elif row.provisional:
+        parts.append("provisional")
+    return ", ".join(parts)
 
 
 def print_calibrations(result: CalibrationListing) -> None:
@@ -124,7 +131,8 @@ def print_calibrations(result: CalibrationListing) -> None:
         "Items": [f"{row.items:,}" for row in rows],
     }
     print_table(Table.of_columns("", columns, text_columns=5))
-    print_notes(["* is in use. Switch with `cp-tui calibrations --use VERSION`."])
+    withdrawn = [row.withdrawn for row in rows if row.withdrawn]
+    print_notes(["* is in use. Switch with `cp-tui calibrations --use VERSION`.", *withdrawn])
 
 
 def print_status(result: Status) -> None:
@@ -147,16 +155,29 @@ def _aim(target: str) -> str:
     return f"{GUARANTEES[target].briefly} (--target {target})" if target in GUARANTEES else f"the target {target}"
 
 
+def _calibration_cell(task: TaskStatus, shown: RoundStatus) -> str:
+    if not shown.calibration:
+        return "none"
+    if shown.frozen_to:
+        cell = f"fixed at number {shown.calibration}"
+    elif task.calibration and task.calibration.version == shown.calibration:
+        cell = "the latest"
+    else:
+        cell = f"number {shown.calibration}"
+    models_differ = any(each.models != shown.models for each in task.rounds)
+    return f"{cell}, for {', '.join(shown.models)}" if models_differ else cell
+
+
 def _rounds_table(task: TaskStatus) -> Table:
     rows = []
     for each in task.rounds:
         mode = ", ".join([each.mode, *(["hidden"] if each.hide_models else []), *(["locked"] if each.locked else [])])
-        calibration = f"fixed at number {each.frozen_to}" if each.frozen_to else "the latest"
-        rows.append([str(each.round), mode, f"{each.items:,}", f"{each.finished:,}", calibration])
+        rows.append([str(each.round), mode, f"{each.items:,}", f"{each.finished:,}", _calibration_cell(task, each)])
     lead = ""
     if active := task.calibration:
-        apart = f", separately for each {active.group}" if active.group else ""
-        lead = f"The screen uses calibration number {active.version}, whose sets aim at {_aim(active.target)}{apart}."
+        apart = f", grouped by {active.group}" if active.group else ""
+        who = "The screen uses" if all(each.calibration == active.version for each in task.rounds) else "New rounds use"
+        lead = f"{who} calibration number {active.version}, whose sets aim at {_aim(active.target)}{apart}."
     return Table(f"The task {task.task}", ["Round", "Mode", "Items", "Finished", "Calibration"], rows, 2, lead=lead)
 
 

@@ -76,7 +76,7 @@ class Scope:
     def drawn_among(self, content_only: bool) -> str:
         """The units that a study's calibration on a corpus speaks for."""
         which = "nouns, verbs, adjectives or adverbs" if content_only else "blanks or words"
-        return f"for {which} picked at random, not by you"
+        return f"provided that what you ask about is typical of {which} picked at random"
 
     def draw(self, tokens: Sequence[str], count: int, seed: object) -> list[int]:
         """The tokens of `count` random units, or none when the sentence has too few."""

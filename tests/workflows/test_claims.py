@@ -76,17 +76,17 @@ def test_a_studys_spans_are_calibrated_for_each_length(cli, corpus, home):
         found = [result["blanks"][0] for result in results]
         members = ([member["label"] for member in blank["sets"]["bilstm"]["labels"]] for blank in found)
         covered = [each.answers[0] in labels for each, labels in zip(long, members, strict=True)]
-        return np.mean(covered), {blank["guaranteed"] for blank in found if not is_odd(blank)}
+        return np.mean(covered), {blank["reason"] for blank in found if not is_odd(blank)}
 
     def is_odd(blank):
         return any(sign in blank.get("reason", "") for sign in ("as a cue", "does not know"))
 
-    coverage, guaranteed = filled()
-    assert 0.2 < coverage < 0.42 and guaranteed == {True}
+    coverage, reasons = filled()
+    assert 0.2 < coverage < 0.42 and reasons == {"not calibrated on your text"}
     with closing(sqlite3.connect(home / "study.db")) as db, db:
         db.execute("UPDATE calibration_scores SET per_score = NULL")  # as the first release stored it
-    coverage, guaranteed = filled()
-    assert coverage < 0.15 and guaranteed == {False}
+    coverage, reasons = filled()
+    assert coverage < 0.15 and reasons == {"calibration 2 pools several lengths; run `cp-tui recalibrate`"}
 
 
 def test_each_source_is_calibrated_apart(cli, world, tmp_path):
@@ -162,7 +162,7 @@ def test_browns_sets_reach_the_level_wherever_the_user_puts_the_blank(corpus, pl
 def test_fills_json_holds_the_claim_its_source_and_whether_it_is_provisional(world):
     (shipped,) = cp_tui.fill("A cup of ___.", models=["bilstm"], confidence=0.5)
     assert (shipped["source"], shipped["provisional"]) == ("brown", False)
-    assert shipped["claim"].startswith("50% of sets hold the corpus's own answer, on text like Brown")
+    assert "50% of sets hold the corpus's own answer, on Brown" in shipped["claim"]
     assert shipped["blanks"][0]["place"] == "last in the sentence"
     study = world().prepare(blanks(100)).judge(count=90)
     study.recalibrate("recall")

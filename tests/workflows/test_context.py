@@ -10,6 +10,7 @@ import pytest
 import cp_tui
 from cp_tui.corpora import BROWN
 from cp_tui.corpora.drawing import Drawing, Passages
+from cp_tui.evaluation.results.filling import NOT_YOUR_TEXT
 from cp_tui.predictors.core import corpus_scores
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.study.rounds import calibrations, items
@@ -36,7 +37,10 @@ def ranking(text, model="bilstm", **options):
 
 def test_fill_uses_the_neighbours_unless_told_not_to(cli):
     runs = (cli.json("fill", STORY, *BILSTM, *flags)["blanks"][0] for flags in ([], ["--no-context"]))
-    assert [(blank["context"], blank["guaranteed"]) for blank in runs] == [("passage", True), ("sentence", True)]
+    assert [(blank["context"], blank["reason"]) for blank in runs] == [
+        ("passage", NOT_YOUR_TEXT),
+        ("sentence", NOT_YOUR_TEXT),
+    ]
     text = STORY.replace("walrus", "bear")
     assert 5 * ranking(text).index("bear") < ranking(text, context=False).index("bear")
     assert "takes no context" in cli.refuses("fill", STORY, "--task", "span", "--context")
@@ -139,7 +143,7 @@ def test_a_studys_calibration_promises_nothing_with_less_context(cli, brown_stud
         cli.json("fill", text, "--target", "acceptable", "--confidence", 50)["blanks"][0]
         for text in ("The dog ___ at the moon.", f"{filler}The dog ___ at the moon. {filler}")
     )
-    assert "more text around them" in alone["reason"] and within["guaranteed"]
+    assert "more text around them" in alone["reason"] and within["reason"] == NOT_YOUR_TEXT
 
 
 @pytest.mark.slow

@@ -1,6 +1,7 @@
 """Sets that keep their promise on hard items, and what is said of those that do not."""
 
 import re
+from dataclasses import replace
 from fractions import Fraction
 from types import SimpleNamespace
 
@@ -86,7 +87,7 @@ def test_the_screen_and_fill_give_an_item_the_same_set(cli, world, tmp_path):
     study.json("recalibrate", "--target", "original")
     assert re.search(r"On items this hard, sets have kept their promise: oracle \d+%", screen_text(study.path))
     study.json("recalibrate", "--target", "original", "--group", "difficulty")
-    assert "at each difficulty" in (screen := screen_text(study.path)) and "On items this hard" not in screen
+    assert "by place and difficulty" in (screen := screen_text(study.path)) and "On items this hard" not in screen
     cli("export", export := tmp_path / "s.jsonl", "--study", study.path)
     cli("import", export, "--study", copy := tmp_path / "copy.db")
     with Study.open(copy) as opened:
@@ -114,7 +115,7 @@ def test_a_comparison_measures_the_grouped_sets_that_the_study_uses(cli, world):
     grouped = study.json("compare-models")
     assert grouped["rows"] == study.json("compare-models", "--group", "difficulty")["rows"] != pooled["rows"]
     assert "grades of difficulty" in grouped["promises"]["original"]
-    assert "separately for each difficulty" in " ".join(cli("status", "--study", study.path).stdout.split())
+    assert "grouped by difficulty" in " ".join(cli("status", "--study", study.path).stdout.split())
     study.json("recalibrate", "--target", "original")
     assert study.json("compare-models")["rows"] == pooled["rows"]
 
@@ -158,19 +159,21 @@ def test_a_lack_of_judgments_points_to_the_known_answers(cli, world):
     assert hint not in cli.refuses(*options, world().prepare(blanks(200), originals=False).path)
 
 
-def test_a_grade_with_too_few_items_gets_everything(cli, world):
+def test_small_grades_are_joined_and_a_place_with_too_few_items_gets_everything(cli, world):
     few = world().prepare(blanks(60))
     options = ("recalibrate", "--target", "original", "--group", "difficulty", "--study")
     assert "at each grade of difficulty needs 45 calibration items" in cli.refuses(*options, few.path)
     assert "grouped by difficulty" in cli.refuses(
         "fill", "Plain 1 is ___ here.", "--target", "acceptable", "--group", "difficulty", "--study", few.path
     )
-    study = world().prepare(blanks(100))
+    last = [replace(blank, text=blank.text.replace(" here.", ".")) for blank in blanks(10, first=500)]
+    study = world().prepare(blanks(100) + last)
     result = cli.json(*options, study.path, "--confidence", 90)
-    assert any(re.search("for the difficulty .*90% needs 9 calibration items", note) for note in result["notes"])
-    filled = cp_tui.fill([blank.text for blank in fresh_blanks(count=40)], study=study.path)
-    reasons = {each["blanks"][0]["sets"]["oracle"].get("reason", "")[:39] for each in filled}
-    assert reasons == {"", "for items of this difficulty, 90% needs"}
+    assert any(re.search("for blanks last in the sentence.*90% needs 9 calibration", note) for note in result["notes"])
+    filled = cp_tui.fill([blank.text for blank in (last[0], *fresh_blanks(count=40))], study=study.path)
+    rare, *common = (each["blanks"][0]["sets"]["oracle"] for each in filled)
+    assert rare["size"] is None and "90% needs 9" in rare["reason"]
+    assert all(each["size"] is not None for each in common)
 
 
 def test_the_shipped_calibration_keeps_its_level_in_every_fifth_of_brown(cli, corpus):
@@ -186,8 +189,8 @@ def test_the_shipped_calibration_keeps_its_level_in_every_fifth_of_brown(cli, co
 def test_a_lead_can_give_the_screen_and_fill_browns_calibration_in_groups(cli, corpus, home, by):
     cli("prepare", "--items", 5, "--models", "bilstm", "--no-context")
     assert re.search(r"On items this hard, .* BiLSTM \d+%", screen_text(study := home / "study.db"))
-    assert f"for each {by}" in cli("prepare", "--items", 0, "--group", by).stderr
-    assert f"at each {by}" in screen_text(study)
+    assert "The screen now shows bilstm under calibration 2" in cli("prepare", "--items", 0, "--group", by).stderr
+    assert {"place": "at each place", "difficulty": "by place and difficulty"}[by] in screen_text(study)
     assert [row["group"] for row in cli.json("calibrations")["calibrations"]] == [None, by]
     with Study.open(study) as opened:
         card = RoundSitting(opened, WORD, "ada").next().card

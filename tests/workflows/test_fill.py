@@ -39,7 +39,7 @@ def test_the_shipped_bert_fills_the_readmes_example(cli):
         [m["label"] for m in blank["sets"]["bert"]["labels"]] for blank in json.loads(result.stdout)["blanks"]
     )
     assert "store" in first and "umbrella" in second
-    assert "shipped calibration" in result.stderr
+    assert "sized on Brown" in result.stderr
 
 
 def test_a_set_is_whole_best_first_and_agrees_with_its_p_values():
@@ -70,7 +70,8 @@ def test_two_blanks_use_their_own_calibration_and_four_have_none():
     expected = calibration.p_values([-math.log(member["probability"]) for member in members])
     assert [member["p_value"] for member in members] == pytest.approx(expected.tolist())
     results = cp_tui.fill(["A ___ in ___ of ___.", "A ___ in ___ of ___ to ___."], models=["bilstm"], confidence=0.5)
-    assert [{blank["guaranteed"] for blank in result["blanks"]} for result in results] == [{True}, {False}]
+    reasons = [{blank["reason"] for blank in result["blanks"]} for result in results]
+    assert reasons == [{"not calibrated on your text"}, {"not calibrated for this many blanks in a sentence"}]
 
 
 def test_long_text_is_windowed_around_each_blank():
@@ -100,7 +101,7 @@ def test_each_blank_is_shown_among_its_words_with_what_was_assumed(cli, write):
     )
     assert "Texts with no blank: 1 of 2, the first on line 1" in result.stderr
     last = cli.json("fill", "Then we all had some ___", "--models", "bilstm", "--no-final-stop")["blanks"][-1]
-    assert not last["guaranteed"] and "assumed" not in last
+    assert "breaks off at a blank" in last["reason"] and "assumed" not in last
 
 
 def test_slurs_stay_in_the_set_and_out_of_sight(cli):

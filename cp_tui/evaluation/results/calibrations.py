@@ -57,6 +57,7 @@ class Listed(Struct):
     models: dict[str, str]  # Each model's name maps to its fingerprint.
     calibrated_on: str | None  # This names its source, and is None where several were pooled.
     group: str | None
+    withdrawn: str | None = None  # This says why it may not be used, and what to do.
 
 
 class CalibrationListing(Struct):

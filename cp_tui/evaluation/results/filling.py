@@ -2,6 +2,8 @@
 
 from msgspec import UNSET, Struct, UnsetType
 
+NOT_YOUR_TEXT = "not calibrated on your text"
+
 
 class Member(Struct):
     label: str
@@ -50,6 +52,8 @@ class Origin(Struct):
     provisional: bool = False
     not_empty: float | None = None  # For `clean`, this share of the calibration items' sets was not empty.
     measured: float | None = None  # Where the claim is approximate, this is the coverage on the test split.
+    sized_on: str | None = None  # This names the text that sized the sets, unless it is the user's own.
+    advice: str | None = None  # It says how to calibrate on the user's own text.
 
 
 class Filled(Struct):

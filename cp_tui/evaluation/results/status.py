@@ -21,6 +21,8 @@ class RoundStatus(Struct):
     mode: str
     hide_models: bool
     locked: bool
+    models: list[str]
+    calibration: int | None  # the number of the one that it is shown under
 
 
 class AnnotatorStatus(Struct):

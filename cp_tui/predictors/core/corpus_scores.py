@@ -65,7 +65,10 @@ class CorpusScores:
     def within(self, grouping: Grouping, group: str) -> Calibration:
         """Returns the calibration for one group's blanks. A sentence's blanks in it share a weight of one."""
         facts = self.facts(grouping)
-        chosen = facts[GROUP] == group
+        # Whether a group is small depends on its sentences, however many blanks each has.
+        by_sentence = 1 / np.bincount(self.sentences)[self.sentences]
+        joined = Calibration(self.scores, by_sentence, facts=facts, grouping=grouping).joined(group)
+        chosen = np.isin(facts[GROUP], joined)
         sentences, own = self.sentences[chosen], {name: values[chosen] for name, values in facts.items()}
         return Calibration(self.scores[chosen], 1 / np.bincount(sentences)[sentences], sentences, own, grouping)
 

@@ -1,9 +1,10 @@
 """The edges that divide a corpus's items into five grades of difficulty, for one model and task."""
 
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
-from cp_tui.conformal.groups import DIFFICULTY, Grouping, edges_of_fifths
+from cp_tui.conformal.groups import DIFFICULTY, PLACE, Grouping, edges_of_fifths
 from cp_tui.corpora import corpus_for
 from cp_tui.corpora.drawing import AS_TRAINED, Drawing
 from cp_tui.errors import CpTuiError
@@ -19,6 +20,11 @@ def file_name(task: Task, drawing: Drawing) -> str:
     return f"edges-{corpus_scores.file_name(task, 1, drawing)}"
 
 
+def graded(task: Task, edges: Sequence[float]) -> Grouping:
+    """Where blanks have places, the grades divide those, so that no place loses its own guarantee."""
+    return Grouping(DIFFICULTY, edges, within_places=PLACE in task.scope.groupings)
+
+
 def grouping_for(model: Model, task: Task, by: str, drawing: Drawing = AS_TRAINED) -> Grouping:
     """Edges that are not shipped are computed once. Other kinds of group have none."""
     if by != DIFFICULTY:
@@ -30,8 +36,8 @@ def grouping_for(model: Model, task: Task, by: str, drawing: Drawing = AS_TRAINE
         )
     for folder in calibration_files.folders(model):
         if parts := calibration_files.read(folder / file_name(task, drawing), model, task):
-            return Grouping(by, parts["edges"].tolist())
-    return Grouping(by, compute(model, task, drawing, calibration_files.own_folder(model)))
+            return graded(task, parts["edges"].tolist())
+    return graded(task, compute(model, task, drawing, calibration_files.own_folder(model)))
 
 
 def compute(model: Model, task: Task, drawing: Drawing, folder: Path) -> list[float]:

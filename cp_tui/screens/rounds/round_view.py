@@ -109,13 +109,14 @@ class RoundView(AnswerView[ItemDraft]):
         return [Text(f"   {heading if self.draft.help else self.task.question}", "bold"), *lines]
 
     def remark(self) -> str:
-        if not self.draft.shows_models or not self._columns:
+        calibration = self.draft.card.calibration
+        if not self.draft.shows_models or not calibration:
             return ""
         models_by_reason = defaultdict(list)
         for column in self._columns:
             if why := column.why(self.draft.level):
                 models_by_reason[why].append(model_title(column.name))
-        guarantee = GUARANTEES.get(self.draft.card.calibration.target)
+        guarantee = GUARANTEES.get(calibration.target)
         which = "highest" if guarantee and guarantee.excluding else "lowest"
         reasons = "; ".join(f"{', '.join(names)}: {why}" for why, names in models_by_reason.items())
         return reasons or self._how_hard() or f"Beside each: its probability, and the {which} level whose set holds it."

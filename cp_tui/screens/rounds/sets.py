@@ -22,6 +22,8 @@ from cp_tui.text.slurs import masked
 def claim_for(card: Card) -> str:
     """Says what the sets promise for this item, in words that follow the word "sets"."""
     version = card.calibration
+    if not version:
+        return "with no calibration"
     source, guarantee = version.basis.source, GUARANTEES.get(version.target)
     if not guarantee:
         return f"for {version.target}, a target that this cp-tui lacks"
@@ -31,7 +33,10 @@ def claim_for(card: Card) -> str:
         claim = f"for {version.target}, if a listed answer always fits"
     else:
         claim = f"for {guarantee.brief(version.basis)}"
-    claim = f"{claim}, at each {version.grouped_by}" if version.grouped_by else claim
+    if version.grouping.within_places:  # Small grades are joined, so "at each" would say too much.
+        claim = f"{claim}, by {version.grouping.kind}"
+    elif version.grouped_by:
+        claim = f"{claim}, at each {version.grouped_by}"
     claim = f"{claim}, approximately" if task_named(card.item.task).caution else claim
     return f"{claim}, provisional" if version.provisional else claim
 

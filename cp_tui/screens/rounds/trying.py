@@ -4,6 +4,7 @@ from rich.text import Text
 
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
+from cp_tui.evaluation import fill_in_words
 from cp_tui.evaluation.results.filling import Filled
 from cp_tui.screens.parts.drawing import paragraphs
 from cp_tui.screens.parts.editor import Editor
@@ -64,9 +65,9 @@ class TryPage(Reader):
         self._waiting = False
 
     def _describe(self, answer: Filled) -> str:
-        lines = [answer.claim]
+        lines = fill_in_words.claims(answer)
         for number, blank in enumerate(answer.blanks, start=1):
-            caution = "" if blank.guaranteed else f" (no guarantee: {blank.reason})"
+            caution = fill_in_words.caution(blank, answer)
             which = f"{blank.word or f'Blank {number}'}{caution}: {blank.around}"
             lines += ["", f"# {which if blank.around else f'The text{caution}'}"]
             lines += [f"Assumed that {blank.assumed}."] if blank.assumed else []

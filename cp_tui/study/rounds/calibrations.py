@@ -1,9 +1,9 @@
-"""Stored calibrations: numbered versions, one of which the screen uses for each task."""
+"""Stored calibrations: numbered versions, and which of them each round is shown under."""
 
 import json
 import math
 import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -11,8 +11,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from cp_tui import levels
 from cp_tui.conformal.groups import UNGROUPED, Grouping, Held
 from cp_tui.errors import CpTuiError
-from cp_tui.study.rounds import models
+from cp_tui.study.rounds import models, rounds, withdrawals
+from cp_tui.study.rounds.rounds import Round
 from cp_tui.study.rounds.sources import Basis, Source
+from cp_tui.study.rounds.withdrawals import Withdrawal
 from cp_tui.study.storage.file import Study, new_uid, now
 from cp_tui.tasks import Task, task_named
 
@@ -57,8 +59,13 @@ class Version:
         return self.source == FROM_STUDY
 
     @property
+    def grouping(self) -> Grouping:
+        """The first model's. The others differ from it only in their edges."""
+        return next((each.grouping for each in self.models.values()), UNGROUPED)
+
+    @property
     def grouped_by(self) -> str:
-        return next((each.grouping.by for each in self.models.values()), "")
+        return self.grouping.by
 
 
 def _as_stored(calibration: "Calibration") -> dict[str, Any]:
@@ -80,7 +87,7 @@ def _from_stored(items: int, thresholds: dict, held: dict | None, groups: dict |
     shares = {Fraction(level): Held(**found) for level, found in (held or {}).items()}
     if not groups:
         return Thresholds(items, by_level, shares)
-    grouping = Grouping(groups["by"], groups["edges"])
+    grouping = Grouping(groups["by"], groups["edges"], groups.get("within_places", False))
     each = {name: replace(_from_stored(**own), grouping=grouping) for name, own in groups["each"].items()}
     return Thresholds(items, by_level, shares, grouping, each)
 
@@ -105,10 +112,56 @@ def versions(study: Study) -> list[Version]:
     return [get(study, uid) for uid in study.column("SELECT uid FROM calibrations ORDER BY version")]
 
 
+class _Activation(NamedTuple):
+    calibration: str
+    created_at: str
+    for_later_rounds: bool
+
+
+def _activations(study: Study, task: str) -> list[_Activation]:
+    """The latest comes first."""
+    sql = """SELECT calibration, activations.created_at, for_later_rounds
+             FROM activations JOIN calibrations ON calibrations.uid = calibration
+             WHERE task = ? ORDER BY activations.created_at DESC"""
+    return [_Activation(*row) for row in study.db.execute(sql, [task])]
+
+
+def _models_of(study: Study, uid: str) -> set[str]:
+    return set(study.column("SELECT model FROM calibration_scores WHERE calibration = ?", uid))
+
+
+def _first_in_force(study: Study, uids: Iterable[str], wanted: Iterable[str]) -> str | None:
+    """The first of these calibrations that has all of the wanted models, and is not withdrawn."""
+    needed = set(wanted)
+    complete = (uid for uid in dict.fromkeys(uids) if needed <= _models_of(study, uid))
+    return next((uid for uid in complete if not withdrawals.of(study, uid)), None)
+
+
+def latest_for(study: Study, task: Task, wanted: Iterable[str]) -> str | None:
+    """The uid of the most recently used calibration that is in force for these models."""
+    return _first_in_force(study, (each.calibration for each in _activations(study, task.name)), wanted)
+
+
 def active_uid(study: Study, task: Task) -> str | None:
-    sql = """SELECT calibration FROM activations JOIN calibrations ON calibrations.uid = calibration
-             WHERE task = ? ORDER BY activations.created_at DESC LIMIT 1"""
-    return study.value(sql, task.name)
+    """The calibration that a new round would get."""
+    return latest_for(study, task, models.on_screen(study, task))
+
+
+def uid_for_round(study: Study, shown: Round) -> str | None:
+    """The calibration that a round is shown under, or None if none is in force for its models."""
+    switches = _activations(study, shown.task)
+    if shown.frozen_calibration:  # If that is withdrawn, one from before the round keeps it frozen.
+        own = [
+            shown.frozen_calibration,
+            *(each.calibration for each in switches if each.created_at <= shown.created_at),
+        ]
+    else:
+        own = [
+            each.calibration for each in switches if each.created_at <= shown.created_at or not each.for_later_rounds
+        ]
+    # A round from another copy of the study may have models that only that copy's calibrations know.
+    stored = study.column("SELECT uid FROM calibrations WHERE task = ? ORDER BY version DESC", shown.task)
+    return _first_in_force(study, [*own, *(each.calibration for each in switches), *stored], shown.models)
 
 
 def active(study: Study, task: Task) -> Version | None:
@@ -117,10 +170,21 @@ def active(study: Study, task: Task) -> Version | None:
 
 
 def in_use(study: Study, task: Task) -> list[Version]:
-    """The active version, and those that rounds are frozen to."""
-    sql = "SELECT frozen_calibration FROM rounds WHERE task = ?"
-    uids = {active_uid(study, task), *study.column(sql, task.name)}
+    """The versions that the screen shows, and the corpus's, to which it returns if one of those is withdrawn."""
+    uids = {active_uid(study, task), *(uid_for_round(study, each) for each in rounds.of_task(study, task))}
+    uids.update(study.column("SELECT uid FROM calibrations WHERE task = ? AND source != ?", task.name, FROM_STUDY))
     return [get(study, uid) for uid in uids if uid]
+
+
+class RestsOn(NamedTuple):
+    """The uids of the study's own items and judgments that a calibration was made from."""
+
+    items: Sequence[str] = ()
+    judgments: Sequence[str] = ()
+
+
+def items_used(study: Study, version: Version) -> list[str]:
+    return json.loads(study.value("SELECT item_ids FROM calibrations WHERE uid = ?", version.uid))
 
 
 class StoredScores(NamedTuple):
@@ -144,6 +208,8 @@ def store(
     basis: Basis,
     by_model: Mapping[str, "Calibration"],
     provisional: bool = False,
+    rests_on: RestsOn | None = None,
+    for_later_rounds: bool = False,
 ) -> Version:
     """Add a version and make it the active one."""
     uid = new_uid()
@@ -158,6 +224,8 @@ def store(
         "crowd": basis.crowd,
         "originals": basis.originals,
         "none_unrecorded": basis.none_unrecorded,
+        "item_ids": list(rests_on.items) if rests_on else [],
+        "judgment_ids": list(rests_on.judgments) if rests_on else [],
     }
     with study.writing():
         study.insert("calibrations", [about])
@@ -175,7 +243,7 @@ def store(
             }
             study.insert("calibration_scores", [row])
         version = get(study, uid)
-        activate(study, version)
+        activate(study, version, for_later_rounds)
     return version
 
 
@@ -185,22 +253,49 @@ def numbered(study: Study, number: int) -> Version:
     return get(study, uid)
 
 
-def activate(study: Study, version: Version) -> None:
+def activate(study: Study, version: Version, for_later_rounds: bool = False) -> None:
+    task = task_named(version.task)
     with study.writing():
-        for model in models.current(study, task_named(version.task)).values():
-            if model.on_screen and model.uid not in version.models:
-                raise CpTuiError(
-                    f"Calibration {version.version} was not made for the weights that {model.name} has now.",
-                    "Run `cp-tui recalibrate` instead.",
-                )
-        row = {"uid": new_uid(), "calibration": version.uid, "created_at": study.stamp("activations", "created_at")}
-        study.insert("activations", [row])
+        if withdrawal := withdrawals.of(study, version.uid):
+            raise CpTuiError(withdrawal.cause, withdrawal.remedy)
+        shown = (each.models for each in rounds.of_task(study, task) if not each.frozen_calibration)
+        if not any(set(wanted) <= version.models.keys() for wanted in shown):
+            _require_the_models_on_screen(study, task, version)
+        row = {"uid": new_uid(), "calibration": version.uid, "for_later_rounds": for_later_rounds}
+        study.insert("activations", [row | {"created_at": _after_every_round_and_switch(study)}])
+
+
+def _after_every_round_and_switch(study: Study) -> str:
+    return max(study.stamp("activations", "created_at"), study.stamp("rounds", "created_at"))
+
+
+def _require_the_models_on_screen(study: Study, task: Task, version: Version) -> None:
+    for model in models.current(study, task).values():
+        if model.on_screen and model.uid not in version.models:
+            raise CpTuiError(
+                f"Calibration {version.version} was not made for the weights that {model.name} has now.",
+                "Run `cp-tui recalibrate` instead.",
+            )
+
+
+def _used_for(study: Study, task: Task, target: str, model: str) -> list[Version]:
+    """The versions for this target and model, the most recently active first."""
+    switches = _activations(study, task.name)
+    found = {uid: get(study, uid) for uid in dict.fromkeys(each.calibration for each in switches)}
+    fitting = [version for version in found.values() if version.target == target and model in version.models]
+    chosen = {each.calibration for each in switches if not each.for_later_rounds}
+    # The corpus's calibration that a new round brought along does not displace one on the study's own items.
+    if any(version.from_study for version in fitting):
+        fitting.sort(key=lambda version: not version.from_study and version.uid not in chosen)
+    return fitting
 
 
 def for_target(study: Study, task: Task, target: str, model: str) -> list[Version]:
-    """The versions for this target and model, the most recently active first."""
-    sql = """SELECT calibrations.uid FROM activations
-             JOIN calibrations ON calibrations.uid = activations.calibration
-             JOIN calibration_scores ON calibration_scores.calibration = calibrations.uid
-             WHERE task = ? AND target = ? AND model = ? ORDER BY activations.created_at DESC"""
-    return [get(study, uid) for uid in dict.fromkeys(study.column(sql, task.name, target, model))]
+    """The versions that are in force for this target and model, the most recently active first."""
+    return [version for version in _used_for(study, task, target, model) if not withdrawals.of(study, version.uid)]
+
+
+def passed_over(study: Study, task: Task, target: str, model: str) -> Withdrawal | None:
+    """Why the most recently active version for this target and model may not be used, if it may not."""
+    found = _used_for(study, task, target, model)
+    return withdrawals.of(study, found[0].uid) if found else None

@@ -71,25 +71,29 @@ class Column:
 @dataclass
 class Card:
     item: Item
-    calibration: Version
+    calibration: Version | None  # None while no calibration is in force for the round's models
     columns: list[Column]
     round: Round
     show_slurs: bool
 
     @property
     def is_calibrated(self) -> bool:
-        source = self.calibration.basis.source
+        source = self.calibration.basis.source if self.calibration else None
         return bool(source and source.text == self.item.source)
+
+    @property
+    def shows_models(self) -> bool:
+        return self.round.shows_models and bool(self.columns)
 
     @property
     def with_attention(self) -> Column | None:
         return next((column for column in self.columns if column.prediction.attention), None)
 
     def shown(self, level: Fraction) -> Shown:
-        record = Shown(
-            rows=self.item.candidates, calibration=self.calibration.uid, marks_visible=self.round.shows_models
-        )
-        if self.round.shows_models:
+        record = Shown(rows=self.item.candidates, marks_visible=self.shows_models)
+        if self.calibration:
+            record["calibration"] = self.calibration.uid
+        if self.shows_models:
             record["confidence"] = float(level)
             record["sets"] = {column.name: column.shown(self.item.candidates, level) for column in self.columns}
         return record

@@ -26,7 +26,7 @@ class ItemDraft(Draft):
 
     @property
     def shows_models(self) -> bool:
-        return self.card.round.shows_models and self.shows_candidates
+        return self.card.shows_models and self.shows_candidates
 
     @property
     def reveals(self) -> bool:

@@ -28,6 +28,11 @@ def current(study: Study, task: Task) -> dict[str, StudyModel]:
     return {model.name: model for model in every(study, task).values()}
 
 
+def on_screen(study: Study, task: Task) -> list[str]:
+    """The uids of the models that a new round would show."""
+    return [model.uid for model in current(study, task).values() if model.on_screen]
+
+
 def store(study: Study, model: StudyModel, newly_adopted: bool) -> None:
     """Adopting weights that the study once had makes them the latest again."""
     row = vars(model) | {"adopted_at": study.stamp("models", "adopted_at")}

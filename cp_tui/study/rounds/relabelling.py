@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from cp_tui.study.rounds import calibrations
+from cp_tui.study.rounds import calibrations, rounds
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
 
@@ -23,6 +23,8 @@ def withdraw_models(study: Study, task: Task) -> list[int]:
 
 
 def refreeze(study: Study, task: Task) -> None:
+    """Give every round the new models, and the frozen ones the new calibration."""
+    rounds.show_present_models(study, task, rounds.of_task(study, task))
     sql = "UPDATE rounds SET frozen_calibration = ? WHERE task = ? AND frozen_calibration NOT NULL"
     study.db.execute(sql, [calibrations.active_uid(study, task), task.name])
 

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from cp_tui.annotation.modes import Mode
 from cp_tui.errors import CpTuiError
+from cp_tui.study.rounds import models
 from cp_tui.study.rounds.items import Item
-from cp_tui.study.storage.file import Study, new_uid, now
+from cp_tui.study.storage.file import Study, new_uid
 from cp_tui.tasks import Task
 
 PER_ROUND = ("mode", "hide_models")  # The study's settings of these names are those that a new round gets.
@@ -35,6 +36,8 @@ class Round:
     hide_models: bool
     locked: bool
     trial: Design | None
+    models: list[str]  # the uids of those that it shows
+    created_at: str
 
     @property
     def shows_models(self) -> bool:
@@ -71,7 +74,8 @@ def add(study: Study, task: Task, new_items: Iterable[Item], plan: RoundPlan, ca
             "uid": uid,
             "task": task.name,
             "frozen_calibration": calibration if plan.freeze else None,
-            "created_at": now(),
+            "created_at": study.stamp("activations", "created_at"),  # It must follow the switch that it came with.
+            "models": models.on_screen(study, task),
             "mode": Mode.TRIAL if plan.trial else settings.mode,
             "hide_models": settings.hide_models,
             "locked": plan.lock or bool(plan.trial),
@@ -83,17 +87,23 @@ def add(study: Study, task: Task, new_items: Iterable[Item], plan: RoundPlan, ca
 
 def _read(study: Study, where: str, wanted: object = None) -> list[Round]:
     rows = study.db.execute(
-        f"""SELECT number, rounds.uid, rounds.task, frozen_calibration, version,
-                   ifnull(mode, :mode), ifnull(hide_models, :hide_models), locked, trial
+        f"""SELECT number, rounds.uid, rounds.task, frozen_calibration, version, locked, trial, models,
+                   rounds.created_at, ifnull(mode, :mode) AS mode, ifnull(hide_models, :hide_models) AS hide_models
             FROM rounds LEFT JOIN calibrations ON calibrations.uid = frozen_calibration
             WHERE {where} ORDER BY number""",
         vars(study.settings) | {"wanted": wanted},
     )
     return [
         Round(
-            n, uid, task, frozen, version, Mode(mode), bool(hide), bool(locked), trial and Design(**json.loads(trial))
+            **{name: row[name] for name in ("number", "uid", "task", "frozen_calibration", "created_at")},
+            frozen_to=row["version"],
+            mode=Mode(row["mode"]),
+            hide_models=bool(row["hide_models"]),
+            locked=bool(row["locked"]),
+            trial=Design(**json.loads(row["trial"])) if row["trial"] else None,
+            models=json.loads(row["models"]),
         )
-        for n, uid, task, frozen, version, mode, hide, locked, trial in rows
+        for row in rows
     ]
 
 
@@ -113,6 +123,12 @@ def numbered(study: Study, number: int) -> Round:
     if not (found := _read(study, "number = :wanted", number)):
         raise CpTuiError(f"There is no round {number}.", "`cp-tui status` lists them.")
     return found[0]
+
+
+def show_present_models(study: Study, task: Task, chosen: Iterable[Round]) -> None:
+    """Give these rounds the models that a new round would get."""
+    present = json.dumps(models.on_screen(study, task))
+    study.db.executemany("UPDATE rounds SET models = ? WHERE uid = ?", ((present, each.uid) for each in chosen))
 
 
 def pin(study: Study) -> None:

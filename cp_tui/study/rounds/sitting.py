@@ -196,17 +196,17 @@ class RoundSitting(Sitting[ItemDraft]):
         labels, show_slurs = self.task.labels, self.settings.show_slurs
         item.candidates = [label for label in item.candidates if labels.is_offered(label, show_slurs)]
         own_round = rounds.get(study, item.round)
-        wanted = own_round.frozen_calibration or calibrations.active_uid(study, self.task)
-        if not wanted:
-            raise CpTuiError(f"The study has no calibration for {self.task.name}. Run `cp-tui prepare`.")
+        wanted = calibrations.uid_for_round(study, own_round)
+        if not wanted:  # People can judge without sets.
+            return Card(item, None, [], own_round, show_slurs)
         if not self._calibration or self._calibration.uid != wanted:
             self._calibration = calibrations.get(study, wanted)
-            self._names = {m.uid: m.name for m in models.every(study, self.task).values() if m.on_screen}
+            self._names = {m.uid: m.name for m in models.every(study, self.task).values()}
         stored = predictions.of_item(study, uid)
         place = self.task.scope.places(item.query)[0]
         columns = [
             Column(self._names[model], stored[uid, model], thresholds.of_item(place, stored[uid, model].scores[0]))
             for model, thresholds in self._calibration.models.items()
-            if model in self._names and (uid, model) in stored
+            if model in own_round.models and (uid, model) in stored
         ]
         return Card(item, self._calibration, columns, own_round, show_slurs)

@@ -17,6 +17,10 @@ class Source:
         return f"{text}-crowd" if self.crowd else text
 
     @property
+    def is_own(self) -> bool:
+        return self.text.startswith(OWN)  # A merge adds to the name of items that were drawn in another way.
+
+    @property
     def title(self) -> str:
         return f"{self.text} with a crowd's answers" if self.crowd else self.text
 

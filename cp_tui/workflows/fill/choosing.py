@@ -13,6 +13,7 @@ from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.study.rounds import calibrations, models
 from cp_tui.study.rounds.calibrations import Version
 from cp_tui.study.rounds.sources import Source
+from cp_tui.study.rounds.withdrawals import Withdrawal
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
 from cp_tui.text.context import SENTENCE
@@ -41,11 +42,20 @@ def calibrated_models(
     is_older = context is None and current and study and study.settings.context is None
     as_trained = is_older or not task.takes_context
     found = []
+    told: list[Withdrawal] = []
     for name in names or _default_names(study, task, guarantee):
         kept = current.get(name)
         model = study_models.existing(catalog, kept).model if kept else own_models.obtain(study, catalog, task, name)
         model.require(task)
-        versions = calibrations.for_target(study, task, guarantee.name, kept.uid) if study and kept else []
+        versions = []
+        if study and kept:
+            versions = calibrations.for_target(study, task, guarantee.name, kept.uid)
+            withdrawal = calibrations.passed_over(study, task, guarantee.name, kept.uid)
+            if withdrawal and guarantee.from_judgments and not versions:
+                raise CpTuiError(withdrawal.cause, withdrawal.remedy)
+            if withdrawal and withdrawal not in told:
+                told.append(withdrawal)
+                say(withdrawal.message)
         versions = [each for each in versions if each.grouped_by == group] if group else versions
         if group and not versions and (guarantee.from_judgments or not corpus_for(task).is_known_text):
             raise CpTuiError(

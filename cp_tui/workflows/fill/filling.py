@@ -33,6 +33,7 @@ from cp_tui.tasks.whole_texts import WholeText
 from cp_tui.text import prose
 from cp_tui.text.marks import with_final_blank
 from cp_tui.text.query import Written
+from cp_tui.workflows.fill.advice import how_to_calibrate
 from cp_tui.workflows.fill.calibrated_models import Applied, CalibratedModel
 from cp_tui.workflows.fill.choosing import calibrated_models
 from cp_tui.workflows.requests import TaskRequest
@@ -97,7 +98,11 @@ class Filler:
         return self.request.confidence or self.task.confidence
 
     def origins(self, level: Fraction) -> dict[str, Origin]:
-        return {each.model.name: each.origin(level, self.request.joint) for each in self.models}
+        found = {each.model.name: each.origin(level, self.request.joint) for each in self.models}
+        for each in self.models:
+            if not each.own_source:
+                found[each.model.name].advice = how_to_calibrate(self.task, each.guarantee, self.request.models)
+        return found
 
     def of_texts(self, texts: Iterable[Written], level: Fraction | None = None) -> Iterator[Filling]:
         task, chosen, joint, level = self.task, self.models, self.request.joint, level or self.level
@@ -142,7 +147,8 @@ class Filler:
                     each.model.name: _set(distribution, one._replace(doubt=doubt), level, claims, named)
                     for each, distribution, one in zip(chosen, found, applied, strict=True)
                 }
-                blank = Blank(query.text, not doubt, sets, reason=doubt or UNSET, context=query.extent)
+                reason = doubt or next(filter(None, (one.why_no_guarantee for one in applied)), "")
+                blank = Blank(query.text, not reason, sets, reason=reason or UNSET, context=query.extent)
                 blank.place = next((one.place for one in applied if one.place), UNSET)
                 if query.asked:
                     token = query.asked[number]
@@ -216,7 +222,9 @@ def _set(
 ) -> PredictionSet:
     calibration, level = applied.calibration(best := distribution.best_score), 1 - (1 - level) / claims
     threshold, why = calibration.threshold(level), calibration.why_trivial(level)
-    if why and applied.place:
+    if why and applied.place and calibration.grouping.within_places:
+        why = f"for a blank this hard in this place ({applied.place}), {why}"
+    elif why and applied.place:
         why = f"for a blank in this place ({applied.place}), {why}"
     elif why and calibration.grouping.by == DIFFICULTY:
         why = f"for items {calibration.grouping.alike}, {why}"
@@ -236,7 +244,7 @@ def _set(
     reason = UNSET if members else why or "no answer is likely enough"
     found = PredictionSet(len(members), members, applied.source, reason, scored or UNSET)
     if calibration.grouping.by == DIFFICULTY:
-        found.difficulty = calibration.grouping.of("", best)
+        found.difficulty = calibration.grouping.grade(best)
     elif not applied.doubt and claims == 1 and (held := calibration.held(level)):
         found.held_when_as_hard = held.as_hard_as(best)
     return found

@@ -39,4 +39,4 @@ def for_a_study(study: Study, catalog: Catalog, evidence: Evidence, model: Study
         raise CpTuiError(
             f"Grading by difficulty needs {len(FIFTHS)} held-out items.", "Add some with `cp-tui prepare`."
         )
-    return Grouping(by, edges_of_fifths(best))
+    return difficulty.graded(snapshot.task, edges_of_fifths(best))

@@ -7,7 +7,7 @@ from fractions import Fraction
 from msgspec.structs import asdict
 
 from cp_tui import levels
-from cp_tui.conformal.groups import DIFFICULTY, FIFTHS
+from cp_tui.conformal.groups import DIFFICULTY, FIFTHS, PLACE
 from cp_tui.errors import CpTuiError
 from cp_tui.evaluation import chance, groups, sources, study_cases
 from cp_tui.evaluation.caveats import about_documents, caveats
@@ -18,8 +18,8 @@ from cp_tui.evaluation.results.calibrations import CalibrationChange, Earlier, H
 from cp_tui.evaluation.sources import Evidence
 from cp_tui.guarantees import ACCEPTABLE, ORIGINAL, Guarantee
 from cp_tui.predictors.core.catalog import Catalog
-from cp_tui.study.rounds import calibrations, items
-from cp_tui.study.rounds.calibrations import FROM_STUDY, Version
+from cp_tui.study.rounds import calibrations, items, rounds
+from cp_tui.study.rounds.calibrations import FROM_STUDY, RestsOn, Version
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
 from cp_tui.text.display import counted
@@ -54,6 +54,7 @@ def _recalibrate(study: Study, catalog: Catalog, task: Task, request: Recalibrat
     main = main_level(task, shown)
     before = _earlier_version(study, task, request.since_brown)
     unseen = [item for item in snapshot.items if item.uid in snapshot.unfinished or not item.counts]
+    in_rounds = {uid for each in rounds.of_task(study, task) for uid in each.models}
     fitted, rows, reasons, each_group, small_groups = {}, [], [], [], []
     for model in snapshot.models:
         cases = study_cases.cases(evidence, model)
@@ -66,7 +67,7 @@ def _recalibrate(study: Study, catalog: Catalog, task: Task, request: Recalibrat
         # The table needs exact sizes at its levels, and the screen at every level.
         printed = new.every_threshold(shown) | (old.every_threshold(shown) if old else set())
         for_table = [case.item for case in tested], printed
-        for_screen = unseen if store and model.on_screen else [], new.every_threshold()
+        for_screen = unseen if store and (model.on_screen or model.uid in in_rounds) else [], new.every_threshold()
         scoring.measure_sizes(study, catalog, snapshot, model, for_table, for_screen)
         after = evaluate(tested, new, shown, study_cases.calibrate_lists(cases, guarantee.excluding))
         earlier = evaluate(study_cases.in_groups(tested, old.grouping), old, shown) if old else None
@@ -79,13 +80,17 @@ def _recalibrate(study: Study, catalog: Catalog, task: Task, request: Recalibrat
         reasons += [
             f"{model.name}: {why}." for why in (*chance.shortfalls(task, new, after, main), *new.trivial_sets(shown))
         ]
-        grouped = {trait: values for trait, values in groups.by_trait(after, main).items() if trait in ("length", by)}
+        traits = ("length", by, PLACE) if divided.within_places else ("length", by)
+        grouped = {trait: values for trait, values in groups.by_trait(after, main).items() if trait in traits}
         each, small = groups.rows(grouped | groups.by_annotator(tested, after, main), model.name, guarantee.name, main)
         each_group += each
         small_groups += small
     basis, provisional, version = evidence.basis, evidence.provisional, None
     if store:
-        version = calibrations.store(study, task, guarantee.name, FROM_STUDY, basis, fitted, provisional)
+        version = calibrations.store(
+            study, task, guarantee.name, FROM_STUDY, basis, fitted, provisional, _used(evidence)
+        )
+        reasons += _about_rounds_left_behind(study, task, version)
     return Recalibration(
         task=task.name,
         target=guarantee.name,
@@ -98,12 +103,25 @@ def _recalibrate(study: Study, catalog: Catalog, task: Task, request: Recalibrat
         rows=rows,
         notes=list(dict.fromkeys(reasons)) + about_documents(task) + caveats([evidence], evidence.snapshot),
         source=evidence.source.name,
-        promise=task.qualified(f"{guarantee.promise(main, basis)}.", by),
+        promise=task.qualified(f"{guarantee.promise(main, basis)}.", next(iter(fitted.values())).grouping.kind),
         group=request.group,
         main_confidence=float(main),
         groups=each_group,
         small_groups=small_groups,
     )
+
+
+def _used(evidence: Evidence) -> RestsOn:
+    used = [(item, given) for item, given in evidence.used if item.role == "calibration"]
+    return RestsOn([item.uid for item, _ in used], [judgment.uid for _, given in used for judgment in given])
+
+
+def _about_rounds_left_behind(study: Study, task: Task, version: Version) -> list[str]:
+    return [
+        f"Round {each.number} keeps its calibration, since it shows weights that this one was not made for."
+        for each in rounds.of_task(study, task)
+        if not each.frozen_calibration and not set(each.models) <= version.models.keys()
+    ]
 
 
 def _earlier_version(study: Study, task: Task, since_corpus: bool) -> Version | None:
@@ -122,7 +140,9 @@ def _require_enough(study: Study, evidence: Evidence, level: Fraction, by: str) 
         skipped = evidence.count("calibration") - have
         besides = f", besides {skipped:,} that were only skipped or flagged" if skipped else ""
         known = max((each.answered("calibration") for each in sources.every(evidence.snapshot, ORIGINAL)), default=0)
-        instead = " To calibrate on the items' known answers instead, add `--target original`." * (known >= need)
+        instead = ""
+        if known >= need:
+            instead = " To calibrate on the items' known answers instead, add `--target original`."
         raise CpTuiError(
             f"Too few judgments: a {levels.percent(level)} set for {guarantee.name}{purpose} needs "
             f"{counted(need, 'calibration item')} from one source, and the study has {have} "

@@ -10,10 +10,12 @@ from cp_tui.notices import say
 from cp_tui.study.labelling import corpus, waiting
 from cp_tui.study.people import names, roster
 from cp_tui.study.people.roster import Person
-from cp_tui.study.rounds import calibrations, items, retirements, reviews, rounds
+from cp_tui.study.rounds import items, judgments, models, retirements, reviews, rounds
 from cp_tui.study.rounds.snapshot import Snapshot
 from cp_tui.study.storage.file import Study
+from cp_tui.training.recipes import ADAPTER
 from cp_tui.workflows.requests import StudyRequest, back_up_first
+from cp_tui.workflows.results import withdrawing
 
 
 class Renamed(NamedTuple):
@@ -38,13 +40,25 @@ def people(request: StudyRequest, exclude: Sequence[str], include: Sequence[str]
         wanted = {roster.named(study, name): name in exclude for name in (*include, *exclude)}
         if wanted:
             back_up_first(study)
-            with study.writing():
+            with withdrawing.announced(study), study.writing():
                 waiting.bring_up_to_date(study)
                 for name, holds in wanted.items():
                     roster.set_excluded(study, name, holds)
-            if any(version.from_study for version in calibrations.versions(study)):
-                say("Stored calibrations are as they were made. Run `cp-tui recalibrate` for the screen and `fill`.")
+            _tell_of_adapters(study, [name for name, holds in wanted.items() if holds])
         return [person for person in roster.every(study) if not wanted or person.name in wanted]
+
+
+def _tell_of_adapters(study: Study, excluded: Sequence[str]) -> None:
+    """A set keeps its promise whatever its model learned from, so an adapter stays. It may only be a worse model."""
+    for task in items.tasks(study):
+        if not excluded or ADAPTER not in models.current(study, task):
+            continue
+        for_training = {item.uid for item in items.of_task(study, task) if item.role == "training"}
+        if any(each.annotator in excluded and each.item in for_training for each in judgments.history(study, task)):
+            say(
+                "The adapter may have learned from their answers, which can make its sets larger but no less valid. "
+                f"`cp-tui train adapter --task {task.name}` fits it again without them."
+            )
 
 
 def rename(request: StudyRequest, old: str, new: str) -> Renamed:
@@ -57,7 +71,7 @@ def rename(request: StudyRequest, old: str, new: str) -> Renamed:
         if (new := other if other and merged else new) == old:
             raise CpTuiError(f"{old} has that name already.")
         back_up_first(study)
-        with study.writing():
+        with withdrawing.announced(study), study.writing():
             waiting.bring_up_to_date(study)
             return Renamed(old, new, merged, roster.rename(study, old, new))
 
@@ -78,7 +92,8 @@ def retire(request: RetireRequest) -> tuple[int, int]:
         chosen += reviews.flagged(study) if request.flagged else []
         back_up_first(study)
         wanted = (uid for uid in chosen if not request.unjudged or uid not in judged)
-        changed = retirements.set_retired(study, wanted, not request.undo)
+        with withdrawing.announced(study):
+            changed = retirements.set_retired(study, wanted, not request.undo)
         _warn_of_trials_cut_short(study)
     return len(changed), len(judged.intersection(changed))
 

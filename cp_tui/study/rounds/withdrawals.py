@@ -1,0 +1,75 @@
+"""A stored calibration is withdrawn for as long as what it rests on does not count. Nothing is deleted."""
+
+from typing import NamedTuple
+
+from cp_tui.study.rounds.retirements import IS_RETIRED
+from cp_tui.study.storage.file import Study
+
+# Without this share of its items, a 90% calibration still covers 89.5% of the rest. So one broken item changes nothing.
+_MOST_RETIRED = 0.05
+_JUDGMENTS_USED = """FROM calibrations, json_each(judgment_ids) AS used
+                     CROSS JOIN judgments ON judgments.uid = used.value WHERE calibrations.uid = ?"""
+_REMEDY = "`cp-tui recalibrate` makes a new one"
+
+
+class Withdrawal(NamedTuple):
+    version: int
+    reason: str
+    remedy: str
+
+    @property
+    def cause(self) -> str:
+        return f"Calibration {self.version} is withdrawn, since {self.reason}."
+
+    @property
+    def message(self) -> str:
+        return f"{self.cause} {self.remedy}"
+
+
+def of(study: Study, uid: str) -> Withdrawal | None:
+    """Why the calibration with this uid may not be used, or None if it may."""
+    found = _for_exclusions(study, uid) or _for_merged_names(study, uid) or _for_retirements(study, uid)
+    return Withdrawal(study.value("SELECT version FROM calibrations WHERE uid = ?", uid), *found) if found else None
+
+
+def every(study: Study) -> dict[str, Withdrawal]:
+    """The withdrawn calibrations, by uid."""
+    found = ((uid, of(study, uid)) for uid in study.column("SELECT uid FROM calibrations ORDER BY version"))
+    return {uid: withdrawal for uid, withdrawal in found if withdrawal}
+
+
+def _has_rows(study: Study, table: str) -> bool:
+    """The screen asks about its calibration for every item, and most studies have nothing to look for."""
+    return bool(study.value(f"SELECT 1 FROM {table} LIMIT 1"))
+
+
+def _for_exclusions(study: Study, uid: str) -> tuple[str, str] | None:
+    if not _has_rows(study, "excluded"):
+        return None
+    people = study.column(f"SELECT DISTINCT annotator {_JUDGMENTS_USED} AND annotator IN excluded ORDER BY 1", uid)
+    if not people:
+        return None
+    who = f"{' and '.join(people)}, who {'is' if len(people) == 1 else 'are'} excluded"
+    return f"it rests on answers by {who}", f"{_REMEDY}, and `cp-tui annotators --include NAME` brings this one back."
+
+
+def _for_merged_names(study: Study, uid: str) -> tuple[str, str] | None:
+    """Only a merge of two names marks a judgment as informed after it has counted."""
+    if _has_rows(study, "aliases") and study.value(f"SELECT 1 {_JUDGMENTS_USED} AND informed LIMIT 1", uid):
+        return "it counts one person's answers twice, under two names", f"{_REMEDY}."
+    return None
+
+
+def _for_retirements(study: Study, uid: str) -> tuple[str, str] | None:
+    if not _has_rows(study, "retirements"):
+        return None
+    sql = f"""SELECT count(*), total({IS_RETIRED})
+              FROM calibrations, json_each(item_ids) AS used CROSS JOIN items ON items.uid = used.value
+              WHERE calibrations.uid = ?"""
+    used, retired = study.db.execute(sql, [uid]).fetchone()
+    if retired <= _MOST_RETIRED * used:
+        return None
+    return (
+        f"retired items make up {retired:,.0f} of its {used:,}",
+        f"{_REMEDY}, and `cp-tui retire --undo` with those items brings this one back.",
+    )

@@ -1,0 +1,51 @@
+-- A round keeps the models that it was prepared with. An older one has those on screen, unless it is frozen.
+ALTER TABLE rounds ADD COLUMN models TEXT NOT NULL DEFAULT '[]' CHECK (json_type(models) = 'array');
+UPDATE rounds SET models = (
+    SELECT json_group_array(uid) FROM models AS shown
+    WHERE shown.task = rounds.task AND on_screen AND shown.uid = (
+        SELECT uid FROM models WHERE task = shown.task AND name = shown.name ORDER BY adopted_at DESC, number DESC)
+);
+UPDATE rounds SET models = (
+    SELECT json_group_array(model) FROM calibration_scores JOIN models ON models.uid = model
+    WHERE calibration = frozen_calibration AND name IN (
+        SELECT value FROM items, json_each(items.suppliers) WHERE items.round = rounds.uid)
+) WHERE frozen_calibration NOT NULL;
+
+-- A switch that came with other models, or with a new round, leaves the rounds before it as they were.
+ALTER TABLE activations ADD COLUMN for_later_rounds INTEGER NOT NULL DEFAULT 0 CHECK (for_later_rounds IN (0, 1));
+
+-- The uids of the study's items and judgments that a calibration rests on.
+ALTER TABLE calibrations ADD COLUMN item_ids TEXT NOT NULL DEFAULT '[]' CHECK (json_type(item_ids) = 'array');
+ALTER TABLE calibrations ADD COLUMN judgment_ids TEXT NOT NULL DEFAULT '[]' CHECK (json_type(judgment_ids) = 'array');
+
+-- Older formats did not record them, so they are worked out from what the study had at the time.
+-- A task's first calibration is stored a moment before its first round.
+CREATE TEMP TABLE could_have_used AS
+SELECT calibrations.uid AS calibration, items.uid AS item, judgments.uid AS judgment,
+       ifnull((SELECT holds FROM retirements WHERE item = items.uid AND created_at <= calibrations.created_at
+               ORDER BY created_at DESC), 0)
+       OR ifnull((SELECT holds FROM exclusions
+                  WHERE annotator = judgments.annotator AND created_at <= calibrations.created_at
+                  ORDER BY created_at DESC), 0) AS left_out
+FROM calibrations
+JOIN items ON items.task = calibrations.task AND role = 'calibration' AND items.source = ifnull(text_source, items.source)
+JOIN rounds ON rounds.uid = items.round
+LEFT JOIN judgments ON target != 'original' AND judgments.item = items.uid AND NOT informed AND NOT surplus
+     AND judgments.created_at <= calibrations.created_at AND (text_source IS NULL OR (annotator = '(crowd)') = crowd)
+WHERE calibrations.source = 'study' AND CASE target
+    WHEN 'original' THEN original NOT NULL AND julianday(rounds.created_at, '-1 second') <= julianday(calibrations.created_at)
+    ELSE judgments.uid NOT NULL END;
+
+-- A merge can bring an exclusion that is dated before a calibration that knew nothing of it.
+-- Such a calibration has more items than the others could have given it.
+DELETE FROM could_have_used WHERE left_out AND calibration IN (
+    SELECT calibration FROM could_have_used AS own GROUP BY calibration
+    HAVING count(DISTINCT iif(left_out, NULL, item)) >= (
+        SELECT max(items) FROM calibration_scores WHERE calibration = own.calibration)
+);
+UPDATE calibrations SET
+    item_ids = (SELECT json_group_array(DISTINCT item) FROM could_have_used WHERE calibration = calibrations.uid),
+    judgment_ids = (
+        SELECT json_group_array(judgment) FROM could_have_used WHERE calibration = calibrations.uid AND judgment NOT NULL
+    );
+DROP TABLE could_have_used;
