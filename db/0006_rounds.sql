@@ -28,12 +28,14 @@ SELECT calibrations.uid AS calibration, items.uid AS item, judgments.uid AS judg
                   WHERE annotator = judgments.annotator AND created_at <= calibrations.created_at
                   ORDER BY created_at DESC), 0) AS left_out
 FROM calibrations
-JOIN items ON items.task = calibrations.task AND role = 'calibration' AND items.source = ifnull(text_source, items.source)
+JOIN items ON items.task = calibrations.task AND role = 'calibration'
+     AND items.source = ifnull(text_source, items.source)
 JOIN rounds ON rounds.uid = items.round
 LEFT JOIN judgments ON target != 'original' AND judgments.item = items.uid AND NOT informed AND NOT surplus
      AND judgments.created_at <= calibrations.created_at AND (text_source IS NULL OR (annotator = '(crowd)') = crowd)
 WHERE calibrations.source = 'study' AND CASE target
-    WHEN 'original' THEN original NOT NULL AND julianday(rounds.created_at, '-1 second') <= julianday(calibrations.created_at)
+    WHEN 'original' THEN original NOT NULL
+         AND julianday(rounds.created_at, '-1 second') <= julianday(calibrations.created_at)
     ELSE judgments.uid NOT NULL END;
 
 -- A merge can bring an exclusion that is dated before a calibration that knew nothing of it.
@@ -46,6 +48,7 @@ DELETE FROM could_have_used WHERE left_out AND calibration IN (
 UPDATE calibrations SET
     item_ids = (SELECT json_group_array(DISTINCT item) FROM could_have_used WHERE calibration = calibrations.uid),
     judgment_ids = (
-        SELECT json_group_array(judgment) FROM could_have_used WHERE calibration = calibrations.uid AND judgment NOT NULL
+        SELECT json_group_array(judgment) FROM could_have_used
+        WHERE calibration = calibrations.uid AND judgment NOT NULL
     );
 DROP TABLE could_have_used;

@@ -8,7 +8,8 @@ from cp_tui.evaluation.results.filling import NOT_YOUR_TEXT, Blank, Filled, Orig
 
 def sized_elsewhere(origin: Origin, level: Fraction) -> str:
     """The one line about sets that were sized on other text than the user's."""
-    which = f" (the study's calibration {origin.version})" if origin.version else ""
+    provisional = ", provisional" if origin.provisional else ""
+    which = f" (the study's calibration {origin.version}{provisional})" if origin.version else ""
     return f"{levels.percent(level)} sets, sized on {origin.sized_on}{which}, with no guarantee for your text."
 
 

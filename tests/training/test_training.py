@@ -41,7 +41,7 @@ def test_new_weights_leave_a_study_whole_until_the_lead_moves_on(cli, brown_stud
     cli("train", write("small.toml", SMALL_BILSTM))
     assert "keeps its own weights of bilstm" in cli("prepare", "--items", 4).stderr
     assert cli.json("compare-models")["models"] == before
-    assert "under calibration 2 (Brown's)" in cli("prepare", "--update-models").stderr
+    assert "under calibration 3 (Brown's)" in cli("prepare", "--update-models").stderr
     after = cli.json("compare-models")
     assert after["models"]["bilstm"] != before["bilstm"]
     assert (after["rows"][0]["n"], after["rows"][0]["calibration_items"]) == (42, 30)

@@ -92,6 +92,7 @@ def test_a_frozen_round_keeps_its_calibration_and_practice_counts_for_nothing(cl
     assert (status["items"], status["judgments"], status["tasks"][0]["agreement"]["items"]) == (30, 35, 5)
     assert status["tasks"][0]["rounds"] == [
         {"round": 1, "items": 30, "finished": 25, "frozen_to": 1, "mode": "mark", "hide_models": False, "locked": False}
+        | {"models": ["bilstm"], "calibration": 1}
     ]
     assert "may be rushing" in cli("status").stdout
     assert len(read_judgments(home / "study.db")) == 35

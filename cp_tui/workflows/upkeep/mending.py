@@ -15,7 +15,7 @@ from cp_tui.study.rounds.snapshot import Snapshot
 from cp_tui.study.storage.file import Study
 from cp_tui.training.recipes import ADAPTER
 from cp_tui.workflows.requests import StudyRequest, back_up_first
-from cp_tui.workflows.results import withdrawing
+from cp_tui.workflows.upkeep import withdrawing
 
 
 class Renamed(NamedTuple):
