@@ -9,7 +9,6 @@ from cp_tui.study.storage.file import Study
 _MOST_RETIRED = 0.05
 _JUDGMENTS_USED = """FROM calibrations, json_each(judgment_ids) AS used
                      CROSS JOIN judgments ON judgments.uid = used.value WHERE calibrations.uid = ?"""
-_REMEDY = "`cp-tui recalibrate` makes a new one"
 
 
 class Withdrawal(NamedTuple):
@@ -29,7 +28,13 @@ class Withdrawal(NamedTuple):
 def of(study: Study, uid: str) -> Withdrawal | None:
     """Why the calibration with this uid may not be used, or None if it may."""
     found = _for_exclusions(study, uid) or _for_merged_names(study, uid) or _for_retirements(study, uid)
-    return Withdrawal(study.value("SELECT version FROM calibrations WHERE uid = ?", uid), *found) if found else None
+    if not found:
+        return None
+    reason, undoing = found
+    sql = "SELECT version, task, target FROM calibrations WHERE uid = ?"
+    version, task, target = study.db.execute(sql, [uid]).fetchone()
+    remedy = f"`cp-tui recalibrate --task {task} --target {target}` makes a new one"
+    return Withdrawal(version, reason, f"{remedy}, and {undoing} brings this one back." if undoing else f"{remedy}.")
 
 
 def every(study: Study) -> dict[str, Withdrawal]:
@@ -44,19 +49,20 @@ def _has_rows(study: Study, table: str) -> bool:
 
 
 def _for_exclusions(study: Study, uid: str) -> tuple[str, str] | None:
+    """Like the two functions below, it returns a reason and the command that undoes it, if there is a reason."""
     if not _has_rows(study, "excluded"):
         return None
     people = study.column(f"SELECT DISTINCT annotator {_JUDGMENTS_USED} AND annotator IN excluded ORDER BY 1", uid)
     if not people:
         return None
     who = f"{' and '.join(people)}, who {'is' if len(people) == 1 else 'are'} excluded"
-    return f"it rests on answers by {who}", f"{_REMEDY}, and `cp-tui annotators --include NAME` brings this one back."
+    return f"it rests on answers by {who}", "`cp-tui annotators --include NAME`"
 
 
 def _for_merged_names(study: Study, uid: str) -> tuple[str, str] | None:
     """Only a merge of two names marks a judgment as informed after it has counted."""
     if _has_rows(study, "aliases") and study.value(f"SELECT 1 {_JUDGMENTS_USED} AND informed LIMIT 1", uid):
-        return "it counts one person's answers twice, under two names", f"{_REMEDY}."
+        return "it counts one person's answers twice, under two names", ""
     return None
 
 
@@ -69,7 +75,4 @@ def _for_retirements(study: Study, uid: str) -> tuple[str, str] | None:
     used, retired = study.db.execute(sql, [uid]).fetchone()
     if retired <= _MOST_RETIRED * used:
         return None
-    return (
-        f"retired items make up {retired:,.0f} of its {used:,}",
-        f"{_REMEDY}, and `cp-tui retire --undo` with those items brings this one back.",
-    )
+    return f"{retired:,.0f} of its {used:,} items have been retired", "`cp-tui retire --undo` with those items"
