@@ -1,7 +1,7 @@
 """The text around a lab's own items, in which no item's answer may be left to read."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, product
 
@@ -31,9 +31,10 @@ class Frames:
                 self._by_anchor[anchor].add((frame, start))
         self._read: dict[str, list[Query]] = {}
 
-    def answers_in(self, text: Query) -> list[int]:
+    def _blanks_filled_in(self, text: Query) -> Iterator[tuple[Words, int]]:
+        """Each sentence that stands in the text, with a token of the text that fills one of its blanks."""
         by_token = _words(text)
-        tokens, words, found = list(by_token), tuple(by_token.values()), []
+        tokens, words = list(by_token), tuple(by_token.values())
         for place, size in product(range(len(words)), _ANCHOR_SIZES):
             for frame, start in self._by_anchor.get(words[place : place + size], ()):
                 first = place - start
@@ -41,8 +42,13 @@ class Frames:
                 if len(there) == len(frame) and all(
                     a == b or BLANK in (a, b) for a, b in zip(frame, there, strict=True)
                 ):
-                    found += [tokens[first + n] for n, own in enumerate(frame) if own == BLANK != there[n]]
-        return found
+                    yield from ((frame, tokens[first + n]) for n, own in enumerate(frame) if own == BLANK != there[n])
+
+    def answers_in(self, text: Query) -> list[int]:
+        return [token for _, token in self._blanks_filled_in(text)]
+
+    def answered_by(self, text: Query) -> set[Words]:
+        return {frame for frame, _ in self._blanks_filled_in(text)}
 
     def hidden(self, sentence: Query) -> Query:
         return sentence.asking(self.answers_in(sentence)).hiding()
@@ -68,11 +74,13 @@ def set_in_order(items: Sequence[Item], frames: Frames) -> None:
         item.query, item.place = replace(item.query, context=document.around(place)), place + 1
 
 
-def given_away(new: Sequence[Item], present: Iterable[Item]) -> int:
-    """Counts the stored passages that show a new item's answer."""
-    frames = Frames(new)
-    contexts = (item.query.context for item in present if item.query.context)
-    return sum(any(frames.answers_in(Query.from_text(side)) for side in (each.before, each.after)) for each in contexts)
+def given_away(new: Sequence[Item], present: Iterable[Item]) -> set[str]:
+    """The uids of the new items whose answers a stored passage shows."""
+    frames, answered = Frames(new), set()
+    for context in (item.query.context for item in present if item.query.context):
+        for side in (context.before, context.after):
+            answered |= frames.answered_by(Query.from_text(side))
+    return {item.uid for item in new if tuple(_words(item.query).values()) in answered}
 
 
 def sharing_a_sentence(found: Iterable[Item]) -> int:

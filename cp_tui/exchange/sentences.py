@@ -8,7 +8,7 @@ from pathlib import Path
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
 from cp_tui.exchange.item_maker import ItemMaker, require_short
-from cp_tui.study.rounds.items import Item
+from cp_tui.study.rounds.items import Item, item_uid
 from cp_tui.study.rounds.stimuli import Stimulus
 from cp_tui.tables import reading as tables
 from cp_tui.tables.rows import UNSTORABLE, FileRow
@@ -54,7 +54,7 @@ def _table_items(path: Path, maker: ItemMaker) -> Iterable[Item]:
     spare = [name for name, own in maker.understood.names.items() if own == "answer" != known]
     maker.understood.names |= dict.fromkeys(spare)
     faults = maker.understood.faults
-    for row in _sentences_within(rows, faults) if maker.how.wrapped else rows:
+    for row in _usable(_sentences_within(rows, faults), maker) if maker.how.wrapped else rows:
         with faults.on_line(row.line):
             written = row["original"] or row[known]
             if not (
@@ -95,6 +95,27 @@ def _sentences_within(rows: Iterable[FileRow], faults: files.Faults) -> Iterator
             for first, end in sentence_bounds(whole):
                 cells = {"text": whole.excerpt(first, end).marked_text, "document": Path(row.file).name}
                 yield FileRow(row.file, row.line, row.cells | cells)
+
+
+def _usable(sentences: Iterable[FileRow], maker: ItemMaker) -> Iterator[FileRow]:
+    """Running text has headings, figures and lists, which nobody marked and which can make no item."""
+    seen, left_out = set(), 0
+    for row in sentences:
+        query = Query.from_text(row["text"])
+        if query.asked or not maker.reads_treebanks:  # It is marked, or the task asks about whole texts.
+            yield row
+            continue
+        drawn = maker.draw(query)
+        uid = item_uid(maker.task, drawn.hiding() if maker.task.scope.hidden else drawn)
+        if drawn.asked and uid not in seen and len(row["text"]) <= limits.SENTENCE_CHARACTERS:
+            seen.add(uid)
+            yield row
+        else:
+            left_out += 1
+    if left_out:
+        maker.understood.notes.append(
+            f"Sentences left out, as repeated, too long or without a word to ask about: {left_out:,}."
+        )
 
 
 def _treebank_items(path: Path, maker: ItemMaker) -> Iterable[Item]:

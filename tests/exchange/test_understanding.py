@@ -90,7 +90,7 @@ def test_a_blank_beside_a_hyphen_stops_no_file(cli, write, understood):
     assert "Read 1 sentence" in (said := understood("prepare --from", file)) and "left out: lines 1, 3." in said
     printed = cli("fill", "--from", file, *BILSTM, "--json", "--confidence", 10).stdout
     blanks = [json.loads(line)["blanks"][0] for line in printed.splitlines()]
-    assert [each["guaranteed"] for each in blanks] == [False, True, False] and "part of a word" in blanks[0]["reason"]
+    assert ["part of a word" in each["reason"] for each in blanks] == [True, False, True]
 
 
 @pytest.mark.parametrize("command", ["prepare --from", "import", "fill --from"])

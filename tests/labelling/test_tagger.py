@@ -48,7 +48,9 @@ def test_a_tagger_learns_from_any_treebank_and_its_sets_promise_nothing_until_ca
     assert not cli.json(*fill)["blanks"][0]["guaranteed"]
     assert "keeps its own weights" not in cli("prepare", "--task", "upos", "--items", 0).stderr
     assert cli.json("recalibrate", "--target", "original")["source"] == "own"
-    assert cli.json(*fill)["blanks"][0]["guaranteed"]
+    (blank,) = cli.json(*fill)["blanks"]
+    assert not blank["guaranteed"] and "aligned to the calibration items" in blank["reason"]
+    assert blank["sets"]["xlmr"]["source"] == "own"
     compared = cli.json("compare-models", "--confidence", 80)
     assert compared["rows"][0]["coverage"] > 0.6
     assert compared["models"]["xlmr"] != Catalog("cpu").find("xlmr").fingerprint, "the alignment is part of it"

@@ -161,8 +161,10 @@ def test_a_labs_items_bring_their_context_and_give_nothing_away(cli, home, write
     assert found["horse"].before == f"It was a farm. Then she rang the {BLANK} twice more!"
     assert found["lion"].after == f"He fed the {BLANK} at noon." and "lion" not in found["lion"].counts
     assert (found["bell"], found["crown"].before) == (None, f"The {BLANK} was old.")
-    later = write("b.txt", "It was a ___.\n")
-    assert "show an answer to one of these: 2" in cli("prepare", "--from", later, "--dry-run").stdout
+    later = write("b.txt", "It was a ___.\nNobody saw the ___.\n")
+    assert "shows their answers: 1." in cli("prepare", "--from", later, "--dry-run").stdout
+    cli("prepare", "--from", later)
+    assert [item.query.text for item in stored_items(home / "study.db")[5:]] == [f"Nobody saw the {BLANK}."]
 
 
 @pytest.mark.slow

@@ -44,7 +44,7 @@ TABLES = (
 _WITHOUT_ROWID = {"tail_scores", "tail_sizes"}
 _LOCAL_COLUMNS = {"number", "version", "position"}
 _JSON_COLUMNS = {
-    *("thresholds", "held", "groups", "per_score"),
+    *("thresholds", "held", "groups", "per_score", "models", "item_ids", "judgment_ids"),
     *("query", "candidates", "suppliers", "attention", "context", "spellings"),
     *("ticked", "rejected", "typed", "unaided", "shown", "accepted"),
     *(

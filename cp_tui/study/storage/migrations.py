@@ -10,7 +10,7 @@ from cp_tui.study.storage.connection import Connection, transaction
 
 APPLICATION_ID = int.from_bytes(b"CPTU")
 # What SQL alone cannot do, by the script that it follows
-_FURTHER_STEPS = {"0006_samples_and_attempts": false_certificates.withdraw}
+_FURTHER_STEPS = {"0006_what_claims_rest_on": false_certificates.withdraw}
 
 
 def scripts() -> list[Path]:

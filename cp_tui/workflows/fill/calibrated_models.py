@@ -32,6 +32,7 @@ _STRANGE_WORDS = "not calibrated for so many words that the model does not know"
 _APPROXIMATE = "the claim is only approximate, since sentences of one document are alike"
 _SEVERAL_BLANKS = "sized on {}, since your own items have one blank in a sentence"
 _SEVERAL_SENTENCES = "calibrated on items of several sentences; `cp-tui prepare --wrapped` makes one of each"
+_ALIGNED_TO_THEM = "the claim is only approximate, since the model was aligned to the calibration items"
 _UNCALIBRATED = "These sets have no guarantee until they are calibrated on text like yours."
 
 
@@ -147,6 +148,8 @@ class CalibratedModel:
             doubt = _TOO_MANY_BLANKS
         elif stored.of_several_sentences:  # The models read one sentence of the user's text at a time.
             doubt = _SEVERAL_SENTENCES
+        elif self.model.config.kind == ALIGNED:
+            doubt = _ALIGNED_TO_THEM
         whole = calibration if source and calibration else stored.calibration
         name, is_own = source.name if source else "several", bool(self.own_source)
         applied = [Applied(partial(_of_its_group, whole, at), name, doubt, is_own=is_own) for at in places]

@@ -3,7 +3,7 @@
 from cp_tui.evaluation import status as figures
 from cp_tui.evaluation.results.calibrations import CalibrationListing, Listed
 from cp_tui.evaluation.results.status import Status
-from cp_tui.study.rounds import calibrations, models
+from cp_tui.study.rounds import calibrations, models, withdrawals
 from cp_tui.study.rounds.calibrations import Version
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import task_named
@@ -29,6 +29,7 @@ def listing(request: StudyRequest, use: int | None = None) -> CalibrationListing
 def _listed(study: Study, version: Version) -> Listed:
     task = task_named(version.task)
     known = models.every(study, task)
+    withdrawal = withdrawals.of(study, version.uid)
     return Listed(
         version=version.version,
         task=version.task,
@@ -41,4 +42,5 @@ def _listed(study: Study, version: Version) -> Listed:
         models={known[uid].name: known[uid].fingerprint for uid in version.models},
         calibrated_on=version.basis.source.name if version.basis.source else None,
         group=version.grouped_by or None,
+        withdrawn=withdrawal.message if withdrawal else None,
     )

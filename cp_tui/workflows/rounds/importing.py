@@ -30,6 +30,7 @@ from cp_tui.workflows.models import study_models
 from cp_tui.workflows.requests import AddingRequest, back_up_first
 from cp_tui.workflows.rounds import extending, sampling
 from cp_tui.workflows.rounds.summarising import summary
+from cp_tui.workflows.upkeep import withdrawing
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,7 +70,8 @@ def _merge(request: ImportRequest) -> Added:
             return Added(understood=[f"{request.file} is a study's export, with {held}. It would be merged."])
         with opened_or_created(request.path, copy.settings.seed, copy.settings.training_share) as study:
             back_up_first(study)
-            merged = merging.merge(study, copy)
+            with withdrawing.announced(study):
+                merged = merging.merge(study, copy)
     for note in merged.notes:
         say(note)
     return Added("", merged.added["items"], merged.added["judgments"] + merged.added["verdicts"])

@@ -76,14 +76,15 @@ def prepare(request: PrepareRequest) -> Added:
         understood = []
         for maker, found in zip(makers, read, strict=True):
             understood += summary(study, catalog, request.models, maker, found)
+        own, left_out = sampling.not_given_away(study, task, read[0] if request.source else [])
+        understood += left_out
         if request.dry_run:
             return Added(task.name, understood=understood)
         for line in understood:
             say(line)
         if not request.rest:
             back_up_first(study)
-        own = read[0] if request.source else []
-        if own:
+        if request.source:
             chosen = sampling.from_own(study, own, count)
         else:
             chosen = _from_corpus(study, catalog, task, request, count or 0, settings)

@@ -8,6 +8,7 @@ from cp_tui.corpora import corpus_for
 from cp_tui.corpora.drawing import places
 from cp_tui.corpora.examples import Example
 from cp_tui.errors import CpTuiError
+from cp_tui.exchange.contexts import given_away
 from cp_tui.seeding import shuffled
 from cp_tui.study.rounds import items
 from cp_tui.study.rounds.items import EVERYONE, Item
@@ -113,6 +114,18 @@ def from_own(study: Study, own: Sequence[Item], count: int | None = None) -> lis
     """Returns those of a lab's own items that the study lacks, in queue order."""
     taken = items.uids(study)
     return in_queue_order([item for item in own if item.uid not in taken], study.settings.seed)[:count]
+
+
+def not_given_away(study: Study, task: Task, own: Sequence[Item]) -> tuple[list[Item], list[str]]:
+    """A stored passage never changes, so an item whose answer it shows is left out. Also returns a note on that."""
+    shown = given_away(from_own(study, own), items.of_task(study, task))
+    if not shown:
+        return list(own), []
+    note = (
+        f"Items that are left out, since a passage in the study shows their answers: {len(shown):,}. "
+        "To use them, read both files together into a new study."
+    )
+    return [item for item in own if item.uid not in shown], [note]
 
 
 def in_queue_order(chosen: Sequence[Item], seed: int) -> list[Item]:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 
-from cp_tui.exchange.contexts import given_away
 from cp_tui.exchange.item_maker import ItemMaker
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.model import Model
@@ -91,10 +90,5 @@ def _about_those_present(study: Study, task: Task, read: Sequence[Item]) -> list
             f"The original or genre given for {differing:,} of them is not stored with it: an item never changes, "
             "since its role and its calibrations rest on it. "
             "To use them, read this file into a new study first."
-        )
-    if shown := given_away([item for item in read if item.uid not in present], present.values()):
-        lines.append(
-            f"Passages that the study has already, and that show an answer to one of these: {shown:,}. "
-            "Unless other people will judge them, read both files together into a new study."
         )
     return lines
