@@ -2,7 +2,7 @@
 
 import os
 import sys
-from typing import Any
+from pathlib import Path
 
 import click
 
@@ -11,6 +11,7 @@ from cp_tui.cli import options
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
 from cp_tui.study.rounds.sitting import RoundSitting
+from cp_tui.tasks import Task
 from cp_tui.workflows.sittings import opening
 
 
@@ -28,9 +29,12 @@ def require_terminal() -> None:
 @click.option("--mode", type=click.Choice(CHOOSABLE), help=f"{options.MODES} Default: the round's.")
 @options.study
 @click.option("--corpus", type=click.Path(exists=True), help="A copy of Brown, for the first run.")
-def annotate(mode: str | None, **given: Any) -> None:
+def annotate(
+    task: Task | None, annotator: str | None, mode: str | None, study: Path | None, corpus: str | None
+) -> None:
     """Answer a round's items, or label a corpus. The first run prepares a study."""
-    open_the_screen(opening.AnnotateRequest(mode=Mode(mode) if mode else None, **given))
+    wanted = Mode(mode) if mode else None
+    open_the_screen(opening.AnnotateRequest(study=study, task=task, annotator=annotator, mode=wanted, corpus=corpus))
 
 
 def open_the_screen(request: opening.AnnotateRequest) -> None:
@@ -52,12 +56,13 @@ def open_the_screen(request: opening.AnnotateRequest) -> None:
 @options.annotator
 @click.option("--all", "settled_too", is_flag=True, help="Include what is already settled.")
 @options.study
-def review(**given: Any) -> None:
+def review(task: Task | None, annotator: str | None, settled_too: bool, study: Path | None) -> None:
     """Settle disagreements, flags and notes, or search everyone's answers."""
     from cp_tui.screens.review_page import ReviewPage
     from cp_tui.screens.terminal import app
 
-    with opening.review(opening.ReviewRequest(**given)) as sitting:
+    request = opening.ReviewRequest(study=study, task=task, annotator=annotator, settled_too=settled_too)
+    with opening.review(request) as sitting:
         if sitting and (sitting.disputes or (sys.stdin.isatty() and sys.stdout.isatty() and sitting.entries())):
             require_terminal()
             app.run(ReviewPage(sitting), sitting.study)

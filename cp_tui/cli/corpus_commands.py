@@ -1,8 +1,8 @@
 """The commands that label a whole corpus."""
 
-from dataclasses import fields
+from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -13,7 +13,7 @@ from cp_tui.cli.printing import print_json
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
 from cp_tui.tables.understanding import ReadOptions, parse_language, plain_name
-from cp_tui.tasks import ANSWERS, ONLY_FOR_A_CORPUS, TASKS
+from cp_tui.tasks import ANSWERS, ONLY_FOR_A_CORPUS, TASKS, Task
 from cp_tui.text.display import counted
 from cp_tui.workflows.requests import TaskRequest
 from cp_tui.workflows.sittings.opening import AnnotateRequest
@@ -89,23 +89,68 @@ def _report(status: "LabellingStatus", study: Path) -> None:
     "--seed", type=int, help="Make a new study repeatable. Default: the certificate's sample is drawn at random."
 )
 @options.study
-def label(columns: dict[str, str] | None, language: str, wrapped: bool | None, **given: Any) -> None:
+def label(
+    file: Path,
+    task: Task | None,
+    labels_file: Path | None,
+    error: Fraction | None,
+    find: str | None,
+    recall: Fraction | None,
+    several: bool,
+    overlap: int | None,
+    pilot: int,
+    suggest: bool | None,
+    tune: bool | None,
+    again: bool,
+    show: tuple[str, ...] | None,
+    audit: bool,
+    at_once: bool,
+    annotator: str | None,
+    models: list[str] | None,
+    columns: dict[str, str] | None,
+    sheet: str | None,
+    language: str,
+    wrapped: bool | None,
+    seed: int | None,
+    study: Path | None,
+) -> None:
     """Label every word, row, sentence or question of FILE, with a certified error rate."""
     from cp_tui.workflows.corpus import starting
     from cp_tui.workflows.corpus.terms import Terms
 
-    terms = Terms(**{each.name: given.pop(each.name) for each in fields(Terms)})
-    how = ReadOptions(columns or {}, wrapped, language=language, shown=terms.show or (), sheet=given.pop("sheet"))
-    annotator = given.pop("annotator")
-    request = starting.LabelRequest(how=how, terms=terms, **given)
-    if request.at_once:
+    terms = Terms(
+        error=error,
+        find=find,
+        recall=recall,
+        overlap=overlap,
+        pilot=pilot,
+        suggest=suggest,
+        tune=tune,
+        again=again,
+        show=show,
+    )
+    how = ReadOptions(columns or {}, wrapped, language=language, shown=show or (), sheet=sheet)
+    request = starting.LabelRequest(
+        study=study,
+        task=task,
+        file=file,
+        labels_file=labels_file,
+        models=models,
+        how=how,
+        terms=terms,
+        audit=audit,
+        several=several,
+        at_once=at_once,
+        seed=seed,
+    )
+    if at_once:
         annotating.require_terminal()
     try:
         status = starting.label(request)
     except KeyboardInterrupt:
         raise CpTuiError("Interrupted. The same command carries on from here.") from None
-    if request.at_once:
-        annotating.open_the_screen(AnnotateRequest(study=request.study, annotator=annotator))
+    if at_once:
+        annotating.open_the_screen(AnnotateRequest(study=study, annotator=annotator))
     else:
         _report(status, request.path)
 
@@ -118,13 +163,23 @@ def label(columns: dict[str, str] | None, language: str, wrapped: bool | None, *
 @options.columns
 @options.sheet
 @options.study
-def simulate(columns: dict[str, str] | None, sheet: str | None, **given: Any) -> None:
+def simulate(
+    file: Path,
+    slips: float,
+    stop_after: int | None,
+    labels_file: Path | None,
+    columns: dict[str, str] | None,
+    sheet: str | None,
+    study: Path | None,
+) -> None:
     """Simulate annotators from the known labels or votes in FILE, to estimate the work."""
     from cp_tui.workflows.corpus import simulating
 
-    result = simulating.simulate(
-        request := simulating.SimulateRequest(how=ReadOptions(columns or {}, sheet=sheet), **given)
+    how = ReadOptions(columns or {}, sheet=sheet)
+    request = simulating.SimulateRequest(
+        study=study, file=file, how=how, labels_file=labels_file, slips=slips, stop_after=stop_after
     )
+    result = simulating.simulate(request)
     say(f"Gave {counted(result.answers, 'simulated answer')}, counting any skips.")
     _report(result.status, request.path)
 
@@ -134,14 +189,18 @@ def simulate(columns: dict[str, str] | None, sheet: str | None, **given: Any) ->
 @click.option("--tune", is_flag=True)
 @options.task_with_help("The corpus's.", [*TASKS, *ONLY_FOR_A_CORPUS])
 @options.study
-def learn(doubts: bool, tune: bool, **given: Any) -> None:
+def learn(doubts: bool, tune: bool, task: Task | None, study: Path | None) -> None:
     """Choose the next units to judge, for the screen."""
     from cp_tui.workflows.corpus import learning
 
-    request = TaskRequest(**given)
-    if tune:
+    request = TaskRequest(study=study, task=task)
+    if doubts:
+        print_json(learning.held_out_chances(request))
+    elif tune:
         learning.tune(request)
-    print_json(learning.held_out_chances(request) if doubts else {} if tune else {"tune": learning.learn(request)})
+        print_json({})
+    else:
+        print_json({"tune": learning.learn(request)})
 
 
 COMMANDS = [label, labels, simulate, learn]

@@ -2,7 +2,6 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -11,6 +10,8 @@ from cp_tui.cli.printing import say_written, tell
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
 from cp_tui.study.storage import backups
+from cp_tui.tables.understanding import ReadOptions
+from cp_tui.tasks import Task
 from cp_tui.text.display import counted
 from cp_tui.workflows.requests import StudyRequest
 from cp_tui.workflows.upkeep import configuring
@@ -48,11 +49,66 @@ _UNLISTED = ("secret", "to_come", "erased", "merged_spellings", "text_preparatio
 @options.training_share
 @options.study
 @options.corpus
-def prepare(**given: Any) -> None:
+def prepare(
+    task: Task | None,
+    count: int | None,
+    models: list[str] | None,
+    overlap: int,
+    shared: int | None,
+    practice: int,
+    practice_from: Path | None,
+    checks: int,
+    trial: bool,
+    top_k: int | None,
+    source: Path | None,
+    labels_file: Path | None,
+    context: bool | None,
+    words: str | None,
+    first: int | None,
+    rest: bool,
+    how: ReadOptions,
+    dry_run: bool,
+    group: str | None,
+    freeze: bool,
+    update_models: bool,
+    presentation: configuring.Presentation,
+    lock: bool,
+    seed: int | None,
+    training_share: float | None,
+    study: Path | None,
+) -> None:
     """Add a round of items to a study, creating it if need be."""
     from cp_tui.workflows.rounds.prepare import PrepareRequest, prepare
 
-    added = prepare(request := PrepareRequest(**given))
+    request = PrepareRequest(
+        study=study,
+        task=task,
+        count=count,
+        models=models,
+        overlap=overlap,
+        shared=shared,
+        practice=practice,
+        practice_from=practice_from,
+        checks=checks,
+        trial=trial,
+        top_k=top_k,
+        source=source,
+        labels_file=labels_file,
+        context=context,
+        words=words,
+        first=first,
+        rest=rest,
+        how=how,
+        dry_run=dry_run,
+        group=group,
+        freeze=freeze,
+        update_models=update_models,
+        presentation=presentation,
+        lock=lock,
+        seed=seed,
+        training_share=training_share,
+    )
+    added = prepare(request)
     tell(*added.understood or [f"Added {counted(added.items, 'item')} for the task {added.task} to {request.path}."])
 
 
@@ -61,9 +117,11 @@ def prepare(**given: Any) -> None:
 @click.option("--round", "number", type=options.NUMBER, metavar="N", help="Change only this round.")
 @click.option("--lock/--unlock", default=None, help=_LOCK)
 @options.study
-def configure(presentation: configuring.Presentation, number: int | None, lock: bool | None, **given: Any) -> None:
+def configure(
+    presentation: configuring.Presentation, number: int | None, lock: bool | None, study: Path | None
+) -> None:
     """Show a study's settings, or change what annotators see."""
-    settings, rounds = configuring.configure(StudyRequest(**given), presentation, number, lock)
+    settings, rounds = configuring.configure(StudyRequest(study=study), presentation, number, lock)
     shown = asdict(settings) | {
         "guidelines": counted(len(settings.guidelines.splitlines()), "line"),
         "context": bool(settings.context),
@@ -86,11 +144,34 @@ def configure(presentation: configuring.Presentation, number: int | None, lock: 
 @options.seed
 @options.training_share
 @options.study
-def import_(**given: Any) -> None:
+def import_(
+    file: Path,
+    task: Task | None,
+    labels_file: Path | None,
+    models: list[str] | None,
+    picked: bool,
+    how: ReadOptions,
+    dry_run: bool,
+    seed: int | None,
+    training_share: float | None,
+    study: Path | None,
+) -> None:
     """Add answers collected elsewhere, or merge another copy's export."""
     from cp_tui.workflows.rounds.importing import ImportRequest, import_file
 
-    added = import_file(request := ImportRequest(**given))
+    request = ImportRequest(
+        study=study,
+        task=task,
+        file=file,
+        labels_file=labels_file,
+        models=models,
+        picked=picked,
+        how=how,
+        dry_run=dry_run,
+        seed=seed,
+        training_share=training_share,
+    )
+    added = import_file(request)
     new = f"{counted(added.items, 'item')} and {counted(added.judgments, 'judgment')}"
     tell(*added.understood or [f"Added {new} to {request.path}."])
 
@@ -105,19 +186,30 @@ def import_(**given: Any) -> None:
 @options.task_with_help("With --labelled: this task's items. Default: the corpus, or else the first task.")
 @click.option("--round", "number", type=options.NUMBER, metavar="N", help="With --labelled: only this round.")
 @options.study
-def export(model: bool, **given: Any) -> None:
+def export(
+    file: Path,
+    model: bool,
+    pseudonymise: bool,
+    labelled: bool,
+    task: Task | None,
+    number: int | None,
+    study: Path | None,
+) -> None:
     """Write the study to .jsonl, its judgments to .csv, its texts with their labels, or its model."""
     if model:
-        _export_the_model(given.pop("file"), given.pop("study"), any(given.values()))
+        _export_the_model(file, study, any([pseudonymise, labelled, task, number]))
         return
-    if given["file"].is_dir():
-        raise CpTuiError(f"{given['file']} is a folder.", "Name a file, or add --model.")
+    if file.is_dir():
+        raise CpTuiError(f"{file} is a folder.", "Name a file, or add --model.")
     from cp_tui.reports.console import print_line
     from cp_tui.reports.corpus_status import outcome
     from cp_tui.workflows.upkeep import exports
 
-    kept, status, items = exports.export(request := exports.ExportRequest(**given))
-    say_written(file := request.file, kept)
+    request = exports.ExportRequest(
+        study=study, task=task, file=file, pseudonymise=pseudonymise, labelled=labelled, number=number
+    )
+    kept, status, items = exports.export(request)
+    say_written(file, kept)
     report = print_line if file.is_file() and not file.is_relative_to("/dev") else say
     if status and status.simulated:
         say("Some of the labels that are marked as a person's are simulated, and the export marks those too.")
@@ -142,20 +234,21 @@ def _export_the_model(folder: Path, study: Path | None, has_other_options: bool)
 @click.argument("file", type=options.FILE, required=False)
 @click.option("--list", "listing", is_flag=True, help="List the backups instead.")
 @options.study
-def backup(file: Path | None, listing: bool, **given: Any) -> None:
+def backup(file: Path | None, listing: bool, study: Path | None) -> None:
     """Copy the study to FILE or among its backups, even while people annotate."""
-    path = StudyRequest(**given).path.resolve()
+    path = StudyRequest(study=study).path.resolve()
     tell(*map(str, backups.listed(path) if listing else [backups.back_up(path, destination=file)]))
 
 
 @click.command()
 @click.argument("file", type=options.EXISTING_FILE, required=False)
 @options.study
-def restore(file: Path | None, **given: Any) -> None:
+def restore(file: Path | None, study: Path | None) -> None:
     """Put back the backup FILE, or else the newest undamaged one. The replaced study is kept."""
     from cp_tui.workflows.upkeep import restoring
 
-    file, replaced, left_out, count, last = restoring.restore(request := StudyRequest(**given), file)
+    request = StudyRequest(study=study)
+    file, replaced, left_out, count, last = restoring.restore(request, file)
     if left_out:
         say(f"Left out {counted(left_out, 'answer')} of people who were erased since. {file} still has them.")
     tell(f"Restored {request.path} from {file}.")

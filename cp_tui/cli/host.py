@@ -2,7 +2,6 @@
 
 import sys
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -15,11 +14,11 @@ from cp_tui.workflows.requests import StudyRequest
 @click.command()
 @click.option("--group", required=True, help="The Unix group of everyone who annotates.")
 @options.study
-def share(group: str, **given: Any) -> None:
+def share(group: str, study: Path | None) -> None:
     """Make a study this host's default, writable by a Unix group."""
     from cp_tui.lab import sharing
 
-    shared = sharing.share(StudyRequest(**given).path, group)
+    shared = sharing.share(StudyRequest(study=study).path, group)
     tell(f"{shared} is now this host's default study, shared with the group {group}.")
     say("Its members just run `cp-tui annotate`. Whoever can write the file can change anything in it.")
 
@@ -47,11 +46,11 @@ def bundle(file: Path, install: bool, for_user: bool, models: list[str] | None, 
 @click.command()
 @options.as_json
 @options.study
-def doctor(as_json: bool, **given: Any) -> None:
+def doctor(as_json: bool, study: Path | None) -> None:
     """Check the corpus, models, GPU, terminal, SQLite, filesystem, permissions and study."""
     from cp_tui.lab.doctor import examine
 
-    checks = examine(StudyRequest(**given))
+    checks = examine(StudyRequest(study=study))
     if as_json:
         print_json({"checks": checks})
     for check in () if as_json else checks:

@@ -1,6 +1,7 @@
 """The command that lists and changes a study's labels."""
 
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
@@ -9,6 +10,8 @@ from cp_tui.cli import options
 from cp_tui.cli.printing import print_json
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
+
+Names, Pairs = tuple[str, ...], tuple[tuple[str, str], ...]  # the values of a flag that may repeat
 
 
 def _confirm(warning: str) -> None:
@@ -33,13 +36,36 @@ def _flag(name: str, metavar: str, help_text: str) -> Any:
 @_flag("--drop-examples", "NAME", "Drop a label's examples.")
 @options.as_json
 @options.study
-def labels(as_json: bool, study: Any, **edits: Any) -> None:
+def labels(
+    add: Names,
+    description: str | None,
+    rename: Pairs,
+    merge: Pairs,
+    remove: Names,
+    describe: Pairs,
+    key: Pairs,
+    example: Pairs,
+    drop_examples: Names,
+    as_json: bool,
+    study: Path | None,
+) -> None:
     """List the labels with their counts, or add, rename, describe, merge or remove them."""
     from cp_tui.reports.label_listing import print_listing
     from cp_tui.workflows.labels import changing
     from cp_tui.workflows.labels.editing import Edits
 
-    found = changing.labels(changing.LabelsRequest(study=study, edits=Edits(**edits)), _confirm)
+    edits = Edits(
+        add=add,
+        description=description,
+        rename=rename,
+        merge=merge,
+        remove=remove,
+        describe=describe,
+        key=key,
+        example=example,
+        drop_examples=drop_examples,
+    )
+    found = changing.labels(changing.LabelsRequest(study=study, edits=edits), _confirm)
     if as_json:
         history = [{"created_at": when, "change": words} for when, words in found.history]
         print_json({"labels": [each._asdict() for each in found.labels], "history": history})

@@ -2,8 +2,8 @@
 
 import json
 import sys
+from fractions import Fraction
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -11,8 +11,10 @@ from cp_tui import levels
 from cp_tui.cli import options
 from cp_tui.cli.printing import print_json, tell
 from cp_tui.errors import CpTuiError
-from cp_tui.guarantees import ORIGINAL
+from cp_tui.guarantees import ORIGINAL, Guarantee
 from cp_tui.notices import say
+from cp_tui.tables.understanding import ReadOptions
+from cp_tui.tasks import Task
 
 _TERMINAL_LABELS = 40
 
@@ -26,11 +28,22 @@ _TERMINAL_LABELS = 40
 @options.task_with_help("For the adapter: the task to learn. Default: the study's first.")
 @options.study
 @options.corpus
-def train(**given: Any) -> None:
+def train(
+    recipe: str,
+    device: str | None,
+    resume: bool,
+    split: str | None,
+    file: Path | None,
+    task: Task | None,
+    study: Path | None,
+) -> None:
     """Train a model from a recipe: a TOML file, or a shipped one such as bilstm (the default), bert or adapter."""
     from cp_tui.workflows.train import training
 
-    name, folder = training.train(training.TrainRequest(**given))
+    request = training.TrainRequest(
+        study=study, task=task, recipe=recipe, device=device, resume=resume, split=split, file=file
+    )
+    name, folder = training.train(request)
     if folder:
         tell(f"{name} is trained and calibrated, in {folder}.")
         say("Studies keep the weights that they were prepared with, until `cp-tui prepare --update-models`.")
@@ -62,7 +75,24 @@ def train(**given: Any) -> None:
 @options.show_slurs
 @options.as_json
 @options.study
-def fill(text: str | None, file: Path | None, top: int | None, show_slurs: bool, as_json: bool, **given: Any) -> None:
+def fill(
+    text: str | None,
+    file: Path | None,
+    task: Task | None,
+    models: list[str] | None,
+    guarantee: Guarantee,
+    source: str | None,
+    confidence: Fraction | None,
+    group: str | None,
+    joint: bool,
+    top: int | None,
+    scored: tuple[str, ...],
+    context: bool | None,
+    how: ReadOptions,
+    show_slurs: bool,
+    as_json: bool,
+    study: Path | None,
+) -> None:
     """Print the set for each blank or whole text in TEXT, a file or standard input."""
     from cp_tui.reports import filled
     from cp_tui.workflows.fill import filling
@@ -70,7 +100,21 @@ def fill(text: str | None, file: Path | None, top: int | None, show_slurs: bool,
     text = None if text == "-" else text
     if (text is not None and file) or (text is None and not file and sys.stdin.isatty()):
         raise CpTuiError('Give a text, --from FILE or standard input, as in: cp-tui fill "I forgot my ___."')
-    filler = filling.filler(filling.FillRequest(text=text, **given))
+    request = filling.FillRequest(
+        study=study,
+        task=task,
+        text=text,
+        models=models,
+        guarantee=guarantee,
+        source=source,
+        confidence=confidence,
+        group=group,
+        joint=joint,
+        scored=scored,
+        context=context,
+        how=how,
+    )
+    filler = filling.filler(request)
     say("\n".join(filled.about_calibrations(filler.origins(filler.level), filler.level)))
     top = _TERMINAL_LABELS * sys.stdout.isatty() if top is None else top
     for result in filler.of_file(file or Path("-")) if text is None else filler.of_text(text):
@@ -83,11 +127,11 @@ def fill(text: str | None, file: Path | None, top: int | None, show_slurs: bool,
 @click.command("fill-server", hidden=True)
 @options.task
 @options.study
-def fill_server(**given: Any) -> None:
+def fill_server(task: Task | None, study: Path | None) -> None:
     """Answer the annotator's own sentences, a line of JSON for each, until standard input closes."""
     from cp_tui.workflows.fill import filling
 
-    filler = filling.filler(filling.FillRequest(guarantee=None, **given))
+    filler = filling.filler(filling.FillRequest(study=study, task=task, guarantee=None))
     for each in filler.models:
         each.model.predictor.labels(filler.task)  # Load while the annotator is still typing.
     for asked in map(json.loads, sys.stdin):

@@ -3,7 +3,6 @@
 import functools
 import os
 from collections.abc import Callable, Iterable
-from dataclasses import fields
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -182,8 +181,10 @@ def presentation(command: Callable[..., None]) -> Callable[..., None]:
     @click.option("--mode", type=click.Choice(CHOOSABLE), help=f"How annotators answer. {MODES}")
     @click.option("--guidelines", type=EXISTING_FILE, help="A text that annotators see when they press ?.")
     @functools.wraps(command)
-    def with_presentation(**given: Any) -> None:
-        chosen = {each.name: given.pop(each.name) for each in fields(Presentation)}
-        command(presentation=Presentation(**chosen), **given)
+    def with_presentation(
+        hide_models: bool | None, show_slurs: bool | None, mode: str | None, guidelines: Path | None, **rest: Any
+    ) -> None:
+        chosen = Presentation(hide_models=hide_models, show_slurs=show_slurs, mode=mode, guidelines=guidelines)
+        command(presentation=chosen, **rest)
 
     return with_presentation

@@ -1,6 +1,6 @@
 """The commands that mend a study: who counts, and which items do."""
 
-from typing import Any
+from pathlib import Path
 
 import click
 
@@ -31,11 +31,19 @@ merge cannot bring the answers back."""
 @click.option("--yes", is_flag=True, help="With --erase: do not ask first.")
 @options.as_json
 @options.study
-def annotators(rename: tuple[str, str] | None, erase: str | None, yes: bool, as_json: bool, **given: Any) -> None:
+def annotators(
+    exclude: tuple[str, ...],
+    include: tuple[str, ...],
+    rename: tuple[str, str] | None,
+    erase: str | None,
+    yes: bool,
+    as_json: bool,
+    study: Path | None,
+) -> None:
     """List the people, or exclude, include, rename, merge or erase one."""
     from cp_tui.workflows.upkeep import mending
 
-    request, exclude, include = StudyRequest(study=given["study"]), given["exclude"], given["include"]
+    request = StudyRequest(study=study)
     if sum(map(bool, (exclude or include, rename, erase is not None))) > 1:
         raise CpTuiError("Give --rename or --erase by itself.")
     if erase is not None:
@@ -110,13 +118,16 @@ def _erase(request: StudyRequest, name: str, yes: bool) -> None:
 @click.option("--unjudged", is_flag=True, help="Of the chosen items, only those that nobody has judged.")
 @click.option("--undo", is_flag=True, help="Bring them back.")
 @options.study
-def retire(**given: Any) -> None:
+def retire(
+    ids: tuple[str, ...], number: int | None, flagged: bool, unjudged: bool, undo: bool, study: Path | None
+) -> None:
     """Take items out of the queue and the figures, or bring them back."""
     from cp_tui.workflows.upkeep import mending
 
-    count, judged = mending.retire(request := mending.RetireRequest(**given))
-    tell(f"{'Brought back' if request.undo else 'Retired'} {counted(count, 'item')}.")
-    if judged and not request.undo:
+    request = mending.RetireRequest(study=study, ids=ids, number=number, flagged=flagged, unjudged=unjudged, undo=undo)
+    count, judged = mending.retire(request)
+    tell(f"{'Brought back' if undo else 'Retired'} {counted(count, 'item')}.")
+    if judged and not undo:
         say(f"{judged:,} of them had been judged. Reports will say so, since leaving such items out can bias coverage.")
 
 

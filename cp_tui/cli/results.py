@@ -1,8 +1,9 @@
 """The commands that turn judgments into figures."""
 
 from collections.abc import Callable
+from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -10,8 +11,9 @@ from cp_tui import levels
 from cp_tui.cli import options
 from cp_tui.cli.printing import print_json, say_written
 from cp_tui.errors import CpTuiError
-from cp_tui.guarantees import ACCEPTABLE
+from cp_tui.guarantees import ACCEPTABLE, Guarantee
 from cp_tui.study.storage.written import WrittenFiles
+from cp_tui.tasks import Task
 from cp_tui.text.display import counted, model_title
 from cp_tui.workflows.requests import StudyRequest
 
@@ -30,13 +32,13 @@ if TYPE_CHECKING:
 )
 @options.as_json
 @options.study
-def status(margin: float, as_json: bool, **given: Any) -> None:
+def status(margin: float, as_json: bool, study: Path | None) -> None:
     """Show progress and agreement, and a labelling's certificate."""
     from cp_tui.reports import terminal
     from cp_tui.workflows.results import reporting
 
     show = print_json if as_json else terminal.print_status
-    show(reporting.status(StudyRequest(**given), margin))
+    show(reporting.status(StudyRequest(study=study), margin))
 
 
 @click.command()
@@ -49,26 +51,46 @@ def status(margin: float, as_json: bool, **given: Any) -> None:
 @click.option("--since-brown", is_flag=True, help="Compare with Brown's calibration instead of the one in use.")
 @options.as_json
 @options.study
-def recalibrate(as_json: bool, **given: Any) -> None:
+def recalibrate(
+    task: Task | None,
+    guarantee: Guarantee,
+    source: str | None,
+    wanted: tuple[Fraction, ...],
+    group: str | None,
+    dry_run: bool,
+    since_brown: bool,
+    as_json: bool,
+    study: Path | None,
+) -> None:
     """Turn the judgments into a new calibration, which the screen then uses."""
     from cp_tui.reports import terminal
     from cp_tui.workflows.results.recalibrating import RecalibrateRequest, recalibrate
 
+    request = RecalibrateRequest(
+        study=study,
+        task=task,
+        guarantee=guarantee,
+        source=source,
+        wanted=wanted,
+        group=group,
+        dry_run=dry_run,
+        since_brown=since_brown,
+    )
     show = print_json if as_json else terminal.print_recalibration
-    show(recalibrate(RecalibrateRequest(**given)))
+    show(recalibrate(request))
 
 
 @click.command("calibrations")
 @click.option("--use", type=options.NUMBER, metavar="VERSION", help="Switch the screen to this version.")
 @options.as_json
 @options.study
-def list_calibrations(use: int | None, as_json: bool, **given: Any) -> None:
+def list_calibrations(use: int | None, as_json: bool, study: Path | None) -> None:
     """List the stored calibrations, or switch back to one."""
     from cp_tui.reports import terminal
     from cp_tui.workflows.results import reporting
 
     show = print_json if as_json else terminal.print_calibrations
-    show(reporting.listing(StudyRequest(**given), use))
+    show(reporting.listing(StudyRequest(study=study), use))
 
 
 @click.command("compare-models")
@@ -98,17 +120,52 @@ def list_calibrations(use: int | None, as_json: bool, **given: Any) -> None:
 @click.option("--latex", type=options.FILE, help="Write the tables as LaTeX.")
 @options.study
 @options.corpus
-def compare_models(details: bool, show_slurs: bool, as_json: bool, **given: Any) -> None:
+def compare_models(
+    task: Task | None,
+    guarantee: Guarantee | None,
+    source: str | None,
+    wanted: tuple[Fraction, ...],
+    models: list[str] | None,
+    count: int | None,
+    split: str | None,
+    score: str | None,
+    group: str | None,
+    context: bool | None,
+    words: str | None,
+    labelled: bool,
+    details: bool,
+    show_slurs: bool,
+    as_json: bool,
+    html: Path | None,
+    csv: Path | None,
+    latex: Path | None,
+    study: Path | None,
+) -> None:
     """Put the models' sets side by side, or give a labelling's results for each label."""
     from cp_tui.exchange import destinations
     from cp_tui.reports import documents, terminal
     from cp_tui.reports.comparison_tables import with_slurs_masked
     from cp_tui.workflows.results import comparing
 
-    files = {kind: file for kind in ("html", "csv", "latex") if (file := given.pop(kind))}
+    files = {kind: file for kind, file in {"html": html, "csv": csv, "latex": latex}.items() if file}
     for file in files.values():
         destinations.require_writable(file)
-    request = comparing.CompareRequest(with_growth="html" in files, **given)
+    request = comparing.CompareRequest(
+        study=study,
+        task=task,
+        guarantee=guarantee,
+        source=source,
+        wanted=wanted,
+        models=models,
+        count=count,
+        split=split,
+        score=score,
+        group=group,
+        context=context,
+        words=words,
+        labelled=labelled,
+        with_growth=bool(html),
+    )
     if found := comparing.of_a_labelling(request):
         _report_a_labelling(found, as_json, files, request.path)
         return
@@ -117,8 +174,8 @@ def compare_models(details: bool, show_slurs: bool, as_json: bool, **given: Any)
     if as_json:
         print_json(result)
     else:
-        terminal.print_comparison(readable, details, every_level=bool(request.wanted or request.count))
-    record = WrittenFiles() if request.count else WrittenFiles.of(request.path)
+        terminal.print_comparison(readable, details, every_level=bool(wanted or count))
+    record = WrittenFiles() if count else WrittenFiles.of(request.path)
     _write_reports(documents.write, readable, files, record)
 
 
@@ -155,17 +212,24 @@ def _report_a_labelling(
 )
 @click.option("--unmerge", multiple=True, metavar="FORM", help="Undo a --merge.")
 @options.study
-def norms(**given: Any) -> None:
+def norms(
+    file: Path,
+    task: Task | None,
+    models: list[str] | None,
+    merge: tuple[tuple[str, str], ...],
+    unmerge: tuple[str, ...],
+    study: Path | None,
+) -> None:
     """Write cloze norms with each model's surprisal, as CSV."""
     from cp_tui.exchange import destinations
     from cp_tui.reports.console import print_line, print_notes, print_table
     from cp_tui.reports.formatting import Table
     from cp_tui.workflows.results import norming
 
-    request = norming.NormsRequest(**given)
-    destinations.require_writable(request.file)
+    request = norming.NormsRequest(study=study, task=task, file=file, models=models, merge=merge, unmerge=unmerge)
+    destinations.require_writable(file)
     result, kept = norming.write_norms(request)
-    say_written(request.file, kept)
+    say_written(file, kept)
     print_line(f"Norms for {counted(result.sentences, 'sentence')}.", "bold")
     rows = []
     for name, found in result.correlations.items():
