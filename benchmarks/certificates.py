@@ -14,8 +14,8 @@ import numpy as np
 from scipy.stats import binomtest
 
 from benchmarks import corpus_studies as studies
+from cp_tui.labelling.label_predictions import LabelPredictions
 from cp_tui.labelling.lessons import Lessons
-from cp_tui.labelling.outlook import Outlook
 from cp_tui.labelling.planner import Planner
 from cp_tui.study.labelling import corpus, opinions
 from cp_tui.study.labelling.progress import LabellingState
@@ -46,9 +46,9 @@ def failures(ud, folder):
             features = Planner(study).features(state.labelling)
         taught = {unit: said(NAMES[truth[unit]]) for unit in state.freeze.suggestions.units[state.freeze.pool :]}
         for stage, labelled in (("with no learning", {}), ("after learning", taught)):
-            outlook = Outlook.after(features, Lessons.of(labelled, state.labelling), state.labelling)
-            pool = np.array([unit for unit in np.argsort(outlook.doubt, kind="stable") if unit not in labelled])
-            _report(f"{language}, {stage}", outlook.guesses[:, 0] != truth, outlook.risk, pool)
+            predictions = LabelPredictions.after(features, Lessons.of(labelled, state.labelling), state.labelling)
+            pool = np.array([unit for unit in np.argsort(predictions.doubt, kind="stable") if unit not in labelled])
+            _report(f"{language}, {stage}", predictions.guesses[:, 0] != truth, predictions.risk, pool)
     for name, run_length in (("scattered", 1), ("in whole sentences", 20)):
         _report(f"made up: one error too many, hidden from the model, {name}", *made_up_errors(20_000, 401, run_length))
 

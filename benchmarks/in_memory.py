@@ -8,7 +8,7 @@ from cp_tui.annotation.answers import OneLabel
 from cp_tui.annotation.opinions import LEARNING, SIMULATED, Opinion
 from cp_tui.labelling.learning import LabelLearning
 from cp_tui.labelling.planner import Planner
-from cp_tui.labelling.planning import Answered, Situation
+from cp_tui.labelling.planning import Answered, Strategy
 from cp_tui.study.labelling import corpus, opinions
 from cp_tui.study.labelling.progress import FEW_LEFT, Progress
 from cp_tui.study.labelling.standing import FINISHED, needs, standing
@@ -39,10 +39,8 @@ class Run:
         batches, waiting = [], []
         while True:
             settled = opinions.settled(self.histories, labelling.overlap)
-            self.situation = Situation(
-                LabelLearning(labelling, features, settled), {}, Answered(batches, settled), seed
-            )
-            if isinstance(step := self.situation.next_step(), Freeze):
+            self.strategy = Strategy(LabelLearning(labelling, features, settled), {}, Answered(batches, settled), seed)
+            if isinstance(step := self.strategy.next_step(), Freeze):
                 break
             batches.append(step)
             waiting += [(unit, step.suggestions.label(place)) for place, unit in enumerate(step.suggestions.units)]

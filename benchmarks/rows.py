@@ -14,8 +14,8 @@ import numpy as np
 
 from benchmarks import corpus_studies as studies
 from cp_tui.labelling import freezing
+from cp_tui.labelling.label_predictions import LabelPredictions
 from cp_tui.labelling.lessons import Lessons
-from cp_tui.labelling.outlook import Outlook
 from cp_tui.labelling.planner import Planner
 from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.standing import standing
@@ -52,14 +52,14 @@ def baseline(labelling, features, truth, lessons, by_doubt, seed):
     """The same shares, after learning from some random rows, and with the rest in order of doubt or at random."""
     names, shuffled = labelling.label_ids, np.random.default_rng(seed).permutation(len(truth))
     taught = Lessons.of({row: said(names[truth[row]]) for row in shuffled[:lessons]}, labelling)
-    outlook = Outlook.after(features, taught, labelling)
+    predictions = LabelPredictions.after(features, taught, labelling)
     pool = shuffled[lessons:]
     if by_doubt:
-        pool = pool[np.argsort(outlook.doubt[pool], kind="stable")]
-    freeze = freezing.freeze(labelling, lambda rows: outlook.suggestions(rows, names), outlook.risk, pool, seed)
+        pool = pool[np.argsort(predictions.doubt[pool], kind="stable")]
+    freeze = freezing.freeze(labelling, lambda rows: predictions.suggestions(rows, names), predictions.risk, pool, seed)
     answers = {row: said(names[truth[row]]) for row in (*shuffled[:lessons], *pool[freeze.sample])}
     standing_rows = np.setdiff1d(pool[: standing(freeze, answers).cut], list(answers))
-    wrong = outlook.guesses[standing_rows, 0] != truth[standing_rows]
+    wrong = predictions.guesses[standing_rows, 0] != truth[standing_rows]
     return 1 - len(standing_rows) / len(truth), wrong.sum() / len(truth)
 
 

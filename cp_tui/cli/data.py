@@ -109,7 +109,7 @@ def prepare(
         training_share=training_share,
     )
     added = prepare(request)
-    tell(*added.understood or [f"Added {counted(added.items, 'item')} for the task {added.task} to {request.path}."])
+    tell(*added.read_report or [f"Added {counted(added.items, 'item')} for the task {added.task} to {request.path}."])
 
 
 @click.command()
@@ -173,7 +173,7 @@ def import_(
     )
     added = import_file(request)
     new = f"{counted(added.items, 'item')} and {counted(added.judgments, 'judgment')}"
-    tell(*added.understood or [f"Added {new} to {request.path}."])
+    tell(*added.read_report or [f"Added {new} to {request.path}."])
 
 
 @click.command()

@@ -62,12 +62,12 @@ def read_answers(
 ) -> tuple[list[Item], list[Judgment]]:
     """Reads and checks the whole file. The same content always gives the same judgment uids."""
     files.require_size(path, limits.TABLE_BYTES)
-    task, settings, understood = maker.task, maker.settings, maker.understood
-    rows = list(tables.read(path, ("text", "answer"), maker.how, understood))
+    task, settings, read_report = maker.task, maker.settings, maker.read_report
+    rows = list(tables.read(path, ("text", "answer"), maker.how, read_report))
     if not rows:
         raise CpTuiError(f"{path} has no answers.")
     if people:
-        rows = _under_known_names(rows, people, understood.notes)
+        rows = _under_known_names(rows, people, read_report.notes)
     weighted = any(row["weight"] for row in rows)
     named = any(row["annotator"] for row in rows)
     has_outcomes = any(row["outcome"] for row in rows)
@@ -76,14 +76,14 @@ def read_answers(
     by_text: dict[tuple[str, ...], Item] = {}
     items: dict[str, Item] = {}
     given: dict[tuple[str, str], _Responses] = defaultdict(_Responses)
-    understood.answers = Counter()
+    read_report.answers = Counter()
     placeholders: Counter[str] = Counter()
     lists = 0
     for row in rows:
         known = row["original"] or row[LABEL]
         key = (known, row["before"], row["after"], *(row[name] for name in task.scope.fields))
         item = None
-        with understood.faults.on_line(row.line):
+        with read_report.faults.on_line(row.line):
             if not (item := by_text.get(key) or maker.from_row(row, known, may_draw=False)):
                 continue
             if items.setdefault(item.uid, by_text.setdefault(key, item)).original != item.original:
@@ -95,38 +95,38 @@ def read_answers(
             annotator = annotator_name(row["annotator"]) if named else CROWD
             if weight := _weight(row, marks) if weighted else 1.0:
                 given[item.uid, annotator].add(labels, outcome, weight, annotator)
-        if understood.faults or not item:
+        if read_report.faults or not item:
             continue
-        understood.answers.update(labels)
+        read_report.answers.update(labels)
         placeholders.update([row["answer"]] if outcome == "answered" and not labels else [])
         lists += len(labels) > 1
-        if not understood.sample:
+        if not read_report.sample:
             details = [f"answer: {', '.join(labels) or 'none'}", *([f"by: {annotator}"] if named else [])]
-            understood.sample = sample(item, *details, *([f"weight: {weight:g}"] if weighted else []))
+            read_report.sample = sample(item, *details, *([f"weight: {weight:g}"] if weighted else []))
 
-    understood.faults.raise_any(path)
+    read_report.faults.raise_any(path)
     if not items:
         raise CpTuiError(f"{path} has no answers that can be used.", maker.left_out)
     are_shares = any("%" in row["weight"] for row in rows) or not all(each.are_counts for each in given.values())
     if are_shares or (weighted and not named and _may_be_percentages(given.values(), maker)):
         for each in given.values():  # A share of 1 or of 100% is no count.
             each.are_counts = False
-        understood.notes += _about_missing_shares(given.values()) if not named else []
+        read_report.notes += _about_missing_shares(given.values()) if not named else []
     count = len({annotator for _, annotator in given})
     who = f"{count:,} {'person' if count == 1 else 'people'}" if named else "one crowd, since no column names people"
-    understood.counts = f"Read {counted(len(rows), 'answer')} to {counted(len(items), maker.noun)} from {who}."
+    read_report.counts = f"Read {counted(len(rows), 'answer')} to {counted(len(items), maker.noun)} from {who}."
     maker.note_what_was_decided(len(items))
     maker.add_contexts(items.values())
     if any(row.others for row in rows):
-        understood.notes.append(
+        read_report.notes.append(
             "Ignored columns may be about people, so none is stored. To keep those of the stimuli, give their file to "
             "`cp-tui prepare --from FILE --items 0`."
         )
     if placeholders:
         commonest = listed([written for written, _ in placeholders.most_common(3)])
-        understood.notes.append(f"Placeholders, taken as skips: {placeholders.total():,}, such as {commonest}")
+        read_report.notes.append(f"Placeholders, taken as skips: {placeholders.total():,}, such as {commonest}")
     if lists:
-        understood.notes.append(f"Cells that list several answers, which share the weight: {lists:,}.")
+        read_report.notes.append(f"Cells that list several answers, which share the weight: {lists:,}.")
     for item in items.values():
         item.overlap = 0
     return list(items.values()), _judgments(given, settings.secret, unaided, has_outcomes, named and weighted)
@@ -154,7 +154,7 @@ def _may_be_percentages(given: Collection[_Responses], maker: ItemMaker) -> bool
     rounding_could_explain = all(sum(own) <= 100 + len(own) / 2 for own in weights)
     if _NAMES_OF_COUNTS.search(column) or not rounding_could_explain or median(map(sum, weights)) < 80:
         return False
-    maker.understood.notes.append(
+    maker.read_report.notes.append(
         "No item's weights add up to much over 100, and most come near it. They may be percentages, so the number of "
         "people is taken to be unknown. If they are numbers of people, name their column count, and import the "
         "file into a new study with --columns weight=count."

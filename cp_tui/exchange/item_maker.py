@@ -13,7 +13,7 @@ from cp_tui.study.rounds.sources import OWN
 from cp_tui.study.rounds.stimuli import Stimulus
 from cp_tui.study.storage.settings import Settings
 from cp_tui.tables.rows import FileRow
-from cp_tui.tables.understanding import CONTEXT_FIELDS, FIELDS, ReadOptions, Understood
+from cp_tui.tables.understanding import CONTEXT_FIELDS, FIELDS, ReadOptions, ReadReport
 from cp_tui.tasks import ANSWERS, Task
 from cp_tui.text.files import numbered
 from cp_tui.text.marks import may_mean_a_blank
@@ -39,7 +39,7 @@ class ItemMaker:
         self._with_context = task.takes_context and bool(settings.context)
         fields = [name for name in FIELDS if self._with_context or name not in CONTEXT_FIELDS]
         document = ["document"] if task.split == "document" else []
-        self.understood = Understood([*fields, *self.how.more_fields, *document])
+        self.read_report = ReadReport([*fields, *self.how.more_fields, *document])
         self._present, self._taken = present, {item.uid for item in present}
         self._may_hide = may_hide
         self.stimuli: list[Stimulus] = []
@@ -106,9 +106,9 @@ class ItemMaker:
         for in_order in documents.values():
             contexts.set_in_order(in_order, frames)
         if count := contexts.sharing_a_sentence(found):
-            self.understood.notes.append(f"Items made from one sentence, which show each other's answers: {count:,}.")
+            self.read_report.notes.append(f"Items made from one sentence, which show each other's answers: {count:,}.")
         if count := sum(bool(item.query.context) for item in found):
-            self.understood.notes.append(f"Sentences with text around them: {count:,} of {len(found):,}.")
+            self.read_report.notes.append(f"Sentences with text around them: {count:,} of {len(found):,}.")
 
     def draw(self, query: Query) -> Query:
         seed = (self.settings.seed, query.text)
@@ -149,7 +149,7 @@ class ItemMaker:
         return f"{why}: {numbered(sorted(set(self._parts_of_words)))}." if self._parts_of_words else ""
 
     def note_what_was_decided(self, count: int) -> None:
-        notes = self.understood.notes
+        notes = self.read_report.notes
         notes += filter(None, [self.left_out])
         if self._drawn:
             what = "Blanks" if self.task.scope.hidden else "Words"
@@ -168,7 +168,7 @@ class TextItemMaker(ItemMaker):
 
     def _item(self, row: FileRow, known: str, may_draw: bool) -> Item:
         task, settings = self.task, self.settings
-        query = task.scope.questions(row.text_for(task, self.understood))[0].query
+        query = task.scope.questions(row.text_for(task, self.read_report))[0].query
         genre, document = (row[name][: limits.NAME_CHARACTERS] or None for name in ("genre", "document"))
         if task.asks_for_the_genre:
             known, genre = known or row["genre"], None

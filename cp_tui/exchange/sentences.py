@@ -34,26 +34,26 @@ def read_sentences(*sources: tuple[Path, ItemMaker]) -> list[list[Item]]:
 
 def _read(path: Path, maker: ItemMaker) -> list[Item]:
     files.require_size(path, limits.TABLE_BYTES)
-    understood = maker.understood
-    understood.fields = [name for name in understood.fields if name not in ("annotator", "weight", "outcome")]
+    read_report = maker.read_report
+    read_report.fields = [name for name in read_report.fields if name not in ("annotator", "weight", "outcome")]
     found = list((_treebank_items if conllu.is_conllu(path) and maker.reads_treebanks else _table_items)(path, maker))
     if not found:
         raise CpTuiError(f"{path} has no {maker.wanted}.", maker.left_out)
-    understood.counts, understood.sample = f"Read {counted(len(found), maker.noun)} from {path}.", sample(found[0])
-    understood.answers = Counter(item.original for item in found if item.original)
+    read_report.counts, read_report.sample = f"Read {counted(len(found), maker.noun)} from {path}.", sample(found[0])
+    read_report.answers = Counter(item.original for item in found if item.original)
     maker.note_what_was_decided(len(found))
     return found
 
 
 def _table_items(path: Path, maker: ItemMaker) -> Iterable[Item]:
-    rows = list(tables.read(path, ("text",), maker.how, maker.understood))
-    if not maker.understood.names and not conllu.is_conllu(path):
+    rows = list(tables.read(path, ("text",), maker.how, maker.read_report))
+    if not maker.read_report.names and not conllu.is_conllu(path):
         _require_a_sentence_on_each_line(path, rows, maker.how)
     found: dict[str, Item] = {}
-    known = LABEL if LABEL in maker.understood.names.values() else "answer"
-    spare = [name for name, own in maker.understood.names.items() if own == "answer" != known]
-    maker.understood.names |= dict.fromkeys(spare)
-    faults = maker.understood.faults
+    known = LABEL if LABEL in maker.read_report.names.values() else "answer"
+    spare = [name for name, own in maker.read_report.names.items() if own == "answer" != known]
+    maker.read_report.names |= dict.fromkeys(spare)
+    faults = maker.read_report.faults
     for row in _usable(_sentences_within(rows, faults), maker) if maker.how.wrapped else rows:
         with faults.on_line(row.line):
             written = row["original"] or row[known]
@@ -70,9 +70,9 @@ def _table_items(path: Path, maker: ItemMaker) -> Iterable[Item]:
                 found[item.uid].original = None
     faults.raise_any(path)
     if several := len({each.item for each in maker.stimuli if each.word and not found[each.item].original}):
-        maker.understood.notes.append(f"Frames with several endings, each asked once: {several:,}.")
+        maker.read_report.notes.append(f"Frames with several endings, each asked once: {several:,}.")
     if any(each.columns for each in maker.stimuli):
-        maker.understood.notes.append(
+        maker.read_report.notes.append(
             "Those columns are no part of an item, but they are kept for the exports and the norms."
         )
     return found.values()
@@ -113,7 +113,7 @@ def _usable(sentences: Iterable[FileRow], maker: ItemMaker) -> Iterator[FileRow]
         else:
             left_out += 1
     if left_out:
-        maker.understood.notes.append(
+        maker.read_report.notes.append(
             f"Sentences left out, as repeated, too long or without a word to ask about: {left_out:,}."
         )
 

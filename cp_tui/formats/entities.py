@@ -15,7 +15,7 @@ from cp_tui.formats.table import FORMAT as TABLE
 from cp_tui.formats.table import TABLES, TableRow, set_aside
 from cp_tui.notices import say
 from cp_tui.tables.cells import from_json, to_json
-from cp_tui.tables.understanding import ReadOptions, Understood
+from cp_tui.tables.understanding import ReadOptions, ReadReport
 from cp_tui.tasks import Task
 from cp_tui.tasks.own_labels import list_of
 from cp_tui.text import conllu, files
@@ -130,7 +130,7 @@ def _texts(path: Path, how: ReadOptions, faults: files.Faults) -> Iterator[tuple
             yield line, record, next(texts, record_files.nested(record, how.columns.get("text", "text")))
     elif path.suffix.lower() in TABLES:
         for row in reading.read(
-            path, ("text",), replace(how, more_fields=("label",)), Understood(["text"], faults=faults)
+            path, ("text",), replace(how, more_fields=("label",)), ReadReport(["text"], faults=faults)
         ):
             yield row.line, dict(row.written), row.cells.get("text")
     else:

@@ -14,7 +14,7 @@ from cp_tui.formats.table import FORMAT as TABLE
 from cp_tui.formats.table import TableRow
 from cp_tui.notices import say
 from cp_tui.tables.cells import from_json, to_json
-from cp_tui.tables.understanding import LABEL, ReadOptions, Understood, listed, plain_name
+from cp_tui.tables.understanding import LABEL, ReadOptions, ReadReport, listed, plain_name
 from cp_tui.tasks import Task
 from cp_tui.tasks.answer_spans import NO_ANSWER
 from cp_tui.text import files
@@ -96,12 +96,12 @@ def _from_squad(path: Path, task: Task, with_labels: bool) -> Iterator[AskedQues
 def _from_table(path: Path, task: Task, how: ReadOptions, with_labels: bool) -> Iterator[AskedQuestion]:
     from cp_tui.tables import reading  # The screen only needs stored questions, and must start quickly.
 
-    understood = Understood(["text", "context", *[LABEL] * with_labels])
-    for row in reading.read(path, ("text", "context"), how.for_task(task), understood):
+    read_report = ReadReport(["text", "context", *[LABEL] * with_labels])
+    for row in reading.read(path, ("text", "context"), how.for_task(task), read_report):
         parts, words = [row.cells.get(name, "") for name in task.scope.fields], row[LABEL] if with_labels else ""
         starts = [it for name, it in row.others.items() if plain_name(name) in ("answer_start", "label_start") and it]
         start = int(starts[-1]) if starts and starts[-1].isdecimal() else _first_use(words, parts[1])
-        with understood.faults.on_line(row.line):
+        with read_report.faults.on_line(row.line):
             task.scope.questions(parts)
             if words and words != NO_ANSWER and (start < 0 or not parts[1].startswith(words, start)):
                 raise CpTuiError(f"the passage does not have '{words[:60]}'{f' at {start}' if start >= 0 else ''}.")

@@ -15,7 +15,7 @@ from cp_tui.errors import CpTuiError
 from cp_tui.formats.base import Display, DocumentFormat, Labelled, LabelledCorpus
 from cp_tui.notices import say
 from cp_tui.tables.cells import UNTYPED, as_text, from_json, revived, to_json
-from cp_tui.tables.understanding import CONFIDENCE, LABEL, ReadOptions, Understood, listed, plain_name, suggestion
+from cp_tui.tables.understanding import CONFIDENCE, LABEL, ReadOptions, ReadReport, listed, plain_name, suggestion
 from cp_tui.tasks import Task
 from cp_tui.text import conllu, files
 from cp_tui.text.display import counted
@@ -85,16 +85,16 @@ class TableFormat(DocumentFormat[TableRow]):
         files.require_size(path, limits.TABLE_BYTES)
         if conllu.is_conllu(path):
             say("Each whole sentence gets one label. For labels on its words, add --task tags or --task entities.")
-        understood, textless, last = Understood([*task.scope.fields, *[LABEL, CONFIDENCE] * with_labels]), [], None
+        read_report, textless, last = ReadReport([*task.scope.fields, *[LABEL, CONFIDENCE] * with_labels]), [], None
         tally, waiting = Counter[str](), list[dict[str, Any]]()
-        for row in reading.read(path, ("text",), replace(how.for_task(task), keeps_empty_texts=True), understood):
+        for row in reading.read(path, ("text",), replace(how.for_task(task), keeps_empty_texts=True), read_report):
             written = row.written or [("text", row["text"])]
             if not tidy(row["text"]):
                 textless.append(row.line)
                 waiting.append(TableRow.of([], "", written)._stored)
                 continue
-            with understood.faults.on_line(row.line):
-                parts = task.scope.questions(row.text_for(task, understood))[0].query.parts
+            with read_report.faults.on_line(row.line):
+                parts = task.scope.questions(row.text_for(task, read_report))[0].query.parts
                 label = _known_label(row, task, how.several, tally) if with_labels else ""
                 tally.update(rows=1, pairs=len(parts) > 1, labelled=bool(label), tabbed="\t" in row["text"])
                 told = _confidence(row[CONFIDENCE]) if label and CONFIDENCE in how.columns else None
@@ -105,27 +105,27 @@ class TableFormat(DocumentFormat[TableRow]):
                 yield from [earlier] if earlier else []
         if not last:
             raise CpTuiError(f"{path} has no rows{' with a text' if textless else ''}.")
-        if not understood.names and not path.is_dir() and 2 * tally["tabbed"] > tally["rows"]:
+        if not read_report.names and not path.is_dir() and 2 * tally["tabbed"] > tally["rows"]:
             raise CpTuiError(
                 f"Most lines of {path} have tabs, so they may be columns, but no first row names them.",
                 "Add one that names the column of texts `text`. If each whole line is a text, turn its tabs to spaces.",
             )
         yield replace(last, after=waiting)
         if with_labels and not tally["labelled"]:
-            option = suggestion(understood.ignored, [LABEL]) or "--columns label=NAME"
+            option = suggestion(read_report.ignored, [LABEL]) or "--columns label=NAME"
             raise CpTuiError(f"{path} has no labels in a column named label.", f"For another name, add {option}")
         if with_labels and CONFIDENCE in how.columns and not tally["told"]:
             raise CpTuiError(f"{path} has no confidences in the column {how.columns[CONFIDENCE]}.")
         if with_labels and (lacking := tally["rows"] - tally["labelled"]):
-            understood.notes.append(f"Rows with no label in the file: {lacking:,}.")
+            read_report.notes.append(f"Rows with no label in the file: {lacking:,}.")
         if CONFIDENCE in how.columns and with_labels and (lacking := tally["labelled"] - tally["told"]):
-            understood.notes.append(f"Labels with no confidence, which count as of middling confidence: {lacking:,}.")
+            read_report.notes.append(f"Labels with no confidence, which count as of middling confidence: {lacking:,}.")
         if textless:
-            understood.notes.append(
+            read_report.notes.append(
                 f"Rows with no text, which stay in the export without a label: {len(textless):,} "
                 f"({files.numbered(textless)})."
             )
-        _tell(task, how, understood, tally)
+        _tell(task, how, read_report, tally)
 
     def textless(self, document: TableRow) -> int:
         return len(document.before) + len(document.after)
@@ -205,17 +205,17 @@ def _confidence(cell: str) -> float | None:
     return number / 100 if written[2] else number
 
 
-def _tell(task: Task, how: ReadOptions, understood: Understood, tally: Counter[str]) -> None:
+def _tell(task: Task, how: ReadOptions, read_report: ReadReport, tally: Counter[str]) -> None:
     names, pairs = list(map(task.labels.name_of, task.labels.ids)), tally["pairs"]
     paired = f", {pairs:,} of them pairs," if pairs else ""
     say(f"Read {counted(tally['rows'], 'row')}{paired} and {len(names)} labels: {listed(names)}.")
-    if others := [name for name in understood.ignored if plain_name(name) not in how.shown]:
-        advice = " --check would audit the labels." if LABEL in map(understood.names.get, others) else ""
+    if others := [name for name in read_report.ignored if plain_name(name) not in how.shown]:
+        advice = " --check would audit the labels." if LABEL in map(read_report.names.get, others) else ""
         option = "" if pairs else suggestion(others, task.scope.fields[1:])
         say(f"Columns that are not used: {listed(others)}.{advice}{option and f' For pairs, add {option}'}")
     if tally["rejected"]:
         say(f"Rows whose answer is reject or ignore, and which were read as having no label: {tally['rejected']:,}.")
-    for note in understood.notes:
+    for note in read_report.notes:
         say(note)
 
 

@@ -23,7 +23,7 @@ class Features(NamedTuple):
     spelling: np.ndarray  # hashes of the word and of its ending, and then any numbers of the learner's own
     coarse_vectors: np.ndarray
     given: np.ndarray  # the label that it came with, if that is being audited, or a row of them where it has several
-    terms: np.ndarray  # a row's words and parts of words, as `terms.py` packs them. It may have no columns.
+    terms: np.ndarray  # a row's words and parts of words, as `tf_idf.py` packs them. It may have no columns.
     told: np.ndarray  # the file's confidence in its own label, as a normal score. It may have no columns.
 
     @classmethod

@@ -9,11 +9,11 @@ import numpy as np
 
 from cp_tui.labelling import settings
 from cp_tui.labelling.learning import Learning
-from cp_tui.labelling.planning import Answered, Situation
+from cp_tui.labelling.planning import Answered, Strategy
 from cp_tui.study.labelling.steps import DOUBTFUL, TO_CONFIRM, Batch, Freeze, Work
 
 
-class Search(Situation):
+class SearchStrategy(Strategy):
     """With F rows found, a recall of r allows floor(F(1 - r) / r) to be missed. That takes the place of the bound."""
 
     def __init__(self, learning: Learning, repeats: Mapping[int, int], answered: Answered, seed: int) -> None:

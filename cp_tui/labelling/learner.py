@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_matrix
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from cp_tui.labelling import terms
+from cp_tui.labelling import tf_idf
 from cp_tui.labelling.features import NO_LABEL, Features
 from cp_tui.labelling.settings import FOLDS, MOST_TERM_WEIGHTS, MOST_UNITS_IN_A_FOLD, LearnerSettings
 
@@ -163,11 +163,11 @@ class Learner:
     def _term_table(self, packed: np.ndarray | None) -> csr_matrix | None:
         if packed is None or not len(self._terms):
             return None
-        numbers = np.full(2**terms.HASH_BITS, -1, dtype=np.int32)
+        numbers = np.full(2**tf_idf.HASH_BITS, -1, dtype=np.int32)
         numbers[self._terms] = np.arange(len(self._terms))
-        is_used = (packed > 0) & ((found := numbers[terms.hashes(packed)]) >= 0)
+        is_used = (packed > 0) & ((found := numbers[tf_idf.hashes(packed)]) >= 0)
         starts = np.append(0, np.cumsum(is_used.sum(axis=1)))
-        return csr_matrix((terms.weights(packed[is_used]), found[is_used], starts), (len(packed), len(self._terms)))
+        return csr_matrix((tf_idf.weights(packed[is_used]), found[is_used], starts), (len(packed), len(self._terms)))
 
     def logits(self, inputs: LearnerInputs) -> np.ndarray:
         return _logits(self.weights, self._tensors(inputs)).numpy()
@@ -180,7 +180,7 @@ class Learner:
 def _commonest_terms(packed: np.ndarray | None, most: int) -> np.ndarray:
     if packed is None:
         return np.zeros(0, dtype=int)
-    found, uses = np.unique(terms.hashes(packed[packed > 0]), return_counts=True)
+    found, uses = np.unique(tf_idf.hashes(packed[packed > 0]), return_counts=True)
     return np.sort(found[np.argsort(-uses, kind="stable")[:most]])
 
 

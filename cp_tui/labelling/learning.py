@@ -9,8 +9,8 @@ import numpy as np
 from cp_tui.annotation.opinions import Settled
 from cp_tui.labelling.blending import Blend, Tuned, if_it_helps
 from cp_tui.labelling.features import Features
+from cp_tui.labelling.label_predictions import LabelPredictions
 from cp_tui.labelling.lessons import Lessons, SeveralLessons
-from cp_tui.labelling.outlook import Outlook
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.suggestions import AnySuggestions
 from cp_tui.text.query import Query
@@ -73,15 +73,15 @@ class LabelLearning(Learning):
             self.blend = if_it_helps(
                 self._tuned, SeveralLessons.of(self.answered, self.labelling), quick_without, False
             )
-        self._outlook = Outlook.after(self.features, lessons, self.labelling, self.blend)
-        self.risk, self.doubt = self._outlook.risk, self._outlook.doubt
+        self._predictions = LabelPredictions.after(self.features, lessons, self.labelling, self.blend)
+        self.risk, self.doubt = self._predictions.risk, self._predictions.doubt
         self.words, self.in_file = self.features.spelling[:, 0], self.features.given
 
     def suggestions(self, units: np.ndarray, from_people: Set[int] = frozenset()) -> AnySuggestions:
-        outlook = self._outlook
+        predictions = self._predictions
         if from_people:
-            outlook = outlook.with_labels(self._lessons.only(np.isin(self._lessons.units, list(from_people))))
-        return outlook.suggestions(units, self.labelling.label_ids)
+            predictions = predictions.with_labels(self._lessons.only(np.isin(self._lessons.units, list(from_people))))
+        return predictions.suggestions(units, self.labelling.label_ids)
 
     @cached_property
     def _held_out(self) -> np.ndarray:

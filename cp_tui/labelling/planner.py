@@ -11,9 +11,9 @@ from cp_tui.labelling.blending import Tuned
 from cp_tui.labelling.entity_learning import EntityLearning
 from cp_tui.labelling.extract_learning import ExtractLearning
 from cp_tui.labelling.features import NO_LABEL, Features
-from cp_tui.labelling.finding import Search
+from cp_tui.labelling.finding import SearchStrategy
 from cp_tui.labelling.learning import LabelLearning, Learning
-from cp_tui.labelling.planning import Answered, Situation
+from cp_tui.labelling.planning import Answered, Strategy
 from cp_tui.labelling.several_learning import SeveralLearning
 from cp_tui.study.answering import label_lists
 from cp_tui.study.labelling import corpus, tunings, waiting
@@ -30,8 +30,8 @@ def learning_for(labelling: Labelling) -> type[Learning]:
     return SeveralLearning if labelling.several else kinds.get(labelling.noun, LabelLearning)
 
 
-def situation_for(labelling: Labelling) -> type[Situation]:
-    return Search if labelling.find else Situation
+def strategy_for(labelling: Labelling) -> type[Strategy]:
+    return SearchStrategy if labelling.find else Strategy
 
 
 class Planner:
@@ -78,10 +78,10 @@ class Planner:
         tuned = Tuned.unpacked(record, tunings.packed_scores(self._study, record.uid)) if record else None
         return learning_for(labelling)(labelling, self.features(labelling), settled, lambda: self._queries, tuned)
 
-    def _situation(self, state: LabellingState) -> Situation:
+    def _strategy(self, state: LabellingState) -> Strategy:
         """This holds no lock, so people go on judging meanwhile."""
         answered = Answered(state.batches, state.distinct, state.given.keys() - state.distinct.keys())
-        return situation_for(state.labelling)(
+        return strategy_for(state.labelling)(
             self.learning(state.labelling, state.distinct), state.repeats, answered, self._study.settings.seed
         )
 
@@ -91,7 +91,7 @@ class Planner:
     def take_a_step_if_due(self, a_better_model_came: Callable[[], bool] = lambda: False) -> None:
         """`a_better_model_came` may wait a little. It is asked only before the freeze, which cannot be taken back."""
         if (state := LabellingState(self._study)).progress.wants_a_step:
-            step = self._situation(state).next_step()
+            step = self._strategy(state).next_step()
             if isinstance(step, Freeze) and a_better_model_came():
                 self.take_a_step_if_due()
             else:
@@ -99,13 +99,13 @@ class Planner:
 
     def plan_again(self) -> int:
         """After a change, store any second look, or else only the new estimate. Returns the number of units in it."""
-        situation = self._situation(state := LabellingState(self._study))
-        self._add(state, step := situation.second_look() or situation.batch(np.zeros(0, dtype=int)))
+        strategy = self._strategy(state := LabellingState(self._study))
+        self._add(state, step := strategy.second_look() or strategy.batch(np.zeros(0, dtype=int)))
         return len(step.suggestions.units)
 
     def extend_the_pilot(self, size: int) -> None:
         while len((state := LabellingState(self._study)).pilot) < size and not state.freeze:
-            if not (step := self._situation(state).pilot(size, list(state.pilot))).suggestions.units:
+            if not (step := self._strategy(state).pilot(size, list(state.pilot))).suggestions.units:
                 return
             self._add(state, step)
 

@@ -29,8 +29,8 @@ class Answered(NamedTuple):
     void: Collection[int] = ()  # the units whose only answers had a label that is now removed
 
 
-class Situation:
-    """What the learner makes of a corpus after some answers."""
+class Strategy:
+    """Chooses what people are asked next, from what the learner makes of a corpus after some answers."""
 
     def __init__(self, learning: Learning, repeats: Mapping[int, int], answered: Answered, seed: int) -> None:
         self._learning, self._answered, self._seed = learning, answered, seed

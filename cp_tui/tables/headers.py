@@ -10,7 +10,7 @@ from cp_tui.tables import surveys
 from cp_tui.tables.formulas import unguarded
 from cp_tui.tables.grids import OWN_COLUMN, Cells, Grid
 from cp_tui.tables.rows import OTHER, Fields
-from cp_tui.tables.understanding import ReadOptions, Understood, listed, plain_name, suggestion
+from cp_tui.tables.understanding import ReadOptions, ReadReport, listed, plain_name, suggestion
 from cp_tui.text.files import fault, numbered
 
 _OWN_EXPORT = {"item", "task", "revision", "ticked", "unaided"}
@@ -18,7 +18,7 @@ _ROWS_EXAMINED = 20
 
 
 def read(
-    path: Path, ways: Sequence[Grid], required: Sequence[str], how: ReadOptions, understood: Understood
+    path: Path, ways: Sequence[Grid], required: Sequence[str], how: ReadOptions, read_report: ReadReport
 ) -> Iterator[Fields]:
     """Finds the header and reads the rows below it. Whatever stands above the header is taken for a title."""
     places = [(grid, place) for grid in ways for place in range(len(grid.head))]
@@ -30,12 +30,12 @@ def read(
         raise _no_header(path, ways, required, how)
     grid, place = found
     if others := [each.sheet for each in ways if each.sheet != grid.sheet and any(map(any, each.head))]:
-        understood.notes.append(f"Read the sheet {grid.sheet}, and not {listed(others)}. --sheet chooses another.")
+        read_report.notes.append(f"Read the sheet {grid.sheet}, and not {listed(others)}. --sheet chooses another.")
     if long:
-        yield from _long_rows(path, grid, place, how, understood)
+        yield from _long_rows(path, grid, place, how, read_report)
     else:
-        yield from starmap(Fields, surveys.answers(grid.rows_from(place), how, understood))
-    understood.notes += grid.notes
+        yield from starmap(Fields, surveys.answers(grid.rows_from(place), how, read_report))
+    read_report.notes += grid.notes
 
 
 def _may_be_a_survey(required: Sequence[str], how: ReadOptions) -> bool:
@@ -70,37 +70,37 @@ def _more_header_rows(header: Sequence[str], rows: Sequence[Cells]) -> int:
     return int(bool(rows) and ("ResponseId", "Response ID") in zip(header, rows[0][1], strict=False))
 
 
-def _body(grid: Grid, place: int, understood: Understood) -> tuple[Cells, Iterator[Cells]]:
+def _body(grid: Grid, place: int, read_report: ReadReport) -> tuple[Cells, Iterator[Cells]]:
     rows = grid.rows_from(place)
     (line, header), first = next(rows), list(islice(rows, _ROWS_EXAMINED if len(grid.head) > 1 else 0))
     if not grid.sheet and _has_row_names(header, [each for each in first if each[1]], grid.quoted[place]):
         header = ["", *header]
     if more := _more_header_rows(header, first):
         left_out = numbered([number for number, _ in first[:more]])
-        understood.notes.append(f"Qualtrics' further headers were left out: {left_out}.")
+        read_report.notes.append(f"Qualtrics' further headers were left out: {left_out}.")
     rows = chain(first[more:], rows)
     if OWN_COLUMN in header and not grid.sheet:
         return (line, [*map(unguarded, header)]), ((at, [*map(unguarded, cells)]) for at, cells in rows)
     return (line, header), rows
 
 
-def _other_names(header: Sequence[str], fields: Sequence[str | None], understood: Understood) -> list[str]:
+def _other_names(header: Sequence[str], fields: Sequence[str | None], read_report: ReadReport) -> list[str]:
     first_places = {name: place for place, name in reversed(list(enumerate(header)))}
     return [
         OTHER + name.strip() + (f"_{place + 1}" if first_places[name] < place else "")
-        if name.strip() and own not in understood.fields
+        if name.strip() and own not in read_report.fields
         else ""
         for place, (name, own) in enumerate(zip(header, fields, strict=True))
     ]
 
 
-def _long_rows(path: Path, grid: Grid, place: int, how: ReadOptions, understood: Understood) -> Iterator[Fields]:
-    (line, header), rows = _body(grid, place, understood)
+def _long_rows(path: Path, grid: Grid, place: int, how: ReadOptions, read_report: ReadReport) -> Iterator[Fields]:
+    (line, header), rows = _body(grid, place, read_report)
     fields, plain = [how.field_of(name) for name in header], list(map(plain_name, header))
-    understood.names.update(zip(map(str.strip, header), fields, strict=True))
-    if twice := [own for own, count in Counter(fields).items() if count > 1 and own in understood.fields]:
+    read_report.names.update(zip(map(str.strip, header), fields, strict=True))
+    if twice := [own for own, count in Counter(fields).items() if count > 1 and own in read_report.fields]:
         raise fault(str(path), line, f"the column '{twice[0]}' appears twice. Rename one.")
-    others, repeats = _other_names(header, fields, understood), []
+    others, repeats = _other_names(header, fields, read_report), []
     named = max(number for number, name in enumerate(header, start=1) if name.strip())
     may_join_lines = path.suffix.lower() in (".tsv", ".txt") and not grid.quoted[place]
     for line, cells in rows:
@@ -108,14 +108,14 @@ def _long_rows(path: Path, grid: Grid, place: int, how: ReadOptions, understood:
         found |= {key: cell for key, cell in zip(others, chain(cells, repeat("")), strict=False) if key}
         is_header = len(cells) == len(header) and all(map(str.__eq__, map(plain_name, cells), plain))
         if not grid.sheet and len(cells) > len(header) and any(map(str.strip, cells[named:])):
-            understood.faults.add(
+            read_report.faults.add(
                 line, f"more cells than the header has. Quote any cell that holds {grid.delimiter!r}."
             )
         elif may_join_lines and (joined := len(found.get("text", "").strip().splitlines())) > 1:
             problem = f"a quotation mark opens here and closes on line {line + joined - 1}, which would join the lines."
-            understood.faults.add(line, f"{problem} Close it on each line, or save the file as CSV.")
+            read_report.faults.add(line, f"{problem} Close it on each line, or save the file as CSV.")
         elif is_header and (named > 1 or not how.more_fields):  # In one column of whole texts, it may be a text.
             repeats.append(line)
         elif any(map(str.strip, cells)) or (how.keeps_empty_texts and cells == [""] and not grid.sheet):
             yield Fields(line, found, [*zip_longest(header, cells, fillvalue="")] if how.more_fields else ())
-    understood.notes += [f"The header is repeated on {numbered(repeats)}, which was left out."] if repeats else []
+    read_report.notes += [f"The header is repeated on {numbered(repeats)}, which was left out."] if repeats else []

@@ -11,7 +11,7 @@ from cp_tui.tables import grids, headers, records, squad
 from cp_tui.tables.cells import as_text
 from cp_tui.tables.grids import Grid
 from cp_tui.tables.rows import OTHER, UNSTORABLE, Fields, FileRow
-from cp_tui.tables.understanding import LABEL, ReadOptions, Understood, likely_field, listed, plain_name, suggestion
+from cp_tui.tables.understanding import LABEL, ReadOptions, ReadReport, likely_field, listed, plain_name, suggestion
 from cp_tui.tasks.answer_spans import NO_ANSWER
 from cp_tui.text import conllu
 from cp_tui.text.files import fault, lines
@@ -20,46 +20,46 @@ from cp_tui.text.marks import with_final_blank
 _WORKBOOKS = (".xlsx", ".xlsm")
 
 
-def read(path: Path, required: Sequence[str], how: ReadOptions, understood: Understood) -> Iterator[FileRow]:
-    """Rows that are not empty, one at a time. A file with no columns leaves `understood.names` empty.
+def read(path: Path, required: Sequence[str], how: ReadOptions, read_report: ReadReport) -> Iterator[FileRow]:
+    """Rows that are not empty, one at a time. A file with no columns leaves `read_report.names` empty.
 
-    After the last row it raises all of `understood.faults`, which has any that the caller added meanwhile.
+    After the last row it raises all of `read_report.faults`, which has any that the caller added meanwhile.
     """
     name = "Standard input" if str(path) == "-" else str(path)
     if how.sheet is not None and path.suffix.lower() not in _WORKBOOKS:
         raise CpTuiError(f"{name} is no workbook, so it has no sheets.", "Leave out --sheet.")
     further = [f"text+{place}" for place in range(1, len(how.joined))]
-    for line, cells, written in _fields(path, required, how, understood):
+    for line, cells, written in _fields(path, required, how, read_report):
         if any(own in cells for own in further):
             cells["text"] = "\n".join(filter(str.strip, (cells.get(own, "") for own in ("text", *further))))
         try:
             cells |= {"text": with_final_blank(cells.get("text", ""))} if how.fragments else {}
         except CpTuiError as error:
-            understood.faults.add(line, error)
+            read_report.faults.add(line, error)
         else:
             yield FileRow(name, line, cells, written)
-    understood.faults.raise_any(name)
-    is_joined = how.joined and plain_name(how.columns["text"]) not in map(plain_name, understood.names)
+    read_report.faults.raise_any(name)
+    is_joined = how.joined and plain_name(how.columns["text"]) not in map(plain_name, read_report.names)
     wanted = [*how.columns.items(), *(zip(further, how.joined[1:], strict=True) if is_joined else ())]
-    if unknown := [name for own, name in wanted if own not in understood.names.values()]:
-        raise CpTuiError(f"{name} has no column '{unknown[0]}'.", f"It has: {listed([*understood.names]) or 'none'}.")
+    if unknown := [name for own, name in wanted if own not in read_report.names.values()]:
+        raise CpTuiError(f"{name} has no column '{unknown[0]}'.", f"It has: {listed([*read_report.names]) or 'none'}.")
 
 
-def _fields(path: Path, required: Sequence[str], how: ReadOptions, understood: Understood) -> Iterator[Fields]:
+def _fields(path: Path, required: Sequence[str], how: ReadOptions, read_report: ReadReport) -> Iterator[Fields]:
     suffix = ".txt" if str(path) == "-" else path.suffix.lower()
     if suffix in conllu.SUFFIXES and "answer" not in required:
         yield from (Fields(each.first_line, {"text": each.query().text}) for each in conllu.read(path))
     elif suffix == ".json" and "context" in how.more_fields:
-        understood.names.update(question="text", context="context", answer="label")
+        read_report.names.update(question="text", context="context", answer="label")
         for number, each in enumerate(squad.read(path), start=1):
             answer = (each.answer[1] or NO_ANSWER) if each.answer else ""
             yield Fields(number, {"text": each.question, "context": each.context, "label": answer})
-    elif named := records.read(path, understood.faults):
-        yield from _record_fields(path, named, required, how, understood)
+    elif named := records.read(path, read_report.faults):
+        yield from _record_fields(path, named, required, how, read_report)
     elif suffix in _WORKBOOKS:
         from cp_tui.tables import workbooks
 
-        yield from headers.read(path, workbooks.sheets(path, how.sheet), required, how, understood)
+        yield from headers.read(path, workbooks.sheets(path, how.sheet), required, how, read_report)
     elif suffix in (".csv", ".tsv", ".txt"):
         rest = lines(path)
         head = list(islice(rest, 1 if str(path) == "-" else grids.HEAD_LINES))  # A pipe must not wait for more.
@@ -70,7 +70,7 @@ def _fields(path: Path, required: Sequence[str], how: ReadOptions, understood: U
             found = paragraphs(enumerate(chain(head, rest), start=1), bool(how.wrapped))
             yield from (Fields(line, {"text": text}) for line, text in found)
         else:
-            yield from headers.read(path, ways, required, how, understood)
+            yield from headers.read(path, ways, required, how, read_report)
     else:
         raise CpTuiError(f"Cannot read {path}. Save it as .txt, .csv, .tsv, .xlsx, .jsonl or .parquet.")
 
@@ -117,23 +117,23 @@ def _lacks(path: Path, number: int, given: dict[str, object], lacking: Sequence[
 
 
 def _record_fields(
-    path: Path, found: records.Records, required: Sequence[str], how: ReadOptions, understood: Understood
+    path: Path, found: records.Records, required: Sequence[str], how: ReadOptions, read_report: ReadReport
 ) -> Iterator[Fields]:
     field_of, paths, seen = (
         functools.cache(how.field_of),
         [it for it in how.columns.values() if "." in it],
         set[object](),
     )
-    used = understood.fields
+    used = read_report.fields
     for number, written in found:
         given = _with_options_apart(written) if "option1" in how.more_fields else written
         given = {name: it for name in paths if (it := records.nested(written, name)) is not None} | given
-        understood.names.update(fields := {name: field_of(name) for name in given})
+        read_report.names.update(fields := {name: field_of(name) for name in given})
         seen.update(fields.values())
         if given and (lacking := [own for own in required if own not in seen]):
             raise _lacks(path, number, given, lacking)
         cells = None
-        with understood.faults.on_line(number):
+        with read_report.faults.on_line(number):
             present = [(name, own, given[name]) for name, own in fields.items() if given[name] is not None]
             cells = {
                 own: _one_value(own, it, how.several) if own in used else as_text(it) for _, own, it in present if own

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from cp_tui.errors import CpTuiError
-from cp_tui.tables.understanding import Understood
+from cp_tui.tables.understanding import ReadReport
 from cp_tui.tasks import Task
 from cp_tui.text.files import fault
 
@@ -36,8 +36,8 @@ class FileRow:
         """The columns that are no field, by their own names."""
         return {name.removeprefix(OTHER): cell.strip() for name, cell in self.cells.items() if name.startswith(OTHER)}
 
-    def text_for(self, task: Task, understood: Understood) -> str | Sequence[str]:
-        return task.scope.written([self[name] for name in task.scope.fields], bool(understood.names))
+    def text_for(self, task: Task, read_report: ReadReport) -> str | Sequence[str]:
+        return task.scope.written([self[name] for name in task.scope.fields], bool(read_report.names))
 
     def fault(self, problem: object) -> CpTuiError:
         return fault(self.file, self.line, problem)

@@ -7,7 +7,7 @@ from itertools import islice
 
 from cp_tui.seeding import digest
 from cp_tui.tables.grids import Cells, Grid
-from cp_tui.tables.understanding import ReadOptions, Understood, likely_field, listed
+from cp_tui.tables.understanding import ReadOptions, ReadReport, likely_field, listed
 from cp_tui.text.display import counted, shortened
 from cp_tui.text.marks import has_blank
 
@@ -38,14 +38,14 @@ def find_header(grids: Sequence[Grid], how: ReadOptions) -> tuple[Grid, int] | N
     return max(found, key=lambda each: each[0])[1:] if found else None
 
 
-def answers(rows: Iterator[Cells], how: ReadOptions, understood: Understood) -> Iterator[tuple[int, dict[str, str]]]:
+def answers(rows: Iterator[Cells], how: ReadOptions, read_report: ReadReport) -> Iterator[tuple[int, dict[str, str]]]:
     _, header = next(rows)
     stimuli = _stimuli(header, how)
     others = {number: name.strip() for number, name in enumerate(header) if number not in stimuli}
     named = [number for number, name in others.items() if how.field_of(name) == "annotator"]
     person = next(iter(named or [number for number, name in others.items() if likely_field(name, ["annotator"])]), None)
-    understood.fields = ["annotator"]
-    understood.names = {name: "annotator" if number == person else None for number, name in others.items()}
+    read_report.fields = ["annotator"]
+    read_report.names = {name: "annotator" if number == person else None for number, name in others.items()}
     texts = {number: _QUESTION_LABEL.sub("", header[number].strip()) for number in stimuli}
     empty, people = 0, Counter[str]()
     for line, cells in rows:
@@ -59,11 +59,11 @@ def answers(rows: Iterator[Cells], how: ReadOptions, understood: Understood) -> 
                 if cells[number].strip():
                     yield line, {"text": texts[number], "answer": cells[number], "annotator": name}
     columns = counted(len(stimuli), "sentence column")
-    understood.notes.append(f"Read as a survey, with a row for each person and {columns}:")
-    understood.notes += [f"  {shortened(text, 100)}" for text in islice(texts.values(), _COLUMNS_LISTED)]
+    read_report.notes.append(f"Read as a survey, with a row for each person and {columns}:")
+    read_report.notes += [f"  {shortened(text, 100)}" for text in islice(texts.values(), _COLUMNS_LISTED)]
     if repeated := [name for name, count in people.items() if count > 1]:
-        understood.notes.append(f"Names on several rows, each taken as one person: {listed(repeated)}.")
+        read_report.notes.append(f"Names on several rows, each taken as one person: {listed(repeated)}.")
     if empty:
-        understood.notes.append(
+        read_report.notes.append(
             f"Empty cells, taken as never asked: {empty:,}. Where someone gave no answer, write: no response"
         )

@@ -126,7 +126,7 @@ def suggestion(names: Iterable[str], lacking: Iterable[str]) -> str:
 
 
 @dataclass
-class Understood:
+class ReadReport:
     """This records how a file was read. The readers fill it in as they go."""
 
     fields: Sequence[str] = FIELDS  # those that the command can use

@@ -18,7 +18,7 @@ BILSTM = ("--models", "bilstm")
 
 
 @pytest.fixture
-def understood(cli, home):
+def read_report(cli, home):
     def dry_run(command, file, *flags):
         result = cli(*command.split(), FAULTS / file, *flags, *BILSTM, "--dry-run")
         assert not result.stderr and not (home / "study.db").exists()
@@ -44,8 +44,8 @@ def understood(cli, home):
         ("sentence-key.jsonl", ["--columns", "text=Sentence"], ["sentence as text"]),
     ],
 )
-def test_sentences(understood, file, flags, said):
-    printed = understood("prepare --from", file, *flags)
+def test_sentences(read_report, file, flags, said):
+    printed = read_report("prepare --from", file, *flags)
     assert [part for part in said if part not in printed] == [], printed
 
 
@@ -61,8 +61,8 @@ def test_sentences(understood, file, flags, said):
         ("wide.csv", [], ["3 answers to 2 sentences from 2 people", "participant as annotator", "never asked: 1"]),
     ],
 )
-def test_answers(understood, file, flags, said):
-    printed = understood("import", file, *flags)
+def test_answers(read_report, file, flags, said):
+    printed = read_report("import", file, *flags)
     assert [part for part in said if part not in printed] == [], printed
 
 
@@ -85,9 +85,9 @@ def test_refusals(cli, command, file, said):
     assert said in cli.refuses(*command.split(), FAULTS / file)
 
 
-def test_a_blank_beside_a_hyphen_stops_no_file(cli, write, understood):
+def test_a_blank_beside_a_hyphen_stops_no_file(cli, write, read_report):
     file = write("a.txt", "A ten-year-___ boy ran home.\nShe fed the ___ at noon.\nThe ___'s tail was wagging.\n")
-    assert "Read 1 sentence" in (said := understood("prepare --from", file)) and "left out: lines 1, 3." in said
+    assert "Read 1 sentence" in (said := read_report("prepare --from", file)) and "left out: lines 1, 3." in said
     printed = cli("fill", "--from", file, *BILSTM, "--json", "--confidence", 10).stdout
     blanks = [json.loads(line)["blanks"][0] for line in printed.splitlines()]
     assert ["part of a word" in each["reason"] for each in blanks] == [True, False, True]
@@ -123,9 +123,9 @@ def test_nothing_doubtful_becomes_an_item(cli, write, name, content, said):
     assert said in cli.refuses("prepare", "--from", write(name, content))
 
 
-def test_a_surveys_sentences_and_people_are_listed(understood, write):
+def test_a_surveys_sentences_and_people_are_listed(read_report, write):
     survey = "Subject,Status,Q2: He locked the front,Finish: - She fed her\np1,,door,darkie\np1,,gate,cat\n"
-    printed = understood("import", write("a.csv", survey + "p2,Survey Preview,x,y\n"), "--fragments")
+    printed = read_report("import", write("a.csv", survey + "p2,Survey Preview,x,y\n"), "--fragments")
     assert "from 1 person" in printed and "\n  He locked the front\n  She fed her\n" in printed
     assert "several rows, each taken as one person: p1" in printed and "*** (1)" in printed and "darkie" not in printed
 
@@ -137,9 +137,9 @@ def test_unnamed_people_of_two_surveys_stay_apart(cli, write):
     assert cli.json("status")["judgments"] == 2
 
 
-def test_answers_beyond_every_model_are_listed(understood, write):
+def test_answers_beyond_every_model_are_listed(read_report, write):
     file = write("a.csv", "text,answer\n" + "A ___ ran.,cat\n" + "A ___ ran.,polar bear\n" * 2 + "A ___ ran.,xqzzy\n")
-    assert "no set will hold: 3 of 4. Commonest: polar bear (2), xqzzy (1)." in understood("import", file)
+    assert "no set will hold: 3 of 4. Commonest: polar bear (2), xqzzy (1)." in read_report("import", file)
 
 
 def given(study):

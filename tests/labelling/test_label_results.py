@@ -13,7 +13,7 @@ from cp_tui.evaluation.label_estimates import Estimator
 from cp_tui.evaluation.unit_kinds import Judged, kinds
 from cp_tui.formats.conllu_file import FORMAT
 from cp_tui.labelling import freezing
-from cp_tui.labelling.outlook import Outlook
+from cp_tui.labelling.label_predictions import LabelPredictions
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.standing import standing
@@ -27,9 +27,11 @@ LABELS, UNITS = ["common", "other", "rare"], 600
 
 def estimated(given, truth, risk, seed, skipped=()):
     """The estimator at the end of a labelling, and the labels that it would export."""
-    outlook = Outlook(given[:, None].astype(np.uint16), np.zeros((UNITS, 1), dtype=np.uint8), risk, risk)
+    predictions = LabelPredictions(given[:, None].astype(np.uint16), np.zeros((UNITS, 1), dtype=np.uint8), risk, risk)
     labelling = Labelling("uid", UPOS, FORMAT, "made up", UNITS, False, Fraction(1, 10), {}, LABELS)
-    freeze = freezing.freeze(labelling, lambda units: outlook.suggestions(units, LABELS), risk, np.arange(UNITS), seed)
+    freeze = freezing.freeze(
+        labelling, lambda units: predictions.suggestions(units, LABELS), risk, np.arange(UNITS), seed
+    )
     answers = [said_that(SKIPPED if unit in skipped else OneLabel(LABELS[it])) for unit, it in enumerate(truth)]
     now = standing(freeze, dict(enumerate(answers)))
     judged = {unit: answers[unit] for unit in (*freeze.sample, *range(now.cut, UNITS))}
@@ -174,9 +176,11 @@ def accuracy_held(wrong, repeats, early=(), unsampled=(), runs=100):
     """
     count, answers = len(wrong), [said_that(OneLabel(LABELS[int(each)])) for each in wrong]
     risk = np.zeros(count)
-    outlook = Outlook(np.zeros((count, 1), dtype=np.uint16), np.zeros((count, 1), dtype=np.uint8), risk, risk)
+    predictions = LabelPredictions(
+        np.zeros((count, 1), dtype=np.uint16), np.zeros((count, 1), dtype=np.uint8), risk, risk
+    )
     labelling = Labelling("uid", UPOS, FORMAT, "made up", count, False, Fraction(1, 10), {}, LABELS)
-    freeze = freezing.freeze(labelling, lambda units: outlook.suggestions(units, LABELS), risk, np.arange(count), 0)
+    freeze = freezing.freeze(labelling, lambda units: predictions.suggestions(units, LABELS), risk, np.arange(count), 0)
     held, errors = [], []
     for seed in range(runs):
         sample = sorted(np.random.default_rng(seed).choice(count, count // 10, replace=False).tolist())

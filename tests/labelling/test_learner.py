@@ -5,7 +5,7 @@ import torch
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from cp_tui.labelling import terms
+from cp_tui.labelling import tf_idf
 from cp_tui.labelling.features import NO_LABEL, Features
 from cp_tui.labelling.learner import Learner, SparseProduct
 from cp_tui.labelling.settings import LearnerSettings
@@ -43,7 +43,7 @@ def test_terms_teach_what_the_vectors_cannot():
         f"the {dish} was {'not ' * (n % 2)}good, number {n}" for n, dish in enumerate(["soup", "rice", "fish"] * 30)
     ]
     labels, nothing = np.arange(90) % 2, np.zeros((90, 2))
-    features = Features.of(nothing, nothing, texts, np.full(90, NO_LABEL))._replace(terms=terms.of_texts(texts))
+    features = Features.of(nothing, nothing, texts, np.full(90, NO_LABEL))._replace(terms=tf_idf.of_texts(texts))
     for scale, accuracy in ((0, 0.5), (10, 1)):
         learner = Learner.of_labels(features.only(slice(40)), labels[:40], 2, LearnerSettings(1, 30, term_scale=scale))
         assert (

@@ -6,7 +6,7 @@ from cp_tui.annotation.answers import SKIPPED, OneLabel
 from cp_tui.annotation.opinions import SAMPLING, Opinion, settle
 from cp_tui.formats.conllu_file import FORMAT
 from cp_tui.labelling import freezing
-from cp_tui.labelling.outlook import Outlook
+from cp_tui.labelling.label_predictions import LabelPredictions
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.standing import standing
 from cp_tui.tasks import UPOS
@@ -25,9 +25,11 @@ def said_that(answer, stage=SAMPLING):
 
 def frozen(risk, pool, error, seed):
     count = len(risk)
-    outlook = Outlook(np.tile(np.uint16([0, 1]), (count, 1)), np.zeros((count, 2), dtype=np.uint8), risk, risk)
+    predictions = LabelPredictions(
+        np.tile(np.uint16([0, 1]), (count, 1)), np.zeros((count, 2), dtype=np.uint8), risk, risk
+    )
     labelling = Labelling("uid", UPOS, FORMAT, "made up", count, False, error, {}, NAMES)
-    return freezing.freeze(labelling, lambda units: outlook.suggestions(units, NAMES), risk, pool, seed)
+    return freezing.freeze(labelling, lambda units: predictions.suggestions(units, NAMES), risk, pool, seed)
 
 
 def errors_left(wrong, risk, pool, error, seed):

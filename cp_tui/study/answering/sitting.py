@@ -9,7 +9,7 @@ from cp_tui.study.answering import label_lists, notes
 from cp_tui.study.answering.drafts import Draft
 from cp_tui.study.answering.finding import Chances, Entry
 from cp_tui.study.answering.refusals import Overtaken, Refused
-from cp_tui.study.answering.unsaved import Keeper
+from cp_tui.study.answering.unsaved import UnsavedAnswers
 from cp_tui.study.people import names
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
@@ -21,7 +21,7 @@ D = TypeVar("D", bound=Draft)
 
 class Sitting(ABC, Generic[D]):
     judged = 0  # how many units this person has answered, in all their sittings
-    keeper: Keeper
+    unsaved: UnsavedAnswers
 
     def __init__(self, study: Study, task: Task, annotator: str) -> None:
         self.study, self.task, self.settings = study, task, study.settings

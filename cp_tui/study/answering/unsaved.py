@@ -27,7 +27,7 @@ def discard(secret: str, annotator: str) -> None:
         file.unlink()
 
 
-class Keeper:
+class UnsavedAnswers:
     """One sitting's answers of one kind. Each is a row of its table, with a key for what it answers."""
 
     def __init__(self, study: Study, annotator: str, kind: str) -> None:

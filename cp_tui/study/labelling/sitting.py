@@ -14,7 +14,7 @@ from cp_tui.study.answering.drafts import Draft
 from cp_tui.study.answering.finding import Entry
 from cp_tui.study.answering.refusals import Refused
 from cp_tui.study.answering.sitting import Sitting
-from cp_tui.study.answering.unsaved import Keeper
+from cp_tui.study.answering.unsaved import UnsavedAnswers
 from cp_tui.study.labelling import answered, awaited, corpus, involvement, opinions, steps, waiting
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.involvement import Involvement
@@ -57,7 +57,7 @@ class CorpusSitting(Sitting[CorpusDraft]):
         self._pilot: dict[int, Waiting] = {}
         self._pilot_batches = 0
         self._terms_told = labelling  # as this person last heard of them
-        self.keeper = Keeper(study, self.annotator, "verdict")
+        self.unsaved = UnsavedAnswers(study, self.annotator, "verdict")
         self._save_those_kept()
         self.queue.free_the_abandoned()
         self.judged = opinions.count_by(study, self.annotator)
@@ -65,7 +65,7 @@ class CorpusSitting(Sitting[CorpusDraft]):
 
     def _save_those_kept(self) -> None:
         """Each keeps its time, so a later answer outranks it."""
-        for row, file in sorted(self.keeper.waiting(), key=lambda kept: kept[0]["created_at"]):
+        for row, file in sorted(self.unsaved.waiting(), key=lambda kept: kept[0]["created_at"]):
             if row["unit"] < self.labelling.units:
                 with self.study.writing():
                     waiting.bring_up_to_date(self.study)
@@ -231,7 +231,7 @@ class CorpusSitting(Sitting[CorpusDraft]):
         self.require_acceptable(draft, answer)  # If the study is locked, the answer is kept without a further check.
         opinion = self._opinion(draft, answer)
         is_new = not opinions.has_answered(self.study, self.annotator, draft.unit)
-        with self.keeper.saving(draft.unit, opinions.as_row(opinion)):
+        with self.unsaved.saving(draft.unit, opinions.as_row(opinion)):
             self.require_acceptable(draft, answer)
             self.queue.submit(opinion)
             following = self.next()

@@ -10,7 +10,7 @@ from cp_tui.study.answering import notes
 from cp_tui.study.answering.finding import Chances, Entry
 from cp_tui.study.answering.refusals import Overtaken
 from cp_tui.study.answering.sitting import Sitting
-from cp_tui.study.answering.unsaved import Keeper
+from cp_tui.study.answering.unsaved import UnsavedAnswers
 from cp_tui.study.people import names
 from cp_tui.study.rounds import arms, calibrations, items, judgments, models, predictions, relabelling, rounds
 from cp_tui.study.rounds.cards import Card, Column
@@ -27,7 +27,7 @@ class RoundSitting(Sitting[ItemDraft]):
         self._wanted_mode = mode and Mode(mode)
         self._held: ItemDraft | None = None
         self._queue = RoundQueue(study, task, self.annotator)
-        self.keeper = Keeper(study, self.annotator, "judgment")
+        self.unsaved = UnsavedAnswers(study, self.annotator, "judgment")
         self._save_those_kept()
         self.length = self._queue.length()
         self.judged = self._queue.judged_count()
@@ -50,7 +50,7 @@ class RoundSitting(Sitting[ItemDraft]):
 
     def _save_those_kept(self) -> None:
         """Store the answers that an earlier sitting could not, unless their items have been answered since."""
-        for kept, file in self.keeper.waiting():
+        for kept, file in self.unsaved.waiting():
             judgment = replace(Judgment(**kept), mode=Mode(kept["mode"]), revision=1)
             if items.task_of(self.study, judgment.item) == self.task.name:
                 with self.study.writing():
@@ -168,7 +168,7 @@ class RoundSitting(Sitting[ItemDraft]):
     def save(self, draft: ItemDraft, answer: Answer) -> ItemDraft | None:
         self.require_acceptable(draft, answer)  # If the study is locked, the answer is kept without a further check.
         is_edit, judgment = draft.earlier is not None, draft.judgment(self.annotator, answer)
-        with self.keeper.saving(judgment.item, vars(judgment)):
+        with self.unsaved.saving(judgment.item, vars(judgment)):
             self.require_acceptable(draft, answer)
             self._queue.submit(judgment)
             following = self._held if is_edit else self._claim()

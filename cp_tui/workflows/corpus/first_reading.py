@@ -10,7 +10,7 @@ from cp_tui.errors import CpTuiError
 from cp_tui.labelling import learner, opening
 from cp_tui.labelling.entity_learning import SENTENCE
 from cp_tui.labelling.features import Features
-from cp_tui.labelling.planner import Planner, learning_for, situation_for
+from cp_tui.labelling.planner import Planner, learning_for, strategy_for
 from cp_tui.labelling.planning import Answered
 from cp_tui.labelling.settings import for_the_learner
 from cp_tui.notices import say
@@ -40,8 +40,8 @@ def read_all(job: ToRead, repeats: Mapping[int, int], pilot: int) -> Ready:
     labelling = replace(job.labelling, taggers=fingerprints)
     features = _knowing_the_file(features, labelling)
     learning = learning_for(labelling)(labelling, features, {}, functools.cache(job.queries))
-    situation = situation_for(labelling)(learning, repeats, Answered(), job.study.settings.seed)
-    first = situation.pilot(pilot, []) if pilot else situation.next_step()
+    strategy = strategy_for(labelling)(learning, repeats, Answered(), job.study.settings.seed)
+    first = strategy.pilot(pilot, []) if pilot else strategy.next_step()
     return Ready(labelling, _packed(job, features), encoder, first)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.stats import norm, rankdata
 
-from cp_tui.labelling import row_vectors, terms
+from cp_tui.labelling import row_vectors, tf_idf
 from cp_tui.labelling.features import NO_LABEL, Features, given_labels
 from cp_tui.labelling.settings import for_the_learner
 from cp_tui.notices import say
@@ -43,7 +43,7 @@ def read_with(model: Model, job: ToRead, queries: list[Query], meanwhile: Callab
     features = features._replace(coarse_vectors=coarse[rows], given=given.astype(np.int16), told=_told(job))
     del vectors, log_p
     if for_the_learner(job.labelling).term_scale and not any(query.pair for query in queries):
-        features = features._replace(terms=terms.of_texts(texts))
+        features = features._replace(terms=tf_idf.of_texts(texts))
     return Read(features, {model.name: model.fingerprint}, model.config.base)
 
 

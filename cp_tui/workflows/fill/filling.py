@@ -26,7 +26,7 @@ from cp_tui.study.labelling import corpus
 from cp_tui.study.rounds import calibrations, items
 from cp_tui.study.storage.file import Study
 from cp_tui.tables import reading as tables
-from cp_tui.tables.understanding import ReadOptions, Understood
+from cp_tui.tables.understanding import ReadOptions, ReadReport
 from cp_tui.tasks import WORD, Task
 from cp_tui.tasks.scopes import Question
 from cp_tui.tasks.whole_texts import WholeText
@@ -190,19 +190,19 @@ def filler(request: FillRequest) -> Filler:
 
 def _texts_of(file: Path, how: ReadOptions, task: Task) -> Iterator[Written]:
     """Yields each row's text. Errors name the line, and a last message counts the texts that ask nothing."""
-    count, idle, understood = 0, [], Understood(task.scope.fields)
-    for row in tables.read(file, ("text",), how.for_task(task), understood):
-        may_be_wrapped = not count and how.wrapped is None and not understood.names and file.suffix == ".txt"
+    count, idle, read_report = 0, [], ReadReport(task.scope.fields)
+    for row in tables.read(file, ("text",), how.for_task(task), read_report):
+        may_be_wrapped = not count and how.wrapped is None and not read_report.names and file.suffix == ".txt"
         if may_be_wrapped and file.is_file() and prose.is_wrapped(file):
             say(f"The lines of {file} look wrapped, and no guarantee covers a fragment. --wrapped joins them.")
         count += 1
-        text = row.text_for(task, understood)
-        with understood.faults.on_line(row.line):
+        text = row.text_for(task, read_report)
+        with read_report.faults.on_line(row.line):
             if not task.scope.questions(text):
                 idle.append(row.line)
-        if not understood.faults:  # Later results would no longer line up with their rows.
+        if not read_report.faults:  # Later results would no longer line up with their rows.
             yield text
-    for note in understood.notes:
+    for note in read_report.notes:
         say(note)
     if idle:
         lacking = "no blank" if task.scope.hidden else "no word"

@@ -43,7 +43,7 @@ class Added(NamedTuple):
     task: str = ""
     items: int = 0
     judgments: int = 0
-    understood: Sequence[str] = ()  # After a dry run, this says what was made of the file.
+    read_report: Sequence[str] = ()  # After a dry run, this says what was made of the file.
 
 
 def import_file(request: ImportRequest) -> Added:
@@ -54,10 +54,10 @@ def import_file(request: ImportRequest) -> Added:
         maker = item_maker(study, task, study.settings, request.how)
         found, given = read_answers(request.file, maker, not request.picked, Directory(study))
         foreign_answers.require_other_texts(study, task, request.file, [item.query for item in found])
-        understood = summary(study, catalog, request.models, maker, found)
+        read_report = summary(study, catalog, request.models, maker, found)
         if request.dry_run:
-            return Added(understood=understood)
-        say("\n".join(understood))
+            return Added(read_report=read_report)
+        say("\n".join(read_report))
         back_up_first(study)
         return Added(task.name, *import_answers(study, catalog, task, request.models, found, given))
 
@@ -67,7 +67,7 @@ def _merge(request: ImportRequest) -> Added:
         if request.dry_run:
             item_count, judgment_count = len(items.uids(copy)), judgments.count_and_last_time(copy)[0]
             held = f"{counted(item_count, 'item')} and {counted(judgment_count, 'judgment')}"
-            return Added(understood=[f"{request.file} is a study's export, with {held}. It would be merged."])
+            return Added(read_report=[f"{request.file} is a study's export, with {held}. It would be merged."])
         with opened_or_created(request.path, copy.settings.seed, copy.settings.training_share) as study:
             back_up_first(study)
             with withdrawing.announced(study):

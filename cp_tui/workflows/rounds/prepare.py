@@ -73,14 +73,14 @@ def prepare(request: PrepareRequest) -> Added:
 
         makers = [item_maker(study, task, settings, request.how) for _ in files]
         read = read_sentences(*zip(files, makers, strict=True))
-        understood = []
+        read_report = []
         for maker, found in zip(makers, read, strict=True):
-            understood += summary(study, catalog, request.models, maker, found)
+            read_report += summary(study, catalog, request.models, maker, found)
         own, left_out = sampling.not_given_away(study, task, read[0] if request.source else [])
-        understood += left_out
+        read_report += left_out
         if request.dry_run:
-            return Added(task.name, understood=understood)
-        for line in understood:
+            return Added(task.name, read_report=read_report)
+        for line in read_report:
             say(line)
         if not request.rest:
             back_up_first(study)

@@ -21,7 +21,7 @@ _MOST_LISTED = 5
 def summary(
     study: Study, catalog: Catalog, names: Sequence[str] | None, maker: ItemMaker, read: Sequence[Item]
 ) -> list[str]:
-    task, lines, answers = maker.task, maker.understood.lines(), Counter(maker.understood.answers)
+    task, lines, answers = maker.task, maker.read_report.lines(), Counter(maker.read_report.answers)
     readable = str if study.settings.show_slurs else masked
     if len(answers) > 1:
         lines.append(f"Commonest answers: {_commonest(answers, readable)}.")

@@ -82,12 +82,12 @@ def _report(sitting: Sitting, noun: str) -> None:
     study, again = sitting.study, "until you next run `cp-tui annotate`"
     if study.overwritten:
         say(f"{study.path} was overwritten while it was open. Tell your lab lead.")
-        say(f"The {counted(sitting.keeper.keep_all(), 'answer')} of this sitting will wait {again}.")
+        say(f"The {counted(sitting.unsaved.keep_all(), 'answer')} of this sitting will wait {again}.")
         return
     where = f", saved in {study.path}" if study.in_place else ""
     say(f"{sitting.annotator} has judged {counted(sitting.judged, noun)}{where}.")
-    if sitting.keeper.kept_in:
-        say(f"One answer could not be saved. It waits in {sitting.keeper.kept_in} {again}.")
+    if sitting.unsaved.kept_in:
+        say(f"One answer could not be saved. It waits in {sitting.unsaved.kept_in} {again}.")
 
 
 @contextmanager
