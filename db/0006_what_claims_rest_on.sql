@@ -1,6 +1,39 @@
--- The value from which every sample of a labelling is derived, or '' if the user chose a seed instead.
-ALTER TABLE labelling ADD COLUMN random_value TEXT NOT NULL DEFAULT '';
-UPDATE labelling SET random_value = lower(hex(randomblob(16)));
+-- A labelling gains a random value, and loses the version of its learner, since all studies now use today's.
+CREATE TABLE new_labelling (
+    uid TEXT PRIMARY KEY NOT NULL,
+    task TEXT NOT NULL,
+    file TEXT NOT NULL,
+    format TEXT NOT NULL,
+    units INTEGER NOT NULL CHECK (typeof(units) = 'integer' AND units > 0),
+    textless INTEGER NOT NULL CHECK (typeof(textless) = 'integer'),
+    label_ids TEXT CHECK (label_ids IS NULL OR json_type(label_ids) = 'array'),
+    taggers TEXT NOT NULL CHECK (json_type(taggers) = 'object'),
+    audit INTEGER NOT NULL CHECK (audit IN (0, 1)),
+    has_confidences INTEGER NOT NULL CHECK (has_confidences IN (0, 1)),
+    several INTEGER NOT NULL CHECK (several IN (0, 1)),
+    error TEXT NOT NULL,
+    find TEXT NOT NULL,
+    recall TEXT NOT NULL,
+    overlap INTEGER NOT NULL CHECK (overlap IN (1, 2)),
+    suggest INTEGER NOT NULL CHECK (suggest IN (0, 1)),
+    tune INTEGER NOT NULL CHECK (tune IN (0, 1)),
+    show TEXT NOT NULL CHECK (json_type(show) = 'array'),
+    attempt INTEGER NOT NULL CHECK (typeof(attempt) = 'integer' AND attempt > 0),
+    random_value TEXT NOT NULL,  -- Every sample is derived from it. It is '' if the user chose a seed instead.
+    created_at TEXT NOT NULL
+);
+INSERT INTO new_labelling
+SELECT uid, task, file, format, units, textless, label_ids, taggers, audit, has_confidences, several, error, find,
+       recall, overlap, suggest, tune, show, attempt, lower(hex(randomblob(16))), created_at
+FROM labelling;
+DROP TABLE labelling;
+ALTER TABLE new_labelling RENAME TO labelling;
+CREATE UNIQUE INDEX only_one_labelling ON labelling (units > 0);
+CREATE TRIGGER new_terms_outdate_waiting AFTER UPDATE ON labelling BEGIN DELETE FROM waiting_is_current; END;
+
+-- Formats 3 and 4 stored no range for the work.
+UPDATE batches SET work_range = json_array(expected_work, expected_work) WHERE work_range IS NULL;
+UPDATE freezes SET work_range = json_array(expected_work, expected_work) WHERE work_range IS NULL;
 
 -- `seed` is the sample's own. This is the user's seed that it follows from, or '' if it follows from the random value.
 ALTER TABLE freezes ADD COLUMN chosen_seed TEXT NOT NULL DEFAULT '';
@@ -20,8 +53,29 @@ ALTER TABLE freezes ADD COLUMN rehearsal INTEGER NOT NULL DEFAULT 0 CHECK (rehea
 -- Older formats showed the model's entities unless the user said otherwise, so one key made them a person's answer.
 UPDATE labelling SET suggest = 0 WHERE task = 'entities';
 
+-- Every round has its own mode and marks. One from before format 4 followed the study's settings.
+CREATE TABLE new_rounds (
+    number INTEGER PRIMARY KEY,
+    uid TEXT NOT NULL UNIQUE,
+    task TEXT NOT NULL,
+    frozen_calibration TEXT REFERENCES calibrations (uid),
+    mode TEXT NOT NULL,
+    hide_models INTEGER NOT NULL CHECK (hide_models IN (0, 1)),
+    locked INTEGER NOT NULL DEFAULT 0 CHECK (locked IN (0, 1)),
+    trial TEXT CHECK (trial IS NULL OR json_type(trial) = 'object'),
+    models TEXT NOT NULL CHECK (json_type(models) = 'array'),
+    created_at TEXT NOT NULL
+);
+INSERT INTO new_rounds
+SELECT number, uid, task, frozen_calibration,
+       coalesce(mode, (SELECT json_extract(value, '$') FROM settings WHERE name = 'mode'), 'mark'),
+       coalesce(hide_models, (SELECT json_extract(value, '$') FROM settings WHERE name = 'hide_models'), 0),
+       locked, trial, '[]', created_at
+FROM rounds;
+DROP TABLE rounds;
+ALTER TABLE new_rounds RENAME TO rounds;
+
 -- A round keeps the models that it was prepared with. An older one has those on screen, unless it is frozen.
-ALTER TABLE rounds ADD COLUMN models TEXT NOT NULL DEFAULT '[]' CHECK (json_type(models) = 'array');
 UPDATE rounds SET models = (
     SELECT json_group_array(uid) FROM models AS shown
     WHERE shown.task = rounds.task AND on_screen AND shown.uid = (

@@ -54,7 +54,6 @@ _FOR_TOLD_LABELS = _BY_UNIT["row"]._replace(
     vector_scale=3, term_scale=2, model_trust=Prior(0.5, 0.5), file_trust=Prior(2.5, 2)
 )
 MOST_TERM_WEIGHTS = 300_000  # Only the commonest terms get weights, where there are many labels.
-_FOR_FORMAT_4S_ROWS = LearnerSettings(12, 60)
 FOR_A_KEPT_MODEL = LearnerSettings(6, 100)  # as `fill` and `--models OLD.db` use one
 FOR_A_BLEND = LearnerSettings(0, 30, 0, model_trust=Prior(0.5, 0.25), hint_trust=Prior(0.5, 0.25))
 FOLDS, MOST_UNITS_IN_A_FOLD = 5, 40_000
@@ -104,8 +103,6 @@ NEIGHBOURS, NEIGHBOURS_SHARE, SMOOTHING_PASSES = 5, 0.5, 3
 
 
 def for_the_learner(labelling: Labelling) -> LearnerSettings:
-    if (labelling.learner, labelling.noun) == (1, "row"):
-        return _FOR_FORMAT_4S_ROWS
     if labelling.several or labelling.find:
         return _FOR_SEVERAL if labelling.several else _FOR_FINDING
     if labelling.has_confidences:

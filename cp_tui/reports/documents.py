@@ -11,11 +11,11 @@ from cp_tui.evaluation.results.comparison import Comparison, ComparisonRow, Stud
 from cp_tui.exchange.exporting import spreadsheet_cell
 from cp_tui.reports import comparison_tables, formatting, latex, summary, trial_tables
 
-# The CSV's first columns. Programs may read them by position, so new ones go at the end.
-_CSV_START = (
-    *("task", "model", "target", "confidence", "n", "accuracy", "ceiling", "credibility", "op", "of", "coverage"),
-    *("mean_size", "median_size", "everything", "empty", "pis", "acds", "threshold", "calibrated_on"),
-    "calibration_items",
+_WHAT_IS_MEASURED = ("task", "model", "target", "source", "confidence", "n")
+_WITH_INTERVALS = ("accuracy", "coverage", "mean_size")
+_OTHER_FIGURES = (
+    *("median_size", "easy_coverage", "hard_coverage", "covered_by_original", "ceiling", "everything", "empty"),
+    *("credibility", "op", "of", "pis", "acds", "threshold", "calibrated_on", "calibration_items"),
 )
 
 
@@ -53,33 +53,27 @@ def _html(result: Comparison) -> str:
 
 
 def _csv_cells(result: Comparison, row: ComparisonRow) -> dict[str, object]:
-    cells = {name: getattr(row, name) for name in _CSV_START}
-    if row.accepted_share is not msgspec.UNSET:
-        cells["accepted_share"] = row.accepted_share
-    cells["claim"] = result.claims[row.target]
-    cells["provisional"] = row.provisional
-    for name in ("accuracy", "coverage", "mean_size"):
+    cells = {name: getattr(row, name) for name in _WHAT_IS_MEASURED}
+    cells |= {"claim": result.claims[row.target], "provisional": row.provisional}
+    for name in _WITH_INTERVALS:
+        cells[name] = getattr(row, name)
         cells[f"{name}_low"], cells[f"{name}_high"] = getattr(row, f"{name}_interval") or (None, None)
     cells["expected_coverage_low"], cells["expected_coverage_high"] = row.expected_coverage or (None, None)
-    return cells
-
-
-def _later_cells(row: ComparisonRow) -> dict[str, object]:
-    cells = {name: getattr(row, name) for name in ("source", "easy_coverage", "hard_coverage", "covered_by_original")}
+    cells |= {name: getattr(row, name) for name in _OTHER_FIGURES}
     cells["top_k"] = row.top_k.k if row.top_k else None
     for name in ("coverage", "easy_coverage", "hard_coverage"):
         cells[f"top_k_{name}"] = getattr(row.top_k, name, None)
     for name, bounds in (("accuracy", row.accuracy_bounds), ("accepted", row.accepted_bounds)):
         for column, part in (("at_least", "low"), ("at_most", "high"), ("judged", "judged")):
             cells[f"{name}_{column}"] = getattr(bounds, part, None)
+    if row.accepted_share is not msgspec.UNSET:
+        cells["accepted_share"] = row.accepted_share
     return cells
 
 
 def _csv(result: Comparison) -> str:
-    first, later = [_csv_cells(result, row) for row in result.rows], list(map(_later_cells, result.rows))
-    flat = [start | end for start, end in zip(first, later, strict=True)]
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(dict.fromkeys(name for row in first + later for name in row)))
+    flat, text = [_csv_cells(result, row) for row in result.rows], io.StringIO()
+    writer = csv.DictWriter(text, list(dict.fromkeys(name for row in flat for name in row)))
     writer.writeheader()
     writer.writerows({name: spreadsheet_cell(value) for name, value in row.items()} for row in flat)
     return text.getvalue()

@@ -34,10 +34,9 @@ class LabelLine(NamedTuple):
     key: str = ""
 
 
-def read(path: Path, task: Task = OWN_LABELS, column: str = "", literally: bool = False) -> Task:
-    """`literally`, every line is a label up to its first tab, as version 0.2 read it."""
+def read(path: Path, task: Task = OWN_LABELS, column: str = "") -> Task:
     files.require_size(path, limits.LABELS_BYTES)
-    return of_listed(path, _tabbed(enumerate(files.lines(path), start=1)) if literally else _listed(path), task, column)
+    return of_listed(path, _listed(path), task, column)
 
 
 def of_listed(source: object, entries: Iterable[LabelLine], task: Task, column: str) -> Task:

@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -89,12 +89,8 @@ class AddingRequest(TaskRequest):
 
 
 def labels_in(study: Study | None, file: Path, unbound: Task, column: str = "") -> Task:
-    """A study may have begun with this file when its lines were read literally."""
     from cp_tui.tables import label_files
 
-    if study and study.settings.labels:
-        with suppress(CpTuiError):
-            return label_lists.as_in(study, label_files.read(file, unbound, column, literally=True))
     return label_lists.as_in(study, label_files.read(file, unbound, column))
 
 

@@ -1,5 +1,6 @@
 """A labelling that was begun with a release goes on to the end, and a false certificate is withdrawn."""
 
+import json
 import shutil
 import sqlite3
 from contextlib import closing
@@ -7,6 +8,7 @@ from contextlib import closing
 import pytest
 
 import cp_tui
+from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.storage.file import Study
 from tests.compatibility.releases import RELEASES
 from tests.support import tickets, treebank
@@ -93,6 +95,18 @@ def test_so_is_one_whose_model_was_exported_from_the_same_file(status, tmp_path,
     with closing(sqlite3.connect(study := NEWER.unpack("table-finished.db", tmp_path))) as db, db:
         db.execute("UPDATE settings SET value = json_quote(?) WHERE name = 'encoder'", [str(model)])
     assert status(study)["certified"] == stands
+
+
+@pytest.mark.parametrize("name", ["table-finished", "words-finished"])
+def test_answers_that_were_changed_before_cuts_were_stored_do_not_move_the_cut_later(status, tmp_path, name):
+    """Every sampled answer was wrong at first, and was then changed to what it is now."""
+    with closing(sqlite3.connect(study := OLDER.unpack(f"{name}.db", tmp_path))) as db, db:
+        (sample, allowed, pool) = db.execute("SELECT sample, allowed, pool FROM freezes").fetchone()
+        db.execute("""INSERT INTO verdicts SELECT 'skip ' || uid, unit, annotator, NULL, stage, 0, offered, 1,
+                      (SELECT created_at FROM freezes) FROM verdicts WHERE stage = 'sampling'""")
+    with Study.open(study) as upgraded:
+        assert LabellingState(upgraded).standing.cut == json.loads(sample)[allowed] < pool
+    assert OLDER.results[name]["certified"] and status(study)["stage"] == "checking"
 
 
 def test_entities_start_blank_after_the_upgrade(status, tmp_path):

@@ -26,8 +26,24 @@ every_release = pytest.mark.parametrize("release", RELEASES.values(), ids=RELEAS
 
 
 def rows_of(export):
+    """The settings, and each table's rows."""
     header, *rows, _ = map(json.loads, export.read_text().splitlines())
-    return {"settings": header["settings"], "rows": rows}
+    found = {"settings": header["settings"]}
+    for row in rows:
+        found.setdefault(row.pop("table"), []).append(row)
+    return found
+
+
+def without_what_upgrades_set(tables):
+    for labelling in tables.get("labelling", ()):
+        labelling.pop("learner", None)
+        if labelling["task"] == "entities":
+            del labelling["suggest"]
+    for row in tables.get("rounds", ()):
+        for name in ("mode", "hide_models"):
+            if row.get(name, "") is None:
+                del row[name]
+    return tables
 
 
 def cells_of(export):
@@ -39,13 +55,14 @@ def cells_of(export):
 @pytest.mark.parametrize(("release", "name"), STUDIES)
 def test_a_study_comes_back_with_every_row_and_its_certificate(cli, tmp_path, release, name, way):
     study = release.bring_back(cli, way, name, tmp_path)
-    for suffix, read in ((".csv", cells_of), (".jsonl", rows_of)):
-        then = read(old := release.unpack(name + suffix, tmp_path))
-        cli("export", new := tmp_path / f"again{suffix}", "--study", study)
-        for row in then["rows"] if suffix == ".jsonl" else ():
-            if row["table"] == "labelling" and row["task"] == "entities":
-                row["suggest"] = 0  # The upgrade turns them off.
-        assert with_the_fields_of(then, read(new)) == then
+    for suffix in (".csv", ".jsonl"):
+        old, new = release.unpack(name + suffix, tmp_path), tmp_path / f"again{suffix}"
+        cli("export", new, "--study", study)
+        if suffix == ".csv":
+            then, now = cells_of(old), cells_of(new)
+        else:
+            then, now = without_what_upgrades_set(rows_of(old)), rows_of(new)
+        assert with_the_fields_of(then, now) == then
     assert "Added 0 items and 0 judgments" in cli("import", old, "--study", study).stdout
     assert with_the_fields_of(release.results[name], record.results_of(study)) == release.results[name]
 

@@ -1,8 +1,5 @@
 """What keeps a certificate honest: a cut that never moves later, a tested learner, and every attempt on record."""
 
-import sqlite3
-from contextlib import closing
-
 import pytest
 
 from cp_tui.study.labelling.progress import LabellingState
@@ -38,15 +35,6 @@ def test_changed_answers_do_not_move_the_cut_later(cut_early, status):
     assert status()["remaining"] == left
     work(sitting)
     assert "it was not moved later" in status()["certificate"]["text"]
-
-
-def test_nor_do_those_that_were_changed_before_cuts_were_stored(cut_early, status):
-    study, sitting, sampled = cut_early
-    left = status()["remaining"]
-    mend(sitting, sampled)
-    with closing(sqlite3.connect(study.path)) as db, db:
-        db.execute("DELETE FROM cuts")
-    assert status()["remaining"] == left
 
 
 @pytest.mark.parametrize("way", [["--exclude", "bo"], ["--erase", "bo", "--yes"]])

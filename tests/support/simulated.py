@@ -33,7 +33,8 @@ def make_study(path, count, overlap=1, labels=40, texts=(), **settings):
             study.insert("models", [model | {"on_screen": True, "adopted_at": now()}])
         by_model = {name: Calibration(generator.exponential(2.5, 500)) for name in MODELS}
         calibrations.store(study, WORD, "original", "brown", Basis(Source("simulated"), originals=True), by_model)
-        study.insert("rounds", [{"uid": "first", "task": "word", "created_at": now(), "models": MODELS}])
+        shown = {"models": MODELS, "mode": study.settings.mode, "hide_models": study.settings.hide_models}
+        study.insert("rounds", [{"uid": "first", "task": "word", "created_at": now()} | shown])
         for number in range(count):
             query = Query.from_text(texts[number] if number < len(texts) else f"Sentence {number + 1} has a ___ in it.")
             role, original = items.role_of(query.text, 0, 0), words[number * 7 % min(labels, 25)]

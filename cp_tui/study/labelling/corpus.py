@@ -38,7 +38,6 @@ class Labelling:
     suggest: bool = False  # People see which label the model favours, except in the sample and the pilot.
     attempt: int = 1
     show: Sequence[str] = ()  # the columns that stand beside a text
-    learner: int = 2  # the version of its settings
     textless: int = 0  # the rows that are left out for having no text
     several: bool = False  # A row may have any number of labels.
     has_confidences: bool = False  # The audited file says how sure it is of each label.
@@ -99,7 +98,7 @@ def find(study: Study) -> Labelling | None:
         return None
     task = label_lists.bound(study, task_named(row["task"]))
     return Labelling(
-        **{name: row[name] for name in ("uid", "file", "units", "overlap", "attempt", "learner", "textless", "find")},
+        **{name: row[name] for name in ("uid", "file", "units", "overlap", "attempt", "textless", "find")},
         random_value=row["random_value"],
         task=task,
         format=format_named(row["format"]),
@@ -111,7 +110,7 @@ def find(study: Study) -> Labelling | None:
         recall=Fraction(row["recall"]),
         error=Fraction(row["error"]),
         taggers=json.loads(row["taggers"]),
-        first_ids=json.loads(row["label_ids"] or "null") or task.labels.ids,
+        first_ids=json.loads(row["label_ids"]),
         show=tuple(json.loads(row["show"])),
     )
 

@@ -117,21 +117,7 @@ class LabellingState:
     def standing(self) -> Standing | None:
         if not self.freeze:
             return None
-        return standing(self.freeze, self.settled, self._first_cut() if self.stored_cut is None else self.stored_cut)
-
-    def _first_cut(self) -> int | None:
-        """Where the cut fell when the sample was first complete. Format 4 did not store that."""
-        assert self.freeze
-        sampled = {unit: self.histories[unit] for unit in self.sampled if unit in self.histories}
-        firsts = (
-            min((it.created_at for it in given if it.stage == SAMPLING), default="") for given in sampled.values()
-        )
-        completed = max(firsts, default="")
-        then = {unit: [it for it in given if it.created_at <= completed] for unit, given in sampled.items()}
-        if self.freeze.overlap > 1 or self.repeats or not all(then.values()):
-            return None
-        found = standing(self.freeze, opinions.settled(then, 1))
-        return None if found.stage == SAMPLING else found.cut
+        return standing(self.freeze, self.settled, self.stored_cut)
 
     @cached_property
     def asked(self) -> dict[int, Asked]:

@@ -37,7 +37,7 @@ class Work(NamedTuple):
 
     @classmethod
     def of_row(cls, row: sqlite3.Row) -> "Work":
-        return cls(row["expected_work"], *json.loads(row["work_range"] or "null") or [row["expected_work"]] * 2)
+        return cls(row["expected_work"], *json.loads(row["work_range"]))
 
 
 @dataclass(frozen=True)

@@ -75,10 +75,10 @@ class Suggestions:
         if labelling.kind.answer_type is not OneLabel:
             units, rows = json.loads(zlib.decompress(row["suggestions"]))
             return SpanSuggestions(units, rows, labelling.kind.answer)
-        content, label_ids = zlib.decompress(row["suggestions"]), json.loads(row["label_ids"] or "null")
+        content, label_ids = zlib.decompress(row["suggestions"]), json.loads(row["label_ids"])
         guesses = 4 + 4 * struct.unpack_from("<I", content)[0]
         chances = guesses + (len(content) - guesses) // 3 * 2
-        present = [labelling.task.labels.present(label) or label for label in label_ids or labelling.first_ids]
+        present = [labelling.task.labels.present(label) or label for label in label_ids]
         return cls(content[4:guesses], content[guesses:chances], content[chances:], present)
 
 

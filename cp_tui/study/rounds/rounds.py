@@ -88,10 +88,10 @@ def add(study: Study, task: Task, new_items: Iterable[Item], plan: RoundPlan, ca
 def _read(study: Study, where: str, wanted: object = None) -> list[Round]:
     rows = study.db.execute(
         f"""SELECT number, rounds.uid, rounds.task, frozen_calibration, version, locked, trial, models,
-                   rounds.created_at, ifnull(mode, :mode) AS mode, ifnull(hide_models, :hide_models) AS hide_models
+                   rounds.created_at, mode, hide_models
             FROM rounds LEFT JOIN calibrations ON calibrations.uid = frozen_calibration
             WHERE {where} ORDER BY number""",
-        vars(study.settings) | {"wanted": wanted},
+        {"wanted": wanted},
     )
     return [
         Round(
@@ -131,17 +131,10 @@ def show_present_models(study: Study, task: Task, chosen: Iterable[Round]) -> No
     study.db.executemany("UPDATE rounds SET models = ? WHERE uid = ?", ((present, each.uid) for each in chosen))
 
 
-def pin(study: Study) -> None:
-    """Give older rounds the present settings as their own, before those change."""
-    sql = "UPDATE rounds SET mode = ifnull(mode, :mode), hide_models = ifnull(hide_models, :hide_models)"
-    study.db.execute(sql, vars(study.settings))
-
-
 def change(study: Study, number: int | None, changes: Mapping[str, object], lock: bool | None = None) -> list[Round]:
     """Change one round, or all of them and those to come. Returns the locked rounds, which stay as they were."""
     shown, kept = {name: changes[name] for name in PER_ROUND if name in changes}, []
     with study.writing():
-        pin(study)
         for each in [numbered(study, number)] if number else every(study):
             if each.trial or (each.locked and lock is not False):
                 kept += [each] if shown or (each.trial and lock is False) else []

@@ -1,6 +1,6 @@
 """The answers that `simulate` gives: a file's labels or votes, with any slips."""
 
-import functools
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -18,7 +18,8 @@ from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.storage.file import Study
 from cp_tui.tables.understanding import ReadOptions
 from cp_tui.text.display import shortened
-from cp_tui.workflows.corpus import own_file
+
+_NO_LETTER = re.compile(r"[\W_]")
 
 
 class KnownAnswers:
@@ -33,21 +34,17 @@ class KnownAnswers:
             documents = list(stored_as.read(file, labelling.task, replace(how, several=labelling.several), True))
         for document in documents:
             by_parts[tuple(document.parts)].append(document)
-            by_letters[own_file.letters(*document.parts)].append(document)
+            by_letters[_letters(document)].append(document)
             self.has_votes = self.has_votes or stored_as.has_votes(document, how)
-        is_own = functools.cache(lambda: own_file.was_read_otherwise(study, labelling, file, documents))
         self._cells: list[Sequence[str]] = []
         for number, document in enumerate(corpus.documents(study, labelling), start=1):
             uses = by_parts.get(tuple(document.parts))
-            if not uses and (labelling.noun == "sentence" or (labelling.noun == "row" and is_own())):
-                uses = by_letters.get(own_file.letters(*document.parts))
-            if uses:
-                chosen = uses if self.has_votes else [uses.pop(0) if len(uses) > 1 else uses[0]]
-                self._cells += zip(*(self._cells_for(document, each) for each in chosen), strict=True)
-            elif labelling.noun == "row" and is_own():
-                self._cells.append([""])
-            else:
+            if not uses and labelling.noun == "sentence":
+                uses = by_letters.get(_letters(document))
+            if not uses:
                 raise _lacking(file, labelling, number, document)
+            chosen = uses if self.has_votes else [uses.pop(0) if len(uses) > 1 else uses[0]]
+            self._cells += zip(*(self._cells_for(document, each) for each in chosen), strict=True)
 
     def _cells_for(self, document: Document, known: Document) -> list[str]:
         """Entities are moved to the same characters of the study's own sentence, whose spacing may differ."""
@@ -74,6 +71,11 @@ class KnownAnswers:
         if self._slips and uniform("slips", self._seed, unit, number) < self._slips:
             return self._kind.slipped(answer, uniform("slip", self._seed, unit, number))
         return answer
+
+
+def _letters(document: Document) -> str:
+    """Files of entities differ in their spacing and their division into words, which make no difference to these."""
+    return _NO_LETTER.sub("", "".join(document.parts))
 
 
 def _lacking(file: Path, labelling: Labelling, number: int, document: Document) -> CpTuiError:

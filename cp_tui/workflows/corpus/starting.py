@@ -31,7 +31,7 @@ from cp_tui.tasks import OWN_LABELS, UPOS, Task
 from cp_tui.tasks.own_labels import require_writable
 from cp_tui.text import files
 from cp_tui.training.encoder_names import encoder_named
-from cp_tui.workflows.corpus import own_file, terms
+from cp_tui.workflows.corpus import terms
 from cp_tui.workflows.corpus.reading import Ready, ToRead, row_model_name
 from cp_tui.workflows.corpus.terms import Terms
 from cp_tui.workflows.requests import AddingRequest, back_up_first
@@ -71,14 +71,7 @@ def label(request: LabelRequest) -> LabellingStatus:
         read = _in_blocks(request.file, stored_as, stored_as.read(request.file, task, how, request.audit))
         uid = digest(read.content, task.name, request.audit, *["several"] * request.several)
         if present := corpus.find(study):
-            is_alike = (present.task.name, present.audit, present.several) == (
-                task.name,
-                request.audit,
-                request.several,
-            )
-            if present.uid != uid and not (
-                is_alike and own_file.was_read_otherwise(study, present, request.file, [*_documents(read, stored_as)])
-            ):
+            if present.uid != uid:
                 raise _has_another_corpus(present)
             _carry_on(study, present, request)
         else:

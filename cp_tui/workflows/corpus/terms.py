@@ -77,13 +77,12 @@ def require_columns(labelling: Labelling, documents: Iterable[Document]) -> None
 
 
 def can_be_tuned(labelling: Labelling, documents: Iterable[Document]) -> bool:
-    """A study from format 4 keeps the way in which it began."""
-    return labelling.noun == "row" and labelling.learner > 1 and not any(each.query().pair for each in documents)
+    return labelling.noun == "row" and not any(each.query().pair for each in documents)
 
 
 def require_tunable(labelling: Labelling, documents: Iterable[Document]) -> None:
     if labelling.tune and not can_be_tuned(labelling, documents):
-        raise CpTuiError("--tune is for a table whose rows have one text each, in a study begun after version 0.2.")
+        raise CpTuiError("--tune is for a table whose rows have one text each.")
 
 
 def _repeats_for(study: Study, state: LabellingState, wanted: Labelling) -> dict[int, int]:
@@ -92,7 +91,7 @@ def _repeats_for(study: Study, state: LabellingState, wanted: Labelling) -> dict
         return state.repeats
     require_columns(wanted, corpus.documents(study, wanted))
     before, after = (corpus.repeats_among(corpus.documents(study, each), each) for each in (state.labelling, wanted))
-    if before != state.repeats or after == before:  # A study from format 4 asks about every row by itself.
+    if before != state.repeats or after == before:  # If its rows share no answers, they go on so.
         return state.repeats
     if state.given or state.freeze:
         raise CpTuiError(

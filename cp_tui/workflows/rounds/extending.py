@@ -89,7 +89,6 @@ def extend(
         if items.drawing_is_fixed(study) and drawing_of(task, study.settings) != drawing_of(task, changed):
             raise CpTuiError("Another process added items that are drawn in another way.", "Run this again.")
         if new_items:
-            rounds.pin(study)
             study.configure(settings or {})
         elif settings:  # Settings that come without a new round apply to every round.
             rounds.change(study, None, settings)

@@ -1,16 +1,23 @@
-"""Bringing a study up to this version's format, with the numbered SQL in db/."""
+"""Bringing a study up to this version's format, with the numbered SQL in db/ and the steps in this folder."""
 
 import sqlite3
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from cp_tui import paths
-from cp_tui.study.storage import false_certificates
 from cp_tui.study.storage.connection import Connection, transaction
+from cp_tui.study.storage.migrations import false_certificates, unstored_facts
 
 APPLICATION_ID = int.from_bytes(b"CPTU")
+
+
+def _finish_format_6(db: sqlite3.Connection, study: Path) -> None:
+    unstored_facts.fill_in(db)
+    false_certificates.withdraw(db, study)
+
+
 # What SQL alone cannot do, by the script that it follows
-_FURTHER_STEPS = {"0006_what_claims_rest_on": false_certificates.withdraw}
+_FURTHER_STEPS = {"0006_what_claims_rest_on": _finish_format_6}
 
 
 def scripts() -> list[Path]:

@@ -1,18 +1,15 @@
-"""The part of the upgrade to format 6 that withdraws certificates whose proof does not hold.
-
-It reads tables directly, since it must go on working on format 6 whatever becomes of the rest of the code.
-"""
+"""The part of the upgrade to format 6 that withdraws certificates whose proof does not hold."""
 
 import json
 import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any
 
 from cp_tui import paths
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
 from cp_tui.study.storage import reading
+from cp_tui.study.storage.migrations.rows import Row, freeze_in_force, rows, setting
 
 _NO_SAMPLE = -1
 _UNREAD_ROWS = """
@@ -20,15 +17,14 @@ _UNREAD_ROWS = """
         SELECT 1 FROM verdicts LEFT JOIN repeats USING (unit)
         WHERE NOT set_aside AND annotator NOT IN excluded AND json_type(answer, '$.flagged') IS NULL
         GROUP BY coalesce(first, unit) HAVING max(additions) <= ?)"""
-Row = dict[str, Any]
 
 
 def withdraw(db: sqlite3.Connection, study: Path) -> None:
     """A withdrawn attempt gives way to a new one. Every answer stays."""
-    in_force = _rows(db, "SELECT * FROM freezes WHERE attempt = (SELECT attempt FROM labelling) ORDER BY rowid LIMIT 1")
-    if not in_force:
+    freeze = freeze_in_force(db)
+    if not freeze:
         return
-    (freeze,), (labelling,) = in_force, _rows(db, "SELECT * FROM labelling")
+    (labelling,) = rows(db, "SELECT * FROM labelling")
     reason = _about_unread_rows(db, freeze)
     caution = ""
     if not reason and freeze["allowed"] != _NO_SAMPLE:
@@ -44,20 +40,9 @@ def withdraw(db: sqlite3.Connection, study: Path) -> None:
         say(f"{caution} `cp-tui label` with --again draws a sample that is sound either way.")
 
 
-def _rows(db: sqlite3.Connection, sql: str) -> list[Row]:
-    cursor = db.execute(sql)
-    names = [column[0] for column in cursor.description]
-    return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
-
-
-def _setting(db: sqlite3.Connection, name: str, default: object) -> Any:
-    row = db.execute("SELECT value FROM settings WHERE name = ?", [name]).fetchone()
-    return json.loads(row[0]) if row else default
-
-
 def _about_unread_rows(db: sqlite3.Connection, freeze: Row) -> str:
     """A search with one opinion never sampled the rows that were answered before its label existed."""
-    changes = _rows(db, "SELECT label FROM label_changes WHERE kind = 'add' ORDER BY rowid")
+    changes = rows(db, "SELECT label FROM label_changes WHERE kind = 'add' ORDER BY rowid")
     added = [change["label"] for change in changes]
     if freeze["overlap"] > 1 or freeze["find"] not in added:
         return ""
@@ -86,20 +71,20 @@ def _about_the_older_study(labelling: Row, freeze: Row, study: Path) -> tuple[st
 def _drew_the_same_sample(file: Path, labelling: Row, freeze: Row) -> bool | None:
     """It is None if the file is no study. A sample followed from the corpus, the seed and the attempt alone."""
     with suppress(OSError, sqlite3.Error, CpTuiError), closing(reading.private_copy(file)) as older:
-        if labelling["uid"] not in [row["uid"] for row in _rows(older, "SELECT uid FROM labelling")]:
+        if labelling["uid"] not in [row["uid"] for row in rows(older, "SELECT uid FROM labelling")]:
             return False
-        seed = str(_setting(older, "seed", 0))
+        seed = str(setting(older, "seed", 0))
         return any(
             (theirs.get("seed", seed), theirs.get("attempt", 1)) == (freeze["seed"], freeze["attempt"])
             and theirs["created_at"] < freeze["created_at"]
-            for theirs in _rows(older, "SELECT * FROM freezes")
+            for theirs in rows(older, "SELECT * FROM freezes")
         )
     return None
 
 
 def _about_an_exported_model(db: sqlite3.Connection, labelling: Row) -> str:
     """An exported model's card names the file that it learned from."""
-    folder = Path(_setting(db, "encoder", ""))
+    folder = Path(setting(db, "encoder", ""))
     with suppress(OSError, UnicodeError):
         card = (folder / "README.md").read_text(encoding="utf-8").replace("\\", "")
         is_of_this_file = f"\n# A classifier for the labels of {labelling['file']}\n" in card
