@@ -14,6 +14,7 @@ from cp_tui.cli import main
 from cp_tui.exchange.exporting import JudgmentRecord
 from cp_tui.study.copies.portable import TABLES
 from cp_tui.study.storage.file import Study
+from tests.support import options_page
 from tests.support.simulated import judge, make_study
 from tests.support.terminal import Terminal
 
@@ -37,6 +38,10 @@ def blocks(text, language):
 def test_every_command_and_page_is_listed():
     assert all(f"`{name}`" in page("commands.md") for name, command in main.commands.items() if not command.hidden)
     assert all(f"({file.relative_to(ROOT)})" in PAGES[0].read_text() for file in ROOT.glob("docs/**/*.md"))
+
+
+def test_the_page_of_options_is_what_help_prints():
+    assert options_page.FILE.read_text() == options_page.text(), "Run python -m tests.support.options_page"
 
 
 @pytest.mark.parametrize("file", PAGES, ids=lambda file: str(file.relative_to(ROOT)))
