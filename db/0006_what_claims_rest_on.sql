@@ -90,9 +90,32 @@ UPDATE rounds SET models = (
 -- A switch that came with other models, or with a new round, leaves the rounds before it as they were.
 ALTER TABLE activations ADD COLUMN for_later_rounds INTEGER NOT NULL DEFAULT 0 CHECK (for_later_rounds IN (0, 1));
 
--- The uids of the study's items and judgments that a calibration rests on.
-ALTER TABLE calibrations ADD COLUMN item_ids TEXT NOT NULL DEFAULT '[]' CHECK (json_type(item_ids) = 'array');
-ALTER TABLE calibrations ADD COLUMN judgment_ids TEXT NOT NULL DEFAULT '[]' CHECK (json_type(judgment_ids) = 'array');
+-- A merge could store a former name that is someone's present one, which kept that person from the screen.
+DELETE FROM aliases
+WHERE alias = annotator OR alias IN (SELECT annotator FROM judgments UNION SELECT annotator FROM verdicts);
+
+-- A calibration lists the study's items and judgments that it rests on. The number of a deleted one is not used again.
+CREATE TABLE new_calibrations (
+    version INTEGER PRIMARY KEY AUTOINCREMENT,
+    uid TEXT NOT NULL UNIQUE,
+    task TEXT NOT NULL,
+    target TEXT NOT NULL,
+    source TEXT NOT NULL,
+    provisional INTEGER NOT NULL CHECK (provisional IN (0, 1)),
+    crowd INTEGER NOT NULL CHECK (crowd IN (0, 1)),
+    created_at TEXT NOT NULL,
+    text_source TEXT,
+    originals INTEGER NOT NULL CHECK (originals IN (0, 1)),
+    none_unrecorded INTEGER NOT NULL CHECK (none_unrecorded IN (0, 1)),
+    item_ids TEXT NOT NULL CHECK (json_type(item_ids) = 'array'),
+    judgment_ids TEXT NOT NULL CHECK (json_type(judgment_ids) = 'array')
+);
+INSERT INTO new_calibrations
+SELECT version, uid, task, target, source, provisional, crowd, created_at, text_source, originals, none_unrecorded,
+       '[]', '[]'
+FROM calibrations;
+DROP TABLE calibrations;
+ALTER TABLE new_calibrations RENAME TO calibrations;
 
 -- Older formats did not record them, so they are worked out from what the study had at the time.
 -- A task's first calibration is stored a moment before its first round.

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from cp_tui import paths
 from cp_tui.cli import options
 from cp_tui.cli.printing import say_written, tell
 from cp_tui.errors import CpTuiError
@@ -248,13 +249,19 @@ def restore(file: Path | None, study: Path | None) -> None:
     from cp_tui.workflows.upkeep import restoring
 
     request = StudyRequest(study=study)
-    file, replaced, left_out, count, last = restoring.restore(request, file)
+    file, replaced, left_out, later, count, last = restoring.restore(request, file)
     if left_out:
         say(f"Left out {counted(left_out, 'answer')} of people who were erased since. {file} still has them.")
     tell(f"Restored {request.path} from {file}.")
     say(f"It holds {counted(count, 'judgment')}" + (f", the last from {last[:16]} UTC." if last else "."))
     if replaced:
         say(f"The file that it replaced, with any later judgments, is now {replaced}.")
+    if replaced and later:
+        export, merge = ("export", "later.jsonl"), ("import", "later.jsonl")
+        say(
+            f"Answers that only that file has: {later:,}. To take them in, run "
+            f"`{paths.command_on(replaced, *export)}` and then `{paths.command_on(request.path, *merge)}`."
+        )
 
 
 COMMANDS = [prepare, configure, import_, export, backup, restore]

@@ -96,7 +96,9 @@ def _erase(request: StudyRequest, name: str, yes: bool) -> None:
     erased = erasing.erase(plan)
     tell(f"Erased {who}, with {counted(erased.answers, 'stored answer')}, from {plan.study}.")
     cleaned = [copy for copy in plan.copies if copy not in plan.failures]
-    tell(f"Backups cleaned: {len(cleaned):,} of {len({*plan.copies, *plan.failures}):,}.")
+    tell(f"Backups cleaned: {len(cleaned):,} of {len(plan.copies):,}.")
+    if others := plan.failures.keys() - set(plan.copies):
+        tell(f"Other copies that were not cleaned: {len(others):,}.")
     if erased.calibrations:
         numbers = ", ".join(map(str, erased.calibrations))
         tell(f"Withdrew the calibrations that used their answers, by number: {numbers}. Run `cp-tui recalibrate`.")
@@ -107,7 +109,7 @@ def _erase(request: StudyRequest, name: str, yes: bool) -> None:
     if plan.failures:
         raise CpTuiError(
             "\n".join(["These may still hold them:", *(f"{file}: {why}" for file, why in plan.failures.items())]),
-            "Delete them, or mend the cause and run this again.",
+            "\nDelete them, or mend the cause and run this again.",
         )
 
 

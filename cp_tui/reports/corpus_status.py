@@ -29,7 +29,11 @@ def outcome(status: LabellingStatus) -> str:
     left = left if status.remaining_is_exact else f"about {left}{probably}"
     is_timed = any(each.median_seconds for each in status.annotators)
     pace = "" if is_timed else f", if an answer takes {USUAL_SECONDS:g} seconds"
-    withdrawn = f" The earlier certificate is withdrawn, because {status.withdrawn}." if status.withdrawn else ""
+    withdrawn = (
+        f" The earlier sample is withdrawn with any certificate, because {status.withdrawn}."
+        if status.withdrawn
+        else ""
+    )
     return (
         f"Not certified yet.{withdrawn} The stage is {status.stage}, with {left} left for {status.goal}: "
         f"about {duration(status.minutes)} of one person's time{pace}."

@@ -20,6 +20,8 @@ from cp_tui.text.display import counted, model_title, printable
 from cp_tui.text.slurs import masked
 from cp_tui.workflows.fill.filling import Filling
 
+_EXCEPTIONS = "That leaves out any set that is marked as having no guarantee."
+
 
 def about_calibrations(origins: Mapping[str, Origin], level: Fraction) -> list[str]:
     names = defaultdict(list)
@@ -27,7 +29,7 @@ def about_calibrations(origins: Mapping[str, Origin], level: Fraction) -> list[s
         if origin.sized_on:
             names[fill_in_words.sized_elsewhere(origin, level)].append(name)
         else:
-            names[f"using {origin.description}.\n{origin.claim}"].append(name)
+            names[f"using {origin.description}.\n{origin.claim} {_EXCEPTIONS}"].append(name)
     lines = [f"{', '.join(alike)}: {about}" for about, alike in names.items()]
     lines += dict.fromkeys(origin.advice for origin in origins.values() if origin.advice)
     shares = [f"{name} {origin.not_empty:.0%}" for name, origin in origins.items() if origin.not_empty is not None]

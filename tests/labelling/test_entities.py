@@ -3,6 +3,7 @@
 import itertools
 import random
 import string
+import time
 
 import numpy as np
 import pytest
@@ -195,6 +196,14 @@ def test_every_character_typed_in_a_jump_is_text(entities, open_page):
         assert "Jump to: 5 <mg> [2]" in pages.press(stray)
     pages.press("<enter>1<enter>")
     assert LabellingState(pages.study).settled[0].answer.text() == "5 <mg> [2] (PER)"
+
+
+def test_keys_typed_ahead_of_a_jump_that_missed_mark_nothing(entities, open_page):
+    entities(content="We ate morcillas in Leeds", name="in.txt")
+    pages = open_page()
+    pages._clock = time.monotonic()
+    assert "No word fits all that you typed" in pages.press("tMiami<enter>2<enter>", apart=0.03)
+    assert not LabellingState(pages.study).given and not pages.front.view.draft.is_begun
 
 
 def test_decoding_is_exact():

@@ -134,3 +134,19 @@ def test_someone_who_saw_the_answers_in_a_review_is_not_waited_for(label, opened
     work(sit(study, "bo"), most=1)
     (sentence,) = sit(study, "ada").awaited
     assert sentence.endswith("from someone other than ada and bo.") and status()["awaited"] == [sentence]
+
+
+def test_a_review_never_decides_on_answers_that_have_since_changed(label, opened):
+    label("--pilot", 3, "--overlap", 2, sentences=20)
+    work(sit(opened(), "ada"), answer=lambda _: "NOUN", most=3)
+    work(bo := sit(opened(), "bo"), answer=lambda _: "VERB", most=3)
+    review = reviewing(opened(), "lead")
+    on_screen = review.next()
+    for back, tag in ((3, "ADJ"), (2, "NOUN")):
+        save(bo, bo.revisit(back), tag)
+    with pytest.raises(CpTuiError, match="changed an answer"):
+        review.save(on_screen, OneLabel("VERB"))
+    again = review.next()
+    assert again.key == on_screen.key and {it.answer.text() for it in again.settled.opinions} == {"NOUN", "ADJ"}
+    last = review.save(again, OneLabel("ADJ"))
+    assert last.key == f"word-{bo.revisit(1).unit + 1}" and review.save(last, OneLabel("VERB")) is None

@@ -86,7 +86,7 @@ def test_a_copy_that_became_a_study_is_named_and_left_alone(cli, study, home):
     cli("backup", "--study", own)
     result = cli.invoke(*ERASE)
     assert result.exit_code == 1 and f"--erase Zebulon --study {own}" in result.stderr
-    assert "Backups cleaned: 1 of 2." in result.stdout and len(read_judgments(own)) == 10
+    assert "1 of 1.\nOther copies that were not cleaned: 1." in result.stdout and len(read_judgments(own)) == 10
     cli(*ERASE, "--study", own)
     cli(*ERASE)
     assert holding(home, "zebulon") == []

@@ -110,3 +110,9 @@ def test_a_round_whose_models_have_no_other_calibration_is_judged_without_sets(s
     assert "% sets" not in screen_text(study.path)
     study.judge(name="dee", count=5).recalibrate()
     assert "90% sets" in screen_text(study.path)
+
+
+def test_an_erasure_leaves_a_frozen_round_frozen_and_frees_no_number(study):
+    run(study, "annotators", "--erase", "cy", "--yes")
+    study.recalibrate()
+    assert shown(study) == [3, 1]

@@ -332,6 +332,7 @@ class AnswerPage(Page, Generic[D]):
         if not isinstance(view := self.view, MarkingView):
             view.editor.press(name)
         elif view.ends_a_jump(name):
+            view.has_missed = False  # They move the selection themselves.
             self._end_the_jump(name)
             self.press(name)
         elif not view.jump(name):
@@ -340,6 +341,9 @@ class AnswerPage(Page, Generic[D]):
     def _end_the_jump(self, _name: str) -> None:
         self.tell("")
         self.view.typing = False
+        if isinstance(self.view, MarkingView) and self.view.has_missed:  # Keys typed ahead would mark other words.
+            self.tell("No word fits all that you typed. Check the selection, and then go on.", failed=True)
+            self.host.interrupt(guidance.NOTICE_SECONDS)
 
     def _start_typing(self, _name: str) -> None:
         self.view.typing = True

@@ -21,6 +21,7 @@ _MOST_REMARKS = 5
 
 
 class MarkingView(AnswerView[D]):
+    has_missed = False  # A character of this jump fitted no word, and the person has not corrected that.
     takes_letters = True
     selection: Selection
 
@@ -51,7 +52,7 @@ class MarkingView(AnswerView[D]):
         ]
 
     def _begin_a_jump(self, _name: str) -> None:
-        self.typing = True
+        self.typing, self.has_missed = True, False
         self.editor.clear()
         self.selection.begin_a_jump()
 
@@ -60,7 +61,9 @@ class MarkingView(AnswerView[D]):
         self.editor.clear()  # An Escape before this key was noise, and is not the first of two.
         typed = self.selection.typed
         wanted = typed[:-1] if name == "backspace" else typed + name if len(name) == 1 else typed
-        return self.selection.jump(wanted, onwards=name == "tab")
+        fits = self.selection.jump(wanted, onwards=name == "tab")
+        self.has_missed = not fits or (self.has_missed and len(name) == 1)
+        return fits
 
     def remarks(self, width: int) -> list[Text]:
         """In a review, what each person said and noted."""

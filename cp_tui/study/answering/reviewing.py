@@ -24,6 +24,7 @@ class Dispute(Draft):
     settled: Settled
     known: str | None = None  # an item's own answer
     notes: Sequence[Note] = ()
+    read_up_to: int = 0  # the row number of the study's newest answer when it was read
 
 
 def most_accepted_first(settled: Settled) -> list[str]:
@@ -69,7 +70,19 @@ class ReviewSitting(Sitting[Dispute]):
             return ""
         if self._last_decided(draft.key) >= self._listed_at:
             return f"Another review has just settled that {self.noun}. Press / to find it and see the decision."
+        if self._was_answered_since(draft):
+            return f"Someone has just given or changed an answer to that {self.noun}, so it is read again."
         return ""
+
+    def _was_answered_since(self, dispute: Dispute) -> bool:
+        sql = "SELECT 1 FROM judgments WHERE item = ? AND +rowid > ?"
+        return bool(self.study.value(sql, dispute.key, dispute.read_up_to))
+
+    def _read_again_from(self, number: int) -> None:
+        """The disputes to come keep their order, and any that has gone is dropped."""
+        with self.study.reading():
+            fresh = {each.key: each for each in self._find_disputes()}
+        self.disputes[number:] = [fresh[each.key] for each in self.disputes[number:] if each.key in fresh]
 
     def _last_decided(self, key: str) -> str:
         """When a review last settled this, or "" if none has."""
@@ -99,7 +112,10 @@ class ReviewSitting(Sitting[Dispute]):
 
     def _open(self, number: int) -> Dispute | None:
         while number < len(self.disputes) and self.why_overtaken(self.disputes[number]):
-            del self.disputes[number]
+            if self._was_answered_since(self.disputes[number]):
+                self._read_again_from(number)
+            else:
+                del self.disputes[number]
         if number == len(self.disputes):
             return None
         self._showing(dispute := self.disputes[number])

@@ -10,7 +10,7 @@ from cp_tui.study.copies.portable import TABLES, StoredRow
 from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.people import erasure, names
-from cp_tui.study.rounds import items, models, queue
+from cp_tui.study.rounds import items, models, queue, retirements
 from cp_tui.study.storage.file import Study
 from cp_tui.study.storage.settings import Settings
 from cp_tui.tasks import TASKS
@@ -39,6 +39,8 @@ def merge(study: Study, other: Study) -> Merged:
         new["labelling"] = new["blocks"] = new["repeats"] = {}
     if study.settings.labels:
         new["label_changes"] = {}
+    new["aliases"], people = {}, names.everyone(study)
+    excluded, retired = names.excluded(study), retirements.retired(study)
     own_tasks = {task.name for task in tasks}
     task_of = dict(other.db.execute("SELECT uid, task FROM calibrations").fetchall())
     added: Counter[str] = Counter()
@@ -65,13 +67,14 @@ def merge(study: Study, other: Study) -> Merged:
                     row["source"] = f"{row['source'].removesuffix(_OTHERWISE)}{_OTHERWISE}"
                 if table != "activations" or task_of[row["calibration"]] not in own_tasks:
                     added[table] += portable.add(study, table, row)
+        names.take_aliases(study, other, renamed, people)
         if added["models"]:
             for model in in_use:
                 models.store(study, model, newly_adopted=True)
         if added.total():
             queue.tidy_after_import(study)
     notes = _notes(study.settings, other.settings, added) if tasks or own_corpus else []
-    notes += label_notes + corpus_notes
+    notes += label_notes + corpus_notes + _about_what_counts(study, excluded, retired)
     if erased:
         notes.append(f"Left out {counted(erased, 'answer')} of people who were erased here. That file still has them.")
     if set(other.settings.erased) - set(study.settings.erased):
@@ -86,6 +89,18 @@ def merge(study: Study, other: Study) -> Merged:
             "they would count twice if they judged here under their names."
         )
     return Merged(added, notes)
+
+
+def _about_what_counts(study: Study, excluded: set[str], retired: set[str]) -> list[str]:
+    """The copy's exclusions and retirements apply here too. The arguments are those from before the merge."""
+    excluded_now, retired_now = names.excluded(study), retirements.retired(study)
+    changes = {
+        "Excluded, as in the copy": ", ".join(sorted(excluded_now - excluded)),
+        "No longer excluded, as in the copy": ", ".join(sorted(excluded - excluded_now)),
+        "Items retired, as in the copy": len(retired_now - retired),
+        "Items no longer retired, as in the copy": len(retired - retired_now),
+    }
+    return [f"{what}: {which}." for what, which in changes.items() if which]
 
 
 def _key_columns(study: Study, table: str) -> list[str]:

@@ -28,6 +28,7 @@ class CorpusReview(ReviewSitting):
 
     def _read(self) -> LabellingState:
         self._state = state = LabellingState(self.study)
+        self._read_up_to = self.study.value("SELECT ifnull(max(rowid), 0) FROM verdicts")
         self._seen = opinions.units_of(self.study, self.annotator)
         self._glimpsed = opinions.glimpsed_by(self.study, self.annotator)
         self._annotates = bool(opinions.count_by(self.study, self.annotator))
@@ -66,6 +67,7 @@ class CorpusReview(ReviewSitting):
             candidates=[*listed],
             subject=notes.about_unit(unit),
             display=display,
+            read_up_to=self._read_up_to,
         )
 
     def entries(self) -> list[Entry]:
@@ -83,6 +85,10 @@ class CorpusReview(ReviewSitting):
     def _last_decided(self, key: str) -> str:
         sql = "SELECT max(+created_at) FROM verdicts WHERE unit = ? AND stage = ?"
         return self.study.value(sql, answered.unit_of(key), REVIEW) or ""
+
+    def _was_answered_since(self, dispute: Dispute) -> bool:
+        sql = "SELECT 1 FROM verdicts WHERE unit = ? AND +rowid > ? AND stage != ?"
+        return bool(self.study.value(sql, answered.unit_of(dispute.key), dispute.read_up_to, REVIEW))
 
     def _dispute_about(self, entry: Entry) -> Dispute:
         unit = answered.unit_of(entry.key)

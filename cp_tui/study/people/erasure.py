@@ -14,6 +14,11 @@ from cp_tui.study.storage.connection import Connection, connect, to_json, transa
 from cp_tui.study.storage.soundness import check, explained
 from cp_tui.tasks import WORD
 
+# A frozen round stays frozen, to the calibration that was in use before it began.
+_EARLIER = """(SELECT calibration FROM activations JOIN calibrations ON calibrations.uid = calibration
+               WHERE calibrations.task = rounds.task AND activations.created_at <= rounds.created_at
+               ORDER BY activations.created_at DESC)"""
+
 
 class Erased(NamedTuple):
     answers: int
@@ -93,9 +98,9 @@ def _withdraw_calibrations(db: Connection, theirs: list[str]) -> list[int]:
                  AND role = 'calibration' AND judgments.created_at <= calibrations.created_at)""",
         theirs,
     ).fetchall()
+    db.executemany("DELETE FROM activations WHERE calibration = ?", [(uid,) for _, uid in used])
     for _, uid in used:
-        db.execute("UPDATE rounds SET frozen_calibration = NULL WHERE frozen_calibration = ?", [uid])
-        db.execute("DELETE FROM activations WHERE calibration = ?", [uid])
+        db.execute(f"UPDATE rounds SET frozen_calibration = {_EARLIER} WHERE frozen_calibration = ?", [uid])
         db.execute("DELETE FROM calibration_scores WHERE calibration = ?", [uid])
         db.execute("DELETE FROM calibrations WHERE uid = ?", [uid])
     return [version for version, _ in used]

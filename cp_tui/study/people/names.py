@@ -4,7 +4,7 @@ import hmac
 import re
 import sqlite3
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
 
 from cp_tui import limits
 from cp_tui.annotation.opinions import SIMULATED
@@ -120,6 +120,14 @@ def why_stopped(study: Study, name: str) -> str:
 def has_pseudonyms(study: Study) -> bool:
     annotators = study.column("SELECT DISTINCT annotator FROM finished UNION SELECT annotator FROM verdicts")
     return any(map(_PSEUDONYM.fullmatch, annotators))
+
+
+def take_aliases(study: Study, other: Study, renamed: Mapping[str, str], people: Set[str]) -> None:
+    """Let each name from a copy lead to that person's name here, unless it is the name of one of the study's people."""
+    for former, present in other.db.execute("SELECT alias, annotator FROM aliases").fetchall():
+        here = renamed.get(present, present)
+        for alias in {former, present} - {here} - people:
+            study.insert("aliases", [{"alias": alias, "annotator": here}], "DO NOTHING")
 
 
 def matched(study: Study, other: Study) -> dict[str, str]:

@@ -65,6 +65,7 @@ class RoundReview(ReviewSitting):
 
     def _read(self) -> None:
         study, task = self.study, self.task
+        self._read_up_to = study.value("SELECT ifnull(max(rowid), 0) FROM judgments")
         self._by_item = judgments.counting(judgments.counted_history(study, task))
         self._answers, self._notes = settled(study, task, self._by_item), notes.by_subject(study)
         self._items = {it.uid: it for it in items.of_task(study, task) if it.uid in self._answers and it.counts}
@@ -99,6 +100,7 @@ class RoundReview(ReviewSitting):
             candidates=list(labels.of_item(item.query).ids) if item.query.options else listed,
             spellings=item.spellings,
             subject=uid,
+            read_up_to=self._read_up_to,
         )
 
     def _dispute_about(self, entry: Entry) -> Dispute:

@@ -62,6 +62,10 @@ class Whereabouts:
         found.update(file for file in self._study.parent.glob(self._automatic_name) if not secret_of(file))
         return sorted(found)
 
+    def own_backups(self) -> list[Path]:
+        """Those that cp-tui named itself. Any other copy may have had a life of its own."""
+        return [it for it in self.backups() if it.is_relative_to(self._folder) or it.match(self._automatic_name)]
+
     def related_studies(self) -> list[Path]:
         """The copies that may be studies in their own right, such as the original that this one was copied from."""
         return sorted(copy for copy in self._elsewhere() if not self._is_a_backup(copy))

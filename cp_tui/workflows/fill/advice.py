@@ -17,9 +17,10 @@ def how_to_calibrate(task: Task, guarantee: Guarantee, models: Sequence[str] | N
         chosen += f" --models {shlex.quote(','.join(models))}"
     recalibrate = f"cp-tui recalibrate --target {guarantee.name}"
     if guarantee.from_judgments:
+        reading = "" if task.labels.closed or not task.scope.hidden else " --wrapped"
         return (
-            f"To size them on your text, run `cp-tui prepare --from FILE{chosen} {_STUDY}`, judge its items, and run "
-            f"`{recalibrate} {_STUDY}`. Then fill with {_STUDY}."
+            f"To size them on your text, run `cp-tui prepare --from FILE{reading}{chosen} {_STUDY}`, judge its "
+            f"items, and run `{recalibrate} {_STUDY}`. Then fill with {_STUDY}."
         )
     if task.labels.closed or not task.scope.hidden:
         return (

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 from cp_tui import paths
@@ -13,6 +14,8 @@ from cp_tui.study.storage import backups
 from cp_tui.study.storage.whereabouts import Whereabouts
 from cp_tui.workflows.requests import StudyRequest
 from cp_tui.workflows.upkeep.leftovers import Sweep
+
+Aliases = list[tuple[str, str]]  # each former name with the present one
 
 
 @dataclass
@@ -34,21 +37,35 @@ def find(request: StudyRequest, who: str) -> Erasing:
             raise study.refusal
         waiting.bring_up_to_date(study)
     backups.require_idle(path)
-    copies, known, aliases = backups.every_copy(path), set(), []
-    for file in (path, *copies):
+    copies, (here, aliases_here) = backups.every_copy(path), erasure.names_in(path)
+    known, aliases = set(here), dict[Path, Aliases]()
+    for file in copies:
         with suppress(CpTuiError, OSError):  # Erasing it will say what is wrong.
-            in_use, pairs = erasure.names_in(file)
+            in_use, aliases[file] = erasure.names_in(file)
             known |= in_use
-            aliases += pairs
-    pseudonym = names.pseudonym(secret, written)
+    elsewhere, pseudonym = list(chain(*aliases.values())), names.pseudonym(secret, written)
     theirs = {name for name in known if name.casefold() == written.casefold() or name == pseudonym}
-    while linked := {name for pair in aliases if theirs.intersection(pair) for name in pair} - theirs:
-        theirs |= linked
+    if not theirs & here:  # It is a name that they have only in some copy.
+        theirs = _with_linked_names(theirs, elsewhere)
     if not theirs and not directory.is_erased(written):
         raise CpTuiError(
             f"Nobody in the study or its backups is called '{written}'.", "`cp-tui annotators` lists the names."
         )
-    return Erasing(path, secret, theirs or {written}, copies)
+    # The study itself says who is who. A copy may hold a merge of two people that was undone.
+    others = here - _with_linked_names(theirs, aliases_here)
+    theirs = _with_linked_names(theirs, [*aliases_here, *(pair for pair in elsewhere if others.isdisjoint(pair))])
+    plan = Erasing(path, secret, theirs or {written}, copies)
+    for file, pairs in aliases.items():
+        if merged := others & _with_linked_names(theirs, pairs):
+            plan.failures[file] = f"it has them merged with {min(merged)}, who is someone else in the study"
+    return plan
+
+
+def _with_linked_names(start: set[str], aliases: Aliases) -> set[str]:
+    found = set(start)
+    while linked := {name for pair in aliases if found.intersection(pair) for name in pair} - found:
+        found |= linked
+    return found
 
 
 def erase(plan: Erasing) -> erasure.Erased:
@@ -56,7 +73,7 @@ def erase(plan: Erasing) -> erasure.Erased:
     backups.require_idle(plan.study)
     marks = {mark for name in plan.names for mark in names.marks(plan.secret, name)}
     erased = erasure.erase_file(plan.study, plan.names, marks)
-    for file in plan.copies:
+    for file in [each for each in plan.copies if each not in plan.failures]:
         try:
             backups.require_idle(file)
             erasure.erase_file(file, plan.names, marks)
@@ -89,11 +106,11 @@ def _still_in(studies: list[Path], theirs: set[str]) -> dict[Path, str]:
 
 
 def erase_again(path: Path) -> int:
-    """After a restore, erase everyone who was erased from the study's other copies. Returns the number of answers."""
+    """After a restore, erase everyone who was erased from the study since. Returns the number of answers."""
     path = path.resolve()
     secret, own = erasure.marks_in(path)
     marks: set[str] = set()
-    for copy in backups.every_copy(path):
+    for copy in Whereabouts(path).own_backups():
         with suppress(CpTuiError, OSError):
             theirs, found = erasure.marks_in(copy)
             marks.update(found if theirs == secret else ())

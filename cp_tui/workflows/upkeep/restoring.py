@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cp_tui.notices import say
-from cp_tui.study.copies import later_samples
+from cp_tui.study.copies import later_work
 from cp_tui.study.labelling import steps
 from cp_tui.study.rounds import judgments
 from cp_tui.study.storage import backups
@@ -18,6 +18,7 @@ class Restored(NamedTuple):
     backup: Path
     replaced: Path | None  # where the file that it replaced is kept
     left_out: int  # answers of people who were erased since
+    later: int  # answers that only the replaced file has
     judgments: int
     last_at: str | None
 
@@ -27,7 +28,8 @@ def restore(request: StudyRequest, file: Path | None = None) -> Restored:
     replaced, left_out = backups.restore(request.path, file), erase_again(request.path)
     with request.open() as study:
         _keep_later_samples(study, [*filter(None, [replaced]), *_other_copies(study.path, file)])
-        return Restored(file, replaced, left_out, *judgments.count_and_last_time(study))
+        later = later_work.answers_only_in(replaced, study) if replaced else 0
+        return Restored(file, replaced, left_out, later, *judgments.count_and_last_time(study))
 
 
 def _other_copies(study: Path, backup: Path) -> list[Path]:
@@ -40,7 +42,7 @@ def _other_copies(study: Path, backup: Path) -> list[Path]:
 
 def _keep_later_samples(study: Study, copies: list[Path]) -> None:
     had_a_sample, attempts = steps.freeze_uid(study), len(steps.attempts(study))
-    later_samples.recover(study, (file for file in dict.fromkeys(copies) if file != study.path))
+    later_work.keep_samples(study, (file for file in dict.fromkeys(copies) if file != study.path))
     now = steps.attempts(study)
     if steps.freeze_uid(study) and not had_a_sample:
         say("The model's labels were frozen after this backup was taken. The study keeps them, and their sample.")

@@ -34,7 +34,7 @@ def withdraw(db: sqlite3.Connection, study: Path) -> None:
         db.execute("UPDATE freezes SET withdrawn = ? WHERE uid = ?", [reason, freeze["uid"]])
         db.execute("UPDATE labelling SET attempt = 1 + (SELECT max(attempt) FROM freezes)")
         db.execute("DELETE FROM waiting")
-        say(f"The certificate of {study.name} is withdrawn, because {reason}. Every answer is kept.")
+        say(f"{study.name} needs a new sample, because {reason}. Any certificate is withdrawn. No answer is lost.")
     elif caution:
         db.execute("UPDATE freezes SET caution = ? WHERE uid = ?", [caution, freeze["uid"]])
         say(f"{caution} `cp-tui label` with --again draws a sample that is sound either way.")

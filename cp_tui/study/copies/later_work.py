@@ -1,4 +1,4 @@
-"""Keeping the samples that were drawn after a backup, so that restoring it is no way to try again for free."""
+"""What was done after a backup. Its samples are kept, so that restoring it is no way to try again for free."""
 
 import sqlite3
 from collections.abc import Iterable
@@ -15,7 +15,7 @@ from cp_tui.study.storage.connection import to_json
 from cp_tui.study.storage.file import Study
 
 
-def recover(study: Study, copies: Iterable[Path]) -> None:
+def keep_samples(study: Study, copies: Iterable[Path]) -> None:
     """Take in the freezes and cuts that other copies of a labelling have, and none of their answers."""
     if not corpus.find(study):
         return
@@ -25,6 +25,16 @@ def recover(study: Study, copies: Iterable[Path]) -> None:
         with closing(copy.db), study.writing():
             if corpus.started_at(copy) == corpus.started_at(study):
                 _take_from(copy, study)
+
+
+def answers_only_in(file: Path, study: Study) -> int:
+    """How many of a copy's answers the study lacks. It is 0 if the copy cannot be read."""
+    if not (copy := _opened(file, study.path)):
+        return 0
+    sql = "SELECT uid FROM judgments UNION ALL SELECT uid FROM verdicts"
+    with closing(copy.db), suppress(sqlite3.Error):
+        return len(set(copy.column(sql)) - set(study.column(sql)))
+    return 0
 
 
 def _opened(file: Path, study: Path) -> Study | None:
