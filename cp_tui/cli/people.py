@@ -14,11 +14,10 @@ from cp_tui.text.display import counted, printable
 from cp_tui.workflows.requests import StudyRequest
 
 _OUT_OF_REACH = """\
-Out of reach: exports, reports and norms; copies that were moved elsewhere, or that another account saved elsewhere; \
-copies on other hosts; the file system's own snapshots and freed blocks; answers waiting in another account's \
-CP_TUI_HOME/unsaved; and what an adapter or a corpus's learner has learned or frozen, which bears no name. \
-The study keeps a keyed hash of the name, so that a \
-merge cannot bring the answers back."""
+Out of reach: exports, reports and norms; copies in other folders that are not named here; copies on other hosts; \
+the file system's own snapshots and freed blocks; answers waiting in another account's CP_TUI_HOME/unsaved; and what \
+an adapter or a corpus's learner has learned or frozen, which bears no name. The study keeps a keyed hash of the \
+name, so that a merge cannot bring the answers back."""
 
 
 @click.command()
@@ -90,7 +89,7 @@ def _erase(request: StudyRequest, name: str, yes: bool) -> None:
     who, where = " and ".join(sorted(plan.names)), f"{plan.study} and {counted(len(plan.copies), 'backup')}"
     for copy in plan.copies:
         if not copy.is_relative_to(backups.folder(plan.study)):
-            say(f"One of the backups is {copy}.")
+            say(f"{copy} is a copy of the study, so it is cleaned too.")
     if not yes and not click.confirm(printable(f"Erase {who} from {where}? This cannot be undone."), err=True):
         raise CpTuiError("Nothing was erased.")
     erased = erasing.erase(plan)

@@ -148,6 +148,8 @@ def compare_models(
     from cp_tui.workflows.results import comparing
 
     files = {kind: file for kind, file in {"html": html, "csv": csv, "latex": latex}.items() if file}
+    if len({file.resolve() for file in files.values()}) < len(files):
+        raise CpTuiError("Two of the reports would be written to the same file.", "Give each its own name.")
     for file in files.values():
         destinations.require_writable(file)
     request = comparing.CompareRequest(

@@ -154,6 +154,8 @@ def _method_of_finding(state: LabellingState, freeze: Freeze, now: Standing) -> 
 def _seed(freeze: Freeze) -> list[str]:
     if not freeze.sample:
         return []
+    if freeze.seed == freeze.chosen_seed:
+        return [f"The sample followed from the file and the study's seed, {freeze.seed}."]
     origin = f"follows from --seed {freeze.chosen_seed}" if freeze.chosen_seed else "was drawn at random"
     return [f"The sample's seed, {freeze.seed}, {origin}."]
 

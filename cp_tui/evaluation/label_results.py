@@ -47,7 +47,7 @@ def label_results(study: Study) -> LabelResults:
     return LabelResults(
         **asdict(exported),
         claim=_claim(state, status.simulated > 0),
-        cautions=_cautions(labelling, estimator, of_file),
+        cautions=_cautions(state, estimator, of_file),
         provisional=now.stage != FINISHED,
         file=of_file,
         prisma=_screening(state) if labelling.find else None,
@@ -94,7 +94,8 @@ def _claim(state: LabellingState, is_simulated: bool) -> str:
     )
 
 
-def _cautions(labelling: Labelling, estimator: Estimator, of_file: SourceFigures | None) -> list[str]:
+def _cautions(state: LabellingState, estimator: Estimator, of_file: SourceFigures | None) -> list[str]:
+    labelling = state.labelling
     found, noun, (unjudged, sampled) = [], labelling.noun, estimator.before_the_cut
     if unjudged and sampled < _FEWEST_SAMPLED:
         found.append(
@@ -110,6 +111,8 @@ def _cautions(labelling: Labelling, estimator: Estimator, of_file: SourceFigures
             "The certificate's recall is a one-sided bound. The intervals here are two-sided and count duplicates, "
             "so they may reach below it."
         )
+        if earlier := sum(each.predates_a_label for each in state.distinct.values()):
+            found.append(f"Records that count as not read, since their answers predate a label: {earlier:,}.")
     return found
 
 

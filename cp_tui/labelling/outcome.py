@@ -54,6 +54,9 @@ def labelled_corpus(study: Study) -> LabelledCorpus:
         [Labelled([] if labelling.several else "", "")] * labelling.units,
         set(state.freeze.from_people if state.freeze else ()),
     )
+    if state.freeze and (state.left_out or state.has_erasures):
+        # The model learned these rows from people, and its labels for them would repeat answers that no longer count.
+        from_people.update(unit for unit in machine.units[state.freeze.pool :] if unit not in state.settled)
     for place, unit in enumerate(machine.units):
         settled, history = state.settled.get(unit), state.histories.get(state.first_like(unit), ())
         frozen = machine.answer(place) if settled and state.freeze else None

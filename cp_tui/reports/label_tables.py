@@ -11,7 +11,7 @@ _PRISMA = {
     "identified": "Records identified",
     "without_text": "Removed for having no text",
     "duplicates": "Duplicates removed",
-    "not_read": "Marked as ineligible by the model, and not read",
+    "not_read": "Marked as ineligible automatically, and not read",
     "screened": "Records screened",
     "excluded": "Records excluded",
     "undecided": "Records skipped or undecided",

@@ -88,13 +88,26 @@ def test_where_the_older_study_is_gone_the_certificate_says_what_it_assumes(stat
     assert found["certified"] and "If that study labelled this same file" in found["certificate"]["text"]
 
 
-@pytest.mark.parametrize(("learned_from", "stands"), [("tickets.csv", False), ("other\\_tickets.csv", True)])
-def test_so_is_one_whose_model_was_exported_from_the_same_file(status, tmp_path, learned_from, stands):
-    (model := tmp_path / "model").mkdir()
-    (model / "README.md").write_text(f"---\ntags: [cp-tui]\n---\n\n# A classifier for the labels of {learned_from}\n")
+@pytest.mark.parametrize(
+    ("card", "fate"),
+    [
+        ("tickets.csv\n", "withdrawn"),
+        ("other\\_tickets.csv\n\n> at most 24 of the 246 rows in", "cautioned"),
+        ("other\\_tickets.csv\n\n> at most 50 of the 500 rows in", "kept"),
+        (None, "cautioned"),
+    ],
+)
+def test_the_same_goes_for_a_model_that_was_exported(status, tmp_path, card, fate):
+    model = tmp_path / "model"
+    if card:
+        model.mkdir()
+        (model / "labels.txt").touch()
+        (model / "README.md").write_text(f"---\ntags: [cp-tui]\n---\n\n# A classifier for the labels of {card}")
     with closing(sqlite3.connect(study := NEWER.unpack("table-finished.db", tmp_path))) as db, db:
         db.execute("UPDATE settings SET value = json_quote(?) WHERE name = 'encoder'", [str(model)])
-    assert status(study)["certified"] == stands
+    found = status(study)["certificate"]
+    assert fate == ("withdrawn" if not found else "cautioned" if "does not hold" in found["text"] else "kept")
+    assert not found or found["text"].endswith("the study's seed, 0.")
 
 
 @pytest.mark.parametrize("name", ["table-finished", "words-finished"])

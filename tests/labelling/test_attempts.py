@@ -54,6 +54,15 @@ def test_nor_does_being_rid_of_the_annotator_until_a_new_attempt(cli, cut_early,
     assert f"a sample of {len(first.sample)} for 10% with one opinion (not used)" in done["text"]
 
 
+def test_what_the_model_learned_from_an_excluded_person_is_not_exported(cli, cut_early, tmp_path):
+    study, _, _ = cut_early
+    theirs = [unit for unit, each in LabellingState(study).settled.items() if each.by.annotator == "ada"]
+    cli("annotators", "--exclude", "ada")
+    cli("export", "--labelled", out := tmp_path / "out.conllu")
+    tags = treebank.column(out)
+    assert {tags[unit] for unit in theirs} == {"_"} and tags.count("_") < len(tags) / 2
+
+
 def test_a_copy_with_a_looser_bound_changes_nothing_and_counts_as_an_attempt(cli, label, opened, status, tmp_path):
     file = label("--error", "5%", sentences=100)
     cli("backup", copy := tmp_path / "copy.db")

@@ -1,7 +1,9 @@
 """What a copy says of people and items never harms the study in silence."""
 
 import shlex
+import shutil
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -43,6 +45,26 @@ def test_an_erasure_from_a_copy_does_not_come_back_with_a_restore(cli, study, tm
     cli.invoke("annotators", "--erase", "cy", "--yes", "--study", public)
     cli("restore")
     assert "cy" not in answers(public) and answers(study)["cy"] == 7
+
+
+def test_erasing_reaches_the_backups_from_before_the_study_was_renamed(cli, study):
+    backup = Path(cli("backup").stdout.strip())
+    cli("annotators", "--erase", "cy", "--yes", "--study", study.rename(study.with_name("final.db")))
+    assert answers(backup) == {"ada": 5, "ben": 6}
+
+
+def test_erasing_again_reaches_a_copy_that_knows_only_a_former_name(cli, study, tmp_path):
+    (away := tmp_path / "away").mkdir()
+    early = Path(shutil.copy(cli("backup").stdout.strip(), away / "early.db"))
+    cli("annotators", "--rename", "cy", "cyril")
+    cli("annotators", "--erase", "cyril", "--yes")
+    early = early.rename(study.with_name("early.db"))
+    cli("annotators", "--erase", "cyril", "--yes")
+    assert answers(early) == {"ada": 5, "ben": 6}
+
+
+def test_two_reports_never_share_a_file(cli, study, tmp_path):
+    assert "same file" in cli.refuses("compare-models", "--html", tmp_path / "out", "--csv", tmp_path / "out")
 
 
 def test_someone_who_was_renamed_in_a_copy_goes_on_under_either_name(cli, study, tmp_path):

@@ -58,9 +58,16 @@ class Whereabouts:
         found = set(self._folder.rglob("*.db"))
         found.update(file for file in files_in(self._folder) if self._is_a_copy(file))
         found.update(copy for copy in self._elsewhere() if self._is_a_backup(copy))
+        found.update(self._under_former_names())
         # One that had to be put beside the study may be another account's, and so be unreadable.
         found.update(file for file in self._study.parent.glob(self._automatic_name) if not secret_of(file))
         return sorted(found)
+
+    def _under_former_names(self) -> list[Path]:
+        """A study that is renamed leaves its folder of backups behind."""
+        folders = (folder for place in self.places for folder in files_in(place) if folder.suffix == ".backups")
+        left_behind = (folder for folder in folders if secret_of(folder.with_suffix("")) != self._secret)
+        return [file for folder in left_behind for file in files_in(folder) if self._is_a_copy(file)]
 
     def own_backups(self) -> list[Path]:
         """Those that cp-tui named itself. Any other copy may have had a life of its own."""

@@ -73,10 +73,12 @@ def erase(plan: Erasing) -> erasure.Erased:
     backups.require_idle(plan.study)
     marks = {mark for name in plan.names for mark in names.marks(plan.secret, name)}
     erased = erasure.erase_file(plan.study, plan.names, marks)
+    all_marks = set(erasure.marks_in(plan.study)[1])  # A copy may still have someone who was erased earlier.
     for file in [each for each in plan.copies if each not in plan.failures]:
         try:
             backups.require_idle(file)
-            erasure.erase_file(file, plan.names, marks)
+            earlier = {name for name in erasure.names_in(file)[0] if names.is_marked(plan.secret, all_marks, name)}
+            erasure.erase_file(file, plan.names | earlier, all_marks)
         except (CpTuiError, OSError) as error:
             plan.failures[file] = error.cause if isinstance(error, CpTuiError) else error.strerror
     for name in plan.names:

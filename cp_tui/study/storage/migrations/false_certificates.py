@@ -1,6 +1,7 @@
 """The part of the upgrade to format 6 that withdraws certificates whose proof does not hold."""
 
 import json
+import re
 import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
@@ -29,7 +30,8 @@ def withdraw(db: sqlite3.Connection, study: Path) -> None:
     caution = ""
     if not reason and freeze["allowed"] != _NO_SAMPLE:
         reason, caution = _about_the_older_study(labelling, freeze, study)
-        reason = reason or _about_an_exported_model(db, labelling)
+        if not any(name.endswith(".db") for name in json.loads(labelling["taggers"])) and not reason:
+            reason, caution = _about_an_exported_model(db, labelling)
     if reason:
         db.execute("UPDATE freezes SET withdrawn = ? WHERE uid = ?", [reason, freeze["uid"]])
         db.execute("UPDATE labelling SET attempt = 1 + (SELECT max(attempt) FROM freezes)")
@@ -69,9 +71,12 @@ def _about_the_older_study(labelling: Row, freeze: Row, study: Path) -> tuple[st
 
 
 def _drew_the_same_sample(file: Path, labelling: Row, freeze: Row) -> bool | None:
-    """It is None if the file is no study. A sample followed from the corpus, the seed and the attempt alone."""
+    """It is None if the file is not that study. A sample followed from the corpus, the seed and the attempt alone."""
     with suppress(OSError, sqlite3.Error, CpTuiError), closing(reading.private_copy(file)) as older:
-        if labelling["uid"] not in [row["uid"] for row in rows(older, "SELECT uid FROM labelling")]:
+        corpora = rows(older, "SELECT uid, created_at FROM labelling")
+        if any(row["created_at"] > freeze["created_at"] for row in corpora):
+            return None  # It only has the same name.
+        if labelling["uid"] not in [row["uid"] for row in corpora]:
             return False
         seed = str(setting(older, "seed", 0))
         return any(
@@ -82,12 +87,22 @@ def _drew_the_same_sample(file: Path, labelling: Row, freeze: Row) -> bool | Non
     return None
 
 
-def _about_an_exported_model(db: sqlite3.Connection, labelling: Row) -> str:
-    """An exported model's card names the file that it learned from."""
-    folder = Path(setting(db, "encoder", ""))
+def _about_an_exported_model(db: sqlite3.Connection, labelling: Row) -> tuple[str, str]:
+    """The same for a model in a folder. An exported model's card names its file, and may say how many rows that had."""
+    folder, card = Path(setting(db, "encoder", "")), ""
+    if not folder.is_absolute():
+        return "", ""
     with suppress(OSError, UnicodeError):
         card = (folder / "README.md").read_text(encoding="utf-8").replace("\\", "")
-        is_of_this_file = f"\n# A classifier for the labels of {labelling['file']}\n" in card
-        if folder.is_absolute() and is_of_this_file and "has no complete random sample yet" not in card:
-            return f"its model {folder.name} was exported from a study of the same file, and had learned its sample"
-    return ""
+    if "has no complete random sample yet" in card:
+        return "", ""
+    if f"\n# A classifier for the labels of {labelling['file']}\n" in card:
+        return f"its model {folder.name} was exported from a study of the same file, and had learned its sample", ""
+    is_a_plain_encoder = folder.is_dir() and not (folder / "labels.txt").exists()
+    their_rows = re.search(r"of the ([\d,]+) rows in", card)
+    if is_a_plain_encoder or (their_rows and their_rows[1] != f"{labelling['units']:,}"):
+        return "", ""
+    return "", (
+        f"The model came from the folder {folder.name}, whose origin could not be told when this study was upgraded. "
+        "If it was exported from a study of this same file, the bound does not hold."
+    )
