@@ -116,8 +116,9 @@ def test_a_study_keeps_its_queue(tmp_path):
 def test_a_study_takes_another_round_with_its_own_trained_model(cli, release, write, tmp_path):
     release.install_trained_models()
     study = release.unpack("study.db", tmp_path)
-    before = cli.json("compare-models", "--task", "pos", "--study", study)["models"]
+    answered = "word" if release.name == "0.3.0" else "pos"
+    before = cli.json("compare-models", "--task", answered, "--study", study)["models"]
     result = cli("prepare", "--task", "pos", "--from", write("more.txt", "A ___ barked."), "--study", study)
     assert "Added 1 item for the task pos" in result.stdout
     assert "weights" not in result.stderr and "Calibrating" not in result.stderr
-    assert cli.json("compare-models", "--task", "pos", "--study", study)["models"] == before
+    assert cli.json("compare-models", "--task", answered, "--study", study)["models"] == before

@@ -85,12 +85,12 @@ def test_an_older_study_labels_a_new_file_and_an_audit_finds_a_missing_entity(
     entities(
         "--check",
         "--error",
-        "0.5%",
+        "0.2%",
         *(audit := ("--study", tmp_path / "audit.db")),
         content=tagged(400).replace("Rome\tB-LOC", "Rome\tO", 2),
     )
     assert differing(exported(cli, tmp_path, *audit), tagged(400)) == 2
-    cli("simulate", write("true.iob2", tagged(400)), "--stop-after", 50, *audit)
+    cli("simulate", write("true.iob2", tagged(400)), *audit)
     assert exported(cli, tmp_path, *audit) == tagged(400)
 
 

@@ -62,7 +62,7 @@ def answer(study, count):
 
 
 def test_it_saves_work_never_sees_the_sample_and_repeats(cli, start, status, opened, home, tmp_path):
-    cli("simulate", file := start())
+    cli("simulate", file := start("--seed", 1))
     state = LabellingState(opened())
     assert state.tuning and state.tuning.uid == state.freeze.tuning
     assert (
@@ -72,12 +72,12 @@ def test_it_saves_work_never_sees_the_sample_and_repeats(cli, start, status, ope
     assert state.sampled and not state.sampled & set(state.tuning.units)
     assert 0.75 < len(state.tuning.units) / state.tuning.answers < 0.9, "the others are held out"
 
-    start("--no-tune", *(frozen := ("--study", tmp_path / "frozen.db")))
+    start("--no-tune", "--seed", 1, *(frozen := ("--study", tmp_path / "frozen.db")))
     cli("simulate", file, *frozen)
     assert status(*frozen)["tuned_on"] is None and status()["judged"] < 0.9 * status(*frozen)["judged"]
 
     shutil.rmtree(home / "cache")
-    start(*(again := ("--study", tmp_path / "again.db")))
+    start("--seed", 1, *(again := ("--study", tmp_path / "again.db")))
     cli("simulate", file, "--stop-after", 230, *again)
     cli("simulate", file, *again)
     assert cp_tui.labelled(again[1]) == cp_tui.labelled()

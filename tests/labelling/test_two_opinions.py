@@ -43,10 +43,11 @@ def test_three_people_reach_a_certificate_and_nobody_sees_a_suggestion_or_a_unit
         assert len(third) == (first != second)
     text = done["certificate"]["text"]
     for part in (
-        "3 annotators labelled every word by two",
+        "A word is settled by two independent opinions",
+        "the opinions came from its 3 annotators",
         "In a pilot of 20",
         "a third opinion decided",
-        "the seed 0",
+        "was drawn at random",
     ):
         assert part in text
     assert "did not show which tag the model favoured" in text and "not checked" not in text

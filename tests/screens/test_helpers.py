@@ -36,7 +36,7 @@ def test_the_reader_ends_with_its_screen_and_frees_the_study(cli, screen, write,
     (reader,) = process.children()
     read_until(terminal, lambda: any(each.path.endswith("study.db") for each in reader.open_files()))
     process.send_signal(how)
-    read_until(terminal, lambda: has_ended(reader))
+    read_until(terminal, lambda: has_ended(reader) and has_ended(process))
     assert not presence.is_open(home / "study.db")
     assert cli.json("status")["labelling"]["unread"], "It stopped, and did not read on to the end."
 
