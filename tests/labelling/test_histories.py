@@ -91,6 +91,16 @@ class History:
         ]
         self._try("label", self.file, "--again", *self.random.choice(goals))
 
+    def try_again_and_go_back(self):
+        """A lead who has seen two samples keeps the first."""
+        self.answer(10**6)
+        self.check()
+        self.back_up()
+        self._try("label", self.file, "--again")
+        self.answer(10**6)
+        self.check()
+        assert self._try("restore", self.backups[-1])
+
     def merge_a_copy(self):
         assert self._try("restore", self.random.choice(self.backups), study=(copy := self._new_file(".db")))
         self.answer(path=copy)
@@ -108,6 +118,7 @@ class History:
     def step(self):
         kinds = [self.answer] * 3 + [self.back_up, self.restore, self.change_the_labels, self.change_the_labels]
         kinds += [self.exclude_or_include, self.try_again, self.merge_a_copy, self.start_from_its_model]
+        kinds += [self.try_again_and_go_back]
         action, study, before = self.random.choice(kinds), self.study, self.answers()
         action()
         if action != self.restore and study == self.study:
