@@ -2,7 +2,7 @@
 
 python -m benchmarks.histories DATA [model] [search] [label] [repeats] [again] [restore] [--runs 200] [--keep FOLDER]
 
-DATA has the folders banking77, screening and votes, whose files docs/label/less-work.md names. Runs go through the
+DATA has the folders banking77, screening and votes, whose files docs/reference/results.md names. Runs go through the
 commands, without fine-tuning, and ten runs share what was learned before the freeze. With --keep, an interrupted
 benchmark carries on.
 """

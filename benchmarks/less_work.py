@@ -2,7 +2,7 @@
 
 python -m benchmarks.less_work DATA [reviews] [stance] [screening] [several] [banking] [--seeds 5] [--peers]
 
-DATA has the folders votes, predictions, screening, several and banking77, whose files docs/label/less-work.md names.
+DATA has the folders votes, predictions, screening, several and banking77, whose files docs/reference/results.md names.
 """
 
 import argparse

@@ -2,7 +2,7 @@
 
 python -m benchmarks.spans DATA [ewt] [started] [ncbi] [memory] [answers] [pairs] [--development] [--seeds 3]
 
-DATA has the folders entities, squad and pairs, whose files docs/label/entities.md and docs/label/answers.md name.
+DATA has the folders entities, squad and pairs, for the data sets that docs/reference/results.md names.
 """
 
 import argparse

@@ -31,6 +31,9 @@ ALTER TABLE new_labelling RENAME TO labelling;
 CREATE UNIQUE INDEX only_one_labelling ON labelling (units > 0);
 CREATE TRIGGER new_terms_outdate_waiting AFTER UPDATE ON labelling BEGIN DELETE FROM waiting_is_current; END;
 
+-- Every study's encoder now reads texts in the same way.
+DELETE FROM settings WHERE name = 'text_preparation';
+
 -- Formats 3 and 4 stored no range for the work.
 UPDATE batches SET work_range = json_array(expected_work, expected_work) WHERE work_range IS NULL;
 UPDATE freezes SET work_range = json_array(expected_work, expected_work) WHERE work_range IS NULL;

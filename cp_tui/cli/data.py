@@ -19,7 +19,7 @@ from cp_tui.workflows.upkeep import configuring
 
 _CHECKS = "Add this many attention checks, which count in no other figure."
 _LOCK = "Prevent changes to a round's --mode and --hide-models."
-_UNLISTED = ("secret", "to_come", "erased", "merged_spellings", "text_preparation")
+_UNLISTED = ("secret", "to_come", "erased", "merged_spellings")
 
 
 @click.command()

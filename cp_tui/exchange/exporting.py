@@ -68,7 +68,7 @@ class JudgmentRecord(msgspec.Struct, kw_only=True):
     retired: bool = False
     text_pair: str | None = None
     options: list[str] | None = None
-    # In the CSV these two come last of all, so that older columns keep their places.
+    # The CSV calls these two `annotators_note` and `marked`, since a lab's own columns often have such plain names.
     note: str = ""
     answer: dict[str, object] | None = None  # entities, or an extract
     stimuli: list[dict[str, str]] = []  # In the CSV, each key of these gets a column of its own.
@@ -222,8 +222,9 @@ def _write_csv(study: Study, file: TextIO, rename: Rename | None) -> None:
     # Quoting all text keeps a semicolon from starting a new cell where that is the list separator.
     writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
     fields = JudgmentRecord.__struct_fields__[:-3]
-    own = stimuli.column_names(stimuli.every(study), fields)
-    writer.writerow([*fields, *map(spreadsheet_cell, own.values()), "annotators_note", "marked"])
+    renamed = ("annotators_note", "marked")
+    own = stimuli.column_names(stimuli.every(study), [*fields, *renamed])
+    writer.writerow([*fields, *map(spreadsheet_cell, own.values()), *renamed])
     for record in judgment_records(study):
         if rename:
             record.annotator = rename(record.annotator)

@@ -1,4 +1,4 @@
-"""Every setting of the learner and the planner. docs/label/labelling.md says on which data they were chosen."""
+"""Every setting of the learner and the planner. docs/reference/results.md says on which data they were chosen."""
 
 from typing import NamedTuple
 

@@ -15,11 +15,10 @@ from cp_tui.labelling.settings import FOR_A_KEPT_MODEL
 from cp_tui.notices import in_chunks
 from cp_tui.predictors.core.base import OutputLabels
 from cp_tui.predictors.core.catalog import HALF, Catalog
-from cp_tui.predictors.core.kinds import EXTRACTIVE, KINDS, MEAN_OF_ALL_PIECES, OWN_LABELS, OWN_PAIRS
+from cp_tui.predictors.core.kinds import EXTRACTIVE, OWN_LABELS, OWN_PAIRS
 from cp_tui.predictors.core.model import Model
-from cp_tui.predictors.encoders.encoder import shared_encoder
 from cp_tui.predictors.encoders.headed import shared_headed
-from cp_tui.predictors.encoders.pretrained import BODY, EXTRACTS, PAIRS
+from cp_tui.predictors.encoders.pretrained import EXTRACTS, PAIRS
 from cp_tui.predictors.encoders.sentence_encoder import shared_sentence_encoder
 from cp_tui.predictors.encoders.vectors import widened
 from cp_tui.predictors.texts.label_similarity import LEARNED, OwnLabelsConfig, OwnLabelsPredictor, text_hashes
@@ -29,21 +28,17 @@ from cp_tui.training import runner
 from cp_tui.training.encoder_names import encoder_named, is_a_cross_encoder
 from cp_tui.training.recipes import Recipe
 
-_LATEST = KINDS[OWN_LABELS].text_preparation
 Fitted = dict[str, np.ndarray]
 
 
-def _kept(catalog: Catalog, name: str, task: Task, base: str, preparation: int, learned: Fitted | None) -> Model:
+def _kept(catalog: Catalog, name: str, task: Task, base: str, learned: Fitted | None) -> Model:
     half = name.endswith(HALF)
     kind = EXTRACTIVE if task is ANSWERS else OWN_PAIRS if is_a_cross_encoder(base) else OWN_LABELS
-    if preparation == MEAN_OF_ALL_PIECES and task is not ANSWERS:
-        kind, weights = OWN_LABELS, shared_encoder(catalog, base, BODY, half).digests.whole
-    elif kind == OWN_LABELS:
+    if kind == OWN_LABELS:
         weights = shared_sentence_encoder(catalog, base, half).digest
     else:
         weights = shared_headed(catalog, base, EXTRACTS if kind == EXTRACTIVE else PAIRS).digest
     config = msgspec.to_builtins(OwnLabelsConfig(base, weights, list(own_labels.described(task))))
-    config |= {"text_preparation": preparation} if kind == OWN_LABELS else {}
     with tempfile.TemporaryDirectory() as folder:
         if learned:
             save_file(learned, Path(folder) / LEARNED)
@@ -51,8 +46,8 @@ def _kept(catalog: Catalog, name: str, task: Task, base: str, preparation: int, 
         return catalog.keep(Model(name, Path(folder), catalog, half))
 
 
-def untaught(catalog: Catalog, name: str, task: Task, preparation: int = _LATEST, base: str = "") -> Model:
-    return _kept(catalog, name, task, base or encoder_named(catalog, name.removesuffix(HALF)), preparation, None)
+def untaught(catalog: Catalog, name: str, task: Task, base: str = "") -> Model:
+    return _kept(catalog, name, task, base or encoder_named(catalog, name.removesuffix(HALF)), None)
 
 
 def predictor_of(model: Model) -> OwnLabelsPredictor:
@@ -95,5 +90,4 @@ def taught(
     dense = (dense / spread).astype(np.float32)
     learned = {"trust": trust[:1], "dense": dense, "bias": bias - centre @ dense, "texts": text_hashes(queries)}
     learned |= {"by_name": by_name} if unknown else {}
-    preparation = model.config.text_preparation if model.config.kind == OWN_LABELS else _LATEST
-    return replace(_kept(model.catalog, model.name, task, model.config.base, preparation, learned), name=name)
+    return replace(_kept(model.catalog, model.name, task, model.config.base, learned), name=name)

@@ -35,6 +35,7 @@ def rows_of(export):
 
 
 def without_what_upgrades_set(tables):
+    tables["settings"].pop("text_preparation", None)
     for labelling in tables.get("labelling", ()):
         labelling.pop("learner", None)
         if labelling["task"] == "entities":

@@ -6,8 +6,7 @@ from typing import NamedTuple
 class Kind(NamedTuple):
     predictor: str
     trainer: str  # empty where no recipe makes one
-    # Raise this with any change to how text reaches the kind. Only models trained afterwards get the new number,
-    # and the predictor must still prepare text in the old way for a model that has an old one.
+    # Raise this with any change to how text reaches the kind. Only models trained afterwards get the new number.
     text_preparation: int = 1
     aligns: bool = False  # If true, `save_alignment` adapts the model to an unlabelled text.
     calibrator: str = ""  # It takes the place of scoring the calibration split.
@@ -16,8 +15,6 @@ class Kind(NamedTuple):
 ALIGNED = "aligned-tagger"
 IN_CONTEXT = "in-context"
 OWN_LABELS, OWN_PAIRS, EXTRACTIVE = "own-labels", "own-pairs", "extractive"
-# Version 0.2 read a text for a lab's own labels in this way, whatever the encoder's own. Its studies still do.
-MEAN_OF_ALL_PIECES = 1
 
 KINDS = {
     "bilstm": Kind("cp_tui.predictors.recurrent.bilstm:BiLstmPredictor", "cp_tui.training.bilstm:train"),

@@ -10,12 +10,11 @@ import torch
 from safetensors.numpy import load_file
 from scipy.special import log_softmax, logsumexp
 
+from cp_tui.errors import CpTuiError
 from cp_tui.predictors.core.base import Predictor
-from cp_tui.predictors.core.kinds import MEAN_OF_ALL_PIECES
+from cp_tui.predictors.core.kinds import KINDS, OWN_LABELS
 from cp_tui.predictors.core.model import Model
-from cp_tui.predictors.encoders.encoder import Encoder, encoder_under
-from cp_tui.predictors.encoders.pretrained import BODY
-from cp_tui.predictors.encoders.sentence_encoder import SentenceEncoder, shared_sentence_encoder
+from cp_tui.predictors.encoders.sentence_encoder import shared_sentence_encoder
 from cp_tui.predictors.encoders.vectors import unit_length, widened
 from cp_tui.text.query import Query
 
@@ -41,12 +40,13 @@ def _in_words(name: str, description: str) -> str:
 
 class OwnLabelsPredictor(Predictor):
     def __init__(self, model: Model, device: torch.device) -> None:
+        if model.config.text_preparation < KINDS[OWN_LABELS].text_preparation:
+            raise CpTuiError(
+                f"This study's {model.name} read texts in another way than today's, so it cannot predict new ones.",
+                "Run `cp-tui prepare --task labels --items 0 --update-models`, and then train any adapter again.",
+            )
         config = model.read_config(OwnLabelsConfig)
-        self._encoder: Encoder | SentenceEncoder
-        if model.config.text_preparation == MEAN_OF_ALL_PIECES:
-            self._encoder = encoder_under(model, config.base, config.base_digest, BODY)
-        else:
-            self._encoder = shared_sentence_encoder(model.catalog, config.base, model.half, config.base_digest)
+        self._encoder = shared_sentence_encoder(model.catalog, config.base, model.half, config.base_digest)
         self.label_vectors = meanings = self._meanings([_in_words(*label) for label in config.labels])
         self._centre = meanings.mean(axis=0)
         self._labels = unit_length(meanings - self._centre)
@@ -57,14 +57,11 @@ class OwnLabelsPredictor(Predictor):
         return _QUERIES_AT_ONCE
 
     def _meanings(self, texts: Sequence[str]) -> np.ndarray:
-        if isinstance(self._encoder, SentenceEncoder):
-            return unit_length(self._encoder.vectors(texts))
-        return unit_length(self._encoder.pooled(texts, [self._encoder.depth])[:, 0])
+        return unit_length(self._encoder.vectors(texts))
 
     def overlong(self, queries: Sequence[Query]) -> tuple[int, int]:
         """How many are longer than the model reads, and how many word pieces it does read."""
-        if not isinstance(encoder := self._encoder, SentenceEncoder):
-            return 0, 0
+        encoder = self._encoder
         longest = [max(query.parts, key=len) for query in queries]
         may_be = [text for text in longest if 2 * len(text.encode()) > encoder.longest]
         parts = (encoder.lengths(may_be[at : at + _QUERIES_AT_ONCE]) for at in range(0, len(may_be), _QUERIES_AT_ONCE))

@@ -9,13 +9,6 @@ from cp_tui.tasks import OWN_LABELS, Task, task_named
 from cp_tui.tasks.label_list import Change, Label
 from cp_tui.tasks.own_labels import described, is_own, list_of, task_with
 
-_TEXT_PREPARATION = 2
-
-
-def text_preparation(study: Study | None) -> int:
-    """A study keeps the way of reading texts that it began with."""
-    return study.settings.text_preparation if study and study.settings.labels else _TEXT_PREPARATION
-
 
 def first(study: Study) -> Task:
     """The task with the labels that the study began with."""
@@ -90,7 +83,6 @@ def store(study: Study, task: Task, encoder: str) -> None:
         if is_own(as_in(study, task)) and not study.settings.labels:
             labels = list_of(task)
             study.configure({"labels": [(each.name, each.description) for each in labels.first], "encoder": encoder})
-            study.configure({"text_preparation": _TEXT_PREPARATION})
             if task.name != OWN_LABELS.name:
                 study.configure({"labels_task": task.name, "column": labels.column})
             append(study, labels.changes)

@@ -50,7 +50,6 @@ def merge(study: Study, other: Study) -> Merged:
             study.configure({name: json.loads(value) for name, value in other.db.execute("SELECT * FROM settings")})
         if other.settings.labels and not study.settings.labels:
             label_lists.store(study, label_lists.first(other), other.settings.encoder)
-            study.configure({"text_preparation": other.settings.text_preparation})
         drawing = {"context": other.settings.context, "words": other.settings.words}
         if not items.drawing_is_fixed(study) and items.drawing_is_fixed(other):
             study.configure(drawing)

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from cp_tui.study.labelling import opinions
 from cp_tui.study.storage import migrations
 from cp_tui.study.storage.connection import connect_to_scratch
 from cp_tui.study.storage.file import Study
@@ -79,7 +78,9 @@ def rows(study: Study) -> Iterator[tuple[str, StoredRow]]:
     for table in TABLES:
         for row in stored_rows(study, table):
             plain = {column: _plain(column, value) for column, value in row.items()}
-            yield table, plain | {"label": plain["answer"].get("label")} if "answer" in plain else plain
+            if "answer" in plain:  # Most programs that read an export want only the label.
+                plain["label"] = plain["answer"].get("label")
+            yield table, plain
 
 
 def _plain(column: str, value: Any) -> Any:
@@ -90,8 +91,8 @@ def _plain(column: str, value: Any) -> Any:
 
 def decoded(row: StoredRow, types: Mapping[str, str]) -> StoredRow:
     """Converts an exported row to its stored form. `types` gives the columns of its table."""
-    if "answer" in types:
-        row = opinions.upgraded(row)
+    if "answer" in types and row.pop("label") != row["answer"].get("label"):
+        raise ValueError("its label is not its answer's")
     if row.keys() != types.keys():
         raise ValueError(f"unexpected or missing {', '.join(sorted(row.keys() ^ types.keys()))}")
     packed = {name for name, kind in types.items() if kind == "BLOB" and row[name] is not None}

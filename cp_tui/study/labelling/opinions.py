@@ -4,11 +4,10 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
-from typing import Any
 
 from cp_tui.annotation.adjudication import adjudicate
-from cp_tui.annotation.answers import SKIPPED, OneLabel, read_answer
-from cp_tui.annotation.opinions import REVIEW, SAMPLING, SIMULATED, Opinion, Settled, settle
+from cp_tui.annotation.answers import read_answer
+from cp_tui.annotation.opinions import REVIEW, SIMULATED, Opinion, Settled, settle
 from cp_tui.annotation.relabelling import best_informed, still_standing
 from cp_tui.study.storage.connection import to_json
 from cp_tui.study.storage.file import Study
@@ -21,19 +20,6 @@ _COUNTS = "NOT set_aside AND annotator NOT IN excluded"
 def as_row(opinion: Opinion) -> dict[str, object]:
     row = {each.name: getattr(opinion, each.name) for each in fields(opinion) if each.name not in _DERIVED}
     return row | {"answer": opinion.answer.stored()}
-
-
-def upgraded(row: dict[str, Any]) -> dict[str, Any]:
-    """A row with its `answer` alone. Exports also have its `label`, which is all that format 4 had."""
-    label = row.pop("label")
-    if row.setdefault("answer", (OneLabel(label) if label else SKIPPED).stored()).get("label") != label:
-        raise ValueError("its label is not its answer's")
-    return row
-
-
-def as_kept(row: dict[str, Any]) -> dict[str, Any]:
-    """The row for an answer that waited to be saved, which format 4 may have written."""
-    return upgraded(row) | {"suggested": row["stage"] != SAMPLING} if "label" in row else row
 
 
 def append(study: Study, row: Mapping[str, object]) -> None:

@@ -23,7 +23,8 @@ from cp_tui.study.labelling.progress import PACE_ANSWERS, Progress
 from cp_tui.study.labelling.queue import CorpusQueue, Waiting
 from cp_tui.study.labelling.standing import FINISHED
 from cp_tui.study.labelling.steps import FOR_THE_PILOT
-from cp_tui.study.storage.file import Study, new_uid, now
+from cp_tui.study.storage.file import Study
+from cp_tui.study.storage.migrations.waiting_answers import new_uid, now, upgraded_opinion
 from cp_tui.tasks.label_sets import LabelSet
 from cp_tui.tasks.own_labels import list_of
 
@@ -69,7 +70,7 @@ class CorpusSitting(Sitting[CorpusDraft]):
             if row["unit"] < self.labelling.units:
                 with self.study.writing():
                     waiting.bring_up_to_date(self.study)
-                    opinions.append(self.study, opinions.as_kept(row))
+                    opinions.append(self.study, upgraded_opinion(row))
                 file.unlink()
 
     def _first_marks(self, offered: Offered) -> Answer | None:

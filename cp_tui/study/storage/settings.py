@@ -19,6 +19,5 @@ class Settings:
     labels_task: str = "labels"  # the task that they are for
     column: str = ""  # of CoNLL-U, where that task is `tags`
     encoder: str = ""  # This is the first encoder that read texts for those labels.
-    text_preparation: int = 1  # the version of the way in which it reads them
     erased: list[str] = field(default_factory=list)  # keyed hashes, which keep those people's work from coming back
     secret: str = ""  # the key for pseudonyms

@@ -23,8 +23,8 @@ def log_odds(study: Study, labelling: Labelling, task: Task, added: list[str]) -
     queries = [row.query() for row in corpus.documents(study, labelling)]
     order = np.random.default_rng(0).permutation(len(queries))
     fitting = np.searchsorted(np.cumsum([len(queries[row].marked_text) for row in order]), _MOST_CHARACTERS)
-    read, settings = order[: max(_FEWEST_ROWS, fitting)], study.settings
-    model = untaught(Catalog.from_environment(), "the encoder", task, settings.text_preparation, settings.encoder)
+    read = order[: max(_FEWEST_ROWS, fitting)]
+    model = untaught(Catalog.from_environment(), "the encoder", task, study.settings.encoder)
     log_p, is_new = (
         predictor_of(model).by_name(vectors_of(model, [queries[row] for row in read])),
         np.isin(task.labels.ids, added),

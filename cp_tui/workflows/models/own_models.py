@@ -47,15 +47,14 @@ def obtain(study: Study | None, catalog: Catalog, task: Task, name: str) -> Mode
         return _extractive(catalog, name)
     if task.name != ANY_OWN_LABELS.name:
         return adopting.obtain(catalog, name, task)
-    preparation = label_lists.text_preparation(study)
     if study and name == LEARNED:
-        return _learned(study, catalog, task, name, preparation)
+        return _learned(study, catalog, task, name)
     if label_lists.names_a_study(name):
         with Study.open(Path(name), upgrade=False) as other:
-            return _learned(other, catalog, task, Path(name).name, preparation)
+            return _learned(other, catalog, task, Path(name).name)
     from cp_tui.training.teaching import untaught
 
-    return untaught(catalog, name, task, preparation)
+    return untaught(catalog, name, task)
 
 
 def _extractive(catalog: Catalog, name: str) -> Model:
@@ -106,13 +105,13 @@ def _lessons(study: Study, task: Task) -> list[Lesson]:
     return lessons_of_items(snapshot, snapshot.counted_items) if snapshot else []
 
 
-def _learned(study: Study, catalog: Catalog, task: Task, name: str, preparation: int) -> Model:
+def _learned(study: Study, catalog: Catalog, task: Task, name: str) -> Model:
     """A model that was fitted to the same answers before is used again."""
     from cp_tui.training.teaching import untaught
     from cp_tui.workflows.models.tuning import best_encoder
 
     key = _answers_in(study)
-    blank = untaught(catalog, name, task, preparation, best_encoder(study))
+    blank = untaught(catalog, name, task, best_encoder(study))
 
     def fit(_missing: list[int]) -> Iterator[dict[int, Arrays]]:
         yield {0: (np.array(_fitted(study, blank, task).checksum),)}
