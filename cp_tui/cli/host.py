@@ -54,7 +54,9 @@ def doctor(as_json: bool, study: Path | None) -> None:
     if as_json:
         print_json({"checks": checks})
     for check in () if as_json else checks:
-        tell(f"{check.state:<8}{check.subject:<13}{check.detail}", *[f"{'':21}{check.remedy}"] * bool(check.remedy))
+        tell(f"{check.state:<8}{check.subject:<13}{check.detail}")
+        if check.remedy:
+            tell(f"{'':21}{check.remedy}")
     sys.exit(any(check.state == "fault" for check in checks))
 
 

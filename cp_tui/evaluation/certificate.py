@@ -30,8 +30,7 @@ def certificate(state: LabellingState) -> Certificate | None:
         *filter(None, [freeze.caution, labelling.kind.rule]),
         *small_labels.in_words(state),
         *people_in_words.work(state),
-        *[f"The file's {counted(labelling.textless, 'row')} with no text had no part in this."]
-        * bool(labelling.textless),
+        *_rows_without_text(state),
         *_repeats(state),
         *_label_changes(state, freeze),
         *_method(state, freeze, now),
@@ -63,10 +62,17 @@ def certificate(state: LabellingState) -> Certificate | None:
     )
 
 
+def _rows_without_text(state: LabellingState) -> list[str]:
+    count = state.labelling.textless
+    return [f"The file's {counted(count, 'row')} with no text had no part in this."] if count else []
+
+
 def _repeats(state: LabellingState) -> list[str]:
+    if not state.repeats:
+        return []
     distinct = counted(state.labelling.units - len(state.repeats), "distinct text")
     shared = "identical ones shared their answers, so one answer may count as several rows judged"
-    return [f"The {state.labelling.noun}s hold {distinct}, and {shared}."] * bool(state.repeats)
+    return [f"The {state.labelling.noun}s hold {distinct}, and {shared}."]
 
 
 def _label_changes(state: LabellingState, freeze: Freeze) -> list[str]:
@@ -78,7 +84,7 @@ def _label_changes(state: LabellingState, freeze: Freeze) -> list[str]:
         for change, words in (labels.history if isinstance(labels, LabelList) else [])
         if (count := bisect(times, change.created_at)) or earlier
     ]
-    sentences = [f"The labels changed during the work: {'; '.join(changes)}."] * bool(changes)
+    sentences = [f"The labels changed during the work: {'; '.join(changes)}."] if changes else []
     if earlier:
         again = sum(any(not labels.added_since(it.additions) for it in each) for each in earlier)
         fate = "settled nothing, and the sample tested them too" if freeze.tests_earlier_answers else "stood"
@@ -112,7 +118,7 @@ def _method(state: LabellingState, freeze: Freeze, now: Standing) -> list[str]:
             sentences.append(f"While it learned, it chose {counted(before, labelling.noun)} for people to judge.")
         done = "judged or skipped"
     pool = f"{'the other' if before else 'all'} {counted(freeze.pool, labelling.noun)}"
-    sentences.append(f"{whose} were {'then ' * bool(before)}frozen for {pool}, and ordered by doubt.")
+    sentences.append(f"{whose} were {'then ' if before else ''}frozen for {pool}, and ordered by doubt.")
     if freeze.allowed == NO_SAMPLE and now.cut == freeze.pool:
         return [*sentences, "The bound allows all of those to be wrong, so it is certain."]
     if freeze.allowed == NO_SAMPLE:
@@ -167,7 +173,7 @@ def _attempts(state: LabellingState, freeze: Freeze, confidence: float) -> list[
         return f"a sample of {attempt.sample:,} for {terms} ({'this one' if attempt.is_present else 'not used'})"
 
     if all(attempt.is_present for attempt in state.attempts):
-        return ["This was the only attempt in this study."] * (freeze.allowed != NO_SAMPLE)
+        return [] if freeze.allowed == NO_SAMPLE else ["This was the only attempt in this study."]
     listed = (
         f"In all, {counted(len(state.attempts), 'attempt')} drew a sample: {'; '.join(map(described, state.attempts))}."
     )

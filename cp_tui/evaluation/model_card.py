@@ -97,8 +97,7 @@ def _accuracy(held_out: Accuracy | None, judges: str, is_tuned: bool) -> str:
         f"{judges} would, on new texts like the table's. It comes from "
         f"five-fold cross-validation on {counted(held_out.rows, 'judged row')}, each weighted by the number of rows "
         "that it stands for. In each fold the unjudged rows were labelled afresh, without that fold's answers."
-        + " No row that the encoder was fine-tuned on is among them."
-        * is_tuned
+        + (" No row that the encoder was fine-tuned on is among them." if is_tuned else "")
     )
 
 

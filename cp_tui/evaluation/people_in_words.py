@@ -20,9 +20,9 @@ def work(state: LabellingState) -> list[str]:
     units = f"{counted(len(labelled), labelling.noun)} ({len(labelled) / labelling.units:.1%})"
     given = [opinion for each in state.distinct.values() for opinion in each.opinions]
     simulated = sum(each.annotator in SIMULATED for each in given)
-    sentences = [f"Of the {counted(len(given), 'opinion')}, {simulated:,} were simulated from known answers."] * bool(
-        simulated
-    )
+    sentences = []
+    if simulated:
+        sentences.append(f"Of the {counted(len(given), 'opinion')}, {simulated:,} were simulated from known answers.")
     if labelling.overlap > 1:
         twice = sum(not each.needs for each in labelled)
         return [
@@ -40,7 +40,7 @@ def work(state: LabellingState) -> list[str]:
 
 def in_view(state: LabellingState) -> list[str]:
     labelling, kind = state.labelling, state.labelling.kind
-    favoured = f"which {kind.noun} the model favoured{' or the file had' * labelling.audit}"
+    favoured = f"which {kind.noun} the model favoured{' or the file had' if labelling.audit else ''}"
     shown = f"The list was in a fixed order, and did not show {favoured}."
     unaided = "a list in a fixed order"
     if kind.mode is Mode.ENTITIES:
@@ -54,8 +54,10 @@ def in_view(state: LabellingState) -> list[str]:
         )
     first = [each.suggestions for each in state.batches[:1] if len(labelling.label_ids) > MOST_LISTED]
     by_words = any(it.units and not any(map(it.chance, range(len(it.units)))) for it in first)
-    opening = " Until the model had loaded, the list was of those that shared most words with the text." * by_words
-    return [f"The screen {kind.on_screen}.{opening}", shown, *_independence(state)]
+    sentences = [f"The screen {kind.on_screen}."]
+    if by_words:
+        sentences.append("Until the model had loaded, the list was of those that shared most words with the text.")
+    return [*sentences, shown, *_independence(state)]
 
 
 def _independence(state: LabellingState) -> list[str]:
@@ -73,7 +75,7 @@ def _independence(state: LabellingState) -> list[str]:
 
 
 def left_out(state: LabellingState) -> list[str]:
-    sentences = ["The answers of at least one person were erased from the study."] * state.has_erasures
+    sentences = ["The answers of at least one person were erased from the study."] if state.has_erasures else []
     if state.left_out and state.freeze:
         answers = counted(sum(count for count, _ in state.left_out), "answer")
         late = sum(when > state.freeze.created_at for _, when in state.left_out)

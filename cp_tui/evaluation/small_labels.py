@@ -31,6 +31,5 @@ def in_words(state: LabellingState) -> list[str]:
     return [
         f"The bound says little about {kind} with no more {labelling.noun}s than it allows errors. Most of the "
         f"{labelling.noun}s that deserve {'it' if len(small) == 1 else 'one of them'} could have been missed: {named}."
-        + " `cp-tui label --find` certifies the recall of one label."
-        * can_find
+        + (" `cp-tui label --find` certifies the recall of one label." if can_find else "")
     ]

@@ -150,10 +150,12 @@ def _about_its_end(trial: Trial, judgments: int) -> str:
             f" The trial was cut short, by retiring items, with {judgments:,} of its {trial.planned:,} planned "
             "judgments. The figures are provisional: if anyone had seen results by then, the p-values are too small."
         )
-    retired = f" Retired items took away {trial.retired:,} of the {trial.planned:,} planned judgments."
-    return (
-        retired * bool(trial.retired) + " The round was unfinished, so the figures are provisional." * trial.provisional
-    )
+    caveats = ""
+    if trial.retired:
+        caveats += f" Retired items took away {trial.retired:,} of the {trial.planned:,} planned judgments."
+    if trial.provisional:
+        caveats += " The round was unfinished, so the figures are provisional."
+    return caveats
 
 
 def needed(accuracy: float, difference: float = DIFFERENCE) -> int:

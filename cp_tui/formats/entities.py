@@ -152,7 +152,10 @@ def _records(corpus: LabelledCorpus[EntitySentence]) -> Iterator[tuple[dict[str,
     for group in groups:
         first, given, name_of = group[0][0], [each for _, each in group], corpus.task.labels.name_of
         own, text = first.source.get("record", {}), first.source.get("text", first.prose)
-        record = set_aside(own, [*records.SPAN_FIELDS, *_ADDED, *["text"] * (own.get("text", text) != text)])
+        replaced = [*records.SPAN_FIELDS, *_ADDED]
+        if own.get("text", text) != text:
+            replaced.append("text")
+        record = set_aside(own, replaced)
         spans = [
             {"start": start + shift, "end": end + shift, "label": name_of(label)}
             for sentence, labelled in group

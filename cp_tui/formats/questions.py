@@ -69,9 +69,9 @@ class QuestionFormat(DocumentFormat[AskedQuestion]):
         for asked, (labelled,) in corpus:
             answer, own = _extract(labelled), {"id": asked.source.get("asked", {}).get("id", "")}
             cells = asked.source.get("cells") or [*own.items(), *zip(("question", "context"), asked.parts, strict=True)]
-            cells = [(name + "_in_file" * (plain_name(name) in _ANSWER_COLUMNS), cell) for name, cell in cells]
+            cells = [(f"{name}_in_file" if plain_name(name) in _ANSWER_COLUMNS else name, cell) for name, cell in cells]
             rows.append(TableRow([], "", [*cells, ("label_start", answer.start if answer.words else None)]))
-            labels.append(labelled._replace(label=answer.words or NO_ANSWER * bool(labelled.by)))
+            labels.append(labelled._replace(label=answer.words or (NO_ANSWER if labelled.by else "")))
         TABLE.write(LabelledCorpus(corpus.task, lambda: rows, labels), file, suffix)
 
 
@@ -96,7 +96,7 @@ def _from_squad(path: Path, task: Task, with_labels: bool) -> Iterator[AskedQues
 def _from_table(path: Path, task: Task, how: ReadOptions, with_labels: bool) -> Iterator[AskedQuestion]:
     from cp_tui.tables import reading  # The screen only needs stored questions, and must start quickly.
 
-    read_report = ReadReport(["text", "context", *[LABEL] * with_labels])
+    read_report = ReadReport(["text", "context", LABEL] if with_labels else ["text", "context"])
     for row in reading.read(path, ("text", "context"), how.for_task(task), read_report):
         parts, words = [row.cells.get(name, "") for name in task.scope.fields], row[LABEL] if with_labels else ""
         starts = [it for name, it in row.others.items() if plain_name(name) in ("answer_start", "label_start") and it]
@@ -132,9 +132,12 @@ def _as_squad(corpus: LabelledCorpus[AskedQuestion]) -> dict[str, Any]:
         if "paragraph" in source or not paragraphs or paragraphs[-1]["context"] != context:
             paragraphs.append(source.get("paragraph", {"context": context}) | {"qas": []})
         own = source.get("asked", {"id": str(number), "question": question})
-        added: dict[str, Any] = {"answers": [{"text": answer.words, "answer_start": answer.start}] * bool(answer.words)}
-        added |= {"is_impossible": not answer.words} if "is_impossible" in own or whole.get("version") == "v2.0" else {}
-        added |= {"answers_in_file": own["answers"]} if own.get("answers") not in (None, [], added["answers"]) else {}
+        answers = [{"text": answer.words, "answer_start": answer.start}] if answer.words else []
+        added: dict[str, Any] = {"answers": answers}
+        if "is_impossible" in own or whole.get("version") == "v2.0":
+            added["is_impossible"] = not answer.words
+        if own.get("answers") not in (None, [], answers):
+            added["answers_in_file"] = own["answers"]
         added |= {"labelled_by": labelled.by, "label_note": labelled.note, "label_simulated": labelled.simulated}
         paragraphs[-1]["qas"].append(own | added)
     return whole

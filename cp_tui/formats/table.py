@@ -85,7 +85,8 @@ class TableFormat(DocumentFormat[TableRow]):
         files.require_size(path, limits.TABLE_BYTES)
         if conllu.is_conllu(path):
             say("Each whole sentence gets one label. For labels on its words, add --task tags or --task entities.")
-        read_report, textless, last = ReadReport([*task.scope.fields, *[LABEL, CONFIDENCE] * with_labels]), [], None
+        label_fields = [LABEL, CONFIDENCE] if with_labels else []
+        read_report, textless, last = ReadReport([*task.scope.fields, *label_fields]), [], None
         tally, waiting = Counter[str](), list[dict[str, Any]]()
         for row in reading.read(path, ("text",), replace(how.for_task(task), keeps_empty_texts=True), read_report):
             written = row.written or [("text", row["text"])]

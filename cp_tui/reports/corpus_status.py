@@ -25,7 +25,7 @@ def outcome(status: LabellingStatus) -> str:
         return f"Not certified. {status.certificate.text} (To label the skipped {status.unit}s, {how}.)"
     least, most = status.remaining_range
     left = counted(status.remaining, "answer")
-    probably = f" (probably {least:,} to {most:,})" * (least < most)
+    probably = f" (probably {least:,} to {most:,})" if least < most else ""
     left = left if status.remaining_is_exact else f"about {left}{probably}"
     is_timed = any(each.median_seconds for each in status.annotators)
     pace = "" if is_timed else f", if an answer takes {USUAL_SECONDS:g} seconds"
@@ -42,8 +42,11 @@ def outcome(status: LabellingStatus) -> str:
 
 def print_status(status: LabellingStatus) -> None:
     simulated = f", {status.simulated:,} of them simulated" if status.simulated else ""
-    task = f"audit of {status.task}" if status.check else status.task
-    terms = f"{task}{', two opinions' * (status.overlap > 1)}{f', attempt {status.attempt}' * (status.attempt > 1)}"
+    terms = f"audit of {status.task}" if status.check else status.task
+    if status.overlap > 1:
+        terms += ", two opinions"
+    if status.attempt > 1:
+        terms += f", attempt {status.attempt}"
     answers = f", in {counted(status.opinions, 'answer')}" if status.opinions != status.judged else ""
     judged = f"{status.judged:,} judged{simulated}{answers}"
     print_line(f"{status.file} ({terms}): {counted(status.units, status.unit)}, {judged}", "bold")
@@ -71,7 +74,7 @@ def print_status(status: LabellingStatus) -> None:
     for sentence in status.awaited:
         print_line(sentence)
     if status.to_review:
-        optional = ", although the certificate does not depend on that" * status.certified
+        optional = ", although the certificate does not depend on that" if status.certified else ""
         print_line(f"`cp-tui review` has {counted(status.to_review, status.unit)} to settle{optional}.")
     print_line(outcome(status))
 
@@ -107,8 +110,10 @@ def agreement_tables(found: CorpusAgreement, unit: str, most: int | None = None)
 def _print_agreement(found: CorpusAgreement, unit: str) -> None:
     of_pairs, of_labels = agreement_tables(found, unit, _MOST_ROWS)
     print_line(of_pairs.lead)
-    for table in [of_pairs] * (len(found.pairs) > 1) + [of_labels] * bool(found.labels):
-        print_table(replace(table, lead=""))
+    if len(found.pairs) > 1:
+        print_table(replace(of_pairs, lead=""))
+    if found.labels:
+        print_table(replace(of_labels, lead=""))
     print_line()
     if len(found.labels) > _MOST_ROWS:
         print_line(f"Those are the {_MOST_ROWS} labels on which people differ most often, and --json has them all.")

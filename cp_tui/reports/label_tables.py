@@ -88,4 +88,7 @@ def print_results(results: LabelResults) -> None:
     if results.provisional:
         print_line("The checking is not finished, so the export's figures will still change.", "bold")
     for table in tables(results):
-        print_table(table) if table.rows else print_line(table.lead * bool(table.title))
+        if table.rows:
+            print_table(table)
+        else:
+            print_line(table.lead if table.title else "")

@@ -43,7 +43,7 @@ def _cell(text: str, column: str) -> str:
     """In a column that wraps, a long name may break after any of its signs."""
     if not column.startswith("p"):
         return _escaped(text)
-    pieces = (_escaped(each) + r"\allowbreak{}" * (each in "_/-.") for each in text)
+    pieces = (_escaped(each) + (r"\allowbreak{}" if each in "_/-." else "") for each in text)
     return rf"\rightskip=0pt plus 1fil\relax {''.join(pieces)}"
 
 
@@ -72,7 +72,8 @@ def tables(shown: Sequence[Table], comments: Sequence[str]) -> str:
             floats.append([rf"\caption{{{_escaped(caption)}}}", _tabular(part)])
             height = own
         else:
-            floats[-1] += [r"\par\medskip", *[rf"{_escaped(table.lead)}\par"] * bool(table.lead), _tabular(part)]
+            lead = [rf"{_escaped(table.lead)}\par"] if table.lead else []
+            floats[-1] += [r"\par\medskip", *lead, _tabular(part)]
         floats[-1] += [rf"\par {_escaped(remark)}" for remark in table.remarks]
     blocks = ("\n".join([r"\begin{table}[htbp]", *_SETTINGS, *lines, r"\end{table}"]) for lines in floats)
     notes = "\n".join(f"% {printable(note)}" for note in comments)

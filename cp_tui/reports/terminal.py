@@ -190,11 +190,10 @@ def _annotator_cells(person: AnnotatorStatus) -> list[str]:
 def _status_notes(task: TaskStatus) -> list[str]:
     notes = [f"{person.name} may be rushing: {sign}." for person in task.annotators for sign in person.rushing]
     notes += [*task.notes, *map(trial_tables.about_progress, task.trials)]
+    to_review = [f"{counted(task.to_review, 'item')} for `cp-tui review`."] if task.to_review else []
     if task.rounds and len(task.trials) == len(task.rounds):  # A trial's answers enter no calibration.
-        return notes + [f"{counted(task.to_review, 'item')} for `cp-tui review`."] * bool(task.to_review)
-    notes.append(formatting.agreement(task.agreement))
-    if task.to_review:
-        notes.append(f"{counted(task.to_review, 'item')} for `cp-tui review`.")
+        return notes + to_review
+    notes += [formatting.agreement(task.agreement), *to_review]
     precision = task.precision
     more = f"about {precision.more_items:,} more items to judge" if precision.more_items else "which is enough"
     notes.append(

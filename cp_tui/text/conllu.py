@@ -88,7 +88,9 @@ class ConlluSentence:
             kept = [part for part in cells[-1].split("|") if part != "_" and not part.startswith((_GIVER, _SIMULATED))]
             if column not in COLUMNS:
                 kept = [*(part for part in kept if not part.startswith(f"{column}=")), f"{column}={label}"]
-            changed = [*cells[:-1], "|".join([*kept, *[f"{_SIMULATED}Yes"] * simulated, f"{_GIVER}{giver}"])]
+            if simulated:
+                kept.append(f"{_SIMULATED}Yes")
+            changed = [*cells[:-1], "|".join([*kept, f"{_GIVER}{giver}"])]
             if column in COLUMNS:
                 changed[COLUMNS.index(column)] = label
             lines[place] = "\t".join(changed)

@@ -74,4 +74,6 @@ def numbered(found: Sequence[int]) -> str:
     parts = [part for run in runs for part in ([run] if len(run) > 5 else [[line] for line in run])]
     named = ", ".join(f"{part[0]} to {part[-1]}" if part[1:] else str(part[0]) for part in parts[:_MOST_LINES])
     more = sum(map(len, parts[_MOST_LINES:]))
-    return f"line{'s' * (len(found) > 1)} {named}{f' and {more:,} more' * bool(more)}"
+    if more:
+        named += f" and {more:,} more"
+    return f"lines {named}" if len(found) > 1 else f"line {named}"

@@ -1,6 +1,6 @@
 """Fine-tuning a sentence encoder, under a linear head, on the labels of some rows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from cp_tui.notices import progress_bar
 from cp_tui.predictors.core.cache import Arrays
 from cp_tui.predictors.encoders.sentence_encoder import SentenceEncoder
 from cp_tui.predictors.encoders.vectors import unit_length
+from cp_tui.training.loop import Clipping, descend
 from cp_tui.training.portable import DenseHead
 
 _NEVER = 1e3  # taken from a logit to rule its label out
@@ -63,26 +64,20 @@ def tune(
     )
     batches = _batches(np.array(encoder.lengths(texts)), np.random.default_rng(seed), recipe)
 
-    def pace(step: int) -> float:
-        share = (step + 0.5) / len(batches)
-        return max(0, min(share / _WARM_UP_SHARE, (1 - share) / (1 - _WARM_UP_SHARE)))
+    def terms(step: int) -> Iterator[torch.Tensor]:
+        batch = batches[step]
+        for rows, vectors in encoder.in_training([texts[number] for number in batch]):
+            logits, own = normalize(vectors) @ head[0] + head[1], batch[rows]
+            if independent:
+                loss = binary_cross_entropy_with_logits(logits, wanted[own].float(), reduction="none")
+                loss = loss * ~unknown[own]
+            else:
+                loss = -(logits - _NEVER * unknown[own]).log_softmax(1) * wanted[own]
+            yield loss.sum() / len(batch)
 
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, pace)
     torch.manual_seed(seed)
     with progress_bar(f"Fine-tuning on {len(texts):,} rows", len(batches)) as advance:
-        for batch in batches:
-            for rows, vectors in encoder.in_training([texts[number] for number in batch]):
-                logits, own = normalize(vectors) @ head[0] + head[1], batch[rows]
-                if independent:
-                    loss = binary_cross_entropy_with_logits(logits, wanted[own].float(), reduction="none")
-                    loss = loss * ~unknown[own]
-                else:
-                    loss = -(logits - _NEVER * unknown[own]).log_softmax(1) * wanted[own]
-                (loss.sum() / len(batch)).backward()
-            torch.nn.utils.clip_grad_norm_(weights, 1.0)
-            optimizer.step()
-            optimizer.zero_grad()
-            schedule.step()
+        for _ in descend(optimizer, range(len(batches)), terms, _WARM_UP_SHARE, Clipping(weights, 1.0)):
             advance(1)
             meanwhile()
     return (*(each.detach().cpu().numpy() for each in head), *(each.detach().half().cpu().numpy() for each in weights))

@@ -11,7 +11,7 @@ from cp_tui.corpora import examples
 from cp_tui.corpora.drawing import Drawing
 from cp_tui.corpora.examples import Example
 from cp_tui.errors import CpTuiError
-from cp_tui.notices import in_chunks
+from cp_tui.notices import in_chunks, progress_bar
 from cp_tui.predictors.core.base import QUERIES_AT_ONCE
 from cp_tui.predictors.core.devices import save_weights
 from cp_tui.predictors.core.model_files import Pin
@@ -24,7 +24,7 @@ from cp_tui.text.contractions import CONTRACTIONS
 from cp_tui.text.query import Query, is_word_or_contraction
 from cp_tui.training.adopting import for_split
 from cp_tui.training.context_heads import takes_a_head
-from cp_tui.training.loop import minimise
+from cp_tui.training.loop import descend, minimise
 from cp_tui.training.recipes import Count, RecipeTable, Run, read_table
 
 _NUMBERS = {word: number for number, word in enumerate(CONTRACTIONS, start=1)}  # 0 stands for any other word
@@ -92,12 +92,15 @@ def _fit_odds(head: ContextHead, run: Run) -> None:
     nn.init.constant_(bias, -9)
     groups: list[dict] = [{"params": [embeddings], "weight_decay": 0.1}, {"params": [output, bias]}]
     optimizer = torch.optim.AdamW(groups, lr=0.01, weight_decay=0.0)
-    for _ in range(3):
-        for rows in torch.randperm(len(wanted)).split(256):
-            optimizer.zero_grad()
-            logits = nn.functional.pad(head.odds(features[rows]), (1, 0), value=sampled)
-            nn.functional.cross_entropy(logits, wanted[rows]).backward()
-            optimizer.step()
+    batches = [rows for _ in range(3) for rows in torch.randperm(len(wanted)).split(256)]
+
+    def terms(step: int) -> list[Tensor]:
+        logits = nn.functional.pad(head.odds(features[batches[step]]), (1, 0), value=sampled)
+        return [nn.functional.cross_entropy(logits, wanted[batches[step]])]
+
+    with progress_bar("Fitting the odds of contractions", len(batches)) as advance:
+        for _ in descend(optimizer, range(len(batches)), terms):
+            advance(1)
     head.odds.requires_grad_(False)
 
 

@@ -2,8 +2,8 @@
 
 import random
 import time
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import torch
 from torch import nn
@@ -14,7 +14,44 @@ from cp_tui.training.recipes import Run
 
 Batch = TypeVar("Batch")
 _CHECKPOINT_SECONDS = 60
-_WARM_UP_SHARE = 0.03
+_WARM_UP_SHARE, _LARGEST_NORM = 0.03, 5.0
+
+
+class Clipping(NamedTuple):
+    """The gradient of these parameters is scaled down to this norm."""
+
+    parameters: Sequence[torch.Tensor]
+    largest_norm: float
+
+
+def descend(
+    optimizer: torch.optim.Optimizer,
+    steps: range,
+    terms: Callable[[int], Iterable[torch.Tensor]],
+    warm_up_share: float | None = None,
+    clipping: Clipping | None = None,
+    scaler: torch.amp.GradScaler | None = None,
+) -> Iterator[int]:
+    """Takes each step on the sum of its loss's terms, and then yields its number. `steps` may start part of the way in.
+
+    With a warm-up, each group's rate climbs to its peak and then falls to zero. Without one it is constant.
+    """
+    scaler = scaler or torch.amp.GradScaler(enabled=False)
+    for step in steps:
+        if warm_up_share is not None:
+            share = (step + 0.5) / steps.stop
+            pace = min(share / warm_up_share, (1 - share) / (1 - warm_up_share))
+            for group in optimizer.param_groups:
+                group["lr"] = group.setdefault("peak", group["lr"]) * pace
+        for term in terms(step):
+            scaler.scale(term).backward()
+        if clipping:
+            scaler.unscale_(optimizer)
+            nn.utils.clip_grad_norm_(clipping.parameters, clipping.largest_norm)
+        scaler.step(optimizer)
+        scaler.update()
+        optimizer.zero_grad()
+        yield step
 
 
 def shuffled_rows(run: Run, rows: int, epochs: int, batch: int = 256) -> list[Sequence[torch.Tensor]]:
@@ -56,22 +93,19 @@ def fit(
             if state:
                 part.load_state_dict(state)
         say(f"Resuming {stage} at step {done:,}.")
+
+    def terms(step: int) -> list[torch.Tensor]:
+        torch.manual_seed(run.recipe.seed * 10**7 + step)
+        batch, _ = schedule[step]
+        with torch.autocast(run.device.type, enabled=on_cuda):
+            return [loss(batch)]
+
+    clipping = Clipping(list(modules.parameters()), _LARGEST_NORM)
     saved_at = time.monotonic()
     modules.train()
     with progress_bar(f"Training {stage}", len(schedule), done) as advance:
-        for step, (batch, ended_epoch) in enumerate(schedule[done:], start=done):
-            torch.manual_seed(run.recipe.seed * 10**7 + step)
-            share = (step + 0.5) / len(schedule)
-            for group in optimizer.param_groups:
-                group["lr"] = group["peak"] * min(share / _WARM_UP_SHARE, (1 - share) / (1 - _WARM_UP_SHARE))
-            with torch.autocast(run.device.type, enabled=on_cuda):
-                value = loss(batch)
-            scaler.scale(value).backward()
-            scaler.unscale_(optimizer)
-            nn.utils.clip_grad_norm_(modules.parameters(), 5.0)
-            scaler.step(optimizer)
-            scaler.update()
-            optimizer.zero_grad()
+        for step in descend(optimizer, range(done, len(schedule)), terms, _WARM_UP_SHARE, clipping, scaler):
+            _, ended_epoch = schedule[step]
             if ended_epoch or time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
                 with outputs.replacing(checkpoint) as scratch:
                     torch.save((step + 1, [part.state_dict() for part in parts]), scratch)

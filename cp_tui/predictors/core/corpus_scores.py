@@ -130,7 +130,10 @@ def obtain(
         while model.members and not stored(replace(model, half=False), task, units):
             model = model.members[0]
         model = replace(model, half=False)
-    found = stored(model, task, units, ["ranks"] * ranked + ["best"] * (by == DIFFICULTY), drawing)
+    needed = ["ranks"] if ranked else []
+    if by == DIFFICULTY:
+        needed.append("best")
+    found = stored(model, task, units, needed, drawing)
     if not found:
         say(
             f"{model.name} needs a calibration that is not stored yet, so it is computed now and kept for later. "

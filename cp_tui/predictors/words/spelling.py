@@ -30,7 +30,9 @@ def _listed(word: str, as_a_name: bool) -> str:
     if word in forms and not as_a_name:
         return word
     names = sorted((form for form in forms if form != word), key=str.isupper)
-    return names[0] if names else word.capitalize() * bool(forms)
+    if names:
+        return names[0]
+    return word.capitalize() if forms else ""
 
 
 class Speller:

@@ -24,7 +24,9 @@ def _every_label(labels: LabelSet, takes_letters: bool) -> str:
     width, keyed = min(_ALIGNED_NAME, max(len(labels.name_of(it)) for it in offered)), any(map(labels.key_of, offered))
     lines = [f"# The {labels.noun}s"]
     for label in offered:
-        key = f"{labels.key_of(label) * (takes_letters or labels.key_of(label).isdigit()):<2}" * keyed
+        key = labels.key_of(label) if takes_letters or labels.key_of(label).isdigit() else ""
+        if keyed:
+            key = key.ljust(2)
         lines.append(f"{key}{labels.name_of(label):<{width}}  {labels.explain(label)}".rstrip())
         lines += [f"      For example: {example}" for example in labels.examples_of(label)]
     return "\n".join(lines)

@@ -80,7 +80,8 @@ class Selection:
             marks += [(start, 2, Text(glyph("»", ">"), _SELECTED)), (end, 1, Text(glyph("«", "<"), _SELECTED))]
         for place, _, mark in [*sorted(marks, key=lambda each: each[:2]), (len(self.text), 0, Text())]:
             is_marked = any(first <= position < last for first, last, _ in brackets)
-            style = _SELECTED if shown and start <= position < end else "underline" * is_marked
+            unselected = "underline" if is_marked else ""
+            style = _SELECTED if shown and start <= position < end else unselected
             line.append(printable("".join(" " if it.isspace() else it for it in self.text[position:place])), style)
             line.append(mark)
             position = place

@@ -75,8 +75,10 @@ class MarkingView(AnswerView[D]):
                 for it in draft.settled.opinions
             ]
             said += [f"{each.annotator} noted: {each.text}" for each in draft.notes]
+        elif draft.is_second_look:
+            said = ["The labels have changed since this was answered. Please look again."]
         else:
-            said = ["The labels have changed since this was answered. Please look again."] * draft.is_second_look
+            said = []
         lines = [line for each in said for line in wrap(Text(printable(each), "bold"), width, indent=3)]
         return lines[:_MOST_REMARKS]
 

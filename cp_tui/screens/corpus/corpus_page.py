@@ -124,7 +124,9 @@ class CorpusPage(AnswerPage[CorpusDraft]):
 
     @property
     def _rules(self) -> list[str]:
-        return [self._job, *[self._worded(_TWO_OPINIONS)] * (self.sitting.labelling.overlap > 1)]
+        if self.sitting.labelling.overlap > 1:
+            return [self._job, self._worded(_TWO_OPINIONS)]
+        return [self._job]
 
     def explanations(self) -> list[str]:
         return [*self._rules, "\n".join(["# The stages", *map(self._about, _STAGES)])]
@@ -204,8 +206,10 @@ class CorpusPage(AnswerPage[CorpusDraft]):
             state = dotted(stage, f"{len(sitting.pilot()):,} left for you")
         elif self._on_offer and self.is_asking and not self.back:
             state = dotted(f"skipped {sitting.labelling.noun}s", f"{self._on_offer:,} to look at")
+        elif stage == FINISHED:
+            state = stage
         else:
-            state = dotted(stage, *[f"{self._left} left", f"about {self._time_left}"] * (stage != FINISHED))
+            state = dotted(stage, f"{self._left} left", f"about {self._time_left}")
         read = "" if self._reading[0] is None else f"model has read {min(self._reading[0], 0.99):.0%}"
         done = dotted(f"you have answered {sitting.judged:,}", self.back and f"{self.back:,} back", read)
         return [
@@ -218,7 +222,7 @@ class CorpusPage(AnswerPage[CorpusDraft]):
         labelling = self.sitting.labelling
         if not labelling.find:
             return f"goal: at most {levels.percent(labelling.error)} wrong"
-        found = f"{'you have ' * (labelling.overlap > 1)}found {self._found:,}"
+        found = f"{'you have ' if labelling.overlap > 1 else ''}found {self._found:,}"
         return dotted(found, f"goal: {levels.percent(labelling.recall)} recall")
 
     def interlude(self, width: int) -> list[Text]:

@@ -69,7 +69,8 @@ def label(request: LabelRequest) -> LabellingStatus:
         _require_a_sound_job(request, task)
         how = replace(request.how, several=request.several)
         read = _in_blocks(request.file, stored_as, stored_as.read(request.file, task, how, request.audit))
-        uid = digest(read.content, task.name, request.audit, *["several"] * request.several)
+        several = ["several"] if request.several else []
+        uid = digest(read.content, task.name, request.audit, *several)
         if present := corpus.find(study):
             if present.uid != uid:
                 raise _has_another_corpus(present)
@@ -177,7 +178,11 @@ def _unread(job: ToRead, repeats: Mapping[int, int], pilot: int) -> Ready:
 
 def _has_another_corpus(present: Labelling) -> CpTuiError:
     task = "--labels" if present.task.name == OWN_LABELS.name else f"--task {present.task.name}"
-    how = f"{present.file} with {task}{' --check' * present.audit}{' --several' * present.several}"
+    how = f"{present.file} with {task}"
+    if present.audit:
+        how += " --check"
+    if present.several:
+        how += " --several"
     return CpTuiError(f"This study labels {how}, and a study has one corpus.", _ELSEWHERE)
 
 
