@@ -34,10 +34,10 @@ if TYPE_CHECKING:
 @options.study
 def status(margin: float, as_json: bool, study: Path | None) -> None:
     """Show progress and agreement, and a labelling's certificate."""
-    from cp_tui.reports import terminal
+    from cp_tui.reports.status_printing import print_status
     from cp_tui.workflows.results import reporting
 
-    show = print_json if as_json else terminal.print_status
+    show = print_json if as_json else print_status
     show(reporting.status(StudyRequest(study=study), margin))
 
 
@@ -63,7 +63,7 @@ def recalibrate(
     study: Path | None,
 ) -> None:
     """Turn the judgments into a new calibration, which the screen then uses."""
-    from cp_tui.reports import terminal
+    from cp_tui.reports.recalibration_printing import print_recalibration
     from cp_tui.workflows.results.recalibrating import RecalibrateRequest, recalibrate
 
     request = RecalibrateRequest(
@@ -76,7 +76,7 @@ def recalibrate(
         dry_run=dry_run,
         since_brown=since_brown,
     )
-    show = print_json if as_json else terminal.print_recalibration
+    show = print_json if as_json else print_recalibration
     show(recalibrate(request))
 
 
@@ -86,10 +86,10 @@ def recalibrate(
 @options.study
 def list_calibrations(use: int | None, as_json: bool, study: Path | None) -> None:
     """List the stored calibrations, or switch back to one."""
-    from cp_tui.reports import terminal
+    from cp_tui.reports.recalibration_printing import print_calibrations
     from cp_tui.workflows.results import reporting
 
-    show = print_json if as_json else terminal.print_calibrations
+    show = print_json if as_json else print_calibrations
     show(reporting.listing(StudyRequest(study=study), use))
 
 
@@ -194,12 +194,13 @@ def _report_a_labelling(
     found: "EntityScores | LabelResults", as_json: bool, files: dict[str, Path], study: Path
 ) -> None:
     from cp_tui.evaluation.entity_scores import EntityScores
-    from cp_tui.reports import corpus_status, label_report, label_tables
+    from cp_tui.reports import label_report, label_tables
+    from cp_tui.reports.entity_printing import print_entity_scores
 
     if isinstance(found, EntityScores):
         if files:
             raise CpTuiError("The scores of entities are printed, or given by --json.")
-        (print_json if as_json else corpus_status.print_entity_scores)(found)
+        (print_json if as_json else print_entity_scores)(found)
         return
     (print_json if as_json else label_tables.print_results)(found)
     _write_reports(label_report.write, found, files, WrittenFiles.of(study))

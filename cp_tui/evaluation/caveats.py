@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from cp_tui.evaluation.results.comparison import Conditions
+from cp_tui.evaluation.results.evaluation import Conditions
 from cp_tui.evaluation.sources import Evidence
 from cp_tui.study.rounds.snapshot import LeftOut, Snapshot
 from cp_tui.tasks import Task

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
-from cp_tui.evaluation.results.corpus_status import Interval
+from cp_tui.evaluation.results.figures import Interval
 
 _Z = 1.959964
 Ratings = tuple[Hashable, ...]  # the answers about one unit, at least two

@@ -7,7 +7,7 @@ import numpy as np
 
 from cp_tui.conformal.intervals import mean_interval, percentiles, share_interval
 from cp_tui.evaluation.evaluator import AtLevel, Evaluation, Outcomes, Sets
-from cp_tui.evaluation.results.comparison import Gap
+from cp_tui.evaluation.results.evaluation import Gap
 from cp_tui.evaluation.results.figures import Bounds, SetFigures, TopK
 
 

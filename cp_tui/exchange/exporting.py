@@ -15,6 +15,7 @@ from cp_tui.annotation.modes import Mode
 from cp_tui.annotation.opinions import REVIEW
 from cp_tui.errors import CpTuiError
 from cp_tui.exchange import destinations
+from cp_tui.reports.files import spreadsheet_cell
 from cp_tui.study.answering import label_lists, notes
 from cp_tui.study.copies import portable
 from cp_tui.study.labelling import corpus, opinions
@@ -27,7 +28,6 @@ from cp_tui.study.storage import migrations
 from cp_tui.study.storage.connection import to_json
 from cp_tui.study.storage.file import Study
 from cp_tui.study.storage.written import WrittenFiles
-from cp_tui.tables.formulas import is_formula
 
 MARKER = "cp_tui_export"
 Rename = Callable[[str], str]
@@ -207,15 +207,6 @@ def _opinion_records(study: Study, labelling: Labelling) -> Iterator[tuple[str, 
                 answer=msgspec.to_builtins(opinion.answer.stored()) if opinion.answer.marks_text else None,
             ),
         )
-
-
-def spreadsheet_cell(value: object) -> object:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    if isinstance(value, list | dict):
-        return to_json(value)
-    if isinstance(value, str) and (is_formula(value) or value.startswith(("\t", "\r", "\n"))):
-        return f"'{value}"
-    return int(value) if isinstance(value, bool) else value
 
 
 def _write_csv(study: Study, file: TextIO, rename: Rename | None) -> None:

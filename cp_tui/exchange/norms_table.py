@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from cp_tui.exchange import destinations
-from cp_tui.exchange.exporting import spreadsheet_cell
+from cp_tui.reports.files import spreadsheet_cell
 from cp_tui.study.storage.written import WrittenFiles
 
 

@@ -1,6 +1,5 @@
 """The random rows that people answer while the model is still reading a table. It needs no torch."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
@@ -8,13 +7,11 @@ import numpy as np
 from cp_tui.annotation.answers import NONE_FITS
 from cp_tui.labelling import settings
 from cp_tui.labelling.orders import random_order
+from cp_tui.labelling.shared_words import shared_words
 from cp_tui.study.labelling.answer_kinds import MOST_CANDIDATES
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.steps import FOR_THE_PILOT, OPENING, Batch, Work
 from cp_tui.study.labelling.suggestions import SURE, AnySuggestions, SpanSuggestions, Suggestions
-from cp_tui.tasks.own_labels import described
-
-_STEM = re.compile(r"([^\W_]{3,5})[^\W_]*")
 
 
 def next_units(
@@ -28,17 +25,6 @@ def next_units(
         if len(found) == (pilot or settings.OPENING_BATCH):
             break
     return sorted(found)
-
-
-def shared_words(labelling: Labelling, texts: Sequence[str]) -> np.ndarray:
-    """For each [text, label], from 0 to 1, how much of the label's name and description the text has."""
-    labels = [set(_STEM.findall(" ".join(each).lower())) for each in described(labelling.task)]
-    shares = {stem: np.array([stem in other for other in labels], np.float32) for own in labels for stem in own}
-    shares = {stem: having / having.sum() for stem, having in shares.items()}
-    found = np.zeros((len(texts), len(labels)), dtype=np.float32)
-    for row, text in zip(found, texts, strict=True):
-        row += sum(shares[stem] for stem in sorted(shares.keys() & _STEM.findall(text.lower())))
-    return np.tanh(found)
 
 
 def by_shared_words(labelling: Labelling, texts: Sequence[str]) -> np.ndarray:

@@ -7,12 +7,12 @@ import numpy as np
 from scipy.special import expit
 
 from cp_tui.annotation.answers import SeveralLabels
-from cp_tui.labelling import opening
 from cp_tui.labelling.blending import if_it_helps
 from cp_tui.labelling.learner import Learner, LearnerInputs, in_parts
 from cp_tui.labelling.learning import Learning
 from cp_tui.labelling.lessons import SeveralLessons
 from cp_tui.labelling.settings import FOLDS, for_the_learner
+from cp_tui.labelling.shared_words import shared_words
 from cp_tui.study.labelling.answer_kinds import MOST_CANDIDATES
 from cp_tui.study.labelling.suggestions import SURE, SpanSuggestions
 
@@ -44,7 +44,7 @@ class SeveralLearning(Learning):
         self._given = np.zeros((count, len(self._ids) + 1), dtype=bool)
         np.put_along_axis(self._given, self.features.given.astype(int), True, axis=1)
         self._given = self._given[:, :-1]  # The padding went into the last column.
-        self._named = opening.shared_words(labelling, [query.marked_text for query in self._queries()])
+        self._named = shared_words(labelling, [query.marked_text for query in self._queries()])
 
         learner = self._learner(np.ones(len(self._units), dtype=bool))
         logits = np.concatenate([learner.logits(self._inputs(np.arange(count)[it])) for it in in_parts(count)])

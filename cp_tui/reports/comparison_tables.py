@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from cp_tui.evaluation.results.comparison import Comparison, ComparisonRow, ExampleSet, Gap, ShownExample
+from cp_tui.evaluation.results.comparison import Comparison, ComparisonRow, ExampleSet, ShownExample
+from cp_tui.evaluation.results.evaluation import Gap
 from cp_tui.reports import formatting, set_tables
 from cp_tui.reports.formatting import Table
 from cp_tui.text.display import model_title

@@ -49,3 +49,8 @@ def print_notes(notes: Iterable[str], spaced: bool = True) -> None:
     for note in notes:
         grid.add_row(glyph("•", "*"), Text(printable(note)))
     Console().print(grid)
+
+
+def print_tables(tables: list[Table]) -> None:
+    for table in tables:
+        print_table(table)

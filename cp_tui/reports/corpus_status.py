@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from cp_tui.evaluation.entity_scores import EntityScores
 from cp_tui.evaluation.people_in_words import figures, with_interval
 from cp_tui.evaluation.results.corpus_status import AgreementFigures, CorpusAgreement, Labeller, LabellingStatus
 from cp_tui.reports.console import print_line, print_table
@@ -124,12 +123,3 @@ def _print_agreement(found: CorpusAgreement, unit: str) -> None:
         people = (f"{each.annotator} on {each.differing:,} of {each.n:,}" for each in found.differences)
         print_line(f"Who differs from the settled answers, the most first: {'; '.join(people)}.")
     print_line()
-
-
-def print_entity_scores(found: EntityScores) -> None:
-    rows = []
-    for it in (*found.labels, found.overall):
-        figures = ((it.precision, it.precision_interval), (it.recall, it.recall_interval), (it.f1, it.f1_interval))
-        rows.append([it.label, f"{it.entities:,}", *(with_interval(*each).replace("0.", ".") for each in figures)])
-    print_line(found.claim)
-    _print(["Type", "Marked", "Precision", "Recall", "F1"], rows)

@@ -3,13 +3,12 @@
 import csv
 import io
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
-from cp_tui.evaluation.results.comparison import Comparison, ComparisonRow, StudyComparison
-from cp_tui.exchange.exporting import spreadsheet_cell
+from cp_tui.evaluation.results.comparison import Comparison, ComparisonRow, StudyComparison, trials_in
 from cp_tui.reports import comparison_tables, formatting, latex, summary, trial_tables
+from cp_tui.reports.files import save, spreadsheet_cell, template
 
 _WHAT_IS_MEASURED = ("task", "model", "target", "source", "confidence", "n")
 _WITH_INTERVALS = ("accuracy", "coverage", "mean_size")
@@ -23,23 +22,10 @@ def write(kind: str, result: Comparison, scratch: Path) -> None:
     save({"html": _html, "csv": _csv, "latex": _latex}[kind](result), scratch)
 
 
-def save(content: str, scratch: Path) -> None:
-    """The caller puts the scratch file in its place, through `destinations`."""
-    scratch.write_text(content, encoding="utf-8", newline="")
-
-
-def template(name: str) -> Any:
-    from jinja2 import Environment, FileSystemLoader
-
-    return Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True).get_template(
-        name
-    )
-
-
 def _html(result: Comparison) -> str:
     from cp_tui.reports import methods, plots
 
-    return template("report.html").render(
+    return template(Path(__file__).with_name("report.html")).render(
         result=result,
         answers=summary.of_comparison(result),
         keys=comparison_tables.keys(result),
@@ -47,7 +33,7 @@ def _html(result: Comparison) -> str:
         plots={target: plots.plots(result, target) for target in result.claims},
         details=comparison_tables.further_tables(result),
         agreement=formatting.agreement(result.agreement) if isinstance(result, StudyComparison) else None,
-        trials=[(trial_tables.tables(each), each.methods) for each in trial_tables.trials_in(result)],
+        trials=[(trial_tables.tables(each), each.methods) for each in trials_in(result)],
         methods=methods.paragraph(result),
     )
 
@@ -81,7 +67,7 @@ def _csv(result: Comparison) -> str:
 
 def _latex(result: Comparison) -> str:
     main = [table for target in result.claims for table in comparison_tables.main_tables(result, target)]
-    main += [table for trial in trial_tables.trials_in(result) for table in trial_tables.tables(trial)]
+    main += [table for trial in trials_in(result) for table in trial_tables.tables(trial)]
     return latex.tables(
         main + comparison_tables.further_tables(result), [*comparison_tables.keys(result), *result.notes]
     )

@@ -7,17 +7,17 @@ from pathlib import Path
 from msgspec.structs import asdict
 
 from cp_tui.evaluation.results.label_results import LabelResults, SourceFigures
-from cp_tui.exchange.exporting import spreadsheet_cell
-from cp_tui.reports import corpus_status, documents, label_tables, latex
+from cp_tui.reports import corpus_status, label_tables, latex
+from cp_tui.reports.files import save, spreadsheet_cell, template
 
 _FIGURES = ("share", "precision", "recall")
 
 
 def write(kind: str, results: LabelResults, file: Path) -> None:
     if kind == "latex":
-        documents.save(latex.tables(label_tables.tables(results), [results.claim, *results.cautions]), file)
+        save(latex.tables(label_tables.tables(results), [results.claim, *results.cautions]), file)
     else:
-        documents.save(_html(results) if kind == "html" else _csv(results), file)
+        save(_html(results) if kind == "html" else _csv(results), file)
 
 
 def _csv(results: LabelResults) -> str:
@@ -42,7 +42,7 @@ def _with_ends(figures: object, name: str) -> dict[str, float | None]:
 
 
 def _plot(sources: dict[str, SourceFigures], name: str) -> str:
-    from cp_tui.reports import plots
+    from cp_tui.reports.label_plot import of_labels
 
     series = {
         f"the {source}": [(it.label, getattr(it, name), getattr(it, f"{name}_interval")) for it in found.labels]
@@ -54,12 +54,12 @@ def _plot(sources: dict[str, SourceFigures], name: str) -> str:
             for source, found in sources.items()
         }
         series = {"estimated": series["the export"]} | counts
-    return plots.of_labels(series, f"{name.capitalize()} (%), with 95% interval")
+    return of_labels(series, f"{name.capitalize()} (%), with 95% interval")
 
 
 def _html(results: LabelResults) -> str:
     sources, status = label_tables.sources(results), results.labelling
-    return documents.template("labels.html").render(
+    return template(Path(__file__).with_name("labels.html")).render(
         results=results,
         tables=label_tables.tables(results),
         plots={name.capitalize(): _plot(sources, name) for name in _FIGURES if results.labels},

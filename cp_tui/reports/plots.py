@@ -1,10 +1,7 @@
-"""Plots for the HTML report, as SVG that needs no fonts or scripts."""
+"""The plots in a comparison's HTML report."""
 
-import base64
-import io
-import warnings
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -16,12 +13,8 @@ from cp_tui.evaluation.results.comparison import Comparison, StudyComparison
 from cp_tui.evaluation.results.figures import Interval
 from cp_tui.reports import set_tables
 from cp_tui.reports.formatting import level
-from cp_tui.text.display import model_title, printable, shortened
-
-# Okabe and Ito's colours, with a marker each, so that plots survive colour blindness and grey print.
-_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-_MARKERS = "os^Dv<>"
-_STYLE: Any = {"svg.hashsalt": "cp-tui", "text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
+from cp_tui.reports.plot_style import COLOURS, MARKERS, STYLE, as_a_url
+from cp_tui.text.display import model_title
 
 
 class Point(NamedTuple):
@@ -31,19 +24,19 @@ class Point(NamedTuple):
 
 
 def _draw_series(axes: Axes, result: Comparison, model: str, points: list[Point], joined: bool = True) -> None:
-    number = list(result.models).index(model) % len(_COLOURS)
+    number = list(result.models).index(model) % len(COLOURS)
     axes.plot(
         [point.x for point in points],
         [point.y for point in points],
-        color=_COLOURS[number],
-        marker=_MARKERS[number],
+        color=COLOURS[number],
+        marker=MARKERS[number],
         markersize=4.5,
         linestyle="-" if joined else "",
         label=model_title(model),
     )
     if banded := [(point.x, *point.band) for point in points if point.band]:
         along, low, high = zip(*banded, strict=True)
-        axes.fill_between(along, low, high, color=_COLOURS[number], alpha=0.18, linewidth=0)
+        axes.fill_between(along, low, high, color=COLOURS[number], alpha=0.18, linewidth=0)
 
 
 def _lines(axes: Axes, result: Comparison, by_model: dict[str, list[Point]]) -> bool:
@@ -118,7 +111,7 @@ def _genres(axes: Axes, result: Comparison, target: str) -> bool:
         for row, point in zip(own, points, strict=True):
             if row.coverage_interval:
                 low, high = row.coverage_interval
-                axes.hlines(point.y, 100 * low, 100 * high, color=_COLOURS[number % len(_COLOURS)], linewidth=1)
+                axes.hlines(point.y, 100 * low, 100 * high, color=COLOURS[number % len(COLOURS)], linewidth=1)
         _draw_series(axes, result, model, points, joined=False)
     axes.axvline(result.main_confidence * 100, linestyle="--", color="grey", linewidth=1)
     axes.set_yticks(range(len(sizes)), [f"{name} ({count:,})" for name, count in sizes.items()], fontsize=8)
@@ -138,7 +131,7 @@ _PLOTS: dict[str, Callable[[Axes, Comparison, str], bool]] = {
 def plots(result: Comparison, target: str) -> dict[str, str]:
     """Returns each plot that has something to show as a data URL, under its caption."""
     found = {}
-    with matplotlib.rc_context(_STYLE):
+    with matplotlib.rc_context(STYLE):
         for caption, draw in _PLOTS.items():
             figure = Figure(figsize=(5, 4), layout="constrained")
             axes = figure.subplots()
@@ -148,31 +141,5 @@ def plots(result: Comparison, target: str) -> dict[str, str]:
                         _logarithmic(axis)
                 axes.grid(alpha=0.25)
                 figure.legend(frameon=False, loc="outside upper center", ncols=4, fontsize=9)
-                found[caption] = _as_a_url(figure)
+                found[caption] = as_a_url(figure)
     return found
-
-
-def _as_a_url(figure: Figure) -> str:
-    figure.savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None})
-    return f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}"
-
-
-def of_labels(series: Mapping[str, Sequence[tuple[str, float | None, Interval | None]]], measure: str) -> str:
-    """A line for each label, with a point and any interval from each series, as a data URL."""
-    names = [name for name, _, _ in next(iter(series.values()))]
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings(action="ignore"):  # The font lacks some scripts.
-        figure = Figure(figsize=(5, 1.4 + len(names) * (0.12 + 0.1 * len(series))), layout="constrained")
-        axes = figure.subplots()
-        for number, (title, points) in enumerate(series.items()):
-            shift, colour = (number - (len(series) - 1) / 2) * 0.25, _COLOURS[number]
-            shown = [
-                (100 * value, line + shift, ends) for line, (_, value, ends) in enumerate(points) if value is not None
-            ]
-            axes.plot([it[0] for it in shown], [it[1] for it in shown], _MARKERS[number], color=colour, label=title)
-            for height, (low, high) in ((height, ends) for _, height, ends in shown if ends):
-                axes.hlines(height, 100 * low, 100 * high, color=colour, linewidth=1)
-        axes.set_yticks(range(len(names)), [shortened(printable(name), 32) for name in names], fontsize=8)
-        axes.set(xlabel=measure, ylim=(len(names) - 0.5, -0.5))
-        axes.grid(alpha=0.25)
-        figure.legend(frameon=False, loc="outside upper center", ncols=3, fontsize=8)
-        return _as_a_url(figure)

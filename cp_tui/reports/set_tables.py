@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from cp_tui.evaluation.results.figures import FEWEST_TO_READ, GroupRow, SetFigures
-from cp_tui.guarantees import guarantee_named
+from cp_tui.guarantees import GUARANTEES, guarantee_named
 from cp_tui.reports import formatting
 from cp_tui.reports.formatting import Table
 from cp_tui.text.display import model_title
@@ -58,3 +58,7 @@ def readable(each: Sequence[GroupRow], small: Sequence[GroupRow], target: str) -
     rows = large + [row for row in small if row.target == target and row.by in traits]
     several = {row.by for row in rows if any(other.by == row.by and other.group != row.group for other in rows)}
     return [row for row in rows if row.by in several]
+
+
+def aim_of(target: str) -> str:
+    return f"{GUARANTEES[target].briefly} (--target {target})" if target in GUARANTEES else f"the target {target}"

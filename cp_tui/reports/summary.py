@@ -1,6 +1,5 @@
 """A report's answer, in a sentence for each target."""
 
-from cp_tui.evaluation.results.calibrations import Recalibration
 from cp_tui.evaluation.results.comparison import Comparison, ComparisonRow
 from cp_tui.evaluation.results.figures import SetFigures
 from cp_tui.guarantees import guarantee_named
@@ -9,7 +8,7 @@ from cp_tui.tasks import task_named
 from cp_tui.text.display import model_title
 
 
-def _size(figures: SetFigures, task: str) -> str:
+def size_in_words(figures: SetFigures, task: str) -> str:
     if figures.everything:
         return "everything"
     if figures.mean_size is None:
@@ -17,7 +16,7 @@ def _size(figures: SetFigures, task: str) -> str:
     return f"{formatting.size(figures.mean_size)} {task_named(task).labels.noun}s"
 
 
-def _covered(figures: SetFigures) -> str:
+def coverage_in_words(figures: SetFigures) -> str:
     if figures.everything == figures.coverage == 1:
         return "trivially covered"
     return f"{formatting.share(figures.coverage)}% covered"
@@ -38,11 +37,11 @@ def _conclusion(result: Comparison, target: str) -> str:
         return "no model has a useful set at this level."
     best, *others = reversed(sized) if excluding else sized
     start = f"{model_title(best.model)} {'offers' if excluding else 'needs'}"
-    sentence = f"{start} {_size(best, result.task)} on average ({_covered(best)})"
+    sentence = f"{start} {size_in_words(best, result.task)} on average ({coverage_in_words(best)})"
     if not others:
         return f"{sentence}."
     second = others[0]
-    against = f"{model_title(second.model)}'s {formatting.size(second.mean_size)} ({_covered(second)})"
+    against = f"{model_title(second.model)}'s {formatting.size(second.mean_size)} ({coverage_in_words(second)})"
     if _clearly_apart(result, best, second):
         return f"{sentence}, clearly {'more' if excluding else 'fewer'} than {against}."
     return f"{sentence}, which these items cannot tell from {against}."
@@ -55,17 +54,3 @@ def _clearly_apart(result: Comparison, first: ComparisonRow, second: ComparisonR
             low, high = row.mean_size.interval
             return not low <= 0 <= high
     return False
-
-
-def of_recalibration(result: Recalibration) -> list[str]:
-    lines = []
-    for row in result.rows:
-        if row.confidence == result.main_confidence and row.after.coverage is not None:
-            was = ""
-            if row.before and result.before:
-                under = "" if result.before.target == result.target else f" for the target {result.before.target}"
-                was = f", and was {_size(row.before, result.task)}{under} ({_covered(row.before)})"
-            lines.append(
-                f"{model_title(row.model)}'s mean set is {_size(row.after, result.task)} ({_covered(row.after)}){was}."
-            )
-    return lines

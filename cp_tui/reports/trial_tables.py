@@ -1,6 +1,5 @@
 """A trial's tables."""
 
-from cp_tui.evaluation.results.comparison import Comparison, StudyComparison
 from cp_tui.evaluation.results.trial import Effect, Trial, TrialProgress
 from cp_tui.evaluation.trial import LEVEL
 from cp_tui.reports import formatting
@@ -42,10 +41,6 @@ def _effects(trial: Trial) -> Table:
     }
     remark = f"Within {people}. * marks a difference that is significant at 5% after Holm's correction."
     return Table.of_columns("", columns, text_columns=2, remarks=[remark])
-
-
-def trials_in(result: Comparison) -> list[Trial]:
-    return result.trials if isinstance(result, StudyComparison) else []
 
 
 def about_progress(trial: TrialProgress) -> str:

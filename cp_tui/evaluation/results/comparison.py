@@ -2,6 +2,7 @@
 
 from msgspec import UNSET, Struct, UnsetType
 
+from cp_tui.evaluation.results.evaluation import Conditions, Gap
 from cp_tui.evaluation.results.figures import Agreement, Bounds, GroupRow, Interval, SetFigures
 from cp_tui.evaluation.results.trial import Trial
 
@@ -25,11 +26,6 @@ class ComparisonRow(SetFigures, kw_only=True):
     source: str
     provisional: bool
     accepted_share: float | None | UnsetType = UNSET
-
-
-class Gap(Struct):
-    difference: float
-    interval: Interval | None
 
 
 class Difference(Struct):
@@ -88,28 +84,6 @@ class ShownExample(Struct):
     sets: dict[str, ExampleSet]  # The keys are the models' names.
 
 
-class Conditions(Struct):
-    """How the judgments that count were collected."""
-
-    judgments: int
-    annotators: int
-    modes: dict[str, int]
-    skipped_or_flagged: int
-    none_fits: int
-    on_screen: int
-    marks_visible: int
-    viewed_sets: int
-    viewed_attention: int
-    informed_edits: int
-    surplus: int
-    sources: dict[str, int]
-    settled: int
-    excluded_people: int
-    excluded_judgments: int
-    retired: int
-    retired_after_judging: int
-
-
 class Comparison(Struct, kw_only=True):
     task: str
     main_confidence: float
@@ -141,3 +115,7 @@ class StudyComparison(Comparison, kw_only=True):
     drawing: str = ""
     trials: list[Trial] = []
     growth: list[Growth] | UnsetType = UNSET
+
+
+def trials_in(result: Comparison) -> list[Trial]:
+    return result.trials if isinstance(result, StudyComparison) else []

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-Interval = tuple[float, float]  # 95%
+from cp_tui.evaluation.results.figures import Interval
 
 
 class AgreementFigures(Struct):
