@@ -14,9 +14,9 @@ import numpy as np
 from scipy.stats import binomtest
 
 from benchmarks import corpus_studies as studies
-from cp_tui.labelling.label_predictions import LabelPredictions
-from cp_tui.labelling.lessons import Lessons
-from cp_tui.labelling.planner import Planner
+from cp_tui.labelling.learning.label_predictions import LabelPredictions
+from cp_tui.labelling.learning.lessons import Lessons
+from cp_tui.labelling.planning.planner import Planner
 from cp_tui.study.labelling import corpus, opinions
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.storage.file import Study

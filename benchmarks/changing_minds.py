@@ -17,14 +17,14 @@ from benchmarks.rows import read, written, wrong_in_export
 from cp_tui.annotation.answers import OneLabel
 from cp_tui.annotation.opinions import LEARNING, Opinion
 from cp_tui.formats.table import TableRow
-from cp_tui.labelling.planner import Planner
-from cp_tui.screens.corpus.corpus_page import CorpusPage
+from cp_tui.labelling.planning.planner import Planner
 from cp_tui.seeding import shuffled
 from cp_tui.study.labelling import corpus, opinions
 from cp_tui.study.labelling.corpus import Block
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.sitting import CorpusSitting
 from cp_tui.study.storage.file import Study, new_uid, now
+from cp_tui.tui.corpus.corpus_page import CorpusPage
 from tests.support.pages import Pages
 
 ROWS, LABELS, BEFORE_THE_CHANGE, LARGE = 1_200, 10, 80, 100_000

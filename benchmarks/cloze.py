@@ -13,26 +13,26 @@ from pathlib import Path
 import numpy as np
 
 from cp_tui.corpora.drawing import Drawing
-from cp_tui.evaluation import sources, study_cases
-from cp_tui.evaluation.criteria import set_figures
-from cp_tui.evaluation.evaluator import evaluate
-from cp_tui.exchange.answers import read_answers
-from cp_tui.exchange.item_maker import ItemMaker
 from cp_tui.guarantees import ACCEPTABLE, ANNOTATOR, CLEAN, RECALL
 from cp_tui.predictors.core import corpus_scores
 from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.predictors.training import recipes
+from cp_tui.predictors.words.training.context_heads import in_context
 from cp_tui.seeding import uniform
+from cp_tui.sets import scoring
+from cp_tui.sets.evaluation import sources, study_cases
+from cp_tui.sets.evaluation.criteria import set_figures
+from cp_tui.sets.evaluation.evaluator import evaluate
+from cp_tui.sets.own_items.answers import read_answers
+from cp_tui.sets.own_items.item_maker import ItemMaker
+from cp_tui.sets.preparing.importing import import_answers
+from cp_tui.sets.training.adapting import train_adapter
 from cp_tui.study.rounds import judgments
 from cp_tui.study.rounds.judgments import Judgment
 from cp_tui.study.rounds.sources import Source
 from cp_tui.study.storage.file import opened_or_created
 from cp_tui.tables.understanding import ReadOptions
 from cp_tui.tasks import WORD
-from cp_tui.training import recipes
-from cp_tui.training.context_heads import in_context
-from cp_tui.workflows.results import scoring
-from cp_tui.workflows.rounds.importing import import_answers
-from cp_tui.workflows.train.adapting import train_adapter
 
 CROWD, PERSON = Source("own sentences", crowd=True), Source("own sentences")
 ALONE = Drawing("sentence")

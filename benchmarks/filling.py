@@ -14,9 +14,9 @@ from cp_tui.guarantees import ORIGINAL
 from cp_tui.predictors.core import corpus_scores
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.inference import distributions
+from cp_tui.sets.fill.choosing import calibrated_models
 from cp_tui.tasks import WORD
 from cp_tui.tasks.scopes import Question
-from cp_tui.workflows.fill.choosing import calibrated_models
 
 ALONE = Drawing("sentence")
 TEXTS = {

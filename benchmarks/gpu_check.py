@@ -22,9 +22,9 @@ from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.core.model_files import write_config
 from cp_tui.predictors.encoders import fetching, pretrained
 from cp_tui.predictors.encoders.encoder import Encoder
+from cp_tui.predictors.training import recipes
+from cp_tui.predictors.words.training.fine_tuning import FineTuning, fine_tune
 from cp_tui.tasks import POS, POS_VISIBLE, WORD
-from cp_tui.training import recipes
-from cp_tui.training.fine_tuning import FineTuning, fine_tune
 from tests.support import offline
 
 TOLERANCE, MOST_BYTES, SPEED_GOAL = 2e-3, 6 * 10**9, 5

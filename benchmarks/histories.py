@@ -21,7 +21,7 @@ from benchmarks.changing_minds import ten_labels
 from benchmarks.corpus_studies import run, status
 from benchmarks.people import records
 from benchmarks.rows import read, written
-from cp_tui.labelling.orders import draw_sample, sample_seed
+from cp_tui.labelling.planning.orders import draw_sample, sample_seed
 from cp_tui.seeding import shuffled
 from cp_tui.study.labelling import corpus, steps, waiting
 from cp_tui.study.people.roster import unguarded

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from cp_tui.annotation.answers import OneLabel
 from cp_tui.annotation.opinions import LEARNING, SIMULATED, Opinion
-from cp_tui.labelling.learning import LabelLearning
-from cp_tui.labelling.planner import Planner
-from cp_tui.labelling.planning import Answered, Strategy
+from cp_tui.labelling.learning.learning import LabelLearning
+from cp_tui.labelling.planning.planner import Planner
+from cp_tui.labelling.planning.strategy import Answered, Strategy
 from cp_tui.study.labelling import corpus, opinions
 from cp_tui.study.labelling.progress import FEW_LEFT, Progress
 from cp_tui.study.labelling.standing import FINISHED, needs, standing

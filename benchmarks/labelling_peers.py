@@ -7,12 +7,12 @@ import numpy as np
 
 from benchmarks import corpus_studies as studies
 from benchmarks.people import records
-from cp_tui.labelling.planner import Planner
+from cp_tui.labelling.models import tuning
+from cp_tui.labelling.models.encoder_names import ENCODERS
+from cp_tui.labelling.planning.planner import Planner
 from cp_tui.predictors.encoders import fetching
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.storage.file import Study
-from cp_tui.training.encoder_names import ENCODERS
-from cp_tui.workflows.models import tuning
 
 LESSONS, SETFIT_STEPS, SCREENING_BATCH, BARGAIN_RUNS = 400, 200, 10, 100
 

@@ -19,13 +19,13 @@ from benchmarks import labelling_peers as peers
 from benchmarks.people import records
 from benchmarks.rows import written
 from cp_tui.annotation.opinions import LEARNING
-from cp_tui.evaluation.label_estimates import Estimator
-from cp_tui.evaluation.unit_kinds import Judged, kinds
+from cp_tui.labelling.scores.label_estimates import Estimator
+from cp_tui.labelling.scores.unit_kinds import Judged, kinds
+from cp_tui.labelling.simulation.known_answers import KnownAnswers
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.standing import standing
 from cp_tui.study.storage.file import Study
 from cp_tui.tables.understanding import ReadOptions, parse_columns
-from cp_tui.workflows.corpus.known_answers import KnownAnswers
 from tests.support import tickets
 from tests.support.certifying import said_that
 

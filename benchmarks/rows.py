@@ -13,10 +13,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import corpus_studies as studies
-from cp_tui.labelling import freezing
-from cp_tui.labelling.label_predictions import LabelPredictions
-from cp_tui.labelling.lessons import Lessons
-from cp_tui.labelling.planner import Planner
+from cp_tui.labelling.learning.label_predictions import LabelPredictions
+from cp_tui.labelling.learning.lessons import Lessons
+from cp_tui.labelling.planning import freezing
+from cp_tui.labelling.planning.planner import Planner
 from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.standing import standing
 from cp_tui.study.storage.file import Study

@@ -32,11 +32,11 @@ def rate(options, folder):
     """Ours includes the cache's writes. The two take turns, and each round has an empty cache."""
     from sentence_transformers import SentenceTransformer
 
+    from cp_tui.labelling.models.teaching import untaught, vectors_of
     from cp_tui.predictors.core.catalog import Catalog
     from cp_tui.predictors.encoders import fetching
     from cp_tui.tables import label_files
     from cp_tui.text.query import Query
-    from cp_tui.training.teaching import untaught, vectors_of
 
     model = untaught(Catalog("cpu"), "minilm", label_files.read(options.banking77 / "labels.txt"))
     theirs = SentenceTransformer(str(fetching.locate(model.config.base)), device="cpu")

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from cp_tui.cli import main
-from cp_tui.exchange.exporting import JudgmentRecord
+from cp_tui.exports.exporting import JudgmentRecord
 from cp_tui.study.copies.portable import TABLES
 from cp_tui.study.storage.file import Study
 from tests.support import options_page
@@ -85,7 +85,7 @@ def test_all_of_a_studys_sql_is_in_the_study_package():
 
 
 def test_the_screen_starts_without_the_libraries_that_it_does_not_need():
-    screens = "cp_tui.screens.terminal.app, cp_tui.screens.rounds.round_page, cp_tui.screens.corpus.corpus_page"
+    screens = "cp_tui.tui.terminal.app, cp_tui.tui.rounds.round_page, cp_tui.tui.corpus.corpus_page"
     program = f"import sys, cp_tui.cli, {screens}; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
     assert "textual" in loaded
@@ -116,7 +116,7 @@ def test_no_two_public_classes_share_a_name():
     assert not [name for name, count in Counter(node.name for node in nodes).items() if count > 1 and name[0] != "_"]
 
 
-def test_only_the_command_line_and_the_reports_print():
+def test_only_the_files_for_printing_print():
     def prints(node):
         called = ast.unparse(node.func) if isinstance(node, ast.Call) else ""
         to_a_file = called == "print" and any(
@@ -124,8 +124,8 @@ def test_only_the_command_line_and_the_reports_print():
         )
         return called in ("print", "click.echo", "sys.stdout.write", "sys.stderr.write") and not to_a_file
 
-    printing = {file.parts[1] for file, tree in source_trees().items() if any(map(prints, ast.walk(tree)))}
-    assert printing == {"cli", "reports"}
+    printing = [file for file, tree in source_trees().items() if any(map(prints, ast.walk(tree)))]
+    assert {file.stem for file in printing if file.parts[1] not in ("cli", "render")} == {"printing", "console_plots"}
 
 
 @pytest.mark.parametrize("example", blocks(page("python.md"), "python"))
@@ -159,7 +159,7 @@ def test_the_wheel_works_outside_the_checkout(simulated_study, tmp_path, monkeyp
 
 
 def test_a_study_is_recalibrated_without_loading_torch():
-    modules = "cp_tui.workflows.results.recalibrating, cp_tui.workflows.results.comparing_on_study"
+    modules = "cp_tui.sets.recalibrating.recalibrating, cp_tui.sets.comparing.on_study"
     program = f"import sys, {modules}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert "numpy" in loaded and "torch" not in loaded

@@ -14,7 +14,7 @@ from typing import Any
 from cp_tui import levels
 from cp_tui.errors import CpTuiError, gpu_faults_explained
 from cp_tui.notices import listening
-from cp_tui.reports.stderr import StandardError
+from cp_tui.render.stderr import StandardError
 
 StudyName = str | os.PathLike[str] | None
 
@@ -71,10 +71,10 @@ def label(
     of names and descriptions, or a path. The other keywords are the command's flags.
     """
     from cp_tui._api import frames
+    from cp_tui.labelling import starting
+    from cp_tui.labelling.terms import Terms
     from cp_tui.tables.understanding import ReadOptions, parse_columns, parse_language, plain_name
     from cp_tui.tasks import task_named
-    from cp_tui.workflows.corpus import starting
-    from cp_tui.workflows.corpus.terms import Terms
 
     if overlap not in (None, 1, 2) or pilot < 0:
         raise CpTuiError("overlap is 1 or 2, and pilot is a number of rows.")
@@ -113,8 +113,8 @@ def status(study: StudyName = None) -> dict[str, Any]:
     """How a study is getting on, as `cp-tui status --json` prints it."""
     import msgspec
 
-    from cp_tui.workflows.requests import StudyRequest
-    from cp_tui.workflows.results import reporting
+    from cp_tui.progress import reporting
+    from cp_tui.requests import StudyRequest
 
     return json.loads(msgspec.json.encode(reporting.status(StudyRequest(study=_path(study)), levels.USUAL_MARGIN)))
 
@@ -122,8 +122,8 @@ def status(study: StudyName = None) -> dict[str, Any]:
 @_as_a_command()
 def labelled(study: StudyName = None) -> list[dict[str, Any]]:
     """Every row with its label as it stands, as the lines of `cp-tui export --labelled OUT.jsonl`."""
+    from cp_tui.exports import command as exports
     from cp_tui.notices import say
-    from cp_tui.workflows.upkeep import exports
 
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "labelled.jsonl"
@@ -138,9 +138,9 @@ def labelled(study: StudyName = None) -> list[dict[str, Any]]:
 def predict(texts: Any, study: StudyName = None) -> list[dict[str, Any]]:
     """The `label` and `confidence` of each text, from what a study has learned. No certificate covers them."""
     from cp_tui._api import frames
+    from cp_tui.labelling.models import predicting
+    from cp_tui.requests import StudyRequest
     from cp_tui.tasks import OWN_LABELS
-    from cp_tui.workflows.models import predicting
-    from cp_tui.workflows.requests import StudyRequest
 
     given = frames.texts_in(frames.rows_of([texts] if isinstance(texts, str) else texts), OWN_LABELS.scope.fields)
     return [each._asdict() for each in predicting.predict(StudyRequest(study=_path(study)), list(given))]

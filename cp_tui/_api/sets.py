@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from cp_tui import levels
 from cp_tui.errors import CpTuiError, gpu_faults_explained
 from cp_tui.notices import listening, say
-from cp_tui.reports.stderr import StandardError
+from cp_tui.render.stderr import StandardError
 
 if TYPE_CHECKING:
     import numpy as np
@@ -47,10 +47,10 @@ def fill(
 
     from cp_tui._api import frames
     from cp_tui.guarantees import guarantee_named
+    from cp_tui.sets.fill.filling import FillRequest, filler
     from cp_tui.tables.understanding import ReadOptions
     from cp_tui.tasks import WORD, task_named
     from cp_tui.text.marks import has_blank
-    from cp_tui.workflows.fill.filling import FillRequest, filler
 
     given = frames.rows_of([texts] if isinstance(texts, str) else texts)
     texts_alone = frames.texts_in(given, WORD.scope.fields)
@@ -152,7 +152,7 @@ def read_judgments(study: str | PathLike[str], *, history: bool = False) -> list
     """The judgments that count, with the fields of the CSV export. `history` adds all other revisions."""
     import msgspec
 
-    from cp_tui.exchange.exporting import judgment_records
+    from cp_tui.exports.exporting import judgment_records
     from cp_tui.study.storage.file import Study
 
     with Study.open(Path(study)) as opened, opened.reading():

@@ -17,9 +17,9 @@ from cp_tui.cli import annotating, corpus_commands, data, host, modelling, peopl
 from cp_tui.cli.printing import print_json
 from cp_tui.errors import CpTuiError, gpu_faults_explained
 from cp_tui.notices import listening
-from cp_tui.reports.stderr import StandardError
+from cp_tui.render.stderr import StandardError
+from cp_tui.sittings import helpers
 from cp_tui.text.display import printable
-from cp_tui.workflows.sittings import helpers
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 _GROUPS = {

@@ -10,9 +10,9 @@ from cp_tui.annotation.modes import CHOOSABLE, Mode
 from cp_tui.cli import options
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
+from cp_tui.sittings import opening
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.tasks import Task
-from cp_tui.workflows.sittings import opening
 
 
 def require_terminal() -> None:
@@ -39,14 +39,14 @@ def annotate(
 
 def open_the_screen(request: opening.AnnotateRequest) -> None:
     with opening.annotate(request, require_terminal) as sitting:
-        from cp_tui.screens.terminal import app
+        from cp_tui.tui.terminal import app
 
         if isinstance(sitting, RoundSitting):
-            from cp_tui.screens.rounds.round_page import RoundPage
+            from cp_tui.tui.rounds.round_page import RoundPage
 
             app.run(RoundPage(sitting), sitting.study)
         else:
-            from cp_tui.screens.corpus.corpus_page import CorpusPage
+            from cp_tui.tui.corpus.corpus_page import CorpusPage
 
             app.run(CorpusPage(sitting), sitting.study)
 
@@ -58,8 +58,8 @@ def open_the_screen(request: opening.AnnotateRequest) -> None:
 @options.study
 def review(task: Task | None, annotator: str | None, settled_too: bool, study: Path | None) -> None:
     """Settle disagreements, flags and notes, or search everyone's answers."""
-    from cp_tui.screens.review_page import ReviewPage
-    from cp_tui.screens.terminal import app
+    from cp_tui.tui.review_page import ReviewPage
+    from cp_tui.tui.terminal import app
 
     request = opening.ReviewRequest(study=study, task=task, annotator=annotator, settled_too=settled_too)
     with opening.review(request) as sitting:

@@ -12,14 +12,14 @@ from cp_tui.cli.label_commands import labels
 from cp_tui.cli.printing import print_json
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
+from cp_tui.requests import TaskRequest
+from cp_tui.sittings.opening import AnnotateRequest
 from cp_tui.tables.understanding import ReadOptions, parse_language, plain_name
 from cp_tui.tasks import ANSWERS, ONLY_FOR_A_CORPUS, TASKS, Task
 from cp_tui.text.display import counted
-from cp_tui.workflows.requests import TaskRequest
-from cp_tui.workflows.sittings.opening import AnnotateRequest
 
 if TYPE_CHECKING:
-    from cp_tui.evaluation.results.corpus_status import LabellingStatus
+    from cp_tui.labelling.results import LabellingStatus
 
 _TASKS = [task.name for task in TASKS.values() if task.labels.column and not task.scope.hidden]
 _TASKS += [*ONLY_FOR_A_CORPUS, ANSWERS.name]
@@ -36,7 +36,7 @@ def _columns(written: str) -> tuple[str, ...]:
 
 
 def _report(status: "LabellingStatus", study: Path) -> None:
-    from cp_tui.reports.corpus_status import print_status
+    from cp_tui.labelling.status.printing import print_status
 
     print_status(status)
     command = ["export", "--labelled", status.output] if status.certified else ["annotate"]
@@ -115,8 +115,8 @@ def label(
     study: Path | None,
 ) -> None:
     """Label every word, row, sentence or question of FILE, with a certified error rate."""
-    from cp_tui.workflows.corpus import starting
-    from cp_tui.workflows.corpus.terms import Terms
+    from cp_tui.labelling import starting
+    from cp_tui.labelling.terms import Terms
 
     terms = Terms(
         error=error,
@@ -173,7 +173,7 @@ def simulate(
     study: Path | None,
 ) -> None:
     """Simulate annotators from the known labels or votes in FILE, to estimate the work."""
-    from cp_tui.workflows.corpus import simulating
+    from cp_tui.labelling.simulation import simulating
 
     how = ReadOptions(columns or {}, sheet=sheet)
     request = simulating.SimulateRequest(
@@ -191,16 +191,16 @@ def simulate(
 @options.study
 def learn(doubts: bool, tune: bool, task: Task | None, study: Path | None) -> None:
     """Choose the next units to judge, for the screen."""
-    from cp_tui.workflows.corpus import learning
+    from cp_tui.labelling import background
 
     request = TaskRequest(study=study, task=task)
     if doubts:
-        print_json(learning.held_out_chances(request))
+        print_json(background.held_out_chances(request))
     elif tune:
-        learning.tune(request)
+        background.tune(request)
         print_json({})
     else:
-        print_json({"tune": learning.learn(request)})
+        print_json({"tune": background.learn(request)})
 
 
 COMMANDS = [label, labels, simulate, learn]

@@ -10,12 +10,12 @@ from cp_tui.cli import options
 from cp_tui.cli.printing import say_written, tell
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
+from cp_tui.requests import StudyRequest
+from cp_tui.sets.preparing import configuring
 from cp_tui.study.storage import backups
 from cp_tui.tables.understanding import ReadOptions
 from cp_tui.tasks import Task
 from cp_tui.text.display import counted
-from cp_tui.workflows.requests import StudyRequest
-from cp_tui.workflows.upkeep import configuring
 
 _CHECKS = "Add this many attention checks, which count in no other figure."
 _LOCK = "Prevent changes to a round's --mode and --hide-models."
@@ -79,7 +79,7 @@ def prepare(
     study: Path | None,
 ) -> None:
     """Add a round of items to a study, creating it if need be."""
-    from cp_tui.workflows.rounds.prepare import PrepareRequest, prepare
+    from cp_tui.sets.preparing.prepare import PrepareRequest, prepare
 
     request = PrepareRequest(
         study=study,
@@ -158,7 +158,7 @@ def import_(
     study: Path | None,
 ) -> None:
     """Add answers collected elsewhere, or merge another copy's export."""
-    from cp_tui.workflows.rounds.importing import ImportRequest, import_file
+    from cp_tui.sets.preparing.importing import ImportRequest, import_file
 
     request = ImportRequest(
         study=study,
@@ -202,9 +202,9 @@ def export(
         return
     if file.is_dir():
         raise CpTuiError(f"{file} is a folder.", "Name a file, or add --model.")
-    from cp_tui.reports.console import print_line
-    from cp_tui.reports.corpus_status import outcome
-    from cp_tui.workflows.upkeep import exports
+    from cp_tui.exports import command as exports
+    from cp_tui.labelling.status.printing import outcome
+    from cp_tui.render.console import print_line
 
     request = exports.ExportRequest(
         study=study, task=task, file=file, pseudonymise=pseudonymise, labelled=labelled, number=number
@@ -222,7 +222,7 @@ def export(
 
 
 def _export_the_model(folder: Path, study: Path | None, has_other_options: bool) -> None:
-    from cp_tui.workflows.models import exporting
+    from cp_tui.labelling.models import exporting
 
     if has_other_options:
         raise CpTuiError("--model takes only a folder and --study.", "Export the rest with a second command.")
@@ -246,7 +246,7 @@ def backup(file: Path | None, listing: bool, study: Path | None) -> None:
 @options.study
 def restore(file: Path | None, study: Path | None) -> None:
     """Put back the backup FILE, or else the newest undamaged one. The replaced study is kept."""
-    from cp_tui.workflows.upkeep import restoring
+    from cp_tui.upkeep import restoring
 
     request = StudyRequest(study=study)
     file, replaced, left_out, later, count, last = restoring.restore(request, file)

@@ -8,7 +8,7 @@ import click
 from cp_tui.cli import options
 from cp_tui.cli.printing import print_json, say_written, tell
 from cp_tui.notices import say
-from cp_tui.workflows.requests import StudyRequest
+from cp_tui.requests import StudyRequest
 
 
 @click.command()
@@ -16,7 +16,7 @@ from cp_tui.workflows.requests import StudyRequest
 @options.study
 def share(group: str, study: Path | None) -> None:
     """Make a study this host's default, writable by a Unix group."""
-    from cp_tui.lab import sharing
+    from cp_tui.host import sharing
 
     shared = sharing.share(StudyRequest(study=study).path, group)
     tell(f"{shared} is now this host's default study, shared with the group {group}.")
@@ -32,7 +32,7 @@ def share(group: str, study: Path | None) -> None:
 @options.corpus
 def bundle(file: Path, install: bool, for_user: bool, models: list[str] | None, encoders: tuple[str, ...]) -> None:
     """Pack the corpus and models for a host with no network, or install such a pack."""
-    from cp_tui.lab import bundles
+    from cp_tui.host import bundles
 
     if install:
         tell(f"Installed the corpus and models in {bundles.install(file, for_user)}.")
@@ -48,7 +48,7 @@ def bundle(file: Path, install: bool, for_user: bool, models: list[str] | None, 
 @options.study
 def doctor(as_json: bool, study: Path | None) -> None:
     """Check the corpus, models, GPU, terminal, SQLite, filesystem, permissions and study."""
-    from cp_tui.lab.doctor import examine
+    from cp_tui.host.doctor import examine
 
     checks = examine(StudyRequest(study=study))
     if as_json:

@@ -50,9 +50,9 @@ def labels(
     study: Path | None,
 ) -> None:
     """List the labels with their counts, or add, rename, describe, merge or remove them."""
-    from cp_tui.reports.label_listing import print_listing
-    from cp_tui.workflows.labels import changing
-    from cp_tui.workflows.labels.editing import Edits
+    from cp_tui.labels import changing
+    from cp_tui.labels.editing import Edits
+    from cp_tui.labels.listing import print_listing
 
     edits = Edits(
         add=add,

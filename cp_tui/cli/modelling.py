@@ -38,7 +38,7 @@ def train(
     study: Path | None,
 ) -> None:
     """Train a model from a recipe: a TOML file, or a shipped one such as bilstm (the default), bert or adapter."""
-    from cp_tui.workflows.train import training
+    from cp_tui.sets.training import training
 
     request = training.TrainRequest(
         study=study, task=task, recipe=recipe, device=device, resume=resume, split=split, file=file
@@ -94,8 +94,7 @@ def fill(
     study: Path | None,
 ) -> None:
     """Print the set for each blank or whole text in TEXT, a file or standard input."""
-    from cp_tui.reports import filled
-    from cp_tui.workflows.fill import filling
+    from cp_tui.sets.fill import filling, printing
 
     text = None if text == "-" else text
     if (text is not None and file) or (text is None and not file and sys.stdin.isatty()):
@@ -115,13 +114,13 @@ def fill(
         how=how,
     )
     filler = filling.filler(request)
-    say("\n".join(filled.about_calibrations(filler.origins(filler.level), filler.level)))
+    say("\n".join(printing.about_calibrations(filler.origins(filler.level), filler.level)))
     top = _TERMINAL_LABELS * sys.stdout.isatty() if top is None else top
     for result in filler.of_file(file or Path("-")) if text is None else filler.of_text(text):
         if as_json:
-            filled.print_json(result)
+            printing.print_json(result)
         else:
-            filled.print_filled(result, filler.task, top, show_slurs or filler.show_slurs)
+            printing.print_filled(result, filler.task, top, show_slurs or filler.show_slurs)
 
 
 @click.command("fill-server", hidden=True)
@@ -129,7 +128,7 @@ def fill(
 @options.study
 def fill_server(task: Task | None, study: Path | None) -> None:
     """Answer the annotator's own sentences, a line of JSON for each, until standard input closes."""
-    from cp_tui.workflows.fill import filling
+    from cp_tui.sets.fill import filling
 
     filler = filling.filler(filling.FillRequest(study=study, task=task, guarantee=None))
     for each in filler.models:

@@ -13,9 +13,9 @@ from cp_tui.annotation.modes import CHOOSABLE
 from cp_tui.conformal.groups import DIFFICULTY, PLACE
 from cp_tui.errors import CpTuiError
 from cp_tui.guarantees import GUARANTEES, Guarantee
+from cp_tui.sets.preparing.configuring import Presentation
 from cp_tui.tables.understanding import ReadOptions, parse_columns
 from cp_tui.tasks import TASKS, task_named
-from cp_tui.workflows.upkeep.configuring import Presentation
 
 Parsed = TypeVar("Parsed")
 FILE = click.Path(dir_okay=False, path_type=Path)

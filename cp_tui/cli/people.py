@@ -8,10 +8,10 @@ from cp_tui.cli import options
 from cp_tui.cli.printing import print_json, tell
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
+from cp_tui.requests import StudyRequest
 from cp_tui.study.people.roster import Person
 from cp_tui.study.storage import backups
 from cp_tui.text.display import counted, printable
-from cp_tui.workflows.requests import StudyRequest
 
 _OUT_OF_REACH = """\
 Out of reach: exports, reports and norms; copies in other folders that are not named here; copies on other hosts; \
@@ -40,7 +40,7 @@ def annotators(
     study: Path | None,
 ) -> None:
     """List the people, or exclude, include, rename, merge or erase one."""
-    from cp_tui.workflows.upkeep import mending
+    from cp_tui.upkeep import mending
 
     request = StudyRequest(study=study)
     if sum(map(bool, (exclude or include, rename, erase is not None))) > 1:
@@ -65,8 +65,8 @@ def annotators(
 
 
 def _list(everyone: list[Person], as_json: bool) -> None:
-    from cp_tui.reports.console import print_table
-    from cp_tui.reports.formatting import Table
+    from cp_tui.render.console import print_table
+    from cp_tui.render.formatting import Table
 
     if as_json:
         print_json({"annotators": [person._asdict() for person in everyone]})
@@ -83,7 +83,7 @@ def _list(everyone: list[Person], as_json: bool) -> None:
 
 
 def _erase(request: StudyRequest, name: str, yes: bool) -> None:
-    from cp_tui.workflows.upkeep import erasing
+    from cp_tui.upkeep import erasing
 
     plan = erasing.find(request, name)
     who, where = " and ".join(sorted(plan.names)), f"{plan.study} and {counted(len(plan.copies), 'backup')}"
@@ -123,7 +123,7 @@ def retire(
     ids: tuple[str, ...], number: int | None, flagged: bool, unjudged: bool, undo: bool, study: Path | None
 ) -> None:
     """Take items out of the queue and the figures, or bring them back."""
-    from cp_tui.workflows.upkeep import mending
+    from cp_tui.upkeep import mending
 
     request = mending.RetireRequest(study=study, ids=ids, number=number, flagged=flagged, unjudged=unjudged, undo=undo)
     count, judged = mending.retire(request)

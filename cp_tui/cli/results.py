@@ -12,14 +12,14 @@ from cp_tui.cli import options
 from cp_tui.cli.printing import print_json, say_written
 from cp_tui.errors import CpTuiError
 from cp_tui.guarantees import ACCEPTABLE, Guarantee
+from cp_tui.requests import StudyRequest
 from cp_tui.study.storage.written import WrittenFiles
 from cp_tui.tasks import Task
 from cp_tui.text.display import counted, model_title
-from cp_tui.workflows.requests import StudyRequest
 
 if TYPE_CHECKING:
-    from cp_tui.evaluation.entity_scores import EntityScores
-    from cp_tui.evaluation.results.label_results import LabelResults
+    from cp_tui.labelling.scores.entity_scores import EntityScores
+    from cp_tui.labelling.scores.results import LabelResults
 
 
 @click.command()
@@ -34,8 +34,8 @@ if TYPE_CHECKING:
 @options.study
 def status(margin: float, as_json: bool, study: Path | None) -> None:
     """Show progress and agreement, and a labelling's certificate."""
-    from cp_tui.reports.status_printing import print_status
-    from cp_tui.workflows.results import reporting
+    from cp_tui.progress import reporting
+    from cp_tui.progress.printing import print_status
 
     show = print_json if as_json else print_status
     show(reporting.status(StudyRequest(study=study), margin))
@@ -63,8 +63,8 @@ def recalibrate(
     study: Path | None,
 ) -> None:
     """Turn the judgments into a new calibration, which the screen then uses."""
-    from cp_tui.reports.recalibration_printing import print_recalibration
-    from cp_tui.workflows.results.recalibrating import RecalibrateRequest, recalibrate
+    from cp_tui.sets.recalibrating.printing import print_recalibration
+    from cp_tui.sets.recalibrating.recalibrating import RecalibrateRequest, recalibrate
 
     request = RecalibrateRequest(
         study=study,
@@ -86,8 +86,8 @@ def recalibrate(
 @options.study
 def list_calibrations(use: int | None, as_json: bool, study: Path | None) -> None:
     """List the stored calibrations, or switch back to one."""
-    from cp_tui.reports.recalibration_printing import print_calibrations
-    from cp_tui.workflows.results import reporting
+    from cp_tui.progress import reporting
+    from cp_tui.sets.recalibrating.printing import print_calibrations
 
     show = print_json if as_json else print_calibrations
     show(reporting.listing(StudyRequest(study=study), use))
@@ -142,10 +142,9 @@ def compare_models(
     study: Path | None,
 ) -> None:
     """Put the models' sets side by side, or give a labelling's results for each label."""
-    from cp_tui.exchange import destinations
-    from cp_tui.reports import documents, terminal
-    from cp_tui.reports.comparison_tables import with_slurs_masked
-    from cp_tui.workflows.results import comparing
+    from cp_tui.sets.comparing import comparing, documents, printing
+    from cp_tui.sets.comparing.tables import with_slurs_masked
+    from cp_tui.study.storage import destinations
 
     files = {kind: file for kind, file in {"html": html, "csv": csv, "latex": latex}.items() if file}
     if len({file.resolve() for file in files.values()}) < len(files):
@@ -176,13 +175,13 @@ def compare_models(
     if as_json:
         print_json(result)
     else:
-        terminal.print_comparison(readable, details, every_level=bool(wanted or count))
+        printing.print_comparison(readable, details, every_level=bool(wanted or count))
     record = WrittenFiles() if count else WrittenFiles.of(request.path)
     _write_reports(documents.write, readable, files, record)
 
 
 def _write_reports(write: Callable[..., object], result: object, files: dict[str, Path], record: WrittenFiles) -> None:
-    from cp_tui.exchange import destinations
+    from cp_tui.study.storage import destinations
 
     for kind, file in files.items():
         with destinations.writing_file(file, record) as output:
@@ -193,9 +192,9 @@ def _write_reports(write: Callable[..., object], result: object, files: dict[str
 def _report_a_labelling(
     found: "EntityScores | LabelResults", as_json: bool, files: dict[str, Path], study: Path
 ) -> None:
-    from cp_tui.evaluation.entity_scores import EntityScores
-    from cp_tui.reports import label_report, label_tables
-    from cp_tui.reports.entity_printing import print_entity_scores
+    from cp_tui.labelling.scores import label_report, label_tables
+    from cp_tui.labelling.scores.entity_printing import print_entity_scores
+    from cp_tui.labelling.scores.entity_scores import EntityScores
 
     if isinstance(found, EntityScores):
         if files:
@@ -224,10 +223,10 @@ def norms(
     study: Path | None,
 ) -> None:
     """Write cloze norms with each model's surprisal, as CSV."""
-    from cp_tui.exchange import destinations
-    from cp_tui.reports.console import print_line, print_notes, print_table
-    from cp_tui.reports.formatting import Table
-    from cp_tui.workflows.results import norming
+    from cp_tui.render.console import print_line, print_notes, print_table
+    from cp_tui.render.formatting import Table
+    from cp_tui.sets.norms import norming
+    from cp_tui.study.storage import destinations
 
     request = norming.NormsRequest(study=study, task=task, file=file, models=models, merge=merge, unmerge=unmerge)
     destinations.require_writable(file)

@@ -1,1 +1,1 @@
-"""The learner and the planner behind `label`: arrays in, the next step out."""
+"""Labelling a whole corpus with a certified error rate."""

@@ -1,1 +1,1 @@
-"""Models that give every label a probability. Only this package and training import torch."""
+"""Models that give every label a probability, each with its training beside it."""

@@ -7,8 +7,8 @@ from cp_tui.annotation.adjudication import adjudicate
 from cp_tui.annotation.answers import SKIPPED, OneLabel
 from cp_tui.annotation.opinions import SECOND_LOOK, Opinion
 from cp_tui.annotation.relabelling import still_standing
+from cp_tui.labels.editing import Edits
 from cp_tui.tasks.label_list import Label, LabelList
-from cp_tui.workflows.labels.editing import Edits
 
 A, B, C = map(OneLabel, "abc")
 

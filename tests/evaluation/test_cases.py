@@ -8,15 +8,15 @@ import pytest
 from cp_tui.conformal.calibration import Calibration
 from cp_tui.corpora import BROWN
 from cp_tui.corpora.drawing import Drawing
-from cp_tui.evaluation import corpus_cases, sources, study_cases
-from cp_tui.evaluation.evaluator import evaluate
 from cp_tui.guarantees import ACCEPTABLE, ORIGINAL
 from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.predictors.words.training.context_heads import in_context
+from cp_tui.sets.evaluation import corpus_cases, sources, study_cases
+from cp_tui.sets.evaluation.evaluator import evaluate
 from cp_tui.study.rounds import items, models
 from cp_tui.study.rounds.snapshot import Snapshot
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import POS, WORD
-from cp_tui.training.context_heads import in_context
 from tests.support.simulated import judge
 
 LEVELS = [Fraction(1, 2), Fraction(9, 10), Fraction(999, 1000)]

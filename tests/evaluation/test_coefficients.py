@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
-from cp_tui.evaluation import coefficients
-from cp_tui.evaluation.coefficients import coefficient
+from cp_tui.annotation import coefficients
+from cp_tui.annotation.coefficients import coefficient
 
 
 def rated(generator, units, people, shares=(0.6, 0.3, 0.1), slips=0.2):

@@ -6,9 +6,9 @@ from nltk.metrics.agreement import AnnotationTask
 from scipy import stats
 
 from cp_tui.conformal.intervals import expected_coverage, items_for_precision, share_interval
-from cp_tui.evaluation.agreement import krippendorff
-from cp_tui.evaluation.criteria import paired_difference, set_figures
-from cp_tui.evaluation.evaluator import AtLevel, Evaluation, Outcomes, Sets
+from cp_tui.sets.evaluation.agreement import krippendorff
+from cp_tui.sets.evaluation.criteria import paired_difference, set_figures
+from cp_tui.sets.evaluation.evaluator import AtLevel, Evaluation, Outcomes, Sets
 
 
 def figures(covered, sizes):

@@ -1,9 +1,9 @@
 import pytest
 
 from cp_tui import CpTuiError, limits
-from cp_tui.exchange.answers import read_answers
-from cp_tui.exchange.item_maker import ItemMaker
-from cp_tui.exchange.sentences import read_sentences
+from cp_tui.sets.own_items.answers import read_answers
+from cp_tui.sets.own_items.item_maker import ItemMaker
+from cp_tui.sets.own_items.sentences import read_sentences
 from cp_tui.study.storage.settings import Settings
 from cp_tui.tables.understanding import ReadOptions
 from cp_tui.tasks import POS, POS_VISIBLE, SPAN, WORD

@@ -15,10 +15,10 @@ import xlsxwriter
 from pyarrow import parquet
 
 from cp_tui import CpTuiError
-from cp_tui.exchange import destinations
 from cp_tui.formats import format_for
 from cp_tui.formats.base import Labelled, LabelledCorpus
 from cp_tui.notices import Listener, listening
+from cp_tui.study.storage import destinations
 from cp_tui.tables import label_files
 from cp_tui.tables.understanding import ReadOptions, parse_language
 from cp_tui.tasks import POS_VISIBLE, UPOS

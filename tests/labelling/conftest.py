@@ -1,9 +1,9 @@
 import pytest
 
-from cp_tui.labelling.planner import Planner
-from cp_tui.screens.corpus.corpus_page import CorpusPage
-from cp_tui.screens.corpus.learner_process import LearnerProcess
+from cp_tui.labelling.planning.planner import Planner
 from cp_tui.study.storage.file import Study
+from cp_tui.tui.corpus.corpus_page import CorpusPage
+from cp_tui.tui.corpus.learner_process import LearnerProcess
 from tests.support import tickets
 from tests.support.pages import Pages
 from tests.support.treebank import sit

@@ -3,12 +3,13 @@
 import pytest
 
 from cp_tui.annotation.answers import OneLabel
+from cp_tui.labelling import starting
+from cp_tui.labelling.reading import first_reading
+from cp_tui.labelling.terms import Terms
 from cp_tui.predictors.texts import label_similarity
 from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.learner_turn import Turn
 from cp_tui.study.labelling.progress import LabellingState
-from cp_tui.workflows.corpus import first_reading, starting
-from cp_tui.workflows.corpus.terms import Terms
 from tests.support import tickets
 from tests.support.treebank import sit
 

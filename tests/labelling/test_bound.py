@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from cp_tui.annotation.opinions import CHECKING, LEARNING
-from cp_tui.labelling import sample_size
+from cp_tui.labelling.planning import sample_size
 from cp_tui.study.labelling.standing import standing
 from tests.support.certifying import NAMES, errors_left, frozen, made_up_errors, said
 

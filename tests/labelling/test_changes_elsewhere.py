@@ -4,10 +4,10 @@ import time
 
 import pytest
 
-from cp_tui.screens.review_page import ReviewPage
 from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.review import CorpusReview
+from cp_tui.tui.review_page import ReviewPage
 from tests.support import tickets
 from tests.support.pages import Pages
 

@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from cp_tui.screens.corpus.learner_process import LearnerProcess
 from cp_tui.study.labelling.learner_turn import TO_LEARN
+from cp_tui.tui.corpus.learner_process import LearnerProcess
 from tests.support.treebank import answer_truly, save, sit, true_tag, word_on, work
 
 

@@ -10,11 +10,11 @@ import pytest
 from scipy.special import log_softmax
 
 from cp_tui.annotation.answers import Entities
-from cp_tui.labelling import chains
-from cp_tui.screens.review_page import ReviewPage
+from cp_tui.labelling.learning import chains
 from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.review import CorpusReview
+from cp_tui.tui.review_page import ReviewPage
 from tests.support import treebank
 from tests.support.pages import Pages
 from tests.support.treebank import column, sit

@@ -11,10 +11,10 @@ from seqeval.metrics.sequence_labeling import get_entities
 
 from cp_tui import CpTuiError
 from cp_tui.annotation.answers import Entities, read_answer
-from cp_tui.evaluation.entity_scores import scores
 from cp_tui.formats.base import Labelled, LabelledCorpus
 from cp_tui.formats.entities import FORMAT
 from cp_tui.formats.marked import tagging
+from cp_tui.labelling.scores.entity_scores import scores
 from cp_tui.tables import label_files
 from cp_tui.tables.understanding import ReadOptions
 from cp_tui.tasks import ENTITIES

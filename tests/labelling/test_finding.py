@@ -6,10 +6,10 @@ import pytest
 
 from cp_tui import CpTuiError, read_judgments
 from cp_tui.annotation.answers import FLAGGED
-from cp_tui.screens.review_page import ReviewPage
 from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.review import CorpusReview
+from cp_tui.tui.review_page import ReviewPage
 from tests.support import tickets
 from tests.support.pages import Pages
 from tests.support.treebank import column, save, sit, take_turns, true_tag, work

@@ -8,7 +8,7 @@ import pytest
 from sentence_transformers import SentenceTransformer
 
 import cp_tui
-from cp_tui.training import teaching
+from cp_tui.labelling.models import teaching
 from tests.support import tickets
 
 pytestmark = pytest.mark.slow

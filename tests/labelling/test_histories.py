@@ -7,7 +7,7 @@ import pytest
 from scipy.stats import hypergeom
 
 from cp_tui import read_judgments
-from cp_tui.labelling.orders import draw_sample
+from cp_tui.labelling.planning.orders import draw_sample
 from cp_tui.seeding import uniform
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.steps import NO_SAMPLE

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 from cp_tui.annotation.answers import SKIPPED, OneLabel
-from cp_tui.evaluation import label_estimates
-from cp_tui.evaluation.label_estimates import Estimator
-from cp_tui.evaluation.unit_kinds import Judged, kinds
 from cp_tui.formats.conllu_file import FORMAT
-from cp_tui.labelling import freezing
-from cp_tui.labelling.label_predictions import LabelPredictions
+from cp_tui.labelling.learning.label_predictions import LabelPredictions
+from cp_tui.labelling.planning import freezing
+from cp_tui.labelling.scores import label_estimates
+from cp_tui.labelling.scores.label_estimates import Estimator
+from cp_tui.labelling.scores.unit_kinds import Judged, kinds
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.standing import standing

@@ -5,10 +5,10 @@ import torch
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from cp_tui.labelling import tf_idf
-from cp_tui.labelling.features import NO_LABEL, Features
-from cp_tui.labelling.learner import Learner, SparseProduct
-from cp_tui.labelling.settings import LearnerSettings
+from cp_tui.labelling.learning import tf_idf
+from cp_tui.labelling.learning.features import NO_LABEL, Features
+from cp_tui.labelling.learning.learner import Learner, SparseProduct
+from cp_tui.labelling.learning.settings import LearnerSettings
 
 
 def made_up(count, log_p):

@@ -2,7 +2,7 @@
 
 import shutil
 
-from cp_tui.exchange import destinations
+from cp_tui.study.storage import destinations
 from cp_tui.study.storage.written import WrittenFiles
 from tests.exchange.test_destinations import contents
 from tests.support import tickets

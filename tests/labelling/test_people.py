@@ -4,12 +4,12 @@ import pytest
 
 from cp_tui import CpTuiError, read_judgments
 from cp_tui.annotation.answers import FLAGGED
-from cp_tui.screens.review_page import ReviewPage
 from cp_tui.study.labelling import corpus, waiting
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.review import CorpusReview
 from cp_tui.study.storage import backups
 from cp_tui.study.storage.file import Study
+from cp_tui.tui.review_page import ReviewPage
 from tests.support.pages import Pages
 from tests.support.simulated import judge
 from tests.support.treebank import column, givers, save, sit, true_tag, work

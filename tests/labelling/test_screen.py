@@ -91,7 +91,7 @@ def test_colleagues_share_the_queue_by_sentence_and_take_over_an_idle_one(label,
 
 
 def test_an_answer_that_met_a_locked_study_goes_in_at_the_next_sitting(label, open_page, home, monkeypatch):
-    monkeypatch.setattr("cp_tui.screens.terminal.stack._FIRST_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr("cp_tui.tui.terminal.stack._FIRST_WAIT_SECONDS", 0.01)
     label()
     pages = open_page()
     wanted = row(pages.text, 3)

@@ -4,10 +4,10 @@ import pytest
 
 from cp_tui.annotation.answers import OneLabel
 from cp_tui.errors import CpTuiError
-from cp_tui.screens.review_page import ReviewPage
 from cp_tui.study.labelling import corpus, opinions, queue
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.review import CorpusReview
+from cp_tui.tui.review_page import ReviewPage
 from tests.support.pages import Pages
 from tests.support.treebank import save, sit, take_turns, true_tag, work
 

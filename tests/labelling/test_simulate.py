@@ -71,7 +71,7 @@ def test_an_open_screen_stops_it_before_any_answer(cli, label, screen, status, f
 def test_a_screen_that_opens_meanwhile_does_not_stop_it(cli, label, opened, status, monkeypatch):
     file, late = label("--error", "10%", sentences=40), []
     monkeypatch.setattr(
-        "cp_tui.workflows.corpus.simulating.say", lambda *_, **__: late.append(sit(opened(), "a").next())
+        "cp_tui.labelling.simulation.simulating.say", lambda *_, **__: late.append(sit(opened(), "a").next())
     )
     cli("simulate", file)
     assert any(late) and status()["certified"]

@@ -14,11 +14,12 @@ from sentence_transformers import SentenceTransformer
 import cp_tui
 from cp_tui.annotation.answers import OneLabel
 from cp_tui.annotation.opinions import LEARNING
-from cp_tui.evaluation.model_card import rows_stood_for
-from cp_tui.labelling import blending, settings
-from cp_tui.labelling.blending import Tuned
-from cp_tui.labelling.lessons import SeveralLessons
-from cp_tui.labelling.planner import Planner
+from cp_tui.labelling.learning import blending, settings
+from cp_tui.labelling.learning.blending import Tuned
+from cp_tui.labelling.learning.lessons import SeveralLessons
+from cp_tui.labelling.models import tuning
+from cp_tui.labelling.models.model_card import rows_stood_for
+from cp_tui.labelling.planning.planner import Planner
 from cp_tui.predictors.encoders import fetching
 from cp_tui.predictors.words import spelling
 from cp_tui.study.labelling import tunings
@@ -26,7 +27,6 @@ from cp_tui.study.labelling.learner_turn import TO_TUNE
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.tunings import Tuning
 from cp_tui.study.storage.file import Study
-from cp_tui.workflows.models import tuning
 from tests.support import tickets
 from tests.support.tiny_bert import TINY
 from tests.support.treebank import sit

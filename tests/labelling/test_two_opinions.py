@@ -7,7 +7,7 @@ import krippendorff
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
-from cp_tui.labelling.planner import Planner
+from cp_tui.labelling.planning.planner import Planner
 from cp_tui.study.labelling import corpus, waiting
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.review import CorpusReview

@@ -11,15 +11,15 @@ import pytest
 import torch
 
 from cp_tui.corpora import BROWN, examples
-from cp_tui.labelling.lessons import SeveralLessons
+from cp_tui.labelling.learning.lessons import SeveralLessons
+from cp_tui.labelling.models.encoder_tuning import tune
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.inference import distributions
 from cp_tui.predictors.encoders.encoder import Encoder
 from cp_tui.predictors.encoders.sentence_encoder import SentenceEncoder
 from cp_tui.predictors.encoders.vectors import unit_length
+from cp_tui.predictors.words.training.fine_tuning import batches
 from cp_tui.tasks import TASKS, WORD
-from cp_tui.training.encoder_tuning import tune
-from cp_tui.training.fine_tuning import batches
 from tests.support import offline, treebank
 from tests.support.simulated_gpu import SimulatedGpu
 
@@ -168,7 +168,9 @@ def test_training_takes_no_more_of_the_gpu_for_more_sentences(train, monkeypatch
     held = []
     for sentences in (50, 400):
         with SimulatedGpu(monkeypatch) as simulated:
-            monkeypatch.setattr("cp_tui.training.transformer.fit", lambda *_, **__: held.append(simulated.bytes_in_use))
+            monkeypatch.setattr(
+                "cp_tui.predictors.words.training.transformer.fit", lambda *_, **__: held.append(simulated.bytes_in_use)
+            )
             train("small", sentences)
     assert held[0] > 0 and held[:2] == held[2:], "as each of the two tag heads starts to train"
     ordered = sorted(BROWN.sentences(), key=lambda sentence: len(sentence.tokens))

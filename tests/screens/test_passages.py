@@ -4,11 +4,11 @@ import json
 import re
 
 from cp_tui import levels
-from cp_tui.screens.rounds.round_page import RoundPage
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import WORD
 from cp_tui.text.context import Context
+from cp_tui.tui.rounds.round_page import RoundPage
 from tests.support.pages import Pages
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from rich.text import Text
 
 from cp_tui.errors import CpTuiError
-from cp_tui.screens.terminal.right_to_left import for_display
+from cp_tui.tui.terminal.right_to_left import for_display
 
 HELLO, WORLD = "שלום", "עולם"
 OLLEH, DLROW = HELLO[::-1], WORLD[::-1]

@@ -4,11 +4,11 @@ import pytest
 
 from cp_tui import read_judgments
 from cp_tui.annotation.modes import Mode
-from cp_tui.screens.corpus.corpus_page import CorpusPage
-from cp_tui.screens.rounds.round_page import RoundPage
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import WORD
+from cp_tui.tui.corpus.corpus_page import CorpusPage
+from cp_tui.tui.rounds.round_page import RoundPage
 from tests.support.pages import Pages
 from tests.support.treebank import sit
 

@@ -9,11 +9,11 @@ import pytest
 from cp_tui.conformal.intervals import design_effect, expected_coverage
 from cp_tui.corpora import BROWN
 from cp_tui.corpora.brown import GENRES
-from cp_tui.screens.rounds.round_page import RoundPage
 from cp_tui.study.rounds import items
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import GENRE, WORD
+from cp_tui.tui.rounds.round_page import RoundPage
 from tests.support.claims import screen_text
 from tests.support.pages import Pages
 from tests.support.simulated import judge

@@ -6,11 +6,11 @@ from itertools import pairwise
 import pytest
 
 import cp_tui
-from cp_tui.screens.corpus.corpus_page import CorpusPage
 from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.sitting import CorpusSitting
 from cp_tui.study.storage.file import Study
+from cp_tui.tui.corpus.corpus_page import CorpusPage
 from tests.support import tickets
 from tests.support.pages import Pages
 

@@ -8,14 +8,14 @@ import pytest
 import cp_tui
 from cp_tui import CpTuiError
 from cp_tui.corpora import BROWN, examples
-from cp_tui.screens.review_page import ReviewPage
-from cp_tui.screens.rounds.round_page import RoundPage
+from cp_tui.sets.preparing import sampling
 from cp_tui.study.rounds import items, reviews
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import NEXT_SENTENCE, WORD
 from cp_tui.tasks.next_sentence import Options
-from cp_tui.workflows.rounds import sampling
+from cp_tui.tui.review_page import ReviewPage
+from cp_tui.tui.rounds.round_page import RoundPage
 from tests.support.pages import Pages
 
 BERT = ("--task", "next-sentence", "--models", "bert")

@@ -4,12 +4,12 @@ import re
 
 import pytest
 
-from cp_tui.screens.review_page import ReviewPage
-from cp_tui.screens.rounds.round_page import RoundPage
 from cp_tui.study.rounds import items
 from cp_tui.study.rounds.reviews import RoundReview
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.storage.file import Study
+from cp_tui.tui.review_page import ReviewPage
+from cp_tui.tui.rounds.round_page import RoundPage
 from tests.support import tickets
 from tests.support.pages import Pages
 

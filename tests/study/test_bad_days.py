@@ -14,12 +14,12 @@ import pytest
 
 from cp_tui import read_judgments
 from cp_tui.annotation.answers import NONE_FITS
-from cp_tui.screens.review_page import ReviewPage
 from cp_tui.study.rounds import reviews
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.storage import backups, file
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import WORD
+from cp_tui.tui.review_page import ReviewPage
 from tests.support.pages import Pages
 from tests.support.simulated import judge, stored
 from tests.support.sittings import annotating

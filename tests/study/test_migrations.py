@@ -15,13 +15,13 @@ from pathlib import Path
 import pytest
 
 from cp_tui import CpTuiError, read_judgments
-from cp_tui.exchange import reading_exports
-from cp_tui.screens.rounds.round_page import RoundPage
+from cp_tui.exports import reading_exports
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.storage import backups, file, migrations
 from cp_tui.study.storage.file import Study
 from cp_tui.study.storage.settings import Settings
 from cp_tui.tasks import WORD
+from cp_tui.tui.rounds.round_page import RoundPage
 from tests.support import accounts, tickets, treebank
 from tests.support.pages import Pages
 from tests.support.simulated import judge
@@ -170,7 +170,7 @@ def test_a_killed_upgrade_leaves_the_old_format_whole(old, journal, statement):
 
 
 OPENS_WHEN_TOLD = """
-import sys, sqlite_utils, cp_tui.exchange.exporting
+import sys, sqlite_utils, cp_tui.exports.exporting
 print("ready", flush=True)
 input()
 print(len(cp_tui.read_judgments(sys.argv[1], history=True)))

@@ -3,13 +3,13 @@
 import pytest
 
 from cp_tui import CpTuiError, read_judgments
-from cp_tui.screens.review_page import ReviewPage
-from cp_tui.screens.rounds.round_page import RoundPage
 from cp_tui.study.rounds import reviews
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.storage import backups
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import WORD
+from cp_tui.tui.review_page import ReviewPage
+from cp_tui.tui.rounds.round_page import RoundPage
 from tests.support.pages import Pages
 from tests.support.simulated import judge, stored
 

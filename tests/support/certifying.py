@@ -5,8 +5,8 @@ import numpy as np
 from cp_tui.annotation.answers import SKIPPED, OneLabel
 from cp_tui.annotation.opinions import SAMPLING, Opinion, settle
 from cp_tui.formats.conllu_file import FORMAT
-from cp_tui.labelling import freezing
-from cp_tui.labelling.label_predictions import LabelPredictions
+from cp_tui.labelling.learning.label_predictions import LabelPredictions
+from cp_tui.labelling.planning import freezing
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.standing import standing
 from cp_tui.tasks import UPOS

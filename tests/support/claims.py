@@ -2,10 +2,10 @@
 
 import csv
 
-from cp_tui.screens.rounds.round_page import RoundPage
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import WORD
+from cp_tui.tui.rounds.round_page import RoundPage
 from tests.support.pages import Pages
 
 # With about 600 calibration items and 2,000 fresh ones, a true 90% is measured within these.

@@ -3,8 +3,8 @@
 import re
 import time
 
-from cp_tui.screens.terminal.held_keys import QUIET_SECONDS
-from cp_tui.screens.terminal.stack import PageStack
+from cp_tui.tui.terminal.held_keys import QUIET_SECONDS
+from cp_tui.tui.terminal.stack import PageStack
 
 
 class Pages(PageStack):

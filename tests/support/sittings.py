@@ -2,9 +2,9 @@
 
 import subprocess
 
-from cp_tui.screens.rounds.round_page import RoundPage
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.tasks import WORD
+from cp_tui.tui.rounds.round_page import RoundPage
 from tests.support.pages import Pages
 
 

@@ -7,16 +7,16 @@ import numpy as np
 
 from cp_tui import paths
 from cp_tui.annotation.answers import SKIPPED, OneLabel
-from cp_tui.labelling.planner import Planner
+from cp_tui.labelling.planning.planner import Planner
 from cp_tui.predictors.core.base import OutputLabels, Predictor
 from cp_tui.predictors.core.kinds import Kind
+from cp_tui.predictors.training import runner
+from cp_tui.predictors.training.recipes import Recipe
 from cp_tui.seeding import uniform
 from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.sitting import CorpusSitting
 from cp_tui.tasks import UPOS
 from cp_tui.text import conllu
-from cp_tui.training import runner
-from cp_tui.training.recipes import Recipe
 
 TAGS = UPOS.labels.ids
 KIND = Kind("tests.support.treebank:Guesser", "")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cp_tui.evaluation.trial import Response
+from cp_tui.sets.trial.analysis import Response
 from cp_tui.study.rounds.arms import CONFORMAL, arm_at
 
 

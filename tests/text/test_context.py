@@ -3,7 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cp_tui.exchange.contexts import Frames
+from cp_tui.sets.own_items.contexts import Frames
 from cp_tui.study.rounds.items import Item
 from cp_tui.tasks import WORD
 from cp_tui.text.documents import RunningText

@@ -14,9 +14,9 @@ from cp_tui.annotation.answers import NONE_FITS
 from cp_tui.conformal.calibration import Calibration, ExcludingCalibration
 from cp_tui.conformal.groups import DIFFICULTY, FIFTHS, Grouping, edges_of_fifths
 from cp_tui.conformal.intervals import expected_coverage
-from cp_tui.evaluation import chance
-from cp_tui.evaluation.cases import Case
-from cp_tui.evaluation.evaluator import evaluate
+from cp_tui.sets.evaluation import chance
+from cp_tui.sets.evaluation.cases import Case
+from cp_tui.sets.evaluation.evaluator import evaluate
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import WORD

@@ -11,13 +11,13 @@ from cp_tui.corpora.drawing import Drawing
 from cp_tui.predictors.core import corpus_scores
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.recurrent.bilstm import BiLstmPredictor
-from cp_tui.screens.rounds.round_page import RoundPage
+from cp_tui.predictors.words.training.context_heads import in_context
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.rounds.snapshot import Snapshot
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import SPAN, WORD
 from cp_tui.tasks.scopes import WINDOW
-from cp_tui.training.context_heads import in_context
+from cp_tui.tui.rounds.round_page import RoundPage
 from tests.support.pages import Pages
 from tests.support.simulated import judge
 from tests.support.terminal import CP_TUI

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 import cp_tui
-from cp_tui.screens.rounds.round_page import RoundPage
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import WORD
+from cp_tui.tui.rounds.round_page import RoundPage
 from tests.support.pages import Pages
 from tests.support.simulated import judge
 from tests.support.world import blanks

@@ -1,11 +1,11 @@
 """Each round keeps its own mode and marks, and its checks stay outside the figures."""
 
 from cp_tui import read_judgments
-from cp_tui.screens.rounds.round_page import RoundPage
 from cp_tui.study.rounds import items
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import WORD
+from cp_tui.tui.rounds.round_page import RoundPage
 from tests.support.pages import Pages
 from tests.support.simulated import judge
 from tests.support.world import blanks

@@ -5,10 +5,10 @@ import pytest
 
 from cp_tui.predictors.core.base import Distribution, OutputLabels
 from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.sets.preparing import candidates
 from cp_tui.study.rounds.items import Item
 from cp_tui.study.storage.settings import Settings
 from cp_tui.tasks import WORD
-from cp_tui.workflows.rounds import candidates
 
 ANIMALS = [
     "ant",

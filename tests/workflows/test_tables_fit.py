@@ -6,9 +6,9 @@ import subprocess
 
 import pytest
 
-from cp_tui.reports import latex
-from cp_tui.reports.console import print_table
-from cp_tui.reports.formatting import Table
+from cp_tui.render import latex
+from cp_tui.render.console import print_table
+from cp_tui.render.formatting import Table
 from tests.support import world as made_up
 
 FIGURES = ["3,831 (2,947-4,864)", "94.8 (93.7-95.7)", "99.87 (99.82-99.91)", "1,093 (865-1,340)"]

@@ -8,11 +8,11 @@ import pytest
 from scipy import stats
 
 from cp_tui.conformal.randomisation import contrast, holm
-from cp_tui.evaluation import trial
-from cp_tui.screens.rounds.round_page import RoundPage
+from cp_tui.sets.trial import analysis
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import POS
+from cp_tui.tui.rounds.round_page import RoundPage
 from tests.support.pages import Pages
 from tests.support.simulated import judge
 from tests.support.trials import simulated_responses
@@ -22,14 +22,14 @@ TRIAL = ("prepare", "--trial", "--task", "pos", "--models", "bilstm")
 
 def called_different(judgments, gain, runs):
     found = (
-        trial.effects(simulated_responses(judgments, seed, gain, people=5), "accuracy", 299) for seed in range(runs)
+        analysis.effects(simulated_responses(judgments, seed, gain, people=5), "accuracy", 299) for seed in range(runs)
     )
     return np.array([[effect.adjusted_p_value <= 0.05 for effect in run] for run in found])
 
 
 def test_false_differences_are_rare_and_a_planted_one_is_found_at_the_stated_power():
     assert 0.015 < called_different(240, 0, runs=500).any(axis=1).mean() < 0.07
-    assert 0.72 < called_different(trial.needed(0.7, 0.2), 0.2, runs=200)[:, 0].mean() < 0.92
+    assert 0.72 < called_different(analysis.needed(0.7, 0.2), 0.2, runs=200)[:, 0].mean() < 0.92
 
 
 def test_a_difference_between_people_is_no_difference_between_arms():

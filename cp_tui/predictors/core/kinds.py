@@ -17,22 +17,28 @@ IN_CONTEXT = "in-context"
 OWN_LABELS, OWN_PAIRS, EXTRACTIVE = "own-labels", "own-pairs", "extractive"
 
 KINDS = {
-    "bilstm": Kind("cp_tui.predictors.recurrent.bilstm:BiLstmPredictor", "cp_tui.training.bilstm:train"),
+    "bilstm": Kind("cp_tui.predictors.recurrent.bilstm:BiLstmPredictor", "cp_tui.predictors.recurrent.training:train"),
     "transformer": Kind(
-        "cp_tui.predictors.words.transformer:TransformerPredictor", "cp_tui.training.transformer:train"
+        "cp_tui.predictors.words.transformer:TransformerPredictor", "cp_tui.predictors.words.training.transformer:train"
     ),
-    "span-boundary": Kind("cp_tui.predictors.words.span_boundary:SpanPredictor", "cp_tui.training.span_boundary:train"),
-    "ensemble": Kind("cp_tui.predictors.ensemble:Ensemble", "cp_tui.training.ensemble:train"),
-    "tagger": Kind("cp_tui.predictors.tags.tagger:Tagger", "cp_tui.training.tagger:train", aligns=True),
+    "span-boundary": Kind(
+        "cp_tui.predictors.words.span_boundary:SpanPredictor", "cp_tui.predictors.words.training.span_boundary:train"
+    ),
+    "ensemble": Kind("cp_tui.predictors.ensemble:Ensemble", "cp_tui.predictors.ensemble_training:train"),
+    "tagger": Kind("cp_tui.predictors.tags.tagger:Tagger", "cp_tui.predictors.tags.training:train", aligns=True),
     ALIGNED: Kind("cp_tui.predictors.tags.tagger:AlignedTagger", ""),
-    IN_CONTEXT: Kind("cp_tui.predictors.words.in_context:InContext", "cp_tui.training.in_context:train"),
+    IN_CONTEXT: Kind(
+        "cp_tui.predictors.words.in_context:InContext", "cp_tui.predictors.words.training.in_context:train"
+    ),
     "refitted-words": Kind("cp_tui.predictors.words.refitted_words:RefittedWords", ""),
     "pooled": Kind(
         "cp_tui.predictors.texts.pooled:Pooled",
-        "cp_tui.training.pooled:train",
-        calibrator="cp_tui.training.pooled:calibrate",
+        "cp_tui.predictors.texts.pooled_training:train",
+        calibrator="cp_tui.predictors.texts.pooled_training:calibrate",
     ),
-    "successors": Kind("cp_tui.predictors.texts.successors:Successors", "cp_tui.training.successors:train"),
+    "successors": Kind(
+        "cp_tui.predictors.texts.successors:Successors", "cp_tui.predictors.texts.successors_training:train"
+    ),
     OWN_LABELS: Kind("cp_tui.predictors.texts.label_similarity:OwnLabelsPredictor", "", text_preparation=2),
     OWN_PAIRS: Kind("cp_tui.predictors.texts.cross_encoder:CrossEncoder", ""),
     EXTRACTIVE: Kind("cp_tui.predictors.texts.extractive:Extractive", ""),

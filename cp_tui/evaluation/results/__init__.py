@@ -1,1 +1,0 @@
-"""What commands report. Each record is printed as JSON, so a field may be added but never renamed or removed."""

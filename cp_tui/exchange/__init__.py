@@ -1,1 +1,0 @@
-"""Files that go into and out of a study."""

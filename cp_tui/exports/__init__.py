@@ -1,0 +1,1 @@
+"""A study's exports: writing them, and reading another copy's."""

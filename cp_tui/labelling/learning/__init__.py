@@ -1,0 +1,1 @@
+"""The learner, which corrects a model's probabilities by people's answers."""

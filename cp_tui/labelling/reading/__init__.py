@@ -1,0 +1,1 @@
+"""Having the models read a corpus."""

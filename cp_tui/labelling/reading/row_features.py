@@ -1,0 +1,59 @@
+"""What an encoder makes of a table's rows."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.stats import norm, rankdata
+
+from cp_tui.labelling.learning import row_vectors, tf_idf
+from cp_tui.labelling.learning.features import NO_LABEL, Features, given_labels
+from cp_tui.labelling.learning.settings import for_the_learner
+from cp_tui.labelling.models import own_models
+from cp_tui.labelling.models.teaching import predictor_of, vectors_of
+from cp_tui.labelling.reading.job import Read, ToRead, row_model_name
+from cp_tui.notices import say
+from cp_tui.predictors.core.model import Model
+from cp_tui.text.query import Query
+
+
+def model_for(job: ToRead, queries: list[Query]) -> Model:
+    name = row_model_name(job.models, job.labelling.task, queries)
+    return own_models.obtain(job.study, job.catalog, job.labelling.task, name)
+
+
+def read(job: ToRead) -> Read:
+    queries = job.queries()
+    return read_with(model_for(job, queries), job, queries, lambda _: None)
+
+
+def read_with(model: Model, job: ToRead, queries: list[Query], meanwhile: Callable[[float], None]) -> Read:
+    """`meanwhile` is told now and then what share has been read."""
+    overlong, longest = predictor_of(model).overlong(queries)
+    if overlong:
+        say(
+            f"Rows that are longer than the {longest:,} word pieces that {model.name} reads: {overlong:,}. "
+            "The model goes by their start, and people see all of each."
+        )
+    numbers: dict[Query, int] = {}  # Each distinct text is read once.
+    rows = [numbers.setdefault(query, len(numbers)) for query in queries]
+    vectors = vectors_of(model, list(numbers), lambda done: meanwhile(done / len(numbers)))
+    log_p, coarse = predictor_of(model).log_p(vectors)[rows], row_vectors.for_the_learner(vectors, lambda: meanwhile(1))
+    texts, given = [query.marked_text for query in queries], given_labels(job.labelling, job.blocks)
+    features = Features.of(log_p, coarse[:, :0], texts, np.full(len(texts), NO_LABEL), len(job.labelling.label_ids))
+    features = features._replace(coarse_vectors=coarse[rows], given=given.astype(np.int16), told=_told(job))
+    del vectors, log_p
+    if for_the_learner(job.labelling).term_scale and not any(query.pair for query in queries):
+        features = features._replace(terms=tf_idf.of_texts(texts))
+    return Read(features, {model.name: model.fingerprint}, model.config.base)
+
+
+def _told(job: ToRead) -> np.ndarray:
+    """Only the order of the confidences is used, so their scale makes no difference.
+
+    One that is missing is middling.
+    """
+    if not job.labelling.has_confidences:
+        return np.zeros((job.labelling.units, 0), dtype=np.float16)
+    given = np.array([getattr(each, "confidence", None) for each in job.documents()], dtype=float)
+    scores = norm.ppf((rankdata(given, nan_policy="omit") - 0.5) / np.isfinite(given).sum())
+    return np.nan_to_num(scores).astype(np.float16)[:, None]

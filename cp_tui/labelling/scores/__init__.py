@@ -1,0 +1,1 @@
+"""Each label's share, precision and recall, estimated from the sample."""

@@ -1,0 +1,1 @@
+"""`simulate`: answering from known labels."""

@@ -1,0 +1,197 @@
+"""`label`: a corpus joins the study in one transaction, as a rule after the models have read it.
+
+What needs torch is imported late, since a table can open on the screen before its model has loaded.
+"""
+
+import hashlib
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+from cp_tui import limits
+from cp_tui.errors import CpTuiError
+from cp_tui.formats import format_for
+from cp_tui.formats.base import Document, DocumentFormat
+from cp_tui.labelling import terms
+from cp_tui.labelling.models.encoder_names import encoder_named
+from cp_tui.labelling.planning import opening
+from cp_tui.labelling.reading.job import Ready, ToRead, row_model_name
+from cp_tui.labelling.results import LabellingStatus
+from cp_tui.labelling.status.progress import labelling_status
+from cp_tui.labelling.terms import Terms
+from cp_tui.notices import say
+from cp_tui.predictors.core.catalog import HALF, Catalog
+from cp_tui.predictors.encoders import fetching
+from cp_tui.requests import AddingRequest, back_up_first
+from cp_tui.seeding import digest
+from cp_tui.study.answering import label_lists
+from cp_tui.study.labelling import corpus, waiting
+from cp_tui.study.labelling.corpus import Block, Labelling
+from cp_tui.study.storage.file import Study
+from cp_tui.tables.understanding import CONFIDENCE
+from cp_tui.tasks import OWN_LABELS, UPOS, Task
+from cp_tui.tasks.own_labels import require_writable
+from cp_tui.text import files
+
+DEFAULT_ERROR = Fraction(2, 100)
+_ELSEWHERE = "Start another study with --study NAME.db."
+
+
+@dataclass(frozen=True, kw_only=True)
+class LabelRequest(AddingRequest):
+    file: Path
+    terms: Terms = field(default_factory=Terms)
+    name: str = ""  # what to call the corpus, if not by its file's name
+    audit: bool = False
+    several: bool = False
+    at_once: bool = False  # A table is left for its model to read while people answer.
+
+    def default_task(self, study: Study | None) -> Task:
+        present = study and corpus.find(study)
+        return present.task if present else UPOS
+
+
+class _Read(NamedTuple):
+    blocks: list[Block]
+    textless: int
+    content: str  # a hash of it all
+
+
+def label(request: LabelRequest) -> LabellingStatus:
+    terms.require_blind(request.terms.overlap, request.terms.suggest)
+    request = replace(request, several=request.several or _its_model_gives_several(request))
+    with request.open_to_add() as study:
+        task = request.task_in(study)
+        stored_as = format_for(request.file, task)
+        _require_a_sound_job(request, task)
+        how = replace(request.how, several=request.several)
+        read = _in_blocks(request.file, stored_as, stored_as.read(request.file, task, how, request.audit))
+        several = ["several"] if request.several else []
+        uid = digest(read.content, task.name, request.audit, *several)
+        if present := corpus.find(study):
+            if present.uid != uid:
+                raise _has_another_corpus(present)
+            _carry_on(study, present, request)
+        else:
+            _start(study, request, task, stored_as, read, uid)
+        return labelling_status(study)
+
+
+def _its_model_gives_several(request: LabelRequest) -> bool:
+    """An older study that brings its labels along also brings the rule for how many a row may have."""
+    if request.labels_file or not (older := next(filter(label_lists.names_a_study, request.models or ()), None)):
+        return False
+    with Study.open(Path(older), upgrade=False) as other:
+        return bool((theirs := corpus.find(other)) and theirs.several)
+
+
+def _require_a_sound_job(request: LabelRequest, task: Task) -> None:
+    if CONFIDENCE in request.how.columns and (not request.audit or request.several or task.name != OWN_LABELS.name):
+        raise CpTuiError("A confidence is that of the one label that a table's row came with.", "It needs --check.")
+    if request.several and task.name != OWN_LABELS.name:
+        raise CpTuiError("--several is for the rows of a table.", "Give --labels, and no --task.")
+    require_writable(task, request.several)
+
+
+def _in_blocks(file: Path, stored_as: DocumentFormat, documents: Iterable[Document]) -> _Read:
+    blocks, content, most = [], hashlib.sha256(), limits.CORPUS_UNITS[stored_as.unit]
+    gathered: list[Document] = []
+    first = units = textless = 0
+    for document in documents:
+        if (units := units + len(document)) > most:
+            problem = f"a corpus may have {most:,} {stored_as.unit}s. Divide the file before this line."
+            raise files.fault(file, document.first_line, problem)
+        gathered.append(document)
+        textless += stored_as.textless(document)
+        content.update(document.text.encode())
+        if units - first >= stored_as.block_units:
+            blocks.append(Block.of(first, gathered))
+            first, gathered = units, []
+    return _Read([*blocks, Block.of(first, gathered)] if gathered else blocks, textless, content.hexdigest())
+
+
+def _documents(read: _Read, stored_as: DocumentFormat) -> Iterator[Document]:
+    return (document for block in read.blocks for document in block.documents(stored_as))
+
+
+def _start(study: Study, request: LabelRequest, task: Task, stored_as: DocumentFormat, read: _Read, uid: str) -> None:
+    labelling = Labelling(
+        uid=uid,
+        task=task,
+        format=stored_as,
+        file=(request.name or request.file.name).encode(errors="replace").decode(),
+        units=read.blocks[-1].units.stop,
+        audit=request.audit,
+        error=DEFAULT_ERROR,
+        taggers={},
+        first_ids=task.labels.ids,
+        textless=read.textless,
+        several=request.several,
+        has_confidences=CONFIDENCE in request.how.columns,
+        random_value=corpus.new_random_value() if request.seed is None else "",
+    )
+    labelling = replace(labelling, tune=terms.can_be_tuned(labelling, _documents(read, stored_as)))
+    labelling = request.terms.applied_to(labelling)
+    if request.terms.tune:
+        terms.require_tunable(labelling, _documents(read, stored_as))
+    terms.require_columns(labelling, _documents(read, stored_as))
+    if repeats := corpus.repeats_among(_documents(read, stored_as), labelling):
+        units, answer = f"{labelling.noun.capitalize()}s", labelling.kind.noun
+        say(f"{units} that repeat an earlier one, and will share its {answer}: {len(repeats):,}.")
+    job = ToRead(study, Catalog.from_environment(), labelling, request.models or (), read.blocks)
+    if request.at_once and task.name == OWN_LABELS.name:
+        ready = _unread(job, repeats, request.terms.pilot)
+    else:
+        from cp_tui.labelling.reading import first_reading
+
+        ready = first_reading.read_all(job, repeats, request.terms.pilot)
+    back_up_first(study)
+    with study.writing():
+        if corpus.find(study):
+            raise CpTuiError("Another process has just given this study a corpus.", "Run this again.")
+        label_lists.store(study, task, ready.encoder)
+        corpus.add(study, ready.labelling, ready.blocks)
+        corpus.set_repeats(study, repeats)
+        waiting.add_step(study, ready.first_step, corpus.require(study), after=0)
+
+
+def _unread(job: ToRead, repeats: Mapping[int, int], pilot: int) -> Ready:
+    """The model's files are fetched now, so that a wrong name is found before anyone answers."""
+    labelling, queries = job.labelling, job.queries()
+    if label_lists.names_a_study(name := row_model_name(job.models, labelling.task, queries)):
+        with Study.open(Path(name), upgrade=False) as older:
+            name, encoder = str(older.path), older.settings.encoder
+    else:
+        encoder = encoder_named(job.catalog, name.removesuffix(HALF))
+        name = encoder if Path(name).is_dir() else name
+    fetching.locate_with_modules(encoder)
+    units = opening.next_units(labelling, job.study.settings.seed, repeats, (), pilot)
+    chances = opening.by_shared_words(labelling, [queries[unit].marked_text for unit in units])
+    first = opening.batch(labelling, units, chances, bool(pilot))
+    return Ready(
+        replace(labelling, taggers={name: ""}), [(block, zlib.compress(b"")) for block in job.blocks], encoder, first
+    )
+
+
+def _has_another_corpus(present: Labelling) -> CpTuiError:
+    task = "--labels" if present.task.name == OWN_LABELS.name else f"--task {present.task.name}"
+    how = f"{present.file} with {task}"
+    if present.audit:
+        how += " --check"
+    if present.several:
+        how += " --several"
+    return CpTuiError(f"This study labels {how}, and a study has one corpus.", _ELSEWHERE)
+
+
+def _carry_on(study: Study, present: Labelling, request: LabelRequest) -> None:
+    if present.is_unread and (not request.at_once or set(request.models or ()) - set(present.taggers)):
+        from cp_tui.labelling.reading import first_reading
+
+        first_reading.read_the_rest(study, row_model_name(request.models, present.task, ()) if request.models else None)
+    elif {Path(name).name for name in request.models or ()} - {Path(name).name for name in present.taggers}:
+        raise CpTuiError(f"This study's corpus was read by {', '.join(present.taggers)}.", _ELSEWHERE)
+    if not terms.change(study, request.terms):
+        say("The study has this corpus already, and carries on with it.")

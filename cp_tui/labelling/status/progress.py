@@ -1,0 +1,75 @@
+"""How the labelling of a corpus is getting on."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from statistics import median
+
+from cp_tui.annotation.answers import Answer
+from cp_tui.annotation.opinions import LEARNING, PILOT, REVIEW, SIMULATED
+from cp_tui.labelling.certificate import small_labels
+from cp_tui.labelling.certificate.certificate import certificate
+from cp_tui.labelling.corpus_agreement import agreement
+from cp_tui.labelling.results import Labeller, LabellingStatus
+from cp_tui.study.labelling import awaited, opinions
+from cp_tui.study.labelling.progress import PACE_ANSWERS, LabellingState
+from cp_tui.study.storage.file import Study
+
+
+def labelling_status(study: Study) -> LabellingStatus:
+    with study.reading():
+        state, seconds = LabellingState(study), opinions.seconds_by_name(study)
+        recent_seconds = opinions.recent_seconds(study, PACE_ANSWERS)
+        seen_by = awaited.who_has_seen(study, state.begun)
+    labelling, progress, settled, found = state.labelling, state.progress, state.distinct.values(), certificate(state)
+    by_name = defaultdict(list)
+    for history in state.histories.values():
+        for name, answer in {it.annotator: it.answer for it in history if it.stage != REVIEW}.items():
+            by_name[name].append(answer)
+    given, reviewed = [it for each in state.given.values() for it in each], sum(it.is_reviewed for it in settled)
+    in_pilot = progress.stage == LEARNING and state.pilot and all(it.stage == PILOT or it.edit for it in given)
+    return LabellingStatus(
+        units=labelling.units,
+        judged=len(state.labelled),
+        remaining=progress.remaining.expected,
+        stage=PILOT if in_pilot else progress.stage,
+        certified=bool(found and found.goal_met),
+        file=labelling.file,
+        task=labelling.task.name,
+        check=labelling.audit,
+        error=float(labelling.error),
+        models=labelling.taggers,
+        remaining_is_exact=progress.is_exact,
+        minutes=progress.minutes(recent_seconds),
+        simulated=sum(each.by.annotator in SIMULATED for each in state.labelled.values()),
+        conflicts=state.disputes,
+        annotators=[_labeller(name, answers, seconds.get(name, ())) for name, answers in sorted(by_name.items())],
+        certificate=found,
+        unit=labelling.noun,
+        output=labelling.format.output,
+        reviewed=reviewed,
+        to_review=len(state.reasons_to_review),
+        remaining_range=(progress.remaining.least, progress.remaining.most),
+        opinions=sum(not each.edit for each in given) + reviewed,
+        agreement=agreement(state),
+        overlap=labelling.overlap,
+        pilot=len(state.pilot),
+        suggest=labelling.suggest,
+        attempt=labelling.attempt,
+        awaited=awaited.in_words(state.begun.values(), by_name, labelling.noun, seen_by),
+        rows_without_text=labelling.textless,
+        unread=labelling.is_unread,
+        several=labelling.several,
+        goal=labelling.goal,
+        find=labelling.task.labels.name_of(labelling.find) if labelling.find else None,
+        recall=float(labelling.recall) if labelling.find else None,
+        found=state.found if labelling.find else None,
+        tuned_on=len(state.tuning.units) if state.tuning else None,
+        tunings=len(state.tunings),
+        could_vanish=list(small_labels.could_vanish(state)),
+        withdrawn=state.withdrawals[-1] if state.withdrawals and not found else None,
+    )
+
+
+def _labeller(name: str, given: Sequence[Answer], seconds: Sequence[float]) -> Labeller:
+    skipped = sum(answer.is_skip for answer in given)
+    return Labeller(name, name in SIMULATED, len(given) - skipped, skipped, median(seconds) if seconds else None)

@@ -1,0 +1,1 @@
+"""What training any model takes: a recipe, the loop, and the run that ends in a calibration."""

@@ -1,0 +1,67 @@
+"""Fine-tuning a whole masked language model on a corpus's tags and words. Meant for a GPU."""
+
+import random
+from collections.abc import Sequence
+
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
+
+from cp_tui.corpora import examples
+from cp_tui.corpora.examples import Example
+from cp_tui.predictors.encoders.encoder import Encoder
+from cp_tui.predictors.encoders.forward import padded_pass
+from cp_tui.predictors.training.loop import fit
+from cp_tui.predictors.training.recipes import Amount, Count, RecipeTable, Run
+from cp_tui.predictors.words.training.answers import first_pieces, several_blanks, tag_numbers, tagging_tasks
+from cp_tui.tasks import POS, POS_VISIBLE, Task
+from cp_tui.tasks.scopes import EVERY_TOKEN
+from cp_tui.text.sentence import Sentence
+
+_MOST_BATCH_TOKENS = 1_200  # Each keeps about 2 MB of BERT base's activations until the backward pass.
+
+
+class FineTuning(RecipeTable, frozen=True):
+    epochs: Count
+    sentences: Count = 10**6
+    batch_sentences: Count = 32
+    learning_rate: Amount = 3e-5
+
+
+def batches(shortest_first: Sequence[Sentence], most: int) -> list[list[Sentence]]:
+    """Groups the sentences into batches of at most `most`, and of fewer where the sentences are long."""
+    found: list[list[Sentence]] = []
+    for sentence in shortest_first:
+        if not found or len(found[-1]) >= min(most, _MOST_BATCH_TOKENS // len(sentence.tokens)):
+            found.append([])
+        found[-1].append(sentence)
+    return found
+
+
+def fine_tune(run: Run, encoder: Encoder, settings: FineTuning) -> None:
+    """The linear tag layers here only steer the encoder; the heads that predict are fitted afterwards."""
+    tags = run.corpus.tags
+    hidden_tags, visible_tags = tagging_tasks(tags)
+    taggers = nn.ModuleDict({task.name: nn.Linear(encoder.width, len(tags.ids)) for task in (POS, POS_VISIBLE)})
+    taggers.to(run.device)
+
+    def tag_loss(task: Task, batch: list[Example]) -> tuple[Tensor, Tensor]:
+        layout = encoder.layout(encoder.pieces([example.query for example in batch]))
+        vectors = padded_pass(encoder.network, layout, [encoder.depth])[:, 0]
+        return cross_entropy(taggers[task.name](vectors), tag_numbers(tags, batch).to(run.device)), vectors
+
+    def loss(batch: tuple[int, list[Sentence]]) -> Tensor:
+        epoch, sentences = batch
+        total, _ = tag_loss(visible_tags, list(examples.draw(visible_tags, sentences, EVERY_TOKEN)))
+        if masked := several_blanks(hidden_tags, sentences, seed=epoch):
+            masked_loss, vectors = tag_loss(hidden_tags, masked)
+            word_loss = cross_entropy(encoder.piece_logits(vectors), first_pieces(encoder, masked).to(run.device))
+            total = total + (masked_loss + word_loss) / 2
+        return total
+
+    sentences = run.splits.training[: settings.sentences]
+    epochs = []
+    for epoch in range(settings.epochs):
+        ordered = sorted(random.Random(epoch).sample(sentences, len(sentences)), key=lambda s: len(s.tokens))
+        epochs.append([(epoch, batch) for batch in batches(ordered, settings.batch_sentences)])
+    rates = {encoder.network: settings.learning_rate, taggers: 1e-3}
+    fit(run, "the encoder", rates, epochs, loss, mixed_precision=True)

@@ -1,0 +1,1 @@
+"""`status` and `calibrations`: how a study is getting on."""

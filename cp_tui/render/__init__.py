@@ -1,0 +1,1 @@
+"""Tables and figures as terminal text, HTML, CSV and LaTeX."""

@@ -1,1 +1,0 @@
-"""Results as terminal tables, plots, HTML, CSV and LaTeX."""

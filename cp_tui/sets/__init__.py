@@ -1,0 +1,1 @@
+"""Prediction sets: rounds of items, and what their judgments show."""

@@ -1,0 +1,1 @@
+"""`compare-models`: the models side by side."""

@@ -1,0 +1,166 @@
+"""Comparing models on a study's own test items."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import product
+
+import numpy as np
+from msgspec import UNSET
+from msgspec.structs import asdict
+
+from cp_tui import levels
+from cp_tui.conformal.calibration import Calibration
+from cp_tui.conformal.groups import Grouping
+from cp_tui.corpora import corpus_for
+from cp_tui.errors import CpTuiError
+from cp_tui.guarantees import ANNOTATOR, GUARANTEES, Guarantee
+from cp_tui.predictors.core import corpus_scores
+from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.predictors.training.recipes import ADAPTER
+from cp_tui.sets import scoring
+from cp_tui.sets.comparing import comparison
+from cp_tui.sets.comparing.comparison import ModelEntry
+from cp_tui.sets.comparing.results import Comparison, Growth, GrowthPoint, StudyComparison
+from cp_tui.sets.evaluation import grouping, sources, stored_calibrations, study_cases
+from cp_tui.sets.evaluation.agreement import agreement
+from cp_tui.sets.evaluation.caveats import caveats, conditions
+from cp_tui.sets.evaluation.criteria import mean, size_interval
+from cp_tui.sets.evaluation.evaluator import evaluate
+from cp_tui.sets.evaluation.sources import Evidence
+from cp_tui.sets.evaluation.study_cases import StudyCase
+from cp_tui.sets.models import study_models
+from cp_tui.sets.trial import analysis
+from cp_tui.study.rounds import calibrations, models, rounds
+from cp_tui.study.rounds.calibrations import FROM_STUDY
+from cp_tui.study.rounds.models import StudyModel
+from cp_tui.study.rounds.snapshot import Snapshot
+from cp_tui.study.storage.file import Study
+
+_GROWTH_POINTS = 10
+
+
+def compare(
+    study: Study,
+    catalog: Catalog,
+    snapshot: Snapshot,
+    chosen: Sequence[Evidence],
+    wanted: Sequence[Fraction],
+    with_growth: bool,
+    by: str = "",
+) -> StudyComparison:
+    """Guarantees about people are calibrated afresh on the judgments so far. Nothing here changes the screen.
+
+    Without `by`, each target is grouped as the study last calibrated it.
+    """
+    task, with_growth = snapshot.task, with_growth and not by
+    shown = sorted(set(wanted)) or levels.around(task.confidence)
+    curve, main = comparison.curve_levels(shown), comparison.main_level(task, shown)
+    entries, growth = [], []
+    for evidence, model in product(chosen, snapshot.models):
+        guarantee = evidence.guarantee
+        cases = study_cases.cases(evidence, model)
+        divided = grouping.for_a_study(study, catalog, evidence, model, by or grouping.in_use(study, evidence))
+        tested = study_cases.in_groups(study_cases.held_out(cases), divided)
+        calibrated_on, calibration, on_ranks = _calibration(study, catalog, evidence, model, cases, divided)
+        grows = with_growth and guarantee.from_judgments and not divided.by
+        growing = _early_calibrations(cases, guarantee, main) if grows else None
+        thresholds = [*calibration.every_threshold(curve), *(early.threshold(main) for early in growing or ())]
+        scoring.measure_sizes(study, catalog, snapshot, model, ([case.item for case in tested], thresholds))
+        entry = ModelEntry(
+            model=model.name,
+            fingerprint=model.fingerprint,
+            guarantee=guarantee,
+            basis=evidence.basis,
+            calibrated_on=calibrated_on,
+            calibration=calibration,
+            evaluation=evaluate(tested, calibration, curve, on_ranks),
+            provisional=evidence.provisional,
+            judged=tested,
+        )
+        entries.append(entry)
+        if growing is not None:
+            growth.append(Growth(model.name, guarantee.name, [_point(tested, early, main) for early in growing]))
+    used = snapshot.only(*(evidence.source for evidence in chosen))
+    result = comparison.compare(task, entries, shown, FROM_STUDY)
+    result.notes += _adapter_verdicts(result) + caveats(chosen, used)
+    return StudyComparison(
+        **asdict(result),
+        drawing=study_models.drawing_of(task, study.settings).description,
+        seed=study.settings.seed,
+        provisional=any(evidence.provisional for evidence in chosen),
+        conditions=conditions(used),
+        agreement=agreement(used.judgments),
+        trials=[
+            analysis.evaluate(snapshot, each, models.every(study, task)[each.trial.model].name)
+            for each in rounds.of_task(study, task)
+            if each.trial
+        ],
+        growth=growth if with_growth else UNSET,
+    )
+
+
+def answered_evidence(snapshot: Snapshot, only: Guarantee | None, source: str | None) -> list[Evidence]:
+    wanted = sources.source_named(snapshot, source) if source else None
+    found = (sources.choose(snapshot, guarantee, wanted) for guarantee in ([only] if only else GUARANTEES.values()))
+    if not (chosen := [evidence for evidence in found if evidence.answered("test")]):
+        about = f"the target {only.name}" if only else "any target"
+        which = f"No test item of {wanted.name}" if wanted else "No test item"
+        how = only.how_to_get_more if only else ""
+        raise CpTuiError(
+            f"{which} has an answer for {about} yet.", f"Collect some with annotate or import. {how}".strip()
+        )
+    return chosen
+
+
+def _calibration(
+    study: Study, catalog: Catalog, evidence: Evidence, model: StudyModel, cases: Sequence[StudyCase], divided: Grouping
+) -> tuple[str, Calibration, Calibration | None]:
+    """Returns a calibration's origin and its forms on scores and ranks. A corpus calibrates its own answers."""
+    task, guarantee = evidence.snapshot.task, evidence.guarantee
+    corpus = corpus_for(task)
+    if evidence.source.text == corpus.title and not guarantee.from_judgments and model.name != ADAPTER:
+        if weights := study_models.weights_of(catalog, model):
+            drawing = study_models.drawing_of(task, study.settings)
+            scores = corpus_scores.obtain(weights, task, ranked=True, drawing=drawing, by=divided.by)
+            return corpus.name, scores.pooled(divided), scores.on_ranks()
+        for version in calibrations.versions(study):
+            if version.source == corpus.name and model.uid in version.models and not (divided.by or version.grouped_by):
+                return corpus.name, stored_calibrations.load(study, version, model.uid).calibration, None
+    calibration = study_cases.calibrate(cases, guarantee.excluding, grouping=divided)
+    return FROM_STUDY, calibration, study_cases.calibrate_lists(cases, guarantee.excluding)
+
+
+def _early_calibrations(cases: Sequence[StudyCase], guarantee: Guarantee, level: Fraction) -> list[Calibration]:
+    """Returns calibrations on growing numbers of items, starting with the fewest that give a finite set."""
+    used, fewest = study_cases.for_calibration(cases), levels.items_needed(level)
+    if len(used) < fewest:
+        return []
+    counts = np.geomspace(fewest, len(used), _GROWTH_POINTS).round().astype(int)
+    return [study_cases.calibrate(used[:count], guarantee.excluding) for count in np.unique(counts)]
+
+
+def _point(tested: Sequence[StudyCase], calibration: Calibration, level: Fraction) -> GrowthPoint:
+    found = evaluate(tested, calibration, [level]).levels[level]
+    return GrowthPoint(calibration.items, mean(found.sets.sizes), size_interval(found))
+
+
+def _adapter_verdicts(result: Comparison) -> list[str]:
+    """Says whether the adapter helped, for one target only, since each verdict adds a chance of being wrong."""
+    judged = [name for name in (ANNOTATOR.name, *result.claims) if name in result.claims]
+    target = next((name for name in judged if GUARANTEES[name].from_judgments), None)
+    notes = []
+    for row in result.differences:
+        size = row.mean_size
+        if (row.target, row.confidence) != (target, result.main_confidence) or ADAPTER not in row.models or not size:
+            continue
+        sign = 1 if row.models[0] == ADAPTER else -1
+        other = next(name for name in row.models if name != ADAPTER)
+        change = f"mean set size {sign * size.difference:+,.1f}"
+        verdict = "made no clear difference"
+        if size.interval:
+            low, high = sorted(sign * end for end in size.interval)
+            change += f" ({low:+,.1f} to {high:+,.1f})"
+            if not low <= 0 <= high:
+                verdict = "helped" if (high < 0) != GUARANTEES[row.target].excluding else "did harm"
+        notes.append(f"Beside {other}, the adapter {verdict} for {row.target}: {change}.")
+    return notes

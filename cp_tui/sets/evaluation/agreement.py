@@ -1,0 +1,35 @@
+"""How far a study's annotators agree: Krippendorff's alpha over yes/no verdicts on (item, candidate) pairs."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from cp_tui.conformal.intervals import bootstrap
+from cp_tui.figures import Agreement
+from cp_tui.study.rounds.judgments import Judgment
+
+
+def agreement(by_item: Mapping[str, Sequence[Judgment]]) -> Agreement | None:
+    """Only candidates that two or more people judged count. In `first` mode, those after the pick were not judged."""
+    return krippendorff(_verdict_counts(given) for given in by_item.values() if len(given) > 1)
+
+
+def _verdict_counts(given: Sequence[Judgment]) -> list[tuple[int, int]]:
+    yes = Counter(label for judgment in given for label in set(judgment.rows).intersection(judgment.accepted))
+    no = Counter(label for judgment in given for label in judgment.rejected)
+    return [(yes[label], no[label]) for label in sorted({*yes, *no})]
+
+
+def krippendorff(items: Iterable[Sequence[tuple[int, int]]]) -> Agreement | None:
+    """Each item lists its candidates' (yes, no) counts. The result is None when alpha is undefined."""
+    paired = ([(yes, no, yes * no / (yes + no - 1)) for yes, no in counts if yes + no >= 2] for counts in items)
+    table = np.array([np.sum(candidates, axis=0) for candidates in paired if candidates]).reshape(-1, 3)
+    if not table[:, :2].sum(axis=0).all():
+        return None
+    return Agreement(float(_alpha(table.sum(axis=0))), bootstrap(table, _alpha), len(table))
+
+
+def _alpha(totals: np.ndarray) -> np.ndarray:
+    yes, no, clashes = totals
+    return 1 - (yes + no - 1) * clashes / (yes * no)

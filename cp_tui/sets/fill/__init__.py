@@ -1,0 +1,1 @@
+"""`fill`: sets for a user's own text."""

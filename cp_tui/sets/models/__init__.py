@@ -1,0 +1,1 @@
+"""Choosing the models that a study's rounds use."""

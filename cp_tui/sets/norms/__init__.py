@@ -1,0 +1,1 @@
+"""`norms`: cloze norms."""

@@ -1,0 +1,1 @@
+"""`prepare`, `import` and `configure`: adding items and answers to a study."""

@@ -1,0 +1,1 @@
+"""`recalibrate`: a new calibration from judgments."""

@@ -1,0 +1,1 @@
+"""`train`: a model from a recipe, or an adapter from a study."""

@@ -1,0 +1,1 @@
+"""A randomised trial of whether suggestions help people."""

@@ -1,0 +1,110 @@
+"""`annotate` and `review`: finding what a person should answer, and holding the study open meanwhile."""
+
+import getpass
+import os
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from functools import partial
+
+from cp_tui import paths
+from cp_tui.annotation.modes import Mode
+from cp_tui.errors import CpTuiError
+from cp_tui.notices import say
+from cp_tui.requests import TaskRequest
+from cp_tui.sittings import first_run
+from cp_tui.study.answering.reviewing import ReviewSitting
+from cp_tui.study.answering.sitting import Sitting
+from cp_tui.study.labelling import corpus, waiting
+from cp_tui.study.labelling.review import CorpusReview
+from cp_tui.study.labelling.sitting import CorpusSitting
+from cp_tui.study.labelling.standing import FINISHED
+from cp_tui.study.people.names import annotator_name
+from cp_tui.study.rounds import items
+from cp_tui.study.rounds.reviews import RoundReview
+from cp_tui.study.rounds.sitting import RoundSitting
+from cp_tui.study.storage.file import Study
+from cp_tui.tasks import WORD
+from cp_tui.text.display import counted
+
+
+@dataclass(frozen=True, kw_only=True)
+class PersonRequest(TaskRequest):
+    annotator: str | None = None  # None means the account's name.
+
+    def name(self) -> str:
+        try:
+            return annotator_name(getpass.getuser() if self.annotator is None else self.annotator)
+        except (KeyError, OSError) as error:
+            raise CpTuiError("Your account has no name. Give one with --annotator.") from error
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnnotateRequest(PersonRequest):
+    mode: Mode | None = None
+    corpus: str | None = None  # a copy of Brown, for the first run
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReviewRequest(PersonRequest):
+    settled_too: bool = False
+
+
+@contextmanager
+def annotate(request: AnnotateRequest, require_screen: Callable[[], None]) -> Iterator[CorpusSitting | RoundSitting]:
+    """An unfinished corpus comes before the study's items, unless the request names their task."""
+    name, path, task = request.name(), request.path, request.task
+    own_default = not request.study and path == paths.own_study()
+    if own_default and not os.path.lexists(path):
+        require_screen()
+        first_run.prepare_the_first(path, task or WORD, request.corpus)
+    with Study.open(path, check_later=True) as study:
+        require_screen()
+        labelling, tasks = corpus.find(study), items.tasks(study)
+        if labelling and (not task or task.name == labelling.task.name):
+            has_items = labelling.task in tasks if task else bool(tasks)
+            if not has_items or not (task or waiting.progress(study).stage == FINISHED):
+                with closing(CorpusSitting(study, labelling, name)) as at_corpus:
+                    yield at_corpus
+                _report(at_corpus, labelling.noun)
+                return
+        if (task := request.task_in(study)) not in tasks:
+            if not own_default:
+                raise CpTuiError(f"{path} has no {task.name} items. Add some with `cp-tui prepare --task {task.name}`.")
+            first_run.prepare_the_first(path, task, request.corpus)
+        with first_run.preparing_the_rest(study, task):
+            with closing(RoundSitting(study, task, name, request.mode)) as at_round:
+                yield at_round
+            _report(at_round, f"{task.name} item")
+
+
+def _report(sitting: Sitting, noun: str) -> None:
+    study, again = sitting.study, "until you next run `cp-tui annotate`"
+    if study.overwritten:
+        say(f"{study.path} was overwritten while it was open. Tell your lab lead.")
+        say(f"The {counted(sitting.unsaved.keep_all(), 'answer')} of this sitting will wait {again}.")
+        return
+    where = f", saved in {study.path}" if study.in_place else ""
+    say(f"{sitting.annotator} has judged {counted(sitting.judged, noun)}{where}.")
+    if sitting.unsaved.kept_in:
+        say(f"One answer could not be saved. It waits in {sitting.unsaved.kept_in} {again}.")
+
+
+@contextmanager
+def review(request: ReviewRequest) -> Iterator[ReviewSitting | None]:
+    """The first of the corpus and the tasks that has anything to settle, or else the first of all, to search in."""
+    with request.open() as study:
+        name, wanted, labelling = request.name(), request.task and request.task_in(study), corpus.find(study)
+        found: list[Callable[[], ReviewSitting]] = [
+            partial(RoundReview, study, task, name, request.settled_too)
+            for task in items.tasks(study)
+            if wanted in (None, task)
+        ]
+        if labelling and wanted in (None, labelling.task):
+            found.insert(0, partial(CorpusReview, study, labelling, name, request.settled_too))
+        begun = []
+        for start in found:
+            begun.append(start())
+            if begun[-1].disputes:
+                break
+        yield begun[-1] if begun and begun[-1].disputes else next(iter(begun), None)

@@ -1,1 +1,0 @@
-"""Recipes, and the code that turns one into a model."""

@@ -1,0 +1,241 @@
+"""The answer page of a labelling, which explains each stage and keeps the learner running."""
+
+import time
+
+from rich.text import Text
+
+from cp_tui import levels
+from cp_tui.annotation.answers import Answer
+from cp_tui.annotation.modes import Mode
+from cp_tui.annotation.opinions import CHECKING, LEARNING, PILOT, SAMPLING
+from cp_tui.study.labelling.progress import Progress
+from cp_tui.study.labelling.sitting import CorpusDraft, CorpusSitting
+from cp_tui.study.labelling.standing import FINISHED
+from cp_tui.text.display import duration
+from cp_tui.tui.answering.answer_page import AnswerPage
+from cp_tui.tui.answering.guidance import Introduction, Notice
+from cp_tui.tui.corpus.corpus_view import CorpusView, in_brief
+from cp_tui.tui.corpus.learner_process import LearnerProcess
+from cp_tui.tui.parts.drawing import dotted, paragraphs, spread
+from cp_tui.tui.parts.keys import Key
+from cp_tui.tui.parts.page import Page
+
+_JOB = """\
+# What to judge
+{reading} Press the digit of the {noun} that fits it best. That saves at once, and u goes back. If none of those \
+listed fits, press t and type its name or a word of its description. Go by your own reading, and not by \
+the labels' order."""
+_OTHER_JOBS = {
+    Mode.SEVERAL: """\
+# What to judge
+Read the text, and press the digit of every label that fits it. A second press takes a label off. If one that fits is \
+not listed, press t and type its name. Enter saves the row, and n saves it with no label. u goes back.""",
+    Mode.ENTITIES: """\
+# What to judge
+Mark every entity in the sentence. Move with the arrows or tab, or press t, type the start of a word and press enter. \
+Stretch the selection with > and <, and press the digit of its type. x unmarks. Enter saves the sentence, also when it \
+has no entities, and u goes back.""",
+    Mode.EXTRACT: """\
+# What to judge
+Find the words of the passage that answer the question. If they are listed, press their digit. Otherwise press t, type \
+them and press enter. > and < stretch the selection, and enter saves it. If there is no answer, press n. \
+u goes back.""",
+}
+_PROPOSALS = "Marks that are there already are only proposals, so correct them."
+_STAGES = {
+    PILOT: "The pilot. Everyone answers the same random {units}, which shows how far people agree.",
+    LEARNING: "Learning. You see the {units} that the model doubts most, and some random ones that test it. It adapts "
+    "to your answers.",
+    SAMPLING: "Sampling. You see random {units}, which measure how many {noun}s are still wrong. Most are easy. "
+    "A skip counts as an error.",
+    CHECKING: "Checking. You see the last doubtful {units}. Each skip adds one to the bound on errors.",
+}
+_STAGES_OF_FINDING = {
+    LEARNING: "Learning. You see the rows that are likeliest to have the label that is sought. The model adapts to "
+    "your answers.",
+    SAMPLING: "Sampling. You see random rows, which measure how many have been missed. Read each as carefully as "
+    "before. A skip counts as a miss.",
+    CHECKING: "Checking. You see the last rows that might have the label. Each skip counts as a miss.",
+}
+_UNSUGGESTED = " In this stage the {noun}s are in a fixed order, with no probabilities."
+_TWO_OPINIONS = """\
+# Two opinions
+A colleague answers many of the same {units}, and a third person or a review decides where you differ. Nobody sees \
+another's answer here. Please do not discuss a {unit} before you have both answered it."""
+_AFTER_THE_PILOT = """\
+Your lab lead may want to see how far people agree, and to mend the guidelines, before the real work. \
+Press q to stop here, or enter to go on."""
+_ANSWERS_BETWEEN_COUNTS = 20
+_LOOK_SECONDS = 2  # An idle screen looks for work this often, and at once when the study changes.
+
+
+class CorpusPage(AnswerPage[CorpusDraft]):
+    sitting: CorpusSitting
+
+    def __init__(self, sitting: CorpusSitting) -> None:
+        self._learner, self._introduced = LearnerProcess(sitting), sitting.judged > 0
+        self._looked = (0, 0.0)  # the study's changes, and the time, when an idle screen last looked for work
+        self._counted: tuple[int, Progress | None] = (0, None)
+        self._reading = (sitting.share_read, "")  # how far the model has come, and why it has stopped
+        super().__init__(sitting)
+        self._explained = self._stage
+
+    def view_of(self, draft: CorpusDraft) -> CorpusView:
+        return CorpusView(self.sitting.labelling, draft)
+
+    def show(self, draft: CorpusDraft | None, back: int = 0) -> None:
+        super().show(draft, back)
+        self._progress, self._on_offer = self._blurred(self.sitting.progress), self.sitting.queue.on_offer
+        self._found = self.sitting.found
+        self._why_stopped = "" if draft else self.sitting.why_stopped
+        self._awaited = self.sitting.awaited if not draft and self.sitting.labelling.overlap > 1 else []
+
+    def _blurred(self, now: Progress) -> Progress:
+        """With two opinions, an exact count would tell someone whether their answer had matched a colleague's."""
+        judged, (then, shown) = self.sitting.judged, self._counted
+        is_recent = shown and shown.stage == now.stage and judged < then + _ANSWERS_BETWEEN_COUNTS
+        if shown and is_recent and self.is_asking and self.sitting.labelling.overlap > 1 and now.stage != LEARNING:
+            return shown._replace(asked=max(1, shown.asked - (judged - then)))
+        self._counted = (judged, now)
+        return now
+
+    @property
+    def _stage(self) -> str:
+        return PILOT if self.is_asking and not self.back and self.view.draft.stage == PILOT else self._progress.stage
+
+    def _worded(self, text: str) -> str:
+        unit = self.sitting.labelling.noun
+        return text.format(unit=unit, units=f"{unit}s", noun=self.sitting.labelling.kind.noun)
+
+    def _about(self, stage: str) -> str:
+        differs = self.sitting.labelling.suggest and stage in (PILOT, SAMPLING)
+        blank = self.sitting.labelling.kind.mode is Mode.ENTITIES
+        stages = _STAGES | (_STAGES_OF_FINDING if self.sitting.labelling.find else {})
+        return self._worded(stages[stage] + (" Each starts blank." if blank else _UNSUGGESTED) * differs)
+
+    @property
+    def _job(self) -> str:
+        labelling = self.sitting.labelling
+        usual = _JOB.format(reading=self.task.scope.how_to_read, noun=self.task.labels.noun)
+        job = _OTHER_JOBS.get(labelling.kind.mode, usual)
+        if labelling.suggest and labelling.kind.mode is Mode.ENTITIES:
+            return f"{job} {_PROPOSALS}"
+        return job
+
+    @property
+    def _rules(self) -> list[str]:
+        if self.sitting.labelling.overlap > 1:
+            return [self._job, self._worded(_TWO_OPINIONS)]
+        return [self._job]
+
+    def explanations(self) -> list[str]:
+        return [*self._rules, "\n".join(["# The stages", *map(self._about, _STAGES)])]
+
+    def page_before(self) -> Page | None:
+        """A new stage's page also stops keys that were typed ahead, as the digits may be about to mean something
+        else.
+        """
+        stage, settings = self._stage, self.sitting.settings
+        if stage == FINISHED and not self.is_asking:
+            from cp_tui.tui.corpus.certificate_page import CertificatePage  # Its imports would slow the start.
+
+            return CertificatePage(self, self.sitting)
+        if not self._introduced:
+            self._introduced, self._explained = True, stage
+            now = [] if stage == FINISHED else [f"# The stage now\n{self._about(stage)}"]
+            return Introduction("\n\n".join([*self._rules, *now]), settings)
+        if terms := self.sitting.untold_terms():
+            return Notice("\n\n".join([*terms, *self._rules]), "The study's terms have changed")
+        if self.back or stage in (self._explained, FINISHED) or not (self.is_asking or self._explained == PILOT):
+            return None
+        if self.is_asking and self.view.draft.stage == self._explained:  # This unit was handed out before the change.
+            return None
+        before, self._explained = self._explained, stage
+        self.host.interrupt(pause=0)
+        left = f"Answers left in all: {self._left}, or about {self._time_left} of one person's time."
+        if before == PILOT:
+            return Introduction(
+                f"{_AFTER_THE_PILOT}\n\n{self._about(stage)}\n\n{left}", settings, "You have done the pilot"
+            )
+        return Introduction(f"{self._about(stage)}\n\n{left}", settings, "A new stage")
+
+    def own_keys(self) -> list[Key]:
+        return [Key(["enter"], self._learner.try_again, "enter try again", works=bool(self._learner.fault))]
+
+    def between_keys(self) -> bool:
+        self._learner.start_if_wanted(self.host)
+        if super().between_keys() or self._follow_the_reading():
+            return True
+        changes, now = self.sitting.study.changes_by_others, time.monotonic()
+        if self.is_asking or (changes == self._looked[0] and now < self._looked[1] + _LOOK_SECONDS and self._awaited):
+            return False
+        self._looked = (changes, now)
+        if self.go_to(0):
+            self.host.interrupt(pause=0)  # A key that was pressed on the waiting page is no answer to this unit.
+        self.open_any_page_before()
+        return True
+
+    def _follow_the_reading(self) -> bool:
+        if self._reading[0] is None or (now := (self.sitting.share_read, self._learner.fault)) == self._reading:
+            return False
+        self._reading = now
+        if now[1]:
+            self.tell(f"The model could not read the table. {now[1]}")
+        return True
+
+    def closed(self) -> None:
+        self._learner.stop()
+
+    def receipt(self, draft: CorpusDraft, answer: Answer) -> str:
+        return f"{super().receipt(draft, answer)}{':' if answer.is_skip else ' for'} {in_brief(draft.query)}"
+
+    @property
+    def _time_left(self) -> str:
+        return duration(self._progress.minutes(self.sitting.recent_seconds))
+
+    @property
+    def _left(self) -> str:
+        _, least, most = self._progress.remaining
+        return (
+            f"{most:,}" if self._progress.is_exact else f"about {most:,}" if least == most else f"{least:,} to {most:,}"
+        )
+
+    def heading(self, width: int) -> list[Text]:
+        sitting, stage = self.sitting, self._stage
+        if stage == PILOT:
+            state = dotted(stage, f"{len(sitting.pilot()):,} left for you")
+        elif self._on_offer and self.is_asking and not self.back:
+            state = dotted(f"skipped {sitting.labelling.noun}s", f"{self._on_offer:,} to look at")
+        elif stage == FINISHED:
+            state = stage
+        else:
+            state = dotted(stage, f"{self._left} left", f"about {self._time_left}")
+        read = "" if self._reading[0] is None else f"model has read {min(self._reading[0], 0.99):.0%}"
+        done = dotted(f"you have answered {sitting.judged:,}", self.back and f"{self.back:,} back", read)
+        return [
+            spread(dotted("cp-tui", sitting.study.path.name, sitting.annotator), state, width, "bold reverse"),
+            spread(done, self._goal, width, "dim"),
+        ]
+
+    @property
+    def _goal(self) -> str:
+        labelling = self.sitting.labelling
+        if not labelling.find:
+            return f"goal: at most {levels.percent(labelling.error)} wrong"
+        found = f"{'you have ' if labelling.overlap > 1 else ''}found {self._found:,}"
+        return dotted(found, f"goal: {levels.percent(labelling.recall)} recall")
+
+    def interlude(self, width: int) -> list[Text]:
+        noun = self.sitting.labelling.noun
+        if self._why_stopped:
+            text = self._why_stopped
+        elif self._learner.fault:
+            text = f"The next {noun}s could not be chosen. {self._learner.fault}"
+        elif self._awaited:
+            waits = "\n".join(self._awaited)
+            text = f"There is nothing that you may answer at present.\n\n{waits}\n\nAny more for you will appear here."
+        elif self._progress.stage == LEARNING:
+            text = f"Learning from the answers so far. The next {noun}s will appear here in a moment."
+        else:
+            text = f"A colleague has the last {noun}s of this stage. Any that they leave for a minute will appear here."
+        return paragraphs(f"\n\n{text}", width)

@@ -1,1 +1,0 @@
-"""The use cases. Each takes a typed request, returns a typed result, and prints nothing."""

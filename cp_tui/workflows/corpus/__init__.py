@@ -1,1 +1,0 @@
-"""Labelling a whole corpus."""

@@ -1,1 +1,0 @@
-"""Sets for a user's own text."""

@@ -1,1 +1,0 @@
-"""Choosing the models that a study uses."""

@@ -1,1 +1,0 @@
-"""Calibrations, comparisons, norms and sets, from what a study holds."""

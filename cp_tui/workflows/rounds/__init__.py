@@ -1,1 +1,0 @@
-"""Adding items and answers to a study."""

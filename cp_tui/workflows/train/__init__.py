@@ -1,1 +1,0 @@
-"""Training a model from a recipe, or an adapter from a study."""
