@@ -11,7 +11,8 @@ from cp_tui.cli.printing import print_json
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
 
-Names, Pairs = tuple[str, ...], tuple[tuple[str, str], ...]  # the values of a flag that may repeat
+Names = tuple[str, ...]
+Pairs = tuple[tuple[str, str], ...]  # the values of a flag that may repeat
 
 
 def _confirm(warning: str) -> None:

@@ -4,7 +4,7 @@ from cp_tui.figures import TopK
 from cp_tui.render import formatting
 from cp_tui.render.console import print_line, print_notes, print_table, print_tables
 from cp_tui.render.formatting import Table
-from cp_tui.sets.comparing import set_tables, summary
+from cp_tui.sets.comparing import set_tables
 from cp_tui.sets.comparing.set_tables import aim_of
 from cp_tui.sets.comparing.summary import coverage_in_words, size_in_words
 from cp_tui.sets.recalibrating.results import CalibrationListing, HeldOut, Listed, Recalibration
@@ -49,7 +49,7 @@ def _recalibration_table(result: Recalibration) -> Table:
 
 def print_recalibration(result: Recalibration) -> None:
     print_line(result.promise, "bold")
-    print_notes(summary._summary(result), spaced=False)
+    print_notes(_summary(result), spaced=False)
     print_tables([_recalibration_table(result), *set_tables.groups(result.groups, result.small_groups, result.target)])
     notes = [set_tables.KEY]
     if before := result.before:

@@ -23,8 +23,8 @@ from cp_tui.study.labelling.progress import PACE_ANSWERS, Progress
 from cp_tui.study.labelling.queue import CorpusQueue, Waiting
 from cp_tui.study.labelling.standing import FINISHED
 from cp_tui.study.labelling.steps import FOR_THE_PILOT
-from cp_tui.study.storage.file import Study
-from cp_tui.study.storage.migrations.waiting_answers import new_uid, now, upgraded_opinion
+from cp_tui.study.storage.file import Study, new_uid, now
+from cp_tui.study.storage.migrations.waiting_answers import upgraded_opinion
 from cp_tui.tasks.label_sets import LabelSet
 from cp_tui.tasks.own_labels import list_of
 
