@@ -18,6 +18,7 @@ import numpy as np
 from benchmarks import corpus_studies as studies
 from cp_tui.annotation.answers import Entities
 from cp_tui.formats import format_for
+from cp_tui.kinds.entities.view import EntityView
 from cp_tui.study.labelling import opinions
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.queue import Waiting
@@ -25,7 +26,6 @@ from cp_tui.study.labelling.sitting import CorpusSitting
 from cp_tui.study.labelling.standing import standing
 from cp_tui.study.storage.file import Study
 from cp_tui.tables.understanding import ReadOptions
-from cp_tui.tui.answering.entity_view import EntityView
 from cp_tui.tui.parts import keys as key_table
 from tests.support.certifying import said_that
 from tests.support.terminal import CP_TUI

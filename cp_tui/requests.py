@@ -15,7 +15,7 @@ from cp_tui.study.rounds import items, judgments
 from cp_tui.study.storage import backups
 from cp_tui.study.storage.file import Study, opened_or_created
 from cp_tui.tables.understanding import ReadOptions
-from cp_tui.tasks import ANSWERS, OWN_LABELS, TAGS, Task, own_labels, task_named
+from cp_tui.tasks import ANSWERS, OWN_LABELS, Task, own_labels, task_named
 from cp_tui.text import conllu
 
 
@@ -85,7 +85,8 @@ class AddingRequest(TaskRequest):
         return super().task_in(study)
 
     def _column_for(self, task: Task) -> str:
-        return conllu.column_named(self.how.columns.get("label", "XPOS")) if task is TAGS else ""
+        is_for_words = task.scope.noun == "word"
+        return conllu.column_named(self.how.columns.get("label", "XPOS")) if is_for_words else ""
 
 
 def labels_in(study: Study | None, file: Path, unbound: Task, column: str = "") -> Task:

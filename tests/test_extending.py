@@ -1,5 +1,6 @@
 """docs/develop/extending.md, followed to the letter in a copy of the code."""
 
+import csv
 import re
 import shlex
 import shutil
@@ -14,7 +15,7 @@ ROOT = Path(__file__).parent.parent
 PAGE = (ROOT / "docs" / "develop" / "extending.md").read_text()
 
 
-FORMAT_COMMANDS, *OTHER_COMMANDS = re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)
+KIND_COMMANDS, FORMAT_COMMANDS, *OTHER_COMMANDS = re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)
 
 
 def extend(tmp_path, monkeypatch, wanted=""):
@@ -23,6 +24,7 @@ def extend(tmp_path, monkeypatch, wanted=""):
         (tmp_path / data).symlink_to(ROOT / data)
     for name, content in re.findall(r"```(?:python|toml)\n# (\S+)\n(.*?)```", PAGE, re.DOTALL):
         if wanted in name:
+            (tmp_path / name).parent.mkdir(exist_ok=True)
             with (tmp_path / name).open("a") as file:
                 file.write(content)
     monkeypatch.chdir(tmp_path)
@@ -32,6 +34,33 @@ def extend(tmp_path, monkeypatch, wanted=""):
 def run(block):
     commands = ([*CP_TUI, *shlex.split(line)[1:]] for line in block.splitlines())
     return [" ".join(subprocess.check_output(command, text=True).split()) for command in commands]
+
+
+@pytest.mark.slow
+def test_a_kind_of_answer_is_one_folder(cli, screen, tmp_path, monkeypatch):
+    words = ("dreadful", "disappointing", "passable", "pleasant", "superb")
+    dishes = ("soup", "bread", "fish", "rice", "tea", "cake", "stew", "salad")
+    truth = {f"The {dish} was {word}.": str(rating) for dish in dishes for rating, word in enumerate(words, start=1)}
+    (tmp_path / "reviews.csv").write_text("text,label\n" + "".join(f"{it},{truth[it]}\n" for it in truth))
+    assert cli.invoke("label", tmp_path / "reviews.csv", "--task", "rating").exit_code == 2
+    extend(tmp_path, monkeypatch, "kinds/rating/")
+    start, *rest = KIND_COMMANDS.splitlines()
+    run(start)
+
+    terminal = screen("annotate", "--study", "reviews.db", introduction=False)
+    terminal.wait_for("from 1 (terrible) to 5 (excellent)")
+    shown = terminal.press("\r", then="middling")
+    (text,) = (text for text in truth if text in shown)
+    terminal.press(truth[text], then="you have answered 1")
+    terminal.send("q")
+    assert terminal.wait_for_exit() == 0
+
+    certificate = run("\n".join(rest))[-1]
+    assert "most 4 of the 40 rows" in certificate and "only one step out" in certificate
+    with (tmp_path / "rated.csv").open(encoding="utf-8-sig", newline="") as lines:
+        rated = {row["text"]: row for row in csv.DictReader(lines)}
+    assert sum(rated[it]["label"] != truth[it] for it in truth) <= 4
+    assert (rated[text]["labelled_by"], rated[text]["label_simulated"]) == ("person", "false")
 
 
 @pytest.mark.slow

@@ -86,7 +86,8 @@ def test_all_of_a_studys_sql_is_in_the_study_package():
 
 def test_the_screen_starts_without_the_libraries_that_it_does_not_need():
     screens = "cp_tui.tui.terminal.app, cp_tui.tui.rounds.round_page, cp_tui.tui.corpus.corpus_page"
-    program = f"import sys, cp_tui.cli, {screens}; print(*sys.modules)"
+    kinds = "[cp_tui.kind_folders.defined(*it) for it in [('kind', 'KINDS'), ('files', 'FORMAT')]]"
+    program = f"import sys, cp_tui.cli, {screens}; {kinds}; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
     assert "textual" in loaded
     assert not loaded & {"msgspec", "numpy", "sqlite_utils", "torch", "cp_tui.corpora"}

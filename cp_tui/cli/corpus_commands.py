@@ -15,14 +15,14 @@ from cp_tui.notices import say
 from cp_tui.requests import TaskRequest
 from cp_tui.sittings.opening import AnnotateRequest
 from cp_tui.tables.understanding import ReadOptions, parse_language, plain_name
-from cp_tui.tasks import ANSWERS, ONLY_FOR_A_CORPUS, TASKS, Task
+from cp_tui.tasks import ANSWERS, TASKS, Task, only_for_a_corpus
 from cp_tui.text.display import counted
 
 if TYPE_CHECKING:
     from cp_tui.labelling.results import LabellingStatus
 
 _TASKS = [task.name for task in TASKS.values() if task.labels.column and not task.scope.hidden]
-_TASKS += [*ONLY_FOR_A_CORPUS, ANSWERS.name]
+_TASKS += [*only_for_a_corpus(), ANSWERS.name]
 _ABOUT_TASKS = (
     "upos: Universal tags (the default). pos-visible: Brown's tags. tags or entities: your own, with --labels. "
     "answers: the spans that answer questions. For the rows of a table, give only --labels."
@@ -187,7 +187,7 @@ def simulate(
 @click.command(hidden=True)
 @click.option("--doubts", is_flag=True)
 @click.option("--tune", is_flag=True)
-@options.task_with_help("The corpus's.", [*TASKS, *ONLY_FOR_A_CORPUS])
+@options.task_with_help("The corpus's.", [*TASKS, *only_for_a_corpus()])
 @options.study
 def learn(doubts: bool, tune: bool, task: Task | None, study: Path | None) -> None:
     """Choose the next units to judge, for the screen."""

@@ -18,8 +18,7 @@ from cp_tui.tasks import Task
 from cp_tui.text.display import counted, model_title
 
 if TYPE_CHECKING:
-    from cp_tui.labelling.scores.entity_scores import EntityScores
-    from cp_tui.labelling.scores.results import LabelResults
+    from cp_tui.labelling.scores.scoring import Scoring
 
 
 @click.command()
@@ -168,7 +167,7 @@ def compare_models(
         with_growth=bool(html),
     )
     if found := comparing.of_a_labelling(request):
-        _report_a_labelling(found, as_json, files, request.path)
+        _report_a_labelling(*found, as_json, files, request.path)
         return
     result, slurs_wanted = comparing.compare(request)
     readable = result if slurs_wanted or show_slurs else with_slurs_masked(result)
@@ -189,20 +188,12 @@ def _write_reports(write: Callable[..., object], result: object, files: dict[str
         say_written(file, output.kept)
 
 
-def _report_a_labelling(
-    found: "EntityScores | LabelResults", as_json: bool, files: dict[str, Path], study: Path
-) -> None:
-    from cp_tui.labelling.scores import label_report, label_tables
-    from cp_tui.labelling.scores.entity_printing import print_entity_scores
-    from cp_tui.labelling.scores.entity_scores import EntityScores
-
-    if isinstance(found, EntityScores):
-        if files:
-            raise CpTuiError("The scores of entities are printed, or given by --json.")
-        (print_json if as_json else print_entity_scores)(found)
-        return
-    (print_json if as_json else label_tables.print_results)(found)
-    _write_reports(label_report.write, found, files, WrittenFiles.of(study))
+def _report_a_labelling(scoring: "Scoring", found: object, as_json: bool, files: dict[str, Path], study: Path) -> None:
+    if files and not scoring.write:
+        raise CpTuiError("The scores of this labelling are printed, or given by --json.")
+    (print_json if as_json else scoring.show)(found)
+    if scoring.write:
+        _write_reports(scoring.write, found, files, WrittenFiles.of(study))
 
 
 @click.command()

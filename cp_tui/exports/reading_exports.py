@@ -29,7 +29,7 @@ from cp_tui.study.storage import migrations
 from cp_tui.study.storage.file import Study
 from cp_tui.study.storage.settings import Settings
 from cp_tui.tables.records import json_lines
-from cp_tui.tasks import ONLY_FOR_A_CORPUS, TASKS
+from cp_tui.tasks import TASKS, only_for_a_corpus
 from cp_tui.tasks.label_list import CHANGES
 from cp_tui.text import files
 from cp_tui.text.context import EXTENTS, Context
@@ -120,7 +120,7 @@ def _load(copy: Study, path: Path, records: Iterator[tuple[int, dict[str, object
 
 def _check_names(table: str, row: portable.StoredRow, where: str) -> None:
     known: dict[str, Container[str | None]] = {
-        "task": {*TASKS, *(ONLY_FOR_A_CORPUS if table == "labelling" else ())},
+        "task": {*TASKS, *(only_for_a_corpus() if table == "labelling" else ())},
         "target": GUARANTEES,
         "role": ROLES,
         "mode": (*Mode, *([None] if table == "rounds" else [])),

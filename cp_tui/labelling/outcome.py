@@ -38,22 +38,15 @@ def labelled_corpus(study: Study) -> LabelledCorpus:
     cells = (cell for each in documents() for cell in each.labels_in(labels.column)) if labelling.audit else ()
     in_file = {unit for unit, cell in enumerate(cells) if labels.stored(cell)}
 
+    kind = labelling.kind
     shared = functools.cache(Labelled)  # A million words have only a few thousand between them.
 
     def labelled(answer: Answer, by: str, chance: int | None = None, simulated: bool = False) -> Labelled:
-        confidence = None if chance is None else round(chance / SURE, 3)
-        if labelling.several:
-            return Labelled(
-                [labels.name_of(it) for it in labels.ids if it in answer.labels], by, confidence, "", simulated
-            )
-        if answer.marks_text:
-            return Labelled(answer, by, confidence, "", simulated)
-        return shared(labels.name_of(answer.labels[0]), by, confidence, "", simulated)
+        label, confidence = kind.exported(answer), None if chance is None else round(chance / SURE, 3)
+        return (shared if isinstance(label, str) else Labelled)(label, by, confidence, "", simulated)
 
-    found, from_people = (
-        [Labelled([] if labelling.several else "", "")] * labelling.units,
-        set(state.freeze.from_people if state.freeze else ()),
-    )
+    found = [Labelled(kind.exported(None), "")] * labelling.units
+    from_people = set(state.freeze.from_people if state.freeze else ())
     if state.freeze and (state.left_out or state.has_erasures):
         # The model learned these rows from people, and its labels for them would repeat answers that no longer count.
         from_people.update(unit for unit in machine.units[state.freeze.pool :] if unit not in state.settled)

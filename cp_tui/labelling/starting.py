@@ -142,7 +142,7 @@ def _start(study: Study, request: LabelRequest, task: Task, stored_as: DocumentF
         units, answer = f"{labelling.noun.capitalize()}s", labelling.kind.noun
         say(f"{units} that repeat an earlier one, and will share its {answer}: {len(repeats):,}.")
     job = ToRead(study, Catalog.from_environment(), labelling, request.models or (), read.blocks)
-    if request.at_once and task.name == OWN_LABELS.name:
+    if request.at_once and labelling.kind.has_an_encoder:
         ready = _unread(job, repeats, request.terms.pilot)
     else:
         from cp_tui.labelling.reading import first_reading

@@ -55,7 +55,7 @@ class Terms:
             raise CpTuiError("--find has a recall as its goal, and no error rate.", "Leave out --error.")
         if self.recall and not (self.find or labelling.find):
             raise CpTuiError("--recall is the goal for one label.", "Name it with --find.")
-        if self.find and (labelling.noun != "row" or labelling.several or labelling.audit):
+        if self.find and (not labelling.kind.can_be_sought or labelling.audit):
             raise CpTuiError("--find is for a table whose rows get one label each.", "It cannot go with --check.")
         return labelling.task.labels.read(self.find) if self.find else None if self.error is None else ""
 
@@ -77,7 +77,7 @@ def require_columns(labelling: Labelling, documents: Iterable[Document]) -> None
 
 
 def can_be_tuned(labelling: Labelling, documents: Iterable[Document]) -> bool:
-    return labelling.noun == "row" and not any(each.query().pair for each in documents)
+    return labelling.kind.has_an_encoder and not any(each.query().pair for each in documents)
 
 
 def require_tunable(labelling: Labelling, documents: Iterable[Document]) -> None:

@@ -94,7 +94,7 @@ def _change(study: Study, task: Task, changes: Sequence[Change], confirm: Callab
             "This change of labels alters the question that the sample answered, so any certificate is withdrawn. "
             f"Every answer is kept, the model learns again, and a new attempt has a confidence of {confidence:.0%}."
         )
-    evidence = _first_guesses(study, labelling, after, changes) if labelling and labelling.noun == "row" else {}
+    evidence = _first_guesses(study, labelling, after, changes) if labelling and labelling.kind.has_an_encoder else {}
 
     def store() -> None:
         if label_lists.present(study) != task or (

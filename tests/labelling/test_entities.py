@@ -10,7 +10,7 @@ import pytest
 from scipy.special import log_softmax
 
 from cp_tui.annotation.answers import Entities
-from cp_tui.labelling.learning import chains
+from cp_tui.kinds.entities import chains
 from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.review import CorpusReview

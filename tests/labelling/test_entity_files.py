@@ -12,12 +12,12 @@ from seqeval.metrics.sequence_labeling import get_entities
 from cp_tui import CpTuiError
 from cp_tui.annotation.answers import Entities, read_answer
 from cp_tui.formats.base import Labelled, LabelledCorpus
-from cp_tui.formats.entities import FORMAT
-from cp_tui.formats.marked import tagging
-from cp_tui.labelling.scores.entity_scores import scores
+from cp_tui.kinds.entities.files import FORMAT
+from cp_tui.kinds.entities.marked import tagging
+from cp_tui.kinds.entities.scores import scores
+from cp_tui.kinds.entities.task import TASK as ENTITIES
 from cp_tui.tables import label_files
 from cp_tui.tables.understanding import ReadOptions
-from cp_tui.tasks import ENTITIES
 
 TAGS = st.lists(st.sampled_from(["O", "O", "B-PER", "I-PER", "B-LOC", "I-LOC"]), min_size=1, max_size=8)
 

@@ -1,11 +1,10 @@
 """The sentences of a certificate that say what people did, what they could see, and how far they agreed."""
 
 from cp_tui.annotation.adjudication import are_alike
-from cp_tui.annotation.modes import Mode
 from cp_tui.annotation.opinions import REVIEW, SIMULATED
 from cp_tui.labelling import corpus_agreement
 from cp_tui.labelling.results import AgreementFigures, Interval
-from cp_tui.study.labelling.answer_kinds import MOST_LISTED
+from cp_tui.study.labelling.answer_kind import MOST_LISTED
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.text.display import counted
 
@@ -40,17 +39,13 @@ def work(state: LabellingState) -> list[str]:
 
 def in_view(state: LabellingState) -> list[str]:
     labelling, kind = state.labelling, state.labelling.kind
-    favoured = f"which {kind.noun} the model favoured{' or the file had' if labelling.audit else ''}"
-    shown = f"The list was in a fixed order, and did not show {favoured}."
-    unaided = "a list in a fixed order"
-    if kind.mode is Mode.ENTITIES:
-        shown, unaided = "Every sentence started blank, with no proposal from the model.", "a blank sentence"
-        favoured = f"the {'file' if labelling.audit else 'model'}'s entities for people to correct"
+    words = kind.in_view(labelling.audit)
+    shown = words.never_suggested
     if sighted := {unit for unit, given in state.histories.items() if any(each.suggested for each in given)}:
         sampled = f"{len(sighted & state.sampled) or 'none'} of them in the sample"
         shown = (
-            f"It showed {favoured}, or that the model doubted an answer, for {counted(len(sighted), labelling.noun)} "
-            f"({sampled}), and otherwise {unaided}."
+            f"It showed {words.suggestion}, or that the model doubted an answer, for "
+            f"{counted(len(sighted), labelling.noun)} ({sampled}), and otherwise {words.unaided}."
         )
     first = [each.suggestions for each in state.batches[:1] if len(labelling.label_ids) > MOST_LISTED]
     by_words = any(it.units and not any(map(it.chance, range(len(it.units)))) for it in first)

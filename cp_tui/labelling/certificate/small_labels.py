@@ -27,7 +27,7 @@ def in_words(state: LabellingState) -> list[str]:
     labelling = state.labelling
     named = listed([f"{name} ({count:,})" for name, count in small.items()])
     kind = counted(len(small), labelling.task.labels.noun)
-    can_find = labelling.noun == "row" and not labelling.several and not labelling.audit
+    can_find = labelling.kind.can_be_sought and not labelling.audit
     return [
         f"The bound says little about {kind} with no more {labelling.noun}s than it allows errors. Most of the "
         f"{labelling.noun}s that deserve {'it' if len(small) == 1 else 'one of them'} could have been missed: {named}."

@@ -11,7 +11,7 @@ from cp_tui.labelling.learning.blending import Blend
 from cp_tui.labelling.learning.features import Features
 from cp_tui.labelling.learning.learner import in_parts
 from cp_tui.labelling.learning.lessons import Lessons
-from cp_tui.study.labelling.answer_kinds import MOST_CANDIDATES
+from cp_tui.study.labelling.answer_kind import MOST_CANDIDATES
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.suggestions import SURE, Suggestions
 

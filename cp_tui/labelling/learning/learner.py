@@ -10,7 +10,12 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from cp_tui.labelling.learning import tf_idf
 from cp_tui.labelling.learning.features import NO_LABEL, Features
-from cp_tui.labelling.learning.settings import FOLDS, MOST_TERM_WEIGHTS, MOST_UNITS_IN_A_FOLD, LearnerSettings
+from cp_tui.labelling.learning.settings import (
+    FOLDS,
+    MOST_TERM_WEIGHTS,
+    MOST_UNITS_IN_A_FOLD,
+    LearnerSettings,
+)
 
 _UNITS_AT_ONCE = 10_000
 _NEVER = 1e3  # taken from a log-probability to rule its label out
@@ -207,3 +212,12 @@ def taught_by_the_file(features: Features, label_count: int, settings: LearnerSe
         for part in in_parts(len(own)):
             log_p[own[part]] = learner.log_p(blind.only(own[part]))
     return features.rescored(log_p)
+
+
+def in_label_order(learner: Learner, features: Features) -> np.ndarray:
+    """The log-probability of each [word, tag]."""
+    found = np.empty(features.candidates.shape, dtype=np.float32)
+    for part in in_parts(features.count):
+        own = features.only(part)
+        np.put_along_axis(found[part], own.candidates.astype(int), learner.log_p(own), axis=1)
+    return found

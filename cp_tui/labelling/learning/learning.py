@@ -24,6 +24,8 @@ class Learning(ABC):
     words: np.ndarray  # Units with the same number are so alike that one answer may settle the rest.
     in_file: np.ndarray  # In an audit, units with the same number have the same answer in the file.
     blend: Blend | None = None  # with a fine-tuned encoder, where that helps
+    has_a_row_for_each_unit = True  # in its features
+    trains_on_the_file = True  # In an audit, the features first learn from the file's own labels.
 
     def __init__(
         self,
@@ -41,6 +43,11 @@ class Learning(ABC):
     def outputs(label_ids: Sequence[str]) -> list[tuple[str, str]]:
         """What each of the learner's numbers stands for: a mark of its own, and a label's id or ""."""
         return [("", label) for label in label_ids]
+
+    @staticmethod
+    def rows_of(features: Features, units: slice) -> slice:
+        """The rows of the features that are about these units."""
+        return units
 
     @property
     def knows_nothing(self) -> bool:

@@ -1,4 +1,7 @@
-"""Every setting of the learner and the planner. docs/reference/results.md says on which data they were chosen."""
+"""The settings of the learner and the planner, apart from each kind's own.
+
+docs/reference/results.md says on which data they were chosen.
+"""
 
 from typing import NamedTuple
 
@@ -30,29 +33,11 @@ class LearnerSettings(NamedTuple):
     bias_mean: float = 0
 
 
-_BY_UNIT = {
-    "word": LearnerSettings(
-        6, 35, 1, (1.5, 0.5, 1), Prior(0.6, 0.3), least_log_p=-12, growth=0.2, freezing_share=0.25, forgiven=1
-    ),
-    "row": LearnerSettings(12, 60, bias_scale=3, model_trust=Prior(1, 2)),
-}
-_BY_TASK = {
-    "tags": _BY_UNIT["word"]._replace(vector_scale=12, iterations=60, bias_scale=3),
-    "entities": LearnerSettings(
-        3.5, 80, 3, (3.5, 0.7, 0.5), Prior(0.8, 0.4), least_log_p=-12, growth=0.15, freezing_share=1
-    ),
-    "answers": LearnerSettings(0, 40, 2, (0.3, 0, 1), Prior(0.8, 0.4), least_log_p=-12, growth=0.3, freezing_share=1.5),
-}
-NEIGHBOURS_DIMENSIONS, MEAN_DIMENSIONS = 40, 150  # for entities: of the words beside one, and of its other uses
-_FOR_SEVERAL = LearnerSettings(
-    8, 80, 2, (), Prior(0.7, 0.5), Prior(5, 2), term_scale=12, hint_trust=Prior(3, 2), independent=True, bias_mean=-4
+FOR_WORDS = LearnerSettings(
+    6, 35, 1, (1.5, 0.5, 1), Prior(0.6, 0.3), least_log_p=-12, growth=0.2, freezing_share=0.25, forgiven=1
 )
-# TF-IDF helps where a few labels stand for a judgment, such as a sentiment. It does not where many stand for topics.
-FEW_LABELS, _FOR_FEW_LABELS = 5, _BY_UNIT["row"]._replace(vector_scale=7, term_scale=10)
+FOR_ROWS = LearnerSettings(12, 60, bias_scale=3, model_trust=Prior(1, 2))
 _FOR_FINDING = LearnerSettings(2, 60, bias_scale=3, model_trust=Prior(0.3, 0.5), term_scale=4)
-_FOR_TOLD_LABELS = _BY_UNIT["row"]._replace(
-    vector_scale=3, term_scale=2, model_trust=Prior(0.5, 0.5), file_trust=Prior(2.5, 2)
-)
 MOST_TERM_WEIGHTS = 300_000  # Only the commonest terms get weights, where there are many labels.
 FOR_A_KEPT_MODEL = LearnerSettings(6, 100)  # as `fill` and `--models OLD.db` use one
 FOR_A_BLEND = LearnerSettings(0, 30, 0, model_trust=Prior(0.5, 0.25), hint_trust=Prior(0.5, 0.25))
@@ -103,10 +88,4 @@ NEIGHBOURS, NEIGHBOURS_SHARE, SMOOTHING_PASSES = 5, 0.5, 3
 
 
 def for_the_learner(labelling: Labelling) -> LearnerSettings:
-    if labelling.several or labelling.find:
-        return _FOR_SEVERAL if labelling.several else _FOR_FINDING
-    if labelling.has_confidences:
-        return _FOR_TOLD_LABELS
-    if labelling.noun == "row" and len(labelling.first_ids) <= FEW_LABELS:
-        return _FOR_FEW_LABELS
-    return _BY_TASK.get(labelling.task.name) or _BY_UNIT[labelling.noun]
+    return _FOR_FINDING if labelling.find else labelling.kind.learner_settings(labelling)

@@ -8,7 +8,7 @@ from cp_tui.annotation.answers import NONE_FITS
 from cp_tui.labelling.learning import settings
 from cp_tui.labelling.learning.shared_words import shared_words
 from cp_tui.labelling.planning.orders import random_order
-from cp_tui.study.labelling.answer_kinds import MOST_CANDIDATES
+from cp_tui.study.labelling.answer_kind import MOST_CANDIDATES
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.steps import FOR_THE_PILOT, OPENING, Batch, Work
 from cp_tui.study.labelling.suggestions import SURE, AnySuggestions, SpanSuggestions, Suggestions

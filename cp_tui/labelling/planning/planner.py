@@ -8,11 +8,8 @@ import numpy as np
 from cp_tui.annotation.opinions import Settled
 from cp_tui.errors import CpTuiError
 from cp_tui.labelling.learning.blending import Tuned
-from cp_tui.labelling.learning.entity_learning import EntityLearning
-from cp_tui.labelling.learning.extract_learning import ExtractLearning
 from cp_tui.labelling.learning.features import NO_LABEL, Features
 from cp_tui.labelling.learning.learning import LabelLearning, Learning
-from cp_tui.labelling.learning.several_learning import SeveralLearning
 from cp_tui.labelling.planning.finding import SearchStrategy
 from cp_tui.labelling.planning.strategy import Answered, Strategy
 from cp_tui.study.answering import label_lists
@@ -23,11 +20,6 @@ from cp_tui.study.labelling.steps import Batch, Freeze
 from cp_tui.study.labelling.suggestions import AnySuggestions
 from cp_tui.study.storage.file import Study
 from cp_tui.text.query import Query
-
-
-def learning_for(labelling: Labelling) -> type[Learning]:
-    kinds: dict[str, type[Learning]] = {"sentence": EntityLearning, "question": ExtractLearning}
-    return SeveralLearning if labelling.several else kinds.get(labelling.noun, LabelLearning)
 
 
 def strategy_for(labelling: Labelling) -> type[Strategy]:
@@ -47,7 +39,8 @@ class Planner:
                     f"The model has not read all of {labelling.file} yet. Every answer so far is saved.",
                     "Leave `cp-tui annotate` open until it has, or run the same `cp-tui label` without --annotate.",
                 )
-            return Features.joined(parts, None if learning_for(labelling) is EntityLearning else labelling.units)
+            rows = labelling.units if labelling.kind.learning().has_a_row_for_each_unit else None
+            return Features.joined(parts, rows)
 
     @cached_property
     def _queries(self) -> list[Query]:
@@ -55,7 +48,7 @@ class Planner:
 
     def features(self, labelling: Labelling) -> Features:
         """For the labels as they are now. One that was added without its encoder starts out as likely as any."""
-        labels, stored, outputs = labelling.task.labels, self._stored_features, learning_for(labelling).outputs
+        labels, stored, outputs = labelling.task.labels, self._stored_features, labelling.kind.learning().outputs
         if not labels.added_at and not labels.has_former_labels:
             return stored
         numbers = {output: number for number, output in enumerate(outputs(labelling.label_ids))}
@@ -76,7 +69,7 @@ class Planner:
     def learning(self, labelling: Labelling, settled: Mapping[int, Settled]) -> Learning:
         record = tunings.latest(tunings.all_in(self._study), labelling)
         tuned = Tuned.unpacked(record, tunings.packed_scores(self._study, record.uid)) if record else None
-        return learning_for(labelling)(labelling, self.features(labelling), settled, lambda: self._queries, tuned)
+        return labelling.kind.learning()(labelling, self.features(labelling), settled, lambda: self._queries, tuned)
 
     def _strategy(self, state: LabellingState) -> Strategy:
         """This holds no lock, so people go on judging meanwhile."""

@@ -8,14 +8,13 @@ import numpy as np
 
 from cp_tui.errors import CpTuiError
 from cp_tui.labelling.learning import learner
-from cp_tui.labelling.learning.entity_learning import SENTENCE
 from cp_tui.labelling.learning.features import Features
 from cp_tui.labelling.learning.settings import for_the_learner
 from cp_tui.labelling.models.teaching import predictor_of
 from cp_tui.labelling.planning import opening
-from cp_tui.labelling.planning.planner import Planner, learning_for, strategy_for
+from cp_tui.labelling.planning.planner import Planner, strategy_for
 from cp_tui.labelling.planning.strategy import Answered
-from cp_tui.labelling.reading import own_word_features, question_features, row_features, word_features
+from cp_tui.labelling.reading import row_features
 from cp_tui.labelling.reading.job import Ready, ToRead
 from cp_tui.notices import say
 from cp_tui.predictors.core.catalog import Catalog
@@ -26,42 +25,30 @@ from cp_tui.study.labelling.learner_turn import TO_LEARN
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.steps import FOR_THE_PILOT
 from cp_tui.study.storage.file import Study
-from cp_tui.tasks import ANSWERS, ENTITIES, OWN_LABELS, TAGS
-
-_READERS = {
-    OWN_LABELS.name: row_features.read,
-    TAGS.name: own_word_features.read,
-    ENTITIES.name: own_word_features.read,
-    ANSWERS.name: question_features.read,
-}
 
 
 def read_all(job: ToRead, repeats: Mapping[int, int], pilot: int) -> Ready:
-    features, fingerprints, encoder = _READERS.get(job.labelling.task.name, word_features.read)(job)
+    features, fingerprints, encoder = job.labelling.kind.read(job)
     labelling = replace(job.labelling, taggers=fingerprints)
     features = _knowing_the_file(features, labelling)
-    learning = learning_for(labelling)(labelling, features, {}, functools.cache(job.queries))
+    learning = labelling.kind.learning()(labelling, features, {}, functools.cache(job.queries))
     strategy = strategy_for(labelling)(learning, repeats, Answered(), job.study.settings.seed)
     first = strategy.pilot(pilot, []) if pilot else strategy.next_step()
     return Ready(labelling, _packed(job, features), encoder, first)
 
 
 def _knowing_the_file(features: Features, labelling: Labelling) -> Features:
-    if not labelling.audit or labelling.task is ANSWERS or labelling.several:
+    learning = labelling.kind.learning()
+    if not labelling.audit or not learning.trains_on_the_file:
         return features
     say(f"Training on the {labelling.task.labels.noun}s in {labelling.file}...")
-    count = len(learning_for(labelling).outputs(labelling.task.labels.ids))
+    count = len(learning.outputs(labelling.task.labels.ids))
     return learner.taught_by_the_file(features, count, for_the_learner(labelling))
 
 
 def _packed(job: ToRead, features: Features) -> list[tuple[Block, bytes]]:
-    def rows_of(block: Block) -> slice:
-        """The features of entities have a row for each word, and all others one for each unit."""
-        if job.labelling.task.name != ENTITIES.name:
-            return block.units
-        return slice(*features.spelling[:, SENTENCE].searchsorted([block.units.start, block.units.stop]))
-
-    return [(block, features.only(rows_of(block)).packed()) for block in job.blocks]
+    rows_of = job.labelling.kind.learning().rows_of
+    return [(block, features.only(rows_of(features, block.units)).packed()) for block in job.blocks]
 
 
 def read_the_rest(study: Study, instead: str | None = None) -> None:

@@ -14,9 +14,7 @@ from cp_tui.corpora.drawing import Drawing
 from cp_tui.corpora.examples import Example
 from cp_tui.errors import CpTuiError
 from cp_tui.guarantees import ORIGINAL, Guarantee
-from cp_tui.labelling.scores.entity_scores import EntityScores, entity_scores
-from cp_tui.labelling.scores.label_results import label_results
-from cp_tui.labelling.scores.results import LabelResults
+from cp_tui.labelling.scores.scoring import Scoring
 from cp_tui.notices import say
 from cp_tui.predictors.core import corpus_scores, difficulty
 from cp_tui.predictors.core.catalog import Catalog
@@ -32,10 +30,9 @@ from cp_tui.sets.evaluation import corpus_cases, word_classes
 from cp_tui.sets.evaluation.corpus_cases import Method
 from cp_tui.sets.evaluation.evaluator import evaluate
 from cp_tui.study.labelling import corpus as labelled_corpus
-from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.rounds import items
 from cp_tui.study.rounds.sources import Basis, Source
-from cp_tui.tasks import ENTITIES, WORD, Task
+from cp_tui.tasks import WORD, Task
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,7 +51,7 @@ class CompareRequest(TaskRequest):
     words: str | None = None
 
 
-def of_a_labelling(request: CompareRequest) -> EntityScores | LabelResults | None:
+def of_a_labelling(request: CompareRequest) -> tuple[Scoring, object] | None:
     """None if the request is about Brown or a round. In a study that has both, it is so unless it says `labelled`."""
     if request.count:
         return None
@@ -71,7 +68,8 @@ def of_a_labelling(request: CompareRequest) -> EntityScores | LabelResults | Non
             raise CpTuiError(
                 "A labelling has no sets, and its intervals are 95% ones.", "Leave out the options for sets."
             )
-        return entity_scores(LabellingState(study)) if labelling.task.name == ENTITIES.name else label_results(study)
+        scoring = labelling.kind.scoring()
+        return scoring, scoring.compute(study)
 
 
 def compare(request: CompareRequest) -> tuple[Comparison, bool]:

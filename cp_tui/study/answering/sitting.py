@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from cp_tui.annotation.answers import Answer
 from cp_tui.study.answering import label_lists, notes
@@ -16,6 +16,9 @@ from cp_tui.tasks import Task
 from cp_tui.tasks.label_list import LabelList
 from cp_tui.tasks.own_labels import is_own, list_of
 
+if TYPE_CHECKING:
+    from cp_tui.study.labelling.answer_kind import AnswerKind
+
 D = TypeVar("D", bound=Draft)
 
 
@@ -28,6 +31,11 @@ class Sitting(ABC, Generic[D]):
         self.annotator = names.admitted(study, annotator)
         self._labels_told = task.labels  # as this person last heard of them
         self._unfinished: dict[str, D] = {}  # by subject, the new answers that were begun and are not on screen
+
+    @property
+    def kind(self) -> "AnswerKind | None":
+        """That of a labelling's answers. A round has none."""
+        return None
 
     def follow_the_labels(self) -> bool:
         """Take up any changes that a lead has made. Returns whether a label was added, merged or removed."""

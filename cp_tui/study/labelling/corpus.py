@@ -15,7 +15,7 @@ from cp_tui.errors import CpTuiError
 from cp_tui.formats import format_named
 from cp_tui.formats.base import Display, Document, DocumentFormat
 from cp_tui.study.answering import label_lists
-from cp_tui.study.labelling.answer_kinds import AnyOfTheLabels, OneOfTheLabels, kind_for
+from cp_tui.study.labelling.answer_kind import AnswerKind, kind_for
 from cp_tui.study.storage.connection import to_json
 from cp_tui.study.storage.file import Study, now
 from cp_tui.study.storage.soundness import explained
@@ -58,8 +58,8 @@ class Labelling:
         return labels.ids if labels.added_at or labels.has_former_labels else self.first_ids
 
     @property
-    def kind(self) -> OneOfTheLabels:
-        return AnyOfTheLabels(self.task.labels) if self.several else kind_for(self.task)
+    def kind(self) -> AnswerKind:
+        return kind_for(self.task, self.several)
 
     @property
     def noun(self) -> str:

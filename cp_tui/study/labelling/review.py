@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 
-from cp_tui.annotation.answers import Answer, Entities
-from cp_tui.annotation.modes import Mode
+from cp_tui.annotation.answers import Answer
 from cp_tui.annotation.opinions import REVIEW, Opinion
 from cp_tui.study.answering import notes
 from cp_tui.study.answering.finding import Entry
 from cp_tui.study.answering.reviewing import SETTLED, Dispute, ReviewSitting
 from cp_tui.study.labelling import answered, corpus, opinions
-from cp_tui.study.labelling.answer_kinds import MOST_CANDIDATES
+from cp_tui.study.labelling.answer_kind import MOST_CANDIDATES, AnswerKind
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.queue import CorpusQueue
@@ -25,6 +24,10 @@ class CorpusReview(ReviewSitting):
         self.noun, self._locate, self._texts = labelling.noun, corpus.Locator(study), answered.Texts(study)
         super().__init__(study, labelling.task, reviewer, settled_too)
         self._queue = CorpusQueue(study, self.annotator)
+
+    @property
+    def kind(self) -> AnswerKind:
+        return self._state.labelling.kind
 
     def _read(self) -> LabellingState:
         self._state = state = LabellingState(self.study)
@@ -63,7 +66,7 @@ class CorpusReview(ReviewSitting):
             notes=state.notes.get(unit, ()),
             query=query,
             mode=kind.mode,
-            marked=Entities(()) if kind.mode is Mode.ENTITIES else None,
+            marked=kind.first_marks({}),
             candidates=[*listed],
             subject=notes.about_unit(unit),
             display=display,

@@ -5,8 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Self
 
-from cp_tui.annotation.answers import SKIPPED, Answer, Entities
-from cp_tui.annotation.modes import Mode
+from cp_tui.annotation.answers import SKIPPED, Answer
 from cp_tui.annotation.opinions import PILOT, SAMPLING, SECOND_LOOK, SIMULATED, Offered, Opinion
 from cp_tui.errors import CpTuiError
 from cp_tui.study.answering import notes
@@ -16,6 +15,7 @@ from cp_tui.study.answering.refusals import Refused
 from cp_tui.study.answering.sitting import Sitting
 from cp_tui.study.answering.unsaved import UnsavedAnswers
 from cp_tui.study.labelling import answered, awaited, corpus, involvement, opinions, steps, waiting
+from cp_tui.study.labelling.answer_kind import AnswerKind
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.involvement import Involvement
 from cp_tui.study.labelling.learner_turn import TO_LEARN
@@ -73,11 +73,9 @@ class CorpusSitting(Sitting[CorpusDraft]):
                     opinions.append(self.study, upgraded_opinion(row))
                 file.unlink()
 
-    def _first_marks(self, offered: Offered) -> Answer | None:
-        """A sentence starts with the model's proposal if one is offered, and otherwise blank."""
-        if self.labelling.kind.mode is not Mode.ENTITIES:
-            return None
-        return next(filter(None, map(self.labelling.kind.answer, offered)), Entities(()))
+    @property
+    def kind(self) -> AnswerKind:
+        return self.labelling.kind
 
     def _draft(self, unit: int, stage: str, offered: Offered) -> CorpusDraft:
         query, in_file, display = self._locate(self.labelling, unit)
@@ -85,7 +83,7 @@ class CorpusSitting(Sitting[CorpusDraft]):
             query=query,
             mode=self.labelling.kind.mode,
             candidates=[*offered],
-            marked=self._first_marks(offered),
+            marked=self.kind.first_marks(offered),
             subject=notes.about_unit(unit),
             display=display,
             is_second_look=stage == SECOND_LOOK,

@@ -6,7 +6,6 @@ from typing import Generic
 from rich.text import Text
 
 from cp_tui.annotation.answers import FLAGGED, NONE_FITS, SKIPPED, Answer
-from cp_tui.annotation.modes import Mode
 from cp_tui.errors import CpTuiError
 from cp_tui.study.answering.finding import Entry
 from cp_tui.study.answering.refusals import Overtaken
@@ -16,15 +15,11 @@ from cp_tui.tasks import Task
 from cp_tui.text.display import printable
 from cp_tui.tui.answering import guidance
 from cp_tui.tui.answering.answer_view import AnswerView
-from cp_tui.tui.answering.entity_view import EntityView
-from cp_tui.tui.answering.extract_view import ExtractView
 from cp_tui.tui.answering.find_page import FindPage
 from cp_tui.tui.answering.marking_view import MarkingView
 from cp_tui.tui.answering.note_page import NotePage
 from cp_tui.tui.parts.keys import ARROWS, DIGITS, PAGES, Key, in_brief
 from cp_tui.tui.parts.page import Page
-
-_MARKING_VIEWS: dict[Mode, type[MarkingView]] = {Mode.ENTITIES: EntityView, Mode.EXTRACT: ExtractView}
 
 
 class AnswerPage(Page, Generic[D]):
@@ -268,11 +263,14 @@ class AnswerPage(Page, Generic[D]):
         if draft:
             self.sitting.resume(draft)
         self._labels_on_show, self._has_kept_work = self.task.labels, False
-        marking = _MARKING_VIEWS.get(draft.mode) if draft else None
-        self._view = None if not draft else marking(self.task, draft) if marking else self.view_of(draft)
+        self._view = self._new_view(draft) if draft else None
         self.back = back
         if draft:
             draft.start_clock()
+
+    def _new_view(self, draft: D) -> AnswerView[D]:
+        own_view = self.sitting.kind.view() if self.sitting.kind else None
+        return own_view(self.task, draft) if own_view else self.view_of(draft)
 
     def help(self, _name: str) -> None:
         task = self.view.task if self.is_asking else self.task

@@ -6,7 +6,6 @@ from rich.text import Text
 
 from cp_tui import levels
 from cp_tui.annotation.answers import Answer
-from cp_tui.annotation.modes import Mode
 from cp_tui.annotation.opinions import CHECKING, LEARNING, PILOT, SAMPLING
 from cp_tui.study.labelling.progress import Progress
 from cp_tui.study.labelling.sitting import CorpusDraft, CorpusSitting
@@ -20,28 +19,6 @@ from cp_tui.tui.parts.drawing import dotted, paragraphs, spread
 from cp_tui.tui.parts.keys import Key
 from cp_tui.tui.parts.page import Page
 
-_JOB = """\
-# What to judge
-{reading} Press the digit of the {noun} that fits it best. That saves at once, and u goes back. If none of those \
-listed fits, press t and type its name or a word of its description. Go by your own reading, and not by \
-the labels' order."""
-_OTHER_JOBS = {
-    Mode.SEVERAL: """\
-# What to judge
-Read the text, and press the digit of every label that fits it. A second press takes a label off. If one that fits is \
-not listed, press t and type its name. Enter saves the row, and n saves it with no label. u goes back.""",
-    Mode.ENTITIES: """\
-# What to judge
-Mark every entity in the sentence. Move with the arrows or tab, or press t, type the start of a word and press enter. \
-Stretch the selection with > and <, and press the digit of its type. x unmarks. Enter saves the sentence, also when it \
-has no entities, and u goes back.""",
-    Mode.EXTRACT: """\
-# What to judge
-Find the words of the passage that answer the question. If they are listed, press their digit. Otherwise press t, type \
-them and press enter. > and < stretch the selection, and enter saves it. If there is no answer, press n. \
-u goes back.""",
-}
-_PROPOSALS = "Marks that are there already are only proposals, so correct them."
 _STAGES = {
     PILOT: "The pilot. Everyone answers the same random {units}, which shows how far people agree.",
     LEARNING: "Learning. You see the {units} that the model doubts most, and some random ones that test it. It adapts "
@@ -57,7 +34,6 @@ _STAGES_OF_FINDING = {
     "before. A skip counts as a miss.",
     CHECKING: "Checking. You see the last rows that might have the label. Each skip counts as a miss.",
 }
-_UNSUGGESTED = " In this stage the {noun}s are in a fixed order, with no probabilities."
 _TWO_OPINIONS = """\
 # Two opinions
 A colleague answers many of the same {units}, and a third person or a review decides where you differ. Nobody sees \
@@ -108,19 +84,17 @@ class CorpusPage(AnswerPage[CorpusDraft]):
         return text.format(unit=unit, units=f"{unit}s", noun=self.sitting.labelling.kind.noun)
 
     def _about(self, stage: str) -> str:
-        differs = self.sitting.labelling.suggest and stage in (PILOT, SAMPLING)
-        blank = self.sitting.labelling.kind.mode is Mode.ENTITIES
-        stages = _STAGES | (_STAGES_OF_FINDING if self.sitting.labelling.find else {})
-        return self._worded(stages[stage] + (" Each starts blank." if blank else _UNSUGGESTED) * differs)
+        labelling = self.sitting.labelling
+        stages = _STAGES | (_STAGES_OF_FINDING if labelling.find else {})
+        if labelling.suggest and stage in (PILOT, SAMPLING):
+            return self._worded(f"{stages[stage]} {labelling.kind.without_suggestions}")
+        return self._worded(stages[stage])
 
     @property
     def _job(self) -> str:
         labelling = self.sitting.labelling
-        usual = _JOB.format(reading=self.task.scope.how_to_read, noun=self.task.labels.noun)
-        job = _OTHER_JOBS.get(labelling.kind.mode, usual)
-        if labelling.suggest and labelling.kind.mode is Mode.ENTITIES:
-            return f"{job} {_PROPOSALS}"
-        return job
+        about_suggestions = labelling.kind.about_suggestions if labelling.suggest else ""
+        return f"# What to judge\n{labelling.kind.instructions} {about_suggestions}".rstrip()
 
     @property
     def _rules(self) -> list[str]:

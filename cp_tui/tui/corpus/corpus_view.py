@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from cp_tui.study.labelling.answer_kinds import MOST_CANDIDATES
+from cp_tui.study.labelling.answer_kind import MOST_CANDIDATES
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.sitting import CorpusDraft
 from cp_tui.text.display import printable, shortened

@@ -4,7 +4,7 @@ import numpy as np
 
 from cp_tui.annotation.answers import Extract, read_answer
 from cp_tui.errors import CpTuiError
-from cp_tui.labelling.learning.extract_learning import NONE, OTHER
+from cp_tui.kinds.answers.learning import NONE, OTHER
 from cp_tui.labelling.learning.features import NO_LABEL, Features
 from cp_tui.labelling.models import own_models
 from cp_tui.labelling.reading.job import Read, ToRead

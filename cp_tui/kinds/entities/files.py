@@ -9,10 +9,10 @@ from cp_tui import limits
 from cp_tui.annotation.answers import Entities
 from cp_tui.errors import CpTuiError
 from cp_tui.formats.base import Display, DocumentFormat, Labelled, LabelledCorpus
-from cp_tui.formats.marked import columns, records
-from cp_tui.formats.marked.sentences import EntitySentence
 from cp_tui.formats.table import FORMAT as TABLE
 from cp_tui.formats.table import TABLES, TableRow, set_aside
+from cp_tui.kinds.entities.marked import columns, records
+from cp_tui.kinds.entities.marked.sentences import EntitySentence
 from cp_tui.notices import say
 from cp_tui.tables.cells import from_json, to_json
 from cp_tui.tables.understanding import ReadOptions, ReadReport
@@ -25,6 +25,7 @@ _ADDED = ("labelled_by", "label_note", "label_simulated")
 
 
 class EntityFormat(DocumentFormat[EntitySentence]):
+    name = "entities"
     title, suffixes = "sentences", (*columns.SUFFIXES, *TABLES, ".txt", ".conllu")
     reads_folders = True
     unit, document, block_units, output = "sentence", "sentence", 200, "entities.jsonl"

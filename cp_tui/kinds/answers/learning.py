@@ -5,11 +5,11 @@ from collections.abc import Sequence, Set
 import numpy as np
 
 from cp_tui.annotation.answers import Answer, Extract
-from cp_tui.labelling.learning.entity_learning import in_label_order
 from cp_tui.labelling.learning.features import NO_LABEL
+from cp_tui.labelling.learning.learner import in_label_order
 from cp_tui.labelling.learning.learning import Learning
 from cp_tui.labelling.learning.lessons import Lessons
-from cp_tui.study.labelling.answer_kinds import MOST_CANDIDATES
+from cp_tui.study.labelling.answer_kind import MOST_CANDIDATES
 from cp_tui.study.labelling.suggestions import SURE, SpanSuggestions
 
 # A question's outcomes are its listed spans in the model's order, then no answer, and then any other span.
@@ -18,6 +18,8 @@ EDGES = 2  # From this column on, `Features.spelling` has each listed span's sta
 
 
 class ExtractLearning(Learning):
+    trains_on_the_file = False
+
     @staticmethod
     def outputs(label_ids: Sequence[str]) -> list[tuple[str, str]]:
         return [(str(number), "") for number in range(OTHER + 1)]

@@ -46,6 +46,7 @@ class AskedQuestion:
 
 
 class QuestionFormat(DocumentFormat[AskedQuestion]):
+    name = "questions"
     title, suffixes = "questions", (".json", ".jsonl", ".csv", ".tsv", ".xlsx", ".parquet")
     unit, document, block_units, output = "question", "question", 100, "answers.json"
 

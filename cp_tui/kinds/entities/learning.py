@@ -9,18 +9,19 @@ from functools import cached_property
 import numpy as np
 
 from cp_tui.annotation.answers import Answer, Entities
-from cp_tui.formats.marked import tagging
-from cp_tui.formats.marked.sentences import entities_of
-from cp_tui.labelling.learning import chains
+from cp_tui.kinds.entities import chains
+from cp_tui.kinds.entities.marked import tagging
+from cp_tui.kinds.entities.marked.sentences import entities_of
 from cp_tui.labelling.learning.features import NO_LABEL, Features
-from cp_tui.labelling.learning.learner import Learner, in_parts
+from cp_tui.labelling.learning.learner import in_label_order
 from cp_tui.labelling.learning.learning import Learning
 from cp_tui.labelling.learning.lessons import Lessons
-from cp_tui.labelling.learning.settings import FOLDS, MEAN_DIMENSIONS, NEIGHBOURS_DIMENSIONS
+from cp_tui.labelling.learning.settings import FOLDS
 from cp_tui.study.labelling.suggestions import SURE, SpanSuggestions
 from cp_tui.text.query import Query
 
 SENTENCE = 2  # the column of `Features.spelling` that has each word's sentence
+NEIGHBOURS_DIMENSIONS, MEAN_DIMENSIONS = 40, 150  # of the words beside one, and of its other uses
 
 
 def tag_numbers(query: Query, answer: Answer, label_ids: Sequence[str]) -> list[int]:
@@ -45,16 +46,14 @@ def with_neighbours(features: Features) -> Features:
     return features._replace(coarse_vectors=np.hstack([vectors, *beside, np.rint(means).astype(np.int8)[word]]))
 
 
-def in_label_order(learner: Learner, features: Features) -> np.ndarray:
-    """The log-probability of each [word, tag]."""
-    found = np.empty(features.candidates.shape, dtype=np.float32)
-    for part in in_parts(features.count):
-        own = features.only(part)
-        np.put_along_axis(found[part], own.candidates.astype(int), learner.log_p(own), axis=1)
-    return found
-
-
 class EntityLearning(Learning):
+    has_a_row_for_each_unit = False
+
+    @staticmethod
+    def rows_of(features: Features, units: slice) -> slice:
+        """The features have a row for each word."""
+        return slice(*features.spelling[:, SENTENCE].searchsorted([units.start, units.stop]))
+
     @staticmethod
     def outputs(label_ids: Sequence[str]) -> list[tuple[str, str]]:
         return [("O", ""), *((letter, label) for label in label_ids for letter in "BI")]

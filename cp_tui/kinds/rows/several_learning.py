@@ -13,13 +13,15 @@ from cp_tui.labelling.learning.learning import Learning
 from cp_tui.labelling.learning.lessons import SeveralLessons
 from cp_tui.labelling.learning.settings import FOLDS, for_the_learner
 from cp_tui.labelling.learning.shared_words import shared_words
-from cp_tui.study.labelling.answer_kinds import MOST_CANDIDATES
+from cp_tui.study.labelling.answer_kind import MOST_CANDIDATES
 from cp_tui.study.labelling.suggestions import SURE, SpanSuggestions
 
 _SHARE_OF_THE_BEST = 1 / 3
 
 
 class SeveralLearning(Learning):
+    trains_on_the_file = False
+
     def _inputs(self, units: np.ndarray) -> LearnerInputs:
         """Its candidates are all the labels, in their order."""
         features, log_p = self.features.only(units), np.empty((len(units), len(self._ids)), dtype=np.float32)
