@@ -126,7 +126,7 @@ def test_only_the_files_for_printing_print():
         return called in ("print", "click.echo", "sys.stdout.write", "sys.stderr.write") and not to_a_file
 
     printing = [file for file, tree in source_trees().items() if any(map(prints, ast.walk(tree)))]
-    assert {file.stem for file in printing if file.parts[1] not in ("cli", "render")} == {"printing", "console_plots"}
+    assert {file.stem for file in printing if file.parts[1] not in ("cli", "render")} == {"printing"}
 
 
 @pytest.mark.parametrize("example", blocks(page("python.md"), "python"))

@@ -43,7 +43,9 @@ def labelled_corpus(study: Study) -> LabelledCorpus:
 
     def labelled(answer: Answer, by: str, chance: int | None = None, simulated: bool = False) -> Labelled:
         label, confidence = kind.exported(answer), None if chance is None else round(chance / SURE, 3)
-        return (shared if isinstance(label, str) else Labelled)(label, by, confidence, "", simulated)
+        if isinstance(label, str):
+            return shared(label, by, confidence, "", simulated)
+        return Labelled(label, by, confidence, "", simulated)
 
     found = [Labelled(kind.exported(None), "")] * labelling.units
     from_people = set(state.freeze.from_people if state.freeze else ())

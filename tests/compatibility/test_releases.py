@@ -97,6 +97,25 @@ def test_doctor_finds_a_study_sound_and_its_weights_present(cli, corpus, release
     assert not [detail for detail in about_the_study if "weights" in detail]
 
 
+def test_rounds_that_followed_the_settings_keep_what_those_said(cli, tmp_path):
+    study = RELEASES["0.1.0"].unpack("study.db", tmp_path)
+    with closing(sqlite3.connect(study)) as db, db:
+        db.execute("""REPLACE INTO settings VALUES ('mode', '"blind"'), ('hide_models', 'true')""")
+    rounds = [each for task in cli.json("status", "--study", study)["tasks"] for each in task["rounds"]]
+    assert {(each["mode"], each["hide_models"]) for each in rounds} == {("blind", True)}
+
+
+def test_own_labels_that_were_read_in_another_way_predict_after_an_update(cli, tmp_path):
+    release = RELEASES["0.2.0"]
+    release.install_trained_models()
+    study = ("--study", release.unpack("own-labels.db", tmp_path))
+    fill, before = ("fill", "Will it rain today?", "--task", "labels", *study), cp_tui.read_judgments(study[1])
+    assert "--items 0 --update-models" in cli.refuses(*fill)
+    cli("prepare", "--task", "labels", "--items", 0, "--update-models", *study)
+    assert "weather" in cli(*fill).stdout
+    assert cp_tui.read_judgments(study[1]) == before
+
+
 def test_a_study_keeps_its_queue(tmp_path):
     def queue():
         with closing(sqlite3.connect(study)) as db:

@@ -151,3 +151,10 @@ def test_imported_answers_get_their_stimulus_columns_from_the_stimulus_file(cli,
     cli("norms", tmp_path / "n.csv")
     (row,) = table(tmp_path / "n.csv")
     assert (row["condition"], row["answer"]) == ("filler", "w2") and "worker_ip" not in row
+
+
+def test_a_column_of_the_sentence_file_never_shares_its_name_with_one_of_the_export(cli, models, write, tmp_path):
+    cli("prepare", "--from", write("own.csv", "text,marked\nA ___ barked.,yes\n"), "--models", "bilstm")
+    cli("export", out := tmp_path / "out.csv")
+    header = out.read_text(encoding="utf-8-sig").splitlines()[0].split(",")
+    assert header.count('"marked"') == header.count('"stimulus_marked"') == 1

@@ -17,8 +17,6 @@ def ways(study):
 
 def test_a_new_round_changes_no_earlier_one_and_a_lock_holds(cli, world):
     study = world().prepare(blanks(2))
-    with Study.open(study.path) as opened:  # as an older format leaves it
-        opened.db.execute("UPDATE rounds SET mode = NULL, hide_models = NULL")
     study.prepare(blanks(2, first=2), "--mode", "blind", "--hide-models", "--lock")
     assert ways(study) == [("mark", False), ("blind", True)]
     configure = ("configure", "--study", study.path, "--mode", "first")
