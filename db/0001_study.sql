@@ -1,4 +1,4 @@
--- A study. docs/data.md describes every column.
+-- A study. docs/reference/data.md describes every column.
 -- Rows are identified by text keys, so that copies from different hosts merge without renumbering.
 -- An INTEGER PRIMARY KEY only orders rows within one file.
 

@@ -12,8 +12,8 @@ from seqeval.metrics.sequence_labeling import get_entities
 from cp_tui import CpTuiError
 from cp_tui.annotation.answers import Entities, read_answer
 from cp_tui.formats.base import Labelled, LabelledCorpus
+from cp_tui.kinds.entities.file_layouts import tagging
 from cp_tui.kinds.entities.files import FORMAT
-from cp_tui.kinds.entities.marked import tagging
 from cp_tui.kinds.entities.scores import scores
 from cp_tui.kinds.entities.task import TASK as ENTITIES
 from cp_tui.tables import label_files

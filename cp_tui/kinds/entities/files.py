@@ -11,8 +11,8 @@ from cp_tui.errors import CpTuiError
 from cp_tui.formats.base import Display, DocumentFormat, Labelled, LabelledCorpus
 from cp_tui.formats.table import FORMAT as TABLE
 from cp_tui.formats.table import TABLES, TableRow, set_aside
-from cp_tui.kinds.entities.marked import columns, records
-from cp_tui.kinds.entities.marked.sentences import EntitySentence
+from cp_tui.kinds.entities.file_layouts import columns, records
+from cp_tui.kinds.entities.file_layouts.sentences import EntitySentence
 from cp_tui.notices import say
 from cp_tui.tables.cells import from_json, to_json
 from cp_tui.tables.understanding import ReadOptions, ReadReport

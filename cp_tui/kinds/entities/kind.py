@@ -7,7 +7,7 @@ from cp_tui.annotation.answers import Answer, Entities, read_answer
 from cp_tui.annotation.modes import Mode
 from cp_tui.annotation.opinions import Offered
 from cp_tui.formats.base import Document
-from cp_tui.kinds.entities.marked.sentences import entities_of
+from cp_tui.kinds.entities.file_layouts.sentences import entities_of
 from cp_tui.kinds.entities.task import TASK
 from cp_tui.labelling.learning.settings import LearnerSettings, Prior
 from cp_tui.study.labelling.answer_kind import InView, MarkedText, Ranked

@@ -10,8 +10,8 @@ import numpy as np
 
 from cp_tui.annotation.answers import Answer, Entities
 from cp_tui.kinds.entities import chains
-from cp_tui.kinds.entities.marked import tagging
-from cp_tui.kinds.entities.marked.sentences import entities_of
+from cp_tui.kinds.entities.file_layouts import tagging
+from cp_tui.kinds.entities.file_layouts.sentences import entities_of
 from cp_tui.labelling.learning.features import NO_LABEL, Features
 from cp_tui.labelling.learning.learner import in_label_order
 from cp_tui.labelling.learning.learning import Learning

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from cp_tui.kinds.entities.marked.sentences import Marked
+from cp_tui.kinds.entities.file_layouts.sentences import Marked
 
 TAG = re.compile(r"O|[BIESLU]-.+")
 IOB1, IOB2, BIOES, BILOU = "IOB1", "IOB2", "BIOES", "BILOU"

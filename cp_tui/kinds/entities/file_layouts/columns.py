@@ -8,8 +8,8 @@ from pathlib import Path
 
 from cp_tui.annotation.answers import Entities
 from cp_tui.errors import CpTuiError
-from cp_tui.kinds.entities.marked import tagging
-from cp_tui.kinds.entities.marked.sentences import EntitySentence, entities_of
+from cp_tui.kinds.entities.file_layouts import tagging
+from cp_tui.kinds.entities.file_layouts.sentences import EntitySentence, entities_of
 from cp_tui.text import files
 from cp_tui.text.query import Query
 

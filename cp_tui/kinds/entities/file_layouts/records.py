@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from cp_tui.errors import CpTuiError
-from cp_tui.kinds.entities.marked import tagging
-from cp_tui.kinds.entities.marked.sentences import EntitySentence, Marked, entities_of, require_sound
+from cp_tui.kinds.entities.file_layouts import tagging
+from cp_tui.kinds.entities.file_layouts.sentences import EntitySentence, Marked, entities_of, require_sound
 from cp_tui.tables.cells import to_json
 from cp_tui.text import languages
 from cp_tui.text.extracts import words_in
