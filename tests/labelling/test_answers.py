@@ -7,7 +7,9 @@ from itertools import product
 import pytest
 
 from cp_tui.annotation.answers import Extract
+from cp_tui.study.labelling.answer_kind import kind_for
 from cp_tui.study.labelling.progress import LabellingState
+from cp_tui.tasks import ANSWERS
 from tests.support import tickets
 
 pytestmark = pytest.mark.slow
@@ -125,3 +127,10 @@ def test_a_tables_answer_is_a_whole_word_and_its_export_reads_back(cli, write, t
     cli("export", "--labelled", out := tmp_path / "out.json")
     (asked,) = json.loads(out.read_text())["data"][0]["paragraphs"][0]["qas"]
     assert (asked["answers"], asked["is_impossible"]) == ([{"text": "A", "answer_start": 18}], False)
+
+
+def test_without_suggestions_spans_are_listed_in_the_passages_order_and_not_the_models():
+    early, middle, late = Extract((0, "Ada")).key, Extract((10, "Leeds")).key, Extract((30, "May")).key
+    ranked, kind = {late: 0.7, early: 0.2, middle: 0.1}, kind_for(ANSWERS, several=False)
+    assert list(kind.offer(ranked, with_chances=False).items()) == [(early, None), (middle, None), (late, None)]
+    assert list(kind.offer(ranked, with_chances=True).items()) == list(ranked.items())

@@ -81,3 +81,8 @@ def test_several_labels_in_a_study_of_one_get_a_hint_and_a_run_of_lines_its_ends
     file = write("a.csv", "text,label\n" + "".join(f"text {number},weather|cooking\n" for number in range(9)))
     said = cli.refuses("label", file, "--labels", write("labels.txt", tickets.LABELS), "--check")
     assert "needs --several" in said and "lines 3 to 10." in said
+
+
+def test_a_recall_is_not_certified_where_rows_have_several_labels(cli, several):
+    file = several()
+    assert "one label each" in cli.refuses("label", file, "--several", "--find", "weather")
