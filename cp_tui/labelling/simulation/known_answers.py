@@ -30,13 +30,12 @@ class KnownAnswers:
             documents = list(stored_as.read(file, labelling.task, replace(how, several=labelling.several), True))
         for document in documents:
             by_parts[tuple(document.parts)].append(document)
-            by_loose_key[self._kind.loose_key(document)].append(document)
+            if loose_key := self._kind.loose_key(document):
+                by_loose_key[loose_key].append(document)
             self.has_votes = self.has_votes or stored_as.has_votes(document, how)
         self._cells: list[Sequence[str]] = []
         for number, document in enumerate(corpus.documents(study, labelling), start=1):
-            uses = by_parts.get(tuple(document.parts))
-            if not uses and self._kind.loose_key(document):
-                uses = by_loose_key.get(self._kind.loose_key(document))
+            uses = by_parts.get(tuple(document.parts)) or by_loose_key.get(self._kind.loose_key(document))
             if not uses:
                 raise _lacking(file, labelling, number, document)
             chosen = uses if self.has_votes else [uses.pop(0) if len(uses) > 1 else uses[0]]

@@ -10,9 +10,8 @@ from cp_tui import paths
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
 from cp_tui.study.storage import reading
-from cp_tui.study.storage.migrations.rows import Row, freeze_in_force, rows, setting
+from cp_tui.study.storage.migrations.rows import NO_SAMPLE_DRAWN, Row, freeze_in_force, rows, setting
 
-_NO_SAMPLE = -1
 _UNREAD_ROWS = """
     SELECT count(*) FROM (
         SELECT 1 FROM verdicts LEFT JOIN repeats USING (unit)
@@ -28,7 +27,7 @@ def withdraw(db: sqlite3.Connection, study: Path) -> None:
     (labelling,) = rows(db, "SELECT * FROM labelling")
     reason = _about_unread_rows(db, freeze)
     caution = ""
-    if not reason and freeze["allowed"] != _NO_SAMPLE:
+    if not reason and freeze["allowed"] != NO_SAMPLE_DRAWN:
         reason, caution = _about_the_older_study(labelling, freeze, study)
         if not any(name.endswith(".db") for name in json.loads(labelling["taggers"])) and not reason:
             reason, caution = _about_an_exported_model(db, labelling)

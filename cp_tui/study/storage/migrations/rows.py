@@ -5,6 +5,7 @@ import sqlite3
 from typing import Any
 
 Row = dict[str, Any]
+NO_SAMPLE_DRAWN = -1  # what a freeze has as `allowed` where its bound is certain
 
 
 def rows(db: sqlite3.Connection, sql: str) -> list[Row]:

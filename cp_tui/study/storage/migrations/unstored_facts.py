@@ -6,10 +6,8 @@ import struct
 import zlib
 from collections import defaultdict
 
-from cp_tui.study.storage.migrations.rows import Row, freeze_in_force, rows
+from cp_tui.study.storage.migrations.rows import NO_SAMPLE_DRAWN, Row, freeze_in_force, rows
 from cp_tui.tasks import task_named
-
-_NO_SAMPLE = -1
 
 
 def fill_in(db: sqlite3.Connection) -> None:
@@ -18,7 +16,7 @@ def fill_in(db: sqlite3.Connection) -> None:
         for table in ("labelling", "batches", "freezes"):
             db.execute(f"UPDATE {table} SET label_ids = ? WHERE label_ids IS NULL", [ids])
     freeze = freeze_in_force(db)
-    if not freeze or freeze["program"] != "0.2.0" or freeze["allowed"] == _NO_SAMPLE:
+    if not freeze or freeze["program"] != "0.2.0" or freeze["allowed"] == NO_SAMPLE_DRAWN:
         return
     has_a_cut = db.execute("SELECT 1 FROM cuts WHERE freeze = ?", [freeze["uid"]]).fetchone()
     cut = None if has_a_cut else _first_cut(db, freeze)
