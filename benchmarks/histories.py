@@ -9,6 +9,7 @@ benchmark carries on.
 
 import argparse
 import json
+import shutil
 import tempfile
 from collections import defaultdict
 from dataclasses import replace
@@ -25,6 +26,7 @@ from cp_tui.labelling.planning.orders import draw_sample, sample_seed
 from cp_tui.seeding import shuffled
 from cp_tui.study.labelling import corpus, steps, waiting
 from cp_tui.study.people.roster import unguarded
+from cp_tui.study.storage import backups
 from cp_tui.study.storage.connection import to_json
 from cp_tui.study.storage.file import Study
 from tests.support import tickets
@@ -182,6 +184,9 @@ def restore(data, seed, folder):
             "runs with either attempt past it": first_fails or second_fails,
             "runs that still count every attempt": status(study)["certificate"]["attempts"] == attempts,
         }
+        # The next run stands for another lab, and its restore must not find this one's samples.
+        shutil.rmtree(backups.folder(study))
+        study.unlink()
 
 
 def measure(history, options, kept):
