@@ -15,15 +15,17 @@ import numpy as np
 from benchmarks import corpus_studies as studies
 from benchmarks.rows import read, written, wrong_in_export
 from cp_tui.annotation.answers import OneLabel
-from cp_tui.annotation.opinions import LEARNING, Opinion
+from cp_tui.annotation.opinions import LEARNING
 from cp_tui.formats.table import TableRow
 from cp_tui.labelling.planning.planner import Planner
 from cp_tui.seeding import shuffled
-from cp_tui.study.labelling import corpus, opinions
+from cp_tui.study.judgments import stored
+from cp_tui.study.judgments.record import Judgment, item_of
+from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.corpus import Block
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.sitting import CorpusSitting
-from cp_tui.study.storage.file import Study, new_uid, now
+from cp_tui.study.storage.file import Study
 from cp_tui.tui.corpus.corpus_page import CorpusPage
 from tests.support.pages import Pages
 
@@ -121,8 +123,8 @@ def _enlarge(study, rows, answered):
             ((Block.of(at, documents[at : at + 250]), b"") for at in range(0, LARGE, 250)),
         )
         for unit in shuffled(range(20, LARGE), 0)[:answered]:
-            opinion = Opinion("simulated", OneLabel(rows[unit % ROWS][1]), LEARNING, now(), new_uid(), unit)
-            opinions.append(study, opinions.as_row(opinion))
+            judgment = Judgment.of_answer(item_of(unit), "simulated", OneLabel(rows[unit % ROWS][1]), {}, False)
+            stored.append(study, replace(judgment, stage=LEARNING))
 
 
 if __name__ == "__main__":

@@ -27,8 +27,8 @@ from cp_tui.sets.own_items.answers import read_answers
 from cp_tui.sets.own_items.item_maker import ItemMaker
 from cp_tui.sets.preparing.importing import import_answers
 from cp_tui.sets.training.adapting import train_adapter
+from cp_tui.study.judgments.record import Judgment
 from cp_tui.study.rounds import judgments
-from cp_tui.study.rounds.judgments import Judgment
 from cp_tui.study.rounds.sources import Source
 from cp_tui.study.storage.file import opened_or_created
 from cp_tui.tables.understanding import ReadOptions

@@ -73,7 +73,7 @@ def _draw_again(path):
         pool = np.array(freeze.suggestions.units[: freeze.pool])
         sample = draw_sample(sample_seed(labelling, 0), labelling.units, pool, len(freeze.sample))
         study.db.execute("UPDATE freezes SET sample = ? WHERE uid = ?", [to_json(sample.tolist()), uid])
-        study.db.execute("DELETE FROM verdicts WHERE created_at > ?", [freeze.created_at])
+        study.db.execute("DELETE FROM judgments WHERE created_at > ?", [freeze.created_at])
         study.db.execute("DELETE FROM cuts WHERE freeze = ?", [uid])
         waiting.start_afresh(study)
 

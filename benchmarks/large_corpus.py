@@ -15,7 +15,7 @@ from time import perf_counter
 from benchmarks import corpus_studies as studies
 from benchmarks.screen_speed import BARE_APP, STARTS, sit
 from cp_tui.corpora.brown import BROWN
-from cp_tui.study.labelling import opinions
+from cp_tui.study.judgments.stored import OwnAnswers
 from cp_tui.study.storage import backups
 from cp_tui.study.storage.file import Study
 from tests.support.terminal import CP_TUI, Terminal
@@ -35,7 +35,7 @@ def timed(folder, *arguments):
 def screen(path):
     """Keys alternate, so that none waits to be told from a held one."""
     with Study.open(path) as study:
-        done = opinions.count_by(study, "simulated")
+        done = OwnAnswers(study, "simulated", None).item_count()
     command = [*CP_TUI, "annotate", "--study", path, "--annotator", "simulated"]
     return sit(command, done, lambda number: f"answered {number:,} ", keys="12")
 

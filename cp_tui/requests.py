@@ -10,8 +10,9 @@ from pathlib import Path
 from cp_tui import paths
 from cp_tui.errors import CpTuiError
 from cp_tui.study.answering import label_lists
+from cp_tui.study.judgments import stored
 from cp_tui.study.labelling import corpus
-from cp_tui.study.rounds import items, judgments
+from cp_tui.study.rounds import items
 from cp_tui.study.storage import backups
 from cp_tui.study.storage.file import Study, opened_or_created
 from cp_tui.tables.understanding import ReadOptions
@@ -97,7 +98,7 @@ def labels_in(study: Study | None, file: Path, unbound: Task, column: str = "") 
 
 def back_up_first(study: Study) -> None:
     """Back a study up before a command changes it, if it has answers to lose."""
-    if not study.refusal and judgments.count_and_last_time(study)[0]:
+    if not study.refusal and stored.count_and_last_time(study)[0]:
         backups.back_up_before_change(study.path)
 
 

@@ -2,8 +2,8 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from typing import Any, NamedTuple
 
 from cp_tui.figures import Interval
 
@@ -18,14 +18,14 @@ class Coefficient(NamedTuple):
     interval: Interval | None
 
 
-def _differing_share(ratings: Ratings) -> float:
-    """The share of the pairs of people who differ."""
-    size = len(ratings)
-    return (size**2 - sum(count**2 for count in Counter(ratings).values())) / (size * (size - 1))
+def _differing_share(counts: Collection[Any]) -> Any:
+    """The share of the pairs of answers that differ, from how often each was given."""
+    size = sum(counts)
+    return (size**2 - sum(count**2 for count in counts)) / (size * (size - 1))
 
 
 def _observed(units: Units) -> float:
-    return sum(_differing_share(ratings) * count for ratings, count in units.items()) / units.total()
+    return sum(_differing_share(Counter(each).values()) * count for each, count in units.items()) / units.total()
 
 
 def _totals(units: Units, weight: Callable[[Ratings], float], part: slice = slice(None)) -> dict[Hashable, float]:
@@ -36,11 +36,19 @@ def _totals(units: Units, weight: Callable[[Ratings], float], part: slice = slic
     return totals
 
 
+def clashes(counts: Collection[int]) -> float:
+    """What one unit adds to Krippendorff's observed disagreement, from how often each answer was given to it."""
+    return _differing_share(counts) * sum(counts)
+
+
+def krippendorff_from(totals: Collection[Any], all_clashes: Any) -> tuple[Any, Any]:
+    """The observed and the expected disagreement, from each answer's total. Arrays work as well as numbers."""
+    return all_clashes / sum(totals), _differing_share(totals)
+
+
 def krippendorff(units: Units) -> tuple[float, float]:
-    totals = _totals(units, lambda _: 1)
-    size = sum(totals.values())
-    observed = sum(_differing_share(ratings) * len(ratings) * count for ratings, count in units.items()) / size
-    return observed, (size**2 - sum(count**2 for count in totals.values())) / (size * (size - 1))
+    all_clashes = sum(clashes(Counter(ratings).values()) * count for ratings, count in units.items())
+    return krippendorff_from(_totals(units, lambda _: 1).values(), all_clashes)
 
 
 def fleiss(units: Units) -> tuple[float, float]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import permutations
 from typing import NamedTuple
 
@@ -19,17 +19,14 @@ Offered = Mapping[str, float | None]  # the candidates in order, each with its p
 
 @dataclass(slots=True)
 class Opinion:
-    """One person's answer about one unit, with what they could see."""
+    """As much of a judgment as it takes to settle its unit."""
 
     annotator: str
     answer: Answer
     stage: str = ""  # in which it was asked for
     created_at: str = ""
     uid: str = ""
-    unit: int = 0  # of a corpus
     edit: bool = False  # It changes an earlier answer, as a review always does.
-    offered: Offered = field(default_factory=dict)
-    seconds: float | None = None
     suggested: bool = False  # The model's choice, or its doubt of an earlier answer, was in view.
     additions: int = 0  # how many labels had been added to the list that they chose from
     as_given: Answer | None = None  # if a merge of labels has changed it since

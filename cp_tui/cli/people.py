@@ -9,7 +9,7 @@ from cp_tui.cli.printing import print_json, tell
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
 from cp_tui.requests import StudyRequest
-from cp_tui.study.people.roster import Person
+from cp_tui.study.judgments.work import Person
 from cp_tui.study.storage import backups
 from cp_tui.text.display import counted, printable
 
@@ -75,7 +75,7 @@ def _list(everyone: list[Person], as_json: bool) -> None:
         "Annotator": [each.name for each in everyone],
         "": ["excluded" if each.excluded else "" for each in everyone],
         "Last answer (UTC)": [(each.last_seen or "")[:16].replace("T", " ") for each in everyone],
-        "Judgments": [f"{each.judgments:,}" for each in everyone],
+        "Answered": [f"{each.judgments:,}" for each in everyone],
     }
     print_table(Table.of_columns("", columns, text_columns=3))
     if len({person.name.casefold() for person in everyone}) < len(everyone):

@@ -1,24 +1,22 @@
 """A study as JSONL (all of it) or as CSV (its judgments, for a spreadsheet)."""
 
 import csv
-from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from functools import partial
+from itertools import chain
 from operator import attrgetter
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 import msgspec
 
-from cp_tui.annotation.modes import Mode
-from cp_tui.annotation.opinions import REVIEW
 from cp_tui.errors import CpTuiError
 from cp_tui.render.files import spreadsheet_cell
 from cp_tui.study.answering import label_lists, notes
 from cp_tui.study.copies import portable
-from cp_tui.study.labelling import corpus, opinions
-from cp_tui.study.labelling.corpus import Labelling
+from cp_tui.study.judgments.record import Judgment
+from cp_tui.study.labelling import answered, corpus, opinions
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.people import names
 from cp_tui.study.people.names import NAME_COLUMNS, pseudonym
@@ -27,6 +25,7 @@ from cp_tui.study.storage import destinations, migrations
 from cp_tui.study.storage.connection import to_json
 from cp_tui.study.storage.file import Study
 from cp_tui.study.storage.written import WrittenFiles
+from cp_tui.text.query import Query
 
 MARKER = "cp_tui_export"
 Rename = Callable[[str], str]
@@ -110,19 +109,54 @@ def judgment_records(study: Study) -> Iterator[JudgmentRecord]:
     """Each has its labels as they were given, under the latest names that those had."""
     left = {(it, note.annotator): note.text for it, each in notes.by_subject(study, True).items() for note in each}
     own = label_lists.present(study) if study.settings.labels else None
-    for subject, record in _records(study):
-        record.note = left.get((subject, record.annotator), "")
+    excluded = names.excluded(study)
+    for judgment, about in chain(_of_rounds(study), _of_the_corpus(study)):
+        answer = judgment.answer
+        record = JudgmentRecord(
+            **about,
+            annotator=judgment.annotator,
+            revision=judgment.revision,
+            mode=judgment.mode.value,
+            outcome=judgment.outcome,
+            ticked=judgment.ticked,
+            rejected=judgment.rejected,
+            typed=judgment.typed,
+            unaided=judgment.unaided,
+            rows=judgment.rows,
+            marks_visible=judgment.suggested,
+            informed=judgment.informed,
+            surplus=judgment.surplus,
+            seconds=judgment.seconds,
+            created_at=judgment.created_at,
+            arm=judgment.shown.get("arm"),
+            excluded=judgment.annotator in excluded,
+            note=left.get((judgment.item, judgment.annotator), ""),
+            answer=msgspec.to_builtins(answer.stored()) if answer.marks_text else None,
+        )
         if own and record.task == own.name and not record.answer:
-            for name in ("ticked", "rejected", "typed", "rows", "settled"):
-                if labels := getattr(record, name):
-                    setattr(record, name, list(map(own.labels.name_of, labels)))
-            record.original = record.original and own.labels.name_of(record.original)
-            record.unaided = {own.labels.name_of(label): weight for label, weight in record.unaided.items()}
+            _name_the_labels(record, own.labels.name_of)
         yield record
 
 
-def _records(study: Study) -> Iterator[tuple[str, JudgmentRecord]]:
-    """Each comes with the subject that a note on it would have."""
+def _name_the_labels(record: JudgmentRecord, name_of: Callable[[str], str]) -> None:
+    for column in ("ticked", "rejected", "typed", "rows", "settled"):
+        labels = getattr(record, column)
+        if labels:
+            setattr(record, column, list(map(name_of, labels)))
+    record.original = record.original and name_of(record.original)
+    record.unaided = {name_of(label): weight for label, weight in record.unaided.items()}
+
+
+def _about_the_text(query: Query) -> dict[str, Any]:
+    return {
+        "text": query.marked_text if query.asked else query.text,
+        "text_pair": query.pair or None,
+        "options": list(query.options) or None,
+    }
+
+
+def _of_rounds(study: Study) -> Iterator[tuple[Judgment, dict[str, Any]]]:
+    """Each judgment comes with the fields of its record that it does not hold itself. A review is only in `settled`."""
     decided, excluded, retired = reviews.decisions(study), names.excluded(study), retirements.retired(study)
     numbers, from_files = {each.uid: each.number for each in rounds.every(study)}, stimuli.by_item(study)
     for task in items.tasks(study):
@@ -132,80 +166,42 @@ def _records(study: Study) -> Iterator[tuple[str, JudgmentRecord]]:
         counting = {judgment.uid for given in judgments.counting(kept).values() for judgment in given}
         for judgment in history:
             item = by_uid[judgment.item]
-            yield (
-                item.uid,
-                JudgmentRecord(
-                    item=item.uid,
-                    task=item.task,
-                    text=item.query.marked_text if item.query.asked else item.query.text,
-                    original=item.original,
-                    genre=item.genre,
-                    role=item.role,
-                    annotator=judgment.annotator,
-                    revision=judgment.revision,
-                    counts=judgment.uid in counting and item.counts,
-                    mode=judgment.mode.value,
-                    outcome=judgment.outcome,
-                    ticked=judgment.ticked,
-                    rejected=judgment.rejected,
-                    typed=judgment.typed,
-                    unaided=judgment.unaided,
-                    rows=judgment.rows,
-                    marks_visible=judgment.shown.get("marks_visible", False),
-                    informed=judgment.informed,
-                    surplus=judgment.surplus,
-                    settled=list(decided[item.uid].answer.labels) if item.uid in decided else None,
-                    seconds=judgment.seconds,
-                    created_at=judgment.created_at,
-                    document=item.document,
-                    position=item.place,
-                    before=item.query.context.before if item.query.context else None,
-                    after=item.query.context.after if item.query.context else None,
-                    round=numbers[item.round],
-                    arm=judgment.shown.get("arm"),
-                    excluded=judgment.annotator in excluded,
-                    retired=item.uid in retired,
-                    text_pair=item.query.pair or None,
-                    options=list(item.query.options) or None,
-                    stimuli=[each.columns for each in from_files.get(item.uid, ()) if each.columns],
-                ),
-            )
-    if labelling := corpus.find(study):
-        yield from _opinion_records(study, labelling)
+            context = item.query.context
+            about = _about_the_text(item.query) | {
+                "item": item.uid,
+                "task": item.task,
+                "original": item.original,
+                "genre": item.genre,
+                "role": item.role,
+                "counts": judgment.uid in counting and item.counts,
+                "settled": list(decided[item.uid].answer.labels) if item.uid in decided else None,
+                "document": item.document,
+                "position": item.place,
+                "before": context.before if context else None,
+                "after": context.after if context else None,
+                "round": numbers[item.round],
+                "retired": item.uid in retired,
+                "stimuli": [each.columns for each in from_files.get(item.uid, ()) if each.columns],
+            }
+            yield judgment, about
 
 
-def _opinion_records(study: Study, labelling: Labelling) -> Iterator[tuple[str, JudgmentRecord]]:
-    settled, locate, excluded = LabellingState(study).settled, corpus.Locator(study), names.excluded(study)
-    revisions: Counter[tuple[int, str]] = Counter()
-    for opinion in sorted(opinions.history(study), key=attrgetter("unit")):
-        (query, in_file, _), found = locate(labelling, opinion.unit), settled.get(opinion.unit)
-        revisions[opinion.unit, opinion.annotator] += 1
-        yield (
-            notes.about_unit(opinion.unit),
-            JudgmentRecord(
-                item=f"{labelling.noun}-{opinion.unit + 1}",
-                task=labelling.task.name,
-                text=query.marked_text if query.asked else query.text,
-                original=in_file or None,
-                role=opinion.stage,
-                annotator=opinion.annotator,
-                revision=revisions[opinion.unit, opinion.annotator],
-                counts=bool(found and not found.needs and found.by.uid == opinion.uid),
-                mode=Mode.LABEL.value,
-                outcome=opinion.answer.outcome,
-                ticked=[label for label in opinion.answer.labels if label in opinion.offered],
-                typed=[label for label in opinion.answer.labels if label not in opinion.offered],
-                rows=list(opinion.offered),
-                marks_visible=opinion.suggested,
-                informed=opinion.stage == REVIEW,
-                settled=list(found.answer.labels) if found and found.is_reviewed else None,
-                seconds=opinion.seconds,
-                created_at=opinion.created_at,
-                excluded=opinion.annotator in excluded,
-                text_pair=query.pair or None,
-                answer=msgspec.to_builtins(opinion.answer.stored()) if opinion.answer.marks_text else None,
-            ),
-        )
+def _of_the_corpus(study: Study) -> Iterator[tuple[Judgment, dict[str, Any]]]:
+    if not corpus.find(study):
+        return
+    state, locate = LabellingState(study), corpus.Locator(study)
+    for judgment in sorted(opinions.history(study), key=attrgetter("unit")):
+        query, in_file, _ = locate(state.labelling, judgment.unit)
+        settled = state.settled.get(judgment.unit)
+        about = _about_the_text(query) | {
+            "item": answered.key_of(state.labelling, judgment.unit),
+            "task": state.labelling.task.name,
+            "original": in_file or None,
+            "role": judgment.stage,
+            "counts": bool(settled and not settled.needs and settled.by.uid == judgment.uid),
+            "settled": list(settled.answer.labels) if settled and settled.is_reviewed else None,
+        }
+        yield judgment, about
 
 
 def _write_csv(study: Study, file: TextIO, rename: Rename | None) -> None:

@@ -19,14 +19,16 @@ from cp_tui.errors import CpTuiError
 from cp_tui.exports.exporting import MARKER
 from cp_tui.guarantees import GUARANTEES
 from cp_tui.study.copies import consistency, portable
+from cp_tui.study.judgments import exposures
 from cp_tui.study.labelling.steps import BATCH_KINDS
-from cp_tui.study.rounds import items, judgments
+from cp_tui.study.rounds import items
 from cp_tui.study.rounds.calibrations import FROM_STUDY
 from cp_tui.study.rounds.items import ROLES
 from cp_tui.study.rounds.predictions import PROFILE_POINTS
 from cp_tui.study.rounds.rounds import Design
 from cp_tui.study.storage import migrations
 from cp_tui.study.storage.file import Study
+from cp_tui.study.storage.migrations import former_tables
 from cp_tui.study.storage.settings import Settings
 from cp_tui.tables.records import json_lines
 from cp_tui.tasks import TASKS, only_for_a_corpus
@@ -97,7 +99,7 @@ def _settings(path: Path, given: object) -> dict[str, object]:
 
 
 def _load(copy: Study, path: Path, records: Iterator[tuple[int, dict[str, object]]]) -> None:
-    types = {table: portable.columns(copy, table) for table in portable.TABLES}
+    types = {table: portable.columns(copy, table) for table in (*portable.TABLES, *former_tables.TABLES)}
     seen, promised = 0, None
     for line, record in records:
         if "end" in record:
@@ -125,11 +127,11 @@ def _check_names(table: str, row: portable.StoredRow, where: str) -> None:
         "role": ROLES,
         "mode": (*Mode, *([None] if table == "rounds" else [])),
         "outcome": OUTCOMES,
-        "stage": STAGES,
+        "stage": ("", *STAGES),
     }
     if table == "calibrations":
         known["source"] = (*CORPORA, FROM_STUDY)
-    known["kind"] = {"batches": BATCH_KINDS, "label_changes": CHANGES}.get(table, judgments.EXPOSURES)
+    known["kind"] = {"batches": BATCH_KINDS, "label_changes": CHANGES}.get(table, exposures.KINDS)
     for column, names in known.items():
         if column in row and row[column] not in names:
             raise CpTuiError(

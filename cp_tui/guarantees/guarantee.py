@@ -8,8 +8,8 @@ from fractions import Fraction
 
 from cp_tui.guarantees.demands import Demand
 from cp_tui.levels import percent
+from cp_tui.study.judgments.record import Judgment
 from cp_tui.study.rounds.items import Item
-from cp_tui.study.rounds.judgments import Judgment
 from cp_tui.study.rounds.sources import Basis
 
 

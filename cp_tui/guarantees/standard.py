@@ -6,8 +6,8 @@ from fractions import Fraction
 from cp_tui.guarantees.demands import AlwaysMet, Demand, NothingElse
 from cp_tui.guarantees.guarantee import Guarantee
 from cp_tui.levels import percent
+from cp_tui.study.judgments.record import Judgment
 from cp_tui.study.rounds.items import Item
-from cp_tui.study.rounds.judgments import Judgment
 from cp_tui.study.rounds.sources import OWN, Basis
 
 

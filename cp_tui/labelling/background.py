@@ -6,7 +6,8 @@ import time
 from cp_tui.labelling.models import tuning
 from cp_tui.labelling.planning.planner import Planner
 from cp_tui.requests import TaskRequest
-from cp_tui.study.labelling import answered, corpus
+from cp_tui.study.judgments.record import item_of
+from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.learner_turn import TO_TUNE
 from cp_tui.study.labelling.progress import LabellingState
 
@@ -42,5 +43,5 @@ def tune(request: TaskRequest) -> None:
 
 def held_out_chances(request: TaskRequest) -> dict[str, dict[str, float]]:
     with request.open() as study:
-        chances = Planner(study).held_out_chances(state := LabellingState(study))
-    return {answered.key_of(state.labelling, unit): each for unit, each in chances.items()}
+        chances = Planner(study).held_out_chances(LabellingState(study))
+    return {item_of(unit): each for unit, each in chances.items()}

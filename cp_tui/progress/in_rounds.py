@@ -1,9 +1,9 @@
 """How a study is getting on: progress, pace, agreement, and how far its precision has to go."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import chain, groupby
-from statistics import median
+from statistics import fmean
 
 from msgspec import UNSET
 
@@ -23,11 +23,14 @@ from cp_tui.sets.evaluation.agreement import agreement
 from cp_tui.sets.evaluation.caveats import about_left_out
 from cp_tui.sets.trial import analysis
 from cp_tui.study.answering import notes
+from cp_tui.study.judgments import work
+from cp_tui.study.judgments.record import Judgment
+from cp_tui.study.judgments.work import Work
 from cp_tui.study.labelling import corpus
 from cp_tui.study.rounds import calibrations, items, models, reviews, rounds, withdrawals
 from cp_tui.study.rounds.calibrations import Version
 from cp_tui.study.rounds.items import Item
-from cp_tui.study.rounds.judgments import Judgment, counting
+from cp_tui.study.rounds.judgments import counting
 from cp_tui.study.rounds.snapshot import Snapshot
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
@@ -59,7 +62,7 @@ def _task_status(study: Study, task: Task, margin: float) -> TaskStatus:
                 failures[judgment.annotator].append(_fails(judgment, checks[judgment.item]))
         else:
             by_annotator[judgment.annotator].append(judgment)
-    own_rounds = rounds.of_task(study, task)
+    done, own_rounds = work.in_rounds(study, task), rounds.of_task(study, task)
     active = calibrations.active(study, task)
     largest = next(iter(sources.every(snapshot, ACCEPTABLE)), None)
     have = largest.answered("calibration") if largest else 0
@@ -71,11 +74,11 @@ def _task_status(study: Study, task: Task, margin: float) -> TaskStatus:
     return TaskStatus(
         task=task.name,
         items=len(by_uid),
-        judgments=sum(judgment.answered for judgment in chain(*by_annotator.values())),
+        judgments=sum(each.answered for each in done.values()),
         calibration=ActiveCalibration(active.version, active.target, active.grouped_by or UNSET) if active else None,
         rounds=[_round(study, each, snapshot) for each in own_rounds],
         annotators=[
-            _annotator(name, by_annotator[name], by_uid, task, failures[name])
+            _annotator(name, done.get(name, Work()), _rushing(by_annotator[name], by_uid, task), failures[name])
             for name in sorted({*by_annotator, *failures})
         ],
         agreement=agreement(snapshot.judgments),
@@ -128,30 +131,23 @@ def _round(study: Study, which: rounds.Round, snapshot: Snapshot) -> RoundStatus
     )
 
 
-def _annotator(
-    name: str, given: Sequence[Judgment], by_uid: Mapping[str, Item], task: Task, failures: Sequence[bool]
-) -> AnnotatorStatus:
-    # An edit takes a moment however carefully it is made, so only first answers show the pace.
-    timed = [(j.seconds, by_uid[j.item]) for j in given if j.seconds is not None and j.answered and j.revision == 1]
-    hurried = sum(seconds < _GLANCE_SECONDS + _SECONDS_PER_TOKEN * len(item.query.tokens) for seconds, item in timed)
+def _annotator(name: str, done: Work, rushing: list[str], failures: Sequence[bool]) -> AnnotatorStatus:
+    return AnnotatorStatus(name, **done._asdict(), rushing=rushing, checks=len(failures), checks_failed=sum(failures))
+
+
+def _rushing(given: Sequence[Judgment], by_uid: Mapping[str, Item], task: Task) -> list[str]:
+    hurried = [
+        each.seconds < _GLANCE_SECONDS + _SECONDS_PER_TOKEN * len(by_uid[each.item].query.tokens)
+        for each in given
+        if each.seconds is not None and each.answered and not each.edit
+    ]
     signs = []
-    if timed and hurried / len(timed) > _SUSPICIOUS_SHARE:
-        signs.append(f"{hurried / len(timed):.0%} of answers came faster than reading")
-    # Where one answer fits, the first candidate is right nearly every time.
-    if not task.has_one_answer and (run := _longest_run_of_the_same_keys(given)) >= _SUSPICIOUS_RUN:
+    if hurried and fmean(hurried) > _SUSPICIOUS_SHARE:
+        signs.append(f"{fmean(hurried):.0%} of answers came faster than reading")
+    run = _longest_run_of_the_same_keys(given)
+    if run >= _SUSPICIOUS_RUN and not task.has_one_answer:  # Where one answer fits, the first is nearly always right.
         signs.append(f"the same keys {run} times running")
-    outcomes = Counter(judgment.outcome for judgment in given)
-    return AnnotatorStatus(
-        name=name,
-        answered=sum(judgment.answered for judgment in given),
-        none=outcomes["none"],
-        skipped=outcomes["skipped"],
-        flagged=outcomes["flagged"],
-        median_seconds=median(seconds for seconds, _ in timed) if timed else None,
-        rushing=signs,
-        checks=len(failures),
-        checks_failed=sum(failures),
-    )
+    return signs
 
 
 def _longest_run_of_the_same_keys(given: Sequence[Judgment]) -> int:

@@ -10,9 +10,10 @@ from cp_tui.predictors.training.recipes import ADAPTER
 from cp_tui.requests import StudyRequest, back_up_first
 from cp_tui.sets import withdrawing
 from cp_tui.sets.trial import analysis
+from cp_tui.study.judgments import work
+from cp_tui.study.judgments.work import Person
 from cp_tui.study.labelling import corpus, waiting
 from cp_tui.study.people import names, roster
-from cp_tui.study.people.roster import Person
 from cp_tui.study.rounds import items, judgments, models, retirements, reviews, rounds
 from cp_tui.study.rounds.snapshot import Snapshot
 from cp_tui.study.storage.file import Study
@@ -45,7 +46,7 @@ def people(request: StudyRequest, exclude: Sequence[str], include: Sequence[str]
                 for name, holds in wanted.items():
                     roster.set_excluded(study, name, holds)
             _tell_of_adapters(study, [name for name, holds in wanted.items() if holds])
-        return [person for person in roster.every(study) if not wanted or person.name in wanted]
+        return [person for person in work.everyone(study) if not wanted or person.name in wanted]
 
 
 def _tell_of_adapters(study: Study, excluded: Sequence[str]) -> None:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from cp_tui.notices import say
 from cp_tui.requests import StudyRequest
 from cp_tui.study.copies import later_work
+from cp_tui.study.judgments import stored
 from cp_tui.study.labelling import steps
-from cp_tui.study.rounds import judgments
 from cp_tui.study.storage import backups
 from cp_tui.study.storage.file import Study
 from cp_tui.study.storage.whereabouts import Whereabouts
@@ -29,7 +29,7 @@ def restore(request: StudyRequest, file: Path | None = None) -> Restored:
     with request.open() as study:
         _keep_later_samples(study, [*filter(None, [replaced]), *_other_copies(study.path, file)])
         later = later_work.answers_only_in(replaced, study) if replaced else 0
-        return Restored(file, replaced, left_out, later, *judgments.count_and_last_time(study))
+        return Restored(file, replaced, left_out, later, *stored.count_and_last_time(study))
 
 
 def _other_copies(study: Path, backup: Path) -> list[Path]:

@@ -47,6 +47,25 @@ def without_what_upgrades_set(tables):
     return tables
 
 
+def in_the_former_tables(tables):
+    """The reverse of the upgrade to format 7, so that what was exported can be compared row for row."""
+    said, seen = tables.pop("judgments"), tables.pop("exposures", [])
+    verdicts = [row for row in said if row["unit"] is not None]
+    for row in verdicts:
+        shown = row["shown"]
+        chances = shown.get("probability", [None] * len(shown["rows"]))
+        row |= {"offered": dict(zip(shown["rows"], chances, strict=True)), "suggested": shown["marks_visible"]}
+    of_rounds = [row for row in said if row["unit"] is None]
+    reviews = [row for row in of_rounds if row["stage"] == "review"]
+    return tables | {
+        "judgments": [row for row in of_rounds if not row["stage"]],
+        "resolutions": [row | {"reviewer": row["annotator"], "accepted": row["answer"]["labels"]} for row in reviews],
+        "verdicts": verdicts,
+        "exposures": [row for row in seen if not row["item"].startswith("unit ")],
+        "glimpses": [row | {"unit": int(row["item"][5:])} for row in seen if row["item"].startswith("unit ")],
+    }
+
+
 def cells_of(export):
     with export.open(encoding="utf-8-sig", newline="") as lines:
         return list(csv.DictReader(lines))
@@ -62,7 +81,7 @@ def test_a_study_comes_back_with_every_row_and_its_certificate(cli, tmp_path, re
         if suffix == ".csv":
             then, now = cells_of(old), cells_of(new)
         else:
-            then, now = without_what_upgrades_set(rows_of(old)), rows_of(new)
+            then, now = without_what_upgrades_set(rows_of(old)), in_the_former_tables(rows_of(new))
         assert with_the_fields_of(then, now) == then
     assert "Added 0 items and 0 judgments" in cli("import", old, "--study", study).stdout
     assert with_the_fields_of(release.results[name], record.results_of(study)) == release.results[name]

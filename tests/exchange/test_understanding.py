@@ -7,8 +7,8 @@ import openpyxl
 import pytest
 
 from cp_tui import read_judgments
+from cp_tui.study.judgments.record import Judgment
 from cp_tui.study.rounds import judgments
-from cp_tui.study.rounds.judgments import Judgment
 from cp_tui.study.rounds.snapshot import Snapshot
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import WORD

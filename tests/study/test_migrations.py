@@ -99,7 +99,8 @@ def test_an_upgrade_keeps_every_index_and_trigger_and_follows_a_backup(old):
     before, content = query(path, helpers), dump(path)
     with Study.open(path) as study:
         assert study.value("PRAGMA foreign_keys") == 1
-    assert set(before) <= set(query(path, helpers))
+    after = dict(query(path, helpers))
+    assert {name for name, sql in before if after[name] != sql} == {"judging_finishes_an_item"}  # It skips reviews.
     (backup,) = backups.listed(path, "before-upgrade")
     assert dump(backup) == content
 
@@ -120,7 +121,7 @@ def test_an_old_export_survives_a_new_column_and_a_new_setting(cli, old, next_fo
     for module in (file, reading_exports):
         monkeypatch.setattr(module, "Settings", MoreSettings)
     next_format("ALTER TABLE items ADD COLUMN length INTEGER;\nUPDATE items SET length = length(text);\n")
-    assert "24 items and 30 judgments" in cli("import", old("1.jsonl")).stdout
+    assert "24 items and 31 judgments" in cli("import", old("1.jsonl")).stdout  # One of them is a review.
     assert query(home / "study.db", "SELECT count(*) FROM items WHERE length = length(text)") == [(24,)]
     assert "locked: False" in cli("configure").stdout
 

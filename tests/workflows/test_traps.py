@@ -12,7 +12,8 @@ import cp_tui
 from cp_tui.conformal.calibration import Calibration
 from cp_tui.conformal.intervals import share_interval
 from cp_tui.corpora import BROWN, examples
-from cp_tui.study.rounds import items, judgments
+from cp_tui.study.judgments import exposures
+from cp_tui.study.rounds import items
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import POS, WORD
@@ -147,7 +148,7 @@ def test_edits_after_seeing_another_answer_do_not_count(world, seen):
             if seen == "original":
                 sitting.reveal(draft.card.item)
             elif seen:
-                judgments.expose(opened, draft.card.item.uid, "simulated", seen)
+                exposures.record(opened, "simulated", [draft.card.item.uid], seen)
             draft.ticked = {draft.card.item.candidates[0]}
             sitting.save(draft, draft.answer)
     coverage = study.true_coverage()

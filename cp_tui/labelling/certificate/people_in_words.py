@@ -58,10 +58,10 @@ def in_view(state: LabellingState) -> list[str]:
 def _independence(state: LabellingState) -> list[str]:
     if state.labelling.overlap == 1:
         return []
-    histories = ([it for it in given if it.stage != REVIEW] for given in state.histories.values())
+    histories = {unit: [it for it in given if it.stage != REVIEW] for unit, given in state.histories.items()}
     late = {
-        (it.unit, it.annotator)
-        for given in histories
+        (unit, it.annotator)
+        for unit, given in histories.items()
         for place, it in enumerate(given)
         if it.edit and any(other.annotator != it.annotator for other in given[:place])
     }

@@ -59,7 +59,7 @@ def simulate(request: SimulateRequest) -> Simulated:
             _protect_people(study)
         first_reading.read_the_rest(study)
         checkers = [CorpusSitting(study, labelling, name) for name in SIMULATED]
-        piloting = [] if opinions.seconds_by_name(study) else checkers[:2]  # People's agreement must stay their own.
+        piloting = [] if opinions.has_peoples(study) else checkers[:2]  # People's agreement must stay their own.
         can_tune = True
         while (ahead := waiting.progress(study)).stage != FINISHED and given != request.stop_after:
             say(
@@ -96,7 +96,7 @@ def _protect_people(study: Study) -> None:
             f"Somebody has {study.path} open, and simulated answers would mix with theirs. Nothing was changed.",
             "Run this when they have quit, or on a copy from `cp-tui backup COPY.db`.",
         )
-    if opinions.seconds_by_name(study):
+    if opinions.has_peoples(study):
         say(f"The study as it stands, before these simulated answers, is kept in {backups.back_up(study.path)}.")
 
 

@@ -1,15 +1,12 @@
 """How the labelling of a corpus is getting on."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from statistics import median
-
-from cp_tui.annotation.answers import Answer
-from cp_tui.annotation.opinions import LEARNING, PILOT, REVIEW, SIMULATED
+from cp_tui.annotation.opinions import LEARNING, PILOT, SIMULATED
 from cp_tui.labelling.certificate import small_labels
 from cp_tui.labelling.certificate.certificate import certificate
 from cp_tui.labelling.corpus_agreement import agreement
 from cp_tui.labelling.results import Labeller, LabellingStatus
+from cp_tui.study.judgments import work
+from cp_tui.study.judgments.work import Work
 from cp_tui.study.labelling import awaited, opinions
 from cp_tui.study.labelling.progress import PACE_ANSWERS, LabellingState
 from cp_tui.study.storage.file import Study
@@ -17,14 +14,10 @@ from cp_tui.study.storage.file import Study
 
 def labelling_status(study: Study) -> LabellingStatus:
     with study.reading():
-        state, seconds = LabellingState(study), opinions.seconds_by_name(study)
+        state, by_name = LabellingState(study), work.in_the_corpus(study)
         recent_seconds = opinions.recent_seconds(study, PACE_ANSWERS)
         seen_by = awaited.who_has_seen(study, state.begun)
     labelling, progress, settled, found = state.labelling, state.progress, state.distinct.values(), certificate(state)
-    by_name = defaultdict(list)
-    for history in state.histories.values():
-        for name, answer in {it.annotator: it.answer for it in history if it.stage != REVIEW}.items():
-            by_name[name].append(answer)
     given, reviewed = [it for each in state.given.values() for it in each], sum(it.is_reviewed for it in settled)
     in_pilot = progress.stage == LEARNING and state.pilot and all(it.stage == PILOT or it.edit for it in given)
     return LabellingStatus(
@@ -42,7 +35,7 @@ def labelling_status(study: Study) -> LabellingStatus:
         minutes=progress.minutes(recent_seconds),
         simulated=sum(each.by.annotator in SIMULATED for each in state.labelled.values()),
         conflicts=state.disputes,
-        annotators=[_labeller(name, answers, seconds.get(name, ())) for name, answers in sorted(by_name.items())],
+        annotators=[_labeller(name, done) for name, done in by_name.items()],
         certificate=found,
         unit=labelling.noun,
         output=labelling.format.output,
@@ -70,6 +63,5 @@ def labelling_status(study: Study) -> LabellingStatus:
     )
 
 
-def _labeller(name: str, given: Sequence[Answer], seconds: Sequence[float]) -> Labeller:
-    skipped = sum(answer.is_skip for answer in given)
-    return Labeller(name, name in SIMULATED, len(given) - skipped, skipped, median(seconds) if seconds else None)
+def _labeller(name: str, done: Work) -> Labeller:
+    return Labeller(name, name in SIMULATED, done.answered, done.skipped + done.flagged, done.median_seconds)

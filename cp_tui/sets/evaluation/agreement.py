@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
+from cp_tui.annotation.coefficients import clashes, krippendorff_from
 from cp_tui.conformal.intervals import bootstrap
 from cp_tui.figures import Agreement
-from cp_tui.study.rounds.judgments import Judgment
+from cp_tui.study.judgments.record import Judgment
 
 
 def agreement(by_item: Mapping[str, Sequence[Judgment]]) -> Agreement | None:
@@ -23,7 +24,7 @@ def _verdict_counts(given: Sequence[Judgment]) -> list[tuple[int, int]]:
 
 def krippendorff(items: Iterable[Sequence[tuple[int, int]]]) -> Agreement | None:
     """Each item lists its candidates' (yes, no) counts. The result is None when alpha is undefined."""
-    paired = ([(yes, no, yes * no / (yes + no - 1)) for yes, no in counts if yes + no >= 2] for counts in items)
+    paired = ([(yes, no, clashes([yes, no])) for yes, no in counts if yes + no >= 2] for counts in items)
     table = np.array([np.sum(candidates, axis=0) for candidates in paired if candidates]).reshape(-1, 3)
     if not table[:, :2].sum(axis=0).all():
         return None
@@ -31,5 +32,6 @@ def krippendorff(items: Iterable[Sequence[tuple[int, int]]]) -> Agreement | None
 
 
 def _alpha(totals: np.ndarray) -> np.ndarray:
-    yes, no, clashes = totals
-    return 1 - (yes + no - 1) * clashes / (yes * no)
+    yes, no, all_clashes = totals
+    observed, by_chance = krippendorff_from([yes, no], all_clashes)
+    return 1 - observed / by_chance

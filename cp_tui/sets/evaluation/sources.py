@@ -6,9 +6,9 @@ from functools import cached_property
 
 from cp_tui.errors import CpTuiError
 from cp_tui.guarantees import Guarantee
+from cp_tui.study.judgments.record import Judgment
 from cp_tui.study.people.names import CROWD
 from cp_tui.study.rounds.items import Item
-from cp_tui.study.rounds.judgments import Judgment
 from cp_tui.study.rounds.snapshot import Snapshot
 from cp_tui.study.rounds.sources import Basis, Source
 

@@ -14,8 +14,8 @@ from cp_tui.guarantees.demands import Demand
 from cp_tui.sets.evaluation.cases import POOLED, Case, Marks, share
 from cp_tui.sets.evaluation.sentences import sentence_numbers
 from cp_tui.sets.evaluation.sources import Evidence
+from cp_tui.study.judgments.record import Judgment
 from cp_tui.study.rounds.items import Item
-from cp_tui.study.rounds.judgments import Judgment
 from cp_tui.study.rounds.models import StudyModel
 from cp_tui.study.rounds.predictions import Prediction
 from cp_tui.tasks import Task

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cp_tui.conformal.intervals import Interval, percentiles, resampling_weights
+from cp_tui.study.judgments.record import Judgment
 from cp_tui.study.people.names import CROWD
-from cp_tui.study.rounds.judgments import Judgment
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,9 @@ from cp_tui.errors import CpTuiError
 from cp_tui.seeding import digest
 from cp_tui.sets.own_items.item_maker import ItemMaker
 from cp_tui.sets.own_items.sentences import sample
+from cp_tui.study.judgments.record import Judgment
 from cp_tui.study.people.names import CROWD, Directory, annotator_name, tidy_name
 from cp_tui.study.rounds.items import Item
-from cp_tui.study.rounds.judgments import Judgment
 from cp_tui.tables import reading as tables
 from cp_tui.tables.rows import FileRow
 from cp_tui.tables.understanding import LABEL, listed

@@ -18,10 +18,10 @@ from cp_tui.predictors.core.model import Model
 from cp_tui.sets.models.study_models import ModelInUse, drawing_of
 from cp_tui.sets.preparing import predicting
 from cp_tui.study.answering import label_lists
+from cp_tui.study.judgments.record import Judgment
 from cp_tui.study.rounds import calibrations, items, judgments, models, predictions, queue, retirements, rounds
 from cp_tui.study.rounds.calibrations import RestsOn, Version
 from cp_tui.study.rounds.items import Item
-from cp_tui.study.rounds.judgments import Judgment
 from cp_tui.study.rounds.predictions import Prediction
 from cp_tui.study.rounds.rounds import Round, RoundPlan
 from cp_tui.study.rounds.sources import OWN, Basis, Source

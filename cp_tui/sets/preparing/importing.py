@@ -20,10 +20,11 @@ from cp_tui.sets.own_items.item_maker import ItemMaker, TextItemMaker
 from cp_tui.sets.preparing import extending, sampling
 from cp_tui.sets.preparing.summarising import summary
 from cp_tui.study.copies import merging
+from cp_tui.study.judgments import stored
+from cp_tui.study.judgments.record import Judgment
 from cp_tui.study.people.names import Directory
 from cp_tui.study.rounds import items, judgments
 from cp_tui.study.rounds.items import Item
-from cp_tui.study.rounds.judgments import Judgment
 from cp_tui.study.storage.file import Study, opened_or_created
 from cp_tui.study.storage.settings import Settings
 from cp_tui.tables.understanding import ReadOptions
@@ -65,7 +66,7 @@ def import_file(request: ImportRequest) -> Added:
 def _merge(request: ImportRequest) -> Added:
     with reading_exports.read_export(request.file) as copy:
         if request.dry_run:
-            item_count, judgment_count = len(items.uids(copy)), judgments.count_and_last_time(copy)[0]
+            item_count, judgment_count = len(items.uids(copy)), stored.count_and_last_time(copy)[0]
             held = f"{counted(item_count, 'item')} and {counted(judgment_count, 'judgment')}"
             return Added(read_report=[f"{request.file} is a study's export, with {held}. It would be merged."])
         with opened_or_created(request.path, copy.settings.seed, copy.settings.training_share) as study:
@@ -74,7 +75,7 @@ def _merge(request: ImportRequest) -> Added:
                 merged = merging.merge(study, copy)
     for note in merged.notes:
         say(note)
-    return Added("", merged.added["items"], merged.added["judgments"] + merged.added["verdicts"])
+    return Added("", merged.added["items"], merged.added["judgments"])
 
 
 def item_maker(study: Study, task: Task, settings: Settings, how: ReadOptions) -> ItemMaker:
@@ -103,7 +104,7 @@ def import_answers(
     new = list(filter(None, (judgments.unless_repeated(study, task, judgment) for judgment in given)))
     if not new_items and not new:
         return 0, 0
-    replaced = list(filter(None, (judgments.latest(study, judgment.item, judgment.annotator) for judgment in new)))
+    replaced = list(filter(None, (stored.latest(study, judgment.item, judgment.annotator) for judgment in new)))
     extending.extend(study, task, study_models.choose(study, catalog, task, names, text=found), new_items, new)
     if replaced:
         say(f"These supersede {counted(len(replaced), 'earlier judgment')} by the same annotators. Both are kept.")

@@ -24,9 +24,9 @@ from cp_tui.predictors.words.training.context_heads import under_head_of, withou
 from cp_tui.predictors.words.training.refitting import Refitting, can_refit
 from cp_tui.sets.models import study_models
 from cp_tui.sets.preparing import extending
+from cp_tui.study.judgments.record import Judgment
 from cp_tui.study.rounds import models
 from cp_tui.study.rounds.items import Item
-from cp_tui.study.rounds.judgments import Judgment
 from cp_tui.study.rounds.snapshot import Snapshot
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task

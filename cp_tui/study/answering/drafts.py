@@ -17,7 +17,7 @@ class Draft:
     query: Query
     mode: Mode
     candidates: list[str]
-    subject: str = ""  # what a note on it is stored under
+    subject: str = ""  # what its judgments and notes are stored under
     display: Display = field(default_factory=Display)
     is_second_look: bool = False  # It is asked again, since the labels have changed.
     was_doubted: bool = False  # It was opened from the list of answers that the model doubts.

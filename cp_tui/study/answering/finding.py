@@ -10,15 +10,20 @@ from cp_tui.study.answering.notes import Note
 from cp_tui.tasks.label_sets import LabelSet
 
 ALL, SKIPPED, NOTED, FLAGGED_ONES, DOUBTED = VIEWS = ("all", "skipped", "noted", "flagged", "doubted")
-Chances = Mapping[
-    str, Mapping[str, float]
-]  # by an entry's key, the model's probability for each label given, or for ""
+# By an entry's subject, the model's probability for each label that was given, or for ""
+Chances = Mapping[str, Mapping[str, float]]
 _MOST_DOUBTED = 100
 _TERM = re.compile(r'(?:(label|by|is):)?(?:"([^"]*)"?|(\S+))')
 
 
-class Entry(NamedTuple):
+class Described(NamedTuple):
     key: str  # an item's uid, or a corpus's unit as the CSV export names it
+    text: str  # on one line
+
+
+class Entry(NamedTuple):
+    subject: str  # what its judgments and notes are stored under
+    key: str
     text: str
     answer: Answer | None  # their own, or in a review the settled one. It is None if it may not be seen.
     opinions: Sequence[Opinion]
@@ -59,7 +64,8 @@ class Finder:
         terms = [(field, quoted or bare) for field, quoted, bare in _TERM.findall(query.casefold())]
         for field, wanted in [*terms, ("is", view)]:
             found = self._narrowed(found, field, wanted)
-        if {"by", "label"} <= (named := dict(terms)).keys():  # Then it is that person's label which is meant.
+        named = dict(terms)
+        if "by" in named and "label" in named:  # Then it is that person's label which is meant.
             people, labels = _meant(self._people, named["by"]), _meant(self._names, named["label"])
             theirs = ((at, it) for at in found for it in self.entries[at].opinions if it.annotator in people)
             found = list({at: None for at, opinion in theirs if labels.intersection(opinion.answer.labels)})
@@ -86,7 +92,7 @@ def _meant(names: Mapping[str, str], wanted: str) -> set[str]:
 
 
 def chance_of(entry: Entry, chances: Chances) -> float | None:
-    known = chances.get(entry.key, {})
+    known = chances.get(entry.subject, {})
     return min(
         (known[label] for label in ((entry.answer.labels or [""]) if entry.answer else ()) if label in known),
         default=None,

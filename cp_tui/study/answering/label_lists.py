@@ -51,7 +51,7 @@ def change_count(study: Study) -> int:
 
 def append(study: Study, changes: Sequence[Change], evidence: Mapping[Change, bytes] | None = None) -> None:
     """Answers hold ids, so none of them is touched. The changes come after every answer so far, whatever the clock."""
-    stamp = max(study.stamp(table, "created_at") for table in ("label_changes", "verdicts", "batches", "judgments"))
+    stamp = max(study.stamp(table, "created_at") for table in ("label_changes", "batches", "judgments"))
     for change in changes:
         row = {"uid": new_uid(), "created_at": stamp, "evidence": (evidence or {}).get(change)}
         study.insert("label_changes", [change._asdict() | row])

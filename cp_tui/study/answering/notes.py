@@ -5,20 +5,16 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from cp_tui.annotation.opinions import Settled
+from cp_tui.study.judgments.record import is_a_unit, unit_of
 from cp_tui.study.storage.file import Study, new_uid
 
 NOTED = "It has a note."
-_UNIT = "unit "
 
 
 class Note(NamedTuple):
     annotator: str
     text: str
     created_at: str
-
-
-def about_unit(unit: int) -> str:
-    return f"{_UNIT}{unit}"
 
 
 def leave(study: Study, subject: str, annotator: str, text: str) -> None:
@@ -44,7 +40,7 @@ def by_subject(study: Study, excluded_too: bool = False) -> dict[str, list[Note]
 
 
 def on_units(study: Study) -> dict[int, list[Note]]:
-    return {int(it.removeprefix(_UNIT)): left for it, left in by_subject(study).items() if it.startswith(_UNIT)}
+    return {unit_of(subject): left for subject, left in by_subject(study).items() if is_a_unit(subject)}
 
 
 def are_unseen(left: Iterable[Note], settled: Settled) -> bool:

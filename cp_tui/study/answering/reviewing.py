@@ -1,16 +1,19 @@
 """A review, in which someone sees what each person said about a unit and decides. Their opinions stay as they are."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from cp_tui.annotation.answers import SKIPPED, Answer
-from cp_tui.annotation.opinions import Settled
+from cp_tui.annotation.opinions import REVIEW, Settled
 from cp_tui.errors import CpTuiError
 from cp_tui.study.answering.drafts import Draft
-from cp_tui.study.answering.finding import Entry
+from cp_tui.study.answering.finding import Described, Entry
 from cp_tui.study.answering.notes import Note
 from cp_tui.study.answering.sitting import Sitting
+from cp_tui.study.judgments import exposures, stored
+from cp_tui.study.judgments.record import Judgment
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
 
@@ -24,7 +27,16 @@ class Dispute(Draft):
     settled: Settled
     known: str | None = None  # an item's own answer
     notes: Sequence[Note] = ()
-    read_up_to: int = 0  # the row number of the study's newest answer when it was read
+    read_up_to: int = 0  # the number of the study's newest judgment when it was read
+
+
+class Reading(NamedTuple):
+    """What a review has to go on. Each part is by subject."""
+
+    settled: dict[str, Settled]  # in the order of the work
+    reasons: dict[str, str]  # for the subjects to review, in the order to review them
+    notes: Mapping[str, Sequence[Note]]
+    hidden: Set[str] = frozenset()  # This reviewer may yet be asked about them.
 
 
 def most_accepted_first(settled: Settled) -> list[str]:
@@ -34,7 +46,6 @@ def most_accepted_first(settled: Settled) -> list[str]:
 
 class ReviewSitting(Sitting[Dispute]):
     noun: str  # what one of the things reviewed is called
-    _table = "resolutions"  # where its decisions are stored
 
     def __init__(self, study: Study, task: Task, reviewer: str, settled_too: bool) -> None:
         super().__init__(study, task, reviewer)
@@ -42,16 +53,47 @@ class ReviewSitting(Sitting[Dispute]):
         self.retired: set[str] = set()
         self._begin()
 
+    @abstractmethod
+    def _read(self) -> Reading: ...
+
+    @abstractmethod
+    def _dispute(self, subject: str, reason: str, settled: Settled) -> Dispute: ...
+
+    @abstractmethod
+    def _described(self, subjects: Collection[str]) -> dict[str, Described]: ...
+
+    @abstractmethod
+    def _submit(self, decision: Judgment) -> None: ...
+
+    @property
+    def _must_record_what_is_seen(self) -> bool:
+        return True
+
     def _begin(self) -> None:
-        with self.study.reading():
-            self.disputes, self.judged = list(self._find_disputes()), 0
-            self._listed_at = self.study.stamp(self._table, "created_at")
-        self.decided = {each.key: each.settled.answer for each in self.disputes if each.settled.is_reviewed}
-        self._done = {each.key for each in self.disputes if each.reason == SETTLED}
+        self.disputes, self.judged = self._find_disputes(), 0
+        self.decided = {each.subject: each.settled.answer for each in self.disputes if each.settled.is_reviewed}
+        self._done = {each.subject for each in self.disputes if each.reason == SETTLED}
         self._decided_here: set[str] = set()
 
+    def _read_afresh(self) -> Reading:
+        with self.study.reading():
+            self._reading, self._read_up_to = self._read(), stored.last_number(self.study)
+        return self._reading
+
+    def _find_disputes(self) -> list[Dispute]:
+        with self.study.reading():
+            reading = self._read_afresh()
+            return [self._dispute_about(subject) for subject in reading.reasons if subject not in reading.hidden]
+
+    def _dispute_about(self, subject: str) -> Dispute:
+        reading = self._reading
+        dispute = self._dispute(subject, reading.reasons.get(subject, ""), reading.settled[subject])
+        dispute.notes, dispute.read_up_to = reading.notes.get(subject, ()), self._read_up_to
+        return dispute
+
     def follow_the_labels(self) -> bool:
-        if changed := super().follow_the_labels():
+        changed = super().follow_the_labels()
+        if changed:
             self._begin()
         return changed
 
@@ -59,88 +101,114 @@ class ReviewSitting(Sitting[Dispute]):
         """The list has begun afresh. A dispute that someone was working on stays on screen."""
         if not draft.is_begun:
             return self.next()
-        if draft.earlier is None and any(each.key == draft.key for each in self.disputes):
-            self.disputes.sort(key=lambda each: each.key != draft.key)
+        if draft.earlier is None and any(each.subject == draft.subject for each in self.disputes):
+            self.disputes.sort(key=lambda each: each.subject != draft.subject)
             return self.next()
-        entry = next((each for each in self.entries() if each.key == draft.key and each.answer), None)
+        entry = next((each for each in self.entries() if each.subject == draft.subject and each.answer), None)
         return self.reopen(entry) if entry else self.next()
 
+    def _since_it_was_read(self, dispute: Dispute) -> list[Judgment]:
+        return stored.added_since(self.study, dispute.subject, dispute.read_up_to)
+
     def why_overtaken(self, draft: Dispute) -> str:
-        if draft.earlier is not None or draft.key in self._decided_here:
+        if draft.earlier is not None or draft.subject in self._decided_here:
             return ""
-        if self._last_decided(draft.key) >= self._listed_at:
+        since = self._since_it_was_read(draft)
+        if any(each.is_a_review for each in since):
             return f"Another review has just settled that {self.noun}. Press / to find it and see the decision."
-        if self._was_answered_since(draft):
+        if since:
             return f"Someone has just given or changed an answer to that {self.noun}, so it is read again."
         return ""
 
-    def _was_answered_since(self, dispute: Dispute) -> bool:
-        sql = "SELECT 1 FROM judgments WHERE item = ? AND +rowid > ?"
-        return bool(self.study.value(sql, dispute.key, dispute.read_up_to))
-
     def _read_again_from(self, number: int) -> None:
         """The disputes to come keep their order, and any that has gone is dropped."""
+        fresh = {each.subject: each for each in self._find_disputes()}
+        self.disputes[number:] = [fresh[each.subject] for each in self.disputes[number:] if each.subject in fresh]
+
+    def entries(self) -> list[Entry]:
         with self.study.reading():
-            fresh = {each.key: each for each in self._find_disputes()}
-        self.disputes[number:] = [fresh[each.key] for each in self.disputes[number:] if each.key in fresh]
-
-    def _last_decided(self, key: str) -> str:
-        """When a review last settled this, or "" if none has."""
-        return self.study.value("SELECT max(created_at) FROM resolutions WHERE item = ?", key) or ""
-
-    @abstractmethod
-    def _find_disputes(self) -> Sequence[Dispute]: ...
-
-    @abstractmethod
-    def _dispute_about(self, entry: Entry) -> Dispute: ...
+            reading = self._read_afresh()
+            described = self._described(reading.settled)
+        entries = []
+        for subject, settled in reversed(reading.settled.items()):
+            if subject in reading.hidden:
+                entries.append(Entry(subject, *described[subject], None, settled.opinions))
+            else:
+                left = reading.notes.get(subject, ())
+                entries.append(Entry(subject, *described[subject], settled.answer, settled.opinions, left))
+        return entries
 
     def reopen(self, entry: Entry) -> Dispute | None:
         if not entry.answer:
             raise CpTuiError("You may yet be asked about that one, so its answers stay hidden until it has two.")
-        self._showing(dispute := self._dispute_about(entry))
+        dispute = self._dispute_about(entry.subject)
+        self._showing(dispute)
         return dispute.reopened(entry.answer)
 
-    @abstractmethod
-    def _store(self, dispute: Dispute, answer: Answer) -> None: ...
+    def seeing(self, entries: Sequence[Entry]) -> None:
+        shown = [each.subject for each in entries if each.answer]
+        self._record_as_seen([subject for subject in shown if self._has_a_colleagues(self._reading.settled[subject])])
 
     def _showing(self, dispute: Dispute) -> None:
-        """Record that the reviewer sees these opinions, if that matters."""
+        if dispute.known or self._has_a_colleagues(dispute.settled):
+            self._record_as_seen([dispute.subject])
+
+    def _has_a_colleagues(self, settled: Settled) -> bool:
+        return any(each.annotator != self.annotator for each in (*settled.opinions, settled.by))
+
+    def _record_as_seen(self, subjects: Sequence[str]) -> None:
+        """A study that cannot be written may still be searched, if nothing in it depends on who has seen what."""
+        if self.study.refusal and not self._must_record_what_is_seen:
+            return
+        new = [subject for subject in subjects if not exposures.has_seen(self.study, subject, self.annotator)]
+        if new:
+            exposures.record(self.study, self.annotator, new, exposures.COLLEAGUES)
 
     @property
     def unsettled(self) -> int:
-        return sum(each.key not in self._done and each.key not in self.retired for each in self.disputes)
+        return sum(each.subject not in self._done and each.subject not in self.retired for each in self.disputes)
 
     def _open(self, number: int) -> Dispute | None:
         while number < len(self.disputes) and self.why_overtaken(self.disputes[number]):
-            if self._was_answered_since(self.disputes[number]):
-                self._read_again_from(number)
-            else:
+            if all(each.is_a_review for each in self._since_it_was_read(self.disputes[number])):
                 del self.disputes[number]
+            else:
+                self._read_again_from(number)
         if number == len(self.disputes):
             return None
-        self._showing(dispute := self.disputes[number])
-        return replace(dispute.reopened(self.decided.get(dispute.key, SKIPPED)), earlier=None)
+        self._showing(self.disputes[number])
+        return replace(self._as_decided(self.disputes[number]), earlier=None)
+
+    def _as_decided(self, dispute: Dispute) -> Dispute:
+        return dispute.reopened(self.decided.get(dispute.subject, SKIPPED))
 
     def next(self) -> Dispute | None:
         return self._open(self.judged)
 
     def revisit(self, back: int) -> Dispute | None:
-        if back > self.judged:
-            return None
-        dispute = self.disputes[self.judged - back]
-        return dispute.reopened(self.decided.get(dispute.key, SKIPPED))
+        return self._as_decided(self.disputes[self.judged - back]) if back <= self.judged else None
+
+    def _decision(self, dispute: Dispute, answer: Answer) -> Judgment:
+        offered = dict.fromkeys(dispute.candidates)
+        return replace(
+            Judgment.of_answer(dispute.subject, self.annotator, answer, offered, dispute.was_doubted),
+            stage=REVIEW,
+            edit=True,
+            additions=len(self.task.labels.added_at),
+            created_at=stored.next_time(self.study),
+        )
 
     def save(self, draft: Dispute, answer: Answer) -> Dispute | None:
         """A skip leaves it for later."""
-        number = self.judged + (draft.earlier is None)
+        number = self.judged + 1 if draft.earlier is None else self.judged
         with self.study.writing():
             self.require_acceptable(draft, answer)
             if not answer.is_skip:
-                self._store(draft, answer)
-                self._decided_here.add(draft.key)
+                self._submit(self._decision(draft, answer))
+                self._decided_here.add(draft.subject)
             following = self._open(number)
         self.judged = number
         if not answer.is_skip:
-            self.decided[draft.key] = answer
-            self._done.add(draft.key)
+            self.decided[draft.subject] = answer
+            self._done.add(draft.subject)
         return following

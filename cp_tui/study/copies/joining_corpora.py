@@ -27,7 +27,7 @@ def require_compatible(study: Study, other: Study) -> None:
     if opinions.has_simulated(other) and not opinions.has_simulated(study):
         raise CpTuiError("The copy has simulated answers, and this study has none.", _ELSEWHERE)
     if own.overlap == 1 and own.task.labels.added_at and steps.freeze_uid(study):
-        known = set(study.column("SELECT uid FROM verdicts"))
+        known = set(study.column("SELECT uid FROM judgments"))
         if any(it.uid not in known and own.task.labels.added_since(it.additions) for it in opinions.history(other)):
             raise CpTuiError(
                 "The copy has answers that were given without a label which has been added here, and the "

@@ -5,13 +5,11 @@ from collections.abc import Iterable
 from contextlib import closing, suppress
 from pathlib import Path
 
-from cp_tui.annotation.opinions import SIMULATED
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import Listener, listening
 from cp_tui.study.copies import joining_corpora, portable
 from cp_tui.study.labelling import corpus, opinions, steps
 from cp_tui.study.storage import migrations, reading
-from cp_tui.study.storage.connection import to_json
 from cp_tui.study.storage.file import Study
 
 
@@ -31,7 +29,7 @@ def answers_only_in(file: Path, study: Study) -> int:
     """How many of a copy's answers the study lacks. It is 0 if the copy cannot be read."""
     if not (copy := _opened(file, study.path)):
         return 0
-    sql = "SELECT uid FROM judgments UNION ALL SELECT uid FROM verdicts"
+    sql = "SELECT uid FROM judgments"
     with closing(copy.db), suppress(sqlite3.Error):
         return len(set(copy.column(sql)) - set(study.column(sql)))
     return 0
@@ -50,7 +48,7 @@ def _opened(file: Path, study: Path) -> Study | None:
 def _take_from(copy: Study, study: Study) -> None:
     known = set(study.column("SELECT uid FROM freezes"))
     new = [row for row in portable.stored_rows(copy, "freezes") if row["uid"] not in known]
-    simulated_from = None if opinions.has_simulated(study) else _first_simulated_answer(copy)
+    simulated_from = None if opinions.has_simulated(study) else opinions.first_simulated(copy)
     for row in new:
         if simulated_from and simulated_from <= row["created_at"]:
             row["rehearsal"] = 1
@@ -61,8 +59,3 @@ def _take_from(copy: Study, study: Study) -> None:
         study.insert("tunings", (it for it in portable.stored_rows(copy, "tunings") if it["uid"] == used), "DO NOTHING")
     if not simulated_from:
         study.insert("cuts", portable.stored_rows(copy, "cuts"), "DO NOTHING")
-
-
-def _first_simulated_answer(copy: Study) -> str | None:
-    sql = "SELECT min(created_at) FROM verdicts WHERE annotator IN (SELECT value FROM json_each(?))"
-    return copy.value(sql, to_json(SIMULATED))

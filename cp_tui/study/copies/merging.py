@@ -80,14 +80,21 @@ def merge(study: Study, other: Study) -> Merged:
         notes.append("Someone was erased from the copy. If they took part here too, erase them here as well.")
     if drawn_otherwise and added["items"]:
         notes.append("Its blanks were drawn in another way, so the new ones are calibrated apart, as their own source.")
-    if added["verdicts"] and (conflicts := LabellingState(study).disputes):
-        notes.append(f"Annotators now differ on {counted(conflicts, corpus.require(study).noun)}. See `cp-tui review`.")
-    if (added["judgments"] or added["verdicts"]) and not other.settings.secret and names.has_pseudonyms(study):
+    if added["judgments"] and corpus.find(other):
+        notes += _about_conflicts(study)
+    if added["judgments"] and not other.settings.secret and names.has_pseudonyms(study):
         notes.append(
             "Some people are here under pseudonyms. Unless this study is a copy of the file that was exported, "
             "they would count twice if they judged here under their names."
         )
     return Merged(added, notes)
+
+
+def _about_conflicts(study: Study) -> list[str]:
+    state = LabellingState(study)
+    if not state.disputes:
+        return []
+    return [f"Annotators now differ on {counted(state.disputes, state.labelling.noun)}. See `cp-tui review`."]
 
 
 def _about_what_counts(study: Study, excluded: set[str], retired: set[str]) -> list[str]:
@@ -116,7 +123,9 @@ def _keys(study: Study, table: str, renamed: dict[str, str], without: set[tuple]
 
 
 def _renamed(row: StoredRow, renamed: dict[str, str]) -> StoredRow:
-    return row | {name: renamed.get(row[name], row[name]) for name in ("annotator", "reviewer") if name in row}
+    if "annotator" not in row:
+        return row
+    return row | {"annotator": renamed.get(row["annotator"], row["annotator"])}
 
 
 def _notes(own: Settings, other: Settings, added: Counter[str]) -> list[str]:

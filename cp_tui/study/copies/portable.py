@@ -23,7 +23,6 @@ TABLES = (
     "tail_sizes",
     "judgments",
     "exposures",
-    "resolutions",
     "stimuli",
     "exclusions",
     "retirements",
@@ -36,8 +35,6 @@ TABLES = (
     "batches",
     "freezes",
     "cuts",
-    "verdicts",
-    "glimpses",
     "notes",
 )
 _WITHOUT_ROWID = {"tail_scores", "tail_sizes"}
@@ -45,20 +42,8 @@ _LOCAL_COLUMNS = {"number", "version", "position"}
 _JSON_COLUMNS = {
     *("thresholds", "held", "groups", "per_score", "models", "item_ids", "judgment_ids"),
     *("query", "candidates", "suppliers", "attention", "context", "spellings"),
-    *("ticked", "rejected", "typed", "unaided", "shown", "accepted"),
-    *(
-        "taggers",
-        "lengths",
-        "sample",
-        "offered",
-        "trial",
-        "columns",
-        "answer",
-        "label_ids",
-        "work_range",
-        "show",
-        "from_people",
-    ),
+    *("ticked", "rejected", "typed", "unaided", "shown", "answer", "trial", "columns"),
+    *("taggers", "lengths", "sample", "label_ids", "work_range", "show", "from_people"),
 }
 StoredRow = dict[str, Any]
 

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import zip_longest
 
 from cp_tui.annotation.opinions import SIMULATED
+from cp_tui.study.judgments import exposures
+from cp_tui.study.judgments.record import item_of
 from cp_tui.study.storage.file import Study
 from cp_tui.text.display import counted
 
@@ -13,15 +15,14 @@ _WANTED = {1: "a second opinion", 2: "a third opinion"}  # by the number of opin
 
 def annotators(study: Study) -> list[str]:
     """Those who may be waited for. Someone who has only reviewed owes no opinions."""
-    return study.column("SELECT DISTINCT annotator FROM verdicts WHERE edit = 0 AND annotator NOT IN excluded")
+    sql = "SELECT DISTINCT annotator FROM judgments WHERE unit NOT NULL AND edit = 0 AND annotator NOT IN excluded"
+    return study.column(sql)
 
 
 def who_has_seen(study: Study, units: Iterable[int]) -> list[list[str]]:
     """For each unit, the people who have seen its answers in a review, and so will not be asked about it."""
-    names = defaultdict(list)
-    for unit, name in study.db.execute("SELECT unit, annotator FROM glimpses"):
-        names[unit].append(name)
-    return [names[unit] for unit in units]
+    names = exposures.names_by_item(study)
+    return [names.get(item_of(unit), []) for unit in units]
 
 
 def in_words(

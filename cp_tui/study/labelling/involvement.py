@@ -7,11 +7,11 @@ from typing import NamedTuple
 from cp_tui.study.storage.connection import to_json
 from cp_tui.study.storage.file import Study
 
-# Identical rows share their opinions. The plus keeps SQLite on the index of units.
-_OPINIONS = """((SELECT count(*) FROM verdicts WHERE unit = asked.value AND +annotator = :name)
-    + (SELECT count(*) FROM repeats CROSS JOIN verdicts USING (unit)
-       WHERE first = asked.value AND +annotator = :name))"""
-_HAS_GLIMPSED = "EXISTS (SELECT 1 FROM glimpses WHERE unit = asked.value AND annotator = :name)"
+# Identical rows share their opinions.
+_OPINIONS = """((SELECT count(*) FROM judgments WHERE item = 'unit ' || asked.value AND annotator = :name)
+    + (SELECT count(*) FROM repeats CROSS JOIN judgments ON item = 'unit ' || repeats.unit
+       WHERE first = asked.value AND annotator = :name))"""
+_HAS_GLIMPSED = "EXISTS (SELECT 1 FROM exposures WHERE item = 'unit ' || asked.value AND annotator = :name)"
 _ASKED = "json_each(:units) AS asked"
 
 

@@ -4,7 +4,9 @@ import json
 import time
 from typing import NamedTuple
 
-from cp_tui.annotation.opinions import LEARNING, REVIEW, Opinion
+from cp_tui.annotation.opinions import LEARNING, REVIEW
+from cp_tui.study.judgments import stored
+from cp_tui.study.judgments.record import Judgment
 from cp_tui.study.labelling import corpus, opinions, steps, waiting
 from cp_tui.study.storage.file import Study
 from cp_tui.study.storage.holders import has_left, new_holder
@@ -13,7 +15,7 @@ IDLE_SECONDS = 60  # after which a colleague who has nothing else to do may take
 _OPEN_TO_THEM = """(needs OR :optional)
     AND NOT EXISTS (SELECT 1 FROM barred WHERE unit = own.unit AND annotator = :annotator)
     AND NOT (stage IN ('sampling', 'checking') AND (SELECT overlap > 1 FROM labelling)
-             AND EXISTS (SELECT 1 FROM glimpses WHERE unit = own.unit AND annotator = :annotator))"""
+             AND EXISTS (SELECT 1 FROM exposures WHERE item = 'unit ' || own.unit AND annotator = :annotator))"""
 _FREE = f"""SELECT sentence FROM waiting AS own WHERE place > :after AND +holder IS NULL AND {_OPEN_TO_THEM}
     AND NOT EXISTS (SELECT 1 FROM waiting WHERE sentence = own.sentence AND +holder NOT NULL) ORDER BY place LIMIT 1"""
 _IDLE = f"""SELECT sentence FROM waiting AS own
@@ -93,19 +95,19 @@ class CorpusQueue:
         if sentence is not None and (self._optional or study.value("SELECT overlap > 1 FROM labelling")):
             self._after = study.value("SELECT max(place) FROM waiting WHERE holder = ?", self._holder)
 
-    def submit(self, opinion: Opinion) -> None:
+    def submit(self, opinion: Judgment) -> None:
         study = self._study
         with study.writing():
             stage, asked, *_ = waiting.progress(study)
-            opinion.created_at = study.stamp("verdicts", "created_at")
-            opinions.append(study, opinions.as_row(opinion))
+            opinion.created_at = stored.next_time(study)
+            stored.append(study, opinion)
             study.db.execute("UPDATE waiting SET holder = NULL WHERE unit = ?", [opinion.unit])
             fewer = self._update_its_row(opinion, stage)
             if fewer is not None and (stage == LEARNING or not fewer or asked > fewer):
                 waiting.mark_as_current(study, stage, asked - fewer)
             waiting.bring_up_to_date(study)
 
-    def _update_its_row(self, opinion: Opinion, stage: str) -> int | None:
+    def _update_its_row(self, opinion: Judgment, stage: str) -> int | None:
         """Returns how many fewer answers the unit now needs, or None if the opinion may change what else is asked."""
         study, unit = self._study, opinion.unit
         if stage == LEARNING and study.value("SELECT find != '' AND overlap > 1 FROM labelling"):

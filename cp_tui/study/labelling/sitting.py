@@ -1,19 +1,21 @@
 """One annotator's sitting at a corpus. The screen and `simulate` both work through it."""
 
 from collections import deque
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Self
 
 from cp_tui.annotation.answers import SKIPPED, Answer
-from cp_tui.annotation.opinions import PILOT, SAMPLING, SECOND_LOOK, SIMULATED, Offered, Opinion
+from cp_tui.annotation.opinions import PILOT, SAMPLING, SECOND_LOOK, SIMULATED, Offered
 from cp_tui.errors import CpTuiError
-from cp_tui.study.answering import notes
+from cp_tui.study.answering.annotating import AnnotatorSitting
 from cp_tui.study.answering.drafts import Draft
-from cp_tui.study.answering.finding import Entry
+from cp_tui.study.answering.finding import Described
 from cp_tui.study.answering.refusals import Refused
-from cp_tui.study.answering.sitting import Sitting
-from cp_tui.study.answering.unsaved import UnsavedAnswers
+from cp_tui.study.judgments import exposures, stored
+from cp_tui.study.judgments.record import Judgment, item_of
+from cp_tui.study.judgments.stored import OwnAnswers
 from cp_tui.study.labelling import answered, awaited, corpus, involvement, opinions, steps, waiting
 from cp_tui.study.labelling.answer_kind import AnswerKind
 from cp_tui.study.labelling.corpus import Labelling
@@ -23,8 +25,7 @@ from cp_tui.study.labelling.progress import PACE_ANSWERS, Progress
 from cp_tui.study.labelling.queue import CorpusQueue, Waiting
 from cp_tui.study.labelling.standing import FINISHED
 from cp_tui.study.labelling.steps import FOR_THE_PILOT
-from cp_tui.study.storage.file import Study, new_uid, now
-from cp_tui.study.storage.migrations.waiting_answers import upgraded_opinion
+from cp_tui.study.storage.file import Study
 from cp_tui.tasks.label_sets import LabelSet
 from cp_tui.tasks.own_labels import list_of
 
@@ -49,7 +50,7 @@ class CorpusDraft(Draft):
         self.began_with_suggestions = begun.suggested
 
 
-class CorpusSitting(Sitting[CorpusDraft]):
+class CorpusSitting(AnnotatorSitting[CorpusDraft]):
     def __init__(self, study: Study, labelling: Labelling, annotator: str) -> None:
         super().__init__(study, labelling.task, annotator)
         self.labelling, self.queue = labelling, CorpusQueue(study, self.annotator)
@@ -58,20 +59,20 @@ class CorpusSitting(Sitting[CorpusDraft]):
         self._pilot: dict[int, Waiting] = {}
         self._pilot_batches = 0
         self._terms_told = labelling  # as this person last heard of them
-        self.unsaved = UnsavedAnswers(study, self.annotator, "verdict")
-        self._save_those_kept()
+        self._begin(OwnAnswers(study, self.annotator, None))
         self.queue.free_the_abandoned()
-        self.judged = opinions.count_by(study, self.annotator)
         self.recent_seconds = deque(opinions.recent_seconds(study, PACE_ANSWERS), maxlen=PACE_ANSWERS)
 
-    def _save_those_kept(self) -> None:
-        """Each keeps its time, so a later answer outranks it."""
-        for row, file in sorted(self.unsaved.waiting(), key=lambda kept: kept[0]["created_at"]):
-            if row["unit"] < self.labelling.units:
-                with self.study.writing():
-                    waiting.bring_up_to_date(self.study)
-                    opinions.append(self.study, upgraded_opinion(row))
-                file.unlink()
+    def _asks_about(self, judgment: Judgment) -> bool:
+        return judgment.is_of_a_corpus and judgment.unit < self.labelling.units
+
+    def _submit(self, judgment: Judgment) -> None:
+        self.queue.submit(judgment)
+
+    def _submit_kept(self, judgment: Judgment) -> None:
+        """It keeps its time, so a colleague's later answer outranks it."""
+        waiting.bring_up_to_date(self.study)
+        stored.append(self.study, judgment)
 
     @property
     def kind(self) -> AnswerKind:
@@ -84,7 +85,7 @@ class CorpusSitting(Sitting[CorpusDraft]):
             mode=self.labelling.kind.mode,
             candidates=[*offered],
             marked=self.kind.first_marks(offered),
-            subject=notes.about_unit(unit),
+            subject=item_of(unit),
             display=display,
             is_second_look=stage == SECOND_LOOK,
             unit=unit,
@@ -99,10 +100,9 @@ class CorpusSitting(Sitting[CorpusDraft]):
 
     def draft_of(self, asked: Waiting) -> CorpusDraft:
         labelling, ranked = self.labelling, asked.ranked
-        if labelling.overlap > 1 and (first := opinions.first_on(self.study, asked.unit)):
-            ranked = dict.fromkeys(
-                first.offered, 0
-            )  # The learner has seen that opinion, and its list would tell of it.
+        first = opinions.first_on(self.study, asked.unit) if labelling.overlap > 1 else None
+        if first:  # The learner has seen that opinion, and its list would tell of it.
+            ranked = dict.fromkeys(first.offered, 0)
         suggests = labelling.suggest and asked.stage not in (PILOT, SAMPLING)
         return self._draft(asked.unit, asked.stage, labelling.kind.offer(ranked, suggests))
 
@@ -156,8 +156,9 @@ class CorpusSitting(Sitting[CorpusDraft]):
 
     def revisit(self, back: int) -> CorpusDraft | None:
         self.require_admitted()
-        if not (given := opinions.earlier(self.study, self.annotator, back)):
-            return None
+        return super().revisit(back)
+
+    def _reopened_from(self, given: Judgment) -> CorpusDraft:
         return self._reopened(self._draft_again(given.unit, given.stage, given.offered), given.answer)
 
     def follow_the_labels(self) -> bool:
@@ -176,8 +177,8 @@ class CorpusSitting(Sitting[CorpusDraft]):
             sentences.append(f"The study now wants {'two opinions' if now.overlap > 1 else 'one opinion'}.")
         return sentences
 
-    def entries(self) -> list[Entry]:
-        return answered.own_entries(self.study, self.annotator, self._texts)
+    def _described(self, subjects: Collection[str]) -> dict[str, Described]:
+        return self._texts.of(self.labelling, subjects)
 
     @property
     def why_no_doubts(self) -> str:
@@ -185,18 +186,12 @@ class CorpusSitting(Sitting[CorpusDraft]):
             return "Opinions must not depend on the model, so only `cp-tui review` lists its doubts."
         return answered.why_no_doubts(self.study)
 
-    def _opinion(self, draft: CorpusDraft, answer: Answer) -> Opinion:
-        return Opinion(
-            self.annotator,
-            answer,
-            draft.stage,
-            now(),
-            new_uid(),
-            draft.unit,
+    def _judgment(self, draft: CorpusDraft, answer: Answer) -> Judgment:
+        return replace(
+            Judgment.of_answer(draft.subject, self.annotator, answer, draft.offered, draft.suggested),
+            stage=draft.stage,
             edit=draft.earlier is not None,
-            offered=draft.offered,
             seconds=None if self.annotator in SIMULATED else round(draft.seconds, 3),
-            suggested=draft.suggested,
             additions=draft.additions,
         )
 
@@ -210,9 +205,6 @@ class CorpusSitting(Sitting[CorpusDraft]):
             return f"You saw a colleague's answer to that {noun} in a review, so you are not asked about it."
         return ""
 
-    def count_again(self) -> None:
-        self.judged = opinions.count_by(self.study, self.annotator)
-
     def require_acceptable(self, draft: CorpusDraft, answer: Answer) -> None:
         super().require_acceptable(draft, answer)
         if draft.earlier is None or not involvement.with_unit(self.study, self.annotator, draft.unit).has_glimpsed:
@@ -224,20 +216,14 @@ class CorpusSitting(Sitting[CorpusDraft]):
         """Save an answer without taking another unit."""
         with self.study.writing():
             self.require_acceptable(draft, answer)
-            self.queue.submit(self._opinion(draft, answer))
+            self.queue.submit(self._judgment(draft, answer))
 
-    def save(self, draft: CorpusDraft, answer: Answer) -> CorpusDraft | None:
-        self.require_acceptable(draft, answer)  # If the study is locked, the answer is kept without a further check.
-        opinion = self._opinion(draft, answer)
-        is_new = not opinions.has_answered(self.study, self.annotator, draft.unit)
-        with self.unsaved.saving(draft.unit, opinions.as_row(opinion)):
-            self.require_acceptable(draft, answer)
-            self.queue.submit(opinion)
-            following = self.next()
-        if not opinion.edit:
-            self.judged += is_new
-            self.recent_seconds += [] if opinion.seconds is None else [opinion.seconds]
-        return following
+    def _following(self, draft: CorpusDraft) -> CorpusDraft | None:
+        return self.next()
+
+    def _committed(self, draft: CorpusDraft, judgment: Judgment, following: CorpusDraft | None) -> None:
+        if not judgment.edit and judgment.seconds is not None:
+            self.recent_seconds.append(judgment.seconds)
 
     @property
     def progress(self) -> Progress:
@@ -269,8 +255,8 @@ class CorpusSitting(Sitting[CorpusDraft]):
     def awaited(self) -> list[str]:
         """In sentences, whom the units wait for that this person may not answer."""
         with self.study.reading():
-            seen, given = opinions.glimpsed_by(self.study, self.annotator), waiting.answered_by(self.study)
-            closed = {unit: names for unit, names in given.items() if self.annotator in names or unit in seen}
+            seen, given = exposures.seen_by(self.study, self.annotator), waiting.answered_by(self.study)
+            closed = {unit: names for unit, names in given.items() if self.annotator in names or item_of(unit) in seen}
             people, seen_by = awaited.annotators(self.study), awaited.who_has_seen(self.study, closed)
         return awaited.in_words(closed.values(), people, self.labelling.noun, seen_by)
 

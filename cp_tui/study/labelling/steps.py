@@ -16,7 +16,7 @@ from cp_tui.study.storage.file import Study, new_uid
 
 FAILURE_CHANCE = 0.05
 NO_SAMPLE = -1  # as the number of errors allowed
-_TIMED = ("verdicts", "label_changes")  # A second look is told from earlier answers and changes by its time.
+_TIMED = ("judgments", "label_changes")  # A second look is told from earlier answers and changes by its time.
 DOUBTFUL, RANDOM, FOR_THE_PILOT, TO_LOOK_AGAIN = "doubtful", "random", "pilot", "second look"
 OPENING = "opening"  # It is random too, but tests nothing.
 TO_CONFIRM = "finds"  # Where a label is sought with two opinions, every find is settled before the freeze.

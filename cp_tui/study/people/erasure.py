@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from cp_tui import limits
 from cp_tui.study.people import names
 from cp_tui.study.people.roster import unguarded
 from cp_tui.study.storage.connection import Connection, connect, to_json, transaction
+from cp_tui.study.storage.migrations import former_tables
 from cp_tui.study.storage.soundness import check, explained
 from cp_tui.tasks import WORD
 
@@ -18,6 +19,15 @@ from cp_tui.tasks import WORD
 _EARLIER = """(SELECT calibration FROM activations JOIN calibrations ON calibrations.uid = calibration
                WHERE calibrations.task = rounds.task AND activations.created_at <= rounds.created_at
                ORDER BY activations.created_at DESC)"""
+
+_AMONG = "IN (SELECT value FROM json_each(?))"
+_WITHOUT_IT = "json((SELECT json_group_array(value) FROM json_each({}) WHERE value != :label))"
+_OUT_OF_REVIEWS = f"""UPDATE judgments SET
+    ticked = {_WITHOUT_IT.format("ticked")},
+    answer = json_object('labels', {_WITHOUT_IT.format("answer, '$.labels'")}),
+    shown = json_set(shown, '$.rows', {_WITHOUT_IT.format("shown, '$.rows'")}),
+    outcome = iif(json_extract(answer, '$.labels') = json_array(:label), 'none', outcome)
+    WHERE item = :item AND stage = 'review'"""
 
 
 class Erased(NamedTuple):
@@ -74,27 +84,34 @@ def erase_file(file: Path, theirs: Collection[str], marks: Collection[str]) -> E
 
 def erase_rows(db: Connection, is_theirs: Callable[[str], bool]) -> Erased:
     """Delete all of a person's rows. The caller must have begun a transaction."""
-    if not (found := [name for name in names.in_use(db) if is_theirs(name)]):
+    found = [name for name in names.in_use(db) if is_theirs(name)]
+    if not found:
         return Erased(0, [])
-    theirs, among = [to_json(found)], "IN (SELECT value FROM json_each(?))"
-    sql = f"SELECT item, typed, unaided FROM judgments WHERE annotator {among}"
-    written = {(item, label) for item, *answers in db.execute(sql, theirs) for label in _forms_of_answers(*answers)}
+    theirs = [to_json(found)]
+    written = _written(db, f"annotator {_AMONG}", theirs)
     withdrawn, answers = _withdraw_calibrations(db, theirs), 0
     with unguarded(db):
         for table, column in names.columns(db):
-            deleted = db.execute(f"DELETE FROM {table} WHERE {column} {among}", theirs).rowcount
-            answers += deleted if table in ("judgments", "verdicts") else 0
-    _forget_words(db, written)
+            deleted = db.execute(f"DELETE FROM {table} WHERE {column} {_AMONG}", theirs).rowcount
+            if table in former_tables.tables_of_answers(db):
+                answers += deleted
+        _forget_words(db, written)
     db.execute("DELETE FROM cursors")
     return Erased(answers, withdrawn)
+
+
+def _written(db: Connection, wanted: str, parameters: Sequence[str] = ()) -> set[tuple[str, str]]:
+    """Each item of a round with each answer that was typed for it, in the wanted judgments."""
+    sql = f"SELECT item, typed, unaided FROM judgments WHERE item IN (SELECT uid FROM items) AND ({wanted})"
+    return {(item, label) for item, *answers in db.execute(sql, parameters) for label in _forms_of_answers(*answers)}
 
 
 def _withdraw_calibrations(db: Connection, theirs: list[str]) -> list[int]:
     """Delete every calibration that may have used these people's judgments, and return their versions."""
     used = db.execute(
-        """SELECT version, uid FROM calibrations WHERE source = 'study' AND target != 'original' AND EXISTS (
-               SELECT 1 FROM judgments JOIN items ON items.uid = item
-               WHERE annotator IN (SELECT value FROM json_each(?)) AND items.task = calibrations.task
+        f"""SELECT version, uid FROM calibrations WHERE source = 'study' AND target != 'original' AND EXISTS (
+               SELECT 1 FROM judgments JOIN finished USING (item, annotator) JOIN items ON items.uid = item
+               WHERE annotator {_AMONG} AND items.task = calibrations.task
                  AND role = 'calibration' AND judgments.created_at <= calibrations.created_at)""",
         theirs,
     ).fetchall()
@@ -108,8 +125,7 @@ def _withdraw_calibrations(db: Connection, theirs: list[str]) -> list[int]:
 
 def _forget_words(db: Connection, written: set[tuple[str, str]]) -> None:
     """Remove the words that only an erased person wrote from the models' scores, reviews and merged spellings."""
-    rest = db.execute("SELECT item, typed, unaided FROM judgments WHERE typed != '[]' OR unaided != '{}'")
-    others = {(item, label) for item, *answers in rest for label in _forms_of_answers(*answers)}
+    others = _written(db, "typed != '[]' OR unaided != '{}'")
     for item, label in written - others:
         candidates, original = db.execute("SELECT candidates, original FROM items WHERE uid = ?", [item]).fetchone()
         if label != original and label not in json.loads(candidates):
@@ -117,8 +133,9 @@ def _forget_words(db: Connection, written: set[tuple[str, str]]) -> None:
             pair = {"item": item, "label": label}
             db.execute(f"DELETE FROM tail_sizes WHERE item = :item AND threshold IN ({scores})", pair)
             db.execute("DELETE FROM tail_scores WHERE item = :item AND label = :label", pair)
-            kept = "(SELECT json_group_array(value) FROM json_each(accepted) WHERE value != :label)"
-            db.execute(f"UPDATE resolutions SET accepted = {kept} WHERE item = :item", pair)
-    if isinstance(spellings := _setting(db, "merged_spellings"), dict):
+            if not former_tables.take_out_of_resolutions(db, item, label):
+                db.execute(_OUT_OF_REVIEWS, pair)
+    spellings = _setting(db, "merged_spellings")
+    if isinstance(spellings, dict):
         gone = {label for _, label in written} - {label for _, label in others}
         _set(db, "merged_spellings", {one: other for one, other in spellings.items() if one not in gone})

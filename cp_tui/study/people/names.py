@@ -11,13 +11,12 @@ from cp_tui.annotation.opinions import SIMULATED
 from cp_tui.errors import CpTuiError
 from cp_tui.seeding import digest
 from cp_tui.study.storage.file import Study
+from cp_tui.study.storage.migrations import former_tables
 
 CROWD = "(crowd)"
 RESERVED_NAMES = {CROWD, *SIMULATED}
-NAME_COLUMNS = ("annotator", "reviewer", "alias")
+NAME_COLUMNS = ("annotator", "alias")
 _PSEUDONYM = re.compile("annotator-[0-9a-f]{10}")
-_SIGNED_ROWS = """SELECT uid, annotator FROM judgments UNION ALL SELECT uid, annotator FROM verdicts
-                  UNION ALL SELECT uid, reviewer FROM resolutions"""
 
 
 def tidy_name(name: str) -> str:
@@ -52,7 +51,8 @@ def is_marked(secret: str, erased: set[str], written: str) -> bool:
 def columns(db: sqlite3.Connection) -> list[tuple[str, str]]:
     """Every table and column that holds names, in a file of any format."""
     sql = "SELECT t.name, c.name FROM sqlite_schema AS t, pragma_table_info(t.name) AS c WHERE t.type = 'table'"
-    return [(table, column) for table, column in db.execute(sql).fetchall() if column in NAME_COLUMNS]
+    wanted = (*NAME_COLUMNS, *former_tables.NAME_COLUMNS)
+    return [(table, column) for table, column in db.execute(sql).fetchall() if column in wanted]
 
 
 def in_use(db: sqlite3.Connection) -> set[str]:
@@ -62,8 +62,7 @@ def in_use(db: sqlite3.Connection) -> set[str]:
 
 def everyone(study: Study) -> set[str]:
     """The names of all who have answered, reviewed or been excluded."""
-    sql = """SELECT DISTINCT annotator FROM finished UNION SELECT DISTINCT annotator FROM verdicts
-             UNION SELECT reviewer FROM resolutions UNION SELECT annotator FROM exclusions
+    sql = """SELECT DISTINCT annotator FROM judgments UNION SELECT annotator FROM exclusions
              UNION SELECT annotator FROM claims UNION SELECT annotator FROM sightings"""
     return set(study.column(sql))
 
@@ -118,7 +117,7 @@ def why_stopped(study: Study, name: str) -> str:
 
 
 def has_pseudonyms(study: Study) -> bool:
-    annotators = study.column("SELECT DISTINCT annotator FROM finished UNION SELECT annotator FROM verdicts")
+    annotators = study.column("SELECT DISTINCT annotator FROM judgments")
     return any(map(_PSEUDONYM.fullmatch, annotators))
 
 
@@ -132,7 +131,7 @@ def take_aliases(study: Study, other: Study, renamed: Mapping[str, str], people:
 
 def matched(study: Study, other: Study) -> dict[str, str]:
     """This study's name for each person whom the other copy calls something else."""
-    here, there = (dict(copy.db.execute(_SIGNED_ROWS).fetchall()) for copy in (study, other))
+    here, there = (dict(copy.db.execute("SELECT uid, annotator FROM judgments")) for copy in (study, other))
     ours, theirs = set(here.values()) - RESERVED_NAMES, set(there.values()) - RESERVED_NAMES
     directory, former = Directory(study), dict(other.db.execute("SELECT * FROM aliases").fetchall())
     names = {present: known for alias, present in former.items() if (known := directory.find(alias))}

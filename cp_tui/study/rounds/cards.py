@@ -6,9 +6,9 @@ from fractions import Fraction
 from functools import cached_property
 
 from cp_tui import levels
+from cp_tui.study.judgments.record import Shown, ShownSet
 from cp_tui.study.rounds.calibrations import Thresholds, Version
 from cp_tui.study.rounds.items import Item
-from cp_tui.study.rounds.judgments import Shown, ShownSet
 from cp_tui.study.rounds.predictions import Prediction
 from cp_tui.study.rounds.rounds import Round
 

@@ -5,9 +5,9 @@ from fractions import Fraction
 
 from cp_tui.annotation.answers import Answer
 from cp_tui.study.answering.drafts import Draft
+from cp_tui.study.judgments.record import Judgment, Shown
 from cp_tui.study.rounds.arms import ArmHelp
 from cp_tui.study.rounds.cards import Card
-from cp_tui.study.rounds.judgments import Judgment, Shown
 
 
 @dataclass(kw_only=True)

@@ -110,9 +110,9 @@ def chances(study: Study, task: Task, entries: Iterable[Entry]) -> Chances:
     """For each label of these answers, the highest probability that a model on screen gives it."""
     shown, found = {each.uid for each in models.current(study, task).values() if each.on_screen}, {}
     for entry in entries:
-        scores = [each.known_scores() for each in of_item(study, entry.key).values() if each.model in shown]
+        scores = [each.known_scores() for each in of_item(study, entry.subject).values() if each.model in shown]
         labels = entry.answer.labels if entry.answer and scores else ()
-        found[entry.key] = {label: math.exp(-min(each.get(label, math.inf) for each in scores)) for label in labels}
+        found[entry.subject] = {label: math.exp(-min(each.get(label, math.inf) for each in scores)) for label in labels}
     return found
 
 

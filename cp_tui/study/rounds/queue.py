@@ -4,8 +4,8 @@ import time
 from collections.abc import Iterator
 
 from cp_tui.seeding import shuffled
+from cp_tui.study.judgments.record import Judgment
 from cp_tui.study.rounds import judgments, rounds
-from cp_tui.study.rounds.judgments import Judgment
 from cp_tui.study.rounds.retirements import IS_RETIRED, in_round
 from cp_tui.study.storage.file import Study
 from cp_tui.study.storage.holders import has_left, new_holder
@@ -129,14 +129,6 @@ class RoundQueue:
     def leave(self) -> None:
         with self._study.writing():
             self._study.db.execute("UPDATE claims SET holder = NULL WHERE holder = ?", [self._holder])
-
-    def judged(self, back: int) -> str | None:
-        """The item that this annotator first judged `back` items ago, counting from 1."""
-        sql = "SELECT item FROM finished WHERE annotator = ? AND task = ? ORDER BY number DESC LIMIT 1 OFFSET ?"
-        return self._study.value(sql, *self._me.values(), back - 1)
-
-    def judged_count(self) -> int:
-        return self._study.value("SELECT count(*) FROM finished WHERE annotator = ? AND task = ?", *self._me.values())
 
     def length(self) -> int:
         sql = f"""SELECT count(*) FROM items WHERE task = :task AND overlap > 0 AND uid NOT IN (

@@ -11,7 +11,7 @@ IS_RETIRED = "ifnull((SELECT holds FROM retirements WHERE item = items.uid ORDER
 
 
 def retired(study: Study) -> set[str]:
-    return set(study.column(f"SELECT uid FROM items WHERE uid IN (SELECT item FROM retirements) AND {IS_RETIRED}"))
+    return set(study.column("SELECT item FROM retired"))
 
 
 def item_named(study: Study, written: str) -> str:

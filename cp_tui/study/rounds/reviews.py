@@ -1,28 +1,28 @@
 """The settled answers of a round's items, and the review of those that need one."""
 
-import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from cp_tui.annotation.answers import SKIPPED, Answer, SeveralLabels
+from cp_tui.annotation.answers import SKIPPED
 from cp_tui.annotation.modes import Mode
 from cp_tui.annotation.opinions import REVIEW, Opinion, Settled, settle
 from cp_tui.annotation.relabelling import still_standing
 from cp_tui.study.answering import notes
-from cp_tui.study.answering.finding import Chances, Entry
-from cp_tui.study.answering.reviewing import SETTLED, Dispute, ReviewSitting, most_accepted_first
+from cp_tui.study.answering.finding import Chances, Described
+from cp_tui.study.answering.reviewing import SETTLED, Dispute, Reading, ReviewSitting, most_accepted_first
+from cp_tui.study.judgments import stored
+from cp_tui.study.judgments.record import Judgment
 from cp_tui.study.rounds import items, judgments, predictions, retirements, rounds
 from cp_tui.study.rounds.items import Item
-from cp_tui.study.rounds.judgments import Judgment
-from cp_tui.study.storage.file import Study, new_uid
+from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
 
 
 def decisions(study: Study) -> dict[str, Opinion]:
     """What the latest review of each item decided."""
-    sql = "SELECT item, reviewer, accepted, created_at FROM resolutions WHERE reviewer NOT IN excluded ORDER BY 4"
+    rest = "WHERE unit IS NULL AND stage = ? AND annotator NOT IN excluded ORDER BY +created_at"
     return {
-        item: Opinion(reviewer, SeveralLabels(json.loads(accepted)), REVIEW, created_at)
-        for item, reviewer, accepted, created_at in study.db.execute(sql)
+        each.item: Opinion(each.annotator, each.answer, REVIEW, each.created_at)
+        for each in stored.read(study, rest, REVIEW)
     }
 
 
@@ -63,79 +63,56 @@ class RoundReview(ReviewSitting):
     def __init__(self, study: Study, task: Task, reviewer: str, settled_too: bool = False) -> None:
         super().__init__(study, task, reviewer, settled_too)
 
-    def _read(self) -> None:
+    def _read(self) -> Reading:
         study, task = self.study, self.task
-        self._read_up_to = study.value("SELECT ifnull(max(rowid), 0) FROM judgments")
-        self._by_item = judgments.counting(judgments.counted_history(study, task))
-        self._answers, self._notes = settled(study, task, self._by_item), notes.by_subject(study)
-        self._items = {it.uid: it for it in items.of_task(study, task) if it.uid in self._answers and it.counts}
+        by_item = judgments.counting(judgments.counted_history(study, task))
+        answers, left = settled(study, task, by_item), notes.by_subject(study)
+        self._items = {it.uid: it for it in items.of_task(study, task) if it.uid in answers and it.counts}
         self._picks_one = {each.uid: each.mode.picks_one and task.has_one_answer for each in rounds.every(study)}
         self.retired = retirements.retired(study)
+        reasons = {}
+        for uid, item in self._items.items():
+            reason = reason_to_review(task, item, answers[uid], by_item[uid])
+            if not reason and notes.are_unseen(left.get(uid, ()), answers[uid]):
+                reason = notes.NOTED
+            if reason and (self._settled_too or uid not in self.retired):
+                reasons[uid] = reason
+            elif self._settled_too and answers[uid].is_reviewed:
+                reasons[uid] = SETTLED
+        return Reading({uid: answers[uid] for uid in self._items}, reasons, left)
 
-    def _reason(self, uid: str) -> str:
-        found = self._answers[uid]
-        noted = notes.NOTED * notes.are_unseen(self._notes.get(uid, ()), found)
-        return reason_to_review(self.task, self._items[uid], found, self._by_item[uid]) or noted
-
-    def _find_disputes(self) -> list[Dispute]:
-        self._read()
-        return [
-            self._dispute(uid, reason or SETTLED)
-            for uid in self._items
-            if ((reason := self._reason(uid)) and uid not in self.retired)
-            or (self._settled_too and (reason or self._answers[uid].is_reviewed))
-        ]
-
-    def _dispute(self, uid: str, reason: str) -> Dispute:
-        item, found, labels = self._items[uid], self._answers[uid], self.task.labels
-        listed = list(dict.fromkeys([*most_accepted_first(found), *filter(None, [item.original])]))
+    def _dispute(self, subject: str, reason: str, settled: Settled) -> Dispute:
+        item = self._items[subject]
+        if item.query.options:
+            candidates = list(self.task.labels.of_item(item.query).ids)
+        else:
+            candidates = list(dict.fromkeys([*most_accepted_first(settled), *filter(None, [item.original])]))
         return Dispute(
-            uid,
+            subject,
             reason,
-            found,
+            settled,
             item.original,
-            self._notes.get(uid, ()),
             query=item.query,
             mode=Mode.FIRST if self._picks_one[item.round] else Mode.MARK,
-            candidates=list(labels.of_item(item.query).ids) if item.query.options else listed,
+            candidates=candidates,
             spellings=item.spellings,
-            subject=uid,
-            read_up_to=self._read_up_to,
+            subject=subject,
         )
 
-    def _dispute_about(self, entry: Entry) -> Dispute:
-        return self._dispute(entry.key, self._reason(entry.key))
-
-    def entries(self) -> list[Entry]:
-        with self.study.reading():
-            self._read()
-        found = ((uid, item, self._answers[uid]) for uid, item in reversed(self._items.items()))
-        return [
-            Entry(uid, item.query.marked_text, settled.answer, settled.opinions, self._notes.get(uid, ()))
-            for uid, item, settled in found
-        ]
-
-    def seeing(self, entries: Sequence[Entry]) -> None:
-        with self.study.writing():
-            for entry in entries:
-                if any(each.annotator != self.annotator for each in entry.opinions):
-                    judgments.expose(self.study, entry.key, self.annotator, "colleagues")
+    def _described(self, subjects: Collection[str]) -> dict[str, Described]:
+        return {uid: Described(uid, self._items[uid].query.marked_text) for uid in subjects}
 
     def stored_chances(self) -> Chances:
         return predictions.chances(self.study, self.task, self.entries())
 
-    def _showing(self, dispute: Dispute) -> None:
-        judgments.expose(self.study, dispute.key, self.annotator, "colleagues")
-
-    def _store(self, dispute: Dispute, answer: Answer) -> None:
-        row = {"uid": new_uid(), "item": dispute.key, "reviewer": self.annotator, "accepted": answer.labels}
-        self.study.insert("resolutions", [row | {"created_at": self.study.stamp("resolutions", "created_at")}])
+    def _submit(self, decision: Judgment) -> None:
+        stored.append(self.study, decision)
 
     def toggle_retired(self, dispute: Dispute) -> Dispute | None:
         """Retire an item and move on, or bring it back and stay."""
-        holds = dispute.key not in self.retired
+        holds = dispute.subject not in self.retired
         with self.study.writing():
-            retirements.set_retired(self.study, [dispute.key], holds)
+            retirements.set_retired(self.study, [dispute.subject], holds)
             following = self.save(dispute, SKIPPED) if holds else dispute
-        self.retired ^= {dispute.key}
+        self.retired = retirements.retired(self.study)
         return following

@@ -1,36 +1,35 @@
 """One annotator's sitting at a round's items."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 
 from cp_tui.annotation.answers import Answer
 from cp_tui.annotation.modes import Mode
 from cp_tui.errors import CpTuiError
-from cp_tui.study.answering import notes
-from cp_tui.study.answering.finding import Chances, Entry
+from cp_tui.study.answering.annotating import AnnotatorSitting
+from cp_tui.study.answering.finding import Chances, Described
 from cp_tui.study.answering.refusals import Overtaken
-from cp_tui.study.answering.sitting import Sitting
-from cp_tui.study.answering.unsaved import UnsavedAnswers
+from cp_tui.study.judgments import exposures, stored
+from cp_tui.study.judgments.record import Judgment
+from cp_tui.study.judgments.stored import OwnAnswers
 from cp_tui.study.people import names
-from cp_tui.study.rounds import arms, calibrations, items, judgments, models, predictions, relabelling, rounds
+from cp_tui.study.rounds import arms, calibrations, items, models, predictions, relabelling, rounds
 from cp_tui.study.rounds.cards import Card, Column
 from cp_tui.study.rounds.item_drafts import ItemDraft
-from cp_tui.study.rounds.judgments import Judgment
 from cp_tui.study.rounds.queue import RoundQueue
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
 
 
-class RoundSitting(Sitting[ItemDraft]):
+class RoundSitting(AnnotatorSitting[ItemDraft]):
     def __init__(self, study: Study, task: Task, annotator: str, mode: Mode | None = None) -> None:
         super().__init__(study, task, names.annotator_name(annotator))
         self._wanted_mode = mode and Mode(mode)
         self._held: ItemDraft | None = None
         self._queue = RoundQueue(study, task, self.annotator)
-        self.unsaved = UnsavedAnswers(study, self.annotator, "judgment")
-        self._save_those_kept()
+        self._begin(OwnAnswers(study, self.annotator, task))
         self.length = self._queue.length()
-        self.judged = self._queue.judged_count()
         self._calibration: calibrations.Version | None = None
         self._names: dict[str, str] = {}
 
@@ -44,20 +43,13 @@ class RoundSitting(Sitting[ItemDraft]):
     def modes_known(self) -> set[Mode]:
         """The modes in which this annotator has answered lately."""
         sql = """SELECT DISTINCT mode FROM (SELECT item FROM finished WHERE annotator = :name AND task = :task
-                 ORDER BY number DESC LIMIT 100) CROSS JOIN judgments USING (item) WHERE annotator = :name"""
+                 ORDER BY number DESC LIMIT 100) CROSS JOIN judgments USING (item)
+                 WHERE +annotator = :name AND stage = ''"""
         found = self.study.db.execute(sql, {"name": self.annotator, "task": self.task.name})
         return {Mode(mode) for (mode,) in found}
 
-    def _save_those_kept(self) -> None:
-        """Store the answers that an earlier sitting could not, unless their items have been answered since."""
-        for kept, file in self.unsaved.waiting():
-            judgment = replace(Judgment(**kept), mode=Mode(kept["mode"]), revision=1)
-            if items.task_of(self.study, judgment.item) == self.task.name:
-                with self.study.writing():
-                    latest = judgments.latest(self.study, judgment.item, self.annotator)
-                    if not latest or latest.created_at < judgment.created_at:
-                        self._queue.submit(judgment)
-                file.unlink()
+    def _asks_about(self, judgment: Judgment) -> bool:
+        return items.task_of(self.study, judgment.item) == self.task.name
 
     def next(self) -> ItemDraft | None:
         if not self._held or self.why_overtaken(self._held):
@@ -85,19 +77,8 @@ class RoundSitting(Sitting[ItemDraft]):
             self._held = None
         return changed
 
-    def entries(self) -> list[Entry]:
-        study, found = self.study, []
-        with study.reading():
-            left, sql = notes.by_subject(study), "SELECT item FROM finished WHERE annotator = ? AND task = ?"
-            for back, uid in enumerate(study.column(f"{sql} ORDER BY number DESC", self.annotator, self.task.name), 1):
-                if (given := judgments.latest(study, uid, self.annotator)) and not given.mode.is_experiment:
-                    opinion, item = (
-                        given.as_counted(self.task.labels).opinion(self.task),
-                        items.get(study, self.task, uid),
-                    )
-                    own = [note for note in left.get(uid, ()) if note.annotator == self.annotator]
-                    found.append(Entry(uid, item.query.marked_text, opinion.answer, [opinion], own, back))
-        return found
+    def _described(self, subjects: Collection[str]) -> dict[str, Described]:
+        return {uid: Described(uid, items.get(self.study, self.task, uid).query.marked_text) for uid in subjects}
 
     @property
     def why_no_doubts(self) -> str:
@@ -111,8 +92,8 @@ class RoundSitting(Sitting[ItemDraft]):
     def _sighting(self, item: str) -> list[str] | None:
         """Returns the unaided answers given before this annotator saw the candidates, or None if they never did."""
         sql = "SELECT ifnull(unaided, '') FROM sightings WHERE item = ? AND annotator = ?"
-        stored = self.study.value(sql, item, self.annotator)
-        return None if stored is None else list(filter(None, stored.split("\n")))
+        lines = self.study.value(sql, item, self.annotator)
+        return None if lines is None else list(filter(None, lines.split("\n")))
 
     def _claim(self) -> ItemDraft | None:
         """Claims the next item. An answer is unaided only if this annotator has never seen its candidates."""
@@ -154,9 +135,6 @@ class RoundSitting(Sitting[ItemDraft]):
             return "You answered that item on another screen, and that answer stands."
         return ""
 
-    def count_again(self) -> None:
-        self.judged = self._queue.judged_count()
-
     def require_acceptable(self, draft: ItemDraft, answer: Answer) -> None:
         """Someone who has just been excluded may still finish the item on screen."""
         if draft.earlier is not None:
@@ -165,26 +143,26 @@ class RoundSitting(Sitting[ItemDraft]):
             raise Overtaken(why)
         self.require_present(answer)
 
-    def save(self, draft: ItemDraft, answer: Answer) -> ItemDraft | None:
-        self.require_acceptable(draft, answer)  # If the study is locked, the answer is kept without a further check.
-        is_edit, judgment = draft.earlier is not None, draft.judgment(self.annotator, answer)
-        with self.unsaved.saving(judgment.item, vars(judgment)):
-            self.require_acceptable(draft, answer)
-            self._queue.submit(judgment)
-            following = self._held if is_edit else self._claim()
-            if self.judged + 1 >= self.length:
-                self.length = self._queue.length()
-        self.judged += judgment.revision == 1
-        draft.saved, self._held = judgment, following
+    def _judgment(self, draft: ItemDraft, answer: Answer) -> Judgment:
+        return draft.judgment(self.annotator, answer)
+
+    def _submit(self, judgment: Judgment) -> None:
+        self._queue.submit(judgment)
+
+    def _following(self, draft: ItemDraft) -> ItemDraft | None:
+        following = self._claim() if draft.earlier is None else self._held
+        if self.judged + 1 >= self.length:  # The queue may have grown.
+            self.length = self._queue.length()
         return following
 
-    def revisit(self, back: int) -> ItemDraft | None:
-        uid = self._queue.judged(back)
-        if not uid or not (given := judgments.latest(self.study, uid, self.annotator)):
-            return None
-        if given.mode.is_experiment:
-            raise CpTuiError("In this round, an answer cannot be changed.")
-        card, given = self._card(uid), given.as_counted(self.task.labels) if self.task.labels.closed else given
+    def _committed(self, draft: ItemDraft, judgment: Judgment, following: ItemDraft | None) -> None:
+        draft.saved, self._held = judgment, following
+
+    def _reopened_from(self, given: Judgment) -> ItemDraft:
+        uid, labels = given.item, self.task.labels
+        card = self._card(uid)
+        if labels.closed:
+            given = given.as_counted(labels)
         for_an_import = Mode.MARK if card.round.mode.lists_candidates or card.round.trial else card.round.mode
         return replace(
             self._draft(card, given.mode if given.mode.is_on_screen else for_an_import),
@@ -196,15 +174,15 @@ class RoundSitting(Sitting[ItemDraft]):
         )
 
     def judged_item(self, back: int) -> items.Item | None:
-        uid = self._queue.judged(back)
+        uid = self._own.item_asked(back)
         return items.get(self.study, self.task, uid) if uid else None
 
     def reveal(self, item: items.Item) -> None:
         """Record that this annotator sees an item's known answer. Later changes to theirs no longer count."""
-        last = judgments.latest(self.study, item.uid, self.annotator)
+        last = stored.latest(self.study, item.uid, self.annotator)
         if not rounds.get(self.study, item.round).reveals or (last and last.mode.starts_unaided):
             raise CpTuiError("That item's answer is not shown in this study.")
-        judgments.expose(self.study, item.uid, self.annotator, "original")
+        exposures.record(self.study, self.annotator, [item.uid], exposures.ORIGINAL)
 
     def close(self) -> None:
         with suppress(CpTuiError):  # The claim of a process that has ended is free in any case.
@@ -222,11 +200,11 @@ class RoundSitting(Sitting[ItemDraft]):
         if not self._calibration or self._calibration.uid != wanted:
             self._calibration = calibrations.get(study, wanted)
             self._names = {m.uid: m.name for m in models.every(study, self.task).values()}
-        stored = predictions.of_item(study, uid)
+        predicted = predictions.of_item(study, uid)
         place = self.task.scope.places(item.query)[0]
-        columns = [
-            Column(self._names[model], stored[uid, model], thresholds.of_item(place, stored[uid, model].scores[0]))
-            for model, thresholds in self._calibration.models.items()
-            if model in own_round.models and (uid, model) in stored
-        ]
+        columns = []
+        for model, thresholds in self._calibration.models.items():
+            prediction = predicted.get((uid, model))
+            if prediction and model in own_round.models:
+                columns.append(Column(self._names[model], prediction, thresholds.of_item(place, prediction.scores[0])))
         return Card(item, self._calibration, columns, own_round, show_slurs)

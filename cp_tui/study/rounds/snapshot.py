@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from cp_tui.study.judgments.record import Judgment
 from cp_tui.study.people.names import CROWD
 from cp_tui.study.rounds import items, judgments, predictions, queue, retirements, reviews
 from cp_tui.study.rounds.items import Item
-from cp_tui.study.rounds.judgments import Judgment
 from cp_tui.study.rounds.models import StudyModel
 from cp_tui.study.rounds.predictions import Prediction
 from cp_tui.study.rounds.sources import Source

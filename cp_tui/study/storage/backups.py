@@ -15,6 +15,7 @@ from cp_tui.errors import CpTuiError
 from cp_tui.study.storage import presence, whereabouts
 from cp_tui.study.storage.connection import SIDE_FILES, Connection, Damaged, connect, copy_into
 from cp_tui.study.storage.identity import secret_of
+from cp_tui.study.storage.migrations import former_tables
 from cp_tui.study.storage.reading import connect_to_read
 from cp_tui.study.storage.soundness import check, explained, require_file, verify
 from cp_tui.study.storage.written import WrittenFiles
@@ -168,8 +169,8 @@ def back_up_if_due(study: Path) -> Path | None:
 
 def _judgment_count(backup: Path) -> int:
     with suppress(CpTuiError), explained(backup), closing(connect_to_read(backup)[0]) as db:
-        tables = db.execute("SELECT name FROM sqlite_schema WHERE name IN ('judgments', 'verdicts')").fetchall()
-        return sum(db.execute(f"SELECT count(*) FROM {table}").fetchone()[0] for (table,) in tables)
+        tables = former_tables.tables_of_answers(db)
+        return sum(db.execute(f"SELECT count(*) FROM {table}").fetchone()[0] for table in tables)
     return -1
 
 

@@ -10,7 +10,7 @@ from cp_tui.study.storage.checkpoints import Checkpointer
 from cp_tui.study.storage.connection import Connection
 from cp_tui.study.storage.presence import Presence
 
-_GROWING = ("judgments", "items", "verdicts", "labelling")
+_GROWING = ("judgments", "items", "labelling")
 _REMEDY = "Quit, and run the command again."
 
 

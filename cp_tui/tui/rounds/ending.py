@@ -11,7 +11,7 @@ from cp_tui.annotation.modes import Mode
 from cp_tui.errors import CpTuiError
 from cp_tui.guarantees import GUARANTEES
 from cp_tui.sets.recalibrating.results import HeldOut, Recalibration
-from cp_tui.study.rounds.judgments import Judgment
+from cp_tui.study.judgments.record import Judgment
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.rounds.sources import Source
 from cp_tui.tasks import WORD

@@ -1,0 +1,98 @@
+"""An annotator's sitting: saving, going back and searching one's own answers, in a round or a labelling."""
+
+from abc import abstractmethod
+from collections.abc import Collection
+
+from cp_tui.annotation.answers import Answer
+from cp_tui.errors import CpTuiError
+from cp_tui.study.answering import notes
+from cp_tui.study.answering.finding import Described, Entry
+from cp_tui.study.answering.sitting import D, Sitting
+from cp_tui.study.answering.unsaved import UnsavedAnswers
+from cp_tui.study.judgments import stored
+from cp_tui.study.judgments.record import Judgment
+from cp_tui.study.judgments.stored import OwnAnswers
+
+
+class AnnotatorSitting(Sitting[D]):
+    def _begin(self, own: OwnAnswers) -> None:
+        """Call this once the queue is there."""
+        self._own = own
+        self.unsaved = UnsavedAnswers(self.study, self.annotator)
+        self._save_those_kept()
+        self.count_again()
+
+    @abstractmethod
+    def _judgment(self, draft: D, answer: Answer) -> Judgment: ...
+
+    @abstractmethod
+    def _submit(self, judgment: Judgment) -> None:
+        """Store a judgment through the queue."""
+
+    @abstractmethod
+    def _following(self, draft: D) -> D | None:
+        """What to answer after a draft that has just been submitted."""
+
+    def _committed(self, draft: D, judgment: Judgment, following: D | None) -> None:
+        """Change the sitting's own state, which must wait until the save has succeeded."""
+
+    @abstractmethod
+    def _reopened_from(self, given: Judgment) -> D: ...
+
+    @abstractmethod
+    def _described(self, subjects: Collection[str]) -> dict[str, Described]: ...
+
+    @abstractmethod
+    def _asks_about(self, judgment: Judgment) -> bool:
+        """Whether a judgment belongs to this sitting's round or corpus."""
+
+    def _submit_kept(self, judgment: Judgment) -> None:
+        self._submit(judgment)
+
+    def _save_those_kept(self) -> None:
+        """Store the answers that an earlier sitting could not, unless their items have been answered since."""
+        for judgment, file in self.unsaved.waiting():
+            if not self._asks_about(judgment):
+                continue
+            with self.study.writing():
+                latest = stored.latest(self.study, judgment.item, self.annotator)
+                is_outdated = latest and latest.created_at >= judgment.created_at
+                if not is_outdated and not stored.has(self.study, judgment.uid):
+                    self._submit_kept(judgment)
+            file.unlink()
+
+    def count_again(self) -> None:
+        self.judged = self._own.item_count()
+
+    def save(self, draft: D, answer: Answer) -> D | None:
+        self.require_acceptable(draft, answer)  # If the study is locked, the answer is kept without a further check.
+        judgment = self._judgment(draft, answer)
+        with self.unsaved.saving(judgment):
+            self.require_acceptable(draft, answer)
+            is_new = not self._own.has_answered(judgment.item)
+            self._submit(judgment)
+            following = self._following(draft)
+        self.judged += is_new
+        self._committed(draft, judgment, following)
+        return following
+
+    def revisit(self, back: int) -> D | None:
+        item = self._own.item_asked(back)
+        given = stored.latest(self.study, item, self.annotator) if item else None
+        if not given:
+            return None
+        if given.mode.is_experiment:
+            raise CpTuiError("In this round, an answer cannot be changed.")
+        return self._reopened_from(given)
+
+    def entries(self) -> list[Entry]:
+        with self.study.reading():
+            answers = [(back, given) for back, given in self._own.latest_first() if not given.mode.is_experiment]
+            described = self._described({given.item for _, given in answers})
+            left = notes.by_subject(self.study)
+        entries = []
+        for back, given in answers:
+            opinion = given.as_counted(self.task.labels).opinion(self.task)
+            own_notes = [note for note in left.get(given.item, ()) if note.annotator == self.annotator]
+            entries.append(Entry(given.item, *described[given.item], opinion.answer, [opinion], own_notes, back))
+        return entries
