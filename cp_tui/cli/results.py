@@ -1,6 +1,5 @@
 """The commands that turn judgments into figures."""
 
-from collections.abc import Callable
 from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,10 +14,9 @@ from cp_tui.guarantees import ACCEPTABLE, Guarantee
 from cp_tui.requests import StudyRequest
 from cp_tui.study.storage.written import WrittenFiles
 from cp_tui.tasks import Task
-from cp_tui.text.display import counted, model_title
 
 if TYPE_CHECKING:
-    from cp_tui.labelling.scores.scoring import Scoring
+    from cp_tui.render.report import Report
 
 
 @click.command()
@@ -62,8 +60,8 @@ def recalibrate(
     study: Path | None,
 ) -> None:
     """Turn the judgments into a new calibration, which the screen then uses."""
-    from cp_tui.sets.recalibrating.printing import print_recalibration
     from cp_tui.sets.recalibrating.recalibrating import RecalibrateRequest, recalibrate
+    from cp_tui.sets.recalibrating.report import recalibration_report
 
     request = RecalibrateRequest(
         study=study,
@@ -75,8 +73,8 @@ def recalibrate(
         dry_run=dry_run,
         since_brown=since_brown,
     )
-    show = print_json if as_json else print_recalibration
-    show(recalibrate(request))
+    result = recalibrate(request)
+    _print(result, recalibration_report(result), as_json)
 
 
 @click.command("calibrations")
@@ -86,10 +84,10 @@ def recalibrate(
 def list_calibrations(use: int | None, as_json: bool, study: Path | None) -> None:
     """List the stored calibrations, or switch back to one."""
     from cp_tui.progress import reporting
-    from cp_tui.sets.recalibrating.printing import print_calibrations
+    from cp_tui.sets.recalibrating.report import calibrations_report
 
-    show = print_json if as_json else print_calibrations
-    show(reporting.listing(StudyRequest(study=study), use))
+    result = reporting.listing(StudyRequest(study=study), use)
+    _print(result, calibrations_report(result), as_json)
 
 
 @click.command("compare-models")
@@ -141,11 +139,12 @@ def compare_models(
     study: Path | None,
 ) -> None:
     """Put the models' sets side by side, or give a labelling's results for each label."""
-    from cp_tui.sets.comparing import comparing, documents, printing
+    from cp_tui.sets.comparing import comparing
+    from cp_tui.sets.comparing.report import comparison_report
     from cp_tui.sets.comparing.tables import with_slurs_masked
     from cp_tui.study.storage import destinations
 
-    files = {kind: file for kind, file in {"html": html, "csv": csv, "latex": latex}.items() if file}
+    files = {form: file for form, file in {"html": html, "csv": csv, "latex": latex}.items() if file}
     if len({file.resolve() for file in files.values()}) < len(files):
         raise CpTuiError("Two of the reports would be written to the same file.", "Give each its own name.")
     for file in files.values():
@@ -166,34 +165,36 @@ def compare_models(
         labelled=labelled,
         with_growth=bool(html),
     )
-    if found := comparing.of_a_labelling(request):
-        _report_a_labelling(*found, as_json, files, request.path)
-        return
-    result, slurs_wanted = comparing.compare(request)
-    readable = result if slurs_wanted or show_slurs else with_slurs_masked(result)
-    if as_json:
-        print_json(result)
+    of_a_labelling = comparing.of_a_labelling(request)
+    if of_a_labelling:
+        scoring, result = of_a_labelling
+        report = scoring.report(result)
     else:
-        printing.print_comparison(readable, details, every_level=bool(wanted or count))
-    record = WrittenFiles() if count else WrittenFiles.of(request.path)
-    _write_reports(documents.write, readable, files, record)
+        comparison, slurs_wanted = comparing.compare(request)
+        readable = comparison if slurs_wanted or show_slurs else with_slurs_masked(comparison)
+        result, report = comparison, comparison_report(readable, every_level=bool(wanted or count))
+    # The files come first, since a reader such as `head` ends the command by closing its output.
+    _write_files(report, files, WrittenFiles() if count else WrittenFiles.of(request.path))
+    _print(result, report, as_json, details)
 
 
-def _write_reports(write: Callable[..., object], result: object, files: dict[str, Path], record: WrittenFiles) -> None:
+def _write_files(report: "Report", files: dict[str, Path], record: WrittenFiles) -> None:
+    from cp_tui.render.files import write_report
     from cp_tui.study.storage import destinations
 
-    for kind, file in files.items():
+    for form, file in files.items():
         with destinations.writing_file(file, record) as output:
-            write(kind, result, output.scratch)
+            write_report(report, form, output.scratch)
         say_written(file, output.kept)
 
 
-def _report_a_labelling(scoring: "Scoring", found: object, as_json: bool, files: dict[str, Path], study: Path) -> None:
-    if files and not scoring.write:
-        raise CpTuiError("The scores of this labelling are printed, or given by --json.")
-    (print_json if as_json else scoring.show)(found)
-    if scoring.write:
-        _write_reports(scoring.write, found, files, WrittenFiles.of(study))
+def _print(result: object, report: "Report", as_json: bool, details: bool = False) -> None:
+    from cp_tui.render.console import print_report
+
+    if as_json:
+        print_json(result)
+    else:
+        print_report(report, details)
 
 
 @click.command()
@@ -214,23 +215,16 @@ def norms(
     study: Path | None,
 ) -> None:
     """Write cloze norms with each model's surprisal, as CSV."""
-    from cp_tui.render.console import print_line, print_notes, print_table
-    from cp_tui.render.formatting import Table
+    from cp_tui.render.console import print_report
     from cp_tui.sets.norms import norming
+    from cp_tui.sets.norms.report import norms_report
     from cp_tui.study.storage import destinations
 
     request = norming.NormsRequest(study=study, task=task, file=file, models=models, merge=merge, unmerge=unmerge)
     destinations.require_writable(file)
     result, kept = norming.write_norms(request)
     say_written(file, kept)
-    print_line(f"Norms for {counted(result.sentences, 'sentence')}.", "bold")
-    rows = []
-    for name, found in result.correlations.items():
-        interval = " to ".join(f"{end:.3f}" for end in found.interval) if found and found.interval else "too few"
-        rows.append([model_title(name), f"{found.r:.3f}" if found else "-", interval])
-    lead = f"Each model's surprisal against people's (-log2 cloze), over the same {counted(result.pairs, 'answer')}."
-    print_table(Table("", ["Model", "Pearson's r", "95% interval"], rows, lead=lead))
-    print_notes(result.notes)
+    print_report(norms_report(result))
 
 
 COMMANDS = [status, recalibrate, list_calibrations, compare_models, norms]

@@ -1,1 +1,1 @@
-"""Tables and figures as terminal text, HTML, CSV and LaTeX."""
+"""One model of a report, and its drawing as terminal text, HTML, CSV and LaTeX."""

@@ -1,8 +1,12 @@
-"""What reports and exports share when they are written to a file."""
+"""A report as the text of a file: HTML, CSV or LaTeX."""
 
+import csv
+import io
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
+from cp_tui.render import latex
+from cp_tui.render.report import Report
 from cp_tui.study.storage.connection import to_json
 from cp_tui.tables.formulas import is_formula
 
@@ -16,14 +20,36 @@ def spreadsheet_cell(value: object) -> object:
     return int(value) if isinstance(value, bool) else value
 
 
-def save(content: str, scratch: Path) -> None:
-    """The caller puts the scratch file in its place, through `destinations`."""
-    scratch.write_text(content, encoding="utf-8", newline="")
+def as_csv(report: Report) -> str:
+    """The report's records. One that has none gives its tables, with an empty row between them."""
+    rows: list[list[object]] = []
+    if report.records:
+        columns = list(dict.fromkeys(name for record in report.records for name in record))
+        rows.append([*columns])
+        rows += [[record.get(name) for name in columns] for record in report.records]
+    else:
+        for table in (table for section in report.shown_sections(details=True) for table in section.tables):
+            if rows:
+                rows.append([])
+            rows += [[*row] for row in (table.flat_header, *table.rows)]
+    text = io.StringIO()
+    csv.writer(text).writerows(map(spreadsheet_cell, row) for row in rows)
+    return text.getvalue()
 
 
-def template(file: Path) -> Any:
-    """A feature's own template, which may build on those in this folder."""
+def as_html(report: Report) -> str:
+    """One page that needs no other file."""
     from jinja2 import Environment, FileSystemLoader
 
-    loader = FileSystemLoader([file.parent, Path(__file__).parent])
-    return Environment(loader=loader, autoescape=True, trim_blocks=True).get_template(file.name)
+    from cp_tui.render.page_plots import pictures
+
+    environment = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True)
+    return environment.get_template("page.html").render(report=report, pictures=pictures)
+
+
+DRAWERS: dict[str, Callable[[Report], str]] = {"html": as_html, "csv": as_csv, "latex": latex.as_latex}
+
+
+def write_report(report: Report, form: str, scratch: Path) -> None:
+    """The caller puts the scratch file in its place, through `destinations`."""
+    scratch.write_text(DRAWERS[form](report), encoding="utf-8", newline="")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from cp_tui.render.formatting import Table
+from cp_tui.render.report import Table
 
 _NARROWEST_TEXT = 20  # The columns of text may be wrapped down to this width, all together.
 

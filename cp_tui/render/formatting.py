@@ -1,33 +1,12 @@
 """Figures as text, alike in the terminal, HTML and LaTeX."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable
 
 from cp_tui.figures import Agreement, Bounds, Interval, SetFigures, TopK
+from cp_tui.render.report import Table as Table
 from cp_tui.text.display import counted
 
 _ITEMS_FOR_TWO_DIGITS = 10_000
-
-
-@dataclass(frozen=True)
-class Table:
-    title: str  # empty where it continues the table before it
-    header: Sequence[str]  # Line breaks in headings are for narrow pages.
-    rows: Sequence[Sequence[str]]
-    text_columns: int = 1
-    prose_column: int | None = None  # the column whose text may wrap
-    lead: str = ""  # a sentence to print above the table
-    remarks: Sequence[str] = ()
-    best_break: int | None = None  # If the table is too wide, a second part should start at this column.
-
-    @classmethod
-    def of_columns(cls, title: str, columns: Mapping[str, Sequence[str]], **layout: Any) -> "Table":
-        return cls(title, list(columns), list(zip(*columns.values(), strict=True)), **layout)
-
-    @property
-    def flat_header(self) -> list[str]:
-        return [name.replace("/\n", "/").replace("\n", " ") for name in self.header]
 
 
 def level(value: float) -> str:

@@ -1,10 +1,10 @@
-"""Tables for a paper. They need only booktabs, and fit the page of the standard article class."""
+"""A report's tables for a paper. They need only booktabs, and fit the page of the standard article class."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from cp_tui.render import fitting
-from cp_tui.render.formatting import Table
+from cp_tui.render.report import Report, Table
 from cp_tui.text.display import printable
 
 _LINE = 76  # So many digits fit an article's line in the size that is set below, with some room for wider letters.
@@ -61,13 +61,26 @@ def _pages(part: fitting.Part) -> Iterator[fitting.Part]:
         yield part._replace(table=replace(page, title="", lead="") if at else page)
 
 
-def tables(shown: Sequence[Table], comments: Sequence[str]) -> str:
+def as_latex(report: Report) -> str:
+    """The report's prose becomes comments, and its plots are left out."""
+    tables: list[Table] = []
+    comments = list(report.verdict)
+    for section in report.shown_sections(details=True):
+        comments += [paragraph.text for paragraph in section.paragraphs]
+        comments += section.notes
+        if section.tables:
+            first, *rest = section.tables
+            tables += [replace(first, title=first.title or section.heading or report.title), *rest]
+    return _floats(tables, comments)
+
+
+def _floats(shown: Sequence[Table], comments: Sequence[str]) -> str:
     floats: list[list[str]] = []
     height = 0
     for part in (page for whole in shown for each in fitting.parts(whole, _LINE, gap=2) for page in _pages(each)):
         table, own = part.table, len(part.table.rows) * _lines_in_a_row(part) + 4
         height += own
-        if table.title or height > _LINES_ON_A_PAGE:
+        if table.title or not floats or height > _LINES_ON_A_PAGE:
             caption = ". ".join(filter(None, [table.title or "The table above, continued", table.lead]))
             floats.append([rf"\caption{{{_escaped(caption)}}}", _tabular(part)])
             height = own

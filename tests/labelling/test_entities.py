@@ -1,5 +1,6 @@
 """Entities and a lab's own tags, from a file to a certificate, and the keys that mark entities."""
 
+import csv
 import itertools
 import random
 import string
@@ -69,6 +70,15 @@ def test_it_learns_from_nothing_and_the_bound_holds(cli, entities, status, tmp_p
     assert ("for people to correct" if suggests else "started blank") in done["certificate"]["text"]
     scores = cli.json("compare-models")["labels"][0]
     assert scores["label"] == "PER" and scores["f1_interval"][0] < scores["f1"] > 0.8
+    files = {form: tmp_path / f"scores.{form}" for form in ("csv", "html", "latex")}
+    cli("compare-models", *(f"--{form}={file}" for form, file in files.items()))
+    first = next(csv.DictReader(files["csv"].read_text().splitlines()))
+    assert (first["label"], float(first["f1"]), float(first["f1_low"])) == (
+        "PER",
+        scores["f1"],
+        scores["f1_interval"][0],
+    )
+    assert ">PER</td>" in files["html"].read_text() and "\nPER & " in files["latex"].read_text()
     cli("export", copy := tmp_path / "all.jsonl")
     cli("import", copy, *(other := ("--study", tmp_path / "other.db")))
     assert exported(cli, tmp_path, *other) == exported(cli, tmp_path) and "Precision" in cli("compare-models").stdout

@@ -6,9 +6,9 @@ import subprocess
 
 import pytest
 
-from cp_tui.render import latex
 from cp_tui.render.console import print_table
-from cp_tui.render.formatting import Table
+from cp_tui.render.latex import as_latex
+from cp_tui.render.report import Report, Section, Table
 from tests.support import world as made_up
 
 FIGURES = ["3,831 (2,947-4,864)", "94.8 (93.7-95.7)", "99.87 (99.82-99.91)", "1,093 (865-1,340)"]
@@ -34,7 +34,7 @@ def test_the_latex_tables_fit_an_articles_page(cli, world, write, tmp_path):
         made_up.install_model(name, blur=number)
     study = world().prepare(made_up.blanks(300), models=",".join(names)).judge()
     cli("compare-models", "--latex", file := tmp_path / "tables.tex", "--study", study.path)
-    file.write_text(file.read_text() + r"\clearpage" + latex.tables([WIDE], []))
+    file.write_text(file.read_text() + r"\clearpage" + as_latex(Report(sections=[Section(tables=[WIDE])])))
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", write("paper.tex", ARTICLE)]
     log = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
     assert not re.findall("Overfull.*|.*too large for page.*", log)

@@ -54,7 +54,7 @@ class SetOfEntities(MarkedText):
         return _SETTINGS
 
     def scoring(self) -> "Scoring":
-        from cp_tui.kinds.entities.printing import SCORING
+        from cp_tui.kinds.entities.report import SCORING
 
         return SCORING
 

@@ -1,70 +1,176 @@
-"""A labelling's results for each label as a file: HTML, CSV or LaTeX."""
+"""The report of a labelling's results for each label."""
 
-import csv
-import io
-from pathlib import Path
+from collections import Counter
 
 from msgspec.structs import asdict
 
-from cp_tui.labelling.scores import label_tables
-from cp_tui.labelling.scores.results import LabelResults, SourceFigures
-from cp_tui.labelling.status import printing as corpus_status
-from cp_tui.render import latex
-from cp_tui.render.files import save, spreadsheet_cell, template
+from cp_tui.labelling.results import LabellingStatus
+from cp_tui.labelling.scores.results import LabelResults, ScreeningCounts, SourceFigures
+from cp_tui.labelling.status.printing import agreement_tables, outcome
+from cp_tui.render.formatting import share, share_with_interval
+from cp_tui.render.report import (
+    Axis,
+    Paragraph,
+    Plot,
+    PlotPanel,
+    Point,
+    Record,
+    Report,
+    Section,
+    Series,
+    Table,
+    Visibility,
+    in_percent,
+    with_ends,
+)
 
-_FIGURES = ("share", "precision", "recall")
-
-
-def write(kind: str, results: LabelResults, file: Path) -> None:
-    if kind == "latex":
-        save(latex.tables(label_tables.tables(results), [results.claim, *results.cautions]), file)
-    else:
-        save(_html(results) if kind == "html" else _csv(results), file)
-
-
-def _csv(results: LabelResults) -> str:
-    """The row with no label has the accuracy of whole answers. Any counts for PRISMA follow the labels."""
-    text, names = io.StringIO(), [name + end for name in (*_FIGURES, "accuracy") for end in ("", "_low", "_high")]
-    writer, rows = csv.DictWriter(text, ["labels_of", "label", "counted", *names, "simulated"]), list[dict]()
-    for source, found in label_tables.sources(results).items():
-        for it in found.labels:
-            own = {"labels_of": source, "label": spreadsheet_cell(it.label), "counted": it.counted}
-            rows.append(own | {key: cell for name in _FIGURES for key, cell in _with_ends(it, name).items()})
-        rows.append({"labels_of": source, "counted": found.units} | _with_ends(found, "accuracy"))
-    if results.prisma:
-        rows += [{"labels_of": "prisma", "label": name, "counted": it} for name, it in asdict(results.prisma).items()]
-    writer.writeheader()
-    writer.writerows(row | {"simulated": results.labelling.simulated > 0} for row in rows)
-    return text.getvalue()
-
-
-def _with_ends(figures: object, name: str) -> dict[str, float | None]:
-    low, high = getattr(figures, f"{name}_interval") or (None, None)
-    return {name: getattr(figures, name), f"{name}_low": low, f"{name}_high": high}
-
-
-def _plot(sources: dict[str, SourceFigures], name: str) -> str:
-    from cp_tui.labelling.scores.label_plot import of_labels
-
-    series = {
-        f"the {source}": [(it.label, getattr(it, name), getattr(it, f"{name}_interval")) for it in found.labels]
-        for source, found in sources.items()
-    }
-    if name == "share":
-        counts = {
-            f"as the {source} has it": [(it.label, it.counted / found.units, None) for it in found.labels]
-            for source, found in sources.items()
-        }
-        series = {"estimated": series["the export"]} | counts
-    return of_labels(series, f"{name.capitalize()} (%), with 95% interval")
+_MOST_IN_A_SQUARE, _WIDEST_HEADINGS, _MOST_CONFUSIONS = 8, 50, 10
+_TITLES = {"export": "The exported labels", "file": "The labels that the file came with"}
+_COLUMNS = (
+    *("labels_of", "label", "counted"),
+    *(name + end for name in ("share", "precision", "recall", "accuracy") for end in ("", "_low", "_high")),
+)
+_PRISMA = {
+    "identified": "Records identified",
+    "without_text": "Removed for having no text",
+    "duplicates": "Duplicates removed",
+    "not_read": "Marked as ineligible automatically, and not read",
+    "screened": "Records screened",
+    "excluded": "Records excluded",
+    "undecided": "Records skipped or undecided",
+    "included": "Records included",
+}
 
 
-def _html(results: LabelResults) -> str:
-    sources, status = label_tables.sources(results), results.labelling
-    return template(Path(__file__).with_name("labels.html")).render(
-        results=results,
-        tables=label_tables.tables(results),
-        plots={name.capitalize(): _plot(sources, name) for name in _FIGURES if results.labels},
-        agreement=corpus_status.agreement_tables(status.agreement, status.unit) if status.agreement else None,
-        outcome=corpus_status.outcome(status),
+def label_report(results: LabelResults) -> Report:
+    status = results.labelling
+    return Report(
+        title=f"Results for each label of {status.file}",
+        sections=[
+            Section(paragraphs=_claim_and_cautions(results), tables=_tables(results)),
+            Section(plots=_plots(results), shown=Visibility.IN_DETAIL),
+            _agreement(status),
+            Section(heading="The certificate", paragraphs=[Paragraph(outcome(status))], shown=Visibility.IN_DETAIL),
+        ],
+        records=_records(results),
     )
+
+
+def _sources(results: LabelResults) -> dict[str, SourceFigures]:
+    sources: dict[str, SourceFigures] = {"export": results}
+    if results.file:
+        sources["file"] = results.file
+    return sources
+
+
+def _claim_and_cautions(results: LabelResults) -> list[Paragraph]:
+    cautions = list(results.cautions)
+    if results.provisional:
+        cautions.append("The checking is not finished, so the export's figures will still change.")
+    return [Paragraph(results.claim), *(Paragraph(caution, stressed=True) for caution in cautions)]
+
+
+def _tables(results: LabelResults) -> list[Table]:
+    unit = results.labelling.unit
+    tables = []
+    for source, found in _sources(results).items():
+        tables.append(_by_label(_TITLES[source], found, unit))
+        tables += _confusions(found, unit)
+    if results.prisma:
+        tables.append(_screening(results.prisma))
+    return tables
+
+
+def _by_label(title: str, found: SourceFigures, unit: str) -> Table:
+    rows = [
+        [
+            it.label,
+            share(it.counted / found.units),
+            share_with_interval(it.share, it.share_interval),
+            share_with_interval(it.precision, it.precision_interval),
+            share_with_interval(it.recall, it.recall_interval),
+        ]
+        for it in found.labels
+    ]
+    accuracy = share_with_interval(found.accuracy, found.accuracy_interval)
+    lead = f"Estimated accuracy on {found.units:,} {unit}s, in percent: {accuracy}."
+    return Table(title, ["Label", "Given %", "True share %", "Precision %", "Recall %"], rows, lead=lead)
+
+
+def _confusions(found: SourceFigures, unit: str) -> list[Table]:
+    """A square of all the labels if it fits, and otherwise the commonest confusions, if there are any."""
+    if not found.confusion:
+        return []
+    names = [it.label for it in found.labels]
+    counts = Counter({(it.given, it.true): it.units for it in found.confusion})
+    if len(names) <= _MOST_IN_A_SQUARE and sum(map(len, names)) <= _WIDEST_HEADINGS:
+        rows = [[given, *(f"{counts[given, true]:,}" for true in names)] for given in names]
+        lead = f"Estimated {unit}s by the label given, with a column for each true one:"
+        return [Table("", ["Given", *names], rows, lead=lead)]
+    wrong = [[given, true, f"{count:,}"] for (given, true), count in counts.most_common() if given != true]
+    if not wrong:
+        return []
+    header = ["Given", "True", f"{unit.capitalize()}s"]
+    return [Table("", header, wrong[:_MOST_CONFUSIONS], text_columns=2, lead="The commonest confusions, as estimated:")]
+
+
+def _screening(counts: ScreeningCounts) -> Table:
+    rows = [[words, f"{getattr(counts, name):,}"] for name, words in _PRISMA.items()]
+    return Table("Counts for a PRISMA diagram", ["Stage", "Records"], rows)
+
+
+def _plots(results: LabelResults) -> list[Plot]:
+    if not results.labels:
+        return []
+    labels = Axis(categories=[it.label for it in results.labels])
+    shares = [Series("estimate", "estimated", _points(results, "share"))]
+    precisions, recalls = [], []
+    for source, found in _sources(results).items():
+        given = [Point(100 * it.counted / found.units, row) for row, it in enumerate(found.labels)]
+        shares.append(Series(source, f"as the {source} has it", given))
+        precisions.append(Series(source, f"the {source}", _points(found, "precision")))
+        recalls.append(Series(source, f"the {source}", _points(found, "recall")))
+
+    def panel(figure: str, series: list[Series]) -> PlotPanel:
+        return PlotPanel(figure, Axis(f"{figure} %, with 95% interval"), labels, series)
+
+    return [
+        Plot("Shares", [panel("Share", shares)]),
+        Plot("Precision and recall", [panel("Precision", precisions), panel("Recall", recalls)]),
+    ]
+
+
+def _points(found: SourceFigures, figure: str) -> list[Point]:
+    points = []
+    for row, label in enumerate(found.labels):
+        value, interval = getattr(label, figure), getattr(label, f"{figure}_interval")
+        if value is not None:
+            points.append(Point(100 * value, row, in_percent(interval)))
+    return points
+
+
+def _agreement(status: LabellingStatus) -> Section:
+    if not status.agreement:
+        lacking = Paragraph("Agreement between people was not measured.")
+        return Section(heading="Agreement", paragraphs=[lacking], shown=Visibility.IN_DETAIL)
+    tables = [table for table in agreement_tables(status.agreement, status.unit) if table.rows or table.lead]
+    return Section(heading="Agreement", tables=tables, shown=Visibility.IN_DETAIL)
+
+
+def _records(results: LabelResults) -> list[Record]:
+    """The record with no label has the accuracy of whole answers. Any counts for PRISMA follow the labels."""
+    records: list[Record] = []
+    for source, found in _sources(results).items():
+        for it in found.labels:
+            record: Record = {"labels_of": source, "label": it.label, "counted": it.counted}
+            record |= with_ends("share", it.share, it.share_interval)
+            record |= with_ends("precision", it.precision, it.precision_interval)
+            record |= with_ends("recall", it.recall, it.recall_interval)
+            records.append(record)
+        accuracy = with_ends("accuracy", found.accuracy, found.accuracy_interval)
+        records.append({"labels_of": source, "counted": found.units, **accuracy})
+    if results.prisma:
+        for stage, count in asdict(results.prisma).items():
+            records.append({"labels_of": "prisma", "label": stage, "counted": count})
+    simulated = str(results.labelling.simulated > 0)
+    return [{**dict.fromkeys(_COLUMNS), **record, "simulated": simulated} for record in records]

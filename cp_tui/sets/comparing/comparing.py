@@ -57,11 +57,11 @@ def of_a_labelling(request: CompareRequest) -> tuple[Scoring, object] | None:
         return None
     with request.open() as study:
         labelling = labelled_corpus.require(study) if request.labelled else labelled_corpus.find(study)
-        is_meant = (
-            labelling and (not request.task or request.task.name == labelling.task.name) and not items.tasks(study)
-        )
-        if not labelling or not (request.labelled or is_meant):
-            if labelling and not request.task:
+        if not labelling:
+            return None
+        names_another_task = request.task and request.task.name != labelling.task.name
+        if not request.labelled and (names_another_task or items.tasks(study)):
+            if not request.task:
                 say("This is about the study's rounds. For its labelled corpus, add --labelled.")
             return None
         if request.models or request.guarantee or request.wanted or request.source or request.group:
@@ -88,7 +88,8 @@ def compare(request: CompareRequest) -> tuple[Comparison, bool]:
         flags = "--split, --score, --context, --words, and --group with genre or class"
         raise CpTuiError(f"{flags} apply to Brown's test split.", "Add --items N.")
     with request.open() as study:
-        (task := request.task_in(study)).require_a_grouping(by)
+        task = request.task_in(study)
+        task.require_a_grouping(by)
         snapshot = scoring.scored_snapshot(study, catalog, task, request.models)
         chosen = on_study.answered_evidence(snapshot, request.guarantee, request.source)
         result = on_study.compare(study, catalog, snapshot, chosen, request.wanted, request.with_growth, by)
@@ -129,7 +130,9 @@ def _on_corpus(request: CompareRequest, catalog: Catalog, count: int) -> Compari
         f"{len(chosen):,} test sentences{documents} of {corpus.title}, split by {split}, "
         f"with {task.scope.scored_text} of each scored."
     )
-    result.notes += filter(None, [drawn := method.drawing.description])
+    drawn = method.drawing.description
+    if drawn:
+        result.notes.append(drawn)
     return CorpusComparison(**asdict(result), split=split, score=method.score, group=request.group, drawing=drawn)
 
 

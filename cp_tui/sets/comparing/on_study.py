@@ -102,7 +102,8 @@ def compare(
 def answered_evidence(snapshot: Snapshot, only: Guarantee | None, source: str | None) -> list[Evidence]:
     wanted = sources.source_named(snapshot, source) if source else None
     found = (sources.choose(snapshot, guarantee, wanted) for guarantee in ([only] if only else GUARANTEES.values()))
-    if not (chosen := [evidence for evidence in found if evidence.answered("test")]):
+    chosen = [evidence for evidence in found if evidence.answered("test")]
+    if not chosen:
         about = f"the target {only.name}" if only else "any target"
         which = f"No test item of {wanted.name}" if wanted else "No test item"
         how = only.how_to_get_more if only else ""
@@ -119,7 +120,8 @@ def _calibration(
     task, guarantee = evidence.snapshot.task, evidence.guarantee
     corpus = corpus_for(task)
     if evidence.source.text == corpus.title and not guarantee.from_judgments and model.name != ADAPTER:
-        if weights := study_models.weights_of(catalog, model):
+        weights = study_models.weights_of(catalog, model)
+        if weights:
             drawing = study_models.drawing_of(task, study.settings)
             scores = corpus_scores.obtain(weights, task, ranked=True, drawing=drawing, by=divided.by)
             return corpus.name, scores.pooled(divided), scores.on_ranks()

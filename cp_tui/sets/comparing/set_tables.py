@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from cp_tui.figures import FEWEST_TO_READ, GroupRow, SetFigures
 from cp_tui.guarantees import GUARANTEES, guarantee_named
 from cp_tui.render import formatting
-from cp_tui.render.formatting import Table
+from cp_tui.render.report import Table
+from cp_tui.tasks import task_named
 from cp_tui.text.display import model_title
 
 KEY = (
@@ -20,13 +21,28 @@ ACCEPTED_KEY = (
 Figures = tuple[str, float, SetFigures]  # a model's name, a confidence level and the figures for them
 
 
+def size_in_words(figures: SetFigures, task: str) -> str:
+    if figures.everything:
+        return "everything"
+    if figures.mean_size is None:
+        return "an unknown size"
+    return f"{formatting.size(figures.mean_size)} {task_named(task).labels.noun}s"
+
+
+def coverage_in_words(figures: SetFigures) -> str:
+    if figures.everything == figures.coverage == 1:
+        return "trivially covered"
+    return f"{formatting.share(figures.coverage)}% covered"
+
+
 def remarks(target: str, rows: Sequence[Figures]) -> list[str]:
     """Returns the remarks without which a target's coverage would mislead."""
 
     def lines(title: str, figure: Callable[[SetFigures], float | None]) -> list[str]:
         by_level = defaultdict(list)
         for model, level, figures in rows:
-            if (value := figure(figures)) is not None:
+            value = figure(figures)
+            if value is not None:
                 by_level[level].append(f"{model_title(model)} {formatting.share(value)}%")
         return [f"{title}, at {formatting.level(level)}: {', '.join(parts)}." for level, parts in by_level.items()]
 

@@ -1,11 +1,13 @@
 """The tables of a comparison, each for one target."""
 
+import dataclasses
 from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from cp_tui.guarantees import guarantee_named
 from cp_tui.render import formatting
-from cp_tui.render.formatting import Table
+from cp_tui.render.report import Table
 from cp_tui.sets.comparing import set_tables
 from cp_tui.sets.comparing.results import Comparison, ComparisonRow, ExampleSet, ShownExample
 from cp_tui.sets.evaluation.results import Gap
@@ -23,7 +25,7 @@ _ABOUT_P_VALUES = (
 
 
 def main_tables(result: Comparison, target: str) -> list[Table]:
-    return [sets(result, target), _models(result, target), *_differences(result, target), *_examples(result, target)]
+    return [_sets(result, target), _models(result, target), *_differences(result, target), *_examples(result, target)]
 
 
 def further_tables(result: Comparison) -> list[Table]:
@@ -48,7 +50,16 @@ def at_main_level(result: Comparison, target: str) -> list[ComparisonRow]:
     return [row for row in result.rows if (row.target, row.confidence) == (target, result.main_confidence)]
 
 
-def sets(result: Comparison, target: str, every_level: bool = True) -> Table:
+def brief_sets(result: Comparison, target: str, every_level: bool) -> Table:
+    """Returns the table of sets, with the models' accuracy below it where the answers are known."""
+    table = _sets(result, target, every_level)
+    if guarantee_named(target).from_ticks:
+        return table
+    accuracies = ", ".join(f"{model_title(row.model)} {_accuracy(row)}" for row in at_main_level(result, target))
+    return dataclasses.replace(table, remarks=[*table.remarks, f"Accuracy %: {accuracies}."])
+
+
+def _sets(result: Comparison, target: str, every_level: bool = True) -> Table:
     """Returns the table that puts each model's sets beside its top-k list."""
     main = at_main_level(result, target)
     shown = _rows_by_level(result, target) if every_level else main
@@ -80,7 +91,7 @@ def sets(result: Comparison, target: str, every_level: bool = True) -> Table:
     )
 
 
-def accuracy(row: ComparisonRow) -> str:
+def _accuracy(row: ComparisonRow) -> str:
     if row.accuracy_bounds and row.accuracy_bounds.judged < 1:
         return formatting.bounds(row.accuracy_bounds)
     return formatting.share_with_interval(row.accuracy, row.accuracy_interval, row.n)
@@ -90,7 +101,7 @@ def _models(result: Comparison, target: str) -> Table:
     rows = at_main_level(result, target)
     columns = {
         "Model": [model_title(row.model) for row in rows],
-        "Accuracy %": [accuracy(row) for row in rows],
+        "Accuracy %": [_accuracy(row) for row in rows],
         "Accepted %": [formatting.bounds(row.accepted_bounds) for row in rows],
         "Ceiling %": [formatting.share(row.ceiling) for row in rows],
         "Calibration\nitems": [f"{row.calibration_items:,} ({row.calibrated_on})" for row in rows],
@@ -112,8 +123,9 @@ def _differences(result: Comparison, target: str) -> list[Table]:
         if (difference.target, difference.confidence) == (target, result.main_confidence):
             models = " - ".join(map(model_title, difference.models))
             in_accuracy = _signed(difference.accuracy, formatting.share)
-            if bounds := difference.accuracy_bounds:
-                in_accuracy = f"{formatting.share(bounds[0])} to {formatting.share(bounds[1])}, partly judged"
+            if difference.accuracy_bounds:
+                low, high = map(formatting.share, difference.accuracy_bounds)
+                in_accuracy = f"{low} to {high}, partly judged"
             rows += [
                 [models, "accuracy, points", in_accuracy],
                 [models, "coverage, points", _signed(difference.coverage, formatting.share)],

@@ -1,7 +1,7 @@
-"""A trial's tables."""
+"""A trial's part of a report."""
 
 from cp_tui.render import formatting
-from cp_tui.render.formatting import Table
+from cp_tui.render.report import Section, Table
 from cp_tui.sets.trial.analysis import LEVEL
 from cp_tui.sets.trial.results import Effect, Trial, TrialProgress
 from cp_tui.text.display import counted, model_title
@@ -14,7 +14,15 @@ def _estimate(effect: Effect) -> str:
     return show(effect.estimate) + (f" ({' to '.join(map(show, effect.interval))})" if effect.interval else "")
 
 
-def tables(trial: Trial) -> list[Table]:
+def trial_section(trial: Trial) -> Section:
+    tables = [_arms(trial)]
+    if trial.effects:
+        tables.append(_effects(trial))
+    note = trial.methods if trial.annotators else "The trial has no judgments yet."
+    return Section(heading="Does help help?", tables=tables, notes=[note])
+
+
+def _arms(trial: Trial) -> Table:
     title = f"Trial of help from {model_title(trial.model)}, round {trial.round}"
     lead = "Provisional: finish the round whatever these figures say." if trial.provisional else ""
     if trial.cut_short:
@@ -27,8 +35,7 @@ def tables(trial: Trial) -> list[Table]:
         "Labels\nshown": [formatting.size(arm.mean_size) for arm in trial.arms],
         "Held the\nanswer %": [formatting.share(arm.coverage) for arm in trial.arms],
     }
-    arms = Table.of_columns(title, columns, lead=lead)
-    return [arms, _effects(trial)] if trial.effects else [arms]
+    return Table.of_columns(title, columns, lead=lead)
 
 
 def _effects(trial: Trial) -> Table:

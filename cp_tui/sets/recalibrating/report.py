@@ -1,15 +1,42 @@
-"""What `recalibrate` and `calibrations` print."""
+"""The reports of `recalibrate` and `calibrations`."""
 
 from cp_tui.figures import TopK
 from cp_tui.render import formatting
-from cp_tui.render.console import print_line, print_notes, print_table, print_tables
-from cp_tui.render.formatting import Table
+from cp_tui.render.report import Paragraph, Report, Section, Table
 from cp_tui.sets.comparing import set_tables
-from cp_tui.sets.comparing.set_tables import aim_of
-from cp_tui.sets.comparing.summary import coverage_in_words, size_in_words
-from cp_tui.sets.recalibrating.results import CalibrationListing, HeldOut, Listed, Recalibration
+from cp_tui.sets.comparing.set_tables import aim_of, coverage_in_words, size_in_words
+from cp_tui.sets.recalibrating.results import CalibrationListing, Earlier, HeldOut, Listed, Recalibration
 from cp_tui.study.rounds.calibrations import FROM_STUDY
 from cp_tui.text.display import counted, model_title
+
+
+def recalibration_report(result: Recalibration) -> Report:
+    tables = [_recalibration_table(result), *set_tables.groups(result.groups, result.small_groups, result.target)]
+    if result.version:
+        ending = f"Stored as calibration {result.version}, which the screen now uses except in frozen rounds."
+    else:
+        ending = "Nothing was stored."
+    return Report(
+        title=result.promise,
+        verdict=_verdict(result),
+        sections=[
+            Section(tables=tables, notes=_notes(result)),
+            Section(paragraphs=[Paragraph(ending, stressed=True)]),
+        ],
+    )
+
+
+def _verdict(result: Recalibration) -> list[str]:
+    sentences = []
+    for row in result.rows:
+        if row.confidence == result.main_confidence and row.after.coverage is not None:
+            was = ""
+            if row.before and result.before:
+                under = "" if result.before.target == result.target else f" for the target {result.before.target}"
+                was = f", and was {size_in_words(row.before, result.task)}{under} ({coverage_in_words(row.before)})"
+            now = f"{size_in_words(row.after, result.task)} ({coverage_in_words(row.after)})"
+            sentences.append(f"{model_title(row.model)}'s mean set is {now}{was}.")
+    return sentences
 
 
 def _held_out_cells(figures: HeldOut) -> list[str]:
@@ -47,25 +74,24 @@ def _recalibration_table(result: Recalibration) -> Table:
     return Table(title, header, rows, text_columns=3, remarks=remarks)
 
 
-def print_recalibration(result: Recalibration) -> None:
-    print_line(result.promise, "bold")
-    print_notes(_summary(result), spaced=False)
-    print_tables([_recalibration_table(result), *set_tables.groups(result.groups, result.small_groups, result.target)])
+def _notes(result: Recalibration) -> list[str]:
     notes = [set_tables.KEY]
-    if before := result.before:
-        notes.append(
-            f"The rows marked before use calibration number {before.version}, which was made from "
-            f"{'the study' if before.source == FROM_STUDY else before.source.capitalize()} for {aim_of(before.target)}"
-            f"{f', by {before.group}' if before.group else ''}. They test the same claim on the same items."
-        )
+    if result.before:
+        notes.append(_about_the_earlier_calibration(result.before))
     if any(row.after.accepted_bounds or (row.before and row.before.accepted_bounds) for row in result.rows):
         notes.append(set_tables.ACCEPTED_KEY)
     ceilings = {model_title(row.model): row.ceiling for row in result.rows if row.ceiling and row.ceiling < 1}
     notes += [f"No finite set of {name} can cover more than {ceiling:.1%}." for name, ceiling in ceilings.items()]
-    print_notes(notes + result.notes)
-    print_line()
-    stored = f"Stored as calibration {result.version}, which the screen now uses except in frozen rounds."
-    print_line(stored if result.version else "Nothing was stored.", "bold")
+    return notes + result.notes
+
+
+def _about_the_earlier_calibration(before: Earlier) -> str:
+    source = "the study" if before.source == FROM_STUDY else before.source.capitalize()
+    grouping = f", by {before.group}" if before.group else ""
+    return (
+        f"The rows marked before use calibration number {before.version}, which was made from {source} "
+        f"for {aim_of(before.target)}{grouping}. They test the same claim on the same items."
+    )
 
 
 def _origin(row: Listed) -> str:
@@ -80,7 +106,7 @@ def _origin(row: Listed) -> str:
     return ", ".join(parts)
 
 
-def print_calibrations(result: CalibrationListing) -> None:
+def calibrations_report(result: CalibrationListing) -> Report:
     rows = result.calibrations
     columns = {
         "Version": [f"{row.version} *" if row.active else str(row.version) for row in rows],
@@ -90,19 +116,6 @@ def print_calibrations(result: CalibrationListing) -> None:
         "Made (UTC)": [row.created_at[:16].replace("T", " ") for row in rows],
         "Items": [f"{row.items:,}" for row in rows],
     }
-    print_table(Table.of_columns("", columns, text_columns=5))
     withdrawn = [row.withdrawn for row in rows if row.withdrawn]
-    print_notes(["* is in use. Switch with `cp-tui calibrations --use VERSION`.", *withdrawn])
-
-
-def _summary(result: Recalibration) -> list[str]:
-    lines = []
-    for row in result.rows:
-        if row.confidence == result.main_confidence and row.after.coverage is not None:
-            was = ""
-            if row.before and result.before:
-                under = "" if result.before.target == result.target else f" for the target {result.before.target}"
-                was = f", and was {size_in_words(row.before, result.task)}{under} ({coverage_in_words(row.before)})"
-            now = f"{size_in_words(row.after, result.task)} ({coverage_in_words(row.after)})"
-            lines.append(f"{model_title(row.model)}'s mean set is {now}{was}.")
-    return lines
+    notes = ["* is in use. Switch with `cp-tui calibrations --use VERSION`.", *withdrawn]
+    return Report(sections=[Section(tables=[Table.of_columns("", columns, text_columns=5)], notes=notes)])

@@ -1,0 +1,139 @@
+"""A report's plots, drawn in characters."""
+
+import math
+from itertools import cycle, zip_longest
+
+import plotext
+from rich.color import Color
+from rich.text import Text
+
+from cp_tui.render import formatting
+from cp_tui.render.colours import REFERENCE, colour_of
+from cp_tui.render.report import Axis, Plot, PlotPanel
+from cp_tui.text.display import printable, shortened, unicode_terminal
+
+_MARKERS, _REFERENCE_MARKER, _INTERVAL_MARKER = "ox*#@%&+", ".", "-"
+_ASCII_FRAME = str.maketrans("─│┌┐└┘┬┴├┤┼", "-|+++++++++")
+_NARROWEST, _WIDEST = 30, 60  # of a panel of curves
+_LINES_OF_CURVES, _LINES_OF_FRAME = 9, 4
+
+
+def lines(plot: Plot, width: int) -> list[Text]:
+    """The legend and the panels. Curves stand two abreast, and a panel with categories has the whole width."""
+    markers = dict(zip(plot.legend, cycle(_MARKERS)))
+    found = [_legend(plot, markers)]
+    half = max(_NARROWEST, min(width // 2 - 1, _WIDEST))
+    curves = [_curves(panel, markers, half) for panel in plot.drawn_panels if not panel.y.categories]
+    for start in range(0, len(curves), 2):
+        abreast = zip_longest(*curves[start : start + 2], fillvalue=Text())
+        found += [Text(" ").join(parts) for parts in abreast]
+    for panel in plot.drawn_panels:
+        if panel.y.categories:
+            found += _categories(panel, markers, 2 * half)
+    for line in found:
+        line.rstrip()
+    return found
+
+
+def _legend(plot: Plot, markers: dict[str, str]) -> Text:
+    legend = Text(f"{printable(plot.title)}:", "bold")
+    for name, title in plot.legend.items():
+        legend.append(f"  {markers[name]} {printable(title)}", colour_of(name))
+    for title in dict.fromkeys(line.title for panel in plot.drawn_panels for line in panel.references):
+        legend.append(f"  {_REFERENCE_MARKER} {printable(title)}", REFERENCE)
+    return legend
+
+
+def _curves(panel: PlotPanel, markers: dict[str, str], width: int) -> list[Text]:
+    """Intervals are left out, since bands of characters would hide the points."""
+    _begin(panel.y, width, _LINES_OF_CURVES)
+    across, up = [], []
+    for line in panel.references:
+        xs = [_place(panel.x, end.x) for end in (line.start, line.end)]
+        ys = [_place(panel.y, end.y) for end in (line.start, line.end)]
+        plotext.plot(xs, ys, marker=_REFERENCE_MARKER, color=_rgb(REFERENCE))
+        across += xs
+        up += ys
+    for series in panel.series:
+        xs = [_place(panel.x, point.x) for point in series.points]
+        ys = [_place(panel.y, point.y) for point in series.points]
+        plotext.scatter(xs, ys, marker=markers[series.name], color=_rgb(colour_of(series.name)))
+        across += xs
+        up += ys
+    plotext.yticks(*_even_ticks(panel.y, min(up), max(up)))
+    if panel.x.logarithmic:
+        plotext.xticks(*_even_ticks(panel.x, min(across), max(across)))
+    else:
+        plotext.xticks(*_round_ticks(min(across), max(across)))
+    return _finish()
+
+
+def _categories(panel: PlotPanel, markers: dict[str, str], width: int) -> list[Text]:
+    """Each category has a line for each series. Heights are negative, so that the first is at the top."""
+    lines_each = len(panel.series)
+    height = len(panel.y.categories) * lines_each
+    _begin(panel.x, width, height)
+    across = []
+    for line in panel.references:
+        xs = [line.start.x, line.end.x]
+        plotext.plot(xs, [0, 1 - height], marker=_REFERENCE_MARKER, color=_rgb(REFERENCE))
+        across += xs
+    for number, series in enumerate(panel.series):
+        colour = _rgb(colour_of(series.name))
+        for point in series.points:
+            y = -(point.y * lines_each + number)
+            if point.interval:
+                plotext.plot(point.interval, [y, y], marker=_INTERVAL_MARKER, color=colour)
+                across += point.interval
+            plotext.scatter([point.x], [y], marker=markers[series.name], color=colour)
+            across.append(point.x)
+    names = [shortened(printable(name), width // 3) for name in panel.y.categories]
+    plotext.yticks([-row * lines_each for row in range(len(names))], names)
+    plotext.ylim(min(1 - height, -1), 0)
+    high = math.ceil(max(across))
+    low = min(math.floor(min(across)), high - 1)
+    plotext.xlim(low, high)
+    plotext.xticks(*_round_ticks(low, high))
+    return _finish()
+
+
+def _begin(measured: Axis, width: int, height: int) -> None:
+    plotext.clear_figure()
+    plotext.theme("clear")
+    plotext.limit_size(False, False)
+    plotext.plot_size(width, height + _LINES_OF_FRAME)
+    scale = " (log scale)" if measured.logarithmic else ""
+    plotext.title(printable(measured.label) + scale)
+
+
+def _finish() -> list[Text]:
+    drawn = plotext.build()
+    if not unicode_terminal():
+        drawn = drawn.translate(_ASCII_FRAME)
+    return [Text.from_ansi(line) for line in drawn.splitlines()]
+
+
+def _rgb(colour: str) -> tuple[int, ...]:
+    return tuple(Color.parse(colour).get_truecolor())
+
+
+def _place(axis: Axis, value: float) -> float:
+    return math.log10(value) if axis.logarithmic else value
+
+
+def _even_ticks(axis: Axis, low: float, high: float) -> tuple[list[float], list[str]]:
+    places = [low + (high - low) * step / 4 for step in range(5)]
+    if axis.logarithmic:
+        return places, [formatting.size(10**place) for place in places]
+    return places, [f"{place:.0f}" for place in places]
+
+
+def _round_ticks(low: float, high: float) -> tuple[list[float], list[str]]:
+    """A few round numbers, and the end of the axis."""
+    places = []
+    if high > low:
+        unit = 10 ** math.floor(math.log10((high - low) / 5))
+        step = next(unit * times for times in (1, 2, 5, 10, 20) if high - low <= 5 * unit * times)
+        places = [step * count for count in range(math.ceil(low / step), math.ceil(high / step))]
+    places.append(high)
+    return places, [f"{place:.4g}" for place in places]
