@@ -49,9 +49,10 @@ def _curves(panel: PlotPanel, markers: dict[str, str], width: int) -> list[Text]
     _begin(panel.y, width, _LINES_OF_CURVES)
     across, up = [], []
     for line in panel.references:
-        xs = [_place(panel.x, end.x) for end in (line.start, line.end)]
-        ys = [_place(panel.y, end.y) for end in (line.start, line.end)]
-        plotext.plot(xs, ys, marker=_REFERENCE_MARKER, color=_rgb(REFERENCE))
+        # plotext's own lines lie up to a row off, which would move points to the wrong side of them.
+        xs = _spread(_place(panel.x, line.start.x), _place(panel.x, line.end.x), width)
+        ys = _spread(_place(panel.y, line.start.y), _place(panel.y, line.end.y), width)
+        plotext.scatter(xs, ys, marker=_REFERENCE_MARKER, color=_rgb(REFERENCE))
         across += xs
         up += ys
     for series in panel.series:
@@ -73,20 +74,24 @@ def _categories(panel: PlotPanel, markers: dict[str, str], width: int) -> list[T
     lines_each = len(panel.series)
     height = len(panel.y.categories) * lines_each
     _begin(panel.x, width, height)
-    across = []
+    dots = [
+        (series.name, point, -(point.y * lines_each + number))
+        for number, series in enumerate(panel.series)
+        for point in series.points
+    ]
+    # What is drawn later hides what was drawn before it.
+    across: list[float] = []
+    for name, point, y in dots:
+        if point.interval:
+            plotext.plot(point.interval, [y, y], marker=_INTERVAL_MARKER, color=_rgb(colour_of(name)))
+            across += point.interval
     for line in panel.references:
         xs = [line.start.x, line.end.x]
         plotext.plot(xs, [0, 1 - height], marker=_REFERENCE_MARKER, color=_rgb(REFERENCE))
         across += xs
-    for number, series in enumerate(panel.series):
-        colour = _rgb(colour_of(series.name))
-        for point in series.points:
-            y = -(point.y * lines_each + number)
-            if point.interval:
-                plotext.plot(point.interval, [y, y], marker=_INTERVAL_MARKER, color=colour)
-                across += point.interval
-            plotext.scatter([point.x], [y], marker=markers[series.name], color=colour)
-            across.append(point.x)
+    for name, point, y in dots:
+        plotext.scatter([point.x], [y], marker=markers[name], color=_rgb(colour_of(name)))
+        across.append(point.x)
     names = [shortened(printable(name), width // 3) for name in panel.y.categories]
     plotext.yticks([-row * lines_each for row in range(len(names))], names)
     plotext.ylim(min(1 - height, -1), 0)
@@ -121,8 +126,12 @@ def _place(axis: Axis, value: float) -> float:
     return math.log10(value) if axis.logarithmic else value
 
 
+def _spread(first: float, last: float, count: int) -> list[float]:
+    return [first + (last - first) * step / (count - 1) for step in range(count)]
+
+
 def _even_ticks(axis: Axis, low: float, high: float) -> tuple[list[float], list[str]]:
-    places = [low + (high - low) * step / 4 for step in range(5)]
+    places = _spread(low, high, 5)
     if axis.logarithmic:
         return places, [formatting.size(10**place) for place in places]
     return places, [f"{place:.0f}" for place in places]
