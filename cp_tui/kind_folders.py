@@ -1,4 +1,4 @@
-"""Finding what the folders of `kinds` define, so that no other code has to list them."""
+"""Finding what the folders of `kinds` and `goals` define, so that no other code has to list them."""
 
 import importlib
 from functools import cache
@@ -7,7 +7,7 @@ from typing import Any
 
 
 @cache
-def defined(file: str, name: str) -> list[Any]:
-    """The value of `name` from each folder that has this file."""
-    files = sorted(Path(__file__).with_name("kinds").glob(f"*/{file}.py"))
-    return [getattr(importlib.import_module(f"cp_tui.kinds.{each.parent.name}.{file}"), name) for each in files]
+def defined(file: str, name: str, package: str = "kinds") -> list[Any]:
+    """The value of `name` from each of the package's folders that has this file."""
+    files = sorted(Path(__file__).with_name(package).glob(f"*/{file}.py"))
+    return [getattr(importlib.import_module(f"cp_tui.{package}.{each.parent.name}.{file}"), name) for each in files]

@@ -16,7 +16,7 @@ from cp_tui.study.rounds import items
 from cp_tui.study.storage import backups
 from cp_tui.study.storage.file import Study, opened_or_created
 from cp_tui.tables.understanding import ReadOptions
-from cp_tui.tasks import ANSWERS, OWN_LABELS, Task, own_labels, task_named
+from cp_tui.tasks import OWN_LABELS, Task, own_labels, task_named
 from cp_tui.text import conllu
 
 
@@ -79,8 +79,9 @@ class AddingRequest(TaskRequest):
         older = next(filter(label_lists.names_a_study, self.models or ()), None)
         if older and (not self.task or own_labels.is_own(self.task)):
             with Study.open(Path(older), upgrade=False) as other:
-                if (theirs := corpus.find(other)) and theirs.task is ANSWERS and not self.task:
-                    return ANSWERS
+                theirs = corpus.find(other)
+                if theirs and theirs.kind.makes_its_models and not own_labels.is_own(theirs.task) and not self.task:
+                    return theirs.task
                 unbound = self.task or task_named(other.settings.labels_task)
                 return label_lists.as_in(study, own_labels.without_history(label_lists.bound(other, unbound), unbound))
         return super().task_in(study)

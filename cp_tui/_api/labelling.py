@@ -113,10 +113,10 @@ def status(study: StudyName = None) -> dict[str, Any]:
     """How a study is getting on, as `cp-tui status --json` prints it."""
     import msgspec
 
-    from cp_tui.progress import reporting
+    from cp_tui.progress import commands
     from cp_tui.requests import StudyRequest
 
-    return json.loads(msgspec.json.encode(reporting.status(StudyRequest(study=_path(study)), levels.USUAL_MARGIN)))
+    return json.loads(msgspec.json.encode(commands.status(StudyRequest(study=_path(study)), levels.USUAL_MARGIN)))
 
 
 @_as_a_command()

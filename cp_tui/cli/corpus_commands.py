@@ -36,9 +36,10 @@ def _columns(written: str) -> tuple[str, ...]:
 
 
 def _report(status: "LabellingStatus", study: Path) -> None:
-    from cp_tui.labelling.status.printing import print_status
+    from cp_tui.labelling.status.report import labelling_report
+    from cp_tui.render.console import print_report
 
-    print_status(status)
+    print_report(labelling_report(status))
     command = ["export", "--labelled", status.output] if status.certified else ["annotate"]
     say(f"Next: {paths.command_on(study, *command)}")
 

@@ -203,7 +203,7 @@ def export(
     if file.is_dir():
         raise CpTuiError(f"{file} is a folder.", "Name a file, or add --model.")
     from cp_tui.exports import command as exports
-    from cp_tui.labelling.status.printing import outcome
+    from cp_tui.labelling.status.report import outcome
     from cp_tui.render.console import print_line
 
     request = exports.ExportRequest(

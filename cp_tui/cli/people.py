@@ -66,7 +66,7 @@ def annotators(
 
 def _list(everyone: list[Person], as_json: bool) -> None:
     from cp_tui.render.console import print_table
-    from cp_tui.render.formatting import Table
+    from cp_tui.render.report import Table
 
     if as_json:
         print_json({"annotators": [person._asdict() for person in everyone]})

@@ -31,11 +31,11 @@ if TYPE_CHECKING:
 @options.study
 def status(margin: float, as_json: bool, study: Path | None) -> None:
     """Show progress and agreement, and a labelling's certificate."""
-    from cp_tui.progress import reporting
-    from cp_tui.progress.printing import print_status
+    from cp_tui.progress import commands
+    from cp_tui.progress.report import status_report
 
-    show = print_json if as_json else print_status
-    show(reporting.status(StudyRequest(study=study), margin))
+    result = commands.status(StudyRequest(study=study), margin)
+    _print(result, status_report(result), as_json)
 
 
 @click.command()
@@ -83,10 +83,10 @@ def recalibrate(
 @options.study
 def list_calibrations(use: int | None, as_json: bool, study: Path | None) -> None:
     """List the stored calibrations, or switch back to one."""
-    from cp_tui.progress import reporting
+    from cp_tui.progress import commands
     from cp_tui.sets.recalibrating.report import calibrations_report
 
-    result = reporting.listing(StudyRequest(study=study), use)
+    result = commands.listing(StudyRequest(study=study), use)
     _print(result, calibrations_report(result), as_json)
 
 

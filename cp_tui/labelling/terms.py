@@ -57,7 +57,9 @@ class Terms:
             raise CpTuiError("--recall is the goal for one label.", "Name it with --find.")
         if self.find and (not labelling.kind.can_be_sought or labelling.audit):
             raise CpTuiError("--find is for a table whose rows get one label each.", "It cannot go with --check.")
-        return labelling.task.labels.read(self.find) if self.find else None if self.error is None else ""
+        if self.find:
+            return labelling.task.labels.read(self.find)
+        return None if self.error is None else ""
 
 
 def require_blind(overlap: int | None, suggest: bool | None) -> None:
@@ -134,7 +136,9 @@ def change(study: Study, terms: Terms) -> bool:
     suggestions = "suggestions" if wanted.suggest else "no suggestions"
     if wanted.tune != state.labelling.tune:
         say(f"Its encoder will {'now' if wanted.tune else 'no longer'} be fine-tuned.")
-    say(f"The study has this corpus already. Its goal is now {wanted.goal}, with {opinions_wanted} and {suggestions}.")
+    say(
+        f"The study has this corpus already. Its goal is now {wanted.goal_in_words}, with {opinions_wanted} and {suggestions}."
+    )
     return True
 
 
@@ -152,9 +156,11 @@ def _wanted(study: Study, terms: Terms) -> Labelling:
         raise CpTuiError(f"After {_MOST_ATTEMPTS} attempts, another would be likelier to fail than to hold.")
     if terms.again:
         return replace(wanted, attempt=steps.next_attempt(study))
-    drawn = f"The sample for {present.goal} has been drawn"
-    if (wanted.goal, wanted.overlap) != (present.goal, present.overlap):
-        raise CpTuiError(f"{drawn}, so the {'bound' if wanted.goal != present.goal else 'overlap'} is fixed.", _AGAIN)
+    drawn = f"The sample for {present.goal_in_words} has been drawn"
+    if wanted.goal.terms != present.goal.terms:
+        raise CpTuiError(f"{drawn}, so the bound is fixed.", _AGAIN)
+    if wanted.overlap != present.overlap:
+        raise CpTuiError(f"{drawn}, so the overlap is fixed.", _AGAIN)
     if terms.pilot > len(LabellingState(study).pilot):
         raise CpTuiError(f"{drawn}, so it is too late for a pilot.", _AGAIN)
     return wanted

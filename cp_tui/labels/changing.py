@@ -72,12 +72,11 @@ def _change(study: Study, task: Task, changes: Sequence[Change], confirm: Callab
     before, kinds, labelling = list_of(task), {change.kind for change in changes}, _labelling_of(study, task)
     after = task_with(before.first, (*before.changes, *changes), task_named(task.name), before.column)
     require_writable(after, bool(labelling and labelling.several))
-    sought = labelling.find if labelling else ""
-    if sought and after.labels.present(sought) != sought:
-        raise CpTuiError(
-            f"This study seeks '{before.name_of(sought)}', so that label cannot be removed or merged away."
-        )
-    widens_the_search = any(each.kind == MERGE and after.labels.present(each.value) == sought for each in changes)
+    merged_into = [after.labels.present(each.value) for each in changes if each.kind == MERGE]
+    widens_the_search = False
+    if labelling:
+        labelling.goal.require_to_survive(before, after.labels)
+        widens_the_search = any(map(labelling.goal.depends_on, merged_into))
     is_a_new_question = bool(kinds & {ADD, REMOVE}) or widens_the_search
     if labelling and labelling.is_unread:
         from cp_tui.labelling.reading import first_reading

@@ -2,7 +2,7 @@
 
 from cp_tui.labels.changing import Listing
 from cp_tui.render.console import print_line, print_table
-from cp_tui.render.formatting import Table
+from cp_tui.render.report import Table
 
 
 def print_listing(listing: Listing) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from cp_tui.figures import Agreement, Bounds, Interval, SetFigures, TopK
-from cp_tui.render.report import Table as Table
 from cp_tui.text.display import counted
 
 _ITEMS_FOR_TWO_DIGITS = 10_000

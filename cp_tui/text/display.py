@@ -47,3 +47,7 @@ def model_title(name: str) -> str:
         "minilm": "MiniLM",
     }
     return titles.get(name, printable(name))
+
+
+def dotted(*parts: object) -> str:
+    return glyph(" · ", " | ").join(str(part) for part in parts if part)

@@ -11,10 +11,10 @@ from cp_tui.study.rounds.reviews import RoundReview
 from cp_tui.tasks import Task
 from cp_tui.tasks.label_list import EXAMPLE, Change
 from cp_tui.tasks.own_labels import is_own
-from cp_tui.text.display import counted, printable, shortened
+from cp_tui.text.display import counted, dotted, printable, shortened
 from cp_tui.tui.answering.answer_page import AnswerPage
 from cp_tui.tui.answering.answer_view import AnswerView
-from cp_tui.tui.parts.drawing import dotted, fit, paragraphs, spread
+from cp_tui.tui.parts.drawing import fit, paragraphs, spread
 from cp_tui.tui.parts.keys import Key
 from cp_tui.tui.parts.sentence import SentenceView
 

@@ -63,7 +63,8 @@ def test_a_duplicate_is_no_new_find(cli, write, status, opened):
     cli("label", file, "--labels", write("labels.txt", tickets.LABELS), "--find", "code_7", "--recall", "90%")
     cli("simulate", file)
     state = status()
-    assert (state["found"], state["certificate"]["most_wrong"]) == (60, 6) and sit(opened(), "ada").found == 60
+    assert (state["found"], state["certificate"]["most_wrong"]) == (60, 6)
+    assert sit(opened(), "ada").goal_on_screen.startswith("found 60 ")
     assert "90.9% of the distinct texts" in state["certificate"]["text"]
 
 

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from cp_tui.labelling.learning.learning import Learning
     from cp_tui.labelling.reading.job import Read, ToRead
     from cp_tui.labelling.scores.scoring import Scoring
+    from cp_tui.predictors.core.catalog import Catalog
+    from cp_tui.predictors.core.model import Model
+    from cp_tui.study.storage.file import Study
     from cp_tui.tui.answering.marking_view import MarkingView
 
 _SETTINGS = LearnerSettings(0, 40, 2, (0.3, 0, 1), Prior(0.8, 0.4), least_log_p=-12, growth=0.3, freezing_share=1.5)
@@ -22,6 +25,7 @@ _SETTINGS = LearnerSettings(0, 40, 2, (0.3, 0, 1), Prior(0.8, 0.4), least_log_p=
 class OneExtract(MarkedText):
     mode, answer_type = Mode.EXTRACT, Extract
     rule = "Two answers count as the same if they match after SQuAD's normalisation."
+    makes_its_models = True
 
     @staticmethod
     def suits(task: Task, several: bool) -> bool:
@@ -44,6 +48,11 @@ class OneExtract(MarkedText):
         from cp_tui.labelling.scores.scoring import BY_LABEL
 
         return BY_LABEL
+
+    def model(self, study: "Study | None", catalog: "Catalog", name: str) -> "Model":
+        from cp_tui.kinds.answers import reading
+
+        return reading.model_named(catalog, name)
 
     def view(self) -> type["MarkingView"]:
         from cp_tui.kinds.answers.view import ExtractView

@@ -1,24 +1,47 @@
 """What an extractive model makes of each question: a short list of spans, and the chance of none or another."""
 
+from pathlib import Path
+
 import numpy as np
 
 from cp_tui.annotation.answers import Extract, read_answer
 from cp_tui.errors import CpTuiError
 from cp_tui.kinds.answers.learning import NONE, OTHER
 from cp_tui.labelling.learning.features import NO_LABEL, Features
-from cp_tui.labelling.models import own_models
+from cp_tui.labelling.models.encoder_names import encoder_named
+from cp_tui.labelling.models.teaching import kept
 from cp_tui.labelling.reading.job import Read, ToRead
 from cp_tui.notices import in_chunks
+from cp_tui.predictors.core.catalog import HALF, Catalog
+from cp_tui.predictors.core.kinds import EXTRACTIVE
+from cp_tui.predictors.core.model import Model
+from cp_tui.predictors.encoders.headed import EXTRACTS, shared_headed
 from cp_tui.predictors.texts.extractive import Extractive, ScoredSpan
+from cp_tui.study.answering import label_lists
+from cp_tui.study.labelling import corpus
+from cp_tui.study.storage.file import Study
+from cp_tui.tasks import ANSWERS
 
 _QUESTIONS_AT_ONCE, _FLOOR = 50, 1e-6
+
+
+def model_named(catalog: Catalog, name: str) -> Model:
+    """An older study hands on its model, which does not change as people answer."""
+    if label_lists.names_a_study(name):
+        with Study.open(Path(name), upgrade=False) as other:
+            labelling = corpus.require(other)
+        if labelling.task is not ANSWERS:
+            raise CpTuiError(f"{name} labels {labelling.task.name}, and not answers.")
+        name = next(iter(labelling.taggers))
+    base = encoder_named(catalog, name.removesuffix(HALF))
+    return kept(catalog, name, ANSWERS, EXTRACTIVE, base, shared_headed(catalog, base, EXTRACTS).digest)
 
 
 def read(job: ToRead) -> Read:
     if len(job.models) > 1:
         raise CpTuiError("Questions are read by one model.", "Name one in --models.")
     task, documents = job.labelling.task, job.documents()
-    model = own_models.obtain(job.study, job.catalog, task, (job.models or task.models)[0])
+    model = model_named(job.catalog, (job.models or task.models)[0])
     queries = [each.query() for each in documents]
     chunks = in_chunks(f"Reading with {model.name}", queries, _QUESTIONS_AT_ONCE)
     found = [spans for chunk in chunks for spans in model.predictor_as(Extractive).spans(chunk)]

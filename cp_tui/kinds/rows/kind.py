@@ -2,18 +2,23 @@
 
 from typing import TYPE_CHECKING
 
-from cp_tui.annotation.answers import Answer, OneLabel, SeveralLabels, read_answer
+from cp_tui.annotation.answers import NONE_FITS, Answer, OneLabel, SeveralLabels, read_answer
 from cp_tui.annotation.modes import Mode
 from cp_tui.annotation.opinions import Offered
+from cp_tui.formats.base import Document
 from cp_tui.labelling.learning.settings import FOR_ROWS, LearnerSettings, Prior
 from cp_tui.study.labelling.answer_kind import AnswerKind, Ranked
 from cp_tui.study.labelling.corpus import Labelling
+from cp_tui.study.labelling.suggestions import SpanSuggestions, Suggestions
 from cp_tui.tasks import OWN_LABELS, Task
 
 if TYPE_CHECKING:
     from cp_tui.labelling.learning.learning import Learning
     from cp_tui.labelling.reading.job import Read, ToRead
     from cp_tui.labelling.scores.scoring import Scoring
+    from cp_tui.predictors.core.catalog import Catalog
+    from cp_tui.predictors.core.model import Model
+    from cp_tui.study.storage.file import Study
 
 # TF-IDF helps where a few labels stand for a judgment, such as a sentiment. It does not where many stand for topics.
 _FEW_LABELS = 5
@@ -29,6 +34,8 @@ _FOR_SEVERAL = LearnerSettings(
 class RowLabel(AnswerKind):
     can_be_sought = True
     has_an_encoder = True
+    has_a_classifier = True
+    makes_its_models = True
 
     @staticmethod
     def suits(task: Task, several: bool) -> bool:
@@ -54,6 +61,11 @@ class RowLabel(AnswerKind):
 
         return BY_LABEL
 
+    def model(self, study: "Study | None", catalog: "Catalog", name: str) -> "Model":
+        from cp_tui.labelling.models import own_models
+
+        return own_models.for_rows(study, catalog, self.task, name)
+
 
 class RowLabels(RowLabel):
     """A candidate's key is a label's id. The machine's whole answer stands before them, under its own key."""
@@ -61,6 +73,7 @@ class RowLabels(RowLabel):
     mode, answer_type = Mode.SEVERAL, SeveralLabels
     rule = "A row counts as wrong unless all of its labels match."
     can_be_sought = False
+    has_a_classifier = False
 
     @staticmethod
     def suits(task: Task, several: bool) -> bool:
@@ -81,6 +94,13 @@ class RowLabels(RowLabel):
             "that fits is not listed, press t and type its name. Enter saves the row, and n saves it with no label. "
             "u goes back."
         )
+
+    def labels_in_file(self, document: Document) -> list[tuple[str, ...]]:
+        return [read_answer(key).labels if key else () for key in document.labels_in("")]
+
+    def before_learning(self, likeliest: Suggestions) -> SpanSuggestions:
+        rows = [[(NONE_FITS.key, 0), *likeliest.candidates(place)] for place in range(len(likeliest.units))]
+        return SpanSuggestions(list(likeliest.units), rows, self.answer)
 
     def exported(self, answer: Answer | None) -> list[str]:
         given = answer.labels if answer else ()

@@ -11,7 +11,7 @@ from cp_tui.text.display import counted
 def could_vanish(state: LabellingState) -> dict[str, int]:
     """By name, the counts of the labels that have no more units than the bound allows errors, the smallest first."""
     labelling, freeze = state.labelling, state.freeze
-    if not freeze or labelling.find or not freeze.most_wrong:
+    if not freeze or not labelling.goal.covers_every_label or not freeze.most_wrong:
         return {}
     known = {unit: it.answer for unit, it in state.labelled.items() if not needs(freeze, it)}
     counts = Counter(label for answer in known.values() for label in answer.labels)
@@ -22,7 +22,8 @@ def could_vanish(state: LabellingState) -> dict[str, int]:
 
 
 def in_words(state: LabellingState) -> list[str]:
-    if not (small := could_vanish(state)):
+    small = could_vanish(state)
+    if not small:
         return []
     labelling = state.labelling
     named = listed([f"{name} ({count:,})" for name, count in small.items()])

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cp_tui.annotation.answers import read_answer
 from cp_tui.study.labelling.corpus import Block, Labelling
 
 NO_LABEL = -1
@@ -115,14 +114,14 @@ class Features(NamedTuple):
 
 def given_labels(labelling: Labelling, blocks: Iterable[Block]) -> np.ndarray:
     """The number of the label that the file gives each unit. Only an audit reads those."""
-    labels, documents = labelling.task.labels, (each for block in blocks for each in block.documents(labelling.format))
-    if labelling.several:
-        keys = (key if labelling.audit else "" for each in documents for key in each.labels_in(""))
-        rows = [[*map(labelling.label_ids.index, read_answer(key).labels)] if key else [] for key in keys]
-        width = max(1, *map(len, rows))
-        return np.array([row + [NO_LABEL] * (width - len(row)) for row in rows], dtype=np.int16)
-    cells = (cell if labelling.audit else "" for each in documents for cell in each.labels_in(labels.column))
-    return np.array([labelling.label_ids.index(it) if it else NO_LABEL for it in map(labels.stored, cells)])
+    kind, rows = labelling.kind, list[list[int]]()
+    for document in (each for block in blocks for each in block.documents(labelling.format)):
+        in_file = kind.labels_in_file(document) if labelling.audit else [()] * len(document)
+        rows += [[labelling.label_ids.index(label) for label in labels] for labels in in_file]
+    if kind.mode.picks_one:
+        return np.array([row[0] if row else NO_LABEL for row in rows])
+    width = max(1, *map(len, rows))
+    return np.array([row + [NO_LABEL] * (width - len(row)) for row in rows], dtype=np.int16)
 
 
 def coarsened(vectors: np.ndarray) -> np.ndarray:

@@ -1,7 +1,6 @@
 """The machine's label for every unit, and how far it doubts each."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,9 +26,10 @@ class LabelPredictions(NamedTuple):
         cls, features: Features, lessons: Lessons, labelling: Labelling, blend: Blend | None = None
     ) -> "LabelPredictions":
         learner, parts = lessons.learner(features, labelling), []
-        of_part = partial(_seeking, labelling.label_ids.index(labelling.find)) if labelling.find else _part
+        of_part = labelling.goal.ranking(labelling.label_ids)
         for units in in_parts(features.count):
-            log_p = learner.log_p(part := features.only(units))
+            part = features.only(units)
+            log_p = learner.log_p(part)
             p = softmax(blend.logits(log_p, units, part.candidates), axis=1) if blend else np.exp(log_p)
             parts.append(of_part(p, part))
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
@@ -49,7 +49,10 @@ class LabelPredictions(NamedTuple):
         return Suggestions(parts[0].tobytes(), parts[1].tobytes(), parts[2].tobytes(), label_ids)
 
 
-def _part(p: np.ndarray, features: Features) -> LabelPredictions:
+Ranking = Callable[[np.ndarray, Features], LabelPredictions]
+
+
+def likeliest_first(p: np.ndarray, features: Features) -> LabelPredictions:
     is_given = features.candidates == features.given[:, None]  # In an audit the file's label is the one that stands.
     order = np.argsort(-(p + 2 * is_given), axis=1, kind="stable")
     p, guesses = (np.take_along_axis(part, order, axis=1) for part in (p, features.candidates))
@@ -58,12 +61,3 @@ def _part(p: np.ndarray, features: Features) -> LabelPredictions:
     return LabelPredictions(
         guesses[:, :MOST_CANDIDATES].copy(), np.rint(SURE * p[:, :MOST_CANDIDATES]).astype(np.uint8), risk, doubt
     )
-
-
-def _seeking(sought: int, p: np.ndarray, features: Features) -> LabelPredictions:
-    """Only a person may give the label that is sought. It stands second, after the likeliest of the others."""
-    is_sought = features.candidates == sought
-    risk, order = (p * is_sought).sum(axis=1), np.argsort(-(p + 2 * is_sought), axis=1, kind="stable")
-    order[:, [0, 1]] = order[:, [1, 0]]
-    p, guesses = (np.take_along_axis(part, order[:, :MOST_CANDIDATES], axis=1) for part in (p, features.candidates))
-    return LabelPredictions(guesses, np.rint(SURE * p).astype(np.uint8), risk, risk)

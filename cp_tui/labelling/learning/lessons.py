@@ -8,7 +8,7 @@ import numpy as np
 from cp_tui.annotation.opinions import Settled
 from cp_tui.labelling.learning.features import NO_LABEL, Features
 from cp_tui.labelling.learning.learner import Learner
-from cp_tui.labelling.learning.settings import A_FIND_COUNTS, FOLDS, for_the_learner
+from cp_tui.labelling.learning.settings import FOLDS, for_the_learner
 from cp_tui.study.labelling.corpus import Labelling
 
 
@@ -55,9 +55,7 @@ class Lessons(NamedTuple):
         settings, unknown = for_the_learner(labelling), self.unknown if self.unknown.any() else None
         if (features.given != NO_LABEL).any():  # An audit's probabilities were fitted to this text already.
             settings = settings._replace(model_trust=settings.model_trust._replace(mean=1))
-        counts = np.ones(self.unknown.shape[1])
-        if labelling.find:
-            counts[labelling.label_ids.index(labelling.find)] = A_FIND_COUNTS
+        counts = np.fromiter(map(labelling.goal.weight_of, labelling.label_ids), dtype=float)
         return Learner.of_labels(features.only(self.units), self.labels, len(counts), settings, unknown, counts)
 
     def log_p_without(self, features: Features, labelling: Labelling, chosen: np.ndarray) -> np.ndarray:

@@ -37,7 +37,6 @@ FOR_WORDS = LearnerSettings(
     6, 35, 1, (1.5, 0.5, 1), Prior(0.6, 0.3), least_log_p=-12, growth=0.2, freezing_share=0.25, forgiven=1
 )
 FOR_ROWS = LearnerSettings(12, 60, bias_scale=3, model_trust=Prior(1, 2))
-_FOR_FINDING = LearnerSettings(2, 60, bias_scale=3, model_trust=Prior(0.3, 0.5), term_scale=4)
 MOST_TERM_WEIGHTS = 300_000  # Only the commonest terms get weights, where there are many labels.
 FOR_A_KEPT_MODEL = LearnerSettings(6, 100)  # as `fill` and `--models OLD.db` use one
 FOR_A_BLEND = LearnerSettings(0, 30, 0, model_trust=Prior(0.5, 0.25), hint_trust=Prior(0.5, 0.25))
@@ -64,14 +63,6 @@ TEST_BATCH, TEST_DEVIATIONS, MOST_TESTS = 35, 2, 3
 LOOK_AGAIN_ABOVE = 0.15
 FIRST_LOOK = 10  # So many are, however unlikely, since the learner has yet to see the label.
 
-# In finding a rare label, people read the likeliest rows until the last stretch of them held few finds: at most so
-# many for each row that may be missed.
-FINDING_BATCH, FINDS_FOR_EACH_MISS = 25, 0.3
-FINDING_STRETCH = (100, 0.05)  # in rows, and as a share of all
-A_FIND_COUNTS = 5  # times as much as another answer, in learning
-
-SAMPLED_MISSES = 3.5  # The sample is large enough to expect this many of one miss too many.
-
 # With two opinions
 A_PERSONS_ODDS = 0.1  # A person's label multiplies the odds that it is wrong by this.
 USUAL_SPLITS = 0.05  # A third opinion is needed this often on a unit that is in no doubt, and more often on others.
@@ -88,4 +79,4 @@ NEIGHBOURS, NEIGHBOURS_SHARE, SMOOTHING_PASSES = 5, 0.5, 3
 
 
 def for_the_learner(labelling: Labelling) -> LearnerSettings:
-    return _FOR_FINDING if labelling.find else labelling.kind.learner_settings(labelling)
+    return labelling.goal.learner_settings(labelling)

@@ -21,7 +21,6 @@ from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.storage import destinations
 from cp_tui.study.storage.written import WrittenFiles
-from cp_tui.tasks import OWN_LABELS
 from cp_tui.tasks.own_labels import described
 from cp_tui.text.query import Query
 
@@ -89,7 +88,7 @@ def export(request: ModelRequest) -> tuple[Accuracy | None, Path | None]:
     with request.open() as study, study.reading():
         labelling = corpus.require(study)
         queries = [each.query() for each in corpus.documents(study, labelling)]
-        if labelling.task.name != OWN_LABELS.name or labelling.several or any(query.pair for query in queries):
+        if not labelling.kind.has_a_classifier or any(query.pair for query in queries):
             raise CpTuiError(
                 "--model is for a table whose rows have one text and one label.",
                 f"To label another file with this study, give `cp-tui label` --models {request.path}.",

@@ -23,14 +23,15 @@ from cp_tui.predictors.words.training import adopting
 from cp_tui.seeding import digest
 from cp_tui.study.answering import label_lists
 from cp_tui.study.labelling import corpus, steps
+from cp_tui.study.labelling.answer_kind import find_kind
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.rounds import items
 from cp_tui.study.rounds.items import Item
 from cp_tui.study.rounds.snapshot import Snapshot
 from cp_tui.study.storage.file import Study
 from cp_tui.tables.understanding import listed
-from cp_tui.tasks import ANSWERS, Task
 from cp_tui.tasks import OWN_LABELS as ANY_OWN_LABELS
+from cp_tui.tasks import Task
 from cp_tui.tasks.own_labels import described, list_of
 from cp_tui.text.display import counted
 from cp_tui.text.query import Query
@@ -43,10 +44,13 @@ Lesson = tuple[Query, dict[str, float]]
 
 def obtain(study: Study | None, catalog: Catalog, task: Task, name: str) -> Model:
     """Returns the model that a name in --models means, for any task."""
-    if task is ANSWERS:
-        return _extractive(catalog, name)
-    if task.name != ANY_OWN_LABELS.name:
-        return adopting.obtain(catalog, name, task)
+    kind = find_kind(task)
+    if kind and kind.makes_its_models:
+        return kind.model(study, catalog, name)
+    return adopting.obtain(catalog, name, task)
+
+
+def for_rows(study: Study | None, catalog: Catalog, task: Task, name: str) -> Model:
     if study and name == LEARNED:
         return _learned(study, catalog, task, name)
     if label_lists.names_a_study(name):
@@ -57,21 +61,10 @@ def obtain(study: Study | None, catalog: Catalog, task: Task, name: str) -> Mode
     return untaught(catalog, name, task)
 
 
-def _extractive(catalog: Catalog, name: str) -> Model:
-    """An older study hands on its model, which does not change as people answer."""
-    from cp_tui.labelling.models.teaching import untaught
-
-    if not label_lists.names_a_study(name):
-        return untaught(catalog, name, ANSWERS)
-    with Study.open(Path(name), upgrade=False) as other:
-        if (labelling := corpus.require(other)).task is not ANSWERS:
-            raise CpTuiError(f"{name} labels {labelling.task.name}, and not answers.")
-    return untaught(catalog, next(iter(labelling.taggers)), ANSWERS)
-
-
 def latest(study: Study, catalog: Catalog, task: Task, name: str, update: bool) -> Model | None:
     """Returns the newest model of that name. One for own labels needs fitting, so only an update makes it."""
-    if task.name not in (ANY_OWN_LABELS.name, ANSWERS.name):
+    kind = find_kind(task)
+    if not kind or not kind.makes_its_models:
         return catalog.find(name, task)
     return obtain(study, catalog, task, name) if update and name != ADAPTER else None
 

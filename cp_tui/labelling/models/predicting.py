@@ -35,7 +35,8 @@ def predict(request: StudyRequest, texts: Sequence[Written]) -> list[Predicted]:
     queries = [_query(number, each) for number, each in enumerate(texts, start=1)]
     with request.open() as study:
         task = label_lists.bound(study, OWN_LABELS)
-        if (labelling := corpus.find(study)) and labelling.several:
+        labelling = corpus.find(study)
+        if labelling and labelling.task.name == task.name and not labelling.kind.has_a_classifier:
             raise CpTuiError(
                 "predict gives one label, and this study's rows have several.",
                 "Label the new texts in a study of their own, with several=True and this study as models.",

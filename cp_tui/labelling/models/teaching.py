@@ -16,38 +16,42 @@ from cp_tui.labelling.models.encoder_names import encoder_named, is_a_cross_enco
 from cp_tui.notices import in_chunks
 from cp_tui.predictors.core.base import OutputLabels
 from cp_tui.predictors.core.catalog import HALF, Catalog
-from cp_tui.predictors.core.kinds import EXTRACTIVE, OWN_LABELS, OWN_PAIRS
+from cp_tui.predictors.core.kinds import OWN_LABELS, OWN_PAIRS
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.encoders.headed import shared_headed
-from cp_tui.predictors.encoders.pretrained import EXTRACTS, PAIRS
+from cp_tui.predictors.encoders.pretrained import PAIRS
 from cp_tui.predictors.encoders.sentence_encoder import shared_sentence_encoder
 from cp_tui.predictors.encoders.vectors import widened
 from cp_tui.predictors.texts.label_similarity import LEARNED, OwnLabelsConfig, OwnLabelsPredictor, text_hashes
 from cp_tui.predictors.training import runner
 from cp_tui.predictors.training.recipes import Recipe
-from cp_tui.tasks import ANSWERS, Task, own_labels
+from cp_tui.tasks import Task, own_labels
 from cp_tui.text.query import Query
 
 Fitted = dict[str, np.ndarray]
 
 
-def _kept(catalog: Catalog, name: str, task: Task, base: str, learned: Fitted | None) -> Model:
-    half = name.endswith(HALF)
-    kind = EXTRACTIVE if task is ANSWERS else OWN_PAIRS if is_a_cross_encoder(base) else OWN_LABELS
-    if kind == OWN_LABELS:
-        weights = shared_sentence_encoder(catalog, base, half).digest
-    else:
-        weights = shared_headed(catalog, base, EXTRACTS if kind == EXTRACTIVE else PAIRS).digest
+def _for_rows(catalog: Catalog, name: str, task: Task, base: str, learned: Fitted | None) -> Model:
+    if is_a_cross_encoder(base):
+        return kept(catalog, name, task, OWN_PAIRS, base, shared_headed(catalog, base, PAIRS).digest, learned)
+    weights = shared_sentence_encoder(catalog, base, name.endswith(HALF)).digest
+    return kept(catalog, name, task, OWN_LABELS, base, weights, learned)
+
+
+def kept(
+    catalog: Catalog, name: str, task: Task, kind: str, base: str, weights: str, learned: Fitted | None = None
+) -> Model:
+    """A model that is a pretrained one with whatever a study has learned. `weights` is the digest of the base."""
     config = msgspec.to_builtins(OwnLabelsConfig(base, weights, list(own_labels.described(task))))
     with tempfile.TemporaryDirectory() as folder:
         if learned:
             save_file(learned, Path(folder) / LEARNED)
         runner.describe(Path(folder), Recipe(kind, kind, {task.name: 1}, corpus=ABSENT.name), config)
-        return catalog.keep(Model(name, Path(folder), catalog, half))
+        return catalog.keep(Model(name, Path(folder), catalog, name.endswith(HALF)))
 
 
 def untaught(catalog: Catalog, name: str, task: Task, base: str = "") -> Model:
-    return _kept(catalog, name, task, base or encoder_named(catalog, name.removesuffix(HALF)), None)
+    return _for_rows(catalog, name, task, base or encoder_named(catalog, name.removesuffix(HALF)), None)
 
 
 def predictor_of(model: Model) -> OwnLabelsPredictor:
@@ -90,4 +94,4 @@ def taught(
     dense = (dense / spread).astype(np.float32)
     learned = {"trust": trust[:1], "dense": dense, "bias": bias - centre @ dense, "texts": text_hashes(queries)}
     learned |= {"by_name": by_name} if unknown else {}
-    return replace(_kept(model.catalog, model.name, task, model.config.base, learned), name=name)
+    return replace(_for_rows(model.catalog, model.name, task, model.config.base, learned), name=name)

@@ -33,7 +33,7 @@ _LONGEST_WAIT_SECONDS = 45
 
 def is_due(state: LabellingState) -> bool:
     labelling, count = state.labelling, settings.FIRST_TUNING
-    if not labelling.tune or labelling.find or labelling.is_unread or state.freeze:
+    if not labelling.tune or not labelling.goal.gains_from_tuning or labelling.is_unread or state.freeze:
         return False
     last = tunings.latest(state.tunings, labelling)
     while last and count <= last.answers:
@@ -54,6 +54,7 @@ class _Job:
         from cp_tui.predictors.encoders.sentence_encoder import SentenceEncoder
 
         self._state, self._seed = state, study.settings.seed
+        self.is_independent = settings.for_the_learner(state.labelling).independent
         self.texts = [each.query().text for each in corpus.documents(study, state.labelling)]
         self.answers = SeveralLessons.of(dict(sorted(state.distinct.items())), state.labelling)
         self.encoder = SentenceEncoder(study.settings.encoder, Catalog.from_environment().device)
@@ -63,15 +64,15 @@ class _Job:
 
         texts, labels = [self.texts[it] for it in lessons.units], self._state.labelling.label_ids
         marks = (np.flatnonzero(each).tolist() for each in (lessons.wanted, lessons.unknown))
-        return digest(self.encoder.digest, self._seed, RECIPE, self._state.labelling.several, labels, texts, *marks)
+        return digest(self.encoder.digest, self._seed, RECIPE, self.is_independent, labels, texts, *marks)
 
     def tune(self, uid: str, lessons: SeveralLessons, meanwhile: Callable[[], None]) -> Arrays:
         """Changes the encoder, and returns the head's weights and bias."""
         from cp_tui.labelling.models.encoder_tuning import tune
 
         def compute(_missing: list[int]) -> Iterator[dict[int, Arrays]]:
-            texts, several = [self.texts[it] for it in lessons.units], self._state.labelling.several
-            yield {0: tune(self.encoder, texts, lessons, several, self._seed % 2**32, meanwhile)}
+            texts = [self.texts[it] for it in lessons.units]
+            yield {0: tune(self.encoder, texts, lessons, self.is_independent, self._seed % 2**32, meanwhile)}
 
         (found,) = cached("tuned", [uid], compute)
         self.encoder.set_weights(found[2:])
@@ -100,7 +101,7 @@ def tune_if_due(study: Study, meanwhile: Callable[[], None] = lambda: None) -> N
     place = np.argsort(random_order("held out", labelling, study.settings.seed))[job.answers.units]
     lessons = job.answers.only(place >= settings.HELD_OUT_SHARE * labelling.units)
     logits = job.scores(uid := job.uid(lessons), lessons, meanwhile)
-    scores = blending.packed(logits if labelling.several else logits - logits.max(axis=1, keepdims=True))
+    scores = blending.packed(logits if job.is_independent else logits - logits.max(axis=1, keepdims=True))
     with study.writing():
         tunings.add(study, Tuning(uid, len(job.answers.units), lessons.units.tolist(), labelling.label_ids), scores)
 

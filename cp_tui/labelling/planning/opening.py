@@ -4,14 +4,13 @@ from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
-from cp_tui.annotation.answers import NONE_FITS
 from cp_tui.labelling.learning import settings
 from cp_tui.labelling.learning.shared_words import shared_words
 from cp_tui.labelling.planning.orders import random_order
 from cp_tui.study.labelling.answer_kind import MOST_CANDIDATES
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.steps import FOR_THE_PILOT, OPENING, Batch, Work
-from cp_tui.study.labelling.suggestions import SURE, AnySuggestions, SpanSuggestions, Suggestions
+from cp_tui.study.labelling.suggestions import SURE, Suggestions
 
 
 def next_units(
@@ -38,10 +37,7 @@ def batch(labelling: Labelling, units: Sequence[int], chances: np.ndarray, is_a_
     listed = np.rint(SURE * np.take_along_axis(chances, guesses, axis=1)).astype(np.uint8)
     parts = (np.array(units, dtype="<u4"), guesses.astype("<u2"), listed)
     plain = Suggestions(parts[0].tobytes(), parts[1].tobytes(), parts[2].tobytes(), labelling.label_ids)
-    suggestions: AnySuggestions = plain
-    if labelling.several:
-        rows = [[(NONE_FITS.key, 0), *plain.candidates(place)] for place in range(len(units))]
-        suggestions = SpanSuggestions(units, rows, labelling.kind.answer)
+    suggestions = labelling.kind.before_learning(plain)
     most = labelling.overlap * (labelling.units - labelling.most_wrong)
     usual = min(most, labelling.overlap * (settings.LAST_STAGES_WORK / labelling.error + labelling.units / 4))
     work = Work(round(usual), round(usual * settings.LEARNING_RANGE[0] / 2), most).plus(-len(units))

@@ -10,7 +10,6 @@ from cp_tui.errors import CpTuiError
 from cp_tui.labelling.learning.blending import Tuned
 from cp_tui.labelling.learning.features import NO_LABEL, Features
 from cp_tui.labelling.learning.learning import LabelLearning, Learning
-from cp_tui.labelling.planning.finding import SearchStrategy
 from cp_tui.labelling.planning.strategy import Answered, Strategy
 from cp_tui.study.answering import label_lists
 from cp_tui.study.labelling import corpus, tunings, waiting
@@ -20,10 +19,6 @@ from cp_tui.study.labelling.steps import Batch, Freeze
 from cp_tui.study.labelling.suggestions import AnySuggestions
 from cp_tui.study.storage.file import Study
 from cp_tui.text.query import Query
-
-
-def strategy_for(labelling: Labelling) -> type[Strategy]:
-    return SearchStrategy if labelling.find else Strategy
 
 
 class Planner:
@@ -74,7 +69,7 @@ class Planner:
     def _strategy(self, state: LabellingState) -> Strategy:
         """This holds no lock, so people go on judging meanwhile."""
         answered = Answered(state.batches, state.distinct, state.given.keys() - state.distinct.keys())
-        return strategy_for(state.labelling)(
+        return state.labelling.goal.strategy()(
             self.learning(state.labelling, state.distinct), state.repeats, answered, self._study.settings.seed
         )
 

@@ -12,7 +12,7 @@ from cp_tui.labelling.learning.features import Features
 from cp_tui.labelling.learning.settings import for_the_learner
 from cp_tui.labelling.models.teaching import predictor_of
 from cp_tui.labelling.planning import opening
-from cp_tui.labelling.planning.planner import Planner, strategy_for
+from cp_tui.labelling.planning.planner import Planner
 from cp_tui.labelling.planning.strategy import Answered
 from cp_tui.labelling.reading import row_features
 from cp_tui.labelling.reading.job import Ready, ToRead
@@ -32,7 +32,7 @@ def read_all(job: ToRead, repeats: Mapping[int, int], pilot: int) -> Ready:
     labelling = replace(job.labelling, taggers=fingerprints)
     features = _knowing_the_file(features, labelling)
     learning = labelling.kind.learning()(labelling, features, {}, functools.cache(job.queries))
-    strategy = strategy_for(labelling)(learning, repeats, Answered(), job.study.settings.seed)
+    strategy = labelling.goal.strategy()(learning, repeats, Answered(), job.study.settings.seed)
     first = strategy.pilot(pilot, []) if pilot else strategy.next_step()
     return Ready(labelling, _packed(job, features), encoder, first)
 

@@ -6,7 +6,7 @@ from msgspec.structs import asdict
 
 from cp_tui.labelling.results import LabellingStatus
 from cp_tui.labelling.scores.results import LabelResults, ScreeningCounts, SourceFigures
-from cp_tui.labelling.status.printing import agreement_tables, outcome
+from cp_tui.labelling.status.report import agreement_tables, outcome
 from cp_tui.render.formatting import share, share_with_interval
 from cp_tui.render.report import (
     Axis,

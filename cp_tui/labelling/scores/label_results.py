@@ -11,7 +11,6 @@ from cp_tui.labelling.scores.results import (
     ConfusionCell,
     LabelFigures,
     LabelResults,
-    ScreeningCounts,
     SourceFigures,
 )
 from cp_tui.labelling.scores.unit_kinds import Judged, kinds
@@ -19,7 +18,7 @@ from cp_tui.labelling.status.progress import labelling_status
 from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.progress import LabellingState
-from cp_tui.study.labelling.standing import FINISHED, needs
+from cp_tui.study.labelling.standing import FINISHED
 from cp_tui.study.storage.file import Study
 from cp_tui.text.display import counted
 
@@ -50,7 +49,7 @@ def label_results(study: Study) -> LabelResults:
         cautions=_cautions(state, estimator, of_file),
         provisional=now.stage != FINISHED,
         file=of_file,
-        prisma=_screening(state) if labelling.find else None,
+        prisma=labelling.goal.screening(state),
         labelling=status,
     )
 
@@ -102,35 +101,9 @@ def _cautions(state: LabellingState, estimator: Estimator, of_file: SourceFigure
             f"Only {counted(sampled, f'sampled {noun}')} can speak for the {unjudged:,} that nobody judged, so the "
             "estimates may be far off. Go by the intervals."
         )
-    if of_file and (lacking := labelling.units - of_file.units):
+    lacking = labelling.units - of_file.units if of_file else 0
+    if lacking:
         found.append(
             f"The file gave no label to {counted(lacking, noun)}, and the figures for its labels leave those out."
         )
-    if labelling.find:
-        found.append(
-            "The certificate's recall is a one-sided bound. The intervals here are two-sided and count duplicates, "
-            "so they may reach below it."
-        )
-        if earlier := sum(each.predates_a_label for each in state.distinct.values()):
-            found.append(f"Records that count as not read, since their answers predate a label: {earlier:,}.")
-    return found
-
-
-def _screening(state: LabellingState) -> ScreeningCounts:
-    labelling, freeze = state.labelling, state.freeze
-    read = [each for each in state.distinct.values() if not each.predates_a_label]
-    assert freeze
-    included = sum(labelling.find in it.answer.labels and not it.needs for it in read)
-    undecided = sum(
-        it.answer.is_skip or (labelling.find in it.answer.labels and bool(needs(freeze, it))) for it in read
-    )
-    return ScreeningCounts(
-        identified=labelling.units + labelling.textless,
-        without_text=labelling.textless,
-        duplicates=len(state.repeats),
-        not_read=labelling.units - len(state.repeats) - len(read),
-        screened=len(read),
-        excluded=len(read) - included - undecided,
-        undecided=undecided,
-        included=included,
-    )
+    return found + labelling.goal.cautions(state)

@@ -171,7 +171,8 @@ def filler(request: FillRequest) -> Filler:
         task = request.task_in(study)
         if request.text is not None:
             _with_blanks(request.text, task, request.how)
-        if study and (labelling := corpus.find(study)) and labelling.several and labelling.task.name == task.name:
+        labelling = corpus.find(study) if study else None
+        if study and labelling and labelling.task.name == task.name and labelling.kind.mode.ticks_all_that_fit:
             say(
                 "This study's rows may have several labels, but `fill` names only the likeliest one. For all of them, "
                 f"run `cp-tui label FILE --models {study.path}` in a new study."

@@ -41,8 +41,8 @@ def check(study: Study) -> None:
     if freeze := state.freeze:
         _require(sorted(freeze.suggestions.units) == list(units), "the freeze has other words")
         _require(freeze.sample == sorted(set(freeze.sample) & set(range(freeze.pool))), "the sample has other words")
-        terms = ((it.overlap, it.find, it.recall if it.find else it.error) for it in (freeze, labelling))
-        _require(len(set(terms)) == 1, "the freeze has other terms")
+        same_terms = freeze.overlap == labelling.overlap and freeze.goal.terms == labelling.goal.terms
+        _require(same_terms, "the freeze has other terms")
         _require(freeze.pool <= len(units) and freeze.allowed < len(freeze.sample) + bool(freeze.sample), "the cut")
     for opinion in opinions.history(study):
         fits = opinion.answer.is_skip or labelling.kind.fits(opinion.answer)

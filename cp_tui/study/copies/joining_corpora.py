@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from cp_tui import levels
 from cp_tui.errors import CpTuiError
 from cp_tui.study.copies import portable
 from cp_tui.study.copies.portable import StoredRow
 from cp_tui.study.labelling import corpus, opinions, steps, waiting
 from cp_tui.study.labelling.corpus import Labelling
+from cp_tui.study.labelling.goal import goal_for
 from cp_tui.study.storage.file import Study
 
 _ELSEWHERE = "Import it into a new study with --study."
@@ -42,9 +42,7 @@ def require_compatible(study: Study, other: Study) -> None:
 
 
 def _terms(labelling: Labelling) -> str:
-    if labelling.find:
-        return f"{labelling.goal} as its goal, and --overlap {labelling.overlap}"
-    return f"--error {levels.percent(labelling.error)} --overlap {labelling.overlap}"
+    return f"{labelling.goal_in_words} and --overlap {labelling.overlap}"
 
 
 def prepare(study: Study, other: Study) -> list[str]:
@@ -55,7 +53,7 @@ def prepare(study: Study, other: Study) -> list[str]:
     waiting.bring_up_to_date(study)
     notes, known = [], set(study.column("SELECT uid FROM freezes"))
     if _terms(own) != _terms(theirs):
-        notes.append(f"The copy was labelled with {_terms(theirs)}. This study keeps its own {_terms(own)}.")
+        notes.append(f"The copy was labelled with {_terms(theirs)}. This study keeps {_terms(own)}.")
     new = [row for row in portable.stored_rows(other, "freezes") if row["uid"] not in known and not row["rehearsal"]]
     one_stands = make_way(study, theirs, new)
     if len(new) > one_stands:
@@ -80,9 +78,8 @@ def make_way(study: Study, theirs: Labelling, freezes: Sequence[StoredRow]) -> b
 
 
 def _has_the_same_goal(freeze: StoredRow, own: Labelling) -> bool:
-    if (freeze["overlap"], freeze["find"]) != (own.overlap, own.find):
-        return False
-    return Fraction(freeze["recall"]) == own.recall if own.find else Fraction(freeze["error"]) == own.error
+    goal = goal_for(Fraction(freeze["error"]), freeze["find"], Fraction(freeze["recall"]))
+    return freeze["overlap"] == own.overlap and goal.terms == own.goal.terms
 
 
 def _asks_the_same(theirs: Labelling, own: Labelling) -> bool:

@@ -17,7 +17,11 @@ if TYPE_CHECKING:
     from cp_tui.labelling.learning.settings import LearnerSettings
     from cp_tui.labelling.reading.job import Read, ToRead
     from cp_tui.labelling.scores.scoring import Scoring
+    from cp_tui.predictors.core.catalog import Catalog
+    from cp_tui.predictors.core.model import Model
     from cp_tui.study.labelling.corpus import Labelling
+    from cp_tui.study.labelling.suggestions import AnySuggestions, Suggestions
+    from cp_tui.study.storage.file import Study
     from cp_tui.tui.answering.marking_view import MarkingView
 
 MOST_CANDIDATES, MOST_LISTED = 9, 10
@@ -43,6 +47,8 @@ class AnswerKind(ABC):
     rule = ""  # for the certificate: when a unit counts as wrong, if that needs saying
     about_suggestions = ""  # This follows `instructions` where --suggest is on.
     without_suggestions = "In this stage the {noun}s are in a fixed order, with no probabilities."
+    makes_its_models = False  # Its models come from `model`, and not from the host's catalog.
+    has_a_classifier = False  # A model can give each new text its whole answer, which is one label.
     can_be_sought = False  # --find works with it.
     has_an_encoder = False  # Its model can be fine-tuned, read while people answer, and guess at a label that is added.
 
@@ -84,6 +90,19 @@ class AnswerKind(ABC):
         favoured = f"which {self.noun} the model favoured{' or the file had' if is_an_audit else ''}"
         never_suggested = f"The list was in a fixed order, and did not show {favoured}."
         return InView(favoured, "a list in a fixed order", never_suggested)
+
+    def model(self, study: "Study | None", catalog: "Catalog", name: str) -> "Model":
+        """What a name in --models means."""
+        raise NotImplementedError
+
+    def labels_in_file(self, document: Document) -> list[tuple[str, ...]]:
+        """For each unit of an audited document, the labels that the file gave it."""
+        stored = map(self.labels.stored, document.labels_in(self.labels.column))
+        return [(label,) if label else () for label in stored]
+
+    def before_learning(self, likeliest: "Suggestions") -> "AnySuggestions":
+        """The suggestions for the first units, from a list of each one's likeliest labels."""
+        return likeliest
 
     def first_marks(self, offered: Offered) -> Answer | None:
         """What is marked in the text when a unit is first shown."""
@@ -150,9 +169,13 @@ class MarkedText(AnswerKind):
         return answer or ""
 
 
+def find_kind(task: Task, several: bool = False) -> AnswerKind | None:
+    kinds = (kind for each in kind_folders.defined("kind", "KINDS") for kind in each)
+    return next((kind(task) for kind in kinds if kind.suits(task, several)), None)
+
+
 def kind_for(task: Task, several: bool) -> AnswerKind:
-    for kinds in kind_folders.defined("kind", "KINDS"):
-        for kind in kinds:
-            if kind.suits(task, several):
-                return kind(task)
-    raise CpTuiError(f"`cp-tui label` has no task '{task.name}'.", "`cp-tui label --help` lists those that it has.")
+    kind = find_kind(task, several)
+    if not kind:
+        raise CpTuiError(f"`cp-tui label` has no task '{task.name}'.", "`cp-tui label --help` lists those that it has.")
+    return kind

@@ -10,12 +10,12 @@ from fractions import Fraction
 from itertools import accumulate
 from typing import NamedTuple
 
-from cp_tui import levels
 from cp_tui.errors import CpTuiError
 from cp_tui.formats import format_named
 from cp_tui.formats.base import Display, Document, DocumentFormat
 from cp_tui.study.answering import label_lists
 from cp_tui.study.labelling.answer_kind import AnswerKind, kind_for
+from cp_tui.study.labelling.goal import Goal, goal_for
 from cp_tui.study.storage.connection import to_json
 from cp_tui.study.storage.file import Study, now
 from cp_tui.study.storage.soundness import explained
@@ -66,10 +66,12 @@ class Labelling:
         return self.format.unit
 
     @property
-    def goal(self) -> str:
-        if self.find:
-            return f"{levels.percent(self.recall)} recall of '{self.task.labels.name_of(self.find)}'"
-        return f"a bound of {levels.percent(self.error)}"
+    def goal(self) -> Goal:
+        return goal_for(self.error, self.find, self.recall)
+
+    @property
+    def goal_in_words(self) -> str:
+        return self.goal.in_words(self.task.labels)
 
     @property
     def most_wrong(self) -> int:

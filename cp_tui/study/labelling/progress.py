@@ -106,7 +106,7 @@ class LabellingState:
     @property
     def sampled_for_agreement(self) -> set[int]:
         """A search leaves its finds out of the sample, which therefore cannot show how far people agree."""
-        return self.sampled if self.labelling.overlap > 1 and not self.labelling.find else set()
+        return self.sampled if self.labelling.overlap > 1 and self.labelling.goal.covers_every_label else set()
 
     @property
     def sampled(self) -> set[int]:
@@ -174,11 +174,6 @@ class LabellingState:
     def labelled(self) -> dict[int, Settled]:
         """The units that someone gave a label."""
         return {unit: each for unit, each in self.settled.items() if not each.answer.is_skip}
-
-    @property
-    def found(self) -> int:
-        """The distinct units that are settled as having the label that is sought. A duplicate is no new find."""
-        return sum(self.labelling.find in each.answer.labels and not each.needs for each in self.distinct.values())
 
     @property
     def disputes(self) -> int:

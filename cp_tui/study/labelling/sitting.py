@@ -27,7 +27,6 @@ from cp_tui.study.labelling.standing import FINISHED
 from cp_tui.study.labelling.steps import FOR_THE_PILOT
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks.label_sets import LabelSet
-from cp_tui.tasks.own_labels import list_of
 
 
 @dataclass(kw_only=True)
@@ -230,15 +229,8 @@ class CorpusSitting(AnnotatorSitting[CorpusDraft]):
         return waiting.progress(self.study)
 
     @property
-    def found(self) -> int:
-        """With two opinions only their own finds count, since the whole count would tell of a colleague's answers."""
-        labels, only = self.task.labels, self.annotator if self.labelling.overlap > 1 else None
-        ids = (
-            [it for it in list_of(self.task).labels if labels.present(it) == self.labelling.find]
-            if self.labelling.find
-            else []
-        )
-        return opinions.count_with(self.study, ids, only) if ids else 0
+    def goal_on_screen(self) -> str:
+        return self.labelling.goal.on_screen(self.study, self.labelling, self.annotator)
 
     @property
     def is_unread(self) -> bool:

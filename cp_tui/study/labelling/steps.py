@@ -11,6 +11,7 @@ from typing import NamedTuple
 from cp_tui.annotation.answers import Answer
 from cp_tui.study.labelling import opinions
 from cp_tui.study.labelling.corpus import Labelling
+from cp_tui.study.labelling.goal import Goal, goal_for
 from cp_tui.study.labelling.suggestions import AnySuggestions, Suggestions
 from cp_tui.study.storage.file import Study, new_uid
 
@@ -70,10 +71,12 @@ class Freeze:
     tests_earlier_answers: bool = True  # The pool holds the units that were answered before a label was added.
     caution: str = ""  # for the certificate
 
+    @cached_property
+    def goal(self) -> Goal:
+        return goal_for(self.error, self.find, self.recall)
+
     def is_an_error(self, place: int, answer: Answer) -> bool:
-        if self.find:
-            return answer.is_skip or self.find in answer.labels
-        return answer != self.suggestions.answer(place)
+        return self.goal.is_an_error(answer, lambda: self.suggestions.answer(place))
 
     @property
     def most_wrong(self) -> int:
@@ -87,12 +90,10 @@ class Freeze:
 class Attempt(NamedTuple):
     """A sample that was drawn to certify the corpus, in this study or in a copy that it took in."""
 
-    error: Fraction
+    goal: Goal
     overlap: int
     sample: int
     is_present: bool
-    find: str
-    recall: str
 
 
 def batches(study: Study, labelling: Labelling, kind: str | None = None) -> list[Batch]:
@@ -123,11 +124,11 @@ def attempts(study: Study) -> list[Attempt]:
     A rehearsal was about simulated answers, so it has no bearing on a claim about people's alone. A withdrawn sample
     could never have been chosen for its luck.
     """
-    sql = f"""SELECT error, overlap, json_array_length(sample), max(uid IS (SELECT uid {_PRESENT})), find, recall
+    sql = f"""SELECT error, find, recall, overlap, json_array_length(sample), max(uid IS (SELECT uid {_PRESENT}))
               FROM freezes WHERE allowed != {NO_SAMPLE} AND withdrawn = '' AND (NOT rehearsal OR ?)
               GROUP BY attempt, seed, error, overlap, find, recall, sample, suggestions ORDER BY attempt, min(rowid)"""
     rows = study.db.execute(sql, [opinions.has_simulated(study)])
-    return [Attempt(Fraction(error), *rest) for error, *rest in rows]
+    return [Attempt(goal_for(Fraction(error), find, Fraction(recall)), *rest) for error, find, recall, *rest in rows]
 
 
 def confidence_after(attempts: int) -> float:

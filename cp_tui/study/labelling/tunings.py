@@ -24,7 +24,7 @@ def all_in(study: Study) -> list[Tuning]:
 def latest(tunings: Sequence[Tuning], labelling: Labelling) -> Tuning | None:
     """One that was made for other labels is of no use."""
     fitting = [each for each in tunings if list(each.label_ids) == list(labelling.label_ids)]
-    return fitting[-1] if fitting and labelling.tune and not labelling.find else None
+    return fitting[-1] if fitting and labelling.tune and labelling.goal.gains_from_tuning else None
 
 
 def packed_scores(study: Study, uid: str) -> bytes:

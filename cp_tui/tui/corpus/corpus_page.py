@@ -4,35 +4,22 @@ import time
 
 from rich.text import Text
 
-from cp_tui import levels
 from cp_tui.annotation.answers import Answer
-from cp_tui.annotation.opinions import CHECKING, LEARNING, PILOT, SAMPLING
+from cp_tui.annotation.opinions import LEARNING, PILOT, SAMPLING
 from cp_tui.study.labelling.progress import Progress
 from cp_tui.study.labelling.sitting import CorpusDraft, CorpusSitting
 from cp_tui.study.labelling.standing import FINISHED
-from cp_tui.text.display import duration
+from cp_tui.text.display import dotted, duration
 from cp_tui.tui.answering.answer_page import AnswerPage
 from cp_tui.tui.answering.guidance import Introduction, Notice
 from cp_tui.tui.corpus.corpus_view import CorpusView, in_brief
 from cp_tui.tui.corpus.learner_process import LearnerProcess
-from cp_tui.tui.parts.drawing import dotted, paragraphs, spread
+from cp_tui.tui.parts.drawing import paragraphs, spread
 from cp_tui.tui.parts.keys import Key
 from cp_tui.tui.parts.page import Page
 
 _STAGES = {
     PILOT: "The pilot. Everyone answers the same random {units}, which shows how far people agree.",
-    LEARNING: "Learning. You see the {units} that the model doubts most, and some random ones that test it. It adapts "
-    "to your answers.",
-    SAMPLING: "Sampling. You see random {units}, which measure how many {noun}s are still wrong. Most are easy. "
-    "A skip counts as an error.",
-    CHECKING: "Checking. You see the last doubtful {units}. Each skip adds one to the bound on errors.",
-}
-_STAGES_OF_FINDING = {
-    LEARNING: "Learning. You see the rows that are likeliest to have the label that is sought. The model adapts to "
-    "your answers.",
-    SAMPLING: "Sampling. You see random rows, which measure how many have been missed. Read each as carefully as "
-    "before. A skip counts as a miss.",
-    CHECKING: "Checking. You see the last rows that might have the label. Each skip counts as a miss.",
 }
 _TWO_OPINIONS = """\
 # Two opinions
@@ -62,7 +49,7 @@ class CorpusPage(AnswerPage[CorpusDraft]):
     def show(self, draft: CorpusDraft | None, back: int = 0) -> None:
         super().show(draft, back)
         self._progress, self._on_offer = self._blurred(self.sitting.progress), self.sitting.queue.on_offer
-        self._found = self.sitting.found
+        self._goal = self.sitting.goal_on_screen
         self._why_stopped = "" if draft else self.sitting.why_stopped
         self._awaited = self.sitting.awaited if not draft and self.sitting.labelling.overlap > 1 else []
 
@@ -85,7 +72,7 @@ class CorpusPage(AnswerPage[CorpusDraft]):
 
     def _about(self, stage: str) -> str:
         labelling = self.sitting.labelling
-        stages = _STAGES | (_STAGES_OF_FINDING if labelling.find else {})
+        stages = {**_STAGES, **labelling.goal.stages}
         if labelling.suggest and stage in (PILOT, SAMPLING):
             return self._worded(f"{stages[stage]} {labelling.kind.without_suggestions}")
         return self._worded(stages[stage])
@@ -190,14 +177,6 @@ class CorpusPage(AnswerPage[CorpusDraft]):
             spread(dotted("cp-tui", sitting.study.path.name, sitting.annotator), state, width, "bold reverse"),
             spread(done, self._goal, width, "dim"),
         ]
-
-    @property
-    def _goal(self) -> str:
-        labelling = self.sitting.labelling
-        if not labelling.find:
-            return f"goal: at most {levels.percent(labelling.error)} wrong"
-        found = f"{'you have ' if labelling.overlap > 1 else ''}found {self._found:,}"
-        return dotted(found, f"goal: {levels.percent(labelling.recall)} recall")
 
     def interlude(self, width: int) -> list[Text]:
         noun = self.sitting.labelling.noun

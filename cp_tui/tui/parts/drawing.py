@@ -44,10 +44,6 @@ def spread(left: str, right: str, width: int, style: str) -> Text:
     return Text.assemble(fit(Text(f" {printable(left)}"), max(0, width - end.cell_len)), end, style=style)
 
 
-def dotted(*parts: object) -> str:
-    return glyph(" · ", " | ").join(str(part) for part in parts if part)
-
-
 def bar(share: float, cells: int) -> str:
     whole, eighths = divmod(max(1, round(share * cells * 8)), 8)
     return glyph("█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip(), "#" * round(share * cells) or ".")

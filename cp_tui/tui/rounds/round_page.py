@@ -11,10 +11,10 @@ from cp_tui.annotation.answers import Answer
 from cp_tui.annotation.modes import Mode
 from cp_tui.study.rounds.item_drafts import ItemDraft
 from cp_tui.study.rounds.sitting import RoundSitting
-from cp_tui.text.display import model_title, shortened
+from cp_tui.text.display import dotted, model_title, shortened
 from cp_tui.tui.answering.answer_page import AnswerPage
 from cp_tui.tui.answering.guidance import Introduction, Notice, guidelines_of
-from cp_tui.tui.parts.drawing import dotted, spread
+from cp_tui.tui.parts.drawing import spread
 from cp_tui.tui.parts.editor import label_text
 from cp_tui.tui.parts.keys import LEVEL_KEYS, PAGES, Key
 from cp_tui.tui.parts.page import Page

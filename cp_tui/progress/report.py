@@ -1,29 +1,32 @@
-"""What `status` prints."""
+"""The report of `status`."""
 
-from cp_tui.labelling.status import printing as corpus_status
+from dataclasses import replace
+
+from cp_tui.labelling.status.report import labelling_report
 from cp_tui.progress.results import AnnotatorStatus, RoundStatus, Status, TaskStatus
 from cp_tui.render import formatting
-from cp_tui.render.console import print_line, print_notes, print_table
-from cp_tui.render.formatting import Table
+from cp_tui.render.report import Report, Section, Table
 from cp_tui.sets.comparing.set_tables import aim_of
 from cp_tui.sets.trial import tables as trial_tables
 from cp_tui.text.display import counted
 
 
-def print_status(result: Status) -> None:
-    if result.labelling:
-        corpus_status.print_status(result.labelling)
-        if not result.tasks:
-            return
-        print_line()
-    print_line(f"{result.study}: {counted(result.items, 'item')}, {counted(result.judgments, 'judgment')}", "bold")
-    for task in result.tasks:
-        print_table(_rounds_table(task))
-        if task.annotators:
-            header = ["Annotator", "Answered", "None fits", "Skipped", "Flagged", "Median s", "Checks failed"]
-            columns = len(header) if any(person.checks for person in task.annotators) else -1
-            print_table(Table("", header[:columns], [_annotator_cells(person)[:columns] for person in task.annotators]))
-        print_notes(_status_notes(task))
+def status_report(result: Status) -> Report:
+    title = f"{result.study}: {counted(result.items, 'item')}, {counted(result.judgments, 'judgment')}"
+    sections = [Section(tables=[_rounds_table(it), *_people(it)], notes=_status_notes(it)) for it in result.tasks]
+    if not result.labelling:
+        return Report(title=title, sections=sections)
+    report = labelling_report(result.labelling)
+    if not result.tasks:
+        return report
+    return replace(report, sections=[*report.sections, Section(heading=title), *sections])
+
+
+def _people(task: TaskStatus) -> list[Table]:
+    header = ["Annotator", "Answered", "None fits", "Skipped", "Flagged", "Median s", "Checks failed"]
+    columns = len(header) if any(person.checks for person in task.annotators) else -1
+    rows = [_annotator_cells(person)[:columns] for person in task.annotators]
+    return [Table("", header[:columns], rows)] if rows else []
 
 
 def _calibration_cell(task: TaskStatus, shown: RoundStatus) -> str:

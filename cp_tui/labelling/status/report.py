@@ -1,11 +1,11 @@
-"""The state of a corpus's labelling, for a terminal."""
+"""The state of a corpus's labelling, as a report."""
 
 from dataclasses import replace
 
 from cp_tui.labelling.certificate.people_in_words import figures, with_interval
-from cp_tui.labelling.results import AgreementFigures, CorpusAgreement, Labeller, LabellingStatus
-from cp_tui.render.console import print_line, print_table
-from cp_tui.render.formatting import Table
+from cp_tui.labelling.results import AgreementFigures, CorpusAgreement, LabellingStatus
+from cp_tui.render.formatting import seconds
+from cp_tui.render.report import Paragraph, Report, Section, Table
 from cp_tui.study.labelling.progress import USUAL_SECONDS
 from cp_tui.tables.understanding import listed
 from cp_tui.text.display import counted, duration
@@ -39,7 +39,7 @@ def outcome(status: LabellingStatus) -> str:
     )
 
 
-def print_status(status: LabellingStatus) -> None:
+def title(status: LabellingStatus) -> str:
     simulated = f", {status.simulated:,} of them simulated" if status.simulated else ""
     terms = f"audit of {status.task}" if status.check else status.task
     if status.overlap > 1:
@@ -48,43 +48,56 @@ def print_status(status: LabellingStatus) -> None:
         terms += f", attempt {status.attempt}"
     answers = f", in {counted(status.opinions, 'answer')}" if status.opinions != status.judged else ""
     judged = f"{status.judged:,} judged{simulated}{answers}"
-    print_line(f"{status.file} ({terms}): {counted(status.units, status.unit)}, {judged}", "bold")
-    if status.find:
-        print_line(f"Rows found with the label '{status.find}': {status.found:,}.")
+    return f"{status.file} ({terms}): {counted(status.units, status.unit)}, {judged}"
+
+
+def labelling_report(status: LabellingStatus) -> Report:
+    sections = [Section(paragraphs=_paragraphs(_facts(status)), tables=_people(status))]
+    if status.agreement:
+        sections += _agreement(status.agreement, status.unit)
+    sections.append(Section(paragraphs=_paragraphs([*_what_is_awaited(status), outcome(status)])))
+    return Report(title=title(status), sections=sections)
+
+
+def _paragraphs(sentences: list[str]) -> list[Paragraph]:
+    return list(map(Paragraph, sentences))
+
+
+def _facts(status: LabellingStatus) -> list[str]:
+    facts = []
+    if status.found is not None:
+        facts.append(f"Rows found with the label '{status.find}': {status.found:,}.")
     if status.could_vanish and not status.certificate:
-        print_line(f"These have no more {status.unit}s than the bound allows errors: {listed(status.could_vanish)}.")
+        facts.append(f"These have no more {status.unit}s than the bound allows errors: {listed(status.could_vanish)}.")
     if status.tuned_on and not status.certificate:
-        print_line(
+        facts.append(
             f"An encoder that was fine-tuned on {status.tuned_on:,} answers is in use, since it did better on others."
         )
     elif status.tunings and not status.tuned_on:
-        print_line("The encoder has been fine-tuned, but that is not in use, since it has not been seen to do better.")
+        facts.append(
+            "The encoder has been fine-tuned, but that is not in use, since it has not been seen to do better."
+        )
     if status.rows_without_text:
-        print_line(f"Rows with no text, which are left out: {status.rows_without_text:,}.")
+        facts.append(f"Rows with no text, which are left out: {status.rows_without_text:,}.")
     if status.unread:
-        print_line("The model has not read all of the table yet. It goes on whenever `cp-tui annotate` is open.")
-    if status.annotators:
-        _print(["Annotator", "Labelled", "Skipped", "Median s"], [_cells(each) for each in status.annotators])
-        print_line()
-    if status.agreement:
-        _print_agreement(status.agreement, status.unit)
+        facts.append("The model has not read all of the table yet. It goes on whenever `cp-tui annotate` is open.")
+    return facts
+
+
+def _people(status: LabellingStatus) -> list[Table]:
+    rows = [[it.name, f"{it.labelled:,}", f"{it.skipped:,}", seconds(it.median_seconds)] for it in status.annotators]
+    return [Table("", ["Annotator", "Answered", "Skipped", "Median s"], rows)] if rows else []
+
+
+def _what_is_awaited(status: LabellingStatus) -> list[str]:
+    sentences = []
     if status.conflicts and status.overlap == 1:
-        print_line(f"Annotators differ on {counted(status.conflicts, status.unit)}.")
-    for sentence in status.awaited:
-        print_line(sentence)
+        sentences.append(f"Annotators differ on {counted(status.conflicts, status.unit)}.")
+    sentences += status.awaited
     if status.to_review:
         optional = ", although the certificate does not depend on that" if status.certified else ""
-        print_line(f"`cp-tui review` has {counted(status.to_review, status.unit)} to settle{optional}.")
-    print_line(outcome(status))
-
-
-def _print(header: list[str], rows: list[list[str]]) -> None:
-    print_table(Table("", header, rows))
-
-
-def _cells(labeller: Labeller) -> list[str]:
-    pace = "-" if labeller.median_seconds is None else f"{labeller.median_seconds:.1f}"
-    return [labeller.name, f"{labeller.labelled:,}", f"{labeller.skipped:,}", pace]
+        sentences.append(f"`cp-tui review` has {counted(status.to_review, status.unit)} to settle{optional}.")
+    return sentences
 
 
 def _coefficients(found: AgreementFigures) -> list[str]:
@@ -106,20 +119,18 @@ def agreement_tables(found: CorpusAgreement, unit: str, most: int | None = None)
     ]
 
 
-def _print_agreement(found: CorpusAgreement, unit: str) -> None:
+def _agreement(found: CorpusAgreement, unit: str) -> list[Section]:
     of_pairs, of_labels = agreement_tables(found, unit, _MOST_ROWS)
-    print_line(of_pairs.lead)
-    if len(found.pairs) > 1:
-        print_table(replace(of_pairs, lead=""))
+    tables = [replace(of_pairs, lead="")] if len(found.pairs) > 1 else []
     if found.labels:
-        print_table(replace(of_labels, lead=""))
-    print_line()
+        tables.append(of_labels)
+    remarks = []
     if len(found.labels) > _MOST_ROWS:
-        print_line(f"Those are the {_MOST_ROWS} labels on which people differ most often, and --json has them all.")
+        remarks.append(f"Those are the {_MOST_ROWS} labels on which people differ most often, and --json has them all.")
     if found.confusions:
         pairs = (f"{' or '.join(each.labels)} ({each.units:,})" for each in found.confusions[:5])
-        print_line(f"The commonest confusions: {'; '.join(pairs)}.")
+        remarks.append(f"The commonest confusions: {'; '.join(pairs)}.")
     if any(each.differing for each in found.differences):
         people = (f"{each.annotator} on {each.differing:,} of {each.n:,}" for each in found.differences)
-        print_line(f"Who differs from the settled answers, the most first: {'; '.join(people)}.")
-    print_line()
+        remarks.append(f"Who differs from the settled answers, the most first: {'; '.join(people)}.")
+    return [Section(paragraphs=[Paragraph(of_pairs.lead)], tables=tables), Section(paragraphs=_paragraphs(remarks))]

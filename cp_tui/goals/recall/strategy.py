@@ -7,10 +7,20 @@ from fractions import Fraction
 
 import numpy as np
 
-from cp_tui.labelling.learning import settings
+from cp_tui.labelling.learning.features import Features
+from cp_tui.labelling.learning.label_predictions import LabelPredictions
 from cp_tui.labelling.learning.learning import Learning
 from cp_tui.labelling.planning.strategy import Answered, Strategy
+from cp_tui.study.labelling.answer_kind import MOST_CANDIDATES
 from cp_tui.study.labelling.steps import DOUBTFUL, TO_CONFIRM, Batch, Freeze, Work
+from cp_tui.study.labelling.suggestions import SURE
+
+_SMALLEST_BATCH = 25
+# People read the likeliest rows until the last stretch of them held few finds: at most so many for each row that may
+# be missed.
+_FINDS_FOR_EACH_MISS = 0.3
+_STRETCH = (100, 0.05)  # in rows, and as a share of all
+_SAMPLED_MISSES = 3.5  # The sample is large enough to expect this many of one miss too many.
 
 
 class SearchStrategy(Strategy):
@@ -34,11 +44,11 @@ class SearchStrategy(Strategy):
 
     @property
     def _has_run_dry(self) -> bool:
-        least, share = settings.FINDING_STRETCH
+        least, share = _STRETCH
         stretch, settled = max(least, round(share * self._labelling.units)), self._answered.settled
         batches = (each for each in self._answered.batches if each.kind == DOUBTFUL)
         last = [unit for each in batches for unit in each.suggestions.units if unit in settled][-stretch:]
-        few = settings.FINDS_FOR_EACH_MISS * self._labelling.most_wrong
+        few = _FINDS_FOR_EACH_MISS * self._labelling.most_wrong
         return len(last) == stretch and self._labelling.most_wrong > 0 and len(set(last) & set(self._finds)) <= few
 
     def next_step(self) -> Batch | Freeze:
@@ -46,7 +56,7 @@ class SearchStrategy(Strategy):
         if look := self.second_look():
             return look
         if len(fresh) > self._labelling.most_wrong and not self._has_run_dry:
-            size = max(settings.FINDING_BATCH, round(self._pace.growth * len(settled) / 2))
+            size = max(_SMALLEST_BATCH, round(self._pace.growth * len(settled) / 2))
             return self.batch(self._distinct(fresh[::-1])[:size])
         named = (unit for unit, each in settled.items() if each.needs and self._is_named(unit))
         if unsettled := sorted(named):
@@ -61,8 +71,8 @@ class SearchStrategy(Strategy):
         """It counts on the finds that are still to come, since each lets more be missed and so shrinks the sample."""
         pool, risk = self._pool, self._risk[self._pool]
         expected = self._found + min(float(risk.sum()), self._found + 0.02 * len(pool))
-        sample = len(pool) * min(1, settings.SAMPLED_MISSES / (1 + self._as_a_share(expected) * self._labelling.units))
-        usual = min(len(pool), sample + settings.FINDING_STRETCH[1] * len(pool) + 4 * (expected - self._found))
+        sample = len(pool) * min(1, _SAMPLED_MISSES / (1 + self._as_a_share(expected) * self._labelling.units))
+        usual = min(len(pool), sample + _STRETCH[1] * len(pool) + 4 * (expected - self._found))
         return Work(*(round(self._labelling.overlap * it) for it in (usual, usual / 2, min(len(pool), 2.5 * usual))))
 
     @property
@@ -71,3 +81,12 @@ class SearchStrategy(Strategy):
 
     def _pool_for_one_opinion(self) -> tuple[np.ndarray, np.ndarray]:
         return self._risk, self._pool
+
+
+def sought_label_second(sought: int, p: np.ndarray, features: Features) -> LabelPredictions:
+    """Only a person may give the label that is sought. It stands second, after the likeliest of the others."""
+    is_sought = features.candidates == sought
+    risk, order = (p * is_sought).sum(axis=1), np.argsort(-(p + 2 * is_sought), axis=1, kind="stable")
+    order[:, [0, 1]] = order[:, [1, 0]]
+    p, guesses = (np.take_along_axis(part, order[:, :MOST_CANDIDATES], axis=1) for part in (p, features.candidates))
+    return LabelPredictions(guesses, np.rint(SURE * p).astype(np.uint8), risk, risk)

@@ -1,0 +1,1 @@
+"""What a labelling can certify, with a folder for each goal."""

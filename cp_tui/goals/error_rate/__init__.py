@@ -1,0 +1,1 @@
+"""`label --error`: a bound on the share of wrong labels."""
