@@ -1,8 +1,10 @@
 """What people stored with a release opens whole: the same answers, stored sets and certificates."""
 
+import base64
 import csv
 import json
 import sqlite3
+import zlib
 from contextlib import closing
 from fractions import Fraction
 
@@ -47,6 +49,13 @@ def without_what_upgrades_set(tables):
     return tables
 
 
+def cut_features_to_their_old_length(then, now):
+    """The upgrade appends arrays to those of release 0.2."""
+    for old, new in zip(then.get("blocks", ()), now.get("blocks", ()), strict=True):
+        old["evidence"] = zlib.decompress(base64.b64decode(old["evidence"]))
+        new["evidence"] = zlib.decompress(base64.b64decode(new["evidence"]))[: len(old["evidence"])]
+
+
 def cells_of(export):
     with export.open(encoding="utf-8-sig", newline="") as lines:
         return list(csv.DictReader(lines))
@@ -63,6 +72,7 @@ def test_a_study_comes_back_with_every_row_and_its_certificate(cli, tmp_path, re
             then, now = cells_of(old), cells_of(new)
         else:
             then, now = without_what_upgrades_set(rows_of(old)), rows_of(new)
+            cut_features_to_their_old_length(then, now)
         assert with_the_fields_of(then, now) == then
     assert "Added 0 items and 0 judgments" in cli("import", old, "--study", study).stdout
     assert with_the_fields_of(release.results[name], record.results_of(study)) == release.results[name]

@@ -132,10 +132,9 @@ def test_a_tokenizer_with_only_a_closing_token_is_framed_at_its_end():
     assert pieces.ids[pieces.groups[0][0]] == tokenizer.mask_token_id and len(pieces.tokens) == len(pieces.ids)
 
 
-def test_the_checksum_covers_the_tokenizer_and_older_ones_still_match(copy, monkeypatch):
+def test_the_checksum_covers_the_tokenizer(copy):
     stock = Encoder(TINY, CPU)
     edit(copy / "tokenizer_config.json", do_lower_case=False)
     cased = Encoder(str(copy), CPU)
-    assert cased.digests.whole == stock.digests.whole and not cased.digests.match("any", stock.digest)
-    monkeypatch.setitem(pretrained._STOCK_TOKENIZERS, "stock", stock.digests.tokenizer)
-    assert stock.digests.match("stock", stock.digests.whole) and not cased.digests.match("stock", stock.digests.whole)
+    assert cased.digests.weights == stock.digests.weights
+    assert cased.digest != stock.digest

@@ -21,12 +21,16 @@ from tests.support.simulated import judge
 # What released studies, bundles and ensembles know the shipped weights by.
 RELEASED = {
     "bert": "8b42bcc3f668182dba26",
+    "bert-genre": "cc646f273cdf5d07bfa2",
+    "bert-next-sentence": "3de672f14abd09320eb7",
     "bert-span": "6e4e3d3e252cd78bc919",
     "bilstm": "9eb6691af2e57519c676",
     "ensemble": "4302a95a69d3ab946d8a",
     "gpt2": "7114bd23cdfd4b91ccd3",
+    "gpt2-next-sentence": "c233942723a9bf87830f",
     "modernbert": "edb0d6cfe248446946f3",
     "roberta": "59e5f7bc6366cd05b2ac",
+    "xlmr": "8cd78ae785fa10d0b650",
 }
 
 

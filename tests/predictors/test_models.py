@@ -182,7 +182,7 @@ def test_an_architecture_that_cannot_be_used_is_named(cli, tmp_path, kind):
     assert "Choose a model like BERT" in said
 
 
-def test_a_model_with_other_biases_is_another_model(tmp_path, monkeypatch):
+def test_a_model_with_other_biases_is_another_model(tmp_path):
     stock = Encoder(TINY, CPU)
     before = stock.encode(stock.pieces(QUERIES), [2])[0][0]
     with torch.no_grad():
@@ -191,10 +191,7 @@ def test_a_model_with_other_biases_is_another_model(tmp_path, monkeypatch):
     stock.tokenizer.save_pretrained(tmp_path / "tuned")
     tuned = Encoder(str(tmp_path / "tuned"), CPU)
     assert not np.allclose(tuned.encode(tuned.pieces(QUERIES), [2])[0][0], before, atol=0.01)
-    monkeypatch.setitem(pretrained._STOCK, "stock", stock.digests.whole)
-    assert stock.digests.match("stock", stock.digests.matrices), "as the first release recorded it"
-    assert not tuned.digests.match("stock", stock.digests.matrices)
-    assert not tuned.digests.match("any", stock.digest)
+    assert tuned.digest != stock.digest
 
 
 def test_a_hub_cache_without_its_tokenizer_does_not_count(tmp_path):

@@ -62,8 +62,8 @@ def _features(labelling: Labelling, taggers: Sequence[Model], blocks: Sequence[B
         yield {0: Features.of(mean, np.concatenate(vectors, axis=1), words, given_labels(labelling, [block]))}
 
     def of_block(block: Block) -> Features:
-        key = digest(block.first_unit, *(model.fingerprint for model in taggers))
-        return Features.of_arrays(*cached(f"labelling-{labelling.uid}", [key], partial(compute, block))[0])
+        key = digest(block.first_unit, Features._fields, *(model.fingerprint for model in taggers))
+        return Features(*cached(f"labelling-{labelling.uid}", [key], partial(compute, block))[0])
 
     def of_each_block() -> Iterator[Features]:
         yield of_block(blocks[0])  # A model may first show a bar of its own.

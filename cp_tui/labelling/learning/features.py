@@ -27,12 +27,6 @@ class Features(NamedTuple):
     told: np.ndarray  # the file's confidence in its own label, as a normal score. It may have no columns.
 
     @classmethod
-    def of_arrays(cls, *parts: np.ndarray) -> "Features":
-        """Those that were stored before the last two arrays existed lack them."""
-        empty = (np.zeros((len(parts[0]), 0), kind) for kind in (np.uint32, np.float16))
-        return cls(*parts) if len(parts) == len(cls._fields) else cls(*parts, *empty)
-
-    @classmethod
     def of(
         cls,
         log_p: np.ndarray,
@@ -45,12 +39,14 @@ class Features(NamedTuple):
         left_out = (given != NO_LABEL) & (candidates != given[:, None]).all(axis=1)
         candidates[left_out, -1] = given[left_out]
         lower = [word.lower() for word in words]
-        return cls.of_arrays(
+        return cls(
             candidates.astype(np.uint16),
             _in_steps(np.take_along_axis(log_p, candidates, axis=1)),
             np.array([[zlib.crc32(part.encode()) for part in (word, word[-3:])] for word in lower], dtype=np.uint32),
             coarsened(vectors),
             given.astype(np.int16),
+            terms=np.zeros((len(candidates), 0), np.uint32),
+            told=np.zeros((len(candidates), 0), np.float16),
         )
 
     @property
@@ -95,8 +91,8 @@ class Features(NamedTuple):
 
     @classmethod
     def unpacked(cls, content: bytes) -> "Features":
-        buffer = io.BytesIO(whole := zlib.decompress(content))
-        return cls.of_arrays(*(np.load(buffer, allow_pickle=False) for _ in cls._fields if buffer.tell() < len(whole)))
+        buffer = io.BytesIO(zlib.decompress(content))
+        return cls(*(np.load(buffer, allow_pickle=False) for _ in cls._fields))
 
     @classmethod
     def joined(cls, parts: Iterable["Features"], count: int | None) -> "Features":

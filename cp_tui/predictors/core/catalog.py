@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from cp_tui import outputs, paths
 from cp_tui.errors import CpTuiError
 from cp_tui.predictors.core.model import Model
-from cp_tui.predictors.core.model_files import CALIBRATIONS, CONFIG, KEPT, write_config
+from cp_tui.predictors.core.model_files import CALIBRATIONS, CONFIG, KEPT, stored_fields, write_config
+from cp_tui.predictors.migrations import model_json
 from cp_tui.tasks import Task
 
 if TYPE_CHECKING:
@@ -112,12 +113,14 @@ def _places(stores: Sequence[Path], name: str, checksum: str) -> Iterator[Path]:
 def _add_tasks(kept: Model, model: Model) -> None:
     """Give a kept copy the tasks and calibrations that the same weights have now. It loses none of its tasks."""
     old, new = kept.config, model.config
-    tasks, sentences = list(dict.fromkeys([*old.tasks, *new.tasks])), old.calibration | new.calibration
+    tasks = list(dict.fromkeys([*old.tasks, *new.tasks]))
+    sentences = old.calibration | new.calibration
     unchanged = (tasks, sentences, new.several_blanks) == (old.tasks, old.calibration, old.several_blanks)
-    if unchanged or new.format == 1:  # The first format's tasks are part of its checksum.
+    fields = stored_fields(model.folder)
+    if unchanged or model_json.is_hashed_whole(fields):
         return
     (kept.folder / CALIBRATIONS).mkdir(exist_ok=True)
     for file in (model.folder / CALIBRATIONS).glob("*.npz"):
         with outputs.replacing(kept.folder / CALIBRATIONS / file.name) as scratch:
             shutil.copyfile(file, scratch)
-    write_config(kept.folder, model.read_config(dict), {"tasks": tasks, "calibration": sentences})
+    write_config(kept.folder, fields, {"tasks": tasks, "calibration": sentences})

@@ -21,6 +21,7 @@ from cp_tui.predictors.core.base import Distribution
 from cp_tui.predictors.core.inference import distributions
 from cp_tui.predictors.core.kinds import IN_CONTEXT
 from cp_tui.predictors.core.model import Model
+from cp_tui.predictors.migrations import stored_scores
 from cp_tui.seeding import uniform
 from cp_tui.tasks import Task
 from cp_tui.tasks.scopes import EVERY_TOKEN
@@ -33,15 +34,18 @@ _MOST_HARD_PLACES = 2  # Sentences with more are too rare to calibrate apart.
 
 @dataclass(frozen=True)
 class CorpusScores:
-    """Each array has one entry for each answer, in the order of `calibration_examples`."""
+    """Each array has one entry for each answer, in the order of `calibration_examples`.
+
+    A file need not hold `ranks` and `best`, and many shipped ones do not. `obtain` computes them when they are needed.
+    """
 
     scores: np.ndarray
     aps: np.ndarray
     sentences: np.ndarray  # numbered from 0
     places: np.ndarray
-    ranks: np.ndarray | None  # The first release stored no ranks.
+    ranks: np.ndarray | None  # for top-k lists
     documents: np.ndarray | None = None  # numbered from 0, where the task resamples them
-    best: np.ndarray | None = None  # the score of the likeliest label, which releases before 0.3 did not store
+    best: np.ndarray | None = None  # the score of the likeliest label, for grouping by difficulty
     tested: np.ndarray | None = None  # the scores of the test split, where a claim is only approximate
 
     @property
@@ -110,12 +114,12 @@ def file_name(task: Task, units: int, drawing: Drawing = AS_TRAINED) -> str:
 def stored(
     model: Model, task: Task, units: int = 1, needed: Sequence[str] = (), drawing: Drawing = AS_TRAINED
 ) -> CorpusScores | None:
-    """`needed` names the fields of `CorpusScores` that older files lack, and that the caller cannot do without."""
-    found = (
-        _read(folder / file_name(task, units, drawing), model, task, units)
-        for folder in calibration_files.folders(model)
-    )
-    return next((each for each in found if each and all(getattr(each, name) is not None for name in needed)), None)
+    """`needed` names the optional fields of `CorpusScores` that the caller cannot do without."""
+    for folder in calibration_files.folders(model):
+        found = _read(folder / file_name(task, units, drawing), model, task, units)
+        if found and all(getattr(found, name) is not None for name in needed):
+            return found
+    return None
 
 
 def obtain(
@@ -134,20 +138,20 @@ def obtain(
     if by == DIFFICULTY:
         needed.append("best")
     found = stored(model, task, units, needed, drawing)
-    if not found:
-        say(
-            f"{model.name} needs a calibration that is not stored yet, so it is computed now and kept for later. "
-            "On a CPU that takes from a few minutes to an hour, depending on the model."
-        )
-    return found or compute(model, task, units, calibration_files.own_folder(model), drawing=drawing)
+    if found:
+        return found
+    say(
+        f"{model.name} needs a calibration that is not stored yet, so it is computed now and kept for later. "
+        "On a CPU that takes from a few minutes to an hour, depending on the model."
+    )
+    return compute(model, task, units, calibration_files.own_folder(model), drawing=drawing)
 
 
 def _read(file: Path, model: Model, task: Task, units: int) -> CorpusScores | None:
-    if not (parts := calibration_files.read(file, model, task)):
+    parts = calibration_files.read(file, model, task)
+    if not parts:
         return None
-    if "places" not in parts:
-        chosen = calibration_examples(model, task, units)
-        parts["sentences"], parts["places"] = _layout(task, chosen, len(parts["scores"]))
+    parts = stored_scores.upgraded(parts, lambda count: _layout(task, calibration_examples(model, task, units), count))
     optional = (parts.get(name) for name in ("ranks", "documents", "best", "tested"))
     return CorpusScores(parts["scores"], parts["aps"], parts["sentences"], parts["places"], *optional)
 

@@ -4,7 +4,7 @@ import pkgutil
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -13,7 +13,7 @@ from cp_tui.errors import CpTuiError
 from cp_tui.predictors.core import model_files
 from cp_tui.predictors.core.kinds import IN_CONTEXT, KINDS
 from cp_tui.predictors.core.lexicon import LEXICON_FILE, Lexicon
-from cp_tui.predictors.core.model_files import CONFIG, KEPT, Config, Pin
+from cp_tui.predictors.core.model_files import KEPT, Config, Pin, Shape
 from cp_tui.seeding import digest
 from cp_tui.tasks import Task
 from cp_tui.tasks.label_sets import ClosedLabels
@@ -21,8 +21,6 @@ from cp_tui.tasks.label_sets import ClosedLabels
 if TYPE_CHECKING:
     from cp_tui.predictors.core.base import Predictor
     from cp_tui.predictors.core.catalog import Catalog
-
-Shape = TypeVar("Shape")
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,7 @@ class Model:
     def read_config(self, shape: type[Shape]) -> Shape:
         """The fields of model.json that `shape` names."""
         try:
-            return msgspec.json.decode((self.folder / CONFIG).read_bytes(), type=shape)
+            return model_files.read_config(self.folder, shape)
         except msgspec.DecodeError as error:
             raise self._damaged() from error
 
@@ -91,7 +89,8 @@ class Model:
         return self.catalog.once(("predictor", self.fingerprint), self._load)
 
     def predictor_as(self, kind: type[Shape]) -> Shape:
-        assert isinstance(predictor := self.predictor, kind)
+        predictor = self.predictor
+        assert isinstance(predictor, kind)
         return predictor
 
     def _load(self) -> "Predictor":
@@ -100,7 +99,8 @@ class Model:
         kind = KINDS.get(self.config.kind)
         if not kind or self.config.text_preparation > kind.text_preparation:
             raise CpTuiError(f"{self.name} was trained by a newer cp-tui.", "Upgrade cp-tui.")
-        if damage := self.damage():
+        damage = self.damage()
+        if damage:
             raise damage
         try:
             return pkgutil.resolve_name(kind.predictor)(self, self.catalog.device)

@@ -6,13 +6,14 @@ import zlib
 from contextlib import suppress
 from gzip import BadGzipFile
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, TypeVar
 from zipfile import BadZipFile
 
 import msgspec
 import numpy as np
 
 from cp_tui import outputs
+from cp_tui.predictors.migrations import model_json
 
 CONFIG = "model.json"
 CALIBRATIONS = "calibration"
@@ -20,7 +21,8 @@ KEPT = "revisions"  # the folder that holds weights by their checksum
 FORMAT = 2
 SIGNS_OF_DAMAGE = (BadGzipFile, BadZipFile, EOFError, KeyError, NotImplementedError, ValueError, zlib.error)
 # These say what a model is used for. They change no prediction, so they are no part of its checksum.
-_NOT_HASHED = {"tasks", "calibration", "several_blanks", "released_as"}
+_NOT_HASHED = {"tasks", "calibration", "several_blanks", model_json.OWN_MAPPING}
+Shape = TypeVar("Shape")
 
 
 class Pin(msgspec.Struct, frozen=True):
@@ -31,12 +33,11 @@ class Pin(msgspec.Struct, frozen=True):
 
 
 class Config(msgspec.Struct, frozen=True, kw_only=True):
-    """What any model.json says. The defaults are those of the first format, and a kind adds its own fields."""
+    """What any model.json says. A kind adds its own fields."""
 
-    format: int = 1
     kind: str
-    text_preparation: int = 1
-    corpus: str = "brown"
+    text_preparation: int
+    corpus: str
     split: Literal["sentence", "document"]
     tasks: list[str]
     calibration: dict[str, int]  # how many sentences calibrate each task
@@ -44,6 +45,15 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
     members: list[Pin] = []
     base: str = ""  # pretrained weights that it needs, unless it has fine-tuned its own
     fine_tuned: bool = False
+
+
+def stored_fields(folder: Path) -> dict[str, Any]:
+    """The fields of model.json as they are written, and so as the checksum covers them."""
+    return msgspec.json.decode((folder / CONFIG).read_bytes(), type=dict)
+
+
+def read_config(folder: Path, shape: type[Shape]) -> Shape:
+    return msgspec.convert(model_json.upgraded(stored_fields(folder)), shape)
 
 
 def write_config(folder: Path, *parts: object) -> None:
@@ -54,22 +64,20 @@ def write_config(folder: Path, *parts: object) -> None:
 
 
 def checksum(folder: Path) -> str:
-    """A hash of the weights and of the settings that shape predictions, among them any pretrained weights' hash.
-
-    A model.json of the first format is hashed whole, as the studies that use it expect. One that was converted
-    from that format maps its new hash to the old under `released_as`, which holds only while nothing else changes.
-    """
-    config = _converted_config(folder)
+    """A hash of the weights and of the settings that shape predictions, among them any pretrained weights' hash."""
+    try:
+        fields = stored_fields(folder)
+    except (FileNotFoundError, msgspec.DecodeError):
+        fields = {}  # Such a folder matches no study, and says what is wrong once it is used.
     total = hashlib.sha256()
     for file in sorted(folder.rglob("*")):
-        if config and file == folder / CONFIG:
-            hashed = {name: value for name, value in config.items() if name not in _NOT_HASHED}
-            total.update(hashlib.sha256(json.dumps(hashed, sort_keys=True).encode()).digest())
+        if file == folder / CONFIG and not model_json.is_hashed_whole(fields):
+            settings = {name: value for name, value in fields.items() if name not in _NOT_HASHED}
+            total.update(hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).digest())
         elif file.is_file() and file.parent.name != CALIBRATIONS and file.name != "README.md":
             with file.open("rb") as content:
                 total.update(hashlib.file_digest(content, "sha256").digest())
-    found = total.hexdigest()[:20]
-    return config.get("released_as", {}).get(found, found)
+    return model_json.first_checksum(total.hexdigest()[:20], fields)
 
 
 def calibrated_fingerprints(folder: Path) -> set[str]:
@@ -78,12 +86,3 @@ def calibrated_fingerprints(folder: Path) -> set[str]:
         with suppress(OSError, *SIGNS_OF_DAMAGE), np.load(file, allow_pickle=False) as saved:
             found.add(str(saved["belongs_to"][0]))
     return found
-
-
-def _converted_config(folder: Path) -> dict:
-    """Returns the fields of model.json, or no fields if it is missing, damaged or of the first format."""
-    try:
-        config = msgspec.json.decode((folder / CONFIG).read_bytes(), type=dict)
-    except (FileNotFoundError, msgspec.DecodeError):
-        return {}  # Such a folder matches no study, and says what is wrong once it is used.
-    return config if "format" in config else {}

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.encoders import forward, pretrained
 from cp_tui.predictors.encoders.pieces import PieceMaker, Pieces
 from cp_tui.predictors.encoders.pretrained import BODY, CAUSAL, MASKED, Head
+from cp_tui.predictors.migrations import base_digests
 from cp_tui.seeding import digest
 from cp_tui.text.query import Query
 
@@ -44,7 +45,7 @@ class Encoder:
         self.tokenizer = pretrained.load_tokenizer(source)
         self.digests = pretrained.digests_of(self.network, self.tokenizer)
         self.digest = self.digests.of_both
-        self.cache_name = f"{self.digests.whole}-{'float16' if half else 'float32'}"
+        self.cache_name = f"{self.digests.weights}-{'float16' if half else 'float32'}"
         self.network.to(device, torch.float16 if half else torch.float32)
         if device.type == "cpu" and not half:
             forward.multiply_with_one_dnn(self.network)
@@ -154,7 +155,10 @@ def shared_encoder(catalog: Catalog, source: str, head: Head = MASKED, half: boo
 def encoder_under(model: Model, source: str, recorded_digest: str, head: Head = MASKED) -> Encoder:
     """Returns a model's encoder, after checking that it has the weights that the model was calibrated on."""
     encoder = shared_encoder(model.catalog, source, head, model.half)
-    if not encoder.digests.match(source, recorded_digest):
+    if recorded_digest == encoder.digest:
+        return encoder
+    load_network = partial(pretrained.load_network, source, head)
+    if not base_digests.describes(recorded_digest, source, *encoder.digests, load_network):
         raise CpTuiError(
             f"The weights or the tokenizer found for {source} are not the ones that {model.name} was calibrated on.",
             "Use the original weights, or pass your folder to --models, which calibrates it afresh.",

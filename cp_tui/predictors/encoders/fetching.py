@@ -103,7 +103,7 @@ def settings_in(folder: Path, file: str = "config.json") -> Any:
 
 
 def lacks_modules(folder: Path) -> bool:
-    """Version 0.2 downloaded and bundled a sentence encoder without its pooling and its dense layers."""
+    """Whether this copy of a sentence encoder lacks the folders of its pooling and its dense layers."""
     modules = settings_in(folder, "modules.json") if (folder / "modules.json").exists() else []
     return any(not (folder / it["path"]).is_dir() for it in modules if not it["type"].endswith("Normalize"))
 

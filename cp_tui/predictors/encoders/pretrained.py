@@ -1,34 +1,17 @@
 """Loading a pretrained Hugging Face model and its tokenizer, and telling whether they are the expected ones."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from cp_tui.errors import CpTuiError, gpu_faults_explained
-from cp_tui.predictors.encoders.fetching import BERT, locate, no_tokenizer, settings_in
+from cp_tui.predictors.encoders.fetching import locate, no_tokenizer, settings_in
 from cp_tui.seeding import digest
 
-# These are the whole digests of the pretrained weights that the shipped models are built on.
-_STOCK = {
-    BERT: "ce7912d48d855b588b02",
-    "FacebookAI/roberta-base": "ce3e8dd1e2ac5e2c6477",
-    "answerdotai/ModernBERT-base": "7a7a7682ddf80a6b9ca3",
-    "openai-community/gpt2": "baec65f2824685713bd2",
-}
-# Models from before version 0.3 recorded no hash of their tokenizer. These are those of the default models.
-_STOCK_TOKENIZERS = {
-    BERT: "e6aae49d04311541cd59",
-    "FacebookAI/roberta-base": "b717df887d5d8e250988",
-    "FacebookAI/xlm-roberta-base": "1f0979c415cee9687d87",
-    "answerdotai/ModernBERT-base": "436fda67d01a559acaf9",
-    "openai-community/gpt2": "f11d9eac90bf162faa08",
-    "sentence-transformers/all-MiniLM-L6-v2": "e6aae49d04311541cd59",
-}
-_PROBE = (
-    "The QUICK café's dog (no. 12,345) ran - 快 Straße!"  # It shows how a tokenizer treats case, accents and marks.
-)
+# It shows how a tokenizer treats case, accents and marks.
+_PROBE = "The QUICK café's dog (no. 12,345) ran - 快 Straße!"
 
 
 def quiet_transformers() -> Any:
@@ -130,31 +113,23 @@ def load_network(name: str, head: Head) -> Any:
 
 
 class Digests(NamedTuple):
-    """Hashes of a network's weights that do not depend on their names, or on how the file was saved."""
-
-    whole: str
-    matrices: str  # The first release recorded only this hash, of the body's matrices.
+    weights: str
     tokenizer: str
 
     @property
     def of_both(self) -> str:
-        """What a new model records: one hash of the weights and the tokenizer."""
-        return digest(self.whole, self.tokenizer)
-
-    def match(self, base: str, recorded: str) -> bool:
-        as_the_first_release = recorded == self.matrices and _STOCK.get(base, self.whole) == self.whole
-        has_its_tokenizer = _STOCK_TOKENIZERS.get(base, self.tokenizer) == self.tokenizer
-        return recorded == self.of_both or (has_its_tokenizer and (recorded == self.whole or as_the_first_release))
+        """What a model records of the pretrained one under it."""
+        return digest(self.weights, self.tokenizer)
 
 
-def _hashes(parameters: Iterable[Any]) -> dict[int, bytes]:
-    listed = list(parameters)
+def _weights_digest(network: Any) -> str:
+    """It does not depend on the weights' names, or on how the file was saved."""
+
+    def hash_of(weights: Any) -> bytes:
+        return hashlib.sha256(weights.detach().contiguous().numpy()).digest()
+
     with ThreadPoolExecutor() as threads:
-        found = threads.map(lambda weights: hashlib.sha256(weights.detach().contiguous().numpy()).digest(), listed)
-        return dict(zip(map(id, listed), found, strict=True))
-
-
-def _joined(hashes: Iterable[bytes]) -> str:
+        hashes = set(threads.map(hash_of, network.parameters()))
     return hashlib.sha256(b"".join(sorted(hashes))).hexdigest()[:20]
 
 
@@ -165,10 +140,7 @@ def tokenizer_digest(tokenizer: Any) -> str:
 
 
 def digests_of(network: Any, tokenizer: Any) -> Digests:
-    hashes = _hashes(network.parameters())
-    body = getattr(network, "base_model", network)
-    matrices = [hashes[id(weights)] for weights in body.parameters() if weights.ndim == 2]
-    return Digests(_joined(set(hashes.values())), _joined(matrices), tokenizer_digest(tokenizer))
+    return Digests(_weights_digest(network), tokenizer_digest(tokenizer))
 
 
 def dictionary(name: str) -> list[str]:

@@ -6,12 +6,13 @@ from pathlib import Path
 
 from cp_tui import paths
 from cp_tui.study.storage.connection import Connection, transaction
-from cp_tui.study.storage.migrations import false_certificates, unstored_facts
+from cp_tui.study.storage.migrations import false_certificates, short_features, unstored_facts
 
 APPLICATION_ID = int.from_bytes(b"CPTU")
 
 
 def _finish_format_6(db: sqlite3.Connection, study: Path) -> None:
+    short_features.complete(db)
     unstored_facts.fill_in(db)
     false_certificates.withdraw(db, study)
 
