@@ -11,11 +11,11 @@ from transformers import pipeline
 
 from cp_tui.corpora import BROWN
 from cp_tui.corpora.drawing import Drawing
+from cp_tui.predictors.context_heads import in_context
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.inference import distributions
 from cp_tui.predictors.encoders import fetching, pretrained
 from cp_tui.predictors.encoders.encoder import Encoder, stacked
-from cp_tui.predictors.words.training.context_heads import in_context
 from cp_tui.tasks import POS, WORD
 from cp_tui.text.query import BLANK
 

@@ -9,9 +9,9 @@ import numpy as np
 
 from cp_tui.conformal.calibration import Calibration
 from cp_tui.corpora import BROWN, examples
+from cp_tui.predictors.adopting import obtain
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.inference import distributions
-from cp_tui.predictors.words.training.adopting import obtain
 from cp_tui.tasks import SPAN
 
 ITEMS = 600

@@ -13,10 +13,10 @@ from cp_tui.host.carrying import files_in, model_files, place_files, pretrained_
 from cp_tui.host.sharing import site_folder
 from cp_tui.labelling.models.encoder_names import ENCODERS, encoder_named
 from cp_tui.notices import progress_bar, say
+from cp_tui.predictors.adopting import obtain
+from cp_tui.predictors.context_heads import in_context
 from cp_tui.predictors.core.catalog import HALF, Catalog, local_name
 from cp_tui.predictors.core.model_files import KEPT
-from cp_tui.predictors.words.training.adopting import obtain
-from cp_tui.predictors.words.training.context_heads import in_context
 from cp_tui.study.storage import destinations
 from cp_tui.study.storage.written import WrittenFiles
 from cp_tui.tasks.task import DEFAULT_MODELS

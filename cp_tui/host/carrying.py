@@ -21,13 +21,23 @@ _DATA_IN_A_HOME, _HUB_CACHE_IN_A_HOME = ".local/share/cp-tui", ".cache/huggingfa
 
 
 def files_in(folder: Path, name: str) -> Files:
-    yield from ((f"{name}/{file.relative_to(folder)}", file) for file in sorted(folder.rglob("*")) if file.is_file())
+    for file in sorted(folder.rglob("*")):
+        if file.is_file():
+            yield f"{name}/{file.relative_to(folder)}", file
 
 
 def pretrained_files(catalog: Catalog, base: str, homes: Sequence[Path] = ()) -> Files:
-    found = (fetching.find_local(base, catalog.data_folders, home / _HUB_CACHE_IN_A_HOME) for home in homes)
-    folder = next(filter(None, found), None) or fetching.locate_with_modules(base)
-    yield from ((f"pretrained/{local_name(base)}/{it.relative_to(folder)}", it) for it in fetching.files_in(folder))
+    folder = _pretrained_folder(catalog, base, homes)
+    for file in fetching.files_in(folder):
+        yield f"pretrained/{local_name(base)}/{file.relative_to(folder)}", file
+
+
+def _pretrained_folder(catalog: Catalog, base: str, homes: Sequence[Path]) -> Path:
+    for home in homes:
+        folder = fetching.find_local(base, catalog.data_folders, home / _HUB_CACHE_IN_A_HOME)
+        if folder:
+            return folder
+    return fetching.locate_with_modules(base)
 
 
 def model_files(model: Model, homes: Sequence[Path] = ()) -> Files:
@@ -35,8 +45,8 @@ def model_files(model: Model, homes: Sequence[Path] = ()) -> Files:
     yield from files_in(model.folder, f"models/{KEPT}/{model.checksum}")
     for data in reversed(model.catalog.data_folders):
         yield from files_in(calibration_files.computed_folder(model, data), f"calibrations/{model.fingerprint}")
-    if base := model.config.base:
-        yield from pretrained_files(model.catalog, base, homes)
+    if model.config.base:
+        yield from pretrained_files(model.catalog, model.config.base, homes)
     for member in model.members:
         yield from model_files(member, homes)
 
@@ -56,11 +66,13 @@ def carry_weights(study: Study, homes: Sequence[Path], site: Path) -> None:
     catalog = Catalog("cpu", [home / _DATA_IN_A_HOME for home in homes])
     files: dict[str, Path] = {}
     for stored in (model for task in items.tasks(study) for model in models.current(study, task).values()):
-        if model := weights_of(catalog, stored):
+        model = weights_of(catalog, stored)
+        if model:
             files.update(model_files(model, homes))
         else:
             say(f"{missing_weights(stored).cause} Run this again with CP_TUI_HOME set to the folder that has them.")
-    if (labelling := corpus.find(study)) and labelling.tune:  # Any annotator's screen may do the fine-tuning.
+    labelling = corpus.find(study)
+    if labelling and labelling.tune:  # Any annotator's screen may do the fine-tuning.
         files.update(pretrained_files(catalog, study.settings.encoder, homes))
     names = [name for name in files if not (site / name).exists()]
     with outputs.scratch_folder(site) as scratch:

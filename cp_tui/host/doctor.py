@@ -78,9 +78,12 @@ def examine(request: StudyRequest) -> list[Check]:
 
 
 def _corpus() -> Iterator[_Finding]:
-    if cache := brown.cached_file():
+    cache = brown.cached_file()
+    if cache:
         yield _Finding("ok", f"{len(brown.BROWN.sentences()):,} sentences in {cache}")
-    elif copy := next(brown_sources.local_copies(), None):
+        return
+    copy = next(brown_sources.local_copies(), None)
+    if copy:
         brown_sources.read_copy(copy)
         yield _Finding("ok", f"{copy} is verified, and will be read on first use")
     else:
@@ -106,7 +109,8 @@ def _models(catalog: Catalog) -> Iterator[_Finding]:
             yield _Finding("fault", f"{name} is missing.", f"Reinstall cp-tui, or run `cp-tui train {name}`.")
     for name, model in installed.items():
         missing = ", ".join(_missing_bases(model))
-        if damage := model.damage():
+        damage = model.damage()
+        if damage:
             yield _Finding("fault", damage.cause, damage.remedy)
         elif missing and model.config.kind == IN_CONTEXT:
             continue  # The model under this context head has already been reported.
@@ -124,9 +128,12 @@ def _models(catalog: Catalog) -> Iterator[_Finding]:
 def _gpu(catalog: Catalog) -> Iterator[_Finding]:
     from cp_tui.predictors.core.devices import describe_gpu, unusable_gpu
 
-    if catalog.wanted_device == "auto" and (fault := unusable_gpu()):
+    fault = unusable_gpu() if catalog.wanted_device == "auto" else None
+    if fault:
         yield _Finding("note", f"{fault.cause} Models run on the CPU.", fault.remedy)
-    elif gpu := describe_gpu(catalog.device):
+        return
+    gpu = describe_gpu(catalog.device)
+    if gpu:
         yield _Finding("ok", gpu)
     elif shutil.which("nvidia-smi") and catalog.wanted_device != "cpu":
         remedy = "Install a CUDA build of torch that fits the driver; see docs/reference/models.md."
@@ -175,13 +182,14 @@ def _permissions(study: Path) -> Iterator[_Finding]:
         yield _Finding("fault", f"You may not write to {paths.home()}.", "Set CP_TUI_HOME to a folder of your own.")
     share = "The lab lead runs `sudo cp-tui share --group GROUP`, and adds you to that group."
     needed = [_nearest_folder(study), *(Path(f"{study}{suffix}") for suffix in ("", "-wal", "-shm"))]
-    if closed := [path for path in needed if os.path.lexists(path) and not os.access(path, os.W_OK)]:
+    closed = [path for path in needed if os.path.lexists(path) and not os.access(path, os.W_OK)]
+    if closed:
         yield _Finding("fault", f"You may not write to {closed[0]}.", share)
     elif not study.exists():
         yield _Finding("ok", "a new study will be private to you")
-    elif (mode := study.stat().st_mode) & stat.S_IWOTH:
+    elif study.stat().st_mode & stat.S_IWOTH:
         yield _Finding("fault", "Anyone on this host can change the study.", f"chmod o-rw {study}")
-    elif not mode & stat.S_IWGRP:
+    elif not study.stat().st_mode & stat.S_IWGRP:
         yield _Finding("ok", "only its owner can change the study")
     elif not study.parent.stat().st_mode & stat.S_ISGID:
         yield _Finding("fault", "One annotator's side files would lock out the others.", share)
@@ -209,7 +217,8 @@ def _study(catalog: Catalog, path: Path, expected: bool) -> Iterator[_Finding]:
                 if not weights_of(catalog, model):
                     missing = missing_weights(model)
                     yield _Finding("note", missing.cause, missing.remedy)
-    if made := backups.listed(path):
+    made = backups.listed(path)
+    if made:
         yield _Finding("ok", f"the last backup is {(time.time() - made[-1].stat().st_mtime) / 3600:.1f} hours old")
     else:
         yield _Finding("note", "There is no backup yet.", "Annotating makes them; so does `cp-tui backup`.")

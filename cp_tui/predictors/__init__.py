@@ -1,1 +1,1 @@
-"""Models that give every label a probability, each with its training beside it."""
+"""Models that give every label a probability, each family with its training beside it."""

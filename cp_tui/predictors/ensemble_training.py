@@ -9,12 +9,12 @@ from torch import Tensor
 from cp_tui.corpora import examples
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import in_chunks, say
+from cp_tui.predictors.adopting import obtain
 from cp_tui.predictors.core.base import QUERIES_AT_ONCE, OutputLabels
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.ensemble import EnsembleConfig, Mix, Panel, combine
-from cp_tui.predictors.training.loop import minimise
-from cp_tui.predictors.training.recipes import Count, RecipeTable, Run, read_table
-from cp_tui.predictors.words.training.adopting import obtain
+from cp_tui.predictors.recipes import Count, RecipeTable, Run, read_table
+from cp_tui.predictors.recipes.loop import minimise
 from cp_tui.tasks import WORD, Task, task_named
 from cp_tui.text.query import Query
 
@@ -30,7 +30,8 @@ class EnsembleSettings(RecipeTable, frozen=True):
 def train(run: Run) -> EnsembleConfig:
     settings = read_table(EnsembleSettings, run.recipe.settings)
     members = [obtain(run.catalog, name) for name in settings.members]
-    if strangers := [member.name for member in members if member.config.split != run.recipe.split]:
+    strangers = [member.name for member in members if member.config.split != run.recipe.split]
+    if strangers:
         raise CpTuiError(f"{', '.join(strangers)} did not train on the {run.recipe.split} split.")
     panel = Panel(members)
     mixes = {}

@@ -9,8 +9,8 @@ from cp_tui.conformal.calibration import Calibration
 from cp_tui.corpora import BROWN
 from cp_tui.corpora.drawing import Drawing
 from cp_tui.guarantees import ACCEPTABLE, ORIGINAL
+from cp_tui.predictors.context_heads import in_context
 from cp_tui.predictors.core.catalog import Catalog
-from cp_tui.predictors.words.training.context_heads import in_context
 from cp_tui.sets.evaluation import corpus_cases, sources, study_cases
 from cp_tui.sets.evaluation.evaluator import evaluate
 from cp_tui.study.rounds import items, models

@@ -18,7 +18,7 @@ from cp_tui.predictors.core.inference import distributions
 from cp_tui.predictors.encoders.encoder import Encoder
 from cp_tui.predictors.encoders.sentence_encoder import SentenceEncoder
 from cp_tui.predictors.encoders.vectors import unit_length
-from cp_tui.predictors.words.training.fine_tuning import batches
+from cp_tui.predictors.words.fitting.fine_tuning import batches
 from cp_tui.tasks import TASKS, WORD
 from tests.support import offline, treebank
 from tests.support.simulated_gpu import SimulatedGpu
@@ -169,7 +169,7 @@ def test_training_takes_no_more_of_the_gpu_for_more_sentences(train, monkeypatch
     for sentences in (50, 400):
         with SimulatedGpu(monkeypatch) as simulated:
             monkeypatch.setattr(
-                "cp_tui.predictors.words.training.transformer.fit", lambda *_, **__: held.append(simulated.bytes_in_use)
+                "cp_tui.predictors.words.fitting.transformer.fit", lambda *_, **__: held.append(simulated.bytes_in_use)
             )
             train("small", sentences)
     assert held[0] > 0 and held[:2] == held[2:], "as each of the two tag heads starts to train"

@@ -10,9 +10,9 @@ import pytest
 import cp_tui
 from cp_tui.corpora import BROWN
 from cp_tui.corpora.drawing import Drawing, Passages
+from cp_tui.predictors.context_heads import in_context
 from cp_tui.predictors.core import corpus_scores
 from cp_tui.predictors.core.catalog import Catalog
-from cp_tui.predictors.words.training.context_heads import in_context
 from cp_tui.sets.fill.results import NOT_YOUR_TEXT
 from cp_tui.sets.preparing import sampling
 from cp_tui.study.rounds import calibrations, items

@@ -8,10 +8,10 @@ import pytest
 import cp_tui
 from cp_tui.conformal.groups import Grouping
 from cp_tui.corpora.drawing import Drawing
+from cp_tui.predictors.context_heads import in_context
 from cp_tui.predictors.core import corpus_scores
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.recurrent.bilstm import BiLstmPredictor
-from cp_tui.predictors.words.training.context_heads import in_context
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.rounds.snapshot import Snapshot
 from cp_tui.study.storage.file import Study

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 from cp_tui import read_judgments
+from cp_tui.predictors.context_heads import in_context
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.inference import distributions
-from cp_tui.predictors.words.training.context_heads import in_context
 from cp_tui.study.rounds import calibrations, items
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.storage.file import Study

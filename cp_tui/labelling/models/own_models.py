@@ -14,12 +14,12 @@ from cp_tui.errors import CpTuiError
 from cp_tui.guarantees import ACCEPTABLE
 from cp_tui.labelling.outcome import labelled_corpus
 from cp_tui.notices import say
+from cp_tui.predictors import adopting
 from cp_tui.predictors.core.cache import Arrays, cached
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.kinds import OWN_LABELS, OWN_PAIRS
 from cp_tui.predictors.core.model import Model
-from cp_tui.predictors.training.recipes import ADAPTER
-from cp_tui.predictors.words.training import adopting
+from cp_tui.predictors.recipes import ADAPTER
 from cp_tui.seeding import digest
 from cp_tui.study.answering import label_lists
 from cp_tui.study.labelling import corpus, steps

@@ -24,7 +24,8 @@ _EVICTED_SHARE = 0.2
 
 def cached(name: str, keys: Sequence[str], compute: Callable[[list[int]], Iterable[dict[int, Arrays]]]) -> list[Arrays]:
     """The arrays for each key. `compute` gets the positions of the missing keys and yields them in batches."""
-    file, limit = paths.home() / "cache" / f"{name}.db", _limit()
+    file = paths.home() / "cache" / f"{name}.db"
+    limit = _limit()
     found: dict[int, Arrays] = {}
     with _tolerant(file), closing(_connect(file)) as db:
         for position, key in enumerate(keys):
@@ -33,7 +34,8 @@ def cached(name: str, keys: Sequence[str], compute: Callable[[list[int]], Iterab
                 found[position] = _unpack(row[0])
         # Eviction takes this for the time of last use. The kernel's own stamps are too coarse to order quick uses.
         os.utime(file, ns=(time.time_ns(),) * 2)
-    if missing := [position for position in range(len(keys)) if position not in found]:
+    missing = [position for position in range(len(keys)) if position not in found]
+    if missing:
         for batch in compute(missing):
             found.update(batch)
             with _tolerant(file), closing(_connect(file)) as db:
@@ -63,7 +65,8 @@ def _tolerant(file: Path) -> Iterator[None]:
 
 def _connect(file: Path) -> sqlite3.Connection:
     file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-    is_new, db = not file.exists(), sqlite3.connect(file, timeout=5)
+    is_new = not file.exists()
+    db = sqlite3.connect(file, timeout=5)
     db.execute("PRAGMA synchronous = OFF")
     if is_new:
         db.execute("PRAGMA auto_vacuum = FULL")

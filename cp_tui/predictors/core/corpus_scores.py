@@ -73,7 +73,8 @@ class CorpusScores:
         by_sentence = 1 / np.bincount(self.sentences)[self.sentences]
         joined = Calibration(self.scores, by_sentence, facts=facts, grouping=grouping).joined(group)
         chosen = np.isin(facts[GROUP], joined)
-        sentences, own = self.sentences[chosen], {name: values[chosen] for name, values in facts.items()}
+        sentences = self.sentences[chosen]
+        own = {name: values[chosen] for name, values in facts.items()}
         return Calibration(self.scores[chosen], 1 / np.bincount(sentences)[sentences], sentences, own, grouping)
 
     def joint(self, blanks: int, places: Sequence[str]) -> Calibration:
@@ -152,8 +153,8 @@ def _read(file: Path, model: Model, task: Task, units: int) -> CorpusScores | No
     if not parts:
         return None
     parts = stored_scores.upgraded(parts, lambda count: _layout(task, calibration_examples(model, task, units), count))
-    optional = (parts.get(name) for name in ("ranks", "documents", "best", "tested"))
-    return CorpusScores(parts["scores"], parts["aps"], parts["sentences"], parts["places"], *optional)
+    optional = {name: parts.get(name) for name in ("ranks", "documents", "best", "tested")}
+    return CorpusScores(parts["scores"], parts["aps"], parts["sentences"], parts["places"], **optional)
 
 
 def _layout(task: Task, chosen: Iterable[Example], answers: int) -> tuple[np.ndarray, np.ndarray]:
@@ -182,7 +183,8 @@ def of_predictions(task: Task, chosen: Sequence[Example], predicted: Iterable[Se
 def compute(
     model: Model, task: Task, units: int, folder: Path, corpus: Corpus | None = None, drawing: Drawing = AS_TRAINED
 ) -> CorpusScores:
-    config, file = model.config, folder / file_name(task, units, drawing)
+    config = model.config
+    file = folder / file_name(task, units, drawing)
     count = config.several_blanks if units > 1 else config.calibration.get(task.name, DEFAULT_SENTENCES)
     chosen = list(islice(calibration_examples(model, task, units, corpus, drawing), count))
     if not chosen:

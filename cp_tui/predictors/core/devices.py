@@ -24,7 +24,8 @@ def choose_device(wanted: str) -> torch.device:
         raise CpTuiError("PyTorch sees no CUDA device.", "Check `nvidia-smi`, or choose the device cpu.")
     if wanted == "cpu" or not torch.cuda.is_available():
         return torch.device("cpu")
-    if fault := unusable_gpu(_LEAST_FREE_BYTES if wanted == "auto" else 0):
+    fault = unusable_gpu(_LEAST_FREE_BYTES if wanted == "auto" else 0)
+    if fault:
         if wanted == "cuda":
             raise fault
         say(f"Using the CPU. {fault}")

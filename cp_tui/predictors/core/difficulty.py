@@ -35,7 +35,8 @@ def grouping_for(model: Model, task: Task, by: str, drawing: Drawing = AS_TRAINE
             "Your own items can, with `cp-tui recalibrate --group difficulty`.",
         )
     for folder in calibration_files.folders(model):
-        if parts := calibration_files.read(folder / file_name(task, drawing), model, task):
+        parts = calibration_files.read(folder / file_name(task, drawing), model, task)
+        if parts:
             return graded(task, parts["edges"].tolist())
     return graded(task, compute(model, task, drawing, calibration_files.own_folder(model)))
 

@@ -28,7 +28,8 @@ def distributions(model: Model, task: Task, queries: Sequence[Query], doing: str
 
     with progress_bar(doing and f"{doing} ({model.name})", len(queries)) as advance:
         for chunk in in_batches(queries, load, predictor.queries_at_once):
-            if (own := predictor.own_distributions(chunk)) is not None:
+            own = predictor.own_distributions(chunk)
+            if own is not None:
                 yield from ([each] for each in own)
                 advance(len(chunk))
                 continue

@@ -19,16 +19,16 @@ OWN_LABELS, OWN_PAIRS, EXTRACTIVE = "own-labels", "own-pairs", "extractive"
 KINDS = {
     "bilstm": Kind("cp_tui.predictors.recurrent.bilstm:BiLstmPredictor", "cp_tui.predictors.recurrent.training:train"),
     "transformer": Kind(
-        "cp_tui.predictors.words.transformer:TransformerPredictor", "cp_tui.predictors.words.training.transformer:train"
+        "cp_tui.predictors.words.transformer:TransformerPredictor", "cp_tui.predictors.words.fitting.transformer:train"
     ),
     "span-boundary": Kind(
-        "cp_tui.predictors.words.span_boundary:SpanPredictor", "cp_tui.predictors.words.training.span_boundary:train"
+        "cp_tui.predictors.words.span_boundary:SpanPredictor", "cp_tui.predictors.words.fitting.span_boundary:train"
     ),
     "ensemble": Kind("cp_tui.predictors.ensemble:Ensemble", "cp_tui.predictors.ensemble_training:train"),
     "tagger": Kind("cp_tui.predictors.tags.tagger:Tagger", "cp_tui.predictors.tags.training:train", aligns=True),
     ALIGNED: Kind("cp_tui.predictors.tags.tagger:AlignedTagger", ""),
     IN_CONTEXT: Kind(
-        "cp_tui.predictors.words.in_context:InContext", "cp_tui.predictors.words.training.in_context:train"
+        "cp_tui.predictors.words.in_context:InContext", "cp_tui.predictors.words.fitting.in_context:train"
     ),
     "refitted-words": Kind("cp_tui.predictors.words.refitted_words:RefittedWords", ""),
     "pooled": Kind(

@@ -48,7 +48,8 @@ def find_local(name: str, data_folders: Sequence[Path] = (), hub_cache: Path | N
     from huggingface_hub import try_to_load_from_cache
     from huggingface_hub.errors import HFValidationError
 
-    if name == BERT and (chosen := os.environ.get("CP_TUI_BERT")):
+    chosen = os.environ.get("CP_TUI_BERT")
+    if name == BERT and chosen:
         if not _complete(Path(chosen)):
             raise CpTuiError(
                 f"CP_TUI_BERT names {chosen}, which lacks config.json, model.safetensors or the tokenizer."
@@ -58,7 +59,8 @@ def find_local(name: str, data_folders: Sequence[Path] = (), hub_cache: Path | N
     folders = [Path(name), *bundled]
     with suppress(HFValidationError):  # A path is no hub name, and is tried as a folder.
         for revision in dict.fromkeys([_REVISIONS.get(name), None]):
-            if isinstance(cached := try_to_load_from_cache(name, "config.json", hub_cache, revision), str):
+            cached = try_to_load_from_cache(name, "config.json", hub_cache, revision)
+            if isinstance(cached, str):
                 folders.append(Path(cached).parent)
     return next(filter(_complete, folders), None)
 
@@ -78,9 +80,13 @@ def _download(name: str) -> Path:
 
 
 def locate(name: str) -> Path:
-    if folder := find_local(name):
+    folder = find_local(name)
+    if folder:
         return folder
-    if _complete(folder := Path(name) if (Path(name) / "config.json").is_file() else _download(name)):
+    folder = Path(name)
+    if not (folder / "config.json").is_file():
+        folder = _download(name)
+    if _complete(folder):
         return folder
     if _has_weights(folder):
         raise no_tokenizer(name)
@@ -110,7 +116,8 @@ def lacks_modules(folder: Path) -> bool:
 
 def locate_with_modules(name: str) -> Path:
     """The folder still lacks them if they cannot be downloaded."""
-    if lacks_modules(folder := locate(name)) and not Path(name).is_dir():
+    folder = locate(name)
+    if lacks_modules(folder) and not Path(name).is_dir():
         with suppress(CpTuiError):
             return _download(name)
     return folder

@@ -18,9 +18,11 @@ _BATCH_PIECES = {"cpu": 1_024, "cuda": 16_384}
 
 class Headed:
     def __init__(self, source: str, head: Head, device: torch.device) -> None:
-        self.network, self.tokenizer = pretrained.load_network(source, head), pretrained.load_tokenizer(source)
+        self.network = pretrained.load_network(source, head)
+        self.tokenizer = pretrained.load_tokenizer(source)
         pretrained.require_offsets(source, self.tokenizer)
-        self.digest, self._device = pretrained.digests_of(self.network, self.tokenizer).of_both, device
+        self.digest = pretrained.digests_of(self.network, self.tokenizer).of_both
+        self._device = device
         positions = getattr(self.network.config, "max_position_embeddings", 0)
         self.longest = min(self.tokenizer.model_max_length, positions if positions > 0 else 512, 512)
         self.names: list[str] = [name for _, name in sorted(self.network.config.id2label.items())]

@@ -76,7 +76,8 @@ class PieceMaker:
         firsts, seconds = zip(*pairs, strict=True)
         spaced = [f" {text}" for text in seconds]
         for text, first, second in zip(firsts, self.ids(firsts), self.ids(spaced), strict=True):
-            if (count := len(first) + len(second) + len(self._closing)) > self._room:
+            count = len(first) + len(second) + len(self._closing)
+            if count > self._room:
                 raise TooLong(text, count, self._room)
             start = self._opening + first + self._closing
             if self._causal:

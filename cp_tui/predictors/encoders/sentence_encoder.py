@@ -47,7 +47,8 @@ def load(source: str) -> Any:
     folder = fetching.locate_with_modules(source)
     with pretrained.refusing_what_cannot_run(source, _ADVICE):
         model = _with_its_modules(source, folder) if _has_modules(source, folder) else _mean_pooled(source, folder)
-        if getattr(body := model[0].auto_model, "pooler", None) and model[0].module_output_name == "token_embeddings":
+        body = model[0].auto_model
+        if getattr(body, "pooler", None) and model[0].module_output_name == "token_embeddings":
             _POOLERS[model], body.pooler = body.pooler, None  # It is never used, and one that was not saved is random.
         if not 0 < (model.max_seq_length or 0) < 100_000:
             model.max_seq_length = _LONGEST
@@ -128,9 +129,12 @@ class SentenceEncoder:
     def _batches(self, texts: Sequence[str], most_pieces: int) -> list[np.ndarray]:
         """Texts of one length in pieces go together, so there is next to no padding."""
         lengths = np.minimum(self.lengths(texts), self.longest)
-        order, batches, start = np.argsort(-lengths, kind="stable"), [], 0
+        order = np.argsort(-lengths, kind="stable")
+        batches, start = [], 0
         while start < len(order):
-            batches.append(order[start : (start := start + max(1, most_pieces // lengths[order[start]]))])
+            size = max(1, most_pieces // lengths[order[start]])
+            batches.append(order[start : start + size])
+            start += size
         return batches
 
     def _inputs(self, texts: Sequence[str], batch: np.ndarray) -> dict[str, Any]:
@@ -139,8 +143,10 @@ class SentenceEncoder:
     def run(self, texts: Sequence[str]) -> np.ndarray:
         """Each core takes whole batches."""
         batches = self._batches(texts, self._batch_pieces)
-        order, inputs = np.concatenate(batches), (self._inputs(texts, batch) for batch in batches)
-        if self.device.type != "cpu" or (threads := torch.get_num_threads()) == 1:
+        order = np.concatenate(batches)
+        inputs = (self._inputs(texts, batch) for batch in batches)
+        threads = torch.get_num_threads()
+        if self.device.type != "cpu" or threads == 1:
             return np.concatenate(list(map(self._run_batch, inputs)))[np.argsort(order)]
         try:
             with ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,)) as workers:

@@ -40,7 +40,8 @@ class Survey:
         return np.array([self._rows.get(word.lower(), -1) for word in words])
 
     def add(self, words: Sequence[str], vectors: np.ndarray) -> None:
-        np.add.at(self._sums, rows := self._rows_of(words), vectors)
+        rows = self._rows_of(words)
+        np.add.at(self._sums, rows, vectors)
         np.add.at(self._counts, rows, 1)
         self._products += vectors.T @ vectors
 

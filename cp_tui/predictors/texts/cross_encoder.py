@@ -1,6 +1,7 @@
 """A lab's own labels for pairs, from a cross-encoder that reads both texts together."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -40,14 +41,12 @@ class CrossEncoder(OwnLabelsPredictor):
 
     def vectors(self, queries: Sequence[Query]) -> np.ndarray:
         """The last layer's opening state and its mean state, and then the head's own logits."""
-        found = self._model.run(
-            self._encoded(queries, truncation=True, max_length=self._model.longest),
-            lambda output, row, length: (
-                (last := output.hidden_states[-1][row])[0],
-                last[:length].mean(0),
-                output.logits[row],
-            ),
-        )
+
+        def keep(output: Any, row: int, length: int) -> tuple[torch.Tensor, ...]:
+            last = output.hidden_states[-1][row]
+            return last[0], last[:length].mean(0), output.logits[row]
+
+        found = self._model.run(self._encoded(queries, truncation=True, max_length=self._model.longest), keep)
         opening, mean, logits = map(np.stack, zip(*found, strict=True))
         return np.hstack([unit_length(opening), unit_length(mean), _LOGIT_SCALE * logits]) / 2**0.5
 

@@ -96,7 +96,8 @@ def _distinct(passage: str, logits: dict[tuple[int, int], float]) -> list[Scored
         if start in starts and end in ends and (start < end or not end):
             alike[normalised(passage[start:end])].append(ScoredSpan(start, end, float(logit)))
     pooled = [each[0]._replace(log_p=float(np.logaddexp.reduce([it.log_p for it in each]))) for each in alike.values()]
-    if spans := [each.log_p for each in pooled if each.end]:
+    spans = [each.log_p for each in pooled if each.end]
+    if spans:
         most = logsumexp(spans) + _MOST_LOG_ODDS_OF_NONE
         pooled = [each if each.end else each._replace(log_p=min(each.log_p, most)) for each in pooled]
     total = logsumexp([each.log_p for each in pooled])

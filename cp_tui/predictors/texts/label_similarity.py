@@ -82,7 +82,8 @@ class OwnLabelsPredictor(Predictor):
         return log_softmax(_SHARPNESS * cosines, axis=1)
 
     def log_p(self, vectors: np.ndarray) -> np.ndarray:
-        if not (learned := self._learned):
+        learned = self._learned
+        if not learned:
             return self.by_name(vectors)
         correction = widened(vectors, len(learned["dense"])) @ learned["dense"] + learned["bias"]
         named = self.by_name(vectors)

@@ -56,7 +56,8 @@ def of_transformer(encoder: Encoder, layers: Sequence[int]) -> Pooling:
 
 
 def of_bilstm(member: Model) -> Pooling:
-    if not isinstance(predictor := member.predictor, BiLstmPredictor):
+    predictor = member.predictor
+    if not isinstance(predictor, BiLstmPredictor):
         raise CpTuiError(f"{member.name} is no BiLSTM.", "Name a transformer's weights as base instead.")
     return predictor.pooled
 

@@ -16,11 +16,11 @@ from cp_tui.errors import CpTuiError
 from cp_tui.guarantees import ORIGINAL, Guarantee
 from cp_tui.labelling.scores.scoring import Scoring
 from cp_tui.notices import say
+from cp_tui.predictors.adopting import for_split
+from cp_tui.predictors.context_heads import in_context
 from cp_tui.predictors.core import corpus_scores, difficulty
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.model import Model
-from cp_tui.predictors.words.training.adopting import for_split
-from cp_tui.predictors.words.training.context_heads import in_context
 from cp_tui.requests import TaskRequest, require_a_task_with_context
 from cp_tui.sets import scoring
 from cp_tui.sets.comparing import comparison, on_study

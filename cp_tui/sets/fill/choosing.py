@@ -9,8 +9,8 @@ from cp_tui.errors import CpTuiError
 from cp_tui.guarantees import Guarantee
 from cp_tui.labelling.models import own_models
 from cp_tui.notices import say
+from cp_tui.predictors.context_heads import in_context
 from cp_tui.predictors.core.catalog import Catalog
-from cp_tui.predictors.words.training.context_heads import in_context
 from cp_tui.sets.evaluation import sources, stored_calibrations
 from cp_tui.sets.fill.calibrated_models import CalibratedModel
 from cp_tui.sets.models import study_models

@@ -7,10 +7,10 @@ from cp_tui.corpora.drawing import Drawing
 from cp_tui.errors import CpTuiError
 from cp_tui.labelling.models import own_models
 from cp_tui.notices import say
+from cp_tui.predictors.context_heads import in_context
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.kinds import ALIGNED, IN_CONTEXT
 from cp_tui.predictors.core.model import Model
-from cp_tui.predictors.words.training.context_heads import in_context
 from cp_tui.seeding import digest
 from cp_tui.sets.models.aligning import aligned
 from cp_tui.study.rounds import models
@@ -50,7 +50,8 @@ def missing_weights(stored: StudyModel) -> CpTuiError:
 
 
 def existing(catalog: Catalog, stored: StudyModel) -> ModelInUse:
-    if not (model := weights_of(catalog, stored)):
+    model = weights_of(catalog, stored)
+    if not model:
         raise missing_weights(stored)
     return ModelInUse(stored, model)
 
@@ -72,7 +73,8 @@ def suited(
 
 def names_on_screen(study: Study | None, task: Task) -> Sequence[str]:
     current = models.current(study, task) if study else {}
-    if shown := [name for name, stored in current.items() if stored.on_screen]:
+    shown = [name for name, stored in current.items() if stored.on_screen]
+    if shown:
         return shown
     return [own_models.LEARNED] if study and own_models.has_learned(study, task) else task.models
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from cp_tui.errors import CpTuiError
 from cp_tui.labelling.models import own_models
+from cp_tui.predictors.context_heads import in_context
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.inference import distributions
 from cp_tui.predictors.core.model import Model
-from cp_tui.predictors.words.training.context_heads import in_context
 from cp_tui.requests import TaskRequest, back_up_first
 from cp_tui.sets.evaluation.caveats import about_left_out
 from cp_tui.sets.models import study_models

@@ -13,15 +13,14 @@ from cp_tui.labelling.models import own_models
 from cp_tui.labelling.models.teaching import taught
 from cp_tui.notices import say
 from cp_tui.predictors import ensemble_training
+from cp_tui.predictors.context_heads import under_head_of, without_head
 from cp_tui.predictors.core.catalog import HALF, Catalog
 from cp_tui.predictors.core.corpus_scores import DEFAULT_SENTENCES
 from cp_tui.predictors.core.kinds import OWN_LABELS, OWN_PAIRS
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.ensemble import EnsembleConfig, Mix, Panel
-from cp_tui.predictors.training import runner
-from cp_tui.predictors.training.recipes import ADAPTER, Count, Recipe, RecipeTable, read_table
-from cp_tui.predictors.words.training.context_heads import under_head_of, without_head
-from cp_tui.predictors.words.training.refitting import Refitting, can_refit
+from cp_tui.predictors.recipes import ADAPTER, Count, Recipe, RecipeTable, read_table, runner
+from cp_tui.predictors.words.fitting.refitting import Refitting, can_refit
 from cp_tui.sets.models import study_models
 from cp_tui.sets.preparing import extending
 from cp_tui.study.rounds import models

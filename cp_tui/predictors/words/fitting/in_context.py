@@ -12,15 +12,15 @@ from cp_tui.corpora.drawing import Drawing
 from cp_tui.corpora.examples import Example
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import in_chunks, progress_bar
+from cp_tui.predictors.adopting import for_split
+from cp_tui.predictors.context_heads import takes_a_head
 from cp_tui.predictors.core.base import QUERIES_AT_ONCE
 from cp_tui.predictors.core.devices import save_weights
 from cp_tui.predictors.core.model_files import Pin
-from cp_tui.predictors.training.loop import descend, minimise
-from cp_tui.predictors.training.recipes import Count, RecipeTable, Run, read_table
+from cp_tui.predictors.recipes import Count, RecipeTable, Run, read_table
+from cp_tui.predictors.recipes.loop import descend, minimise
 from cp_tui.predictors.words.context_head import ContextHead, neighbour_features
 from cp_tui.predictors.words.in_context import Blank, MemberOutput, blanks_of
-from cp_tui.predictors.words.training.adopting import for_split
-from cp_tui.predictors.words.training.context_heads import takes_a_head
 from cp_tui.tasks import POS, WORD
 from cp_tui.tasks.scopes import is_judgeable
 from cp_tui.text.context import DOCUMENT, PASSAGE
@@ -130,7 +130,8 @@ def _fit_boost(head: ContextHead, output: MemberOutput, chosen: Sequence[Example
     with torch.no_grad():
         for part, blanks, log_p in _predicted(output, chosen, "Fitting the document's words"):
             for example, row in zip(part, output.with_contractions(head, log_p, blanks), strict=True):
-                if example.query.context and (answer := output.words.position(example.answers[0])) is not None:
+                answer = output.words.position(example.answers[0])
+                if example.query.context and answer is not None:
                     words, features = output.document_words.features(example.query.context, row)
                     rows.append((features, row[words].exp(), words == answer, torch.full_like(words, len(rows))))
     features, probabilities, is_answer, blank = map(torch.cat, zip(*rows, strict=True))

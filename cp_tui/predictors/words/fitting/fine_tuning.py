@@ -10,9 +10,9 @@ from cp_tui.corpora import examples
 from cp_tui.corpora.examples import Example
 from cp_tui.predictors.encoders.encoder import Encoder
 from cp_tui.predictors.encoders.forward import padded_pass
-from cp_tui.predictors.training.loop import fit
-from cp_tui.predictors.training.recipes import Amount, Count, RecipeTable, Run
-from cp_tui.predictors.words.training.answers import first_pieces, several_blanks, tag_numbers, tagging_tasks
+from cp_tui.predictors.recipes import Amount, Count, RecipeTable, Run
+from cp_tui.predictors.recipes.loop import fit
+from cp_tui.predictors.words.fitting.answers import first_pieces, several_blanks, tag_numbers, tagging_tasks
 from cp_tui.tasks import POS, POS_VISIBLE, Task
 from cp_tui.tasks.scopes import EVERY_TOKEN
 from cp_tui.text.sentence import Sentence
@@ -52,7 +52,8 @@ def fine_tune(run: Run, encoder: Encoder, settings: FineTuning) -> None:
     def loss(batch: tuple[int, list[Sentence]]) -> Tensor:
         epoch, sentences = batch
         total, _ = tag_loss(visible_tags, list(examples.draw(visible_tags, sentences, EVERY_TOKEN)))
-        if masked := several_blanks(hidden_tags, sentences, seed=epoch):
+        masked = several_blanks(hidden_tags, sentences, seed=epoch)
+        if masked:
             masked_loss, vectors = tag_loss(hidden_tags, masked)
             word_loss = cross_entropy(encoder.piece_logits(vectors), first_pieces(encoder, masked).to(run.device))
             total = total + (masked_loss + word_loss) / 2

@@ -1,4 +1,4 @@
-"""Reading a training recipe."""
+"""Recipes, and what training any model from one takes: the loop, and the run that ends in a calibration."""
 
 import tomllib
 from collections.abc import Mapping

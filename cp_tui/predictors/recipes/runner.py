@@ -19,7 +19,7 @@ from cp_tui.predictors.core.catalog import Catalog, local_name
 from cp_tui.predictors.core.kinds import KINDS
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.core.model_files import CALIBRATIONS, CONFIG, FORMAT, write_config
-from cp_tui.predictors.training.recipes import Recipe, Run
+from cp_tui.predictors.recipes import Recipe, Run
 from cp_tui.tasks import task_named
 
 _STARTED_WITH = "recipe.json"
@@ -98,7 +98,8 @@ def describe(folder: Path, recipe: Recipe, learned: object) -> None:
 
 def _calibrate(model: Model, run: Run) -> None:
     folder, corpus = model.folder / CALIBRATIONS, run.corpus
-    if calibrator := KINDS[run.recipe.kind].calibrator:
+    calibrator = KINDS[run.recipe.kind].calibrator
+    if calibrator:
         pkgutil.resolve_name(calibrator)(run, model)
     for task in map(task_named, model.config.tasks):
         for units, drawing in corpus_scores.made_in_training(model, task):

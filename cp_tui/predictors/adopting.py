@@ -6,8 +6,7 @@ from cp_tui.errors import CpTuiError
 from cp_tui.predictors.core.catalog import HALF, Catalog
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.encoders import fetching
-from cp_tui.predictors.training import runner
-from cp_tui.predictors.training.recipes import Recipe
+from cp_tui.predictors.recipes import Recipe, runner
 from cp_tui.tasks import Task
 from cp_tui.tasks.whole_texts import WholeText
 
@@ -17,7 +16,8 @@ _SENTENCES = 1_000
 def obtain(catalog: Catalog, name: str, task: Task | None = None) -> Model:
     """Returns the model with this name. An unknown one may be downloaded and fitted, which takes minutes."""
     plain = name.removesuffix(HALF)
-    if known := catalog.find(name, task):
+    known = catalog.find(name, task)
+    if known:
         return known
     if task and isinstance(task.scope, WholeText):  # Adopting fits heads for words only.
         able = (each for each, model in catalog.installed().items() if task.name in model.config.tasks)

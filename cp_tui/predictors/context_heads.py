@@ -9,8 +9,7 @@ from cp_tui import paths
 from cp_tui.predictors.core.kinds import IN_CONTEXT
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.core.model_files import CALIBRATIONS, CONFIG
-from cp_tui.predictors.training import runner
-from cp_tui.predictors.training.recipes import Recipe
+from cp_tui.predictors.recipes import Recipe, runner
 from cp_tui.tasks import TASKS, WORD
 
 _SUFFIX = "-context"
@@ -29,9 +28,10 @@ def in_context(model: Model) -> Model:
     catalog = model.catalog
     if not takes_a_head(model):
         return model
-    heads = (each for name, each in catalog.installed().items() if _SUFFIX in name and each.config.kind == IN_CONTEXT)
-    if own := next((head for head in heads if head.config.members[0].checksum == model.checksum), None):
-        return replace(own, name=model.name, half=model.half)
+    for name, head in catalog.installed().items():
+        is_a_head = _SUFFIX in name and head.config.kind == IN_CONTEXT
+        if is_a_head and head.config.members[0].checksum == model.checksum:
+            return replace(head, name=model.name, half=model.half)
     if model.config.split != "sentence":  # The shipped heads were fitted on some of its test documents.
         recipe = _recipe(model, Path(model.name).name + _SUFFIX)
         return replace(runner.train(catalog, recipe, calibrate=False), name=model.name, half=model.half)

@@ -1,1 +1,0 @@
-"""What training any model takes: a recipe, the loop, and the run that ends in a calibration."""

@@ -1,0 +1,1 @@
+"""Fitting the heads on a transformer's output."""

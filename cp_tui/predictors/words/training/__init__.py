@@ -1,1 +1,0 @@
-"""Training the heads on a transformer's output."""
