@@ -136,9 +136,8 @@ def change(study: Study, terms: Terms) -> bool:
     suggestions = "suggestions" if wanted.suggest else "no suggestions"
     if wanted.tune != state.labelling.tune:
         say(f"Its encoder will {'now' if wanted.tune else 'no longer'} be fine-tuned.")
-    say(
-        f"The study has this corpus already. Its goal is now {wanted.goal_in_words}, with {opinions_wanted} and {suggestions}."
-    )
+    goal = wanted.goal_in_words
+    say(f"The study has this corpus already. Its goal is now {goal}, with {opinions_wanted} and {suggestions}.")
     return True
 
 

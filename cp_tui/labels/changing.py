@@ -75,7 +75,9 @@ def _change(study: Study, task: Task, changes: Sequence[Change], confirm: Callab
     merged_into = [after.labels.present(each.value) for each in changes if each.kind == MERGE]
     widens_the_search = False
     if labelling:
-        labelling.goal.require_to_survive(before, after.labels)
+        refusal = labelling.goal.why_not_to_change(before, after.labels)
+        if refusal:
+            raise CpTuiError(refusal)
         widens_the_search = any(map(labelling.goal.depends_on, merged_into))
     is_a_new_question = bool(kinds & {ADD, REMOVE}) or widens_the_search
     if labelling and labelling.is_unread:

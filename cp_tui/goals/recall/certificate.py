@@ -17,8 +17,8 @@ def claim(state: LabellingState, most_missed: int, confidence: float) -> Claim:
     recall = Fraction(found, found + most_missed) if found else Fraction(not most_missed)
     if recall < labelling.recall:
         sentences.append(
-            f"The goal of {labelling.goal_in_words} was missed, through skips or answers that changed after the sample was "
-            "drawn."
+            f"The goal of {labelling.goal_in_words} was missed, through skips or answers that changed after the "
+            "sample was drawn."
         )
     name, noun = labelling.task.labels.name_of(labelling.find), people_in_words.distinct_noun(state)
     if labelling.overlap > 1:
@@ -28,8 +28,8 @@ def claim(state: LabellingState, most_missed: int, confidence: float) -> Claim:
     share = levels.percent(Fraction(math.floor(recall * 1_000), 1_000))
     among = counted(labelling.units - len(state.repeats), noun)
     sentences.append(
-        f"{claims.opening(state, confidence)} least {share} of the {noun}s in {labelling.file} {which} have been found: "
-        f"{found:,} were found among its {among}, and at most {most_missed:,} were missed, counting any skips."
+        f"{claims.opening(state, confidence)} least {share} of the {noun}s in {labelling.file} {which} have been "
+        f"found: {found:,} were found among its {among}, and at most {most_missed:,} were missed, counting any skips."
     )
     if labelling.overlap > 1:
         sentences += claims.what_settling_covers(state)

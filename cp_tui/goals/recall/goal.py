@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from cp_tui import levels
 from cp_tui.annotation.answers import Answer
 from cp_tui.annotation.opinions import CHECKING, LEARNING, SAMPLING
-from cp_tui.errors import CpTuiError
 from cp_tui.goals.recall import certificate, screening
 from cp_tui.labelling.learning.settings import LearnerSettings, Prior
 from cp_tui.study.labelling import opinions
@@ -92,10 +91,10 @@ class Recall(Goal):
     def weight_of(self, label: str) -> float:
         return _A_FIND_COUNTS if label == self.find else 1
 
-    def require_to_survive(self, before: LabelSet, after: LabelSet) -> None:
-        if after.present(self.find) != self.find:
-            name = before.name_of(self.find)
-            raise CpTuiError(f"This study seeks '{name}', so that label cannot be removed or merged away.")
+    def why_not_to_change(self, before: LabelSet, after: LabelSet) -> str:
+        if after.present(self.find) == self.find:
+            return ""
+        return f"This study seeks '{before.name_of(self.find)}', so that label cannot be removed or merged away."
 
     def depends_on(self, label: str | None) -> bool:
         return label == self.find

@@ -15,7 +15,8 @@ from cp_tui.notices import in_chunks
 from cp_tui.predictors.core.catalog import HALF, Catalog
 from cp_tui.predictors.core.kinds import EXTRACTIVE
 from cp_tui.predictors.core.model import Model
-from cp_tui.predictors.encoders.headed import EXTRACTS, shared_headed
+from cp_tui.predictors.encoders.headed import shared_headed
+from cp_tui.predictors.encoders.pretrained import EXTRACTS
 from cp_tui.predictors.texts.extractive import Extractive, ScoredSpan
 from cp_tui.study.answering import label_lists
 from cp_tui.study.labelling import corpus

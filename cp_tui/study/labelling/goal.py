@@ -89,8 +89,9 @@ class Goal(ABC):
         """How much an answer with this label counts in learning."""
         return 1
 
-    def require_to_survive(self, before: LabelSet, after: LabelSet) -> None:
-        """Refuses a change of the labels that would take away what the goal is about."""
+    def why_not_to_change(self, before: LabelSet, after: LabelSet) -> str:
+        """It is empty unless a change of the labels would take away what the goal is about."""
+        return ""
 
     def depends_on(self, label: str | None) -> bool:
         """Whether a merge into this label changes the question that a sample answered."""
