@@ -14,11 +14,13 @@ _LARGEST_ERROR = Fraction(40, 100)
 def parse(written: str | float | Fraction) -> Fraction:
     """Read 0.9, 90 or 90%."""
     level = written if isinstance(written, Fraction) else Fraction(0)
-    if match := re.fullmatch(r"(\d{0,3}\.?\d{1,20}) ?(%?)", str(written).strip()):
+    match = re.fullmatch(r"(\d{0,3}\.?\d{1,20}) ?(%?)", str(written).strip())
+    if match:
         number = Fraction(match[1])
         level = number / 100 if match[2] or number > 1 else number
         # Arithmetic on floats gives 0.9500000000000004, which would need a rank more than 0.95.
-        if abs((nearest := level.limit_denominator(10**6)) - level) < _FLOAT_ERROR:
+        nearest = level.limit_denominator(10**6)
+        if abs(nearest - level) < _FLOAT_ERROR:
             level = nearest
     if not 0 < level < 1:
         raise CpTuiError(f"A confidence lies strictly between 0 and 100%, such as 0.9, 90 or 90%; got '{written}'.")
@@ -32,14 +34,16 @@ def _share(written: str) -> Fraction:
 
 
 def parse_share(written: str) -> float:
-    if not 0 <= (share := _share(written)) <= 1:
+    share = _share(written)
+    if not 0 <= share <= 1:
         raise CpTuiError(f"A share is from 0 to 100%, such as 5% or 0.05; got '{written}'.")
     return float(share)
 
 
 def parse_error(written: str) -> Fraction:
     """A bare 0.5 is refused, since it could mean either a half or half a percent."""
-    if not 0 < (share := _share(written)) <= _LARGEST_ERROR:
+    share = _share(written)
+    if not 0 < share <= _LARGEST_ERROR:
         raise CpTuiError(
             f"An error rate is above 0 and at most {percent(_LARGEST_ERROR)}, such as 2% or 0.02; got '{written}'."
         )

@@ -45,5 +45,6 @@ def in_chunks(description: str, items: Sequence[T], size: int) -> Iterator[Seque
     """Yields the items, `size` at a time, under a progress bar."""
     with progress_bar(description, len(items)) as advance:
         for start in range(0, len(items), size):
-            yield (chunk := items[start : start + size])
+            chunk = items[start : start + size]
+            yield chunk
             advance(len(chunk))

@@ -94,7 +94,8 @@ def replacing(destination: Path, mode: int = 0o666) -> Iterator[Path]:
                 raise OSError(error.errno, error.strerror, str(destination)) from error
         return
     real = Path(os.path.realpath(destination))
-    if (side := re.fullmatch("(.+)-(wal|shm|journal)", real.name)) and real.with_name(side[1]).exists():
+    side = re.fullmatch("(.+)-(wal|shm|journal)", real.name)
+    if side and real.with_name(side[1]).exists():
         raise OSError(errno.EBUSY, f"it belongs to the database {side[1]}", str(destination))
     scratch = _scratch_name(real)
     try:

@@ -45,9 +45,11 @@ def as_files(table: Any, labels: Any) -> Iterator[tuple[Path, Path | None]]:
     """What a program holds is read as a file would be, so that both give the same result. Line N is then row N."""
     with TemporaryDirectory() as folder:
         file, labels_file = Path(folder) / _NAME, Path(folder) / "labels.jsonl"
-        if not (is_a_path := isinstance(table, str | PathLike)):
+        is_a_path = isinstance(table, str | PathLike)
+        if not is_a_path:
             _write(file, (it if isinstance(it, Mapping) else _named(it) for it in rows_of(table)))
-        if not (has_a_file := labels is None or isinstance(labels, str | PathLike)):
+        has_a_file = labels is None or isinstance(labels, str | PathLike)
+        if not has_a_file:
             pairs = labels.items() if isinstance(labels, Mapping) else ((name, "") for name in rows_of(labels))
             _write(labels_file, ({"label": name, "description": description} for name, description in pairs))
         try:
@@ -67,6 +69,7 @@ def _write(file: Path, rows: Iterable[Mapping[Any, Any]]) -> None:
 
 
 def _existing(name: "str | PathLike[str]") -> Path:
-    if not (path := Path(name).expanduser()).exists():
+    path = Path(name).expanduser()
+    if not path.exists():
         raise CpTuiError(f"There is no file {name}.")
     return path

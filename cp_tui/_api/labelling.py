@@ -128,7 +128,8 @@ def labelled(study: StudyName = None) -> list[dict[str, Any]]:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "labelled.jsonl"
         request = exports.ExportRequest(study=_path(study), file=file, labelled=True, temporary=True)
-        if (state := exports.export(request).status) and not state.certified:
+        state = exports.export(request).status
+        if state and not state.certified:
             say("These labels are not certified yet.")
         with request.file.open(encoding="utf-8", newline="\n") as lines:
             return list(map(json.loads, lines))
@@ -138,7 +139,7 @@ def labelled(study: StudyName = None) -> list[dict[str, Any]]:
 def predict(texts: Any, study: StudyName = None) -> list[dict[str, Any]]:
     """The `label` and `confidence` of each text, from what a study has learned. No certificate covers them."""
     from cp_tui._api import frames
-    from cp_tui.labelling.models import predicting
+    from cp_tui.kinds.rows import predicting
     from cp_tui.requests import StudyRequest
     from cp_tui.tasks import OWN_LABELS
 

@@ -71,7 +71,8 @@ def fill(
     )
     ready = filler(request)
     results = [each.whole() for each in ready.of_texts(frames.texts_in(given, ready.task.scope.fields))]
-    if lacking := sum(not each.blanks for each in results):
+    lacking = sum(not each.blanks for each in results)
+    if lacking:
         advice = ' To label whole texts that have underscores, pass their task, as in task="labels".' if study else ""
         say(f"Texts with no blank, which get no sets: {lacking:,} of {len(results):,}.{advice}")
     return msgspec.to_builtins(results)

@@ -222,11 +222,11 @@ def export(
 
 
 def _export_the_model(folder: Path, study: Path | None, has_other_options: bool) -> None:
-    from cp_tui.labelling.models import exporting
+    from cp_tui.kinds.rows import model_export
 
     if has_other_options:
         raise CpTuiError("--model takes only a folder and --study.", "Export the rest with a second command.")
-    held_out, kept = exporting.export(exporting.ModelRequest(study=study, folder=folder))
+    held_out, kept = model_export.export(model_export.ModelRequest(study=study, folder=folder))
     say_written(folder, kept)
     tell(f"Its held-out accuracy is {held_out}." if held_out else "Its accuracy cannot be measured before the sample.")
 

@@ -32,7 +32,8 @@ def _named_study(context: click.Context, _option: click.Parameter, name: str | N
 def _model_names(_context: click.Context, _option: click.Parameter, names: str | None) -> list[str] | None:
     if names is None:
         return None
-    if not (listed := list(dict.fromkeys(filter(None, map(str.strip, names.split(",")))))):
+    listed = list(dict.fromkeys(filter(None, map(str.strip, names.split(",")))))
+    if not listed:
         raise click.BadParameter("name at least one, as in bilstm,bert.")
     return listed
 

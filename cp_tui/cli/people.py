@@ -96,7 +96,8 @@ def _erase(request: StudyRequest, name: str, yes: bool) -> None:
     tell(f"Erased {who}, with {counted(erased.answers, 'stored answer')}, from {plan.study}.")
     cleaned = [copy for copy in plan.copies if copy not in plan.failures]
     tell(f"Backups cleaned: {len(cleaned):,} of {len(plan.copies):,}.")
-    if others := plan.failures.keys() - set(plan.copies):
+    others = plan.failures.keys() - set(plan.copies)
+    if others:
         tell(f"Other copies that were not cleaned: {len(others):,}.")
     if erased.calibrations:
         numbers = ", ".join(map(str, erased.calibrations))

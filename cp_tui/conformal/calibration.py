@@ -150,7 +150,8 @@ class Calibration:
         by = self.grouping.kind
         left = {self.title_of(name): self.of(name) for name in (FIFTHS if by == DIFFICULTY else self.groups)}
         for level in sorted(levels):
-            if reasons := {title: why for title, group in left.items() if (why := group.why_trivial(level))}:
+            reasons = {title: why for title, group in left.items() if (why := group.why_trivial(level))}
+            if reasons:
                 left = {title: group for title, group in left.items() if title not in reasons}
                 first, why = next(iter(reasons.items()))
                 which = f" for {self.grouping.named(reasons)}" if by else ""

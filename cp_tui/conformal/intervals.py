@@ -51,7 +51,8 @@ def mean_interval(values: np.ndarray, sentences: np.ndarray) -> Interval | None:
 
 def share_interval(values: np.ndarray, sentences: np.ndarray) -> Interval | None:
     """Use Clopper-Pearson when each sentence gives one value, since a bootstrap collapses at 0% and 100%."""
-    if (count := len(np.unique(sentences))) < len(values):
+    count = len(np.unique(sentences))
+    if count < len(values):
         if not 1 < count < _FEWEST_TO_RESAMPLE:
             return mean_interval(values, sentences)
         values = np.full(count, values.mean())  # Each sentence counts as one value.

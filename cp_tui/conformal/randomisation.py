@@ -19,7 +19,8 @@ class Contrast(NamedTuple):
 
 def contrast(people: Sequence[tuple[np.ndarray, np.ndarray]], permutations: int = PERMUTATIONS) -> Contrast | None:
     """Estimate the first arm minus the second within each person, so that differences between people cancel out."""
-    if not (pairs := [(first, second) for first, second in people if len(first) and len(second)]):
+    pairs = [(first, second) for first, second in people if len(first) and len(second)]
+    if not pairs:
         return None
     weights = np.array([len(first) * len(second) / (len(first) + len(second)) for first, second in pairs])
     difference = float(np.average([first.mean() - second.mean() for first, second in pairs], weights=weights))

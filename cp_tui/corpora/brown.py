@@ -46,7 +46,8 @@ def install(given: Path | None = None) -> Path:
     if not given and (existing := cached_file()):
         return existing
     files = brown_sources.obtain(given)
-    if existing := cached_file():
+    existing = cached_file()
+    if existing:
         return existing
     say("Reading the Brown corpus, once...")
     cache = paths.home() / CACHE

@@ -59,7 +59,8 @@ class Drawing:
             yield from examples.draw(task, sentences, units, seed)
             return
         for sentence in filter(is_judgeable, sentences):
-            if len(chosen := shuffled(self._may_hide(corpus, sentence), (seed, sentence.number))[:units]) == units:
+            chosen = shuffled(self._may_hide(corpus, sentence), (seed, sentence.number))[:units]
+            if len(chosen) == units:
                 yield examples.asking(task, sentence, sorted(chosen))
 
     def in_context(self, corpus: Corpus, chosen: Iterable[Example], seed: object = "") -> Iterator[Example]:

@@ -36,7 +36,8 @@ def format_for(path: Path, task: Task) -> DocumentFormat:
     """The one that reads such a file into the units that the task labels."""
     able = [each for each in _every_format() if each.unit == task.scope.noun]
     fitting = (each for each in able if (each.reads_folders if path.is_dir() else path.suffix.lower() in each.suffixes))
-    if found := next(fitting, None):
+    found = next(fitting, None)
+    if found:
         return found
     choices = ", or ".join(f"{each.title} as {', '.join(filter(None, each.suffixes))}" for each in able)
     raise CpTuiError(f"Cannot label {path}.", f"Give {choices}. {able[0].advice}".strip())

@@ -18,7 +18,8 @@ class PlainText(Conllu):
         from cp_tui.text import prose
 
         files.require_size(path, limits.PROSE_BYTES)
-        if (wrapped := how.wrapped) is None and (wrapped := prose.is_wrapped(path)):
+        wrapped = how.wrapped
+        if wrapped is None and (wrapped := prose.is_wrapped(path)):
             say("The lines look wrapped, so a sentence may run over several. --no-wrapped ends one with each line.")
         return prose.read(path, how.language, bool(wrapped), how.as_brown_does)
 

@@ -190,7 +190,8 @@ def _known_label(row: "FileRow", task: Task, several: bool, tally: Counter[str])
 def _names_in(cell: str) -> list[str]:
     """They are joined by bars, or are a list as pandas writes one."""
     with suppress(ValueError, SyntaxError, RecursionError):
-        if isinstance(found := ast.literal_eval(cell) if cell.startswith("[") else None, list):
+        found = ast.literal_eval(cell) if cell.startswith("[") else None
+        if isinstance(found, list):
             return list(map(str, found))
     return list(filter(str.strip, cell.split("|")))
 
@@ -210,7 +211,8 @@ def _tell(task: Task, how: ReadOptions, read_report: ReadReport, tally: Counter[
     names, pairs = list(map(task.labels.name_of, task.labels.ids)), tally["pairs"]
     paired = f", {pairs:,} of them pairs," if pairs else ""
     say(f"Read {counted(tally['rows'], 'row')}{paired} and {len(names)} labels: {listed(names)}.")
-    if others := [name for name in read_report.ignored if plain_name(name) not in how.shown]:
+    others = [name for name in read_report.ignored if plain_name(name) not in how.shown]
+    if others:
         advice = " --check would audit the labels." if LABEL in map(read_report.names.get, others) else ""
         option = "" if pairs else suggestion(others, task.scope.fields[1:])
         say(f"Columns that are not used: {listed(others)}.{advice}{option and f' For pairs, add {option}'}")
@@ -233,7 +235,8 @@ def set_aside(cells: Mapping[str, Any], names: Collection[str]) -> dict[str, Any
     """The file's own cells, where those with these names get others, to make room for the export's."""
     found = {}
     for name, cell in cells.items():
-        if plain_name(own := name) in names:
+        own = name
+        if plain_name(own) in names:
             while own in cells:
                 own += "_in_file"
         found[own] = cell

@@ -33,7 +33,8 @@ def blind_answers(state: LabellingState, pilot: Collection[int], sample: Collect
         chosen = [it for it in latest.values() if it.stage == PILOT] if unit in pilot else []
         if unit in sample and not any(state.labelling.task.labels.added_since(it.additions) for it in latest.values()):
             chosen += [*latest.values()][:2]
-        if len(answers := {it.annotator: it.answer for it in chosen if not it.answer.is_skip}) > 1:
+        answers = {it.annotator: it.answer for it in chosen if not it.answer.is_skip}
+        if len(answers) > 1:
             found[unit] = dict(sorted(answers.items()))
     return found
 
@@ -64,7 +65,8 @@ def overall(rated: Rated) -> AgreementFigures | None:
 
 
 def agreement(state: LabellingState) -> CorpusAgreement | None:
-    if not (rated := blind_answers(state, state.pilot, state.sampled_for_agreement)):
+    rated = blind_answers(state, state.pilot, state.sampled_for_agreement)
+    if not rated:
         return None
     ratings, two_people = [tuple(answers.values()) for answers in rated.values()], _is_of_two_people(rated)
     labels, by_pair = state.labelling.task.labels, defaultdict(list)

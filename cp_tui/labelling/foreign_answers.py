@@ -17,7 +17,8 @@ def require_other_texts(study: Study, task: Task, file: Path, asked: Sequence[Qu
     if not labelling or labelling.task.name != task.name:
         return
     own = {_without_spacing(each.query()) for each in corpus.documents(study, labelling)}
-    if shared := [query for query in asked if _without_spacing(query) in own]:
+    shared = [query for query in asked if _without_spacing(query) in own]
+    if shared:
         texts = counted(len(shared), labelling.format.document)
         raise CpTuiError(
             f"{file} has answers for {texts} of {labelling.file}, such as '{shortened(shared[0].text, 40)}'. "

@@ -60,6 +60,7 @@ def labelled_corpus(study: Study) -> LabelledCorpus:
         elif unit not in from_people:  # Otherwise it has no label, since the person's answer no longer counts.
             found[unit] = labelled(machine.answer(place), "file" if unit in in_file else "model", machine.chance(place))
     for unit in range(labelling.units) if state.notes else ():
-        if left := state.notes.get(state.first_like(unit)):
+        left = state.notes.get(state.first_like(unit))
+        if left:
             found[unit] = found[unit]._replace(note=notes.joined(left))
     return LabelledCorpus(labelling.task, documents, found)

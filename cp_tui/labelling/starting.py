@@ -71,7 +71,8 @@ def label(request: LabelRequest) -> LabellingStatus:
         read = _in_blocks(request.file, stored_as, stored_as.read(request.file, task, how, request.audit))
         several = ["several"] if request.several else []
         uid = digest(read.content, task.name, request.audit, *several)
-        if present := corpus.find(study):
+        present = corpus.find(study)
+        if present:
             if present.uid != uid:
                 raise _has_another_corpus(present)
             _carry_on(study, present, request)
@@ -85,7 +86,8 @@ def _its_model_gives_several(request: LabelRequest) -> bool:
     if request.labels_file or not (older := next(filter(label_lists.names_a_study, request.models or ()), None)):
         return False
     with Study.open(Path(older), upgrade=False) as other:
-        return bool((theirs := corpus.find(other)) and theirs.several)
+        theirs = corpus.find(other)
+        return bool(theirs and theirs.several)
 
 
 def _require_a_sound_job(request: LabelRequest, task: Task) -> None:
@@ -101,7 +103,8 @@ def _in_blocks(file: Path, stored_as: DocumentFormat, documents: Iterable[Docume
     gathered: list[Document] = []
     first = units = textless = 0
     for document in documents:
-        if (units := units + len(document)) > most:
+        units = units + len(document)
+        if units > most:
             problem = f"a corpus may have {most:,} {stored_as.unit}s. Divide the file before this line."
             raise files.fault(file, document.first_line, problem)
         gathered.append(document)
@@ -138,7 +141,8 @@ def _start(study: Study, request: LabelRequest, task: Task, stored_as: DocumentF
     if request.terms.tune:
         terms.require_tunable(labelling, _documents(read, stored_as))
     terms.require_columns(labelling, _documents(read, stored_as))
-    if repeats := corpus.repeats_among(_documents(read, stored_as), labelling):
+    repeats = corpus.repeats_among(_documents(read, stored_as), labelling)
+    if repeats:
         units, answer = f"{labelling.noun.capitalize()}s", labelling.kind.noun
         say(f"{units} that repeat an earlier one, and will share its {answer}: {len(repeats):,}.")
     job = ToRead(study, Catalog.from_environment(), labelling, request.models or (), read.blocks)
@@ -161,7 +165,8 @@ def _start(study: Study, request: LabelRequest, task: Task, stored_as: DocumentF
 def _unread(job: ToRead, repeats: Mapping[int, int], pilot: int) -> Ready:
     """The model's files are fetched now, so that a wrong name is found before anyone answers."""
     labelling, queries = job.labelling, job.queries()
-    if label_lists.names_a_study(name := row_model_name(job.models, labelling.task, queries)):
+    name = row_model_name(job.models, labelling.task, queries)
+    if label_lists.names_a_study(name):
         with Study.open(Path(name), upgrade=False) as older:
             name, encoder = str(older.path), older.settings.encoder
     else:

@@ -73,7 +73,8 @@ def require_blind(overlap: int | None, suggest: bool | None) -> None:
 
 def require_columns(labelling: Labelling, documents: Iterable[Document]) -> None:
     present = {name: None for each in (documents if labelling.show else ()) for name in labelling.format.columns(each)}
-    if lacking := [name for name in labelling.show if name not in present]:
+    lacking = [name for name in labelling.show if name not in present]
+    if lacking:
         has = f"It has: {listed([*present])}." if present else "--show is for the rows of a table."
         raise CpTuiError(f"{labelling.file} has no column '{lacking[0]}' to show.", has)
 
@@ -122,9 +123,11 @@ def change(study: Study, terms: Terms) -> bool:
     back_up_first(study)
     with study.writing():
         corpus.set_repeats(study, repeats)
-        corpus.set_terms(study, wanted := _wanted(study, terms))
+        wanted = _wanted(study, terms)
+        corpus.set_terms(study, wanted)
     if not steps.freeze_uid(study):
-        (planner := Planner(study)).extend_the_pilot(terms.pilot)
+        planner = Planner(study)
+        planner.extend_the_pilot(terms.pilot)
         planner.plan_again()
     if wanted.attempt > state.labelling.attempt:
         confidence = steps.confidence_after(len(state.attempts) + 1)
@@ -142,7 +145,8 @@ def change(study: Study, terms: Terms) -> bool:
 
 
 def _wanted(study: Study, terms: Terms) -> Labelling:
-    wanted = terms.applied_to(present := corpus.require(study))
+    present = corpus.require(study)
+    wanted = terms.applied_to(present)
     if wanted.overlap > present.overlap and opinions.has_suggested(study):
         raise CpTuiError(
             "Some answers here were given with suggestions in view, so they cannot be blind opinions.",

@@ -65,7 +65,8 @@ def _listing(study: Study, task: Task) -> Listing:
 
 
 def _labelling_of(study: Study, task: Task) -> Labelling | None:
-    return labelling if (labelling := corpus.find(study)) and labelling.task.name == task.name else None
+    labelling = corpus.find(study)
+    return labelling if labelling and labelling.task.name == task.name else None
 
 
 def _change(study: Study, task: Task, changes: Sequence[Change], confirm: Callable[[str], None]) -> None:
@@ -89,7 +90,8 @@ def _change(study: Study, task: Task, changes: Sequence[Change], confirm: Callab
         from cp_tui.labels import in_rounds
 
         in_rounds.require_no_trial(study, task)
-    if ends_the_attempt := labelling and is_a_new_question and steps.freeze_uid(study):
+    ends_the_attempt = labelling and is_a_new_question and steps.freeze_uid(study)
+    if ends_the_attempt:
         confidence = steps.confidence_after(len(steps.attempts(study)) + 1)
         confirm(
             "This change of labels alters the question that the sample answered, so any certificate is withdrawn. "
@@ -120,12 +122,14 @@ def _change(study: Study, task: Task, changes: Sequence[Change], confirm: Callab
     if labelling and is_a_new_question:
         from cp_tui.labelling.planning.planner import Planner  # It loads PyTorch.
 
-        if again := Planner(study).plan_again():
+        again = Planner(study).plan_again()
+        if again:
             say(f"People will next take a second look at {counted(again, labelling.noun)}.")
 
 
 def _first_guesses(study: Study, labelling: Labelling, task: Task, changes: Sequence[Change]) -> dict[Change, bytes]:
-    if not (added := {each.label: each for each in changes if each.kind == ADD and each.label in task.labels.ids}):
+    added = {each.label: each for each in changes if each.kind == ADD and each.label in task.labels.ids}
+    if not added:
         return {}
     from cp_tui.labels import first_guesses
 

@@ -57,7 +57,8 @@ def _called(labels: LabelList, name: str) -> str | None:
 
 def _existing(labels: LabelList, name: str) -> str:
     """A former name is not enough, since merging or removing the label that took its place would be a surprise."""
-    if not (label := _called(labels, name)):
+    label = _called(labels, name)
+    if not label:
         raise CpTuiError(f"There is no label '{name}' now. It has become '{labels.name_of(labels.read(name))}'.")
     return label
 
@@ -66,9 +67,8 @@ def _change(labels: LabelList, kind: str, name: str, value: str) -> Change:
     ids = (name if number == 1 else f"{name} ({number})" for number in count(1))
     label = next(each for each in ids if each not in labels.labels) if kind == ADD else _existing(labels, name)
     is_a_name = kind in (ADD, RENAME)
-    if problem := problem_with(
-        value if is_a_name else name, value * (kind in (DESCRIBE, EXAMPLE)), value * (kind == KEY)
-    ):
+    problem = problem_with(value if is_a_name else name, value * (kind in (DESCRIBE, EXAMPLE)), value * (kind == KEY))
+    if problem:
         raise CpTuiError(f"Nothing was changed, since {problem}")
     if is_a_name and _called(labels, value) not in (None, label):
         raise CpTuiError(f"There is a label '{value}' already.", "To make two labels one, use --merge FROM INTO.")

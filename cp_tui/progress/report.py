@@ -48,7 +48,8 @@ def _rounds_table(task: TaskStatus) -> Table:
         mode = ", ".join([each.mode, *(["hidden"] if each.hide_models else []), *(["locked"] if each.locked else [])])
         rows.append([str(each.round), mode, f"{each.items:,}", f"{each.finished:,}", _calibration_cell(task, each)])
     lead = ""
-    if active := task.calibration:
+    active = task.calibration
+    if active:
         apart = f", grouped by {active.group}" if active.group else ""
         who = "The screen uses" if all(each.calibration == active.version for each in task.rounds) else "New rounds use"
         lead = f"{who} calibration number {active.version}, whose sets aim at {aim_of(active.target)}{apart}."

@@ -36,7 +36,8 @@ def _include_models(study: Study, catalog: Catalog, task: Task, names: Sequence[
 def _add(study: Study, catalog: Catalog, task: Task, name: str) -> StudyModel:
     model = own_models.obtain(study, catalog, task, name)
     added = study_models.suited(model, study, task, False, study_models.drawing_of(task, study.settings))
-    if known := models.every(study, task).get(added.stored.uid):
+    known = models.every(study, task).get(added.stored.uid)
+    if known:
         return known
     extending.extend(study, task, [added])
     return added.stored
@@ -99,7 +100,8 @@ def _run(
 ) -> None:
     if not chosen:
         return
-    if not (model := study_models.weights_of(catalog, stored)):
+    model = study_models.weights_of(catalog, stored)
+    if not model:
         say(f"{study_models.missing_weights(stored)}\nTill then large sets have no size.")
         return
     changed = [snapshot.predictions[item.uid, stored.uid] for item in chosen]

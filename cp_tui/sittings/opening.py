@@ -68,7 +68,8 @@ def annotate(request: AnnotateRequest, require_screen: Callable[[], None]) -> It
                     yield at_corpus
                 _report(at_corpus, labelling.noun)
                 return
-        if (task := request.task_in(study)) not in tasks:
+        task = request.task_in(study)
+        if task not in tasks:
             if not own_default:
                 raise CpTuiError(f"{path} has no {task.name} items. Add some with `cp-tui prepare --task {task.name}`.")
             first_run.prepare_the_first(path, task, request.corpus)

@@ -26,10 +26,12 @@ def read(
     if "answer" in required and any(set(map(plain_name, grid.head[place])) >= _OWN_EXPORT for grid, place in places):
         raise CpTuiError(f"{path} is a table from `cp-tui export`.", "Only the .jsonl export can be merged.")
     long = next((each for each in places if set(required) <= set(map(how.field_of, each[0].head[each[1]]))), None)
-    if not (found := long or (surveys.find_header(ways, how) if _may_be_a_survey(required, how) else None)):
+    found = long or (surveys.find_header(ways, how) if _may_be_a_survey(required, how) else None)
+    if not found:
         raise _no_header(path, ways, required, how)
     grid, place = found
-    if others := [each.sheet for each in ways if each.sheet != grid.sheet and any(map(any, each.head))]:
+    others = [each.sheet for each in ways if each.sheet != grid.sheet and any(map(any, each.head))]
+    if others:
         read_report.notes.append(f"Read the sheet {grid.sheet}, and not {listed(others)}. --sheet chooses another.")
     if long:
         yield from _long_rows(path, grid, place, how, read_report)
@@ -75,7 +77,8 @@ def _body(grid: Grid, place: int, read_report: ReadReport) -> tuple[Cells, Itera
     (line, header), first = next(rows), list(islice(rows, _ROWS_EXAMINED if len(grid.head) > 1 else 0))
     if not grid.sheet and _has_row_names(header, [each for each in first if each[1]], grid.quoted[place]):
         header = ["", *header]
-    if more := _more_header_rows(header, first):
+    more = _more_header_rows(header, first)
+    if more:
         left_out = numbered([number for number, _ in first[:more]])
         read_report.notes.append(f"Qualtrics' further headers were left out: {left_out}.")
     rows = chain(first[more:], rows)
@@ -98,7 +101,8 @@ def _long_rows(path: Path, grid: Grid, place: int, how: ReadOptions, read_report
     (line, header), rows = _body(grid, place, read_report)
     fields, plain = [how.field_of(name) for name in header], list(map(plain_name, header))
     read_report.names.update(zip(map(str.strip, header), fields, strict=True))
-    if twice := [own for own, count in Counter(fields).items() if count > 1 and own in read_report.fields]:
+    twice = [own for own, count in Counter(fields).items() if count > 1 and own in read_report.fields]
+    if twice:
         raise fault(str(path), line, f"the column '{twice[0]}' appears twice. Rename one.")
     others, repeats = _other_names(header, fields, read_report), []
     named = max(number for number, name in enumerate(header, start=1) if name.strip())

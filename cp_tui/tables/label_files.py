@@ -42,7 +42,8 @@ def read(path: Path, task: Task = OWN_LABELS, column: str = "") -> Task:
 def of_listed(source: object, entries: Iterable[LabelLine], task: Task, column: str) -> Task:
     found, faults, lines, keys = [], files.Faults(), dict[str, int](), dict[str, Change]()
     for line, name, description, key in entries:
-        if problem := problem_with(name, description, key):
+        problem = problem_with(name, description, key)
+        if problem:
             faults.add(line, f"{problem} Write the label, a tab and any description.")
         elif key and keys.setdefault(key, Change(KEY, name, key)).label != name:
             faults.add(line, f"the key {key} is already that of '{keys[key].label}'.")
@@ -65,7 +66,8 @@ def _listed(path: Path) -> Sequence[LabelLine]:
         if isinstance(named, dict) and all(isinstance(it, str) for it in named.values()):
             return [LabelLine(at, tidy(name), tidy(it)) for at, (name, it) in enumerate(named.items(), start=1)]
     if suffix in (".json", ".jsonl"):
-        found = list(records.read(path, faults := files.Faults()) or ())
+        faults = files.Faults()
+        found = list(records.read(path, faults) or ())
         faults.raise_any(path)
         names = list({name: None for _, each in found for name in each})
         return _under_a_header(
@@ -115,13 +117,15 @@ def _tabbed(lines: Iterable[tuple[int, str]]) -> Iterator[LabelLine]:
     for number, line in lines:
         name, *rest = map(tidy, line.rstrip().split("\t"))
         key = rest.pop().lower() if len(rest) > 1 and len(rest[-1]) == 1 else ""
-        if (description := tidy(" ".join(rest))) or name:
+        description = tidy(" ".join(rest))
+        if description or name:
             yield LabelLine(number, name, description, key)
 
 
 def _of_lines(path: Path, lines: Sequence[tuple[int, str]]) -> Sequence[LabelLine]:
     body = [(at, line) for at, line in lines if not _HEADING.match(line)]
-    if left_out := [at for at, line in lines if _HEADING.match(line)]:
+    left_out = [at for at, line in lines if _HEADING.match(line)]
+    if left_out:
         say(f"Headings in {path} are not labels, and were left out: {files.numbered(left_out)}.")
     if all(_BULLET.match(line.lstrip()) for _, line in body):
         body = [(at, _BULLET.sub("", line.lstrip(), 1)) for at, line in body]

@@ -41,7 +41,8 @@ def read(path: Path, required: Sequence[str], how: ReadOptions, read_report: Rea
     read_report.faults.raise_any(name)
     is_joined = how.joined and plain_name(how.columns["text"]) not in map(plain_name, read_report.names)
     wanted = [*how.columns.items(), *(zip(further, how.joined[1:], strict=True) if is_joined else ())]
-    if unknown := [name for own, name in wanted if own not in read_report.names.values()]:
+    unknown = [name for own, name in wanted if own not in read_report.names.values()]
+    if unknown:
         raise CpTuiError(f"{name} has no column '{unknown[0]}'.", f"It has: {listed([*read_report.names]) or 'none'}.")
 
 
@@ -128,7 +129,8 @@ def _record_fields(
     for number, written in found:
         given = _with_options_apart(written) if "option1" in how.more_fields else written
         given = {name: it for name in paths if (it := records.nested(written, name)) is not None} | given
-        read_report.names.update(fields := {name: field_of(name) for name in given})
+        fields = {name: field_of(name) for name in given}
+        read_report.names.update(fields)
         seen.update(fields.values())
         if given and (lacking := [own for own in required if own not in seen]):
             raise _lacks(path, number, given, lacking)

@@ -55,7 +55,8 @@ def _parquet(path: Path) -> Records:
             groups = map(file.metadata.row_group, range(file.num_row_groups))
             if sum(group.total_byte_size for group in groups) > limits.TABLE_BYTES:
                 raise CpTuiError(f"{path} unpacks to more than {limits.TABLE_BYTES >> 20} MB.", "Split it.")
-            if len(set(names := file.schema_arrow.names)) < len(names):
+            names = file.schema_arrow.names
+            if len(set(names)) < len(names):
                 raise CpTuiError(f"Two columns of {path} have the same name.", "Rename one.")
             rows = (row for batch in file.iter_batches(1_000) for row in batch.to_pylist())
             for number, row in enumerate(rows, start=1):
@@ -66,9 +67,11 @@ def _parquet(path: Path) -> Records:
 
 def _folder(path: Path) -> Records:
     present = sorted(each for each in path.iterdir() if not each.name.startswith("."))
-    if not (texts := [each for each in present if each.suffix.lower() == ".txt" and each.is_file()]):
+    texts = [each for each in present if each.suffix.lower() == ".txt" and each.is_file()]
+    if not texts:
         raise CpTuiError(f"The folder {path} has no .txt files.")
-    if others := sorted({each.name for each in present} - {each.name for each in texts}):
+    others = sorted({each.name for each in present} - {each.name for each in texts})
+    if others:
         say(f"Only the .txt files of {path} are read, and not: {listed(others)}.")
     yield from enumerate(({"file": each.name, "text": "".join(lines(each))} for each in texts), start=1)
 

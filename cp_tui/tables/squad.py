@@ -53,7 +53,8 @@ def _without(fields: dict[str, Any], name: str) -> dict[str, Any]:
 
 def read(path: Path) -> Iterator[SquadQuestion]:
     try:
-        msgspec.convert(whole := msgspec.json.decode("".join(files.lines(path))), _File)
+        whole = msgspec.json.decode("".join(files.lines(path)))
+        msgspec.convert(whole, _File)
     except msgspec.DecodeError as error:
         raise CpTuiError(f"{path} is not SQuAD's JSON: {error}.") from error
     opening, count = {"file": _without(whole, "data")}, 0

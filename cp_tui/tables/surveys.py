@@ -61,7 +61,8 @@ def answers(rows: Iterator[Cells], how: ReadOptions, read_report: ReadReport) ->
     columns = counted(len(stimuli), "sentence column")
     read_report.notes.append(f"Read as a survey, with a row for each person and {columns}:")
     read_report.notes += [f"  {shortened(text, 100)}" for text in islice(texts.values(), _COLUMNS_LISTED)]
-    if repeated := [name for name, count in people.items() if count > 1]:
+    repeated = [name for name, count in people.items() if count > 1]
+    if repeated:
         read_report.notes.append(f"Names on several rows, each taken as one person: {listed(repeated)}.")
     if empty:
         read_report.notes.append(

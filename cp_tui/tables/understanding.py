@@ -74,7 +74,8 @@ class ReadOptions:
         plain = plain_name(name)
         renamed = next((own for own, theirs in self.columns.items() if plain_name(theirs) == plain), None)
         if not renamed and plain in self.joined:
-            return f"text+{place}" if (place := self.joined.index(plain)) else "text"
+            place = self.joined.index(plain)
+            return f"text+{place}" if place else "text"
         if "option1" in self.more_fields and not renamed and (option := _OPTION.fullmatch(plain)):
             key = option[1] or option[2]
             plain = f"option{key if key.isdecimal() else ord(key) - ord('a') + 1}"
@@ -100,11 +101,13 @@ def parse_columns(written: str) -> dict[str, str]:
 
 
 def parse_language(written: str) -> str:
-    if not re.fullmatch("[a-z]{2,3}", code := written.lower().replace("_", "-").partition("-")[0]):
+    code = written.lower().replace("_", "-").partition("-")[0]
+    if not re.fullmatch("[a-z]{2,3}", code):
         raise CpTuiError(f"give a code such as de or hi, not '{written}'.")
     if code == "en":  # The default need not wait for spaCy to load.
         return code
-    if not (known := languages.code_for(code)):
+    known = languages.code_for(code)
+    if not known:
         say(f"There are no rules for the language '{code}', so general ones divide its text.")
     return known or code
 
@@ -118,7 +121,8 @@ def suggestion(names: Iterable[str], lacking: Iterable[str]) -> str:
     """The option that would read some of these columns as some of these fields."""
     remaining, pairs = list(lacking), []
     for name in names:
-        if found := likely_field(name, remaining):
+        found = likely_field(name, remaining)
+        if found:
             remaining.remove(found)
             pairs.append(f"{found}={name}")
     option = ",".join(pairs)
@@ -147,7 +151,8 @@ class ReadReport:
         if used:
             described = [name if plain_name(name) == own else f"{name} as {own}" for name, own in used.items()]
             lines.append(f"Columns used: {listed(described)}.")
-        if ignored := self.ignored:
+        ignored = self.ignored
+        if ignored:
             option = suggestion(ignored, [own for own in self.fields if own not in used.values()])
             advice = f" To use {'that' if len(ignored) == 1 else 'some'}: {option or '--columns FIELD=NAME'}"
             lines.append(f"Columns ignored: {listed(ignored)}.{advice}")

@@ -42,7 +42,8 @@ def _chosen(path: Path, book: CalamineWorkbook, wanted: str | None) -> list[str]
     every = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
     if wanted is None:
         return [each.name for each in every if each.visible == SheetVisibleEnum.Visible]
-    if not (found := [each.name for each in every if plain_name(each.name) == plain_name(wanted)]):
+    found = [each.name for each in every if plain_name(each.name) == plain_name(wanted)]
+    if not found:
         raise CpTuiError(f"{path} has no sheet '{wanted}'.", f"It has: {listed([each.name for each in every])}.")
     return found
 
@@ -79,13 +80,15 @@ class _Marked:
         with archive.open(part) as content:
             for _, element in ElementTree.iterparse(content):
                 if element.tag.endswith("}row"):
-                    self._read_row(element, row := int(element.get("r", row + 1)), paddings)
+                    row = int(element.get("r", row + 1))
+                    self._read_row(element, row, paddings)
                     element.clear()
 
     def _read_row(self, cells: ElementTree.Element, row: int, paddings: dict[str, str]) -> None:
         column = 0
         for cell in cells:
-            letters = found[1] if (found := _REFERENCE.fullmatch(cell.get("r", ""))) else ""
+            found = _REFERENCE.fullmatch(cell.get("r", ""))
+            letters = found[1] if found else ""
             column = sum((ord(it) - 64) * 26**at for at, it in enumerate(reversed(letters))) or column + 1
             value, kind = cell.findtext("{*}v"), cell.get("t", "n")
             if len(cell):

@@ -51,7 +51,8 @@ def _write_delimited(file: TextIO, delimiter: str, header: Sequence[str], rows: 
     file.write("\ufeff")  # This mark makes Excel read the file as UTF-8.
     writer, count = csv.writer(file, delimiter=delimiter, quoting=csv.QUOTE_ALL), 0
     for texts in ([*map(as_text, row)] for row in chain([header], rows)):
-        writer.writerow(safe := [*map(guarded, texts)])
+        safe = [*map(guarded, texts)]
+        writer.writerow(safe)
         count += sum(map(str.__ne__, safe, texts))
     if count:
         say(
@@ -90,7 +91,8 @@ def _write_workbook(file: TextIO, header: Sequence[str], rows: Rows) -> None:
             if _fits_a_spreadsheet(cell):
                 failed = sheet.write(number, column, cell, formats.get(type(cell)))
             else:
-                failed = (text := _as_plain_text(cell)) and sheet.write_string(number, column, text)
+                text = _as_plain_text(cell)
+                failed = text and sheet.write_string(number, column, text)
             if failed:
                 raise CpTuiError(
                     f"Row {number + 1:,} does not fit a workbook, which has 16,384 columns of 32,767 characters.",
@@ -113,9 +115,8 @@ def _write_parquet(file: TextIO, header: Sequence[str], rows: Sequence[Sequence[
             ]
         try:
             if not any(isinstance(cell, str) for cell in filled) and filled:
-                parquet.write_table(
-                    pyarrow.table([found := pyarrow.array(typed)], ["trial"]), pyarrow.BufferOutputStream()
-                )
+                found = pyarrow.array(typed)
+                parquet.write_table(pyarrow.table([found], ["trial"]), pyarrow.BufferOutputStream())
                 if found.to_pylist() == typed:
                     return found
         except (pyarrow.ArrowException, OverflowError, UnicodeError):

@@ -34,7 +34,8 @@ class QuestionAndPassage(WholeText):
     tip = f"Write a question and its passage as: question{SEPARATOR}passage."
 
     def query(self, written: Written) -> Query:
-        if len(parts := self.parts(written)) < 2:
+        parts = self.parts(written)
+        if len(parts) < 2:
             raise CpTuiError("the question has no passage.", f"A table has it in the column context. {self.tip}")
         return Query.of_texts(*parts)
 

@@ -132,7 +132,8 @@ class LabelList(ClosedLabels):
 
     def find(self, written: str) -> str | None:
         """The present label that a name means or once meant, if any."""
-        return self.present(label) if (label := self._by_spelling.get(self.folded(written))) else None
+        label = self._by_spelling.get(self.folded(written))
+        return self.present(label) if label else None
 
     def id_as_written(self, written: str) -> str:
         """pandas writes 1.0 for the label 1 as soon as one label is missing."""
@@ -143,7 +144,8 @@ class LabelList(ClosedLabels):
         return not cell or (self.folded(cell) in _MISSING and self.folded(cell) not in self._by_spelling)
 
     def read(self, answer: str) -> str:
-        if not (label := self.present(self.id_as_written(answer))):
+        label = self.present(self.id_as_written(answer))
+        if not label:
             raise CpTuiError(f"The label '{shortened(answer, 60)}' has been removed from this study.")
         return label
 

@@ -124,7 +124,8 @@ class LabelSet(ABC):
 
     def choose(self, typed: str, match: int) -> list[str]:
         """The labels that someone means by typing this, with the cursor on one of its matches."""
-        if not (found := self.answers(typed)):
+        found = self.answers(typed)
+        if not found:
             raise CpTuiError(f"That has no {self.noun} in it.", "To give none, clear it with ctrl+u, and then skip.")
         return found
 
@@ -216,6 +217,7 @@ class ClosedLabels(LabelSet):
         return False
 
     def choose(self, typed: str, match: int) -> list[str]:
-        if not (found := self.matching(typed)):
+        found = self.matching(typed)
+        if not found:
             raise CpTuiError(f"No {self.noun} matches that.", self.search_tip)
         return [found[match]]

@@ -40,11 +40,13 @@ class Options(ClosedLabels):
         tidied = tidy(answer)
         written = self.folded(tidied).lower()
         meant = {name for name, text in self.descriptions.items() if text and self.folded(text) == self.folded(tidied)}
-        if match := re.fullmatch(r"\(?(?:([1-9])(?:\.0)?|([a-i]))[.)]?", written):
+        match = re.fullmatch(r"\(?(?:([1-9])(?:\.0)?|([a-i]))[.)]?", written)
+        if match:
             meant |= {match[1] or str(ord(match[2]) - ord("a") + 1)} & set(self.ids)
         if len(meant) > 1:
             raise CpTuiError(f"'{tidied}' could mean option {' or '.join(sorted(meant))}.", "Write it as: option 2")
-        if named := re.fullmatch("option ?([1-9])", written):
+        named = re.fullmatch("option ?([1-9])", written)
+        if named:
             meant = {named[1]} & set(self.ids)
         if not meant:
             raise CpTuiError(
@@ -70,12 +72,14 @@ class WithOptions(WholeText):
 
     def ask(self, labels: LabelSet, sentence: Sentence, count: int, seed: object) -> Example | None:
         document = {each.number: each for each in sentence.in_document}
-        if not (successor := document.get(sentence.number + 1)) or not (_fits(sentence) and _fits(successor)):
+        successor = document.get(sentence.number + 1)
+        if not successor or not (_fits(sentence) and _fits(successor)):
             return None
         others = filter(_fits, map(document.__getitem__, shuffled(document, "others", seed)[:30]))
         distinct: dict[str, tuple[int, Query]] = {}
         for each in (sentence, successor, *others):
-            distinct.setdefault((query := each.query()).text.casefold(), (each.number, query))
+            query = each.query()
+            distinct.setdefault(query.text.casefold(), (each.number, query))
         (_, own), *rest = islice(distinct.values(), 1 + _DRAWN_OPTIONS)
         options = dict(rest)
         numbers = shuffled(options, "order", seed)
@@ -91,7 +95,8 @@ class WithOptions(WholeText):
                 f"an item needs 2 to {MOST_OPTIONS} options.",
                 f"A table has them in the columns option1, option2 and so on. {self.tip}",
             )
-        if twice := next((option for option in options if options.count(option) > 1), None):
+        twice = next((option for option in options if options.count(option) > 1), None)
+        if twice:
             raise CpTuiError(f"the option '{shortened(twice, 40)}' appears twice.")
         return replace(Query.from_prose(text), options=tuple(options))
 

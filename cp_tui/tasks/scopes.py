@@ -128,7 +128,8 @@ class Scope:
         bounds = list(sentence_bounds(whole))
         document = RunningText([whole.asking([]).excerpt(*pair) for pair in bounds] if context else [])
         for place, (first, end) in enumerate(bounds):
-            if asked := whole.asked[bisect_left(whole.asked, first) : bisect_left(whole.asked, end)]:
+            asked = whole.asked[bisect_left(whole.asked, first) : bisect_left(whole.asked, end)]
+            if asked:
                 windowed = end - first > 2 * WINDOW
                 around = document.around(place) if context and not windowed else None
                 around = around if around and around.passage_words >= FEWEST_WORDS else None
@@ -160,7 +161,8 @@ class Scope:
     def _doubt(self, query: Query, token: int) -> str:
         if query.is_part_of_a_word(token):
             return PART_OF_A_WORD
-        if doubt := self._sentence_doubt(query):
+        doubt = self._sentence_doubt(query)
+        if doubt:
             return doubt
         if query.ends_at_a_blank:
             return "not calibrated for a sentence that breaks off at a blank"

@@ -47,7 +47,8 @@ class WholeText(Scope):
         parts: list[Any] = list(split) if isinstance(split, list | tuple) else [split]
         if not all(isinstance(part, str) for part in parts):
             raise CpTuiError("A text, and each of its parts, must be a string.")
-        if (length := sum(map(len, parts))) > limits.ROW_CHARACTERS:
+        length = sum(map(len, parts))
+        if length > limits.ROW_CHARACTERS:
             raise CpTuiError(f"the text has {length:,} characters, and the limit is {limits.ROW_CHARACTERS:,}.")
         parts = [tidy(part.encode(errors="replace").decode()) for part in parts]
         while len(parts) > 1 and not parts[-1]:

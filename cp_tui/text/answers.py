@@ -27,7 +27,8 @@ def _unwrapped(written: str) -> str:
 
 def bare(written: str) -> str:
     """Strips the punctuation around an answer, but "u.s." keeps its last stop and "boys'" its apostrophe."""
-    word = (written := tidy(written)).strip(_EDGES)
+    written = tidy(written)
+    word = written.strip(_EDGES)
     start = written.find(word)
     before, after = written[:start], written[start + len(word) :]
     if re.fullmatch(r"(\w{1,2}\.)+\w", word) and not word[-1].isdigit() and after.startswith("."):

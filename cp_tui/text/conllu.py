@@ -112,7 +112,8 @@ def read(path: Path) -> Iterator[ConlluSentence]:
     first = words = characters = 0
     last: ConlluSentence | None = None
     for number, ended in enumerate(files.lines(path), start=1):
-        if line := ended.rstrip("\r\n \t"):
+        line = ended.rstrip("\r\n \t")
+        if line:
             try:
                 form = _checked_form(line, words)
                 words, characters = words + bool(form), characters + len(form)
@@ -147,7 +148,8 @@ def _checked_form(line: str, words_before: int) -> str:
     cells = line.split("\t")
     if len(cells) != len(COLUMNS):
         raise CpTuiError(f"CoNLL-U has {len(COLUMNS)} columns with tabs between them, and this has {len(cells)}.")
-    if empty := [name for name, cell in zip(COLUMNS, cells, strict=True) if not cell]:
+    empty = [name for name, cell in zip(COLUMNS, cells, strict=True) if not cell]
+    if empty:
         raise CpTuiError(f"its {empty[0]} is empty. CoNLL-U writes _ for no value.")
     if _NOT_A_WORD.fullmatch(cells[0]):
         return ""

@@ -47,7 +47,10 @@ class RunningText:
     def _parts(self, place: int, step: int, tokens: int) -> Iterator[str]:
         """Yields the text of `tokens` tokens in the direction of `step`, by sentence and the nearest first."""
         while tokens > 0:
-            sentence = self._sentences[place := place + step]
-            if taken := min(tokens, count := len(sentence.tokens)):
+            place = place + step
+            sentence = self._sentences[place]
+            count = len(sentence.tokens)
+            taken = min(tokens, count)
+            if taken:
                 yield (sentence.excerpt(0, taken) if step > 0 else sentence.excerpt(count - taken, count)).text
             tokens -= taken

@@ -62,7 +62,8 @@ class Faults:
             f"{fault(file, first, problem)}{f' The same goes for {numbered(others)}.' if others else ''}"
             for problem, (first, *others) in problems[:_MOST_PROBLEMS]
         ]
-        if rest := sorted(line for _, found in problems[_MOST_PROBLEMS:] for line in found):
+        rest = sorted(line for _, found in problems[_MOST_PROBLEMS:] for line in found)
+        if rest:
             told.append(f"There are more faults on {numbered(rest)}.")
         if told:
             raise CpTuiError("\n".join(told))

@@ -56,9 +56,11 @@ def read(written: str) -> tuple[str, list[Span], list[int]]:
     written, parts, length, position = _plain(written), [], 0, 0
     marked: list[Span] = []
     for mark in _MARK.finditer(written):
-        parts.append(before := _unmarked(written[position : mark.start()]))
+        before = _unmarked(written[position : mark.start()])
+        parts.append(before)
         words = (mark["words"] or "").strip()
-        parts.append(content := BLANK if not words.strip("_ ") else words)
+        content = BLANK if not words.strip("_ ") else words
+        parts.append(content)
         start = length + len(before)
         marked += [(start, start + len(BLANK))] if content == BLANK else _words_within(content, start)
         length, position = start + len(content), mark.end()
@@ -72,7 +74,8 @@ def read(written: str) -> tuple[str, list[Span], list[int]]:
 
 
 def _unmarked(text: str) -> str:
-    if stray := re.search(r"\S{0,20}(\[\[|\]\])\S{0,20}", text) if "[[" in text or "]]" in text else None:
+    stray = re.search(r"\S{0,20}(\[\[|\]\])\S{0,20}", text) if "[[" in text or "]]" in text else None
+    if stray:
         raise CpTuiError(f"'{stray[0]}' is half of a mark.", "Mark a word like [[this]].")
     return text
 

@@ -56,7 +56,8 @@ def find(request: StudyRequest, who: str) -> Erasing:
     theirs = _with_linked_names(theirs, [*aliases_here, *(pair for pair in elsewhere if others.isdisjoint(pair))])
     plan = Erasing(path, secret, theirs or {written}, copies)
     for file, pairs in aliases.items():
-        if merged := others & _with_linked_names(theirs, pairs):
+        merged = others & _with_linked_names(theirs, pairs)
+        if merged:
             plan.failures[file] = f"it has them merged with {min(merged)}, who is someone else in the study"
     return plan
 

@@ -105,7 +105,8 @@ class Sweep:
 
     def _is_an_orphaned_log(self, file: Path) -> bool:
         """Whether it is a log of the study or of one of its copies that no database will ever take in."""
-        if set_aside := _SET_ASIDE_LOG.fullmatch(file.name):
+        set_aside = _SET_ASIDE_LOG.fullmatch(file.name)
+        if set_aside:
             return file.with_name(set_aside["database"]).resolve() in self._handled
         return self._is_among_the_backups(file) and not _database_of(file).exists()
 

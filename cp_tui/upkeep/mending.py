@@ -69,7 +69,8 @@ def rename(request: StudyRequest, old: str, new: str) -> Renamed:
             raise CpTuiError(f"The name {new} was erased from this study.", "Choose another.")
         other = directory.find(new)
         merged = other not in (None, old)
-        if (new := other if other and merged else new) == old:
+        new = other if other and merged else new
+        if new == old:
             raise CpTuiError(f"{old} has that name already.")
         back_up_first(study)
         with withdrawing.announced(study), study.writing():
@@ -82,7 +83,8 @@ def retire(request: RetireRequest) -> tuple[int, int]:
     if not (request.ids or request.number or request.flagged):
         raise CpTuiError("Say which items: --item ID, --round N or --flagged.")
     with request.open() as study:
-        if (labelling := corpus.find(study)) and not items.tasks(study):
+        labelling = corpus.find(study)
+        if labelling and not items.tasks(study):
             raise CpTuiError(
                 f"Only a round's items can be retired, since a certificate is about every {labelling.noun} of "
                 "its corpus.",
@@ -101,7 +103,8 @@ def retire(request: RetireRequest) -> tuple[int, int]:
 
 def _warn_of_trials_cut_short(study: Study) -> None:
     for task in items.tasks(study):
-        if not (trials := [each for each in rounds.of_task(study, task) if each.trial]):
+        trials = [each for each in rounds.of_task(study, task) if each.trial]
+        if not trials:
             continue
         snapshot = Snapshot.take(study, task)
         for each in trials:

@@ -14,11 +14,11 @@ from sentence_transformers import SentenceTransformer
 import cp_tui
 from cp_tui.annotation.answers import OneLabel
 from cp_tui.annotation.opinions import LEARNING
+from cp_tui.kinds.rows.model_card import rows_stood_for
 from cp_tui.labelling.learning import blending, settings
 from cp_tui.labelling.learning.blending import Tuned
 from cp_tui.labelling.learning.lessons import SeveralLessons
 from cp_tui.labelling.models import tuning
-from cp_tui.labelling.models.model_card import rows_stood_for
 from cp_tui.labelling.planning.planner import Planner
 from cp_tui.predictors.encoders import fetching
 from cp_tui.predictors.words import spelling

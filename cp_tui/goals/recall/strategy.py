@@ -53,13 +53,15 @@ class SearchStrategy(Strategy):
 
     def next_step(self) -> Batch | Freeze:
         fresh, settled = self._order[self._fresh[self._order]], self._answered.settled
-        if look := self.second_look():
+        look = self.second_look()
+        if look:
             return look
         if len(fresh) > self._labelling.most_wrong and not self._has_run_dry:
             size = max(_SMALLEST_BATCH, round(self._pace.growth * len(settled) / 2))
             return self.batch(self._distinct(fresh[::-1])[:size])
         named = (unit for unit, each in settled.items() if each.needs and self._is_named(unit))
-        if unsettled := sorted(named):
+        unsettled = sorted(named)
+        if unsettled:
             return self.batch(np.array(unsettled), TO_CONFIRM)
         return self.second_look(last_chance=True) or self.freeze()
 

@@ -80,7 +80,8 @@ def _from_squad(path: Path, task: Task, with_labels: bool) -> Iterator[AskedQues
     from cp_tui.tables import squad
 
     found = list(squad.read(path))
-    if misplaced := [each.name for each in found if each.is_misplaced]:
+    misplaced = [each.name for each in found if each.is_misplaced]
+    if misplaced:
         problem = f"In {path}, the passage does not have the answer at its answer_start for: {listed(misplaced)}."
         if with_labels:
             raise CpTuiError(problem, "Offsets count code points from 0.")

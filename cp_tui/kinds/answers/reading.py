@@ -50,7 +50,8 @@ def read(job: ToRead) -> Read:
     given = np.full(len(queries), NO_LABEL)
     for unit, (document, spans) in enumerate(zip(documents, found, strict=True)):
         listed = [each for each in spans if each.end][:NONE]
-        if (key := document.labels_in("")[0]) and isinstance(known := read_answer(key), Extract):
+        key = document.labels_in("")[0]
+        if key and isinstance(known := read_answer(key), Extract):
             given[unit] = _place_of(known, queries[unit].pair, listed)
         for number, (start, end, log_p) in enumerate(listed):
             edges[unit, number], p[unit, number] = (start, end), np.exp(log_p)

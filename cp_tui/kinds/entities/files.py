@@ -125,7 +125,8 @@ def _texts(path: Path, how: ReadOptions, faults: files.Faults) -> Iterator[tuple
     from cp_tui.tables import records as record_files
     from cp_tui.text import prose
 
-    if found := record_files.read(path, faults):
+    found = record_files.read(path, faults)
+    if found:
         for line, record in found:
             texts = (cell for name, cell in record.items() if how.field_of(name) == "text")
             yield line, record, next(texts, record_files.nested(record, how.columns.get("text", "text")))

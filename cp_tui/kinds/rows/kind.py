@@ -42,9 +42,14 @@ class RowLabel(AnswerKind):
         return task.name == OWN_LABELS.name and not several
 
     def read(self, job: "ToRead") -> "Read":
-        from cp_tui.labelling.reading import row_features
+        from cp_tui.kinds.rows import reading
 
-        return row_features.read(job)
+        return reading.read(job)
+
+    def read_while_people_answer(self, study: "Study", instead: str | None) -> None:
+        from cp_tui.kinds.rows import late_reading
+
+        late_reading.read(study, instead)
 
     def learning(self) -> type["Learning"]:
         from cp_tui.labelling.learning.learning import LabelLearning

@@ -23,7 +23,8 @@ _MOST_DIMENSIONS, _VECTOR_BYTES = 256, 200 * 10**6
 
 
 def taggers_named(catalog: Catalog, task: Task, names: Sequence[str]) -> list[Model]:
-    if unknown := [name for name in names if not catalog.find(name)]:
+    unknown = [name for name in names if not catalog.find(name)]
+    if unknown:
         able = [each.name for each in catalog.installed().values() if task.name in each.config.tasks]
         raise CpTuiError(f"There is no model '{unknown[0]}'.", f"For {task.name}, choose from {', '.join(able)}.")
     return [model.require(task) for model in map(catalog.find, names) if model]

@@ -41,7 +41,8 @@ def in_view(state: LabellingState) -> list[str]:
     labelling, kind = state.labelling, state.labelling.kind
     words = kind.in_view(labelling.audit)
     shown = words.never_suggested
-    if sighted := {unit for unit, given in state.histories.items() if any(each.suggested for each in given)}:
+    sighted = {unit for unit, given in state.histories.items() if any(each.suggested for each in given)}
+    if sighted:
         sampled = f"{len(sighted & state.sampled) or 'none'} of them in the sample"
         shown = (
             f"It showed {words.suggestion}, or that the model doubted an answer, for "
@@ -99,10 +100,12 @@ def figures(found: AgreementFigures) -> str:
 def agreement(state: LabellingState) -> list[str]:
     noun, sample = distinct_noun(state), state.sampled_for_agreement
     sentences = []
-    if found := corpus_agreement.overall(corpus_agreement.blind_answers(state, state.pilot, ())):
+    found = corpus_agreement.overall(corpus_agreement.blind_answers(state, state.pilot, ()))
+    if found:
         part = f", on the {found.n:,} with two answers" if found.n < len(state.pilot) else ""
         sentences.append(f"In a pilot of {counted(len(state.pilot), f'random {noun}')}{part}, {figures(found)}.")
-    if found := corpus_agreement.overall(corpus_agreement.blind_answers(state, (), sample)):
+    found = corpus_agreement.overall(corpus_agreement.blind_answers(state, (), sample))
+    if found:
         sentences.append(f"Between the first two opinions on {counted(found.n, f'sampled {noun}')}, {figures(found)}.")
     return [*sentences, "The intervals are 95% ones."] if sentences else ["Agreement between people was not measured."]
 
@@ -118,10 +121,12 @@ def adjudication(state: LabellingState) -> list[str]:
             f"The first two opinions differed on {counted(len(split), noun)}, of which a third opinion decided "
             f"{thirds:,}."
         )
-    if reviews := [each for each in settled if each.is_reviewed]:
+    reviews = [each for each in settled if each.is_reviewed]
+    if reviews:
         own = sum(each.by.annotator in [it.annotator for it in each.opinions[:2]] for each in reviews)
         by_whom = f", {own:,} of them by someone who had given one of its first two opinions" if own else ""
-        if alone := state.labelling.overlap > 1 and sum(len(each.opinions) < 2 for each in reviews):
+        alone = state.labelling.overlap > 1 and sum(len(each.opinions) < 2 for each in reviews)
+        if alone:
             by_whom += f", and {alone:,} without a second opinion"
         sentences.append(f"A review, with the judges' answers in view, settled {counted(len(reviews), noun)}{by_whom}.")
     disputes = counted(state.disputes, noun)

@@ -49,7 +49,8 @@ def if_it_helps(
 ) -> Blend | None:
     """`quick_without` takes a mask of the answers, and gives their logits from a head that learned from the others."""
     units, wanted, unknown = answers
-    if (unseen := ~np.isin(units, tuned.record.units) & ~unknown.any(axis=1)).sum() < settings.LEAST_HELD_OUT:
+    unseen = ~np.isin(units, tuned.record.units) & ~unknown.any(axis=1)
+    if unseen.sum() < settings.LEAST_HELD_OUT:
         return None
     quick: np.ndarray = np.zeros(wanted.shape, dtype=np.float32)
     for half in (unseen & (np.cumsum(unseen) % 2 == side) for side in (0, 1)):

@@ -170,7 +170,8 @@ class Learner:
             return None
         numbers = np.full(2**tf_idf.HASH_BITS, -1, dtype=np.int32)
         numbers[self._terms] = np.arange(len(self._terms))
-        is_used = (packed > 0) & ((found := numbers[tf_idf.hashes(packed)]) >= 0)
+        found = numbers[tf_idf.hashes(packed)]
+        is_used = (packed > 0) & (found >= 0)
         starts = np.append(0, np.cumsum(is_used.sum(axis=1)))
         return csr_matrix((tf_idf.weights(packed[is_used]), found[is_used], starts), (len(packed), len(self._terms)))
 

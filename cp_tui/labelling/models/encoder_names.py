@@ -16,7 +16,8 @@ ENCODERS = {
 def encoder_named(catalog: Catalog, name: str) -> str:
     """Returns the Hugging Face name or folder that `name` means. It may be a short name, or a model's name."""
     model = catalog.find(name)
-    if base := ENCODERS.get(name) or (model and not model.config.fine_tuned and model.config.base):
+    base = ENCODERS.get(name) or (model and not model.config.fine_tuned and model.config.base)
+    if base:
         return base
     if (Path(name) / "config.json").is_file():
         return str(Path(name).resolve())

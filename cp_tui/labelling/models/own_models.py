@@ -71,7 +71,8 @@ def latest(study: Study, catalog: Catalog, task: Task, name: str, update: bool) 
 
 def has_learned(study: Study, task: Task) -> bool:
     """Whether the study labels a table with this task's own labels, and has some of them to learn from."""
-    if not (labelling := corpus.find(study)) or not labelling.task.name == task.name == ANY_OWN_LABELS.name:
+    labelling = corpus.find(study)
+    if not labelling or not labelling.task.name == task.name == ANY_OWN_LABELS.name:
         return False
     return labelling.audit or bool(LabellingState(study).labelled)
 
@@ -131,13 +132,16 @@ def _fitted(study: Study, blank: Model, task: Task) -> Model:
     from cp_tui.labelling.models.teaching import taught
 
     theirs = label_lists.bound(study, ANY_OWN_LABELS)
-    if not (lessons := _lessons(study, theirs)):
+    lessons = _lessons(study, theirs)
+    if not lessons:
         raise CpTuiError(f"{study.path} has learned nothing yet.", "Judge some of it first, with `cp-tui annotate`.")
     here = {label: list_of(task).find(theirs.labels.name_of(label)) for label in theirs.labels.ids}
-    if not (lessons := [(query, kept) for query, weights in lessons if (kept := _under(here, weights))]):
+    lessons = [(query, kept) for query, weights in lessons if (kept := _under(here, weights))]
+    if not lessons:
         raise CpTuiError(f"{study.path} has none of these labels.", "Name an encoder instead, as in --models minilm.")
     say(f"Making a model from the labels of {counted(len(lessons), 'row')} in {study.path.name}.")
-    if new := [label for label in task.labels.ids if label not in here.values()]:
+    new = [label for label in task.labels.ids if label not in here.values()]
+    if new:
         say(
             f"It has never seen {listed([*map(task.labels.name_of, new)])}, and goes by the name until answers "
             "teach it."
@@ -149,7 +153,8 @@ def _fitted(study: Study, blank: Model, task: Task) -> Model:
 def _under(here: Mapping[str, str | None], weights: Mapping[str, float]) -> dict[str, float]:
     found: dict[str, float] = {}
     for label, weight in weights.items():
-        if present := here[label]:
+        present = here[label]
+        if present:
             found[present] = found.get(present, 0) + weight
     return found
 

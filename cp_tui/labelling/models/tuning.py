@@ -93,14 +93,16 @@ class _Job:
 
 def tune_if_due(study: Study, meanwhile: Callable[[], None] = lambda: None) -> None:
     """It never sees the sample, which is drawn only at the freeze. `meanwhile` is called every few seconds."""
-    if not is_due(state := LabellingState(study)):
+    state = LabellingState(study)
+    if not is_due(state):
         return
     if not fetching.find_local(study.settings.encoder):
         raise CpTuiError(f"This account lacks the weights of {study.settings.encoder}, so it cannot fine-tune them.")
     job, labelling = _Job(study, state), state.labelling
     place = np.argsort(random_order("held out", labelling, study.settings.seed))[job.answers.units]
     lessons = job.answers.only(place >= settings.HELD_OUT_SHARE * labelling.units)
-    logits = job.scores(uid := job.uid(lessons), lessons, meanwhile)
+    uid = job.uid(lessons)
+    logits = job.scores(uid, lessons, meanwhile)
     scores = blending.packed(logits if job.is_independent else logits - logits.max(axis=1, keepdims=True))
     with study.writing():
         tunings.add(study, Tuning(uid, len(job.answers.units), lessons.units.tolist(), labelling.label_ids), scores)

@@ -19,7 +19,8 @@ def next_units(
     """Those of a pilot of that size, which are the ones that it would have had after the reading, or else any."""
     found: dict[int, None] = {}
     for unit in random_order("pilot" if pilot else "opening", labelling, seed).tolist():
-        if (first := repeats.get(unit, unit)) not in asked:
+        first = repeats.get(unit, unit)
+        if first not in asked:
             found[first] = None
         if len(found) == (pilot or settings.OPENING_BATCH):
             break

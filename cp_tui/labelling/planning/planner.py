@@ -50,7 +50,8 @@ class Planner:
         evidence, even = label_lists.evidence(self._study), np.full(stored.count, -2 * np.log(len(numbers)))
 
         def number_now(mark: str, label: str) -> int:
-            return NO_LABEL if (now := label and labels.present(label)) is None else numbers[mark, now]
+            now = label and labels.present(label)
+            return NO_LABEL if now is None else numbers[mark, now]
 
         added = {
             number_now(mark, label): np.frombuffer(evidence[label], "<f2").astype(np.float32)
@@ -78,7 +79,8 @@ class Planner:
 
     def take_a_step_if_due(self, a_better_model_came: Callable[[], bool] = lambda: False) -> None:
         """`a_better_model_came` may wait a little. It is asked only before the freeze, which cannot be taken back."""
-        if (state := LabellingState(self._study)).progress.wants_a_step:
+        state = LabellingState(self._study)
+        if state.progress.wants_a_step:
             step = self._strategy(state).next_step()
             if isinstance(step, Freeze) and a_better_model_came():
                 self.take_a_step_if_due()
@@ -87,13 +89,16 @@ class Planner:
 
     def plan_again(self) -> int:
         """After a change, store any second look, or else only the new estimate. Returns the number of units in it."""
-        strategy = self._strategy(state := LabellingState(self._study))
-        self._add(state, step := strategy.second_look() or strategy.batch(np.zeros(0, dtype=int)))
+        state = LabellingState(self._study)
+        strategy = self._strategy(state)
+        step = strategy.second_look() or strategy.batch(np.zeros(0, dtype=int))
+        self._add(state, step)
         return len(step.suggestions.units)
 
     def extend_the_pilot(self, size: int) -> None:
         while len((state := LabellingState(self._study)).pilot) < size and not state.freeze:
-            if not (step := self._strategy(state).pilot(size, list(state.pilot))).suggestions.units:
+            step = self._strategy(state).pilot(size, list(state.pilot))
+            if not step.suggestions.units:
                 return
             self._add(state, step)
 

@@ -80,7 +80,8 @@ class Strategy:
 
     def next_step(self) -> Batch | Freeze:
         fresh, seen = self._order[self._fresh[self._order]], self._seen
-        if look := self.second_look():
+        look = self.second_look()
+        if look:
             return look
         if len(fresh) and self._learning.knows_nothing:
             return self._at_random(settings.SMALLEST_BATCH)

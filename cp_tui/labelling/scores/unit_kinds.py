@@ -54,7 +54,8 @@ def kinds(freeze: Freeze, cut: int, judged: Judged, given: Callable[[int], Answe
 
     found = Counter[UnitKind]()
     for place, first in enumerate(firsts):
-        if not (said := given(place)):
+        said = given(place)
+        if not said:
             continue
         own = judged.settled.get(first)
         answer = own.answer if own and not needs(freeze, own) else None

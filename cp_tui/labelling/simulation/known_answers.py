@@ -30,7 +30,8 @@ class KnownAnswers:
             documents = list(stored_as.read(file, labelling.task, replace(how, several=labelling.several), True))
         for document in documents:
             by_parts[tuple(document.parts)].append(document)
-            if loose_key := self._kind.loose_key(document):
+            loose_key = self._kind.loose_key(document)
+            if loose_key:
                 by_loose_key[loose_key].append(document)
             self.has_votes = self.has_votes or stored_as.has_votes(document, how)
         self._cells: list[Sequence[str]] = []
@@ -49,7 +50,8 @@ class KnownAnswers:
         cells, vote = self._cells[unit], number if self.has_votes else 0
         self.lacking += vote >= len(cells)
         key = self._labels.stored(cells[vote]) if vote < len(cells) else None
-        if not (answer := self._kind.answer(key) if key else None):
+        answer = self._kind.answer(key) if key else None
+        if not answer:
             return SKIPPED
         if self._slips and uniform("slips", self._seed, unit, number) < self._slips:
             return self._kind.slipped(answer, uniform("slip", self._seed, unit, number))

@@ -50,7 +50,8 @@ def simulate(request: SimulateRequest) -> Simulated:
         if request.labels_file:
             labels_in(study, request.labels_file, task_named(labelling.task.name))
         known = KnownAnswers(study, labelling, request.file, request.how, request.slips)
-        if differing := known.differing(LabellingState(study).repeats):
+        differing = known.differing(LabellingState(study).repeats)
+        if differing:
             say(
                 f"Rows whose known label differs from that of an identical earlier row: {differing:,}. "
                 "Identical rows are asked about once, so each gets the first one's."

@@ -77,7 +77,8 @@ def _about_ticks(evidence: Evidence) -> list[str]:
         )
     if any(judgment.rows for _, given in evidence.used for judgment in given):
         suppliers = {name for item, _ in evidence.used for name in item.suppliers}
-        if absent := ", ".join(model.name for model in evidence.snapshot.models if model.name not in suppliers):
+        absent = ", ".join(model.name for model in evidence.snapshot.models if model.name not in suppliers)
+        if absent:
             notes.append(
                 f"People judged only ten rows, and {absent} supplied none of them. "
                 "Its answers that nobody saw count as not accepted, which works against it."

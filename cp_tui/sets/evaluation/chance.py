@@ -50,7 +50,8 @@ def shortfalls(task: Task, calibration: Calibration, evaluation: Evaluation, lev
         interval = share_interval(covered[inside], evaluation.outcomes.sentences[inside])
         if not interval or interval[1] >= level:
             continue
-        if not (expected := expected_range(task, calibration, groups[inside], level)):
+        expected = expected_range(task, calibration, groups[inside], level)
+        if not expected:
             continue
         measured, (low, high) = covered[inside].mean(), expected
         items = calibration.of(groups[inside][0]).items if where else calibration.items

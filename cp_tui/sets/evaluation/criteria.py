@@ -51,7 +51,8 @@ def _easy_and_hard(covered: np.ndarray, outcomes: Outcomes) -> tuple[float | Non
 
 def _top_k(level: AtLevel, outcomes: Outcomes) -> TopK | None:
     covered = level.sets.covered_by_list
-    if (coverage := mean(covered)) is None:
+    coverage = mean(covered)
+    if coverage is None:
         return None
     length = int(level.list_length) if math.isfinite(level.list_length) else None
     return TopK(length, coverage, share_interval(covered, outcomes.sentences), *_easy_and_hard(covered, outcomes))

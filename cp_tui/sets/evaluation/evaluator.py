@@ -115,7 +115,8 @@ def _sets(case: Case, thresholds: Callable[[str], np.ndarray], lengths: np.ndarr
         sets.covered_by_list[:] = np.where(np.isnan(lengths), np.nan, case.share_met(case.ranks, lengths))
     if case.unassumed_scores is not None:
         sets.covered_by_original[:] = sets.covered - case.share_met(case.unassumed_scores, limits)
-    if marks := case.marks:
+    marks = case.marks
+    if marks:
         members = marks.scores[:, None] <= limits
         sets.members_accepted[:], sets.members_rejected[:] = marks.accepted @ members, marks.rejected @ members
         sets.offered_accepted[:], sets.offered_judged[:] = (

@@ -63,6 +63,7 @@ def rows(
     for trait, values in grouped.items():
         counts = Counter(values.names.tolist())
         each += [row(trait, name, [name]) for name in sorted(counts)]
-        if small := sorted(name for name, count in counts.items() if count < FEWEST_TO_READ):
+        small = sorted(name for name, count in counts.items() if count < FEWEST_TO_READ)
+        if small:
             merged.append(row(trait, small[0] if len(small) == 1 else f"{len(small)} small groups", small))
     return each, merged

@@ -89,7 +89,8 @@ def choose(snapshot: Snapshot, guarantee: Guarantee, wanted: Source | None = Non
     if not found:
         raise CpTuiError("The study has only practice items.", "Add others with `cp-tui prepare`.")
     chosen, *others = found
-    if left_out := ", ".join(f"{each.source.name} ({each.answered('calibration'):,})" for each in others if each.used):
+    left_out = ", ".join(f"{each.source.name} ({each.answered('calibration'):,})" for each in others if each.used)
+    if left_out:
         chosen.note = (
             f"{guarantee.name} uses only the source {chosen.source.name}, which has the most calibration items "
             f"({chosen.answered('calibration'):,}). It promises nothing for {left_out}; --source chooses another."

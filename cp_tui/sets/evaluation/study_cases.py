@@ -186,7 +186,8 @@ def calibrate(
         facts[PLACE_OF] = [case.place for case in chosen]
     if any(case.shape for case in chosen):
         facts["shape"] = [case.shape for case in chosen]
-    if any(contexts := [case.item.query.context for case in chosen]):
+    contexts = [case.item.query.context for case in chosen]
+    if any(contexts):
         facts["extent"] = [case.item.query.extent for case in chosen]
         facts["passage_words"] = [context.passage_words if context else 0 for context in contexts]
     by_score = {name: for_each_score(chosen, values) for name, values in facts.items()}

@@ -183,7 +183,8 @@ class CalibratedModel:
             self._groupings[drawing] = found._replace(within_places=self._corpus_kind == PLACE_AND_DIFFICULTY)
         grouping, scores = self._groupings[drawing], self._scores(units, drawing)
         group = grouping.of(place, best)
-        if (key := (units, drawing, tuple(sorted(jointly)) or group)) not in self._divided:
+        key = (units, drawing, tuple(sorted(jointly)) or group)
+        if key not in self._divided:
             self._divided[key] = scores.joint(units, jointly) if jointly else scores.within(grouping, group)
         return self._divided[key]
 

@@ -221,7 +221,8 @@ def _members(distribution: Distribution, count: int, calibration: Calibration, c
 def _set(
     distribution: Distribution, applied: Applied, level: Fraction, claims: int, named: Sequence[str]
 ) -> PredictionSet:
-    calibration, level = applied.calibration(best := distribution.best_score), 1 - (1 - level) / claims
+    best = distribution.best_score
+    calibration, level = applied.calibration(best), 1 - (1 - level) / claims
     threshold, why = calibration.threshold(level), calibration.why_trivial(level)
     if why and applied.place and calibration.grouping.within_places:
         why = f"for a blank this hard in this place ({applied.place}), {why}"

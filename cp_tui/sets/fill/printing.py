@@ -33,7 +33,8 @@ def about_calibrations(origins: Mapping[str, Origin], level: Fraction) -> list[s
     lines = [f"{', '.join(alike)}: {about}" for about, alike in names.items()]
     lines += dict.fromkeys(origin.advice for origin in origins.values() if origin.advice)
     shares = [f"{name} {origin.not_empty:.0%}" for name, origin in origins.items() if origin.not_empty is not None]
-    if measured := [f"{name} {each.measured:.1%}" for name, each in origins.items() if each.measured is not None]:
+    measured = [f"{name} {each.measured:.1%}" for name, each in origins.items() if each.measured is not None]
+    if measured:
         lines.append(f"Coverage of such sets, as measured on Brown's test documents: {', '.join(measured)}.")
     return [*lines, f"Sets that are not empty, on its items: {', '.join(shares)}."] if shares else lines
 

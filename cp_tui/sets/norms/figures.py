@@ -45,7 +45,8 @@ def norm(given: Sequence[Judgment], spellings: Mapping[str, str]) -> Norm | None
         skipped += people * silent / (1 - silent) if each.unaided else people
         for answer, weight in each.unaided.items():
             votes[spellings.get(answer, answer)] += people * weight / each.weight
-    if not (total := math.fsum(votes.values())):
+    total = math.fsum(votes.values())
+    if not total:
         return None
     cloze = {answer: votes[answer] / total for answer in sorted(votes, key=lambda answer: (-votes[answer], answer))}
     return Norm(cloze, round(total), round(skipped)) if known else Norm(cloze, None, None)

@@ -81,7 +81,8 @@ def merged(
 
 def _model(study: Study, catalog: Catalog, task: Task, name: str) -> Model:
     """Surprisal needs no calibration, so the model need not be one of the study's."""
-    if kept := models.current(study, task).get(name):
+    kept = models.current(study, task).get(name)
+    if kept:
         return study_models.existing(catalog, kept).model
     model = own_models.obtain(study, catalog, task, name).require(task)
     return in_context(model) if study_models.drawing_of(task, study.settings).extent else model
@@ -147,12 +148,14 @@ def _notes(snapshot: Snapshot, found: Mapping[str, Norm], unreachable: int, spel
     notes = about_left_out(snapshot.left_out)
     if unreachable:
         notes.append(f"Left out of the correlations: {counted(unreachable, 'answer')} that some model cannot produce.")
-    if shares_only := sum(norm.n is None for norm in found.values()):
+    shares_only = sum(norm.n is None for norm in found.values())
+    if shares_only:
         notes.append(
             f"For {counted(shares_only, 'sentence')} the file gave shares and no counts, so count and n are NA."
         )
     with_counts = (snapshot.judgments[uid] for uid, norm in found.items() if norm.n)
-    if count := sum(any(map(norms.is_uncounted_crowd, given)) for given in with_counts):
+    count = sum(any(map(norms.is_uncounted_crowd, given)) for given in with_counts)
+    if count:
         notes.append(
             f"For {counted(count, 'sentence')}, a crowd of unknown size is left out beside people who are counted."
         )

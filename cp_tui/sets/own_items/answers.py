@@ -84,7 +84,8 @@ def read_answers(
         key = (known, row["before"], row["after"], *(row[name] for name in task.scope.fields))
         item = None
         with read_report.faults.on_line(row.line):
-            if not (item := by_text.get(key) or maker.from_row(row, known, may_draw=False)):
+            item = by_text.get(key) or maker.from_row(row, known, may_draw=False)
+            if not item:
                 continue
             if items.setdefault(item.uid, by_text.setdefault(key, item)).original != item.original:
                 raise CpTuiError(f"this {maker.noun} came earlier with another known answer.")
@@ -93,7 +94,8 @@ def read_answers(
                 raise CpTuiError("the annotator is missing, though other rows name one.")
             labels = task.labels.of_item(item.query).answers(row["answer"]) if outcome == "answered" else []
             annotator = annotator_name(row["annotator"]) if named else CROWD
-            if weight := _weight(row, marks) if weighted else 1.0:
+            weight = _weight(row, marks) if weighted else 1.0
+            if weight:
                 given[item.uid, annotator].add(labels, outcome, weight, annotator)
         if read_report.faults or not item:
             continue
@@ -136,7 +138,8 @@ def _about_missing_shares(given: Collection[_Responses]) -> list[str]:
     """Published norms often leave out rare answers, and normalising then raises the others."""
     totals = [sum([*each.answers.values(), *each.blanks.values()]) for each in given]
     whole = 1 if max(totals) <= 1 / _NEARLY_WHOLE else 100
-    if not (short := [total for total in totals if total < _NEARLY_WHOLE * whole]):
+    short = [total for total in totals if total < _NEARLY_WHOLE * whole]
+    if not short:
         return []
     return [
         f"Items whose weights add up to less than {_NEARLY_WHOLE * whole:g}: {len(short):,}, the lowest with "

@@ -67,7 +67,8 @@ class ItemMaker:
                 f"a sentence with an answer needs {self.task.scope.marking}.",
                 "If each text stops just before its blank, add --fragments." if self.task.scope.hidden else "",
             )
-        if not (item := self.from_query(query, known, row["genre"])):
+        item = self.from_query(query, known, row["genre"])
+        if not item:
             kind = "content" if self.task.takes_context and self.settings.words == "content" else "whole"
             raise CpTuiError(f"the sentence has no {kind} word to ask about.", "Mark one, or remove the row.")
         if self._with_context:
@@ -105,9 +106,11 @@ class ItemMaker:
                 documents[item.document].append(item)
         for in_order in documents.values():
             contexts.set_in_order(in_order, frames)
-        if count := contexts.sharing_a_sentence(found):
+        count = contexts.sharing_a_sentence(found)
+        if count:
             self.read_report.notes.append(f"Items made from one sentence, which show each other's answers: {count:,}.")
-        if count := sum(bool(item.query.context) for item in found):
+        count = sum(bool(item.query.context) for item in found)
+        if count:
             self.read_report.notes.append(f"Sentences with text around them: {count:,} of {len(found):,}.")
 
     def draw(self, query: Query) -> Query:
@@ -119,7 +122,8 @@ class ItemMaker:
     def from_query(self, marked: Query, known: str, genre: str = "") -> Item | None:
         """Makes an item, drawing a random unit if none is marked. Returns None if there is none to draw."""
         task, drawn = self.task, not marked.asked
-        if not (query := self.draw(marked) if drawn else marked).asked:
+        query = self.draw(marked) if drawn else marked
+        if not query.asked:
             return None
         if not task.labels.closed and BLANK not in query.tokens:
             word = " ".join(query.tokens[token] for token in query.asked)

@@ -57,9 +57,8 @@ def _table_items(path: Path, maker: ItemMaker) -> Iterable[Item]:
     for row in _usable(_sentences_within(rows, faults), maker) if maker.how.wrapped else rows:
         with faults.on_line(row.line):
             written = row["original"] or row[known]
-            if not (
-                item := maker.from_row(row, "" if maker.task.labels.means_none(written) else written, may_draw=True)
-            ):
+            item = maker.from_row(row, "" if maker.task.labels.means_none(written) else written, may_draw=True)
+            if not item:
                 continue
             cells = [*row.others, *row.others.values()]
             if any(len(cell) > limits.SENTENCE_CHARACTERS or UNSTORABLE.search(cell) for cell in cells):
@@ -69,7 +68,8 @@ def _table_items(path: Path, maker: ItemMaker) -> Iterable[Item]:
                 maker.require_room_for_two_answers(row)
                 found[item.uid].original = None
     faults.raise_any(path)
-    if several := len({each.item for each in maker.stimuli if each.word and not found[each.item].original}):
+    several = len({each.item for each in maker.stimuli if each.word and not found[each.item].original})
+    if several:
         maker.read_report.notes.append(f"Frames with several endings, each asked once: {several:,}.")
     if any(each.columns for each in maker.stimuli):
         maker.read_report.notes.append(
@@ -79,7 +79,8 @@ def _table_items(path: Path, maker: ItemMaker) -> Iterable[Item]:
 
 
 def _require_a_sentence_on_each_line(path: Path, rows: list[FileRow], how: ReadOptions) -> None:
-    if 2 * len(tabbed := [row for row in rows if "\t" in row["text"]]) > len(rows):
+    tabbed = [row for row in rows if "\t" in row["text"]]
+    if 2 * len(tabbed) > len(rows):
         raise tabbed[0].fault("this looks like a table. Name its columns in a first line, such as text and answer.")
     if how.wrapped is None and prose.is_wrapped(path):
         raise CpTuiError(
@@ -129,6 +130,7 @@ def _treebank_items(path: Path, maker: ItemMaker) -> Iterable[Item]:
         except CpTuiError as error:
             raise files.fault(path, sentence.first_line, error) from error
         label = "".join(known[token] for token in maker.draw(whole).asked) if known else ""
-        if item := maker.from_query(whole, label):
+        item = maker.from_query(whole, label)
+        if item:
             found.setdefault(item.uid, item)
     return found.values()

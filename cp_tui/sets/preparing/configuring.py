@@ -25,7 +25,8 @@ class Presentation:
 
     def changes(self) -> dict[str, Any]:
         found = {name: value for name, value in asdict(self).items() if value is not None}
-        if file := self.guidelines:
+        file = self.guidelines
+        if file:
             if file.stat().st_size > limits.GUIDELINE_BYTES:
                 raise CpTuiError(f"{file} is longer than the limit of {limits.GUIDELINE_BYTES:,} bytes.")
             found["guidelines"] = "\n".join(line.rstrip() for line in files.lines(file)).strip()

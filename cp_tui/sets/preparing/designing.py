@@ -58,12 +58,14 @@ def require_a_closed_task(task: Task, k: int) -> None:
 def trial(task: Task, in_use: Sequence[ModelInUse], chosen: Sequence[Item], k: int, settings: Settings) -> Design:
     """The last model on screen gives the help. A lab's own calibration items set its threshold, and leave the queue."""
     helper = [each for each in in_use if each.stored.on_screen][-1]
-    if unknown := sum(not item.original for item in chosen):
+    unknown = sum(not item.original for item in chosen)
+    if unknown:
         column = next(iter(task.scope.answer_fields), "answer")
         raise CpTuiError(
             f"A trial needs every item's known answer, and {unknown:,} have none.", f"Add a column {column}."
         )
-    if k >= (fewest := min(len(task.labels.of_item(item.query).ids) for item in chosen)):
+    fewest = min(len(task.labels.of_item(item.query).ids) for item in chosen)
+    if k >= fewest:
         raise CpTuiError(
             f"An item has only {fewest} {task.labels.noun}s, so a list of {k} tells nothing.", "Lower --top-k."
         )
@@ -83,7 +85,8 @@ def trial(task: Task, in_use: Sequence[ModelInUse], chosen: Sequence[Item], k: i
         scores, ranks = np.array(pairs).T
         for item in own:
             item.overlap = 0
-    if not (covered := int(np.sum(ranks <= k))):
+    covered = int(np.sum(ranks <= k))
+    if not covered:
         raise CpTuiError(f"{helper.model.name}'s best {k} labels never hold the known answer.", "Raise --top-k.")
     say(
         f"The trial's help comes from {helper.model.name}: its best {k}, or its sets. "

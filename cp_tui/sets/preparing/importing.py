@@ -108,7 +108,8 @@ def import_answers(
     extending.extend(study, task, study_models.choose(study, catalog, task, names, text=found), new_items, new)
     if replaced:
         say(f"These supersede {counted(len(replaced), 'earlier judgment')} by the same annotators. Both are kept.")
-    if on_screen := sum(judgment.mode.is_on_screen for judgment in replaced):
+    on_screen = sum(judgment.mode.is_on_screen for judgment in replaced)
+    if on_screen:
         say(
             f"Of those, {on_screen:,} were made on screen, and their ticks no longer count. "
             "Answers that someone gave after seeing an item's candidates are not unaided."

@@ -157,6 +157,7 @@ def _own_practice(study: Study, task: Task, own: Sequence[Item], wanted: Sequenc
     """Returns the practice items from a lab's file that the study lacks, in the file's order."""
     counted, taken = {item.uid for item in own}, items.uids(study)
     earlier = (item for item in items.of_task(study, task) if item.role == "practice")
-    if both := next((item for item in (*wanted, *earlier) if item.uid in counted), None):
+    both = next((item for item in (*wanted, *earlier) if item.uid in counted), None)
+    if both:
         raise CpTuiError(f"'{both.query.marked_text}' is both a practice item and a real one.")
     return [replace(item, role="practice", overlap=EVERYONE) for item in wanted if item.uid not in taken]

@@ -101,7 +101,8 @@ def from_corpus(study: Study, task: Task, count: int, settings: Settings) -> lis
         quota[item.role] -= 1
         if len(chosen) == count:
             break
-    if (left := len(chosen) + len(spare)) < count:
+    left = len(chosen) + len(spare)
+    if left < count:
         raise CpTuiError(
             f"{corpus.title}'s test split has {left:,} sentences left for this study, not {count:,}.",
             "Ask for fewer, or add your own with --from.",

@@ -47,7 +47,8 @@ def _in_full(task: Task, item: Item) -> set[str]:
 def _about_other_tasks(study: Study, task: Task, read: Sequence[Item]) -> list[str]:
     others = filter(task.may_give_away, items.tasks(study))
     theirs = {text for other in others for item in items.of_task(study, other) for text in _in_full(other, item)}
-    if count := sum(not theirs.isdisjoint(_in_full(task, item)) for item in read):
+    count = sum(not theirs.isdisjoint(_in_full(task, item)) for item in read)
+    if count:
         return [
             f"Texts that another task of this study has too: {count:,}. Each may show the other's answer, "
             "so give the two tasks to different people, or use another study."

@@ -45,7 +45,8 @@ def recalibrate(request: RecalibrateRequest) -> Recalibration:
 
 
 def _recalibrate(study: Study, catalog: Catalog, task: Task, request: RecalibrateRequest) -> Recalibration:
-    task.require_a_grouping(by := request.group or "")
+    by = request.group or ""
+    task.require_a_grouping(by)
     snapshot, guarantee, wanted = scoring.scored_snapshot(study, catalog, task), request.guarantee, request.wanted
     source, store = sources.source_named(snapshot, request.source) if request.source else None, not request.dry_run
     evidence = sources.choose(snapshot, guarantee, source)

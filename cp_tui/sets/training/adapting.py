@@ -56,7 +56,8 @@ def train_adapter(study: Study, catalog: Catalog, task: Task, recipe: Recipe) ->
     stored = [model for name, model in models.current(study, task).items() if name != ADAPTER]
     members = [study_models.existing(catalog, model).model for model in stored]
     if members[0].config.kind in (OWN_LABELS, OWN_PAIRS):
-        if not (lessons := own_models.lessons_of_items(snapshot, chosen)):
+        lessons = own_models.lessons_of_items(snapshot, chosen)
+        if not lessons:
             raise CpTuiError("None of the judged training items has a label.", "Judge more.")
         adapter = taught(members[0], ADAPTER, task, *zip(*lessons, strict=True))
         say(f"Fitted on {len(lessons)} training items.")

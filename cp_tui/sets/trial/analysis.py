@@ -63,7 +63,8 @@ def effects(found: Sequence[Response], measure: str, permutations: int = randomi
     contrasts = {}
     for one, other in PAIRS:
         people = [(np.array(own[one]), np.array(own[other])) for own in values.values()]
-        if contrast := randomisation.contrast(people, permutations):
+        contrast = randomisation.contrast(people, permutations)
+        if contrast:
             contrasts[one, other] = contrast
     enough = min(sum(each.arm == arm for each in found) for arm in ARMS) >= _FEWEST_FOR_AN_INTERVAL
     scale: Callable[[float], float] = math.exp if measure == "time" else float
@@ -76,7 +77,8 @@ def effects(found: Sequence[Response], measure: str, permutations: int = randomi
 
 
 def _arm(name: str, found: Sequence[Response]) -> Arm:
-    if not (own := [each for each in found if each.arm == name]):
+    own = [each for each in found if each.arm == name]
+    if not own:
         return Arm(name, 0, None, None, None, None, None)
     correct = np.array([each.correct for each in own], dtype=float)
     items = np.unique([each.item for each in own], return_inverse=True)[1]

@@ -35,7 +35,8 @@ def bound(study: Study | None, task: Task) -> Task:
 
 
 def _require_task(study: Study, task: Task) -> None:
-    if (own := study.settings.labels_task) != task.name:
+    own = study.settings.labels_task
+    if own != task.name:
         raise CpTuiError(f"This study's own labels are for --task {own}.", "Start another study with --study.")
 
 

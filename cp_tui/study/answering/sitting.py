@@ -95,7 +95,8 @@ class Sitting(ABC, Generic[D]):
     def require_acceptable(self, draft: D, answer: Answer) -> None:
         """Call this within the transaction that saves the answer, so that no other screen can come between."""
         self.require_admitted()
-        if why := self.why_overtaken(draft):
+        why = self.why_overtaken(draft)
+        if why:
             raise Overtaken(why)
         self.require_present(answer)
 
@@ -130,7 +131,8 @@ class Sitting(ABC, Generic[D]):
         return names.why_stopped(self.study, self.annotator)
 
     def require_admitted(self) -> None:
-        if why := self.why_stopped:
+        why = self.why_stopped
+        if why:
             raise Refused(why)
 
     @abstractmethod

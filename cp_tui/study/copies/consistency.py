@@ -20,7 +20,8 @@ def _former(task: Task) -> list[str]:
 
 def check(study: Study) -> None:
     """Raises ValueError if a labelling's parts do not fit together. A damaged part may raise other errors."""
-    if not (labelling := corpus.find(study)):
+    labelling = corpus.find(study)
+    if not labelling:
         _require(not steps.count(study) and not any(opinions.history(study)), "it is missing")
         return
     known, units, start = {*labelling.task.labels.ids, *_former(labelling.task)}, range(labelling.units), 0
@@ -38,7 +39,8 @@ def check(study: Study) -> None:
     _require(all(0 <= first < unit < len(units) for unit, first in state.repeats.items()), "a repeated row is unknown")
     for batch in state.batches:
         _require(max(batch.suggestions.units, default=0) in units, "a batch has unknown words")
-    if freeze := state.freeze:
+    freeze = state.freeze
+    if freeze:
         _require(sorted(freeze.suggestions.units) == list(units), "the freeze has other words")
         _require(freeze.sample == sorted(set(freeze.sample) & set(range(freeze.pool))), "the sample has other words")
         same_terms = freeze.overlap == labelling.overlap and freeze.goal.terms == labelling.goal.terms

@@ -24,7 +24,8 @@ def notes_or_refusal(study: Study, other: Study) -> list[str]:
         raise CpTuiError(
             "The copy began with other labels than this study.", "Import it into a new study with --study."
         )
-    if lacking := [words for change, words in list_of(theirs).history if not _is_matched(change, list_of(own))]:
+    lacking = [words for change, words in list_of(theirs).history if not _is_matched(change, list_of(own))]
+    if lacking:
         raise CpTuiError(
             f"The labels have changed in the copy, and not here: {'; '.join(lacking)}.",
             "Make the same changes here with `cp-tui labels` and import it again, or import it into a new study.",

@@ -18,7 +18,8 @@ def keep_samples(study: Study, copies: Iterable[Path]) -> None:
     if not corpus.find(study):
         return
     for file in copies:
-        if not (copy := _opened(file, study.path)):
+        copy = _opened(file, study.path)
+        if not copy:
             continue
         with closing(copy.db), study.writing():
             if corpus.started_at(copy) == corpus.started_at(study):
@@ -27,7 +28,8 @@ def keep_samples(study: Study, copies: Iterable[Path]) -> None:
 
 def answers_only_in(file: Path, study: Study) -> int:
     """How many of a copy's answers the study lacks. It is 0 if the copy cannot be read."""
-    if not (copy := _opened(file, study.path)):
+    copy = _opened(file, study.path)
+    if not copy:
         return 0
     sql = "SELECT uid FROM judgments"
     with closing(copy.db), suppress(sqlite3.Error):

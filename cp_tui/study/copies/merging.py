@@ -133,7 +133,8 @@ def _notes(own: Settings, other: Settings, added: Counter[str]) -> list[str]:
     settings = [
         each.name for each in fields(Settings) if each.name not in ("secret", "to_come", "erased", "labels", "column")
     ]
-    if differing := [name.replace("_", " ") for name in settings if getattr(own, name) != getattr(other, name)]:
+    differing = [name.replace("_", " ") for name in settings if getattr(own, name) != getattr(other, name)]
+    if differing:
         notes.append(f"The copy's settings differ ({', '.join(differing)}). This study keeps its own.")
     if added["calibrations"]:
         notes.append(

@@ -91,6 +91,10 @@ class AnswerKind(ABC):
         never_suggested = f"The list was in a fixed order, and did not show {favoured}."
         return InView(favoured, "a list in a fixed order", never_suggested)
 
+    def read_while_people_answer(self, study: "Study", instead: str | None) -> None:
+        """Only a kind that `has_an_encoder` is asked to."""
+        raise NotImplementedError
+
     def model(self, study: "Study | None", catalog: "Catalog", name: str) -> "Model":
         """What a name in --models means."""
         raise NotImplementedError
@@ -141,7 +145,8 @@ class AnswerKind(ABC):
         """Without chances, the order tells nothing of the model's choice."""
         labels, chances = self.labels, dict[str, float]()
         for given, chance in ranked.items():
-            if label := labels.present(given):
+            label = labels.present(given)
+            if label:
                 chances[label] = chances.get(label, 0) + (chance or 0)
         if len(labels.ids) <= MOST_LISTED:
             listed = list(labels.ids)

@@ -42,7 +42,8 @@ def in_words(
 def _sentence(given: int, barred: Sequence[set[str]], people: set[str], noun: str) -> str:
     """`barred` has, for each of some units with so many opinions, the people who may not give the next."""
     barred_from_all = set.intersection(*barred)
-    if able := people - barred_from_all:
+    able = people - barred_from_all
+    if able:
         who = " or ".join(sorted(able))
     elif barred_from_all:
         who = f"someone other than {' and '.join(sorted(barred_from_all))}"

@@ -96,7 +96,8 @@ class Block(NamedTuple):
 
 
 def find(study: Study) -> Labelling | None:
-    if not (row := study.db.execute("SELECT * FROM labelling").fetchone()):
+    row = study.db.execute("SELECT * FROM labelling").fetchone()
+    if not row:
         return None
     task = label_lists.bound(study, task_named(row["task"]))
     return Labelling(
@@ -118,7 +119,8 @@ def find(study: Study) -> Labelling | None:
 
 
 def require(study: Study) -> Labelling:
-    if not (labelling := find(study)):
+    labelling = find(study)
+    if not labelling:
         raise CpTuiError(f"{study.path} has no corpus to label.", "Give it one with `cp-tui label FILE`.")
     return labelling
 

@@ -25,7 +25,8 @@ class Turn(NamedTuple):
             if self.is_taken(study):
                 return None
             study.db.execute(f"DELETE FROM {self.table}")
-            study.insert(self.table, [{"holder": (holder := holder_of(start())), "held_at": time.time()}])
+            holder = holder_of(start())
+            study.insert(self.table, [{"holder": holder, "held_at": time.time()}])
         return holder
 
     def give_up(self, study: Study, holder: str) -> None:

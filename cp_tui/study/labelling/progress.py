@@ -84,7 +84,8 @@ class LabellingState:
     @property
     def settled_at_the_freeze(self) -> set[int]:
         """The distinct units whose answers were known before the sample was drawn."""
-        if not (freeze := self.freeze):
+        freeze = self.freeze
+        if not freeze:
             return set()
         then = {
             unit: [each for each in given if each.created_at <= freeze.created_at]
@@ -122,7 +123,8 @@ class LabellingState:
     @cached_property
     def asked(self) -> dict[int, Asked]:
         """Each unit that waits for an answer. The first of several identical rows stands for them all."""
-        if (freeze := self.freeze) and (now := self.standing):
+        freeze = self.freeze
+        if freeze and (now := self.standing):
             places = {self.first_like(freeze.suggestions.units[place]): place for place in now.unanswered}
             return {
                 unit: Asked(freeze.suggestions, place, int(needs(freeze, self.settled.get(unit))), now.stage)

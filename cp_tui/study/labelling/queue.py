@@ -126,7 +126,8 @@ class CorpusQueue:
         return (before or 0) - needs
 
     def _still_needed(self, unit: int) -> int:
-        if (labelling := corpus.require(self._study)).overlap == 1:
+        labelling = corpus.require(self._study)
+        if labelling.overlap == 1:
             return 0
         histories = opinions.standing(opinions.by_unit(self._study, unit), labelling.task.labels)
         return next(
@@ -135,7 +136,8 @@ class CorpusQueue:
         )
 
     def _is_sampled(self, unit: int) -> bool:
-        if (uid := steps.freeze_uid(self._study)) != self._sample[0]:
+        uid = steps.freeze_uid(self._study)
+        if uid != self._sample[0]:
             freeze = steps.freeze(self._study, corpus.require(self._study))
             repeats = corpus.repeats(self._study)
             self._sample = (uid, frozenset(repeats.get(it, it) for it in (freeze.sampled_units if freeze else ())))

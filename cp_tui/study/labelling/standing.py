@@ -31,7 +31,8 @@ def standing(freeze: Freeze, settled: Mapping[int, Settled], earliest_cut: int |
     """Changed answers can move the cut before `earliest_cut`. They cannot move it after, where the work is less."""
     units = freeze.suggestions.units
     answers = {unit: each.answer for unit, each in settled.items() if not needs(freeze, each)}
-    if unanswered := [place for place in freeze.sample if units[place] not in answers]:
+    unanswered = [place for place in freeze.sample if units[place] not in answers]
+    if unanswered:
         return Standing(SAMPLING, unanswered)
 
     errors = [place for place in freeze.sample if freeze.is_an_error(place, answers[units[place]])]

@@ -105,7 +105,8 @@ def batches(study: Study, labelling: Labelling, kind: str | None = None) -> list
 
 
 def freeze(study: Study, labelling: Labelling) -> Freeze | None:
-    if not (row := study.db.execute(f"SELECT * {_PRESENT}").fetchone()):
+    row = study.db.execute(f"SELECT * {_PRESENT}").fetchone()
+    if not row:
         return None
     names = ("pool", "allowed", "program", "seed", "overlap", "attempt", "created_at", "find", "tuning")
     plain = {name: row[name] for name in (*names, "chosen_seed", "caution")}
@@ -165,7 +166,8 @@ def pilot_count(study: Study) -> int:
 def work_after(study: Study) -> Work:
     """How many answers the latest step expects to be needed after its own units."""
     for source in (_PRESENT, "FROM batches ORDER BY rowid DESC LIMIT 1"):
-        if row := study.db.execute(f"SELECT expected_work, work_range {source}").fetchone():
+        row = study.db.execute(f"SELECT expected_work, work_range {source}").fetchone()
+        if row:
             return Work.of_row(row)
     return Work()
 

@@ -30,7 +30,8 @@ def bring_up_to_date(study: Study) -> None:
 
 def _on_offer(state: LabellingState) -> dict[int, Asked]:
     """The skipped units that people may reopen at the end, each with the stage to which it belongs."""
-    if not (freeze := state.freeze) or state.asked or freeze.overlap > 1:
+    freeze = state.freeze
+    if not freeze or state.asked or freeze.overlap > 1:
         return {}
     sampled = state.sampled
     return {

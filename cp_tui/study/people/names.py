@@ -102,14 +102,17 @@ def admitted(study: Study, written: str) -> str:
         raise CpTuiError(
             f"The name {written} was erased from this study.", "To take part again, give another with --annotator."
         )
-    if why := why_stopped(study, name := directory.find(written) or written):
+    name = directory.find(written) or written
+    why = why_stopped(study, name)
+    if why:
         raise CpTuiError(why)
     return name
 
 
 def why_stopped(study: Study, name: str) -> str:
     """Says why a screen that is open under this name may take no more answers, or returns ""."""
-    if new := study.value("SELECT annotator FROM aliases WHERE alias = ?", name):
+    new = study.value("SELECT annotator FROM aliases WHERE alias = ?", name)
+    if new:
         return f"Your name in this study is now {new}. Quit, and start again to go on."
     if study.value("SELECT 1 FROM excluded WHERE annotator = ?", name):
         return f"{name}'s part in this study has ended. Please speak to the lab lead."

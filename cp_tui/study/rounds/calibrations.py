@@ -248,7 +248,8 @@ def store(
 
 
 def numbered(study: Study, number: int) -> Version:
-    if not (uid := study.value("SELECT uid FROM calibrations WHERE version = ?", number)):
+    uid = study.value("SELECT uid FROM calibrations WHERE version = ?", number)
+    if not uid:
         raise CpTuiError(f"There is no calibration {number}.", "`cp-tui calibrations` lists them.")
     return get(study, uid)
 
@@ -256,7 +257,8 @@ def numbered(study: Study, number: int) -> Version:
 def activate(study: Study, version: Version, for_later_rounds: bool = False) -> None:
     task = task_named(version.task)
     with study.writing():
-        if withdrawal := withdrawals.of(study, version.uid):
+        withdrawal = withdrawals.of(study, version.uid)
+        if withdrawal:
             raise CpTuiError(withdrawal.cause, withdrawal.remedy)
         shown = (each.models for each in rounds.of_task(study, task) if not each.frozen_calibration)
         if not any(set(wanted) <= version.models.keys() for wanted in shown):

@@ -50,7 +50,8 @@ class Column:
         if size != 0 and not math.isinf(size):
             return ""
         if items < levels.items_needed(level):
-            which = f" {grouping.alike}" if (grouping := self.thresholds.grouping).by else ""
+            grouping = self.thresholds.grouping
+            which = f" {grouping.alike}" if grouping.by else ""
             return f"{levels.percent(level)} needs {levels.items_needed(level)} judged items{which}, not {items}"
         return "too many answers are beyond this model" if size else "no answer is likely enough"
 

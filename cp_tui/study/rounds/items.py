@@ -115,7 +115,8 @@ def uids(study: Study) -> set[str]:
 def tasks(study: Study) -> list[Task]:
     """The tasks that have items, the default first."""
     names = set(study.column("SELECT DISTINCT task FROM rounds"))
-    if unknown := sorted(names - TASKS.keys()):
+    unknown = sorted(names - TASKS.keys())
+    if unknown:
         raise CpTuiError(
             f"{study.path} has items of the task '{unknown[0]}', which this cp-tui lacks.",
             "Open it with the copy of cp-tui that made it.",

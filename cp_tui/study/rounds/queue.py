@@ -48,7 +48,8 @@ class RoundQueue:
     def claim(self) -> str | None:
         """The uid of the next item for this terminal, or None at the end of the queue."""
         with self._study.writing():
-            if not (chosen := next(self._choices(), None)):
+            chosen = next(self._choices(), None)
+            if not chosen:
                 return None
             self._study.db.execute("DELETE FROM claims WHERE item = ? AND annotator = ?", chosen)
             row = {"item": chosen[0], "annotator": self._me["annotator"], "holder": self._holder}
@@ -81,7 +82,8 @@ class RoundQueue:
             f"SELECT min(position) - 1 {due} 'practice'",
             f"SELECT max(position) - 1 {due} 'check' AND position > ({last_judged}) AND position <= :start",
         ):
-            if (position := self._study.value(passed, start=start, **self._me)) is not None:
+            position = self._study.value(passed, start=start, **self._me)
+            if position is not None:
                 start = min(start, position)
         found = self._advance(self._me["annotator"], _OPEN_TO_ME, start)
         return (self._in_own_order(found[1]), self._me["annotator"]) if found else None

@@ -120,7 +120,8 @@ def get(study: Study, uid: str) -> Round:
 
 
 def numbered(study: Study, number: int) -> Round:
-    if not (found := _read(study, "number = :wanted", number)):
+    found = _read(study, "number = :wanted", number)
+    if not found:
         raise CpTuiError(f"There is no round {number}.", "`cp-tui status` lists them.")
     return found[0]
 

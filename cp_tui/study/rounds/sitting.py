@@ -73,7 +73,8 @@ class RoundSitting(AnnotatorSitting[ItemDraft]):
         )
 
     def follow_the_labels(self) -> bool:
-        if changed := super().follow_the_labels():
+        changed = super().follow_the_labels()
+        if changed:
             self._held = None
         return changed
 
@@ -101,12 +102,14 @@ class RoundSitting(AnnotatorSitting[ItemDraft]):
         with study.writing():
             super().follow_the_labels()
             again = relabelling.next_second_look(study, self.task, self.annotator)
-            if not (uid := None if self.why_stopped else again or self._queue.claim()):
+            uid = None if self.why_stopped else again or self._queue.claim()
+            if not uid:
                 return None
             card = self._card(uid)
             draft = self._draft(card, card.round.mode_for(self._wanted_mode))
             draft.is_second_look = bool(again)
-            if design := card.round.trial:
+            design = card.round.trial
+            if design:
                 arm = arms.arm_for(study, card.item, card.round.number, self.annotator)
                 draft.help = arms.help_for(arm, design, predictions.of_item(study, uid)[uid, design.model])
             elif (unaided := self._sighting(uid)) is not None:
@@ -139,7 +142,8 @@ class RoundSitting(AnnotatorSitting[ItemDraft]):
         """Someone who has just been excluded may still finish the item on screen."""
         if draft.earlier is not None:
             self.require_admitted()
-        if why := self.why_overtaken(draft):
+        why = self.why_overtaken(draft)
+        if why:
             raise Overtaken(why)
         self.require_present(answer)
 

@@ -51,7 +51,8 @@ class Snapshot:
             history: list[Judgment] = []
             apart: list[Judgment] = []
             for judgment in judgments.counted_history(study, task):
-                if (item := found.get(judgment.item)) and item.role != "practice":
+                item = found.get(judgment.item)
+                if item and item.role != "practice":
                     (history if item.counts and not judgment.mode.is_experiment else apart).append(judgment)
             stored = (pair for model in models for pair in predictions.of_model(study, model.uid).items())
             return cls(

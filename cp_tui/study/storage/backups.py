@@ -132,10 +132,12 @@ def every_copy(study: Path) -> list[Path]:
 def rescue(study: Path, still_open: Connection, like: os.stat_result) -> Path:
     """Copy a study that no name leads to any more: among its backups, or failing that into the user's folder."""
     with suppress(OSError):
-        _write(still_open, rescued := _new_name(study, "rescued", like), like)
+        rescued = _new_name(study, "rescued", like)
+        _write(still_open, rescued, like)
         return rescued
     paths.home().mkdir(parents=True, exist_ok=True)
-    _write(still_open, rescued := paths.home() / f"{study.stem}-{_now()}-rescued.db", like)
+    rescued = paths.home() / f"{study.stem}-{_now()}-rescued.db"
+    _write(still_open, rescued, like)
     return rescued
 
 
@@ -207,7 +209,8 @@ def restore(study: Path, backup: Path) -> Path | None:
         if kept:
             os.link(study, kept)
             for suffix in SIDE_FILES:
-                if (side := Path(f"{study}{suffix}")).exists():
+                side = Path(f"{study}{suffix}")
+                if side.exists():
                     side.rename(f"{kept}{suffix}")
         else:
             set_logs_aside(study)

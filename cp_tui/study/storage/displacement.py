@@ -40,7 +40,8 @@ class Watch:
 
     @property
     def overwritten(self) -> bool:
-        if (state := self._file_state()) != self._state:
+        state = self._file_state()
+        if state != self._state:
             self._db.execute("PRAGMA shrink_memory")  # Cached pages would hide a copy made over the file.
             if self._last_rows(*self._numbers) != self._rows:
                 return True

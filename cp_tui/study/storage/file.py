@@ -285,7 +285,8 @@ def opened_or_created(path: Path, seed: int | None = None, training_share: float
 
 def _require_settings(study: Study, wanted: Mapping[str, object]) -> None:
     for name, value in wanted.items():
-        if (present := getattr(study.settings, name)) != value:
+        present = getattr(study.settings, name)
+        if present != value:
             raise CpTuiError(
                 f"This study's {name.replace('_', ' ')} is {present}. It fixes every item's role, "
                 f"so it cannot become {value}.",

@@ -32,7 +32,8 @@ def connect_to_read(path: Path) -> tuple[Connection, CpTuiError | None]:
         db.execute("PRAGMA user_version")
     except sqlite3.Error as error:
         db.close()
-        if not isinstance(reason := explain(error, path), NoRoom):
+        reason = explain(error, path)
+        if not isinstance(reason, NoRoom):
             raise
         return private_copy(path), reason
     return db, None

@@ -41,7 +41,8 @@ def _tagged_spans(words: Sequence[Span], given: object, types: Sequence[str]) ->
     if not isinstance(given, list) or len(given) != len(words):
         raise CpTuiError(f"ner_tags must have a tag for each of the {len(words)} tokens.")
     tags = [names[tag] if type(tag) is int and 0 <= tag < len(names) else str(tag) for tag in given]
-    if odd := [tag for tag in tags if not tagging.TAG.fullmatch(tag)]:
+    odd = [tag for tag in tags if not tagging.TAG.fullmatch(tag)]
+    if odd:
         raise CpTuiError(f"'{odd[0][:40]}' is no tag such as O or B-PER, nor a number below {len(names)}.")
     return [(words[first][0], words[end - 1][1], name) for first, end, name in tagging.chunks(tags)]
 
@@ -50,9 +51,11 @@ def _places_in(text: str, tokens: Sequence[str]) -> list[Span] | None:
     """None unless the text is those tokens with nothing but space between them."""
     found, end = [], 0
     for token in tokens:
-        if (start := text.find(token, end)) < 0 or text[end:start].strip():
+        start = text.find(token, end)
+        if start < 0 or text[end:start].strip():
             return None
-        found.append((start, end := start + len(token)))
+        end = start + len(token)
+        found.append((start, end))
     return None if text[end:].strip() else found
 
 
@@ -63,7 +66,8 @@ def _text_and_spans(
     if isinstance(tokens, list) and tokens and all(isinstance(it, str) and it.strip() for it in tokens):
         words = _places_in(text, tokens) if isinstance(text, str) else None
         if not words and (not text or "ner_tags" in record):
-            text, words = (query := Query.from_words(tokens)).text, list(query.spans)
+            query = Query.from_words(tokens)
+            text, words = query.text, list(query.spans)
         if words and "ner_tags" in record:
             return str(text), words, _tagged_spans(words, record["ner_tags"], types)
     if not isinstance(text, str) or not text.strip():
@@ -100,7 +104,8 @@ def read(
 ) -> list[EntitySentence]:
     """`type_id` is None if the file's entities are not wanted. They are checked against the text all the same."""
     text, tokens, marked = _text_and_spans(record, given_text, types)
-    require_sound(text, words := tokens or words_in(text), marked or ())
+    words = tokens or words_in(text)
+    require_sound(text, words, marked or ())
     found: list[EntitySentence] = []
     for own in [words] if tokens else _sentences(text, words, marked or (), language):
         start, end = own[0][0], own[-1][1]

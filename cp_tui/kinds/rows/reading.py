@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy.stats import norm, rankdata
 
-from cp_tui.labelling.learning import row_vectors, tf_idf
+from cp_tui.kinds.rows.vectors import coarse_vectors
+from cp_tui.labelling.learning import tf_idf
 from cp_tui.labelling.learning.features import NO_LABEL, Features, given_labels
 from cp_tui.labelling.learning.settings import for_the_learner
 from cp_tui.labelling.models import own_models
@@ -37,7 +38,7 @@ def read_with(model: Model, job: ToRead, queries: list[Query], meanwhile: Callab
     numbers: dict[Query, int] = {}  # Each distinct text is read once.
     rows = [numbers.setdefault(query, len(numbers)) for query in queries]
     vectors = vectors_of(model, list(numbers), lambda done: meanwhile(done / len(numbers)))
-    log_p, coarse = predictor_of(model).log_p(vectors)[rows], row_vectors.for_the_learner(vectors, lambda: meanwhile(1))
+    log_p, coarse = predictor_of(model).log_p(vectors)[rows], coarse_vectors(vectors, lambda: meanwhile(1))
     texts, given = [query.marked_text for query in queries], given_labels(job.labelling, job.blocks)
     features = Features.of(log_p, coarse[:, :0], texts, np.full(len(texts), NO_LABEL), len(job.labelling.label_ids))
     features = features._replace(coarse_vectors=coarse[rows], given=given.astype(np.int16), told=_told(job))

@@ -52,7 +52,7 @@ def _smoothed(vectors: np.ndarray, near: np.ndarray) -> np.ndarray:
     return found
 
 
-def for_the_learner(vectors: np.ndarray, meanwhile: Callable[[], None] = lambda: None) -> np.ndarray:
+def coarse_vectors(vectors: np.ndarray, meanwhile: Callable[[], None] = lambda: None) -> np.ndarray:
     """They are already as coarse as `Features` keeps them. `meanwhile` is called every few seconds."""
     evened = _evened(vectors)
     smoothed = _smoothed(evened, _nearest(evened, meanwhile))

@@ -56,7 +56,8 @@ def rows_stood_for(state: LabellingState) -> dict[int, float]:
 
     The rows outside the frozen pool were all judged, and stand for themselves. The sample stands for the pool.
     """
-    if not (freeze := state.freeze):
+    freeze = state.freeze
+    if not freeze:
         return {}
     units, sample = freeze.suggestions.units, freeze.sample
     if any(needs(freeze, state.settled.get(units[place])) for place in sample or range(freeze.most_wrong, freeze.pool)):
@@ -75,7 +76,8 @@ def _without(weights: Mapping[int, float], seen: set[int], state: LabellingState
     assert state.tuning
     by_time = sorted(state.distinct, key=lambda unit: state.given[unit][0].created_at)
     early = weights.keys() & by_time[: state.tuning.answers] | weights.keys() & seen
-    if not (held_out := sum(weights[it] for it in early - seen)):
+    held_out = sum(weights[it] for it in early - seen)
+    if not held_out:
         return {unit: weight for unit, weight in weights.items() if unit not in seen}
     times = sum(weights[it] for it in early) / held_out
     return {unit: weight * (times if unit in early else 1) for unit, weight in weights.items() if unit not in seen}

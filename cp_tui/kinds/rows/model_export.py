@@ -7,8 +7,9 @@ import numpy as np
 
 from cp_tui import outputs
 from cp_tui.errors import CpTuiError
-from cp_tui.labelling.models import model_card, own_models, portable
-from cp_tui.labelling.models.model_card import Accuracy
+from cp_tui.kinds.rows import model_card
+from cp_tui.kinds.rows.model_card import Accuracy
+from cp_tui.labelling.models import own_models, portable
 from cp_tui.labelling.models.portable import DenseHead
 from cp_tui.labelling.models.teaching import predictor_of, untaught, vectors_of
 from cp_tui.labelling.models.tuning import best_encoder
@@ -56,7 +57,8 @@ def _held_out(planner: Planner, state: LabellingState, table: _Table) -> Accurac
     """Cross-validation of the whole way to the model, since the model's labels for the other rows carry an answer
     too.
     """
-    if not (weights := model_card.rows_stood_for(state)):
+    weights = model_card.rows_stood_for(state)
+    if not weights:
         return None
     labelling, right = state.labelling, dict[int, bool]()
     numbers = {label: number for number, label in enumerate(labelling.task.labels.ids)}
