@@ -28,8 +28,13 @@ def table(study: Study, task: Task, only_round: str | None) -> tuple[LabelledCor
     awaiting, left = reviews.awaiting_review(study, task, found.values()), notes.by_subject(study)
     for item in (found[each.item] for each in listed):
         settled = answers.get(item.uid)
-        state = DISPUTED if item.uid in awaiting else UNANSWERED if not settled or settled.answer.is_skip else SETTLED
-        states[state := RETIRED if item.uid in retired else state] += 1
+        if item.uid in retired:
+            state = RETIRED
+        elif item.uid in awaiting:
+            state = DISPUTED
+        else:
+            state = UNANSWERED if not settled or settled.answer.is_skip else SETTLED
+        states[state] += 1
         ids = settled.answer.labels if settled and state == SETTLED else ()
         names = [item.spellings.get(label) or task.labels.name_of(label) for label in ids]
         label, note = "|".join(names) if task.has_one_answer else names, notes.joined(left.get(item.uid, ()))

@@ -83,7 +83,8 @@ def label(request: LabelRequest) -> LabellingStatus:
 
 def _its_model_gives_several(request: LabelRequest) -> bool:
     """An older study that brings its labels along also brings the rule for how many a row may have."""
-    if request.labels_file or not (older := next(filter(label_lists.names_a_study, request.models or ()), None)):
+    older = next(filter(label_lists.names_a_study, request.models or ()), None)
+    if request.labels_file or not older:
         return False
     with Study.open(Path(older), upgrade=False) as other:
         theirs = corpus.find(other)

@@ -72,6 +72,8 @@ def _change(labels: LabelList, kind: str, name: str, value: str) -> Change:
         raise CpTuiError(f"Nothing was changed, since {problem}")
     if is_a_name and _called(labels, value) not in (None, label):
         raise CpTuiError(f"There is a label '{value}' already.", "To make two labels one, use --merge FROM INTO.")
-    if kind == MERGE and (value := _existing(labels, value)) == label:
-        raise CpTuiError("A label cannot be merged into itself.")
+    if kind == MERGE:
+        value = _existing(labels, value)
+        if value == label:
+            raise CpTuiError("A label cannot be merged into itself.")
     return Change(kind, label, value)

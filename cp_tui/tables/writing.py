@@ -124,5 +124,6 @@ def _write_parquet(file: TextIO, header: Sequence[str], rows: Sequence[Sequence[
         return pyarrow.array([None if cell is None else _as_plain_text(cell) for cell in cells], pyarrow.string())
 
     columns = [column(cells) for cells in zip(*rows, strict=True)] or [column([])] * len(header)
-    parquet.write_table(pyarrow.table(columns, _distinct(header)), content := pyarrow.BufferOutputStream())
+    content = pyarrow.BufferOutputStream()
+    parquet.write_table(pyarrow.table(columns, _distinct(header)), content)
     file.buffer.write(content.getvalue())

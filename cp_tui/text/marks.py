@@ -86,5 +86,6 @@ def _words_within(content: str, offset: int) -> Iterator[Span]:
         word = part[0].strip(_EDGE_PUNCTUATION)
         if word.endswith(".") and any(map(str.isalnum, word)) and len(list(tokens.spans(word))) > 1:
             word = word.rstrip(".").strip(_EDGE_PUNCTUATION)
-        start = offset + part.start() + part[0].index(word := word or part[0])
+        word = word or part[0]
+        start = offset + part.start() + part[0].index(word)
         yield start, start + len(word)

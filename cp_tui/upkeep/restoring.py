@@ -35,8 +35,8 @@ def restore(request: StudyRequest, file: Path | None = None) -> Restored:
 def _other_copies(study: Path, backup: Path) -> list[Path]:
     """The newest come first. A backup may be restored under a new name, while the study that it came from lives on."""
     studies, folder = Whereabouts(study).related_studies(), backup.resolve().parent
-    if folder.suffix and backups.folder(original := folder.with_suffix("")) == folder:
-        studies.append(original)
+    if folder.suffix and backups.folder(folder.with_suffix("")) == folder:
+        studies.append(folder.with_suffix(""))
     return [*backups.every_copy(study)[::-1], *studies, *(it for each in studies for it in backups.listed(each)[::-1])]
 
 

@@ -78,7 +78,12 @@ class EntityFormat(DocumentFormat[EntitySentence]):
 def _type_reader(task: Task) -> Callable[[str], str]:
     """A tag cannot hold a space, and has an underscore in its place."""
     labels = list_of(task)
-    return lambda name: labels.id_as_written(spaced if labels.find(spaced := name.replace("_", " ")) else name)
+
+    def read(name: str) -> str:
+        spaced = name.replace("_", " ")
+        return labels.id_as_written(spaced if labels.find(spaced) else name)
+
+    return read
 
 
 def _sentences(

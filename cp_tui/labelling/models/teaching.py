@@ -63,7 +63,8 @@ def vectors_of(model: Model, queries: Sequence[Query], meanwhile: Callable[[int]
     for chunk in in_chunks(f"Reading with {model.name}", queries, predictor.queries_at_once):
         part = predictor.vectors(chunk)
         found = widened(found, part.shape[1]) if part.shape[1] > found.shape[1] else found
-        found[done : (done := done + len(chunk))] = widened(part, found.shape[1])
+        found[done : done + len(chunk)] = widened(part, found.shape[1])
+        done += len(chunk)
         meanwhile(done)
     return found
 

@@ -110,7 +110,11 @@ def tune_if_due(study: Study, meanwhile: Callable[[], None] = lambda: None) -> N
 
 def best_encoder(study: Study) -> str:
     """The folder of the fine-tuned encoder if the study uses one, and else the name of the one that it began with."""
-    if not corpus.find(study) or not (tuning := (state := LabellingState(study)).tuning):
+    if not corpus.find(study):
+        return study.settings.encoder
+    state = LabellingState(study)
+    tuning = state.tuning
+    if not tuning:
         return study.settings.encoder
     if 2 * len(state.labelled.keys() & set(tuning.units)) < len(tuning.units):  # They were erased, or no longer count.
         return study.settings.encoder

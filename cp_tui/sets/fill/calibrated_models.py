@@ -209,9 +209,12 @@ class CalibratedModel:
 
     def _measured(self, level: Fraction) -> float | None:
         """The coverage on the corpus's test split, where the claim is only approximate."""
-        if not self.task.caution or (tested := (scores := self._scores(1, AS_TRAINED)).tested) is None:
+        if not self.task.caution:
             return None
-        return None if self._claimed_by else float((tested <= scores.pooled().threshold(level)).mean())
+        scores = self._scores(1, AS_TRAINED)
+        if scores.tested is None or self._claimed_by:
+            return None
+        return float((scores.tested <= scores.pooled().threshold(level)).mean())
 
     def _origin(self, level: Fraction, by: str) -> Origin:
         if not self.version or not self.stored:

@@ -233,12 +233,12 @@ def _set(
     scored = [
         Scored(
             label,
-            math.exp(-(score := distribution.score(label))),
+            math.exp(-score),
             min(1.0, claims * float(calibration.p_values(score))),
             score / math.log(2) if math.isfinite(score) else None,
             score <= threshold,
         )
-        for label in named
+        for label, score in zip(named, map(distribution.score, named), strict=True)
     ]
     if threshold == math.inf:
         return PredictionSet(None, [], applied.source, why or "every answer is safe", scored or UNSET)

@@ -68,7 +68,8 @@ def as_in(study: Study | None, task: Task) -> Task:
         return task
     _require_task(study, task)
     now, wanted = present(study), described(task)
-    if wanted not in (described(first(study)), theirs := described(now)):
+    theirs = described(now)
+    if wanted not in (described(first(study)), theirs):
         differing = [name for name, _ in sorted(set(theirs) ^ set(wanted))]
         raise CpTuiError(
             f"This study has its own {len(theirs)} labels, and these differ "

@@ -90,7 +90,8 @@ class CorpusPage(AnswerPage[CorpusDraft]):
         return [self._job]
 
     def explanations(self) -> list[str]:
-        return [*self._rules, "\n".join(["# The stages", *map(self._about, _STAGES)])]
+        stages = [*_STAGES, *self.sitting.labelling.goal.stages]
+        return [*self._rules, "\n".join(["# The stages", *map(self._about, stages)])]
 
     def page_before(self) -> Page | None:
         """A new stage's page also stops keys that were typed ahead, as the digits may be about to mean something

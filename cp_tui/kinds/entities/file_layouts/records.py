@@ -29,7 +29,8 @@ def _character_spans(text: str, given: object) -> list[Marked]:
             ]
         if not isinstance(parts, list) or list(map(type, parts)) != [int, int, str]:
             raise CpTuiError(f"{to_json(each)[:60]} is no span.", "A span has a start, an end and a label.")
-        if isinstance(each, dict) and each.get("text", there := text[parts[0] : parts[1]]) != there:
+        there = text[parts[0] : parts[1]]
+        if isinstance(each, dict) and each.get("text", there) != there:
             raise CpTuiError(f"the span {parts[0]}-{parts[1]} says '{each['text']}', but the text has '{there}' there.")
         found.append((parts[0], parts[1], parts[2]))
     return found
