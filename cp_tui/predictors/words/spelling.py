@@ -17,7 +17,10 @@ _NAME_SHARE = 0.9  # A word counts as a name if more than this share of its uses
 
 @functools.cache
 def _dictionary() -> dict[str, list[str]]:
-    """Each word's written forms, by its lower case. docs/study/context.md says how the list was made."""
+    """Each word's written forms, by its lower case.
+
+    The list is the alphabetic words of Hunspell's en_US, as `unmunch` lists them.
+    """
     found = defaultdict(list)
     for form in gzip.decompress(Path(__file__).with_name("american.txt.gz").read_bytes()).decode().split():
         found[form.lower()].append(form)
