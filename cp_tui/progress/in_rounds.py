@@ -25,7 +25,7 @@ from cp_tui.sets.trial import analysis
 from cp_tui.study.answering import notes
 from cp_tui.study.judgments import work
 from cp_tui.study.judgments.record import Judgment
-from cp_tui.study.judgments.work import Work
+from cp_tui.study.judgments.work import WorkDone
 from cp_tui.study.labelling import corpus
 from cp_tui.study.rounds import calibrations, items, models, reviews, rounds, withdrawals
 from cp_tui.study.rounds.calibrations import Version
@@ -78,7 +78,7 @@ def _task_status(study: Study, task: Task, margin: float) -> TaskStatus:
         calibration=ActiveCalibration(active.version, active.target, active.grouped_by or UNSET) if active else None,
         rounds=[_round(study, each, snapshot) for each in own_rounds],
         annotators=[
-            _annotator(name, done.get(name, Work()), _rushing(by_annotator[name], by_uid, task), failures[name])
+            _annotator(name, done.get(name, WorkDone()), _rushing(by_annotator[name], by_uid, task), failures[name])
             for name in sorted({*by_annotator, *failures})
         ],
         agreement=agreement(snapshot.judgments),
@@ -131,7 +131,7 @@ def _round(study: Study, which: rounds.Round, snapshot: Snapshot) -> RoundStatus
     )
 
 
-def _annotator(name: str, done: Work, rushing: list[str], failures: Sequence[bool]) -> AnnotatorStatus:
+def _annotator(name: str, done: WorkDone, rushing: list[str], failures: Sequence[bool]) -> AnnotatorStatus:
     return AnnotatorStatus(name, **done._asdict(), rushing=rushing, checks=len(failures), checks_failed=sum(failures))
 
 

@@ -69,7 +69,7 @@ def test_a_copy_with_a_looser_bound_changes_nothing_and_counts_as_an_attempt(cli
     cli("label", file, "--error", "10%", "--study", copy)
     work(sit(opened(copy), "bo"))
     cli("export", export := tmp_path / "copy.jsonl", "--study", copy)
-    assert "This study keeps its own --error 5%" in " ".join(cli("import", export).stderr.split())
+    assert "This study keeps a bound of 5%" in " ".join(cli("import", export).stderr.split())
     assert (status()["error"], status()["certified"]) == (0.05, False)
     work(sit(opened(), "ada"))
     assert [status()["certificate"][name] for name in ("most_wrong", "confidence")] == [50, 0.9]

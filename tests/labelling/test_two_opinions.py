@@ -97,9 +97,9 @@ def test_a_lab_of_two_is_told_what_waits_and_finishes_through_review(label, open
 def test_a_lone_later_opinion_is_never_exported_and_reopens_its_unit(cli, label, opened, status, tmp_path):
     label("--error", "10%", "--overlap", 2, sentences=60)
     take_turns(study := opened(), dict.fromkeys(THREE, true_tag))
-    lone = next(each for each in LabellingState(study).settled.values() if each.needs)
+    unit, lone = next((unit, each) for unit, each in LabellingState(study).settled.items() if each.needs)
     sitting = sit(study, lone.by.annotator)
-    draft = next(each for back in range(1, 999) if (each := sitting.revisit(back)).unit == lone.by.unit)
+    draft = next(each for back in range(1, 999) if (each := sitting.revisit(back)).unit == unit)
     save(sitting, draft, other := "X" if true_tag(draft) != "X" else "SYM")
     cli("export", "--labelled", out := tmp_path / "out.conllu")
     assert column(out)[draft.unit] == true_tag(draft) and not status()["certified"]

@@ -88,8 +88,9 @@ class Recall(Goal):
     def learner_settings(self, labelling: Labelling) -> LearnerSettings:
         return _SETTINGS
 
-    def weight_of(self, label: str) -> float:
-        return _A_FIND_COUNTS if label == self.find else 1
+    @property
+    def weights(self) -> dict[str, float]:
+        return {self.find: _A_FIND_COUNTS}
 
     def why_not_to_change(self, before: LabelSet, after: LabelSet) -> str:
         if after.present(self.find) == self.find:

@@ -55,7 +55,9 @@ class Lessons(NamedTuple):
         settings, unknown = for_the_learner(labelling), self.unknown if self.unknown.any() else None
         if (features.given != NO_LABEL).any():  # An audit's probabilities were fitted to this text already.
             settings = settings._replace(model_trust=settings.model_trust._replace(mean=1))
-        counts = np.fromiter(map(labelling.goal.weight_of, labelling.label_ids), dtype=float)
+        counts = np.ones(self.unknown.shape[1])
+        for label, weight in labelling.goal.weights.items():
+            counts[labelling.label_ids.index(label)] = weight
         return Learner.of_labels(features.only(self.units), self.labels, len(counts), settings, unknown, counts)
 
     def log_p_without(self, features: Features, labelling: Labelling, chosen: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ from cp_tui.labelling.certificate.certificate import certificate
 from cp_tui.labelling.corpus_agreement import agreement
 from cp_tui.labelling.results import Labeller, LabellingStatus
 from cp_tui.study.judgments import work
-from cp_tui.study.judgments.work import Work
+from cp_tui.study.judgments.work import WorkDone
 from cp_tui.study.labelling import awaited, opinions
 from cp_tui.study.labelling.progress import PACE_ANSWERS, LabellingState
 from cp_tui.study.storage.file import Study
@@ -61,5 +61,5 @@ def labelling_status(study: Study) -> LabellingStatus:
     )
 
 
-def _labeller(name: str, done: Work) -> Labeller:
+def _labeller(name: str, done: WorkDone) -> Labeller:
     return Labeller(name, name in SIMULATED, done.answered, done.skipped + done.flagged, done.median_seconds)

@@ -7,7 +7,9 @@ from cp_tui.sets.comparing.results import Comparison, ComparisonRow, CorpusCompa
 from cp_tui.sets.evaluation.caveats import about_left_out
 from cp_tui.study.rounds.calibrations import FROM_STUDY
 from cp_tui.study.rounds.snapshot import LeftOut
+from cp_tui.study.rounds.sources import Source
 from cp_tui.tasks import task_named
+from cp_tui.tasks.own_labels import is_own
 from cp_tui.text.display import counted, model_title
 
 
@@ -32,7 +34,7 @@ def paragraph(result: Comparison) -> str:
             f"and tested on n = {rows[0].n:,} others.",
             f"Their claim is: {promise}",
         ]
-    whole = task_named(result.task).split
+    whole = _kept_whole(result)
     sentences += [
         "Top-k lists were calibrated by the same rule, on ranks.",
         "Intervals are at 95%. Those for sizes and their differences are percentiles of 1,000 Bayesian-bootstrap "
@@ -41,6 +43,11 @@ def paragraph(result: Comparison) -> str:
         f"and otherwise percentiles of 1,000 bootstrap resamples of {whole}s.",
     ]
     return " ".join(sentences)
+
+
+def _kept_whole(result: Comparison) -> str:
+    task = task_named(result.task)
+    return "text" if is_own(task) else task.split
 
 
 def _source(row: ComparisonRow) -> str:
@@ -56,10 +63,10 @@ def _about_corpus(result: CorpusComparison) -> list[str]:
 
 def _about_study(result: StudyComparison) -> list[str]:
     facts = result.conditions
-    sources = " and ".join(f"{count:,} from {name}" for name, count in facts.sources.items())
+    sources = " and ".join(f"{count:,} from {Source(name).described}" for name, count in facts.sources.items())
     sentences = [
         f"The items used here ({sources}) were ordered at random, and each was given to calibration or test "
-        f"beforehand by a hash of its {task_named(result.task).split} and the seed {result.seed}."
+        f"beforehand by a hash of its {_kept_whole(result)} and the seed {result.seed}."
     ]
     sentences += filter(None, [result.drawing])
     if facts.judgments:

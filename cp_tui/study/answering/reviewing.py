@@ -30,7 +30,7 @@ class Dispute(Draft):
     read_up_to: int = 0  # the number of the study's newest judgment when it was read
 
 
-class Reading(NamedTuple):
+class Agenda(NamedTuple):
     """What a review has to go on. Each part is by subject."""
 
     settled: dict[str, Settled]  # in the order of the work
@@ -54,7 +54,7 @@ class ReviewSitting(Sitting[Dispute]):
         self._begin()
 
     @abstractmethod
-    def _read(self) -> Reading: ...
+    def _read(self) -> Agenda: ...
 
     @abstractmethod
     def _dispute(self, subject: str, reason: str, settled: Settled) -> Dispute: ...
@@ -75,20 +75,20 @@ class ReviewSitting(Sitting[Dispute]):
         self._done = {each.subject for each in self.disputes if each.reason == SETTLED}
         self._decided_here: set[str] = set()
 
-    def _read_afresh(self) -> Reading:
+    def _read_afresh(self) -> Agenda:
         with self.study.reading():
-            self._reading, self._read_up_to = self._read(), stored.last_number(self.study)
-        return self._reading
+            self._agenda, self._read_up_to = self._read(), stored.last_number(self.study)
+        return self._agenda
 
     def _find_disputes(self) -> list[Dispute]:
         with self.study.reading():
-            reading = self._read_afresh()
-            return [self._dispute_about(subject) for subject in reading.reasons if subject not in reading.hidden]
+            agenda = self._read_afresh()
+            return [self._dispute_about(subject) for subject in agenda.reasons if subject not in agenda.hidden]
 
     def _dispute_about(self, subject: str) -> Dispute:
-        reading = self._reading
-        dispute = self._dispute(subject, reading.reasons.get(subject, ""), reading.settled[subject])
-        dispute.notes, dispute.read_up_to = reading.notes.get(subject, ()), self._read_up_to
+        agenda = self._agenda
+        dispute = self._dispute(subject, agenda.reasons.get(subject, ""), agenda.settled[subject])
+        dispute.notes, dispute.read_up_to = agenda.notes.get(subject, ()), self._read_up_to
         return dispute
 
     def follow_the_labels(self) -> bool:
@@ -127,14 +127,14 @@ class ReviewSitting(Sitting[Dispute]):
 
     def entries(self) -> list[Entry]:
         with self.study.reading():
-            reading = self._read_afresh()
-            described = self._described(reading.settled)
+            agenda = self._read_afresh()
+            described = self._described(agenda.settled)
         entries = []
-        for subject, settled in reversed(reading.settled.items()):
-            if subject in reading.hidden:
+        for subject, settled in reversed(agenda.settled.items()):
+            if subject in agenda.hidden:
                 entries.append(Entry(subject, *described[subject], None, settled.opinions))
             else:
-                left = reading.notes.get(subject, ())
+                left = agenda.notes.get(subject, ())
                 entries.append(Entry(subject, *described[subject], settled.answer, settled.opinions, left))
         return entries
 
@@ -147,7 +147,7 @@ class ReviewSitting(Sitting[Dispute]):
 
     def seeing(self, entries: Sequence[Entry]) -> None:
         shown = [each.subject for each in entries if each.answer]
-        self._record_as_seen([subject for subject in shown if self._has_a_colleagues(self._reading.settled[subject])])
+        self._record_as_seen([subject for subject in shown if self._has_a_colleagues(self._agenda.settled[subject])])
 
     def _showing(self, dispute: Dispute) -> None:
         if dispute.known or self._has_a_colleagues(dispute.settled):

@@ -16,7 +16,7 @@ _IN_ROUNDS = """NOT informed AND NOT surplus AND item IN (
     AND uid NOT IN retired)"""
 
 
-class Work(NamedTuple):
+class WorkDone(NamedTuple):
     """Each item counts once, by the person's last answer to it."""
 
     answered: int = 0  # This includes `none`.
@@ -33,12 +33,12 @@ class Person(NamedTuple):
     excluded: bool
 
 
-def in_rounds(study: Study, task: Task) -> dict[str, Work]:
+def in_rounds(study: Study, task: Task) -> dict[str, WorkDone]:
     """By name, without excluded people."""
     return _by_name(study, f"{_IN_ROUNDS} AND annotator NOT IN excluded", task)
 
 
-def in_the_corpus(study: Study) -> dict[str, Work]:
+def in_the_corpus(study: Study) -> dict[str, WorkDone]:
     """By name, without excluded people."""
     return _by_name(study, f"{_IN_THE_CORPUS} AND annotator NOT IN excluded")
 
@@ -47,12 +47,12 @@ def everyone(study: Study) -> list[Person]:
     done, excluded = _by_name(study, f"{_IN_THE_CORPUS} OR {_IN_ROUNDS}"), names.excluded(study)
     last_seen = dict(study.db.execute("SELECT annotator, max(created_at) FROM judgments GROUP BY annotator"))
     return [
-        Person(name, done.get(name, Work()).answered, last_seen.get(name), name in excluded)
+        Person(name, done.get(name, WorkDone()).answered, last_seen.get(name), name in excluded)
         for name in sorted(names.everyone(study), key=str.casefold)
     ]
 
 
-def _by_name(study: Study, wanted: str, task: Task | None = None) -> dict[str, Work]:
+def _by_name(study: Study, wanted: str, task: Task | None = None) -> dict[str, WorkDone]:
     sql = f"""SELECT annotator, item, outcome, edit, seconds FROM judgments
               WHERE {OWN_ANSWER} AND ({wanted}) ORDER BY {IN_ORDER}"""
     outcomes: dict[str, dict[str, str]] = defaultdict(dict)
@@ -65,7 +65,7 @@ def _by_name(study: Study, wanted: str, task: Task | None = None) -> dict[str, W
     return {name: _work(Counter(outcomes[name].values()), seconds[name]) for name in sorted(outcomes)}
 
 
-def _work(outcomes: Counter[str], seconds: list[float]) -> Work:
+def _work(outcomes: Counter[str], seconds: list[float]) -> WorkDone:
     answered = outcomes["answered"] + outcomes["none"]
     pace = median(seconds) if seconds else None
-    return Work(answered, outcomes["none"], outcomes["skipped"], outcomes["flagged"], pace)
+    return WorkDone(answered, outcomes["none"], outcomes["skipped"], outcomes["flagged"], pace)

@@ -85,9 +85,10 @@ class Goal(ABC):
     def learner_settings(self, labelling: "Labelling") -> "LearnerSettings":
         return labelling.kind.learner_settings(labelling)
 
-    def weight_of(self, label: str) -> float:
-        """How much an answer with this label counts in learning."""
-        return 1
+    @property
+    def weights(self) -> Mapping[str, float]:
+        """The labels whose answers count more than once in learning."""
+        return {}
 
     def why_not_to_change(self, before: LabelSet, after: LabelSet) -> str:
         """It is empty unless a change of the labels would take away what the goal is about."""

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from cp_tui.annotation.opinions import Settled
 from cp_tui.study.answering import notes
 from cp_tui.study.answering.finding import Described
-from cp_tui.study.answering.reviewing import SETTLED, Dispute, Reading, ReviewSitting
+from cp_tui.study.answering.reviewing import SETTLED, Agenda, Dispute, ReviewSitting
 from cp_tui.study.judgments import exposures
 from cp_tui.study.judgments.record import Judgment, is_a_unit, item_of, unit_of
 from cp_tui.study.judgments.stored import OwnAnswers
@@ -29,7 +29,7 @@ class CorpusReview(ReviewSitting):
     def kind(self) -> AnswerKind:
         return self._state.labelling.kind
 
-    def _read(self) -> Reading:
+    def _read(self) -> Agenda:
         self._state = state = LabellingState(self.study)
         reasons = {unit: SETTLED for unit, each in state.distinct.items() if self._settled_too and each.is_reviewed}
         hidden: set[str] = set()
@@ -40,7 +40,7 @@ class CorpusReview(ReviewSitting):
                 reasons |= dict.fromkeys(seen & state.asked.keys() & state.distinct.keys(), _SEEN)
         reasons |= state.reasons_to_review
         in_order = sorted(state.distinct, key=lambda unit: state.histories[unit][0].created_at)
-        return Reading(
+        return Agenda(
             {item_of(unit): state.distinct[unit] for unit in in_order},
             {item_of(unit): reasons[unit] for unit in sorted(reasons)},
             notes.by_subject(self.study),

@@ -8,7 +8,7 @@ from cp_tui.annotation.opinions import REVIEW, Opinion, Settled, settle
 from cp_tui.annotation.relabelling import still_standing
 from cp_tui.study.answering import notes
 from cp_tui.study.answering.finding import Chances, Described
-from cp_tui.study.answering.reviewing import SETTLED, Dispute, Reading, ReviewSitting, most_accepted_first
+from cp_tui.study.answering.reviewing import SETTLED, Agenda, Dispute, ReviewSitting, most_accepted_first
 from cp_tui.study.judgments import stored
 from cp_tui.study.judgments.record import Judgment
 from cp_tui.study.rounds import items, judgments, predictions, retirements, rounds
@@ -63,7 +63,7 @@ class RoundReview(ReviewSitting):
     def __init__(self, study: Study, task: Task, reviewer: str, settled_too: bool = False) -> None:
         super().__init__(study, task, reviewer, settled_too)
 
-    def _read(self) -> Reading:
+    def _read(self) -> Agenda:
         study, task = self.study, self.task
         by_item = judgments.counting(judgments.counted_history(study, task))
         answers, left = settled(study, task, by_item), notes.by_subject(study)
@@ -79,7 +79,7 @@ class RoundReview(ReviewSitting):
                 reasons[uid] = reason
             elif self._settled_too and answers[uid].is_reviewed:
                 reasons[uid] = SETTLED
-        return Reading({uid: answers[uid] for uid in self._items}, reasons, left)
+        return Agenda({uid: answers[uid] for uid in self._items}, reasons, left)
 
     def _dispute(self, subject: str, reason: str, settled: Settled) -> Dispute:
         item = self._items[subject]
