@@ -6,7 +6,8 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from cp_tui.annotation.answers import OneLabel
+from cp_tui.annotation.answers import SKIPPED, OneLabel
+from cp_tui.study.labelling.goal import goal_for
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.standing import standing
 from tests.support import tickets
@@ -119,3 +120,11 @@ def test_a_title_and_an_abstract_are_one_text(cli, write, open_page, tmp_path):
         "Rain",
         "It poured.",
     ]
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_a_miss"), [(OneLabel("weather"), True), (SKIPPED, True), (OneLabel("cooking"), False)]
+)
+def test_a_sampled_row_is_a_miss_if_it_has_the_sought_label_or_was_skipped(answer, is_a_miss):
+    goal = goal_for(Fraction(1, 50), "weather", Fraction(95, 100))
+    assert goal.is_an_error(answer, lambda: OneLabel("lost_card")) == is_a_miss

@@ -3,14 +3,17 @@
 import json
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
-from cp_tui import paths
+from cp_tui import CpTuiError, paths
 from cp_tui.annotation.answers import SKIPPED, OneLabel, SeveralLabels
 from cp_tui.seeding import digest
+from cp_tui.study.answering.unsaved import UnsavedAnswers
 from cp_tui.study.judgments import stored
 from cp_tui.study.labelling import corpus
+from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.review import CorpusReview
 from cp_tui.study.rounds import relabelling, reviews
 from cp_tui.study.rounds.sitting import RoundSitting
@@ -128,3 +131,33 @@ def test_a_judgment_of_an_unknown_item_is_refused(both):
     with Study.open(both) as study, study.writing(), pytest.raises(sqlite3.IntegrityError, match="unknown item"):
         row = dict(study.db.execute("SELECT * FROM judgments").fetchone())
         study.insert("judgments", [row | {"uid": "new", "item": "nowhere"}])
+
+
+def test_a_retired_item_is_nobodys_work(cli, both):
+    cli("retire", "--item", query(both, "SELECT item FROM judgments WHERE annotator = 'bob'")[0][0])
+    assert {each["name"]: each["judgments"] for each in cli.json("annotators")["annotators"]}["bob"] == 0
+
+
+def test_a_kept_answer_gives_way_to_one_that_was_saved_since(simulated_study):
+    with Study.open(simulated_study()) as study:
+        (saved,) = judge(study, "ada", 1, answer=ticking("word1"))
+        earlier = replace(saved, uid="kept", ticked=["word2"], created_at="2020-01-01T00:00:00+00:00")
+        with pytest.raises(CpTuiError), UnsavedAnswers(study, "ada").saving(earlier):
+            raise CpTuiError("The disk is full.")
+        RoundSitting(study, WORD, "ada")
+        assert stored.latest(study, saved.item, "ada").ticked == ["word1"]
+    assert not list((paths.home() / "unsaved").iterdir())
+
+
+def test_of_two_names_answers_to_one_unit_the_first_stands_once_they_are_merged(cli, label, home):
+    label("--pilot", 3, sentences=40)
+    with Study.open(home / "study.db") as study:
+        for name, tag in (("ada", "NOUN"), ("Ada L", "VERB")):
+            sitting = sit(study, name)
+            draft = sitting.next()
+            sitting.save(draft, OneLabel(tag))
+            sitting.close()
+    cli("annotators", "--rename", "Ada L", "ada")
+    with Study.open(home / "study.db") as study:
+        assert LabellingState(study).settled[draft.unit].answer == OneLabel("NOUN")
+        assert sit(study, "ada").revisit(1).earlier == OneLabel("NOUN")
