@@ -14,10 +14,10 @@ import numpy as np
 
 from cp_tui.corpora.drawing import Drawing
 from cp_tui.guarantees import ACCEPTABLE, ANNOTATOR, CLEAN, RECALL
-from cp_tui.predictors import recipes
 from cp_tui.predictors.context_heads import in_context
 from cp_tui.predictors.core import corpus_scores
 from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.predictors.training import recipes
 from cp_tui.seeding import uniform
 from cp_tui.sets import scoring
 from cp_tui.sets.evaluation import sources, study_cases

@@ -15,7 +15,6 @@ from benchmarks import prediction_speed
 from cp_tui import CpTuiError, paths
 from cp_tui.corpora import BROWN, brown, examples
 from cp_tui.corpora.corpus import Splits
-from cp_tui.predictors import recipes
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.devices import describe_gpu
 from cp_tui.predictors.core.inference import distributions
@@ -23,6 +22,7 @@ from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.core.model_files import write_config
 from cp_tui.predictors.encoders import fetching, pretrained
 from cp_tui.predictors.encoders.encoder import Encoder
+from cp_tui.predictors.training import recipes
 from cp_tui.predictors.words.fitting.fine_tuning import FineTuning, fine_tune
 from cp_tui.tasks import POS, POS_VISIBLE, WORD
 from tests.support import offline

@@ -1,1 +1,1 @@
-"""What people say, whether in a round or a labelling: answers, opinions, and the modes in which they are given."""
+"""Answers, modes and agreement, as plain logic that knows nothing of the study file."""

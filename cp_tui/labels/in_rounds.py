@@ -7,7 +7,7 @@ from cp_tui.errors import CpTuiError
 from cp_tui.labelling.models import own_models
 from cp_tui.notices import say
 from cp_tui.predictors.core.catalog import Catalog
-from cp_tui.predictors.recipes import ADAPTER
+from cp_tui.predictors.training.recipes import ADAPTER
 from cp_tui.sets.models import study_models
 from cp_tui.sets.preparing import extending
 from cp_tui.study.answering import label_lists

@@ -6,7 +6,8 @@ from cp_tui.errors import CpTuiError
 from cp_tui.predictors.core.catalog import HALF, Catalog
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.encoders import fetching
-from cp_tui.predictors.recipes import Recipe, runner
+from cp_tui.predictors.training import runner
+from cp_tui.predictors.training.recipes import Recipe
 from cp_tui.tasks import Task
 from cp_tui.tasks.whole_texts import WholeText
 

@@ -9,7 +9,8 @@ from cp_tui import paths
 from cp_tui.predictors.core.kinds import IN_CONTEXT
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.core.model_files import CALIBRATIONS, CONFIG
-from cp_tui.predictors.recipes import Recipe, runner
+from cp_tui.predictors.training import runner
+from cp_tui.predictors.training.recipes import Recipe
 from cp_tui.tasks import TASKS, WORD
 
 _SUFFIX = "-context"

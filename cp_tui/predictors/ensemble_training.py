@@ -13,8 +13,8 @@ from cp_tui.predictors.adopting import obtain
 from cp_tui.predictors.core.base import QUERIES_AT_ONCE, OutputLabels
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.ensemble import EnsembleConfig, Mix, Panel, combine
-from cp_tui.predictors.recipes import Count, RecipeTable, Run, read_table
-from cp_tui.predictors.recipes.loop import minimise
+from cp_tui.predictors.training.loop import minimise
+from cp_tui.predictors.training.recipes import Count, RecipeTable, Run, read_table
 from cp_tui.tasks import WORD, Task, task_named
 from cp_tui.text.query import Query
 

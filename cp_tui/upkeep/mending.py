@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
-from cp_tui.predictors.recipes import ADAPTER
+from cp_tui.predictors.training.recipes import ADAPTER
 from cp_tui.requests import StudyRequest, back_up_first
 from cp_tui.sets import withdrawing
 from cp_tui.sets.trial import analysis

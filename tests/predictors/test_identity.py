@@ -11,8 +11,9 @@ from cp_tui import paths
 from cp_tui.predictors.core import corpus_scores, kinds
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.encoders import pretrained
-from cp_tui.predictors.recipes import Recipe, runner
 from cp_tui.predictors.recurrent.bilstm import BiLstmPredictor
+from cp_tui.predictors.training import runner
+from cp_tui.predictors.training.recipes import Recipe
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import WORD
 from tests.support.simulated import judge

@@ -10,7 +10,8 @@ from cp_tui.annotation.answers import SKIPPED, OneLabel
 from cp_tui.labelling.planning.planner import Planner
 from cp_tui.predictors.core.base import OutputLabels, Predictor
 from cp_tui.predictors.core.kinds import Kind
-from cp_tui.predictors.recipes import Recipe, runner
+from cp_tui.predictors.training import runner
+from cp_tui.predictors.training.recipes import Recipe
 from cp_tui.seeding import uniform
 from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.sitting import CorpusSitting

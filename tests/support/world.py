@@ -14,7 +14,8 @@ from cp_tui.predictors.core.base import OutputLabels, Predictor
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.corpus_scores import CorpusScores
 from cp_tui.predictors.core.kinds import Kind
-from cp_tui.predictors.recipes import Recipe, runner
+from cp_tui.predictors.training import runner
+from cp_tui.predictors.training.recipes import Recipe
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import WORD
 from cp_tui.text.places import ELSEWHERE

@@ -1,9 +1,10 @@
 import pytest
 
-from cp_tui.predictors import adopting, recipes
+from cp_tui.predictors import adopting
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.encoders import fetching
 from cp_tui.predictors.recurrent.training import _Objective
+from cp_tui.predictors.training import recipes
 from tests.support.tiny_bert import TINY
 
 SMALL_BILSTM = f"""

@@ -13,7 +13,7 @@ from cp_tui.notices import progress_bar
 from cp_tui.predictors.core.cache import Arrays
 from cp_tui.predictors.encoders.sentence_encoder import SentenceEncoder
 from cp_tui.predictors.encoders.vectors import unit_length
-from cp_tui.predictors.recipes.loop import Clipping, descend
+from cp_tui.predictors.training.loop import Clipping, descend
 
 _NEVER = 1e3  # taken from a logit to rule its label out
 _WARM_UP_SHARE, _BATCHES_SORTED_TOGETHER = 0.1, 4

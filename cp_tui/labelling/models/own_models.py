@@ -19,7 +19,7 @@ from cp_tui.predictors.core.cache import Arrays, cached
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.kinds import OWN_LABELS, OWN_PAIRS
 from cp_tui.predictors.core.model import Model
-from cp_tui.predictors.recipes import ADAPTER
+from cp_tui.predictors.training.recipes import ADAPTER
 from cp_tui.seeding import digest
 from cp_tui.study.answering import label_lists
 from cp_tui.study.labelling import corpus, steps

@@ -22,8 +22,9 @@ from cp_tui.predictors.encoders.headed import shared_headed
 from cp_tui.predictors.encoders.pretrained import PAIRS
 from cp_tui.predictors.encoders.sentence_encoder import shared_sentence_encoder
 from cp_tui.predictors.encoders.vectors import widened
-from cp_tui.predictors.recipes import Recipe, runner
 from cp_tui.predictors.texts.label_similarity import LEARNED, OwnLabelsConfig, OwnLabelsPredictor, text_hashes
+from cp_tui.predictors.training import runner
+from cp_tui.predictors.training.recipes import Recipe
 from cp_tui.tasks import Task, own_labels
 from cp_tui.text.query import Query
 

@@ -13,10 +13,10 @@ from torch.nn.functional import cross_entropy
 from cp_tui.predictors.core.devices import save_weights
 from cp_tui.predictors.core.lexicon import Lexicon
 from cp_tui.predictors.encoders import pretrained
-from cp_tui.predictors.recipes import Amount, Count, RecipeTable, Run, read_table
-from cp_tui.predictors.recipes.loop import fit
 from cp_tui.predictors.recurrent.bilstm import save_feature_names, word_prior
 from cp_tui.predictors.recurrent.bilstm_network import HIDDEN, IDENTITY_FEATURES, BiLstm, States, features
+from cp_tui.predictors.training.loop import fit
+from cp_tui.predictors.training.recipes import Amount, Count, RecipeTable, Run, read_table
 from cp_tui.text.query import BLANK
 from cp_tui.text.sentence import Sentence
 

@@ -10,10 +10,10 @@ from torch import Tensor
 from cp_tui.notices import in_chunks
 from cp_tui.predictors.core.devices import save_weights
 from cp_tui.predictors.encoders.encoder import Encoder, shared_encoder
-from cp_tui.predictors.recipes import Count, RecipeTable, Run, read_table
-from cp_tui.predictors.recipes.loop import fit, shuffled_rows
 from cp_tui.predictors.tags.anchors import Survey
 from cp_tui.predictors.tags.tagger import TaggerConfig, TaggerHead, word_vectors
+from cp_tui.predictors.training.loop import fit, shuffled_rows
+from cp_tui.predictors.training.recipes import Count, RecipeTable, Run, read_table
 from cp_tui.text.query import Query
 from cp_tui.text.sentence import Sentence
 

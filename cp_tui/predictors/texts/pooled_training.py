@@ -22,10 +22,10 @@ from cp_tui.predictors.core.devices import load_weights, save_weights
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.core.model_files import CALIBRATIONS
 from cp_tui.predictors.encoders.encoder import shared_encoder
-from cp_tui.predictors.recipes import Amount, Count, RecipeTable, Run, read_table
-from cp_tui.predictors.recipes.loop import fit, shuffled_rows
 from cp_tui.predictors.texts import pooled
 from cp_tui.predictors.texts.pooled import PooledConfig, PooledHead, Pooling
+from cp_tui.predictors.training.loop import fit, shuffled_rows
+from cp_tui.predictors.training.recipes import Amount, Count, RecipeTable, Run, read_table
 from cp_tui.seeding import shuffled
 from cp_tui.tasks import Task
 from cp_tui.tasks.whole_texts import WholeText

@@ -11,8 +11,8 @@ from cp_tui.corpora import examples
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import in_chunks, say
 from cp_tui.predictors.encoders.encoder import shared_encoder
-from cp_tui.predictors.recipes import Amount, Count, RecipeTable, Run, read_table
 from cp_tui.predictors.texts.successors import WEIGHTS, SuccessorConfig, head_for, measures
+from cp_tui.predictors.training.recipes import Amount, Count, RecipeTable, Run, read_table
 from cp_tui.tasks.next_sentence import Options
 from cp_tui.text.sentence import Sentence
 

@@ -16,7 +16,7 @@ from cp_tui.errors import CpTuiError
 from cp_tui.guarantees import ANNOTATOR, GUARANTEES, Guarantee
 from cp_tui.predictors.core import corpus_scores
 from cp_tui.predictors.core.catalog import Catalog
-from cp_tui.predictors.recipes import ADAPTER
+from cp_tui.predictors.training.recipes import ADAPTER
 from cp_tui.sets import scoring
 from cp_tui.sets.comparing import comparison
 from cp_tui.sets.comparing.comparison import ModelEntry

@@ -5,7 +5,7 @@ from cp_tui.corpora import corpus_for
 from cp_tui.errors import CpTuiError
 from cp_tui.predictors.core import difficulty
 from cp_tui.predictors.core.catalog import Catalog
-from cp_tui.predictors.recipes import ADAPTER
+from cp_tui.predictors.training.recipes import ADAPTER
 from cp_tui.sets.evaluation.sources import Evidence
 from cp_tui.sets.models import study_models
 from cp_tui.study.rounds import calibrations, models

@@ -8,7 +8,8 @@ from pathlib import Path
 from cp_tui.notices import in_chunks
 from cp_tui.predictors.core.kinds import ALIGNED, KINDS
 from cp_tui.predictors.core.model import Model
-from cp_tui.predictors.recipes import Recipe, runner
+from cp_tui.predictors.training import runner
+from cp_tui.predictors.training.recipes import Recipe
 from cp_tui.seeding import shuffled
 from cp_tui.study.rounds import items
 from cp_tui.study.rounds.items import Item

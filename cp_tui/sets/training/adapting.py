@@ -19,7 +19,8 @@ from cp_tui.predictors.core.corpus_scores import DEFAULT_SENTENCES
 from cp_tui.predictors.core.kinds import OWN_LABELS, OWN_PAIRS
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.ensemble import EnsembleConfig, Mix, Panel
-from cp_tui.predictors.recipes import ADAPTER, Count, Recipe, RecipeTable, read_table, runner
+from cp_tui.predictors.training import runner
+from cp_tui.predictors.training.recipes import ADAPTER, Count, Recipe, RecipeTable, read_table
 from cp_tui.predictors.words.fitting.refitting import Refitting, can_refit
 from cp_tui.sets.models import study_models
 from cp_tui.sets.preparing import extending

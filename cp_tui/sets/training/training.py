@@ -6,9 +6,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from cp_tui.errors import CpTuiError
-from cp_tui.predictors import recipes
 from cp_tui.predictors.core.catalog import Catalog
-from cp_tui.predictors.recipes import runner
+from cp_tui.predictors.training import recipes, runner
 from cp_tui.requests import TaskRequest, back_up_first
 from cp_tui.sets.training.adapting import train_adapter
 

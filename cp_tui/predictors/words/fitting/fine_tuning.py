@@ -10,8 +10,8 @@ from cp_tui.corpora import examples
 from cp_tui.corpora.examples import Example
 from cp_tui.predictors.encoders.encoder import Encoder
 from cp_tui.predictors.encoders.forward import padded_pass
-from cp_tui.predictors.recipes import Amount, Count, RecipeTable, Run
-from cp_tui.predictors.recipes.loop import fit
+from cp_tui.predictors.training.loop import fit
+from cp_tui.predictors.training.recipes import Amount, Count, RecipeTable, Run
 from cp_tui.predictors.words.fitting.answers import first_pieces, several_blanks, tag_numbers, tagging_tasks
 from cp_tui.tasks import POS, POS_VISIBLE, Task
 from cp_tui.tasks.scopes import EVERY_TOKEN

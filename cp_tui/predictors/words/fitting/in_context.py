@@ -17,8 +17,8 @@ from cp_tui.predictors.context_heads import takes_a_head
 from cp_tui.predictors.core.base import QUERIES_AT_ONCE
 from cp_tui.predictors.core.devices import save_weights
 from cp_tui.predictors.core.model_files import Pin
-from cp_tui.predictors.recipes import Count, RecipeTable, Run, read_table
-from cp_tui.predictors.recipes.loop import descend, minimise
+from cp_tui.predictors.training.loop import descend, minimise
+from cp_tui.predictors.training.recipes import Count, RecipeTable, Run, read_table
 from cp_tui.predictors.words.context_head import ContextHead, neighbour_features
 from cp_tui.predictors.words.in_context import Blank, MemberOutput, blanks_of
 from cp_tui.tasks import POS, WORD

@@ -15,7 +15,7 @@ from torch import Tensor
 from cp_tui.notices import progress_bar
 from cp_tui.predictors.core.devices import save_weights
 from cp_tui.predictors.core.model import Model
-from cp_tui.predictors.recipes.loop import minimise
+from cp_tui.predictors.training.loop import minimise
 from cp_tui.predictors.words.fitting.word_head import features_of, with_rivals
 from cp_tui.predictors.words.refitted_words import RefittedHead
 from cp_tui.predictors.words.transformer import TransformerPredictor

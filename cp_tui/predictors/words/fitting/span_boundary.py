@@ -11,8 +11,8 @@ from cp_tui.errors import CpTuiError
 from cp_tui.predictors.adopting import obtain
 from cp_tui.predictors.core.devices import save_weights
 from cp_tui.predictors.core.model_files import Pin
-from cp_tui.predictors.recipes import Amount, Count, RecipeTable, Run, read_table
-from cp_tui.predictors.recipes.loop import fit, shuffled_rows
+from cp_tui.predictors.training.loop import fit, shuffled_rows
+from cp_tui.predictors.training.recipes import Amount, Count, RecipeTable, Run, read_table
 from cp_tui.predictors.words.fitting.answers import first_pieces
 from cp_tui.predictors.words.fitting.transformer import training_vectors
 from cp_tui.predictors.words.span_boundary import BoundaryHead, word_places

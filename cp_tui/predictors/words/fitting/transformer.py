@@ -17,8 +17,8 @@ from cp_tui.predictors.core.lexicon import Lexicon
 from cp_tui.predictors.encoders import fetching, pretrained
 from cp_tui.predictors.encoders.encoder import Encoder, shared_encoder, stacked
 from cp_tui.predictors.encoders.pieces import Pieces
-from cp_tui.predictors.recipes import Count, RecipeTable, Run, read_table
-from cp_tui.predictors.recipes.loop import fit, shuffled_rows
+from cp_tui.predictors.training.loop import fit, shuffled_rows
+from cp_tui.predictors.training.recipes import Count, RecipeTable, Run, read_table
 from cp_tui.predictors.words.fitting.answers import several_blanks, tag_numbers, tagging_tasks
 from cp_tui.predictors.words.fitting.fine_tuning import FineTuning, fine_tune
 from cp_tui.predictors.words.fitting.word_head import fit_word_head

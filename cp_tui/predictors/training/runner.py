@@ -19,7 +19,7 @@ from cp_tui.predictors.core.catalog import Catalog, local_name
 from cp_tui.predictors.core.kinds import KINDS
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.core.model_files import CALIBRATIONS, CONFIG, FORMAT, write_config
-from cp_tui.predictors.recipes import Recipe, Run
+from cp_tui.predictors.training.recipes import Recipe, Run
 from cp_tui.tasks import task_named
 
 _STARTED_WITH = "recipe.json"

@@ -10,7 +10,7 @@ from torch import nn
 
 from cp_tui import outputs
 from cp_tui.notices import progress_bar, say
-from cp_tui.predictors.recipes import Run
+from cp_tui.predictors.training.recipes import Run
 
 Batch = TypeVar("Batch")
 _CHECKPOINT_SECONDS = 60

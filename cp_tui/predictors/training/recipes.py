@@ -1,4 +1,4 @@
-"""Recipes, and what training any model from one takes: the loop, and the run that ends in a calibration."""
+"""Recipes, which say what to train and how."""
 
 import tomllib
 from collections.abc import Mapping
