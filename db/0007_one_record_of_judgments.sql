@@ -90,6 +90,7 @@ ALTER TABLE new_exposures RENAME TO exposures;
 CREATE INDEX judgments_by_item ON judgments (item, annotator, revision);
 CREATE INDEX judgments_by_annotator ON judgments (annotator, edit);
 CREATE INDEX judgments_by_time ON judgments (created_at);
+CREATE INDEX judgments_set_aside ON judgments (set_aside) WHERE set_aside;
 
 CREATE VIEW retired AS
 SELECT item FROM (SELECT item, holds, max(created_at) FROM retirements GROUP BY item) WHERE holds;

@@ -59,7 +59,7 @@ def annotators(
             fate = (
                 "are now left out of every figure, and their items are open again" if person.excluded else "count again"
             )
-            tell(f"{person.name}'s judgments ({person.judgments:,}) {fate}.")
+            tell(f"{person.name}'s judgments ({person.judgments:,}) and reviews {fate}.")
     else:
         _list(mending.people(request, exclude, include), as_json)
 

@@ -5,11 +5,13 @@ from collections.abc import Iterable
 from contextlib import closing, suppress
 from pathlib import Path
 
+from cp_tui.annotation.opinions import SIMULATED
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import Listener, listening
 from cp_tui.study.copies import joining_corpora, portable
 from cp_tui.study.labelling import corpus, opinions, steps
 from cp_tui.study.storage import migrations, reading
+from cp_tui.study.storage.connection import to_json
 from cp_tui.study.storage.file import Study
 
 
@@ -27,13 +29,14 @@ def keep_samples(study: Study, copies: Iterable[Path]) -> None:
 
 
 def answers_only_in(file: Path, study: Study) -> int:
-    """How many of a copy's answers the study lacks. It is 0 if the copy cannot be read."""
+    """How many of people's answers a copy has and the study lacks. It is 0 if the copy cannot be read."""
     copy = _opened(file, study.path)
     if not copy:
         return 0
-    sql = "SELECT uid FROM judgments"
+    sql = "SELECT uid FROM judgments WHERE annotator NOT IN (SELECT value FROM json_each(?))"
+    simulated = to_json(SIMULATED)
     with closing(copy.db), suppress(sqlite3.Error):
-        return len(set(copy.column(sql)) - set(study.column(sql)))
+        return len(set(copy.column(sql, simulated)) - set(study.column(sql, simulated)))
     return 0
 
 

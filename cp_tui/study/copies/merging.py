@@ -9,7 +9,7 @@ from cp_tui.study.copies import joining_corpora, joining_labels, portable
 from cp_tui.study.copies.portable import TABLES, StoredRow
 from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.progress import LabellingState
-from cp_tui.study.people import erasure, names
+from cp_tui.study.people import erasure, names, roster
 from cp_tui.study.rounds import items, models, queue, retirements
 from cp_tui.study.storage.file import Study
 from cp_tui.study.storage.settings import Settings
@@ -31,6 +31,7 @@ def merge(study: Study, other: Study) -> Merged:
         erased = erasure.erase_rows(other.db, names.Directory(study).is_erased).answers
     with study.reading():  # Finding what is new is the slow part, and must not keep annotators waiting.
         renamed = names.matched(study, other)
+        one_person = names.merged_elsewhere(study, other, renamed)
         tasks, own_corpus = items.tasks(study), corpus.find(study)
         joining_corpora.require_compatible(study, other)
         label_notes = joining_labels.notes_or_refusal(study, other)
@@ -39,13 +40,15 @@ def merge(study: Study, other: Study) -> Merged:
         new["labelling"] = new["blocks"] = new["repeats"] = {}
     if study.settings.labels:
         new["label_changes"] = {}
-    new["aliases"], people = {}, names.everyone(study)
+    new["aliases"], people = {}, names.everyone(study) - {former for former, _ in one_person}
     excluded, retired = names.excluded(study), retirements.retired(study)
     own_tasks = {task.name for task in tasks}
     task_of = dict(other.db.execute("SELECT uid, task FROM calibrations").fetchall())
     added: Counter[str] = Counter()
     with study.writing():
         corpus_notes = joining_corpora.prepare(study, other)
+        for former, kept in one_person:
+            roster.rename(study, former, kept)
         if not tasks and not own_corpus:
             study.configure({name: json.loads(value) for name, value in other.db.execute("SELECT * FROM settings")})
         if other.settings.labels and not study.settings.labels:
@@ -67,6 +70,7 @@ def merge(study: Study, other: Study) -> Merged:
                 if table != "activations" or task_of[row["calibration"]] not in own_tasks:
                     added[table] += portable.add(study, table, row)
         names.take_aliases(study, other, renamed, people)
+        informed = roster.set_aside_informed_answers(study)
         if added["models"]:
             for model in in_use:
                 models.store(study, model, newly_adopted=True)
@@ -74,6 +78,12 @@ def merge(study: Study, other: Study) -> Merged:
             queue.tidy_after_import(study)
     notes = _notes(study.settings, other.settings, added) if tasks or own_corpus else []
     notes += label_notes + corpus_notes + _about_what_counts(study, excluded, retired)
+    notes += [f"{former} and {kept} are now one person, {kept}, as in the copy." for former, kept in one_person]
+    if informed:
+        notes.append(
+            f"Kept but did not count {counted(informed, 'answer')} of people who had already seen the original "
+            "or a colleague's answer in the other copy."
+        )
     if erased:
         notes.append(f"Left out {counted(erased, 'answer')} of people who were erased here. That file still has them.")
     if set(other.settings.erased) - set(study.settings.erased):

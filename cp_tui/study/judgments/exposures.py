@@ -3,15 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from cp_tui.study.storage.file import Study, now
+from cp_tui.study.storage.file import Study
 
 ORIGINAL, COLLEAGUES = KINDS = ("original", "colleagues")
 
 
 def record(study: Study, annotator: str, items: Iterable[str], kind: str) -> None:
     with study.writing():
+        seen_at = study.stamp("judgments", "created_at")
         for item in items:
-            row = {"item": item, "annotator": annotator, "kind": kind, "created_at": now()}
+            row = {"item": item, "annotator": annotator, "kind": kind, "created_at": seen_at}
             study.insert("exposures", [row], "DO NOTHING")
             # Their answer could no longer count, so a place that they hold in a round goes back to everyone.
             if study.db.execute("DELETE FROM claims WHERE item = ? AND annotator = ?", [item, annotator]).rowcount:

@@ -25,9 +25,11 @@ _WITHOUT_IT = "json((SELECT json_group_array(value) FROM json_each({}) WHERE val
 _OUT_OF_REVIEWS = f"""UPDATE judgments SET
     ticked = {_WITHOUT_IT.format("ticked")},
     answer = json_object('labels', {_WITHOUT_IT.format("answer, '$.labels'")}),
-    shown = json_set(shown, '$.rows', {_WITHOUT_IT.format("shown, '$.rows'")}),
-    outcome = iif(json_extract(answer, '$.labels') = json_array(:label), 'none', outcome)
+    shown = json_set(shown, '$.rows', {_WITHOUT_IT.format("shown, '$.rows'")})
     WHERE item = :item AND stage = 'review'"""
+# Without its only word a review would say that nothing fits, which its reviewer never said.
+_REVIEWS_OF_IT_ALONE = """DELETE FROM judgments
+    WHERE item = :item AND stage = 'review' AND json_extract(answer, '$.labels') = json_array(:label)"""
 
 
 class Erased(NamedTuple):
@@ -134,6 +136,7 @@ def _forget_words(db: Connection, written: set[tuple[str, str]]) -> None:
             db.execute(f"DELETE FROM tail_sizes WHERE item = :item AND threshold IN ({scores})", pair)
             db.execute("DELETE FROM tail_scores WHERE item = :item AND label = :label", pair)
             if not former_tables.take_out_of_resolutions(db, item, label):
+                db.execute(_REVIEWS_OF_IT_ALONE, pair)
                 db.execute(_OUT_OF_REVIEWS, pair)
     spellings = _setting(db, "merged_spellings")
     if isinstance(spellings, dict):

@@ -4,6 +4,7 @@ import hmac
 import re
 import sqlite3
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Set
 
 from cp_tui import limits
@@ -130,6 +131,21 @@ def take_aliases(study: Study, other: Study, renamed: Mapping[str, str], people:
         here = renamed.get(present, present)
         for alias in {former, present} - {here} - people:
             study.insert("aliases", [{"alias": alias, "annotator": here}], "DO NOTHING")
+
+
+def merged_elsewhere(study: Study, other: Study, renamed: Mapping[str, str]) -> list[tuple[str, str]]:
+    """Pairs of this study's names that are one person in the other copy. The name that it kept comes second."""
+    here = dict(study.db.execute("SELECT uid, annotator FROM judgments"))
+    names_here: dict[str, set[str]] = defaultdict(set)
+    for uid, name in other.db.execute("SELECT uid, annotator FROM judgments"):
+        if uid in here:
+            names_here[renamed.get(name, name)].add(here[uid])
+    return [
+        (former, kept)
+        for kept, found in sorted(names_here.items())
+        if kept in found
+        for former in sorted(found - names_here.keys() - RESERVED_NAMES)
+    ]
 
 
 def matched(study: Study, other: Study) -> dict[str, str]:

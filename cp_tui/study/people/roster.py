@@ -11,6 +11,14 @@ from cp_tui.study.people.names import RESERVED_NAMES, annotator_name, excluded
 from cp_tui.study.storage.file import Study, new_uid
 from cp_tui.study.storage.holders import has_left
 
+# In a corpus, someone who answered before seeing their colleagues' answers may still change their own.
+# An exposure from format 5 or earlier may have no time, and then proves nothing.
+_ANSWERED_AFTER_SEEING = """SELECT DISTINCT uid FROM exposures AS seen CROSS JOIN judgments USING (item, annotator)
+    WHERE seen.created_at != '' AND seen.created_at < judgments.created_at AND stage != 'review' AND NOT set_aside
+    AND iif(unit IS NULL, NOT informed, NOT EXISTS (
+        SELECT 1 FROM judgments AS earlier WHERE earlier.item = seen.item AND earlier.annotator = seen.annotator
+        AND earlier.stage != 'review' AND NOT earlier.set_aside AND earlier.created_at <= seen.created_at))"""
+
 
 def named(study: Study, written: str) -> str:
     name = names.Directory(study).find(written if written in RESERVED_NAMES else annotator_name(written))
@@ -54,9 +62,23 @@ def rename(study: Study, old: str, new: str) -> int:
             study.db.execute(f"DELETE FROM {table} WHERE {column} = :old", both)
         study.insert("aliases", [{"alias": old, "annotator": new}], "DO NOTHING")
         study.db.execute("DELETE FROM aliases WHERE alias = annotator")
+        set_aside_informed_answers(study)
         study.db.execute("DELETE FROM claims WHERE (item, annotator) IN (SELECT item, annotator FROM finished)")
         study.db.execute("DELETE FROM cursors")
     return twice
+
+
+def set_aside_informed_answers(study: Study) -> int:
+    """Stops counting answers that followed a sight of other answers under another name, or in another copy.
+
+    Call it in the transaction that brings the two together. It returns how many answers there were.
+    """
+    uids = study.column(_ANSWERED_AFTER_SEEING)
+    if uids:
+        with unguarded(study.db):
+            sql = "UPDATE judgments SET set_aside = 1, informed = 1 WHERE uid = ?"
+            study.db.executemany(sql, [(uid,) for uid in uids])
+    return len(uids)
 
 
 def _set_aside_second_answers(study: Study, both: dict[str, str]) -> int:

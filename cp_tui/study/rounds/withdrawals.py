@@ -27,7 +27,7 @@ class Withdrawal(NamedTuple):
 
 def of(study: Study, uid: str) -> Withdrawal | None:
     """Why the calibration with this uid may not be used, or None if it may."""
-    found = _for_exclusions(study, uid) or _for_merged_names(study, uid) or _for_retirements(study, uid)
+    found = _for_exclusions(study, uid) or _for_merges(study, uid) or _for_retirements(study, uid)
     if not found:
         return None
     reason, undoing = found
@@ -59,10 +59,11 @@ def _for_exclusions(study: Study, uid: str) -> tuple[str, str] | None:
     return f"it rests on answers by {who}", "`cp-tui annotators --include NAME`"
 
 
-def _for_merged_names(study: Study, uid: str) -> tuple[str, str] | None:
-    """Only a merge of two names marks a judgment as informed after it has counted."""
-    if _has_rows(study, "aliases") and study.value(f"SELECT 1 {_JUDGMENTS_USED} AND informed LIMIT 1", uid):
-        return "it counts one person's answers twice, under two names", ""
+def _for_merges(study: Study, uid: str) -> tuple[str, str] | None:
+    """Only a merge, of two names or of two copies, marks a judgment as informed after it has counted."""
+    has_merged = _has_rows(study, "aliases") or _has_rows(study, "judgments WHERE set_aside")
+    if has_merged and study.value(f"SELECT 1 {_JUDGMENTS_USED} AND informed LIMIT 1", uid):
+        return "it counts an answer by someone who had already answered that item, or had seen another answer", ""
     return None
 
 

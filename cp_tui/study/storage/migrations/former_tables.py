@@ -16,6 +16,7 @@ def take_out_of_resolutions(db: sqlite3.Connection, item: str, label: str) -> bo
     """Remove a label from the reviews of an item. Returns False if the file's format has no such table."""
     if "resolutions" not in tables_of_answers(db):
         return False
+    db.execute("DELETE FROM resolutions WHERE item = ? AND json(accepted) = json_array(?)", [item, label])
     kept = "(SELECT json_group_array(value) FROM json_each(accepted) WHERE value != ?)"
     db.execute(f"UPDATE resolutions SET accepted = {kept} WHERE item = ?", [label, item])
     return True
