@@ -26,8 +26,8 @@ from cp_tui.study.labelling.corpus import Block
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.sitting import CorpusSitting
 from cp_tui.study.storage.file import Study
-from cp_tui.tui.corpus.corpus_page import CorpusPage
-from tests.support.pages import Pages
+from cp_tui.tui.screens.corpus.corpus import CorpusScreen
+from tests.support.driving import Driven
 
 ROWS, LABELS, BEFORE_THE_CHANGE, LARGE = 1_200, 10, 80, 100_000
 
@@ -98,11 +98,11 @@ def search(data, _seeds, folder):
     for answered in (3_000, LARGE):
         with Study.open(start(folder, f"large-{answered}", rows[:20], names)) as study:
             _enlarge(study, rows, answered)
-            pages = Pages(study, CorpusPage(CorpusSitting(study, corpus.require(study), "simulated")))
+            app = Driven(study, CorpusScreen(CorpusSitting(study, corpus.require(study), "simulated")))
             times = []
             for key in ["/", *"card label:t", "<tab>"]:
                 began = perf_counter()
-                pages.press(key)
+                app.press(key)
                 times.append(1_000 * (perf_counter() - began))
         print(
             f"{answered:,} of {LARGE:,} rows answered: opening took {times[0]:.0f} ms, and a key at most "

@@ -5,7 +5,6 @@ import tempfile
 from itertools import count
 from pathlib import Path
 from statistics import median
-from time import perf_counter
 
 import psutil
 
@@ -31,33 +30,51 @@ class Bare(App):
 Bare().run()
 """
 STARTS, PRESSES = 9, 15
+SIZES = ((80, 24), (160, 50))
 
 
-def sit(command, first, showing, tick="", keys="\r"):
-    """One sitting: seconds to the first screen, megabytes, and the seconds and bytes of each of its `keys`."""
-    with Terminal(command) as terminal:
+def sit(command, size, first, showing, tick=""):
+    """One sitting: seconds to the first screen, megabytes, and the seconds and bytes of each Enter."""
+    with Terminal(command, *size) as terminal:
         start = terminal.wait_for(showing(first)) - terminal.started_at
-        latencies, sizes = [], []
+        terminal.settle(0.3)
+        timed = []
         for number in range(first + 1, first + PRESSES + 1):
             terminal.send(tick)
             terminal.settle(0.08)
-            before, pressed = len(terminal.output), perf_counter()
-            terminal.send(keys[number % len(keys)])
-            latencies.append(terminal.wait_for(showing(number)) - pressed)
-            terminal.settle(0.03)
-            sizes.append(len(terminal.output) - before)
+            timed.append(terminal.time_a_key("\r"))
+            assert showing(number) in terminal.text
+        latencies, sizes = zip(*timed, strict=True)
         return start, psutil.Process(terminal.process.pid).memory_info().rss / 2**20, median(latencies), max(sizes)
 
 
+def bare(size):
+    return sit([sys.executable, "-c", BARE_APP], size, 0, lambda number: f"press {number}.")
+
+
 def annotating(path, name):
-    def once():
+    def once(size):
         with Study.open(path) as study:
             done = study.value("SELECT count(*) FROM finished WHERE annotator = ?", name)
         command = [*CP_TUI, "annotate", "--study", path, "--annotator", name]
-        return sit(command, done + 1, lambda number: f" {number:,} of ", tick="1")
+        return sit(command, size, done + 1, lambda number: f" {number:,} of ", tick="1")
 
     back_up(path, "auto")
     return once
+
+
+def compare(contenders, starts=STARTS):
+    """The first is the bare app. They take turns, so that a slow spell of the machine falls on all alike."""
+    for size in SIZES:
+        turns = [[once(size) for once in contenders.values()] for _ in range(starts)]
+        results = [[median(column) for column in zip(*runs, strict=True)] for runs in zip(*turns, strict=True)]
+        for name, (start, memory, latency, sent) in zip(contenders, results, strict=True):
+            print(
+                f"{size[0]}x{size[1]}, {name}: first screen {start:.2f} s ({start / results[0][0]:.2f}x), "
+                f"{memory:.0f} MB, Enter {latency * 1000:.1f} ms ({latency / results[0][2]:.1f}x), "
+                f"at most {sent:,} bytes",
+                flush=True,
+            )
 
 
 def as_a_newcomer(path):
@@ -96,21 +113,15 @@ def main():
         with Study.open(large) as study:
             for number in range(4):
                 judge(study, f"simulated-{number}", 25_000)
-        contenders = {
-            "bare Textual app": lambda: sit([sys.executable, "-c", BARE_APP], 0, lambda number: f"press {number}."),
-            "400 Brown items": annotating(prepared, "simulated-0"),
-            f"100,000 simulated judgments ({large.stat().st_size >> 20} MB)": annotating(large, "simulated-0"),
-        }
-        turns = [[once() for once in contenders.values()] for _ in range(STARTS)]
-        newcomer = as_a_newcomer(large)
-        newcomers = median(newcomer() for _ in range(STARTS))
-    results = [[median(column) for column in zip(*runs, strict=True)] for runs in zip(*turns, strict=True)]
-    for name, (start, memory, latency, size) in zip(contenders, results, strict=True):
-        print(
-            f"{name}: first screen {start:.2f} s ({start / results[0][0]:.2f}x), {memory:.0f} MB, "
-            f"Enter {latency * 1000:.1f} ms ({latency / results[0][2]:.1f}x), at most {size:,} bytes"
+        compare(
+            {
+                "bare Textual app": bare,
+                "400 Brown items": annotating(prepared, "simulated-0"),
+                f"100,000 simulated judgments ({large.stat().st_size >> 20} MB)": annotating(large, "simulated-0"),
+            }
         )
-    print(f"a newcomer to the large study: first screen {newcomers:.2f} s ({newcomers / results[0][0]:.2f}x)")
+        newcomer = as_a_newcomer(large)
+        print(f"a newcomer to the large study: first screen {median(newcomer() for _ in range(STARTS)):.2f} s")
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ import numpy as np
 from benchmarks import corpus_studies as studies
 from cp_tui.annotation.answers import Entities
 from cp_tui.formats import format_for
-from cp_tui.kinds.entities.view import EntityView
+from cp_tui.kinds.entities.marks import Marks
 from cp_tui.study.labelling import opinions
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.queue import Waiting
@@ -26,7 +26,7 @@ from cp_tui.study.labelling.sitting import CorpusSitting
 from cp_tui.study.labelling.standing import standing
 from cp_tui.study.storage.file import Study
 from cp_tui.tables.understanding import ReadOptions
-from cp_tui.tui.parts import keys as key_table
+from cp_tui.tui.widgets.selection import Selection
 from tests.support.certifying import said_that
 from tests.support.terminal import CP_TUI
 
@@ -98,18 +98,40 @@ def ncbi(options, folder):
     _entities("NCBI", [f"ncbi-disease-{'devel' if options.development else 'train'}.tsv"], "Disease\n", options, folder)
 
 
-def _pressed(view, keys):
-    """A copy of the view after some keys, as its page would pass them on."""
+def _before_any_key(draft):
+    marks = Marks(draft, Selection(draft.query.text, draft.query.spans))
+    marks.typing = False
+    if marks.entities:
+        marks.selection.cover(*marks.entities[0][:2])
+    return marks
+
+
+def _pressed(view, keys, label):
+    """A copy of the marks after some keys, as their view would apply them. "digit" is the key of that label."""
     view = copy(view)
     view.draft, view.selection = copy(view.draft), copy(view.selection)
     for name in keys:
-        if view.typing and not view.ends_a_jump(name) and name != "enter":
-            view.jump(name)
-        elif not (view.typing and name == "enter"):
+        if name in ("left", "right", "home", "end"):
             view.typing = False
-            key_table.find(view.marking_keys(None, None), name).action(name)
+            view.selection.move(name)
+            view.snap()
+        elif name == "enter":
+            view.typing = False
+        elif view.typing:
+            typed = view.selection.typed + ("1" if name == "digit" else name if len(name) == 1 else "")
+            view.selection.jump(typed, onwards=name == "tab")
+            view.snap()
+        elif name == "t":
+            view.typing = True
+            view.selection.begin_a_jump()
+        elif name.endswith("tab"):
+            view.go_to_the_next_likely(backwards=name != "tab")
+        elif name == "digit":
+            view.mark(label)
+        elif name == "x":
+            view.unmark()
         else:
-            view.typing = False
+            view.stretch(name)
     return view
 
 
@@ -124,18 +146,17 @@ def _overlap(one, other):
     return one[0] < other[1] and other[0] < one[1]
 
 
-def _presses(state, target, digit, is_first):
+def _presses(state, target, is_first):
     """The keys worth trying: a jump comes first or not at all, and only a selection on the target is edited."""
     found = [("right",), ("left",), ("tab",), ("shift+tab",), ("end",), ("home",), *[("enter",)] * state.typing]
     if _overlap(state.selection.span, target):
-        found += [(key,) for key in (*"><[]x", digit)]
+        found += [(key,) for key in (*"><[]x", "digit")]
     return found + [("t", *target.words[:length].lower()) for length in range(1, 7) if is_first]
 
 
 def _shortest_way(view, wanted):
     """The view after the fewest keys that make the next change, and their number."""
     target, before = _next_change(view, wanted), set(view.draft.marked.entities)
-    digit = next(key for key, label in view.keys.items() if label == target.label)
     by_cost, least = {0: [view]}, {}
     for cost in range(200):
         for state in by_cost.get(cost, ()):
@@ -143,8 +164,8 @@ def _shortest_way(view, wanted):
             if there == [target] * (target in wanted.entities) and not state.typing:
                 return state, cost
         for state in by_cost.get(cost, ()):
-            for keys in _presses(state, target, digit, not cost):
-                after = _pressed(state, keys)
+            for keys in _presses(state, target, not cost):
+                after = _pressed(state, keys, target.label)
                 changed, (start, end) = before ^ set(after.draft.marked.entities), after.selection.span
                 is_local = (not changed or _overlap((start, end), target)) and all(
                     _overlap(it, target) and it not in before & set(wanted.entities) for it in changed
@@ -157,7 +178,7 @@ def _shortest_way(view, wanted):
 
 
 def _fewest_keys(view, wanted):
-    """A shortest way to each change in turn, by searching the real view's keys. Enter counts too."""
+    """A shortest way to each change in turn, by searching the view's keys. Enter counts too."""
     count = 1
     while view.draft.marked != wanted:
         view, cost = _shortest_way(view, wanted)
@@ -173,7 +194,7 @@ def _keys(path, most=150):
         totals, chosen = np.zeros(3), given[:: max(1, len(given) // most)]
         for opinion in chosen:
             draft = sitting.draft_of(Waiting(opinion.unit, opinion.stage, opinion.offered))
-            views = [EntityView(sitting.task, each) for each in (replace(draft, marked=Entities(())), draft)]
+            views = [_before_any_key(each) for each in (replace(draft, marked=Entities(())), draft)]
             totals += (len(opinion.answer.entities), *(_fewest_keys(view, opinion.answer) for view in views))
     blank, corrected = totals[1:] / totals[0]
     print(

@@ -17,7 +17,7 @@ from cp_tui.cli import main
 from cp_tui.corpora import brown
 from cp_tui.predictors.core.kinds import KINDS
 from cp_tui.predictors.encoders import fetching
-from tests.support import treebank
+from tests.support import driving, treebank
 from tests.support import world as made_up
 from tests.support.loaded_models import LoadedModels
 from tests.support.simulated import make_study
@@ -89,6 +89,7 @@ def _isolate(patch, home, site):
     patch.setenv("CP_TUI_SITE", str(site))
     patch.setenv("LANG", "C.UTF-8")
     patch.setenv("COLUMNS", "80")
+    patch.setenv("TERM", "xterm-256color")
 
 
 @pytest.fixture(autouse=True)
@@ -103,6 +104,14 @@ def _seeded_samples(monkeypatch):
     """Each labelling of a test gets its own random value, and the same one in every run."""
     values = count()
     monkeypatch.setattr("cp_tui.study.labelling.corpus.new_random_value", lambda: f"value {next(values)}")
+
+
+@pytest.fixture(autouse=True)
+def _apps_end():
+    """Each app has taken over standard output from the one before, so the last must end first."""
+    yield
+    while driving.RUNNING:
+        driving.RUNNING.pop().close()
 
 
 def _shared_folder(tmp_path_factory, name):

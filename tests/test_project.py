@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from cp_tui.cli import main
+from cp_tui.cli import every_command
 from cp_tui.exports.exporting import JudgmentRecord
 from cp_tui.study.copies.portable import TABLES
 from cp_tui.study.storage.file import Study
@@ -19,6 +19,7 @@ from tests.support.simulated import judge, make_study
 from tests.support.terminal import Terminal
 
 ROOT = Path(__file__).parent.parent
+COMMANDS = {command.name: command for command in every_command()}
 PAGES = [
     ROOT / "README.md",
     ROOT / "CHANGELOG.md",
@@ -36,7 +37,7 @@ def blocks(text, language):
 
 
 def test_every_command_and_page_is_listed():
-    assert all(f"`{name}`" in page("commands.md") for name, command in main.commands.items() if not command.hidden)
+    assert all(f"`{name}`" in page("commands.md") for name, command in COMMANDS.items() if not command.hidden)
     assert all(f"({file.relative_to(ROOT)})" in PAGES[0].read_text() for file in ROOT.glob("docs/**/*.md"))
 
 
@@ -64,10 +65,10 @@ def unknown_commands_and_flags(text):
     unknown = []
     for code in fenced + [" ".join(span.split()) for span in inline]:
         for name, rest in re.findall(r"(?:^|\s|/bin/)cp-tui ([a-z][a-z-]*)(.*)", code):
-            if name not in main.commands:
+            if name not in COMMANDS:
                 unknown.append(name)
                 continue
-            known = {flag for option in main.commands[name].params for flag in option.opts + option.secondary_opts}
+            known = {flag for option in COMMANDS[name].params for flag in option.opts + option.secondary_opts}
             unknown += [flag for flag in re.findall(r"(?<!\S)--[a-z-]+", rest) if flag not in known]
     return unknown
 
@@ -85,7 +86,7 @@ def test_all_of_a_studys_sql_is_in_the_study_package():
 
 
 def test_the_screen_starts_without_the_libraries_that_it_does_not_need():
-    screens = "cp_tui.tui.terminal.app, cp_tui.tui.rounds.round_page, cp_tui.tui.corpus.corpus_page"
+    screens = "cp_tui.tui.running, cp_tui.tui.screens.rounds.round, cp_tui.tui.screens.corpus.corpus"
     kinds = "[cp_tui.kind_folders.defined(*it) for it in [('kind', 'KINDS'), ('files', 'FORMAT')]]"
     program = f"import sys, cp_tui.cli, {screens}; {kinds}; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())

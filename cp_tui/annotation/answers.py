@@ -49,6 +49,10 @@ class Answer(ABC):
     def with_labels(self, labels: Sequence[str]) -> "Answer":
         return SeveralLabels(labels)
 
+    def in_common_with(self, other: "Answer") -> "Answer":
+        """The parts that both have."""
+        return SeveralLabels(label for label in self.labels if label in other.labels)
+
     @abstractmethod
     def stored(self) -> dict[str, object]:
         """As `read_answer` takes it back, once it is JSON."""
@@ -103,6 +107,9 @@ class Entities(Answer):
         becomes = dict(zip(self.labels, labels, strict=True))
         return Entities(each._replace(label=becomes[each.label]) for each in self.entities)
 
+    def in_common_with(self, other: Answer) -> Answer:
+        return Entities(each for each in self.entities if isinstance(other, Entities) and each in other.entities)
+
     def stored(self) -> dict[str, object]:
         return {"entities": self.entities}
 
@@ -122,6 +129,9 @@ class Extract(Answer):
 
     def text(self, name_of: Callable[[str], str] = str) -> str:
         return self.words or "no answer"
+
+    def in_common_with(self, other: Answer) -> Answer:
+        return self if self == other else NONE_FITS
 
     def stored(self) -> dict[str, object]:
         return {"extract": [self.start, self.words]}

@@ -1,7 +1,6 @@
 """The command line: a thin layer, which imports heavy modules only inside the commands that need them."""
 
-import atexit
-import gc
+import importlib
 import io
 import signal
 import sqlite3
@@ -13,7 +12,6 @@ from typing import Any
 
 import click
 
-from cp_tui.cli import annotating, corpus_commands, data, host, modelling, people, results
 from cp_tui.cli.printing import print_json
 from cp_tui.errors import CpTuiError, gpu_faults_explained
 from cp_tui.notices import listening
@@ -21,16 +19,25 @@ from cp_tui.render.stderr import StandardError
 from cp_tui.sittings import helpers
 from cp_tui.text.display import printable
 
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
+# Each title of the help, with the module that has its commands
 _GROUPS = {
-    "Annotate": annotating,
-    "Label a whole corpus": corpus_commands,
-    "See the results": results,
-    "Correct a study": people,
-    "Use and train models": modelling,
-    "Put data in and take it out": data,
-    "Run a lab's host": host,
+    "Annotate": "annotating",
+    "Label a whole corpus": "corpus_commands",
+    "See the results": "results",
+    "Correct a study": "people",
+    "Use and train models": "modelling",
+    "Put data in and take it out": "data",
+    "Run a lab's host": "host",
 }
+
+
+def _commands_in(module: str) -> list[click.Command]:
+    return importlib.import_module(f"cp_tui.cli.{module}").COMMANDS
+
+
+def every_command() -> Iterator[click.Command]:
+    """Each module is imported only when it is reached, so that `annotate` starts without the others."""
+    return (command for module in _GROUPS.values() for command in _commands_in(module))
 
 
 @contextmanager
@@ -63,12 +70,19 @@ class _Commands(click.Group):
             raise click.ClickException("\n".join(map(printable, message.split("\n")))) from error
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
+        return [str(command.name) for command in every_command()]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        for command in every_command():
+            self.add_command(command)  # Click suggests these after a misspelling.
+            if command.name == cmd_name:
+                return command
+        return None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        width = max(len(name) for name, command in self.commands.items() if not command.hidden)
+        width = max(len(str(command.name)) for command in every_command() if not command.hidden)
         for title, module in _GROUPS.items():
-            listed = (command for command in module.COMMANDS if not command.hidden)
+            listed = (command for command in _commands_in(module) if not command.hidden)
             with formatter.section(title):
                 formatter.write_dl([(f"{each.name:<{width}}", each.get_short_help_str(200)) for each in listed])
 
@@ -93,15 +107,3 @@ def main(context: click.Context, study: str | None, errors_as_json: bool, helper
         helpers.end_with(helper_of)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-
-
-for module in _GROUPS.values():
-    for command in module.COMMANDS:
-        main.add_command(command)
-
-
-def run() -> None:
-    """Runs the command line with little garbage collection, which would take a third of a short command's time."""
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)
-    main(prog_name="cp-tui")

@@ -39,16 +39,16 @@ def annotate(
 
 def open_the_screen(request: opening.AnnotateRequest) -> None:
     with opening.annotate(request, require_terminal) as sitting:
-        from cp_tui.tui.terminal import app
+        from cp_tui.tui import running
 
         if isinstance(sitting, RoundSitting):
-            from cp_tui.tui.rounds.round_page import RoundPage
+            from cp_tui.tui.screens.rounds.round import RoundScreen
 
-            app.run(RoundPage(sitting), sitting.study)
+            running.run(RoundScreen(sitting), sitting.study)
         else:
-            from cp_tui.tui.corpus.corpus_page import CorpusPage
+            from cp_tui.tui.screens.corpus.corpus import CorpusScreen
 
-            app.run(CorpusPage(sitting), sitting.study)
+            running.run(CorpusScreen(sitting), sitting.study)
 
 
 @click.command()
@@ -58,14 +58,14 @@ def open_the_screen(request: opening.AnnotateRequest) -> None:
 @options.study
 def review(task: Task | None, annotator: str | None, settled_too: bool, study: Path | None) -> None:
     """Settle disagreements, flags and notes, or search everyone's answers."""
-    from cp_tui.tui.review_page import ReviewPage
-    from cp_tui.tui.terminal import app
+    from cp_tui.tui import running
+    from cp_tui.tui.screens.review import ReviewScreen
 
     request = opening.ReviewRequest(study=study, task=task, annotator=annotator, settled_too=settled_too)
     with opening.review(request) as sitting:
         if sitting and (sitting.disputes or (sys.stdin.isatty() and sys.stdout.isatty() and sitting.entries())):
             require_terminal()
-            app.run(ReviewPage(sitting), sitting.study)
+            running.run(ReviewScreen(sitting), sitting.study)
         else:
             say("There is nothing to review.")
 

@@ -41,6 +41,10 @@ class Guarantee(ABC):
         """The claim for a heading, in about 50 characters."""
         return self.holds
 
+    def in_a_heading(self, level: Fraction, basis: Basis, noun: str) -> str:
+        """The promise in plain words, for one line of the screen. `noun` is what one answer is called."""
+        return f"{percent(level)} of sets hold {self.brief(basis)}"
+
     def promise(self, level: Fraction, basis: Basis) -> str:
         """The claim as a sentence, without its full stop."""
         return f"{percent(level)} of sets hold {self.claim(basis)}"

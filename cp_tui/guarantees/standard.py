@@ -28,6 +28,10 @@ class _Original(Guarantee):
     def brief(self, basis: Basis) -> str:
         return self._holds(basis)
 
+    def in_a_heading(self, level: Fraction, basis: Basis, noun: str) -> str:
+        held = self.brief(basis)
+        return f"{percent(level)} of sets hold {f'the original {noun}' if held == self.holds else held}"
+
     def demands(self, item: Item, judgments: Sequence[Judgment]) -> list[Demand]:
         return [Demand(frozenset([item.original]))] if item.original else []
 
@@ -52,6 +56,11 @@ class _Acceptable(Guarantee):
         if basis.crowd:
             return "a crowd's answer or the original" if basis.originals else "an answer that someone in a crowd gave"
         return "an accepted answer or the unrejected original" if basis.originals else self.holds
+
+    def in_a_heading(self, level: Fraction, basis: Basis, noun: str) -> str:
+        if basis.crowd:
+            return super().in_a_heading(level, basis, noun)
+        return f"{percent(level)} of sets hold a good {noun}{', counting the original' if basis.originals else ''}"
 
     def demands(self, item: Item, judgments: Sequence[Judgment]) -> list[Demand]:
         return [_any_accepted(item, judgment) for judgment in judgments]
@@ -117,6 +126,9 @@ class _Recall(_FromFullMarking):
 
     def brief(self, basis: Basis) -> str:
         return "recall of the answers that a person accepts"
+
+    def in_a_heading(self, level: Fraction, basis: Basis, noun: str) -> str:
+        return f"On average, a set holds {percent(level)} of the {noun}s that a person accepts"
 
     def promise(self, level: Fraction, basis: Basis) -> str:
         held = self.claim(basis).replace("that share", percent(level), 1)

@@ -24,6 +24,8 @@ _BY_NAME = {
 }
 _FOR_OTHER_NAMES = ("#7B5EA7", "#8C6D31", "#EE3377", "#5F7F8F", "#66A61E", "#CC3311", "#6677DD", "#B8A000")
 REFERENCE = "#808080"
+EVERY = (*dict.fromkeys(_BY_NAME.values()), *_FOR_OTHER_NAMES)
+DISTINCT = (_BLUE, _VERMILION, _GREEN, "#CC79A7", "#999933", "#44AA99", "#7B5EA7", "#EE3377")  # for a list of labels
 
 
 def colour_of(name: str) -> str:

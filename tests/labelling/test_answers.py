@@ -58,28 +58,28 @@ def test_squads_json_comes_back_certified_and_a_table_reads_back_the_same(cli, w
     ]
 
 
-def test_a_long_passage_is_read_in_windows_and_people_pick_mark_or_find_none(cli, write, open_page, tmp_path):
+def test_a_long_passage_is_read_in_windows_and_people_pick_mark_or_find_none(cli, write, open_app, tmp_path):
     cli("label", write("in.json", json.dumps(squad("It rained all day long. " * 110, most=1))), "--task", "answers")
-    pages = open_page()
-    assert "(lines 1-" in pages.text and "Pick a span" in pages.press("<enter>")
-    assert "A new stage" in pages.press(re.search(r"(?m)^ (\d) .*, \[Ada Brook\] opened", pages.text)[1])
-    assert "»bakery in Leeds«" in " ".join(pages.press("<enter>tbak<enter>>>").split())
-    assert "Saved: bakery in Leeds" in pages.press("<enter>")
-    pages.press("n")
+    app = open_app()
+    assert "(lines 1-" in app.text and "Pick a span" in app.press("<enter>")
+    assert "A new stage" in app.press(re.search(r"(?m)^ (\d) .*, \[Ada Brook\] opened", app.text)[1])
+    assert "»bakery in Leeds«" in " ".join(app.press("<enter>tbak<enter>>>").split())
+    assert "Saved: bakery in Leeds" in app.press("<enter>")
+    app.press("n")
     cli("export", "--labelled", out := tmp_path / "out.json")
     ((_, marked, none),) = (each["qas"] for each in json.loads(out.read_text())["data"][0]["paragraphs"])
     assert marked["answers"] == [{"text": "bakery in Leeds", "answer_start": 2_668}]
     assert (none["answers"], none["is_impossible"]) == ([], True)
 
 
-def test_a_bracket_and_a_digit_in_a_jump_are_text(cli, write, open_page):
+def test_a_bracket_and_a_digit_in_a_jump_are_text(cli, write, open_app):
     passage = "The orchard has 900 trees. Of these, 560\u00a0[44.6%] bore fruit in the first year."
     file = write("in.csv", tickets.table([("How many bore fruit?", passage)], ("question", "context")))
     cli("label", file, "--task", "answers")
-    pages = open_page()
-    assert "Jump to: 560 [4" in pages.press("t560 [4") and not LabellingState(pages.study).given
-    pages.press("4.6%]<enter><enter>")
-    assert LabellingState(pages.study).settled[0].answer.words == "560\u00a0[44.6%]"
+    app = open_app()
+    assert "Jump to: 560 [4" in app.press("t560 [4") and not LabellingState(app.study).given
+    app.press("4.6%]<enter><enter>")
+    assert LabellingState(app.study).settled[0].answer.words == "560\u00a0[44.6%]"
 
 
 def test_a_wrong_answer_start_is_reported(cli, write):

@@ -7,9 +7,9 @@ import pytest
 from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.review import CorpusReview
-from cp_tui.tui.review_page import ReviewPage
+from cp_tui.tui.screens.review import ReviewScreen
 from tests.support import tickets
-from tests.support.pages import Pages
+from tests.support.driving import Driven
 
 CHANGES = {
     "example": ["--example", "LOC", "Rome"],
@@ -36,72 +36,72 @@ def answers(study):
     return [each.answer.text() for each in LabellingState(study).distinct.values()]
 
 
-def read_any_notice(pages):
+def read_any_notice(app):
     """Returns whether there was one."""
-    has_notice = "have changed" in pages.press("")
+    has_notice = "have changed" in app.press("")
     if has_notice:
-        pages.press("<enter>")
+        app.press("<enter>")
     return has_notice
 
 
-def type_ahead(pages, *keys):
+def type_ahead(app, *keys):
     """These keys were all pressed before the screen had dealt with the first."""
     now = time.monotonic()
     for key in keys:
-        pages.key_arrived(key, now)
-    return pages.press("")
+        app.key_arrived(key, now)
+    return app.press("")
 
 
 @pytest.mark.parametrize("change", CHANGES)
-def test_marks_and_the_selection_outlive_every_change_of_the_labels(cli, entities, open_page, change):
+def test_marks_and_the_selection_outlive_every_change_of_the_labels(cli, entities, open_app, change):
     entities()
-    pages = open_page()
-    unit = pages.front.view.draft.unit
-    pages.press(">1<tab>")
+    app = open_app()
+    unit = app.front.view.draft.unit
+    app.press(">1<tab>")
     cli("labels", *CHANGES[change])
-    assert read_any_notice(pages) == (change != "example")
-    assert "[Ada Brook]PER left »Leeds«" in pages.text
-    pages.press("<enter>")
-    assert LabellingState(pages.study).distinct[unit].answer.text() == "Ada Brook (PER)"
+    assert read_any_notice(app) == (change != "example")
+    assert "[Ada Brook]PER left »Leeds«" in app.text
+    app.press("<enter>")
+    assert LabellingState(app.study).distinct[unit].answer.text() == "Ada Brook (PER)"
 
 
-def test_marks_follow_a_merge_and_lose_only_a_removed_type(cli, entities, open_page):
+def test_marks_follow_a_merge_and_lose_only_a_removed_type(cli, entities, open_app):
     entities()
-    pages = open_page()
-    pages.press("1<right>2<tab>3")
+    app = open_app()
+    app.press("1<right>2<tab>3")
     cli("labels", "--add", "DATE", "--merge", "ORG", "LOC", "--remove", "PER")
-    assert read_any_notice(pages)
-    pages.press("<enter>")
-    assert answers(pages.study) == ["Brook (LOC), Leeds (LOC)"]
+    assert read_any_notice(app)
+    app.press("<enter>")
+    assert answers(app.study) == ["Brook (LOC), Leeds (LOC)"]
 
 
 @pytest.mark.parametrize("change", ["example", "add"])
-def test_a_change_to_an_earlier_answer_and_the_work_behind_it_both_stay(cli, entities, open_page, change):
+def test_a_change_to_an_earlier_answer_and_the_work_behind_it_both_stay(cli, entities, open_app, change):
     entities()
-    pages = open_page()
-    pages.press("1<enter><tab>1u<tab><tab>2")
+    app = open_app()
+    app.press("1<enter><tab>1u<tab><tab>2")
     cli("labels", *CHANGES[change])
-    read_any_notice(pages)
-    pages.press("<enter><enter>")
-    assert answers(pages.study) == ["Ada (PER), Leeds (LOC)", "Brook (PER)"]
+    read_any_notice(app)
+    app.press("<enter><enter>")
+    assert answers(app.study) == ["Ada (PER), Leeds (LOC)", "Brook (PER)"]
 
 
-def test_typing_is_not_interrupted(cli, entities, open_page):
+def test_typing_is_not_interrupted(cli, entities, open_app):
     entities()
-    pages = open_page()
-    pages.press("tle")
+    app = open_app()
+    app.press("tle")
     cli("labels", *CHANGES["rename"])
-    pages.press("")
-    assert "Jump to: leeds" in pages.press("eds")
-    assert "'LOC' was renamed" in pages.press("<enter>") and "»Leeds«" in pages.press("<enter>")
+    app.press("")
+    assert "Jump to: leeds" in app.press("eds")
+    assert "'LOC' was renamed" in app.press("<enter>") and "»Leeds«" in app.press("<enter>")
 
 
 @pytest.mark.parametrize("change", ["example", "merge"])
-def test_a_reviewers_marks_and_place_stay(cli, entities, open_page, opened, change):
+def test_a_reviewers_marks_and_place_stay(cli, entities, open_app, opened, change):
     entities("--overlap", 2, "--pilot", 3)
-    open_page("a").press("1<enter>" * 3)
-    open_page("b").press("2<enter>" * 3)
-    review = Pages(study := opened(), ReviewPage(CorpusReview(study, corpus.require(study), "lead")))
+    open_app("a").press("1<enter>" * 3)
+    open_app("b").press("2<enter>" * 3)
+    review = Driven(study := opened(), ReviewScreen(CorpusReview(study, corpus.require(study), "lead")))
     review.press("s>1")
     unit = review.front.view.draft.key
     cli("labels", *CHANGES[change])
@@ -109,39 +109,39 @@ def test_a_reviewers_marks_and_place_stay(cli, entities, open_page, opened, chan
     assert "[Ada Brook]PER" in review.text and review.front.view.draft.key == unit
 
 
-def test_ticks_stay_with_their_labels_when_the_keys_move(cli, table, open_page):
+def test_ticks_stay_with_their_labels_when_the_keys_move(cli, table, open_app):
     table("--several")
-    pages = open_page()
-    pages.press("2")
+    app = open_app()
+    app.press("2")
     cli("labels", "--key", "weather", "1")
-    assert "'weather' now has the key 1" in pages.press("")
-    pages.press("<enter><enter>")
-    assert answers(pages.study) == ["weather"]
+    assert "'weather' now has the key 1" in app.press("")
+    app.press("<enter><enter>")
+    assert answers(app.study) == ["weather"]
 
 
-def test_keys_typed_ahead_of_a_new_key_or_new_terms_save_nothing(cli, table, open_page):
+def test_keys_typed_ahead_of_a_new_key_or_new_terms_save_nothing(cli, table, open_app):
     file = table(rows=tickets.rows(("",)))
-    pages = open_page()
+    app = open_app()
     cli("labels", "--key", "weather", "1")
-    assert "The labels have changed" in type_ahead(pages, "1", "enter", "1", "q")
-    assert answers(pages.study) == ["lost_card"] and not pages.leaving
-    pages.press("<enter>")
+    assert "The labels have changed" in type_ahead(app, "1", "enter", "1", "q")
+    assert answers(app.study) == ["lost_card"] and not app.leaving
+    app.press("<enter>")
     cli("label", file, "--suggest")
-    pages._deaf_until = 0  # The person has paused.
-    assert "terms have changed" in type_ahead(pages, "1", "1", "enter", "2")
-    assert answers(pages.study) == ["lost_card", "weather"]
+    app.app.gate._deaf_until = 0  # The person has paused.
+    assert "terms have changed" in type_ahead(app, "1", "1", "enter", "2")
+    assert answers(app.study) == ["lost_card", "weather"]
 
 
-def test_the_list_of_answers_knows_a_label_that_was_just_added(cli, table, open_page):
+def test_the_list_of_answers_knows_a_label_that_was_just_added(cli, table, open_app):
     table(rows=tickets.rows(("",)))
-    pages = open_page()
-    pages.press("2")
+    app = open_app()
+    app.press("2")
     cli("labels", "--add", "sky", "--merge", "weather", "sky")
-    assert "sky" in pages.press("/")
+    assert "sky" in app.press("/")
 
 
-def test_an_untouched_sentence_leaves_once_another_screen_has_answered_it(entities, open_page):
+def test_an_untouched_sentence_leaves_once_another_screen_has_answered_it(entities, open_app):
     entities("--pilot", 3)
-    first, second = open_page(), open_page()
+    first, second = open_app(), open_app()
     first.press("1<enter>")
     assert "another screen" in second.press("") and "you have answered 1" in second.text

@@ -91,31 +91,31 @@ def test_a_removed_labels_rows_are_asked_again_even_of_the_same_two_people(cli, 
     assert LabellingState(study).progress.stage == "finished"
 
 
-def test_an_open_screen_is_told_and_no_digit_moves(cli, table, open_page):
+def test_an_open_screen_is_told_and_no_digit_moves(cli, table, open_app):
     table("--suggest")
-    pages = open_page()
-    rows = lambda: re.findall(r"^.(\d) (\w+)", pages.text, re.MULTILINE)  # noqa: E731
-    assert len({tuple(rows()) for digit in "121212" if pages.press(digit)}) == 1
+    app = open_app()
+    rows = lambda: re.findall(r"^.(\d) (\w+)", app.text, re.MULTILINE)  # noqa: E731
+    assert len({tuple(rows()) for digit in "121212" if app.press(digit)}) == 1
     cli("labels", "--remove", "lost_card", "--rename", "code_7", "pets")
-    pages.key_arrived("1", 10**9)
-    assert "has just been removed" in pages.text
-    pages._clock = 2 * 10**9
-    assert "The labels have changed" in pages.press("") and "'code_7' was renamed 'pets'" in pages.press("22")
-    assert "answered 6" in pages.press("<enter>") and rows() == [("2", "weather"), ("3", "cooking"), ("4", "pets")]
-    assert "Saved: pets" in pages.press("4")
+    app.key_arrived("1", 10**9)
+    assert "has just been removed" in app.text
+    app._clock = 2 * 10**9
+    assert "The labels have changed" in app.press("") and "'code_7' was renamed 'pets'" in app.press("22")
+    assert "answered 6" in app.press("<enter>") and rows() == [("2", "weather"), ("3", "cooking"), ("4", "pets")]
+    assert "Saved: pets" in app.press("4")
 
 
-def test_a_label_that_is_named_by_a_digit_has_that_key(cli, table, open_page):
+def test_a_label_that_is_named_by_a_digit_has_that_key(cli, table, open_app):
     table(labels="unsure\n0\texclude\n1\tinclude\n")
     assert {name: each["key"] for name, each in listed(cli).items()} == {"unsure": "2", "0": "0", "1": "1"}
-    assert "Saved: 1 " in (pages := open_page()).press("1") and "Saved: 0 " in pages.press("0")
+    assert "Saved: 1 " in (app := open_app()).press("1") and "Saved: 0 " in app.press("0")
 
 
-def test_a_labels_file_may_give_keys_which_work_whatever_is_listed(cli, table, open_page, write):
+def test_a_labels_file_may_give_keys_which_work_whatever_is_listed(cli, table, open_app, write):
     table(labels=tickets.LABELS + "".join(f"topic {n}\n" for n in range(12)) + "zebra\t\tZ\nyak\tan animal\t2\n")
     assert [listed(cli)[name]["key"] for name in ("zebra", "yak", "weather")] == ["z", "2", None]
-    pages = open_page()
-    assert "Saved: zebra" in pages.press("z") and "Saved: yak" in pages.press("2")
+    app = open_app()
+    assert "Saved: zebra" in app.press("z") and "Saved: yak" in app.press("2")
     assert "already that of 'a'" in cli.refuses(
         "label", write("x.csv", "text\nx"), "--labels", write("l.txt", "a\t\t1\nb\t\t1")
     )

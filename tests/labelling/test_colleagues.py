@@ -8,15 +8,15 @@ import sys
 import pytest
 
 from cp_tui.study.labelling.learner_turn import TO_LEARN
-from cp_tui.tui.corpus.learner_process import LearnerProcess
+from cp_tui.tui.screens.corpus.learner_process import LearnerProcess
 from tests.support.treebank import answer_truly, save, sit, true_tag, word_on, work
 
 
-def test_reopened_skips_are_shared_out_and_each_is_offered_once(label, opened, open_page):
+def test_reopened_skips_are_shared_out_and_each_is_offered_once(label, opened, open_app):
     label("--error", "0.1%", sentences=10)
     work(sitting := sit(opened(), "a"), answer=lambda asked: true_tag(asked) if asked.unit % 25 else None)
     sitting.close()
-    first, second = open_page("a"), open_page("b")
+    first, second = open_app("a"), open_app("b")
     assert "The goal was missed" in first.text and "4 to look at" in first.press("<enter>")
     assert word_on(second.press("<enter><enter>")) != word_on(first.text) and "finished" not in second.text
     first.press("s"), first.press("s")
@@ -24,14 +24,14 @@ def test_reopened_skips_are_shared_out_and_each_is_offered_once(label, opened, o
     assert "reopen the 3 skipped" in first.press("") and "to look at" in first.press("<enter>")
 
 
-def test_the_last_page_follows_the_study(cli, label, opened, open_page):
+def test_the_last_page_follows_the_study(cli, label, opened, open_app):
     label("--error", "10%", sentences=40)
     work(sitting := sit(opened(), "a"))
-    pages = open_page("b")
-    assert "at most 40 of the 400" in pages.text
+    app = open_app("b")
+    assert "at most 40 of the 400" in app.text
     cli("annotators", "--exclude", "a")
-    assert "There is no certificate now" in pages.press("") and "at most" not in pages.text
-    assert "Which tag" in pages.press("<enter><enter>")
+    assert "There is no certificate now" in app.press("") and "at most" not in app.text
+    assert "Which tag" in app.press("<enter><enter>")
     with pytest.raises(Exception, match="has ended"):
         save(sitting, sitting.revisit(1), "X")
 

@@ -15,9 +15,9 @@ from cp_tui.kinds.entities import chains
 from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.review import CorpusReview
-from cp_tui.tui.review_page import ReviewPage
+from cp_tui.tui.screens.review import ReviewScreen
 from tests.support import treebank
-from tests.support.pages import Pages
+from tests.support.driving import Driven
 from tests.support.treebank import column, sit
 
 NAMES = {
@@ -128,20 +128,20 @@ SENTENCE = "Ada Brook left the Leeds office, and leeds missed her"
         ("cc", "Ada (LOC)"),
     ],
 )
-def test_the_keys_mark_entities(entities, open_page, keys, saved):
+def test_the_keys_mark_entities(entities, open_app, keys, saved):
     entities("--no-suggest", content=SENTENCE, name="in.txt")
-    pages = open_page()
-    pages.press(keys + "<enter>")
-    assert [each.answer.text() for each in LabellingState(pages.study).settled.values()] == [saved]
+    app = open_app()
+    app.press(keys + "<enter>")
+    assert [each.answer.text() for each in LabellingState(app.study).settled.values()] == [saved]
 
 
-def test_spans_read_without_colour_and_a_review_starts_from_either_persons(entities, open_page, opened, status):
+def test_spans_read_without_colour_and_a_review_starts_from_either_persons(entities, open_app, opened, status):
     entities("--overlap", 2, content=SENTENCE, name="in.txt")
-    assert "»[Ada Brook]PER« left" in (first := open_page("a")).press(">1") and "1 PER  a person" in first.text
+    assert "»[Ada Brook]PER« left" in (first := open_app("a")).press(">1") and "1 PER  a person" in first.text
     first.press("<enter>")
-    assert "[" not in (second := open_page("b")).text
+    assert "[" not in (second := open_app("b")).text
     second.press("1<enter>")
-    review = Pages(study := opened(), ReviewPage(CorpusReview(study, corpus.require(study), "lead")))
+    review = Driven(study := opened(), ReviewScreen(CorpusReview(study, corpus.require(study), "lead")))
     assert "a: Ada Brook (PER)" in review.text and "b: Ada (PER)" in review.text
     review.press("pp<enter>")
     assert LabellingState(study).settled[0].answer == Entities([(0, 3, "PER", "")]) and status()["certified"]
@@ -161,59 +161,59 @@ def test_proposals_are_corrected_while_learning_but_the_sample_starts_blank(cli,
     assert any(marked["learning"]) and marked["sampling"] and not any(marked["sampling"])
 
 
-def test_without_suggestions_no_stage_and_no_page_shows_a_proposal(cli, entities, open_page):
+def test_without_suggestions_no_stage_and_no_page_shows_a_proposal(cli, entities, open_app):
     file, stages = entities("--no-suggest", "--pilot", 2, content=tagged(400)), set()
     for _ in range(12):
-        pages = open_page()
-        pages.press("")
-        page = pages.pages[0]
+        app = open_app()
+        app.press("")
+        page = app.first
         if page.is_asking:
             stages.add(page.view.draft.stage)
             assert (page.view.draft.offered, page.view.draft.marked) == ({}, Entities(()))
-            pages.press("?<pagedown><pagedown>qs")
-            if pages.front is page:
-                pages.press("u")
+            app.press("?<pagedown><pagedown>qs")
+            if app.front is page:
+                app.press("u")
                 assert page.view.draft.marked == Entities(())
-        assert "proposal" not in pages.everything_drawn
+        assert "proposal" not in app.everything_drawn
         page.sitting.close()
-        pages.study.close()
+        app.study.close()
         cli("simulate", file, "--stop-after", 13)
     assert stages >= {"pilot", "learning", "sampling"}
 
 
-def test_proposals_stop_with_no_suggest_even_when_going_back(cli, entities, open_page):
+def test_proposals_stop_with_no_suggest_even_when_going_back(cli, entities, open_app):
     cli("simulate", file := entities("--suggest", content=tagged(200)), "--stop-after", 50)
-    pages = open_page()
-    assert "proposal" in pages.everything_drawn
-    page = pages.pages[0]
-    pages.press("")
+    app = open_app()
+    assert "proposal" in app.everything_drawn
+    page = app.first
+    app.press("")
     while not page.view.draft.marked.entities:
-        pages.press("s")
-    pages.press("s")
+        app.press("s")
+    app.press("s")
     cli("label", file, "--no-suggest")
-    pages.press("s")
-    assert "terms have changed" in pages.text
-    pages.press("<enter>uu")
+    app.press("s")
+    assert "terms have changed" in app.text
+    app.press("<enter>uu")
     assert (page.back, page.view.draft.marked) == (2, Entities(()))
 
 
-def test_every_character_typed_in_a_jump_is_text(entities, open_page):
+def test_every_character_typed_in_a_jump_is_text(entities, open_app):
     entities("--no-suggest", content="The dose was 5 mg, or 5 <mg> [2] at most", name="in.txt")
-    pages = open_page()
+    app = open_app()
     for character in "t5 <mg> [2]":
-        pages.press(character)
+        app.press(character)
     for stray in [*string.punctuation, *string.digits, "<escape>", "s", "<escape>", "q"]:
-        assert "Jump to: 5 <mg> [2]" in pages.press(stray)
-    pages.press("<enter>1<enter>")
-    assert LabellingState(pages.study).settled[0].answer.text() == "5 <mg> [2] (PER)"
+        assert "Jump to: 5 <mg> [2]" in app.press(stray)
+    app.press("<enter>1<enter>")
+    assert LabellingState(app.study).settled[0].answer.text() == "5 <mg> [2] (PER)"
 
 
-def test_keys_typed_ahead_of_a_jump_that_missed_mark_nothing(entities, open_page):
+def test_keys_typed_ahead_of_a_jump_that_missed_mark_nothing(entities, open_app):
     entities(content="We ate morcillas in Leeds", name="in.txt")
-    pages = open_page()
-    pages._clock = time.monotonic()
-    assert "No word fits all that you typed" in pages.press("tMiami<enter>2<enter>", apart=0.03)
-    assert not LabellingState(pages.study).given and not pages.front.view.draft.is_begun
+    app = open_app()
+    app._clock = time.monotonic()
+    assert "No word fits all that you typed" in app.press("tMiami<enter>2<enter>", apart=0.03)
+    assert not LabellingState(app.study).given and not app.front.view.draft.is_begun
 
 
 def test_decoding_is_exact():
@@ -244,12 +244,12 @@ def test_own_tags_are_learned_and_written_where_the_user_says(cli, label, write,
     assert status()["judged"] < 900 and column(out) == column(file)
 
 
-def test_a_digit_in_a_name_is_typed_and_unsaved_marks_outlive_going_back(entities, open_page):
+def test_a_digit_in_a_name_is_typed_and_unsaved_marks_outlive_going_back(entities, open_app):
     entities("--no-suggest", content="Hello there.\nHello again, COVID-19 said.", name="in.txt")
-    pages = open_page()
-    assert "[COVID-19]PER" in pages.press("<enter><enter>tcovid-19<enter>1")
-    assert "Hello there" in pages.press("u").replace("»", "").replace("«", "")
-    assert "[COVID-19]PER" in pages.press("<enter>")
+    app = open_app()
+    assert "[COVID-19]PER" in app.press("<enter><enter>tcovid-19<enter>1")
+    assert "Hello there" in app.press("u").replace("»", "").replace("«", "")
+    assert "[COVID-19]PER" in app.press("<enter>")
 
 
 def test_simulate_reads_a_column_file_of_the_same_words(cli, entities, write, tmp_path):

@@ -9,9 +9,9 @@ from cp_tui.annotation.answers import FLAGGED
 from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.review import CorpusReview
-from cp_tui.tui.review_page import ReviewPage
+from cp_tui.tui.screens.review import ReviewScreen
 from tests.support import tickets
-from tests.support.pages import Pages
+from tests.support.driving import Driven
 from tests.support.treebank import column, save, sit, take_turns, true_tag, work
 
 TRUTH = dict(tickets.rows())
@@ -22,41 +22,41 @@ def truly(draft):
 
 
 def reviewing(study, name):
-    return Pages(study, ReviewPage(CorpusReview(study, corpus.require(study), name)))
+    return Driven(study, ReviewScreen(CorpusReview(study, corpus.require(study), name)))
 
 
 def count_on(screen):
     return int(re.search(r"answers +(\d+) of", screen)[1])
 
 
-def test_an_early_answer_is_found_and_changed_and_the_work_goes_on(table, opened, open_page):
+def test_an_early_answer_is_found_and_changed_and_the_work_goes_on(table, opened, open_app):
     table()
     first, *others = work(sitting := sit(study := opened(), "a"), answer=truly, most=30)
     sitting.close()
-    pages = open_page()
-    waiting = pages.text.splitlines()[3]
-    assert count_on(pages.press("/")) == 30 and count_on(pages.press(f"row-{first.unit + 1}")) == 1
-    assert "30 back" in pages.press("<enter>") and f"You said: {truly(first)}" in pages.text
-    assert pages.press("4").splitlines()[3] == waiting
+    app = open_app()
+    waiting = app.text.splitlines()[3]
+    assert count_on(app.press("/")) == 30 and count_on(app.press(f"row-{first.unit + 1}")) == 1
+    assert "30 back" in app.press("<enter>") and f"You said: {truly(first)}" in app.text
+    assert app.press("4").splitlines()[3] == waiting
     assert LabellingState(study).settled[first.unit].answer.text() == "code_7"
 
     wanted = [each for each in others if truly(each) == "cooking" and "the" in each.query.text]
-    assert count_on(pages.press("/THE label:cook")) == len(wanted) > 1
-    assert count_on(pages.press("<enter>1")) == len(wanted) - 1, "a longer list comes back"
-    assert "Which label" in pages.press("<escape><escape>")
+    assert count_on(app.press("/THE label:cook")) == len(wanted) > 1
+    assert count_on(app.press("<enter>1")) == len(wanted) - 1, "a longer list comes back"
+    assert "Which label" in app.press("<escape><escape>")
 
 
 def test_notes_and_filters_reach_review_and_exports_and_an_annotator_sees_only_their_own(
-    cli, table, opened, open_page, status, tmp_path, home
+    cli, table, opened, open_app, status, tmp_path, home
 ):
     table()
     work(sitting := sit(study := opened(), "b"), answer=truly, most=4)
     sitting.save(sitting.next(), FLAGGED)
     sitting.close()
-    pages = open_page()
-    assert "note is saved" in pages.press("m=odd [one]<enter>") and "Your note: =odd [one]" in pages.press("m")
-    pages.press("<escape><escape>1s2")
-    assert [count_on(pages.press(keys)) for keys in ("/", "<tab>", "<tab>", "<tab>")] == [3, 1, 1, 0]
+    app = open_app()
+    assert "note is saved" in app.press("m=odd [one]<enter>") and "Your note: =odd [one]" in app.press("m")
+    app.press("<escape><escape>1s2")
+    assert [count_on(app.press(keys)) for keys in ("/", "<tab>", "<tab>", "<tab>")] == [3, 1, 1, 0]
 
     review = reviewing(study, "lead")
     assert status()["to_review"] == 2 and "a noted: =odd [one]" in review.text + review.press("s")
@@ -70,18 +70,18 @@ def test_notes_and_filters_reach_review_and_exports_and_an_annotator_sees_only_t
     ] == [("a", "=odd [one]")]
 
 
-def test_the_doubted_list_has_the_slips_first_and_is_closed_while_sampling(table, opened, open_page, status):
+def test_the_doubted_list_has_the_slips_first_and_is_closed_while_sampling(table, opened, open_app, status):
     table()
     wrong = lambda draft: "weather" if truly(draft) != "weather" else "cooking"  # noqa: E731
     sitting = sit(opened(), "a")
     work(sitting, answer=truly, most=70)
     slips = {draft.query.text for draft in work(sitting, answer=wrong, most=2)}
     sitting.close()
-    pages = open_page()
-    pages.press("/" + "<tab>" * 4)
-    assert all(text in "".join(pages.text.splitlines()[4:7]) for text in slips)
+    app = open_app()
+    app.press("/" + "<tab>" * 4)
+    assert all(text in "".join(app.text.splitlines()[4:7]) for text in slips)
     work(sitting, answer=truly, until="sampling")
-    assert "closed until the sample is complete" in pages.press("") and count_on(pages.text) == 0
+    assert "closed until the sample is complete" in app.press("") and count_on(app.text) == 0
 
 
 def test_whoever_has_seen_answers_in_review_gives_no_blind_one_afterwards(cli, label, opened, status):
@@ -110,12 +110,12 @@ def test_a_reviewer_who_annotates_does_not_see_a_lone_opinion(label, opened):
     assert count_on(review.press("by:b label:")) == 0 and "(hidden)" not in reviewing(study, "lead").press("/")
 
 
-def test_the_count_on_screen_does_not_tell_whether_two_people_agree(label, opened, open_page):
+def test_the_count_on_screen_does_not_tell_whether_two_people_agree(label, opened, open_app):
     label("--overlap", 2, "--error", "10%", sentences=40)
     take_turns(opened(), {"a": true_tag})
-    pages, counts = open_page("b"), set()
+    app, counts = open_app("b"), set()
     for keys in ("1", *(f"u{digit}" for digit in "23456789")):
-        counts.add(pages.press(keys).splitlines()[0].partition("sampling")[2].partition("left")[0])
+        counts.add(app.press(keys).splitlines()[0].partition("sampling")[2].partition("left")[0])
     assert len(counts) == 1 and re.search(r"\d", counts.pop())
 
 
@@ -132,7 +132,7 @@ def test_an_excluded_persons_frozen_labels_are_withheld_and_asked_again(cli, lab
     assert "excluded 1 annotator with 5 answers, 1 of them after" in status()["certificate"]["text"]
 
 
-def test_a_long_text_takes_the_spare_room_with_its_line_breaks_and_columns(table, open_page):
+def test_a_long_text_takes_the_spare_room_with_its_line_breaks_and_columns(table, open_app):
     text = "\r\n".join(f"Line {number} of it." for number in range(30))
     table(
         "--show",
@@ -141,21 +141,21 @@ def test_a_long_text_takes_the_spare_room_with_its_line_breaks_and_columns(table
         header=("text", "Title"),
         labels="yes\nno\n",
     )
-    pages = open_page()
-    assert "Title: A [title]" in pages.text and "   Line 0 of it.\n   Line 1 of it." in pages.text
-    assert "(lines 1-14 of 32" in pages.text and "Line 29 of" in pages.press("<pagedown><pagedown>")
+    app = open_app()
+    assert "Title: A [title]" in app.text and "   Line 0 of it.\n   Line 1 of it." in app.text
+    assert "(lines 1-14 of 32" in app.text and "Line 29 of" in app.press("<pagedown><pagedown>")
 
 
-def test_the_help_has_markdown_guidelines_and_the_leads_examples(cli, table, opened, open_page, write):
+def test_the_help_has_markdown_guidelines_and_the_leads_examples(cli, table, opened, open_app, write):
     table()
-    pages = open_page()
-    text = pages.text.splitlines()[3].strip()
-    pages.press("3")
+    app = open_app()
+    text = app.text.splitlines()[3].strip()
+    app.press("3")
     reviewing(opened(), "lead").press("/<enter>+")
     cli("labels", "--example", "weather", "It pours.")
     cli("configure", "--guidelines", write("g.md", "## Rules\n* Be **quick** <b>\x1b[2J\n\nOne\nTwo"))
-    pages.size = (80, 90)
-    shown = pages.press("").replace("\n", "") + pages.press("?")
+    app.resize(80, 90)
+    shown = app.press("").replace("\n", "") + app.press("?")
     assert re.search(r"• Be quick <b>\\x1b\[2J *\n *\n  One *\n  Two", shown) and "##" not in shown
     assert (
         re.search(rf"3 cooking +food and recipes\n +For example: {text}", shown) and "For example: It pours." in shown

@@ -9,8 +9,8 @@ from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.review import CorpusReview
 from cp_tui.study.storage import backups
 from cp_tui.study.storage.file import Study
-from cp_tui.tui.review_page import ReviewPage
-from tests.support.pages import Pages
+from cp_tui.tui.screens.review import ReviewScreen
+from tests.support.driving import Driven
 from tests.support.simulated import judge
 from tests.support.treebank import column, givers, save, sit, true_tag, work
 
@@ -80,11 +80,11 @@ def disputed(cli, label, home, tmp_path):
 def test_review_settles_conflicts_and_flags_and_keeps_every_opinion(cli, disputed, home, tmp_path):
     assert (state(cli)["conflicts"], state(cli)["to_review"]) == (2, 3)
     with Study.open(home / "study.db") as study:
-        pages = Pages(study, ReviewPage(CorpusReview(study, corpus.require(study), "lead")))
-        digit = next(line[1] for line in pages.text.splitlines() if "yes: ada" in line)
-        assert "Annotators disagree" in pages.text and "yes: bo" in pages.text
-        assert "Settled: X" in pages.press(digit) and "Flagged" in pages.press("s")
-        assert "1 word left unsettled" in pages.press("tnoun<enter>")
+        app = Driven(study, ReviewScreen(CorpusReview(study, corpus.require(study), "lead")))
+        digit = next(line[1] for line in app.text.splitlines() if "yes: ada" in line)
+        assert "Annotators disagree" in app.text and "yes: bo" in app.text
+        assert "Settled: X" in app.press(digit) and "Flagged" in app.press("s")
+        assert "1 word left unsettled" in app.press("tnoun<enter>")
     assert [state(cli)[name] for name in ("conflicts", "to_review", "reviewed")] == [1, 1, 2]
     cli("export", "--labelled", out := tmp_path / "out.conllu")
     assert [(column(out)[unit], givers(out)[unit]) for unit in disputed] == [

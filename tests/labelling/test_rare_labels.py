@@ -80,13 +80,13 @@ def test_one_miss_too_many_is_seldom_certified_and_other_labels_are_no_errors(cl
     assert 0 < past <= 30
 
 
-def test_the_model_never_gives_the_label_and_the_screen_counts_finds(cli, table, open_page, tmp_path):
+def test_the_model_never_gives_the_label_and_the_screen_counts_finds(cli, table, open_app, tmp_path):
     cli("label", table(), "--labels", tmp_path / "labels.txt", "--find", "Weather")
     cli("export", "--labelled", out := tmp_path / "out.csv")
     assert "weather" not in {row[2] for row in tickets.read(out)}
-    pages = open_page()
-    assert "found 0" in pages.text and "found 2 · goal: 95% recall" in pages.press("212")
-    assert "found 1" in pages.press("u1")
+    app = open_app()
+    assert "found 0" in app.text and "found 2 · goal: 95% recall" in app.press("212")
+    assert "found 1" in app.press("u1")
 
 
 def test_taking_finds_back_lowers_the_certified_recall(cli, search, status, opened):
@@ -111,12 +111,12 @@ def test_what_would_change_the_question(cli, search, status, tmp_path):
     assert (status()["certified"], status()["attempt"]) == (False, 2)
 
 
-def test_a_title_and_an_abstract_are_one_text(cli, write, open_page, tmp_path):
+def test_a_title_and_an_abstract_are_one_text(cli, write, open_app, tmp_path):
     file = write("a.csv", "title,abstract\nRain,It poured.\nSnow,\n,\n")
     flags = ("label", file, "--labels", write("l.txt", "a\nb"), "--find", "a")
     assert "no column 'abstrct'" in cli.refuses(*flags, "--columns", "text=title+abstrct")
     assert "Read 2 rows" in (said := cli(*flags, "--columns", "text=title+abstract").stderr) and "not used" not in said
-    assert [line.strip() for line in open_page().text.splitlines() if "Rain" in line or "poured" in line] == [
+    assert [line.strip() for line in open_app().text.splitlines() if "Rain" in line or "poured" in line] == [
         "Rain",
         "It poured.",
     ]

@@ -15,60 +15,60 @@ from tests.support import treebank
 from tests.support.treebank import answer_truly, row, save, sit, word_on, work
 
 
-def test_one_key_a_word_with_typing_skipping_and_undo(label, open_page):
+def test_one_key_a_word_with_typing_skipping_and_undo(label, open_app):
     label()
-    pages = open_page()
-    first, second_row = word_on(pages.text), row(pages.text, 2)
-    assert re.search(r"learning · [\d,]+ to [\d,]+ left · about \d+ min", pages.text) and f"»{first}«" in pages.text
-    assert f"Saved: {second_row} for {first}" in pages.press("2")
-    assert "No tag matches" in pages.press("tzzz<enter>")
-    pages.press("<ctrl+u>proper<enter>s")
-    current = word_on(pages.text)
-    assert f"You said: {second_row}" in pages.press("uuu") and "no earlier answer" in pages.press("u")
-    first_row = row(pages.text, 1)
-    assert word_on(pages.press("1")) == current
-    saved = [(opinion.answer.text(), opinion.edit) for opinion in opinions.history(pages.study)]
+    app = open_app()
+    first, second_row = word_on(app.text), row(app.text, 2)
+    assert re.search(r"learning · [\d,]+ to [\d,]+ left · about \d+ min", app.text) and f"»{first}«" in app.text
+    assert f"Saved: {second_row} for {first}" in app.press("2")
+    assert "No tag matches" in app.press("tzzz<enter>")
+    app.press("<ctrl+u>proper<enter>s")
+    current = word_on(app.text)
+    assert f"You said: {second_row}" in app.press("uuu") and "no earlier answer" in app.press("u")
+    first_row = row(app.text, 1)
+    assert word_on(app.press("1")) == current
+    saved = [(opinion.answer.text(), opinion.edit) for opinion in opinions.history(app.study)]
     assert saved == [(second_row, False), ("PROPN", False), ("skipped", False), (first_row, True)]
-    settled = [each.answer.text() for _, each in sorted(LabellingState(pages.study).settled.items())]
+    settled = [each.answer.text() for _, each in sorted(LabellingState(app.study).settled.items())]
     assert settled == [first_row, "PROPN", "skipped"]
 
 
-def test_three_presses_a_second_all_count_at_once_and_a_held_key_once(label, open_page):
+def test_three_presses_a_second_all_count_at_once_and_a_held_key_once(label, open_app):
     label()
-    pages = open_page()
-    assert "answered 12" in pages.press("1" * 12, apart=1 / 3)
-    assert "A held key counts once" in pages.press("2") + pages.press("1" * 30, apart=0.03)
-    assert "answered 14" in pages.text
+    app = open_app()
+    assert "answered 12" in app.press("1" * 12, apart=1 / 3)
+    assert "A held key counts once" in app.press("2") + app.press("1" * 30, apart=0.03)
+    assert "answered 14" in app.text
     now = time.monotonic() + 2 * 10**6
     for moment in (now, now + 0.3):
-        pages.key_arrived("1", moment)
-    pages.settle_repeats(now + 0.45)
-    assert "answered 16" in pages.text, "a repeat shows before the next could come"
+        app.key_arrived("1", moment)
+    app.tick(now + 0.45)
+    assert "answered 16" in app.text, "a repeat shows before the next could come"
 
 
-def test_one_person_reaches_the_certificate_without_leaving(label, open_page):
+def test_one_person_reaches_the_certificate_without_leaving(label, open_app):
     label("--error", "10%", "--suggest", sentences=40)
-    pages, stages = open_page(), []
-    while "The corpus is labelled" not in (screen := pages.text):
+    app, stages = open_app(), []
+    while "The corpus is labelled" not in (screen := app.text):
         if "A new stage" in screen:
-            assert pages.press("111") == screen, "keys typed ahead do nothing here"
-            stages.append(pages.press("<enter>"))
+            assert app.press("111") == screen, "keys typed ahead do nothing here"
+            stages.append(app.press("<enter>"))
         else:
-            answer_truly(pages)
+            answer_truly(app)
     assert "sampling" in stages[0] and "fixed order" in stages[0] and not re.search(r"█|\.\d\d", stages[0])
     assert "at most 40 of the 400 words" in screen and "export --labelled" in screen
-    assert "You said" in pages.press("u") and "The corpus is labelled" in pages.press("<enter>")
+    assert "You said" in app.press("u") and "The corpus is labelled" in app.press("<enter>")
 
 
-def test_a_colleague_reopens_skipped_words_and_meets_the_goal(label, open_page, home):
+def test_a_colleague_reopens_skipped_words_and_meets_the_goal(label, open_app, home):
     label("--error", "0.1%", sentences=10)
     with Study.open(home / "study.db") as study:
         work(sit(study, "a"), answer=lambda asked: treebank.true_tag(asked) if asked.unit > 1 else None)
-    pages = open_page("b")
-    assert "The goal of 0.1% was missed through 2 skips" in " ".join(pages.text.split())
-    assert "skipped words · 2 to look at" in pages.press("<enter><enter>")
-    answer_truly(pages)
-    assert "at most 0 of the 100 words" in " ".join(answer_truly(pages).lower().split())
+    app = open_app("b")
+    assert "The goal of 0.1% was missed through 2 skips" in " ".join(app.text.split())
+    assert "skipped words · 2 to look at" in app.press("<enter><enter>")
+    answer_truly(app)
+    assert "at most 0 of the 100 words" in " ".join(answer_truly(app).lower().split())
 
 
 def test_colleagues_share_the_queue_by_sentence_and_take_over_an_idle_one(label, home, monkeypatch):
@@ -90,27 +90,27 @@ def test_colleagues_share_the_queue_by_sentence_and_take_over_an_idle_one(label,
         assert LabellingState(study).settled[held.unit].answer.text() == "SYM" and idle.progress.stage == "finished"
 
 
-def test_an_answer_that_met_a_locked_study_goes_in_at_the_next_sitting(label, open_page, home, monkeypatch):
-    monkeypatch.setattr("cp_tui.tui.terminal.stack._FIRST_WAIT_SECONDS", 0.01)
+def test_an_answer_that_met_a_locked_study_goes_in_at_the_next_sitting(label, open_app, home, monkeypatch):
+    monkeypatch.setattr("cp_tui.tui.terminal.gate._FIRST_WAIT_SECONDS", 0.01)
     label()
-    pages = open_page()
-    wanted = row(pages.text, 3)
+    app = open_app()
+    wanted = row(app.text, 3)
     with closing(sqlite3.connect(home / "study.db")) as other:
         other.execute("BEGIN IMMEDIATE")
-        assert "Waiting for another program" in pages.press("3")
-        pages.press("q")
-    assert "answered 1" in open_page().text
-    assert [opinion.answer.text() for opinion in opinions.history(pages.study)] == [wanted]
+        assert "Waiting for another program" in app.press("3")
+        app.press("q")
+    assert "answered 1" in open_app().text
+    assert [opinion.answer.text() for opinion in opinions.history(app.study)] == [wanted]
 
 
 @pytest.mark.parametrize("word", ["अंतर्राष्ट्रीयकरणों", "中华人民共和国", "المسؤوليات", "a\x1b[2J[/b]"])
-def test_any_script_keeps_the_rows_in_their_columns(label, open_page, word):
+def test_any_script_keeps_the_rows_in_their_columns(label, open_app, word):
     label(
         content="".join(
             f"{n}\t{word}{'ि' * (n % 2) * (word[0] == 'अ')}\t_\t_\t_\t_\t_\t_\t_\t_\n" for n in range(1, 90)
         )
     )
-    lines = (screen := open_page().text).split("\n")
+    lines = (screen := open_app().text).split("\n")
     assert max(sum(max(wcwidth(letter), letter in "ािीो") for letter in line) for line in lines) <= 80
     assert word_on(screen).startswith(word[0]) and f"»{word_on(screen)}«" in screen and "\x1b" not in screen
     assert len({len(line) for line in lines if re.match(r" \d [A-Z]", line)}) == 1

@@ -7,8 +7,8 @@ from cp_tui.errors import CpTuiError
 from cp_tui.study.labelling import corpus, opinions, queue
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.review import CorpusReview
-from cp_tui.tui.review_page import ReviewPage
-from tests.support.pages import Pages
+from cp_tui.tui.screens.review import ReviewScreen
+from tests.support.driving import Driven
 from tests.support.treebank import save, sit, take_turns, true_tag, work
 
 
@@ -20,9 +20,9 @@ def reviewing(study, name):
     return CorpusReview(study, corpus.require(study), name)
 
 
-def test_two_screens_of_one_person_share_the_pilot(label, open_page):
+def test_two_screens_of_one_person_share_the_pilot(label, open_app):
     label("--pilot", 4, sentences=20)
-    first, second = open_page("ada"), open_page("ada")
+    first, second = open_app("ada"), open_app("ada")
     first.press("11")
     assert "another screen" in second.press("") and "2 left for you" in second.text
     second.press("2")
@@ -101,20 +101,20 @@ def test_with_one_opinion_a_glimpse_does_not_stop_a_change(label, opened):
     assert given(study, "ada")[-1] == (draft.unit, "SYM")
 
 
-def test_a_second_review_does_not_override_a_decision_that_it_never_saw(label, opened, open_page):
+def test_a_second_review_does_not_override_a_decision_that_it_never_saw(label, opened, open_app):
     label("--pilot", 3, sentences=20)
-    open_page("ada").press("fff")
-    first, second = (Pages(study, ReviewPage(reviewing(study, "lead"))) for study in (opened(), opened()))
+    open_app("ada").press("fff")
+    first, second = (Driven(study, ReviewScreen(reviewing(study, "lead"))) for study in (opened(), opened()))
     first.press("tnoun<enter>" * 2)
     assert "Another review has just settled" in second.press("tverb<enter>")
     second.press("tverb<enter>")
     assert [answer for _, answer in given(opened(), "lead")] == ["NOUN", "NOUN", "VERB"]
 
 
-def test_waiting_screens_follow_the_study_and_name_who_owes_opinions(label, opened, open_page):
+def test_waiting_screens_follow_the_study_and_name_who_owes_opinions(label, opened, open_app):
     label("--error", "10%", "--overlap", 2, sentences=20)
     take_turns(study := opened(), {"ada": true_tag})
-    ada, bo = open_page("ada"), sit(study, "bo")
+    ada, bo = open_app("ada"), sit(study, "bo")
     owed = sum(each.needs for each in LabellingState(study).asked.values())
     work(bo, most=3)
     assert f"{owed - 3} words wait for a second opinion from bo." in ada.press("")

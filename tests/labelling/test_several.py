@@ -60,17 +60,17 @@ def test_a_csv_joins_them_by_bars_and_an_audit_finds_a_missing_one(cli, several,
     assert next(labels) == next(labels)
 
 
-def test_digits_toggle_and_enter_saves(cli, several, open_page):
+def test_digits_toggle_and_enter_saves(cli, several, open_app):
     several(rows=ROWS[:80])
-    pages = open_page()
-    assert "Which labels fit?" in pages.text and "Nothing is ticked" in pages.press("<enter>")
-    assert "Saved: lost_card, cooking" in pages.press("1232<enter>")
-    assert "Saved: none fits" in pages.press("n")
-    assert "was not saved" in pages.press("2u1<right>") and "2 [x]" in pages.text
-    pages.press("uu4<enter>")
-    assert "names only the likeliest" in cli("fill", "Rain and an egg", "--study", pages.study.path).stderr
+    app = open_app()
+    assert "Which labels fit?" in app.text and "Nothing is ticked" in app.press("<enter>")
+    assert "Saved: lost_card, cooking" in app.press("1232<enter>")
+    assert "Saved: none fits" in app.press("n")
+    assert "was not saved" in app.press("2u1<right>") and "2 [x]" in app.text
+    app.press("uu4<enter>")
+    assert "names only the likeliest" in cli("fill", "Rain and an egg", "--study", app.study.path).stderr
     cli("labels", "--add", "travel", "--merge", "code_7", "cooking")
-    assert [it.answer.text() for it in LabellingState(pages.study).settled.values()] == [
+    assert [it.answer.text() for it in LabellingState(app.study).settled.values()] == [
         "lost_card, cooking",
         "none fits",
     ]

@@ -79,13 +79,13 @@ def test_agreement_is_that_of_the_first_two_opinions_in_the_sample(cli, label, o
     )
 
 
-def test_a_lab_of_two_is_told_what_waits_and_finishes_through_review(label, opened, open_page, status):
+def test_a_lab_of_two_is_told_what_waits_and_finishes_through_review(label, opened, open_app, status):
     label("--error", "10%", "--overlap", 2, sentences=40)
     take_turns(study := opened(), {"ada": TWO["ada"]})
-    assert re.search(r"\d+ words wait for a second opinion from someone other than ada", open_page("ada").text)
+    assert re.search(r"\d+ words wait for a second opinion from someone other than ada", open_app("ada").text)
     take_turns(study, TWO)
     assert status()["stage"] == "sampling" and "or for a decision in `cp-tui review`" in status()["awaited"][0]
-    assert status()["awaited"][0] in " ".join(open_page("bo").text.split())
+    assert status()["awaited"][0] in " ".join(open_app("bo").text.split())
     reviewed = 0
     while not status()["certified"]:
         assert (more := review_all(study, "ada"))
@@ -128,28 +128,28 @@ def test_the_stored_queue_always_agrees_with_the_opinions(label, opened):
     assert stages == {"learning", "sampling", "checking", "finished"}
 
 
-def test_after_the_pilot_a_page_offers_to_stop_and_a_larger_pilot_reaches_an_open_screen(cli, label, open_page, status):
+def test_after_the_pilot_a_page_offers_to_stop_and_a_larger_pilot_reaches_an_open_screen(cli, label, open_app, status):
     file = label("--pilot", 3)
-    pages = open_page()
-    assert "pilot · 3 left for you" in pages.text
-    answer_truly(pages), answer_truly(pages)
+    app = open_app()
+    assert "pilot · 3 left for you" in app.text
+    answer_truly(app), answer_truly(app)
     cli("label", file, "--pilot", 4)
-    assert "pilot · 1 left for you" in answer_truly(pages) and "You have done the pilot" in answer_truly(pages)
-    open_page("b").press("ssss")
+    assert "pilot · 1 left for you" in answer_truly(app) and "You have done the pilot" in answer_truly(app)
+    open_app("b").press("ssss")
     assert (status()["pilot"], status()["opinions"], status()["agreement"]) == (4, 8, None)
 
 
-def test_suggestions_are_refused_wherever_opinions_must_be_blind(cli, label, opened, open_page, tmp_path):
+def test_suggestions_are_refused_wherever_opinions_must_be_blind(cli, label, opened, open_app, tmp_path):
     file = label("--suggest")
     assert "--suggest cannot go" in cli.refuses(
         "label", file, "--suggest", "--overlap", 2, "--study", tmp_path / "x.db"
     )
     assert "--suggest cannot go" in cli.refuses("label", file, "--overlap", 2)
-    assert re.search(r"█.* \.\d\d", (pages := open_page()).press("1"))
+    assert re.search(r"█.* \.\d\d", (app := open_app()).press("1"))
     assert "suggestions in view" in cli.refuses("label", file, "--overlap", 2, "--no-suggest")
     cli("label", file, "--no-suggest")
-    assert not re.search(r"\.\d\d", pages.press("2<enter>") + pages.press("uu"))
-    assert "2 back" in pages.text
+    assert not re.search(r"\.\d\d", app.press("2<enter>") + app.press("uu"))
+    assert "2 back" in app.text
     label("--overlap", 2, "--study", blind := tmp_path / "blind.db")
     cli("export", export := tmp_path / "sighted.jsonl")
     assert "needs blind opinions" in cli.refuses("import", export, "--study", blind)

@@ -9,9 +9,9 @@ from cp_tui.study.rounds import items
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import WORD
-from cp_tui.tui.rounds.round_page import RoundPage
+from cp_tui.tui.screens.rounds.round import RoundScreen
 from tests.support import tickets
-from tests.support.pages import Pages
+from tests.support.driving import Driven
 from tests.support.simulated import judge, stored
 from tests.support.sittings import annotating
 
@@ -25,9 +25,9 @@ def own_labels(cli, write, home):
         table = write("in.csv", tickets.table(tickets.rows(("",))[:40]))
         cli("prepare", "--from", table, "--labels", write("labels.txt", labels), *flags)
         studies.append(study := Study.open(home / "study.db"))
-        pages = Pages(study, RoundPage(RoundSitting(study, items.first_task(study), "a")))
-        pages.press("<enter>")
-        return pages
+        app = Driven(study, RoundScreen(RoundSitting(study, items.first_task(study), "a")))
+        app.press("<enter>")
+        return app
 
     yield start
     for study in studies:
@@ -40,36 +40,36 @@ def ticked(home):
 
 @pytest.mark.slow
 def test_ticks_outlive_changes_of_the_labels_and_wait_behind_a_second_look(cli, own_labels, home):
-    pages = own_labels()
-    pages.press("1<enter>2")
+    app = own_labels()
+    app.press("1<enter>2")
     cli("labels", "--example", "cooking", "I baked a pie")
-    assert "2 [x] weather" in pages.press("")
+    assert "2 [x] weather" in app.press("")
     cli("labels", "--remove", "lost_card", "--key", "weather", "7")
-    assert "unfinished answer is kept" in pages.press("") and "Please look again" in pages.press("<enter>")
-    assert "7 [x] weather" in pages.press("3<enter>")
-    pages.press("<enter>u4")
+    assert "unfinished answer is kept" in app.press("") and "Please look again" in app.press("<enter>")
+    assert "7 [x] weather" in app.press("3<enter>")
+    app.press("<enter>u4")
     cli("labels", "--describe", "weather", "rain or sun")
-    pages.press("")
-    assert " 3 of 40" in pages.press("<enter><enter>")
+    app.press("")
+    assert " 3 of 40" in app.press("<enter><enter>")
     assert ticked(home) == [["cooking"], ["weather", "code_7"]]
 
 
 @pytest.mark.slow
 def test_a_question_mark_is_text_once_typing_has_begun(own_labels):
-    pages = own_labels("--mode", "cloze", labels=f"{tickets.LABELS}why?\n")
-    assert "Help" in pages.press("?")
-    assert "Saved: why?" in pages.press("<enter>why?<enter>")
+    app = own_labels("--mode", "cloze", labels=f"{tickets.LABELS}why?\n")
+    assert "Help" in app.press("?")
+    assert "Saved: why?" in app.press("<enter>why?<enter>")
 
 
 def test_keys_typed_ahead_of_another_mode_save_nothing_even_if_that_mode_is_familiar(cli, simulated_study):
     with Study.open(path := simulated_study()) as study:
         judge(study, "ada", 1, mode="first")
-        pages = annotating(study)
+        app = annotating(study)
         cli("configure", "--mode", "first")
         now = time.monotonic()
         for key in ("1", "enter", "2", "enter", "3"):
-            pages.key_arrived(key, now)
-        assert "has changed" in pages.press("")
+            app.key_arrived(key, now)
+        assert "has changed" in app.press("")
     assert [judgment.mode for judgment in stored(path)] == ["first", "mark"]
 
 

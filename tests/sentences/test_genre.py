@@ -13,9 +13,9 @@ from cp_tui.study.rounds import items
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import GENRE, WORD
-from cp_tui.tui.rounds.round_page import RoundPage
+from cp_tui.tui.screens.rounds.round import RoundScreen
 from tests.support.claims import screen_text
-from tests.support.pages import Pages
+from tests.support.driving import Driven
 from tests.support.simulated import judge
 
 BILSTM = ("--task", "genre", "--models", "bilstm")
@@ -41,10 +41,10 @@ def test_a_study_keeps_documents_whole_and_never_shows_the_answer(cli, corpus, h
             assert item.original == GENRES[item.document[1]]
         assert roles.keys() <= {each.document for each in BROWN.splits("document").test}
         assert all(len(own) == 1 for own in roles.values()) and len(roles) > 30
-        pages = Pages(study, RoundPage(sitting := RoundSitting(study, GENRE, "ada")))
-        heading = "\n".join(pages.press("<enter>").splitlines()[:2])
+        app = Driven(study, RoundScreen(sitting := RoundSitting(study, GENRE, "ada")))
+        heading = "\n".join(app.press("<enter>").splitlines()[:2])
         assert "approximately" in heading and not any(name in heading for name in GENRES.values())
-        assert "Saved: Science fiction" in pages.press("tspace<enter><enter>")
+        assert "Saved: Science fiction" in app.press("tspace<enter><enter>")
         sitting.close()
         judge(study, "ada", 199, GENRE)
     assert "approximate" in cli.json("recalibrate")["promise"]

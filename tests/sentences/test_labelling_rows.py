@@ -10,9 +10,9 @@ from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.sitting import CorpusSitting
 from cp_tui.study.storage.file import Study
-from cp_tui.tui.corpus.corpus_page import CorpusPage
+from cp_tui.tui.screens.corpus.corpus import CorpusScreen
 from tests.support import tickets
-from tests.support.pages import Pages
+from tests.support.driving import Driven
 
 pytestmark = pytest.mark.slow
 ADDED_LATER = ["label_confidence", "label_note", "label_simulated"]
@@ -121,15 +121,15 @@ def test_of_77_labels_nine_are_a_key_away_and_the_rest_are_typed(start, home):
         labels=labels,
     )
     with Study.open(home / "study.db") as study:
-        pages = Pages(study, CorpusPage(CorpusSitting(study, corpus.require(study), "ada")))
-        shown = pages.press("<enter>")
+        app = Driven(study, CorpusScreen(CorpusSitting(study, corpus.require(study), "ada")))
+        shown = app.press("<enter>")
         assert r"A: [b]I lost my card\x1b" in shown and "B: It is [/gone]" in shown and "word" not in shown
         assert " 1 lost_card" in shown and " 9 " in shown and max(map(len, shown.splitlines())) <= 80
-        assert " > a_very" in pages.press("tvery<up>")
-        pages.size = (60, 20)
-        assert "number_7_of_them" in pages.press("<ctrl+u>number 7")
-        pages.size = (80, 24)
-        assert "Saved: a_very_long_name_for_the_matter_that_has_number_7_of_them" in pages.press("<enter>")
+        assert " > a_very" in app.press("tvery<up>")
+        app.resize(60, 20)
+        assert "number_7_of_them" in app.press("<ctrl+u>number 7")
+        app.resize(80, 24)
+        assert "Saved: a_very_long_name_for_the_matter_that_has_number_7_of_them" in app.press("<enter>")
 
 
 @pytest.mark.parametrize(

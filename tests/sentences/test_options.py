@@ -14,9 +14,9 @@ from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import NEXT_SENTENCE, WORD
 from cp_tui.tasks.next_sentence import Options
-from cp_tui.tui.review_page import ReviewPage
-from cp_tui.tui.rounds.round_page import RoundPage
-from tests.support.pages import Pages
+from cp_tui.tui.screens.review import ReviewScreen
+from cp_tui.tui.screens.rounds.round import RoundScreen
+from tests.support.driving import Driven
 
 BERT = ("--task", "next-sentence", "--models", "bert")
 KETTLE = ["She put the kettle on.", "The court was adjourned.", "The water soon boiled.", "He hit a home run."]
@@ -72,18 +72,18 @@ def test_own_items_wrap_take_several_ticks_and_reach_review(cli, write, home):
     for line in lines:
         cli("prepare", *BERT, "--from", write("own.jsonl", json.dumps(line)), "--overlap", 2)
     with Study.open(home / "study.db") as study:
-        pages = Pages(study, RoundPage(RoundSitting(study, NEXT_SENTENCE, "ada")))
-        shown = pages.press("<enter>")
+        app = Driven(study, RoundScreen(RoundSitting(study, NEXT_SENTENCE, "ada")))
+        shown = app.press("<enter>")
         assert f"2 [ ] {KETTLE[2]}" in shown and "no guarantee" in shown and "4 [ ]" not in shown
-        assert "Saved: 2, 3" in pages.press("234<enter>") and "pgdn" in pages.text
-        assert f"last item: 2: {KETTLE[2]}" in pages.press("r")
-        pages.press("<pagedown><pagedown>")
-        assert all(word in pages.everything_drawn for option in long for word in option.split())
-        assert max(map(len, pages.text.splitlines())) <= 80 and len(pages.text.split("\n")) == 24
-        assert "Saved: 1" in Pages(study, RoundPage(RoundSitting(study, NEXT_SENTENCE, "bob"))).press(
+        assert "Saved: 2, 3" in app.press("234<enter>") and "pgdn" in app.text
+        assert f"last item: 2: {KETTLE[2]}" in app.press("r")
+        app.press("<pagedown><pagedown>")
+        assert all(word in app.everything_drawn for option in long for word in option.split())
+        assert max(map(len, app.text.splitlines())) <= 80 and len(app.text.split("\n")) == 24
+        assert "Saved: 1" in Driven(study, RoundScreen(RoundSitting(study, NEXT_SENTENCE, "bob"))).press(
             "<enter>tcourt<enter><enter>"
         )
-        shown = Pages(study, ReviewPage(reviews.RoundReview(study, NEXT_SENTENCE, "lead"))).text
+        shown = Driven(study, ReviewScreen(reviews.RoundReview(study, NEXT_SENTENCE, "lead"))).text
         assert f"{KETTLE[2]} yes: ada, the known answer no: bob" in words_of(shown)
     assert cp_tui.read_judgments(home / "study.db")[0]["options"] == KETTLE[1:]
     cli("export", copy := home / "copy.jsonl")
@@ -95,11 +95,11 @@ def test_a_trial_shows_every_option_in_every_arm(cli, corpus, home):
     assert "a list of 4 tells nothing" in cli.refuses("prepare", *BERT, "--items", 3, "--trial", "--top-k", 4)
     cli("prepare", *BERT, "--items", 3, "--trial", "--top-k", 2)
     with Study.open(home / "study.db") as study:
-        pages = Pages(study, RoundPage(RoundSitting(study, NEXT_SENTENCE, "ada")))
-        pages.press("<enter>")
+        app = Driven(study, RoundScreen(RoundSitting(study, NEXT_SENTENCE, "ada")))
+        app.press("<enter>")
         for item in items.of_task(study, NEXT_SENTENCE):
-            assert all(part in words_of(pages.text) for part in item.query.parts)
-            pages.press(f"{item.original}<enter>")
+            assert all(part in words_of(app.text) for part in item.query.parts)
+            app.press(f"{item.original}<enter>")
     (found,) = cli.json("compare-models")["trials"]
     assert [arm["accuracy"] for arm in found["arms"]] == [1, 1, 1]
 

@@ -9,9 +9,9 @@ from cp_tui.study.rounds import items
 from cp_tui.study.rounds.reviews import RoundReview
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.storage.file import Study
-from cp_tui.tui.rounds.round_page import RoundPage
+from cp_tui.tui.screens.rounds.round import RoundScreen
 from tests.support import tickets
-from tests.support.pages import Pages
+from tests.support.driving import Driven
 from tests.support.simulated import judge
 from tests.support.treebank import save
 
@@ -35,8 +35,8 @@ def test_from_no_known_label_to_calibrated_sets_and_an_adapter(cli, prepare, hom
     prepare("\n".join(TRUTH), "--training-share", 0.3, "--no-wrapped", name="in.txt")
     with Study.open(path := home / "study.db") as study:
         (task,) = items.tasks(study)
-        pages = Pages(study, RoundPage(sitting := RoundSitting(study, task, "ada")))
-        assert "MiniLM: everything" in pages.press("<enter>") and "a bank card is gone" in pages.text
+        app = Driven(study, RoundScreen(sitting := RoundSitting(study, task, "ada")))
+        assert "MiniLM: everything" in app.press("<enter>") and "a bank card is gone" in app.text
         sitting.close()
         judge(study, "ada", 360, task, truthful)
     cli("train", "adapter")
@@ -57,8 +57,8 @@ def test_known_labels_calibrate_at_once_and_allow_a_trial(cli, prepare, write, h
     with Study.open(home / "study.db") as study:
         (task,) = items.tasks(study)
         assert version["items"] == sum(each.role == "calibration" for each in items.of_task(study, task))
-        pages = Pages(study, RoundPage(RoundSitting(study, task, "ada")))
-        pages.press("<enter>" + "food<enter>" * 3)
+        app = Driven(study, RoundScreen(RoundSitting(study, task, "ada")))
+        app.press("<enter>" + "food<enter>" * 3)
     found = cp_tui.read_judgments(home / "study.db")
     assert {row["arm"] for row in found} == {"none", "top-k", "conformal"} and found[0]["typed"] == ["cooking"]
     more = ("prepare", "--from", write("more.csv", "text,label\nrain,sport\n"))
@@ -79,7 +79,7 @@ def test_other_columns_neither_show_nor_become_the_answer(prepare, home):
     with Study.open(home / "study.db") as study:
         (task,) = items.tasks(study)
         assert {item.original for item in items.of_task(study, task)} == {"weather", None}
-        shown = Pages(study, RoundPage(RoundSitting(study, task, "ada"))).press("<enter>")
+        shown = Driven(study, RoundScreen(RoundSitting(study, task, "ada"))).press("<enter>")
     assert "Find a label" in shown and "weather" not in shown and "cooking" not in shown
 
 
@@ -124,6 +124,6 @@ def test_nothing_speaks_of_a_corpus_or_of_sentences(cli, prepare, write, home):
     said += [cli("recalibrate", "--target", "original").output, cli("compare-models", "--details").output]
     said += [cli("import", write("a.csv", "text,answer,annotator\nrain,weather,bo\n")).output]
     with Study.open(path) as study:
-        said += [Pages(study, RoundPage(RoundSitting(study, items.first_task(study), "ada"))).press("<enter>")]
+        said += [Driven(study, RoundScreen(RoundSitting(study, items.first_task(study), "ada"))).press("<enter>")]
     assert not re.findall(".*(?:corpus|sentence).*", "\n".join(said), re.IGNORECASE)
     assert "the known answer, as your file gives it" in said[-1]

@@ -19,8 +19,8 @@ from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.storage import backups, file
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import WORD
-from cp_tui.tui.review_page import ReviewPage
-from tests.support.pages import Pages
+from cp_tui.tui.screens.review import ReviewScreen
+from tests.support.driving import Driven
 from tests.support.simulated import judge, stored
 from tests.support.sittings import annotating
 from tests.support.terminal import CP_TUI
@@ -70,7 +70,7 @@ def test_a_reviewer_is_not_served_the_item_and_takes_no_place_on_it(simulated_st
         judge(study, "ada", 1, answer=lambda *_: "flagged")
         lead = RoundSitting(study, WORD, "lead")
         already_open = lead.next()
-        Pages(study, ReviewPage(reviews.RoundReview(study, WORD, "lead")))
+        Driven(study, ReviewScreen(reviews.RoundReview(study, WORD, "lead")))
         assert RoundSitting(study, WORD, "lead").next().card.item.uid != already_open.card.item.uid
         lead.save(already_open, NONE_FITS)
         assert already_open.card.item.uid in [judgment.item for judgment in judge(study, "bo", 2)]
@@ -80,9 +80,9 @@ def test_going_back_keeps_the_time_spent_on_the_current_item(simulated_study, mo
     clock = SimpleNamespace(now=0.0)
     monkeypatch.setattr("cp_tui.study.answering.drafts.time", SimpleNamespace(monotonic=lambda: clock.now))
     with Study.open(simulated_study()) as study:
-        pages = annotating(study)
+        app = annotating(study)
         for keys, seconds in (("1<enter>", 20), ("u", 100), ("<enter>", 3), ("1<enter>", 0)):
-            pages.press(keys)
+            app.press(keys)
             clock.now += seconds
     assert stored(study.path)[1].seconds == 23
 

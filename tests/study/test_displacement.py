@@ -18,14 +18,14 @@ def test_a_study_that_leaves_its_place_takes_no_more_saves_and_loses_none(
     path, other = simulated_study(), tmp_path / "other.db"
     cli("backup", other)
     with Study.open(path) as study:
-        pages = annotating(study)
+        app = annotating(study)
         if not settled:
             study.settle = lambda: None
-        pages.press("1<enter>" * 5)
+        app.press("1<enter>" * 5)
         {"moved": lambda: path.replace(other), "deleted": path.unlink, "replaced": lambda: other.replace(path)}[
             mishap
         ]()
-        text = " ".join(pages.press("2<enter>").split())
+        text = " ".join(app.press("2<enter>").split())
         assert "Not saved" in text and mishap in text and "Saved" not in text
     kept = other if mishap == "moved" else backups.listed(path, "rescued")[0]
     assert len(stored(kept)) == 5
@@ -43,10 +43,10 @@ def test_a_study_that_is_copied_over_takes_no_more_saves(cli, simulated_study, t
     path = simulated_study()
     cli("backup", tmp_path / "old.db")
     with Study.open(path) as study:
-        pages = annotating(study)
-        pages.press("1<enter>" * 3)
+        app = annotating(study)
+        app.press("1<enter>" * 3)
         elsewhere("cp", tmp_path / "old.db", path)
-        assert "overwritten" in pages.press("1<enter>")
+        assert "overwritten" in app.press("1<enter>")
 
 
 def test_answers_that_a_copy_wiped_out_go_in_again(cli, simulated_study, screen, tmp_path):

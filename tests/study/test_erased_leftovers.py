@@ -18,7 +18,7 @@ from tests.support.sittings import elsewhere
 ERASE = ("annotators", "--erase", "Zebulon", "--yes")
 KILLED_BEFORE_THE_RENAME = """
 import os, signal
-from cp_tui.cli import run
+from cp_tui.__main__ import run
 from cp_tui.study.storage import backups
 verify = backups.verify
 backups.verify = lambda file, **how: os.kill(os.getpid(), signal.SIGKILL) if file.suffix == ".part" else verify(file)

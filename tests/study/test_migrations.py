@@ -21,9 +21,9 @@ from cp_tui.study.storage import backups, file, migrations
 from cp_tui.study.storage.file import Study
 from cp_tui.study.storage.settings import Settings
 from cp_tui.tasks import WORD
-from cp_tui.tui.rounds.round_page import RoundPage
+from cp_tui.tui.screens.rounds.round import RoundScreen
 from tests.support import accounts, tickets, treebank
-from tests.support.pages import Pages
+from tests.support.driving import Driven
 from tests.support.simulated import judge
 
 FORMATS = Path(__file__).parent.parent / "data" / "formats"
@@ -239,7 +239,7 @@ def test_a_task_or_a_target_from_another_copy_of_cp_tui_is_named(cli, simulated_
         db.executescript("UPDATE calibrations SET target = 'unanimous'")
         assert "no target 'unanimous'" in cli.invoke("doctor").stdout
         with Study.open(path) as study:
-            assert "this cp-tui lacks" in Pages(study, RoundPage(RoundSitting(study, WORD, "ada"))).press("<enter>")
+            assert "this cp-tui lacks" in Driven(study, RoundScreen(RoundSitting(study, WORD, "ada"))).press("<enter>")
         db.executescript("UPDATE rounds SET task = 'size'; UPDATE items SET task = 'size'")
     for command in (["status"], ["export", path.with_suffix(".csv")]):
         assert "task 'size'" in cli.refuses(*command)

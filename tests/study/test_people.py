@@ -8,9 +8,9 @@ from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.storage import backups
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import WORD
-from cp_tui.tui.review_page import ReviewPage
-from cp_tui.tui.rounds.round_page import RoundPage
-from tests.support.pages import Pages
+from cp_tui.tui.screens.review import ReviewScreen
+from cp_tui.tui.screens.rounds.round import RoundScreen
+from tests.support.driving import Driven
 from tests.support.simulated import judge, stored
 
 
@@ -43,7 +43,7 @@ def test_names_match_whatever_their_case_and_the_screen_says_who(cli, simulated_
     work(path := simulated_study(overlap=2), Ada=3, ADA=2)
     assert people(cli) == {"Ada": 5}
     with Study.open(path) as study:
-        assert "| Ada | word | 6 of 30" in Pages(study, RoundPage(RoundSitting(study, WORD, "ada"))).text.replace(
+        assert "| Ada | word | 6 of 30" in Driven(study, RoundScreen(RoundSitting(study, WORD, "ada"))).text.replace(
             "·", "|"
         )
 
@@ -82,8 +82,8 @@ def test_retired_items_leave_the_queue_and_reports_count_them(cli, simulated_stu
 def test_review_retires_a_flagged_item(simulated_study):
     with Study.open(simulated_study(2, overlap=2)) as study:
         judge(study, "ada", 2, answer=lambda *_: "flagged")
-        pages = Pages(study, ReviewPage(reviews.RoundReview(study, WORD, "lead")))
-        assert "Brought back" in pages.press("xxux")
+        app = Driven(study, ReviewScreen(reviews.RoundReview(study, WORD, "lead")))
+        assert "Brought back" in app.press("xxux")
         assert len(reviews.RoundReview(study, WORD, "lead").disputes) == len(judge(study, "bob", 9)) == 1
 
 
@@ -103,9 +103,9 @@ def test_decisions_travel_with_an_export_and_pseudonyms_hide_old_names(cli, simu
 )
 def test_an_open_screen_takes_no_more_under_a_name_that_has_changed(cli, simulated_study, change, said):
     with Study.open(path := simulated_study(1, overlap=3)) as study:
-        pages = Pages(study, RoundPage(RoundSitting(study, WORD, "jonh")))
-        assert "cp-tui recalibrate" not in pages.press("<enter>1<enter>")
+        app = Driven(study, RoundScreen(RoundSitting(study, WORD, "jonh")))
+        assert "cp-tui recalibrate" not in app.press("<enter>1<enter>")
         cli("annotators", *change)
-        assert said in pages.press("<enter>")
-        pages.press("u2<enter>")
+        assert said in app.press("<enter>")
+        app.press("u2<enter>")
     assert len(stored(path)) == len(people(cli)) == 1

@@ -17,26 +17,26 @@ from tests.support.terminal import CP_TUI
 
 def test_keys_typed_behind_a_blocked_save_never_answer_the_next_item(simulated_study):
     with Study.open(simulated_study()) as study, closing(sqlite3.connect(study.path)) as other:
-        pages = annotating(study)
+        app = annotating(study)
         other.execute("BEGIN IMMEDIATE")
         typed_at = time.monotonic()
         for key in ("3", "enter", "4", "enter", "n"):
-            pages.key_arrived(key, typed_at)
+            app.key_arrived(key, typed_at)
         other.rollback()
-        pages.tick(typed_at)
-        pages.key_arrived("s", typed_at)
+        app.tick(typed_at)
+        app.key_arrived("s", typed_at)
     assert [judgment.ticked for judgment in stored(study.path)] == [["word2"]]
 
 
 def test_a_locked_study_keeps_the_answer_until_it_is_free(simulated_study):
     with Study.open(simulated_study()) as study, closing(sqlite3.connect(study.path)) as other:
-        pages = annotating(study)
+        app = annotating(study)
         other.execute("BEGIN IMMEDIATE")
-        text = pages.press("3<enter>")
+        text = app.press("3<enter>")
         assert "Waiting for another program" in text and "3 [x]" in text
-        assert "3 [x]" in pages.press("3n<enter>s"), "keys pressed at a waiting screen do nothing"
+        assert "3 [x]" in app.press("3n<enter>s"), "keys pressed at a waiting screen do nothing"
         other.rollback()
-        assert "Saved: word2" in pages.press("")
+        assert "Saved: word2" in app.press("")
     assert [judgment.ticked for judgment in stored(study.path)] == [["word2"]]
 
 

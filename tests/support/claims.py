@@ -5,8 +5,8 @@ import csv
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import WORD
-from cp_tui.tui.rounds.round_page import RoundPage
-from tests.support.pages import Pages
+from cp_tui.tui.screens.rounds.round import RoundScreen
+from tests.support.driving import Driven
 
 # With about 600 calibration items and 2,000 fresh ones, a true 90% is measured within these.
 HOLDS, FAILS, WASTES = 0.875, 0.86, 0.935
@@ -31,4 +31,4 @@ def row_of(result, target, model="oracle"):
 
 def screen_text(path):
     with Study.open(path) as study:
-        return Pages(study, RoundPage(RoundSitting(study, WORD, "newcomer"))).press("<enter>")
+        return Driven(study, RoundScreen(RoundSitting(study, WORD, "newcomer"))).press("<enter>")

@@ -4,15 +4,15 @@ import subprocess
 
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.tasks import WORD
-from cp_tui.tui.rounds.round_page import RoundPage
-from tests.support.pages import Pages
+from cp_tui.tui.screens.rounds.round import RoundScreen
+from tests.support.driving import Driven
 
 
 def annotating(study, name="ada"):
-    pages = Pages(study, RoundPage(RoundSitting(study, WORD, name)))
-    if "What to judge" in pages.text:
-        pages.press("<enter>")
-    return pages
+    app = Driven(study, RoundScreen(RoundSitting(study, WORD, name)))
+    if "What to judge" in app.text:
+        app.press("<enter>")
+    return app
 
 
 def elsewhere(*command):

@@ -59,6 +59,18 @@ class Terminal:
         self._stream.feed(data)
         return bool(data)
 
+    def time_a_key(self, key, quiet=0.05):
+        """Seconds until the last byte of the answer, and how many there were. The emulator gets them afterwards."""
+        pressed = last = time.perf_counter()
+        self.send(key)
+        data = b""
+        while select.select([self.master], [], [], quiet if data else 10)[0]:
+            data += os.read(self.master, 1 << 16)
+            last = time.perf_counter()
+        self.output += data
+        self._stream.feed(data)
+        return last - pressed, len(data)
+
     def settle(self, seconds=0.15):
         while self.read(seconds):
             pass

@@ -103,10 +103,10 @@ def row(screen, number):
     return re.search(rf"^.{number} (\S+)", screen, re.MULTILINE)[1]
 
 
-def answer_truly(pages):
-    tag = tag_of(word_on(pages.text))
-    found = re.search(rf"^.(\d) {tag} ", pages.text, re.MULTILINE)
-    return pages.press(found[1] if found else f"t{tag}<enter>")
+def answer_truly(app):
+    tag = tag_of(word_on(app.text))
+    found = re.search(rf"^.(\d) {tag} ", app.text, re.MULTILINE)
+    return app.press(found[1] if found else f"t{tag}<enter>")
 
 
 def take_turns(study, answers, until="finished", go_on=lambda: True):

@@ -17,8 +17,8 @@ from cp_tui.study.rounds.snapshot import Snapshot
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import SPAN, WORD
 from cp_tui.tasks.scopes import WINDOW
-from cp_tui.tui.rounds.round_page import RoundPage
-from tests.support.pages import Pages
+from cp_tui.tui.screens.rounds.round import RoundScreen
+from tests.support.driving import Driven
 from tests.support.simulated import judge
 from tests.support.terminal import CP_TUI
 
@@ -118,10 +118,10 @@ def test_slurs_are_no_rows_unless_the_study_says_so(cli, write, home, setting):
     file = write("a.csv", "text,answer\nWhite and ___ children go to school.,black\n")
     cli("prepare", "--from", file, "--models", "bilstm", setting)
     with Study.open(home / "study.db") as study:
-        pages = Pages(study, RoundPage(RoundSitting(study, WORD, "ada")))
+        app = Driven(study, RoundScreen(RoundSitting(study, WORD, "ada")))
         assert len(Snapshot.take(study, WORD).items[0].candidates) == 10
-        pages.press("<enter>v")
-    assert ("negro" in pages.everything_drawn, "***" in pages.text) == (
+        app.press("<enter>v")
+    assert ("negro" in app.everything_drawn, "***" in app.text) == (
         setting == "--show-slurs",
         setting != "--show-slurs",
     )

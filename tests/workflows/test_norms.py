@@ -10,8 +10,8 @@ import cp_tui
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import WORD
-from cp_tui.tui.rounds.round_page import RoundPage
-from tests.support.pages import Pages
+from cp_tui.tui.screens.rounds.round import RoundScreen
+from tests.support.driving import Driven
 from tests.support.simulated import judge
 from tests.support.world import blanks
 
@@ -44,11 +44,11 @@ def cloze(cli, world, write, home):
 
 def test_people_only_type_and_can_mend_a_typo(cloze):
     with Study.open(cloze) as study:
-        pages = Pages(study, RoundPage(RoundSitting(study, WORD, "ada", mode="mark")))
-        assert "Practice, not counted" in pages.press("<enter><enter>")
-        assert "Your word: cta" in pages.press("try<enter>cta<enter><up>")
-        assert "Thank you" in pages.press("<backspace><backspace>at.<enter><escape><escape>s")
-    assert not any(sign in pages.everything_drawn for sign in ("[ ]", "w1", "sets", "oracle"))
+        app = Driven(study, RoundScreen(RoundSitting(study, WORD, "ada", mode="mark")))
+        assert "Practice, not counted" in app.press("<enter><enter>")
+        assert "Your word: cta" in app.press("try<enter>cta<enter><up>")
+        assert "Thank you" in app.press("<backspace><backspace>at.<enter><escape><escape>s")
+    assert not any(sign in app.everything_drawn for sign in ("[ ]", "w1", "sets", "oracle"))
     found = [(row["unaided"], row["outcome"], row["rows"]) for row in cp_tui.read_judgments(cloze)]
     assert sorted(found, key=str) == [({"cat": 1}, "answered", []), ({}, "skipped", [])]
 
@@ -137,10 +137,10 @@ def test_rows_seen_before_a_round_became_cloze_are_not_shown_again_and_spoil_no_
         sitting.close()
     cli("configure", "--mode", "cloze", "--study", path)
     with Study.open(path) as study:
-        pages = Pages(study, RoundPage(RoundSitting(study, WORD, "ada")))
-        assert "Thank you" in pages.press("<enter>cta<enter>")
-        assert "Thank you" in pages.press("u<backspace><backspace>at<enter>")
-    assert "[ ]" not in pages.everything_drawn
+        app = Driven(study, RoundScreen(RoundSitting(study, WORD, "ada")))
+        assert "Thank you" in app.press("<enter>cta<enter>")
+        assert "Thank you" in app.press("u<backspace><backspace>at<enter>")
+    assert "[ ]" not in app.everything_drawn
     assert [(row["typed"], row["unaided"]) for row in cp_tui.read_judgments(path)] == [(["cat"], {})]
 
 

@@ -5,8 +5,8 @@ from cp_tui.study.rounds import items
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import WORD
-from cp_tui.tui.rounds.round_page import RoundPage
-from tests.support.pages import Pages
+from cp_tui.tui.screens.rounds.round import RoundScreen
+from tests.support.driving import Driven
 from tests.support.simulated import judge
 from tests.support.world import blanks
 
@@ -32,13 +32,13 @@ def test_a_new_round_changes_no_earlier_one_and_a_lock_holds(cli, world):
 def test_participants_get_no_answers_and_no_commands(world):
     study = world().prepare(blanks(1)).prepare(blanks(2, first=1), "--hide-models", "--mode", "first")
     with Study.open(study.path) as opened:
-        pages = Pages(opened, RoundPage(RoundSitting(opened, WORD, "ada")))
-        assert "Read from the top" in pages.press("<enter>1<enter>")
-        pages.everything_drawn = ""
-        assert "show the corpus's answer" not in pages.press("<enter>?<pagedown>")
-        assert "Thank you" in pages.press("<enter>1r") + pages.press("<pagedown>1r")
+        app = Driven(opened, RoundScreen(RoundSitting(opened, WORD, "ada")))
+        assert "Read from the top" in app.press("<enter>1<enter>")
+        app.everything_drawn = ""
+        assert "show the corpus's answer" not in app.press("<enter>?<pagedown>")
+        assert "Thank you" in app.press("<enter>1r") + app.press("<pagedown>1r")
         assert not any(
-            words in pages.everything_drawn for words in ("corpus's word for", "cp-tui recalibrate", "show the corpus")
+            words in app.everything_drawn for words in ("corpus's word for", "cp-tui recalibrate", "show the corpus")
         )
         assert not opened.value("SELECT count(*) FROM exposures")
 

@@ -12,8 +12,8 @@ from cp_tui.sets.trial import analysis
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import POS
-from cp_tui.tui.rounds.round_page import RoundPage
-from tests.support.pages import Pages
+from cp_tui.tui.screens.rounds.round import RoundScreen
+from tests.support.driving import Driven
 from tests.support.simulated import judge
 from tests.support.trials import simulated_responses
 
@@ -73,14 +73,14 @@ def test_a_round_from_design_to_report(cli, corpus, home, tmp_path):
 def test_every_arm_takes_the_same_keys_and_shows_nothing_else(cli, corpus, home):
     cli(*TRIAL, "--items", 4)
     with Study.open(home / "study.db") as study:
-        pages, shown = Pages(study, RoundPage(RoundSitting(study, POS, "ada", mode="mark"))), []
-        assert "NNS" in pages.press("<enter>?" + "<pagedown>" * 5) + pages.everything_drawn
-        pages.press("<enter>")
+        app, shown = Driven(study, RoundScreen(RoundSitting(study, POS, "ada", mode="mark"))), []
+        assert "NNS" in app.press("<enter>?" + "<pagedown>" * 5) + app.everything_drawn
+        app.press("<enter>")
         for _ in range(3):
-            shown.append("Suggested:" in pages.text)
-            assert "Saved: UH." in pages.press("interjection<enter>")
-        assert sorted(shown) == [False, True, True] and " 4 of 4" in pages.press("<escape><escape>uvr")
-    assert "BiLSTM" not in pages.everything_drawn and "corpus's" not in pages.everything_drawn
+            shown.append("Suggested:" in app.text)
+            assert "Saved: UH." in app.press("interjection<enter>")
+        assert sorted(shown) == [False, True, True] and " 4 of 4" in app.press("<escape><escape>uvr")
+    assert "BiLSTM" not in app.everything_drawn and "corpus's" not in app.everything_drawn
 
 
 def test_own_items_calibrate_on_the_half_that_people_never_see(cli, write):

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from cp_tui.predictors.core.catalog import Catalog
     from cp_tui.predictors.core.model import Model
     from cp_tui.study.storage.file import Study
-    from cp_tui.tui.answering.marking_view import MarkingView
+    from cp_tui.tui.widgets.marking_view import MarkingView
 
 _SETTINGS = LearnerSettings(0, 40, 2, (0.3, 0, 1), Prior(0.8, 0.4), least_log_p=-12, growth=0.3, freezing_share=1.5)
 

@@ -1,8 +1,10 @@
 """A question with its passage, and a short list of spans that are each shown in their place."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
+from dataclasses import replace
 
-from rich.text import Text
+from textual.binding import Binding
+from textual.content import Content
 
 from cp_tui.annotation.answers import Extract, read_answer
 from cp_tui.errors import CpTuiError
@@ -10,85 +12,103 @@ from cp_tui.study.answering.sitting import D
 from cp_tui.tasks import Task
 from cp_tui.text.display import printable
 from cp_tui.text.extracts import words_in
-from cp_tui.tui.answering.marking import Selection
-from cp_tui.tui.answering.marking_view import MarkingView, Save
-from cp_tui.tui.parts.drawing import abridged, fit, probability, wrap
-from cp_tui.tui.parts.keys import DIGITS, Key, in_brief
+from cp_tui.text.tokens import Span
+from cp_tui.tui.bindings import DIGITS, in_brief, key
+from cp_tui.tui.text import BLANK_LINE, WIDEST, abridged, chance, fit, on_one_line, plain, wrapped
+from cp_tui.tui.widgets.marking_view import SELECTION_KEYS, MarkingView
+from cp_tui.tui.widgets.panel import Drawn, clickable
 
-_MOST_QUESTION_LINES, _FEWEST_PASSAGE_LINES = 3, 4
+_MOST_QUESTION_LINES, _MOST_BEFORE = 3, 30
+_ROWS_FOR_ALL_ELSE = 11  # of the screen: its heading and footer, the frames, and the least of the passage
 
 
 def _flat(text: str) -> str:
-    return printable("".join(" " if each.isspace() else each for each in text))
+    return printable(on_one_line(text))
 
 
 class ExtractView(MarkingView[D]):
-    def __init__(self, task: Task, draft: D) -> None:
-        super().__init__(task, draft)
-        self.selection, self._is_selecting = Selection(draft.query.pair, words_in(draft.query.pair)), False
+    BINDINGS = [
+        key("1", "pick('1')", "pick", "pick a listed span, which saves it and moves on (so does a click)"),
+        *(key(digit, f"pick('{digit}')") for digit in DIGITS[1:]),
+        key("n", "no_answer", "none", "the passage has no answer"),
+        key("enter", "save", "save", "save the selected words", "enter"),
+        *SELECTION_KEYS,
+        key("tab", "next_listed", "", "select the next listed span in the passage", "tab"),
+    ]
+    ADVANCING = ("pick", "no_answer", "save")
+    DEFAULT_CLASSES = "-long"
+
+    def ask(self, task: Task, draft: D, keep_place: bool = False) -> None:
+        super().ask(task, draft, keep_place)
         self._listed = [each for each in map(read_answer, draft.candidates) if isinstance(each, Extract)]
         self.keys = dict(zip(DIGITS, draft.candidates, strict=False))
         if isinstance(draft.marked, Extract) and draft.marked.words:
             self.selection.cover(draft.marked.start, draft.marked.end)
-            self._is_selecting = True
 
-    def marking_keys(self, save: Save, enter: Callable[[str], None]) -> list[Key]:
-        def take_the_selection(name: str) -> None:
-            if not self.draft.marked:
-                raise CpTuiError("Pick a span by its digit, or select words and press enter, or press n for none.")
-            enter(name)
+    def text_and_words(self) -> tuple[str, Sequence[Span]]:
+        return self.draft.query.pair, words_in(self.draft.query.pair)
 
-        # fmt: off
-        return [
-            Key(list(self.keys), lambda key: save(read_answer(self.keys[key])), f"{in_brief(self.keys)} pick",
-                ("digits", "pick a listed span, which saves it and moves on"), advances=True),
-            Key(["n"], lambda _: save(Extract()), "n none", ("n", "the passage has no answer"), advances=True),
-            *self.selection_keys(self._changing(self.selection.move), self._changing(self.selection.stretch)),
-            Key(["tab"], self._changing(self._next_listed), "", ("tab", "select the next listed span in the passage")),
-            Key(["enter"], take_the_selection, "enter save", ("enter", "save the selected words"), advances=True),
-        ]
-        # fmt: on
+    @property
+    def _selected_words(self) -> str:
+        return self.draft.marked.words if isinstance(self.draft.marked, Extract) else ""
 
-    def _changing(self, change: Callable[[str], None]) -> Callable[[str], None]:
-        def changed(name: str) -> None:
-            change(name)
-            self._take()
+    def reworded(self, binding: Binding) -> Binding:
+        if binding.action == "pick('1')":
+            return replace(binding, key_display=in_brief(self.keys), show=bool(self.keys))
+        return binding
 
-        return changed
-
-    def _take(self) -> None:
+    def selected(self) -> None:
         start, end = self.selection.span
-        self.draft.marked, self._is_selecting = Extract((start, self.selection.text[start:end])), True
+        self.draft.marked = Extract((start, self.selection.text[start:end]))
 
-    def jump(self, name: str) -> bool:
-        if found := super().jump(name):
-            self._take()
-        return found
+    def action_select_words(self, one: int, other: int) -> None:
+        super().action_select_words(one, other)
+        self.selected()
 
-    def _next_listed(self, _name: str) -> None:
-        if spans := [(each.start, each.end) for each in self._listed]:
-            is_listed = self._is_selecting and self.selection.span in spans
+    def action_pick(self, digit: str) -> None:
+        if digit in self.keys:
+            self.owner.save(read_answer(self.keys[digit]))
+
+    def action_no_answer(self) -> None:
+        self.owner.save(Extract())
+
+    def action_save(self) -> None:
+        if not self.draft.marked:
+            raise CpTuiError("Pick a span by its digit, or select words and press enter, or press n for none.")
+        self.save_the_marks()
+
+    def action_next_listed(self) -> None:
+        spans = [(each.start, each.end) for each in self._listed]
+        if spans:
+            is_listed = self._selected_words and self.selection.span in spans
             self.selection.cover(*spans[(spans.index(self.selection.span) + 1) % len(spans) if is_listed else 0])
+            self.selected()
 
-    def _row(self, digit: str, answer: Extract, width: int) -> Text:
-        passage, chance = self.selection.text, getattr(self.draft, "offered", {}).get(self.keys[digit])
-        end = Text("" if chance is None else f" {probability(chance):>4}", "green")
-        room = width - 5 - end.cell_len
-        words = abridged(_flat(answer.words), room - 2)
-        around = min(30, (room - len(words) - 2) // 2)
-        before, after = (
-            _flat(passage[max(0, answer.start - around) : answer.start]),
-            _flat(passage[answer.end :][:room]),
-        )
-        line = Text.assemble((before.rjust(around), "dim"), (f"[{words}]", "bold"), (after, "dim"))
-        return Text.assemble((f" {digit} ", "bold"), fit(line, room), end)
+    def draw_text(self, width: int, height: int) -> Drawn:
+        return self.marked_text([], bool(self._selected_words), width, height)._replace(title=plain("The passage"))
 
-    def draw(self, width: int, height: int, footer_height: int) -> list[Text]:
-        question = wrap(Text(_flat(self.draft.query.text.strip()), "bold"), width, indent=1)[:_MOST_QUESTION_LINES]
-        rows = [
-            self._row(digit, answer, min(width, 110)) for digit, answer in zip(self.keys, self._listed, strict=True)
-        ]
-        spare = height - len(question) - max(2, footer_height) - len(self.bottom([], width))
-        rows = [] if self.typing else rows[: max(0, spare - _FEWEST_PASSAGE_LINES)]
-        text = self.selection.draw([], width, room := max(1, spare - len(rows)), self._is_selecting)
-        return [*question, *text, *[Text()] * min(2, room - len(text)), *self.bottom(rows, width)]
+    def draw_choices(self, width: int, height: int) -> Drawn:
+        """The lower edge has both ends of the selection, since a long one may not be all in view."""
+        question = wrapped(plain(_flat(self.draft.query.text.strip()), "bold $accent"), width)[:_MOST_QUESTION_LINES]
+        lines = [*question, *self.remarks(width)]
+        room = self.app.size.height - _ROWS_FOR_ALL_ELSE - len(lines)
+        listed = list(zip(self.keys, self._listed, strict=True))[: max(0, room)]
+        lines += [self._row(digit, answer, min(width, WIDEST)) for digit, answer in listed]
+        selected = abridged(_flat(self._selected_words), width - 16)
+        subtitle = plain(f"Selected: {selected}", "bold $success") if selected else BLANK_LINE
+        return Drawn(lines, plain("Which words answer the question?"), subtitle)
+
+    def _row(self, digit: str, answer: Extract, width: int) -> Content:
+        passage, probability = self.selection.text, getattr(self.draft, "offered", {}).get(self.keys[digit])
+        end = BLANK_LINE if probability is None else plain(f" {chance(probability):>4}", "$primary")
+        room = width - 3 - end.cell_length
+        words = abridged(_flat(answer.words), room - 3)
+        while Content(words).cell_length > room - 3:  # Some scripts take two cells for a character.
+            words = abridged(_flat(answer.words), len(words) - 2)
+        around = min(_MOST_BEFORE, (room - Content(words).cell_length - 3) // 2)
+        before = _flat(passage[max(0, answer.start - around) : answer.start])
+        while Content(before).cell_length > around:
+            before = before[1:]
+        after = _flat(passage[answer.end :][:room])
+        line = Content.assemble((before.rjust(around), "dim"), (f"[{words}]", "bold"), (after, "dim"))
+        return clickable(Content.assemble((f" {digit} ", "bold $accent"), fit(line, room), end), f"pick('{digit}')")

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from cp_tui.labelling.learning.learning import Learning
     from cp_tui.labelling.reading.job import Read, ToRead
     from cp_tui.labelling.scores.scoring import Scoring
-    from cp_tui.tui.answering.marking_view import MarkingView
+    from cp_tui.tui.widgets.marking_view import MarkingView
 
 _SETTINGS = LearnerSettings(
     3.5, 80, 3, (3.5, 0.7, 0.5), Prior(0.8, 0.4), least_log_p=-12, growth=0.15, freezing_share=1

@@ -1,12 +1,13 @@
 """An annotator's sitting: saving, going back and searching one's own answers, in a round or a labelling."""
 
 from abc import abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 
 from cp_tui.annotation.answers import Answer
 from cp_tui.errors import CpTuiError
 from cp_tui.study.answering import notes
 from cp_tui.study.answering.finding import Described, Entry
+from cp_tui.study.answering.notes import Note
 from cp_tui.study.answering.sitting import D, Sitting
 from cp_tui.study.answering.unsaved import UnsavedAnswers
 from cp_tui.study.judgments import stored
@@ -18,6 +19,7 @@ class AnnotatorSitting(Sitting[D]):
     def _begin(self, own: OwnAnswers) -> None:
         """Call this once the queue is there."""
         self._own = own
+        self._present: dict[str, Judgment | None] = {}  # by item, for the list of recent answers
         self.unsaved = UnsavedAnswers(self.study, self.annotator)
         self._save_those_kept()
         self.count_again()
@@ -73,6 +75,7 @@ class AnnotatorSitting(Sitting[D]):
             self._submit(judgment)
             following = self._following(draft)
         self.judged += is_new
+        self._present[judgment.item] = judgment
         self._committed(draft, judgment, following)
         return following
 
@@ -87,10 +90,19 @@ class AnnotatorSitting(Sitting[D]):
 
     def entries(self) -> list[Entry]:
         with self.study.reading():
-            answers = [(back, given) for back, given in self._own.latest_first() if not given.mode.is_experiment]
-            described = self._described({given.item for _, given in answers})
-            left = notes.by_subject(self.study)
-        entries = []
+            return self._as_entries(self._own.latest_first(), notes.by_subject(self.study))
+
+    def recent(self, count: int) -> list[Entry]:
+        items = self._own.items_asked(count)
+        for item in items:
+            if item not in self._present:
+                self._present[item] = stored.latest(self.study, item, self.annotator)
+        answers = [(back, given) for back, item in enumerate(items, start=1) if (given := self._present[item])]
+        return self._as_entries(answers, {})
+
+    def _as_entries(self, answers: list[tuple[int, Judgment]], left: Mapping[str, Sequence[Note]]) -> list[Entry]:
+        answers = [(back, given) for back, given in answers if not given.mode.is_experiment]
+        described, entries = self._described({given.item for _, given in answers}), []
         for back, given in answers:
             opinion = given.as_counted(self.task.labels).opinion(self.task)
             own_notes = [note for note in left.get(given.item, ()) if note.annotator == self.annotator]

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Collection, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import NamedTuple
 
 from cp_tui.annotation.answers import SKIPPED, Answer
@@ -42,6 +43,14 @@ class Agenda(NamedTuple):
 def most_accepted_first(settled: Settled) -> list[str]:
     votes = [label for opinion in settled.opinions for label in opinion.answer.labels]
     return sorted(dict.fromkeys([*votes, *settled.answer.labels]), key=votes.count, reverse=True)
+
+
+def _agreed(dispute: Dispute) -> Answer:
+    """The part of the answer that everyone who answered gave. Where one answer is picked, there are no parts."""
+    given = [each.answer for each in dispute.settled.opinions if not each.answer.is_skip]
+    if not given or dispute.mode.picks_one:
+        return SKIPPED
+    return reduce(lambda one, other: one.in_common_with(other), given)
 
 
 class ReviewSitting(Sitting[Dispute]):
@@ -177,10 +186,23 @@ class ReviewSitting(Sitting[Dispute]):
         if number == len(self.disputes):
             return None
         self._showing(self.disputes[number])
-        return replace(self._as_decided(self.disputes[number]), earlier=None)
+        return self._to_decide(self.disputes[number])
 
     def _as_decided(self, dispute: Dispute) -> Dispute:
         return dispute.reopened(self.decided.get(dispute.subject, SKIPPED))
+
+    def _to_decide(self, dispute: Dispute) -> Dispute:
+        """It starts from any earlier decision, or else from what everyone agreed on."""
+        start = self.decided.get(dispute.subject) or _agreed(dispute)
+        return replace(dispute.reopened(start), earlier=None)
+
+    def recent(self, count: int) -> list[Entry]:
+        seen = list(enumerate(reversed(self.disputes[max(0, self.judged - count) : self.judged]), start=1))
+        described = self._described([each.subject for _, each in seen])
+        return [
+            Entry(each.subject, *described[each.subject], self.decided.get(each.subject, SKIPPED), [], back=back)
+            for back, each in seen
+        ]
 
     def next(self) -> Dispute | None:
         return self._open(self.judged)

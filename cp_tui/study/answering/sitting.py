@@ -111,6 +111,10 @@ class Sitting(ABC, Generic[D]):
     def entries(self) -> Sequence[Entry]:
         """What has been answered, the latest first, as far as this person may see it."""
 
+    @abstractmethod
+    def recent(self, count: int) -> list[Entry]:
+        """This person's last answers, the latest first. It must be quick enough for every key."""
+
     def seeing(self, entries: Sequence[Entry]) -> None:
         """Record that these are on screen, if that matters."""
 

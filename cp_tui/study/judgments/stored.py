@@ -1,7 +1,7 @@
 """The table `judgments`. Its rows are appended, and never changed."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cp_tui.annotation.opinions import REVIEW
 from cp_tui.study.judgments import exposures
@@ -72,7 +72,7 @@ class OwnAnswers(NamedTuple):
         return f"WHERE annotator = :name AND {asked} AND {OWN_ANSWER}"
 
     @property
-    def _named(self) -> dict[str, str | None]:
+    def _named(self) -> dict[str, Any]:
         return {"name": self.annotator, "task": self.task.name if self.task else None}
 
     @property
@@ -89,6 +89,11 @@ class OwnAnswers(NamedTuple):
     def item_asked(self, back: int) -> str | None:
         """The item that they were asked about `back` questions ago, counting from 1."""
         return self.study.value(f"{self._questions} LIMIT 1 OFFSET :skipped", skipped=back - 1, **self._named)
+
+    def items_asked(self, count: int) -> list[str]:
+        """The last so many, the latest first."""
+        rows = self.study.db.execute(f"{self._questions} LIMIT :count", self._named | {"count": count})
+        return [item for (item,) in rows]
 
     def latest_first(self) -> list[tuple[int, Judgment]]:
         """Their present answer to each item, with the number that `item_asked` finds it by."""

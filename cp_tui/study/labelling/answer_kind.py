@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from cp_tui.study.labelling.corpus import Labelling
     from cp_tui.study.labelling.suggestions import AnySuggestions, Suggestions
     from cp_tui.study.storage.file import Study
-    from cp_tui.tui.answering.marking_view import MarkingView
+    from cp_tui.tui.widgets.marking_view import MarkingView
 
 MOST_CANDIDATES, MOST_LISTED = 9, 10
 Ranked = Mapping[str, float | None]  # the model's short list of keys, which may be older than the labels

@@ -42,7 +42,8 @@ class Column:
 
     def members(self, level: Fraction) -> list[str]:
         """Returns as much of the set as the study stores, best first."""
-        return [label for label in self.prediction.labels if self.holds(label, level)]
+        threshold = self.thresholds.by_level[level]
+        return [label for label in self.prediction.labels if self._scores[label] <= threshold]
 
     def why(self, level: Fraction) -> str:
         """The reason for an empty or an "everything" set."""

@@ -32,6 +32,7 @@ class RoundSitting(AnnotatorSitting[ItemDraft]):
         self.length = self._queue.length()
         self._calibration: calibrations.Version | None = None
         self._names: dict[str, str] = {}
+        self._texts: dict[str, Described] = {}
 
     @property
     def is_the_leads(self) -> bool:
@@ -79,7 +80,10 @@ class RoundSitting(AnnotatorSitting[ItemDraft]):
         return changed
 
     def _described(self, subjects: Collection[str]) -> dict[str, Described]:
-        return {uid: Described(uid, items.get(self.study, self.task, uid).query.marked_text) for uid in subjects}
+        for uid in subjects:
+            if uid not in self._texts:
+                self._texts[uid] = Described(uid, items.get(self.study, self.task, uid).query.marked_text)
+        return self._texts
 
     @property
     def why_no_doubts(self) -> str:

@@ -1,1 +1,1 @@
-"""From a terminal's bytes to the page in front, and back."""
+"""What real terminals and slow links do to keys and to text, and how the app copes."""

@@ -3,6 +3,7 @@
 import codecs
 import re
 
+NOT_UTF8 = "\ufffd"  # what a key becomes when the terminal does not send UTF-8
 BURST = "\x01"  # It starts a paste that is really several keys in one read.
 _PASTE_START, _PASTE_END = "\x1b[200~", "\x1b[201~"
 _STRAY_ESCAPE = re.compile("\x1b(?=[^\x1b\\[O])")

@@ -1,4 +1,4 @@
-"""The last step over finished screen lines, for those that hold Hebrew, Arabic or another right-to-left script.
+"""Lines that hold Hebrew, Arabic or another right-to-left script.
 
 A terminal that reorders takes a whole line for one sentence, so it mixes up the line's columns. By default the columns
 are fenced off from each other. With CP_TUI_RTL=reorder each is put into visual order here instead.
@@ -9,20 +9,25 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import groupby
 
-from rich.text import Span, Text
+from rich.segment import Segment
+from textual.color import Color
+from textual.filter import LineFilter
 
 from cp_tui.errors import CpTuiError
 from cp_tui.text.display import glyph
 
 _SCRIPTS = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff"
 _RIGHT_TO_LEFT = re.compile(f"[{_SCRIPTS}]")
+_WITHIN_A_FRAME = re.compile("[^\u2500-\u257f]+")
 _CANDIDATE = re.compile(r"[ >]\d (\[[ x]\] )?|>  ")
 _CAPTION = re.compile(r" *(> |[A-Z][a-z ]*: )?")  # This is a list's cursor, or words such as "Find a label: ".
 _LATIN_BRACKETS = re.compile(rf"[A-Za-z][^{_SCRIPTS}()\[\]]*[(\[][^{_SCRIPTS}()\[\]]*[)\]]")
 # The empty Braille pattern looks like a space and fills one cell, but counts as a left-to-right letter.
 _FENCE = "\u2800"
 STOP_REORDERING, RESUME_REORDERING = "\x1b[8l", "\x1b[8h"  # This is ECMA-48's bidirectional support mode.
+Placed = list[tuple[str, int]]  # the characters from left to right, each with its place in the text
 
 
 def is_reordering() -> bool:
@@ -32,44 +37,48 @@ def is_reordering() -> bool:
     return setting == "reorder"
 
 
-def for_display(line: Text) -> Text:
-    """Returns a line of the same width and styles. One with no right-to-left character is returned as it is."""
-    if not _RIGHT_TO_LEFT.search(line.plain):
-        return line
-    return _reordered(line) if is_reordering() else _fenced(line)
+class RightToLeft(LineFilter):
+    def __init__(self) -> None:
+        super().__init__()
+        self._is_reordering = is_reordering()
+
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        """The line keeps its width, and each character its style."""
+        if all(segment.text.isascii() or not _RIGHT_TO_LEFT.search(segment.text) for segment in segments):
+            return segments
+        line = "".join(segment.text for segment in segments)
+        styles = [segment.style for segment in segments for _ in segment.text]
+        placed = _reordered(line) if self._is_reordering else _fenced(line)
+        runs = groupby(placed, key=lambda each: styles[each[1]])
+        return [Segment("".join(character for character, _ in run), style) for style, run in runs]
 
 
 def _columns(line: str) -> Iterator[tuple[int, int]]:
     """Yields the start and end of each column that holds right-to-left text."""
-    candidate = _CANDIDATE.match(line)
-    lead = candidate or _CAPTION.match(line)
-    spaces = 1 if candidate else 2  # Prose may have two spaces after a full stop.
-    for column in re.compile(f"[^ ]+( {{1,{spaces}}}[^ ]+)*").finditer(line, lead.end() if lead else 0):
-        if _RIGHT_TO_LEFT.search(column[0]):
-            yield column.span()
+    for part in _WITHIN_A_FRAME.finditer(line):
+        candidate = _CANDIDATE.match(line, *part.span())
+        lead = candidate or _CAPTION.match(line, *part.span())
+        assert lead
+        spaces = 1 if candidate else 2  # Prose may have two spaces after a full stop.
+        for column in re.compile(f"[^ ]+( {{1,{spaces}}}[^ ]+)*").finditer(line, lead.end(), part.end()):
+            if _RIGHT_TO_LEFT.search(column[0]):
+                yield column.span()
 
 
-def _fenced(line: Text) -> Text:
-    characters = list(line.plain)
-    for _, end in _columns(line.plain):
-        if line.plain[end:].strip():
-            characters[end] = glyph(_FENCE, " ")
-    return Text("".join(characters), line.style, spans=list(line.spans))
+def _fenced(line: str) -> Placed:
+    placed = [(character, source) for source, character in enumerate(line)]
+    for _, end in _columns(line):
+        if line[end : end + 1] == " ":
+            placed[end] = (glyph(_FENCE, " "), end)
+    return placed
 
 
-def _reordered(line: Text) -> Text:
-    characters, sources = list(line.plain), list(range(len(line)))
-    for start, end in _columns(line.plain):
-        placed = _visual_order(_joined(line.plain[start:end]))
-        characters[start:end] = [character for character, _ in placed]
-        sources[start:end] = [start + source for _, source in placed]
-    spans = [
-        Span(place, place + 1, span.style)
-        for span in line.spans
-        for place, source in enumerate(sources)
-        if span.start <= source < span.end
-    ]
-    return Text("".join(characters), line.style, spans=spans)
+def _reordered(line: str) -> Placed:
+    placed = [(character, source) for source, character in enumerate(line)]
+    for start, end in _columns(line):
+        in_order = _visual_order(_joined(line[start:end]))
+        placed[start:end] = [(character, start + source) for character, source in in_order]
+    return placed
 
 
 @cache
@@ -91,8 +100,8 @@ def _direction(text: str) -> str:
     return "R" if 2 * sum(bool(_RIGHT_TO_LEFT.search(word)) for word in words) >= len(words) else "L"
 
 
-def _visual_order(text: str) -> list[tuple[str, int]]:
-    """Returns the characters from left to right, each with its place in `text`. Vowel marks still follow their letters.
+def _visual_order(text: str) -> Placed:
+    """Vowel marks still follow their letters.
 
     The library's `get_display` does not say where each character went, so its steps are run here.
     """

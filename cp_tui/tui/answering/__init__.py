@@ -1,1 +1,0 @@
-"""The page on which people answer, which rounds, labellings and reviews share."""

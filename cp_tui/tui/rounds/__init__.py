@@ -1,1 +1,0 @@
-"""What a round adds to the answer page: the models' sets, and the trial's suggestions."""

@@ -1,0 +1,1 @@
+"""The screens of a labelling, and the learner that runs beside them."""

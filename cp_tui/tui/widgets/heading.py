@@ -1,0 +1,45 @@
+"""The two lines at the top of a screen: where you are, how far you have come, and what is promised."""
+
+from typing import NamedTuple
+
+from textual.content import Content
+from textual.widget import Widget
+
+from cp_tui.tui.text import plain, spread
+
+_WIDEST_BAR, _NARROWEST_BAR = 30, 6
+_NAME = Content.styled(" cp-tui ", "bold reverse $primary")
+
+
+class Headline(NamedTuple):
+    place: str = ""
+    state: str = ""  # It stands at the right, after the bar.
+    done: float | None = None  # as a share
+    promise: str = ""  # It opens the second line.
+    aside: str = ""  # It ends the second line, if there is room.
+
+
+class Heading(Widget):
+    ALLOW_SELECT = False
+    headline = Headline()
+
+    def update(self, headline: Headline) -> None:
+        if headline != self.headline:
+            self.headline = headline
+            self.refresh()
+
+    def render(self) -> Content:
+        width, headline = self.size.width, self.headline
+        left, state = Content.assemble(_NAME, " ", plain(headline.place)), plain(f" {headline.state} ", "bold")
+        cells = min(_WIDEST_BAR, width - left.cell_length - state.cell_length - 3)
+        if headline.done is not None and cells >= _NARROWEST_BAR:
+            state = _bar(headline.done, cells) + state
+        promise, aside = plain(f" {headline.promise}"), plain(f"{headline.aside} ", "dim")
+        second = spread(promise, aside, width) if promise.cell_length + aside.cell_length < width else promise
+        first = spread(left, state, width).stylize_before("on $surface")
+        return Content("\n").join([first, second.truncate(width, ellipsis=True)])
+
+
+def _bar(done: float, cells: int) -> Content:
+    filled = min(cells, round(done * cells))
+    return Content.assemble(("━" * filled, "$primary"), ("─" * (cells - filled), "$frame"))
