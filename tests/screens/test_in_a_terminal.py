@@ -33,13 +33,26 @@ def test_a_kill_resumes_at_the_same_place(simulated_study, screen):
     assert " 3 of 30" in screen(introduction=False).press("", then="Sentence 3 ")
 
 
-def test_typing_ahead_lands_on_the_right_items(simulated_study, screen):
-    path = simulated_study(60)
-    terminal = screen(introduction=False)
+@pytest.mark.parametrize(("columns", "lines"), [(80, 24), (160, 50)])
+def test_two_hundred_answers_typed_ahead_land_on_the_right_items(simulated_study, screen, columns, lines):
+    path = simulated_study(220)
+    terminal = screen(introduction=False, columns=columns, lines=lines)
     terminal.wait_for("What to judge")
-    terminal.press("\r" + "".join(f"{n % 9 + 1}\r" for n in range(40)) + "ssv/x\rv?\rtown\r\r", then=" 44 of 60")
-    expected = [[f"word{n % 9}"] for n in range(40)] + [[], [], ["own"]]
-    assert [judgment.accepted for judgment in stored(path)] == expected
+    answers = "".join(f"{n % 9 + 1}\r" if n % 10 else f"town{n}\r\r" for n in range(200))
+    terminal.press(f"\r{answers}ssv/x\rv?\rmodd\r\x10flag\r2\r", then=" 205 of 220")
+    expected = [[f"word{n % 9}" if n % 10 else f"own{n}"] for n in range(200)]
+    saved = stored(path)
+    assert [judgment.accepted for judgment in saved] == [*expected, [], [], [], ["word1"]]
+    assert [judgment.outcome for judgment in saved[200:203]] == ["skipped", "skipped", "flagged"]
+
+
+def test_a_terminals_clicks_are_taken_in_turn_with_its_keys(simulated_study, screen):
+    path = simulated_study()
+    terminal = screen()
+    row = next(number for number, line in enumerate(terminal.screen.display, 1) if "word2" in line)
+    click = f"\x1b[<0;12;{row}M\x1b[<0;12;{row}m"
+    terminal.press(f"{click}\r1{click}\r", then=" 3 of 30")
+    assert [judgment.accepted for judgment in stored(path)] == [["word2"], ["word0", "word2"]]
 
 
 def test_a_held_key_answers_one_item(simulated_study, screen):
@@ -103,10 +116,10 @@ def test_review_opens_in_a_terminal(cli, simulated_study, screen):
 def test_sets_attention_and_own_sentences_with_real_models(brown_study, screen):
     terminal = screen()
     text = terminal.press("++v", then="first 500 of ")
-    assert "98% sets" in text
-    last_row = re.compile(r"^ 500 +<\.01 \w+", re.MULTILINE)
+    assert "98% of sets hold" in text
+    last_row = re.compile(r"^│ +500 +<1% \w+", re.MULTILINE)
     assert not last_row.search(text)
-    assert last_row.search(terminal.press(PAGE_DOWN * 40, then="\n 500 "))
+    assert last_row.search(terminal.press(PAGE_DOWN * 40, then=" 500    <1% "))
     assert "   1 " not in terminal.press("/zzzzq\r", then="Filter: zzzzq")
     terminal.press("v--a", then="a hint, not an explanation")
     terminal.press("oI drank a cup of ___.\r", then="Asking the models")
@@ -126,7 +139,7 @@ def test_the_first_run_prepares_a_study_and_tags_complete(models, home, screen):
     terminal.wait_for("What to judge", timeout=300)
     assert str(home / "study.db").encode() in terminal.output
     text = terminal.press("\r", then=" 1 of 400")
-    assert "99% sets" in text and "»" in text
+    assert "99% of sets hold" in text and "»" in text
     terminal.press("tpossessive plural name", then="> NPS$")
     terminal.press("\r\r", then="Saved: NPS$.")
 

@@ -98,8 +98,8 @@ def test_plain_terminals(simulated_study, screen, env, forbidden):
     simulated_study()
     terminal = screen(env=env)
     text = terminal.press("1", then="1 [x] word0")
-    assert all(part in text for part in ("______", " in  ", "q quit"))
-    terminal.press("v", then="Sets for")
+    assert all(part in text for part in ("______", "in set", "q quit"))
+    terminal.press("v", then="v close")
     assert not re.search(forbidden, terminal.output)
 
 
@@ -122,7 +122,8 @@ def test_browns_longest_sentence_keeps_its_blank_in_view(models, simulated_study
     terminal = screen()
     for number in (2, 3, 4):
         assert "______" in terminal.text and "0 [ ] word9" in terminal.text
-        terminal.press("\x1b[5~" * 9, then="(lines 1-")
+        assert "pgup and pgdn show the rest" in terminal.text
+        terminal.press("\x1b[5~" * 9, then=" ".join(tokens[3:6]))
         terminal.press("1\r", then=f" {number} of 30")
 
 

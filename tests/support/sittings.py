@@ -8,9 +8,9 @@ from cp_tui.tui.screens.rounds.round import RoundScreen
 from tests.support.driving import Driven
 
 
-def annotating(study, name="ada"):
-    app = Driven(study, RoundScreen(RoundSitting(study, WORD, name)))
-    if "What to judge" in app.text:
+def annotating(study, name="ada", size=(80, 24)):
+    app = Driven(study, RoundScreen(RoundSitting(study, WORD, name)), size)
+    if "Welcome" in app.text:
         app.press("<enter>")
     return app
 

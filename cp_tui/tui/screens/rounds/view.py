@@ -126,7 +126,8 @@ class RoundView(ChoiceView[ItemDraft]):
             rows = [names]
         else:
             rows = [list(parts) for parts in zip(*(name.split(": ") for name in names), strict=True)]
-        rows.append([plain(self._column_heading(), "dim")] * len(models))
+        if not rows or not self.screen.has_class("-short"):  # There, the row is needed for the tenth candidate.
+            rows.append([plain(self._column_heading(), "dim")] * len(models))
         return for_labels, [BLANK_LINE.join(fit(cell, each) for cell in row) for row in rows]
 
     def _column_heading(self) -> str:
