@@ -4,6 +4,7 @@ Textual would pass them on through the queues of focused widgets, where one that
 reach the wrong item. So nothing that changes an answer runs in a widget's message handler.
 """
 
+import os
 import threading
 import time
 from collections.abc import Awaitable, Callable
@@ -34,7 +35,7 @@ class CpTuiApp(Keyed, App[None], inherit_bindings=False):
     BINDINGS = [key("ctrl+p", "palette", "commands", "list all that you can do now, and choose a theme", "^p")]
 
     def __init__(self, first: BaseScreen, study: Study) -> None:
-        super().__init__()
+        super().__init__(ansi_color="NO_COLOR" in os.environ or None)  # Otherwise Textual would turn all to black.
         self.study, self._first = study, first
         self.gate = Gate(self, study)
         self._pointer = Pointer(self)

@@ -66,11 +66,12 @@ LIGHT = Theme(
     dark=False,
     variables={"frame": "#b2b2b2", "on-colour": "#ffffff", "row": "#dadada", **_series(0.2, 0.38)},
 )
+# Of the terminal's own colours, only magenta can be read on both black and white.
 TERMINAL = replace(
     BUILTIN_THEMES["ansi-dark"],
     name="terminal",
     primary="ansi_magenta",
-    accent="ansi_cyan",
+    accent="ansi_magenta",
     variables={
         **BUILTIN_THEMES["ansi-dark"].variables,
         **dict.fromkeys(["frame", "row"], "ansi_default"),

@@ -6,6 +6,8 @@ import subprocess
 import time
 from pathlib import Path
 
+import pytest
+
 from cp_tui.study.storage.file import Study
 from tests.support.simulated import judge, stored
 from tests.support.terminal import CP_TUI

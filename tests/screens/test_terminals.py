@@ -103,6 +103,13 @@ def test_plain_terminals(simulated_study, screen, env, forbidden):
     assert not re.search(forbidden, terminal.output)
 
 
+def test_without_colour_text_has_the_terminals_own(simulated_study, screen):
+    simulated_study()
+    terminal = screen(env={"NO_COLOR": "1"})
+    cells = [cell for row in terminal.screen.buffer.values() for cell in row.values()]
+    assert {(cell.fg, cell.bg) for cell in cells} == {("default", "default")}
+
+
 def test_resizing(simulated_study, screen):
     simulated_study()
     terminal = screen()

@@ -109,6 +109,8 @@ class ExtractView(MarkingView[D]):
         before = _flat(passage[max(0, answer.start - around) : answer.start])
         while Content(before).cell_length > around:
             before = before[1:]
+        if len(before) < answer.start and " " in before:
+            before = before[before.index(" ") :]  # It would start in the middle of a word.
         after = _flat(passage[answer.end :][:room])
         line = Content.assemble((before.rjust(around), "dim"), (f"[{words}]", "bold"), (after, "dim"))
         return clickable(Content.assemble((f" {digit} ", "bold $accent"), fit(line, room), end), f"pick('{digit}')")

@@ -78,8 +78,8 @@ def _about_study(result: StudyComparison) -> list[str]:
             "skipped or flagged; all were kept, except where a claim sets them aside.",
             "Each item had weight one, shared among its answers, and the threshold was the smallest score at which "
             "the weight reached (n + 1) times the confidence.",
-            f"Set marks and probabilities were visible in {facts.marks_visible:,} judgments, whole sets were opened "
-            f"in {facts.viewed_sets:,}, and attention was shown in {facts.viewed_attention:,}.",
+            f"Set marks and probabilities were visible in {facts.marks_visible:,} judgments, the sets' members "
+            f"were in view in {facts.viewed_sets:,}, and attention was shown in {facts.viewed_attention:,}.",
         ]
     sentences += about_left_out(LeftOut(*(getattr(facts, name) for name in LeftOut._fields)))
     if result.provisional:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from cp_tui.tui.widgets.field import Field
 
 _SMALLEST_WIDTH, _SMALLEST_HEIGHT = 60, 20
-_USUAL_HEIGHT, _WIDE, _TALL = 24, 116, 36
+_USUAL_HEIGHT, _WIDE, _TALL = 22, 116, 36
 _ENLARGE = f"Enlarge the terminal\nto at least {_SMALLEST_WIDTH} by {_SMALLEST_HEIGHT}.\nOnly q works till then."
 # The letters of these actions are commands only where they work. Anywhere else they are a sign of stray text.
 _OCCASIONAL = ("choose", "mark", "passage")

@@ -137,4 +137,4 @@ class WholePassage(Reader):
     def body(self, width: int) -> Sequence[Content]:
         query = self._draft.query
         lines, _ = passage.in_its_passage(passage.text_of(query, self._draft.display), query.context, width, None)
-        return [*lines, BLANK_LINE, *paragraphs(passage.ABOUT, width)]
+        return [*passage.lines_above(self._draft.display, width), *lines, BLANK_LINE, *paragraphs(passage.ABOUT, width)]

@@ -51,11 +51,11 @@ class _ReviewView(ChoiceView[Dispute]):
     def beside(self, label: str) -> Content:
         given = self.draft.settled.opinions
         yes = [each.annotator for each in given if label in each.answer.labels]
-        if label == self.draft.known:
-            yes.append("the known answer")
         no = [] if self.draft.mode.picks_one else [each.annotator for each in given if each.rejects(label)]
         sides = [("yes: ", "$success", yes), ("no: ", "$error", no)]
         parts = [plain(side, style) + plain(", ".join(who)) for side, style, who in sides if who]
+        if label == self.draft.known:
+            parts.insert(0, plain("the known answer", "bold"))
         return Content("   ").join(parts).truncate(self._room_for_names, ellipsis=True) if parts else BLANK_LINE
 
     def remark(self) -> str:

@@ -245,7 +245,9 @@ class ChoiceView(AnswerView[D]):
     def draw_text(self, width: int, height: int) -> Drawn:
         query = self.draft.query
         sentence = passage.text_of(query, self.draft.display, self.shading)
-        lines, self.is_cut_short = passage.in_its_passage(sentence, query.context, width, height)
+        above = passage.lines_above(self.draft.display, width)
+        lines, self.is_cut_short = passage.in_its_passage(sentence, query.context, width, height - len(above))
+        lines = [*above, *lines]
         hint = f"{'esc esc ' if self.typing else ''}c shows the rest" if self.is_cut_short else ""
         if len(lines) + 2 <= height:
             lines = [BLANK_LINE, *lines]

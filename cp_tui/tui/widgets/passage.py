@@ -37,18 +37,22 @@ def _prose(query: Query, attention: Sequence[float] | None) -> Content:
 
 
 def text_of(query: Query, display: Display, attention: Sequence[float] | None = None) -> Content:
-    """With its line breaks, any second text, and the columns that are shown beside it."""
+    """With its line breaks and any second text."""
     if display.lines:
         first, *second = (_NEW_LINE.join(map(plain, text.split("\n"))) for text in display.lines)
     else:
         first, second = _prose(query, attention), [plain(query.pair)] if query.pair else []
-    text = (
-        Content.assemble(("A: ", "bold $primary"), first, "\n", ("B: ", "bold $primary"), *second) if second else first
-    )
+    if not second:
+        return first
+    return Content.assemble(("A: ", "bold $primary"), first, "\n", ("B: ", "bold $primary"), *second)
+
+
+def lines_above(display: Display, width: int) -> list[Content]:
+    """The other columns of a row, or the notes in a review."""
     if not display.beside:
-        return text
+        return []
     columns = (plain(f"{name}: ", "dim") + plain(cell, "bold") for name, cell in display.beside)
-    return _NEW_LINE.join([Content(glyph(" · ", " | ")).join(columns), BLANK_LINE, text])
+    return [*for_any_terminal(Content(glyph(" · ", " | ")).join(columns), width), BLANK_LINE]
 
 
 def _sides(context: Context) -> list[list[str]]:

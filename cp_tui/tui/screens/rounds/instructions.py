@@ -27,7 +27,7 @@ After r, a change to that item is kept but no longer counts. The study records w
 sets' members were in view."""
 _ABOUT_ATTENTION = """\
 Attention is a hint about where the model looked, not an explanation of its answer. Using a is recorded too."""
-ABOUT_DETAILS = "The last column has the levels whose sets hold each candidate. d hides it."
+ABOUT_DETAILS = "The last column is the level where a word joins or leaves the set. d hides it."
 
 
 def about_keys(draft: ItemDraft) -> str:

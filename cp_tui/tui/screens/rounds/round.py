@@ -74,7 +74,7 @@ class RoundScreen(AnswerScreen[ItemDraft]):
         draft = self.view.draft
         item = draft.card.item
         genre = f"Genre: {item.genre}" if item.genre and draft.query.asked else ""  # A text's may well be its answer.
-        return dotted("Practice, not counted" if item.role == "practice" else "", genre) or "The text"
+        return genre or "The text"
 
     def screen_before(self) -> BaseScreen | None:
         if not self.is_asking:
@@ -199,8 +199,9 @@ class RoundScreen(AnswerScreen[ItemDraft]):
             minutes = math.ceil(seconds * max(1, sitting.length - sitting.judged) / 60)
             state, pace = dotted(state, f"{duration(max(1, minutes))} left"), f"{seconds:.1f} s each"
         draft = self.view.draft
-        is_promised = draft.shows_models and draft.card.item.role != "practice"
-        sentence = promise.in_words(draft.card, draft.level) if is_promised else ""
+        sentence = promise.in_words(draft.card, draft.level) if draft.shows_models else ""
+        if draft.card.item.role == "practice":
+            sentence = "Practice, not counted"
         return Headline(place, state, sitting.judged / max(1, sitting.length), sentence, pace)
 
     def redraw(self) -> None:

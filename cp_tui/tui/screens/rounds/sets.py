@@ -38,7 +38,7 @@ def in_brief(task: Task, card: Card, level: Fraction, width: int, height: int) -
     lines, room = [], height // len(card.columns)
     for column in card.columns:
         share = column.held_as_hard(level) if card.is_calibrated else None
-        hard = [] if share is None or room < 4 else [plain(f"Held on {share:.0%} of items this hard.", "dim")]
+        hard = [] if share is None or room < 5 else [plain(f"Held on {share:.0%} of items this hard.", "dim")]
         rows = max(1, min(_MOST_LINES, room - len(hard) - 2))
         members = _readable(card, islice(column.members(level), rows * width // _SHORTEST_MEMBER))
         listed = wrapped(plain(column.why(level) or ", ".join(map(task.labels.name_of, members))), width - 2)
