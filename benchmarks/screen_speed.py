@@ -36,8 +36,7 @@ SIZES = ((80, 24), (160, 50))
 def sit(command, size, first, showing, tick=""):
     """One sitting: seconds to the first screen, megabytes, and the seconds and bytes of each Enter."""
     with Terminal(command, *size) as terminal:
-        start = terminal.wait_for(showing(first)) - terminal.started_at
-        terminal.settle(0.3)
+        start = terminal.time_until(showing(first))
         timed = []
         for number in range(first + 1, first + PRESSES + 1):
             terminal.send(tick)
@@ -83,7 +82,7 @@ def as_a_newcomer(path):
 
     def once():
         with Terminal([*CP_TUI, "annotate", "--study", path, "--annotator", next(names)]) as terminal:
-            return terminal.wait_for("What to judge") - terminal.started_at
+            return terminal.time_until("What to judge")
 
     return once
 

@@ -58,11 +58,12 @@ def open_the_screen(request: opening.AnnotateRequest) -> None:
 @options.study
 def review(task: Task | None, annotator: str | None, settled_too: bool, study: Path | None) -> None:
     """Settle disagreements, flags and notes, or search everyone's answers."""
+    from cp_tui.sittings import reviewing
     from cp_tui.tui import running
     from cp_tui.tui.screens.review import ReviewScreen
 
-    request = opening.ReviewRequest(study=study, task=task, annotator=annotator, settled_too=settled_too)
-    with opening.review(request) as sitting:
+    request = reviewing.ReviewRequest(study=study, task=task, annotator=annotator, settled_too=settled_too)
+    with reviewing.review(request) as sitting:
         if sitting and (sitting.disputes or (sys.stdin.isatty() and sys.stdout.isatty() and sitting.entries())):
             require_terminal()
             running.run(ReviewScreen(sitting), sitting.study)

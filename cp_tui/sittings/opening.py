@@ -1,11 +1,11 @@
-"""`annotate` and `review`: finding what a person should answer, and holding the study open meanwhile."""
+"""`annotate`: finding what a person should answer, and holding the study open meanwhile."""
 
 import getpass
 import os
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from functools import partial
+from typing import TYPE_CHECKING
 
 from cp_tui import paths
 from cp_tui.annotation.modes import Mode
@@ -13,19 +13,17 @@ from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
 from cp_tui.requests import TaskRequest
 from cp_tui.sittings import first_run
-from cp_tui.study.answering.reviewing import ReviewSitting
 from cp_tui.study.answering.sitting import Sitting
-from cp_tui.study.labelling import corpus, waiting
-from cp_tui.study.labelling.review import CorpusReview
-from cp_tui.study.labelling.sitting import CorpusSitting
-from cp_tui.study.labelling.standing import FINISHED
+from cp_tui.study.labelling import corpus
 from cp_tui.study.people.names import annotator_name
 from cp_tui.study.rounds import items
-from cp_tui.study.rounds.reviews import RoundReview
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import WORD
 from cp_tui.text.display import counted
+
+if TYPE_CHECKING:
+    from cp_tui.study.labelling.sitting import CorpusSitting
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,13 +43,8 @@ class AnnotateRequest(PersonRequest):
     corpus: str | None = None  # a copy of Brown, for the first run
 
 
-@dataclass(frozen=True, kw_only=True)
-class ReviewRequest(PersonRequest):
-    settled_too: bool = False
-
-
 @contextmanager
-def annotate(request: AnnotateRequest, require_screen: Callable[[], None]) -> Iterator[CorpusSitting | RoundSitting]:
+def annotate(request: AnnotateRequest, require_screen: Callable[[], None]) -> Iterator["CorpusSitting | RoundSitting"]:
     """An unfinished corpus comes before the study's items, unless the request names their task."""
     name, path, task = request.name(), request.path, request.task
     own_default = not request.study and path == paths.own_study()
@@ -62,9 +55,11 @@ def annotate(request: AnnotateRequest, require_screen: Callable[[], None]) -> It
         require_screen()
         labelling, tasks = corpus.find(study), items.tasks(study)
         if labelling and (not task or task.name == labelling.task.name):
+            from cp_tui.study.labelling import sitting, standing, waiting  # They would slow a round's start.
+
             has_items = labelling.task in tasks if task else bool(tasks)
-            if not has_items or not (task or waiting.progress(study).stage == FINISHED):
-                with closing(CorpusSitting(study, labelling, name)) as at_corpus:
+            if not has_items or not (task or waiting.progress(study).stage == standing.FINISHED):
+                with closing(sitting.CorpusSitting(study, labelling, name)) as at_corpus:
                     yield at_corpus
                 _report(at_corpus, labelling.noun)
                 return
@@ -89,23 +84,3 @@ def _report(sitting: Sitting, noun: str) -> None:
     say(f"{sitting.annotator} has judged {counted(sitting.judged, noun)}{where}.")
     if sitting.unsaved.kept_in:
         say(f"One answer could not be saved. It waits in {sitting.unsaved.kept_in} {again}.")
-
-
-@contextmanager
-def review(request: ReviewRequest) -> Iterator[ReviewSitting | None]:
-    """The first of the corpus and the tasks that has anything to settle, or else the first of all, to search in."""
-    with request.open() as study:
-        name, wanted, labelling = request.name(), request.task and request.task_in(study), corpus.find(study)
-        found: list[Callable[[], ReviewSitting]] = [
-            partial(RoundReview, study, task, name, request.settled_too)
-            for task in items.tasks(study)
-            if wanted in (None, task)
-        ]
-        if labelling and wanted in (None, labelling.task):
-            found.insert(0, partial(CorpusReview, study, labelling, name, request.settled_too))
-        begun = []
-        for start in found:
-            begun.append(start())
-            if begun[-1].disputes:
-                break
-        yield begun[-1] if begun and begun[-1].disputes else next(iter(begun), None)

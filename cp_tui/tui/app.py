@@ -45,7 +45,15 @@ class CpTuiApp(Keyed, App[None], inherit_bindings=False):
         for theme in themes.THEMES.values():
             self.register_theme(theme)
         has_few_colours = self.no_color or self.console.color_system not in ("256", "truecolor")
-        self.theme = themes.TERMINAL.name if has_few_colours else themes.remembered() or themes.DARK.name
+        self._start_with_theme(themes.TERMINAL.name if has_few_colours else themes.remembered() or themes.DARK.name)
+
+    def _start_with_theme(self, name: str) -> None:
+        """A change of theme parses the stylesheet again. Textual starts dark, so that one needs only its colours."""
+        if name == themes.DARK.name:
+            self.set_reactive(App.theme, name)
+            self.stylesheet.set_variables(self.get_css_variables())
+        else:
+            self.theme = name
 
     def get_theme_variable_defaults(self) -> dict[str, str]:
         return themes.DARK.variables

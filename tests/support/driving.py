@@ -5,6 +5,7 @@ import re
 import time
 
 from textual import events
+from textual._context import visible_screen_stack
 
 from cp_tui.tui.app import CpTuiApp
 from cp_tui.tui.terminal.held_keys import QUIET_SECONDS
@@ -55,6 +56,7 @@ class Driven:
         before = None
         while not self.app._exception:
             await self.pilot.pause(0)
+            visible_screen_stack.set(self.app._background_screens)  # as in Textual's own painting
             lines = self.app.screen._compositor.render_strips()
             self.drawn = "\n".join(line.text for line in lines)
             self.everything_drawn += self.drawn

@@ -71,6 +71,19 @@ class Terminal:
         self._stream.feed(data)
         return last - pressed, len(data)
 
+    def time_until(self, wanted, quiet=0.5):
+        """Seconds from the start until the screen showed `wanted`. The emulator gets the bytes afterwards."""
+        arrivals = []
+        while select.select([self.master], [], [], quiet if arrivals else 60)[0]:
+            arrivals.append((os.read(self.master, 1 << 16), time.perf_counter()))
+        shown_at = []
+        for data, moment in arrivals:
+            self.output += data
+            self._stream.feed(data)
+            if wanted in self.text:
+                shown_at.append(moment)
+        return (shown_at[0] if shown_at else self.wait_for(wanted)) - self.started_at
+
     def settle(self, seconds=0.15):
         while self.read(seconds):
             pass
