@@ -48,6 +48,7 @@ class Lines(Widget):
         return Content("\n").join(self._panel.drawn.lines)
 
     def on_resize(self) -> None:
+        self._panel.redraw()  # Only now is it known whether the lower edge must say that there is more.
         self._panel.scroll_to_what_matters()
 
 
@@ -72,6 +73,10 @@ class Panel(VerticalScroll, can_focus=False, inherit_bindings=False):
     @property
     def overflows(self) -> bool:
         return self.max_scroll_y > 0 if self._grows else len(self.drawn.lines) > self._room.height > 0
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        """Textual would measure the lines without the scrollbar's gutter, and so find room for too few."""
+        return super().get_content_height(container, viewport, width - self.styles.scrollbar_size_vertical)
 
     def drawn_for(self, room: Size) -> Drawn:
         """This is called during a layout, which itself repaints whatever has changed its size."""
