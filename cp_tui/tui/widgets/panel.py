@@ -74,6 +74,11 @@ class Panel(VerticalScroll, can_focus=False, inherit_bindings=False):
     def overflows(self) -> bool:
         return self.max_scroll_y > 0 if self._grows else len(self.drawn.lines) > self._room.height > 0
 
+    @property
+    def room_in_the_frame(self) -> int:
+        """The cells that a title or a subtitle may have."""
+        return self._room.width - 2
+
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         """Textual would measure the lines without the scrollbar's gutter, and so find room for too few."""
         return super().get_content_height(container, viewport, width - self.styles.scrollbar_size_vertical)

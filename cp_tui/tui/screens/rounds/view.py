@@ -23,6 +23,7 @@ _FIGURES = 15  # the cells for "in set" and "chance"
 _WIDEST_COLUMN, _NARROWEST_LABEL = 34, 14
 _SUGGESTION_LINES = 3
 _NO_SUGGESTIONS = "No suggestions for this one."
+_ON_HARD_ITEMS = "On items this hard, the promise held for: "
 
 
 class RoundView(ChoiceView[ItemDraft]):
@@ -178,9 +179,11 @@ class RoundView(ChoiceView[ItemDraft]):
         if set(shares) == {None} or not self.draft.card.is_calibrated:
             return ""
         cells = ["unknown" if share is None else f"{share:.0%}" for share in shares]
-        if len(cells) <= 2:  # More would not fit, and are in the order of the columns.
-            cells = [f"{model_title(column.name)} {cell}" for column, cell in zip(self._models, cells, strict=True)]
-        return f"On items this hard, the promise held for: {', '.join(cells)}"
+        named = [f"{model_title(column.name)} {cell}" for column, cell in zip(self._models, cells, strict=True)]
+        line = _ON_HARD_ITEMS + ", ".join(named)
+        if plain(line).cell_length <= self.choices.room_in_the_frame:
+            return line
+        return _ON_HARD_ITEMS + ", ".join(cells)  # They are in the order of the columns.
 
     # While there are no candidates
 
