@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from textual.content import Content
+from textual.geometry import Size
 from textual.widget import Widget
 
-from cp_tui.tui.text import plain, spread
+from cp_tui.tui.text import plain, spread, wrapped
 
 _WIDEST_BAR, _NARROWEST_BAR = 30, 6
 _NAME = Content.styled(" cp-tui ", "bold reverse $primary")
@@ -25,8 +26,17 @@ class Heading(Widget):
 
     def update(self, headline: Headline) -> None:
         if headline != self.headline:
+            rows_before = self._rows(self.size.width)
             self.headline = headline
-            self.refresh()
+            self.refresh(layout=self._rows(self.size.width) != rows_before)
+
+    def _rows(self, width: int) -> int:
+        """A promise ends in its conditions, so a long one gets another row unless the terminal is short."""
+        is_long = plain(self.headline.promise).cell_length >= width
+        return 3 if is_long and not self.screen.has_class("-short") else 2
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return self._rows(width)
 
     def render(self) -> Content:
         width, headline = self.size.width, self.headline
@@ -37,6 +47,8 @@ class Heading(Widget):
         promise, aside = plain(f" {headline.promise}"), plain(f"{headline.aside} ", "dim")
         second = spread(promise, aside, width) if promise.cell_length + aside.cell_length < width else promise
         first = spread(left, state, width).stylize_before("on $surface")
+        if self.size.height > 2:
+            return Content("\n").join([first, *wrapped(plain(headline.promise), width, indent=1)])
         return Content("\n").join([first, second.truncate(width, ellipsis=True)])
 
 
