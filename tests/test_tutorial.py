@@ -24,9 +24,9 @@ def answer_at_the_screen(terminal, known, count):
     terminal.wait_for("What to judge")
     shown = terminal.press("\r", then="Which label fits?")
     for number in range(1, count + 1):
-        above_the_labels = " ".join(shown.partition("Which label fits?")[0].split())
+        above_the_labels = " ".join(shown.partition("Which label fits?")[0].replace("│", " ").split())
         (text,) = (text for text in known if text in above_the_labels)
-        digit = re.search(rf"(?m)^ (\d) {known[text]} ", shown)[1]
+        digit = re.search(rf"(?m)^│  (\d) {known[text]} ", shown)[1]
         terminal.press(digit, then=f"you have answered {number}")
         shown = terminal.settle()
     terminal.send("q")

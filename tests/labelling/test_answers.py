@@ -61,7 +61,7 @@ def test_squads_json_comes_back_certified_and_a_table_reads_back_the_same(cli, w
 def test_a_long_passage_is_read_in_windows_and_people_pick_mark_or_find_none(cli, write, open_app, tmp_path):
     cli("label", write("in.json", json.dumps(squad("It rained all day long. " * 110, most=1))), "--task", "answers")
     app = open_app()
-    assert "(lines 1-" in app.text and "Pick a span" in app.press("<enter>")
+    assert app.front.view.passage.overflows and "pgdn" in app.text and "Pick a span" in app.press("<enter>")
     assert "A new stage" in app.press(re.search(r"(?m)^ (\d) .*, \[Ada Brook\] opened", app.text)[1])
     assert "»bakery in Leeds«" in " ".join(app.press("<enter>tbak<enter>>>").split())
     assert "Saved: bakery in Leeds" in app.press("<enter>")

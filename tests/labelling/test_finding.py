@@ -26,7 +26,13 @@ def reviewing(study, name):
 
 
 def count_on(screen):
-    return int(re.search(r"answers +(\d+) of", screen)[1])
+    return int(re.search(r"(\d+) of \d+\n (Your|Everyone's) answers", screen)[1])
+
+
+def text_on(app):
+    text = app.front.view.draft.query.text
+    assert text in app.text
+    return text
 
 
 def test_an_early_answer_is_found_and_changed_and_the_work_goes_on(table, opened, open_app):
@@ -34,10 +40,11 @@ def test_an_early_answer_is_found_and_changed_and_the_work_goes_on(table, opened
     first, *others = work(sitting := sit(study := opened(), "a"), answer=truly, most=30)
     sitting.close()
     app = open_app()
-    waiting = app.text.splitlines()[3]
+    waiting = text_on(app)
     assert count_on(app.press("/")) == 30 and count_on(app.press(f"row-{first.unit + 1}")) == 1
     assert "30 back" in app.press("<enter>") and f"You said: {truly(first)}" in app.text
-    assert app.press("4").splitlines()[3] == waiting
+    app.press("4")
+    assert text_on(app) == waiting
     assert LabellingState(study).settled[first.unit].answer.text() == "code_7"
 
     wanted = [each for each in others if truly(each) == "cooking" and "the" in each.query.text]
@@ -79,7 +86,8 @@ def test_the_doubted_list_has_the_slips_first_and_is_closed_while_sampling(table
     sitting.close()
     app = open_app()
     app.press("/" + "<tab>" * 4)
-    assert all(text in "".join(app.text.splitlines()[4:7]) for text in slips)
+    first_rows = app.text.partition("Chance")[2].splitlines()[1:4]
+    assert all(text in "".join(first_rows) for text in slips)
     work(sitting, answer=truly, until="sampling")
     assert "closed until the sample is complete" in app.press("") and count_on(app.text) == 0
 
@@ -142,24 +150,37 @@ def test_a_long_text_takes_the_spare_room_with_its_line_breaks_and_columns(table
         labels="yes\nno\n",
     )
     app = open_app()
-    assert "Title: A [title]" in app.text and "   Line 0 of it.\n   Line 1 of it." in app.text
-    assert "(lines 1-14 of 32" in app.text and "Line 29 of" in app.press("<pagedown><pagedown>")
+    assert "Title: A [title]" in app.text and "\nLine 0 of it.\nLine 1 of it." in app.text
+    assert "Line 10 of" in app.text and "Line 29 of" not in app.text and "pgdn" in app.text
+    assert "Line 29 of" in app.press("<pagedown><pagedown>")
 
 
 def test_the_help_has_markdown_guidelines_and_the_leads_examples(cli, table, opened, open_app, write):
     table()
     app = open_app()
-    text = app.text.splitlines()[3].strip()
+    text = text_on(app)
     app.press("3")
     reviewing(opened(), "lead").press("/<enter>+")
     cli("labels", "--example", "weather", "It pours.")
     cli("configure", "--guidelines", write("g.md", "## Rules\n* Be **quick** <b>\x1b[2J\n\nOne\nTwo"))
     app.resize(80, 90)
     shown = app.press("").replace("\n", "") + app.press("?")
-    assert re.search(r"• Be quick <b>\\x1b\[2J *\n *\n  One *\n  Two", shown) and "##" not in shown
+    assert re.search(r"• Be quick <b>\\x1b\[2J *\n *\n One *\n Two", shown) and "##" not in shown
     assert (
         re.search(rf"3 cooking +food and recipes\n +For example: {text}", shown) and "For example: It pours." in shown
     )
+
+
+def test_the_chosen_answer_in_the_list_stands_out_without_colour(label, opened, open_app, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    label()
+    for tag in ("INTJ", "SCONJ"):
+        work(sitting := sit(opened(), "a"), answer=lambda _, tag=tag: tag, most=1)
+        sitting.close()
+    app = open_app()
+    for keys, chosen in (("/", "SCONJ"), ("<down>", "INTJ")):
+        app.press(keys)
+        assert [tag for tag in ("INTJ", "SCONJ") if app.style_at(tag).reverse] == [chosen]
 
 
 def test_the_reviews_list_shows_who_differs(label, opened):

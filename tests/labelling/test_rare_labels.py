@@ -85,8 +85,8 @@ def test_the_model_never_gives_the_label_and_the_screen_counts_finds(cli, table,
     cli("export", "--labelled", out := tmp_path / "out.csv")
     assert "weather" not in {row[2] for row in tickets.read(out)}
     app = open_app()
-    assert "found 0" in app.text and "found 2 · goal: 95% recall" in app.press("212")
-    assert "found 1" in app.press("u1")
+    assert "Found 0" in app.text and "Found 2 · goal: 95% recall" in app.press("212")
+    assert "Found 1" in app.press("u1")
 
 
 def test_taking_finds_back_lowers_the_certified_recall(cli, search, status, opened):

@@ -12,7 +12,7 @@ from cp_tui.study.labelling import opinions, queue
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.storage.file import Study
 from tests.support import treebank
-from tests.support.treebank import answer_truly, row, save, sit, word_on, work
+from tests.support.treebank import answer_truly, row, save, shows_chances, sit, word_on, work
 
 
 def test_one_key_a_word_with_typing_skipping_and_undo(label, open_app):
@@ -55,7 +55,7 @@ def test_one_person_reaches_the_certificate_without_leaving(label, open_app):
             stages.append(app.press("<enter>"))
         else:
             answer_truly(app)
-    assert "sampling" in stages[0] and "fixed order" in stages[0] and not re.search(r"█|\.\d\d", stages[0])
+    assert "sampling" in stages[0] and "fixed order" in stages[0] and not shows_chances(stages[0])
     assert "at most 40 of the 400 words" in screen and "export --labelled" in screen
     assert "You said" in app.press("u") and "The corpus is labelled" in app.press("<enter>")
 
@@ -110,10 +110,13 @@ def test_any_script_keeps_the_rows_in_their_columns(label, open_app, word):
             f"{n}\t{word}{'ि' * (n % 2) * (word[0] == 'अ')}\t_\t_\t_\t_\t_\t_\t_\t_\n" for n in range(1, 90)
         )
     )
-    lines = (screen := open_app().text).split("\n")
-    assert max(sum(max(wcwidth(letter), letter in "ािीो") for letter in line) for line in lines) <= 80
+    app = open_app()
+    screen, lines = app.text, app.drawn.split("\n")
+    unpadded = [line.rstrip(" │─╮╯▁▂▃▄▅▆▇") for line in lines]
+    assert max(sum(max(wcwidth(letter), letter in "ािीो") for letter in line) for line in unpadded) <= 80
     assert word_on(screen).startswith(word[0]) and f"»{word_on(screen)}«" in screen and "\x1b" not in screen
-    assert len({len(line) for line in lines if re.match(r" \d [A-Z]", line)}) == 1
+    rows = [line for line in lines if re.match(r"│  \d [A-Z]", line)]
+    assert len(rows) == 9 and {len(line) for line in rows} == {80}
 
 
 def test_in_a_terminal_the_learner_runs_beside_a_fast_annotator(label, screen, cli):

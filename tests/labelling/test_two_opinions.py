@@ -11,7 +11,18 @@ from cp_tui.labelling.planning.planner import Planner
 from cp_tui.study.labelling import corpus, waiting
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.review import CorpusReview
-from tests.support.treebank import TAGS, answer_truly, column, givers, save, sit, slipping, take_turns, true_tag
+from tests.support.treebank import (
+    TAGS,
+    answer_truly,
+    column,
+    givers,
+    save,
+    shows_chances,
+    sit,
+    slipping,
+    take_turns,
+    true_tag,
+)
 
 THREE = {name: slipping(name, 0.08) for name in ("ada", "bo", "cy")}
 TWO = dict(list(THREE.items())[:2])
@@ -145,10 +156,10 @@ def test_suggestions_are_refused_wherever_opinions_must_be_blind(cli, label, ope
         "label", file, "--suggest", "--overlap", 2, "--study", tmp_path / "x.db"
     )
     assert "--suggest cannot go" in cli.refuses("label", file, "--overlap", 2)
-    assert re.search(r"█.* \.\d\d", (app := open_app()).press("1"))
+    assert re.search(r"\d% █", (app := open_app()).press("1")) and shows_chances(app.text)
     assert "suggestions in view" in cli.refuses("label", file, "--overlap", 2, "--no-suggest")
     cli("label", file, "--no-suggest")
-    assert not re.search(r"\.\d\d", app.press("2<enter>") + app.press("uu"))
+    assert not shows_chances(app.press("2<enter>")) and not shows_chances(app.press("uu"))
     assert "2 back" in app.text
     label("--overlap", 2, "--study", blind := tmp_path / "blind.db")
     cli("export", export := tmp_path / "sighted.jsonl")

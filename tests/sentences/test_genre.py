@@ -29,7 +29,7 @@ def test_a_blanks_screen_names_the_genre_of_its_text(cli, corpus, home):
     cli("prepare", "--items", 1, "--models", "bilstm", "--no-context")
     with Study.open(home / "study.db") as study:
         (item,) = items.of_task(study, WORD)
-    assert f"Genre: {item.genre} " in screen_text(home / "study.db")
+    assert f"Genre: {item.genre}" in map(str.strip, screen_text(home / "study.db").splitlines())
 
 
 def test_a_study_keeps_documents_whole_and_never_shows_the_answer(cli, corpus, home, tmp_path):
@@ -42,7 +42,7 @@ def test_a_study_keeps_documents_whole_and_never_shows_the_answer(cli, corpus, h
         assert roles.keys() <= {each.document for each in BROWN.splits("document").test}
         assert all(len(own) == 1 for own in roles.values()) and len(roles) > 30
         app = Driven(study, RoundScreen(sitting := RoundSitting(study, GENRE, "ada")))
-        heading = "\n".join(app.press("<enter>").splitlines()[:2])
+        heading = "\n".join(app.press("<enter>").splitlines()[:3])  # with the title of the text
         assert "approximately" in heading and not any(name in heading for name in GENRES.values())
         assert "Saved: Science fiction" in app.press("tspace<enter><enter>")
         sitting.close()

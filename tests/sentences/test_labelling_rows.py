@@ -125,7 +125,7 @@ def test_of_77_labels_nine_are_a_key_away_and_the_rest_are_typed(start, home):
         shown = app.press("<enter>")
         assert r"A: [b]I lost my card\x1b" in shown and "B: It is [/gone]" in shown and "word" not in shown
         assert " 1 lost_card" in shown and " 9 " in shown and max(map(len, shown.splitlines())) <= 80
-        assert " > a_very" in app.press("tvery<up>")
+        assert "\n> a_very" in app.press("tvery<up>")
         app.resize(60, 20)
         assert "number_7_of_them" in app.press("<ctrl+u>number 7")
         app.resize(80, 24)

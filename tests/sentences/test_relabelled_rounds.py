@@ -12,6 +12,7 @@ from cp_tui.tui.screens.review import ReviewScreen
 from cp_tui.tui.screens.rounds.round import RoundScreen
 from tests.support import tickets
 from tests.support.driving import Driven
+from tests.support.simulated import judge
 
 pytestmark = pytest.mark.slow
 ROWS = tickets.rows(("",))[:60]
@@ -23,12 +24,9 @@ def app(cli, write, home):
     labels = write("labels.txt", tickets.LABELS)
     cli("prepare", "--from", write("in.csv", tickets.table(ROWS)), "--labels", labels, "--freeze")
     with Study.open(home / "study.db") as study:
-        found = Driven(study, page := RoundScreen(RoundSitting(study, items.first_task(study), "a")))
-        found.press("<enter>")
-        for _ in range(24):
-            found.press(f"{list(tickets.TOPICS).index(dict(ROWS)[page.view.draft.query.text]) + 1}<enter>")
-        found.study, found.page = study, page
-        yield found
+        task = items.first_task(study)
+        judge(study, "a", 24, task, lambda draft, _: draft.ticked.add(dict(ROWS)[draft.query.text]))
+        yield Driven(study, RoundScreen(RoundSitting(study, task, "a")))
 
 
 def counts(cli):
@@ -44,12 +42,12 @@ def test_changes_withdraw_calibrations_keep_answers_and_ask_again(cli, app, tmp_
     assert counts(cli) == {"weather": before["weather"] + before["cooking"], "pets": before["code_7"]}
     assert "The labels have changed" in app.press("") and "Please look again" in app.press("<enter>")
     for _ in range(before["lost_card"]):
-        assert dict(ROWS)[app.page.view.draft.query.text] == "lost_card"
+        assert dict(ROWS)[app.first.view.draft.query.text] == "lost_card"
         app.press("4<enter>")
     assert "25 of 60" in app.text and counts(cli)["pets"] == before["code_7"] + before["lost_card"]
 
     cli("labels", "--add", "cards", "--description", "a lost or stolen bank card")
-    assert re.search(r"5 \[ \] cards", app.press("") + app.press("<enter>")) and app.page.view.draft.is_second_look
+    assert re.search(r"5 \[ \] cards", app.press("") + app.press("<enter>")) and app.first.view.draft.is_second_look
     for command in (
         ["recalibrate", "--target", "acceptable"],
         ["compare-models"],
@@ -63,10 +61,10 @@ def test_changes_withdraw_calibrations_keep_answers_and_ask_again(cli, app, tmp_
 
 def test_the_list_finds_and_changes_an_answer_and_a_note_reaches_review(cli, app, tmp_path):
     before = counts(cli)
-    assert re.search(rf"Your answers +{before['weather']} of 24", app.press("/label:weather"))
+    assert re.search(rf" {before['weather']} of 24\n Your answers", app.press("/label:weather"))
     app.press("<enter>munsure<enter>23<enter><escape><escape>")
     assert counts(cli)["weather"] == before["weather"] - 1 and "25 of 60" in app.text
     review = Driven(app.study, ReviewScreen(RoundReview(app.study, items.first_task(app.study), "lead")))
-    assert "a noted: unsure" in review.text and re.search("Everyone's answers +24 of 24", review.press("/"))
+    assert "a noted: unsure" in review.text and re.search(" 24 of 24\n Everyone's answers", review.press("/"))
     cli("export", "--labelled", out := tmp_path / "out.csv")
     assert [row[-2] for row in tickets.read(out)[1:] if row[-2]] == ["unsure"]

@@ -43,9 +43,8 @@ def test_names_match_whatever_their_case_and_the_screen_says_who(cli, simulated_
     work(path := simulated_study(overlap=2), Ada=3, ADA=2)
     assert people(cli) == {"Ada": 5}
     with Study.open(path) as study:
-        assert "| Ada | word | 6 of 30" in Driven(study, RoundScreen(RoundSitting(study, WORD, "ada"))).text.replace(
-            "·", "|"
-        )
+        heading = Driven(study, RoundScreen(RoundSitting(study, WORD, "ada"))).text.splitlines()[0]
+    assert "· Ada · word" in heading and heading.endswith(" 6 of 30")
 
 
 def test_two_names_become_one_person_and_stay_so(cli, simulated_study, tmp_path):

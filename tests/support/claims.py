@@ -29,6 +29,7 @@ def row_of(result, target, model="oracle"):
     return row
 
 
-def screen_text(path):
+def screen_text(path, keys=""):
+    """What a newcomer sees of the first item, after these keys."""
     with Study.open(path) as study:
-        return Driven(study, RoundScreen(RoundSitting(study, WORD, "newcomer"))).press("<enter>")
+        return Driven(study, RoundScreen(RoundSitting(study, WORD, "newcomer"))).press(f"<enter>{keys}")

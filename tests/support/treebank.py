@@ -96,11 +96,17 @@ def work(sitting, until="finished", answer=true_tag, most=10**6):
 
 
 def word_on(screen):
-    return re.search(r"Which tag for: (\S+)", screen)[1]
+    return re.search(r"Which tag for: ([^\s\u2800]+)", screen)[1]  # U+2800 fences off right-to-left text.
 
 
 def row(screen, number):
     return re.search(rf"^.{number} (\S+)", screen, re.MULTILINE)[1]
+
+
+def shows_chances(screen):
+    """The heading is left out, since the goal in it is a percentage too."""
+    below_the_heading = screen.split("\n", 2)[2]
+    return bool(re.search(r"█|\d%|chance", below_the_heading))
 
 
 def answer_truly(app):

@@ -85,9 +85,10 @@ def test_judgments_can_be_calibrated_so_that_hard_items_keep_the_promise(world):
 def test_the_screen_and_fill_give_an_item_the_same_set(cli, world, tmp_path):
     study = world().prepare(blanks(400))
     study.json("recalibrate", "--target", "original")
-    assert re.search(r"On items this hard, sets have kept their promise: oracle \d+%", screen_text(study.path))
+    assert re.search(r"On items this hard, the promise held for: oracle \d+%", screen_text(study.path, "d"))
     study.json("recalibrate", "--target", "original", "--group", "difficulty")
-    assert "by place and difficulty" in (screen := screen_text(study.path)) and "On items this hard" not in screen
+    screen = " ".join(screen_text(study.path, "d").split())
+    assert "by place and difficulty" in screen and "On items this hard" not in screen
     cli("export", export := tmp_path / "s.jsonl", "--study", study.path)
     cli("import", export, "--study", copy := tmp_path / "copy.db")
     with Study.open(copy) as opened:
@@ -105,7 +106,7 @@ def test_long_names_give_way_to_the_figures_for_hard_items(world):
     install_model("a-model-with-a-long-name")
     study = world().prepare(blanks(300), models="oracle,a-model-with-a-long-name")
     study.json("recalibrate", "--target", "original")
-    assert re.search(r"kept their promise: \d+%, \d+%\.", screen_text(study.path))
+    assert re.search(r"the promise held for: \d+%, \d+%", screen_text(study.path, "d"))
 
 
 def test_a_comparison_measures_the_grouped_sets_that_the_study_uses(cli, world):
@@ -188,7 +189,7 @@ def test_the_shipped_calibration_keeps_its_level_in_every_fifth_of_brown(cli, co
 @pytest.mark.parametrize("by", ["difficulty", "place"])
 def test_a_lead_can_give_the_screen_and_fill_browns_calibration_in_groups(cli, corpus, home, by):
     cli("prepare", "--items", 5, "--models", "bilstm", "--no-context")
-    assert re.search(r"On items this hard, .* BiLSTM \d+%", screen_text(study := home / "study.db"))
+    assert re.search(r"On items this hard, .* BiLSTM \d+%", screen_text(study := home / "study.db", "d"))
     assert "The screen now shows bilstm under calibration 2" in cli("prepare", "--items", 0, "--group", by).stderr
     assert {"place": "at each place", "difficulty": "by place and difficulty"}[by] in screen_text(study)
     assert [row["group"] for row in cli.json("calibrations")["calibrations"]] == [None, by]

@@ -35,10 +35,10 @@ def test_participants_get_no_answers_and_no_commands(world):
         app = Driven(opened, RoundScreen(RoundSitting(opened, WORD, "ada")))
         assert "Read from the top" in app.press("<enter>1<enter>")
         app.everything_drawn = ""
-        assert "show the corpus's answer" not in app.press("<enter>?<pagedown>")
+        assert "show the known answer" not in app.press("<enter>?<pagedown>")
         assert "Thank you" in app.press("<enter>1r") + app.press("<pagedown>1r")
         assert not any(
-            words in app.everything_drawn for words in ("corpus's word for", "cp-tui recalibrate", "show the corpus")
+            words in app.everything_drawn for words in ("known word for", "cp-tui recalibrate", "show the known")
         )
         assert not opened.value("SELECT count(*) FROM exposures")
 

@@ -80,7 +80,7 @@ def test_every_arm_takes_the_same_keys_and_shows_nothing_else(cli, corpus, home)
             shown.append("Suggested:" in app.text)
             assert "Saved: UH." in app.press("interjection<enter>")
         assert sorted(shown) == [False, True, True] and " 4 of 4" in app.press("<escape><escape>uvr")
-    assert "BiLSTM" not in app.everything_drawn and "corpus's" not in app.everything_drawn
+    assert "BiLSTM" not in app.everything_drawn and "known" not in app.everything_drawn
 
 
 def test_own_items_calibrate_on_the_half_that_people_never_see(cli, write):

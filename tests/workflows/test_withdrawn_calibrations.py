@@ -107,9 +107,10 @@ def test_a_round_whose_models_have_no_other_calibration_is_judged_without_sets(s
     study.recalibrate()
     run(study, "prepare", "--items", 0, "--models", "rival")
     assert "Round 1 now has no sets" in run(study, "annotators", "--exclude", "cy")
-    assert "% sets" not in screen_text(study.path)
+    shown = screen_text(study.path)
+    assert "1 [ ]" in shown and not any(sign in shown for sign in ("%", "sets", "in set"))
     study.judge(name="dee", count=5).recalibrate()
-    assert "90% sets" in screen_text(study.path)
+    assert "90% of sets hold" in screen_text(study.path)
 
 
 def test_an_erasure_leaves_a_frozen_round_frozen_and_frees_no_number(study):
