@@ -15,8 +15,12 @@ from hypothesis import settings
 from cp_tui import paths
 from cp_tui.cli import main
 from cp_tui.corpora import brown
+from cp_tui.labelling.planning.planner import Planner
 from cp_tui.predictors.core.kinds import KINDS
 from cp_tui.predictors.encoders import fetching
+from cp_tui.study.storage.file import Study
+from cp_tui.tui.screens.corpus.corpus import CorpusScreen
+from cp_tui.tui.screens.corpus.learner_process import LearnerProcess
 from tests.support import driving, treebank
 from tests.support import world as made_up
 from tests.support.loaded_models import LoadedModels
@@ -205,6 +209,26 @@ def label(cli, home, write, monkeypatch):
         return file
 
     return start
+
+
+@pytest.fixture
+def open_app(home, monkeypatch):
+    """Opens the default study's labelling for someone, past the introduction. The learner runs in this process."""
+    monkeypatch.setattr(
+        LearnerProcess, "start_if_wanted", lambda self, _: Planner(self._sitting.study).take_a_step_if_due()
+    )
+    opened = []
+
+    def start(name="a"):
+        opened.append(study := Study.open(home / "study.db"))
+        app = driving.Driven(study, CorpusScreen(treebank.sit(study, name)))
+        if "Welcome" in app.text:
+            app.press("<enter>")
+        return app
+
+    yield start
+    for study in opened:
+        study.close()
 
 
 @pytest.fixture

@@ -113,7 +113,7 @@ def test_a_study_can_hide_the_models_and_show_its_guidelines(cli, simulated_stud
         app.front.tell("")
         assert "out of sight" in app.press(key)
     assert " 2 of 30" in app.press("1<enter>")
-    assert not any(sign in app.everything_drawn for sign in ("BERT", "90%", "█"))
+    assert not any(sign in app.everything_drawn for sign in ("BERT", "90%", "in set", "●"))
     assert stored(path)[0].shown["marks_visible"] is False
 
 

@@ -65,7 +65,7 @@ def _around(sentence: Content, before: list[str], after: list[str], words: int) 
     start, end = " ".join(before[len(before) - kept_before :]), " ".join(after[: words - kept_before])
     more = glyph("…", "...")
     if start and (kept_before < len(before) or not start.lstrip('"')[:1].isupper()):
-        start = f"{more}{start}"
+        start = f"{more}{start.lstrip('.,;:!? ')}"
     if end and (words - kept_before < len(after) or end.rstrip('"')[-1:] not in ".!?"):
         end = f"{end}{more}"
     return Content.assemble((start and f"{start} ", "dim"), sentence, (end and f" {end}", "dim"))
