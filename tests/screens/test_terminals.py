@@ -7,6 +7,7 @@ import resource
 import shlex
 import shutil
 import socket
+import sqlite3
 import subprocess
 import time
 from pathlib import Path
@@ -74,11 +75,14 @@ def test_a_really_full_disk(tmp_path, screen):
     try:
         path = make_study(disk / "study.db", 30)
         terminal = screen("annotate", "--study", path)
+        reader = sqlite3.connect(path)  # While it reads, the log must grow, and cannot start again in its old space.
+        reader.executescript("BEGIN; SELECT count(*) FROM items")
         terminal.press("1\r", then=" 2 of 30")
         with pytest.raises(OSError, match="No space"):
             (disk / "filler").write_bytes(bytes(2**22))
         assert "2 [x] word1" in terminal.press("2\r", then="The disk is full")
         (disk / "filler").unlink()
+        reader.close()
         terminal.press("\r", then=" 3 of 30")
         assert len(read_judgments(path)) == 2
     finally:
