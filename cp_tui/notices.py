@@ -3,10 +3,19 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 T = TypeVar("T")
 Advance = Callable[[int], None]
+
+
+class Reading(NamedTuple):
+    """How a training run stands, for a line of its log or a point on its curves."""
+
+    stage: str  # A recipe may train several parts, one after another.
+    step: int
+    steps: int
+    figures: dict[str, float]  # "loss", and shares such as "word accuracy"
 
 
 class Listener:
@@ -14,6 +23,9 @@ class Listener:
 
     def say(self, message: str, routine: bool) -> None:
         """A `routine` message reports on work of unknown length, and most of those may be dropped."""
+
+    def measured(self, reading: Reading) -> None:
+        """A training run reports these as it goes."""
 
     def progress_bar(self, description: str, total: int, done: int) -> AbstractContextManager[Advance]:
         return nullcontext(lambda _: None)
@@ -34,6 +46,10 @@ def listening(listener: Listener) -> Iterator[None]:
 
 def say(message: str, routine: bool = False) -> None:
     _listener.get().say(message, routine)
+
+
+def measured(reading: Reading) -> None:
+    _listener.get().measured(reading)
 
 
 def progress_bar(description: str, total: int, done: int = 0) -> AbstractContextManager[Advance]:

@@ -15,6 +15,7 @@ import click
 from cp_tui.cli.printing import print_json
 from cp_tui.errors import CpTuiError, gpu_faults_explained
 from cp_tui.notices import listening
+from cp_tui.render.json_lines import JsonLines
 from cp_tui.render.stderr import StandardError
 from cp_tui.sittings import helpers
 from cp_tui.text.display import printable
@@ -56,8 +57,9 @@ def _tidy_when_terminated() -> Iterator[None]:
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        listener = JsonLines() if ctx.params["for_the_app"] else StandardError()
         try:
-            with listening(StandardError()), gpu_faults_explained(), _tidy_when_terminated():
+            with listening(listener), gpu_faults_explained(), _tidy_when_terminated():
                 return super().invoke(ctx)
         except BrokenPipeError:
             raise
@@ -65,7 +67,7 @@ class _Commands(click.Group):
             message = str(error)
             if isinstance(error, OSError) and error.filename:
                 message = f"Cannot use {error.filename}: {error.strerror}."
-            if ctx.params["errors_as_json"]:
+            if ctx.params["for_the_app"]:
                 print_json({"error": message})
             raise click.ClickException("\n".join(map(printable, message.split("\n")))) from error
 
@@ -90,10 +92,10 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(package_name="cp-tui")
 @click.option("--study", metavar="FILE", help="The study file. You can also give it after the command.")
-@click.option("--errors-as-json", is_flag=True, hidden=True, help="For the screen, which runs commands as helpers.")
+@click.option("--for-the-app", is_flag=True, hidden=True, help="Write results, errors and progress as lines of JSON.")
 @click.option("--helper-of", type=int, hidden=True, help="The id of the process that this one must not outlive.")
 @click.pass_context
-def main(context: click.Context, study: str | None, errors_as_json: bool, helper_of: int | None) -> None:
+def main(context: click.Context, study: str | None, for_the_app: bool, helper_of: int | None) -> None:
     """Annotate text in a terminal, and turn the answers into guarantees.
 
     In a round, people judge blanks, words or whole texts beside conformal prediction sets, and their judgments

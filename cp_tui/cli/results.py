@@ -8,7 +8,7 @@ import click
 
 from cp_tui import levels
 from cp_tui.cli import options
-from cp_tui.cli.printing import print_json, say_written
+from cp_tui.cli.printing import print_result, say_written
 from cp_tui.errors import CpTuiError
 from cp_tui.guarantees import ACCEPTABLE, Guarantee
 from cp_tui.requests import StudyRequest
@@ -35,7 +35,7 @@ def status(margin: float, as_json: bool, study: Path | None) -> None:
     from cp_tui.progress.report import status_report
 
     result = commands.status(StudyRequest(study=study), margin)
-    _print(result, status_report(result), as_json)
+    print_result(result, status_report(result), as_json)
 
 
 @click.command()
@@ -74,7 +74,7 @@ def recalibrate(
         since_brown=since_brown,
     )
     result = recalibrate(request)
-    _print(result, recalibration_report(result), as_json)
+    print_result(result, recalibration_report(result), as_json)
 
 
 @click.command("calibrations")
@@ -87,7 +87,7 @@ def list_calibrations(use: int | None, as_json: bool, study: Path | None) -> Non
     from cp_tui.sets.recalibrating.report import calibrations_report
 
     result = commands.listing(StudyRequest(study=study), use)
-    _print(result, calibrations_report(result), as_json)
+    print_result(result, calibrations_report(result), as_json)
 
 
 @click.command("compare-models")
@@ -175,7 +175,7 @@ def compare_models(
         result, report = comparison, comparison_report(readable, every_level=bool(wanted or count))
     # The files come first, since a reader such as `head` ends the command by closing its output.
     _write_files(report, files, WrittenFiles() if count else WrittenFiles.of(request.path))
-    _print(result, report, as_json, details)
+    print_result(result, report, as_json, details)
 
 
 def _write_files(report: "Report", files: dict[str, Path], record: WrittenFiles) -> None:
@@ -186,15 +186,6 @@ def _write_files(report: "Report", files: dict[str, Path], record: WrittenFiles)
         with destinations.writing_file(file, record) as output:
             write_report(report, form, output.scratch)
         say_written(file, output.kept)
-
-
-def _print(result: object, report: "Report", as_json: bool, details: bool = False) -> None:
-    from cp_tui.render.console import print_report
-
-    if as_json:
-        print_json(result)
-    else:
-        print_report(report, details)
 
 
 @click.command()

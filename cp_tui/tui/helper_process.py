@@ -22,7 +22,7 @@ class HelperProcess:
 
     def __init__(self, study: Study, task: Task, *arguments: str, may_use_a_gpu: bool = False) -> None:
         flags = ["--study", str(study.path), "--task", task.name]
-        command = helpers.command("--errors-as-json", *arguments, *flags)
+        command = helpers.command("--for-the-app", *arguments, *flags)
         pipe = subprocess.PIPE
         # A helper for each of a room of annotators would fill any GPU. Of a study's learners, only one runs at a time.
         environment = os.environ | ({} if may_use_a_gpu else {"CP_TUI_DEVICE": "cpu"})
@@ -37,7 +37,8 @@ class HelperProcess:
         if request is not None:
             with suppress(BrokenPipeError):  # Its last line, read below, says why it has gone.
                 print(json.dumps(request), file=process.stdin, flush=True)
-        if not (line := process.stdout.readline()):
+        line = next((each for each in process.stdout if not each.startswith('{"notice"')), "")
+        if not line:
             raise CpTuiError(f"The models stopped, with status {process.wait()}.", "`cp-tui doctor` may show why.")
         reply = json.loads(line)
         if "error" in reply:

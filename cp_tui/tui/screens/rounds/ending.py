@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Callable, Sequence
 
+import msgspec
 from textual.content import Content
 
 from cp_tui import paths
@@ -73,7 +74,7 @@ class Ending(LastScreen):
 
     def _read_effect(self, helper: HelperProcess) -> None:
         try:
-            self._effect = _describe(helper.answer(Recalibration), self._sitting.task.labels.noun)
+            self._effect = _describe(msgspec.convert(helper.answer(dict)["result"], Recalibration), self._sitting.task.labels.noun)
         except CpTuiError as error:
             self._effect = str(error)
 
