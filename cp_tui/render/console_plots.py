@@ -1,6 +1,7 @@
 """A report's plots, drawn in characters."""
 
 import math
+from collections.abc import Iterable
 from itertools import cycle, zip_longest
 
 import plotext
@@ -20,7 +21,7 @@ _LINES_OF_CURVES, _LINES_OF_FRAME = 9, 4
 
 def lines(plot: Plot, width: int) -> list[Text]:
     """The legend and the panels. Curves stand two abreast, and a panel with categories has the whole width."""
-    markers = dict(zip(plot.legend, cycle(_MARKERS)))
+    markers = markers_for(plot.legend)
     found = [_legend(plot, markers)]
     half = max(_NARROWEST, min(width // 2 - 1, _WIDEST))
     curves = [_curves(panel, markers, half) for panel in plot.drawn_panels if not panel.y.categories]
@@ -35,6 +36,21 @@ def lines(plot: Plot, width: int) -> list[Text]:
     return found
 
 
+def markers_for(names: Iterable[str]) -> dict[str, str]:
+    return dict(zip(names, cycle(_MARKERS)))
+
+
+def joined_curves(panel: PlotPanel, markers: dict[str, str], width: int, height: int) -> list[Text]:
+    """Lines through the points, with no frame or title, for a widget that has its own."""
+    plotext.clear_figure()
+    plotext.theme("clear")
+    plotext.limit_size(False, False)
+    plotext.plot_size(width, height)
+    plotext.frame(False)
+    _add_curves(panel, markers, width, "braille" if unicode_terminal() else ".")
+    return _finish()
+
+
 def _legend(plot: Plot, markers: dict[str, str]) -> Text:
     legend = Text(f"{printable(plot.title)}:", "bold")
     for name, title in plot.legend.items():
@@ -47,6 +63,11 @@ def _legend(plot: Plot, markers: dict[str, str]) -> Text:
 def _curves(panel: PlotPanel, markers: dict[str, str], width: int) -> list[Text]:
     """Intervals are left out, since bands of characters would hide the points."""
     _begin(panel.y, width, _LINES_OF_CURVES)
+    _add_curves(panel, markers, width)
+    return _finish()
+
+
+def _add_curves(panel: PlotPanel, markers: dict[str, str], width: int, joined_by: str = "") -> None:
     across, up = [], []
     for line in panel.references:
         # plotext's own lines lie up to a row off, which would move points to the wrong side of them.
@@ -58,7 +79,11 @@ def _curves(panel: PlotPanel, markers: dict[str, str], width: int) -> list[Text]
     for series in panel.series:
         xs = [_place(panel.x, point.x) for point in series.points]
         ys = [_place(panel.y, point.y) for point in series.points]
-        plotext.scatter(xs, ys, marker=markers[series.name], color=_rgb(colour_of(series.name)))
+        colour = _rgb(colour_of(series.name))
+        if joined_by:
+            plotext.plot(xs, ys, marker=joined_by, color=colour)
+        marked = slice(-1, None) if joined_by else slice(None)  # A line needs a marker only at its end.
+        plotext.scatter(xs[marked], ys[marked], marker=markers[series.name], color=colour)
         across += xs
         up += ys
     plotext.yticks(*_even_ticks(panel.y, min(up), max(up)))
@@ -66,7 +91,6 @@ def _curves(panel: PlotPanel, markers: dict[str, str], width: int) -> list[Text]
         plotext.xticks(*_even_ticks(panel.x, min(across), max(across)))
     else:
         plotext.xticks(*_round_ticks(min(across), max(across)))
-    return _finish()
 
 
 def _categories(panel: PlotPanel, markers: dict[str, str], width: int) -> list[Text]:
@@ -134,7 +158,8 @@ def _even_ticks(axis: Axis, low: float, high: float) -> tuple[list[float], list[
     places = _spread(low, high, 5)
     if axis.logarithmic:
         return places, [formatting.size(10**place) for place in places]
-    return places, [f"{place:.0f}" for place in places]
+    decimals = 0 if high - low >= 4 else 1 if high - low >= 0.4 else 2
+    return places, [f"{place:.{decimals}f}" for place in places]
 
 
 def _round_ticks(low: float, high: float) -> tuple[list[float], list[str]]:

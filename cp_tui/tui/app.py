@@ -9,7 +9,7 @@ import threading
 import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import cast
+from typing import NamedTuple, cast
 
 from textual import events
 from textual.app import App
@@ -18,8 +18,10 @@ from textual.widget import AwaitMount
 
 from cp_tui.errors import CpTuiError
 from cp_tui.study.storage.file import Study
+from cp_tui.tasks import Task
 from cp_tui.tui import themes
 from cp_tui.tui.bindings import Keyed, key
+from cp_tui.tui.desk import PEOPLE, Desk
 from cp_tui.tui.screens.base import BaseScreen
 from cp_tui.tui.terminal import filters, keyboard, right_to_left
 from cp_tui.tui.terminal.gate import Gate
@@ -27,16 +29,27 @@ from cp_tui.tui.terminal.held_keys import HOLD_SECONDS, QUIET_SECONDS
 from cp_tui.tui.terminal.pointer import Pointer
 
 
-class CpTuiApp(Keyed, App[None], inherit_bindings=False):
+class Next(NamedTuple):
+    """What to annotate once the app has closed."""
+
+    study: Path
+    task: Task
+
+
+class CpTuiApp(Keyed, App[Next], inherit_bindings=False):
     CSS_PATH = Path(__file__).with_name("app.tcss")
     AUTO_FOCUS = None
     # Textual's own palette searches in the background, so a quick Enter could run a stale match.
     ENABLE_COMMAND_PALETTE = False
     BINDINGS = [key("ctrl+p", "palette", "commands", "list all that you can do now, and choose a theme", "^p")]
+    BINDINGS += [
+        key("ctrl+t,tab", "next_tab(1)", "", "go to the next tab; so does tab, where it is free", "^t"),
+        key("shift+tab", "next_tab(-1)"),
+    ]
 
-    def __init__(self, first: BaseScreen, study: Study) -> None:
+    def __init__(self, first: BaseScreen, study: Study, desk: Desk | None = None) -> None:
         super().__init__(ansi_color="NO_COLOR" in os.environ or None)  # Otherwise Textual would turn all to black.
-        self.study, self._first = study, first
+        self.study, self.desk, self._first = study, desk, first
         self.gate = Gate(self, study)
         self._pointer = Pointer(self)
         self._own_filters = filters.for_this_terminal()
@@ -150,12 +163,45 @@ class CpTuiApp(Keyed, App[None], inherit_bindings=False):
     def close_all(self) -> None:
         for screen in reversed(self._open_screens):
             screen.closed()
+        if self.desk:
+            self.desk.stop_every_job()
 
     def leave(self) -> None:
         self.gate.is_leaving = True
         self.exit()
 
+    def leave_for(self, study: Path, task: Task) -> None:
+        self.gate.is_leaving = True
+        self.exit(Next(study, task))
+
+    def tabs_of(self, screen: BaseScreen) -> tuple[str, ...]:
+        return self.desk.tabs if self.desk and screen.tab else ()
+
+    async def go_to_tab(self, tab: str) -> None:
+        """Any tab that this person may not have leads to the screen for answering."""
+        assert self.desk
+        with self.batch_update():
+            self.front.put_aside()
+            while self.front is not self._first:
+                await self.close_screen(quietly=True)
+            if tab in self.desk.tabs and tab != self.desk.home:
+                await self.open_screen(self.desk.screen_for(tab))
+            else:
+                await self._first.shown()
+
+    async def action_next_tab(self, step: int) -> None:
+        tabs, now = self.tabs_of(self.front), self.front.tab
+        await self.go_to_tab(tabs[(tabs.index(now) + step) % len(tabs)] if now in tabs else PEOPLE)
+
+    async def action_run_errand(self, tab: str, action: str = "") -> None:
+        if tab != self.front.tab:
+            await self.go_to_tab(tab)
+        if action and tab == self.front.tab:
+            await self.front.perform(action)
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action in ("next_tab", "run_errand"):
+            return bool(self.tabs_of(self.front)) and not self.front.typing
         return action != "palette" or not self.front.has_class("-over")
 
     async def action_palette(self) -> None:

@@ -13,7 +13,8 @@ from cp_tui.errors import CpTuiError
 from cp_tui.study.storage import backups, soundness
 from cp_tui.study.storage.connection import Damaged
 from cp_tui.study.storage.file import Study
-from cp_tui.tui.app import CpTuiApp
+from cp_tui.tui.app import CpTuiApp, Next
+from cp_tui.tui.desk import Desk
 from cp_tui.tui.screens.base import BaseScreen
 from cp_tui.tui.terminal import keyboard
 
@@ -22,8 +23,8 @@ _FIRST_BACKUP_SECONDS = 5
 _BACKUP_CHECK_SECONDS = 60
 
 
-def run(first: BaseScreen, study: Study) -> None:
-    app, has_ended = CpTuiApp(first, study), threading.Event()
+def run(first: BaseScreen, study: Study, desk: Desk | None = None) -> Next | None:
+    app, has_ended = CpTuiApp(first, study, desk), threading.Event()
     setattr(linux_driver, "getincrementaldecoder", lambda _: keyboard.Decoder)  # noqa: B010  # Textual has no hook.
     threading.Thread(target=_exit_when_the_terminal_is_gone, args=[app], daemon=True).start()
     threading.Thread(target=_keep_backups, args=[app, has_ended], daemon=True).start()
@@ -41,6 +42,7 @@ def run(first: BaseScreen, study: Study) -> None:
             backups.back_up_if_due(study.path)
     if app.return_code:
         raise SystemExit(app.return_code)
+    return app.return_value
 
 
 def _exit_when_the_terminal_is_gone(app: CpTuiApp) -> None:

@@ -16,14 +16,18 @@ def _variable(colour: str) -> str:
     return f"series-{colour.removeprefix('#').lower()}"
 
 
+def colour_style(colour: str) -> str:
+    return f"${_variable(colour)}"
+
+
 def model_style(name: str) -> str:
     """A model has the hue that it has in plots, made light or dark enough for the theme."""
-    return f"${_variable(colours.colour_of(name))}"
+    return colour_style(colours.colour_of(name))
 
 
 def type_style(number: int) -> str:
     """For the labels of a list, by their place in it."""
-    return f"${_variable(colours.DISTINCT[number % len(colours.DISTINCT)])}"
+    return colour_style(colours.DISTINCT[number % len(colours.DISTINCT)])
 
 
 def _series(least: float, most: float) -> dict[str, str]:

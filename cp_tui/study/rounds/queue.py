@@ -139,6 +139,13 @@ class RoundQueue:
         return self._study.value(sql, **self._me) + self._study.settings.to_come.get(self._me["task"], 0)
 
 
+def has_more_for(study: Study, task: Task, annotator: str) -> bool:
+    mine = "EXISTS (SELECT 1 FROM claims WHERE item = items.uid AND annotator = :annotator)"
+    sql = f"""SELECT 1 FROM items WHERE task = :task AND NOT {IS_RETIRED}
+              AND (overlap > {_PLACES_FILLED} AND {_NOT_MINE} OR {mine}) LIMIT 1"""
+    return bool(study.value(sql, task=task.name, annotator=annotator))
+
+
 def unfinished(study: Study, task: Task) -> set[str]:
     """The items that still lack some of their judgments, of those that count."""
     sql = f"SELECT uid FROM items WHERE task = ? AND {_COUNTED} AND overlap > {_PLACES_FILLED}"

@@ -34,13 +34,6 @@ class RoundSitting(AnnotatorSitting[ItemDraft]):
         self._names: dict[str, str] = {}
         self._texts: dict[str, Described] = {}
 
-    @property
-    def is_the_leads(self) -> bool:
-        """Whether it is their own study, and no round of it is meant for participants."""
-        if not self.study.is_own or self.study.value("SELECT 1 FROM items WHERE overlap > 1 LIMIT 1"):
-            return False
-        return all(each.shows_models and not each.locked for each in rounds.of_task(self.study, self.task))
-
     def modes_known(self) -> set[Mode]:
         """The modes in which this annotator has answered lately."""
         sql = """SELECT DISTINCT mode FROM (SELECT item FROM finished WHERE annotator = :name AND task = :task

@@ -15,6 +15,7 @@ from cp_tui.study.answering.refusals import Overtaken
 from cp_tui.study.answering.sitting import D, Sitting
 from cp_tui.study.storage.connection import Busy
 from cp_tui.tui.bindings import key
+from cp_tui.tui.desk import ANNOTATE
 from cp_tui.tui.screens import side
 from cp_tui.tui.screens.base import BaseScreen
 from cp_tui.tui.screens.readers import NOTICE_SECONDS, ChangedLabels, Help, WholePassage
@@ -46,6 +47,7 @@ class AnswerScreen(BaseScreen, Generic[D]):
     """A subclass has its own bindings between ANSWER_KEYS and LAST_KEYS, which is their order in the footer."""
 
     ADVANCING = ("skip", "flag")
+    tab = ANNOTATE
     records = True
     while_waiting = "Only q works meanwhile, and a finished answer is kept if you leave."
     shows_everyone = False
@@ -94,7 +96,8 @@ class AnswerScreen(BaseScreen, Generic[D]):
     @property
     def about_the_help(self) -> str:
         guidelines = " It also shows your lab's guidelines." if self.sitting.settings.guidelines else ""
-        return f"Press ? at any time for help.{guidelines}"
+        tabs = " Ctrl+T leads to your results." if self.host.tabs_of(self) else ""
+        return f"Press ? at any time for help.{guidelines}{tabs}"
 
     def receipt(self, draft: D, answer: Answer) -> str:
         words = answer.text(lambda label: draft.spellings.get(label) or self.sitting.task.labels.name_of(label))
@@ -298,6 +301,9 @@ class AnswerScreen(BaseScreen, Generic[D]):
     def _stop_the_clock(self) -> None:
         if self.is_asking:
             self.view.draft.stop_clock()
+
+    def put_aside(self) -> None:
+        self._stop_the_clock()
 
     def stop_keys_typed_ahead(self, why: str) -> None:
         self.tell(why, failed=True)

@@ -32,6 +32,8 @@ def _works(node: DOMNode, action: str) -> bool:
 
 class BaseScreen(Keyed, Screen[None], inherit_bindings=False):
     records = False  # whether its keys store answers, which stray text must not do
+    tab: str | None = None  # the one that it belongs to, if the other tabs can be reached from it
+    text_advice = "To type an answer, pause and press t."
     while_waiting = "Only q works meanwhile."
 
     def __init__(self) -> None:
@@ -103,6 +105,9 @@ class BaseScreen(Keyed, Screen[None], inherit_bindings=False):
         """Called a few times a second while it is in front. True if it has changed."""
         return False
 
+    def put_aside(self) -> None:
+        """Called when another tab is about to cover it."""
+
     def closed(self) -> None:
         """Called once, when it or the app closes."""
 
@@ -114,7 +119,7 @@ class BaseScreen(Keyed, Screen[None], inherit_bindings=False):
 
     def redraw(self) -> None:
         """Bring the widgets up to date. The app calls this after every key."""
-        self._heading.update(self.headline())
+        self._heading.update(self.headline()._replace(tabs=self.host.tabs_of(self), tab=self.tab))
         self._message_line.update(self.message, self.failed)
         self.set_focus(self.field, scroll_visible=False)  # It only shows the cursor. No key goes by focus.
         in_the_footer = [each.binding for each in self.active_bindings.values() if each.binding.show]

@@ -14,7 +14,7 @@ from cp_tui.study.answering.sitting import Sitting
 from cp_tui.text.display import dotted, printable
 from cp_tui.text.query import BLANK
 from cp_tui.tui.bindings import key
-from cp_tui.tui.helper_process import HelperProcess
+from cp_tui.tui.helper_process import HelperProcess, about
 from cp_tui.tui.screens.base import BaseScreen
 from cp_tui.tui.text import abridged, chance
 from cp_tui.tui.widgets.field import Field, FieldRow
@@ -119,7 +119,7 @@ class FindScreen(BaseScreen):
     def _ask_the_model(self) -> None:
         self._search.chances = self._sitting.stored_chances()
         if self._search.chances is None and not self._helper:
-            self._helper = helper = HelperProcess(self._sitting.study, self._sitting.task, "learn", "--doubts")
+            self._helper = helper = HelperProcess("learn", "--doubts", *about(self._sitting.study, self._sitting.task))
             self.host.in_background(lambda: self._wait_for(helper))
         if self._search.chances is None:
             self._obstacle = "The model is checking each answer against all the others..."

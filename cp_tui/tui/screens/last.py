@@ -21,7 +21,7 @@ class LastScreen(Reader):
     def __init__(self, beneath: AnswerScreen, more: str) -> None:
         """`more` says what Enter looks for."""
         super().__init__()
-        self.beneath, self.more = beneath, more
+        self.beneath, self.more, self.tab = beneath, more, beneath.tab
         self.tell(beneath.message)
 
     def reworded(self, binding: Binding) -> Binding:

@@ -1,8 +1,10 @@
-"""Writing a note on the unit that is on screen."""
+"""One line of typing over another screen: a note on its unit, or the name of a file."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.containers import Vertical
 
 from cp_tui import limits
@@ -13,21 +15,24 @@ from cp_tui.tui.widgets.footer import KeyFooter
 
 
 class NoteScreen(BaseScreen):
-    """The unit stays in view, with a field over the last lines."""
+    """That screen stays in view, with a field over the last lines."""
 
     DEFAULT_CLASSES = "-over"
     BINDINGS = [
-        key("enter", "finish", "save the note", shown_as="enter"),
+        key("enter", "finish", "save", shown_as="enter"),
         key("escape", "give_up", "cancel", shown_as="esc esc"),
     ]
 
-    def __init__(self, present: str, save: Callable[[str], None]) -> None:
+    def __init__(self, present: str, save: Callable[[str], None], prompt: str = "Your note:", verb: str = "save the note") -> None:
         super().__init__()
-        self._present, self._save = present, save
-        self._row = FieldRow("Your note:", limits.NOTE_CHARACTERS)
+        self._present, self._save, self._verb = present, save, verb
+        self._row = FieldRow(prompt, limits.NOTE_CHARACTERS)
 
     def compose(self) -> ComposeResult:
         yield Vertical(self._message_line, self._row, KeyFooter(), id="note")
+
+    def reworded(self, binding: Binding) -> Binding:
+        return replace(binding, description=self._verb) if binding.action == "finish" else binding
 
     def opened(self) -> None:
         self.field.reset(self._present)

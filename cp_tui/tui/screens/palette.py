@@ -32,7 +32,13 @@ def _commands(screen: BaseScreen) -> list[_Command]:
             words = binding.tooltip[0].upper() + binding.tooltip[1:]
             shown = screen.app.get_key_display(binding)
             found.setdefault(binding.action, _Command(words, binding.action, shown, binding.description))
-    return [*found.values(), *(_Command(f"Theme: {name}", f"use_theme('{name}')") for name in themes.THEMES)]
+    desk = screen.host.desk if screen.host.tabs_of(screen) else None
+    errands = [
+        _Command(errand.words, f"run_errand('{errand.tab}', '{errand.action}')")
+        for errand in (desk.errands if desk else ())
+        if errand.action not in found
+    ]
+    return [*found.values(), *errands, *(_Command(f"Theme: {name}", f"use_theme('{name}')") for name in themes.THEMES)]
 
 
 class PaletteScreen(BaseScreen):

@@ -107,7 +107,7 @@ class Help(Reader):
     caption = "Help"
 
     def __init__(
-        self, about: BaseScreen, guidelines: str, text: str, labels: LabelSet, takes_letters: bool, labels_first: bool
+        self, about: BaseScreen, guidelines: str, text: str, labels: LabelSet | None = None, takes_letters: bool = False, labels_first: bool = False
     ) -> None:
         super().__init__()
         described = {each.binding.action: each.binding for each in reversed(about.active_bindings.values())}
@@ -121,7 +121,7 @@ class Help(Reader):
             shown = plain(self.app.get_key_display(binding).ljust(_KEY_COLUMN), "bold $accent")
             keys += hanging(shown, plain(binding.tooltip), width)
         parts = [keys, list(paragraphs(self._words, width))]
-        if self._labels.closed:
+        if self._labels and self._labels.closed:
             parts.insert(0 if self._labels_first else len(parts), every_label(self._labels, width, self._takes_letters))
         return [*guidelines_in(self._guidelines, width), *(line for part in parts for line in (*part, BLANK_LINE))]
 

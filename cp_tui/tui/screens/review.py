@@ -13,6 +13,7 @@ from cp_tui.tasks.label_list import EXAMPLE, Change
 from cp_tui.tasks.own_labels import is_own
 from cp_tui.text.display import counted, dotted, shortened
 from cp_tui.tui.bindings import key
+from cp_tui.tui.desk import REVIEW
 from cp_tui.tui.screens.answering import ANSWER_KEYS, LAST_KEYS, AnswerScreen
 from cp_tui.tui.text import BLANK_LINE, plain
 from cp_tui.tui.widgets.choice_view import ChoiceView
@@ -71,6 +72,7 @@ class ReviewScreen(AnswerScreen[Dispute]):
         *LAST_KEYS,
     ]
     ADVANCING = ("skip", "retire")
+    tab = REVIEW
     sitting: ReviewSitting
     while_waiting = "Only q works meanwhile."
     shows_everyone = True

@@ -109,8 +109,8 @@ class Gate:
     def _ignore_text(self, now: float, pasted: bool) -> None:
         self._text_guard.start(now, pasted)
         if not self.waiting:
-            advice = "To type an answer, pause and press t."
-            self._app.front.tell(f"That looked like text, so it was ignored. {advice}", failed=True)
+            front = self._app.front
+            front.tell(f"That looked like text, so it was ignored. {front.text_advice}", failed=True)
 
     async def paste(self, text: str) -> None:
         """Pasted text is only ever text: outside a typing field its letters would be commands."""

@@ -11,7 +11,7 @@ from cp_tui.tui.text import with_commands_marked
 # Where the footer is too narrow, these actions leave it in this order. The help has them all.
 _SPARE = (
     *("all_like_it", "note", "details", "find", "flag", "move", "palette", "sets", "scroll", "back", "skip"),
-    *("begin_jump", "unmark", "stretch", "start_typing"),
+    *("begin_jump", "unmark", "stretch", "start_typing", "write_report", "export", "next_tab", "next_target"),
 )
 
 

@@ -13,7 +13,7 @@ from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.text.display import counted, model_title
 from cp_tui.text.slurs import masked
 from cp_tui.tui.bindings import key
-from cp_tui.tui.helper_process import HelperProcess
+from cp_tui.tui.helper_process import HelperProcess, about
 from cp_tui.tui.screens.readers import SCROLL_KEYS, Reader
 from cp_tui.tui.screens.rounds.promise import ShownLevel
 from cp_tui.tui.text import paragraphs
@@ -35,7 +35,7 @@ class TryScreen(Reader):
         super().__init__()
         self._noun, self._level = sitting.task.labels.noun, level
         self._row = FieldRow("Text:", limits.SENTENCE_CHARACTERS)
-        self._helper = HelperProcess(sitting.study, sitting.task, "fill-server")
+        self._helper = HelperProcess("fill-server", *about(sitting.study, sitting.task))
         self._is_waiting, self._show_slurs = False, sitting.settings.show_slurs
         self._asked = ""
         self._reply = f"{sitting.task.scope.tip} Your text is not recorded, and counts towards nothing."
