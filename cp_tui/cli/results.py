@@ -110,6 +110,7 @@ def list_calibrations(use: int | None, as_json: bool, study: Path | None) -> Non
 @options.words
 @click.option("--labelled", "--labeled", is_flag=True, help="In a study with rounds too: report on its corpus.")
 @click.option("--details", is_flag=True, help="Also print other levels, plots, examples, criteria and groups.")
+@click.option("--with-items", is_flag=True, hidden=True, help="For the app: add the finished items, and every level.")
 @options.show_slurs
 @options.as_json
 @click.option("--html", type=options.FILE, help="Write one self-contained page with plots and methods.")
@@ -131,6 +132,7 @@ def compare_models(
     words: str | None,
     labelled: bool,
     details: bool,
+    with_items: bool,
     show_slurs: bool,
     as_json: bool,
     html: Path | None,
@@ -141,6 +143,7 @@ def compare_models(
     """Put the models' sets side by side, or give a labelling's results for each label."""
     from cp_tui.sets.comparing import comparing
     from cp_tui.sets.comparing.report import comparison_report
+    from cp_tui.sets.comparing.results import without_items
     from cp_tui.sets.comparing.tables import with_slurs_masked
     from cp_tui.study.storage import destinations
 
@@ -164,6 +167,8 @@ def compare_models(
         words=words,
         labelled=labelled,
         with_growth=bool(html),
+        with_items=with_items or bool(html),
+        whole_grid=with_items,
     )
     of_a_labelling = comparing.of_a_labelling(request)
     if of_a_labelling:
@@ -172,7 +177,8 @@ def compare_models(
     else:
         comparison, slurs_wanted = comparing.compare(request)
         readable = comparison if slurs_wanted or show_slurs else with_slurs_masked(comparison)
-        result, report = comparison, comparison_report(readable, every_level=bool(wanted or count))
+        result = readable if with_items else without_items(comparison)
+        report = comparison_report(readable, every_level=bool(wanted or count))
     # The files come first, since a reader such as `head` ends the command by closing its output.
     _write_files(report, files, WrittenFiles() if count else WrittenFiles.of(request.path))
     print_result(result, report, as_json, details)

@@ -25,6 +25,7 @@ from cp_tui.requests import TaskRequest, require_a_task_with_context
 from cp_tui.sets import scoring
 from cp_tui.sets.comparing import comparison, on_study
 from cp_tui.sets.comparing.comparison import ModelEntry
+from cp_tui.sets.comparing.ranking import Ranks
 from cp_tui.sets.comparing.results import Comparison, CorpusComparison
 from cp_tui.sets.evaluation import corpus_cases, word_classes
 from cp_tui.sets.evaluation.corpus_cases import Method
@@ -42,6 +43,8 @@ class CompareRequest(TaskRequest):
     source: str | None = None
     wanted: Sequence[Fraction] = ()  # the confidence levels to report
     with_growth: bool = False
+    with_items: bool = False
+    whole_grid: bool = False  # If true, the curves have every level that the screen offers.
     labelled: bool = False
     group: str | None = None
     count: int | None = None  # sentences of the corpus's test split. The fields below apply only to those.
@@ -92,7 +95,8 @@ def compare(request: CompareRequest) -> tuple[Comparison, bool]:
         task.require_a_grouping(by)
         snapshot = scoring.scored_snapshot(study, catalog, task, request.models)
         chosen = on_study.answered_evidence(snapshot, request.guarantee, request.source)
-        result = on_study.compare(study, catalog, snapshot, chosen, request.wanted, request.with_growth, by)
+        extras = on_study.Extras(request.with_growth, request.with_items, request.whole_grid)
+        result = on_study.compare(study, catalog, snapshot, chosen, request.wanted, extras, by)
         return result, study.settings.show_slurs
 
 
@@ -143,6 +147,8 @@ def _entry(
     stored = corpus_scores.obtain(model, task, task.scope.scored_count, ranked=True, drawing=method.drawing, by=by)
     method = replace(method, grouping=difficulty.grouping_for(model, task, by, method.drawing))
     calibration = corpus_cases.calibration(model, task, stored, method)
+    ranks = Ranks()
+    cases = ranks.noting(corpus_cases.cases(model, task, chosen, method))
     return ModelEntry(
         model=model.name,
         fingerprint=model.fingerprint,
@@ -150,5 +156,6 @@ def _entry(
         basis=Basis(Source(corpus.title), originals=True),
         calibrated_on=corpus.name,
         calibration=calibration,
-        evaluation=evaluate(corpus_cases.cases(model, task, chosen, method), calibration, curve, stored.on_ranks()),
+        evaluation=evaluate(cases, calibration, curve, stored.on_ranks()),
+        ranks=ranks,
     )

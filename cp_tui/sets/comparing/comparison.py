@@ -14,6 +14,7 @@ from cp_tui.conformal.calibration import Calibration
 from cp_tui.conformal.intervals import share_interval
 from cp_tui.figures import Interval
 from cp_tui.guarantees import Guarantee
+from cp_tui.sets.comparing import ranking
 from cp_tui.sets.comparing.results import (
     Comparison,
     ComparisonRow,
@@ -21,6 +22,7 @@ from cp_tui.sets.comparing.results import (
     CurvePoint,
     Difference,
     ExampleSet,
+    HeadToHead,
     ShownExample,
 )
 from cp_tui.sets.evaluation import chance, criteria, groups
@@ -45,6 +47,7 @@ class ModelEntry:
     calibrated_on: str
     calibration: Calibration
     evaluation: Evaluation
+    ranks: ranking.Ranks
     provisional: bool = False
     judged: Sequence[StudyCase] = ()  # These are the test cases, if they come from people's judgments.
 
@@ -81,6 +84,7 @@ def compare(task: Task, entries: Sequence[ModelEntry], shown: Sequence[Fraction]
             if earlier.guarantee is later.guarantee
             for level in shown
         ],
+        head_to_head=list(_head_to_head(entries)),
         curves=[_curve(entry) for entry in entries],
         groups=[row for each, _ in by_group for row in each],
         small_groups=[row for _, merged in by_group for row in merged],
@@ -141,6 +145,14 @@ def _difference(first: ModelEntry, second: ModelEntry, level: Fraction) -> Diffe
     )
 
 
+def _head_to_head(entries: Sequence[ModelEntry]) -> Iterator[HeadToHead]:
+    for guarantee, alike in groupby(entries, key=lambda entry: entry.guarantee):
+        pairs = list(combinations(alike, 2))
+        for earlier, later in pairs:
+            found = ranking.tally(later.ranks, earlier.ranks, len(pairs))
+            yield HeadToHead(**asdict(found), target=guarantee.name, models=[later.model, earlier.model])
+
+
 def _accuracy_bounds(first: Evaluation, second: Evaluation) -> Interval | None:
     one, other = criteria.accuracy_bounds(first.outcomes), criteria.accuracy_bounds(second.outcomes)
     if not one or not other or one.judged == other.judged == 1:
@@ -158,6 +170,8 @@ def _curve(entry: ModelEntry) -> Curve:
             coverage_interval=found.coverage_interval,
             mean_size_interval=found.mean_size_interval,
             top_k=found.top_k.k if found.top_k else None,
+            median_size=found.median_size,
+            everything=found.everything,
         )
         for level, found in figures.items()
     ]
@@ -182,8 +196,8 @@ def _examples(entries: Sequence[ModelEntry], level: Fraction) -> Iterator[ShownE
 def _example_set(evaluation: Evaluation, number: int, level: Fraction) -> ExampleSet:
     members = sorted(
         (score, label)
-        for group, ranking in evaluation.examples[number].rankings.items()
-        for score, label in zip(ranking.scores.tolist(), ranking.best(_EXAMPLE_LABELS), strict=False)
+        for group, ranked in evaluation.examples[number].rankings.items()
+        for score, label in zip(ranked.scores.tolist(), ranked.best(_EXAMPLE_LABELS), strict=False)
         if score <= evaluation.calibration_of(group).threshold(level)
     )
     sets = evaluation.levels[level].sets

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import UNSET
@@ -18,8 +19,9 @@ from cp_tui.predictors.core import corpus_scores
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.training.recipes import ADAPTER
 from cp_tui.sets import scoring
-from cp_tui.sets.comparing import comparison
+from cp_tui.sets.comparing import comparison, item_results
 from cp_tui.sets.comparing.comparison import ModelEntry
+from cp_tui.sets.comparing.ranking import Ranks
 from cp_tui.sets.comparing.results import Comparison, Growth, GrowthPoint, StudyComparison
 from cp_tui.sets.evaluation import grouping, sources, stored_calibrations, study_cases
 from cp_tui.sets.evaluation.agreement import agreement
@@ -39,23 +41,34 @@ from cp_tui.study.storage.file import Study
 _GROWTH_POINTS = 10
 
 
+class Extras(NamedTuple):
+    """The parts of a comparison that are made only on request."""
+
+    growth: bool = False
+    items: bool = False
+    whole_grid: bool = False
+
+
 def compare(
     study: Study,
     catalog: Catalog,
     snapshot: Snapshot,
     chosen: Sequence[Evidence],
     wanted: Sequence[Fraction],
-    with_growth: bool,
+    extras: Extras,
     by: str = "",
 ) -> StudyComparison:
     """Guarantees about people are calibrated afresh on the judgments so far. Nothing here changes the screen.
 
     Without `by`, each target is grouped as the study last calibrated it.
     """
-    task, with_growth = snapshot.task, with_growth and not by
+    task, with_growth = snapshot.task, extras.growth and not by
     shown = sorted(set(wanted)) or levels.around(task.confidence)
     curve, main = comparison.curve_levels(shown), comparison.main_level(task, shown)
+    if extras.whole_grid:
+        curve = sorted({*curve, *levels.GRID})
     entries, growth = [], []
+    by_target: dict[str, list[tuple[ModelEntry, Sequence[StudyCase]]]] = {each.guarantee.name: [] for each in chosen}
     for evidence, model in product(chosen, snapshot.models):
         guarantee = evidence.guarantee
         cases = study_cases.cases(evidence, model)
@@ -74,15 +87,20 @@ def compare(
             calibrated_on=calibrated_on,
             calibration=calibration,
             evaluation=evaluate(tested, calibration, curve, on_ranks),
+            ranks=Ranks.of(cases),
             provisional=evidence.provisional,
             judged=tested,
         )
         entries.append(entry)
+        by_target[guarantee.name].append((entry, cases))
         if growing is not None:
             growth.append(Growth(model.name, guarantee.name, [_point(tested, early, main) for early in growing]))
     used = snapshot.only(*(evidence.source for evidence in chosen))
     result = comparison.compare(task, entries, shown, FROM_STUDY)
     result.notes += _adapter_verdicts(result) + caveats(chosen, used)
+    items = []
+    for evidence in chosen if extras.items else ():
+        items += item_results.of_a_target(evidence, by_target[evidence.guarantee.name], curve)
     return StudyComparison(
         **asdict(result),
         drawing=study_models.drawing_of(task, study.settings).description,
@@ -96,6 +114,8 @@ def compare(
             if each.trial
         ],
         growth=growth if with_growth else UNSET,
+        items=items if extras.items else UNSET,
+        item_levels=[float(level) for level in curve] if extras.items else UNSET,
     )
 
 

@@ -9,10 +9,14 @@ from cp_tui.text.display import model_title
 _CONFIDENCE = Axis("Confidence %")
 
 
-def plots(result: Comparison, target: str) -> list[Plot]:
+def curves_plot(result: Comparison, target: str) -> Plot:
+    """Coverage and mean set size against the level, for each model."""
     curves = [curve for curve in result.curves if curve.target == target]
+    return Plot(f"{target}, by confidence in %", [_coverage(curves), _size(curves)])
+
+
+def further_plots(result: Comparison, target: str) -> list[Plot]:
     every = [
-        Plot(f"{target}, by confidence in %", [_coverage(curves), _size(curves)]),
         Plot(f"{target}, by judged calibration items", [_growth(result, target)]),
         Plot(f"{target}, by genre", [_genres(result, target)]),
     ]

@@ -1,11 +1,13 @@
 """The report of a comparison."""
 
+from fractions import Fraction
+
 from msgspec import UNSET
 
 from cp_tui.figures import BY_ANNOTATOR
 from cp_tui.guarantees import guarantee_named
 from cp_tui.render import formatting
-from cp_tui.render.report import Paragraph, Record, Report, Section, Visibility, with_ends
+from cp_tui.render.report import Paragraph, Record, Report, Section, Table, Visibility, with_ends
 from cp_tui.sets.comparing import methods, plots, set_tables, tables
 from cp_tui.sets.comparing.results import Comparison, ComparisonRow, StudyComparison, trials_in
 from cp_tui.sets.comparing.set_tables import coverage_in_words, size_in_words
@@ -32,6 +34,17 @@ def comparison_report(result: Comparison, every_level: bool = False) -> Report:
         ],
         records=[_record(result, row) for row in result.rows],
     )
+
+
+def at_level(result: Comparison, target: str, level: float | Fraction) -> Table:
+    """Each model's sets at one of the levels that `levels_in` gives."""
+    rows = []
+    for curve in result.curves:
+        for point in curve.points:
+            if (curve.target, point.confidence) == (target, float(level)):
+                rows.append([model_title(curve.model), *set_tables.brief_cells(point)])
+    title = f"{formatting.level(float(level))} sets, on {tables.tested_on(result, target)}"
+    return Table(title, ["Model", *set_tables.BRIEF_HEADER], rows)
 
 
 def _verdict(result: Comparison) -> list[str]:
@@ -95,7 +108,10 @@ def _in_detail(result: Comparison) -> list[Section]:
     shown = Visibility.IN_DETAIL
     sections = []
     for target in result.claims:
-        main_tables, own_plots = tables.main_tables(result, target), plots.plots(result, target)
+        main_tables, own_plots = (
+            tables.main_tables(result, target),
+            [plots.curves_plot(result, target), *plots.further_plots(result, target)],
+        )
         sections.append(Section(heading=f"Target: {target}", tables=main_tables, plots=own_plots, shown=shown))
     sections.append(Section(heading="Further tables", tables=tables.further_tables(result), shown=shown))
     if isinstance(result, StudyComparison):

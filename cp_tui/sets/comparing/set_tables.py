@@ -7,6 +7,7 @@ from cp_tui.figures import FEWEST_TO_READ, GroupRow, SetFigures
 from cp_tui.guarantees import GUARANTEES, guarantee_named
 from cp_tui.render import formatting
 from cp_tui.render.report import Table
+from cp_tui.sets.comparing.results import CurvePoint
 from cp_tui.tasks import task_named
 from cp_tui.text.display import model_title
 
@@ -18,7 +19,23 @@ ACCEPTED_KEY = (
     "Accepted is the share of set members that people accept. People judged only some, so it is given as bounds, "
     "with the share that they judged."
 )
+BRIEF_HEADER = ["Typical size", "Mean size", "Covered %"]
 Figures = tuple[str, float, SetFigures]  # a model's name, a confidence level and the figures for them
+
+
+def brief_cells(figures: SetFigures | CurvePoint) -> list[str]:
+    """The cells under BRIEF_HEADER."""
+    if figures.everything:
+        sizes = ["everything" if figures.everything > 0.5 else "-", "everything"]
+    else:
+        sizes = [typical_size(figures), formatting.size(figures.mean_size)]
+    if figures.everything == figures.coverage == 1:
+        return [*sizes, "100 (trivially)"]
+    return [*sizes, formatting.share_with_interval(figures.coverage, figures.coverage_interval)]
+
+
+def typical_size(figures: SetFigures | CurvePoint) -> str:
+    return "-" if figures.median_size is None else f"{figures.median_size:,.10g}"
 
 
 def size_in_words(figures: SetFigures, task: str) -> str:

@@ -9,9 +9,16 @@ from cp_tui.guarantees import guarantee_named
 from cp_tui.render import formatting
 from cp_tui.render.report import Table
 from cp_tui.sets.comparing import set_tables
-from cp_tui.sets.comparing.results import Comparison, ComparisonRow, ExampleSet, ShownExample
+from cp_tui.sets.comparing.results import (
+    Comparison,
+    ComparisonRow,
+    ExampleSet,
+    ItemResult,
+    ShownExample,
+    StudyComparison,
+)
 from cp_tui.sets.evaluation.results import Gap
-from cp_tui.text.display import model_title
+from cp_tui.text.display import counted, model_title
 from cp_tui.text.slurs import masked
 
 _ABOUT_CRITERIA = (
@@ -48,6 +55,11 @@ def _rows_by_level(result: Comparison, target: str) -> list[ComparisonRow]:
 
 def at_main_level(result: Comparison, target: str) -> list[ComparisonRow]:
     return [row for row in result.rows if (row.target, row.confidence) == (target, result.main_confidence)]
+
+
+def tested_on(result: Comparison, target: str) -> str:
+    row = at_main_level(result, target)[0]
+    return counted(row.n, "test item") + (" (provisional)" if row.provisional else "")
 
 
 def brief_sets(result: Comparison, target: str, every_level: bool) -> Table:
@@ -148,7 +160,19 @@ def with_slurs_masked(result: Comparison) -> Comparison:
         shown = {name: replace(found, labels=list(map(masked, found.labels))) for name, found in example.sets.items()}
         return replace(example, answers=list(map(masked, example.answers)), sets=shown)
 
+    if isinstance(result, StudyComparison) and result.items:
+        result = replace(result, items=list(map(_masked_item, result.items)))
     return replace(result, examples=list(map(readable, result.examples)))
+
+
+def _masked_item(item: ItemResult) -> ItemResult:
+    return replace(
+        item,
+        known=item.known and masked(item.known),
+        accepted=list(map(masked, item.accepted)),
+        rejected=list(map(masked, item.rejected)),
+        models={name: replace(found, best=masked(found.best)) for name, found in item.models.items()},
+    )
 
 
 def _examples(result: Comparison, target: str) -> list[Table]:

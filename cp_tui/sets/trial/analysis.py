@@ -10,14 +10,14 @@ import numpy as np
 
 from cp_tui.conformal import randomisation
 from cp_tui.conformal.intervals import share_interval
-from cp_tui.sets.trial.results import Arm, Effect, Trial, TrialProgress
+from cp_tui.sets.trial.results import LEVEL, Arm, Effect, Trial, TrialProgress
 from cp_tui.study.rounds.arms import ARMS, CONFORMAL, NO_HELP, TOP_K
 from cp_tui.study.rounds.items import Item
 from cp_tui.study.rounds.rounds import Round
 from cp_tui.study.rounds.snapshot import Snapshot
 from cp_tui.text.display import counted, model_title
 
-LEVEL, POWER, DIFFERENCE = 0.05, 0.8, 0.05
+POWER, DIFFERENCE = 0.8, 0.05
 PAIRS = ((CONFORMAL, TOP_K), (CONFORMAL, NO_HELP), (TOP_K, NO_HELP))
 _FEWEST_FOR_AN_ESTIMATE = 100
 _FEWEST_FOR_AN_INTERVAL = 30  # Each arm needs this many judgments for a normal interval.

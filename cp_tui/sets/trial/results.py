@@ -4,6 +4,8 @@ from msgspec import Struct
 
 from cp_tui.figures import Interval
 
+LEVEL = 0.05  # of significance
+
 
 class Arm(Struct):
     arm: str

@@ -2,8 +2,7 @@
 
 from cp_tui.render import formatting
 from cp_tui.render.report import Section, Table
-from cp_tui.sets.trial.analysis import LEVEL
-from cp_tui.sets.trial.results import Effect, Trial, TrialProgress
+from cp_tui.sets.trial.results import LEVEL, Effect, Trial, TrialProgress
 from cp_tui.text.display import counted, model_title
 
 
