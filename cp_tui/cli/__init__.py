@@ -12,6 +12,7 @@ from typing import Any
 
 import click
 
+from cp_tui.cli.option_groups import GroupedHelp
 from cp_tui.cli.printing import print_json
 from cp_tui.errors import CpTuiError, gpu_faults_explained
 from cp_tui.notices import listening
@@ -33,7 +34,7 @@ _GROUPS = {
 
 
 def _commands_in(module: str) -> list[click.Command]:
-    return importlib.import_module(f"cp_tui.cli.{module}").COMMANDS
+    return [GroupedHelp.of(command) for command in importlib.import_module(f"cp_tui.cli.{module}").COMMANDS]
 
 
 def every_command() -> Iterator[click.Command]:

@@ -46,6 +46,7 @@ def status(margin: float, as_json: bool, study: Path | None) -> None:
 @options.group("Calibrate each grade of difficulty, or each place in a sentence, separately.")
 @click.option("--dry-run", is_flag=True, help="Show the effect without storing a calibration.")
 @click.option("--since-brown", is_flag=True, help="Compare with Brown's calibration instead of the one in use.")
+@click.option("--details", is_flag=True, help="Also print other levels, top-k lists, groups and every note.")
 @options.as_json
 @options.study
 def recalibrate(
@@ -56,6 +57,7 @@ def recalibrate(
     group: str | None,
     dry_run: bool,
     since_brown: bool,
+    details: bool,
     as_json: bool,
     study: Path | None,
 ) -> None:
@@ -74,7 +76,7 @@ def recalibrate(
         since_brown=since_brown,
     )
     result = recalibrate(request)
-    print_result(result, recalibration_report(result), as_json)
+    print_result(result, recalibration_report(result, every_level=bool(wanted)), as_json, details)
 
 
 @click.command("calibrations")
@@ -109,7 +111,7 @@ def list_calibrations(use: int | None, as_json: bool, study: Path | None) -> Non
 @options.context_with_help("With --items: the models as a new study has them, with or without the passage.")
 @options.words
 @click.option("--labelled", "--labeled", is_flag=True, help="In a study with rounds too: report on its corpus.")
-@click.option("--details", is_flag=True, help="Also print other levels, plots, examples, criteria and groups.")
+@click.option("--details", is_flag=True, help="Also print other targets and levels, plots, examples and every note.")
 @click.option("--with-items", is_flag=True, hidden=True, help="For the app: add the finished items, and every level.")
 @options.show_slurs
 @options.as_json
@@ -167,7 +169,7 @@ def compare_models(
         words=words,
         labelled=labelled,
         with_growth=bool(html),
-        with_items=with_items or bool(html),
+        with_items=with_items or details or bool(html or latex),
         whole_grid=with_items,
     )
     of_a_labelling = comparing.of_a_labelling(request)
@@ -178,7 +180,7 @@ def compare_models(
         comparison, slurs_wanted = comparing.compare(request)
         readable = comparison if slurs_wanted or show_slurs else with_slurs_masked(comparison)
         result = readable if with_items else without_items(comparison)
-        report = comparison_report(readable, every_level=bool(wanted or count))
+        report = comparison_report(readable, every_level=bool(wanted))
     # The files come first, since a reader such as `head` ends the command by closing its output.
     _write_files(report, files, WrittenFiles() if count else WrittenFiles.of(request.path))
     print_result(result, report, as_json, details)

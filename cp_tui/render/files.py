@@ -5,10 +5,13 @@ import io
 from collections.abc import Callable
 from pathlib import Path
 
-from cp_tui.render import latex
-from cp_tui.render.report import Report
+from cp_tui.render import fitting, latex
+from cp_tui.render.report import Report, Table
 from cp_tui.study.storage.connection import to_json
 from cp_tui.tables.formulas import is_formula
+
+_PAGE_WIDTH = 96  # So many digits fit the HTML page, in the widest of the usual system fonts.
+_FEWEST_FOR_CONTENTS = 3
 
 
 def spreadsheet_cell(value: object) -> object:
@@ -44,7 +47,16 @@ def as_html(report: Report) -> str:
     from cp_tui.render.page_plots import pictures
 
     environment = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True)
-    return environment.get_template("page.html").render(report=report, pictures=pictures)
+    sections = report.shown_sections(details=True)
+    headings = [(number, section.heading) for number, section in enumerate(sections, start=1) if section.heading]
+    contents = headings if len(headings) >= _FEWEST_FOR_CONTENTS else []
+    page = environment.get_template("page.html")
+    return page.render(report=report, sections=sections, contents=contents, pictures=pictures, fitted=_fitted)
+
+
+def _fitted(table: Table) -> list[Table]:
+    """A table that is wider than the page is divided, so that none scrolls sideways."""
+    return [part.table for part in fitting.parts(table, _PAGE_WIDTH, gap=3)] if table.rows else [table]
 
 
 DRAWERS: dict[str, Callable[[Report], str]] = {"html": as_html, "csv": as_csv, "latex": latex.as_latex}

@@ -55,8 +55,8 @@ def mean_size(figures: SetFigures) -> str:
     return _with_interval(figures.mean_size, figures.mean_size_interval, lambda each: size(each, figures.mean_size))
 
 
-def median_size(figures: SetFigures) -> str:
-    return "-" if figures.median_size is None else f"{figures.median_size:,.10g}"
+def median_size(value: float | None) -> str:
+    return "-" if value is None else f"{value:,.10g}"
 
 
 def easy_and_hard(figures: SetFigures | TopK | None) -> str:

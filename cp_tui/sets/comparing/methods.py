@@ -35,6 +35,12 @@ def paragraph(result: Comparison) -> str:
             f"Their claim is: {promise}",
         ]
     whole = _kept_whole(result)
+    if result.head_to_head:
+        items = "calibration and test items" if isinstance(result, StudyComparison) else "test items"
+        sentences.append(
+            f"Models were compared on the {items} by the rank that they gave the answer, in an exact two-sided sign "
+            f"test with one vote a {whole}, ties left out, and Bonferroni's correction for the pairs of models."
+        )
     sentences += [
         "Top-k lists were calibrated by the same rule, on ranks.",
         "Intervals are at 95%. Those for sizes and their differences are percentiles of 1,000 Bayesian-bootstrap "

@@ -19,7 +19,7 @@ from cp_tui.predictors.core import corpus_scores
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.training.recipes import ADAPTER
 from cp_tui.sets import scoring
-from cp_tui.sets.comparing import comparison, item_results
+from cp_tui.sets.comparing import cautions, comparison, item_results
 from cp_tui.sets.comparing.comparison import ModelEntry
 from cp_tui.sets.comparing.ranking import Ranks
 from cp_tui.sets.comparing.results import Comparison, Growth, GrowthPoint, StudyComparison
@@ -97,7 +97,8 @@ def compare(
             growth.append(Growth(model.name, guarantee.name, [_point(tested, early, main) for early in growing]))
     used = snapshot.only(*(evidence.source for evidence in chosen))
     result = comparison.compare(task, entries, shown, FROM_STUDY)
-    result.notes += _adapter_verdicts(result) + caveats(chosen, used)
+    about_the_adapter = _adapter_verdicts(result)
+    result.notes += about_the_adapter + caveats(chosen, used)
     items = []
     for evidence in chosen if extras.items else ():
         items += item_results.of_a_target(evidence, by_target[evidence.guarantee.name], curve)
@@ -113,6 +114,7 @@ def compare(
             for each in rounds.of_task(study, task)
             if each.trial
         ],
+        cautions={each.guarantee.name: cautions.about(study, each) + about_the_adapter for each in chosen},
         growth=growth if with_growth else UNSET,
         items=items if extras.items else UNSET,
         item_levels=[float(level) for level in curve] if extras.items else UNSET,

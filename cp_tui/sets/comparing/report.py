@@ -1,16 +1,21 @@
 """The report of a comparison."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 from msgspec import UNSET
 
-from cp_tui.figures import BY_ANNOTATOR
-from cp_tui.guarantees import guarantee_named
 from cp_tui.render import formatting
 from cp_tui.render.report import Paragraph, Record, Report, Section, Table, Visibility, with_ends
-from cp_tui.sets.comparing import methods, plots, set_tables, tables
-from cp_tui.sets.comparing.results import Comparison, ComparisonRow, StudyComparison, trials_in
-from cp_tui.sets.comparing.set_tables import coverage_in_words, size_in_words
+from cp_tui.sets.comparing import examples, methods, plots, set_tables, tables, verdict
+from cp_tui.sets.comparing.results import (
+    Comparison,
+    ComparisonRow,
+    StudyComparison,
+    default_target,
+    targets_in,
+    trials_in,
+)
 from cp_tui.sets.trial.tables import trial_section
 from cp_tui.text.display import model_title
 
@@ -22,15 +27,16 @@ _OTHER_FIGURES = (
 
 
 def comparison_report(result: Comparison, every_level: bool = False) -> Report:
-    """In brief it has only the main confidence level, unless `every_level` is set."""
+    """In brief it has only the verdict's target, and only the main level unless `every_level` is set."""
+    target = default_target(result)
     return Report(
         title=f"{formatting.level(result.main_confidence)} sets for {result.task}",
-        verdict=_verdict(result),
+        verdict=verdict.sentences(result, target),
         sections=[
-            _introduction(result),
-            *map(trial_section, trials_in(result)),
-            _in_brief(result, every_level),
-            *_in_detail(result),
+            Section(plots=[plots.curves_plot(result, target)], shown=Visibility.IN_DETAIL),
+            _summary(result, target, every_level, Visibility.IN_BRIEF),
+            _summary(result, target, False, Visibility.IN_DETAIL),
+            *_in_detail(result, target),
         ],
         records=[_record(result, row) for row in result.rows],
     )
@@ -47,80 +53,50 @@ def at_level(result: Comparison, target: str, level: float | Fraction) -> Table:
     return Table(title, ["Model", *set_tables.BRIEF_HEADER], rows)
 
 
-def _verdict(result: Comparison) -> list[str]:
-    sources = {row.target: row.source for row in result.rows}
-    are_mixed = len(set(sources.values())) > 1
-    sentences = []
-    for target, source in sources.items():
-        subject = f"Target {target}, on {source}" if are_mixed else f"Target {target}"
-        sentences.append(f"{subject}: {_conclusion(result, target)}")
-    return sentences
+def _summary(result: Comparison, target: str, every_level: bool, shown: Visibility) -> Section:
+    rows = [row for row in result.rows if row.target == target] if every_level else tables.at_main_level(result, target)
+    figures = [(row.model, row.confidence, row) for row in rows]
+    warnings = set_tables.warnings(target, result.task, figures)
+    notes = set_tables.compactly([*_cautions(result, target), *warnings])
+    if shown is Visibility.IN_BRIEF:
+        notes.append(_where_the_rest_is(result, target))
+    return Section(tables=[tables.brief_sets(result, target, every_level)], notes=notes, shown=shown)
 
 
-def _conclusion(result: Comparison, target: str) -> str:
-    """Says which model has the best sets: the smallest, or the largest where sets must keep bad labels out."""
-    rows = tables.at_main_level(result, target)
-    excluding = guarantee_named(target).excluding
-    sized = sorted((row for row in rows if row.mean_size is not None), key=lambda row: row.mean_size or 0)
-    if not sized or (excluding and not sized[-1].mean_size):
-        return "no model has a useful set at this level."
-    best, *others = reversed(sized) if excluding else sized
-    start = f"{model_title(best.model)} {'offers' if excluding else 'needs'}"
-    sentence = f"{start} {size_in_words(best, result.task)} on average ({coverage_in_words(best)})"
-    if not others:
-        return f"{sentence}."
-    second = others[0]
-    against = f"{model_title(second.model)}'s {formatting.size(second.mean_size)} ({coverage_in_words(second)})"
-    if _clearly_apart(result, best, second):
-        return f"{sentence}, clearly {'more' if excluding else 'fewer'} than {against}."
-    return f"{sentence}, which these items cannot tell from {against}."
+def _cautions(result: Comparison, target: str) -> list[str]:
+    if not isinstance(result, StudyComparison):
+        return []
+    found = result.cautions[target]
+    if result.provisional and not tables.at_main_level(result, target)[0].provisional:
+        return ["Provisional: the round is not finished.", *found]
+    return found
 
 
-def _clearly_apart(result: Comparison, first: ComparisonRow, second: ComparisonRow) -> bool:
-    for row in result.differences:
-        same = (row.target, row.confidence) == (first.target, first.confidence)
-        if same and set(row.models) == {first.model, second.model} and row.mean_size and row.mean_size.interval:
-            low, high = row.mean_size.interval
-            return not low <= 0 <= high
-    return False
+def _where_the_rest_is(result: Comparison, target: str) -> str:
+    others = [name for name in targets_in(result) if name != target]
+    rest = ["the trial's results"] if trials_in(result) else []
+    rest += ["plots", "examples"]
+    sentence = f"--details or --html adds {', '.join(rest)} and notes."
+    return f"{sentence} Other targets, for --target: {', '.join(others)}." if others else sentence
 
 
-def _introduction(result: Comparison) -> Section:
-    paragraphs = []
-    if isinstance(result, StudyComparison) and result.provisional:
-        paragraphs.append(Paragraph("Provisional: the round is not finished.", stressed=True))
-    paragraphs.append(Paragraph(" ".join(tables.keys(result))))
-    return Section(paragraphs=paragraphs, shown=Visibility.IN_DETAIL)
-
-
-def _in_brief(result: Comparison, every_level: bool) -> Section:
-    of_sets = [tables.brief_sets(result, target, every_level) for target in result.claims]
-    first_judged = next((row.target for row in result.groups if row.by == BY_ANNOTATOR), "")
-    of_annotators = set_tables.groups(result.groups, result.small_groups, first_judged, only=BY_ANNOTATOR)
-    notes = [set_tables.KEY, *result.notes]
-    if isinstance(result, StudyComparison) and result.agreement:
-        notes.append(formatting.agreement(result.agreement))
-    notes.append("--details or --html adds plots, examples, differences and groups.")
-    return Section(tables=of_sets + of_annotators, notes=notes, shown=Visibility.IN_BRIEF)
-
-
-def _in_detail(result: Comparison) -> list[Section]:
-    shown = Visibility.IN_DETAIL
-    sections = []
+def _in_detail(result: Comparison, main_target: str) -> list[Section]:
+    sections = [trial_section(trial) for trial in trials_in(result)]
+    worth_reading = examples.worth_reading(result, main_target)
+    if worth_reading:
+        sections.append(Section(heading="Examples", tables=worth_reading))
     for target in result.claims:
-        main_tables, own_plots = (
-            tables.main_tables(result, target),
-            [plots.curves_plot(result, target), *plots.further_plots(result, target)],
-        )
-        sections.append(Section(heading=f"Target: {target}", tables=main_tables, plots=own_plots, shown=shown))
-    sections.append(Section(heading="Further tables", tables=tables.further_tables(result), shown=shown))
+        own_plots = plots.further_plots(result, target)
+        if target != main_target:
+            own_plots.insert(0, plots.curves_plot(result, target))
+        main_tables = tables.main_tables(result, target)
+        sections.append(Section(heading=f"Target: {target}", tables=main_tables, plots=own_plots))
+    sections.append(Section(heading="Further tables", tables=tables.further_tables(result)))
     if isinstance(result, StudyComparison):
-        agreement = Paragraph(formatting.agreement(result.agreement))
-        sections.append(Section(heading="Agreement", paragraphs=[agreement], shown=shown))
-    sections.append(Section(heading="Methods", paragraphs=[Paragraph(methods.paragraph(result))], shown=shown))
-    if result.notes:
-        sections.append(Section(heading="Reading these figures", notes=result.notes, shown=shown))
-    return sections
+        sections.append(Section(heading="Agreement", paragraphs=[Paragraph(formatting.agreement(result.agreement))]))
+    sections.append(Section(heading="Methods", paragraphs=[Paragraph(methods.paragraph(result))]))
+    sections.append(Section(heading="Reading these figures", notes=[*result.notes, *tables.keys(result)]))
+    return [replace(section, shown=Visibility.IN_DETAIL) for section in sections]
 
 
 def _record(result: Comparison, row: ComparisonRow) -> Record:

@@ -59,6 +59,9 @@ class HeadToHead(Tally, kw_only=True):
     target: str
     models: list[str]
 
+    def turned(self) -> "HeadToHead":
+        return replace(self, models=self.models[::-1], higher=self.lower, lower=self.higher)
+
 
 class CurvePoint(Struct):
     confidence: float
@@ -156,6 +159,7 @@ class StudyComparison(Comparison, kw_only=True):
     agreement: Agreement | None
     drawing: str = ""
     trials: list[Trial] = []
+    cautions: dict[str, list[str]] = {}  # For each target, these say the most important notes in a line each.
     growth: list[Growth] | UnsetType = UNSET
     items: list[ItemResult] | UnsetType = UNSET
     item_levels: list[float] | UnsetType = UNSET

@@ -1,5 +1,6 @@
 """What a comparison and a recalibration both say about sets."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
@@ -20,36 +21,79 @@ ACCEPTED_KEY = (
     "with the share that they judged."
 )
 BRIEF_HEADER = ["Typical size", "Mean size", "Covered %"]
+BRIEF_KEY = "Typical: the median. Covered: sets that keep the promise (95% interval)."
+_TYPICAL = "typical"
+_LARGEST_UNTELLING_MEDIAN = 2
+_MOST_SEPARATE_NOTES = 3
 Figures = tuple[str, float, SetFigures]  # a model's name, a confidence level and the figures for them
 
 
 def brief_cells(figures: SetFigures | CurvePoint) -> list[str]:
     """The cells under BRIEF_HEADER."""
     if figures.everything:
-        sizes = ["everything" if figures.everything > 0.5 else "-", "everything"]
+        sizes = [
+            "everything" if figures.everything > 0.5 else "-",
+            "everything" if figures.everything == 1 else "infinite",
+        ]
     else:
-        sizes = [typical_size(figures), formatting.size(figures.mean_size)]
+        sizes = [formatting.median_size(figures.median_size), formatting.size(figures.mean_size)]
     if figures.everything == figures.coverage == 1:
         return [*sizes, "100 (trivially)"]
     return [*sizes, formatting.share_with_interval(figures.coverage, figures.coverage_interval)]
 
 
-def typical_size(figures: SetFigures | CurvePoint) -> str:
-    return "-" if figures.median_size is None else f"{figures.median_size:,.10g}"
+def telling_sizes(figures: Sequence[SetFigures]) -> tuple[str, list[float | None]]:
+    """Returns which kind of size says most about these sets, and each one's. "Everything" is infinite.
+
+    A few huge sets sway a mean, but the medians of sets that hold a label or two are all alike.
+    """
+    is_typical = any((each.median_size or 0) > _LARGEST_UNTELLING_MEDIAN for each in figures)
+    sizes: list[float | None] = []
+    for each in figures:
+        if each.everything:
+            sizes.append(math.inf)
+        else:
+            sizes.append(each.median_size if is_typical else each.mean_size)
+    return _TYPICAL if is_typical else "average", sizes
 
 
-def size_in_words(figures: SetFigures, task: str) -> str:
-    if figures.everything:
-        return "everything"
-    if figures.mean_size is None:
+def size_in_words(size: float | None, kind: str, task: str = "") -> str:
+    """`kind` is as `telling_sizes` gives it. With a task, the size is followed by what it counts."""
+    if size is None:
         return "an unknown size"
-    return f"{formatting.size(figures.mean_size)} {task_named(task).labels.noun}s"
+    if size == math.inf:
+        return '"everything"'
+    number = formatting.median_size(size) if kind == _TYPICAL else formatting.size(size)
+    return f"{number} {task_named(task).labels.noun}{'' if number == '1' else 's'}" if task else number
 
 
-def coverage_in_words(figures: SetFigures) -> str:
-    if figures.everything == figures.coverage == 1:
-        return "trivially covered"
-    return f"{formatting.share(figures.coverage)}% covered"
+def warnings(target: str, task: str, rows: Sequence[Figures]) -> list[str]:
+    """What a hurried reader must know about these sets, in a line each."""
+
+    def which(applies: Callable[[float, SetFigures], object]) -> str:
+        lowest: dict[str, float] = {}
+        for model, level, figures in sorted(rows, key=lambda row: row[1]):
+            if applies(level, figures):
+                lowest.setdefault(model, level)
+        return ", ".join(f"{model_title(model)} at {formatting.level(level)}" for model, level in lowest.items())
+
+    found = []
+    everything = which(lambda _, figures: figures.everything)
+    if everything:
+        found.append(f'Sets are "everything" for {everything}: too few items, or too many that it cannot answer.')
+    short = which(lambda level, figures: figures.coverage_interval and figures.coverage_interval[1] < level)
+    if short:
+        found.append(f"Coverage is below the promise for {short}. --details says whether chance explains it.")
+    if guarantee_named(target).excluding:
+        found += remarks(target, rows)
+    if task_named(task).split == "document":
+        found.append("Sentences of one document are alike, so coverage is approximate.")
+    return found
+
+
+def compactly(lines: Sequence[str]) -> list[str]:
+    """Many short notes are run together, so that they leave room on a screen for the rest."""
+    return list(lines) if len(lines) <= _MOST_SEPARATE_NOTES else [" ".join(lines)]
 
 
 def remarks(target: str, rows: Sequence[Figures]) -> list[str]:

@@ -1,11 +1,9 @@
 """The tables of a comparison, each for one target."""
 
-import dataclasses
 from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from cp_tui.guarantees import guarantee_named
 from cp_tui.render import formatting
 from cp_tui.render.report import Table
 from cp_tui.sets.comparing import set_tables
@@ -13,11 +11,13 @@ from cp_tui.sets.comparing.results import (
     Comparison,
     ComparisonRow,
     ExampleSet,
+    HeadToHead,
     ItemResult,
     ShownExample,
     StudyComparison,
 )
 from cp_tui.sets.evaluation.results import Gap
+from cp_tui.tasks import task_named
 from cp_tui.text.display import counted, model_title
 from cp_tui.text.slurs import masked
 
@@ -32,7 +32,12 @@ _ABOUT_P_VALUES = (
 
 
 def main_tables(result: Comparison, target: str) -> list[Table]:
-    return [_sets(result, target), _models(result, target), *_differences(result, target), *_examples(result, target)]
+    return [
+        _sets(result, target),
+        _models(result, target),
+        *_head_to_head(result, target),
+        *_differences(result, target),
+    ]
 
 
 def further_tables(result: Comparison) -> list[Table]:
@@ -63,18 +68,62 @@ def tested_on(result: Comparison, target: str) -> str:
 
 
 def brief_sets(result: Comparison, target: str, every_level: bool) -> Table:
-    """Returns the table of sets, with the models' accuracy below it where the answers are known."""
-    table = _sets(result, target, every_level)
-    if guarantee_named(target).from_ticks:
-        return table
-    accuracies = ", ".join(f"{model_title(row.model)} {_accuracy(row)}" for row in at_main_level(result, target))
-    return dataclasses.replace(table, remarks=[*table.remarks, f"Accuracy %: {accuracies}."])
-
-
-def _sets(result: Comparison, target: str, every_level: bool = True) -> Table:
-    """Returns the table that puts each model's sets beside its top-k list."""
     main = at_main_level(result, target)
     shown = _rows_by_level(result, target) if every_level else main
+    header = ["Model", *set_tables.BRIEF_HEADER, "Best answer\nright %"]
+    cells = [[model_title(row.model), *set_tables.brief_cells(row), _brief_accuracy(row)] for row in shown]
+    has_levels = len(shown) > len(main)
+    if has_levels:
+        header = ["Level", *header]
+        cells = [[formatting.level(row.confidence), *own] for row, own in zip(shown, cells, strict=True)]
+    return Table(
+        f"Target {target}, on {tested_on(result, target)}",
+        header,
+        cells,
+        text_columns=2 if has_levels else 1,
+        lead=result.promises[target],
+        remarks=[set_tables.BRIEF_KEY],
+    )
+
+
+def _brief_accuracy(row: ComparisonRow) -> str:
+    bounds = row.accuracy_bounds
+    if bounds and bounds.judged < 1:
+        return f"{formatting.share(bounds.low, 0)} to {formatting.share(bounds.high, 0)}"
+    return formatting.share(row.accuracy, formatting.digits_for(row.n))
+
+
+def voters(result: Comparison, contest: HeadToHead) -> str:
+    """Counts what the sign test counted, and names it."""
+    count = contest.higher + contest.lower + contest.tied
+    return counted(count, "item" if count == contest.items else task_named(result.task).split)
+
+
+def p_value(contest: HeadToHead) -> str:
+    p = contest.adjusted_p_value
+    return "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
+
+
+def _head_to_head(result: Comparison, target: str) -> list[Table]:
+    contests = [each for each in result.head_to_head if each.target == target]
+    if not contests:
+        return []
+    columns = {
+        "Models": [" against ".join(map(model_title, each.models)) for each in contests],
+        "Higher": [f"{each.higher:,}" for each in contests],
+        "Lower": [f"{each.lower:,}" for each in contests],
+        "Tied": [f"{each.tied:,}" for each in contests],
+        "Sign test": [p_value(each) for each in contests],
+    }
+    title = f"Which model ranks the answer higher for {target}, on {voters(result, contests[0])}"
+    adjusted = ["Each p-value is multiplied by the number of pairs."] if len(contests) > 1 else []
+    return [Table.of_columns(title, columns, remarks=adjusted)]
+
+
+def _sets(result: Comparison, target: str) -> Table:
+    """Returns the table that puts each model's sets beside its top-k list."""
+    main = at_main_level(result, target)
+    shown = _rows_by_level(result, target)
     cells = [
         [
             formatting.level(row.confidence),
@@ -175,7 +224,7 @@ def _masked_item(item: ItemResult) -> ItemResult:
     )
 
 
-def _examples(result: Comparison, target: str) -> list[Table]:
+def first_sets(result: Comparison, target: str) -> list[Table]:
     title = f"The {formatting.level(result.main_confidence)} sets for {target} of the first test items"
     rows = []
     for example in (each for each in result.examples if each.target == target):
@@ -200,7 +249,7 @@ def _criteria(result: Comparison, target: str) -> list[Table]:
         "Level": [formatting.level(row.confidence) for row in rows],
         "Model": [model_title(row.model) for row in rows],
         "Expected coverage %": [expected(row) for row in rows],
-        "Median size": [formatting.median_size(row) for row in rows],
+        "Median size": [formatting.median_size(row.median_size) for row in rows],
         "Empty %": [formatting.share(row.empty) for row in rows],
         "PIS %": [formatting.share(row.pis) for row in rows],
         "ACDS %": [formatting.share(row.acds) for row in rows],

@@ -75,15 +75,21 @@ def _about_ticks(evidence: Evidence) -> list[str]:
             "Picks came in a file with no outcome column. If rows where nothing fitted were removed from it, "
             "coverage on new items is lower than shown, perhaps far lower."
         )
-    if any(judgment.rows for _, given in evidence.used for judgment in given):
-        suppliers = {name for item, _ in evidence.used for name in item.suppliers}
-        absent = ", ".join(model.name for model in evidence.snapshot.models if model.name not in suppliers)
-        if absent:
-            notes.append(
-                f"People judged only ten rows, and {absent} supplied none of them. "
-                "Its answers that nobody saw count as not accepted, which works against it."
-            )
+    absent = ", ".join(models_without_candidates(evidence))
+    if absent:
+        notes.append(
+            f"People judged only ten rows, and {absent} supplied none of them. "
+            "Its answers that nobody saw count as not accepted, which works against it."
+        )
     return notes
+
+
+def models_without_candidates(evidence: Evidence) -> list[str]:
+    """The models that supplied none of the candidates, where the claim depends on which were judged."""
+    if not evidence.guarantee.from_ticks or not any(each.rows for _, given in evidence.used for each in given):
+        return []
+    suppliers = {name for item, _ in evidence.used for name in item.suppliers}
+    return [model.name for model in evidence.snapshot.models if model.name not in suppliers]
 
 
 def _about_judgments(snapshot: Snapshot) -> list[str]:

@@ -13,6 +13,7 @@ from cp_tui.guarantees import ACCEPTABLE, ORIGINAL, Guarantee
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.requests import TaskRequest, back_up_first
 from cp_tui.sets import scoring
+from cp_tui.sets.comparing import cautions
 from cp_tui.sets.comparing.comparison import main_level
 from cp_tui.sets.evaluation import chance, grouping, groups, sources, stored_calibrations, study_cases
 from cp_tui.sets.evaluation.caveats import about_documents, caveats
@@ -91,7 +92,8 @@ def _recalibrate(study: Study, catalog: Catalog, task: Task, request: Recalibrat
         version = calibrations.store(
             study, task, guarantee.name, FROM_STUDY, basis, fitted, provisional, _used(evidence)
         )
-        reasons += _about_rounds_left_behind(study, task, version)
+    left_behind = _about_rounds_left_behind(study, task, version) if version else []
+    reasons += left_behind
     return Recalibration(
         task=task.name,
         target=guarantee.name,
@@ -109,6 +111,7 @@ def _recalibrate(study: Study, catalog: Catalog, task: Task, request: Recalibrat
         main_confidence=float(main),
         groups=each_group,
         small_groups=small_groups,
+        cautions=cautions.about(study, evidence) + left_behind,
     )
 
 

@@ -1,48 +1,114 @@
 """The reports of `recalibrate` and `calibrations`."""
 
 from cp_tui.figures import TopK
+from cp_tui.guarantees import GUARANTEES, ORIGINAL, guarantee_named
 from cp_tui.render import formatting
-from cp_tui.render.report import Paragraph, Report, Section, Table
+from cp_tui.render.report import Paragraph, Report, Section, Table, Visibility
 from cp_tui.sets.comparing import set_tables
-from cp_tui.sets.comparing.set_tables import aim_of, coverage_in_words, size_in_words
-from cp_tui.sets.recalibrating.results import CalibrationListing, Earlier, HeldOut, Listed, Recalibration
+from cp_tui.sets.comparing.set_tables import aim_of, size_in_words
+from cp_tui.sets.recalibrating.results import (
+    CalibrationChange,
+    CalibrationListing,
+    Earlier,
+    HeldOut,
+    Listed,
+    Recalibration,
+)
 from cp_tui.study.rounds.calibrations import FROM_STUDY
+from cp_tui.tasks import task_named
 from cp_tui.text.display import counted, model_title
 
+_BRIEF_KEY = "Typical: the median. Covered: sets that keep the new promise (95% interval)."
 
-def recalibration_report(result: Recalibration) -> Report:
+
+def recalibration_report(result: Recalibration, every_level: bool = False) -> Report:
+    """In brief it has only the main confidence level, unless `every_level` is set."""
+    main = [row for row in result.rows if row.confidence == result.main_confidence]
     tables = [_recalibration_table(result), *set_tables.groups(result.groups, result.small_groups, result.target)]
-    if result.version:
-        ending = f"Stored as calibration {result.version}, which the screen now uses except in frozen rounds."
-    else:
-        ending = "Nothing was stored."
     return Report(
-        title=result.promise,
-        verdict=_verdict(result),
+        verdict=[_about_sizes(result, main), _about_the_promise(result)],
         sections=[
-            Section(tables=tables, notes=_notes(result)),
-            Section(paragraphs=[Paragraph(ending, stressed=True)]),
+            _in_brief(result, result.rows if every_level else main),
+            Section(tables=tables, notes=_notes(result), shown=Visibility.IN_DETAIL),
+            Section(paragraphs=[Paragraph(_ending(result), stressed=True)]),
         ],
     )
 
 
-def _verdict(result: Recalibration) -> list[str]:
-    sentences = []
-    for row in result.rows:
-        if row.confidence == result.main_confidence and row.after.coverage is not None:
-            was = ""
-            if row.before and result.before:
-                under = "" if result.before.target == result.target else f" for the target {result.before.target}"
-                was = f", and was {size_in_words(row.before, result.task)}{under} ({coverage_in_words(row.before)})"
-            now = f"{size_in_words(row.after, result.task)} ({coverage_in_words(row.after)})"
-            sentences.append(f"{model_title(row.model)}'s mean set is {now}{was}.")
-    return sentences
+def _ending(result: Recalibration) -> str:
+    if not result.version:
+        return "Nothing was stored."
+    return f"Stored as calibration {result.version}, which the screen now uses except in frozen rounds."
+
+
+def _about_sizes(result: Recalibration, rows: list[CalibrationChange]) -> str:
+    rows = [row for row in rows if row.before] or rows  # A model that is new to the study has no "before".
+    kind, sizes = set_tables.telling_sizes([each for row in rows for each in (row.before or row.after, row.after)])
+    if all(size is None for size in sizes):
+        return "No held-out item shows how large the sets are."
+    are_compared = all(row.before for row in rows)
+    changes = list(zip(sizes[::2], sizes[1::2], strict=True))
+    parts: list[str] = []
+    for row, (was, now) in zip(rows, changes, strict=True):
+        task = "" if parts else result.task  # The first size alone says what is counted.
+        if are_compared:
+            change = f"from {size_in_words(was, kind, task)} to {size_in_words(now, kind)}"
+        else:
+            change = size_in_words(now, kind, task)
+        parts.append(f"{change} for {model_title(row.model)}")
+    *earlier, last = parts
+    listed = f"{', '.join(earlier)}, and {last}" if earlier else last
+    items = counted(
+        result.calibration_items, "judged item" if guarantee_named(result.target).from_judgments else "item"
+    )
+    return f"In a test with {items}, the {kind} set {_verb(changes) if are_compared else 'has'} {listed}."
+
+
+def _verb(changes: list[tuple[float | None, float | None]]) -> str:
+    known = [(was, now) for was, now in changes if was is not None and now is not None]
+    if len(known) == len(changes):
+        if all(now < was for was, now in known):
+            return "shrinks"
+        if all(now > was for was, now in known):
+            return "grows"
+    return "goes"
+
+
+def _about_the_promise(result: Recalibration) -> str:
+    before, promise = result.before, result.promise[0].lower() + result.promise[1:]
+    if not before:
+        return f"The promise is that {promise}"
+    if before.target == result.target:
+        return f"The {'target' if before.group != result.group else 'promise'} is the same: {promise}"
+    task = task_named(result.task)
+    if before.target == ORIGINAL.name and task.scope.hidden:
+        aim = f"the original {task.labels.noun}"
+    else:
+        aim = GUARANTEES[before.target].briefly if before.target in GUARANTEES else before.target
+    return f"The promise changed, not the models. Sets were sized for {aim}; now {promise}"
+
+
+def _in_brief(result: Recalibration, changes: list[CalibrationChange]) -> Section:
+    has_levels = len({change.confidence for change in changes}) > 1
+    rows = []
+    for change in changes:
+        level = f" {formatting.level(change.confidence)}" if has_levels else ""
+        name = model_title(change.model) + level
+        if change.before:
+            rows.append([name, "before", *set_tables.brief_cells(change.before)])
+        rows.append(["" if change.before else name, "after", *set_tables.brief_cells(change.after)])
+    title = f"Tested on {counted(result.test_items, 'item')}, with thresholds from the others alone"
+    table = Table(title, ["Model", "", *set_tables.BRIEF_HEADER], rows, text_columns=2, remarks=[_BRIEF_KEY])
+    figures = [(change.model, change.confidence, change.after) for change in changes]
+    notes = set_tables.compactly([*result.cautions, *set_tables.warnings(result.target, result.task, figures)])
+    notes.append("--details adds other levels, groups and notes.")
+    return Section(tables=[table], notes=notes, shown=Visibility.IN_BRIEF)
 
 
 def _held_out_cells(figures: HeldOut) -> list[str]:
     return [
         "everything" if figures.everything else formatting.size(figures.mean_size),
-        formatting.median_size(figures),
+        formatting.median_size(figures.median_size),
         formatting.coverage(figures),
         formatting.easy_and_hard(figures),
         formatting.bounds(figures.accepted_bounds, briefly=True),

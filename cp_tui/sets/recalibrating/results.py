@@ -43,6 +43,7 @@ class Recalibration(Struct):
     main_confidence: float
     groups: list[GroupRow]  # Coverage is given for each annotator, length of span and group.
     small_groups: list[GroupRow]
+    cautions: list[str] = []  # These say the most important notes in a line each.
 
 
 class Listed(Struct):
