@@ -115,3 +115,10 @@ CREATE TRIGGER a_renaming_outdates_waiting AFTER UPDATE ON judgments WHEN new.un
 BEGIN DELETE FROM waiting_is_current; END;
 CREATE TRIGGER an_erasure_outdates_waiting AFTER DELETE ON judgments WHEN old.unit NOT NULL
 BEGIN DELETE FROM waiting_is_current; END;
+
+-- A model's training items are stored with it. Until now, only items with the role 'training' could be among them.
+ALTER TABLE models ADD COLUMN learned_from TEXT NOT NULL DEFAULT '[]' CHECK (json_type(learned_from) = 'array');
+UPDATE models SET learned_from = (
+    SELECT json_group_array(uid) FROM items
+    WHERE items.task = models.task AND role = 'training' AND uid IN (SELECT item FROM judgments)
+) WHERE name = 'adapter';

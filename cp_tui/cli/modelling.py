@@ -9,7 +9,7 @@ import click
 
 from cp_tui import levels
 from cp_tui.cli import options
-from cp_tui.cli.printing import print_json, tell
+from cp_tui.cli.printing import print_json, print_result, tell
 from cp_tui.errors import CpTuiError
 from cp_tui.guarantees import ORIGINAL, Guarantee
 from cp_tui.notices import say
@@ -39,16 +39,19 @@ def train(
 ) -> None:
     """Train a model from a recipe: a TOML file, or a shipped one such as bilstm (the default), bert or adapter."""
     from cp_tui.sets.training import training
+    from cp_tui.sets.training.adapter_report import adaptation_report
+    from cp_tui.sets.training.adapter_results import Adaptation
 
     request = training.TrainRequest(
         study=study, task=task, recipe=recipe, device=device, resume=resume, split=split, file=file
     )
-    name, folder = training.train(request)
-    if folder:
-        tell(f"{name} is trained and calibrated, in {folder}.")
-        say("Studies keep the weights that they were prepared with, until `cp-tui prepare --update-models`.")
-    else:
-        tell(f"The study now has the model {name}. `cp-tui compare-models` shows whether it helped.")
+    result = training.train(request)
+    if isinstance(result, Adaptation):
+        print_result(result, adaptation_report(result))
+        return
+    name, folder = result
+    tell(f"{name} is trained and calibrated, in {folder}.")
+    say("Studies keep the weights that they were prepared with, until `cp-tui prepare --update-models`.")
 
 
 @click.command()

@@ -108,11 +108,16 @@ class Calibration:
         return float(self._thresholds_at(self._position(level)))
 
     def held(self, level: Fraction) -> Held | None:
-        """None where it is unknown, or where each difficulty has a threshold of its own and so keeps the level."""
+        """None where it is unknown, or where each difficulty has a threshold of its own and so keeps the level.
+
+        Each item is tested against the threshold that the others give. Where an item has several scores, its own
+        lower ones count against it, which errs on the low side.
+        """
         if BEST not in self.facts or self.grouping.by == DIFFICULTY or self.items < _FEWEST_IN_A_FIFTH * len(FIFTHS):
             return None
         edges, fifths = self._fifths
-        met = self.scores <= self._with_infinity[self._position(level)]
+        lower = self._weight_below[np.searchsorted(self.scores, self.scores)]
+        met = lower < math.ceil(self.items * level * _UNITS)
         totals, held = (np.bincount(fifths, weights, len(FIFTHS)) for weights in (self.weights, self.weights * met))
         return Held(edges, (held / totals).round(3).tolist()) if totals.all() else None
 

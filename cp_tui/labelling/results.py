@@ -55,6 +55,8 @@ class Labeller(Struct):
     labelled: int
     skipped: int
     median_seconds: float | None
+    last_seen: str | None = None
+    working_now: bool = False
 
 
 class Certificate(Struct):

@@ -13,7 +13,7 @@ from cp_tui.predictors.adopting import obtain
 from cp_tui.predictors.core.base import QUERIES_AT_ONCE, OutputLabels
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.ensemble import EnsembleConfig, Mix, Panel, combine
-from cp_tui.predictors.training.loop import minimise
+from cp_tui.predictors.training.convex import minimise_with_readings
 from cp_tui.predictors.training.recipes import Count, RecipeTable, Run, read_table
 from cp_tui.tasks import WORD, Task, task_named
 from cp_tui.text.query import Query
@@ -88,5 +88,5 @@ def _maximise(parts: list[tuple[Tensor, Tensor]]) -> tuple[Tensor, Tensor]:
             mixed = combine(log_p, log_exponents.exp(), share_logits.softmax(dim=0))
             yield -(mixed[tuple(wanted.indices())] * wanted.values()).sum() / blanks
 
-    minimise([log_exponents, share_logits], losses, steps=25, tolerance_change=1e-5)
+    minimise_with_readings("mix", [log_exponents, share_logits], losses, steps=25, tolerance_change=1e-5)
     return log_exponents.detach().exp(), share_logits.detach().softmax(dim=0)

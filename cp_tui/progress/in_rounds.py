@@ -18,6 +18,7 @@ from cp_tui.progress.results import (
     Status,
     TaskStatus,
 )
+from cp_tui.progress.work_left import WorkLeft
 from cp_tui.sets.evaluation import sources
 from cp_tui.sets.evaluation.agreement import agreement
 from cp_tui.sets.evaluation.caveats import about_left_out
@@ -29,6 +30,7 @@ from cp_tui.study.judgments.work import WorkDone
 from cp_tui.study.labelling import corpus
 from cp_tui.study.rounds import calibrations, items, models, reviews, rounds, withdrawals
 from cp_tui.study.rounds.calibrations import Version
+from cp_tui.study.rounds.enough import items_for_a_first_calibration
 from cp_tui.study.rounds.items import Item
 from cp_tui.study.rounds.judgments import counting
 from cp_tui.study.rounds.snapshot import Snapshot
@@ -65,22 +67,33 @@ def _task_status(study: Study, task: Task, margin: float) -> TaskStatus:
     done, own_rounds = work.in_rounds(study, task), rounds.of_task(study, task)
     active = calibrations.active(study, task)
     largest = next(iter(sources.every(snapshot, ACCEPTABLE)), None)
-    have = largest.answered("calibration") if largest else 0
+    have = largest.answered_in_all if largest else 0
     needed = items_for_precision(task.confidence, margin)
     given = snapshot.judgments | {uid: each for uid, each in counting(snapshot.apart).items() if uid in by_uid}
     settled = reviews.settled(study, task, given)
     disputed = {uid for uid in given if reviews.reason_to_review(task, by_uid[uid], settled[uid], given[uid])}
     noted = {it for it, left in notes.by_subject(study).items() if it in given and notes.are_unseen(left, settled[it])}
+    left, last_seen = WorkLeft(study, task), work.last_seen(study)
+    people = [
+        AnnotatorStatus(
+            name,
+            **done.get(name, WorkDone())._asdict(),
+            rushing=_rushing(by_annotator[name], by_uid, task),
+            checks=len(failures[name]),
+            checks_failed=sum(failures[name]),
+            last_seen=last_seen.get(name),
+            left=left.open_to(name),
+            working_now=name in left.working_now,
+        )
+        for name in sorted({*by_annotator, *failures, *left.working_now})
+    ]
     return TaskStatus(
         task=task.name,
         items=len(by_uid),
         judgments=sum(each.answered for each in done.values()),
         calibration=ActiveCalibration(active.version, active.target, active.grouped_by or UNSET) if active else None,
         rounds=[_round(study, each, snapshot) for each in own_rounds],
-        annotators=[
-            _annotator(name, done.get(name, WorkDone()), _rushing(by_annotator[name], by_uid, task), failures[name])
-            for name in sorted({*by_annotator, *failures})
-        ],
+        annotators=people,
         agreement=agreement(snapshot.judgments),
         to_review=len(disputed | noted),
         precision=Precision(
@@ -90,10 +103,13 @@ def _task_status(study: Study, task: Task, margin: float) -> TaskStatus:
             calibration_items_needed=needed,
             more_items=items.needed_for(max(0, needed - have), study.settings.training_share),
             source=largest.source.name if largest else None,
+            first_calibration_items_needed=items_for_a_first_calibration(task.confidence),
         ),
         trials=[analysis.progress(snapshot, each) for each in own_rounds if each.trial],
         left_out=snapshot.left_out._asdict(),
         notes=about_left_out(snapshot.left_out) + _about_withdrawals(study, own_rounds, active),
+        answers_left=left.answers,
+        minutes_left=left.minutes({person.name: person.median_seconds for person in people}),
     )
 
 
@@ -129,10 +145,6 @@ def _round(study: Study, which: rounds.Round, snapshot: Snapshot) -> RoundStatus
         models=[model.name for uid, model in models.every(study, snapshot.task).items() if uid in which.models],
         calibration=calibrations.get(study, shown_under).version if shown_under else None,
     )
-
-
-def _annotator(name: str, done: WorkDone, rushing: list[str], failures: Sequence[bool]) -> AnnotatorStatus:
-    return AnnotatorStatus(name, **done._asdict(), rushing=rushing, checks=len(failures), checks_failed=sum(failures))
 
 
 def _rushing(given: Sequence[Judgment], by_uid: Mapping[str, Item], task: Task) -> list[str]:

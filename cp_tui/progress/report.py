@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from cp_tui.labelling.status.report import labelling_report
-from cp_tui.progress.results import AnnotatorStatus, RoundStatus, Status, TaskStatus
+from cp_tui.progress.results import AnnotatorStatus, Precision, RoundStatus, Status, TaskStatus
 from cp_tui.render import formatting
 from cp_tui.render.report import Report, Section, Table
 from cp_tui.sets.comparing.set_tables import aim_of
 from cp_tui.sets.trial import tables as trial_tables
-from cp_tui.text.display import counted
+from cp_tui.study.storage.file import now
+from cp_tui.text.display import counted, duration
 
 
 def status_report(result: Status) -> Report:
@@ -23,10 +24,32 @@ def status_report(result: Status) -> Report:
 
 
 def _people(task: TaskStatus) -> list[Table]:
-    header = ["Annotator", "Answered", "None fits", "Skipped", "Flagged", "Median s", "Checks failed"]
-    columns = len(header) if any(person.checks for person in task.annotators) else -1
-    rows = [_annotator_cells(person)[:columns] for person in task.annotators]
-    return [Table("", header[:columns], rows)] if rows else []
+    people = task.annotators
+    if not people:
+        return []
+    columns = {
+        "Annotator": [person.name for person in people],
+        "Answered": [f"{person.answered:,}" for person in people],
+        "None\nfits": [f"{person.none:,}" for person in people],
+        "Skipped": [f"{person.skipped:,}" for person in people],
+        "Flagged": [f"{person.flagged:,}" for person in people],
+        "Median\ns": [formatting.seconds(person.median_seconds) for person in people],
+        "Left": [f"{person.left:,}" for person in people],
+        "Seen\n(UTC)": [_last_seen(person) for person in people],
+    }
+    if any(person.checks for person in people):
+        columns["Checks\nfailed"] = [f"{person.checks_failed} of {person.checks}" for person in people]
+    return [Table.of_columns("", columns)]
+
+
+def _last_seen(person: AnnotatorStatus) -> str:
+    """The time of day for someone who answered today, and otherwise the date."""
+    if person.working_now:
+        return "now"
+    if not person.last_seen:
+        return "-"
+    day, _, time = person.last_seen.partition("T")
+    return time[:5] if now().startswith(day) else day
 
 
 def _calibration_cell(task: TaskStatus, shown: RoundStatus) -> str:
@@ -56,24 +79,38 @@ def _rounds_table(task: TaskStatus) -> Table:
     return Table(f"The task {task.task}", ["Round", "Mode", "Items", "Finished", "Calibration"], rows, 2, lead=lead)
 
 
-def _annotator_cells(person: AnnotatorStatus) -> list[str]:
-    counts = (person.answered, person.none, person.skipped, person.flagged)
-    pace = formatting.seconds(person.median_seconds)
-    return [person.name, *(f"{count:,}" for count in counts), pace, f"{person.checks_failed} of {person.checks}"]
-
-
 def _status_notes(task: TaskStatus) -> list[str]:
     notes = [f"{person.name} may be rushing: {sign}." for person in task.annotators for sign in person.rushing]
-    notes += [*task.notes, *map(trial_tables.about_progress, task.trials)]
+    notes += [*_about_the_end(task), *task.notes, *map(trial_tables.about_progress, task.trials)]
     to_review = [f"{counted(task.to_review, 'item')} for `cp-tui review`."] if task.to_review else []
     if task.rounds and len(task.trials) == len(task.rounds):  # A trial's answers enter no calibration.
         return notes + to_review
     notes += [formatting.agreement(task.agreement), *to_review]
-    precision = task.precision
-    more = f"about {precision.more_items:,} more items to judge" if precision.more_items else "which is enough"
-    notes.append(
-        f"To hold {formatting.level(precision.confidence)} coverage within {precision.margin * 100:.3g} "
-        f"points nine times in ten takes {precision.calibration_items_needed:,} answered calibration items of one "
-        f"source. The study has {precision.calibration_items:,} from {precision.source or 'any'}, {more}."
-    )
+    return notes + _about_enough(task.precision)
+
+
+def _about_the_end(task: TaskStatus) -> list[str]:
+    if not task.answers_left:
+        return []
+    left = f"Left to give: {counted(task.answers_left, 'answer')}."
+    if task.minutes_left is None:
+        return [left]
+    return [f"{left} Those who are working now will take about {duration(task.minutes_left)} at their present paces."]
+
+
+def _about_enough(precision: Precision) -> list[str]:
+    have = precision.calibration_items
+
+    def standing(needed: int) -> str:
+        return f"{needed:,} answered items ({f'{needed - have:,} more' if have < needed else 'reached'})"
+
+    level, points = formatting.level(precision.confidence), f"{precision.margin * 100:.3g} points"
+    notes = [
+        f"Answered items that can calibrate: {have:,}, from {precision.source or 'any source'}.",
+        f"Enough for a first calibration: {standing(precision.first_calibration_items_needed)}.",
+        f"Enough to hold {level} coverage within {points}, nine times in ten: "
+        f"{standing(precision.calibration_items_needed)}.",
+    ]
+    if precision.more_items > precision.calibration_items_needed - have > 0:
+        notes.append(f"Since some are set aside for training, that takes about {precision.more_items:,} more.")
     return notes

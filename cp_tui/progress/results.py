@@ -35,15 +35,19 @@ class AnnotatorStatus(Struct):
     rushing: list[str]
     checks: int
     checks_failed: int
+    last_seen: str | None = None  # the time of their last answer or review, in UTC
+    left: int = 0  # the unfinished items that are still open to them
+    working_now: bool = False
 
 
 class Precision(Struct):
     confidence: float
     margin: float
-    calibration_items: int
+    calibration_items: int  # the answered items that a stored threshold would rest on
     calibration_items_needed: int
     more_items: int
-    source: str | None  # Only this source is counted, since it has the most answered calibration items.
+    source: str | None  # Only this source is counted, since it has the most answered items.
+    first_calibration_items_needed: int
 
 
 class TaskStatus(Struct):
@@ -59,6 +63,8 @@ class TaskStatus(Struct):
     trials: list[TrialProgress]
     left_out: dict[str, int]
     notes: list[str]
+    answers_left: int = 0
+    minutes_left: int | None = None  # This is an estimate, and None if those who are working now cannot finish.
 
 
 class Status(Struct):

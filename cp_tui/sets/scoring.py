@@ -20,7 +20,7 @@ from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
 
 
-def _include_models(study: Study, catalog: Catalog, task: Task, names: Sequence[str] | None) -> list[StudyModel]:
+def included_models(study: Study, catalog: Catalog, task: Task, names: Sequence[str] | None) -> list[StudyModel]:
     """Returns the named models, or else all of the study's. A model that the study lacks is added, off screen."""
     if not items.tasks(study) and corpus.find(study):
         raise CpTuiError(
@@ -50,7 +50,7 @@ def _needs_weights(snapshot: Snapshot, model: StudyModel) -> bool:
 
 def scored_snapshot(study: Study, catalog: Catalog, task: Task, names: Sequence[str] | None = None) -> Snapshot:
     """Returns a snapshot in which each model has predicted every item, and scored every answer that people gave."""
-    chosen = _include_models(study, catalog, task, names)
+    chosen = included_models(study, catalog, task, names)
     snapshot = Snapshot.take(study, task, chosen)
     for model in [] if names else [model for model in chosen if not model.on_screen]:
         if _needs_weights(snapshot, model) and not study_models.weights_of(catalog, model):

@@ -54,7 +54,7 @@ def _tell_of_adapters(study: Study, excluded: Sequence[str]) -> None:
     for task in items.tasks(study):
         if not excluded or ADAPTER not in models.current(study, task):
             continue
-        for_training = {item.uid for item in items.of_task(study, task) if item.role == "training"}
+        for_training = set(models.current(study, task)[ADAPTER].learned_from)
         if any(each.annotator in excluded and each.item in for_training for each in judgments.history(study, task)):
             say(
                 "The adapter may have learned from their answers, which can make its sets larger but no less valid. "

@@ -7,7 +7,7 @@ from cp_tui.labelling.corpus_agreement import agreement
 from cp_tui.labelling.results import Labeller, LabellingStatus
 from cp_tui.study.judgments import work
 from cp_tui.study.judgments.work import WorkDone
-from cp_tui.study.labelling import awaited, opinions
+from cp_tui.study.labelling import awaited, opinions, queue
 from cp_tui.study.labelling.progress import PACE_ANSWERS, LabellingState
 from cp_tui.study.storage.file import Study
 
@@ -16,6 +16,8 @@ def labelling_status(study: Study) -> LabellingStatus:
     with study.reading():
         state, by_name = LabellingState(study), work.in_the_corpus(study)
         recent_seconds = opinions.recent_seconds(study, PACE_ANSWERS)
+        last_seen = work.last_seen(study)
+        people = [_labeller(study, name, done, last_seen.get(name)) for name, done in by_name.items()]
         seen_by = awaited.who_has_seen(study, state.begun)
     labelling, progress, settled, found = state.labelling, state.progress, state.distinct.values(), certificate(state)
     given, reviewed = [it for each in state.given.values() for it in each], sum(it.is_reviewed for it in settled)
@@ -35,7 +37,7 @@ def labelling_status(study: Study) -> LabellingStatus:
         minutes=progress.minutes(recent_seconds),
         simulated=sum(each.by.annotator in SIMULATED for each in state.labelled.values()),
         conflicts=state.disputes,
-        annotators=[_labeller(name, done) for name, done in by_name.items()],
+        annotators=people,
         certificate=found,
         unit=labelling.noun,
         output=labelling.format.output,
@@ -61,5 +63,6 @@ def labelling_status(study: Study) -> LabellingStatus:
     )
 
 
-def _labeller(name: str, done: WorkDone) -> Labeller:
-    return Labeller(name, name in SIMULATED, done.answered, done.skipped + done.flagged, done.median_seconds)
+def _labeller(study: Study, name: str, done: WorkDone, last_seen: str | None) -> Labeller:
+    skipped, is_working = done.skipped + done.flagged, queue.is_working(study, name)
+    return Labeller(name, name in SIMULATED, done.answered, skipped, done.median_seconds, last_seen, is_working)

@@ -65,6 +65,9 @@ def _paragraphs(sentences: list[str]) -> list[Paragraph]:
 
 def _facts(status: LabellingStatus) -> list[str]:
     facts = []
+    working = [each.name for each in status.annotators if each.working_now]
+    if working:
+        facts.append(f"Working now: {', '.join(working)}.")
     if status.found is not None:
         facts.append(f"Rows found with the label '{status.find}': {status.found:,}.")
     if status.could_vanish and not status.certificate:

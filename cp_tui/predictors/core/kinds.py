@@ -31,6 +31,7 @@ KINDS = {
         "cp_tui.predictors.words.in_context:InContext", "cp_tui.predictors.words.fitting.in_context:train"
     ),
     "refitted-words": Kind("cp_tui.predictors.words.refitted_words:RefittedWords", ""),
+    "rescaled-words": Kind("cp_tui.predictors.words.refitted_words:RescaledWords", ""),
     "pooled": Kind(
         "cp_tui.predictors.texts.pooled:Pooled",
         "cp_tui.predictors.texts.pooled_training:train",

@@ -45,6 +45,11 @@ class BiLstmPredictor(Predictor):
         vectors = self._network.features(self._network.feature_ids(self.words))
         return vectors, word_prior(self._lexicon).to(self._device)
 
+    @property
+    @torch.inference_mode()
+    def word_vectors(self) -> torch.Tensor:
+        return self._word_table[0]
+
     def predict(self, head: str, queries: Sequence[Query]) -> list[np.ndarray]:
         return self._by_length(queries, partial(self._answers, head))
 

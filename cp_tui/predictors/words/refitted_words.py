@@ -1,4 +1,4 @@
-"""A transformer whose word head was fitted again, on people's answers."""
+"""Models whose word head was fitted again, on people's answers."""
 
 from collections.abc import Sequence
 
@@ -35,3 +35,26 @@ class RefittedWords(Predictor):
     @torch.inference_mode()
     def predict(self, head: str, queries: Sequence[Query]) -> list[np.ndarray]:
         return by_query(map(self._head, self._base.word_evidence(queries)), queries)
+
+
+class RescaledHead(nn.Module):
+    """A temperature for a model's log-probabilities, and a bias for each word."""
+
+    def __init__(self, words: int) -> None:
+        super().__init__()
+        self.scale = nn.Parameter(torch.ones(1))
+        self.bias = nn.Parameter(torch.zeros(words))
+
+    def forward(self, log_p: Tensor) -> Tensor:
+        return (self.scale * log_p + self.bias).log_softmax(dim=1)
+
+
+class RescaledWords(Predictor):
+    def __init__(self, model: Model, device: torch.device) -> None:
+        self._base = model.members[0].predictor
+        self.words = self._base.words
+        self._head = load_weights(RescaledHead(len(self.words)), model.folder)
+
+    @torch.inference_mode()
+    def predict(self, head: str, queries: Sequence[Query]) -> list[np.ndarray]:
+        return [self._head(torch.from_numpy(log_p)).numpy() for log_p in self._base.predict(head, queries)]

@@ -43,7 +43,15 @@ def caveats(chosen: Sequence[Evidence], used: Snapshot) -> list[str]:
         notes += evidence.guarantee.caveats(evidence.basis) + _about_ticks(evidence)
     if any(evidence.guarantee.from_judgments for evidence in chosen):
         notes += _about_judgments(used)
+    notes += _about_training_items(chosen)
     return list(dict.fromkeys(notes + about_left_out(used.left_out)))
+
+
+def _about_training_items(chosen: Sequence[Evidence]) -> list[str]:
+    left_out = {item.uid for each in chosen for item, _ in each.judged if item.uid in each.snapshot.seen_by_any_model}
+    if not left_out:
+        return []
+    return [f"Every model's figures leave out the {counted(len(left_out), 'item')} that the adapter was trained on."]
 
 
 def about_documents(task: Task) -> list[str]:

@@ -22,21 +22,27 @@ def in_use(study: Study, evidence: Evidence) -> str:
     return next((own[0].grouped_by for own in versions if own), "")
 
 
-def for_a_study(study: Study, catalog: Catalog, evidence: Evidence, model: StudyModel, by: str) -> Grouping:
-    """A corpus's items take the edges of its development slice. Others take those of their own held-out items.
+def takes_edges_from_test_items(catalog: Catalog, evidence: Evidence, model: StudyModel, by: str) -> bool:
+    """A corpus's items take the edges of its development slice. Others take those of their own held-out items."""
+    if by != DIFFICULTY:
+        return False
+    is_the_corpus = evidence.source.text == corpus_for(evidence.snapshot.task).title and model.name != ADAPTER
+    return not is_the_corpus or not study_models.weights_of(catalog, model)
 
-    Edges use a model's probabilities and no answers.
-    """
+
+def for_a_study(study: Study, catalog: Catalog, evidence: Evidence, model: StudyModel, by: str) -> Grouping:
+    """Edges use a model's probabilities and no answers."""
     snapshot = evidence.snapshot
     if by != DIFFICULTY:
         return Grouping(by)
-    is_the_corpus = evidence.source.text == corpus_for(snapshot.task).title and model.name != ADAPTER
-    if is_the_corpus and (weights := study_models.weights_of(catalog, model)):
+    if not takes_edges_from_test_items(catalog, evidence, model, by):
         drawing = study_models.drawing_of(snapshot.task, study.settings)
-        return difficulty.grouping_for(weights, snapshot.task, by, drawing)
-    best = [snapshot.predictions[item.uid, model.uid].scores[0] for item in snapshot.items if item.role == "test"]
-    if len(best) < len(FIFTHS):
+        return difficulty.grouping_for(study_models.existing(catalog, model).model, snapshot.task, by, drawing)
+    seen = snapshot.seen_in_training.get(model.uid, set())
+    held_out = [item for item in snapshot.items if item.role == "test" and item.uid not in seen]
+    if len(held_out) < len(FIFTHS):
         raise CpTuiError(
             f"Grading by difficulty needs {len(FIFTHS)} held-out items.", "Add some with `cp-tui prepare`."
         )
+    best = [snapshot.predictions[item.uid, model.uid].scores[0] for item in held_out]
     return difficulty.graded(snapshot.task, edges_of_fifths(best))

@@ -1,7 +1,7 @@
 """Choosing the one source that a guarantee is calibrated and tested on."""
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from cp_tui.errors import CpTuiError
@@ -9,6 +9,7 @@ from cp_tui.guarantees import Guarantee
 from cp_tui.study.judgments.record import Judgment
 from cp_tui.study.people.names import CROWD
 from cp_tui.study.rounds.items import Item
+from cp_tui.study.rounds.models import StudyModel
 from cp_tui.study.rounds.snapshot import Snapshot
 from cp_tui.study.rounds.sources import Basis, Source
 
@@ -23,26 +24,44 @@ class Evidence:
     note: str = ""  # It tells the user which other sources were left out.
 
     @cached_property
-    def used(self) -> list[tuple[Item, list[Judgment]]]:
+    def judged(self) -> list[tuple[Item, list[Judgment]]]:
         """The items that make demands, in queue order, each with the judgments that count."""
         judged = self.snapshot.judgments
         chosen = (item for item in self.snapshot.items if item.role in ("calibration", "test"))
         pairs = ((item, [*filter(self.guarantee.counts, judged.get(item.uid, ()))]) for item in chosen)
         return [(item, given) for item, given in pairs if self.guarantee.demands(item, given)]
 
+    @cached_property
+    def used(self) -> list[tuple[Item, list[Judgment]]]:
+        """Those that none of the snapshot's models learned from, so that all are measured on the same items."""
+        return [(item, given) for item, given in self.judged if item.uid not in self.snapshot.seen_by_any_model]
+
+    def for_model(self, model: StudyModel) -> "Evidence":
+        """The evidence for one model alone, which may use what the others learned from."""
+        seen = self.snapshot.seen_in_training.get(model.uid, set())
+        if seen == self.snapshot.seen_by_any_model:
+            return self
+        return replace(self, snapshot=replace(self.snapshot, models=[model]))
+
     def count(self, role: str) -> int:
         return sum(item.role == role for item, _ in self.used)
 
+    def is_answered(self, given: Sequence[Judgment]) -> bool:
+        """An item with only skips says nothing about people."""
+        return not self.guarantee.from_judgments or any(judgment.answered for judgment in given)
+
     def answered(self, role: str) -> int:
-        """Count the items of a role that somebody answered. An item with only skips says nothing about people."""
-        if not self.guarantee.from_judgments:
-            return self.count(role)
-        return sum(item.role == role and any(judgment.answered for judgment in given) for item, given in self.used)
+        return sum(item.role == role and self.is_answered(given) for item, given in self.used)
+
+    @cached_property
+    def answered_in_all(self) -> int:
+        """Count the answered items of both roles, whatever any model learned from."""
+        return sum(self.is_answered(given) for _, given in self.judged)
 
     @cached_property
     def basis(self) -> Basis:
-        originals = any(item.original for item, _ in self.used)
-        return Basis(self.source, originals, any(each.none_unrecorded for _, given in self.used for each in given))
+        originals = any(item.original for item, _ in self.judged)
+        return Basis(self.source, originals, any(each.none_unrecorded for _, given in self.judged for each in given))
 
     @property
     def provisional(self) -> bool:
@@ -57,10 +76,10 @@ def _sources(snapshot: Snapshot) -> Iterator[Source]:
 
 
 def every(snapshot: Snapshot, guarantee: Guarantee) -> list[Evidence]:
-    """Return each source's evidence, starting with the source that has the most answered calibration items."""
+    """Return each source's evidence, starting with the source that has the most answered items."""
     sources = sorted(source for source in set(_sources(snapshot)) if guarantee.from_judgments or not source.crowd)
     found = [Evidence(guarantee, source, snapshot.only(source)) for source in sources]
-    return sorted(found, key=lambda evidence: (-evidence.answered("calibration"), -len(evidence.used)))
+    return sorted(found, key=lambda evidence: (-evidence.answered_in_all, -len(evidence.judged)))
 
 
 def named(sources: Collection[Source], written: str) -> Source:
@@ -89,10 +108,10 @@ def choose(snapshot: Snapshot, guarantee: Guarantee, wanted: Source | None = Non
     if not found:
         raise CpTuiError("The study has only practice items.", "Add others with `cp-tui prepare`.")
     chosen, *others = found
-    left_out = ", ".join(f"{each.source.name} ({each.answered('calibration'):,})" for each in others if each.used)
+    left_out = ", ".join(f"{each.source.name} ({each.answered_in_all:,})" for each in others if each.judged)
     if left_out:
         chosen.note = (
-            f"{guarantee.name} uses only the source {chosen.source.name}, which has the most calibration items "
-            f"({chosen.answered('calibration'):,}). It promises nothing for {left_out}; --source chooses another."
+            f"{guarantee.name} uses only the source {chosen.source.name}, which has the most answered items "
+            f"({chosen.answered_in_all:,}). It promises nothing for {left_out}; --source chooses another."
         )
     return chosen

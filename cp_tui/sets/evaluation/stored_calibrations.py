@@ -1,5 +1,6 @@
 """A calibration that a study has stored, in the form that gives sets and p-values."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from fractions import Fraction
 from statistics import median, mode
@@ -17,6 +18,7 @@ from cp_tui.text.context import EXTENTS, SENTENCE
 from cp_tui.text.query import Query
 from cp_tui.text.splitting import sentence_bounds
 
+ITEM = "item"  # This fact is the place of a score's item among those that its calibration lists.
 _ITEMS_EXAMINED = 50
 
 
@@ -60,6 +62,17 @@ def load(study: Study, version: Version, model: str) -> Stored:
     extent, passage_words = mode(facts.get("extent") or [SENTENCE]), median(facts.get("passage_words") or [0])
     calibration = kind(scores, weights, facts.pop("sentence", None), facts, version.models[model].grouping)
     return Stored(calibration, extent, passage_words, _is_of_several_sentences(study, version))
+
+
+def refitted_without(study: Study, version: Version, model: str, tested: Collection[str]) -> Calibration | None:
+    """A stored calibration less the scores of these items, so that they can test it. None if those are not known."""
+    calibration = load(study, version, model).calibration
+    is_tested = np.array([uid in tested for uid in calibrations.items_used(study, version)], dtype=bool)
+    if not is_tested.any() or not calibration.items:
+        return calibration
+    if ITEM not in calibration.facts:
+        return None
+    return calibration.only(~is_tested[calibration.facts[ITEM]])
 
 
 def _is_of_several_sentences(study: Study, version: Version) -> bool:

@@ -14,6 +14,7 @@ from cp_tui.guarantees.demands import Demand
 from cp_tui.sets.evaluation.cases import POOLED, Case, Marks, share
 from cp_tui.sets.evaluation.sentences import sentence_numbers
 from cp_tui.sets.evaluation.sources import Evidence
+from cp_tui.sets.evaluation.stored_calibrations import ITEM
 from cp_tui.study.judgments.record import Judgment
 from cp_tui.study.rounds.items import Item
 from cp_tui.study.rounds.models import StudyModel
@@ -175,11 +176,27 @@ def calibrate(
     found: Iterable[StudyCase], excluding: bool, on_ranks: bool = False, grouping: Grouping = UNGROUPED
 ) -> Calibration:
     """Calibrate on the cases of calibration items, and ignore any others that are passed."""
-    chosen = for_calibration(found)
+    return _calibration(for_calibration(found), excluding, on_ranks, grouping)
+
+
+def calibrate_for_storing(
+    chosen: Sequence[StudyCase], excluding: bool, grouping: Grouping, numbers: Mapping[str, int]
+) -> Calibration:
+    """Calibrate on all of these cases. Each score keeps its item's number, so that a part can be refitted later."""
+    return _calibration(chosen, excluding, False, grouping, {ITEM: [numbers[case.item.uid] for case in chosen]})
+
+
+def _calibration(
+    chosen: Sequence[StudyCase],
+    excluding: bool,
+    on_ranks: bool,
+    grouping: Grouping,
+    other_facts: Mapping[str, Sequence[object]] | None = None,
+) -> Calibration:
     scores = [score for case in chosen for score in (case.ranks if on_ranks else case.scores).tolist()]
     weights = [weight for case in chosen for weight in case.weights.tolist()]
     _, sentences = np.unique(for_each_score(chosen, [case.sentence for case in chosen]), return_inverse=True)
-    facts: dict[str, Sequence[object]] = {BEST: [case.best_score for case in chosen]}
+    facts: dict[str, Sequence[object]] = {BEST: [case.best_score for case in chosen], **(other_facts or {})}
     if grouping.by:
         facts[GROUP] = [grouping.of(case.place, case.best_score) for case in chosen]
     if any(case.place for case in chosen):

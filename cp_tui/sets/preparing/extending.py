@@ -19,7 +19,17 @@ from cp_tui.sets.models.study_models import ModelInUse, drawing_of
 from cp_tui.sets.preparing import predicting
 from cp_tui.study.answering import label_lists
 from cp_tui.study.judgments.record import Judgment
-from cp_tui.study.rounds import calibrations, items, judgments, models, predictions, queue, retirements, rounds
+from cp_tui.study.rounds import (
+    calibrations,
+    items,
+    judgments,
+    models,
+    predictions,
+    queue,
+    retirements,
+    rounds,
+    training_items,
+)
 from cp_tui.study.rounds.calibrations import RestsOn, Version
 from cp_tui.study.rounds.items import Item
 from cp_tui.study.rounds.predictions import Prediction
@@ -52,7 +62,9 @@ def extend(
     old_items = items.of_task(study, task)
     if any(item.source == corpus.title for item in (*old_items, *new_items)):
         require_unseen_sentences((each.model for each in in_use), task)
-    own_models.require_unseen_texts((each.model for each in in_use), [*old_items, *new_items])
+    every_item = [*old_items, *new_items]
+    unseen = _unseen_in_training(task, every_item, in_use)
+    own_models.require_unseen_texts((each.model for each in in_use), unseen)
     shown = [each.stored.uid for each in in_use if each.stored.on_screen]
     active = None if relabelling else calibrations.active(study, task)
     kept = None if relabelling else _calibration_to_keep(study, task, shown, group)
@@ -77,7 +89,8 @@ def extend(
     known: list[Item] = []
     if fresh and not corpus.has_sentences:
         origin, basis = calibrations.FROM_STUDY, Basis(Source(OWN), True)
-        known = _with_known_answers(study, [*old_items, *new_items])
+        on_screen = [each for each in in_use if each.stored.on_screen]
+        known = _with_known_answers(study, _unseen_in_training(task, every_item, on_screen))
         fresh = _on_known_answers(task, fresh, known, made)
     for each in in_use:
         each.model.catalog.keep(each.model)
@@ -149,6 +162,12 @@ def _about_the_change(
     if not active.from_study:
         lines.append("`cp-tui recalibrate` uses the judgments instead.")
     return " ".join(lines)
+
+
+def _unseen_in_training(task: Task, every: Sequence[Item], in_use: Iterable[ModelInUse]) -> list[Item]:
+    learned_from = {uid for each in in_use for uid in each.stored.learned_from}
+    seen = training_items.seen_in_training(task, every, learned_from)
+    return [item for item in every if item.uid not in seen]
 
 
 def _with_known_answers(study: Study, every: Iterable[Item]) -> list[Item]:

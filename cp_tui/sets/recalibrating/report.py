@@ -68,7 +68,7 @@ def _recalibration_table(result: Recalibration) -> Table:
         header, rows = header[:-1], [row[:-1] for row in rows]
     title = (
         f"{result.task}, {result.target}, on {result.source}: "
-        f"{counted(result.calibration_items, 'calibration item')}, {result.test_items:,} held out"
+        f"{counted(result.split_calibration_items, 'calibration item')}, {result.test_items:,} held out"
     )
     remarks = set_tables.remarks(result.target, [(row.model, row.confidence, row.after) for row in result.rows])
     return Table(title, header, rows, text_columns=3, remarks=remarks)

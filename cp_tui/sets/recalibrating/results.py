@@ -33,7 +33,7 @@ class Recalibration(Struct):
     version: int | None
     before: Earlier | None
     provisional: bool
-    calibration_items: int
+    calibration_items: int  # the items behind the stored thresholds
     test_items: int
     rows: list[CalibrationChange]
     notes: list[str]
@@ -43,6 +43,8 @@ class Recalibration(Struct):
     main_confidence: float
     groups: list[GroupRow]  # Coverage is given for each annotator, length of span and group.
     small_groups: list[GroupRow]
+    split_calibration_items: int = 0  # The figures in `rows` are for a threshold from these items alone.
+    items_by_model: dict[str, int] = {}  # A model's stored threshold leaves out what it learned from.
 
 
 class Listed(Struct):

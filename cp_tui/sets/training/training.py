@@ -9,6 +9,7 @@ from cp_tui.errors import CpTuiError
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.training import recipes, runner
 from cp_tui.requests import TaskRequest, back_up_first
+from cp_tui.sets.training.adapter_results import Adaptation
 from cp_tui.sets.training.adapting import train_adapter
 
 
@@ -21,13 +22,13 @@ class TrainRequest(TaskRequest):
     file: Path | None = None  # a treebank to learn from
 
 
-def train(request: TrainRequest) -> tuple[str, Path | None]:
-    """Returns the model's name and folder. An adapter has no folder, since it exists only in its study."""
+def train(request: TrainRequest) -> tuple[str, Path] | Adaptation:
+    """Returns the model's name and folder. An adapter exists only in its study, so it has a result of its own."""
     recipe, catalog = recipes.load(request.recipe), Catalog.from_environment(request.device)
     if recipe.kind == recipes.ADAPTER:
         with request.open() as study:
             back_up_first(study)
-            return train_adapter(study, catalog, request.task_in(study), recipe).name, None
+            return train_adapter(study, catalog, request.task_in(study), recipe)
     if request.split and request.split != recipe.split:
         recipe = replace(recipe, split=request.split, name=f"{recipe.name}-{request.split}")
     try:

@@ -40,7 +40,7 @@ TABLES = (
 _WITHOUT_ROWID = {"tail_scores", "tail_sizes"}
 _LOCAL_COLUMNS = {"number", "version", "position"}
 _JSON_COLUMNS = {
-    *("thresholds", "held", "groups", "per_score", "models", "item_ids", "judgment_ids"),
+    *("thresholds", "held", "groups", "per_score", "models", "item_ids", "judgment_ids", "learned_from"),
     *("query", "candidates", "suppliers", "attention", "context", "spellings"),
     *("ticked", "rejected", "typed", "unaided", "shown", "answer", "trial", "columns"),
     *("taggers", "lengths", "sample", "label_ids", "work_range", "show", "from_people"),

@@ -43,11 +43,16 @@ def in_the_corpus(study: Study) -> dict[str, WorkDone]:
     return _by_name(study, f"{_IN_THE_CORPUS} AND annotator NOT IN excluded")
 
 
+def last_seen(study: Study) -> dict[str, str]:
+    """By name, when each person last answered or reviewed anything."""
+    return dict(study.db.execute("SELECT annotator, max(created_at) FROM judgments GROUP BY annotator"))
+
+
 def everyone(study: Study) -> list[Person]:
     done, excluded = _by_name(study, f"{_IN_THE_CORPUS} OR {_IN_ROUNDS}"), names.excluded(study)
-    last_seen = dict(study.db.execute("SELECT annotator, max(created_at) FROM judgments GROUP BY annotator"))
+    seen = last_seen(study)
     return [
-        Person(name, done.get(name, WorkDone()).answered, last_seen.get(name), name in excluded)
+        Person(name, done.get(name, WorkDone()).answered, seen.get(name), name in excluded)
         for name in sorted(names.everyone(study), key=str.casefold)
     ]
 

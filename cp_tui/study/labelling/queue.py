@@ -5,6 +5,7 @@ import time
 from typing import NamedTuple
 
 from cp_tui.annotation.opinions import LEARNING, REVIEW
+from cp_tui.seeding import digest
 from cp_tui.study.judgments import stored
 from cp_tui.study.judgments.record import Judgment
 from cp_tui.study.labelling import corpus, opinions, steps, waiting
@@ -12,6 +13,7 @@ from cp_tui.study.storage.file import Study
 from cp_tui.study.storage.holders import has_left, new_holder
 
 IDLE_SECONDS = 60  # after which a colleague who has nothing else to do may take a sentence over
+_AWAY_SECONDS = 30 * 60  # after which someone who has not answered no longer counts as working
 _OPEN_TO_THEM = """(needs OR :optional)
     AND NOT EXISTS (SELECT 1 FROM barred WHERE unit = own.unit AND annotator = :annotator)
     AND NOT (stage IN ('sampling', 'checking') AND (SELECT overlap > 1 FROM labelling)
@@ -39,11 +41,23 @@ def first(study: Study) -> Waiting | None:
     return _waiting(study.db.execute(sql).fetchone())
 
 
+def _mark(study: Study, annotator: str) -> str:
+    """Ends the name of a person's holders. It is a keyed hash, since a holder can outlast an erasure."""
+    return f"-{digest('holder', study.settings.secret, annotator)}"
+
+
+def is_working(study: Study, annotator: str) -> bool:
+    """Whether this person has a unit on a screen that is still open."""
+    sql = "SELECT DISTINCT holder FROM waiting WHERE holder > '' AND holder LIKE ? AND abs(? - held_at) < ?"
+    holders = study.column(sql, f"%{_mark(study, annotator)}", time.time(), _AWAY_SECONDS)
+    return not all(map(has_left, holders))
+
+
 class CorpusQueue:
     """One terminal's view of the waiting units."""
 
     def __init__(self, study: Study, annotator: str) -> None:
-        self._study, self._annotator, self._holder = study, annotator, new_holder()
+        self._study, self._annotator, self._holder = study, annotator, new_holder() + _mark(study, annotator)
         self._optional = False
         self._after = 0  # With two opinions, the search for work carries on from this place, past their own answers.
         self._sample: tuple[str | None, frozenset[int]] = (None, frozenset())

@@ -110,11 +110,14 @@ def _written(db: Connection, wanted: str, parameters: Sequence[str] = ()) -> set
 
 def _withdraw_calibrations(db: Connection, theirs: list[str]) -> list[int]:
     """Delete every calibration that may have used these people's judgments, and return their versions."""
+    rests_on_it = "role = 'calibration' AND judgments.created_at <= calibrations.created_at"
+    # Older formats do not list a calibration's judgments, and used those of calibration items alone.
+    if db.execute("SELECT 1 FROM pragma_table_info('calibrations') WHERE name = 'judgment_ids'").fetchone():
+        rests_on_it += " OR judgments.uid IN (SELECT value FROM json_each(judgment_ids))"
     used = db.execute(
         f"""SELECT version, uid FROM calibrations WHERE source = 'study' AND target != 'original' AND EXISTS (
                SELECT 1 FROM judgments JOIN finished USING (item, annotator) JOIN items ON items.uid = item
-               WHERE annotator {_AMONG} AND items.task = calibrations.task
-                 AND role = 'calibration' AND judgments.created_at <= calibrations.created_at)""",
+               WHERE annotator {_AMONG} AND items.task = calibrations.task AND ({rests_on_it}))""",
         theirs,
     ).fetchall()
     db.executemany("DELETE FROM activations WHERE calibration = ?", [(uid,) for _, uid in used])

@@ -70,27 +70,31 @@ class Item:
         return cls(**values)
 
 
-def _letters(text: str) -> str:
+def letters(text: str) -> str:
     """Text without the case and spacing in which copies of a sentence differ."""
     return "".join(text.casefold().split())
 
 
 def item_uid(task: Task, query: Query, *around: str) -> str:
     """The same sentence with other text `around` it is another item."""
-    return digest(task.name, *map(_letters, (query.marked_text, *around)))
+    return digest(task.name, *map(letters, (query.marked_text, *around)))
+
+
+def role_hash(sentence: str, seed: int) -> float:
+    """A number from 0 to 1 for a sentence. Where documents must stay whole, pass the document's name."""
+    return uniform("role", seed, letters(sentence))
 
 
 def role_of(sentence: str, seed: int, training_share: float) -> str:
-    """The role that a sentence's hash gives it. Where documents must stay whole, pass the document's name."""
-    share = uniform("role", seed, _letters(sentence))
+    share = role_hash(sentence, seed)
     if share < training_share:
         return "training"
     return "calibration" if share < (1 + training_share) / 2 else "test"
 
 
-def needed_for(calibration_items: int, training_share: float) -> int:
-    """About how many items it takes for this many to have the calibration role."""
-    return math.ceil(calibration_items * 2 / (1 - training_share))
+def needed_for(usable_items: int, training_share: float) -> int:
+    """About how many items it takes for this many not to be set aside for training."""
+    return math.ceil(usable_items / (1 - training_share))
 
 
 def get(study: Study, task: Task, uid: str) -> Item:

@@ -1,5 +1,6 @@
 """The models that a study uses, each pinned to its exact weights."""
 
+import json
 from dataclasses import dataclass
 
 from cp_tui.study.storage.file import Study
@@ -14,13 +15,14 @@ class StudyModel:
     checksum: str
     fingerprint: str
     on_screen: bool
+    learned_from: tuple[str, ...] = ()  # the uids of the study's items that it was trained on
 
 
 def every(study: Study, task: Task) -> dict[str, StudyModel]:
     """Every model that the study has used for a task, by uid, the most recently adopted last."""
-    columns = "uid, task, name, revision, fingerprint, on_screen"
+    columns = "uid, task, name, revision, fingerprint, on_screen, learned_from"
     rows = study.db.execute(f"SELECT {columns} FROM models WHERE task = ? ORDER BY adopted_at, number", [task.name])
-    return {row["uid"]: StudyModel(*row) for row in rows}
+    return {row["uid"]: StudyModel(*row[:-1], tuple(json.loads(row["learned_from"]))) for row in rows}
 
 
 def current(study: Study, task: Task) -> dict[str, StudyModel]:
@@ -37,5 +39,6 @@ def store(study: Study, model: StudyModel, newly_adopted: bool) -> None:
     """Adopting weights that the study once had makes them the latest again."""
     row = vars(model) | {"adopted_at": study.stamp("models", "adopted_at")}
     row["revision"] = row.pop("checksum")
+    row["learned_from"] = list(model.learned_from)
     renewed = ", adopted_at = excluded.adopted_at" if newly_adopted else ""
     study.insert("models", [row], f"(uid) DO UPDATE SET on_screen = excluded.on_screen{renewed}")

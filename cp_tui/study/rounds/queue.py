@@ -1,6 +1,7 @@
 """Handing out items so that each reaches exactly its overlap, and nobody gets one twice."""
 
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 
 from cp_tui.seeding import shuffled
@@ -143,6 +144,28 @@ def unfinished(study: Study, task: Task) -> set[str]:
     """The items that still lack some of their judgments, of those that count."""
     sql = f"SELECT uid FROM items WHERE task = ? AND {_COUNTED} AND overlap > {_PLACES_FILLED}"
     return set(study.column(sql, task.name))
+
+
+def places_left(study: Study, task: Task) -> dict[str, int]:
+    """How many more judgments each unfinished item needs."""
+    sql = f"SELECT uid, overlap - {_PLACES_FILLED} AS places FROM items WHERE task = ? AND {_COUNTED} AND places > 0"
+    return dict(study.db.execute(sql, [task.name]).fetchall())
+
+
+def closed_to(study: Study, task: Task) -> dict[str, set[str]]:
+    """By name, the items that someone has judged or whose answers they have seen."""
+    closed = defaultdict(set)
+    sql = "SELECT annotator, item FROM finished WHERE task = ? UNION ALL SELECT annotator, item FROM exposures"
+    for name, item in study.db.execute(sql, [task.name]):
+        closed[name].add(item)
+    return closed
+
+
+def working_now(study: Study, task: Task) -> set[str]:
+    """The names of those who have an item on a screen that is still open."""
+    sql = "SELECT annotator, holder, expires_at FROM claims CROSS JOIN items ON items.uid = item WHERE task = ?"
+    held = study.db.execute(sql, [task.name]).fetchall()
+    return {name for name, holder, end in held if not _has_expired(end) and not has_left(holder)}
 
 
 def tidy_after_import(study: Study) -> None:

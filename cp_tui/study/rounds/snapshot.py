@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from cp_tui.study.judgments.record import Judgment
 from cp_tui.study.people.names import CROWD
-from cp_tui.study.rounds import items, judgments, predictions, queue, retirements, reviews
+from cp_tui.study.rounds import items, judgments, predictions, queue, retirements, reviews, training_items
 from cp_tui.study.rounds.items import Item
 from cp_tui.study.rounds.models import StudyModel
 from cp_tui.study.rounds.predictions import Prediction
@@ -42,6 +42,7 @@ class Snapshot:
     apart: list[Judgment] = field(default_factory=list)  # the revisions of trial answers and of check items
     left_out: LeftOut = LeftOut()
     retired: Sequence[Item] = ()
+    seen_in_training: dict[str, set[str]] = field(default_factory=dict)  # the uids of items, by that of the model
 
     @classmethod
     def take(cls, study: Study, task: Task, models: Sequence[StudyModel] = ()) -> "Snapshot":
@@ -66,6 +67,7 @@ class Snapshot:
                 apart,
                 LeftOut.of(study, task, retired := [item for item in every if item.uid in gone]),
                 retired,
+                {model.uid: training_items.seen_in_training(task, every, model.learned_from) for model in models},
             )
 
     @cached_property
@@ -76,6 +78,10 @@ class Snapshot:
     @cached_property
     def counted_items(self) -> list[Item]:
         return [item for item in self.items if item.counts]
+
+    @cached_property
+    def seen_by_any_model(self) -> set[str]:
+        return {uid for model in self.models for uid in self.seen_in_training.get(model.uid, ())}
 
     @property
     def counted_judgments(self) -> list[Judgment]:

@@ -74,6 +74,8 @@ def _for_retirements(study: Study, uid: str) -> tuple[str, str] | None:
               FROM calibrations, json_each(item_ids) AS used CROSS JOIN items ON items.uid = used.value
               WHERE calibrations.uid = ?"""
     used, retired = study.db.execute(sql, [uid]).fetchone()
-    if retired <= _MOST_RETIRED * used:
+    # A model's threshold may rest on only some of the items, and all of the retired ones may be among those.
+    fewest = study.value("SELECT min(items) FROM calibration_scores WHERE calibration = ?", uid)
+    if retired <= _MOST_RETIRED * min(used, fewest or used):
         return None
     return f"{retired:,.0f} of its {used:,} items have been retired", "`cp-tui retire --undo` with those items"
