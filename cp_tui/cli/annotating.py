@@ -2,17 +2,24 @@
 
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
+from cp_tui import paths
 from cp_tui.annotation.modes import CHOOSABLE, Mode
 from cp_tui.cli import options
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
 from cp_tui.sittings import opening
+from cp_tui.study.people import names
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.tasks import Task
+
+if TYPE_CHECKING:
+    from cp_tui.tui.app import Next
 
 
 def require_terminal() -> None:
@@ -38,17 +45,46 @@ def annotate(
 
 
 def open_the_screen(request: opening.AnnotateRequest) -> None:
+    """A lead who prepares another round goes straight on to it."""
+    while following := _one_sitting(request):
+        request = replace(request, study=following.study, task=following.task)
+
+
+def _one_sitting(request: opening.AnnotateRequest) -> "Next | None":
     with opening.annotate(request, require_terminal) as sitting:
         from cp_tui.tui import running
 
         if isinstance(sitting, RoundSitting):
             from cp_tui.tui.screens.rounds.round import RoundScreen
 
-            running.run(RoundScreen(sitting), sitting.study)
-        else:
-            from cp_tui.tui.screens.corpus.corpus import CorpusScreen
+            return running.run(RoundScreen(sitting), sitting.study)
+        from cp_tui.tui.screens.corpus.corpus import CorpusScreen
 
-            running.run(CorpusScreen(sitting), sitting.study)
+        return running.run(CorpusScreen(sitting), sitting.study)
+
+
+def open_a_tab(request: opening.PersonRequest, tab: str) -> None:
+    """The lead's tabs alone. They are about the corpus, if the study has one and the request names no other task."""
+    from cp_tui.study.labelling import corpus
+    from cp_tui.tui import running
+    from cp_tui.tui.desk import Desk
+    from cp_tui.tui.screens.lead.tab import Backdrop
+
+    with request.open() as study:
+        require_terminal()
+        labelling = corpus.find(study)
+        if labelling and request.task and request.task.name != labelling.task.name:
+            labelling = None
+        task = labelling.task if labelling else request.task_in(study)
+        name = names.Directory(study).find(request.name()) or request.name()
+        following = running.run(Backdrop(Desk(study, task, name, bool(labelling), None, lambda: True), tab), study)
+    _announce(following)
+
+
+def _announce(prepared: "Next | None") -> None:
+    if prepared:
+        command = paths.command_on(prepared.study, "annotate", "--task", prepared.task.name)
+        say(f"The round is ready. To judge it, run `{command}`.")
 
 
 @click.command()
@@ -66,7 +102,7 @@ def review(task: Task | None, annotator: str | None, settled_too: bool, study: P
     with reviewing.review(request) as sitting:
         if sitting and (sitting.disputes or (sys.stdin.isatty() and sys.stdout.isatty() and sitting.entries())):
             require_terminal()
-            running.run(ReviewScreen(sitting), sitting.study)
+            _announce(running.run(ReviewScreen(sitting), sitting.study))
         else:
             say("There is nothing to review.")
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+from click.core import ParameterSource
 
 from cp_tui import levels
 from cp_tui.cli import options
@@ -19,6 +20,18 @@ if TYPE_CHECKING:
     from cp_tui.render.report import Report
 
 
+def _open_the_app(flag: str, tab: str, study: Path | None, task: Task | None, annotator: str | None) -> None:
+    from cp_tui.cli.annotating import open_a_tab
+    from cp_tui.sittings.opening import PersonRequest
+
+    context = click.get_current_context()
+    for option in context.command.params:
+        is_given = context.get_parameter_source(str(option.name)) is ParameterSource.COMMANDLINE
+        if is_given and option.name not in (flag, "study", "task", "annotator"):
+            raise CpTuiError(f"--{flag} opens the app, which does not take {option.opts[0]}.", "Give one of the two.")
+    open_a_tab(PersonRequest(study=study, task=task, annotator=annotator), tab)
+
+
 @click.command()
 @click.option(
     "--margin",
@@ -27,10 +40,15 @@ if TYPE_CHECKING:
     show_default=True,
     help="Say how many items it takes to keep coverage within this many percentage points of its level.",
 )
+@click.option("--watch", is_flag=True, help="Open the app at People, which keeps itself up to date.")
+@options.annotator
 @options.as_json
 @options.study
-def status(margin: float, as_json: bool, study: Path | None) -> None:
+def status(margin: float, watch: bool, annotator: str | None, as_json: bool, study: Path | None) -> None:
     """Show progress and agreement, and a labelling's certificate."""
+    if watch:
+        _open_the_app("watch", "People", study, None, annotator)
+        return
     from cp_tui.progress import commands
     from cp_tui.progress.report import status_report
 
@@ -113,6 +131,8 @@ def list_calibrations(use: int | None, as_json: bool, study: Path | None) -> Non
 @click.option("--labelled", "--labeled", is_flag=True, help="In a study with rounds too: report on its corpus.")
 @click.option("--details", is_flag=True, help="Also print other targets and levels, plots, examples and every note.")
 @click.option("--with-items", is_flag=True, hidden=True, help="For the app: add the finished items, and every level.")
+@click.option("--browse", is_flag=True, help="Open the app at Results, to browse the items behind the figures.")
+@options.annotator
 @options.show_slurs
 @options.as_json
 @click.option("--html", type=options.FILE, help="Write one self-contained page with plots and methods.")
@@ -135,6 +155,8 @@ def compare_models(
     labelled: bool,
     details: bool,
     with_items: bool,
+    browse: bool,
+    annotator: str | None,
     show_slurs: bool,
     as_json: bool,
     html: Path | None,
@@ -143,6 +165,9 @@ def compare_models(
     study: Path | None,
 ) -> None:
     """Put the models' sets side by side, or give a labelling's results for each label."""
+    if browse:
+        _open_the_app("browse", "Results", study, task, annotator)
+        return
     from cp_tui.sets.comparing import comparing
     from cp_tui.sets.comparing.report import comparison_report
     from cp_tui.sets.comparing.results import without_items

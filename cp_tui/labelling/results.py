@@ -116,3 +116,4 @@ class LabellingStatus(Struct):
     tunings: int  # how often the encoder has been fine-tuned, whether or not that helped
     could_vanish: list[str]  # after the freeze, the labels that have no more units than the bound allows errors
     withdrawn: str | None  # why an earlier certificate was withdrawn, until there is a new one
+    label_counts: dict[str, int]  # how many of the judged units have each label, the commonest first

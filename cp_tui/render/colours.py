@@ -21,6 +21,10 @@ _BY_NAME = {
     "export": _BLUE,
     "file": _VERMILION,
     "estimate": _GREEN,
+    # So do a training run's curves.
+    "loss": "#CC79A7",
+    "word accuracy": _GREEN,
+    "tag accuracy": "#999933",
 }
 _FOR_OTHER_NAMES = ("#7B5EA7", "#8C6D31", "#EE3377", "#5F7F8F", "#66A61E", "#CC3311", "#6677DD", "#B8A000")
 REFERENCE = "#808080"

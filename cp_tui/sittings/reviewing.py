@@ -11,11 +11,17 @@ from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.review import CorpusReview
 from cp_tui.study.rounds import items
 from cp_tui.study.rounds.reviews import RoundReview
+from cp_tui.study.storage.file import Study
+from cp_tui.tasks import Task
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReviewRequest(PersonRequest):
     settled_too: bool = False
+
+
+def of_one(study: Study, task: Task, name: str, of_the_corpus: bool) -> ReviewSitting:
+    return CorpusReview(study, corpus.require(study), name) if of_the_corpus else RoundReview(study, task, name, False)
 
 
 @contextmanager

@@ -21,7 +21,7 @@ from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
 from cp_tui.tui import themes
 from cp_tui.tui.bindings import Keyed, key
-from cp_tui.tui.desk import PEOPLE, Desk
+from cp_tui.tui.desk import PEOPLE
 from cp_tui.tui.screens.base import BaseScreen
 from cp_tui.tui.terminal import filters, keyboard, right_to_left
 from cp_tui.tui.terminal.gate import Gate
@@ -47,9 +47,9 @@ class CpTuiApp(Keyed, App[Next], inherit_bindings=False):
         key("shift+tab", "next_tab(-1)"),
     ]
 
-    def __init__(self, first: BaseScreen, study: Study, desk: Desk | None = None) -> None:
+    def __init__(self, first: BaseScreen, study: Study) -> None:
         super().__init__(ansi_color="NO_COLOR" in os.environ or None)  # Otherwise Textual would turn all to black.
-        self.study, self.desk, self._first = study, desk, first
+        self.study, self.desk, self._first = study, first.make_a_desk(), first
         self.gate = Gate(self, study)
         self._pointer = Pointer(self)
         self._own_filters = filters.for_this_terminal()

@@ -46,9 +46,6 @@ class Desk:
         self.jobs: dict[str, Job] = {}  # the latest of each purpose, whether or not it has ended
         self.memory: dict[str, object] = {}  # by tab
 
-    def think_again(self) -> None:
-        self._ruling = None
-
     @property
     def tabs(self) -> tuple[str, ...]:
         """There are none while the rule says no. It is asked again whenever someone else has changed the study."""

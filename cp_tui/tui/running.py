@@ -14,7 +14,6 @@ from cp_tui.study.storage import backups, soundness
 from cp_tui.study.storage.connection import Damaged
 from cp_tui.study.storage.file import Study
 from cp_tui.tui.app import CpTuiApp, Next
-from cp_tui.tui.desk import Desk
 from cp_tui.tui.screens.base import BaseScreen
 from cp_tui.tui.terminal import keyboard
 
@@ -23,8 +22,8 @@ _FIRST_BACKUP_SECONDS = 5
 _BACKUP_CHECK_SECONDS = 60
 
 
-def run(first: BaseScreen, study: Study, desk: Desk | None = None) -> Next | None:
-    app, has_ended = CpTuiApp(first, study, desk), threading.Event()
+def run(first: BaseScreen, study: Study) -> Next | None:
+    app, has_ended = CpTuiApp(first, study), threading.Event()
     setattr(linux_driver, "getincrementaldecoder", lambda _: keyboard.Decoder)  # noqa: B010  # Textual has no hook.
     threading.Thread(target=_exit_when_the_terminal_is_gone, args=[app], daemon=True).start()
     threading.Thread(target=_keep_backups, args=[app, has_ended], daemon=True).start()

@@ -1,5 +1,7 @@
 """How the labelling of a corpus is getting on."""
 
+from collections import Counter
+
 from cp_tui.annotation.opinions import LEARNING, PILOT, SIMULATED
 from cp_tui.labelling.certificate import small_labels
 from cp_tui.labelling.certificate.certificate import certificate
@@ -22,8 +24,10 @@ def labelling_status(study: Study) -> LabellingStatus:
     labelling, progress, settled, found = state.labelling, state.progress, state.distinct.values(), certificate(state)
     given, reviewed = [it for each in state.given.values() for it in each], sum(it.is_reviewed for it in settled)
     in_pilot = progress.stage == LEARNING and state.pilot and all(it.stage == PILOT or it.edit for it in given)
+    counts = Counter(label for each in state.labelled.values() for label in dict.fromkeys(each.answer.labels))
     return LabellingStatus(
         units=labelling.units,
+        label_counts={labelling.task.labels.name_of(label): count for label, count in counts.most_common()},
         judged=len(state.labelled),
         remaining=progress.remaining.expected,
         stage=PILOT if in_pilot else progress.stage,

@@ -54,8 +54,8 @@ def title(status: LabellingStatus) -> str:
 def labelling_report(status: LabellingStatus) -> Report:
     sections = [Section(paragraphs=_paragraphs(_facts(status)), tables=_people(status))]
     if status.agreement:
-        sections += _agreement(status.agreement, status.unit)
-    sections.append(Section(paragraphs=_paragraphs([*_what_is_awaited(status), outcome(status)])))
+        sections += agreement_sections(status.agreement, status.unit)
+    sections.append(Section(paragraphs=_paragraphs([*what_is_awaited(status), outcome(status)])))
     return Report(title=title(status), sections=sections)
 
 
@@ -92,7 +92,7 @@ def _people(status: LabellingStatus) -> list[Table]:
     return [Table("", ["Annotator", "Answered", "Skipped", "Median s"], rows)] if rows else []
 
 
-def _what_is_awaited(status: LabellingStatus) -> list[str]:
+def what_is_awaited(status: LabellingStatus) -> list[str]:
     sentences = []
     if status.conflicts and status.overlap == 1:
         sentences.append(f"Annotators differ on {counted(status.conflicts, status.unit)}.")
@@ -122,7 +122,7 @@ def agreement_tables(found: CorpusAgreement, unit: str, most: int | None = None)
     ]
 
 
-def _agreement(found: CorpusAgreement, unit: str) -> list[Section]:
+def agreement_sections(found: CorpusAgreement, unit: str) -> list[Section]:
     of_pairs, of_labels = agreement_tables(found, unit, _MOST_ROWS)
     tables = [replace(of_pairs, lead="")] if len(found.pairs) > 1 else []
     if found.labels:

@@ -53,6 +53,13 @@ def at_level(result: Comparison, target: str, level: float | Fraction) -> Table:
     return Table(title, ["Model", *set_tables.BRIEF_HEADER], rows)
 
 
+def notes_at_level(result: Comparison, target: str, level: float) -> list[str]:
+    """What must be said beside that table."""
+    rows = [row for row in result.rows if (row.target, row.confidence) == (target, level)]
+    warnings = set_tables.warnings(target, result.task, [(row.model, level, row) for row in rows])
+    return [*_cautions(result, target), *warnings]
+
+
 def _summary(result: Comparison, target: str, every_level: bool, shown: Visibility) -> Section:
     rows = [row for row in result.rows if row.target == target] if every_level else tables.at_main_level(result, target)
     figures = [(row.model, row.confidence, row) for row in rows]

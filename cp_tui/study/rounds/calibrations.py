@@ -169,6 +169,12 @@ def active(study: Study, task: Task) -> Version | None:
     return get(study, uid) if uid else None
 
 
+def rests_on_judgments(study: Study, task: Task) -> bool:
+    """Whether the calibration in use was made from the study's judgments."""
+    sql = "SELECT 1 FROM calibrations WHERE uid = ? AND source = 'study' AND target != 'original'"
+    return bool(study.value(sql, active_uid(study, task)))
+
+
 def in_use(study: Study, task: Task) -> list[Version]:
     """The versions that the screen shows, and the corpus's, to which it returns if one of those is withdrawn."""
     uids = {active_uid(study, task), *(uid_for_round(study, each) for each in rounds.of_task(study, task))}

@@ -10,12 +10,13 @@ from textual.dom import DOMNode
 
 from cp_tui.annotation.answers import FLAGGED, SKIPPED, Answer
 from cp_tui.errors import CpTuiError
+from cp_tui.sittings import leading
 from cp_tui.study.answering.finding import Entry
 from cp_tui.study.answering.refusals import Overtaken
 from cp_tui.study.answering.sitting import D, Sitting
 from cp_tui.study.storage.connection import Busy
 from cp_tui.tui.bindings import key
-from cp_tui.tui.desk import ANNOTATE
+from cp_tui.tui.desk import ANNOTATE, Desk
 from cp_tui.tui.screens import side
 from cp_tui.tui.screens.base import BaseScreen
 from cp_tui.tui.screens.readers import NOTICE_SECONDS, ChangedLabels, Help, WholePassage
@@ -102,6 +103,13 @@ class AnswerScreen(BaseScreen, Generic[D]):
     def receipt(self, draft: D, answer: Answer) -> str:
         words = answer.text(lambda label: draft.spellings.get(label) or self.sitting.task.labels.name_of(label))
         return words.capitalize() if answer.is_skip else f"Saved: {words}"
+
+    def may_lead(self) -> bool:
+        return leading.annotates_alone(self.sitting.study)
+
+    def make_a_desk(self) -> Desk:
+        sitting = self.sitting
+        return Desk(sitting.study, sitting.task, sitting.annotator, bool(sitting.kind), self.tab, self.may_lead)
 
     # Widgets
 

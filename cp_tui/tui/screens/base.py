@@ -16,6 +16,7 @@ from cp_tui.tui.widgets.heading import Heading, Headline
 
 if TYPE_CHECKING:
     from cp_tui.tui.app import CpTuiApp
+    from cp_tui.tui.desk import Desk
     from cp_tui.tui.widgets.field import Field
 
 _SMALLEST_WIDTH, _SMALLEST_HEIGHT = 60, 20
@@ -94,6 +95,10 @@ class BaseScreen(Keyed, Screen[None], inherit_bindings=False):
     def on_mount(self) -> None:
         self.opened()
         self.redraw()
+
+    def make_a_desk(self) -> "Desk | None":
+        """Asked of the app's first screen. Without a desk there are no tabs."""
+        return None
 
     def opened(self) -> None:
         """Called once, when its widgets are there."""

@@ -23,7 +23,9 @@ class NoteScreen(BaseScreen):
         key("escape", "give_up", "cancel", shown_as="esc esc"),
     ]
 
-    def __init__(self, present: str, save: Callable[[str], None], prompt: str = "Your note:", verb: str = "save the note") -> None:
+    def __init__(
+        self, present: str, save: Callable[[str], None], prompt: str = "Your note:", verb: str = "save the note"
+    ) -> None:
         super().__init__()
         self._present, self._save, self._verb = present, save, verb
         self._row = FieldRow(prompt, limits.NOTE_CHARACTERS)

@@ -107,7 +107,13 @@ class Help(Reader):
     caption = "Help"
 
     def __init__(
-        self, about: BaseScreen, guidelines: str, text: str, labels: LabelSet | None = None, takes_letters: bool = False, labels_first: bool = False
+        self,
+        about: BaseScreen,
+        guidelines: str,
+        text: str,
+        labels: LabelSet | None = None,
+        takes_letters: bool = False,
+        labels_first: bool = False,
     ) -> None:
         super().__init__()
         described = {each.binding.action: each.binding for each in reversed(about.active_bindings.values())}

@@ -5,6 +5,7 @@ from textual.content import Content
 from cp_tui import limits
 from cp_tui.annotation.answers import Answer
 from cp_tui.errors import CpTuiError
+from cp_tui.sittings import leading
 from cp_tui.study.answering import label_lists
 from cp_tui.study.answering.reviewing import Dispute, ReviewSitting
 from cp_tui.study.rounds.reviews import RoundReview
@@ -80,6 +81,9 @@ class ReviewScreen(AnswerScreen[Dispute]):
     @property
     def _of_items(self) -> bool:
         return isinstance(self.sitting, RoundReview)
+
+    def may_lead(self) -> bool:
+        return leading.owes_no_answers(self.sitting.study, self.sitting.annotator)
 
     def list_view(self) -> _ReviewView:
         view = _ReviewView(self.sitting.task)

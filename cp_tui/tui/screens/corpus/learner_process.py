@@ -41,7 +41,9 @@ class _Worker:
     def _spawn(self) -> int:
         from cp_tui.tui.helper_process import HelperProcess, about  # Its imports would slow the start.
 
-        self._helper = HelperProcess(*self._command, *about(self._sitting.study, self._sitting.task), may_use_a_gpu=True)
+        self._helper = HelperProcess(
+            *self._command, *about(self._sitting.study, self._sitting.task), may_use_a_gpu=True
+        )
         return self._helper.pid
 
     def _wait_for(self, helper: "HelperProcess") -> None:

@@ -128,9 +128,12 @@ class TabScreen(BaseScreen):
 class Backdrop(BaseScreen):
     """It stands under the tabs where there is no screen for answering."""
 
-    def __init__(self, first_tab: str) -> None:
+    def __init__(self, desk: Desk, first_tab: str) -> None:
         super().__init__()
-        self._first_tab = first_tab
+        self._desk, self._first_tab = desk, first_tab
+
+    def make_a_desk(self) -> Desk:
+        return self._desk
 
     async def shown(self) -> None:
         await self.host.go_to_tab(self._first_tab)

@@ -6,6 +6,7 @@ from statistics import median
 
 from cp_tui.annotation.answers import Answer
 from cp_tui.annotation.modes import Mode
+from cp_tui.study.rounds import calibrations, enough
 from cp_tui.study.rounds.item_drafts import ItemDraft
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.text.display import dotted, duration, model_title, shortened
@@ -49,6 +50,7 @@ class RoundScreen(AnswerScreen[ItemDraft]):
         self._introduced = sitting.modes_known()
         self._last_mode: Mode | None = None  # that of the last new item
         self._seconds: deque[float] = deque(maxlen=_TIMED_ANSWERS)
+        self._nudged: tuple[object, str] = (None, "")
 
     def list_view(self) -> RoundView:
         return RoundView(self.sitting)
@@ -202,7 +204,17 @@ class RoundScreen(AnswerScreen[ItemDraft]):
         sentence = promise.in_words(draft.card, draft.level) if draft.shows_models else ""
         if draft.card.item.role == "practice":
             sentence = "Practice, not counted"
-        return Headline(place, state, sitting.judged / max(1, sitting.length), sentence, pace)
+        return Headline(place, state, sitting.judged / max(1, sitting.length), sentence, self._nudge() or pace)
+
+    def _nudge(self) -> str:
+        """It is worked out again only after a change, and no more once the judgments have made a calibration."""
+        study, task = self.sitting.study, self.sitting.task
+        now = (self.sitting.judged, study.changes_by_others)
+        if self._nudged[0] != now:
+            is_wanted = self.host.tabs_of(self) and not calibrations.rests_on_judgments(study, task)
+            have, needed = enough.first_calibration(study, task) if is_wanted else (0, 1)
+            self._nudged = (now, "Enough to recalibrate: press tab" if have >= needed else "")
+        return self._nudged[1]
 
     def redraw(self) -> None:
         if self.is_asking:
