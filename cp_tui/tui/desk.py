@@ -62,10 +62,17 @@ class Desk:
 
     def screen_for(self, tab: str) -> "TabScreen":
         """They are imported here, so that they do not slow the start."""
-        from cp_tui.tui.screens.lead import corpus_results, models, people, round_results
+        if tab == PEOPLE:
+            from cp_tui.tui.screens.lead.people import PeopleScreen
 
-        results = corpus_results.CorpusResults if self.of_a_labelling else round_results.RoundResults
-        return {RESULTS: results, PEOPLE: people.PeopleScreen, MODELS: models.ModelsScreen}[tab](self)
+            return PeopleScreen(self)
+        if tab == MODELS:
+            from cp_tui.tui.screens.lead.models import ModelsScreen
+
+            return ModelsScreen(self)
+        from cp_tui.tui.screens.lead import corpus_results, round_results
+
+        return corpus_results.CorpusResults(self) if self.of_a_labelling else round_results.RoundResults(self)
 
     def stop_every_job(self) -> None:
         for job in self.jobs.values():

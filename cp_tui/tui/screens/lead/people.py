@@ -6,7 +6,7 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.content import Content
 
-from cp_tui.progress.results import Status, TaskStatus
+from cp_tui.progress.results import AnnotatorStatus, Status, TaskStatus
 from cp_tui.render import formatting
 from cp_tui.render.report import Section, Table
 from cp_tui.sittings import reviewing
@@ -40,6 +40,10 @@ def _name(name: str, is_working: bool) -> str:
     return f"{_AT_WORK if is_working else ' '} {name}"
 
 
+def _share_left(person: AnnotatorStatus) -> float:
+    return person.left / max(1, person.left + person.answered + person.skipped + person.flagged)
+
+
 def _of_a_round(task: TaskStatus) -> _View:
     people = task.annotators
     columns = {
@@ -48,9 +52,7 @@ def _of_a_round(task: TaskStatus) -> _View:
         "Skipped": [f"{each.skipped + each.flagged:,}" for each in people],
         "Seconds each": [formatting.seconds(each.median_seconds) for each in people],
         "Left": [f"{each.left:,}" for each in people],
-        "Share left": [
-            f"{each.left / max(1, each.left + each.answered + each.skipped + each.flagged):.0%}" for each in people
-        ],
+        "Share left": [f"{_share_left(each):.0%}" for each in people],
     }
     if any(each.checks for each in people):
         columns["Checks failed"] = [f"{each.checks_failed} of {each.checks}" for each in people]

@@ -59,9 +59,9 @@ class RoundResults(ResultsScreen):
     purposes = (FIGURES, _RECALIBRATING, _UNDOING, WRITING)
     about = """\
 # What you see
-Each model offers a set of answers for an item. A set covers the item if it keeps the promise at the top of the screen, \
-and the level is how often it must. A higher level takes larger sets, and a better model keeps the promise with \
-smaller ones.
+Each model offers a set of answers for an item. A set covers the item if it keeps the promise at the top of the \
+screen, and the level is how often it must. A higher level takes larger sets, and a better model keeps the promise \
+with smaller ones.
 
 These figures are measured on the test items, which are half of all. Brackets hold 95% intervals.
 
