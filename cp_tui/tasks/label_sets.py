@@ -202,11 +202,12 @@ class ClosedLabels(LabelSet):
         if not words:
             return []
 
-        def remoteness(label: str) -> tuple[bool, bool, bool, int]:
+        def remoteness(label: str) -> tuple[bool, bool, bool, bool, int]:
             named = self.name_of(label).upper() == typed.strip().upper()
             about = f"{self.name_of(label).replace('_', ' ').lower()} {self.descriptions[label]}"
             whole_words = set(words) <= set(re.findall(r"[\w'-]+", about))
-            return not named, self.is_compound(label), not whole_words, len(label)
+            begun = self.name_of(label).upper().startswith(typed.strip().upper())
+            return not named, self.is_compound(label), not whole_words, not begun, len(label)
 
         offered = (label for label in self.ids if self.is_offered(label, True))
         texts = {label: f"{self.name_of(label)} {self.explain(label)}".lower() for label in offered}

@@ -72,7 +72,7 @@ class CpTuiApp(Keyed, App[None], inherit_bindings=False):
         self._ask_the_terminal(right_to_left.STOP_REORDERING)
         await AwaitMount(self._first, [self._first])
         await self.gate.attempt(self._first.shown)
-        self.front.redraw()
+        self._redraw(time.monotonic())
         self.start_ticking()
 
     def start_ticking(self) -> None:
@@ -100,15 +100,20 @@ class CpTuiApp(Keyed, App[None], inherit_bindings=False):
             return
         if self.gate.is_holding_repeats:
             self.set_timer(HOLD_SECONDS, lambda: self.call_later(self._settle_repeats))
+        self._redraw(event.time)
+
+    def _redraw(self, now: float) -> None:
         self.front.redraw()
+        self._pointer.look(now)
 
     async def _settle_repeats(self) -> None:
         if await self.gate.settle_repeats(time.monotonic()):
-            self.front.redraw()
+            self._redraw(time.monotonic())
 
     async def tick(self, now: float | None = None) -> None:
-        if await self.gate.tick(now or time.monotonic()):
-            self.front.redraw()
+        now = now or time.monotonic()
+        if await self.gate.tick(now):
+            self._redraw(now)
 
     def in_turn(self, work: Callable[[], Awaitable[object]]) -> None:
         """For a message handler: do some work between two keys, unless another screen has come to the front."""
@@ -117,7 +122,7 @@ class CpTuiApp(Keyed, App[None], inherit_bindings=False):
         async def run() -> None:
             if self.front is screen:
                 await self.gate.attempt(work)
-                self.front.redraw()
+                self._redraw(time.monotonic())
 
         self.call_later(run)
 

@@ -48,13 +48,14 @@ def test_two_hundred_answers_typed_ahead_land_on_the_right_items(simulated_study
     assert [judgment.outcome for judgment in saved[200:203]] == ["skipped", "skipped", "flagged"]
 
 
-def test_a_terminals_clicks_are_taken_in_turn_with_its_keys(simulated_study, screen):
+def test_a_terminals_click_counts_only_for_an_item_that_has_been_seen(simulated_study, screen):
     path = simulated_study()
     terminal = screen()
     row = next(number for number, line in enumerate(terminal.screen.display, 1) if "word2" in line)
     click = f"\x1b[<0;12;{row}M\x1b[<0;12;{row}m"
-    terminal.press(f"{click}\r1{click}\r", then=" 3 of 30")
-    assert [judgment.accepted for judgment in stored(path)] == [["word2"], ["word0", "word2"]]
+    terminal.settle(1)
+    terminal.press(f"{click}\r{click}1\r", then=" 3 of 30")
+    assert [judgment.accepted for judgment in stored(path)] == [["word2"], ["word0"]]
 
 
 def test_a_held_key_answers_one_item(simulated_study, screen):

@@ -37,6 +37,20 @@ def test_a_double_click_answers_one_item(round_of):
     assert [each.ticked for each in stored(app.study.path)] == [["word2"], ["word2"]]
 
 
+def test_a_double_click_in_the_palette_does_not_answer_the_item_beneath(round_of):
+    app = round_of(mode="first")
+    app.press("<ctrl+p>theme")
+    app.click("Theme: light")
+    app.click("word2", after=0.3)
+    assert app.app.theme == "light" and not stored(app.study.path)
+
+
+def test_a_click_in_the_list_of_answers_opens_that_answer(round_of):
+    app = round_of()
+    app.press("1<enter>2<enter>3<enter>/")
+    assert "2 [x] word1" in app.click("Sentence 2")
+
+
 def test_a_click_does_not_discard_what_is_being_typed(round_of):
     app = round_of()
     app.press("town")

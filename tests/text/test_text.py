@@ -38,6 +38,7 @@ def test_tags_are_described_and_complete_from_descriptions():
     assert len({BROWN_TAGS.explain(tag) for tag in BROWN_TAGS.ids}) == 190
     assert BROWN_TAGS.descriptions["PPS+BEZ"] == "subject he/she/it + verb is"
     assert [BROWN_TAGS.matching(typed)[0] for typed in ("plural noun", "vbd", "preposition")] == ["NNS", "VBD", "IN"]
+    assert all(tag.startswith("N") for typed in ("n", "nn") for tag in BROWN_TAGS.matching(typed)[:2])
 
 
 def test_corpus_and_split(corpus):

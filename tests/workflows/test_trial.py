@@ -14,7 +14,7 @@ from cp_tui.study.storage.file import Study
 from cp_tui.tasks import POS
 from cp_tui.tui.screens.rounds.round import RoundScreen
 from tests.support.driving import Driven
-from tests.support.simulated import judge
+from tests.support.simulated import judge, stored
 from tests.support.trials import simulated_responses
 
 TRIAL = ("prepare", "--trial", "--task", "pos", "--models", "bilstm")
@@ -81,6 +81,15 @@ def test_every_arm_takes_the_same_keys_and_shows_nothing_else(cli, corpus, home)
             assert "Saved: UH." in app.press("interjection<enter>")
         assert sorted(shown) == [False, True, True] and " 4 of 4" in app.press("<escape><escape>uvr")
     assert "BiLSTM" not in app.everything_drawn and "known" not in app.everything_drawn
+
+
+def test_answers_typed_before_their_item_appears_are_ignored(cli, corpus, home, screen):
+    cli(*TRIAL, "--items", 4)
+    terminal = screen(introduction=False)
+    terminal.wait_for("What to do")
+    terminal.press("\r", then=" 1 of 4")
+    terminal.press("nn\rvb\rjj\r", then=" 2 of 4")
+    assert " 2 of 4" in terminal.settle(0.5) and [each.accepted for each in stored(home / "study.db")] == [["NN"]]
 
 
 def test_own_items_calibrate_on_the_half_that_people_never_see(cli, write):

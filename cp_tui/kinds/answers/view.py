@@ -19,7 +19,6 @@ from cp_tui.tui.widgets.marking_view import SELECTION_KEYS, MarkingView
 from cp_tui.tui.widgets.panel import Drawn, clickable
 
 _MOST_QUESTION_LINES, _MOST_BEFORE = 3, 30
-_ROWS_FOR_ALL_ELSE = 11  # of the screen: its heading and footer, the frames, and the least of the passage
 
 
 def _flat(text: str) -> str:
@@ -91,8 +90,7 @@ class ExtractView(MarkingView[D]):
         """The lower edge has both ends of the selection, since a long one may not be all in view."""
         question = wrapped(plain(_flat(self.draft.query.text.strip()), "bold $accent"), width)[:_MOST_QUESTION_LINES]
         lines = [*question, *self.remarks(width)]
-        room = self.app.size.height - _ROWS_FOR_ALL_ELSE - len(lines)
-        listed = list(zip(self.keys, self._listed, strict=True))[: max(0, room)]
+        listed = zip(self.keys, self._listed, strict=True)
         lines += [self._row(digit, answer, min(width, WIDEST)) for digit, answer in listed]
         selected = abridged(_flat(self._selected_words), width - 16)
         subtitle = plain(f"Selected: {selected}", "bold $success") if selected else BLANK_LINE

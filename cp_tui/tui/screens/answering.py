@@ -160,6 +160,10 @@ class AnswerScreen(BaseScreen, Generic[D]):
     def field(self) -> Field | None:
         return self.view.field if self.is_asking and self.view.typing else None
 
+    @property
+    def subject_on_show(self) -> str | None:
+        return self.view.draft.subject if self.is_asking else None
+
     def keyed_nodes(self) -> list[DOMNode]:
         return [self.view, *super().keyed_nodes()] if self.is_asking else super().keyed_nodes()
 
@@ -265,6 +269,8 @@ class AnswerScreen(BaseScreen, Generic[D]):
             raise CpTuiError(f"Not saved. {error.cause}", error.remedy) from error
         self.show(following)
         self.tell(self.receipt(draft, answer))
+        if following and following.mode.is_experiment:  # Its time is measured, and it cannot be changed.
+            self.host.gate.interrupt(pause=0)
 
     def go_to(self, back: int) -> bool:
         """Show the unit that was answered so many ago, or with 0 the present one. False if there is none."""

@@ -11,6 +11,7 @@ from textual.dom import DOMNode
 from textual.screen import Screen
 
 from cp_tui.tui.bindings import Keyed, name_of
+from cp_tui.tui.terminal.pointer import ACTION
 from cp_tui.tui.widgets.footer import KeyFooter, MessageLine
 from cp_tui.tui.widgets.heading import Heading, Headline
 
@@ -168,11 +169,19 @@ class BaseScreen(Keyed, Screen[None], inherit_bindings=False):
 
     def key_advances(self, key: str) -> bool:
         action = self._action_for(key)
-        return bool(action and self.would_advance(action))
-
-    def would_advance(self, action: str) -> bool:
+        if not action:
+            return False
         node = self._node_for(action)
         return node is not None and cast(Keyed, node).advances(actions.parse(action)[1])
+
+    @property
+    def subject_on_show(self) -> str | None:
+        """The item that a click would answer."""
+        return None
+
+    def what_a_click_does(self, meta: dict) -> str | None:
+        """`meta` is that of the text under the pointer."""
+        return meta.get(ACTION)
 
     async def press(self, key: str) -> None:
         action = self._action_for(key)

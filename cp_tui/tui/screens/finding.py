@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from rich.text import Text
-from textual import events
 from textual.app import ComposeResult
 from textual.widgets import DataTable, Tab, Tabs
 
@@ -173,11 +172,12 @@ class FindScreen(BaseScreen):
         else:
             self.tell("Another Escape closes the list.")
 
-    def on_click(self, click: events.Click) -> None:
-        row = click.style.meta.get("row", -1)
-        if click.widget is self._table and 0 <= row < len(self._in_view):
-            entry, self._search.cursor = self._in_view[row], self._search.top + row
-            self.host.in_turn(lambda: self._open(entry))
+    def what_a_click_does(self, meta: dict) -> str | None:
+        return f"open_row({meta['row']})" if 0 <= meta.get("row", -1) < len(self._in_view) else None
+
+    async def action_open_row(self, row: int) -> None:
+        self._search.cursor = self._search.top + row
+        await self._open(self._in_view[row])
 
     def on_tabs_tab_activated(self, activated: Tabs.TabActivated) -> None:
         self.host.in_turn(lambda: self._use_list(activated.tab.id or VIEWS[0]))

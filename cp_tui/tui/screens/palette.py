@@ -97,9 +97,11 @@ class PaletteScreen(BaseScreen):
         if self._options.highlighted is not None:
             await self._run(self._found[self._options.highlighted])
 
-    def on_option_list_option_selected(self, clicked: OptionList.OptionSelected) -> None:
-        command = self._found[clicked.option_index]
-        self.host.in_turn(lambda: self._run(command))
+    def what_a_click_does(self, meta: dict) -> str | None:
+        return f"run_option({meta['option']})" if "option" in meta else None
+
+    async def action_run_option(self, number: int) -> None:
+        await self._run(self._found[number])
 
     async def _run(self, command: _Command) -> None:
         host = self.host

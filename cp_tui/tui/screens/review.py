@@ -21,7 +21,8 @@ from cp_tui.tui.widgets.heading import Headline
 _ABOUT = """\
 You see where people differ, or what someone flagged, with who gave each answer. What you settle is recorded beside \
 their answers, and changes none of them. A skip leaves it for later."""
-_FOR_A_WORD = 21
+_HEADING = "who said so"
+_FOR_A_WORD, _FOR_A_DESCRIPTION = 21, 70
 
 
 class _ReviewView(ChoiceView[Dispute]):
@@ -44,9 +45,12 @@ class _ReviewView(ChoiceView[Dispute]):
         return 0
 
     def columns(self, room: int) -> tuple[int, list[Content]]:
-        for_labels = max(room // 2 if self.asked.labels.closed else 0, _FOR_A_WORD)
+        self._room_for_names = room
+        longest = max((self.beside(label).cell_length for label in self.draft.candidates), default=0)
+        spare = min(room - max(longest, len(_HEADING)), _FOR_A_DESCRIPTION)
+        for_labels = max(room // 2, spare) if self.asked.labels.closed else _FOR_A_WORD
         self._room_for_names = room - 1 if self.draft.query.options else room - for_labels
-        return for_labels, [] if self.draft.query.options else [plain("who said so", "dim")]
+        return for_labels, [] if self.draft.query.options else [plain(_HEADING, "dim")]
 
     def beside(self, label: str) -> Content:
         given = self.draft.settled.opinions

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from string import ascii_lowercase
 
+from rich.cells import cell_len
 from textual.binding import Binding
 from textual.content import Content
 
@@ -20,7 +21,7 @@ from cp_tui.tui.widgets import passage
 from cp_tui.tui.widgets.answer_view import LOOK_AGAIN, AnswerView
 from cp_tui.tui.widgets.panel import Drawn, clickable
 
-_ALIGNED_NAME = 24
+_ALIGNED_NAME = 28
 _ROWS_FOR_ALL_ELSE = 12  # of the screen: its heading and footer, the frames, and three lines of text
 _TICKED = "bold $success"
 _IT_STAYS = "Your first answer stays, since it counts as given before you saw the list. t adds another."
@@ -318,7 +319,7 @@ class ChoiceView(AnswerView[D]):
     def _label_rows(self, room: int, width: int) -> list[Content]:
         """Examples that have no room beside their label get a row of their own, while the terminal has one to spare."""
         draft, labels, lines = self.draft, self.asked.labels, []
-        aligned = min(_ALIGNED_NAME, max((len(labels.name_of(each)) for each in draft.candidates), default=0))
+        aligned = min(_ALIGNED_NAME, max((cell_len(labels.name_of(each)) for each in draft.candidates), default=0))
         first = max(0, (self.cursor or 0) - self.most_listed + 1)
         spare_rows = self.app.size.height - _ROWS_FOR_ALL_ELSE - self.most_listed
         for number, label in list(enumerate(draft.candidates))[first : first + self.most_listed]:

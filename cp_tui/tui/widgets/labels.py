@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from rich.cells import cell_len
 from textual.content import Content
 
 from cp_tui import limits
@@ -19,8 +20,8 @@ def in_a_row(labels: LabelSet, label: str, room: int = limits.LABEL_CHARACTERS, 
         name = abridged(name, room)
     if not explanation:
         return Content(name)
-    start = f"{name:<{aligned}}  " if aligned else f"{name}: "
-    return Content.assemble((start, "bold"), _with_whole_examples(explanation, room - len(start)))
+    start = f"{name}{' ' * (aligned - cell_len(name))}  " if aligned else f"{name}: "
+    return Content.assemble((start, "bold"), _with_whole_examples(explanation, room - cell_len(start)))
 
 
 def _with_whole_examples(explanation: str, room: int) -> str:

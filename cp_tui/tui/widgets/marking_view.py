@@ -116,7 +116,7 @@ class MarkingView(AnswerView[D]):
     def action_end_jump(self) -> None:
         self._take_over_from_a_jump()
         if self._has_missed:  # Keys typed ahead would mark other words.
-            self.owner.stop_keys_typed_ahead("No word fits all that you typed. Check the selection, and then go on.")
+            self.owner.stop_keys_typed_ahead("No word fits all that you typed. Keys are ignored until you pause.")
 
     def save_the_marks(self) -> None:
         if self.draft.is_unchanged:
