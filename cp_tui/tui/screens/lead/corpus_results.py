@@ -70,7 +70,7 @@ the sample is answered, the report estimates those."""
         status, job = self._status, self.figures.job
         lines = prose([outcome(status), *status.awaited] if status else [job.error] if job else [], width)
         caption = "The certificate" if status and status.certified else "How far it has come"
-        return Drawn([*lines, *map(progress_line, self.running)], plain(caption))
+        return Drawn([*lines, *map(progress_line, self.jobs_at_work)], plain(caption))
 
     def _draw_the_shares(self, width: int, _height: int) -> Drawn:
         status = self._status

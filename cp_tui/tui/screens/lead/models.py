@@ -114,11 +114,11 @@ A run goes on while you use the other tabs. If you stop it or quit, it can be re
         run = self._bench.run
         match action:
             case "train_quickly":
-                return not self.running and self._recipe.name != _ADAPTER
+                return not self.jobs_at_work and self._recipe.name != _ADAPTER
             case "train_in_full" | "step" | "choose":
-                return not self.running
+                return not self.jobs_at_work
             case "resume":
-                return not self.running and self._resumable
+                return not self.jobs_at_work and self._resumable
             case "turn_over":
                 return bool(run and run.report and run.readings)
         return super().check_action(action, parameters)
@@ -198,7 +198,7 @@ A run goes on while you use the other tabs. If you stop it or quit, it can be re
         lines = []
         for number, each in enumerate(self._recipes):
             is_chosen = number == self._bench.cursor
-            state = "  stopped part of the way" if not self.running and (each.resumable or each.quick_resumable) else ""
+            state = "  stopped part of the way" if not self.jobs_at_work and (each.resumable or each.quick_resumable) else ""
             mark = ("> " if is_chosen else "  ", "bold $accent")
             line = fit(Content.assemble(mark, plain(each.name), plain(state, "dim")), width)
             lines.append(clickable(line.stylize_before("on $row") if is_chosen else line, f"choose({number})"))

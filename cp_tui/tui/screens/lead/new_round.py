@@ -51,7 +51,7 @@ class NewRound(Reader):
 
     def __init__(self, study: Study, task: Task) -> None:
         super().__init__()
-        self._study, self._task = study, task
+        self._study = study
         self._chosen = [task.name if task.name in _TASKS else "word", "100", study.settings.words]
         self._row = self._news_seen = 0
         self._job: Job | None = None

@@ -114,7 +114,7 @@ estimated from the paces of those who are working. All of this keeps itself up t
             self._view = self._view_of(job.result(Status))
         changes = self.desk.study.changes_by_others
         rest = _QUIET_SECONDS if changes == self._changes_seen else _LEAST_SECONDS
-        if not self.is_running(_LOOKING) and (not self._last or self.has_rested_after(self._last, rest)):
+        if not self.is_at_work(_LOOKING) and (not self._last or self.has_rested_after(self._last, rest)):
             self._changes_seen = changes
             self.start(_LOOKING, "Looking", "status", "--study", str(self.desk.study.path))
 
@@ -144,7 +144,7 @@ estimated from the paces of those who are working. All of this keeps itself up t
         lines: list[Content] = []
         if self._view:
             lines = table_lines(self._view.people, width) or [plain("Nobody has answered yet.", "dim")]
-        elif self.is_running(_LOOKING):
+        elif self.is_at_work(_LOOKING):
             lines = [progress_line(self.desk.jobs[_LOOKING])]
         return Drawn([line.highlight_regex(f"^{_AT_WORK}", style="$success") for line in lines], plain("People"))
 

@@ -73,7 +73,7 @@ class ResultsScreen(TabScreen):
     def _update_if_due(self) -> None:
         last = self.figures.job
         is_time = self._is_new or not last or self.has_rested_after(last, _LEAST_SECONDS)
-        if is_time and not self.is_running(FIGURES):
+        if is_time and not self.is_at_work(FIGURES):
             self._is_new = False
             evidence = self._evidence()
             if evidence != self.figures.made_from:
@@ -85,7 +85,7 @@ class ResultsScreen(TabScreen):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action in ("export", "write_report"):
-            return not self.is_running(WRITING)
+            return not self.is_at_work(WRITING)
         return super().check_action(action, parameters)
 
     async def action_export(self) -> None:

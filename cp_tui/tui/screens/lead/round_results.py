@@ -131,7 +131,7 @@ item, and can be undone."""
         return earlier.version if earlier else None
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        is_busy = self.is_running(_RECALIBRATING) or self.is_running(_UNDOING)
+        is_busy = self.is_at_work(_RECALIBRATING) or self.is_at_work(_UNDOING)
         match action:
             case "recalibrate":
                 return not is_busy
@@ -197,7 +197,7 @@ item, and can be undone."""
     def _draw_the_verdict(self, width: int, _height: int) -> Drawn:
         figures = self.figures
         comparison, job, caption = figures.comparison, figures.job, "Which model is better"
-        parts: list[list[Content]] = [list(map(progress_line, self.running))]
+        parts: list[list[Content]] = [list(map(progress_line, self.jobs_at_work))]
         if figures.shows_the_change and figures.change and figures.change.report:
             caption, models = "What the judging bought", list(figures.change.result(Recalibration).items_by_model)
             return Drawn(coloured(spaced([report_lines(figures.change.report, width), *parts]), models), plain(caption))

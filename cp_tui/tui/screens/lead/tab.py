@@ -49,11 +49,11 @@ class TabScreen(BaseScreen):
         self._news_seen: object = None
 
     @property
-    def running(self) -> list[Job]:
+    def jobs_at_work(self) -> list[Job]:
         jobs = (self.desk.jobs.get(purpose) for purpose in self.purposes)
         return [job for job in jobs if job and job.is_running]
 
-    def is_running(self, purpose: str) -> bool:
+    def is_at_work(self, purpose: str) -> bool:
         return purpose in self.desk.jobs and self.desk.jobs[purpose].is_running
 
     def start(self, purpose: str, title: str, *arguments: str, may_use_a_gpu: bool = False) -> Job:
@@ -95,10 +95,10 @@ class TabScreen(BaseScreen):
         return [(id(job), job.news) for job in self.desk.jobs.values()]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return bool(self.running) if action == "cancel" else True
+        return bool(self.jobs_at_work) if action == "cancel" else True
 
     def action_cancel(self) -> None:
-        for job in self.running:
+        for job in self.jobs_at_work:
             job.cancel()
 
     def action_scroll(self, key: str) -> None:
