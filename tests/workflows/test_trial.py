@@ -14,7 +14,7 @@ from cp_tui.study.storage.file import Study
 from cp_tui.tasks import POS
 from cp_tui.tui.screens.rounds.round import RoundScreen
 from tests.support.driving import Driven
-from tests.support.simulated import judge, stored
+from tests.support.simulated import judge
 from tests.support.trials import simulated_responses
 
 TRIAL = ("prepare", "--trial", "--task", "pos", "--models", "bilstm")
@@ -89,7 +89,9 @@ def test_answers_typed_before_their_item_appears_are_ignored(cli, corpus, home, 
     terminal.wait_for("What to do")
     terminal.press("\r", then=" 1 of 4")
     terminal.press("nn\rvb\rjj\r", then=" 2 of 4")
-    assert " 2 of 4" in terminal.settle(0.5) and [each.accepted for each in stored(home / "study.db")] == [["NN"]]
+    assert " 2 of 4" in terminal.settle(0.5)
+    with Study.open(home / "study.db") as study:
+        assert study.column("SELECT answer ->> '$.labels[0]' FROM judgments") == ["NN"]
 
 
 def test_own_items_calibrate_on_the_half_that_people_never_see(cli, write):

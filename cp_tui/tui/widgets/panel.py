@@ -114,7 +114,7 @@ class Panel(VerticalScroll, can_focus=False, inherit_bindings=False):
 
     def redraw(self, from_the_top: bool = False) -> None:
         """It asks for a new layout only if it must, since that takes longer than all the rest of a key's work."""
-        if not self._room:
+        if not self._room.width:
             return
         before = self.drawn
         self._draw_now(repaint=self._edges)
