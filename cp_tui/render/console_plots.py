@@ -73,7 +73,8 @@ def _add_curves(panel: PlotPanel, markers: dict[str, str], width: int, joined_by
         # plotext's own lines lie up to a row off, which would move points to the wrong side of them.
         xs = _spread(_place(panel.x, line.start.x), _place(panel.x, line.end.x), width)
         ys = _spread(_place(panel.y, line.start.y), _place(panel.y, line.end.y), width)
-        plotext.scatter(xs, ys, marker=_REFERENCE_MARKER, color=_rgb(REFERENCE))
+        marker = "│" if line.start.x == line.end.x else _REFERENCE_MARKER
+        plotext.scatter(xs, ys, marker=marker, color=_rgb(REFERENCE))
         across += xs
         up += ys
     for series in panel.series:
@@ -86,7 +87,7 @@ def _add_curves(panel: PlotPanel, markers: dict[str, str], width: int, joined_by
         plotext.scatter(xs[marked], ys[marked], marker=markers[series.name], color=colour)
         across += xs
         up += ys
-    plotext.yticks(*_even_ticks(panel.y, min(up), max(up)))
+    plotext.yticks(*_even_ticks(panel.y, min(up), max(up), 3 if joined_by else 5))
     if panel.x.logarithmic:
         plotext.xticks(*_even_ticks(panel.x, min(across), max(across)))
     else:
@@ -154,8 +155,8 @@ def _spread(first: float, last: float, count: int) -> list[float]:
     return [first + (last - first) * step / (count - 1) for step in range(count)]
 
 
-def _even_ticks(axis: Axis, low: float, high: float) -> tuple[list[float], list[str]]:
-    places = _spread(low, high, 5)
+def _even_ticks(axis: Axis, low: float, high: float, count: int = 5) -> tuple[list[float], list[str]]:
+    places = _spread(low, high, count)
     if axis.logarithmic:
         return places, [formatting.size(10**place) for place in places]
     decimals = 0 if high - low >= 4 else 1 if high - low >= 0.4 else 2

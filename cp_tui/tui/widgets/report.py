@@ -75,7 +75,8 @@ def section_lines(section: Section, width: int) -> list[Content]:
     lines = prose(filter(None, [section.heading]), width, "bold")
     for paragraph in section.paragraphs:
         lines += prose([paragraph.text], width, "bold" if paragraph.stressed else "")
-    parts = [lines, *(table_lines(table, width) for table in section.tables), notes(section.notes, width)]
+    remarks = [note for note in section.notes if not note.startswith("--")]  # The app takes no options.
+    parts = [lines, *(table_lines(table, width) for table in section.tables), notes(remarks, width)]
     return spaced(parts)
 
 

@@ -49,7 +49,7 @@ class BrowseScreen(BaseScreen):
         self._tabs = Tabs(*(Tab(f"{_TABS[name]} ({len(it):,})", id=name) for name, it in self._lists.items()))
         self._tabs.can_focus = False
         self._panels = [Panel(self._draw_the_list), Panel(self._draw_the_item, "item")]
-        self.tell("Once you have chosen an item here, a change to your answer to it no longer counts.")
+        self.tell("After you choose an item here, a change to your answer to it does not count.")
 
     def compose_body(self) -> ComposeResult:
         yield self._tabs
@@ -109,6 +109,6 @@ class BrowseScreen(BaseScreen):
         facts = {"Known": item.known, "Accepted": ", ".join(item.accepted), "Best": best}
         about = wrapped(plain(why, "bold"), width)
         for name, words in facts.items():
-            about += hanging(plain(f"{name:<9}", "dim"), plain(words), width) if words else []
+            about += hanging(plain(f"{name:<10}", "dim"), plain(words), width) if words else []
         lines = [*wrapped(_sentence(item.text), width), BLANK_LINE, *coloured(about, item.models)]
         return Drawn(lines, plain(f"Item {item.uid[:8]}"))

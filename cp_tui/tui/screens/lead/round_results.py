@@ -205,8 +205,10 @@ item, and can be undone."""
             return Drawn(spaced([prose([job.error], width), *parts]), plain("There are no results yet"))
         if not comparison or not job or not job.report:
             return Drawn(parts[0] or [plain("Open this tab again to work out the results.", "dim")], plain(caption))
+        is_the_verdicts = (figures.target, figures.level) == (default_target(comparison), comparison.main_confidence)
         lines = [
-            *prose(job.report.verdict, width),
+            # The verdict's later sentences give sizes, which would not be those of the table.
+            *prose(job.report.verdict if is_the_verdicts else job.report.verdict[:1], width),
             *table_lines(at_level(comparison, figures.target, figures.level), width),
             *notes(notes_at_level(comparison, figures.target, figures.level), width),
         ]
