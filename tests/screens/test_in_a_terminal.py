@@ -104,7 +104,7 @@ def test_the_closing_page_is_drawn_again_when_its_figures_arrive(simulated_study
         judge(study, "ada", 59)
     terminal = screen("annotate", "--annotator", "ada", introduction=False)
     terminal.wait_for(" 60 of 60")
-    assert "BiLSTM" in terminal.press("1\r", then="What the judgments do to the 90% sets")
+    assert "BiLSTM" in terminal.press("1\r", then="What the judgments do to the sets")
 
 
 def test_review_opens_in_a_terminal(cli, simulated_study, screen):

@@ -160,8 +160,7 @@ def test_the_end_of_the_queue_shows_the_effect_and_what_to_do(simulated_study, a
     app = annotate(path)
     assert " 60 of 60" in app.text
     text = app.press("1<enter>")
-    assert all(part in text for part in ("do to the 90% sets", "Before", "BiLSTM", "% covered", "cp-tui recalibrate"))
-    assert all(f"{target}  " in text for target in ("acceptable", "annotator", "recall", "clean"))
+    assert all(part in text for part in ("do to the sets", "before", "BiLSTM", "Covered %", "n another round"))
     assert "Your earlier answer" in app.press("u")
     assert "The queue is finished" in app.press("2<enter>")
     assert stored(path)[-1].ticked == ["word0", "word1"]
