@@ -105,7 +105,8 @@ def test_browsing_lists_finished_items_and_a_later_change_to_one_that_was_seen_d
     app.press("<down>" * 25)
     assert max(study.column("SELECT position FROM exposures JOIN items ON uid = item")) <= 20
     before = read_judgments(study.path)
-    assert "kept but not counted" in app.press(f"<escape><shift+tab>/Sentence {seen} has<enter>n")
+    app.press(f"<escape><shift+tab>/Sentence {seen} has<enter>n")
+    assert "kept but not counted" in app.words
     assert read_judgments(study.path) == before
 
 
