@@ -18,6 +18,7 @@ from cp_tui.predictors.context_heads import in_context
 from cp_tui.predictors.core import corpus_scores
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.training import recipes
+from cp_tui.render.console import print_report
 from cp_tui.seeding import uniform
 from cp_tui.sets import scoring
 from cp_tui.sets.evaluation import sources, study_cases
@@ -26,6 +27,7 @@ from cp_tui.sets.evaluation.evaluator import evaluate
 from cp_tui.sets.own_items.answers import read_answers
 from cp_tui.sets.own_items.item_maker import ItemMaker
 from cp_tui.sets.preparing.importing import import_answers
+from cp_tui.sets.training.adapter_report import adaptation_report
 from cp_tui.sets.training.adapting import train_adapter
 from cp_tui.study.judgments.record import Judgment
 from cp_tui.study.rounds import judgments
@@ -119,19 +121,19 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
     parser.add_argument("--splits", type=int, default=100)
-    parser.add_argument("--adapter", action="store_true", help="set a third of the sentences aside to train one")
+    parser.add_argument("--adapter", action="store_true", help="train one on a third of the sentences")
+    parser.add_argument("--models", default="bilstm,bert", help="the study's models, which an adapter is made from")
     arguments = parser.parse_args()
     catalog, splits = Catalog.from_environment(), arguments.splits
-    share = 0.33 if arguments.adapter else 0.0
     print("Held-out coverage: mean (5th to 95th percentile of splits), then set size.")
-    with tempfile.TemporaryDirectory() as folder, opened_or_created(Path(folder) / "cloze.db", 0, share) as study:
+    with tempfile.TemporaryDirectory() as folder, opened_or_created(Path(folder) / "cloze.db", 0) as study:
         read = read_answers(
             as_a_table(arguments.file, Path(folder)), ItemMaker(WORD, study.settings, ReadOptions()), unaided=True
         )
-        import_answers(study, catalog, WORD, ["bilstm", "bert"], *read)
+        import_answers(study, catalog, WORD, arguments.models.split(","), *read)
         if arguments.adapter:
-            train_adapter(study, catalog, WORD, recipes.load("adapter"))
-            snapshot = scoring.scored_snapshot(study, catalog, WORD, ["bert", "adapter"])
+            print_report(adaptation_report(train_adapter(study, catalog, WORD, recipes.load("adapter"))), False)
+            snapshot = scoring.scored_snapshot(study, catalog, WORD)
             measure(study, catalog, snapshot, CROWD, ANNOTATOR, [EIGHTY], splits)
             return
         add_a_simulated_person(study, scoring.scored_snapshot(study, catalog, WORD, ["bert"]))

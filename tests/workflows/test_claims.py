@@ -118,7 +118,7 @@ def test_own_text_in_a_brown_study_has_no_share_in_its_claim(cli, brown_study, w
     with Study.open(brown_study) as study:
         judge(study, "ada", 29)
     result = cli.json("recalibrate")
-    assert (result["source"], result["calibration_items"], result["provisional"]) == ("brown", 40, False)
+    assert (result["source"], result["calibration_items"], result["provisional"]) == ("brown", 80, False)
     assert "no guarantee: calibrated on Brown" in screen_text(brown_study)
     rows = cli.json("compare-models", "--source", "own sentences", "--target", "acceptable")["rows"]
     assert {(row["source"], row["provisional"]) for row in rows} == {("own", True)}

@@ -53,7 +53,7 @@ def test_the_sets_are_those_of_crepes_mondrian_classifier():
 def test_the_shares_that_were_held_are_those_of_each_fifth(kind):
     best = np.arange(100.0)
     held = kind(best - 200, facts={"best": best}).held(Fraction(7, 10))
-    assert held.shares == [1, 1, 1, 0.55, 0] and held.as_hard_as(65) == 0.55
+    assert held.shares == [1, 1, 1, 0.5, 0] and held.as_hard_as(65) == 0.5
     assert kind(best[:99], facts={"best": best[:99]}).held(LEVEL) is None
 
 

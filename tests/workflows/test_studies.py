@@ -156,8 +156,9 @@ def test_an_adapter_refits_the_word_head_to_the_words_that_people_use(cli, model
         f"{who} {did} {n} times near the ___." for who in ("He", "She") for did in ("sat", "ran") for n in range(75)
     ]
     rows = (f"{text},{animals[(number + shift) % 6]}\n" for number, text in enumerate(frames) for shift in (0, 2))
-    cli("import", write("crowd.csv", "text,answer\n" + "".join(rows)), "--training-share", 0.4)
-    assert "refitted-bert" in cli("train", "adapter").stderr
+    cli("import", write("crowd.csv", "text,answer\n" + "".join(rows)))
+    trained = cli("train", "adapter")
+    assert "refitted-bert" in trained.stderr and "The adapter helped" in trained.stdout
     result = cli.json("compare-models", "--target", "annotator", "--confidence", 80)
     sizes = {row["model"]: row["mean_size"] for row in result["rows"]}
     assert sizes["adapter"] < 30 and sizes["bert"] > 300
@@ -166,6 +167,15 @@ def test_an_adapter_refits_the_word_head_to_the_words_that_people_use(cli, model
     cli("recalibrate", "--target", "annotator")
     filled = cli.json("fill", frames[0], "--models", "adapter", "--target", "annotator")["blanks"][0]["sets"]["adapter"]
     assert filled["labels"][0]["label"] in animals
+
+
+def test_a_bilstm_alone_learns_the_words_that_people_use(cli, corpus, write):
+    rows = (f"He sat {number} times near the ___.,{('goat', 'rabbit')[number % 2]}\n" for number in range(220))
+    cli("import", write("crowd.csv", "text,answer\n" + "".join(rows)), "--models", "bilstm")
+    assert "The adapter helped" in cli("train", "adapter").stdout
+    result = cli.json("compare-models", "--target", "annotator", "--confidence", 80)
+    sizes = {row["model"]: row["mean_size"] for row in result["rows"]}
+    assert sizes["adapter"] < 5 and sizes["bilstm"] > 300
 
 
 @pytest.mark.parametrize("options", [[], ["--score", "aps"], ["--group", "genre"], ["--group", "class"]])

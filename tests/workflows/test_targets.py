@@ -37,13 +37,13 @@ def test_a_clean_set_leaves_out_a_label_that_scores_exactly_the_threshold(world)
     chosen = blanks(60)
     study = world().prepare(chosen).judge(lambda *_: "none")
     study.recalibrate("clean", confidence=80)
-    judged = {row["text"] for row in cp_tui.read_judgments(study.path) if row["role"] == "calibration"}
+    judged = {row["text"] for row in cp_tui.read_judgments(study.path)}
     found = study.sets([blank for blank in chosen if blank.text in judged], "clean", confidence=80)
     assert sum(map(bool, found)) == len(judged) - -(-(len(judged) + 1) * 4 // 5)
 
 
 def test_with_too_few_items_a_clean_set_is_empty_on_screen_and_in_fill(world):
-    study = world().prepare(blanks(14)).judge(tick_all_that_suit, count=13)
+    study = world().prepare(blanks(14)).judge(tick_all_that_suit, count=8)
     study.recalibrate("clean", confidence=50)
     assert study.sets(fresh_blanks(count=20), "clean") == [set()] * 20
     text = screen_text(study.path)

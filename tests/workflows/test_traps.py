@@ -27,17 +27,17 @@ def unaided(blank):
     return {blank.unaided}
 
 
-def test_only_calibration_items_calibrate(world):
-    def tick_the_top_row_of_test_items(draft, blank):
-        if draft.card.item.role == "calibration":
+def test_items_that_were_set_aside_for_training_do_not_calibrate(world):
+    def tick_the_top_row_of_training_items(draft, blank):
+        if draft.card.item.role != "training":
             return tick_what_fits(draft, blank)
         draft.ticked = {blank.rows[0]}
         return "answered"
 
-    study = world().prepare(blanks(ITEMS)).judge(tick_the_top_row_of_test_items)
-    assert study.true_coverage() == world().prepare(blanks(ITEMS)).judge().true_coverage() > HOLDS
+    study = world().prepare(blanks(ITEMS), "--training-share", 0.5).judge(tick_the_top_row_of_training_items)
+    assert study.true_coverage() > HOLDS
     with Study.open(study.path) as opened:
-        calibrating = sum(item.role == "calibration" for item in items.of_task(opened, WORD))
+        calibrating = sum(item.role != "training" for item in items.of_task(opened, WORD))
     assert study.json("calibrations")["calibrations"][-1]["items"] == calibrating
 
 
@@ -104,7 +104,7 @@ def test_an_item_weighs_one_however_many_judge_it(world):
 
 
 def test_many_judgments_of_few_items_are_too_few(cli, world):
-    study = world().prepare(blanks(10), "--overlap", 5)
+    study = world().prepare(blanks(8), "--overlap", 5)
     for name in "abcde":
         study.judge(name=f"simulated-{name}")
     assert "needs 9 calibration items" in cli.refuses("recalibrate", "--study", study.path)

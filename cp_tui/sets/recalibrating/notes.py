@@ -27,9 +27,7 @@ def about_untested_levels(evidence: Evidence, untested: Collection[Fraction]) ->
     if not untested:
         return []
     lowest = min(untested)
-    note = (
-        f"At {levels.percent(lowest)} the split cannot test the new sets, which are more useful than its figures say."
-    )
+    note = f"At {levels.percent(lowest)} the split gives only trivial sets, so it cannot test the new ones."
     enough = items_for_a_first_calibration(lowest)
     if len(evidence.used) < enough:
         note += f" {enough:,} judged items are enough for that."

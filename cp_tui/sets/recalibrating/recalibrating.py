@@ -105,7 +105,7 @@ def _recalibrate(study: Study, catalog: Catalog, task: Task, request: Recalibrat
     items_by_model = {model.name: fitted[model.uid].items for model in snapshot.models}
     reasons += notes.about_the_stored_threshold(evidence, items_by_model)
     reasons += notes.about_untested_levels(evidence, untested)
-    if before and held_out.intersection(calibrations.items_used(study, before)):
+    if before and any(row.before for row in rows) and held_out.intersection(calibrations.items_used(study, before)):
         reasons.append(notes.about_the_refitted(before))
     basis, provisional, version = evidence.basis, evidence.provisional, None
     if store:

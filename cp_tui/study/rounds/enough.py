@@ -21,8 +21,10 @@ _TIMES_IN = 100  # The split has too few calibration items at most once in so ma
 _FINISHED = """WITH RECURSIVE people (name) AS (
         SELECT min(annotator) FROM finished
         UNION ALL SELECT (SELECT min(annotator) FROM finished WHERE annotator > name) FROM people WHERE name NOT NULL)
-    SELECT item, annotator FROM people CROSS JOIN finished ON annotator = name AND task = ? WHERE name NOT IN excluded"""
-_LAST_THAT_COUNTS = f"""SELECT source, outcome, ticked, judgments.uid FROM items CROSS JOIN judgments ON item = items.uid
+    SELECT item, annotator FROM people CROSS JOIN finished ON annotator = name AND task = ?
+    WHERE name NOT IN excluded"""
+_LAST_THAT_COUNTS = f"""SELECT source, outcome, ticked, judgments.uid
+    FROM items CROSS JOIN judgments ON item = items.uid
     WHERE items.uid = ? AND annotator = ? AND role IN ('calibration', 'test') AND NOT {IS_RETIRED}
       AND stage != '{REVIEW}' AND mode != '{Mode.TRIAL}' AND NOT informed AND NOT surplus
     ORDER BY revision DESC, created_at DESC, judgments.uid DESC LIMIT 1"""
