@@ -65,7 +65,7 @@ def test_recalibrating_shrinks_the_sets_on_screen_and_can_be_undone(cli, brown_s
             sitting.close()
         return np.array([column.size(WORD.confidence) for column in columns])
 
-    assert "That is 9 more" in cli.refuses("recalibrate")
+    assert "needs 9 calibration items from one source, and the study has 0" in cli.refuses("recalibrate")
     with Study.open(brown_study) as study:
         judge(study, "ada", 60, answer=accept_the_top_two)
     before = sizes_on_screen()

@@ -1,6 +1,7 @@
 """The models that a study uses, each pinned to its exact weights."""
 
 import json
+import sqlite3
 from dataclasses import dataclass
 
 from cp_tui.study.storage.file import Study
@@ -18,11 +19,16 @@ class StudyModel:
     learned_from: tuple[str, ...] = ()  # the uids of the study's items that it was trained on
 
 
+def _from_row(row: sqlite3.Row) -> StudyModel:
+    uid, task, name, checksum, fingerprint, on_screen, learned_from = row
+    return StudyModel(uid, task, name, checksum, fingerprint, on_screen, tuple(json.loads(learned_from)))
+
+
 def every(study: Study, task: Task) -> dict[str, StudyModel]:
     """Every model that the study has used for a task, by uid, the most recently adopted last."""
     columns = "uid, task, name, revision, fingerprint, on_screen, learned_from"
     rows = study.db.execute(f"SELECT {columns} FROM models WHERE task = ? ORDER BY adopted_at, number", [task.name])
-    return {row["uid"]: StudyModel(*row[:-1], tuple(json.loads(row["learned_from"]))) for row in rows}
+    return {row["uid"]: _from_row(row) for row in rows}
 
 
 def current(study: Study, task: Task) -> dict[str, StudyModel]:
