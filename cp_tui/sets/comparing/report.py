@@ -57,9 +57,9 @@ def _summary(result: Comparison, target: str, every_level: bool, shown: Visibili
     rows = [row for row in result.rows if row.target == target] if every_level else tables.at_main_level(result, target)
     figures = [(row.model, row.confidence, row) for row in rows]
     warnings = set_tables.warnings(target, result.task, figures)
-    notes = set_tables.compactly([*_cautions(result, target), *warnings])
+    notes = [*_cautions(result, target), *warnings]
     if shown is Visibility.IN_BRIEF:
-        notes.append(_where_the_rest_is(result, target))
+        notes = set_tables.compactly([*notes, _where_the_rest_is(result, target)])
     return Section(tables=[tables.brief_sets(result, target, every_level)], notes=notes, shown=shown)
 
 

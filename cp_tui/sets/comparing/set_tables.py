@@ -24,17 +24,14 @@ BRIEF_HEADER = ["Typical size", "Mean size", "Covered %"]
 BRIEF_KEY = "Typical: the median. Covered: sets that keep the promise (95% interval)."
 _TYPICAL = "typical"
 _LARGEST_UNTELLING_MEDIAN = 2
-_MOST_SEPARATE_NOTES = 3
+_MOST_SEPARATE_NOTES = 4
 Figures = tuple[str, float, SetFigures]  # a model's name, a confidence level and the figures for them
 
 
 def brief_cells(figures: SetFigures | CurvePoint) -> list[str]:
     """The cells under BRIEF_HEADER."""
-    if figures.everything:
-        sizes = [
-            "everything" if figures.everything > 0.5 else "-",
-            "everything" if figures.everything == 1 else "infinite",
-        ]
+    if figures.everything:  # With groups, only some sets may be.
+        sizes = ["everything" if figures.everything > 0.5 else "-", "everything"]
     else:
         sizes = [formatting.median_size(figures.median_size), formatting.size(figures.mean_size)]
     if figures.everything == figures.coverage == 1:
@@ -83,7 +80,7 @@ def warnings(target: str, task: str, rows: Sequence[Figures]) -> list[str]:
         found.append(f'Sets are "everything" for {everything}: too few items, or too many that it cannot answer.')
     short = which(lambda level, figures: figures.coverage_interval and figures.coverage_interval[1] < level)
     if short:
-        found.append(f"Coverage is below the promise for {short}. --details says whether chance explains it.")
+        found.append(f"Coverage is below the promise for {short}. See --details.")
     if guarantee_named(target).excluding:
         found += remarks(target, rows)
     if task_named(task).split == "document":

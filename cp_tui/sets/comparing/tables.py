@@ -70,7 +70,7 @@ def tested_on(result: Comparison, target: str) -> str:
 def brief_sets(result: Comparison, target: str, every_level: bool) -> Table:
     main = at_main_level(result, target)
     shown = _rows_by_level(result, target) if every_level else main
-    header = ["Model", *set_tables.BRIEF_HEADER, "Best answer\nright %"]
+    header = ["Model", *set_tables.BRIEF_HEADER, "Accuracy %"]
     cells = [[model_title(row.model), *set_tables.brief_cells(row), _brief_accuracy(row)] for row in shown]
     has_levels = len(shown) > len(main)
     if has_levels:

@@ -10,7 +10,7 @@ from cp_tui.tasks import task_named
 from cp_tui.text.display import model_title
 
 SIGNIFICANCE = 0.05
-_BIAS = "An answer that nobody judged counts as bad, which favours the model that supplied more candidates."
+_BIAS = "Unjudged answers count as bad, which favours models that gave more candidates."
 
 
 def sentences(result: Comparison, target: str) -> list[str]:

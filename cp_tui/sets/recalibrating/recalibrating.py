@@ -88,6 +88,7 @@ def _recalibrate(study: Study, catalog: Catalog, task: Task, request: Recalibrat
         each_group += each
         small_groups += small
     basis, provisional, version = evidence.basis, evidence.provisional, None
+    in_brief = cautions.about(study, evidence)
     if store:
         version = calibrations.store(
             study, task, guarantee.name, FROM_STUDY, basis, fitted, provisional, _used(evidence)
@@ -111,7 +112,7 @@ def _recalibrate(study: Study, catalog: Catalog, task: Task, request: Recalibrat
         main_confidence=float(main),
         groups=each_group,
         small_groups=small_groups,
-        cautions=cautions.about(study, evidence) + left_behind,
+        cautions=in_brief + left_behind,
     )
 
 

@@ -100,8 +100,8 @@ def _in_brief(result: Recalibration, changes: list[CalibrationChange]) -> Sectio
     title = f"Tested on {counted(result.test_items, 'item')}, with thresholds from the others alone"
     table = Table(title, ["Model", "", *set_tables.BRIEF_HEADER], rows, text_columns=2, remarks=[_BRIEF_KEY])
     figures = [(change.model, change.confidence, change.after) for change in changes]
-    notes = set_tables.compactly([*result.cautions, *set_tables.warnings(result.target, result.task, figures)])
-    notes.append("--details adds other levels, groups and notes.")
+    warnings = set_tables.warnings(result.target, result.task, figures)
+    notes = set_tables.compactly([*result.cautions, *warnings, "--details adds other levels, groups and notes."])
     return Section(tables=[table], notes=notes, shown=Visibility.IN_BRIEF)
 
 
