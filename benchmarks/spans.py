@@ -207,7 +207,7 @@ def answers(options, folder):
     file = options.data / "squad" / "xquad.en.json"
     certify("XQuAD", file, ("--task", "answers", "--error", "10%"), options, folder)
     studies.run("prepare", "--task", "answers", "--from", file, "--study", study := folder / "sets.db")
-    print(studies.run("compare-models", "--target", "original", "--study", study))
+    print(studies.run("compare-models", "--details", "--target", "original", "--study", study))
 
 
 def pairs(options, folder):

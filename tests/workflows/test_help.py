@@ -13,7 +13,9 @@ COMMANDS = {command.name: command for command in every_command() if not command.
 
 def flags_by_heading(command):
     _, *parts = re.split(r"(?m)^([A-Z].*):\n", command.get_help(click.Context(command)))
-    return {heading: re.findall(r"(?m)^  (--[a-z-]+)", text) for heading, text in zip(parts[::2], parts[1::2], strict=True)}
+    return {
+        heading: re.findall(r"(?m)^  (--[a-z-]+)", text) for heading, text in zip(parts[::2], parts[1::2], strict=True)
+    }
 
 
 @pytest.mark.parametrize("name", COMMANDS)

@@ -39,7 +39,7 @@ def test_equal_models_are_seldom_called_different(cli, world):
         called_different += not low <= 0 <= high
     assert called_different <= 5
     study = world().prepare(blanks(ITEMS), models="left,oracle")
-    assert "oracle needs" in (printed := cli("compare-models", "--study", study.path).stdout) and "clearly" in printed
+    assert "oracle is the better model" in cli("compare-models", "--study", study.path).stdout
 
 
 @pytest.mark.parametrize("answers", [True, False])
@@ -101,7 +101,7 @@ def test_coverage_is_reported_for_each_annotator(cli, world):
         found = {row["group"]: row["coverage"] for row in result["groups"] if row["by"] == "annotator"}
         assert found["strict"] < FAILS and found["lenient"] > WASTES
     for command in ("recalibrate", "compare-models"):
-        assert "strict" in cli(command, "--study", study.path).stdout
+        assert "\nstrict " in cli(command, "--details", "--study", study.path).stdout
 
 
 def test_small_groups_are_merged_and_the_report_opens_with_its_answer(cli, world, tmp_path):
@@ -112,7 +112,7 @@ def test_small_groups_are_merged_and_the_report_opens_with_its_answer(cli, world
     cli("prepare", "--from", file, "--models", "oracle", "--study", study.path)
     study.judge(tick_what_fits)
     brief = cli("compare-models", "--study", study.path, "--html", page).stdout
-    assert "original: oracle needs" in brief.splitlines()[1] and len(brief.splitlines()) < 60
+    assert "oracle's typical set has" in brief.splitlines()[1] and len(brief.splitlines()) < 24
     for text in (cli("compare-models", "--study", study.path, "--details").stdout, page.read_text()):
         assert "small groups" in text and "large" in text and "tiny" not in text and "first test items" in text
     example = json.loads(cli("compare-models", "--study", study.path, "--json").stdout)["examples"][0]

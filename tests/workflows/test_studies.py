@@ -126,7 +126,7 @@ def test_the_report_in_every_form(cli, models, home, write, tmp_path):
     assert max(map(len, printed.splitlines())) <= 80
     result, page = cli.json("compare-models"), files["html"].read_text()
     assert {row["calibrated_on"] for row in result["rows"]} == {"study"}
-    assert page.count("<img") == 4 * 3 + 3 and "<script" not in page and not re.search('(src|href)="(?!data:)', page)
+    assert page.count("<img") == 4 * 3 + 3 and "<script" not in page and not re.search('(src|href)="(?!data:|#)', page)
     assert all(part in page for part in ("Methods", "seed 0", "Krippendorff", *result["models"].values()))
     assert r"\textless{}script\textgreater{}\$x\_\&" in files["latex"].read_text()
     rows = list(csv.DictReader(files["csv"].read_text().splitlines()))

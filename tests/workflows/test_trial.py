@@ -115,7 +115,8 @@ def test_a_trial_that_was_cut_short_says_so_for_good(cli, corpus, home):
     assert "round 1 is cut short" in cli("retire", "--round", 1, "--unjudged").stderr
     (found,) = cli.json("compare-models")["trials"]
     assert found["provisional"] and found["cut_short"] and "24 of its 60 planned judgments" in found["methods"]
-    assert "Provisional: this trial was cut short" in cli("compare-models").stdout
+    assert "Provisional: this trial was cut short" in cli("compare-models", "--details").stdout
+    assert "the trial's results" in " ".join(cli("compare-models").stdout.split())
     assert "24 of 60 planned" in (status := " ".join(cli("status").stdout.split())) and "was cut short" in status
 
     cli("retire", "--round", 1, "--undo")

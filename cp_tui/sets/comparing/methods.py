@@ -4,12 +4,11 @@ from importlib.metadata import version
 
 from cp_tui.corpora import corpus_named
 from cp_tui.sets.comparing.results import Comparison, ComparisonRow, CorpusComparison, StudyComparison
+from cp_tui.sets.comparing.tables import kept_whole
 from cp_tui.sets.evaluation.caveats import about_left_out
 from cp_tui.study.rounds.calibrations import FROM_STUDY
 from cp_tui.study.rounds.snapshot import LeftOut
 from cp_tui.study.rounds.sources import Source
-from cp_tui.tasks import task_named
-from cp_tui.tasks.own_labels import is_own
 from cp_tui.text.display import counted, model_title
 
 
@@ -34,7 +33,7 @@ def paragraph(result: Comparison) -> str:
             f"and tested on n = {rows[0].n:,} others.",
             f"Their claim is: {promise}",
         ]
-    whole = _kept_whole(result)
+    whole = kept_whole(result)
     if result.head_to_head:
         items = "calibration and test items" if isinstance(result, StudyComparison) else "test items"
         sentences.append(
@@ -49,11 +48,6 @@ def paragraph(result: Comparison) -> str:
         f"and otherwise percentiles of 1,000 bootstrap resamples of {whole}s.",
     ]
     return " ".join(sentences)
-
-
-def _kept_whole(result: Comparison) -> str:
-    task = task_named(result.task)
-    return "text" if is_own(task) else task.split
 
 
 def _source(row: ComparisonRow) -> str:
@@ -72,7 +66,7 @@ def _about_study(result: StudyComparison) -> list[str]:
     sources = " and ".join(f"{count:,} from {Source(name).described}" for name, count in facts.sources.items())
     sentences = [
         f"The items used here ({sources}) were ordered at random, and each was given to calibration or test "
-        f"beforehand by a hash of its {_kept_whole(result)} and the seed {result.seed}."
+        f"beforehand by a hash of its {kept_whole(result)} and the seed {result.seed}."
     ]
     sentences += filter(None, [result.drawing])
     if facts.judgments:

@@ -24,6 +24,7 @@ BRIEF_HEADER = ["Typical size", "Mean size", "Covered %"]
 BRIEF_KEY = "Typical: the median. Covered: sets that keep the promise (95% interval)."
 _TYPICAL = "typical"
 _LARGEST_UNTELLING_MEDIAN = 2
+_TELLING_SHARE = 0.05
 _MOST_SEPARATE_NOTES = 4
 Figures = tuple[str, float, SetFigures]  # a model's name, a confidence level and the figures for them
 
@@ -47,8 +48,8 @@ def telling_sizes(figures: Sequence[SetFigures]) -> tuple[str, list[float | None
     is_typical = any((each.median_size or 0) > _LARGEST_UNTELLING_MEDIAN for each in figures)
     sizes: list[float | None] = []
     for each in figures:
-        if each.everything:
-            sizes.append(math.inf)
+        if each.everything:  # With groups, only some sets may be.
+            sizes.append(math.inf if each.everything > 0.5 else None)
         else:
             sizes.append(each.median_size if is_typical else each.mean_size)
     return _TYPICAL if is_typical else "average", sizes
@@ -77,11 +78,13 @@ def warnings(target: str, task: str, rows: Sequence[Figures]) -> list[str]:
     found = []
     everything = which(lambda _, figures: figures.everything)
     if everything:
-        found.append(f'Sets are "everything" for {everything}: too few items, or too many that it cannot answer.')
+        sets = "Some sets" if any(0 < (figures.everything or 0) < 1 for _, _, figures in rows) else "Sets"
+        found.append(f'{sets} are "everything" for {everything}: too few items, or too many that it cannot answer.')
     short = which(lambda level, figures: figures.coverage_interval and figures.coverage_interval[1] < level)
     if short:
         found.append(f"Coverage is below the promise for {short}. See --details.")
-    if guarantee_named(target).excluding:
+    leans_on_originals = any((figures.covered_by_original or 0) >= _TELLING_SHARE for _, _, figures in rows)
+    if leans_on_originals or guarantee_named(target).excluding:
         found += remarks(target, rows)
     if task_named(task).split == "document":
         found.append("Sentences of one document are alike, so coverage is approximate.")

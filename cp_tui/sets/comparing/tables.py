@@ -18,6 +18,7 @@ from cp_tui.sets.comparing.results import (
 )
 from cp_tui.sets.evaluation.results import Gap
 from cp_tui.tasks import task_named
+from cp_tui.tasks.own_labels import is_own
 from cp_tui.text.display import counted, model_title
 from cp_tui.text.slurs import masked
 
@@ -93,10 +94,16 @@ def _brief_accuracy(row: ComparisonRow) -> str:
     return formatting.share(row.accuracy, formatting.digits_for(row.n))
 
 
+def kept_whole(result: Comparison) -> str:
+    """What the items that depend on each other have in common."""
+    task = task_named(result.task)
+    return "text" if is_own(task) else task.split
+
+
 def voters(result: Comparison, contest: HeadToHead) -> str:
     """Counts what the sign test counted, and names it."""
     count = contest.higher + contest.lower + contest.tied
-    return counted(count, "item" if count == contest.items else task_named(result.task).split)
+    return counted(count, "item" if count == contest.items else kept_whole(result))
 
 
 def p_value(contest: HeadToHead) -> str:

@@ -46,12 +46,12 @@ def _about_sizes(result: Recalibration, rows: list[CalibrationChange]) -> str:
     kind, sizes = set_tables.telling_sizes([each for row in rows for each in (row.before or row.after, row.after)])
     if all(size is None for size in sizes):
         return "No held-out item shows how large the sets are."
-    are_compared = all(row.before for row in rows)
     changes = list(zip(sizes[::2], sizes[1::2], strict=True))
+    has_changed = any(was != now for was, now in changes)
     parts: list[str] = []
     for row, (was, now) in zip(rows, changes, strict=True):
         task = "" if parts else result.task  # The first size alone says what is counted.
-        if are_compared:
+        if has_changed:
             change = f"from {size_in_words(was, kind, task)} to {size_in_words(now, kind)}"
         else:
             change = size_in_words(now, kind, task)
@@ -61,7 +61,10 @@ def _about_sizes(result: Recalibration, rows: list[CalibrationChange]) -> str:
     items = counted(
         result.calibration_items, "judged item" if guarantee_named(result.target).from_judgments else "item"
     )
-    return f"In a test with {items}, the {kind} set {_verb(changes) if are_compared else 'has'} {listed}."
+    verb = "still has" if rows[0].before else "has"
+    if has_changed:
+        verb = _verb(changes)
+    return f"In a test with {items}, the {kind} set {verb} {listed}."
 
 
 def _verb(changes: list[tuple[float | None, float | None]]) -> str:
