@@ -30,7 +30,8 @@ def _tabular(part: fitting.Part) -> str:
     table, columns = part.table, []
     for number, width in enumerate(part.widths):
         must_wrap = any(len(row[number]) > width for row in table.rows)
-        text = rf"p{{{width / _LINE:.2f}\linewidth}}" if must_wrap else "l"
+        share = 100 * width // _LINE / 100  # Rounded up, several such columns would overfill the line.
+        text = rf"p{{{share:.2f}\linewidth}}" if must_wrap else "l"
         columns.append(text if number < table.text_columns else "r")
     header = [_heading(name, "r" if kind == "r" else "l") for name, kind in zip(table.header, columns, strict=True)]
     rows = ([*map(_cell, row, columns)] for row in table.rows)

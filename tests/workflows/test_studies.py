@@ -128,7 +128,7 @@ def test_the_report_in_every_form(cli, models, home, write, tmp_path):
     assert {row["calibrated_on"] for row in result["rows"]} == {"study"}
     assert page.count("<img") == 4 * 3 + 3 and "<script" not in page and not re.search('(src|href)="(?!data:|#)', page)
     assert all(part in page for part in ("Methods", "seed 0", "Krippendorff", *result["models"].values()))
-    assert r"\textless{}script\textgreater{}\$x\_\&" in files["latex"].read_text()
+    assert r"\textless{}script\textgreater{}\$x\_\&" in files["latex"].read_text().replace(r"\allowbreak{}", "")
     rows = list(csv.DictReader(files["csv"].read_text().splitlines()))
     assert [float(row["coverage"]) for row in rows] == [row["coverage"] for row in result["rows"]]
     assert "is a database" in cli.refuses("compare-models", "--html", home / "study.db")
