@@ -76,7 +76,7 @@ def test_a_document_format_is_one_file(cli, tmp_path, monkeypatch):
 def test_each_other_extension_is_one_file_and_one_registration(corpus, tmp_path, monkeypatch, screen):
     extend(tmp_path, monkeypatch)
     model, corpus_and_task, guarantee = OTHER_COMMANDS
-    assert "clearly fewer than frequency's" in run(model)[-1]
+    assert "BiLSTM is the better model" in run(model)[-1]
 
     _, compared, _, filled = run(corpus_and_task)
     assert "100 test sentences of Coarse Brown" in compared
