@@ -109,6 +109,7 @@ def _recalibrate(study: Study, catalog: Catalog, task: Task, request: Recalibrat
     if before and any(row.before for row in rows) and held_out.intersection(calibrations.items_used(study, before)):
         reasons.append(notes.about_the_refitted(before))
     basis, provisional, version = evidence.basis, evidence.provisional, None
+    in_brief = cautions.about(study, evidence)
     if store:
         rests_on = RestsOn(list(numbers), [judgment.uid for _, given in used for judgment in given])
         version = calibrations.store(study, task, guarantee.name, FROM_STUDY, basis, fitted, provisional, rests_on)
@@ -131,7 +132,7 @@ def _recalibrate(study: Study, catalog: Catalog, task: Task, request: Recalibrat
         main_confidence=float(main),
         groups=each_group,
         small_groups=small_groups,
-        cautions=cautions.about(study, evidence) + left_behind,
+        cautions=in_brief + left_behind,
         split_calibration_items=evidence.count("calibration"),
         items_by_model=items_by_model,
     )
