@@ -46,7 +46,7 @@ def test_judgments_of_browns_items_guarantee_nothing_for_other_text(cli, corpus,
         cli("recalibrate", "--target", target)
         result = cli.json("fill", TEXT, "--target", target)
         assert not any(blank["guaranteed"] for blank in result["blanks"])
-        assert result["calibrations"]["bilstm"]["sized_on"] == "30 items of Brown"
+        assert result["calibrations"]["bilstm"]["sized_on"] == "60 items of Brown"
 
 
 def test_only_the_blanks_that_the_users_own_calibration_sized_are_guaranteed(cli, write, home):

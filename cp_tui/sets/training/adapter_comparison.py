@@ -17,6 +17,7 @@ from cp_tui.sets.evaluation.criteria import set_figures, size_difference
 from cp_tui.sets.evaluation.evaluator import Evaluation, evaluate
 from cp_tui.sets.evaluation.sources import Evidence
 from cp_tui.sets.training.adapter_results import BesideParents, Outcome, Parent
+from cp_tui.study.rounds import training_items
 from cp_tui.study.rounds.snapshot import Snapshot
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
@@ -44,7 +45,7 @@ def beside_parents(study: Study, catalog: Catalog, task: Task, parents: Sequence
     lacking = max(0, FEWEST_TO_READ - min(evidence.answered("calibration"), evidence.answered("test")))
     compared = [_beside(name, found[name], found[ADAPTER], level, too_few=lacking > 0) for name in parents]
     notes = about_documents(task) + ([evidence.note] if evidence.note else [])
-    if evidence.guarantee.from_ticks and any(each.rows for _, given in evidence.used for each in given):
+    if evidence.guarantee.from_ticks and _leaves_labels_unjudged(evidence):
         notes.append(_BIAS)
     return BesideParents(
         target=evidence.guarantee.name,
@@ -56,7 +57,7 @@ def beside_parents(study: Study, catalog: Catalog, task: Task, parents: Sequence
         adapter=set_figures(found[ADAPTER], level),
         parents=compared,
         helped=all(parent.outcome == "smaller" for parent in compared),
-        more_items_for_a_verdict=math.ceil(2 * lacking / (1 - share)),
+        more_items_for_a_verdict=training_items.enough_for(lacking, (1 - share) / 2),
         notes=notes,
     )
 
@@ -65,6 +66,11 @@ def _fairest_evidence(snapshot: Snapshot) -> Evidence:
     """Unaided answers favour no model, so they decide wherever most items have one."""
     unaided, accepted = sources.choose(snapshot, ANNOTATOR), sources.choose(snapshot, ACCEPTABLE)
     return unaided if 2 * unaided.answered_in_all > accepted.answered_in_all else accepted
+
+
+def _leaves_labels_unjudged(evidence: Evidence) -> bool:
+    most_labels = max(each.label_count for each in evidence.snapshot.predictions.values())
+    return any(0 < len(each.rows) < most_labels for _, given in evidence.used for each in given)
 
 
 def _level(task: Task, fitted: Iterable[Calibration]) -> Fraction:

@@ -1,7 +1,6 @@
 """The adapter: a study's models with refitted word heads, mixed, all from its training items."""
 
 import dataclasses
-import math
 import tempfile
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -60,7 +59,7 @@ def train_adapter(study: Study, catalog: Catalog, task: Task, recipe: Recipe) ->
     chosen = training_items.eligible(task, judged, study.settings, settings.share)[: settings.most_items]
 
     def judged_for(wanted: int) -> str:
-        return f"About {len(judged) + math.ceil((wanted - len(chosen)) / share):,} judged items are enough"
+        return f"About {len(judged) + training_items.enough_for(wanted - len(chosen), share):,} judged items are enough"
 
     if len(chosen) < settings.fewest_items:
         raise CpTuiError(

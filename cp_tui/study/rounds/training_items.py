@@ -1,11 +1,14 @@
 """Which items a model may learn from, and which it can then never be calibrated or tested on."""
 
+import math
 from collections.abc import Collection, Sequence
 
 from cp_tui.study.rounds import items
 from cp_tui.study.rounds.items import Item
 from cp_tui.study.storage.settings import Settings
 from cp_tui.tasks import Task
+
+_NINE_IN_TEN = 1.28  # standard deviations
 
 
 def _kept_whole(task: Task, item: Item) -> str:
@@ -29,6 +32,11 @@ def eligible(task: Task, among: Sequence[Item], settings: Settings, share: float
         return abs(items.role_hash(_kept_whole(task, item), settings.seed) - 0.5) < share / 2
 
     return [item for item in among if item.counts and is_in_the_share(item)]
+
+
+def enough_for(wanted: int, share: float) -> int:
+    """How many items it takes, about nine times in ten, for this many to fall within a share of them."""
+    return math.ceil((wanted + _NINE_IN_TEN * math.sqrt(wanted * (1 - share))) / share)
 
 
 def seen_in_training(task: Task, every: Sequence[Item], learned_from: Collection[str]) -> set[str]:
