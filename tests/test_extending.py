@@ -80,7 +80,7 @@ def test_each_other_extension_is_one_file_and_one_registration(corpus, tmp_path,
 
     _, compared, _, filled = run(corpus_and_task)
     assert "100 test sentences of Coarse Brown" in compared
-    assert float(re.search(r"Accuracy %: coarse ([\d.]+)", compared)[1]) > 70
+    assert float(re.search(r"Accuracy % .*?coarse .*?\) ([\d.]+)", compared)[1]) > 70
     assert re.search(r"my \[\[watch\]\]\. coarse, \d kinds?: (noun|verb|other)", filled)
 
     terminal = screen("annotate", "--study", "classes.db")

@@ -130,10 +130,12 @@ def _on_corpus(request: CompareRequest, catalog: Catalog, count: int) -> Compari
     result = comparison.compare(task, entries, shown, corpus.name)
     document_count = len({each.sentence.document for each in chosen})
     documents = f" from {document_count} documents" if task.split == "document" else ""
-    result.notes.append(
+    tested = (
         f"{len(chosen):,} test sentences{documents} of {corpus.title}, split by {split}, "
         f"with {task.scope.scored_text} of each scored."
     )
+    result.notes.append(tested)
+    result.cautions = {ORIGINAL.name: [tested]}
     drawn = method.drawing.description
     if drawn:
         result.notes.append(drawn)

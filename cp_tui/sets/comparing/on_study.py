@@ -99,6 +99,7 @@ def compare(
     result = comparison.compare(task, entries, shown, FROM_STUDY)
     about_the_adapter = _adapter_verdicts(result)
     result.notes += about_the_adapter + caveats(chosen, used)
+    result.cautions = {each.guarantee.name: cautions.about(study, each) + about_the_adapter for each in chosen}
     items = []
     for evidence in chosen if extras.items else ():
         items += item_results.of_a_target(evidence, by_target[evidence.guarantee.name], curve)
@@ -114,7 +115,6 @@ def compare(
             for each in rounds.of_task(study, task)
             if each.trial
         ],
-        cautions={each.guarantee.name: cautions.about(study, each) + about_the_adapter for each in chosen},
         growth=growth if with_growth else UNSET,
         items=items if extras.items else UNSET,
         item_levels=[float(level) for level in curve] if extras.items else UNSET,

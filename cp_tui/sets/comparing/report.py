@@ -64,10 +64,9 @@ def _summary(result: Comparison, target: str, every_level: bool, shown: Visibili
 
 
 def _cautions(result: Comparison, target: str) -> list[str]:
-    if not isinstance(result, StudyComparison):
-        return []
     found = result.cautions[target]
-    if result.provisional and not tables.at_main_level(result, target)[0].provisional:
+    is_unfinished = isinstance(result, StudyComparison) and result.provisional
+    if is_unfinished and not tables.at_main_level(result, target)[0].provisional:
         return ["Provisional: the round is not finished.", *found]
     return found
 

@@ -143,6 +143,7 @@ class Comparison(Struct, kw_only=True):
     data: str  # This is "study", or the name of a corpus.
     claims: dict[str, str]  # The keys are the guarantees' names.
     promises: dict[str, str]  # These state each claim as a sentence, at the main confidence level.
+    cautions: dict[str, list[str]] = {}  # For each target, these say the most important notes in a line each.
 
 
 class CorpusComparison(Comparison, kw_only=True):
@@ -159,7 +160,6 @@ class StudyComparison(Comparison, kw_only=True):
     agreement: Agreement | None
     drawing: str = ""
     trials: list[Trial] = []
-    cautions: dict[str, list[str]] = {}  # For each target, these say the most important notes in a line each.
     growth: list[Growth] | UnsetType = UNSET
     items: list[ItemResult] | UnsetType = UNSET
     item_levels: list[float] | UnsetType = UNSET
