@@ -7,7 +7,7 @@ import pytest
 
 from cp_tui import paths
 from cp_tui.corpora import BROWN, examples
-from cp_tui.predictors.core import corpus_scores, difficulty
+from cp_tui.predictors.core import corpus_scores, development, difficulty
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.encoders import fetching
 from cp_tui.tasks import TASKS
@@ -27,6 +27,12 @@ def test_a_sample_of_each_is_computed_again(corpus, name):
         pytest.skip(f"{', '.join(absent)} would be a large download")
     checked = set()
     for task in map(TASKS.get, model.config.tasks):
+        measured = development.stored(model, task)
+        if measured is not None:
+            chosen = examples.first(SENTENCES, task, BROWN.splits(model.config.split).development)
+            again = corpus_scores.score_examples(model, task, chosen)
+            assert np.allclose(again.scores, measured[:SENTENCES], atol=2e-3)
+            checked.add(development.file_name(task))
         for units, drawing in corpus_scores.made_in_training(model, task):
             chosen = list(islice(corpus_scores.calibration_examples(model, task, units, drawing=drawing), SENTENCES))
             again, shipped = (

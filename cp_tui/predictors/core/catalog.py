@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from cp_tui import outputs, paths
 from cp_tui.errors import CpTuiError
+from cp_tui.predictors.core import folders
+from cp_tui.predictors.core.folders import HALF, local_name
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.core.model_files import CALIBRATIONS, CONFIG, KEPT, stored_fields, write_config
 from cp_tui.predictors.migrations import model_json
@@ -18,13 +20,7 @@ from cp_tui.tasks import Task
 if TYPE_CHECKING:
     import torch
 
-HALF = ":half"
 Loaded = TypeVar("Loaded")
-
-
-def local_name(name: str) -> str:
-    """The folder name for a Hugging Face name."""
-    return name.strip("/").replace("/", "--")
 
 
 class Catalog:
@@ -51,13 +47,12 @@ class Catalog:
         return self._loaded[key]
 
     def _stores(self) -> list[Path]:
-        stores = [*(folder / "models" for folder in self.data_folders), paths.shipped("models")]
-        return [store for store in stores if os.access(store, os.R_OK | os.X_OK)]
+        return folders.stores(self.data_folders)
 
     def installed(self) -> dict[str, Model]:
         """Every named model. One trained by this user hides the host's, which hides the shipped one."""
-        folders = [config.parent for store in reversed(self._stores()) for config in sorted(store.glob(f"*/{CONFIG}"))]
-        return {folder.name: Model(folder.name, folder.resolve(), self) for folder in folders}
+        found = [folder for store in reversed(self._stores()) for folder in folders.models_in(store)]
+        return {folder.name: Model(folder.name, folder.resolve(), self) for folder in found}
 
     def find(self, name: str, task: Task | None = None) -> Model | None:
         """Returns the model with this name or folder. If it does not answer `task`, NAME-TASK stands in for it."""

@@ -1,12 +1,14 @@
 """A trained model: what it answers, what identifies it, and its predictor."""
 
 import pkgutil
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
+import numpy as np
 
 from cp_tui.corpora import corpus_named
 from cp_tui.errors import CpTuiError
@@ -110,9 +112,16 @@ class Model:
     def damage(self) -> CpTuiError | None:
         """Returns an error if the model's files no longer have the checksum that it was kept or calibrated under."""
         renamed = self.folder.parent.name == KEPT and self.folder.name != self.checksum
-        owners = model_files.calibrated_fingerprints(self.folder)
+        owners = self._calibrated_fingerprints()
         changed = owners and replace(self, half=False).fingerprint not in owners
         return self._damaged() if renamed or changed else None
+
+    def _calibrated_fingerprints(self) -> set[str]:
+        found = set()
+        for file in (self.folder / model_files.CALIBRATIONS).glob("*.npz"):
+            with suppress(OSError, *model_files.SIGNS_OF_DAMAGE), np.load(file, allow_pickle=False) as saved:
+                found.add(str(saved["belongs_to"][0]))
+        return found
 
     def _damaged(self) -> CpTuiError:
         return CpTuiError(f"The model in {self.folder} is damaged.", "Delete that folder, then install or train it.")

@@ -3,14 +3,12 @@
 import hashlib
 import json
 import zlib
-from contextlib import suppress
 from gzip import BadGzipFile
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 from zipfile import BadZipFile
 
 import msgspec
-import numpy as np
 
 from cp_tui import outputs
 from cp_tui.predictors.migrations import model_json
@@ -78,11 +76,3 @@ def checksum(folder: Path) -> str:
             with file.open("rb") as content:
                 total.update(hashlib.file_digest(content, "sha256").digest())
     return model_json.first_checksum(total.hexdigest()[:20], fields)
-
-
-def calibrated_fingerprints(folder: Path) -> set[str]:
-    found = set()
-    for file in (folder / CALIBRATIONS).glob("*.npz"):
-        with suppress(OSError, *SIGNS_OF_DAMAGE), np.load(file, allow_pickle=False) as saved:
-            found.add(str(saved["belongs_to"][0]))
-    return found

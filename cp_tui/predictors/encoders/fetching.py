@@ -10,7 +10,7 @@ from typing import Any
 from cp_tui import paths
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
-from cp_tui.predictors.core.catalog import local_name
+from cp_tui.predictors.core.folders import local_name
 
 BERT = "google-bert/bert-base-uncased"
 # The default models are fetched as they were when cp-tui was tested with them.

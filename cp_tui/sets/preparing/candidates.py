@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import chain, islice
 
 from cp_tui.predictors.core.base import Distribution
+from cp_tui.predictors.core.development import WORST_SCORE
 from cp_tui.predictors.core.lexicon import Lexicon
 from cp_tui.predictors.words.spelling import Speller
 from cp_tui.seeding import shuffled
@@ -14,16 +15,21 @@ from cp_tui.tasks import Task
 
 ROWS = 10
 _OWN_ROWS = 2  # for each model, so that its best answers are always judged
-_POOLED_FROM_EACH = 20
+POOLED_FROM_EACH = 20
 _ODD_WORDS = ("whom", "although", "elephants", "swam", "the", "cheerfully")
-_WORST_SCORE = 20.0  # for a label that a model cannot produce
 
 
-def pooled(rankings: Sequence[Sequence[str]], distributions: Sequence[Distribution]) -> list[str]:
-    """Returns each model's best few labels in turn, then those with the highest product of probabilities."""
+def pooled(
+    rankings: Sequence[Sequence[str]], distributions: Sequence[Distribution], weights: Sequence[float]
+) -> list[str]:
+    """Returns each model's best few labels in turn, then those with the highest weighted product of probabilities."""
+
+    def cost(label: str) -> float:
+        weighted = zip(weights, distributions, strict=True)
+        return sum(weight * min(each.score(label), WORST_SCORE) for weight, each in weighted)
+
     own = (ranking[rank] for rank in range(_OWN_ROWS) for ranking in rankings if rank < len(ranking))
-    costs = {label: sum(min(each.score(label), _WORST_SCORE) for each in distributions) for label in chain(*rankings)}
-    others = sorted(costs, key=lambda label: costs[label])
+    others = sorted(dict.fromkeys(chain(*rankings)), key=cost)
     return list(dict.fromkeys([*own, *others]))[:ROWS]
 
 
@@ -36,19 +42,24 @@ def _plainly_wrong(task: Task, item: Item, distributions: Sequence[Distribution]
 
 
 def choose(
-    task: Task, item: Item, found: Mapping[str, Distribution], lexicon: Lexicon | None, settings: Settings
+    task: Task,
+    item: Item,
+    found: Mapping[str, Distribution],
+    weights: Mapping[str, float],
+    lexicon: Lexicon | None,
+    settings: Settings,
 ) -> None:
-    """Sets an item's candidates from each named model's distribution. Without a lexicon, any label is a word."""
+    """Sets an item's candidates from each model's distribution and weight. Without a lexicon, any label is a word."""
     spell = Speller(lexicon, item.query) if lexicon and not task.labels.closed else str
 
     def offered(distribution: Distribution) -> list[str]:
         best, _ = distribution.best(STORED_LABELS)
         labels = (label for label in best if task.labels.is_offered(label, settings.show_slurs))
-        return list(islice(filter(spell, labels), _POOLED_FROM_EACH))
+        return list(islice(filter(spell, labels), POOLED_FROM_EACH))
 
     item.suppliers = shuffled(found, "lead", settings.seed, item.uid)
     distributions = [found[name] for name in item.suppliers]
-    item.candidates = pooled([*map(offered, distributions)], distributions)
+    item.candidates = pooled([*map(offered, distributions)], distributions, [weights[name] for name in item.suppliers])
     if item.role == "check" and item.original:
         item.wrong = _plainly_wrong(task, item, distributions)
         rows = list(dict.fromkeys([*item.candidates[: ROWS - 2], item.original]))

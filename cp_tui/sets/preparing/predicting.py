@@ -8,6 +8,7 @@ from itertools import chain
 import numpy as np
 
 from cp_tui.notices import in_chunks, progress_bar
+from cp_tui.predictors.core import development
 from cp_tui.predictors.core.base import Distribution
 from cp_tui.predictors.core.inference import distributions
 from cp_tui.sets.models.study_models import ModelInUse
@@ -50,13 +51,15 @@ def predict(
         return []
     predictions = []
     lexicon = None if task.labels.closed else next(filter(None, (each.model.lexicon for each in in_use)), None)
+    on_screen = {each.stored.name: each.model for each in in_use if each.stored.on_screen}
+    weights = dict(zip(on_screen, development.weights(list(on_screen.values()), task), strict=True))
     with progress_bar(f"Predicting with {', '.join(each.model.name for each in in_use)}", len(items)) as advance:
         streams = [_stream(task, each, items) for each in in_use]
         for item, results in zip(items, zip(*streams, strict=True), strict=True):
             if not item.candidates:
                 pairs = zip(in_use, results, strict=True)
                 shown = {each.stored.name: distribution for each, (_, distribution) in pairs if each.stored.on_screen}
-                candidates.choose(task, item, shown, lexicon, settings)
+                candidates.choose(task, item, shown, weights, lexicon, settings)
             labels = [*item.candidates, *answers.get(item.uid, ()), *filter(None, [item.original])]
             for prediction, distribution in results:
                 add_exact_figures(prediction, distribution, labels, thresholds.get(prediction.model, ()))
