@@ -15,7 +15,7 @@ class Reading(NamedTuple):
     stage: str  # A recipe may train several parts, one after another.
     step: int
     steps: int
-    figures: dict[str, float]  # "loss", and shares such as "word accuracy"
+    figures: dict[str, float]  # "loss" in training, and shares on development data such as "word accuracy"
 
 
 class Listener:

@@ -9,7 +9,7 @@ import click
 
 from cp_tui import levels
 from cp_tui.cli import options
-from cp_tui.cli.printing import print_json, tell
+from cp_tui.cli.printing import print_json, print_result
 from cp_tui.errors import CpTuiError
 from cp_tui.guarantees import ORIGINAL, Guarantee
 from cp_tui.notices import say
@@ -21,6 +21,7 @@ _TERMINAL_LABELS = 40
 
 @click.command()
 @click.argument("recipe", default="bilstm")
+@click.option("--quick", is_flag=True, help="A small run, to see that the recipe works. The model is NAME-quick.")
 @click.option("--device", type=click.Choice(["auto", "cpu", "cuda"]), help="Default: CUDA when present.")
 @click.option("--resume", is_flag=True, help="Carry on from the last checkpoint.")
 @click.option("--split", type=click.Choice(["sentence", "document"]), help="With document, the model is NAME-document.")
@@ -30,6 +31,7 @@ _TERMINAL_LABELS = 40
 @options.corpus
 def train(
     recipe: str,
+    quick: bool,
     device: str | None,
     resume: bool,
     split: str | None,
@@ -38,17 +40,13 @@ def train(
     study: Path | None,
 ) -> None:
     """Train a model from a recipe: a TOML file, or a shipped one such as bilstm (the default), bert or adapter."""
-    from cp_tui.sets.training import training
+    from cp_tui.sets.training import report, training
 
     request = training.TrainRequest(
-        study=study, task=task, recipe=recipe, device=device, resume=resume, split=split, file=file
+        study=study, task=task, recipe=recipe, quick=quick, device=device, resume=resume, split=split, file=file
     )
-    name, folder = training.train(request)
-    if folder:
-        tell(f"{name} is trained and calibrated, in {folder}.")
-        say("Studies keep the weights that they were prepared with, until `cp-tui prepare --update-models`.")
-    else:
-        tell(f"The study now has the model {name}. `cp-tui compare-models` shows whether it helped.")
+    result = training.train(request)
+    print_result(result, report.report(result))
 
 
 @click.command()

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from cp_tui import paths
+from cp_tui.predictors.core.folders import QUICK
 from cp_tui.predictors.core.kinds import IN_CONTEXT
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.core.model_files import CALIBRATIONS, CONFIG
@@ -30,7 +31,7 @@ def in_context(model: Model) -> Model:
     if not takes_a_head(model):
         return model
     for name, head in catalog.installed().items():
-        is_a_head = _SUFFIX in name and head.config.kind == IN_CONTEXT
+        is_a_head = _SUFFIX in name and not name.endswith(QUICK) and head.config.kind == IN_CONTEXT
         if is_a_head and head.config.members[0].checksum == model.checksum:
             return replace(head, name=model.name, half=model.half)
     if model.config.split != "sentence":  # The shipped heads were fitted on some of its test documents.

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from cp_tui.notices import Advance, Listener
+from cp_tui.notices import Advance, Listener, Reading
 from cp_tui.text.display import printable
 
 _SECONDS_BETWEEN_LINES, _SECONDS_BETWEEN_LOG_LINES = 2, 30
@@ -20,6 +20,14 @@ class StandardError(Listener):
         if not routine or time.monotonic() - self._last_line_at > pause:
             print("\n".join(map(printable, message.split("\n"))), file=sys.stderr, flush=True)
             self._last_line_at = time.monotonic()
+
+    def measured(self, reading: Reading) -> None:
+        total = f"{reading.steps:,}"
+        figures = [
+            f"{name} {value:.3f}" if name == "loss" else f"{name} {value:.1%}"
+            for name, value in reading.figures.items()
+        ]
+        self.say(f"{reading.stage}, step {reading.step:>{len(total)},} of {total}: {', '.join(figures)}", routine=False)
 
     @contextmanager
     def progress_bar(self, description: str, total: int, done: int) -> Iterator[Advance]:

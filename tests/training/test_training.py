@@ -1,10 +1,22 @@
+import importlib
+import json
+import shutil
+import signal
+
+import msgspec
 import pytest
 
+from cp_tui import paths
 from cp_tui.predictors import adopting
+from cp_tui.predictors.context_heads import in_context
+from cp_tui.predictors.core import development
 from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.predictors.core.kinds import KINDS
 from cp_tui.predictors.encoders import fetching
 from cp_tui.predictors.recurrent.training import _Objective
-from cp_tui.predictors.training import recipes
+from cp_tui.predictors.training import recipes, runner
+from cp_tui.predictors.training.quick import quickened
+from cp_tui.tasks import WORD
 from tests.support.tiny_bert import TINY
 
 SMALL_BILSTM = f"""
@@ -34,6 +46,83 @@ def test_an_interrupted_run_spares_the_model_in_use_and_resumes_exactly(cli, mod
     resumed = Catalog("cpu").find("bilstm").checksum
     cli("train", recipe)
     assert Catalog("cpu").find("bilstm").checksum == resumed != shipped
+
+
+def for_the_app(cli, *arguments):
+    """A run's exit status, readings and last line."""
+    run = cli.invoke("--for-the-app", "train", *arguments)
+    lines = [json.loads(line) for line in run.stdout.splitlines()]
+    readings = [line["notice"]["reading"] for line in lines if "reading" in line.get("notice", {})]
+    return run.exit_code, readings, lines[-1]
+
+
+def stop_at_step(monkeypatch, step):
+    steps = []
+
+    def stopping(self, batch, loss=_Objective.loss):
+        steps.append(batch)
+        if len(steps) == step:
+            signal.raise_signal(signal.SIGTERM)
+        return loss(self, batch)
+
+    monkeypatch.setattr(_Objective, "loss", stopping)
+    return steps
+
+
+def test_a_terminated_run_loses_no_step_and_resumes_with_whole_curves(cli, corpus, write, monkeypatch):
+    recipe = write("small.toml", SMALL_BILSTM)
+    taken = stop_at_step(monkeypatch, 17)
+    status, before, _ = for_the_app(cli, recipe)
+    assert (status, len(taken)) == (128 + signal.SIGTERM, 17)
+    status, readings, last = for_the_app(cli, recipe, "--resume")
+    assert status == 0 and before and readings[: len(before)] == before
+    steps = [step for _, step, _, _ in readings]
+    assert len(steps) > len(before) and steps == sorted(set(steps))
+    assert steps[-1] == readings[-1][2] == len(taken)
+    first, final = readings[0][3], readings[-1][3]
+    assert list(final) == ["loss", "word accuracy", "tag accuracy"]
+    assert first["tag accuracy"] < final["tag accuracy"] < 1
+
+    (figures,) = last["result"]["tasks"]
+    assert (figures["shipped_name"], figures["sentences"], figures["confidence"]) == ("bilstm", 30, 0.9)
+    assert figures["shipped"]["accuracy"] > figures["trained"]["accuracy"]
+    assert "worse than the shipped bilstm" in last["report"]["verdict"][0]
+    find = Catalog("cpu").find
+    assert development.weights([find("bilstm"), find("bert")], WORD)[0] < 0.05
+
+
+def test_a_quick_run_spares_the_model_in_use_and_a_full_runs_checkpoint(cli, corpus, home, write, monkeypatch):
+    recipe, shipped = write("small.toml", SMALL_BILSTM), Catalog("cpu").find("bilstm").checksum
+    stop_at_step(monkeypatch, 2)
+    cli.invoke("train", recipe)
+    checkpoint = (home / "training" / "bilstm" / "bilstm.pt").read_bytes()
+    run = cli("train", recipe, "--quick")
+    assert "word accuracy" in run.stderr and "--models bilstm-quick" in run.stdout
+    assert Catalog("cpu").find("bilstm-quick").checksum not in run.output
+    assert Catalog("cpu").find("bilstm").checksum == shipped
+    assert (home / "training" / "bilstm" / "bilstm.pt").read_bytes() == checkpoint
+
+
+def test_a_quick_context_head_is_not_taken_up_by_studies(home):
+    shutil.copytree(paths.shipped("models") / "bilstm", home / "models" / "mine")
+    (home / "models" / "mine" / "extra").write_text("Other files make another model.")
+    mine = Catalog("cpu").find("mine")
+    head = home / "models" / "mine-context-quick"
+    head.mkdir()
+    runner.describe(head, recipes.Recipe(head.name, "in-context", {"word": 9}), {"members": [mine.pin]})
+    assert in_context(mine).folder != head
+
+
+@pytest.mark.parametrize("name", [name for name in recipes.names() if name != "adapter"])
+def test_every_recipe_has_a_valid_quick_form(name):
+    full = recipes.load(name)
+    quick = quickened(full)
+    trainer = importlib.import_module(KINDS[full.kind].trainer.partition(":")[0])
+    (shape,) = (each for title, each in vars(trainer).items() if title.endswith("Settings"))
+    small, large = (msgspec.to_builtins(recipes.read_table(shape, each.settings)) for each in (quick, full))
+    counts = [key for key, value in small.items() if type(value) is int]
+    assert all(small[key] <= large[key] for key in counts) and any(small[key] < large[key] for key in counts)
+    assert quick.name == f"{full.name}-quick" and quick.calibration.keys() == full.calibration.keys()
 
 
 def test_new_weights_leave_a_study_whole_until_the_lead_moves_on(cli, brown_study, write):

@@ -10,8 +10,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
+from cp_tui import paths
 from cp_tui.predictors.core.devices import save_weights
-from cp_tui.predictors.core.lexicon import Lexicon
+from cp_tui.predictors.core.lexicon import LEXICON_FILE, Lexicon
 from cp_tui.predictors.encoders import pretrained
 from cp_tui.predictors.recurrent.bilstm import save_feature_names, word_prior
 from cp_tui.predictors.recurrent.bilstm_network import HIDDEN, IDENTITY_FEATURES, BiLstm, States, features
@@ -23,12 +24,14 @@ from cp_tui.text.sentence import Sentence
 _BLANK_SHARE = 0.02
 _FREQUENT_WORDS = 300
 _SAMPLED_WORDS = 400
+_WORDS_AT_ONCE = 128
 
 
 class BiLstmSettings(RecipeTable, frozen=True):
-    dictionary: str
+    dictionary: str  # a pretrained model, or a shipped one, whose words join those of the training sentences
     epochs: Count
     sentences: Count = 10**6
+    development_sentences: Count = 300
     features: Count = 40_000
     batch_tokens: Count = 700
     learning_rate: Amount = 0.004
@@ -41,17 +44,24 @@ class BiLstmSettings(RecipeTable, frozen=True):
 def train(run: Run) -> None:
     settings = read_table(BiLstmSettings, run.recipe.settings)
     sentences = run.splits.training[: settings.sentences]
-    lexicon = Lexicon.build(sentences, run.corpus.tags, pretrained.dictionary(settings.dictionary))
+    lexicon = Lexicon.build(sentences, run.corpus.tags, _dictionary(run, settings.dictionary))
     names = _common_features(sentences, settings.features)
     network = BiLstm(names, len(run.corpus.tags.ids), settings.dropout).to(run.device)
-    development = run.splits.development[: settings.sentences]
+    development = run.splits.development[: max(1, min(settings.sentences, settings.development_sentences))]
     objective = _Objective(network, lexicon, [*sentences, *development], settings)
     epochs = [_batches(sentences, settings.batch_tokens, epoch) for epoch in range(settings.epochs)]
-    report = partial(objective.report, development)
-    fit(run, "bilstm", {network: settings.learning_rate}, epochs, objective.loss, report, settings.weight_decay)
+    accuracies = partial(objective.accuracies, development)
+    fit(run, "bilstm", {network: settings.learning_rate}, epochs, objective.loss, accuracies, settings.weight_decay)
     lexicon.save(run.output)
     save_feature_names(names, run.output)
     save_weights(network, run.output)
+
+
+def _dictionary(run: Run, name: str) -> list[str]:
+    shipped = paths.shipped("models") / name
+    if name.isidentifier() and (shipped / LEXICON_FILE).exists():
+        return Lexicon.load(shipped, run.corpus.tags).words
+    return pretrained.dictionary(name)
 
 
 def _common_features(sentences: Sequence[Sentence], most: int) -> list[str]:
@@ -149,12 +159,20 @@ class _Objective:
         wrong = wrong.masked_fill(answers[:, None] == rivals, -1e4).logsumexp(dim=1)
         return torch.nn.functional.softplus(wrong - right)
 
-    def report(self, sentences: Sequence[Sentence]) -> str:
-        visible, masked = [], []
+    def accuracies(self, sentences: Sequence[Sentence]) -> dict[str, float]:
+        """How often the best word for a hidden word is right, and the best tag for a visible one."""
+        right_tags, contexts, answers = [], [], []
         for batch in _batches(sentences, 4_000, 0):
             types, tags = self._encode(batch)
             states = self._states(types)
-            visible.append((self.network.visible_tag(states.at_tokens()).argmax(-1) == tags).flatten())
-            is_word = self.type_words[types] >= 0
-            masked.append((self.network.masked_tag(states.around_tokens()).argmax(-1) == tags)[is_word])
-        return f"pos-visible {torch.cat(visible).float().mean():.2%}, pos {torch.cat(masked).float().mean():.2%}"
+            right_tags.append((self.network.visible_tag(states.at_tokens()).argmax(-1) == tags).flatten())
+            words = self.type_words[types]
+            contexts.append(self.network.masked_word(states.around_tokens()[:, words >= 0]))
+            answers.append(words[words >= 0])
+        vectors = self.network.features(self.word_features)
+        parts = torch.cat(contexts).split(_WORDS_AT_ONCE)
+        guesses = [torch.nn.functional.linear(part, vectors, self.word_prior).max(dim=1).indices for part in parts]
+        return {
+            "word accuracy": (torch.cat(guesses) == torch.cat(answers)).float().mean().item(),
+            "tag accuracy": torch.cat(right_tags).float().mean().item(),
+        }

@@ -12,7 +12,7 @@ from cp_tui.predictors.core.devices import save_weights
 from cp_tui.predictors.encoders.encoder import Encoder, shared_encoder
 from cp_tui.predictors.tags.anchors import Survey
 from cp_tui.predictors.tags.tagger import TaggerConfig, TaggerHead, word_vectors
-from cp_tui.predictors.training.loop import fit, shuffled_rows
+from cp_tui.predictors.training.loop import fit, share_right, shuffled_rows
 from cp_tui.predictors.training.recipes import Count, RecipeTable, Run, read_table
 from cp_tui.text.query import Query
 from cp_tui.text.sentence import Sentence
@@ -69,8 +69,8 @@ def _fit(run: Run, head: TaggerHead, epochs: int, *data: tuple[np.ndarray, Seque
         both, wanted = head(seen[rows].to(run.device)), answers[rows].to(run.device)
         return 2 * torch.nn.functional.cross_entropy(both.flatten(0, 1), wanted.repeat(2))
 
-    def report() -> str:
-        guesses = head(unseen.to(run.device)).mean(dim=0).argmax(dim=1).cpu()
-        return f"accuracy {(guesses == truth).float().mean():.2%}"
+    def accuracies() -> dict[str, float]:
+        return {"tag accuracy": share_right(head(unseen.to(run.device)).mean(dim=0), truth)}
 
-    fit(run, "the tag head", {head: 2e-3}, shuffled_rows(run, len(answers), epochs), loss, report, weight_decay=0.05)
+    batches = shuffled_rows(run, len(answers), epochs)
+    fit(run, "the tag head", {head: 2e-3}, batches, loss, accuracies, weight_decay=0.05)

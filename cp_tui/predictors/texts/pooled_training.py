@@ -24,7 +24,7 @@ from cp_tui.predictors.core.model_files import CALIBRATIONS
 from cp_tui.predictors.encoders.encoder import shared_encoder
 from cp_tui.predictors.texts import pooled
 from cp_tui.predictors.texts.pooled import PooledConfig, PooledHead, Pooling
-from cp_tui.predictors.training.loop import fit, shuffled_rows
+from cp_tui.predictors.training.loop import fit, share_right, shuffled_rows
 from cp_tui.predictors.training.recipes import Amount, Count, RecipeTable, Run, read_table
 from cp_tui.seeding import shuffled
 from cp_tui.tasks import Task
@@ -55,10 +55,10 @@ def train(run: Run) -> PooledConfig:
     (seen, answers), (unseen, truth) = (_encoded(pool, task, part) for part in parts)
     config = replace(config, width=seen.shape[1])
 
-    def report(head: PooledHead) -> str:
-        return f"accuracy {(head(unseen.to(run.device)).argmax(dim=1).cpu() == truth).float().mean():.2%}"
+    def accuracies(head: PooledHead) -> dict[str, float]:
+        return {"accuracy": share_right(head(unseen.to(run.device)), truth)}
 
-    head = _fitted(run, "the head", config, seen, answers, report)
+    head = _fitted(run, "the head", config, seen, answers, accuracies)
     with torch.no_grad():
         head.sharpness.fill_(_best_sharpness(head(unseen.to(run.device)).cpu(), truth))
     save_weights(head, run.output)
@@ -71,7 +71,7 @@ def _fitted(
     config: PooledConfig,
     seen: Tensor,
     answers: Tensor,
-    report: Callable[[PooledHead], str] | None = None,
+    accuracies: Callable[[PooledHead], dict[str, float]] | None = None,
 ) -> PooledHead:
     settings = read_table(PooledSettings, run.recipe.settings)
     head = PooledHead(config, min(settings.dropout, 0.9))
@@ -82,7 +82,7 @@ def _fitted(
         return torch.nn.functional.nll_loss(head(seen[rows].to(run.device)), answers[rows].to(run.device))
 
     epochs = shuffled_rows(run, len(seen), settings.epochs)
-    fit(run, stage, {head: 1e-3}, epochs, loss, report and partial(report, head), weight_decay=0.1)
+    fit(run, stage, {head: 1e-3}, epochs, loss, accuracies and partial(accuracies, head), weight_decay=0.1)
     return head
 
 

@@ -1,19 +1,26 @@
 """The training loop that every network shares: schedule, progress, checkpoints and resuming."""
 
+import math
 import random
+import signal
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
 
 import torch
 from torch import nn
 
 from cp_tui import outputs
-from cp_tui.notices import progress_bar, say
+from cp_tui.notices import Reading, progress_bar, say
+from cp_tui.predictors.training import readings
 from cp_tui.predictors.training.recipes import Run
 
 Batch = TypeVar("Batch")
 _CHECKPOINT_SECONDS = 60
+_FEWEST_READINGS, _MOST_READINGS = 4, 24  # in a stage
+_STEPS_FOR_A_READING = 10  # Measuring more often would take longer than training.
 _WARM_UP_SHARE, _LARGEST_NORM = 0.03, 5.0
 
 
@@ -60,19 +67,55 @@ def shuffled_rows(run: Run, rows: int, epochs: int, batch: int = 256) -> list[Se
     return [torch.randperm(rows, generator=generator).split(batch) for _ in range(epochs)]
 
 
+@contextmanager
+def _postponed_signals() -> Iterator[list[int]]:
+    """Holds a signal that would end the process, and delivers it after the block. A second one acts at once."""
+    received: list[int] = []
+    if threading.current_thread() is not threading.main_thread():
+        yield received
+        return
+    numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    handlers = {number: signal.getsignal(number) for number in numbers}
+    handlers = {number: handler for number, handler in handlers.items() if handler not in (signal.SIG_IGN, None)}
+
+    def restore() -> None:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+
+    def postpone(number: int, _frame: object) -> None:
+        received.append(number)
+        restore()
+
+    for number in handlers:
+        signal.signal(number, postpone)
+    try:
+        yield received
+    finally:
+        restore()
+    if received:
+        signal.raise_signal(received[0])
+
+
+def _reading_steps(steps: int, most: int) -> set[int]:
+    """Evenly spaced steps, counted from 1, among which is the last."""
+    count = max(_FEWEST_READINGS, min(most, steps // _STEPS_FOR_A_READING))
+    return {math.ceil(steps * number / count) for number in range(1, count + 1)}
+
+
 def fit(
     run: Run,
     stage: str,
     rates: dict[nn.Module, float],
     epochs: Sequence[Sequence[Batch]],
     loss: Callable[[Batch], torch.Tensor],
-    report: Callable[[], str] | None = None,
+    accuracies: Callable[[], dict[str, float]] | None = None,
     weight_decay: float = 0.01,
     mixed_precision: bool = False,
 ) -> None:
     """Train each module at its peak rate, carrying on from the stage's checkpoint if there is one.
 
     Each step seeds its own randomness, so a resumed run ends with the weights of an unbroken one.
+    A reading has the mean training loss since the last one, and the `accuracies` on development data.
     """
     modules = nn.ModuleList(rates)
     groups = [{"params": list(module.parameters()), "peak": rate} for module, rate in rates.items()]
@@ -94,29 +137,53 @@ def fit(
                 part.load_state_dict(state)
         say(f"Resuming {stage} at step {done:,}.")
 
+    recent_losses: list[torch.Tensor] = []
+
     def terms(step: int) -> list[torch.Tensor]:
         torch.manual_seed(run.recipe.seed * 10**7 + step)
         batch, _ = schedule[step]
         with torch.autocast(run.device.type, enabled=on_cuda):
-            return [loss(batch)]
+            term = loss(batch)
+        recent_losses.append(term.detach().float())
+        return [term]
 
+    def take_a_reading(steps_done: int) -> None:
+        figures = {"loss": torch.stack(recent_losses).mean().item()}
+        recent_losses.clear()
+        if not math.isfinite(figures["loss"]):  # JSON has no such number.
+            figures.clear()
+        if accuracies:
+            with torch.no_grad():
+                modules.eval()
+                figures |= accuracies()
+                modules.train()
+        readings.add(run.checkpoints, Reading(stage, steps_done, len(schedule), figures))
+
+    # Stages without accuracies come in numbers, as the folds of a calibration do.
+    read_after = _reading_steps(len(schedule), _MOST_READINGS if accuracies else _FEWEST_READINGS)
     clipping = Clipping(list(modules.parameters()), _LARGEST_NORM)
     saved_at = time.monotonic()
     modules.train()
-    with progress_bar(f"Training {stage}", len(schedule), done) as advance:
+    # A signal waits for the end of a step, since weights that are half updated cannot be saved.
+    with progress_bar(f"Training {stage}", len(schedule), done) as advance, _postponed_signals() as signals:
         for step in descend(optimizer, range(done, len(schedule)), terms, _WARM_UP_SHARE, clipping, scaler):
+            advance(1)
+            if step + 1 in read_after:
+                take_a_reading(step + 1)
             _, ended_epoch = schedule[step]
-            if ended_epoch or time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
+            stopping = bool(signals)
+            if stopping or ended_epoch or time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
                 with outputs.replacing(checkpoint) as scratch:
                     torch.save((step + 1, [part.state_dict() for part in parts]), scratch)
                 saved_at = time.monotonic()
-            advance(1)
-            if ended_epoch and report:
-                with torch.no_grad():
-                    modules.eval()
-                    say(f"Epoch {ended_epoch} of {len(epochs)}, development slice: {report()}")
-                    modules.train()
+            if stopping:
+                break
     modules.eval()
+
+
+def share_right(scores: torch.Tensor, answers: torch.Tensor) -> float:
+    """The share of rows whose highest score is in the answer's column."""
+    return (scores.argmax(dim=1).cpu() == answers.cpu()).float().mean().item()
 
 
 def minimise(

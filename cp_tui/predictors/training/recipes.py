@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
 import msgspec
 
-from cp_tui import paths
 from cp_tui.corpora import corpus_named
 from cp_tui.corpora.corpus import Corpus, Splits
 from cp_tui.errors import CpTuiError
+from cp_tui.predictors.core import folders
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.kinds import KINDS
 from cp_tui.predictors.core.model_files import KEPT
@@ -67,7 +67,7 @@ class Run:
 
 
 def names() -> list[str]:
-    return sorted(file.stem for file in paths.shipped("train").glob("*.toml"))
+    return list(folders.shipped_recipes())
 
 
 def read_table(shape: type[Shape], table: Mapping[str, object]) -> Shape:
@@ -79,7 +79,7 @@ def read_table(shape: type[Shape], table: Mapping[str, object]) -> Shape:
 
 
 def load(name_or_file: str) -> Recipe:
-    file = paths.shipped("train") / f"{name_or_file}.toml" if name_or_file in names() else Path(name_or_file)
+    file = folders.shipped_recipes().get(name_or_file, Path(name_or_file))
     if not file.is_file():
         raise CpTuiError(f"There is no recipe '{name_or_file}'.", f"Give a TOML file or one of: {', '.join(names())}.")
     try:

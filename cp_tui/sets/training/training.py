@@ -5,11 +5,16 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from cp_tui import paths
 from cp_tui.errors import CpTuiError
+from cp_tui.notices import say
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.training import recipes, runner
+from cp_tui.predictors.training.quick import quickened
 from cp_tui.requests import TaskRequest, back_up_first
+from cp_tui.sets.training import held_out
 from cp_tui.sets.training.adapting import train_adapter
+from cp_tui.sets.training.results import TrainResult
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,21 +22,35 @@ class TrainRequest(TaskRequest):
     recipe: str = "bilstm"
     device: str | None = None
     resume: bool = False
+    quick: bool = False
     split: str | None = None
     file: Path | None = None  # a treebank to learn from
 
 
-def train(request: TrainRequest) -> tuple[str, Path | None]:
-    """Returns the model's name and folder. An adapter has no folder, since it exists only in its study."""
+def train(request: TrainRequest) -> TrainResult:
     recipe, catalog = recipes.load(request.recipe), Catalog.from_environment(request.device)
     if recipe.kind == recipes.ADAPTER:
         with request.open() as study:
+            say(f"Training {recipe.name} on {catalog.device.type}.")
             back_up_first(study)
-            return train_adapter(study, catalog, request.task_in(study), recipe).name, None
+            adapter = train_adapter(study, catalog, request.task_in(study), recipe)
+            return TrainResult(name=adapter.name, device=catalog.device.type)
     if request.split and request.split != recipe.split:
         recipe = replace(recipe, split=request.split, name=f"{recipe.name}-{request.split}")
+    if request.quick:
+        recipe = quickened(recipe)
     try:
-        model = runner.train(catalog, recipe, request.resume, file=request.file)
+        with runner.unpublished(catalog, recipe, request.resume, file=request.file) as (model, corpus):
+            figures = held_out.figures(model, corpus)
+            runner.publish(model)
     except KeyboardInterrupt:
         raise CpTuiError("Interrupted. The model in use is unchanged; add --resume to carry on.") from None
-    return model.name, model.folder
+    return TrainResult(
+        name=recipe.name,
+        device=catalog.device.type,
+        quick=request.quick,
+        hides_shipped=(paths.shipped("models") / recipe.name).is_dir(),
+        split=recipe.split,
+        held_out=held_out.description(corpus),
+        tasks=figures,
+    )

@@ -10,7 +10,7 @@ from cp_tui.corpora import examples
 from cp_tui.corpora.examples import Example
 from cp_tui.predictors.encoders.encoder import Encoder
 from cp_tui.predictors.encoders.forward import padded_pass
-from cp_tui.predictors.training.loop import fit
+from cp_tui.predictors.training.loop import fit, share_right
 from cp_tui.predictors.training.recipes import Amount, Count, RecipeTable, Run
 from cp_tui.predictors.words.fitting.answers import first_pieces, several_blanks, tag_numbers, tagging_tasks
 from cp_tui.tasks import POS, POS_VISIBLE, Task
@@ -18,6 +18,7 @@ from cp_tui.tasks.scopes import EVERY_TOKEN
 from cp_tui.text.sentence import Sentence
 
 _MOST_BATCH_TOKENS = 1_200  # Each keeps about 2 MB of BERT base's activations until the backward pass.
+_DEVELOPMENT_SENTENCES = 100
 
 
 class FineTuning(RecipeTable, frozen=True):
@@ -44,9 +45,12 @@ def fine_tune(run: Run, encoder: Encoder, settings: FineTuning) -> None:
     taggers = nn.ModuleDict({task.name: nn.Linear(encoder.width, len(tags.ids)) for task in (POS, POS_VISIBLE)})
     taggers.to(run.device)
 
-    def tag_loss(task: Task, batch: list[Example]) -> tuple[Tensor, Tensor]:
+    def encoded(batch: list[Example]) -> Tensor:
         layout = encoder.layout(encoder.pieces([example.query for example in batch]))
-        vectors = padded_pass(encoder.network, layout, [encoder.depth])[:, 0]
+        return padded_pass(encoder.network, layout, [encoder.depth])[:, 0]
+
+    def tag_loss(task: Task, batch: list[Example]) -> tuple[Tensor, Tensor]:
+        vectors = encoded(batch)
         return cross_entropy(taggers[task.name](vectors), tag_numbers(tags, batch).to(run.device)), vectors
 
     def loss(batch: tuple[int, list[Sentence]]) -> Tensor:
@@ -59,10 +63,21 @@ def fine_tune(run: Run, encoder: Encoder, settings: FineTuning) -> None:
             total = total + (masked_loss + word_loss) / 2
         return total
 
+    def accuracies() -> dict[str, float]:
+        """A word counts as right if its first piece is."""
+        development = run.splits.development[: min(_DEVELOPMENT_SENTENCES, 1 + settings.sentences // 10)]
+        visible = list(examples.draw(visible_tags, development, EVERY_TOKEN))
+        tag_logits = taggers[visible_tags.name](encoded(visible))
+        figures = {"tag accuracy": share_right(tag_logits, tag_numbers(tags, visible))}
+        masked = several_blanks(hidden_tags, development)
+        if masked:
+            figures["word accuracy"] = share_right(encoder.piece_logits(encoded(masked)), first_pieces(encoder, masked))
+        return figures
+
     sentences = run.splits.training[: settings.sentences]
     epochs = []
     for epoch in range(settings.epochs):
         ordered = sorted(random.Random(epoch).sample(sentences, len(sentences)), key=lambda s: len(s.tokens))
         epochs.append([(epoch, batch) for batch in batches(ordered, settings.batch_sentences)])
     rates = {encoder.network: settings.learning_rate, taggers: 1e-3}
-    fit(run, "the encoder", rates, epochs, loss, mixed_precision=True)
+    fit(run, "the encoder", rates, epochs, loss, accuracies, mixed_precision=True)

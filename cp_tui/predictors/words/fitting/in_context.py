@@ -34,6 +34,7 @@ _SHORT_TEXTS = 0.3  # This many examples with a short passage are added for each
 
 class InContextSettings(RecipeTable, frozen=True):
     member: str
+    training_sentences: Count = 10**6
     development_sentences: Count = 2_000
 
 
@@ -46,7 +47,7 @@ def train(run: Run) -> dict[str, list[Pin]]:
     development = run.splits.development[: settings.development_sentences]
     chosen = list(Drawing(DOCUMENT).examples(WORD, run.corpus, development))
     chosen += islice(Drawing(PASSAGE).examples(WORD, run.corpus, development), round(_SHORT_TEXTS * len(development)))
-    _fit_odds(head, run)
+    _fit_odds(head, run, settings.training_sentences)
     every_contraction = (
         examples.asking(WORD, sentence, [token])
         for sentence in filter(is_judgeable, development)
@@ -76,10 +77,10 @@ def _minimise(parameters: Sequence[Tensor], loss: Callable[[], Tensor], pull: fl
     minimise(parameters, lambda: [loss() + pull * sum((each - start).square().sum() for each, start in starts)])
 
 
-def _fit_odds(head: ContextHead, run: Run) -> None:
+def _fit_odds(head: ContextHead, run: Run, sentences: int) -> None:
     """Fits the contractions' odds on every contraction in the training sentences and a sample of the other words."""
     generator, queries, answers = random.Random(run.recipe.seed), [], []
-    for sentence in run.splits.training:
+    for sentence in run.splits.training[: max(1, sentences)]:
         for token, word in enumerate(sentence.tokens):
             answer = _NUMBERS.get(word.lower(), 0)
             if answer or (is_word_or_contraction(word) and generator.random() < _OTHER_WORDS_KEPT):

@@ -11,7 +11,7 @@ from cp_tui.errors import CpTuiError
 from cp_tui.predictors.adopting import obtain
 from cp_tui.predictors.core.devices import save_weights
 from cp_tui.predictors.core.model_files import Pin
-from cp_tui.predictors.training.loop import fit, shuffled_rows
+from cp_tui.predictors.training.loop import fit, share_right, shuffled_rows
 from cp_tui.predictors.training.recipes import Amount, Count, RecipeTable, Run, read_table
 from cp_tui.predictors.words.fitting.answers import first_pieces
 from cp_tui.predictors.words.fitting.transformer import training_vectors
@@ -50,6 +50,10 @@ def train(run: Run) -> dict[str, list[Pin]]:
         boundaries, places, pieces = (column.to(run.device) for column in columns)
         return cross_entropy(encoder.piece_logits(head(boundaries, places)), pieces)
 
+    def accuracies(*columns: Tensor) -> dict[str, float]:
+        boundaries, places, pieces = (column.to(run.device) for column in columns)
+        return {"word accuracy": share_right(encoder.piece_logits(head(boundaries, places)), pieces)}
+
     training = data(examples.first(settings.sentences, SPAN, run.splits.training))
     development = data(examples.first(settings.development_sentences, SPAN, run.splits.development))
     fit(
@@ -58,7 +62,7 @@ def train(run: Run) -> dict[str, list[Pin]]:
         {head: settings.learning_rate},
         shuffled_rows(run, len(training[0]), settings.epochs, _BATCH),
         lambda rows: loss(*(column[rows] for column in training)),
-        lambda: f"log loss {loss(*development):.3f}",
+        lambda: accuracies(*development),
     )
     save_weights(head, run.output)
     return {"members": [base.pin]}

@@ -17,7 +17,7 @@ from cp_tui.predictors.core.lexicon import Lexicon
 from cp_tui.predictors.encoders import fetching, pretrained
 from cp_tui.predictors.encoders.encoder import Encoder, shared_encoder, stacked
 from cp_tui.predictors.encoders.pieces import Pieces
-from cp_tui.predictors.training.loop import fit, shuffled_rows
+from cp_tui.predictors.training.loop import fit, share_right, shuffled_rows
 from cp_tui.predictors.training.recipes import Count, RecipeTable, Run, read_table
 from cp_tui.predictors.words.fitting.answers import several_blanks, tag_numbers, tagging_tasks
 from cp_tui.predictors.words.fitting.fine_tuning import FineTuning, fine_tune
@@ -162,11 +162,10 @@ def _fit_tags(
     def loss(rows: Tensor) -> Tensor:
         return torch.nn.functional.nll_loss(predict(data, rows), data.tags[rows].to(run.device))
 
-    def report() -> str:
+    def accuracies() -> dict[str, float]:
         truth = development.tags
         log_p = torch.cat([predict(development, rows).cpu() for rows in torch.arange(len(truth)).split(_TAG_BATCH)])
-        accuracy = (log_p.argmax(dim=1) == truth).float().mean()
-        return f"accuracy {accuracy:.2%}, log loss {torch.nn.functional.nll_loss(log_p, truth):.4f}"
+        return {"tag accuracy": share_right(log_p, truth)}
 
     batches = shuffled_rows(run, len(data.tags), epochs, _TAG_BATCH)
-    fit(run, f"the {task} head", {head: rate}, batches, loss, report, weight_decay=0.1)
+    fit(run, f"the {task} head", {head: rate}, batches, loss, accuracies, weight_decay=0.1)
