@@ -71,14 +71,14 @@ class Distribution:
         return [self.labels[position] for position in chosen.tolist()], self.scores[chosen]
 
 
-class Reading(NamedTuple):
+class TokenOutputs(NamedTuple):
     """A model's log-probabilities and vectors, each with one row for every asked token."""
 
     log_probabilities: np.ndarray
     vectors: np.ndarray  # Over the text their mean is 0 and their mean squared length 1. They may have no columns.
 
 
-CorpusReader = Callable[[Sequence[Query]], Reading]
+CorpusReader = Callable[[Sequence[Query]], TokenOutputs]
 CorpusInParts = Callable[[str], Iterable[Sequence[Query]]]  # It shows a progress bar if given a description.
 
 
@@ -110,9 +110,9 @@ class Predictor(ABC):
     def reader(self, head: str, text: CorpusInParts, dimensions: int) -> CorpusReader:
         """Returns a function that reads any part of `text`. A model may go through the whole text first."""
 
-        def read(queries: Sequence[Query]) -> Reading:
+        def read(queries: Sequence[Query]) -> TokenOutputs:
             log_probabilities = np.concatenate(self.predict(head, queries))
-            return Reading(log_probabilities, log_probabilities[:, :0])
+            return TokenOutputs(log_probabilities, log_probabilities[:, :0])
 
         return read
 

@@ -9,7 +9,7 @@ import torch
 from safetensors.numpy import load_file, save_file
 from torch import Tensor, nn
 
-from cp_tui.predictors.core.base import CorpusInParts, CorpusReader, Predictor, Reading
+from cp_tui.predictors.core.base import CorpusInParts, CorpusReader, Predictor, TokenOutputs
 from cp_tui.predictors.core.devices import by_query, load_weights
 from cp_tui.predictors.core.model import Model
 from cp_tui.predictors.encoders.encoder import Encoder, encoder_under, stacked
@@ -96,10 +96,10 @@ class Tagger(Predictor):
         survey = self._survey(text)
         alignment, directions = survey.alignment(self._anchors), survey.main_directions(dimensions)
 
-        def read(queries: Sequence[Query]) -> Reading:
+        def read(queries: Sequence[Query]) -> TokenOutputs:
             vectors = self.vectors(queries)
             steadied = survey.towards_anchors(asked_words(queries), vectors, _ANCHOR_SHARE)
-            return Reading(self.tags(alignment(steadied)).numpy(), (vectors - alignment.centre) @ directions)
+            return TokenOutputs(self.tags(alignment(steadied)).numpy(), (vectors - alignment.centre) @ directions)
 
         return read
 
