@@ -11,6 +11,8 @@ from cp_tui.predictors.training.recipes import Recipe
 
 _CALIBRATION_SENTENCES = 200  # A set at 99% needs at least 99.
 _SEVERAL_BLANKS = 50
+# `fill` sizes a set for each place in a sentence, and a rare place needs this many. Only a BiLSTM scores them quickly.
+_BILSTM_CALIBRATION_SENTENCES = {"word": 1_000, "pos": 1_000}
 
 # For each kind of model, the most that a quick run allows of each setting
 _LIMITS: dict[str, dict[str, int]] = {
@@ -37,10 +39,14 @@ def quickened(recipe: Recipe) -> Recipe:
             settings["fine_tune"] = _limited(fine_tuning, _FINE_TUNING_LIMITS)
     if recipe.kind == "bilstm" and settings.get("dictionary") == BERT:
         settings["dictionary"] = "bilstm"  # The shipped model has BERT's words, and needs no download.
+    larger = _BILSTM_CALIBRATION_SENTENCES if recipe.kind == "bilstm" else {}
+    calibration = {
+        task: min(count, larger.get(task, _CALIBRATION_SENTENCES)) for task, count in recipe.calibration.items()
+    }
     return replace(
         recipe,
         name=recipe.name + QUICK,
-        calibration={task: min(count, _CALIBRATION_SENTENCES) for task, count in recipe.calibration.items()},
+        calibration=calibration,
         several_blanks=min(recipe.several_blanks, _SEVERAL_BLANKS),
         settings=settings,
     )

@@ -37,15 +37,15 @@ def description(corpus: Corpus) -> str:
 
 
 def figures(model: Model, corpus: Corpus) -> list[TaskFigures]:
-    tasks = map(task_named, model.config.tasks[:_MOST_TASKS])
-    found = (_figures_for(model, task, corpus) for task in tasks)
+    names = model.config.tasks[:_MOST_TASKS]
+    count = min([_MOST_SENTENCES, *(model.config.calibration[name] for name in names)])
+    found = (_figures_for(model, task_named(name), corpus, count) for name in names)
     return [each for each in found if each]
 
 
-def _figures_for(model: Model, task: Task, corpus: Corpus) -> TaskFigures | None:
+def _figures_for(model: Model, task: Task, corpus: Corpus, count: int) -> TaskFigures | None:
     splits = corpus.splits(model.config.split)
     sentences = splits.test or splits.development  # A treebank has no test split.
-    count = min(model.config.calibration[task.name], _MOST_SENTENCES)
     chosen = list(islice(_drawing(model).examples(task, corpus, sentences, task.scope.scored_count), count))
     if not chosen:
         return None
