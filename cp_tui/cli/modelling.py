@@ -9,7 +9,7 @@ import click
 
 from cp_tui import levels
 from cp_tui.cli import options
-from cp_tui.cli.printing import print_json, print_result, tell
+from cp_tui.cli.printing import print_json, print_result
 from cp_tui.errors import CpTuiError
 from cp_tui.guarantees import ORIGINAL, Guarantee
 from cp_tui.notices import say
@@ -21,7 +21,9 @@ _TERMINAL_LABELS = 40
 
 @click.command()
 @click.argument("recipe", default="bilstm")
+@click.option("--quick", is_flag=True, help="A small run, to see that the recipe works. The model is NAME-quick.")
 @click.option("--device", type=click.Choice(["auto", "cpu", "cuda"]), help="Default: CUDA when present.")
+@click.option("--which-device", is_flag=True, hidden=True, help="For the app: only say where models run.")
 @click.option("--resume", is_flag=True, help="Carry on from the last checkpoint.")
 @click.option("--split", type=click.Choice(["sentence", "document"]), help="With document, the model is NAME-document.")
 @click.option("--from", "file", type=options.EXISTING_FILE, help="The CoNLL-U file to learn from, for xlmr.")
@@ -30,7 +32,9 @@ _TERMINAL_LABELS = 40
 @options.corpus
 def train(
     recipe: str,
+    quick: bool,
     device: str | None,
+    which_device: bool,
     resume: bool,
     split: str | None,
     file: Path | None,
@@ -38,20 +42,16 @@ def train(
     study: Path | None,
 ) -> None:
     """Train a model from a recipe: a TOML file, or a shipped one such as bilstm (the default), bert or adapter."""
-    from cp_tui.sets.training import training
-    from cp_tui.sets.training.adapter_report import adaptation_report
-    from cp_tui.sets.training.adapter_results import Adaptation
+    from cp_tui.sets.training import report, training
 
+    if which_device:
+        say(training.device_in_words(device))
+        return
     request = training.TrainRequest(
-        study=study, task=task, recipe=recipe, device=device, resume=resume, split=split, file=file
+        study=study, task=task, recipe=recipe, quick=quick, device=device, resume=resume, split=split, file=file
     )
     result = training.train(request)
-    if isinstance(result, Adaptation):
-        print_result(result, adaptation_report(result))
-        return
-    name, folder = result
-    tell(f"{name} is trained and calibrated, in {folder}.")
-    say("Studies keep the weights that they were prepared with, until `cp-tui prepare --update-models`.")
+    print_result(result, report.report(result))
 
 
 @click.command()

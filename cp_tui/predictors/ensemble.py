@@ -36,8 +36,8 @@ def combine(log_p: Tensor, exponents: Tensor, shares: Tensor) -> Tensor:
     return (shares[-1] * product + torch.tensordot(shares[:-1], log_p.exp(), dims=1) + 1e-37).log()
 
 
-class Panel:
-    """A panel gives its members' predictions over the labels that all of them can produce."""
+class Committee:
+    """A committee gives its members' predictions over the labels that all of them can produce."""
 
     def __init__(self, members: Sequence[Model]) -> None:
         self.predictors = [member.predictor for member in members]
@@ -55,11 +55,11 @@ class Panel:
 class Ensemble(Predictor):
     def __init__(self, model: Model, device: torch.device) -> None:
         self._mixes = model.read_config(EnsembleConfig).mixes
-        self._panel = Panel(model.members)
-        self.words = self._panel.words
+        self._committee = Committee(model.members)
+        self.words = self._committee.words
 
     def predict(self, head: str, queries: Sequence[Query]) -> list[np.ndarray]:
         mix = self._mixes[head]
-        members = self._panel.predict(head, queries, mix.members)
+        members = self._committee.predict(head, queries, mix.members)
         mixed = combine(members, torch.tensor(mix.exponents), torch.tensor(mix.shares))
         return [part.numpy() for part in mixed.split([query.rows for query in queries])]

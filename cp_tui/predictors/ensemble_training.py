@@ -12,7 +12,7 @@ from cp_tui.notices import in_chunks, say
 from cp_tui.predictors.adopting import obtain
 from cp_tui.predictors.core.base import QUERIES_AT_ONCE, OutputLabels
 from cp_tui.predictors.core.model import Model
-from cp_tui.predictors.ensemble import EnsembleConfig, Mix, Panel, combine
+from cp_tui.predictors.ensemble import Committee, EnsembleConfig, Mix, combine
 from cp_tui.predictors.training.convex import minimise_with_readings
 from cp_tui.predictors.training.recipes import Count, RecipeTable, Run, read_table
 from cp_tui.tasks import WORD, Task, task_named
@@ -33,7 +33,7 @@ def train(run: Run) -> EnsembleConfig:
     strangers = [member.name for member in members if member.config.split != run.recipe.split]
     if strangers:
         raise CpTuiError(f"{', '.join(strangers)} did not train on the {run.recipe.split} split.")
-    panel = Panel(members)
+    committee = Committee(members)
     mixes = {}
     for head, task in sorted(_tasks_by_head(run).items()):
         chosen = examples.first(settings.development_sentences, task, run.splits.development, task.scope.scored_count)
@@ -41,7 +41,7 @@ def train(run: Run) -> EnsembleConfig:
         able = [number for number, member in enumerate(members) if task.name in member.config.tasks]
         if not able:
             raise CpTuiError(f"No member answers {task.name}.")
-        mixes[head] = fit_mix(panel, able, task, [example.query for example in chosen], answers)
+        mixes[head] = fit_mix(committee, able, task, [example.query for example in chosen], answers)
         say(f"{head}: {describe(mixes[head], members)}")
     return EnsembleConfig([member.pin for member in members], mixes)
 
@@ -58,15 +58,15 @@ def describe(mix: Mix, members: Sequence[Model]) -> str:
 
 
 def fit_mix(
-    panel: Panel, able: list[int], task: Task, queries: Sequence[Query], answers: Sequence[Mapping[str, float]]
+    committee: Committee, able: list[int], task: Task, queries: Sequence[Query], answers: Sequence[Mapping[str, float]]
 ) -> Mix:
     """The mix under which the weighted answers, one mapping for each blank, are likeliest."""
     head = task.head
-    labels = OutputLabels(task.labels.ids) if task.labels.closed else panel.words
+    labels = OutputLabels(task.labels.ids) if task.labels.closed else committee.words
     remaining = iter(answers)
     parts = []
     for chunk in in_chunks(f"Scoring {head} for the mix", queries, QUERIES_AT_ONCE):
-        for log_p in panel.predict(head, chunk, able).split(_BLANKS_AT_ONCE, dim=1):
+        for log_p in committee.predict(head, chunk, able).split(_BLANKS_AT_ONCE, dim=1):
             wanted = torch.from_numpy(labels.table(list(islice(remaining, log_p.shape[1]))))
             parts.append((log_p, wanted.to_sparse()))
     exponents, shares = _maximise(parts)

@@ -11,7 +11,7 @@ from cp_tui.tui.widgets.selection import Selection
 
 
 @dataclass
-class Marks:
+class EntityMarks:
     draft: Draft
     selection: Selection
 

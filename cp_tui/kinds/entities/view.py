@@ -7,7 +7,7 @@ from dataclasses import replace
 from textual.binding import Binding
 from textual.content import Content
 
-from cp_tui.kinds.entities.marks import Marks
+from cp_tui.kinds.entities.marks import EntityMarks
 from cp_tui.study.answering.reviewing import Dispute
 from cp_tui.study.answering.sitting import D
 from cp_tui.tasks import Task
@@ -41,7 +41,7 @@ class EntityView(MarkingView[D]):
 
     def ask(self, task: Task, draft: D, keep_place: bool = False) -> None:
         super().ask(task, draft, keep_place)
-        labels, self._marks, self._turn = task.labels, Marks(draft, self.selection), 0
+        labels, self._marks, self._turn = task.labels, EntityMarks(draft, self.selection), 0
         self.keys = {labels.key_of(it): it for it in labels.ids if labels.key_of(it) in _TYPE_KEYS}
         free = [digit for digit in DIGITS if digit not in self.keys]
         self.keys |= zip(free, [it for it in labels.ids if it not in self.keys.values()], strict=False)

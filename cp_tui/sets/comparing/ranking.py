@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy import special
 
-from cp_tui.sets.comparing.results import Tally
+from cp_tui.sets.comparing.results import RankTally
 from cp_tui.sets.evaluation.cases import Case
 from cp_tui.study.rounds.predictions import STORED_LABELS
 
@@ -44,7 +44,7 @@ class Ranks:
         self.items += 1
 
 
-def tally(first: Ranks, second: Ranks, pairs: int = 1) -> Tally:
+def tally(first: Ranks, second: Ranks, pairs: int = 1) -> RankTally:
     """Each sentence votes once, since its items are not independent. `pairs` counts the pairs that are tested."""
     one, other = np.array(first.ranks), np.array(second.ranks)
     if np.isnan(one).any() or np.isnan(other).any():
@@ -55,7 +55,7 @@ def tally(first: Ranks, second: Ranks, pairs: int = 1) -> Tally:
     votes = np.bincount(sentence, leads).round(9)
     higher, lower = int((votes > 0).sum()), int((votes < 0).sum())
     p_value = min(1.0, 2 * float(special.bdtr(min(higher, lower), higher + lower, 0.5)))
-    return Tally(
+    return RankTally(
         items=first.items,
         higher=higher,
         lower=lower,

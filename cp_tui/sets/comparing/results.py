@@ -42,7 +42,7 @@ class Difference(Struct):
     accuracy_bounds: Interval | None  # It is set when people judged only some of the models' best labels.
 
 
-class Tally(Struct, kw_only=True):
+class RankTally(Struct, kw_only=True):
     """How many sentences' answers one model ranks higher than another does. For `genre`, it counts documents."""
 
     items: int
@@ -53,7 +53,7 @@ class Tally(Struct, kw_only=True):
     adjusted_p_value: float  # Bonferroni's method adjusts for the pairs of models.
 
 
-class HeadToHead(Tally, kw_only=True):
+class HeadToHead(RankTally, kw_only=True):
     """The first model's ranks against the second's."""
 
     target: str
