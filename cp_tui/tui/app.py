@@ -23,6 +23,7 @@ from cp_tui.tui import themes
 from cp_tui.tui.bindings import Keyed, key
 from cp_tui.tui.desk import PEOPLE
 from cp_tui.tui.screens.base import BaseScreen
+from cp_tui.tui.screens.lead.by_name import screen_for
 from cp_tui.tui.terminal import filters, keyboard, right_to_left
 from cp_tui.tui.terminal.gate import Gate
 from cp_tui.tui.terminal.held_keys import HOLD_SECONDS, QUIET_SECONDS
@@ -190,7 +191,7 @@ class CpTuiApp(Keyed, App[Next], inherit_bindings=False):
             while self.front is not self._first:
                 await self.close_screen(quietly=True)
             if tab in self.desk.tabs and tab != self.desk.home:
-                await self.open_screen(self.desk.screen_for(tab))
+                await self.open_screen(screen_for(tab, self.desk))
             else:
                 await self._first.shown()
 

@@ -8,7 +8,6 @@ from cp_tui.tasks import Task
 
 if TYPE_CHECKING:
     from cp_tui.tui.job import Job
-    from cp_tui.tui.screens.lead.tab import TabScreen
 
 ANNOTATE, REVIEW, RESULTS, PEOPLE, MODELS = "Annotate", "Review", "Results", "People", "Models"
 
@@ -59,20 +58,6 @@ class Desk:
     @property
     def errands(self) -> list[Errand]:
         return [each for each in ERRANDS if each.tab in self.tabs and (each.for_a_labelling or not self.of_a_labelling)]
-
-    def screen_for(self, tab: str) -> "TabScreen":
-        """They are imported here, so that they do not slow the start."""
-        if tab == PEOPLE:
-            from cp_tui.tui.screens.lead.people import PeopleScreen
-
-            return PeopleScreen(self)
-        if tab == MODELS:
-            from cp_tui.tui.screens.lead.models import ModelsScreen
-
-            return ModelsScreen(self)
-        from cp_tui.tui.screens.lead import corpus_results, round_results
-
-        return corpus_results.CorpusResults(self) if self.of_a_labelling else round_results.RoundResults(self)
 
     def stop_every_job(self) -> None:
         for job in self.jobs.values():

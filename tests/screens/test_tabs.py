@@ -165,3 +165,19 @@ def test_the_last_page_starts_another_round(cli, models, home, screen):
     terminal.press("\r", then=" 2 of 51")
     terminal.press("1\r", then=" 3 of 51")
     assert [each["items"] for each in cli.json("status")["tasks"][0]["rounds"]] == [1, 50]
+
+
+def test_a_run_is_started_stopped_and_resumed_from_models(simulated_study, corpus, home, screen):
+    simulated_study()
+    terminal = screen()
+    terminal.press("\x1b[Z", then="Recipes to train")
+    terminal.wait_for("Models run on the")
+    terminal.press("t", then="x stop")
+    terminal.wait_for("word accuracy", timeout=300)
+    terminal.press("\t1\r", then=" 2 of 30")
+    terminal.press("\x1b[Zx", then="Press r to resume")
+    assert not (home / "models" / "bilstm-quick").exists()
+    terminal.press("r", then="x stop")
+    terminal.wait_for("is worse than the shipped", timeout=600)
+    assert (home / "models" / "bilstm-quick" / "model.json").exists()
+    assert "tag accuracy" in terminal.press("c", then="Loss, by step")

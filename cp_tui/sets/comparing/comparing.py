@@ -24,7 +24,7 @@ from cp_tui.predictors.core.model import Model
 from cp_tui.requests import TaskRequest, require_a_task_with_context
 from cp_tui.sets import scoring
 from cp_tui.sets.comparing import comparison, on_study
-from cp_tui.sets.comparing.comparison import ModelEntry
+from cp_tui.sets.comparing.comparison import ComparedModel
 from cp_tui.sets.comparing.ranking import Ranks
 from cp_tui.sets.comparing.results import Comparison, CorpusComparison
 from cp_tui.sets.evaluation import corpus_cases, word_classes
@@ -144,14 +144,14 @@ def _on_corpus(request: CompareRequest, catalog: Catalog, count: int) -> Compari
 
 def _entry(
     model: Model, task: Task, chosen: Sequence[Example], curve: Sequence[Fraction], method: Method, by: str
-) -> ModelEntry:
+) -> ComparedModel:
     corpus = corpus_for(task)
     stored = corpus_scores.obtain(model, task, task.scope.scored_count, ranked=True, drawing=method.drawing, by=by)
     method = replace(method, grouping=difficulty.grouping_for(model, task, by, method.drawing))
     calibration = corpus_cases.calibration(model, task, stored, method)
     ranks = Ranks()
     cases = ranks.noting(corpus_cases.cases(model, task, chosen, method))
-    return ModelEntry(
+    return ComparedModel(
         model=model.name,
         fingerprint=model.fingerprint,
         guarantee=ORIGINAL,

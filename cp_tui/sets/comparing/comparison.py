@@ -37,7 +37,7 @@ _EXAMPLE_LABELS = 8
 
 
 @dataclass(frozen=True, kw_only=True)
-class ModelEntry:
+class ComparedModel:
     """One model under one guarantee. Entries of the same guarantee are adjacent, and share their test items."""
 
     model: str
@@ -62,7 +62,7 @@ def main_level(task: Task, shown: Sequence[Fraction]) -> Fraction:
     return min(shown, key=lambda level: abs(level - task.confidence))
 
 
-def compare(task: Task, entries: Sequence[ModelEntry], shown: Sequence[Fraction], data: str) -> Comparison:
+def compare(task: Task, entries: Sequence[ComparedModel], shown: Sequence[Fraction], data: str) -> Comparison:
     main = main_level(task, shown)
     by_group = [_by_group(entry, main) for entry in entries]
     warnings = (
@@ -101,7 +101,7 @@ def compare(task: Task, entries: Sequence[ModelEntry], shown: Sequence[Fraction]
     )
 
 
-def _rows(task: Task, entry: ModelEntry, shown: Sequence[Fraction]) -> Iterator[ComparisonRow]:
+def _rows(task: Task, entry: ComparedModel, shown: Sequence[Fraction]) -> Iterator[ComparisonRow]:
     outcomes, calibration = entry.evaluation.outcomes, entry.calibration
     count, groups_tested = len(outcomes.sentences), entry.evaluation.groups
     accuracy_interval = share_interval(outcomes.correct, outcomes.sentences)
@@ -131,7 +131,7 @@ def _rows(task: Task, entry: ModelEntry, shown: Sequence[Fraction]) -> Iterator[
         )
 
 
-def _difference(first: ModelEntry, second: ModelEntry, level: Fraction) -> Difference:
+def _difference(first: ComparedModel, second: ComparedModel, level: Fraction) -> Difference:
     one, other = first.evaluation, second.evaluation
     sentences = one.outcomes.sentences
     return Difference(
@@ -145,7 +145,7 @@ def _difference(first: ModelEntry, second: ModelEntry, level: Fraction) -> Diffe
     )
 
 
-def _head_to_head(entries: Sequence[ModelEntry]) -> Iterator[HeadToHead]:
+def _head_to_head(entries: Sequence[ComparedModel]) -> Iterator[HeadToHead]:
     for guarantee, alike in groupby(entries, key=lambda entry: entry.guarantee):
         pairs = list(combinations(alike, 2))
         for earlier, later in pairs:
@@ -160,7 +160,7 @@ def _accuracy_bounds(first: Evaluation, second: Evaluation) -> Interval | None:
     return one.low - other.high, one.high - other.low
 
 
-def _curve(entry: ModelEntry) -> Curve:
+def _curve(entry: ComparedModel) -> Curve:
     figures = {level: set_figures(entry.evaluation, level) for level in entry.evaluation.levels}
     points = [
         CurvePoint(
@@ -178,14 +178,14 @@ def _curve(entry: ModelEntry) -> Curve:
     return Curve(entry.model, entry.guarantee.name, points)
 
 
-def _by_group(entry: ModelEntry, level: Fraction) -> tuple[list[groups.GroupRow], list[groups.GroupRow]]:
+def _by_group(entry: ComparedModel, level: Fraction) -> tuple[list[groups.GroupRow], list[groups.GroupRow]]:
     grouped = groups.by_trait(entry.evaluation, level)
     if entry.judged:
         grouped |= groups.by_annotator(entry.judged, entry.evaluation, level)
     return groups.rows(grouped, entry.model, entry.guarantee.name, level)
 
 
-def _examples(entries: Sequence[ModelEntry], level: Fraction) -> Iterator[ShownExample]:
+def _examples(entries: Sequence[ComparedModel], level: Fraction) -> Iterator[ShownExample]:
     for guarantee, group in groupby(entries, key=lambda entry: entry.guarantee):
         alike = list(group)
         for number, case in alike[0].evaluation.examples.items():

@@ -8,7 +8,7 @@ import numpy as np
 
 from cp_tui.conformal.calibration import Calibration
 from cp_tui.levels import items_needed
-from cp_tui.sets.comparing.comparison import ModelEntry
+from cp_tui.sets.comparing.comparison import ComparedModel
 from cp_tui.sets.comparing.results import ItemResult, ModelOnItem
 from cp_tui.sets.evaluation import study_cases
 from cp_tui.sets.evaluation.sources import Evidence
@@ -17,7 +17,7 @@ from cp_tui.study.rounds.calibrations import FROM_STUDY
 
 
 def of_a_target(
-    evidence: Evidence, found: Sequence[tuple[ModelEntry, Sequence[StudyCase]]], levels: Sequence[Fraction]
+    evidence: Evidence, found: Sequence[tuple[ComparedModel, Sequence[StudyCase]]], levels: Sequence[Fraction]
 ) -> list[ItemResult]:
     """`found` has each model's entry and cases. An item that someone has yet to judge is left out."""
     snapshot = evidence.snapshot
@@ -42,7 +42,7 @@ def of_a_target(
 
 
 def _on_each_item(
-    entry: ModelEntry, cases: Sequence[StudyCase], levels: Sequence[Fraction]
+    entry: ComparedModel, cases: Sequence[StudyCase], levels: Sequence[Fraction]
 ) -> Iterator[tuple[str, ModelOnItem]]:
     grouped = study_cases.in_groups(cases, entry.calibration.grouping)
     groups = {name: entry.calibration.of(name) for name in {case.group for case in grouped}}

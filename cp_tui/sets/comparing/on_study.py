@@ -20,7 +20,7 @@ from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.training.recipes import ADAPTER
 from cp_tui.sets import scoring
 from cp_tui.sets.comparing import cautions, comparison, item_results
-from cp_tui.sets.comparing.comparison import ModelEntry
+from cp_tui.sets.comparing.comparison import ComparedModel
 from cp_tui.sets.comparing.ranking import Ranks
 from cp_tui.sets.comparing.results import Comparison, Growth, GrowthPoint, StudyComparison
 from cp_tui.sets.evaluation import grouping, sources, stored_calibrations, study_cases
@@ -68,7 +68,7 @@ def compare(
     if extras.whole_grid:
         curve = sorted({*curve, *levels.GRID})
     entries, growth = [], []
-    by_target: dict[str, list[tuple[ModelEntry, Sequence[StudyCase]]]] = {each.guarantee.name: [] for each in chosen}
+    by_target: dict[str, list[tuple[ComparedModel, Sequence[StudyCase]]]] = {each.guarantee.name: [] for each in chosen}
     for evidence, model in product(chosen, snapshot.models):
         guarantee = evidence.guarantee
         cases = study_cases.cases(evidence, model)
@@ -79,7 +79,7 @@ def compare(
         growing = _early_calibrations(cases, guarantee, main) if grows else None
         thresholds = [*calibration.every_threshold(curve), *(early.threshold(main) for early in growing or ())]
         scoring.measure_sizes(study, catalog, snapshot, model, ([case.item for case in tested], thresholds))
-        entry = ModelEntry(
+        entry = ComparedModel(
             model=model.name,
             fingerprint=model.fingerprint,
             guarantee=guarantee,

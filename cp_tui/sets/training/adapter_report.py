@@ -46,7 +46,7 @@ def _verdict(compared: BesideParents) -> list[str]:
 
 def _cells(name: str, figures: SetFigures) -> list[str]:
     size = "everything" if figures.everything else formatting.size(figures.mean_size)
-    return [model_title(name), size, formatting.median_size(figures), formatting.coverage(figures)]
+    return [model_title(name), size, formatting.median_size(figures.median_size), formatting.coverage(figures)]
 
 
 def _change(parent: Parent) -> str:

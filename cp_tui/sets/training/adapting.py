@@ -21,7 +21,7 @@ from cp_tui.predictors.core.catalog import HALF, Catalog
 from cp_tui.predictors.core.corpus_scores import DEFAULT_SENTENCES
 from cp_tui.predictors.core.kinds import EXTRACTIVE, OWN_LABELS, OWN_PAIRS
 from cp_tui.predictors.core.model import Model
-from cp_tui.predictors.ensemble import EnsembleConfig, Mix, Panel
+from cp_tui.predictors.ensemble import EnsembleConfig, Mix, Committee
 from cp_tui.predictors.training import runner
 from cp_tui.predictors.training.recipes import ADAPTER, Count, Recipe, RecipeTable, read_table
 from cp_tui.predictors.words.fitting.refitting import Refitting, can_refit
@@ -129,7 +129,7 @@ def _mixed(snapshot: Snapshot, members: list[Model], chosen: Sequence[Item], ref
         if refit:
             members, mix = _refit_and_mix(task, members, queries, answers, Path(folder))
         else:
-            mix = ensemble_training.fit_mix(Panel(members), list(range(len(members))), task, queries, answers)
+            mix = ensemble_training.fit_mix(Committee(members), list(range(len(members))), task, queries, answers)
         say(f"Fitted on {len(chosen)} training items: {ensemble_training.describe(mix, members)}")
         config = EnsembleConfig([member.pin for member in members], {task.head: mix})
         return catalog.keep(_described(Path(folder) / ADAPTER, ADAPTER, "ensemble", task, members, config))
@@ -153,7 +153,7 @@ def _refit_and_mix(
 
     first_items = round(len(queries) * (1 - _MIX_SHARE))
     first_blanks = sum(len(query.asked) for query in queries[:first_items])
-    panel = Panel([refitted(member, first_blanks) for member in members])
+    panel = Committee([refitted(member, first_blanks) for member in members])
     mix = ensemble_training.fit_mix(
         panel, list(range(len(members))), task, queries[first_items:], answers[first_blanks:]
     )

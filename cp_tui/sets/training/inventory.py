@@ -8,7 +8,6 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from cp_tui import paths
-from cp_tui.corpora import corpus_named
 from cp_tui.errors import CpTuiError
 from cp_tui.predictors.core import folders, model_files
 from cp_tui.predictors.core.kinds import ALIGNED, IN_CONTEXT
@@ -92,7 +91,7 @@ def _recipe_entry(file: Path) -> RecipeEntry:
         description=text.splitlines()[0].removeprefix("# "),
         resumable=_is_unfinished(fields["name"], fields),
         quick_resumable=_is_unfinished(fields["name"] + folders.QUICK, fields),
-        needs_a_file=not corpus_named(fields.get("corpus", "brown")).is_known_text,
+        needs_a_file=fields.get("corpus", "brown") != "brown",
     )
 
 

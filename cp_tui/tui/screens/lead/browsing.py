@@ -45,7 +45,8 @@ class BrowseScreen(BaseScreen):
         super().__init__()
         self._desk, self._comparison, self._target, self._level = desk, comparison, target, level
         self._lists = {name: notable.items_for(comparison, name, target, level) for name in notable.LISTS}
-        self._list, self._cursor = next((name for name, found in self._lists.items() if found), "missed"), None
+        self._list = next((name for name, found in self._lists.items() if found), "missed")
+        self._cursor: int | None = None
         self._tabs = Tabs(*(Tab(f"{_TABS[name]} ({len(it):,})", id=name) for name, it in self._lists.items()))
         self._tabs.can_focus = False
         self._panels = [Panel(self._draw_the_list), Panel(self._draw_the_item, "item")]

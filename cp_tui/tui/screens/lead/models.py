@@ -198,11 +198,8 @@ A run goes on while you use the other tabs. If you stop it or quit, it can be re
         lines = []
         for number, each in enumerate(self._recipes):
             is_chosen = number == self._bench.cursor
-            state = (
-                "  stopped part of the way"
-                if not self.jobs_at_work and (each.resumable or each.quick_resumable)
-                else ""
-            )
+            is_unfinished = each.resumable or each.quick_resumable
+            state = "  stopped" if is_unfinished and not self.jobs_at_work else ""
             mark = ("> " if is_chosen else "  ", "bold $accent")
             line = fit(Content.assemble(mark, plain(each.name), plain(state, "dim")), width)
             lines.append(clickable(line.stylize_before("on $row") if is_chosen else line, f"choose({number})"))
