@@ -1,13 +1,12 @@
 """The report of a comparison."""
 
 from dataclasses import replace
-from fractions import Fraction
 
 from msgspec import UNSET
 
 from cp_tui.render import formatting
-from cp_tui.render.report import Paragraph, Record, Report, Section, Table, Visibility, with_ends
-from cp_tui.sets.comparing import examples, methods, plots, set_tables, tables, verdict
+from cp_tui.render.report import Paragraph, Record, Report, Section, Visibility, with_ends
+from cp_tui.sets.comparing import examples, methods, one_level, plots, set_tables, tables, verdict
 from cp_tui.sets.comparing.results import (
     Comparison,
     ComparisonRow,
@@ -17,7 +16,6 @@ from cp_tui.sets.comparing.results import (
     trials_in,
 )
 from cp_tui.sets.trial.tables import trial_section
-from cp_tui.text.display import model_title
 
 _WHAT_IS_MEASURED = ("task", "model", "target", "source", "confidence", "n")
 _OTHER_FIGURES = (
@@ -42,40 +40,14 @@ def comparison_report(result: Comparison, every_level: bool = False) -> Report:
     )
 
 
-def at_level(result: Comparison, target: str, level: float | Fraction) -> Table:
-    """Each model's sets at one of the levels that `levels_in` gives."""
-    rows = []
-    for curve in result.curves:
-        for point in curve.points:
-            if (curve.target, point.confidence) == (target, float(level)):
-                rows.append([model_title(curve.model), *set_tables.brief_cells(point)])
-    title = f"{formatting.level(float(level))} sets, on {tables.tested_on(result, target)}"
-    return Table(title, ["Model", *set_tables.BRIEF_HEADER], rows)
-
-
-def notes_at_level(result: Comparison, target: str, level: float) -> list[str]:
-    """What must be said beside that table."""
-    rows = [row for row in result.rows if (row.target, row.confidence) == (target, level)]
-    warnings = set_tables.warnings(target, result.task, [(row.model, level, row) for row in rows])
-    return [*_cautions(result, target), *warnings]
-
-
 def _summary(result: Comparison, target: str, every_level: bool, shown: Visibility) -> Section:
     rows = [row for row in result.rows if row.target == target] if every_level else tables.at_main_level(result, target)
     figures = [(row.model, row.confidence, row) for row in rows]
     warnings = set_tables.warnings(target, result.task, figures)
-    notes = [*_cautions(result, target), *warnings]
+    notes = [*one_level.cautions(result, target), *warnings]
     if shown is Visibility.IN_BRIEF:
         notes = set_tables.compactly([*notes, _where_the_rest_is(result, target)])
     return Section(tables=[tables.brief_sets(result, target, every_level)], notes=notes, shown=shown)
-
-
-def _cautions(result: Comparison, target: str) -> list[str]:
-    found = result.cautions[target]
-    is_unfinished = isinstance(result, StudyComparison) and result.provisional
-    if is_unfinished and not tables.at_main_level(result, target)[0].provisional:
-        return ["Provisional: the round is not finished.", *found]
-    return found
 
 
 def _where_the_rest_is(result: Comparison, target: str) -> str:

@@ -21,7 +21,7 @@ from cp_tui.predictors.core.catalog import HALF, Catalog
 from cp_tui.predictors.core.corpus_scores import DEFAULT_SENTENCES
 from cp_tui.predictors.core.kinds import EXTRACTIVE, OWN_LABELS, OWN_PAIRS
 from cp_tui.predictors.core.model import Model
-from cp_tui.predictors.ensemble import EnsembleConfig, Mix, Committee
+from cp_tui.predictors.ensemble import Committee, EnsembleConfig, Mix
 from cp_tui.predictors.training import runner
 from cp_tui.predictors.training.recipes import ADAPTER, Count, Recipe, RecipeTable, read_table
 from cp_tui.predictors.words.fitting.refitting import Refitting, can_refit

@@ -11,7 +11,7 @@ from cp_tui import levels
 from cp_tui.guarantees import guarantee_named
 from cp_tui.render.report import PlotPanel, Point, ReferenceLine
 from cp_tui.sets.comparing import plots
-from cp_tui.sets.comparing.report import at_level, notes_at_level
+from cp_tui.sets.comparing.one_level import at_level, notes_at_level
 from cp_tui.sets.comparing.results import StudyComparison, default_target, levels_in, targets_in
 from cp_tui.sets.recalibrating.results import Recalibration
 from cp_tui.study.rounds import calibrations, enough
