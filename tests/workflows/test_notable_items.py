@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from cp_tui import levels
-from cp_tui.sets.comparing import notable, plots, report
+from cp_tui.sets.comparing import notable, one_level, plots
 from cp_tui.sets.comparing.results import StudyComparison, default_target, levels_in, targets_in
 from cp_tui.sets.comparing.tables import with_slurs_masked
 from tests.support import world as made_up
@@ -80,7 +80,7 @@ def test_the_plot_and_the_table_of_a_level_come_from_the_curves(study):
     result = with_items(study)
     assert default_target(result) == "original"
     assert len(plots.curves_plot(result, "acceptable").drawn_panels) == 2
-    sizes = [[float(row[2]) for row in report.at_level(result, "original", level).rows] for level in (0.5, 0.9)]
+    sizes = [[float(row[2]) for row in one_level.at_level(result, "original", level).rows] for level in (0.5, 0.9)]
     assert len(sizes[0]) == 2 and np.less(*sizes).all()
 
 

@@ -80,6 +80,10 @@ class OwnAnswers(NamedTuple):
         return f"SELECT item FROM judgments {self._where} AND edit = 0 ORDER BY rowid DESC"
 
     def item_count(self) -> int:
+        if self.task:  # This index gives the count at once, which every start of the screen needs.
+            return self.study.value(
+                "SELECT count(*) FROM finished WHERE annotator = :name AND task = :task", **self._named
+            )
         return self.study.value(f"SELECT count(DISTINCT item) FROM judgments {self._where} AND edit = 0", **self._named)
 
     def has_answered(self, item: str) -> bool:
