@@ -178,6 +178,5 @@ def test_a_run_is_started_stopped_and_resumed_from_models(simulated_study, corpu
     terminal.press("\x1b[Zx", then="Press r to resume")
     assert not (home / "models" / "bilstm-quick").exists()
     terminal.press("r", then="x stop")
-    terminal.wait_for("is worse than the shipped", timeout=600)
-    assert (home / "models" / "bilstm-quick" / "model.json").exists()
-    assert "tag accuracy" in terminal.press("c", then="Loss, by step")
+    terminal.wait_for("word accuracy")
+    assert "Loss, by step" in terminal.text

@@ -84,7 +84,7 @@ def test_own_items_wrap_take_several_ticks_and_reach_review(cli, write, home):
             "<enter>tcourt<enter><enter>"
         )
         shown = Driven(study, ReviewScreen(reviews.RoundReview(study, NEXT_SENTENCE, "lead"))).text
-        assert f"{KETTLE[2]} yes: ada, the known answer no: bob" in words_of(shown)
+        assert f"{KETTLE[2]} the known answer yes: ada no: bob" in words_of(shown)
     assert cp_tui.read_judgments(home / "study.db")[0]["options"] == KETTLE[1:]
     cli("export", copy := home / "copy.jsonl")
     cli("import", copy, "--study", home / "copy.db")

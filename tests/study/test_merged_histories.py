@@ -86,14 +86,16 @@ def test_an_opinion_given_after_a_review_elsewhere_is_no_second_opinion(cli, lab
     assert counted == {unit for unit in units if unit % 2} and 0 < len(counted) < len(units)
 
 
-def test_names_that_a_copy_has_merged_are_merged_here(cli, simulated_study, tmp_path):
+def test_names_that_only_a_copy_has_merged_are_pointed_out(cli, simulated_study, tmp_path):
     path = simulated_study(3, overlap=2)
     with Study.open(path) as study:
         judge(study, "alice", 2)
         judge(study, "alicetwo", 3)
     copy = shutil.copy(path, tmp_path / "copy.db")
     cli("annotators", "--rename", "alicetwo", "alice", "--study", copy)
-    take_in(cli, copy, tmp_path)
+    assert "annotators --rename alicetwo alice" in take_in(cli, copy, tmp_path).output
+    assert answered(path) == {"alice": 2, "alicetwo": 3}
+    cli("annotators", "--rename", "alicetwo", "alice")
     assert answered(path) == answered(copy) == {"alice": 3}
 
 

@@ -1,6 +1,7 @@
 """Merging another copy of a study. It adds work, and changes nothing that annotators see."""
 
 import json
+import shlex
 from collections import Counter
 from dataclasses import dataclass, fields
 
@@ -40,15 +41,13 @@ def merge(study: Study, other: Study) -> Merged:
         new["labelling"] = new["blocks"] = new["repeats"] = {}
     if study.settings.labels:
         new["label_changes"] = {}
-    new["aliases"], people = {}, names.everyone(study) - {former for former, _ in one_person}
+    new["aliases"], people = {}, names.everyone(study)
     excluded, retired = names.excluded(study), retirements.retired(study)
     own_tasks = {task.name for task in tasks}
     task_of = dict(other.db.execute("SELECT uid, task FROM calibrations").fetchall())
     added: Counter[str] = Counter()
     with study.writing():
         corpus_notes = joining_corpora.prepare(study, other)
-        for former, kept in one_person:
-            roster.rename(study, former, kept)
         if not tasks and not own_corpus:
             study.configure({name: json.loads(value) for name, value in other.db.execute("SELECT * FROM settings")})
         if other.settings.labels and not study.settings.labels:
@@ -78,7 +77,12 @@ def merge(study: Study, other: Study) -> Merged:
             queue.tidy_after_import(study)
     notes = _notes(study.settings, other.settings, added) if tasks or own_corpus else []
     notes += label_notes + corpus_notes + _about_what_counts(study, excluded, retired)
-    notes += [f"{former} and {kept} are now one person, {kept}, as in the copy." for former, kept in one_person]
+    # The merge is not repeated here, since a restore and then this import are how a mistaken one is undone.
+    for former, kept in one_person:
+        notes.append(
+            f"The copy has {former} and {kept} as one person, and here they count as two. If they are one, "
+            f"run `cp-tui annotators --rename {shlex.quote(former)} {shlex.quote(kept)}`."
+        )
     if informed:
         notes.append(
             f"Kept but did not count {counted(informed, 'answer')} of people who had already seen the original "

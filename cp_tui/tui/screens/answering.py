@@ -10,7 +10,7 @@ from textual.dom import DOMNode
 
 from cp_tui.annotation.answers import FLAGGED, SKIPPED, Answer
 from cp_tui.errors import CpTuiError
-from cp_tui.sittings import leading
+from cp_tui.study import leading
 from cp_tui.study.answering.finding import Entry
 from cp_tui.study.answering.refusals import Overtaken
 from cp_tui.study.answering.sitting import D, Sitting

@@ -5,7 +5,7 @@ from textual.content import Content
 from cp_tui import limits
 from cp_tui.annotation.answers import Answer
 from cp_tui.errors import CpTuiError
-from cp_tui.sittings import leading
+from cp_tui.study import leading
 from cp_tui.study.answering import label_lists
 from cp_tui.study.answering.reviewing import Dispute, ReviewSitting
 from cp_tui.study.rounds.reviews import RoundReview

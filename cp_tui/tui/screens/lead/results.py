@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from cp_tui.study.judgments import stored
+from cp_tui.study import leading
 from cp_tui.tui.bindings import key
 from cp_tui.tui.desk import RESULTS, Desk
 from cp_tui.tui.helper_process import about
@@ -49,12 +49,6 @@ class ResultsScreen(TabScreen):
     def take_the_figures(self, job: Job) -> None:
         """Called when new ones have come."""
 
-    def _evidence(self) -> object:
-        """It differs whenever the figures may."""
-        study = self.desk.study
-        tables = ("items", "activations", "exclusions", "retirements", "models", "freezes", "aliases")
-        return stored.last_number(study), [study.value(f"SELECT count(*) FROM {table}") for table in tables]
-
     def catch_up(self) -> None:
         written = self.ended(WRITING)
         if written and not written.was_cancelled:
@@ -75,7 +69,7 @@ class ResultsScreen(TabScreen):
         is_time = self._is_new or not last or self.has_rested_after(last, _LEAST_SECONDS)
         if is_time and not self.is_at_work(FIGURES):
             self._is_new = False
-            evidence = self._evidence()
+            evidence = leading.evidence(self.desk.study)
             if evidence != self.figures.made_from:
                 self.figures.made_from = evidence
                 self.start(FIGURES, "Working out the results", *self.command_for_the_figures())

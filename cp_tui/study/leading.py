@@ -1,5 +1,6 @@
 """Who may see a study's results while they work in it. Results would sway someone whose answers are still wanted."""
 
+from cp_tui.study.judgments import stored
 from cp_tui.study.judgments.stored import OwnAnswers
 from cp_tui.study.rounds import items, queue, rounds
 from cp_tui.study.storage.file import Study
@@ -13,6 +14,12 @@ def annotates_alone(study: Study) -> bool:
     if not all(each.reveals and not each.locked for each in every_round):
         return False
     return not study.value("SELECT 1 FROM items WHERE overlap > 1 LIMIT 1")
+
+
+def evidence(study: Study) -> list[int]:
+    """It differs whenever a study's results may."""
+    tables = ("items", "activations", "exclusions", "retirements", "models", "freezes", "aliases", "label_changes")
+    return [stored.last_number(study), *(study.value(f"SELECT count(*) FROM {table}") for table in tables)]
 
 
 def owes_no_answers(study: Study, name: str) -> bool:
