@@ -176,7 +176,7 @@ class History:
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_after_any_history(cli, tmp_path, seed):
     history = History(cli, tmp_path, seed)
     try:

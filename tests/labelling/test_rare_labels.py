@@ -32,6 +32,7 @@ def search(cli, write):
             "code_7",
             "--recall",
             "90%",
+            "--no-tune",
             *flags,
         )
         return file

@@ -21,7 +21,17 @@ pytestmark = pytest.mark.slow
 def several(cli, write):
     def start(*flags, rows=ROWS, name="in.jsonl"):
         file = write(name, "\n".join(map(json.dumps, rows)))
-        cli("label", file, "--labels", write("labels.txt", tickets.LABELS), "--several", "--error", "10%", *flags)
+        cli(
+            "label",
+            file,
+            "--labels",
+            write("labels.txt", tickets.LABELS),
+            "--several",
+            "--error",
+            "10%",
+            "--no-tune",
+            *flags,
+        )
         return file
 
     return start

@@ -91,6 +91,5 @@ def test_review_has_help(simulated_study, screen):
         judge(study, "ada", 1, answer=lambda *_: "flagged")
     terminal = screen("review", introduction=False)
     terminal.wait_for("? help")
-    assert "leaves it for later" in " ".join(
-        terminal.press("?\x1b[6~", then="What annotators were asked").replace("│", "").split()
-    )
+    text = terminal.press("?\x1b[6~", then="What annotators were asked")
+    assert "leaves it for later" in " ".join(text.replace("│", "").split())
