@@ -173,10 +173,10 @@ def test_a_run_is_started_stopped_and_resumed_from_models(simulated_study, corpu
     terminal.press("\x1b[Z", then="Recipes to train")
     terminal.wait_for("Models run on the")
     terminal.press("t", then="x stop")
-    terminal.wait_for("word accuracy", timeout=300)
+    terminal.wait_for("o word ", timeout=300)
     terminal.press("\t1\r", then=" 2 of 30")
     terminal.press("\x1b[Zx", then="Press r to resume")
     assert not (home / "models" / "bilstm-quick").exists()
     terminal.press("r", then="x stop")
-    terminal.wait_for("word accuracy")
+    terminal.wait_for("o word ")
     assert "Loss, by step" in terminal.text

@@ -45,7 +45,9 @@ def _curves(readings: Sequence[Reading], of_the_loss: bool) -> PlotPanel:
     scale, series = 1 if of_the_loss else 100, []
     for name in names:
         points = [Point(each.step, scale * each.figures[name]) for each in latest if name in each.figures]
-        series.append(Series(name, f"{name} {points[-1].y:.{2 if of_the_loss else 1}f}", points))
+        series.append(
+            Series(name, f"{name.removesuffix(' accuracy')} {points[-1].y:.{2 if of_the_loss else 1}f}", points)
+        )
     return PlotPanel("Loss, by step" if of_the_loss else "Accuracy %, by step", Axis(), Axis(), series)
 
 

@@ -5,7 +5,6 @@ from fractions import Fraction
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
-from textual.content import Content
 
 from cp_tui import levels
 from cp_tui.guarantees import guarantee_named
@@ -23,11 +22,11 @@ from cp_tui.tui.screens.lead.browsing import BrowseScreen
 from cp_tui.tui.screens.lead.new_round import NewRound
 from cp_tui.tui.screens.lead.results import FIGURES, FILE_KEYS, WRITING, Figures, ResultsScreen
 from cp_tui.tui.screens.lead.tab import LAST_KEYS, progress_line
-from cp_tui.tui.text import plain
+from cp_tui.tui.text import BLANK_LINE, plain
 from cp_tui.tui.widgets.heading import Headline
 from cp_tui.tui.widgets.panel import Drawn, Panel
 from cp_tui.tui.widgets.plot import PlotView
-from cp_tui.tui.widgets.report import coloured, notes, prose, report_lines, spaced, table_lines
+from cp_tui.tui.widgets.report import coloured, notes, prose, report_lines, table_lines
 
 _RECALIBRATING, _UNDOING = "recalibrating", "undoing"
 _COVERAGE, _SIZE = range(2)
@@ -197,14 +196,14 @@ item, and can be undone."""
     def _draw_the_verdict(self, width: int, _height: int) -> Drawn:
         figures = self.figures
         comparison, job, caption = figures.comparison, figures.job, "Which model is better"
-        parts: list[list[Content]] = [list(map(progress_line, self.jobs_at_work))]
+        progress = progress_line(self.jobs_at_work[-1]) if self.jobs_at_work else BLANK_LINE
         if figures.shows_the_change and figures.change and figures.change.report:
             caption, models = "What the judging bought", list(figures.change.result(Recalibration).items_by_model)
-            return Drawn(coloured(spaced([report_lines(figures.change.report, width), *parts]), models), plain(caption))
+            return Drawn(coloured(report_lines(figures.change.report, width), models), plain(caption), progress)
         if job and job.error:
-            return Drawn(spaced([prose([job.error], width), *parts]), plain("There are no results yet"))
+            return Drawn(prose([job.error], width), plain("There are no results yet"), progress)
         if not comparison or not job or not job.report:
-            return Drawn(parts[0] or [plain("Open this tab again to work out the results.", "dim")], plain(caption))
+            return Drawn([progress or plain("Open this tab again to work out the results.", "dim")], plain(caption))
         is_the_verdicts = (figures.target, figures.level) == (default_target(comparison), comparison.main_confidence)
         lines = [
             # The verdict's later sentences give sizes, which would not be those of the table.
@@ -212,7 +211,7 @@ item, and can be undone."""
             *table_lines(at_level(comparison, figures.target, figures.level), width),
             *notes(notes_at_level(comparison, figures.target, figures.level), width),
         ]
-        return Drawn(coloured(lines, comparison.models), plain(caption), parts[0][-1] if parts[0] else Content(""))
+        return Drawn(coloured(lines, comparison.models), plain(caption), progress)
 
     def _curves(self, which: int) -> PlotPanel | None:
         figures = self.figures
@@ -224,5 +223,5 @@ item, and can be undone."""
             return panel
         level = 100 * figures.level
         shown = ReferenceLine("the level on show", Point(level, min(heights)), Point(level, max(heights)))
-        caption = "Covered %, by level" if which == _COVERAGE else "Mean set size, by level"
+        caption = "Covered %, by level" if which == _COVERAGE else "Mean set size (log), by level"
         return replace(panel, caption=caption, references=[*panel.references, shown])
