@@ -74,7 +74,8 @@ def _report(status: "LabellingStatus", study: Path) -> None:
 @options.annotator
 @options.models_with_help(
     "Default: xlmr, or bilstm,bert for Brown's tags; several are averaged. "
-    "With --labels, one encoder (default: minilm), or an earlier study whose model should be used."
+    "With --labels, one encoder (default: minilm for English, or else multilingual), "
+    "or an earlier study whose model should be used."
 )
 @options.columns
 @options.sheet

@@ -179,7 +179,7 @@ def import_(
 
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path))
-@click.option("--model", is_flag=True, help="Write a table's model to the folder FILE, for sentence-transformers.")
+@click.option("--model", is_flag=True, help="Write the model of a table, or for entities, to the folder FILE.")
 @click.option("--pseudonymise", "--pseudonymize", is_flag=True, help="Replace annotators' names with stable codes.")
 @click.option(
     "--labelled", "--labeled", is_flag=True, help="Write the corpus, or the items, with their settled answers."
@@ -222,13 +222,13 @@ def export(
 
 
 def _export_the_model(folder: Path, study: Path | None, has_other_options: bool) -> None:
-    from cp_tui.kinds.rows import model_export
+    from cp_tui.labelling.models import exporting
 
     if has_other_options:
         raise CpTuiError("--model takes only a folder and --study.", "Export the rest with a second command.")
-    held_out, kept = model_export.export(model_export.ModelRequest(study=study, folder=folder))
+    verdict, kept = exporting.export(exporting.ModelRequest(study=study, folder=folder))
     say_written(folder, kept)
-    tell(f"Its held-out accuracy is {held_out}." if held_out else "Its accuracy cannot be measured before the sample.")
+    tell(verdict)
 
 
 @click.command()

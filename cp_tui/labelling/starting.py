@@ -166,7 +166,7 @@ def _start(study: Study, request: LabelRequest, task: Task, stored_as: DocumentF
 def _unread(job: ToRead, repeats: Mapping[int, int], pilot: int) -> Ready:
     """The model's files are fetched now, so that a wrong name is found before anyone answers."""
     labelling, queries = job.labelling, job.queries()
-    name = row_model_name(job.models, labelling.task, queries)
+    name = row_model_name(job.models, queries)
     if label_lists.names_a_study(name):
         with Study.open(Path(name), upgrade=False) as older:
             name, encoder = str(older.path), older.settings.encoder
@@ -196,7 +196,7 @@ def _carry_on(study: Study, present: Labelling, request: LabelRequest) -> None:
     if present.is_unread and (not request.at_once or set(request.models or ()) - set(present.taggers)):
         from cp_tui.labelling.reading import first_reading
 
-        first_reading.read_the_rest(study, row_model_name(request.models, present.task, ()) if request.models else None)
+        first_reading.read_the_rest(study, row_model_name(request.models, ()) if request.models else None)
     elif {Path(name).name for name in request.models or ()} - {Path(name).name for name in present.taggers}:
         raise CpTuiError(f"This study's corpus was read by {', '.join(present.taggers)}.", _ELSEWHERE)
     if not terms.change(study, request.terms):

@@ -45,6 +45,7 @@ def model_title(name: str) -> str:
         "gpt2": "GPT-2",
         "xlmr": "XLM-R",
         "minilm": "MiniLM",
+        "multilingual": "Multilingual MiniLM",
     }
     return titles.get(name, printable(name))
 

@@ -8,6 +8,7 @@ from cp_tui.annotation.answers import Extract, read_answer
 from cp_tui.errors import CpTuiError
 from cp_tui.kinds.answers.learning import NONE, OTHER
 from cp_tui.labelling.learning.features import NO_LABEL, Features
+from cp_tui.labelling.models import default_models
 from cp_tui.labelling.models.encoder_names import encoder_named
 from cp_tui.labelling.models.teaching import kept
 from cp_tui.labelling.reading.job import Read, ToRead
@@ -41,9 +42,9 @@ def model_named(catalog: Catalog, name: str) -> Model:
 def read(job: ToRead) -> Read:
     if len(job.models) > 1:
         raise CpTuiError("Questions are read by one model.", "Name one in --models.")
-    task, documents = job.labelling.task, job.documents()
-    model = model_named(job.catalog, (job.models or task.models)[0])
+    documents = job.documents()
     queries = [each.query() for each in documents]
+    model = model_named(job.catalog, job.models[0] if job.models else default_models.for_answers(queries))
     chunks = in_chunks(f"Reading with {model.name}", queries, _QUESTIONS_AT_ONCE)
     found = [spans for chunk in chunks for spans in model.predictor_as(Extractive).spans(chunk)]
     p, edges = np.zeros((len(queries), OTHER + 1)), np.zeros((len(queries), NONE, 2), dtype=np.uint32)

@@ -16,8 +16,10 @@ from cp_tui.tasks import Task
 
 if TYPE_CHECKING:
     from cp_tui.labelling.learning.learning import Learning
+    from cp_tui.labelling.models.exporting import PortableModel
     from cp_tui.labelling.reading.job import Read, ToRead
     from cp_tui.labelling.scores.scoring import Scoring
+    from cp_tui.study.storage.file import Study
     from cp_tui.tui.widgets.marking_view import MarkingView
 
 _SETTINGS = LearnerSettings(
@@ -57,6 +59,11 @@ class SetOfEntities(MarkedText):
         from cp_tui.kinds.entities.report import SCORING
 
         return SCORING
+
+    def portable_model(self, study: "Study") -> "PortableModel":
+        from cp_tui.kinds.entities import model_export
+
+        return model_export.portable_model(study)
 
     def view(self) -> type["MarkingView"]:
         from cp_tui.kinds.entities.view import EntityView

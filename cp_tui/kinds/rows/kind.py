@@ -14,6 +14,7 @@ from cp_tui.tasks import OWN_LABELS, Task
 
 if TYPE_CHECKING:
     from cp_tui.labelling.learning.learning import Learning
+    from cp_tui.labelling.models.exporting import PortableModel
     from cp_tui.labelling.reading.job import Read, ToRead
     from cp_tui.labelling.scores.scoring import Scoring
     from cp_tui.predictors.core.catalog import Catalog
@@ -70,6 +71,11 @@ class RowLabel(AnswerKind):
         from cp_tui.labelling.models import own_models
 
         return own_models.for_rows(study, catalog, self.task, name)
+
+    def portable_model(self, study: "Study") -> "PortableModel | None":
+        from cp_tui.kinds.rows import model_export
+
+        return model_export.portable_model(study)
 
 
 class RowLabels(RowLabel):

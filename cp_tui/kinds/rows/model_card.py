@@ -1,10 +1,8 @@
 """The card of an exported model: what it was trained on, and how often it is right on rows that it has not seen."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -12,13 +10,14 @@ import numpy as np
 from cp_tui.annotation.coefficients import wilson
 from cp_tui.formats.base import Labelled
 from cp_tui.labelling.certificate.certificate import certificate
+from cp_tui.labelling.models import exporting
+from cp_tui.labelling.models.exporting import SIMULATED_CHECKER, as_text
 from cp_tui.study.answering.label_lists import names_a_study
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.standing import needs
 from cp_tui.tasks.own_labels import described
 from cp_tui.text.display import counted
 
-_OPENING = "---\nlibrary_name: sentence-transformers\npipeline_tag: text-classification\ntags: [cp-tui]\n"
 _USE = """\
 ```python
 from pathlib import Path
@@ -83,14 +82,6 @@ def _without(weights: Mapping[int, float], seen: set[int], state: LabellingState
     return {unit: weight * (times if unit in early else 1) for unit, weight in weights.items() if unit not in seen}
 
 
-def is_in(folder: Path) -> bool:
-    return (folder / "README.md").is_file() and (folder / "README.md").read_bytes().startswith(_OPENING.encode())
-
-
-def _as_text(words: str) -> str:
-    return re.sub(r"([\\`*_\[\]<>|&])", r"\\\1", words)
-
-
 def _accuracy(held_out: Accuracy | None, judges: str, is_tuned: bool) -> str:
     if not held_out:
         return "It has not been measured, since the labelling has no complete random sample yet."
@@ -108,34 +99,28 @@ def _about_an_older_study(state: LabellingState, held_out: Accuracy | None) -> l
     if not older or not held_out:
         return []
     return [
-        f"The labelling started from the model of {_as_text(older)}. Any row that was judged there too is not wholly "
+        f"The labelling started from the model of {as_text(older)}. Any row that was judged there too is not wholly "
         "unseen, so if the two studies share rows, that accuracy may be too high."
     ]
 
 
 def text(state: LabellingState, encoder: str, lessons: Sequence[Labelled], held_out: Accuracy | None) -> str:
     labelling, found = state.labelling, certificate(state)
-    givers = Counter("a simulated checker" if it.simulated else it.by for it in lessons if it.label)
-    names = {"person": "people", "model": "cp-tui's own learner", "file": "the file itself"}
-    sources = "; ".join(f"{count:,} by {names.get(by, by)}" for by, count in givers.most_common())
-    judges = [
-        name for by, name in (("person", "annotators"), ("a simulated checker", "simulated checker")) if givers[by]
-    ]
-    counts, is_a_folder = Counter(str(it.label) for it in lessons), Path(encoder).is_absolute()
-    base = Path(encoder).name if is_a_folder else encoder
+    givers = exporting.givers_of(lessons)
+    sources = exporting.in_words(givers)
+    judges = [name for by, name in (("person", "annotators"), (SIMULATED_CHECKER, "simulated checker")) if givers[by]]
+    counts, base = Counter(str(it.label) for it in lessons), exporting.encoder_title(encoder)
     changed = f"fine-tuned on {len(state.tuning.units):,} judged rows" if state.tuning else "unchanged"
-    listed = (
-        f"| {_as_text(name)} | {_as_text(about)} | {counts[name]:,} |" for name, about in described(labelling.task)
-    )
+    listed = (f"| {as_text(name)} | {as_text(about)} | {counts[name]:,} |" for name, about in described(labelling.task))
     return "\n\n".join(
         [
-            f"{_OPENING}{'' if is_a_folder else f'base_model: {encoder}{chr(10)}'}---",
-            f"# A classifier for the labels of {_as_text(labelling.file)}",
-            f"This is the sentence encoder {_as_text(base)}, {changed}, with a dense head. It was exported by cp-tui "
+            exporting.front_matter("sentence-transformers", "text-classification", encoder),
+            f"# A classifier for the labels of {as_text(labelling.file)}",
+            f"This is the sentence encoder {base}, {changed}, with a dense head. It was exported by cp-tui "
             f"{version('cp-tui')}, and needs only sentence-transformers. The encoder's own licence applies to it.",
             _USE,
             "## Training data",
-            f"The head was trained on {counted(givers.total(), 'distinct row')} of {_as_text(labelling.file)}, and on "
+            f"The head was trained on {counted(givers.total(), 'distinct row')} of {as_text(labelling.file)}, and on "
             f"each label's name and description. The rows were labelled as follows: {sources}.",
             "\n".join(["| Label | Description | Rows |", "| --- | --- | --- |", *listed]),
             "## Accuracy",
@@ -144,6 +129,6 @@ def text(state: LabellingState, encoder: str, lessons: Sequence[Labelled], held_
             "## The certificate",
             "The table's certificate is about its exported labels. It says nothing about this model, or about "
             "other texts.",
-            f"> {_as_text(found.text)}\n" if found else "The table had no certificate when this was exported.\n",
+            f"> {as_text(found.text)}\n" if found else "The table had no certificate when this was exported.\n",
         ]
     )

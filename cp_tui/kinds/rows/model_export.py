@@ -1,15 +1,14 @@
-"""`export --model`: what a table's labelling has learned, as a folder that works without cp-tui."""
+"""What a table's labelling has learned, as a folder that works without cp-tui."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from cp_tui import outputs
 from cp_tui.errors import CpTuiError
 from cp_tui.kinds.rows import model_card
 from cp_tui.kinds.rows.model_card import Accuracy
 from cp_tui.labelling.models import own_models, portable
+from cp_tui.labelling.models.exporting import PortableModel
 from cp_tui.labelling.models.portable import DenseHead
 from cp_tui.labelling.models.teaching import predictor_of, untaught, vectors_of
 from cp_tui.labelling.models.tuning import best_encoder
@@ -17,20 +16,13 @@ from cp_tui.labelling.outcome import labelled_corpus
 from cp_tui.labelling.planning.planner import Planner
 from cp_tui.notices import in_chunks
 from cp_tui.predictors.core.catalog import Catalog
-from cp_tui.requests import StudyRequest
 from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.progress import LabellingState
-from cp_tui.study.storage import destinations
-from cp_tui.study.storage.written import WrittenFiles
+from cp_tui.study.storage.file import Study
 from cp_tui.tasks.own_labels import described
 from cp_tui.text.query import Query
 
 _FOLDS, _MOST_ROWS = 5, 30_000  # Beyond that many rows, more of the model's own labels teach a dense head nothing.
-
-
-@dataclass(frozen=True, kw_only=True)
-class ModelRequest(StudyRequest):
-    folder: Path
 
 
 class _Table:
@@ -75,37 +67,23 @@ def _held_out(planner: Planner, state: LabellingState, table: _Table) -> Accurac
     return Accuracy.of([right[unit] for unit in weights], list(weights.values()))
 
 
-def _can_take_a_model(folder: Path, record: WrittenFiles) -> bool:
-    if not folder.is_dir():
-        return not folder.exists()
-    outputs.remove_abandoned_scratch(folder)
-    return model_card.is_in(folder) or bool(record.model_files(folder)) or not any(folder.iterdir())
+def portable_model(study: Study) -> PortableModel | None:
+    labelling = corpus.require(study)
+    queries = [each.query() for each in corpus.documents(study, labelling)]
+    if not labelling.kind.has_a_classifier or any(query.pair for query in queries):
+        return None
+    if not own_models.has_learned(study, labelling.task):
+        raise CpTuiError(f"{study.path} has learned nothing yet.", "Judge some of it first, with `cp-tui annotate`.")
+    state, encoder, exported = LabellingState(study), best_encoder(study), labelled_corpus(study).labels
+    table = _Table(state, queries, encoder)
+    head = table.head(np.array([table.numbers.get(str(exported[unit].label), -1) for unit in table.units]))
+    held_out = _held_out(Planner(study), state, table)
 
+    def save(folder: Path) -> None:
+        portable.save(encoder, head, folder)
+        (folder / "labels.txt").write_text("".join(f"{name}\n" for name in table.numbers), encoding="utf-8")
 
-def export(request: ModelRequest) -> tuple[Accuracy | None, Path | None]:
-    """Returns the model's accuracy, and the folder that keeps any replaced files which were not this study's own."""
-    folder, record = request.folder.resolve(), WrittenFiles.of(request.path)
-    if not _can_take_a_model(folder, record):
-        raise CpTuiError(f"{request.folder} is there already, and is no model from cp-tui.", "Choose another name.")
-    with request.open() as study, study.reading():
-        labelling = corpus.require(study)
-        queries = [each.query() for each in corpus.documents(study, labelling)]
-        if not labelling.kind.has_a_classifier or any(query.pair for query in queries):
-            raise CpTuiError(
-                "--model is for a table whose rows have one text and one label.",
-                f"To label another file with this study, give `cp-tui label` --models {request.path}.",
-            )
-        if not own_models.has_learned(study, labelling.task):
-            raise CpTuiError(
-                f"{study.path} has learned nothing yet.", "Judge some of it first, with `cp-tui annotate`."
-            )
-        state, encoder, exported = LabellingState(study), best_encoder(study), labelled_corpus(study).labels
-        table = _Table(state, queries, encoder)
-        head = table.head(np.array([table.numbers.get(str(exported[unit].label), -1) for unit in table.units]))
-        held_out, base = _held_out(Planner(study), state, table), study.settings.encoder
-    card = model_card.text(state, base, [exported[unit] for unit in table.units], held_out)
-    with destinations.writing_folder(folder, record) as output:
-        portable.save(encoder, head, output.scratch)
-        (output.scratch / "labels.txt").write_text("".join(f"{name}\n" for name in table.numbers), encoding="utf-8")
-        (output.scratch / "README.md").write_text(card, encoding="utf-8")
-    return held_out, output.kept
+    card = model_card.text(state, study.settings.encoder, [exported[unit] for unit in table.units], held_out)
+    if not held_out:
+        return PortableModel(save, card, "Its accuracy cannot be measured before the sample.")
+    return PortableModel(save, card, f"Its held-out accuracy is {held_out}.")

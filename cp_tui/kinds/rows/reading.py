@@ -18,7 +18,7 @@ from cp_tui.text.query import Query
 
 
 def model_for(job: ToRead, queries: list[Query]) -> Model:
-    name = row_model_name(job.models, job.labelling.task, queries)
+    name = row_model_name(job.models, queries)
     return own_models.obtain(job.study, job.catalog, job.labelling.task, name)
 
 

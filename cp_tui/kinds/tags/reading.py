@@ -8,6 +8,7 @@ from scipy.special import logsumexp
 
 from cp_tui.errors import CpTuiError
 from cp_tui.labelling.learning.features import Features, given_labels
+from cp_tui.labelling.models import default_models
 from cp_tui.labelling.reading.job import Read, ToRead
 from cp_tui.notices import progress_bar
 from cp_tui.predictors.core.base import CorpusReader
@@ -16,7 +17,7 @@ from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.model import Model
 from cp_tui.seeding import digest
 from cp_tui.study.labelling.corpus import Block, Labelling
-from cp_tui.tasks import Task
+from cp_tui.tasks import UPOS, Task
 from cp_tui.text.query import Query
 
 _MOST_DIMENSIONS, _VECTOR_BYTES = 256, 200 * 10**6
@@ -31,6 +32,9 @@ def taggers_named(catalog: Catalog, task: Task, names: Sequence[str]) -> list[Mo
 
 
 def read(job: ToRead) -> Read:
+    if not job.models and job.labelling.task.name != UPOS.name:
+        advice = f"Brown's tags and their models are for English. --task {UPOS.name} suits any language."
+        default_models.warn_unless_english(job.queries(), advice)
     taggers = taggers_named(job.catalog, job.labelling.task, job.models or job.labelling.task.models)
     fingerprints = {model.name: model.fingerprint for model in taggers}
     return Read(_features(job.labelling, taggers, job.blocks), fingerprints, taggers[0].config.base)

@@ -6,8 +6,10 @@ from cp_tui.errors import CpTuiError
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.encoders.fetching import locate, settings_in
 
+MULTILINGUAL = "multilingual"
 ENCODERS = {
     "minilm": "sentence-transformers/all-MiniLM-L6-v2",
+    MULTILINGUAL: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "nli": "cross-encoder/nli-MiniLM2-L6-H768",
     "squad": "deepset/tinyroberta-squad2",
 }

@@ -1,16 +1,16 @@
 """What every way of reading a corpus with models takes and gives."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from cp_tui.errors import CpTuiError
 from cp_tui.formats.base import Document
 from cp_tui.labelling.learning.features import Features
+from cp_tui.labelling.models import default_models
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.study.labelling.corpus import Block, Labelling
 from cp_tui.study.labelling.steps import Batch, Freeze
 from cp_tui.study.storage.file import Study
-from cp_tui.tasks import Task
 from cp_tui.text.query import Query
 
 
@@ -34,10 +34,10 @@ class Read(NamedTuple):
     encoder: str
 
 
-def row_model_name(named: Sequence[str], task: Task, queries: Iterable[Query]) -> str:
+def row_model_name(named: Sequence[str], queries: Sequence[Query]) -> str:
     if len(named) > 1:
         raise CpTuiError("A table is read by one encoder.", "Name one in --models.")
-    return named[0] if named else "nli" if all(query.pair for query in queries) else task.models[0]
+    return named[0] if named else default_models.for_table(queries)
 
 
 class Ready(NamedTuple):

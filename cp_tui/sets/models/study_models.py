@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from cp_tui.corpora.drawing import Drawing
 from cp_tui.errors import CpTuiError
-from cp_tui.labelling.models import own_models
+from cp_tui.labelling.models import default_models, own_models
 from cp_tui.notices import say
 from cp_tui.predictors.context_heads import in_context
 from cp_tui.predictors.core.catalog import Catalog
@@ -96,6 +96,8 @@ def choose(
     """Returns every model that the study will hold for a task. `names`, if given, are those for the screen."""
     drawing = drawing or drawing_of(task, study.settings)
     current = models.current(study, task)
+    if not names and not current and not own_models.has_learned(study, task):
+        names = default_models.for_round(task, [item.query for item in text])
     names = names or names_on_screen(study, task)
     obtained = (own_models.obtain(study, catalog, task, name) for name in names if name not in current)
     added = {model.name: model for model in obtained}

@@ -15,6 +15,7 @@ from cp_tui.tasks import Task
 if TYPE_CHECKING:
     from cp_tui.labelling.learning.learning import Learning
     from cp_tui.labelling.learning.settings import LearnerSettings
+    from cp_tui.labelling.models.exporting import PortableModel
     from cp_tui.labelling.reading.job import Read, ToRead
     from cp_tui.labelling.scores.scoring import Scoring
     from cp_tui.predictors.core.catalog import Catalog
@@ -98,6 +99,10 @@ class AnswerKind(ABC):
     def model(self, study: "Study | None", catalog: "Catalog", name: str) -> "Model":
         """What a name in --models means."""
         raise NotImplementedError
+
+    def portable_model(self, study: "Study") -> "PortableModel | None":
+        """What `export --model` writes, if the kind has such a model."""
+        return None
 
     def labels_in_file(self, document: Document) -> list[tuple[str, ...]]:
         """For each unit of an audited document, the labels that the file gave it."""
