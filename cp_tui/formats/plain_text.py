@@ -9,6 +9,7 @@ from cp_tui.notices import say
 from cp_tui.tables.understanding import ReadOptions
 from cp_tui.text import files
 from cp_tui.text.conllu import ConlluSentence
+from cp_tui.text.language_identification import other_languages
 
 
 class PlainText(Conllu):
@@ -18,6 +19,10 @@ class PlainText(Conllu):
         from cp_tui.text import prose
 
         files.require_size(path, limits.PROSE_BYTES)
+        if how.language == "en" and not how.as_brown_does:
+            found = other_languages(list(files.lines(path)))
+            if found.are_common:
+                say(f"{found} English rules will divide them into sentences and words, unless you give --language.")
         wrapped = how.wrapped
         if wrapped is None and (wrapped := prose.is_wrapped(path)):
             say("The lines look wrapped, so a sentence may run over several. --no-wrapped ends one with each line.")

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from cp_tui.errors import CpTuiError
 from cp_tui.formats.base import Document
+from cp_tui.labelling.learning import settings
 from cp_tui.labelling.learning.features import Features
 from cp_tui.labelling.models import default_models
 from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.study.labelling import corpus
 from cp_tui.study.labelling.corpus import Block, Labelling
 from cp_tui.study.labelling.steps import Batch, Freeze
 from cp_tui.study.storage.file import Study
@@ -20,6 +22,11 @@ class ToRead(NamedTuple):
     labelling: Labelling
     models: Sequence[str]  # as the user named them, if they did
     blocks: Sequence[Block]
+
+    @property
+    def windows(self) -> int:
+        """How many windows of a long row are read. A labelling that has begun keeps its own number."""
+        return self.study.settings.windows if corpus.find(self.study) else settings.MOST_WINDOWS
 
     def documents(self) -> list[Document]:
         return [each for block in self.blocks for each in block.documents(self.labelling.format)]

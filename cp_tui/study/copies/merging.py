@@ -53,6 +53,8 @@ def merge(study: Study, other: Study) -> Merged:
             study.configure({name: json.loads(value) for name, value in other.db.execute("SELECT * FROM settings")})
         if other.settings.labels and not study.settings.labels:
             label_lists.store(study, label_lists.first(other), other.settings.encoder)
+        if corpus.find(other) and not own_corpus:
+            study.configure({"windows": other.settings.windows})
         drawing = {"context": other.settings.context, "words": other.settings.words}
         if not items.drawing_is_fixed(study) and items.drawing_is_fixed(other):
             study.configure(drawing)

@@ -19,5 +19,6 @@ class Settings:
     labels_task: str = "labels"  # the task that they are for
     column: str = ""  # of CoNLL-U, where that task is `tags`
     encoder: str = ""  # This is the first encoder that read texts for those labels.
+    windows: int = 1  # The encoder reads so many stretches of a long row of the table, each as long as it can take.
     erased: list[str] = field(default_factory=list)  # keyed hashes, which keep those people's work from coming back
     secret: str = ""  # the key for pseudonyms
