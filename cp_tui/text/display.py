@@ -26,6 +26,13 @@ def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most - 3]}..."
 
 
+def abridged(name: str, room: int) -> str:
+    """Long labels often differ only at their ends, so it is the middle that goes."""
+    if len(name) <= room:
+        return name
+    return f"{name[: room // 3]}{glyph('…', '~')}{name[room // 3 + 1 - room :]}"
+
+
 def duration(minutes: int) -> str:
     return f"{minutes} min" if minutes < 120 else f"{minutes / 60:,.0f} h"
 

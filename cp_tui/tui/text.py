@@ -51,13 +51,6 @@ def paragraphs(source: str, width: int) -> tuple[Content, ...]:
     return tuple(lines)
 
 
-def abridged(name: str, room: int) -> str:
-    """Long labels often differ only at their ends, so it is the middle that goes."""
-    if len(name) <= room:
-        return name
-    return f"{name[: room // 3]}…{name[room // 3 + 1 - room :]}"
-
-
 def on_one_line(text: str) -> str:
     return "".join(" " if character.isspace() else character for character in text)
 

@@ -10,11 +10,11 @@ from cp_tui.annotation.answers import Extract, read_answer
 from cp_tui.errors import CpTuiError
 from cp_tui.study.answering.sitting import D
 from cp_tui.tasks import Task
-from cp_tui.text.display import printable
+from cp_tui.text.display import abridged, printable
 from cp_tui.text.extracts import words_in
 from cp_tui.text.tokens import Span
 from cp_tui.tui.bindings import DIGITS, in_brief, key
-from cp_tui.tui.text import BLANK_LINE, WIDEST, abridged, chance, fit, on_one_line, plain, wrapped
+from cp_tui.tui.text import BLANK_LINE, WIDEST, chance, fit, on_one_line, plain, wrapped
 from cp_tui.tui.widgets.marking_view import SELECTION_KEYS, MarkingView
 from cp_tui.tui.widgets.panel import Drawn, clickable
 

@@ -10,12 +10,12 @@ from textual.widgets import DataTable, Tab, Tabs
 from cp_tui.errors import CpTuiError
 from cp_tui.study.answering.finding import DOUBTED, VIEWS, Chances, Entry, Finder, chance_of
 from cp_tui.study.answering.sitting import Sitting
-from cp_tui.text.display import dotted, printable
+from cp_tui.text.display import abridged, dotted, printable
 from cp_tui.text.query import BLANK
 from cp_tui.tui.bindings import key
 from cp_tui.tui.helper_process import HelperProcess, about
 from cp_tui.tui.screens.base import BaseScreen
-from cp_tui.tui.text import abridged, chance
+from cp_tui.tui.text import chance
 from cp_tui.tui.widgets.field import Field, FieldRow
 from cp_tui.tui.widgets.heading import Headline
 

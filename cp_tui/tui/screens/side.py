@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
+from cp_tui.text.display import abridged
 from cp_tui.text.query import BLANK
 from cp_tui.tui.screens.readers import guidelines_in
-from cp_tui.tui.text import BLANK_LINE, abridged, fit, paragraphs, plain
+from cp_tui.tui.text import BLANK_LINE, fit, paragraphs, plain
 from cp_tui.tui.widgets import labels as label_text
 from cp_tui.tui.widgets.panel import Drawn, Panel, clickable
 

@@ -7,8 +7,8 @@ from textual.content import Content
 
 from cp_tui import limits
 from cp_tui.tasks.label_sets import LabelSet
-from cp_tui.text.display import printable
-from cp_tui.tui.text import abridged, hanging, plain
+from cp_tui.text.display import abridged, printable
+from cp_tui.tui.text import hanging, plain
 
 _ALIGNED_NAME = 16
 
