@@ -51,6 +51,11 @@ def in_view(state: LabellingState) -> list[str]:
     first = [each.suggestions for each in state.batches[:1] if len(labelling.label_ids) > MOST_LISTED]
     by_words = any(it.units and not any(map(it.chance, range(len(it.units)))) for it in first)
     sentences = [f"The screen {kind.on_screen}."]
+    if state.had_labels_in_reach:
+        sentences.append(
+            f"Below that list it could show each {kind.noun} that had a key of its own, and the one that the person "
+            "had given most often."
+        )
     if by_words:
         sentences.append("Until the model had loaded, the list was of those that shared most words with the text.")
     return [*sentences, shown, *_independence(state)]

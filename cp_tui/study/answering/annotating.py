@@ -7,6 +7,7 @@ from cp_tui.annotation.answers import Answer
 from cp_tui.errors import CpTuiError
 from cp_tui.study.answering import notes
 from cp_tui.study.answering.finding import Described, Entry
+from cp_tui.study.answering.in_reach import Commonest
 from cp_tui.study.answering.notes import Note
 from cp_tui.study.answering.sitting import D, Sitting
 from cp_tui.study.answering.unsaved import UnsavedAnswers
@@ -19,6 +20,7 @@ class AnnotatorSitting(Sitting[D]):
     def _begin(self, own: OwnAnswers) -> None:
         """Call this once the queue is there."""
         self._own = own
+        self._commonest: Commonest | None = None  # It is counted when it is first wanted.
         self._present: dict[str, Judgment | None] = {}  # by item, for the list of recent answers
         self.unsaved = UnsavedAnswers(self.study, self.annotator)
         self._save_those_kept()
@@ -68,7 +70,7 @@ class AnnotatorSitting(Sitting[D]):
 
     def save(self, draft: D, answer: Answer) -> D | None:
         self.require_acceptable(draft, answer)  # If the study is locked, the answer is kept without a further check.
-        judgment = self._judgment(draft, answer)
+        judgment = self._judgment(draft, answer).with_in_reach(draft.in_reach)
         with self.unsaved.saving(judgment):
             self.require_acceptable(draft, answer)
             is_new = not self._own.has_answered(judgment.item)
@@ -76,8 +78,18 @@ class AnnotatorSitting(Sitting[D]):
             following = self._following(draft)
         self.judged += is_new
         self._present[judgment.item] = judgment
+        if self._commonest:
+            self._commonest.count(judgment.item, answer)
         self._committed(draft, judgment, following)
         return following
+
+    def _commonest_for(self, draft: D) -> str | None:
+        if not self._commonest or self._commonest.labels is not self.task.labels:
+            counted = Commonest(self.task.labels)
+            for item, answer in self._own.answers():
+                counted.count(item, answer)
+            self._commonest = counted
+        return self._commonest.label
 
     def revisit(self, back: int) -> D | None:
         item = self._own.item_asked(back)

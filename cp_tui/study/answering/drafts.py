@@ -22,6 +22,7 @@ class Draft:
     is_second_look: bool = False  # It is asked again, since the labels have changed.
     was_doubted: bool = False  # It was opened from the list of answers that the model doubts.
     spellings: dict[str, str] = field(default_factory=dict)  # of the candidates that have capitals
+    in_reach: dict[str, str] = field(default_factory=dict)  # by key, the labels that are shown below the candidates
     ticked: set[str] = field(default_factory=set)
     typed: list[str] = field(default_factory=list)
     unaided: list[str] = field(default_factory=list)

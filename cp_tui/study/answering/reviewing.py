@@ -226,7 +226,7 @@ class ReviewSitting(Sitting[Dispute]):
         with self.study.writing():
             self.require_acceptable(draft, answer)
             if not answer.is_skip:
-                self._submit(self._decision(draft, answer))
+                self._submit(self._decision(draft, answer).with_in_reach(draft.in_reach))
                 self._decided_here.add(draft.subject)
             following = self._open(number)
         self.judged = number

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from cp_tui.annotation.answers import Answer
-from cp_tui.study.answering import label_lists, notes
+from cp_tui.study.answering import in_reach, label_lists, notes
 from cp_tui.study.answering.drafts import Draft
 from cp_tui.study.answering.finding import Chances, Entry
 from cp_tui.study.answering.refusals import Overtaken, Refused
@@ -56,6 +56,20 @@ class Sitting(ABC, Generic[D]):
                 key = f"the key {now.key_of(label)}" if now.key_of(label) else "no key of its own"
                 changes.append(f"'{now.name_of(label)}' now has {key}")
         return changes
+
+    def in_reach(self, draft: D, takes_letters: bool) -> dict[str, str]:
+        """By key, the labels to show below a draft's candidates."""
+        if not draft.mode.lists_candidates or not in_reach.has_unlisted_labels(self.task):
+            return {}
+        found = in_reach.with_own_keys(self.task.labels, takes_letters)
+        commonest = self._commonest_for(draft)
+        if commonest and commonest not in found.values():
+            found[in_reach.COMMONEST_KEY] = commonest
+        return found
+
+    def _commonest_for(self, draft: D) -> str | None:
+        """The label that this person has given most often, if it may be shown."""
+        return None
 
     def put_aside(self, draft: D) -> None:
         """Keep the work on a new answer that leaves the screen unsaved, until its question is shown again."""

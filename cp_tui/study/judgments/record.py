@@ -45,6 +45,7 @@ class Shown(TypedDict, total=False):
     """What was on screen when a judgment was saved, or how an imported one was collected."""
 
     rows: list[str]
+    in_reach: dict[str, str]  # by key, the labels that stood below the rows
     calibration: str
     marks_visible: bool
     probability: list[float | None]  # of each of a corpus's rows, if the model's choice was shown
@@ -101,6 +102,12 @@ class Judgment:
             shown=shown,
             whole=answer if is_of_a_corpus else None,
         )
+
+    def with_in_reach(self, labels: Mapping[str, str]) -> "Judgment":
+        """A copy that records those labels as shown below its rows."""
+        if not labels or not self.rows:
+            return self
+        return replace(self, shown={**self.shown, "in_reach": dict(labels)})
 
     @property
     def is_of_a_corpus(self) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from cp_tui.annotation.answers import Answer, read_answer
 from cp_tui.annotation.opinions import REVIEW
 from cp_tui.study.judgments import exposures
 from cp_tui.study.judgments.record import Judgment
@@ -85,6 +86,13 @@ class OwnAnswers(NamedTuple):
                 "SELECT count(*) FROM finished WHERE annotator = :name AND task = :task", **self._named
             )
         return self.study.value(f"SELECT count(DISTINCT item) FROM judgments {self._where} AND edit = 0", **self._named)
+
+    def answers(self) -> list[tuple[str, Answer]]:
+        """Each with its item, changes among them, in the order in which they were given."""
+        rows = self.study.db.execute(
+            f"SELECT item, answer FROM judgments {self._where} ORDER BY created_at", self._named
+        )
+        return [(item, read_answer(answer)) for item, answer in rows]
 
     def has_answered(self, item: str) -> bool:
         sql = f"SELECT 1 FROM judgments WHERE item = ? AND annotator = ? AND {OWN_ANSWER}"

@@ -105,6 +105,12 @@ def has_suggested(study: Study) -> bool:
     return bool(study.value(f"SELECT 1 FROM judgments WHERE {_SUGGESTED} AND stage != ? AND {_COUNTS} LIMIT 1", REVIEW))
 
 
+def has_had_labels_in_reach(study: Study) -> bool:
+    """Whether anyone answered with further labels shown below the model's list."""
+    sql = f"SELECT 1 FROM judgments WHERE json_extract(shown, '$.in_reach') NOT NULL AND {_COUNTS} LIMIT 1"
+    return bool(study.value(sql))
+
+
 def count_with(study: Study, labels: Sequence[str], annotator: str | None) -> int:
     """The distinct units whose latest answer is one of these labels. It is quick enough for every key."""
     latest = f"""SELECT unit, answer, max(created_at) FROM judgments

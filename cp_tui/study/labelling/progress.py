@@ -68,6 +68,7 @@ class LabellingState:
             self.repeats, self.notes = corpus.repeats(study), notes.on_units(study)
             self.attempts, self.step_count = steps.attempts(study), steps.count(study)
             self.withdrawals = steps.withdrawals(study)
+            self.had_labels_in_reach = bool(self.freeze) and opinions.has_had_labels_in_reach(study)
             self.left_out, self.has_erasures = opinions.left_out(study), bool(study.settings.erased)
             self._by_the_plan, self.tunings = steps.work_after(study), tunings.all_in(study)
         self.histories = opinions.standing(self.given, self.labelling.task.labels)

@@ -66,6 +66,10 @@ class RoundSitting(AnnotatorSitting[ItemDraft]):
             level=self.task.confidence,
         )
 
+    def _commonest_for(self, draft: ItemDraft) -> str | None:
+        """A locked round shows everyone the same."""
+        return None if draft.card.round.locked else super()._commonest_for(draft)
+
     def follow_the_labels(self) -> bool:
         changed = super().follow_the_labels()
         if changed:

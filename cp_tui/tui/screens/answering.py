@@ -12,6 +12,7 @@ from cp_tui.annotation.answers import FLAGGED, SKIPPED, Answer
 from cp_tui.errors import CpTuiError
 from cp_tui.sittings import leading
 from cp_tui.study.answering.finding import Entry
+from cp_tui.study.answering.in_reach import COMMONEST_KEY
 from cp_tui.study.answering.refusals import Overtaken
 from cp_tui.study.answering.sitting import D, Sitting
 from cp_tui.study.storage.connection import Busy
@@ -65,6 +66,7 @@ class AnswerScreen(BaseScreen, Generic[D]):
         self._labels_on_show = sitting.task.labels  # The sitting may have newer ones.
         self._has_kept_work = False  # through the last change of the labels
         self._has_long_texts = False
+        self._commonest: str | None = None  # the label that its key last stood for, or "" for none
 
     # What a round, a labelling and a review each supply
 
@@ -278,8 +280,12 @@ class AnswerScreen(BaseScreen, Generic[D]):
             return
         except CpTuiError as error:
             raise CpTuiError(f"Not saved. {error.cause}", error.remedy) from error
+        commonest = self._commonest
         self.show(following)
-        self.tell(self.receipt(draft, answer))
+        receipt = self.receipt(draft, answer)
+        if commonest and self._commonest and self._commonest != commonest:
+            receipt = f"The key {COMMONEST_KEY} has a new label. {receipt}"
+        self.tell(receipt)
         if following and following.mode.is_experiment:  # Its time is measured, and it cannot be changed.
             self.host.gate.interrupt(pause=0)
 
@@ -309,8 +315,16 @@ class AnswerScreen(BaseScreen, Generic[D]):
         self.is_asking, self.back = draft is not None, back
         if draft:
             self.sitting.resume(draft)
+            self._put_labels_in_reach(draft)
             self.view.ask(self.sitting.task, draft, keep_place)
             draft.start_clock()
+
+    def _put_labels_in_reach(self, draft: D) -> None:
+        draft.in_reach = self.sitting.in_reach(draft, self.view.takes_letters)
+        commonest = draft.in_reach.get(COMMONEST_KEY, "")
+        if self._commonest not in (None, commonest):
+            self.host.gate.key_changed(COMMONEST_KEY)
+        self._commonest = commonest
 
     def _stop_the_clock(self) -> None:
         if self.is_asking:

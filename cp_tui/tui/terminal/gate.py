@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _FIRST_WAIT_SECONDS, _LATER_WAIT_SECONDS = 1.0, 0.05  # No key is heard while waiting for the study's lock.
 _LEAVING_KEYS = ("ctrl+c", "ctrl+q")
+_SECONDS_TO_NOTICE = 1.0  # that a key has another meaning
 _WAITING = "Waiting for another program that is writing to the study."
 Work = Callable[[], Awaitable[object]]
 
@@ -28,6 +29,8 @@ class Gate:
         self._repeats, self._text_guard = RepeatGuard(), TextGuard()
         self._failed_at = 0.0
         self._deaf_until = self._pause = 0.0
+        self._last_arrival = 0.0
+        self._unnoticed_until: dict[str, float] = {}  # by key
         self.is_leaving = False
         self.waiting: Work | None = None  # This found the study locked. Later keys are dropped.
         study.db.patience = _FIRST_WAIT_SECONDS
@@ -46,7 +49,12 @@ class Gate:
         self._deaf_until, self._pause = time.monotonic() + pause, pause
         self._repeats = RepeatGuard()
 
+    def key_changed(self, key: str) -> None:
+        """A press that was typed for its earlier meaning is dropped, with the keys that follow it."""
+        self._unnoticed_until[key] = time.monotonic() + _SECONDS_TO_NOTICE
+
     async def key_arrived(self, key: str, now: float) -> None:
+        self._last_arrival = now
         if key == "ctrl+c" and self._app.copy_the_selection():
             self._app.front.clear_selection()
             return
@@ -173,6 +181,10 @@ class Gate:
             self._app.front.tell("A held key counts once. Press it afresh for each item.")
 
     async def _press(self, key: str) -> None:
+        if self._last_arrival < self._unnoticed_until.get(key, 0) and not self._app.front.typing:
+            self.interrupt(_SECONDS_TO_NOTICE / 2)
+            self._app.front.tell(f"The key {key} has just changed its meaning. Look, and answer again.", failed=True)
+            return
         await self.attempt(lambda: self._app.front.press(key))
 
     async def attempt(self, work: Work) -> None:

@@ -10,19 +10,21 @@ from textual.content import Content
 
 from cp_tui.annotation.answers import NONE_FITS
 from cp_tui.errors import CpTuiError
+from cp_tui.study.answering.in_reach import COMMONEST_KEY, with_own_keys
 from cp_tui.study.answering.sitting import D
 from cp_tui.tasks import Task
 from cp_tui.tasks.label_list import COMMAND_KEYS
 from cp_tui.tui.bindings import DIGITS, in_brief, key
 from cp_tui.tui.terminal.keyboard import NOT_UTF8
 from cp_tui.tui.text import BLANK_LINE, WIDEST, fit, hanging, plain
+from cp_tui.tui.widgets import in_reach, passage
 from cp_tui.tui.widgets import labels as label_text
-from cp_tui.tui.widgets import passage
 from cp_tui.tui.widgets.answer_view import LOOK_AGAIN, AnswerView
 from cp_tui.tui.widgets.panel import Drawn, clickable
 
 _ALIGNED_NAME = 28
 _ROWS_FOR_ALL_ELSE = 12  # of the screen: its heading and footer, the frames, and three lines of text
+_MOST_LINES, _MOST_LINES_IN_REACH = 14, 4  # of the list, on a screen of 24 rows
 _TICKED = "bold $success"
 _IT_STAYS = "Your first answer stays, since it counts as given before you saw the list. t adds another."
 
@@ -39,6 +41,7 @@ class ChoiceView(AnswerView[D]):
         key("enter", "take_typed", "add", shown_as="enter"),
         key("enter", "enter", "save", "save and move on", "enter"),
         *(key(letter, f"choose('{letter}')") for letter in ascii_lowercase if letter not in COMMAND_KEYS),
+        key("full_stop", f"choose_in_reach('{COMMONEST_KEY}')", "", "give your commonest answer so far", COMMONEST_KEY),
         key("n", "none_fits", "none", "none of them fits"),
         key("t", "start_typing", "type", "type an answer that is not listed"),
         key("enter", "start_typing_too"),
@@ -55,6 +58,7 @@ class ChoiceView(AnswerView[D]):
     def __init__(self, task: Task) -> None:
         super().__init__(task.labels.prompt)
         self._completion = 0
+        self._extra_lines = 0  # that the labels in reach add to the list
 
     def ask(self, task: Task, draft: D, keep_place: bool = False) -> None:
         keeps_the_cursor = keep_place and self.draft.candidates == draft.candidates
@@ -67,7 +71,7 @@ class ChoiceView(AnswerView[D]):
     def _keys(self) -> dict[str, str]:
         """A candidate with no key of its own takes the next digit that is free."""
         labels, listed = self.asked.labels, self.draft.candidates
-        own = {key: it for it in labels.ids if (key := labels.key_of(it)) and (self.takes_letters or key.isdigit())}
+        own = with_own_keys(labels, self.takes_letters)
         free = sorted((digit for digit in DIGITS if digit not in own), key=labels.former_keys.__contains__)
         return own | dict(zip(free, (label for label in listed if label not in own.values()), strict=False))
 
@@ -84,6 +88,8 @@ class ChoiceView(AnswerView[D]):
         match action:
             case "choose":
                 return listed and (parameters[0] in DIGITS or parameters[0] in self.keys)
+            case "choose_in_reach":
+                return listed and parameters[0] in self.draft.in_reach
             case "move_cursor" | "choose_at_cursor":
                 return listed and bool(self.draft.candidates)
             case "enter" | "none_fits":
@@ -96,7 +102,7 @@ class ChoiceView(AnswerView[D]):
 
     def advances(self, action: str) -> bool:
         mode = self.draft.mode
-        if action in ("choose", "choose_at_cursor", "choose_row", "take_completion"):
+        if action in ("choose", "choose_in_reach", "choose_at_cursor", "choose_row", "take_completion"):
             return mode.picks_one
         if action in ("enter", "start_typing_too", "take_typed"):
             return mode.starts_unaided  # Enter then has two jobs in a row, and a held one must not do both.
@@ -118,6 +124,9 @@ class ChoiceView(AnswerView[D]):
 
     async def action_choose(self, key: str) -> None:
         await self._choose(self.keys.get(key))
+
+    async def action_choose_in_reach(self, key: str) -> None:
+        await self._choose(self.draft.in_reach[key])
 
     async def action_choose_row(self, number: int) -> None:
         if self.field.value.strip():
@@ -262,7 +271,8 @@ class ChoiceView(AnswerView[D]):
             return self._candidates(width)
         title, lines = self.in_place_of_candidates(width)
         if (labels.closed or draft.shows_candidates) and not draft.query.options:
-            lines += [BLANK_LINE] * (self.usual_rows + 1 - len(lines))  # The text stays put while these come and go.
+            rows = self.usual_rows + 1 + self._extra_lines
+            lines += [BLANK_LINE] * (rows - len(lines))  # The text stays put while these come and go.
         return Drawn(lines, title)
 
     @property
@@ -313,8 +323,18 @@ class ChoiceView(AnswerView[D]):
                 lines += [self._row(line, number, width) for line in own]
         else:
             lines += self._label_rows(room, width)
-            lines += [BLANK_LINE] * (max(1, len(headings)) + self.usual_rows - len(lines))
+            usual = max(1, len(headings)) + self.usual_rows
+            below = self._lines_in_reach(width, len(headings) + self.most_listed)
+            self._extra_lines = max(0, len(lines) + len(below) - usual) if below else 0
+            lines += [BLANK_LINE] * (usual - len(lines) - len(below)) + below
         return Drawn(lines, self.title_of_the_list(start + room), self._lower_edge(), in_view)
+
+    def _lines_in_reach(self, width: int, lines_above: int) -> list[Content]:
+        draft = self.draft
+        if not draft.in_reach:
+            return []
+        most = max(1, min(_MOST_LINES_IN_REACH, _MOST_LINES - lines_above))
+        return in_reach.lines(self.asked.labels, draft.in_reach, {*draft.ticked, *draft.typed}, width, most)
 
     def _label_rows(self, room: int, width: int) -> list[Content]:
         """Examples that have no room beside their label get a row of their own, while the terminal has one to spare."""
