@@ -122,3 +122,6 @@ UPDATE models SET learned_from = (
     SELECT json_group_array(uid) FROM items
     WHERE items.task = models.task AND role = 'training' AND uid IN (SELECT item FROM judgments)
 ) WHERE name = 'adapter';
+
+-- The work that each of some usual bounds would take after a batch, as expected_work and work_range have it.
+ALTER TABLE batches ADD COLUMN prices TEXT NOT NULL DEFAULT '{}' CHECK (json_type(prices) = 'object');

@@ -70,10 +70,30 @@ class Certificate(Struct):
     after_cut: int
     skipped: int
     text: str
+    claim: str  # the sentences that open the text
     seed: int  # the sample's own
     attempts: int  # that drew a sample
     goal_met: bool
     recall: float | None  # what is certified of a label that is sought. `most_wrong` is then how many may be missed.
+
+
+class Price(Struct):
+    """An estimate of the work that is left under one bound."""
+
+    error: float
+    remaining: int  # answers
+    remaining_range: tuple[int, int]
+    minutes: int
+    share_saved: float  # of all the answers that the corpus would take with no model
+
+
+class WorkAhead(Struct):
+    prices: list[Price]  # There are none once the sample is drawn, or where a label is sought.
+    share_saved: float  # under the study's own goal
+    saves_little: bool
+    rule_of_thumb: bool  # The model has had no part in the estimates.
+    option: str  # that of `label` which changes the goal
+    confidence_if_changed: float | None  # of the new attempt that a change needs, once the sample is drawn
 
 
 class LabellingStatus(Struct):
@@ -98,6 +118,7 @@ class LabellingStatus(Struct):
     reviewed: int
     to_review: int  # the conflicts, and the flagged units
     remaining_range: tuple[int, int]
+    work_ahead: WorkAhead | None  # None once it is finished
     opinions: int  # all the answers that count, with skips and reviews, but not changes to them
     agreement: CorpusAgreement | None
     overlap: int

@@ -120,13 +120,17 @@ def test_an_export_and_a_report_are_written_from_results(judged, tmp_path, monke
     assert "no/such" in settled(app, "e<ctrl+u>no/such/folder.csv<enter>") and app.front.failed
 
 
-def test_a_labellings_results_count_peoples_answers(label, open_app):
+def test_a_labellings_results_count_peoples_answers_and_price_the_bounds(cli, label, open_app):
     label()
     app = open_app()
     for tag in ("NOUN", "VERB", "NOUN"):
         app.press(f"t{tag}<enter>")
     words = " ".join(settled(app, "<ctrl+t>").split())
     assert "Not certified yet" in words and "NOUN 2 67%" in words and "VERB 1 33%" in words and "Models" not in words
+    for price in cli.json("status")["labelling"]["work_ahead"]["prices"]:
+        least, most = price["remaining_range"]
+        assert f"{price['remaining']:,} {least:,} to {most:,}" in words
+    assert "2% (yours)" in words and "another --error" in words
 
 
 def test_a_labelling_with_two_opinions_has_no_tabs(label, open_app):

@@ -1,6 +1,7 @@
 """At most a given share of the units may be wrong."""
 
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from cp_tui import levels
@@ -28,6 +29,8 @@ _STAGES = {
 
 class ErrorRate(Goal):
     stages = _STAGES
+    option = "--error"
+    priced_bounds = (Fraction(2, 100), Fraction(5, 100), Fraction(10, 100))
 
     @staticmethod
     def suits(find: str) -> bool:

@@ -38,6 +38,7 @@ class Recall(Goal):
     """`error` stands for the number of the label's rows that may be missed, and is set at the freeze."""
 
     stages = _STAGES
+    option = "--recall"
     covers_every_label = False
     gains_from_tuning = False
 

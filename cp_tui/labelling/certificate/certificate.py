@@ -19,9 +19,9 @@ def certificate(state: LabellingState) -> Certificate | None:
     most_wrong, is_certain = min(labelling.units, freeze.most_wrong + len(now.skipped)), freeze.allowed == NO_SAMPLE
     confidence = 1.0 if is_certain else confidence_after(len(state.attempts))
     claim = labelling.goal.claim(state, most_wrong, confidence)
+    opening = [*claim.sentences, *filter(None, [freeze.caution, labelling.kind.rule])]
     sentences = [
-        *claim.sentences,
-        *filter(None, [freeze.caution, labelling.kind.rule]),
+        *opening,
         *small_labels.in_words(state),
         *people_in_words.work(state),
         *_rows_without_text(state),
@@ -49,6 +49,7 @@ def certificate(state: LabellingState) -> Certificate | None:
         after_cut=freeze.pool - now.cut,
         skipped=len(now.skipped),
         text=" ".join(sentences),
+        claim=" ".join(opening),
         seed=int(freeze.seed),
         attempts=len(state.attempts),
         goal_met=claim.is_met,

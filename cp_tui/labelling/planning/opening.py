@@ -1,6 +1,7 @@
 """The random rows that people answer while the model is still reading a table. It needs no torch."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -39,7 +40,12 @@ def batch(labelling: Labelling, units: Sequence[int], chances: np.ndarray, is_a_
     parts = (np.array(units, dtype="<u4"), guesses.astype("<u2"), listed)
     plain = Suggestions(parts[0].tobytes(), parts[1].tobytes(), parts[2].tobytes(), labelling.label_ids)
     suggestions = labelling.kind.before_learning(plain)
+    prices = {it: _rule_of_thumb(replace(labelling, error=it)).plus(-len(units)) for it in labelling.goal.priced_bounds}
+    work = _rule_of_thumb(labelling).plus(-len(units))
+    return Batch(suggestions, work, FOR_THE_PILOT if is_a_pilot else OPENING, prices=prices)
+
+
+def _rule_of_thumb(labelling: Labelling) -> Work:
     most = labelling.overlap * (labelling.units - labelling.most_wrong)
     usual = min(most, labelling.overlap * (settings.LAST_STAGES_WORK / labelling.error + labelling.units / 4))
-    work = Work(round(usual), round(usual * settings.LEARNING_RANGE[0] / 2), most).plus(-len(units))
-    return Batch(suggestions, work, FOR_THE_PILOT if is_a_pilot else OPENING)
+    return Work(round(usual), round(usual * settings.LEARNING_RANGE[0] / 2), most)

@@ -16,6 +16,7 @@ from cp_tui.labelling.planning import freezing
 from cp_tui.labelling.planning.orders import random_order
 from cp_tui.labelling.planning.second_look import SecondLook
 from cp_tui.labelling.planning.seen_errors import SeenErrors
+from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.steps import DOUBTFUL, FOR_THE_PILOT, RANDOM, TO_LOOK_AGAIN, Batch, Freeze, Work
 from cp_tui.study.labelling.suggestions import AnySuggestions
 
@@ -44,7 +45,7 @@ class Strategy:
         self._pace = settings.for_the_learner(labelling)
         last_added = max(labelling.task.labels.added_at.values(), default="")
         self._seen = SeenErrors(batches, learning.answered, since=last_added)
-        self._unexpected = self._seen.unexpected_share(float(labelling.error), self._pace.forgiven)
+        self._unexpected = self._unexpected_under(labelling)
         self._risk = (learning.risk * self._seen.correction).clip(max=1)
 
         asked = np.fromiter((unit for batch in batches for unit in batch.suggestions.units), dtype=int)
@@ -55,8 +56,15 @@ class Strategy:
         self._split = np.isin(self._first, self._first[learning.in_file != learning.in_file[self._first]])
         self._order = self._in_order_of(learning.doubt * self._alike + _SURELY * self._split)
         self._pool = self._order[self._unanswered[self._order]]
-        hidden = self._seen.test_failed * self._unexpected * len(self._pool)
-        self._excess = float(self._risk[self._pool].sum()) + hidden - self._pace.freezing_share * labelling.most_wrong
+        self._excess = self._excess_under(labelling)
+
+    def _unexpected_under(self, labelling: Labelling) -> float:
+        return self._seen.unexpected_share(float(labelling.error), self._pace.forgiven)
+
+    def _excess_under(self, labelling: Labelling) -> float:
+        """The errors that learning has still to remove before the labels can be frozen for that bound."""
+        hidden = self._seen.test_failed * self._unexpected_under(labelling) * len(self._pool)
+        return float(self._risk[self._pool].sum()) + hidden - self._pace.freezing_share * labelling.most_wrong
 
     def _rows_of(self, distinct_units: Collection[int]) -> np.ndarray:
         """Marks those units, and the rows that repeat them."""
@@ -103,15 +111,23 @@ class Strategy:
 
     def batch(self, units: np.ndarray, kind: str = DOUBTFUL) -> Batch:
         suggestions = self._learning.suggestions(np.sort(units))
-        return Batch(suggestions, self.work().plus(-int(self._fresh[units].sum())), kind, tuning=self._tuning)
+        own, labelling, work = int(self._fresh[units].sum()), self._labelling, self.work()
+        prices = {}
+        for error in labelling.goal.priced_bounds:
+            under_it = work if error == labelling.error else self._work_under(replace(labelling, error=error))
+            prices[error] = under_it.plus(-own)
+        return Batch(suggestions, work.plus(-own), kind, tuning=self._tuning, prices=prices)
 
     def work(self) -> Work:
         """The answers that the labelling will take besides those that have been asked for."""
-        labelling, pool, (below, above) = self._labelling, self._pool, settings.LEARNING_RANGE
+        return self._work_under(self._labelling)
+
+    def _work_under(self, labelling: Labelling) -> Work:
+        pool, (below, above) = self._pool, settings.LEARNING_RANGE
         has_learned, costs = bool(len(self._learning.answered)), 1 / self._alike[pool]
-        usual = max(0, self._excess) * settings.JUDGMENTS_PER_ERROR[has_learned]
+        usual = max(0, self._excess_under(labelling)) * settings.JUDGMENTS_PER_ERROR[has_learned]
         usual += settings.LAST_STAGES_WORK / labelling.error
-        _, if_frozen = freezing.plan(labelling, self._risk[pool], costs, self._unexpected)
+        _, if_frozen = freezing.plan(labelling, self._risk[pool], costs, self._unexpected_under(labelling))
         expected, everything = min(usual, if_frozen.expected), costs[labelling.most_wrong :].sum()
         most = (
             if_frozen.most + settings.TEST_BATCH if self._seen.allow_a_freeze else everything

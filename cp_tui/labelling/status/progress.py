@@ -7,6 +7,7 @@ from cp_tui.labelling.certificate import small_labels
 from cp_tui.labelling.certificate.certificate import certificate
 from cp_tui.labelling.corpus_agreement import agreement
 from cp_tui.labelling.results import Labeller, LabellingStatus
+from cp_tui.labelling.status.prices import work_ahead
 from cp_tui.study.judgments import work
 from cp_tui.study.judgments.work import WorkDone
 from cp_tui.study.labelling import awaited, opinions, queue
@@ -48,6 +49,7 @@ def labelling_status(study: Study) -> LabellingStatus:
         reviewed=reviewed,
         to_review=len(state.reasons_to_review),
         remaining_range=(progress.remaining.least, progress.remaining.most),
+        work_ahead=work_ahead(state, recent_seconds),
         opinions=sum(not each.edit for each in given) + reviewed,
         agreement=agreement(state),
         overlap=labelling.overlap,

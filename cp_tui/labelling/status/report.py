@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from cp_tui.labelling.certificate.people_in_words import figures, with_interval
 from cp_tui.labelling.results import AgreementFigures, CorpusAgreement, LabellingStatus
+from cp_tui.labelling.status import prices
 from cp_tui.render.formatting import seconds
 from cp_tui.render.report import Paragraph, Report, Section, Table
 from cp_tui.study.labelling.progress import USUAL_SECONDS
@@ -13,15 +14,17 @@ from cp_tui.text.display import counted, duration
 _MOST_ROWS = 10
 
 
-def outcome(status: LabellingStatus) -> str:
-    """The certificate, or what stands between here and it."""
-    if status.certificate and status.certified:
-        return f"Certified. {status.certificate.text}"
-    if status.certificate:
-        if not status.certificate.skipped:
-            return f"Not certified. {status.certificate.text} (`cp-tui label` with --again makes a new attempt.)"
+def outcome(status: LabellingStatus, in_full: bool = True) -> str:
+    """The certificate, or what stands between here and it. Unless `in_full`, its claim stands for a certificate."""
+    found = status.certificate
+    if found:
+        text = found.text if in_full else f"{found.claim} `cp-tui status` prints the whole certificate."
+        if status.certified:
+            return f"Certified. {text}"
+        if not found.skipped:
+            return f"Not certified. {text} (`cp-tui label` with --again makes a new attempt.)"
         how = "press Enter on the last page of `cp-tui annotate`" if status.overlap == 1 else "run `cp-tui review`"
-        return f"Not certified. {status.certificate.text} (To label the skipped {status.unit}s, {how}.)"
+        return f"Not certified. {text} (To label the skipped {status.unit}s, {how}.)"
     least, most = status.remaining_range
     left = counted(status.remaining, "answer")
     probably = f" (probably {least:,} to {most:,})" if least < most else ""
@@ -51,12 +54,19 @@ def title(status: LabellingStatus) -> str:
     return f"{status.file} ({terms}): {counted(status.units, status.unit)}, {judged}"
 
 
-def labelling_report(status: LabellingStatus) -> Report:
+def labelling_report(status: LabellingStatus, in_full: bool = True) -> Report:
     sections = [Section(paragraphs=_paragraphs(_facts(status)), tables=_people(status))]
     if status.agreement:
         sections += agreement_sections(status.agreement, status.unit)
-    sections.append(Section(paragraphs=_paragraphs([*what_is_awaited(status), outcome(status)])))
-    return Report(title=title(status), sections=sections)
+    sections.append(Section(paragraphs=_paragraphs([*what_is_awaited(status), outcome(status, in_full)])))
+    return Report(title=title(status), sections=[*sections, price_section(status)])
+
+
+def price_section(status: LabellingStatus) -> Section:
+    tables, advice = prices.price_tables(status.work_ahead, status.error), prices.advice(status.work_ahead)
+    if tables:
+        return Section(tables=[replace(each, remarks=advice) for each in tables])
+    return Section(paragraphs=_paragraphs(advice))
 
 
 def _paragraphs(sentences: list[str]) -> list[Paragraph]:

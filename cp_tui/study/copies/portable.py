@@ -43,7 +43,7 @@ _JSON_COLUMNS = {
     *("thresholds", "held", "groups", "per_score", "models", "item_ids", "judgment_ids", "learned_from"),
     *("query", "candidates", "suppliers", "attention", "context", "spellings"),
     *("ticked", "rejected", "typed", "unaided", "shown", "answer", "trial", "columns"),
-    *("taggers", "lengths", "sample", "label_ids", "work_range", "show", "from_people"),
+    *("taggers", "lengths", "sample", "label_ids", "work_range", "prices", "show", "from_people"),
 }
 StoredRow = dict[str, Any]
 

@@ -39,6 +39,8 @@ class Goal(ABC):
     stages: Mapping[str, str]  # For annotators: what each stage after the pilot asks of them.
     covers_every_label = True  # Its sample is drawn from all units, and its bound is about all labels together.
     gains_from_tuning = True
+    option: str  # that of `label` which makes it stricter or looser
+    priced_bounds: Sequence[Fraction] = ()  # the error rates whose work is estimated beside its own
 
     def __init__(self, error: Fraction, find: str, recall: Fraction) -> None:
         self.error, self.find, self.recall = error, find, recall

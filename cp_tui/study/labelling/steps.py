@@ -2,8 +2,8 @@
 
 import json
 import sqlite3
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
@@ -48,6 +48,13 @@ class Batch:
     kind: str = DOUBTFUL
     created_at: str = ""  # once it is stored
     tuning: str = ""  # the fine-tuned encoder that had a part in its suggestions
+    prices: Mapping[Fraction, Work] = field(default_factory=dict)  # the work after it, under each of the usual bounds
+
+    @classmethod
+    def of_row(cls, row: sqlite3.Row, labelling: Labelling) -> "Batch":
+        prices = {Fraction(error): Work(*map(int, work)) for error, work in json.loads(row["prices"]).items()}
+        suggestions = Suggestions.of_row(row, labelling)
+        return cls(suggestions, Work.of_row(row), row["kind"], row["created_at"], row["tuning"], prices)
 
 
 @dataclass(frozen=True)
@@ -98,10 +105,7 @@ class Attempt(NamedTuple):
 
 def batches(study: Study, labelling: Labelling, kind: str | None = None) -> list[Batch]:
     rows = study.db.execute("SELECT * FROM batches WHERE kind = coalesce(?, kind) ORDER BY rowid", [kind])
-    return [
-        Batch(Suggestions.of_row(row, labelling), Work.of_row(row), row["kind"], row["created_at"], row["tuning"])
-        for row in rows
-    ]
+    return [Batch.of_row(row, labelling) for row in rows]
 
 
 def freeze(study: Study, labelling: Labelling) -> Freeze | None:
@@ -179,4 +183,5 @@ def add(study: Study, step: Batch | Freeze) -> None:
     if isinstance(step, Freeze):
         study.insert("freezes", [row | {"error": str(step.error), "recall": str(step.recall)}])
     else:
+        row["prices"] = {str(error): list(work) for error, work in step.prices.items()}
         study.insert("batches", [row | {"created_at": max(study.stamp(each, "created_at") for each in _TIMED)}])

@@ -4,7 +4,7 @@ import time
 
 from cp_tui.annotation.answers import Answer
 from cp_tui.annotation.opinions import LEARNING, PILOT, SAMPLING
-from cp_tui.study.labelling.progress import Progress
+from cp_tui.study.labelling.progress import LabellingState, Progress
 from cp_tui.study.labelling.sitting import CorpusDraft, CorpusSitting
 from cp_tui.study.labelling.standing import FINISHED
 from cp_tui.text.display import dotted, duration
@@ -106,6 +106,18 @@ class CorpusScreen(AnswerScreen[CorpusDraft]):
     def title_of_the_text(self) -> str:
         return "The sentence" if self.sitting.labelling.format.document == "sentence" else "The text"
 
+    def _prices(self) -> list[str]:
+        """`label --annotate` prints nothing first, so its welcome page tells the study's owner what the bound costs."""
+        if not self.sitting.study.is_own or not self.sitting.is_unread:
+            return []
+        from cp_tui.labelling.status import prices  # Its imports would slow the start.
+
+        ahead = prices.work_ahead(LabellingState(self.sitting.study), self.sitting.recent_seconds)
+        if not ahead or not ahead.prices:
+            return []
+        figures = prices.in_a_sentence(ahead, float(self.sitting.labelling.error))
+        return [" ".join(["# The work to expect\n" + figures, *prices.advice(ahead)])]
+
     def screen_before(self) -> BaseScreen | None:
         """A new stage's screen also stops keys typed ahead, as the digits may be about to mean something else."""
         stage, advice = self._stage, self.about_the_help
@@ -116,7 +128,7 @@ class CorpusScreen(AnswerScreen[CorpusDraft]):
         if not self._introduced:
             self._introduced, self._explained = True, stage
             now = [] if stage == FINISHED else [f"# The stage now\n{self._about(stage)}"]
-            return Introduction("\n\n".join([*self._rules, *now]), advice)
+            return Introduction("\n\n".join([*self._rules, *now, *self._prices()]), advice)
         terms = self.sitting.untold_terms()
         if terms:
             return Notice("\n\n".join([*terms, *self._rules]), "The study's terms have changed")

@@ -5,16 +5,16 @@ from textual.containers import Vertical
 from textual.content import Content
 
 from cp_tui.labelling.results import LabellingStatus
-from cp_tui.labelling.status.report import outcome, title
+from cp_tui.labelling.status.report import outcome, price_section, title
 from cp_tui.progress.results import Status
-from cp_tui.text.display import dotted
+from cp_tui.text.display import abridged, dotted
 from cp_tui.tui.desk import RESULTS, Desk
 from cp_tui.tui.screens.lead.results import FIGURES, FILE_KEYS, WRITING, Figures, ResultsScreen
 from cp_tui.tui.screens.lead.tab import LAST_KEYS, progress_line
-from cp_tui.tui.text import abridged, bar, chance, fit, plain
+from cp_tui.tui.text import bar, chance, fit, plain
 from cp_tui.tui.widgets.heading import Headline
 from cp_tui.tui.widgets.panel import Drawn, Panel
-from cp_tui.tui.widgets.report import prose
+from cp_tui.tui.widgets.report import prose, section_lines, spaced
 
 _WIDEST_NAME, _WIDEST_BAR = 40, 50
 
@@ -24,9 +24,9 @@ class CorpusResults(ResultsScreen):
     purposes = (FIGURES, WRITING)
     about = """\
 # What you see
-The upper panel says how far the labelling has come, and in the end gives its certificate. The lower one counts \
-people's answers. They are asked mostly about doubtful cases, so the shares are not those of the whole corpus. Once \
-the sample is answered, the report estimates those."""
+The upper panel says how far the labelling has come, estimates the work that each bound would take, and in the end \
+gives the certificate. The lower one counts people's answers. They are asked mostly about doubtful cases, so the \
+shares are not those of the whole corpus. Once the sample is answered, the report estimates those."""
 
     def __init__(self, desk: Desk) -> None:
         figures = desk.memory.setdefault(RESULTS, Figures())
@@ -69,6 +69,8 @@ the sample is answered, the report estimates those."""
     def _draw_the_verdict(self, width: int, _height: int) -> Drawn:
         status, job = self._status, self.figures.job
         lines = prose([outcome(status), *status.awaited] if status else [job.error] if job else [], width)
+        if status:
+            lines = spaced([lines, section_lines(price_section(status), width)])
         caption = "The certificate" if status and status.certified else "How far it has come"
         return Drawn([*lines, *map(progress_line, self.jobs_at_work)], plain(caption))
 
