@@ -67,6 +67,7 @@ class AddingRequest(TaskRequest):
             with tempfile.TemporaryDirectory() as folder:
                 scratch = Path(folder) / self.path.name
                 with opened_or_created(scratch, self.seed, self.training_share) as study:
+                    study.path = self.path  # for messages
                     yield study
 
     def task_in(self, study: Study | None) -> Task:

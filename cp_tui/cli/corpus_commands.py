@@ -39,7 +39,7 @@ def _report(status: "LabellingStatus", study: Path) -> None:
     from cp_tui.labelling.status.report import labelling_report
     from cp_tui.render.console import print_report
 
-    print_report(labelling_report(status))
+    print_report(labelling_report(status, in_full=False))
     command = ["export", "--labelled", status.output] if status.certified else ["annotate"]
     say(f"Next: {paths.command_on(study, *command)}")
 

@@ -19,7 +19,7 @@ from cp_tui.text.display import counted
 
 _CHECKS = "Add this many attention checks, which count in no other figure."
 _LOCK = "Prevent changes to a round's --mode and --hide-models."
-_UNLISTED = ("secret", "to_come", "erased", "merged_spellings")
+_UNLISTED = ("secret", "to_come", "erased", "merged_spellings", "file_columns", "file_sheet")
 
 
 @click.command()
@@ -215,7 +215,7 @@ def export(
     if status and status.simulated:
         say("Some of the labels that are marked as a person's are simulated, and the export marks those too.")
     if status:
-        report(outcome(status))
+        report(outcome(status, in_full=False))
     if items:
         states = ", ".join(f"{count:,} {state}" for state, count in items.most_common())
         report(f"{counted(items.total(), 'row')}: {states}. Only a settled row has a label.")

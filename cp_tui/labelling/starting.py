@@ -158,6 +158,7 @@ def _start(study: Study, request: LabelRequest, task: Task, stored_as: DocumentF
         if corpus.find(study):
             raise CpTuiError("Another process has just given this study a corpus.", "Run this again.")
         label_lists.store(study, task, ready.encoder)
+        study.configure({"file_columns": dict(request.how.columns), "file_sheet": request.how.sheet or ""})
         corpus.add(study, ready.labelling, ready.blocks)
         corpus.set_repeats(study, repeats)
         waiting.add_step(study, ready.first_step, corpus.require(study), after=0)

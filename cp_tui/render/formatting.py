@@ -43,6 +43,10 @@ def share_with_interval(value: float | None, interval: Interval | None, items: i
     return _with_interval(value, interval, lambda each: share(each, digits_for(items)))
 
 
+def whole_share_with_interval(value: float | None, interval: Interval | None) -> str:
+    return _with_interval(value, interval, lambda each: share(each, 0))
+
+
 def coverage(figures: SetFigures, items: int = 0) -> str:
     if figures.everything == figures.coverage == 1:
         return "100 (trivially)"

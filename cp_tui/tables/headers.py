@@ -10,7 +10,7 @@ from cp_tui.tables import surveys
 from cp_tui.tables.formulas import unguarded
 from cp_tui.tables.grids import OWN_COLUMN, Cells, Grid
 from cp_tui.tables.rows import OTHER, Fields
-from cp_tui.tables.understanding import ReadOptions, ReadReport, listed, plain_name, suggestion
+from cp_tui.tables.understanding import LacksAColumn, ReadOptions, ReadReport, listed, plain_name, suggestion
 from cp_tui.text.files import fault, numbered
 
 _OWN_EXPORT = {"item", "task", "revision", "ticked", "unaided"}
@@ -50,7 +50,7 @@ def _no_header(path: Path, ways: Sequence[Grid], required: Sequence[str], how: R
     lacking = [own for own in required if own not in map(how.field_of, first)]
     surveys_need = "\nA survey needs a row for each person, under sentences with blanks."
     wanted = " and ".join(how.columns.get(own, own) for own in required)
-    return CpTuiError(
+    return LacksAColumn(
         f"{path} has no header row that names the columns {wanted}.",
         f"Its first line has: {listed(first) or 'nothing'}. If that is a row of data, add a header above it. "
         "For other names, add "

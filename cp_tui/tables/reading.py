@@ -11,7 +11,16 @@ from cp_tui.tables import grids, headers, records, squad
 from cp_tui.tables.cells import as_text
 from cp_tui.tables.grids import Grid
 from cp_tui.tables.rows import OTHER, UNSTORABLE, Fields, FileRow
-from cp_tui.tables.understanding import LABEL, ReadOptions, ReadReport, likely_field, listed, plain_name, suggestion
+from cp_tui.tables.understanding import (
+    LABEL,
+    LacksAColumn,
+    ReadOptions,
+    ReadReport,
+    likely_field,
+    listed,
+    plain_name,
+    suggestion,
+)
 from cp_tui.tasks.answer_spans import NO_ANSWER
 from cp_tui.text import conllu
 from cp_tui.text.files import fault, lines
@@ -43,7 +52,8 @@ def read(path: Path, required: Sequence[str], how: ReadOptions, read_report: Rea
     wanted = [*how.columns.items(), *(zip(further, how.joined[1:], strict=True) if is_joined else ())]
     unknown = [name for own, name in wanted if own not in read_report.names.values()]
     if unknown:
-        raise CpTuiError(f"{name} has no column '{unknown[0]}'.", f"It has: {listed([*read_report.names]) or 'none'}.")
+        has = listed([*read_report.names]) or "none"
+        raise LacksAColumn(f"{name} has no column '{unknown[0]}'.", f"It has: {has}.")
 
 
 def _fields(path: Path, required: Sequence[str], how: ReadOptions, read_report: ReadReport) -> Iterator[Fields]:
@@ -114,7 +124,7 @@ def _one_value(own: str, value: object, several: bool) -> str:
 def _lacks(path: Path, number: int, given: dict[str, object], lacking: Sequence[str]) -> CpTuiError:
     within = (f"{name}.{own}" for name, it in given.items() if isinstance(it, dict) for own in lacking if own in it)
     option = suggestion(given, lacking) or f"--columns {lacking[0]}={next(within, 'NAME')}"
-    return fault(path, number, f"there is no '{lacking[0]}' field, only {listed([*given])}. Try {option}")
+    return LacksAColumn(fault(path, number, f"there is no '{lacking[0]}' field, only {listed([*given])}. Try {option}"))
 
 
 def _record_fields(

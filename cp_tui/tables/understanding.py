@@ -34,6 +34,10 @@ _LIKELY_NAMES = {
 _MOST_LISTED = 8
 
 
+class LacksAColumn(CpTuiError):
+    """The file may be sound, and only have other names than those that were looked for."""
+
+
 def plain_name(name: str) -> str:
     return " ".join(name.strip().strip("\"'").lower().split())
 

@@ -85,6 +85,12 @@ def test_it_learns_from_nothing_and_the_bound_holds(cli, entities, status, tmp_p
     cli("export", tmp_path / "judgments.csv")
 
 
+def test_fill_advises_a_new_study_for_entities(cli, entities, home):
+    entities(content=tagged(20))
+    said = cli.refuses("fill", "Ada saw Rome", "--study", home / "study.db")
+    assert f"cp-tui label FILE --models {home / 'study.db'}" in said and "xlmr" not in said
+
+
 def test_an_older_study_labels_a_new_file_and_an_audit_finds_a_missing_entity(
     cli, entities, write, opened, home, tmp_path
 ):

@@ -95,7 +95,9 @@ def test_an_audit_reports_the_files_labels_beside_the_exports(cli, table, write,
     )
     assert sum(it["units"] for it in found["confusion"]) == 360
     files = {kind: tmp_path / f"report.{kind}" for kind in ("html", "csv", "latex")}
-    printed = cli("compare-models", *(it for kind, file in files.items() for it in (f"--{kind}", file))).stdout
+    brief = cli("compare-models", *(it for kind, file in files.items() for it in (f"--{kind}", file))).stdout
+    assert "the labels that the file came with" in brief and max(map(len, brief.splitlines())) <= 80
+    printed = cli("compare-models", "--details").stdout
     assert "The labels that the file came with" in printed and max(map(len, printed.splitlines())) <= 80
     page = files["html"].read_text()
     assert "&lt;b&gt;pets" in page and "<b>" not in page and page.count("<img") == 3

@@ -5,9 +5,9 @@ from collections import Counter
 from msgspec.structs import asdict
 
 from cp_tui.labelling.results import LabellingStatus
-from cp_tui.labelling.scores.results import LabelResults, ScreeningCounts, SourceFigures
+from cp_tui.labelling.scores.results import LabelFigures, LabelResults, ScreeningCounts, SourceFigures
 from cp_tui.labelling.status.report import agreement_tables, outcome
-from cp_tui.render.formatting import share, share_with_interval
+from cp_tui.render.formatting import share, share_with_interval, whole_share_with_interval
 from cp_tui.render.report import (
     Axis,
     Paragraph,
@@ -23,8 +23,10 @@ from cp_tui.render.report import (
     in_percent,
     with_ends,
 )
+from cp_tui.text.display import abridged
 
 _MOST_IN_A_SQUARE, _WIDEST_HEADINGS, _MOST_CONFUSIONS = 8, 50, 10
+_MOST_IN_BRIEF, _WIDEST_NAME_IN_BRIEF = 8, 25
 _TITLES = {"export": "The exported labels", "file": "The labels that the file came with"}
 _COLUMNS = (
     *("labels_of", "label", "counted"),
@@ -46,8 +48,10 @@ def label_report(results: LabelResults) -> Report:
     status = results.labelling
     return Report(
         title=f"Results for each label of {status.file}",
+        verdict=_verdict(results),
         sections=[
-            Section(paragraphs=_claim_and_cautions(results), tables=_tables(results)),
+            _in_brief(results),
+            Section(paragraphs=[Paragraph(results.claim)], tables=_tables(results), shown=Visibility.IN_DETAIL),
             Section(plots=_plots(results), shown=Visibility.IN_DETAIL),
             _agreement(status),
             Section(heading="The certificate", paragraphs=[Paragraph(outcome(status))], shown=Visibility.IN_DETAIL),
@@ -63,11 +67,42 @@ def _sources(results: LabelResults) -> dict[str, SourceFigures]:
     return sources
 
 
-def _claim_and_cautions(results: LabelResults) -> list[Paragraph]:
-    cautions = list(results.cautions)
+def _verdict(results: LabelResults) -> list[str]:
+    status, sentences = results.labelling, []
+    for source, found in _sources(results).items():
+        accuracy = share_with_interval(found.accuracy, found.accuracy_interval)
+        whose = _TITLES[source].lower()
+        sentences.append(f"Estimated accuracy of {whose}, in percent: {accuracy}.")
+    simulated = ", simulated ones among them" if status.simulated else ""
+    sentences.append(f"That is agreement with this study's judgments{simulated}. Brackets hold 95% intervals.")
+    sentences += results.cautions
     if results.provisional:
-        cautions.append("The checking is not finished, so the export's figures will still change.")
-    return [Paragraph(results.claim), *(Paragraph(caution, stressed=True) for caution in cautions)]
+        sentences.append("The checking is not finished, so the export's figures will still change.")
+    return sentences
+
+
+def _in_brief(results: LabelResults) -> Section:
+    """One table that fits a screen, however many labels there are and however long their names."""
+    labels, lead = results.labels, ""
+    if len(labels) > _MOST_IN_BRIEF:
+        lead = f"The {_MOST_IN_BRIEF} commonest of the {len(labels):,} labels in the export:"
+        labels = sorted(labels, key=lambda each: -each.counted)[:_MOST_IN_BRIEF]
+    header = ["Label", "Given %", "True share %", "Precision %", "Recall %"]
+    tables = [Table("", header, [_brief_row(each, results.units) for each in labels], lead=lead)]
+    if results.prisma:
+        tables.append(_screening(results.prisma))
+    rest = "--details or --html adds every label, confusions, plots and the certificate."
+    return Section(tables=tables, notes=[rest], shown=Visibility.IN_BRIEF)
+
+
+def _brief_row(it: LabelFigures, units: int) -> list[str]:
+    return [
+        abridged(it.label, _WIDEST_NAME_IN_BRIEF),
+        share(it.counted / units),
+        share_with_interval(it.share, it.share_interval),
+        whole_share_with_interval(it.precision, it.precision_interval),
+        whole_share_with_interval(it.recall, it.recall_interval),
+    ]
 
 
 def _tables(results: LabelResults) -> list[Table]:

@@ -62,5 +62,5 @@ def _lacking(file: Path, labelling: Labelling, number: int, document: Document) 
     noun, start = labelling.format.document, shortened(" ".join(document.parts), 60)
     return CpTuiError(
         f"{file} lacks {noun} {number:,} of {labelling.file}, which starts: {start}",
-        f"\nIt must hold every {noun}, with the same words. If `label` was given --columns, give it here too.",
+        f"\nIt must hold every {noun}, with the same words. If they are in another column, name it with --columns.",
     )

@@ -1,7 +1,7 @@
 """`simulate`: answering a corpus's queue from known labels, just as people at the screen would."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -12,11 +12,13 @@ from cp_tui.labelling.models import tuning
 from cp_tui.labelling.planning.planner import Planner
 from cp_tui.labelling.reading import first_reading
 from cp_tui.labelling.results import LabellingStatus
+from cp_tui.labelling.simulation.columns import read_as_the_study_did
 from cp_tui.labelling.simulation.known_answers import KnownAnswers
 from cp_tui.labelling.status.progress import labelling_status
 from cp_tui.notices import say
 from cp_tui.requests import StudyRequest, labels_in
 from cp_tui.study.labelling import corpus, opinions, queue, waiting
+from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.queue import Waiting
 from cp_tui.study.labelling.sitting import CorpusSitting
@@ -49,7 +51,7 @@ def simulate(request: SimulateRequest) -> Simulated:
         labelling, planner, given = corpus.require(study), Planner(study), 0
         if request.labels_file:
             labels_in(study, request.labels_file, task_named(labelling.task.name))
-        known = KnownAnswers(study, labelling, request.file, request.how, request.slips)
+        known = _known_answers(study, labelling, request)
         differing = known.differing(LabellingState(study).repeats)
         if differing:
             say(
@@ -78,6 +80,17 @@ def simulate(request: SimulateRequest) -> Simulated:
         if known.lacking:
             say(f"{request.file} has too few votes for {counted(known.lacking, 'opinion')}, which became skips.")
         return Simulated(given, labelling_status(study))
+
+
+def _known_answers(study: Study, labelling: Labelling, request: SimulateRequest) -> KnownAnswers:
+    settings, how = study.settings, request.how
+    if how.sheet is None and request.file.name == labelling.file:
+        how = replace(how, sheet=settings.file_sheet or None)
+
+    def read(how: ReadOptions) -> KnownAnswers:
+        return KnownAnswers(study, labelling, request.file, how, request.slips)
+
+    return read_as_the_study_did(read, how, settings.file_columns, labelling.audit)
 
 
 def _has_tuned_if_due(study: Study) -> bool:

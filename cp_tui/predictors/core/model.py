@@ -128,8 +128,9 @@ class Model:
 
     def require(self, task: Task) -> "Model":
         if task.name not in self.config.tasks:
+            others = [name for name in task.models if name != self.name]
             raise CpTuiError(
                 f"{self.name} does not answer {task.name}, only {', '.join(self.config.tasks)}.",
-                f"Try --models {','.join(task.models)}",
+                f"Try --models {','.join(others)}" if others else "",
             )
         return self

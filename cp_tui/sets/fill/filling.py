@@ -31,7 +31,7 @@ from cp_tui.study.rounds import calibrations, items
 from cp_tui.study.storage.file import Study
 from cp_tui.tables import reading as tables
 from cp_tui.tables.understanding import ReadOptions, ReadReport
-from cp_tui.tasks import WORD, Task
+from cp_tui.tasks import WORD, Task, only_for_a_corpus
 from cp_tui.tasks.scopes import Question
 from cp_tui.tasks.whole_texts import WholeText
 from cp_tui.text import prose
@@ -169,6 +169,12 @@ def filler(request: FillRequest) -> Filler:
     has_study = request.study or (request.may_use_the_default_study and os.path.lexists(request.path))
     with request.open() if has_study else nullcontext() as study:
         task = request.task_in(study)
+        if task.name in only_for_a_corpus():
+            raise CpTuiError(
+                f"`fill` makes no sets for {task.name}, which is what this study labels.",
+                f"To use its model on new text, run `cp-tui label FILE --models {request.path} --study NEW.db`, "
+                "and then `cp-tui export --labelled` on that study.",
+            )
         if request.text is not None:
             _with_blanks(request.text, task, request.how)
         labelling = corpus.find(study) if study else None

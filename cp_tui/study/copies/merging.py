@@ -140,9 +140,8 @@ def _renamed(row: StoredRow, renamed: dict[str, str]) -> StoredRow:
 
 def _notes(own: Settings, other: Settings, added: Counter[str]) -> list[str]:
     notes = []
-    settings = [
-        each.name for each in fields(Settings) if each.name not in ("secret", "to_come", "erased", "labels", "column")
-    ]
+    unremarkable = ("secret", "to_come", "erased", "labels", "column", "file_columns", "file_sheet")
+    settings = [each.name for each in fields(Settings) if each.name not in unremarkable]
     differing = [name.replace("_", " ") for name in settings if getattr(own, name) != getattr(other, name)]
     if differing:
         notes.append(f"The copy's settings differ ({', '.join(differing)}). This study keeps its own.")

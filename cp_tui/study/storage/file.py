@@ -272,7 +272,7 @@ def opened_or_created(path: Path, seed: int | None = None, training_share: float
         return
     path.parent.mkdir(parents=True, exist_ok=True)
     with outputs.replacing(path, 0o600) as scratch:
-        with Study(scratch, connect(scratch)) as study:
+        with Study(path, connect(scratch)) as study:  # Messages must call it by the name that the user gave.
             migrations.migrate(study.db, path)
             study.configure(asdict(Settings(context=True, secret=secrets.token_hex(16))) | fixed)
             yield study

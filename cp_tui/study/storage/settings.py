@@ -18,6 +18,8 @@ class Settings:
     labels: list[tuple[str, str]] = field(default_factory=list)  # a lab's own, each with its description
     labels_task: str = "labels"  # the task that they are for
     column: str = ""  # of CoNLL-U, where that task is `tags`
+    file_columns: dict[str, str] = field(default_factory=dict)  # the --columns with which `label` read its file
+    file_sheet: str = ""  # and its --sheet
     encoder: str = ""  # This is the first encoder that read texts for those labels.
     erased: list[str] = field(default_factory=list)  # keyed hashes, which keep those people's work from coming back
     secret: str = ""  # the key for pseudonyms
