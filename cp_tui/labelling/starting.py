@@ -160,6 +160,7 @@ def _start(study: Study, request: LabelRequest, task: Task, stored_as: DocumentF
         label_lists.store(study, task, ready.encoder)
         if labelling.kind.has_an_encoder:
             study.configure({"windows": job.windows})
+        study.configure({"file_columns": dict(request.how.columns), "file_sheet": request.how.sheet or ""})
         corpus.add(study, ready.labelling, ready.blocks)
         corpus.set_repeats(study, repeats)
         waiting.add_step(study, ready.first_step, corpus.require(study), after=0)
