@@ -38,7 +38,7 @@ def written(rows, file):
 
 def wrong_in_export(study, rows):
     studies.run("export", "--labelled", out := study.with_suffix(".out.csv"), "--study", study)
-    return np.mean([found[-5] != label for found, (_, label) in zip(read(out), rows, strict=True)])
+    return np.mean([found[-7] != label for found, (_, label) in zip(read(out), rows, strict=True)])
 
 
 def certified(file, rows, labels, study, seed):

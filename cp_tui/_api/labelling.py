@@ -56,6 +56,8 @@ def label(
     again: bool = False,
     show: str | Sequence[str] | None = None,
     check: bool = False,
+    keep_labels: bool = False,
+    annotator: str | None = None,
     task: str | None = None,
     models: Any = None,
     columns: str | Mapping[str, str] | None = None,
@@ -99,12 +101,16 @@ def label(
             seed=seed,
             terms=terms,
             audit=check,
+            keep_labels=keep_labels,
+            annotator=annotator,
             several=several,
             at_once=annotate,
         )
         starting.label(request)
     if annotate:
-        subprocess.run([sys.executable, "-P", "-m", "cp_tui", "annotate", "--study", request.path], check=False)
+        as_whom = [f"--annotator={annotator}"] if annotator else []
+        command = [sys.executable, "-P", "-m", "cp_tui", "annotate", *as_whom, "--study", str(request.path)]
+        subprocess.run(command, check=False)
     return status(request.path)
 
 

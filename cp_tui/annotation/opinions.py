@@ -11,7 +11,8 @@ from cp_tui.annotation.answers import FLAGGED, Answer, SeveralLabels
 SIMULATED = ("(simulated)", "(simulated 2)", "(simulated 3)")  # who gives a unit's first, second and third opinion
 PILOT, LEARNING, SAMPLING, CHECKING, REVIEW = "pilot", "learning", "sampling", "checking", "review"
 SECOND_LOOK = "second look"  # A unit is asked about again while learning, since the labels have changed.
-BEFORE_THE_FREEZE = (PILOT, LEARNING, SECOND_LOOK)
+KEPT = "kept"  # It came from a file. That may be after the freeze too, but it is then no skip.
+BEFORE_THE_FREEZE = (KEPT, PILOT, LEARNING, SECOND_LOOK)
 STAGES = (*BEFORE_THE_FREEZE, SAMPLING, CHECKING, REVIEW)
 
 Offered = Mapping[str, float | None]  # the candidates in order, each with its probability if that was shown
@@ -94,3 +95,9 @@ def settle(history: Iterable[Opinion]) -> Settled:
     accepted = SeveralLabels(label for each in in_order for label in each.answer.labels)
     answer = by.answer if review or disputed or len(accepted.labels) == len(by.answer.labels) else accepted
     return Settled(answer, by, list(latest.values()), disputed, any(each.answer == FLAGGED for each in unreviewed))
+
+
+def people_who_answered(history: Iterable[Opinion]) -> int:
+    """From a unit's opinions, the oldest first. A reviewer counts, and someone whose last word is a skip does not."""
+    latest = {each.annotator: each.answer for each in history}
+    return sum(not answer.is_skip for answer in latest.values())

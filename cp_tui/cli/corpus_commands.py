@@ -70,6 +70,11 @@ def _report(status: "LabellingStatus", study: Path) -> None:
 @click.option("--again", is_flag=True, help="Make a new attempt, with a new sample. It keeps every answer.")
 @click.option("--show", type=_columns, metavar="COLUMN,...", help="Other columns to show beside each text.")
 @click.option("--check", "--audit", "audit", is_flag=True, help="Audit the labels that the file already has.")
+@click.option(
+    "--keep-labels",
+    is_flag=True,
+    help="Count the labels that people have put in the file as their answers. --annotator says whose they are.",
+)
 @click.option("--annotate", "at_once", is_flag=True, help="Open the screen at once. The model reads a table meanwhile.")
 @options.annotator
 @options.models_with_help(
@@ -105,6 +110,7 @@ def label(
     again: bool,
     show: tuple[str, ...] | None,
     audit: bool,
+    keep_labels: bool,
     at_once: bool,
     annotator: str | None,
     models: list[str] | None,
@@ -140,6 +146,8 @@ def label(
         how=how,
         terms=terms,
         audit=audit,
+        keep_labels=keep_labels,
+        annotator=annotator,
         several=several,
         at_once=at_once,
         seed=seed,

@@ -140,6 +140,7 @@ def configure(
 @options.labels
 @options.models
 @click.option("--picked", is_flag=True, help="People chose these answers from a list, so they are not unaided.")
+@click.option("--annotator", metavar="NAME", help="For a labelling: who gave the labels, where the file does not say.")
 @options.reading
 @options.dry_run
 @options.seed
@@ -151,6 +152,7 @@ def import_(
     labels_file: Path | None,
     models: list[str] | None,
     picked: bool,
+    annotator: str | None,
     how: ReadOptions,
     dry_run: bool,
     seed: int | None,
@@ -167,6 +169,7 @@ def import_(
         labels_file=labels_file,
         models=models,
         picked=picked,
+        annotator=annotator,
         how=how,
         dry_run=dry_run,
         seed=seed,

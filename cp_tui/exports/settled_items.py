@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from cp_tui.annotation.opinions import people_who_answered
 from cp_tui.formats.base import Labelled, LabelledCorpus
 from cp_tui.formats.table import TableRow
 from cp_tui.study.answering import notes
@@ -38,7 +39,11 @@ def table(study: Study, task: Task, only_round: str | None) -> tuple[LabelledCor
         ids = settled.answer.labels if settled and state == SETTLED else ()
         names = [item.spellings.get(label) or task.labels.name_of(label) for label in ids]
         label, note = "|".join(names) if task.has_one_answer else names, notes.joined(left.get(item.uid, ()))
-        labels.append(Labelled(label, "person" if state == SETTLED else "", note=note))
+        people = people_who_answered([*settled.opinions, settled.by]) if settled else 0
+        has_all = state == SETTLED and bool(settled and (settled.is_reviewed or people >= item.overlap))
+        labels.append(
+            Labelled(label, "person" if state == SETTLED else "", note=note, opinions=people, settled=has_all)
+        )
     rows = [_row(task, found[each.item], each, each.item in from_files) for each in listed]
     return LabelledCorpus(task, lambda: rows, labels), states
 

@@ -1,7 +1,7 @@
 """What every document format implements."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -36,6 +36,7 @@ class Document(Protocol):
 
 
 D = TypeVar("D", bound=Document)
+RECORD_FIELDS = ("labelled_by", "label_note", "label_simulated", "label_opinions", "label_settled")
 
 
 class Display(NamedTuple):
@@ -52,6 +53,19 @@ class Labelled(NamedTuple):
     confidence: float | None = None  # the model's probability for it, unless a person gave it
     note: str = ""
     simulated: bool = False
+    opinions: int = 0  # how many people answered
+    settled: bool = False  # It has all the opinions that the study asks for.
+
+    @property
+    def fields(self) -> dict[str, object]:
+        """As an export of records adds them to each."""
+        values = (self.by, self.note, self.simulated, self.opinions, self.settled)
+        return dict(zip(RECORD_FIELDS, values, strict=True))
+
+
+class BesideALabel(NamedTuple):
+    cells: Mapping[str, object]  # all that its file says of the unit, by the names of the columns or fields
+    is_blank: bool = False  # The label is that there is none, and a file that nobody had filled in would say the same.
 
 
 @dataclass(frozen=True)
@@ -72,6 +86,7 @@ class DocumentFormat(ABC, Generic[D]):
     suffixes: Sequence[str]  # of the files that it reads
     advice = ""  # for someone whose file has another suffix
     reads_folders = False
+    has_label_columns = False  # With --columns, its labels can come from any column.
     unit: str  # "word", "row", "sentence" or "question"
     document: str  # what one of its documents is called
     block_units: int  # about how many a study stores together
@@ -95,6 +110,10 @@ class DocumentFormat(ABC, Generic[D]):
     def textless(self, document: D) -> int:
         """How many rows with no text it carries along for the export."""
         return 0
+
+    def beside_labels(self, documents: Sequence[D]) -> Iterator[BesideALabel]:
+        """For each unit of a file that was read with its labels, whatever may tell who gave its label."""
+        return (BesideALabel({}) for document in documents for _ in range(len(document)))
 
     def has_votes(self, document: D, how: ReadOptions) -> bool:
         """Whether its file repeats each text for every person who labelled it."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TextIO
 
 from cp_tui.errors import CpTuiError
-from cp_tui.formats.base import DocumentFormat, LabelledCorpus
+from cp_tui.formats.base import BesideALabel, DocumentFormat, LabelledCorpus
 from cp_tui.notices import say
 from cp_tui.tables.understanding import ReadOptions
 from cp_tui.tasks import Task
@@ -40,6 +40,11 @@ class Conllu(DocumentFormat[ConlluSentence]):
         if with_labels and not labelled:
             raise CpTuiError(f"{path} has no {task.labels.noun}s in {task.labels.column} to check or to simulate from.")
         say(f"Read {counted(words, 'word')} in {counted(sentences, 'sentence')}.")
+
+    def beside_labels(self, documents: Sequence[ConlluSentence]) -> Iterator[BesideALabel]:
+        for sentence in documents:
+            for giver, simulated in zip(*map(sentence.labels_in, ("LabelledBy", "LabelSimulated")), strict=True):
+                yield BesideALabel({"labelled_by": giver, "label_simulated": simulated})
 
     def from_stored(self, text: str) -> list[ConlluSentence]:
         return [ConlluSentence(part.split("\n")) for part in text.split("\n\n") if part]

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from cp_tui import limits
-from cp_tui.annotation.answers import SeveralLabels
+from cp_tui.annotation.answers import NONE_FITS, SeveralLabels
 from cp_tui.errors import CpTuiError
-from cp_tui.formats.base import Display, DocumentFormat, Labelled, LabelledCorpus
+from cp_tui.formats.base import BesideALabel, Display, DocumentFormat, Labelled, LabelledCorpus
 from cp_tui.notices import say
 from cp_tui.tables.cells import UNTYPED, as_text, from_json, revived, to_json
 from cp_tui.tables.understanding import CONFIDENCE, LABEL, ReadOptions, ReadReport, listed, plain_name, suggestion
@@ -26,8 +26,10 @@ if TYPE_CHECKING:
     from cp_tui.tables.rows import FileRow
 
 TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".jsonl", ".ndjson", ".json", ".parquet", ".ris")
-_ADDED = (LABEL, "labelled_by", "label_confidence", "label_note", "label_simulated")  # the fields of `Labelled`
+# the fields of `Labelled`
+_ADDED = (LABEL, "labelled_by", "label_confidence", "label_note", "label_simulated", "label_opinions", "label_settled")
 _RARE = ("kinds", "confidence", "lines", "before", "after")
+_ABOUT_LABELS = " --check would audit the labels. If people gave them, --keep-labels would keep them."
 _NO_TEXT = Labelled("", "")
 Column = tuple[str, int]  # its name, and how many have had that name so far
 
@@ -76,6 +78,7 @@ class TableRow:
 class TableFormat(DocumentFormat[TableRow]):
     title, suffixes = "a table", (*TABLES, ".txt", ".conllu", ".conll")
     reads_folders = True
+    has_label_columns = True
     unit, document, block_units = "row", "row", 250
     output = "labelled.csv"
 
@@ -145,6 +148,9 @@ class TableFormat(DocumentFormat[TableRow]):
     def columns(self, document: TableRow) -> list[str]:
         return [plain_name(name) for name, _ in document.cells]
 
+    def beside_labels(self, documents: Sequence[TableRow]) -> Iterator[BesideALabel]:
+        return (BesideALabel(dict(row.cells), row.label == NONE_FITS.key) for row in documents)
+
     def has_votes(self, document: TableRow, how: ReadOptions) -> bool:
         return any(how.field_of(name) == "annotator" for name, _ in document.cells)
 
@@ -212,8 +218,10 @@ def _tell(task: Task, how: ReadOptions, read_report: ReadReport, tally: Counter[
     paired = f", {pairs:,} of them pairs," if pairs else ""
     say(f"Read {counted(tally['rows'], 'row')}{paired} and {len(names)} labels: {listed(names)}.")
     others = [name for name in read_report.ignored if plain_name(name) not in how.shown]
+    if how.keeps_labels:
+        others = [it for it in others if read_report.names[it] not in (LABEL, "annotator") and it not in _ADDED]
     if others:
-        advice = " --check would audit the labels." if LABEL in map(read_report.names.get, others) else ""
+        advice = _ABOUT_LABELS if LABEL in map(read_report.names.get, others) else ""
         option = "" if pairs else suggestion(others, task.scope.fields[1:])
         say(f"Columns that are not used: {listed(others)}.{advice}{option and f' For pairs, add {option}'}")
     if tally["rejected"]:

@@ -22,9 +22,9 @@ def require_other_texts(study: Study, task: Task, file: Path, asked: Sequence[Qu
         texts = counted(len(shared), labelling.format.document)
         raise CpTuiError(
             f"{file} has answers for {texts} of {labelling.file}, such as '{shortened(shared[0].text, 40)}'. "
-            "A labelling takes its answers only on the screen, so its export would ignore these. Nothing was imported.",
-            "To certify labels that you already have, put them in the corpus and start a new study with "
-            "`cp-tui label FILE --check`. To calibrate prediction sets on them, import them into another study.",
+            "They would join a round, so the labelling's export would ignore them. Nothing was imported.",
+            "To make them the labelling's answers, give each text exactly as it is there, in a file of the same kind. "
+            "To calibrate prediction sets on them, import them into another study.",
         )
 
 

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Sequence
 
 from cp_tui.annotation.answers import Answer
-from cp_tui.annotation.opinions import SIMULATED, Opinion, Settled
+from cp_tui.annotation.opinions import SIMULATED, Opinion, Settled, people_who_answered
 from cp_tui.formats.base import Labelled, LabelledCorpus
 from cp_tui.study.answering import notes
 from cp_tui.study.labelling import corpus
@@ -59,6 +59,10 @@ def labelled_corpus(study: Study) -> LabelledCorpus:
             found[unit] = labelled(given.answer, "person", None, given.annotator in SIMULATED)
         elif unit not in from_people:  # Otherwise it has no label, since the person's answer no longer counts.
             found[unit] = labelled(machine.answer(place), "file" if unit in in_file else "model", machine.chance(place))
+    for unit, settled in state.settled.items():
+        is_settled = not settled.needs and not settled.answer.is_skip
+        people = people_who_answered(state.histories[state.first_like(unit)])
+        found[unit] = found[unit]._replace(opinions=people, settled=is_settled)
     for unit in range(labelling.units) if state.notes else ():
         left = state.notes.get(state.first_like(unit))
         if left:

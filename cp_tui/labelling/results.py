@@ -90,6 +90,7 @@ class LabellingStatus(Struct):
     remaining_is_exact: bool
     minutes: int
     simulated: int  # of those judged
+    kept: int  # the distinct units for which a label from a file counts as a person's answer
     conflicts: int  # units that annotators labelled differently, and that no review has settled
     annotators: list[Labeller]
     certificate: Certificate | None

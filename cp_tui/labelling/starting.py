@@ -16,13 +16,14 @@ from cp_tui.errors import CpTuiError
 from cp_tui.formats import format_for
 from cp_tui.formats.base import Document, DocumentFormat
 from cp_tui.labelling import terms
+from cp_tui.labelling.keeping import brought, keeping, matching, own_list
 from cp_tui.labelling.models.encoder_names import encoder_named
 from cp_tui.labelling.planning import opening
 from cp_tui.labelling.reading.job import Ready, ToRead, row_model_name
 from cp_tui.labelling.results import LabellingStatus
 from cp_tui.labelling.status.progress import labelling_status
 from cp_tui.labelling.terms import Terms
-from cp_tui.notices import say
+from cp_tui.notices import Listener, listening, say
 from cp_tui.predictors.core.catalog import HALF, Catalog
 from cp_tui.predictors.encoders import fetching
 from cp_tui.requests import AddingRequest, back_up_first
@@ -31,10 +32,10 @@ from cp_tui.study.answering import label_lists
 from cp_tui.study.labelling import corpus, waiting
 from cp_tui.study.labelling.corpus import Block, Labelling
 from cp_tui.study.storage.file import Study
-from cp_tui.tables.understanding import CONFIDENCE
+from cp_tui.tables.understanding import CONFIDENCE, ReadOptions
 from cp_tui.tasks import OWN_LABELS, UPOS, Task
-from cp_tui.tasks.own_labels import require_writable
-from cp_tui.text import files
+from cp_tui.tasks.own_labels import is_own, require_writable
+from cp_tui.text import conllu, files
 
 DEFAULT_ERROR = Fraction(2, 100)
 _ELSEWHERE = "Start another study with --study NAME.db."
@@ -46,12 +47,26 @@ class LabelRequest(AddingRequest):
     terms: Terms = field(default_factory=Terms)
     name: str = ""  # what to call the corpus, if not by its file's name
     audit: bool = False
+    keep_labels: bool = False
+    annotator: str | None = None  # who gave the kept labels for which the file names nobody
     several: bool = False
     at_once: bool = False  # A table is left for its model to read while people answer.
 
     def default_task(self, study: Study | None) -> Task:
         present = study and corpus.find(study)
         return present.task if present else UPOS
+
+    def task_in(self, study: Study | None) -> Task:
+        """A file whose labels are wanted supplies their list too, unless something else does."""
+        is_a_treebank = conllu.is_conllu(self.file) and not self.several
+        unbound = self.task or (UPOS if is_a_treebank else OWN_LABELS)
+        has_a_list = self.labels_file or any(map(label_lists.names_a_study, self.models or ()))
+        if has_a_list or not (self.audit or self.keep_labels) or not is_own(unbound) or (study and corpus.find(study)):
+            return super().task_in(study)
+        if study and study.settings.labels:
+            return label_lists.bound(study, unbound)
+        how = replace(self.how, several=self.several)
+        return own_list.task_from(self.file, self.name or self.file.name, unbound, self._column_for(unbound), how)
 
 
 class _Read(NamedTuple):
@@ -62,23 +77,44 @@ class _Read(NamedTuple):
 
 def label(request: LabelRequest) -> LabellingStatus:
     terms.require_blind(request.terms.overlap, request.terms.suggest)
+    if request.audit and request.keep_labels:
+        raise CpTuiError("--check doubts the file's labels, and --keep-labels takes them as answers.", "Give one.")
     request = replace(request, several=request.several or _its_model_gives_several(request))
     with request.open_to_add() as study:
         task = request.task_in(study)
         stored_as = format_for(request.file, task)
         _require_a_sound_job(request, task)
-        how = replace(request.how, several=request.several)
+        how = replace(request.how, several=request.several, keeps_labels=request.keep_labels)
+        to_keep = _labels_to_keep(request, task, how)
         read = _in_blocks(request.file, stored_as, stored_as.read(request.file, task, how, request.audit))
         several = ["several"] if request.several else []
         uid = digest(read.content, task.name, request.audit, *several)
         present = corpus.find(study)
+        if present and to_keep and _differs_only_in_labels(study, present, request, task, _documents(read, stored_as)):
+            uid = present.uid
         if present:
             if present.uid != uid:
                 raise _has_another_corpus(present)
             _carry_on(study, present, request)
         else:
             _start(study, request, task, stored_as, read, uid)
+        if to_keep:
+            say("\n".join(keeping.keep(study, to_keep)))
         return labelling_status(study)
+
+
+def _labels_to_keep(request: LabelRequest, task: Task, how: ReadOptions) -> brought.Brought | None:
+    if not request.keep_labels:
+        return None
+    with listening(Listener()):  # The file is described when it is read as the corpus.
+        return brought.read(request.file, task, how, request.annotator, request.labels_file, request.name)
+
+
+def _differs_only_in_labels(
+    study: Study, present: Labelling, request: LabelRequest, task: Task, documents: Iterable[Document]
+) -> bool:
+    is_the_same_job = (present.task.name, present.several, present.audit) == (task.name, request.several, False)
+    return is_the_same_job and matching.has_the_same_texts(study, present, documents)
 
 
 def _its_model_gives_several(request: LabelRequest) -> bool:
@@ -152,7 +188,7 @@ def _start(study: Study, request: LabelRequest, task: Task, stored_as: DocumentF
     else:
         from cp_tui.labelling.reading import first_reading
 
-        ready = first_reading.read_all(job, repeats, request.terms.pilot)
+        ready = first_reading.read_all(job, repeats, request.terms.pilot, request.keep_labels)
     back_up_first(study)
     with study.writing():
         if corpus.find(study):

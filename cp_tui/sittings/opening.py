@@ -1,6 +1,5 @@
 """`annotate`: finding what a person should answer, and holding the study open meanwhile."""
 
-import getpass
 import os
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -15,7 +14,7 @@ from cp_tui.requests import TaskRequest
 from cp_tui.sittings import first_run
 from cp_tui.study.answering.sitting import Sitting
 from cp_tui.study.labelling import corpus
-from cp_tui.study.people.names import annotator_name
+from cp_tui.study.people.names import given_or_own
 from cp_tui.study.rounds import items
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.storage.file import Study
@@ -31,10 +30,7 @@ class PersonRequest(TaskRequest):
     annotator: str | None = None  # None means the account's name.
 
     def name(self) -> str:
-        try:
-            return annotator_name(getpass.getuser() if self.annotator is None else self.annotator)
-        except (KeyError, OSError) as error:
-            raise CpTuiError("Your account has no name. Give one with --annotator.") from error
+        return given_or_own(self.annotator)
 
 
 @dataclass(frozen=True, kw_only=True)

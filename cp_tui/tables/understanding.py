@@ -53,6 +53,7 @@ class ReadOptions:
     shown: Sequence[str] = ()  # the columns that a screen shows beside the text
     as_brown_does: bool = False  # Plain text is divided into words for Brown's tags.
     several: bool = False  # A row may have any number of labels.
+    keeps_labels: bool = False  # The labels and their givers are read too, as people's answers.
     sheet: str | None = None  # of a workbook
     keeps_empty_texts: bool = False  # A line of one column that has only "" is a row.
     more_fields: Sequence[str] = ()  # those that only a task about whole texts has

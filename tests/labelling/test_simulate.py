@@ -55,7 +55,8 @@ def test_a_texts_opinions_are_its_votes_in_order(cli, models, write, home, tmp_p
     assert all(row["ticked"] == [votes[row["text"]][turns[row["annotator"]]]] for row in given)
     cli("export", "--labelled", out := tmp_path / "out.csv", "--study", study)
     header, *exported = tickets.read(out)
-    assert header[2:] == ["label", "labelled_by", "label_confidence", "label_note", "label_simulated"]
+    assert header[2:7] == ["label", "labelled_by", "label_confidence", "label_note", "label_simulated"]
+    assert header[7:] == ["label_opinions", "label_settled"]
     assert all((row[3], row[6]) in (("person", "true"), ("model", "false")) for row in exported)
 
 

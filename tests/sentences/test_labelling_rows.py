@@ -15,7 +15,7 @@ from tests.support import tickets
 from tests.support.driving import Driven
 
 pytestmark = pytest.mark.slow
-ADDED_LATER = ["label_confidence", "label_note", "label_simulated"]
+ADDED_LATER = ["label_confidence", "label_note", "label_simulated", "label_opinions", "label_settled"]
 
 
 @pytest.fixture
@@ -76,7 +76,7 @@ def test_the_export_has_all_that_the_file_held(cli, start, tmp_path):
     start(tickets.table(rows, header), "--columns", "text=Body")
     assert "leading apostrophe: 1" in cli("export", "--labelled", out := tmp_path / "out.csv").stderr
     rows[0][2] = "'=1+1"
-    assert [row[:-3] for row in tickets.read(out)] == [
+    assert [row[:-5] for row in tickets.read(out)] == [
         [*header[:-1], "label", "labelled_by"],
         [*rows[0][:-1], "lost_card", "model"],
         [*rows[1][:-1], "weather", "model"],
@@ -86,6 +86,7 @@ def test_the_export_has_all_that_the_file_held(cli, start, tmp_path):
     start(json.dumps(given), *other, name="in.jsonl")
     cli("export", "--labelled", out := tmp_path / "out.jsonl", *other)
     added = {"label_confidence": pytest.approx(0.75, abs=0.25), "label_note": "", "label_simulated": False}
+    added |= {"label_opinions": 0, "label_settled": False}
     assert json.loads(out.read_text()) == given | {"label": "weather", "labelled_by": "model"} | added
 
 

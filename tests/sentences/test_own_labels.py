@@ -107,11 +107,11 @@ def test_a_round_is_exported_with_its_settled_answers(cli, prepare, home, tmp_pa
                 save(sitting, draft, labels[texts.index(draft.query.text)])
         printed = cli("export", "--labelled", out := tmp_path / "out.csv").stdout
         assert "2 settled, 1 waiting for `cp-tui review`, 1 with no answer" in " ".join(printed.split())
-        assert [row[-5] for row in tickets.read(out)[1:]] == ["lost_card", "", "cooking", ""]
+        assert [row[-7] for row in tickets.read(out)[1:]] == ["lost_card", "", "cooking", ""]
         review = RoundReview(study, task, "lead")
         save(review, review.next(), "weather")
     cli("export", "--labelled", out)
-    assert [(row[0], row[1], *row[-5:-3]) for row in tickets.read(out)[:3]] == [
+    assert [(row[0], row[1], *row[-7:-5]) for row in tickets.read(out)[:3]] == [
         ("text", "id", "label", "labelled_by"),
         (texts[0], "0", "lost_card", "person"),
         (texts[1], "1", "weather", "person"),

@@ -4,7 +4,7 @@ import math
 from fractions import Fraction
 
 from cp_tui import levels
-from cp_tui.labelling.certificate import claims
+from cp_tui.labelling.certificate import claims, kept_labels
 from cp_tui.study.labelling.goal import Claim
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.standing import standing
@@ -57,8 +57,9 @@ def method(state: LabellingState) -> list[str]:
     else:
         if freeze.from_people:
             whose = f"{whose}, or the earlier answer where there was one,"
-        if before:
-            sentences.append(f"While it learned, it chose {counted(before, labelling.noun)} for people to judge.")
+        chosen = before - kept_labels.outside_the_pool(state)
+        if chosen:
+            sentences.append(f"While it learned, it chose {counted(chosen, labelling.noun)} for people to judge.")
         done = "judged or skipped"
     pool = f"{'the other' if before else 'all'} {counted(freeze.pool, labelling.noun)}"
     sentences.append(f"{whose} were {'then ' if before else ''}frozen for {pool}, and ordered by doubt.")

@@ -1,7 +1,7 @@
 """Questions with their passages, from SQuAD's JSON or a table. Each comes back with its answer's words and place."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TextIO
@@ -9,7 +9,7 @@ from typing import Any, TextIO
 from cp_tui import limits
 from cp_tui.annotation.answers import Extract
 from cp_tui.errors import CpTuiError
-from cp_tui.formats.base import DocumentFormat, Labelled, LabelledCorpus
+from cp_tui.formats.base import BesideALabel, DocumentFormat, Labelled, LabelledCorpus
 from cp_tui.formats.table import FORMAT as TABLE
 from cp_tui.formats.table import TableRow
 from cp_tui.notices import say
@@ -49,6 +49,7 @@ class QuestionFormat(DocumentFormat[AskedQuestion]):
     name = "questions"
     title, suffixes = "questions", (".json", ".jsonl", ".csv", ".tsv", ".xlsx", ".parquet")
     unit, document, block_units, output = "question", "question", 100, "answers.json"
+    has_label_columns = True
 
     def read(self, path: Path, task: Task, how: ReadOptions, with_labels: bool) -> Iterator[AskedQuestion]:
         files.require_size(path, limits.TABLE_BYTES)
@@ -58,6 +59,12 @@ class QuestionFormat(DocumentFormat[AskedQuestion]):
             raise CpTuiError(f"{path} has no {'answers to check or to simulate from' if found else 'questions'}.")
         say(f"Read {counted(len(found), 'question')} on {counted(len({it.parts[1] for it in found}), 'passage')}.")
         yield from found
+
+    def beside_labels(self, documents: Sequence[AskedQuestion]) -> Iterator[BesideALabel]:
+        """SQuAD's JSON can export a question that lost its answer only as having none."""
+        for asked in documents:
+            cells = dict(asked.source.get("cells") or asked.source.get("asked", {}))
+            yield BesideALabel(cells, asked.known == Extract().key and "labelled_by" in asked.source.get("asked", {}))
 
     def from_stored(self, text: str) -> list[AskedQuestion]:
         return [AskedQuestion(**from_json(line)) for line in text.splitlines()]
@@ -140,7 +147,7 @@ def _as_squad(corpus: LabelledCorpus[AskedQuestion]) -> dict[str, Any]:
             added["is_impossible"] = not answer.words
         if own.get("answers") not in (None, [], answers):
             added["answers_in_file"] = own["answers"]
-        added |= {"labelled_by": labelled.by, "label_note": labelled.note, "label_simulated": labelled.simulated}
+        added |= labelled.fields
         paragraphs[-1]["qas"].append(own | added)
     return whole
 

@@ -1,6 +1,6 @@
 """Sentences with entities, from column files, JSONL, tables, CoNLL-U and plain text."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TextIO
@@ -8,7 +8,7 @@ from typing import Any, TextIO
 from cp_tui import limits
 from cp_tui.annotation.answers import Entities
 from cp_tui.errors import CpTuiError
-from cp_tui.formats.base import Display, DocumentFormat, Labelled, LabelledCorpus
+from cp_tui.formats.base import RECORD_FIELDS, BesideALabel, Display, DocumentFormat, Labelled, LabelledCorpus
 from cp_tui.formats.table import FORMAT as TABLE
 from cp_tui.formats.table import TABLES, TableRow, set_aside
 from cp_tui.kinds.entities.file_layouts import columns, records
@@ -20,8 +20,6 @@ from cp_tui.tasks import Task
 from cp_tui.tasks.own_labels import list_of
 from cp_tui.text import conllu, files
 from cp_tui.text.display import counted
-
-_ADDED = ("labelled_by", "label_note", "label_simulated")
 
 
 class EntityFormat(DocumentFormat[EntitySentence]):
@@ -52,6 +50,20 @@ class EntityFormat(DocumentFormat[EntitySentence]):
     def textless(self, document: EntitySentence) -> int:
         return sum(len(document.source.get(side, ())) for side in ("before", "after"))
 
+    def beside_labels(self, documents: Sequence[EntitySentence]) -> Iterator[BesideALabel]:
+        """Tools give an unread text an empty list of spans, unless the file shows that its unread texts have none."""
+        texts: list[list[EntitySentence]] = []
+        for sentence in documents:
+            if _begins_a_text(sentence):
+                texts.append([])
+            texts[-1].append(sentence)
+        tells_them_apart = not all(each.known for each in documents)
+        for sentences in texts:
+            record = sentences[0].source.get("record", {})
+            is_empty = bool(record) and all(each.known == Entities(()).key for each in sentences)
+            is_blank = is_empty and ("labelled_by" in record or not tells_them_apart)
+            yield from [BesideALabel(record, is_blank)] * len(sentences)
+
     def from_stored(self, text: str) -> list[EntitySentence]:
         return [EntitySentence(**from_json(line)) for line in text.splitlines()]
 
@@ -64,8 +76,7 @@ class EntityFormat(DocumentFormat[EntitySentence]):
                 file.write(columns.written(sentence, _entities(labelled), corpus.task.labels.name_of))
         elif suffix == ".jsonl":
             for record, spans, about in _records(corpus):
-                added = {"labelled_by": about.by, "label_note": about.note, "label_simulated": about.simulated}
-                file.write(to_json(record | {"spans": spans} | added) + "\n")
+                file.write(to_json(record | {"spans": spans} | about.fields) + "\n")
         elif suffix in (".csv", ".tsv", ".xlsx", ".parquet"):
             found = list(_records(corpus))
             rows = [TableRow([], "", [*record.items()]) for record, _, _ in found]
@@ -149,17 +160,21 @@ def _entities(labelled: Labelled) -> Entities:
     return labelled.label if isinstance(labelled.label, Entities) else Entities(())
 
 
+def _begins_a_text(sentence: EntitySentence) -> bool:
+    return "offset" not in sentence.source or "text" in sentence.source
+
+
 def _records(corpus: LabelledCorpus[EntitySentence]) -> Iterator[tuple[dict[str, Any], list[dict], Labelled]]:
     """Each text as its file had it, with the spans of all its sentences, and who gave those."""
     groups: list[list[tuple[EntitySentence, Labelled]]] = []
     for sentence, (labelled,) in corpus:
-        if "offset" not in sentence.source or "text" in sentence.source:
+        if _begins_a_text(sentence):
             groups.append([])
         groups[-1].append((sentence, labelled))
     for group in groups:
         first, given, name_of = group[0][0], [each for _, each in group], corpus.task.labels.name_of
         own, text = first.source.get("record", {}), first.source.get("text", first.prose)
-        replaced = [*records.SPAN_FIELDS, *_ADDED]
+        replaced = [*records.SPAN_FIELDS, *RECORD_FIELDS]
         if own.get("text", text) != text:
             replaced.append("text")
         record = set_aside(own, replaced)
@@ -173,6 +188,7 @@ def _records(corpus: LabelledCorpus[EntitySentence]) -> Iterator[tuple[dict[str,
         about = Labelled(
             "", givers.pop() if len(givers) == 1 else "mixed", None, note, any(it.simulated for it in given)
         )
+        about = about._replace(opinions=min(it.opinions for it in given), settled=all(it.settled for it in given))
         yield from _textless(first, "before")
         yield record | {"text": text}, spans, about
         yield from _textless(group[-1][0], "after")
@@ -180,7 +196,8 @@ def _records(corpus: LabelledCorpus[EntitySentence]) -> Iterator[tuple[dict[str,
 
 def _textless(sentence: EntitySentence, side: str) -> Iterator[tuple[dict[str, Any], list[dict], Labelled]]:
     return (
-        (set_aside(it, [*records.SPAN_FIELDS, *_ADDED]), [], Labelled("", "")) for it in sentence.source.get(side, ())
+        (set_aside(it, [*records.SPAN_FIELDS, *RECORD_FIELDS]), [], Labelled("", ""))
+        for it in sentence.source.get(side, ())
     )
 
 

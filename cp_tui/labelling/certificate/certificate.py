@@ -2,7 +2,7 @@
 
 from bisect import bisect
 
-from cp_tui.labelling.certificate import people_in_words, small_labels
+from cp_tui.labelling.certificate import kept_labels, people_in_words, small_labels
 from cp_tui.labelling.results import Certificate
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.standing import FINISHED
@@ -24,6 +24,7 @@ def certificate(state: LabellingState) -> Certificate | None:
         *filter(None, [freeze.caution, labelling.kind.rule]),
         *small_labels.in_words(state),
         *people_in_words.work(state),
+        *kept_labels.in_words(state),
         *_rows_without_text(state),
         *_repeats(state),
         *_label_changes(state, freeze),

@@ -1,7 +1,7 @@
 """The sentences of a certificate that say what people did, what they could see, and how far they agreed."""
 
 from cp_tui.annotation.adjudication import are_alike
-from cp_tui.annotation.opinions import REVIEW, SIMULATED
+from cp_tui.annotation.opinions import KEPT, REVIEW, SIMULATED
 from cp_tui.labelling import corpus_agreement
 from cp_tui.labelling.results import AgreementFigures, Interval
 from cp_tui.study.labelling.answer_kind import MOST_LISTED
@@ -67,7 +67,8 @@ def _independence(state: LabellingState) -> list[str]:
         if it.edit and any(other.annotator != it.annotator for other in given[:place])
     }
     changed = f", although {counted(len(late), 'opinion')} changed after a colleague had given theirs" if late else ""
-    return [f"Only a review showed anyone else's answers{changed}."]
+    has_kept = any(it.stage == KEPT for given in histories.values() for it in given)
+    return [f"{'On the screen, only' if has_kept else 'Only'} a review showed anyone else's answers{changed}."]
 
 
 def left_out(state: LabellingState) -> list[str]:

@@ -1,9 +1,12 @@
 """The random orders of a labelling's units, and the draw of its sample."""
 
 import hashlib
+from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
+from cp_tui.annotation.opinions import KEPT, Settled
 from cp_tui.seeding import digest
 from cp_tui.study.labelling.corpus import Labelling
 
@@ -24,6 +27,14 @@ def sample_seed(labelling: Labelling, chosen_seed: int) -> int:
     """
     start = (labelling.uid, sorted(labelling.taggers.values()), list(labelling.first_ids))
     return int(digest("sample", labelling.random_value or chosen_seed, *start, labelling.attempt)[:_SEED_DIGITS], 16)
+
+
+def with_kept_labels(labelling: Labelling, settled: Mapping[int, Settled]) -> Labelling:
+    """For `sample_seed`. Kept labels may be the answers to another study's sample, which had the same chosen seed."""
+    kept = sorted(unit for unit, each in settled.items() if any(it.stage == KEPT for it in each.opinions))
+    if labelling.random_value or not kept:
+        return labelling
+    return replace(labelling, uid=digest(labelling.uid, *kept))
 
 
 def draw_sample(seed: int, units: int, pool: np.ndarray, size: int) -> np.ndarray:

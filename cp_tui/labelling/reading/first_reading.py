@@ -4,6 +4,8 @@ import functools
 from collections.abc import Mapping
 from dataclasses import replace
 
+import numpy as np
+
 from cp_tui.labelling.learning import learner
 from cp_tui.labelling.learning.features import Features
 from cp_tui.labelling.learning.settings import for_the_learner
@@ -15,12 +17,15 @@ from cp_tui.study.labelling.corpus import Block, Labelling
 from cp_tui.study.storage.file import Study
 
 
-def read_all(job: ToRead, repeats: Mapping[int, int], pilot: int) -> Ready:
+def read_all(job: ToRead, repeats: Mapping[int, int], pilot: int, answers_follow: bool = False) -> Ready:
+    """If answers follow from a file, the first step asks nothing, so that the next can be planned from them."""
     features, fingerprints, encoder = job.labelling.kind.read(job)
     labelling = replace(job.labelling, taggers=fingerprints)
     features = knowing_the_file(features, labelling)
     learning = labelling.kind.learning()(labelling, features, {}, functools.cache(job.queries))
     strategy = labelling.goal.strategy()(learning, repeats, Answered(), job.study.settings.seed)
+    if answers_follow and not pilot:
+        return Ready(labelling, packed(job, features), encoder, strategy.batch(np.zeros(0, dtype=int)))
     first = strategy.pilot(pilot, []) if pilot else strategy.next_step()
     return Ready(labelling, packed(job, features), encoder, first)
 

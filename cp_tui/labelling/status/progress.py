@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from cp_tui.annotation.opinions import LEARNING, PILOT, SIMULATED
-from cp_tui.labelling.certificate import small_labels
+from cp_tui.annotation.opinions import KEPT, LEARNING, PILOT, SIMULATED
+from cp_tui.labelling.certificate import kept_labels, small_labels
 from cp_tui.labelling.certificate.certificate import certificate
 from cp_tui.labelling.corpus_agreement import agreement
 from cp_tui.labelling.results import Labeller, LabellingStatus
@@ -23,7 +23,7 @@ def labelling_status(study: Study) -> LabellingStatus:
         seen_by = awaited.who_has_seen(study, state.begun)
     labelling, progress, settled, found = state.labelling, state.progress, state.distinct.values(), certificate(state)
     given, reviewed = [it for each in state.given.values() for it in each], sum(it.is_reviewed for it in settled)
-    in_pilot = progress.stage == LEARNING and state.pilot and all(it.stage == PILOT or it.edit for it in given)
+    in_pilot = progress.stage == LEARNING and state.pilot and all(it.stage in (PILOT, KEPT) or it.edit for it in given)
     counts = Counter(label for each in state.labelled.values() for label in dict.fromkeys(each.answer.labels))
     return LabellingStatus(
         units=labelling.units,
@@ -40,6 +40,7 @@ def labelling_status(study: Study) -> LabellingStatus:
         remaining_is_exact=progress.is_exact,
         minutes=progress.minutes(recent_seconds),
         simulated=sum(each.by.annotator in SIMULATED for each in state.labelled.values()),
+        kept=len(kept_labels.units(state)),
         conflicts=state.disputes,
         annotators=people,
         certificate=found,

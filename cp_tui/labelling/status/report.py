@@ -80,6 +80,8 @@ def _facts(status: LabellingStatus) -> list[str]:
         facts.append(
             "The encoder has been fine-tuned, but that is not in use, since it has not been seen to do better."
         )
+    if status.kept and not status.certificate:
+        facts.append(f"Answers that were kept from a file: {status.kept:,}.")
     if status.rows_without_text:
         facts.append(f"Rows with no text, which are left out: {status.rows_without_text:,}.")
     if status.unread:

@@ -2,13 +2,15 @@
 
 import functools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from cp_tui.corpora.drawing import CONTENT_CLASSES
+from cp_tui.errors import CpTuiError
 from cp_tui.exports import reading_exports
 from cp_tui.labelling import foreign_answers
+from cp_tui.labelling.keeping import importing as into_a_labelling
 from cp_tui.notices import say
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.requests import AddingRequest, back_up_first
@@ -22,6 +24,7 @@ from cp_tui.sets.preparing.summarising import summary
 from cp_tui.study.copies import merging
 from cp_tui.study.judgments import stored
 from cp_tui.study.judgments.record import Judgment
+from cp_tui.study.labelling import corpus
 from cp_tui.study.people.names import Directory
 from cp_tui.study.rounds import items, judgments
 from cp_tui.study.rounds.items import Item
@@ -38,29 +41,55 @@ from cp_tui.text.query import is_word, is_word_or_contraction
 class ImportRequest(AddingRequest):
     file: Path
     picked: bool = False  # People chose these answers from a list.
+    annotator: str | None = None  # who gave a labelling's answers, where the file names nobody
 
 
 class Added(NamedTuple):
     task: str = ""
     items: int = 0
     judgments: int = 0
-    read_report: Sequence[str] = ()  # After a dry run, this says what was made of the file.
+    read_report: Sequence[str] = ()  # After a dry run, and for a labelling, this says what was made of the file.
 
 
 def import_file(request: ImportRequest) -> Added:
     if reading_exports.is_export(request.file):
         return _merge(request)
     with request.open_to_add() as study:
-        task, catalog = request.task_in(study), Catalog.from_environment()
-        maker = item_maker(study, task, study.settings, request.how)
-        found, given = read_answers(request.file, maker, not request.picked, Directory(study))
-        foreign_answers.require_other_texts(study, task, request.file, [item.query for item in found])
-        read_report = summary(study, catalog, request.models, maker, found)
-        if request.dry_run:
-            return Added(read_report=read_report)
-        say("\n".join(read_report))
-        back_up_first(study)
-        return Added(task.name, *import_answers(study, catalog, task, request.models, found, given))
+        labelling = corpus.find(study)
+        if not labelling or (request.task and request.task.name != labelling.task.name):
+            return _into_a_round(study, request)
+        try:
+            how = into_a_labelling.options_for(study, labelling, request.file, request.how)
+        except CpTuiError as error:
+            if request.annotator:
+                raise
+            return _into_a_round_instead(study, request, error)
+        said = into_a_labelling.take(study, labelling, request.file, replace(request, how=how), request.annotator)
+        return Added(read_report=said)
+
+
+def _into_a_round_instead(study: Study, request: ImportRequest, why_not_the_corpus: CpTuiError) -> Added:
+    try:
+        return _into_a_round(study, request)
+    except CpTuiError as error:
+        if str(error) == str(why_not_the_corpus):
+            raise
+        raise CpTuiError(f"{why_not_the_corpus}\nIf it is meant for a round: {error}") from error
+
+
+def _into_a_round(study: Study, request: ImportRequest) -> Added:
+    if request.annotator:
+        raise CpTuiError("--annotator is for the answers to a labelling.", "Name people in a column, annotator.")
+    task, catalog = request.task_in(study), Catalog.from_environment()
+    maker = item_maker(study, task, study.settings, request.how)
+    found, given = read_answers(request.file, maker, not request.picked, Directory(study))
+    foreign_answers.require_other_texts(study, task, request.file, [item.query for item in found])
+    read_report = summary(study, catalog, request.models, maker, found)
+    if request.dry_run:
+        return Added(read_report=read_report)
+    say("\n".join(read_report))
+    back_up_first(study)
+    return Added(task.name, *import_answers(study, catalog, task, request.models, found, given))
 
 
 def _merge(request: ImportRequest) -> Added:

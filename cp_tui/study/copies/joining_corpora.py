@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
+from cp_tui.annotation.opinions import KEPT
 from cp_tui.errors import CpTuiError
 from cp_tui.study.copies import portable
 from cp_tui.study.copies.portable import StoredRow
+from cp_tui.study.judgments import stored
 from cp_tui.study.labelling import corpus, opinions, steps, waiting
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.goal import goal_for
+from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.storage.file import Study
 
 _ELSEWHERE = "Import it into a new study with --study."
@@ -34,11 +37,22 @@ def require_compatible(study: Study, other: Study) -> None:
                 "sample is drawn.",
                 "Run `cp-tui label` with --again first, so that they get a second look.",
             )
+    if _keeps_a_sampled_label(study, other):
+        raise CpTuiError(
+            "The copy has labels from a file for rows of this study's sample, which is answered only on the screen.",
+            "Run `cp-tui label` with --again first, or import that file here.",
+        )
     if own.overlap > 1 and opinions.has_suggested(other):
         raise CpTuiError(
             "The copy has answers that were given with suggestions in view, and this study needs blind opinions.",
             _ELSEWHERE,
         )
+
+
+def _keeps_a_sampled_label(study: Study, other: Study) -> bool:
+    kept = [each for each in opinions.history(other) if each.stage == KEPT and not stored.has(study, each.uid)]
+    sampled = LabellingState(study).sampled if kept else ()
+    return any(each.unit in sampled and each.seconds is None for each in kept)
 
 
 def _terms(labelling: Labelling) -> str:

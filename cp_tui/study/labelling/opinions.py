@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from cp_tui.annotation.adjudication import adjudicate
-from cp_tui.annotation.answers import read_answer
-from cp_tui.annotation.opinions import REVIEW, SIMULATED, Opinion, Settled, settle
+from cp_tui.annotation.answers import Answer, read_answer
+from cp_tui.annotation.opinions import KEPT, REVIEW, SIMULATED, Opinion, Settled, settle
 from cp_tui.annotation.relabelling import best_informed, still_standing
 from cp_tui.study.judgments import stored
 from cp_tui.study.judgments.record import Judgment, item_of
@@ -84,6 +84,16 @@ def left_out(study: Study) -> list[tuple[int, str]]:
     return [(count, when) for count, when in study.db.execute(sql)]
 
 
+def of_the_excluded(study: Study) -> dict[int, set[Answer]]:
+    """The answers that excluded people gave to each distinct unit."""
+    sql = """SELECT coalesce(first, unit), answer FROM judgments LEFT JOIN repeats USING (unit)
+             WHERE annotator IN excluded AND unit NOT NULL"""
+    found = defaultdict(set)
+    for unit, answer in study.db.execute(sql):
+        found[unit].add(read_answer(answer))
+    return dict(found)
+
+
 def first_simulated(study: Study) -> str | None:
     """When the first simulated answer was given."""
     sql = """SELECT min(+created_at) FROM judgments
@@ -97,8 +107,9 @@ def has_simulated(study: Study) -> bool:
 
 
 def has_peoples(study: Study) -> bool:
-    """Whether a person has answered at the screen. Simulated answers take no time."""
-    return bool(study.value("SELECT 1 FROM judgments WHERE unit NOT NULL AND NOT edit AND seconds NOT NULL LIMIT 1"))
+    """Whether a person has answered, at the screen or in a file. Simulated answers take no time."""
+    sql = "SELECT 1 FROM judgments WHERE unit NOT NULL AND NOT edit AND (seconds NOT NULL OR stage = ?) LIMIT 1"
+    return bool(study.value(sql, KEPT))
 
 
 def has_suggested(study: Study) -> bool:

@@ -1,5 +1,6 @@
 """People's names: in any letter case, after a renaming, and across copies that may be pseudonymised."""
 
+import getpass
 import hmac
 import re
 import sqlite3
@@ -31,6 +32,14 @@ def annotator_name(name: str) -> str:
     if not name or len(name) > limits.NAME_CHARACTERS or name == CROWD or not name.isprintable():
         raise CpTuiError(f"An annotator's name needs 1 to {limits.NAME_CHARACTERS} printable characters.")
     return name
+
+
+def given_or_own(name: str | None) -> str:
+    """None means the account's name."""
+    try:
+        return annotator_name(getpass.getuser() if name is None else name)
+    except (KeyError, OSError) as error:
+        raise CpTuiError("Your account has no name. Give one with --annotator.") from error
 
 
 def pseudonym(secret: str, name: str) -> str:
