@@ -47,6 +47,7 @@ def past_the_bound(path, truth, runs, seed):
     pool = np.array(freeze.suggestions.units[: freeze.pool])
     wrong = np.array([freeze.is_an_error(place, settled[unit].answer) for place, unit in enumerate(pool)])
     firsts = np.array([state.first_like(unit) for unit in pool])
+    print(f"seed {seed}: {wrong.sum()} frozen labels are wrong, and the bound allows {freeze.most_wrong}")
     for number in range(runs):
         sample = draw_sample(seed * runs + number, len(truth), pool, len(freeze.sample))
         cut = standing(replace(freeze, sample=sample.tolist()), settled).cut

@@ -45,6 +45,16 @@ def test_kept_rows_are_never_asked_and_the_certificate_counts_them(cli, table, w
     assert f"it chose {chosen} rows" in text
 
 
+def test_kept_labels_save_work_and_the_bound_holds(cli, label, opened, tmp_path):
+    asked = []
+    for flags in ([], ["--keep-labels"]):
+        label("--error", "2%", *flags, "--study", path := tmp_path / f"{len(asked)}.db", content=partly_tagged(100, 30))
+        asked.append(len(work(sit(opened(path), "a"))))
+    cli("export", "--labelled", out := tmp_path / "out.conllu", "--study", path)
+    truth = map(treebank.tag_of, treebank.column(out, "FORM"))
+    assert asked[1] < asked[0] and sum(map(str.__ne__, treebank.column(out), truth)) <= 20
+
+
 def test_more_labels_in_the_same_file_are_added_and_none_twice(cli, table, opened):
     table("--keep-labels", rows=PARTLY)
     table("--keep-labels", rows=[*ROWS[:40], *PARTLY[40:]])
@@ -124,6 +134,12 @@ def test_a_sheet_may_be_reordered_partial_and_edited(cli, table, write, opened):
         assert reason in said
     cli("import", file, "--annotator", "BO")
     assert len(list(opinions.history(opened()))) == KEPT + 2
+
+
+def test_a_spreadsheets_own_changes_do_not_hide_a_row(cli, table, write, opened):
+    table(rows=[('it\'s "wet"', ""), ("-5 degrees", ""), *ROWS])
+    cli("import", sheet(write, [("'-5 degrees", "weather"), ("it’s “wet”", "cooking")]), "--annotator", "bo")
+    assert answers(opened()) == {0: ("cooking", "bo"), 1: ("weather", "bo")}
 
 
 def test_a_correction_counts_and_the_older_sheet_does_not_undo_it(cli, table, write, opened):

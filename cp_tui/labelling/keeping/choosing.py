@@ -132,19 +132,16 @@ def _why_under_other_labels(state: LabellingState, brought: Brought) -> str:
 
 
 def choose(study: Study, brought: Brought) -> Choice:
-    state, choice, by_unit = LabellingState(study), Choice(), defaultdict(list)
-    for given in _given_in(study, state, brought, choice):
-        by_unit[given.unit].append(given)
-    sampled, of_the_excluded = state.sampled, opinions.of_the_excluded(study)
-    for unit, all_given in by_unit.items():
-        first, history = all_given[0], state.histories.get(unit, [])
+    state, choice, by_unit = LabellingState(study), Choice(), defaultdict[int, list[Given]](list)
+    for each in _given_in(study, state, brought, choice):
         # With two opinions, dropping the rows on which people differ would flatter their agreement.
-        given = []
-        for each in all_given:
-            if state.labelling.overlap == 1 or each.giver == first.giver:
-                given.append(each)
-            else:
-                choice.left[NOT_FIRST].append(each.line)
+        if state.labelling.overlap > 1 and by_unit[each.unit] and by_unit[each.unit][0].giver != each.giver:
+            choice.left[NOT_FIRST].append(each.line)
+        else:
+            by_unit[each.unit].append(each)
+    sampled, of_the_excluded = state.sampled, opinions.of_the_excluded(study)
+    for unit, given in by_unit.items():
+        first, history = given[0], state.histories.get(unit, [])
         if any(each.answer != first.answer for each in given):
             why_not = CONFLICTING
         elif _is_known(first, history):

@@ -1,7 +1,7 @@
 """Finding a corpus's own copy of each document of another file, which may have any of them in any order."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -13,6 +13,12 @@ from cp_tui.tables.formulas import unguarded
 
 UNKNOWN_TEXT = "the study has no such text. It may have been edited, or be new"
 AMBIGUOUS = "several rows have that text, and the file lacks the columns of --show that tell them apart"
+_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
+
+
+def _as_typed(text: str) -> str:
+    """A spreadsheet may curl quotation marks, or keep the apostrophe with which an export guarded a text."""
+    return unguarded(text.translate(_STRAIGHT_QUOTES))
 
 
 class Own(NamedTuple):
@@ -30,14 +36,13 @@ class Finder:
             if unit not in repeats:
                 self._own.append(Own(unit, document))
             unit += len(document)
-        self._indexes: dict[tuple[str, ...], Mapping[tuple, Sequence[Own]]] = {}
+        self._indexes: dict[tuple[str, ...], dict[tuple, list[Own]]] = {}
         self._uses = Counter[int]()
 
     def _key(self, document: Document, columns: Sequence[str]) -> tuple:
-        """A spreadsheet may keep the apostrophe with which an export guarded a text."""
         loose = self._labelling.kind.loose_key(document)
         beside = self._labelling.format.shown(document, columns).beside if columns else ()
-        return loose or tuple(map(unguarded, document.parts)), *(unguarded(cell) for _, cell in beside)
+        return loose or tuple(map(_as_typed, document.parts)), *(_as_typed(cell) for _, cell in beside)
 
     def _like(self, document: Document) -> Sequence[Own]:
         labelling = self._labelling

@@ -52,7 +52,7 @@ def task_from(file: Path, name: str, unbound: Task, column: str, how: ReadOption
         _require_one_name(label, name, how.several or bool(column))
     each_with_its_count = ", ".join(f"{label} ({counts[label]:,})" for label in names)
     say(f"The {noun}s are those in {name}: {each_with_its_count}.")
-    say("Nobody can give any other. If one is missing or misspelt, give the list with --labels FILE in a new study.")
+    say("If one is missing or misspelt, stop now and give the list with --labels FILE, or use `cp-tui labels` later.")
     return task_with(tuple(Label(label, label) for label in names), (), unbound, column)
 
 
