@@ -31,7 +31,7 @@ _FALSE = ("false", "no", "0", "0.0", "falsch", "faux", "falso", "onwaar")
 _MISSING = ("", "na", "nan", "null")
 
 
-class Source(NamedTuple):
+class LabelSource(NamedTuple):
     giver: str  # if the file names them
     is_exported: bool  # An export says that a person gave it, but not who.
     why_not: str  # it can count as a person's answer, whatever the study holds
@@ -42,7 +42,7 @@ class Brought:
     name: str  # of the file
     format: DocumentFormat
     documents: Sequence[Document]
-    sources: Sequence[Source]  # for each unit
+    sources: Sequence[LabelSource]  # for each unit
     column: str  # that holds a table's labels
     annotator: str | None  # who gave the labels for which the file names nobody
     chosen_from: Sequence[str]  # the names on the list that people chose from, if the user gave it
@@ -59,7 +59,7 @@ def read(
     return Brought(name or file.name, stored_as, documents, sources, column, annotator, chosen_from)
 
 
-def _source(beside: BesideALabel, column: str, how: ReadOptions) -> Source:
+def _source(beside: BesideALabel, column: str, how: ReadOptions) -> LabelSource:
     cells = {_as_exported(name): as_text(cell).strip() for name, cell in beside.cells.items()}
     giver = tidy_name(cells.get(_as_exported(how.columns.get("annotator", "annotator")), ""))
     marks = _marks_for(column, cells)
@@ -74,7 +74,7 @@ def _source(beside: BesideALabel, column: str, how: ReadOptions) -> Source:
         why_not = UNSETTLED
     else:
         why_not = BLANK if beside.is_blank and by != "person" else ""
-    return Source("" if giver.casefold() in _MISSING else giver, by == "person", why_not)
+    return LabelSource("" if giver.casefold() in _MISSING else giver, by == "person", why_not)
 
 
 @functools.cache

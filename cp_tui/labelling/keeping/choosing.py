@@ -9,8 +9,8 @@ from typing import NamedTuple
 from cp_tui.annotation.answers import Answer
 from cp_tui.annotation.opinions import KEPT, SIMULATED, Opinion
 from cp_tui.errors import CpTuiError
-from cp_tui.labelling.keeping.brought import Brought, Source
-from cp_tui.labelling.keeping.matching import UNKNOWN_TEXT, Finder, Own
+from cp_tui.labelling.keeping.brought import Brought, LabelSource
+from cp_tui.labelling.keeping.matching import UNKNOWN_TEXT, DocumentFinder, Own
 from cp_tui.labelling.keeping.own_list import with_any_labels
 from cp_tui.study.labelling import opinions
 from cp_tui.study.labelling.progress import LabellingState
@@ -51,7 +51,7 @@ class Choice:
 
 def _given_in(study: Study, state: LabellingState, brought: Brought, choice: Choice) -> Iterator[Given]:
     """The file's labels that are a person's answers to this study's question. The others are noted in `choice`."""
-    labelling, finder, sources = state.labelling, Finder(study, state.labelling), iter(brought.sources)
+    labelling, finder, sources = state.labelling, DocumentFinder(study, state.labelling), iter(brought.sources)
     kind, labels = labelling.kind, with_any_labels(labelling.task).labels
     givers, for_all = _Givers(study, brought), _why_under_other_labels(state, brought)
     for document in brought.documents:
@@ -89,7 +89,7 @@ class _Givers:
             if here[name] not in excluded and not directory.is_erased(name)
         }
 
-    def of(self, source: Source) -> str | None:
+    def of(self, source: LabelSource) -> str | None:
         """Their name in the study, unless their part in it has ended."""
         return self._names.get(source.giver)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from cp_tui.errors import CpTuiError
 from cp_tui.formats import format_for
 from cp_tui.labelling.keeping import brought, keeping
-from cp_tui.labelling.keeping.matching import Finder
+from cp_tui.labelling.keeping.matching import DocumentFinder
 from cp_tui.notices import Listener, listening
 from cp_tui.requests import AddingRequest
 from cp_tui.study.labelling.corpus import Labelling
@@ -21,7 +21,7 @@ def options_for(study: Study, labelling: Labelling, file: Path, how: ReadOptions
     stored_as = format_for(file, labelling.task)
     with listening(Listener()):
         documents = list(stored_as.read(file, labelling.task, how, False))
-    if not any(map(Finder(study, labelling).has, documents)):
+    if not any(map(DocumentFinder(study, labelling).has, documents)):
         raise CpTuiError(f"{file} has none of the texts of {labelling.file}.", "`cp-tui label` adds new ones.")
     names = {name for each in documents for name in stored_as.columns(each)}
     if "answer" in names and LABEL not in {*names, *columns}:  # A round's file of answers has this name for it.

@@ -26,7 +26,7 @@ class Own(NamedTuple):
     document: Document
 
 
-class Finder:
+class DocumentFinder:
     """A document is known by what a person sees of it. A changed text is another question, so nothing is guessed."""
 
     def __init__(self, study: Study, labelling: Labelling) -> None:
