@@ -122,3 +122,26 @@ UPDATE models SET learned_from = (
     SELECT json_group_array(uid) FROM items
     WHERE items.task = models.task AND role = 'training' AND uid IN (SELECT item FROM judgments)
 ) WHERE name = 'adapter';
+
+-- A corpus can grow. Its earlier units keep their numbers, and each freeze is about the units that it had then.
+ALTER TABLE labelling ADD COLUMN grown_at TEXT NOT NULL DEFAULT '';
+ALTER TABLE freezes ADD COLUMN units INTEGER NOT NULL DEFAULT 0 CHECK (typeof(units) = 'integer');
+UPDATE freezes SET units = ifnull((SELECT units FROM labelling), 0);
+
+CREATE TABLE arrivals (
+    uid TEXT PRIMARY KEY NOT NULL,
+    created_at TEXT NOT NULL,
+    former_uid TEXT NOT NULL,
+    former_units INTEGER NOT NULL CHECK (typeof(former_units) = 'integer'),
+    file_order TEXT NOT NULL CHECK (json_type(file_order) = 'array'),
+    certificate TEXT CHECK (certificate IS NULL OR json_type(certificate) = 'object'),
+    closed TEXT NOT NULL CHECK (json_type(closed) = 'array')
+);
+
+CREATE TABLE carryovers (
+    uid TEXT PRIMARY KEY NOT NULL,
+    study TEXT NOT NULL,
+    answers INTEGER NOT NULL CHECK (typeof(answers) = 'integer'),
+    certificate TEXT CHECK (certificate IS NULL OR json_type(certificate) = 'object'),
+    attempts TEXT NOT NULL CHECK (json_type(attempts) = 'array')
+);

@@ -65,7 +65,7 @@ def label(
     seed: int | None = None,
     annotate: bool = False,
 ) -> dict[str, Any]:
-    """Start a labelling, or carry on with it, as `cp-tui label` does. Returns what `status` then would.
+    """Start a labelling, carry on or add new rows, as `cp-tui label` does. Returns what `status` then would.
 
     `table` is a path, a list of texts or of dictionaries, or a data frame. `labels` is a list of names, a dictionary
     of names and descriptions, or a path. The other keywords are the command's flags.

@@ -9,6 +9,7 @@ from cp_tui.errors import CpTuiError
 from cp_tui.exports import exporting, settled_items
 from cp_tui.formats.base import DocumentFormat, LabelledCorpus
 from cp_tui.formats.table import FORMAT as TABLE
+from cp_tui.labelling.later_rows.file_order import in_file_order
 from cp_tui.labelling.outcome import labelled_corpus
 from cp_tui.labelling.results import LabellingStatus
 from cp_tui.labelling.status.progress import labelling_status
@@ -47,7 +48,8 @@ def export(request: ExportRequest) -> Exported:
         only = rounds.numbered(study, request.number) if request.number else None
         labelling, task = corpus.find(study), request.task_in(study)
         if labelling and not only and (not request.task or (task == labelling.task and task not in items.tasks(study))):
-            return Exported(_save(request, labelling.format, labelled_corpus(study)), labelling_status(study))
+            labelled = in_file_order(study, labelled_corpus(study))
+            return Exported(_save(request, labelling.format, labelled), labelling_status(study))
         task = label_lists.bound(study, task_named(only.task)) if only else task
         if task not in items.tasks(study):
             raise CpTuiError(

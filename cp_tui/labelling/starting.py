@@ -16,6 +16,7 @@ from cp_tui.errors import CpTuiError
 from cp_tui.formats import format_for
 from cp_tui.formats.base import Document, DocumentFormat
 from cp_tui.labelling import terms
+from cp_tui.labelling.later_rows import carrying_over, matching
 from cp_tui.labelling.models.encoder_names import encoder_named
 from cp_tui.labelling.planning import opening
 from cp_tui.labelling.reading.job import Ready, ToRead, row_model_name
@@ -28,7 +29,7 @@ from cp_tui.predictors.encoders import fetching
 from cp_tui.requests import AddingRequest, back_up_first
 from cp_tui.seeding import digest
 from cp_tui.study.answering import label_lists
-from cp_tui.study.labelling import corpus, waiting
+from cp_tui.study.labelling import corpus, earlier_work, waiting
 from cp_tui.study.labelling.corpus import Block, Labelling
 from cp_tui.study.storage.file import Study
 from cp_tui.tables.understanding import CONFIDENCE
@@ -49,6 +50,10 @@ class LabelRequest(AddingRequest):
     several: bool = False
     at_once: bool = False  # A table is left for its model to read while people answer.
 
+    @property
+    def corpus_name(self) -> str:
+        return (self.name or self.file.name).encode(errors="replace").decode()
+
     def default_task(self, study: Study | None) -> Task:
         present = study and corpus.find(study)
         return present.task if present else UPOS
@@ -64,21 +69,32 @@ def label(request: LabelRequest) -> LabellingStatus:
     terms.require_blind(request.terms.overlap, request.terms.suggest)
     request = replace(request, several=request.several or _its_model_gives_several(request))
     with request.open_to_add() as study:
+        request = _as_the_study_began(request, corpus.find(study))
         task = request.task_in(study)
         stored_as = format_for(request.file, task)
         _require_a_sound_job(request, task)
         how = replace(request.how, several=request.several)
         read = _in_blocks(request.file, stored_as, stored_as.read(request.file, task, how, request.audit))
-        several = ["several"] if request.several else []
-        uid = digest(read.content, task.name, request.audit, *several)
+        uid = _uid(read, task, request)
         present = corpus.find(study)
         if present:
-            if present.uid != uid:
-                raise _has_another_corpus(present)
-            _carry_on(study, present, request)
+            if present.uid == uid or not _add_new_rows(study, present, request, task, stored_as, read):
+                _carry_on(study, present, request)
         else:
             _start(study, request, task, stored_as, read, uid)
         return labelling_status(study)
+
+
+def _uid(read: _Read, task: Task, request: LabelRequest) -> str:
+    several = ["several"] if request.several else []
+    return digest(read.content, task.name, request.audit, *several)
+
+
+def _as_the_study_began(request: LabelRequest, present: Labelling | None) -> LabelRequest:
+    """--check and --several need not be given again."""
+    if not present:
+        return request
+    return replace(request, audit=request.audit or present.audit, several=request.several or present.several)
 
 
 def _its_model_gives_several(request: LabelRequest) -> bool:
@@ -126,7 +142,7 @@ def _start(study: Study, request: LabelRequest, task: Task, stored_as: DocumentF
         uid=uid,
         task=task,
         format=stored_as,
-        file=(request.name or request.file.name).encode(errors="replace").decode(),
+        file=request.corpus_name,
         units=read.blocks[-1].units.stop,
         audit=request.audit,
         error=DEFAULT_ERROR,
@@ -153,6 +169,8 @@ def _start(study: Study, request: LabelRequest, task: Task, stored_as: DocumentF
         from cp_tui.labelling.reading import first_reading
 
         ready = first_reading.read_all(job, repeats, request.terms.pilot)
+    carried = carrying_over.found_for(study, labelling, _documents(read, stored_as), request.models or ())
+    plans_later = carried and not request.terms.pilot and not ready.labelling.is_unread
     back_up_first(study)
     with study.writing():
         if corpus.find(study):
@@ -160,7 +178,16 @@ def _start(study: Study, request: LabelRequest, task: Task, stored_as: DocumentF
         label_lists.store(study, task, ready.encoder)
         corpus.add(study, ready.labelling, ready.blocks)
         corpus.set_repeats(study, repeats)
-        waiting.add_step(study, ready.first_step, corpus.require(study), after=0)
+        if carried:
+            carrying_over.store(study, carried)
+        if not plans_later:
+            waiting.add_step(study, ready.first_step, corpus.require(study), after=0)
+    if carried:
+        carrying_over.tell(carried, labelling)
+    if plans_later:  # The first step was planned without those answers.
+        from cp_tui.labelling.planning.planner import Planner
+
+        Planner(study).plan_again()
 
 
 def _unread(job: ToRead, repeats: Mapping[int, int], pilot: int) -> Ready:
@@ -192,12 +219,52 @@ def _has_another_corpus(present: Labelling) -> CpTuiError:
     return CpTuiError(f"This study labels {how}, and a study has one corpus.", _ELSEWHERE)
 
 
-def _carry_on(study: Study, present: Labelling, request: LabelRequest) -> None:
+def _add_new_rows(
+    study: Study, present: Labelling, request: LabelRequest, task: Task, stored_as: DocumentFormat, read: _Read
+) -> bool:
+    """Returns False if they have been added already."""
+    job = (task.name, stored_as.name, request.audit, request.several)
+    if job != (present.task.name, present.format.name, present.audit, present.several):
+        raise _has_another_corpus(present)
+    own, theirs = list(corpus.documents(study, present)), list(_documents(read, stored_as))
+    found = matching.arranged(present, own, theirs, request.corpus_name)
+    if not found:
+        raise _has_another_corpus(present)
+    if found.file_order:
+        read = _in_blocks(request.file, stored_as, found.documents)
+    uid = _uid(read, task, request)
+    if uid == present.uid and found.file_order == earlier_work.file_order(study):
+        return False
+    if len(own) == len(theirs):
+        raise CpTuiError(
+            f"{request.corpus_name} has no new {present.format.document}s, and differs from the study's file in its "
+            "order or in what stands beside the texts.",
+            f"A study has one corpus, so give {present.file} as it was, or this file once it has grown.",
+        )
+    from cp_tui.labelling.later_rows import growing
+
+    _settle_the_models(study, present, replace(request, at_once=False))
+    present = replace(present, taggers=corpus.require(study).taggers)
+    grown = replace(
+        present, uid=uid, file=request.corpus_name, units=read.blocks[-1].units.stop, textless=read.textless
+    )
+    terms.require_columns(request.terms.applied_to(grown), found.documents)
+    growing.grow(study, present, grown, read.blocks, found.file_order, request.models or ())
+    terms.change(study, replace(request.terms, again=False))
+    return True
+
+
+def _settle_the_models(study: Study, present: Labelling, request: LabelRequest) -> None:
+    """Only a corpus that is still unread can take another model."""
     if present.is_unread and (not request.at_once or set(request.models or ()) - set(present.taggers)):
         from cp_tui.labelling.reading import first_reading
 
         first_reading.read_the_rest(study, row_model_name(request.models, present.task, ()) if request.models else None)
     elif {Path(name).name for name in request.models or ()} - {Path(name).name for name in present.taggers}:
         raise CpTuiError(f"This study's corpus was read by {', '.join(present.taggers)}.", _ELSEWHERE)
+
+
+def _carry_on(study: Study, present: Labelling, request: LabelRequest) -> None:
+    _settle_the_models(study, present, request)
     if not terms.change(study, request.terms):
         say("The study has this corpus already, and carries on with it.")

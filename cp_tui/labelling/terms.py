@@ -16,7 +16,7 @@ from cp_tui.study.storage.file import Study
 from cp_tui.tables.understanding import listed
 from cp_tui.text.display import counted
 
-_MOST_ATTEMPTS = 10
+MOST_ATTEMPTS = 10
 _AGAIN = "Add --again for a new attempt, which keeps every answer and lowers the confidence."
 
 
@@ -155,8 +155,8 @@ def _wanted(study: Study, terms: Terms) -> Labelling:
     require_blind(wanted.overlap, wanted.suggest)
     if not steps.freeze_uid(study):
         return wanted
-    if terms.again and len(steps.attempts(study)) >= _MOST_ATTEMPTS:
-        raise CpTuiError(f"After {_MOST_ATTEMPTS} attempts, another would be likelier to fail than to hold.")
+    if terms.again and len(steps.attempts(study)) >= MOST_ATTEMPTS:
+        raise CpTuiError(f"After {MOST_ATTEMPTS} attempts, another would be likelier to fail than to hold.")
     if terms.again:
         return replace(wanted, attempt=steps.next_attempt(study))
     drawn = f"The sample for {present.goal_in_words} has been drawn"

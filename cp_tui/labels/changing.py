@@ -106,6 +106,8 @@ def _change(study: Study, task: Task, changes: Sequence[Change], confirm: Callab
             raise CpTuiError(
                 "The labels changed or the sample was drawn meanwhile. Nothing was changed.", "Run this again."
             )
+        if labelling and corpus.require(study).uid != labelling.uid:
+            raise CpTuiError("Rows were added meanwhile. Nothing was changed.", "Run this again.")
         waiting.bring_up_to_date(study)
         label_lists.append(study, changes, evidence)
         if ends_the_attempt:

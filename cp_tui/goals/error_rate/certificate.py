@@ -57,7 +57,9 @@ def method(state: LabellingState) -> list[str]:
     else:
         if freeze.from_people:
             whose = f"{whose}, or the earlier answer where there was one,"
-        if before:
+        if before and (state.arrivals or state.carryovers):
+            sentences.append(f"Before the freeze, people had been asked about {counted(before, labelling.noun)}.")
+        elif before:
             sentences.append(f"While it learned, it chose {counted(before, labelling.noun)} for people to judge.")
         done = "judged or skipped"
     pool = f"{'the other' if before else 'all'} {counted(freeze.pool, labelling.noun)}"

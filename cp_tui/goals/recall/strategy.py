@@ -46,7 +46,8 @@ class SearchStrategy(Strategy):
     def _has_run_dry(self) -> bool:
         least, share = _STRETCH
         stretch, settled = max(least, round(share * self._labelling.units)), self._answered.settled
-        batches = (each for each in self._answered.batches if each.kind == DOUBTFUL)
+        since = self._labelling.grown_at  # A dry stretch says nothing of rows that came later.
+        batches = (each for each in self._answered.batches if each.kind == DOUBTFUL and each.created_at >= since)
         last = [unit for each in batches for unit in each.suggestions.units if unit in settled][-stretch:]
         few = _FINDS_FOR_EACH_MISS * self._labelling.most_wrong
         return len(last) == stretch and self._labelling.most_wrong > 0 and len(set(last) & set(self._finds)) <= few

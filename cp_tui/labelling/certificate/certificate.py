@@ -2,8 +2,10 @@
 
 from bisect import bisect
 
-from cp_tui.labelling.certificate import people_in_words, small_labels
+from cp_tui.annotation.opinions import SIMULATED
+from cp_tui.labelling.certificate import earlier_in_words, people_in_words, small_labels
 from cp_tui.labelling.results import Certificate
+from cp_tui.study.labelling.earlier_work import EarlierCertificate
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.standing import FINISHED
 from cp_tui.study.labelling.steps import FAILURE_CHANCE, NO_SAMPLE, Attempt, Freeze, confidence_after
@@ -28,6 +30,7 @@ def certificate(state: LabellingState) -> Certificate | None:
         *_repeats(state),
         *_label_changes(state, freeze),
         *_method(state, freeze),
+        *earlier_in_words.sentences(state),
         *_attempts(state, freeze, confidence),
         *(f"An earlier sample is not counted, since {reason}." for reason in state.withdrawals),
         *people_in_words.in_view(state),
@@ -53,6 +56,22 @@ def certificate(state: LabellingState) -> Certificate | None:
         attempts=len(state.attempts),
         goal_met=claim.is_met,
         recall=claim.recall,
+    )
+
+
+def as_an_earlier_one(state: LabellingState) -> EarlierCertificate | None:
+    """What a later certificate will say of this labelling, if it has reached its goal."""
+    found, labelling = certificate(state), state.labelling
+    if not found or not found.goal_met:
+        return None
+    return EarlierCertificate(
+        file=labelling.file,
+        units=labelling.units,
+        goal=labelling.goal_in_words,
+        confidence=found.confidence,
+        seed=str(found.seed) if found.sample else "",
+        simulated=any(it.annotator in SIMULATED for given in state.given.values() for it in given),
+        text=found.text,
     )
 
 
@@ -115,12 +134,19 @@ def _seed(freeze: Freeze) -> list[str]:
 def _attempts(state: LabellingState, freeze: Freeze, confidence: float) -> list[str]:
     def described(attempt: Attempt) -> str:
         terms = f"{attempt.goal.in_brief} with {'one opinion' if attempt.overlap == 1 else 'two opinions'}"
+        if attempt.study:
+            terms += f", in {attempt.study}"
+        elif attempt.units != state.labelling.units:
+            terms += f", when the file had {counted(attempt.units, state.labelling.noun)}"
         return f"a sample of {attempt.sample:,} for {terms} ({'this one' if attempt.is_present else 'not used'})"
 
+    was_certified = any(each.certificate for each in state.arrivals)
+    when = "since the last certificate" if was_certified else "in this study"
     if all(attempt.is_present for attempt in state.attempts):
-        return [] if freeze.allowed == NO_SAMPLE else ["This was the only attempt in this study."]
+        return [] if freeze.allowed == NO_SAMPLE else [f"This was the only attempt {when}."]
     listed = (
-        f"In all, {counted(len(state.attempts), 'attempt')} drew a sample: {'; '.join(map(described, state.attempts))}."
+        f"{when.capitalize() if was_certified else 'In all'}, {counted(len(state.attempts), 'attempt')} drew a sample: "
+        f"{'; '.join(map(described, state.attempts))}."
     )
     joint = f"Each could fail with probability {FAILURE_CHANCE:.0%}, so their joint confidence is {confidence:.0%}."
     return [listed, joint] if confidence < 1 else [listed]

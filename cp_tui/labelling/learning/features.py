@@ -110,10 +110,10 @@ class Features(NamedTuple):
 
 def given_labels(labelling: Labelling, blocks: Iterable[Block]) -> np.ndarray:
     """The number of the label that the file gives each unit. Only an audit reads those."""
-    kind, rows = labelling.kind, list[list[int]]()
+    kind, rows, present = labelling.kind, list[list[int]](), labelling.task.labels.all_present
     for document in (each for block in blocks for each in block.documents(labelling.format)):
         in_file = kind.labels_in_file(document) if labelling.audit else [()] * len(document)
-        rows += [[labelling.label_ids.index(label) for label in labels] for labels in in_file]
+        rows += [[labelling.label_ids.index(label) for label in present(labels)] for labels in in_file]
     if kind.mode.picks_one:
         return np.array([row[0] if row else NO_LABEL for row in rows])
     width = max(1, *map(len, rows))

@@ -105,7 +105,8 @@ def tune_if_due(study: Study, meanwhile: Callable[[], None] = lambda: None) -> N
     logits = job.scores(uid, lessons, meanwhile)
     scores = blending.packed(logits if job.is_independent else logits - logits.max(axis=1, keepdims=True))
     with study.writing():
-        tunings.add(study, Tuning(uid, len(job.answers.units), lessons.units.tolist(), labelling.label_ids), scores)
+        if corpus.require(study).uid == labelling.uid:  # Rows that came meanwhile have no scores.
+            tunings.add(study, Tuning(uid, len(job.answers.units), lessons.units.tolist(), labelling.label_ids), scores)
 
 
 def best_encoder(study: Study) -> str:

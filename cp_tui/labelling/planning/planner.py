@@ -83,7 +83,7 @@ class Planner:
         if state.progress.wants_a_step:
             step = self._strategy(state).next_step()
             if isinstance(step, Freeze) and a_better_model_came():
-                self.take_a_step_if_due()
+                Planner(self._study).take_a_step_if_due()  # The corpus may have grown during the wait.
             else:
                 self._add(state, step)
 

@@ -43,7 +43,7 @@ class Strategy:
         self._tuning = learning.blend.tuned.record.uid if learning.blend else ""
         self._pace = settings.for_the_learner(labelling)
         last_added = max(labelling.task.labels.added_at.values(), default="")
-        self._seen = SeenErrors(batches, learning.answered, since=last_added)
+        self._seen = SeenErrors(batches, learning.answered, since=max(last_added, labelling.grown_at))
         self._unexpected = self._seen.unexpected_share(float(labelling.error), self._pace.forgiven)
         self._risk = (learning.risk * self._seen.correction).clip(max=1)
 

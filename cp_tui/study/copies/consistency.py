@@ -2,7 +2,7 @@
 
 import zlib
 
-from cp_tui.study.labelling import corpus, opinions, steps
+from cp_tui.study.labelling import corpus, earlier_work, opinions, steps
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
@@ -32,6 +32,8 @@ def check(study: Study) -> None:
         _require(zlib.decompress(features) or labelling.is_unread, "a block has no features")
         start = block.units.stop
     _require(start == labelling.units, "a block is missing")
+    order = earlier_work.file_order(study)
+    _require(not order or sorted(order) == [*range(len(corpus.document_starts(study)) - 1)], "its order is not whole")
     state = LabellingState(study)
     numberings = [each.suggestions.label_ids for each in (*state.batches, state.freeze) if each]
     _require(all(set(ids) <= known for ids in numberings), "its labels differ")

@@ -7,7 +7,7 @@ from fractions import Fraction
 from cp_tui.errors import CpTuiError
 from cp_tui.study.copies import portable
 from cp_tui.study.copies.portable import StoredRow
-from cp_tui.study.labelling import corpus, opinions, steps, waiting
+from cp_tui.study.labelling import corpus, earlier_work, opinions, steps, waiting
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.goal import goal_for
 from cp_tui.study.storage.file import Study
@@ -15,11 +15,21 @@ from cp_tui.study.storage.file import Study
 _ELSEWHERE = "Import it into a new study with --study."
 
 
+def is_from_before_a_growth(study: Study, other: Study) -> bool:
+    theirs = corpus.find(other)
+    return bool(theirs and earlier_work.grew_from(study, theirs))
+
+
 def require_compatible(study: Study, other: Study) -> None:
     own, theirs = corpus.find(study), corpus.find(other)
     if not own or not theirs:
         return
-    if own.uid != theirs.uid:
+    if earlier_work.grew_from(other, own):
+        raise CpTuiError(
+            f"The copy has {theirs.units - own.units:,} more {own.noun}s than this study, which were added later.",
+            "Add the same ones here with `cp-tui label FILE`, in the same steps, and then import it again.",
+        )
+    if own.uid != theirs.uid and not earlier_work.grew_from(study, theirs):
         raise CpTuiError(
             f"This study labels {own.file}, and the copy labels another text, or in another way.",
             "A study has one corpus, so import the copy into a new one with --study.",
@@ -83,7 +93,7 @@ def _has_the_same_goal(freeze: StoredRow, own: Labelling) -> bool:
 
 
 def _asks_the_same(theirs: Labelling, own: Labelling) -> bool:
-    """The same models and labels, in the same attempt."""
+    """The same corpus, models and labels, in the same attempt."""
     knows_their_labels = theirs.task.labels.added_at.keys() <= own.task.labels.added_at.keys()
     has_the_same_labels = knows_their_labels and set(own.label_ids) == set(theirs.label_ids)
-    return has_the_same_labels and (own.taggers, own.attempt) == (theirs.taggers, theirs.attempt)
+    return has_the_same_labels and (own.uid, own.taggers, own.attempt) == (theirs.uid, theirs.taggers, theirs.attempt)

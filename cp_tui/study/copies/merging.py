@@ -37,7 +37,9 @@ def merge(study: Study, other: Study) -> Merged:
         label_notes = joining_labels.notes_or_refusal(study, other)
         new = {table: _keys(other, table, renamed, without=set(_keys(study, table, {}).values())) for table in TABLES}
     if own_corpus:
-        new["labelling"] = new["blocks"] = new["repeats"] = {}
+        new["labelling"] = new["blocks"] = new["repeats"] = new["arrivals"] = {}
+    if own_corpus and joining_corpora.is_from_before_a_growth(study, other):
+        new["tunings"] = {}  # They have no scores for the new rows.
     if study.settings.labels:
         new["label_changes"] = {}
     new["aliases"], people = {}, names.everyone(study) - {former for former, _ in one_person}

@@ -31,6 +31,8 @@ TABLES = (
     "labelling",
     "blocks",
     "repeats",
+    "arrivals",
+    "carryovers",
     "tunings",
     "batches",
     "freezes",
@@ -44,6 +46,7 @@ _JSON_COLUMNS = {
     *("query", "candidates", "suppliers", "attention", "context", "spellings"),
     *("ticked", "rejected", "typed", "unaided", "shown", "answer", "trial", "columns"),
     *("taggers", "lengths", "sample", "label_ids", "work_range", "show", "from_people"),
+    *("file_order", "certificate", "closed", "attempts"),
 }
 StoredRow = dict[str, Any]
 

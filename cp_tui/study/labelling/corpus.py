@@ -45,6 +45,7 @@ class Labelling:
     recall: Fraction = Fraction(95, 100)
     tune: bool = False  # Its encoder is fine-tuned as answers come.
     random_value: str = ""  # Every sample follows from it. It is empty if the user chose a seed instead.
+    grown_at: str = ""  # when rows were last added
 
     @property
     def is_unread(self) -> bool:
@@ -103,6 +104,7 @@ def find(study: Study) -> Labelling | None:
     return Labelling(
         **{name: row[name] for name in ("uid", "file", "units", "overlap", "attempt", "textless", "find")},
         random_value=row["random_value"],
+        grown_at=row["grown_at"],
         task=task,
         format=format_named(row["format"]),
         audit=bool(row["audit"]),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from cp_tui.annotation.opinions import CHECKING, LEARNING, SAMPLING, SECOND_LOOK, Opinion, Settled
 from cp_tui.study.answering import notes
-from cp_tui.study.labelling import corpus, opinions, steps, tunings
+from cp_tui.study.labelling import corpus, earlier_work, opinions, steps, tunings
 from cp_tui.study.labelling.standing import FINISHED, Standing, needs, standing
 from cp_tui.study.labelling.steps import FOR_THE_PILOT, TO_CONFIRM, TO_LOOK_AGAIN, Work
 from cp_tui.study.labelling.suggestions import AnySuggestions
@@ -68,6 +68,7 @@ class LabellingState:
             self.repeats, self.notes = corpus.repeats(study), notes.on_units(study)
             self.attempts, self.step_count = steps.attempts(study), steps.count(study)
             self.withdrawals = steps.withdrawals(study)
+            self.arrivals, self.carryovers = earlier_work.arrivals(study), earlier_work.carryovers(study)
             self.left_out, self.has_erasures = opinions.left_out(study), bool(study.settings.erased)
             self._by_the_plan, self.tunings = steps.work_after(study), tunings.all_in(study)
         self.histories = opinions.standing(self.given, self.labelling.task.labels)

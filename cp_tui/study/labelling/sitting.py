@@ -27,6 +27,7 @@ from cp_tui.study.labelling.standing import FINISHED
 from cp_tui.study.labelling.steps import FOR_THE_PILOT
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks.label_sets import LabelSet
+from cp_tui.text.display import counted
 
 
 @dataclass(kw_only=True)
@@ -172,6 +173,8 @@ class CorpusSitting(AnnotatorSitting[CorpusDraft]):
         if now.suggest != told.suggest:
             shown = "now shown" if now.suggest else "no longer shown"
             sentences.append(f"The model's suggestions are {shown}, so read each {now.noun} and its keys afresh.")
+        if now.units > told.units:
+            sentences.append(f"The study has grown by {counted(now.units - told.units, now.noun)}. Your answers stand.")
         if now.overlap != told.overlap:
             sentences.append(f"The study now wants {'two opinions' if now.overlap > 1 else 'one opinion'}.")
         return sentences

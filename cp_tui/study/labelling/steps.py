@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from cp_tui.annotation.answers import Answer
-from cp_tui.study.labelling import opinions
+from cp_tui.study.labelling import earlier_work, opinions
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.goal import Goal, goal_for
 from cp_tui.study.labelling.suggestions import AnySuggestions, Suggestions
@@ -17,7 +17,7 @@ from cp_tui.study.storage.file import Study, new_uid
 
 FAILURE_CHANCE = 0.05
 NO_SAMPLE = -1  # as the number of errors allowed
-_TIMED = ("judgments", "label_changes")  # A second look is told from earlier answers and changes by its time.
+_TIMED = ("judgments", "label_changes", "arrivals")  # A batch is told from earlier answers and changes by its time.
 DOUBTFUL, RANDOM, FOR_THE_PILOT, TO_LOOK_AGAIN = "doubtful", "random", "pilot", "second look"
 OPENING = "opening"  # It is random too, but tests nothing.
 TO_CONFIRM = "finds"  # Where a label is sought with two opinions, every find is settled before the freeze.
@@ -93,7 +93,9 @@ class Attempt(NamedTuple):
     goal: Goal
     overlap: int
     sample: int
+    units: int  # that its corpus had
     is_present: bool
+    study: str = ""  # another's name, if the attempt came with its answers
 
 
 def batches(study: Study, labelling: Labelling, kind: str | None = None) -> list[Batch]:
@@ -123,13 +125,18 @@ def attempts(study: Study) -> list[Attempt]:
     """Those that lower the confidence. The same sample of the same frozen labels is one attempt, however often drawn.
 
     A rehearsal was about simulated answers, so it has no bearing on a claim about people's alone. A withdrawn sample
-    could never have been chosen for its luck.
+    could never have been chosen for its luck. Once a corpus is certified, a larger one is a new claim.
     """
-    sql = f"""SELECT error, find, recall, overlap, json_array_length(sample), max(uid IS (SELECT uid {_PRESENT}))
+    sql = f"""SELECT error, find, recall, overlap, json_array_length(sample), units, max(uid IS (SELECT uid {_PRESENT}))
               FROM freezes WHERE allowed != {NO_SAMPLE} AND withdrawn = '' AND (NOT rehearsal OR ?)
+              AND uid NOT IN {earlier_work.CLOSED}
               GROUP BY attempt, seed, error, overlap, find, recall, sample, suggestions ORDER BY attempt, min(rowid)"""
     rows = study.db.execute(sql, [opinions.has_simulated(study)])
-    return [Attempt(goal_for(Fraction(error), find, Fraction(recall)), *rest) for error, find, recall, *rest in rows]
+    carried = [(*it, False, each.study) for each in earlier_work.carryovers(study, True) for it in each.attempts]
+    return [
+        Attempt(goal_for(Fraction(error), find, Fraction(recall)), *rest)
+        for error, find, recall, *rest in (*carried, *rows)
+    ]
 
 
 def confidence_after(attempts: int) -> float:
@@ -177,6 +184,7 @@ def add(study: Study, step: Batch | Freeze) -> None:
     row |= {"uid": new_uid(), "expected_work": step.work.expected, "work_range": step.work[1:]}
     row |= {"suggestions": step.suggestions.packed(), "label_ids": step.suggestions.label_ids}
     if isinstance(step, Freeze):
+        row["units"] = len(step.suggestions.units)
         study.insert("freezes", [row | {"error": str(step.error), "recall": str(step.recall)}])
     else:
         study.insert("batches", [row | {"created_at": max(study.stamp(each, "created_at") for each in _TIMED)}])

@@ -14,7 +14,8 @@ from cp_tui.tui.screens.last import LastScreen
 from cp_tui.tui.text import paragraphs
 
 _WITHDRAWN = """# There is no certificate now
-Since this page opened, an answer or the study's terms have changed, and there is more work. Press enter to go on."""
+Since this page opened, the corpus, an answer or the study's terms have changed, and there is more work. Press enter \
+to go on."""
 
 
 class CertificateScreen(LastScreen):
