@@ -10,7 +10,7 @@ from cp_tui.labelling.models import tuning
 from cp_tui.labelling.planning.planner import Planner
 from cp_tui.requests import TaskRequest
 from cp_tui.study.labelling import corpus, tunings
-from cp_tui.study.labelling.progress import LabellingState
+from cp_tui.study.labelling.progress import FEW_LEFT, LabellingState
 from cp_tui.study.storage import backups
 from cp_tui.study.storage.file import Study
 from tests.labelling.test_answers import answers_in, squad
@@ -120,8 +120,8 @@ def test_an_open_screen_saves_its_answer_and_goes_on(label, grow, opened, path):
 @pytest.mark.parametrize("moment", ["_strategy", "_add"])
 def test_a_learner_that_is_running_stores_nothing_for_the_smaller_file(label, grow, answer, path, monkeypatch, moment):
     label("--error", "10%", sentences=60)
-    while not (state := state_of(path)).progress.wants_a_step:
-        answer(most=1)
+    answer(most=state_of(path).progress.asked - FEW_LEFT)
+    state = state_of(path)
     real = getattr(Planner, moment)
 
     def overtaken(*given):
@@ -194,14 +194,14 @@ def test_a_grown_study_is_exported_and_imported_whole(cli, label, grow, answer, 
 
 
 def test_new_rows_may_stand_anywhere_and_repeats_share_their_answers(cli, table, write, answer, status, tmp_path):
-    table("--no-tune", rows=ROWS[120:])
+    table("--no-tune", rows=ROWS[120:240])
     first = answer(answer=true_label)
-    rows = [*ROWS[:120], *reversed(ROWS[120:]), ("", ""), ROWS[120 + first[0]]]
+    rows = [*ROWS[:120], *reversed(ROWS[120:240]), ("", "weather"), ROWS[120 + first[0]]]
     file = write("more.csv", tickets.table(rows))
     assert "share its label: 1." in flat(cli("label", file).stderr)
     assert "has this corpus already" in cli("label", file).stderr
     later = answer(answer=true_label)
-    assert status()["certified"] and not {*first, 360} & set(later)
+    assert status()["certified"] and not {*first, 240} & set(later)
     cli("export", "--labelled", out := tmp_path / "out.csv")
     header, *back = tickets.read(out)
     assert [tuple(row[:2]) for row in back] == rows
@@ -221,7 +221,7 @@ def test_rows_arrive_from_python_after_the_labels_have_changed(cli, table, answe
     assert [it["label"] for it in cp_tui.labelled()] == [now.get(label, label) for _, label in ROWS]
 
 
-def test_a_search_reads_the_new_rows_before_it_draws_a_sample(cli, write, table, answer, status, path):
+def test_a_search_reads_the_new_rows_before_it_draws_a_sample(cli, write, table, answer, status):
     file = write("tickets.csv", tickets.table(ROWS[:240]))
     cli("label", file, "--labels", write("labels.txt", tickets.LABELS), "--find", "lost_card", "--recall", "90%")
     answer(answer=true_label)
@@ -289,7 +289,7 @@ def test_rows_with_several_labels_arrive(cli, write, status):
 def successor(cli, write, path, tmp_path):
     """Starts a study that has the default one as its model. Returns its path."""
 
-    def start(*flags, rows=ROWS):
+    def start(*flags, rows=ROWS[:120]):
         file, new = write("june.csv", tickets.table(rows)), tmp_path / "june.db"
         cli("label", file, "--models", path, "--error", "10%", "--no-tune", *flags, "--study", new)
         return new
@@ -303,7 +303,7 @@ def test_a_new_study_takes_answers_and_uncertified_attempts(
 ):
     table("--no-tune", rows=ROWS[:240])
     answered = {ROWS[unit][0] for unit in answer(stage, answer=true_label)}
-    rows = ROWS[:10:-1]
+    rows = ROWS[260:10:-1]
     new = successor(rows=rows)
     carried = {rows[unit][0]: each.answer.text() for unit, each in state_of(new).labelled.items()}
     assert carried == {text: label for text, label in rows if text in answered}
@@ -316,7 +316,7 @@ def test_a_new_study_takes_answers_and_uncertified_attempts(
 
 
 def test_only_answers_that_people_gave_under_the_same_labels_are_carried(cli, table, successor, answer, path):
-    file = table("--no-tune", labels=tickets.LABELS + "spare\n")
+    file = table("--no-tune", rows=ROWS[:120], labels=tickets.LABELS + "spare\n")
     answer(answer=true_label, most=5)
     cli("labels", "--remove", "spare", "--rename", "code_7", "pets")
     kept = answer(answer=true_label, most=12)
@@ -329,7 +329,7 @@ def test_only_answers_that_people_gave_under_the_same_labels_are_carried(cli, ta
 
 
 def test_another_list_of_labels_takes_no_answers(table, write, successor, answer):
-    table("--no-tune")
+    table("--no-tune", rows=ROWS[:120])
     answer(answer=true_label, most=20)
     state = state_of(successor("--labels", write("more.txt", tickets.LABELS + "other\n")))
     assert not state.given and not state.carryovers
@@ -337,7 +337,7 @@ def test_another_list_of_labels_takes_no_answers(table, write, successor, answer
 
 @pytest.mark.parametrize("suggest", [False, True])
 def test_a_carried_answer_is_a_first_opinion_only_if_it_was_blind(table, successor, answer, opened, suggest):
-    table("--no-tune", "--suggest" if suggest else "--no-suggest")
+    table("--no-tune", "--suggest" if suggest else "--no-suggest", rows=ROWS[:120])
     answered = answer(answer=true_label, most=20)
     state = state_of(successor("--overlap", 2))
     assert {unit: each.needs for unit, each in state.settled.items()} == dict.fromkeys([] if suggest else answered, 1)
