@@ -6,7 +6,9 @@ import pytest
 
 import cp_tui
 from cp_tui.labelling import background
+from cp_tui.labelling.later_rows import carrying_over
 from cp_tui.labelling.models import tuning
+from cp_tui.labelling.planning.orders import sample_seed
 from cp_tui.labelling.planning.planner import Planner
 from cp_tui.requests import TaskRequest
 from cp_tui.study.labelling import corpus, tunings
@@ -341,6 +343,19 @@ def test_a_carried_answer_is_a_first_opinion_only_if_it_was_blind(table, success
     answered = answer(answer=true_label, most=20)
     state = state_of(successor("--overlap", 2))
     assert {unit: each.needs for unit, each in state.settled.items()} == dict.fromkeys([] if suggest else answered, 1)
+
+
+def test_one_seed_does_not_draw_the_sample_whose_answers_were_carried(cli, label, answer, path, tmp_path):
+    file, new = label("--error", "10%", "--seed", 1, sentences=60), tmp_path / "new.db"
+    answer()
+    cli("label", file, "--models", "guesser", "--error", "10%", "--seed", 1, "--study", new)
+    with Study.open(new) as study, study.writing():  # As for questions, whose model an older study does not change.
+        labelling = corpus.require(study)
+        carried = carrying_over.found_for(study, labelling, corpus.documents(study, labelling), [str(path)])
+        carrying_over.store(study, carried)
+        assert (
+            str(sample_seed(labelling, 1)) == state_of(path).freeze.seed != str(sample_seed(corpus.require(study), 1))
+        )
 
 
 def test_a_lab_s_own_tags_are_carried_word_by_word(cli, label, write, answer, path, tmp_path):

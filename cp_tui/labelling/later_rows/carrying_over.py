@@ -33,6 +33,7 @@ class Carried(NamedTuple):
     record: Carryover
     judgments: list[Judgment]
     seen: list[tuple[str, str]]  # who has seen their colleagues' answers, and to which item
+    attempt: int  # The numbers go on from the older study's, or one --seed could draw its sample again.
 
 
 def found_for(
@@ -66,7 +67,8 @@ def found_for(
         seen = [(name, item_of(units[unit])) for unit in units for name in seen_by.get(item_of(unit), ())]
         people = _names_here(study, {name for name, _ in seen})
         seen = [(people[name], item) for name, item in seen if name in people]
-        return Carried(_record(other, state, judgments), judgments, seen)
+        attempt = steps.next_attempt(other) if state.freeze else theirs.attempt
+        return Carried(_record(other, state, judgments), judgments, seen, attempt)
 
 
 def _units_here(
@@ -169,6 +171,7 @@ def _record(other: Study, state: LabellingState, judgments: Sequence[Judgment]) 
 def store(study: Study, carried: Carried) -> None:
     """Call this in the transaction that starts the labelling."""
     earlier_work.add_carryover(study, carried.record)
+    corpus.set_terms(study, replace(corpus.require(study), attempt=carried.attempt))
     for judgment in carried.judgments:
         stored.append(study, judgment)
     for name, item in carried.seen:
