@@ -1,6 +1,7 @@
 """Rows that arrive later: `label` on a grown file, and the answers that `--models OLD.db` carries over."""
 
 import json
+import os
 
 import pytest
 
@@ -113,6 +114,7 @@ def test_an_open_screen_saves_its_answer_and_goes_on(label, grow, opened, path):
     work(sitting := sit(opened(), "ada"), until="sampling")
     on_screen = sitting.next()
     grow(100)
+    os.utime(path)  # as after a checkpoint, which makes the screen check that the file is still its own
     save(sitting, on_screen, true_tag(on_screen))
     assert on_screen.unit in state_of(path).labelled
     assert "400 words" in sitting.untold_terms()[0] and not sitting.untold_terms()

@@ -10,7 +10,8 @@ from cp_tui.study.storage.checkpoints import Checkpointer
 from cp_tui.study.storage.connection import Connection
 from cp_tui.study.storage.presence import Presence
 
-_GROWING = ("judgments", "items", "labelling")
+# Each table with a column that never changes. A labelling's uid does, when rows are added to its corpus.
+_GROWING = {"judgments": "uid", "items": "uid", "labelling": "created_at"}
 _REMEDY = "Quit, and run the command again."
 
 
@@ -29,8 +30,8 @@ class Watch:
         return status.st_mtime_ns, status.st_size
 
     def _last_rows(self, *numbers: int) -> tuple:
-        uids = ", ".join(f"(SELECT uid FROM {table} WHERE rowid = ?)" for table in _GROWING)
-        return tuple(self._db.execute(f"SELECT {uids}", numbers).fetchone())
+        marks = ", ".join(f"(SELECT {column} FROM {table} WHERE rowid = ?)" for table, column in _GROWING.items())
+        return tuple(self._db.execute(f"SELECT {marks}", numbers).fetchone())
 
     def remember(self) -> None:
         """Notes the last rows. Rows are only ever added, so a file without them is another file."""
