@@ -125,3 +125,26 @@ UPDATE models SET learned_from = (
 
 -- The work that each of some usual bounds would take after a batch, as expected_work and work_range have it.
 ALTER TABLE batches ADD COLUMN prices TEXT NOT NULL DEFAULT '{}' CHECK (json_type(prices) = 'object');
+
+-- A corpus can grow. Its earlier units keep their numbers, and each freeze is about the units that it had then.
+ALTER TABLE labelling ADD COLUMN grown_at TEXT NOT NULL DEFAULT '';
+ALTER TABLE freezes ADD COLUMN units INTEGER NOT NULL DEFAULT 0 CHECK (typeof(units) = 'integer');
+UPDATE freezes SET units = ifnull((SELECT units FROM labelling), 0);
+
+CREATE TABLE arrivals (
+    uid TEXT PRIMARY KEY NOT NULL,
+    created_at TEXT NOT NULL,
+    former_uid TEXT NOT NULL,
+    former_units INTEGER NOT NULL CHECK (typeof(former_units) = 'integer'),
+    file_order TEXT NOT NULL CHECK (json_type(file_order) = 'array'),
+    certificate TEXT CHECK (certificate IS NULL OR json_type(certificate) = 'object'),
+    closed TEXT NOT NULL CHECK (json_type(closed) = 'array')
+);
+
+CREATE TABLE carryovers (
+    uid TEXT PRIMARY KEY NOT NULL,
+    study TEXT NOT NULL,
+    answers INTEGER NOT NULL CHECK (typeof(answers) = 'integer'),
+    certificate TEXT CHECK (certificate IS NULL OR json_type(certificate) = 'object'),
+    attempts TEXT NOT NULL CHECK (json_type(attempts) = 'array')
+);

@@ -58,7 +58,9 @@ def method(state: LabellingState) -> list[str]:
         if freeze.from_people:
             whose = f"{whose}, or the earlier answer where there was one,"
         chosen = before - kept_labels.outside_the_pool(state)
-        if chosen:
+        if chosen and (state.arrivals or state.carryovers):
+            sentences.append(f"Before the freeze, people had been asked about {counted(chosen, labelling.noun)}.")
+        elif chosen:
             sentences.append(f"While it learned, it chose {counted(chosen, labelling.noun)} for people to judge.")
         done = "judged or skipped"
     pool = f"{'the other' if before else 'all'} {counted(freeze.pool, labelling.noun)}"

@@ -1,8 +1,7 @@
 """Finding a corpus's own copy of each document of another file, which may have any of them in any order."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import zip_longest
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from cp_tui.formats.base import Document
@@ -69,12 +68,3 @@ class DocumentFinder:
         turn = self._uses[found[0].first_unit]
         self._uses[found[0].first_unit] += 1
         return found[turn % len(found)]
-
-
-def has_the_same_texts(study: Study, labelling: Labelling, documents: Iterable[Document]) -> bool:
-    """Whether people would see just the same in these as in the corpus, whatever labels have been filled in."""
-
-    def seen(document: Document | None) -> tuple | None:
-        return None if document is None else labelling.format.shown(document, labelling.show).identity
-
-    return all(seen(own) == seen(other) for own, other in zip_longest(corpus.documents(study, labelling), documents))
