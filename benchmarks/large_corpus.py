@@ -13,7 +13,8 @@ from statistics import median
 from time import perf_counter
 
 from benchmarks import corpus_studies as studies
-from benchmarks.screen_speed import BARE_APP, STARTS, sit
+from benchmarks.bare_app import BARE_APP
+from benchmarks.screen_speed import STARTS, sit
 from cp_tui.corpora.brown import BROWN
 from cp_tui.study.judgments.stored import OwnAnswers
 from cp_tui.study.storage import backups

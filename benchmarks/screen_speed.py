@@ -8,6 +8,7 @@ from statistics import median
 
 import psutil
 
+from benchmarks.bare_app import BARE_APP
 from cp_tui.corpora import brown_sources
 from cp_tui.predictors.encoders import fetching
 from cp_tui.study.storage.backups import back_up
@@ -15,20 +16,6 @@ from cp_tui.study.storage.file import Study
 from tests.support.simulated import judge, make_study
 from tests.support.terminal import CP_TUI, Terminal
 
-BARE_APP = """
-from textual.app import App
-from textual.widgets import Static
-
-class Bare(App):
-    presses = 0
-    def compose(self):
-        yield Static("press 0.")
-    def on_key(self):
-        self.presses += 1
-        self.query_one(Static).update(f"press {self.presses}.")
-
-Bare().run()
-"""
 STARTS, PRESSES = 9, 15
 SIZES = ((80, 24), (160, 50))
 
