@@ -1,19 +1,18 @@
 """A table, which comes back with every row and cell, and with more columns for its labels."""
 
-import ast
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import Any, TextIO
 
 from cp_tui import limits
-from cp_tui.annotation.answers import NONE_FITS, SeveralLabels
+from cp_tui.annotation.answers import NONE_FITS
 from cp_tui.errors import CpTuiError
 from cp_tui.formats.base import BesideALabel, Display, DocumentFormat, Labelled, LabelledCorpus
 from cp_tui.notices import say
+from cp_tui.tables import known_labels
 from cp_tui.tables.cells import UNTYPED, as_text, from_json, revived, to_json
 from cp_tui.tables.understanding import CONFIDENCE, LABEL, ReadOptions, ReadReport, listed, plain_name, suggestion
 from cp_tui.tasks import Task
@@ -21,9 +20,6 @@ from cp_tui.text import conllu, files
 from cp_tui.text.display import counted
 from cp_tui.text.query import Query
 from cp_tui.text.tidying import tidy, tidy_lines
-
-if TYPE_CHECKING:
-    from cp_tui.tables.rows import FileRow
 
 TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".jsonl", ".ndjson", ".json", ".parquet", ".ris")
 # the fields of `Labelled`
@@ -99,7 +95,7 @@ class TableFormat(DocumentFormat[TableRow]):
                 continue
             with read_report.faults.on_line(row.line):
                 parts = task.scope.questions(row.text_for(task, read_report))[0].query.parts
-                label = _known_label(row, task, how.several, tally) if with_labels else ""
+                label = known_labels.key_in(row, task.labels, how, read_report) if with_labels else ""
                 tally.update(rows=1, pairs=len(parts) > 1, labelled=bool(label), tabbed="\t" in row["text"])
                 told = _confidence(row[CONFIDENCE]) if label and CONFIDENCE in how.columns else None
                 found = replace(TableRow.of(parts, label, written, row.line), before=waiting, confidence=told)
@@ -116,8 +112,7 @@ class TableFormat(DocumentFormat[TableRow]):
             )
         yield replace(last, after=waiting)
         if with_labels and not tally["labelled"]:
-            option = suggestion(read_report.ignored, [LABEL]) or "--columns label=NAME"
-            raise CpTuiError(f"{path} has no labels in a column named label.", f"For another name, add {option}")
+            raise CpTuiError(f"{path} has no labels in a column named label.", about_other_labels(read_report))
         if with_labels and CONFIDENCE in how.columns and not tally["told"]:
             raise CpTuiError(f"{path} has no confidences in the column {how.columns[CONFIDENCE]}.")
         if with_labels and (lacking := tally["rows"] - tally["labelled"]):
@@ -176,30 +171,9 @@ class TableFormat(DocumentFormat[TableRow]):
         writing.write(file, suffix, [*header.values(), *_ADDED], rows)
 
 
-def _known_label(row: "FileRow", task: Task, several: bool, tally: Counter[str]) -> str:
-    """In Prodigy's exports, the field `answer` says whether a person accepted the label."""
-    if row["answer"] in ("reject", "ignore"):
-        tally["rejected"] += bool(row[LABEL])
-        return ""
-    if several and LABEL in row.cells and not (row[LABEL] and task.labels.means_none(row[LABEL])):
-        return SeveralLabels(sorted(map(task.labels.id_as_written, _names_in(row[LABEL])))).key
-    try:
-        return "" if task.labels.means_none(row[LABEL]) else task.labels.id_as_written(row[LABEL])
-    except CpTuiError as error:
-        if len(_names_in(row[LABEL])) < 2:
-            raise
-        raise CpTuiError(
-            "this row seems to have several labels.", "A study that allows that needs --several."
-        ) from error
-
-
-def _names_in(cell: str) -> list[str]:
-    """They are joined by bars, or are a list as pandas writes one."""
-    with suppress(ValueError, SyntaxError, RecursionError):
-        found = ast.literal_eval(cell) if cell.startswith("[") else None
-        if isinstance(found, list):
-            return list(map(str, found))
-    return list(filter(str.strip, cell.split("|")))
+def about_other_labels(read_report: ReadReport) -> str:
+    """The remedy for a file in which no known answers were found."""
+    return f"For another name, add {suggestion(read_report.ignored, [LABEL]) or '--columns label=NAME'}"
 
 
 def _confidence(cell: str) -> float | None:
@@ -224,9 +198,7 @@ def _tell(task: Task, how: ReadOptions, read_report: ReadReport, tally: Counter[
         advice = _ABOUT_LABELS if LABEL in map(read_report.names.get, others) else ""
         option = "" if pairs else suggestion(others, task.scope.fields[1:])
         say(f"Columns that are not used: {listed(others)}.{advice}{option and f' For pairs, add {option}'}")
-    if tally["rejected"]:
-        say(f"Rows whose answer is reject or ignore, and which were read as having no label: {tally['rejected']:,}.")
-    for note in read_report.notes:
+    for note in (*read_report.tallied, *read_report.notes):
         say(note)
 
 

@@ -1,14 +1,23 @@
 """A cell's value, kept so that an export can give it back as it came."""
 
+import ast
 import datetime
 import math
-from collections.abc import Callable
+import re
+import warnings
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
 import simplejson
 
+from cp_tui.tasks.label_list import MISSING
+
 UNTYPED = "."
+_WHOLE_NUMBER = re.compile(r"(-?[0-9]{1,18})(?:[.,]0+)?")
+_ARRAY_ITEM = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?[0-9.]+""")
+_NUMPY_ARRAY = re.compile(rf"\[\s*(?:{_ARRAY_ITEM.pattern})(?:\s+(?:{_ARRAY_ITEM.pattern}))+\s*\]")
 _REVIVERS: dict[str, Callable[[str], object]] = {
     "i": int,
     "f": float,
@@ -71,3 +80,53 @@ def to_json(value: object, ascii_only: bool = False) -> str:
 
 def as_text(cell: object) -> str:
     return cell if isinstance(cell, str) else "" if cell is None else to_json(cell)
+
+
+def is_missing(cell: object) -> bool:
+    return cell is None or (isinstance(cell, str) and cell.strip().upper() in ("", *MISSING))
+
+
+def whole_number(cell: object) -> int | None:
+    """pandas writes 30.0 for 30 as soon as one number in the column is missing."""
+    if type(cell) is int:
+        return cell
+    written = _WHOLE_NUMBER.fullmatch(as_text(cell).strip())
+    return int(written[1]) if written else None
+
+
+def unpacked(cell: object) -> object:
+    """The list or object that a cell holds as text, as JSON or pandas writes one. Any other cell stays as it is."""
+    if not isinstance(cell, str) or not cell.lstrip().startswith(("[", "{")):
+        return cell
+    written = cell.strip()
+    with suppress(ValueError, RecursionError):
+        return from_json(written)
+    if _NUMPY_ARRAY.fullmatch(written):  # It has no commas, so Python would join its strings into one.
+        written = f"[{','.join(_ARRAY_ITEM.findall(written))}]"
+    with (
+        suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError),
+        warnings.catch_warnings(action="ignore"),
+    ):
+        return as_json_value(ast.literal_eval(written))
+    return cell
+
+
+def turned_into_objects(value: object) -> object:
+    """Hugging Face stores a list of objects as one object of lists. Any other value stays as it is."""
+    if not isinstance(value, dict) or not all(isinstance(each, list) for each in value.values()):
+        return value
+    if len(set(map(len, value.values()))) != 1:
+        return value
+    return [dict(zip(value, parts, strict=True)) for parts in zip(*value.values(), strict=True)]
+
+
+def distinct(header: Sequence[str]) -> list[str]:
+    """A name that repeats gets the first number that no other column has."""
+    taken, last, names = set(header), dict[str, int](), []
+    for name in header:
+        count = last[name] = last.get(name, 0) + 1
+        while count > 1 and f"{name}_{count}" in taken:
+            count = last[name] = count + 1
+        names.append(name if count == 1 else f"{name}_{count}")
+        taken.add(names[-1])
+    return names

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice, repeat, starmap, zip_longest
+from itertools import chain, islice, repeat, starmap, takewhile, zip_longest
 from pathlib import Path
 
 from cp_tui.errors import CpTuiError
@@ -10,7 +10,16 @@ from cp_tui.tables import surveys
 from cp_tui.tables.formulas import unguarded
 from cp_tui.tables.grids import OWN_COLUMN, Cells, Grid
 from cp_tui.tables.rows import OTHER, Fields
-from cp_tui.tables.understanding import LacksAColumn, ReadOptions, ReadReport, listed, plain_name, suggestion
+from cp_tui.tables.understanding import (
+    LacksAColumn,
+    ReadOptions,
+    ReadReport,
+    lacking_among,
+    listed,
+    named_twice,
+    plain_name,
+    suggestion,
+)
 from cp_tui.text.files import fault, numbered
 
 _OWN_EXPORT = {"item", "task", "revision", "ticked", "unaided"}
@@ -25,7 +34,7 @@ def read(
     places.sort(key=lambda each: 0 if each[0].sheet else each[1])
     if "answer" in required and any(set(map(plain_name, grid.head[place])) >= _OWN_EXPORT for grid, place in places):
         raise CpTuiError(f"{path} is a table from `cp-tui export`.", "Only the .jsonl export can be merged.")
-    long = next((each for each in places if set(required) <= set(map(how.field_of, each[0].head[each[1]]))), None)
+    long = _header_among(path, places, required, how)
     found = long or (surveys.find_header(ways, how) if _may_be_a_survey(required, how) else None)
     if not found:
         raise _no_header(path, ways, required, how)
@@ -33,11 +42,55 @@ def read(
     others = [each.sheet for each in ways if each.sheet != grid.sheet and any(map(any, each.head))]
     if others:
         read_report.notes.append(f"Read the sheet {grid.sheet}, and not {listed(others)}. --sheet chooses another.")
+    title = [line for line, cells in enumerate(grid.head[:place], start=1) if _width(cells)]
+    if title:
+        read_report.notes.append(
+            f"What stands above the header was taken for a title, and left out: {numbered(title)}."
+        )
     if long:
         yield from _long_rows(path, grid, place, how, read_report)
     else:
         yield from starmap(Fields, surveys.answers(grid.rows_from(place), how, read_report))
     read_report.notes += grid.notes
+
+
+def _header_among(
+    path: Path, places: Sequence[tuple[Grid, int]], required: Sequence[str], how: ReadOptions
+) -> tuple[Grid, int] | None:
+    """The first row with the required names, in the first sheet where that cannot be a row of data."""
+    firsts: dict[str, tuple[Grid, int]] = {}
+    for grid, place in places:
+        if grid.sheet not in firsts and not lacking_among(required, how.fields_of(grid.head[place])):
+            firsts[grid.sheet] = grid, place
+    for grid, place in firsts.values():
+        if not _may_be_data(grid.head, place, how):
+            return grid, place
+    if not firsts or "text" in how.columns:
+        return next(iter(firsts.values()), None)
+    grid, place = next(iter(firsts.values()))
+    name = next(cell.strip() for cell in grid.head[place] if not lacking_among(["text"], [how.field_of(cell)]))
+    first = next(cells for cells in grid.head if _width(cells))
+    raise LacksAColumn(
+        f"Line {place + 1} of {path} has a cell '{name}', but may be a row of data, since one above it is as wide.",
+        f"The first row has: {listed(first)}. Name the column of texts with --columns text=NAME. If line {place + 1} "
+        "is the header, delete the lines above it.",
+    )
+
+
+def _width(cells: Sequence[str]) -> int:
+    return max((number for number, cell in enumerate(cells, start=1) if cell.strip()), default=0)
+
+
+def _may_be_data(head: Sequence[Sequence[str]], place: int, how: ReadOptions) -> bool:
+    """Whether a row that names only one field continues a table. A title is narrower, or an empty row sets it off."""
+    if len(set(filter(None, how.fields_of(head[place])))) > 1:
+        return False
+    is_double_spaced = not any(map(_width, head[place + 1 : place + 2]))
+    above = head[:place] if is_double_spaced else list(takewhile(_width, reversed(head[:place])))
+    filled = [cells for cells in above if _width(cells) and not cells[0].startswith("# ")]
+    if _width(head[place]) == 1:
+        return len(filled) > 1
+    return any(_width(cells) >= _width(head[place]) and sum(map(bool, cells)) > 1 for cells in filled)
 
 
 def _may_be_a_survey(required: Sequence[str], how: ReadOptions) -> bool:
@@ -47,14 +100,14 @@ def _may_be_a_survey(required: Sequence[str], how: ReadOptions) -> bool:
 def _no_header(path: Path, ways: Sequence[Grid], required: Sequence[str], how: ReadOptions) -> CpTuiError:
     firsts = (next((cells for cells in grid.head if any(map(str.strip, cells))), []) for grid in ways)
     first = [cell.strip() for cell in max(firsts, key=len, default=[])]
-    lacking = [own for own in required if own not in map(how.field_of, first)]
+    lacking = lacking_among(required, how.fields_of(first))
     surveys_need = "\nA survey needs a row for each person, under sentences with blanks."
-    wanted = " and ".join(how.columns.get(own, own) for own in required)
+    wanted = " and ".join(f"'{how.columns.get(own, own)}'" for own in required)
     return LacksAColumn(
-        f"{path} has no header row that names the columns {wanted}.",
-        f"Its first line has: {listed(first) or 'nothing'}. If that is a row of data, add a header above it. "
-        "For other names, add "
-        f"{suggestion(first, lacking) or '--columns FIELD=NAME'}"
+        f"The first row of {path} must name the columns, and among the names must be {wanted}.",
+        f"It has: {listed(first) or 'nothing'}. If that is a row of data, add a header above it, with a name for each "
+        "column. If those are the names, say which to read with "
+        f"{suggestion(first, lacking) or f'--columns {(lacking or required)[0]}=NAME'}"
         + (surveys_need if _may_be_a_survey(required, how) else ""),
     )
 
@@ -99,11 +152,12 @@ def _other_names(header: Sequence[str], fields: Sequence[str | None], read_repor
 
 def _long_rows(path: Path, grid: Grid, place: int, how: ReadOptions, read_report: ReadReport) -> Iterator[Fields]:
     (line, header), rows = _body(grid, place, read_report)
-    fields, plain = [how.field_of(name) for name in header], list(map(plain_name, header))
+    fields, plain = how.fields_of(header), list(map(plain_name, header))
     read_report.names.update(zip(map(str.strip, header), fields, strict=True))
-    twice = [own for own, count in Counter(fields).items() if count > 1 and own in read_report.fields]
+    twice = [own for own, count in Counter(fields).items() if count > 1 and own and read_report.uses(own)]
     if twice:
-        raise fault(str(path), line, f"the column '{twice[0]}' appears twice. Rename one.")
+        names = [name for name, own in zip(header, fields, strict=True) if own == twice[0]]
+        raise fault(path, line, named_twice(twice[0], names))
     others, repeats = _other_names(header, fields, read_report), []
     named = max(number for number, name in enumerate(header, start=1) if name.strip())
     may_join_lines = path.suffix.lower() in (".tsv", ".txt") and not grid.quoted[place]

@@ -1,7 +1,7 @@
 """A file of a lab's own labels: a list with one on each line, or a table of them."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from cp_tui.tables.cells import as_text, from_json
 from cp_tui.tables.understanding import listed, plain_name
 from cp_tui.tasks import OWN_LABELS, Task
 from cp_tui.tasks.label_list import COMMAND_KEYS, KEY, Change, Label, LabelList, problem_with
-from cp_tui.tasks.own_labels import fewest, require_writable, task_with
+from cp_tui.tasks.own_labels import fewest, numbered_tags, require_writable, task_with
 from cp_tui.text import files
 from cp_tui.text.tidying import tidy
 
@@ -25,6 +25,10 @@ _ONLY_IN_A_HEADER = (*_DESCRIPTIONS, *_KEYS, "id", "index", "number", "no", "#")
 _HEADER = re.compile(r"labels?|category|categories|(labels?|name|category|class)[ ,;]+(description|definition)s?", re.I)
 _BULLET, _HEADING = re.compile(r"(?:[-*•]|\d+[.)])\s+"), re.compile(r"#+\s")
 _SEPARATORS = (re.compile(r":\s"), re.compile(r"[,;](?!\s)"), re.compile(r"\s[-–—=]\s"))
+_FENCES = ("```", "~~~")
+_TABLE_RULE = re.compile(r"\|? *:?-{3,}:? *\|[-:| ]*|\| *:?-{3,}:? *")
+_ENCLOSED = re.compile(r""""((?:[^"]|"")+)"|'([^']+)'|“([^”]+)”|‘([^’]+)’|`([^`]+)`|\*\*([^*]+)\*\*""")
+_TAG = re.compile(r"[BIESLU]-(.+)")
 
 
 class LabelLine(NamedTuple):
@@ -36,7 +40,39 @@ class LabelLine(NamedTuple):
 
 def read(path: Path, task: Task = OWN_LABELS, column: str = "") -> Task:
     files.require_size(path, limits.LABELS_BYTES)
-    return of_listed(path, _listed(path), task, column)
+    entries = _listed(path)
+    if len(entries) == 1 and not entries[0].description and re.search("[,;|]", entries[0].name):
+        raise _on_one_line(path, entries[0].line)
+    if task.scope.noun == "sentence":
+        entries = _as_types(path, entries)
+    return of_listed(path, entries, task, column)
+
+
+def _on_one_line(path: Path, line: int) -> CpTuiError:
+    remedy = "Put each on a line of its own. If it is one label, follow it with one tab and a description."
+    return files.fault(path, line, f"this seems to be several labels on one line. {remedy}")
+
+
+def _as_types(path: Path, entries: Sequence[LabelLine]) -> Sequence[LabelLine]:
+    """People bring a list of tags, such as O, B-PER and I-PER, where one of the types of entity is wanted."""
+    names = [each.name for each in entries]
+    if "O" not in names and not any(name.startswith("I-") and f"B-{name[2:]}" in names for name in names):
+        return entries
+    types: dict[str, LabelLine] = {}
+    for each in entries:
+        tag = _TAG.fullmatch(each.name)
+        name = tag[1] if tag else each.name
+        if each.name != "O":
+            types.setdefault(name, each._replace(name=name))
+    # A study keeps only the types, so tags in any other order would not match the numbers in a file.
+    if names != numbered_tags(list(types)):
+        raise CpTuiError(
+            f"{path} lists tags, and O, B- and I- are no part of a type. List only the types: {listed([*types])}.",
+            "Tags that a file gives as numbers are read as O and then B and I of each type, so write them as names if "
+            "they have another order.",
+        )
+    say(f"{path} lists tags, so the types are the names after B- and I-: {listed([*types])}.")
+    return list(types.values())
 
 
 def of_listed(source: object, entries: Iterable[LabelLine], task: Task, column: str) -> Task:
@@ -77,12 +113,28 @@ def _listed(path: Path) -> Sequence[LabelLine]:
         from cp_tui.tables import workbooks
 
         return _of_rows(path, [row for sheet in workbooks.sheets(path, None)[:1] for row in sheet.rows_from(0)])
-    lines = [(at, line) for at, line in enumerate(files.lines(path), start=1) if line.strip()]
+    lines = [(at, line) for at, line in enumerate(files.lines(path), start=1) if line.strip() and not _is_a_fence(line)]
     if suffix == ".csv" and lines:
         ways = grids.of_text(path, [*files.lines(path)], iter(()))
         return _of_rows(path, list(max(ways, key=lambda it: sum(len(row) > 1 for row in it.head)).rows_from(0)))
+    for at, line in lines:
+        if _TABLE_RULE.fullmatch(line.strip()):
+            raise files.fault(
+                path, at, "this is a Markdown table. Write on each line a label, a tab and any description."
+            )
     rows = [(at, line.split("\t")) for at, line in lines]
-    return _under_a_header(path, rows) if rows and _is_a_header(rows[0][1]) else _of_lines(path, lines)
+    found = _under_a_header(path, rows) if rows and _is_a_header(rows[0][1]) else _of_lines(path, lines)
+    return [LabelLine(at, _bare(name), _bare(description), key) for at, name, description, key in found]
+
+
+def _is_a_fence(line: str) -> bool:
+    return line.lstrip().startswith(_FENCES)
+
+
+def _bare(cell: str) -> str:
+    """It loses any quotation marks or Markdown that enclose the whole of it."""
+    enclosed = _ENCLOSED.fullmatch(cell)
+    return tidy("".join(filter(None, enclosed.groups())).replace('""', '"')) if enclosed else cell
 
 
 def _is_a_header(cells: Sequence[str]) -> bool:
@@ -92,11 +144,11 @@ def _is_a_header(cells: Sequence[str]) -> bool:
 
 def _of_rows(path: Path, rows: Sequence[grids.Cells]) -> Sequence[LabelLine]:
     """A table's first row is its header if it has a name such as label."""
-    rows = [(at, cells) for at, cells in rows if any(map(str.strip, cells)) and not cells[0].startswith("```")]
+    rows = [(at, cells) for at, cells in rows if any(map(str.strip, cells)) and not _is_a_fence(cells[0])]
     for place, (_, cells) in enumerate(rows[: grids.HEAD_LINES]):
         if _is_a_header(cells) or (not place and _HEADER.fullmatch(" ".join(cells).strip())):
             return _under_a_header(path, rows[place:])
-    return list(_tabbed((at, "\t".join(map(tidy, cells))) for at, cells in rows))
+    return _tabbed(path, [(at, "\t".join(map(tidy, cells))) for at, cells in rows])
 
 
 def _under_a_header(path: Path, rows: Sequence[grids.Cells]) -> list[LabelLine]:
@@ -108,18 +160,23 @@ def _under_a_header(path: Path, rows: Sequence[grids.Cells]) -> list[LabelLine]:
     for line, cells in rows[1:]:
         own = dict(zip(header, map(tidy, cells), strict=False))
         name, description, key = (own.get(it or "\0", "") for it in wanted)
+        key = _bare(key)
         is_usable = wanted[2] == "key" or key.lower() not in COMMAND_KEYS  # Another tool's keys may be our commands.
         found += [LabelLine(line, name, description, key.lower() * is_usable)] if any(own.values()) else []
     return found
 
 
-def _tabbed(lines: Iterable[tuple[int, str]]) -> Iterator[LabelLine]:
+def _tabbed(path: Path, lines: Sequence[tuple[int, str]]) -> list[LabelLine]:
+    found = []
     for number, line in lines:
         name, *rest = map(tidy, line.rstrip().split("\t"))
-        key = rest.pop().lower() if len(rest) > 1 and len(rest[-1]) == 1 else ""
+        key = _bare(rest.pop()).lower() if len(rest) > 1 and len(_bare(rest[-1])) == 1 else ""
+        if len(lines) == 1 and sum(map(bool, rest)) > 1:
+            raise _on_one_line(path, number)
         description = tidy(" ".join(rest))
         if description or name:
-            yield LabelLine(number, name, description, key)
+            found.append(LabelLine(number, name, description, key))
+    return found
 
 
 def _of_lines(path: Path, lines: Sequence[tuple[int, str]]) -> Sequence[LabelLine]:
@@ -129,8 +186,10 @@ def _of_lines(path: Path, lines: Sequence[tuple[int, str]]) -> Sequence[LabelLin
         say(f"Headings in {path} are not labels, and were left out: {files.numbered(left_out)}.")
     if all(_BULLET.match(line.lstrip()) for _, line in body):
         body = [(at, _BULLET.sub("", line.lstrip(), 1)) for at, line in body]
-    found = list(_tabbed(body))
-    if found and _HEADER.fullmatch(f"{found[0].name} {found[0].description}".strip()):
+    if len(body) > 1 and all(line.rstrip().endswith(",") for _, line in body[:-1]):  # as in a program's list
+        body = [(at, line.rstrip().removesuffix(",")) for at, line in body]
+    found = _tabbed(path, body)
+    if found and _HEADER.fullmatch(f"{_bare(found[0].name)} {_bare(found[0].description)}".strip()):
         raise files.fault(
             path, found[0].line, "this looks like a header. List only labels, with a tab before a description."
         )

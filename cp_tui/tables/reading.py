@@ -1,16 +1,14 @@
 """Reading the rows of any table or text file, as people and their programs save them."""
 
-import functools
 import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
 from cp_tui.errors import CpTuiError
-from cp_tui.tables import grids, headers, records, squad
-from cp_tui.tables.cells import as_text
+from cp_tui.tables import grids, headers, record_fields, records, squad
 from cp_tui.tables.grids import Grid
-from cp_tui.tables.rows import OTHER, UNSTORABLE, Fields, FileRow
+from cp_tui.tables.rows import Fields, FileRow
 from cp_tui.tables.understanding import (
     LABEL,
     LacksAColumn,
@@ -19,11 +17,10 @@ from cp_tui.tables.understanding import (
     likely_field,
     listed,
     plain_name,
-    suggestion,
 )
 from cp_tui.tasks.answer_spans import NO_ANSWER
 from cp_tui.text import conllu
-from cp_tui.text.files import fault, lines
+from cp_tui.text.files import lines
 from cp_tui.text.marks import with_final_blank
 
 _WORKBOOKS = (".xlsx", ".xlsm")
@@ -38,7 +35,9 @@ def read(path: Path, required: Sequence[str], how: ReadOptions, read_report: Rea
     if how.sheet is not None and path.suffix.lower() not in _WORKBOOKS:
         raise CpTuiError(f"{name} is no workbook, so it has no sheets.", "Leave out --sheet.")
     further = [f"text+{place}" for place in range(1, len(how.joined))]
-    for line, cells, written in _fields(path, required, how, read_report):
+    if path.suffix.lower() == ".parquet" and path.is_file():
+        read_report.class_names = _class_names(path, how)
+    for line, cells, written, values in _fields(path, required, how, read_report):
         if any(own in cells for own in further):
             cells["text"] = "\n".join(filter(str.strip, (cells.get(own, "") for own in ("text", *further))))
         try:
@@ -46,7 +45,7 @@ def read(path: Path, required: Sequence[str], how: ReadOptions, read_report: Rea
         except CpTuiError as error:
             read_report.faults.add(line, error)
         else:
-            yield FileRow(name, line, cells, written)
+            yield FileRow(name, line, cells, written, values)
     read_report.faults.raise_any(name)
     is_joined = how.joined and plain_name(how.columns["text"]) not in map(plain_name, read_report.names)
     wanted = [*how.columns.items(), *(zip(further, how.joined[1:], strict=True) if is_joined else ())]
@@ -60,13 +59,10 @@ def _fields(path: Path, required: Sequence[str], how: ReadOptions, read_report: 
     suffix = ".txt" if str(path) == "-" else path.suffix.lower()
     if suffix in conllu.SUFFIXES and "answer" not in required:
         yield from (Fields(each.first_line, {"text": each.query().text}) for each in conllu.read(path))
-    elif suffix == ".json" and "context" in how.more_fields:
-        read_report.names.update(question="text", context="context", answer="label")
-        for number, each in enumerate(squad.read(path), start=1):
-            answer = (each.answer[1] or NO_ANSWER) if each.answer else ""
-            yield Fields(number, {"text": each.question, "context": each.context, "label": answer})
+    elif "context" in how.more_fields and (questions := squad.read(path)) is not None:
+        yield from _squad_fields(path, questions, read_report)
     elif named := records.read(path, read_report.faults):
-        yield from _record_fields(path, named, required, how, read_report)
+        yield from record_fields.read(path, named, required, how, read_report)
     elif suffix in _WORKBOOKS:
         from cp_tui.tables import workbooks
 
@@ -98,57 +94,20 @@ def _starts_as_a_table(ways: Sequence[Grid], how: ReadOptions) -> bool:
     return False
 
 
-def _with_options_apart(given: dict[str, object]) -> dict[str, object]:
-    found = dict(given)
-    for name, value in given.items():
-        if plain_name(name) in ("options", "choices", "endings") and isinstance(value, list):
-            del found[name]
-            found |= {f"option{number}": option for number, option in enumerate(value, start=1)}
-    return found
+def _squad_fields(path: Path, questions: Sequence[squad.SquadQuestion], read_report: ReadReport) -> Iterator[Fields]:
+    read_report.names.update(question="text", context="context", answer=LABEL)
+    for number, each in enumerate(questions, start=1):
+        asked, words = each.source["asked"], ""
+        try:
+            answer = read_report.uses(LABEL) and squad.first_answer(asked.get("answers"), asked.get("is_impossible"))
+        except CpTuiError as error:
+            raise CpTuiError(f"{path}, question {each.name}: {error}") from error
+        if answer:
+            words = answer.words or NO_ANSWER
+        yield Fields(number, {"text": each.question, "context": each.context, LABEL: words})
 
 
-def _one_value(own: str, value: object, several: bool) -> str:
-    """doccano writes a label as a list of one, and no label as an empty list."""
-    if own == LABEL and isinstance(value, list) and several:
-        return "|".join(_one_value(own, each, False) for each in value)
-    if own == LABEL and isinstance(value, list):
-        if len(value) > 1:
-            raise CpTuiError("it has several labels, and a row takes one.", "For any number, add --several.")
-        value = next(iter(value), None)
-    text = as_text(value)
-    if isinstance(value, list | dict) or (isinstance(value, bool) and own != LABEL) or UNSTORABLE.search(text):
-        raise CpTuiError(f"'{own}' must be one string or number.")
-    return text
+def _class_names(path: Path, how: ReadOptions) -> dict[str, tuple[str, ...]]:
+    from cp_tui.tables import parquet_files
 
-
-def _lacks(path: Path, number: int, given: dict[str, object], lacking: Sequence[str]) -> CpTuiError:
-    within = (f"{name}.{own}" for name, it in given.items() if isinstance(it, dict) for own in lacking if own in it)
-    option = suggestion(given, lacking) or f"--columns {lacking[0]}={next(within, 'NAME')}"
-    return LacksAColumn(fault(path, number, f"there is no '{lacking[0]}' field, only {listed([*given])}. Try {option}"))
-
-
-def _record_fields(
-    path: Path, found: records.Records, required: Sequence[str], how: ReadOptions, read_report: ReadReport
-) -> Iterator[Fields]:
-    field_of, paths, seen = (
-        functools.cache(how.field_of),
-        [it for it in how.columns.values() if "." in it],
-        set[object](),
-    )
-    used = read_report.fields
-    for number, written in found:
-        given = _with_options_apart(written) if "option1" in how.more_fields else written
-        given = {name: it for name in paths if (it := records.nested(written, name)) is not None} | given
-        fields = {name: field_of(name) for name in given}
-        read_report.names.update(fields)
-        seen.update(fields.values())
-        if given and (lacking := [own for own in required if own not in seen]):
-            raise _lacks(path, number, given, lacking)
-        cells = None
-        with read_report.faults.on_line(number):
-            present = [(name, own, given[name]) for name, own in fields.items() if given[name] is not None]
-            cells = {
-                own: _one_value(own, it, how.several) if own in used else as_text(it) for _, own, it in present if own
-            } | {OTHER + name: as_text(it) for name, own, it in present if own not in used}
-        if cells is not None:
-            yield Fields(number, cells, [*written.items()])
+    return {how.field_of(name) or plain_name(name): it for name, it in parquet_files.class_names(path).items()}

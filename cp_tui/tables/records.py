@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from cp_tui import limits
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
 from cp_tui.tables import ris
-from cp_tui.tables.cells import as_json_value, from_json
+from cp_tui.tables.cells import from_json
 from cp_tui.tables.understanding import listed
 from cp_tui.text.files import Faults, fault, lines
 
@@ -38,31 +37,30 @@ def _json(path: Path, faults: Faults) -> Records:
         whole = from_json("".join(lines(path)))
     except (ValueError, RecursionError) as error:
         if not str(error).startswith("Extra data"):
-            raise CpTuiError(f"{path} is not JSON: {error}.") from error
+            problem = f"this is not JSON ({str(error).partition(': line')[0]}). Mend it, or export the file again."
+            raise fault(path, getattr(error, "lineno", 1), problem) from error
         yield from json_lines(path, from_json, faults)
         return
-    if not isinstance(whole, list) or not all(isinstance(each, dict | str) for each in whole):
+    if isinstance(whole, dict) and any(isinstance(each, str) for each in whole.values()):  # JSONL of one line
+        whole = [whole]
+    if not isinstance(whole, list):
         raise CpTuiError(f"{path} is no list of objects or of texts.", 'In pandas, save it with orient="records".')
-    yield from enumerate((each if isinstance(each, dict) else {"text": each} for each in whole), start=1)
+    for number, each in enumerate(whole, start=1):
+        yield number, _as_record(path, number, each)
 
 
-def _parquet(path: Path) -> Records:
-    import pyarrow
-    from pyarrow import parquet
-
-    try:
-        with parquet.ParquetFile(path) as file:
-            groups = map(file.metadata.row_group, range(file.num_row_groups))
-            if sum(group.total_byte_size for group in groups) > limits.TABLE_BYTES:
-                raise CpTuiError(f"{path} unpacks to more than {limits.TABLE_BYTES >> 20} MB.", "Split it.")
-            names = file.schema_arrow.names
-            if len(set(names)) < len(names):
-                raise CpTuiError(f"Two columns of {path} have the same name.", "Rename one.")
-            rows = (row for batch in file.iter_batches(1_000) for row in batch.to_pylist())
-            for number, row in enumerate(rows, start=1):
-                yield number, {name: as_json_value(cell) for name, cell in row.items()}
-    except (pyarrow.ArrowException, OSError, ValueError) as error:
-        raise CpTuiError(f"{path} cannot be read as Parquet: {error}") from error
+def _as_record(path: Path, number: int, given: object) -> dict[str, Any]:
+    match given:
+        case dict():
+            return given
+        case str() | None:
+            return {"text": given}
+        case [str() as text, dict() as annotations] if "text" not in annotations:  # spaCy's training data
+            return {"text": text} | annotations
+    what = "a list, which does not name its cells" if isinstance(given, list) else "neither an object nor a text"
+    raise CpTuiError(
+        f"Row {number:,} of {path} is {what}.", 'Write each row as an object, such as {"text": "...", "label": "..."}.'
+    )
 
 
 def _folder(path: Path) -> Records:
@@ -86,7 +84,9 @@ def read(path: Path, faults: Faults) -> Records | None:
     if suffix == ".json":
         return _json(path, faults)
     if suffix == ".parquet":
-        return _parquet(path)
+        from cp_tui.tables import parquet_files
+
+        return parquet_files.read(path)
     return ris.read(path) if path.is_file() and ris.is_ris(path) else None
 
 

@@ -1,11 +1,13 @@
 """One row of a user's file, whatever its format."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from cp_tui.errors import CpTuiError
+from cp_tui.tables.cells import unpacked
 from cp_tui.tables.understanding import ReadReport
 from cp_tui.tasks import Task
 from cp_tui.text.files import fault
@@ -15,10 +17,19 @@ OTHER = "other:"
 Written = Sequence[tuple[str, object]]  # a row's cells as they are in the file, under their columns' names
 
 
+def require_storable(text: str, field: str) -> str:
+    found = UNSTORABLE.search(text)
+    if not found:
+        return text
+    what = "a NUL character" if found[0] == "\0" else "half of a character, perhaps of an emoji that was cut off"
+    raise CpTuiError(f"'{field}' holds {what}.", f"Remove it. JSON writes it as \\u{ord(found[0]):04x}.")
+
+
 class Fields(NamedTuple):
     line: int
     cells: dict[str, str]
     written: Written = ()
+    values: Mapping[str, object] | None = None
 
 
 @dataclass(frozen=True)
@@ -27,9 +38,18 @@ class FileRow:
     line: int
     cells: dict[str, str]
     written: Written = ()
+    values: Mapping[str, object] | None = None  # a record's cells before they became text
 
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "").strip()
+
+    def value(self, name: str) -> object:
+        """What a field or another column holds, which may be a list or an object. It is None if there is neither."""
+        return unpacked(self._by_name.get(name, self._by_name.get(OTHER + name)))
+
+    @cached_property
+    def _by_name(self) -> dict[str, object]:
+        return {name.lower(): value for name, value in (self.values or self.cells).items()}
 
     @property
     def others(self) -> dict[str, str]:

@@ -7,18 +7,12 @@ from typing import Any, NamedTuple
 import msgspec
 
 from cp_tui.errors import CpTuiError
+from cp_tui.tables.cells import as_text, from_json, turned_into_objects
 from cp_tui.text import files
 
 
-class _Answer(msgspec.Struct):
-    text: str
-    answer_start: int
-
-
 class _Question(msgspec.Struct):
-    question: str
-    answers: list[_Answer] = []
-    is_impossible: bool = False
+    question: str  # Its answers are checked only by a command that uses them.
 
 
 class _Paragraph(msgspec.Struct):
@@ -37,34 +31,63 @@ class _File(msgspec.Struct):
 class SquadQuestion(NamedTuple):
     question: str
     context: str
-    answer: tuple[int, str] | None  # the first that it has, with "" if it is impossible
     name: str  # its id, or else its number
     source: dict[str, Any]  # its other fields, and those of any file, article and paragraph that begins with it
 
-    @property
-    def is_misplaced(self) -> bool:
-        start, words = self.answer or (0, "")
-        return start < 0 or self.context[start : start + len(words)] != words
+
+class WrittenAnswer(NamedTuple):
+    words: str  # "" if the passage has no answer
+    start: object = None
+
+
+def read(path: Path) -> list[SquadQuestion] | None:
+    """None if the file is of another kind."""
+    if path.suffix.lower() != ".json" or path.is_dir():
+        return None
+    try:
+        whole = from_json("".join(files.lines(path)))
+    except (ValueError, RecursionError):  # It may be JSONL, whose reader will name any faulty line.
+        return None
+    if not isinstance(whole, dict) or "data" not in whole:
+        return None
+    try:
+        msgspec.convert(whole, _File)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise CpTuiError(
+            f"{path} is not SQuAD's JSON: {error}.", "Mend that, or give a list of objects with question and context."
+        ) from error
+    return list(_questions(whole))
 
 
 def _without(fields: dict[str, Any], name: str) -> dict[str, Any]:
     return {key: None if key == name else value for key, value in fields.items()}
 
 
-def read(path: Path) -> Iterator[SquadQuestion]:
-    try:
-        whole = msgspec.json.decode("".join(files.lines(path)))
-        msgspec.convert(whole, _File)
-    except msgspec.DecodeError as error:
-        raise CpTuiError(f"{path} is not SQuAD's JSON: {error}.") from error
+def _questions(whole: dict[str, Any]) -> Iterator[SquadQuestion]:
     opening, count = {"file": _without(whole, "data")}, 0
     for article in whole["data"]:
         opening["article"] = _without(article, "paragraphs")
         for paragraph in article["paragraphs"]:
             opening["paragraph"] = _without(paragraph, "qas")
             for asked in paragraph["qas"]:
-                given = [(each["answer_start"], each["text"]) for each in asked.get("answers", ())]
-                answer, count = (0, "") if asked.get("is_impossible") else next(iter(given), None), count + 1
+                count += 1
                 name = str(asked.get("id", f"number {count}"))
-                yield SquadQuestion(asked["question"], paragraph["context"], answer, name, opening | {"asked": asked})
+                yield SquadQuestion(asked["question"], paragraph["context"], name, opening | {"asked": asked})
                 opening = {}
+
+
+def first_answer(answers: object, is_impossible: object = False) -> WrittenAnswer | None:
+    """SQuAD has a list of objects, which is empty if nobody knows the answer.
+
+    Hugging Face has an object of lists, which are empty if there is no answer.
+    """
+    given = turned_into_objects(answers)
+    if as_text(is_impossible).lower() in ("true", "1") or (isinstance(answers, dict) and given == []):
+        return WrittenAnswer("")
+    first = next(iter(given), None) if isinstance(given, list) else given
+    if first is None or first == "":
+        return None
+    words, start = (first.get("text"), first.get("answer_start")) if isinstance(first, dict) else (first, None)
+    if words is None or isinstance(words, list | dict):
+        raise CpTuiError(f"{as_text(first)[:60]} is no answer.", "An answer has a text and an answer_start.")
+    return WrittenAnswer(as_text(words), start)

@@ -1,6 +1,7 @@
 """How a user asks for a file to be read, and what was then made of it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -14,13 +15,13 @@ from cp_tui.text.files import Faults
 
 CONTEXT_FIELDS = ("before", "after", "document")
 FIELDS = ("text", "answer", "annotator", "weight", "original", "genre", "outcome", *CONTEXT_FIELDS)
-LABEL, CONFIDENCE = "label", "confidence"
-_OF_WHOLE_TEXTS = ("text_pair", "context", *(f"option{number}" for number in range(1, 10)), LABEL, CONFIDENCE)
+LABEL, CONFIDENCE, TOKENS = "label", "confidence", "tokens"
+_OF_WHOLE_TEXTS = ("text_pair", "context", *(f"option{number}" for number in range(1, 10)), LABEL, CONFIDENCE, TOKENS)
 _OF_QUESTIONS = {"question": "text", "answer": LABEL, "passage": "context"}
 _OPTION = re.compile(r"(?:option|choice|ending)[ _-]?([0-9]+|[a-i])|([a-i])")
 _LIKELY_NAMES = {
     "text_pair": "(text|sentence|question)(pair|b|two)|hypothesis|pair",
-    LABEL: "category|class|intent|tag|gold.*|answer|target|labels",
+    LABEL: "category|class|intent|tags?|ner|ents|gold.*|answer|target|labels",
     "text": "sentence|stimulus|fragment|frame|prompt|question|item|context",
     "answer": "response|completion|word|label|target",
     "annotator": "(participant|subject|worker|annotator|respondent|response|prolific|user|rater)(p?id|name)?|pid|name",
@@ -57,6 +58,7 @@ class ReadOptions:
     shown: Sequence[str] = ()  # the columns that a screen shows beside the text
     as_brown_does: bool = False  # Plain text is divided into words for Brown's tags.
     several: bool = False  # A row may have any number of labels.
+    marks_text: bool = False  # A label is a part of the text, which a file may give as a list or an object.
     keeps_labels: bool = False  # The labels and their givers are read too, as people's answers.
     sheet: str | None = None  # of a workbook
     keeps_empty_texts: bool = False  # A line of one column that has only "" is a row.
@@ -86,9 +88,29 @@ class ReadOptions:
             plain = f"option{key if key.isdecimal() else ord(key) - ord('a') + 1}"
             if plain not in self.more_fields:
                 raise CpTuiError(f"Options are numbered from 1 to 9, and there is a column '{name}'.", "Rename them.")
-        plain = _OF_QUESTIONS.get(plain, plain) if "context" in self.more_fields else plain
+        if "context" in self.more_fields and _OF_QUESTIONS.get(plain) not in self.columns:
+            plain = _OF_QUESTIONS.get(plain, plain)
         plain = plain.replace(" ", "_") if self.more_fields else plain
         return renamed or (plain if plain in (*FIELDS, *self.more_fields) and plain not in self.columns else None)
+
+    def fields_of(self, names: Sequence[str]) -> list[str | None]:
+        """Beside a column `question`, one named `text` is something else, such as the answer's words."""
+        found = [(plain_name(name), self.field_of(name)) for name in names]
+        has_a_question = ("question", "text") in found and "text" not in self.columns
+        return [None if has_a_question and name == own == "text" else own for name, own in found]
+
+
+def lacking_among(required: Sequence[str], fields: Iterable[str | None]) -> list[str]:
+    """The required fields that these do not supply. Tokens make a text, and so does any of its joined columns."""
+    present = {"text" if own == TOKENS else own.partition("+")[0] for own in fields if own}
+    return [own for own in required if own not in present]
+
+
+def named_twice(own: str, names: Sequence[str]) -> str:
+    """What is wrong when several columns would be read as one field."""
+    if len(set(map(plain_name, names))) == 1:
+        return f"the column '{plain_name(names[0])}' appears twice. Rename one."
+    return f"'{names[0]}' and '{names[-1]}' could each be the {own}. Choose one, as in --columns {own}={names[0]}"
 
 
 def parse_columns(written: str) -> dict[str, str]:
@@ -98,7 +120,7 @@ def parse_columns(written: str) -> dict[str, str]:
     if not columns.keys() <= {*FIELDS, *_OF_WHOLE_TEXTS} or not all(columns.values()):
         raise CpTuiError(
             f"write FIELD=NAME, as in text=Sentence,weight=count. The fields are {', '.join(FIELDS)}, "
-            "and for whole texts label, confidence, text_pair and option1 to option9."
+            "and for whole texts label, confidence, text_pair, context, tokens and option1 to option9."
         )
     if len(set(map(plain_name, columns.values()))) < len(pairs):
         raise CpTuiError("give each field once, and each its own column.")
@@ -145,10 +167,19 @@ class ReadReport:
     notes: list[str] = field(default_factory=list)
     answers: dict[str, int] = field(default_factory=dict)  # This counts the rows that gave each answer.
     faults: Faults = field(default_factory=Faults)
+    tally: Counter[str] = field(default_factory=Counter)  # how often each thing was done to the known answers
+    class_names: dict[str, tuple[str, ...]] = field(default_factory=dict)  # what the numbers in a field stand for
+
+    def uses(self, own: str | None) -> bool:
+        return (own or "").partition("+")[0] in self.fields
+
+    @property
+    def tallied(self) -> list[str]:
+        return [f"{what}: {count:,}." for what, count in self.tally.items()]
 
     @property
     def ignored(self) -> list[str]:
-        return [name for name, own in self.names.items() if name and own not in self.fields and "+" not in (own or "")]
+        return [name for name, own in self.names.items() if name and not self.uses(own)]
 
     def lines(self) -> list[str]:
         used = {name: own for name, own in self.names.items() if own in self.fields}

@@ -106,15 +106,27 @@ def _as_text(value: Any) -> str:
     return as_typed_text(int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e16 else value)
 
 
+def _fill_down(rows: list[list[str]], column: int) -> None:
+    """A cell that is merged down belongs to each row beside it, but only the first holds its value."""
+    for row in rows[1:]:
+        if any(row) and column < len(row) and not row[column]:
+            row[column] = rows[0][column]
+
+
 def _grid(path: Path, book: CalamineWorkbook, name: str, marked: _Marked) -> Grid:
     if marked.height * marked.width > _MOST_CELLS:
         raise CpTuiError(f"The sheet {name} of {path} spans over {_MOST_CELLS:,} cells.", "Save it as CSV.")
-    rows = [list(map(_as_text, row)) for row in book.get_sheet_by_name(name).to_python(skip_empty_area=False)]
+    sheet = book.get_sheet_by_name(name)
+    rows = [list(map(_as_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+    merged = sheet.merged_cell_ranges or []
     for (row, column), text in marked.shown.items():
         if row < len(rows) and column < len(rows[row]):
             rows[row][column] = text
 
     def rows_from(place: int) -> Iterator[Cells]:
+        for (top, column), (bottom, _) in merged:
+            if top > place:
+                _fill_down(rows[top : bottom + 1], column)
         return enumerate(rows[place:], start=place + 1)
 
     unsaved = marked.uncalculated and (

@@ -9,7 +9,7 @@ from typing import Any, TextIO
 
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
-from cp_tui.tables.cells import as_text, to_json
+from cp_tui.tables.cells import as_text, distinct, to_json
 from cp_tui.tables.formulas import guarded
 
 DELIMITERS = {".csv": ",", ".tsv": "\t", "": ","}
@@ -22,7 +22,7 @@ Rows = Iterable[Sequence[Any]]
 
 def write(file: TextIO, suffix: str, header: Sequence[str], rows: Rows) -> None:
     if suffix == ".jsonl":
-        names = _distinct(header)
+        names = distinct(header)
         for row in rows:
             print(to_json({name: cell for name, cell in zip(names, row, strict=True) if cell is not ABSENT}), file=file)
         return
@@ -33,18 +33,6 @@ def write(file: TextIO, suffix: str, header: Sequence[str], rows: Rows) -> None:
         _write_parquet(file, header, list(rows))
     else:
         _write_delimited(file, DELIMITERS[suffix], header, rows)
-
-
-def _distinct(header: Sequence[str]) -> list[str]:
-    """A name that repeats gets the first number that no other column has."""
-    taken, last, names = set(header), dict[str, int](), []
-    for name in header:
-        count = last[name] = last.get(name, 0) + 1
-        while count > 1 and f"{name}_{count}" in taken:
-            count = last[name] = count + 1
-        names.append(name if count == 1 else f"{name}_{count}")
-        taken.add(names[-1])
-    return names
 
 
 def _write_delimited(file: TextIO, delimiter: str, header: Sequence[str], rows: Rows) -> None:
@@ -125,5 +113,5 @@ def _write_parquet(file: TextIO, header: Sequence[str], rows: Sequence[Sequence[
 
     columns = [column(cells) for cells in zip(*rows, strict=True)] or [column([])] * len(header)
     content = pyarrow.BufferOutputStream()
-    parquet.write_table(pyarrow.table(columns, _distinct(header)), content)
+    parquet.write_table(pyarrow.table(columns, distinct(header)), content)
     file.buffer.write(content.getvalue())

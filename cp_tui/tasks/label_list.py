@@ -15,7 +15,7 @@ ADD, RENAME, MERGE, REMOVE, DESCRIBE, KEY, EXAMPLE = CHANGES = (
 DIGITS = "1234567890"
 COMMAND_KEYS = "fmqstu"
 _ABOUT_CODES = "If the file has codes, name the labels by those, and put their words in the descriptions."
-_MISSING = ("NA", "N/A", "#N/A", "<NA>", "NAN", "NULL")  # as R, pandas, spreadsheets and databases write it
+MISSING = ("NA", "N/A", "#N/A", "<NA>", "NAN", "NULL")  # as R, pandas, spreadsheets and databases write it
 
 
 class Label(NamedTuple):
@@ -141,7 +141,7 @@ class LabelList(ClosedLabels):
         return super().read(written if self.folded(written) in self._by_spelling or not self.find(whole) else whole)
 
     def means_none(self, cell: str) -> bool:
-        return not cell or (self.folded(cell) in _MISSING and self.folded(cell) not in self._by_spelling)
+        return not cell or (self.folded(cell) in MISSING and self.folded(cell) not in self._by_spelling)
 
     def read(self, answer: str) -> str:
         label = self.present(self.id_as_written(answer))

@@ -99,6 +99,10 @@ class LabelSet(ABC):
         """Like `read`, but a label that has since been merged or removed keeps its own id."""
         return self.read(written)
 
+    def lists(self, written: str) -> bool:
+        """Whether this is a name that one of a fixed list of labels has, or once had."""
+        return False
+
     def means_none(self, cell: str) -> bool:
         """Whether a table's cell says that its row has no label."""
         return not cell
@@ -182,6 +186,9 @@ class ClosedLabels(LabelSet):
         if self.folded(written) not in self._by_spelling:
             raise self._unknown(written)
         return self._by_spelling[self.folded(written)]
+
+    def lists(self, written: str) -> bool:
+        return self.folded(tidy(written)) in self._by_spelling
 
     def _unknown(self, written: str) -> CpTuiError:
         one_of = self.one_of or f"a {self.noun} of {self.name}, such as {' or '.join(self.ids[:2])}"

@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from cp_tui.errors import CpTuiError
@@ -45,6 +46,11 @@ def require_writable(task: Task, several: bool = False) -> Task:
 def fewest(task: Task) -> int:
     """One type of entity is enough, since its rival is no entity at all."""
     return 1 if task.scope.noun == "sentence" else 2
+
+
+def numbered_tags(types: Sequence[str]) -> list[str]:
+    """The tags that numbers stand for: O and then B and I of each type, as in most of Hugging Face's data sets."""
+    return ["O", *(f"{letter}-{name}" for name in types for letter in "BI")]
 
 
 def is_own(task: Task) -> bool:

@@ -32,8 +32,10 @@ def lines(path: Path) -> Iterator[str]:
     source = 0 if str(path) == "-" else path
     with open(source, encoding="utf-8-sig", errors="surrogateescape", newline="", closefd=source != 0) as file:
         for number, line in enumerate(file, start=1):
-            if re.search("[\0\udc80-\udcff]", line):
+            if re.search("[\udc80-\udcff]", line):
                 raise fault(name, number, 'this is not UTF-8 text. Save it as UTF-8 (in Excel, "CSV UTF-8").')
+            if "\0" in line:
+                raise fault(name, number, "this holds a NUL character. Remove it, or save the file as UTF-8 text.")
             yield line
 
 

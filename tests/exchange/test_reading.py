@@ -68,7 +68,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(write, name, content):
         ("a.csv", CLEAN + 'A ___.,cat,"1,234"\n', "line 6: .* thousands separator"),
         ("a.csv", CLEAN + f"{'a ' * 1_001}___.,cat,1\n", "line 6: .* limit is 2,000"),
         ("a.csv", CLEAN + f"A ___.,{'a' * 201},1\n", "line 6: .* at most 200"),
-        ("a.csv", "sentence,word\nA ___.,cat\n", "no header row"),
+        ("a.csv", "sentence,word\nA ___.,cat\n", "first row of .* must name the columns.* 'text' and 'answer'"),
         ("a.csv", "text,answer,answer\n", "appears twice"),
         ("a.csv", "text,answer\n", "has no answers"),
         (

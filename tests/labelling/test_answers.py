@@ -84,10 +84,10 @@ def test_a_bracket_and_a_digit_in_a_jump_are_text(cli, write, open_app):
 
 def test_a_wrong_answer_start_is_reported(cli, write):
     whole = squad(most=1)
-    whole["data"][0]["paragraphs"][0]["qas"][1]["answers"][0]["answer_start"] += 1
-    file = write("in.json", json.dumps(whole))
-    assert "answer_start for: 0Where is the bakery?" in cli.refuses("label", file, "--task", "answers", "--check")
-    assert "is not SQuAD's JSON" in cli.refuses("label", write("odd.json", "[]"), "--task", "answers")
+    whole["data"][0]["paragraphs"][0]["qas"][1]["answers"][0]["answer_start"] = 2
+    said = cli.refuses("label", write("in.json", json.dumps(whole)), "--task", "answers", "--check")
+    assert "question 0Where is the bakery?: the passage does not have 'Leeds' at or near 2" in said
+    assert "is not SQuAD's JSON" in cli.refuses("label", write("odd.json", '{"data": [1]}'), "--task", "answers")
 
 
 def test_fill_gives_sets_of_spans_once_they_are_calibrated(cli, write, home):

@@ -10,12 +10,12 @@ from cp_tui.annotation.answers import Entities
 from cp_tui.errors import CpTuiError
 from cp_tui.formats.base import RECORD_FIELDS, BesideALabel, Display, DocumentFormat, Labelled, LabelledCorpus
 from cp_tui.formats.table import FORMAT as TABLE
-from cp_tui.formats.table import TABLES, TableRow, set_aside
+from cp_tui.formats.table import TABLES, TableRow, about_other_labels, set_aside
 from cp_tui.kinds.entities.file_layouts import columns, records
 from cp_tui.kinds.entities.file_layouts.sentences import EntitySentence
 from cp_tui.notices import say
 from cp_tui.tables.cells import from_json, to_json
-from cp_tui.tables.understanding import ReadOptions, ReadReport
+from cp_tui.tables.understanding import LABEL, TOKENS, ReadOptions, ReadReport
 from cp_tui.tasks import Task
 from cp_tui.tasks.own_labels import list_of
 from cp_tui.text import conllu, files
@@ -26,6 +26,7 @@ class EntityFormat(DocumentFormat[EntitySentence]):
     name = "entities"
     title, suffixes = "sentences", (*columns.SUFFIXES, *TABLES, ".txt", ".conllu")
     reads_folders = True
+    has_label_columns = True
     unit, document, block_units, output = "sentence", "sentence", 200, "entities.jsonl"
 
     def read(self, path: Path, task: Task, how: ReadOptions, with_labels: bool) -> Iterator[EntitySentence]:
@@ -107,53 +108,45 @@ def _sentences(
         queries = ((each.query(), each.first_line) for each in conllu.read(path))
         yield from (EntitySentence(query.text, query.spans, first_line=line) for query, line in queries)
     else:
-        yield from _of_records(
-            path, how, lambda record, text, line: records.read(record, text, line, how.language, types, type_id)
-        )
+        yield from _of_records(path, how, types, type_id)
 
 
-def _of_records(path: Path, how: ReadOptions, divide: Callable[..., list[EntitySentence]]) -> Iterator[EntitySentence]:
+def _of_records(
+    path: Path, how: ReadOptions, types: Sequence[str], type_id: Callable[[str], str] | None
+) -> Iterator[EntitySentence]:
     """A record with no text is kept for the export with the next sentence, or else with the last."""
-    faults, waiting, textless, held = files.Faults(), list[dict[str, Any]](), [], list[EntitySentence]()
-    for line, record, text in _texts(path, how, faults):
-        if not str(text or "").strip() and not record.get("tokens"):
-            waiting.append(record)
-            textless.append(line)
-            continue
-        with faults.on_line(line):
-            first, *others = divide(record, text, line)
+    from cp_tui.tables import reading  # The screen only needs stored sentences, and must start quickly.
+    from cp_tui.text import prose
+
+    how = replace(how, more_fields=(LABEL, TOKENS), marks_text=True, keeps_empty_texts=True)
+    if how.wrapped is None and path.suffix.lower() == ".txt" and path.is_file():
+        how = replace(how, wrapped=prose.is_wrapped(path))
+    read_report = ReadReport(["text", LABEL] if type_id else ["text"])
+    divider = records.RecordDivider(how, read_report, types, type_id)
+    waiting, textless, held, has_entities = list[dict[str, Any]](), [], list[EntitySentence](), False
+    for row in reading.read(path, ("text",), how, read_report):
+        with read_report.faults.on_line(row.line):
+            found = divider.sentences(row)
+            if not found:
+                waiting.append(records.as_record(row))
+                textless.append(row.line)
+                continue
+            has_entities = has_entities or bool(found[0].known)
             yield from held
-            held, waiting = [_carrying(first, "before", waiting), *others], []
-    faults.raise_any(path)
+            held, waiting = [_carrying(found[0], "before", waiting), *found[1:]], []
     if textless and not held:
         raise CpTuiError(f"{path} has no texts.", "Name their field text, or add --columns text=NAME.")
+    if type_id and read_report.names and held and not has_entities:
+        raise CpTuiError(f"{path} has no tags or spans to check or to simulate from.", about_other_labels(read_report))
     yield from [*held[:-1], *(_carrying(last, "after", waiting) for last in held[-1:])]
     if textless:
         say(f"Rows with no text, which stay in the export: {len(textless):,} ({files.numbered(textless)}).")
+    for note in (*read_report.notes, *(read_report.tallied if type_id else ())):
+        say(note)
 
 
 def _carrying(sentence: EntitySentence, side: str, textless: list[dict[str, Any]]) -> EntitySentence:
     return replace(sentence, source={**sentence.source, side: textless}) if textless else sentence
-
-
-def _texts(path: Path, how: ReadOptions, faults: files.Faults) -> Iterator[tuple[int, dict[str, Any], object]]:
-    from cp_tui.tables import reading  # The screen only needs stored sentences, and must start quickly.
-    from cp_tui.tables import records as record_files
-    from cp_tui.text import prose
-
-    found = record_files.read(path, faults)
-    if found:
-        for line, record in found:
-            texts = (cell for name, cell in record.items() if how.field_of(name) == "text")
-            yield line, record, next(texts, record_files.nested(record, how.columns.get("text", "text")))
-    elif path.suffix.lower() in TABLES:
-        for row in reading.read(
-            path, ("text",), replace(how, more_fields=("label",)), ReadReport(["text"], faults=faults)
-        ):
-            yield row.line, dict(row.written), row.cells.get("text")
-    else:
-        wrapped = prose.is_wrapped(path) if how.wrapped is None else how.wrapped
-        yield from ((line, {}, text) for line, text in prose.paragraphs(enumerate(files.lines(path), 1), wrapped))
 
 
 def _entities(labelled: Labelled) -> Entities:

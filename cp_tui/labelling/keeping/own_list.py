@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from cp_tui.errors import CpTuiError
 from cp_tui.formats import format_for
 from cp_tui.notices import Listener, listening, say
 from cp_tui.study.labelling.answer_kind import kind_for
+from cp_tui.tables.known_labels import OTHER_SEPARATORS
 from cp_tui.tables.understanding import ReadOptions, listed
 from cp_tui.tasks import Task
 from cp_tui.tasks.label_list import Label, LabelList, problem_with
@@ -50,6 +51,8 @@ def task_from(file: Path, name: str, unbound: Task, column: str, how: ReadOption
         raise CpTuiError(f"There must be {fewest(unbound)} to {limits.LABELS}, and {name} has {found}.", _GIVE_A_LIST)
     for label in names:
         _require_one_name(label, name, how.several or bool(column))
+    if how.several:
+        _refuse_joined_labels(names, name)
     each_with_its_count = ", ".join(f"{label} ({counts[label]:,})" for label in names)
     say(f"The {noun}s are those in {name}: {each_with_its_count}.")
     say("If one is missing or misspelt, stop now and give the list with --labels FILE, or use `cp-tui labels` later.")
@@ -78,3 +81,12 @@ def _require_one_name(label: str, file: str, may_have_bars: bool) -> None:
         raise CpTuiError(f"{file} has '{shortened(label, 60)}' among its labels, but {problem}", _GIVE_A_LIST)
     if not may_have_bars and ("|" in label or re.fullmatch(r"\[.*,.*\]", label)):
         raise CpTuiError(f"In {file}, '{label}' seems to be several labels.", "Add --several, or give --labels FILE.")
+
+
+def _refuse_joined_labels(labels: Sequence[str], file: str) -> None:
+    """Without a list, nothing tells two labels that are joined by a comma from one that has a comma."""
+    present = set(map(LabelList.folded, labels))
+    for label in labels:
+        parts = list(filter(str.strip, re.split(f"[{OTHER_SEPARATORS}]", label)))
+        if len(parts) > 1 and present.intersection(map(LabelList.folded, parts)):
+            raise CpTuiError(f"In {file}, '{label}' seems to be several labels.", "Give the list with --labels FILE.")
