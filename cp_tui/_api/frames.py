@@ -16,6 +16,10 @@ _NAME = "table.jsonl"
 
 def rows_of(table: Any) -> list[Any]:
     """A data frame gives a dictionary for each row, and anything else its own elements."""
+    if hasattr(table, "to_pylist") and hasattr(table, "column_names"):
+        from cp_tui.tables import parquet_files
+
+        return parquet_files.rows_in(table)
     if hasattr(table, "to_pylist"):
         return table.to_pylist()
     if hasattr(table, "columns"):

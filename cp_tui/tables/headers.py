@@ -24,6 +24,7 @@ from cp_tui.text.files import fault, numbered
 
 _OWN_EXPORT = {"item", "task", "revision", "ticked", "unaided"}
 _ROWS_EXAMINED = 20
+_FENCE = "```"  # Markdown has one above and one below a table that was pasted from a chat.
 
 
 def read(
@@ -62,9 +63,12 @@ def _header_among(
     for grid, place in places:
         if grid.sheet not in firsts and not lacking_among(required, how.fields_of(grid.head[place])):
             firsts[grid.sheet] = grid, place
-    for grid, place in firsts.values():
-        if not _may_be_data(grid.head, place, how):
+    sound = [(grid, place) for grid, place in firsts.values() if not _may_be_data(grid.head, place, how)]
+    for grid, place in sound:
+        if not _continues(grid.head[:place], grid.head[place]):  # A codebook has the names one below another.
             return grid, place
+    if sound:
+        return sound[0]
     if not firsts or "text" in how.columns:
         return next(iter(firsts.values()), None)
     grid, place = next(iter(firsts.values()))
@@ -87,10 +91,15 @@ def _may_be_data(head: Sequence[Sequence[str]], place: int, how: ReadOptions) ->
         return False
     is_double_spaced = not any(map(_width, head[place + 1 : place + 2]))
     above = head[:place] if is_double_spaced else list(takewhile(_width, reversed(head[:place])))
-    filled = [cells for cells in above if _width(cells) and not cells[0].startswith("# ")]
-    if _width(head[place]) == 1:
+    return _continues(above, head[place])
+
+
+def _continues(above: Sequence[Sequence[str]], row: Sequence[str]) -> bool:
+    """Whether the rows above have the shape of a table that this one belongs to."""
+    filled = [cells for cells in above if _width(cells) and not cells[0].startswith(("# ", _FENCE))]
+    if _width(row) == 1:
         return len(filled) > 1
-    return any(_width(cells) >= _width(head[place]) and sum(map(bool, cells)) > 1 for cells in filled)
+    return any(_width(cells) >= _width(row) and sum(map(bool, cells)) > 1 for cells in filled)
 
 
 def _may_be_a_survey(required: Sequence[str], how: ReadOptions) -> bool:
@@ -102,7 +111,8 @@ def _no_header(path: Path, ways: Sequence[Grid], required: Sequence[str], how: R
     first = [cell.strip() for cell in max(firsts, key=len, default=[])]
     lacking = lacking_among(required, how.fields_of(first))
     surveys_need = "\nA survey needs a row for each person, under sentences with blanks."
-    wanted = " and ".join(f"'{how.columns.get(own, own)}'" for own in required)
+    names = ({"text": "question"} if "context" in how.more_fields else {}) | dict(how.columns)
+    wanted = " and ".join(f"'{names.get(own, own)}'" for own in required)
     return LacksAColumn(
         f"The first row of {path} must name the columns, and among the names must be {wanted}.",
         f"It has: {listed(first) or 'nothing'}. If that is a row of data, add a header above it, with a name for each "
@@ -161,7 +171,10 @@ def _long_rows(path: Path, grid: Grid, place: int, how: ReadOptions, read_report
     others, repeats = _other_names(header, fields, read_report), []
     named = max(number for number, name in enumerate(header, start=1) if name.strip())
     may_join_lines = path.suffix.lower() in (".tsv", ".txt") and not grid.quoted[place]
+    is_fenced = any(cells and cells[0].startswith(_FENCE) for cells in grid.head[:place])
     for line, cells in rows:
+        if is_fenced and cells == [_FENCE]:
+            continue
         found = {key: cell for key, cell in zip(fields, cells, strict=False) if key}
         found |= {key: cell for key, cell in zip(others, chain(cells, repeat("")), strict=False) if key}
         is_header = len(cells) == len(header) and all(map(str.__eq__, map(plain_name, cells), plain))

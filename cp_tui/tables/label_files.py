@@ -27,7 +27,7 @@ _BULLET, _HEADING = re.compile(r"(?:[-*•]|\d+[.)])\s+"), re.compile(r"#+\s")
 _SEPARATORS = (re.compile(r":\s"), re.compile(r"[,;](?!\s)"), re.compile(r"\s[-–—=]\s"))
 _FENCES = ("```", "~~~")
 _TABLE_RULE = re.compile(r"\|? *:?-{3,}:? *\|[-:| ]*|\| *:?-{3,}:? *")
-_ENCLOSED = re.compile(r""""((?:[^"]|"")+)"|'([^']+)'|“([^”]+)”|‘([^’]+)’|`([^`]+)`|\*\*([^*]+)\*\*""")
+_ENCLOSED = re.compile(r""""((?:[^"]|"")*)"|'([^']+)'|“([^”]+)”|‘([^’]+)’|`([^`]+)`|\*\*([^*]+)\*\*""")
 _TAG = re.compile(r"[BIESLU]-(.+)")
 
 
@@ -122,9 +122,8 @@ def _listed(path: Path) -> Sequence[LabelLine]:
             raise files.fault(
                 path, at, "this is a Markdown table. Write on each line a label, a tab and any description."
             )
-    rows = [(at, line.split("\t")) for at, line in lines]
-    found = _under_a_header(path, rows) if rows and _is_a_header(rows[0][1]) else _of_lines(path, lines)
-    return [LabelLine(at, _bare(name), _bare(description), key) for at, name, description, key in found]
+    rows = [(at, [_bare(tidy(cell)) for cell in line.split("\t")]) for at, line in lines]
+    return _under_a_header(path, rows) if rows and _is_a_header(rows[0][1]) else _of_lines(path, lines)
 
 
 def _is_a_fence(line: str) -> bool:
@@ -160,7 +159,6 @@ def _under_a_header(path: Path, rows: Sequence[grids.Cells]) -> list[LabelLine]:
     for line, cells in rows[1:]:
         own = dict(zip(header, map(tidy, cells), strict=False))
         name, description, key = (own.get(it or "\0", "") for it in wanted)
-        key = _bare(key)
         is_usable = wanted[2] == "key" or key.lower() not in COMMAND_KEYS  # Another tool's keys may be our commands.
         found += [LabelLine(line, name, description, key.lower() * is_usable)] if any(own.values()) else []
     return found
@@ -169,8 +167,8 @@ def _under_a_header(path: Path, rows: Sequence[grids.Cells]) -> list[LabelLine]:
 def _tabbed(path: Path, lines: Sequence[tuple[int, str]]) -> list[LabelLine]:
     found = []
     for number, line in lines:
-        name, *rest = map(tidy, line.rstrip().split("\t"))
-        key = _bare(rest.pop()).lower() if len(rest) > 1 and len(_bare(rest[-1])) == 1 else ""
+        name, *rest = (_bare(tidy(cell)) for cell in line.rstrip().split("\t"))
+        key = rest.pop().lower() if len(rest) > 1 and len(rest[-1]) == 1 else ""
         if len(lines) == 1 and sum(map(bool, rest)) > 1:
             raise _on_one_line(path, number)
         description = tidy(" ".join(rest))
@@ -189,7 +187,7 @@ def _of_lines(path: Path, lines: Sequence[tuple[int, str]]) -> Sequence[LabelLin
     if len(body) > 1 and all(line.rstrip().endswith(",") for _, line in body[:-1]):  # as in a program's list
         body = [(at, line.rstrip().removesuffix(",")) for at, line in body]
     found = _tabbed(path, body)
-    if found and _HEADER.fullmatch(f"{_bare(found[0].name)} {_bare(found[0].description)}".strip()):
+    if found and _HEADER.fullmatch(f"{found[0].name} {found[0].description}".strip()):
         raise files.fault(
             path, found[0].line, "this looks like a header. List only labels, with a tab before a description."
         )
@@ -201,7 +199,7 @@ def _of_lines(path: Path, lines: Sequence[tuple[int, str]]) -> Sequence[LabelLin
 def _divided(path: Path, found: Sequence[LabelLine]) -> Sequence[LabelLine]:
     """With no tabs, a sign that most lines have sets the descriptions off, unless the labels would then repeat."""
     for sign in (*_SEPARATORS, re.compile(r",\s")):
-        parts = [[*map(tidy, sign.split(each.name, 1)), ""][:2] for each in found]
+        parts = [[*(_bare(tidy(part)) for part in sign.split(each.name, 1)), ""][:2] for each in found]
         described, names = sum(bool(description) for _, description in parts), {name for name, _ in parts}
         if 2 * described <= len(found) or len(names) < len(found):
             continue

@@ -31,9 +31,15 @@ def read(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
         names = file.schema_arrow.names
         if len(set(names)) < len(names):
             raise CpTuiError(f"Two columns of {path} have the same name.", "Rename one.")
-        rows = (row for batch in file.iter_batches(1_000) for row in zip(*map(_values, batch.columns), strict=True))
+        rows = (row for batch in file.iter_batches(1_000) for row in rows_in(batch))
         for number, row in enumerate(rows, start=1):
-            yield number, dict(zip(names, map(as_json_value, row), strict=True))
+            yield number, {name: as_json_value(cell) for name, cell in row.items()}
+
+
+def rows_in(table: Any) -> list[dict[str, Any]]:
+    """Those of an Arrow table."""
+    rows = zip(*map(_values, table.columns), strict=True)
+    return [dict(zip(table.column_names, row, strict=True)) for row in rows]
 
 
 def _values(column: Any) -> list[Any]:

@@ -49,7 +49,7 @@ class FileRow:
 
     @cached_property
     def _by_name(self) -> dict[str, object]:
-        return {name.lower(): value for name, value in (self.values or self.cells).items()}
+        return {name.lower().replace(" ", "_"): value for name, value in (self.values or self.cells).items()}
 
     @property
     def others(self) -> dict[str, str]:

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 from xml.etree import ElementTree
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
@@ -106,6 +106,18 @@ def _as_text(value: Any) -> str:
     return as_typed_text(int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e16 else value)
 
 
+def _values(path: Path, sheet: CalamineSheet) -> list[list[Any]]:
+    try:
+        return sheet.to_python(skip_empty_area=False)
+    except BaseException as error:  # A panic in calamine's Rust is no Exception, and has no class to import.
+        if type(error).__name__ not in ("OverflowError", "PanicException"):
+            raise
+        raise CpTuiError(
+            f"The sheet {sheet.name} of {path} has a number that is too large for its format as a date or a duration.",
+            "Format it as a number, or save the sheet as CSV.",
+        ) from error
+
+
 def _fill_down(rows: list[list[str]], column: int) -> None:
     """A cell that is merged down belongs to each row beside it, but only the first holds its value."""
     for row in rows[1:]:
@@ -117,7 +129,7 @@ def _grid(path: Path, book: CalamineWorkbook, name: str, marked: _Marked) -> Gri
     if marked.height * marked.width > _MOST_CELLS:
         raise CpTuiError(f"The sheet {name} of {path} spans over {_MOST_CELLS:,} cells.", "Save it as CSV.")
     sheet = book.get_sheet_by_name(name)
-    rows = [list(map(_as_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+    rows = [list(map(_as_text, row)) for row in _values(path, sheet)]
     merged = sheet.merged_cell_ranges or []
     for (row, column), text in marked.shown.items():
         if row < len(rows) and column < len(rows[row]):

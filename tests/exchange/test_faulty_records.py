@@ -11,6 +11,7 @@ import xlsxwriter
 from pyarrow import parquet
 
 from cp_tui import CpTuiError
+from cp_tui._api import frames
 from cp_tui.kinds.entities.task import TASK as ENTITIES
 from cp_tui.labelling.keeping import brought, own_list
 from cp_tui.tables import label_files
@@ -116,6 +117,7 @@ def test_each_refusal_names_the_form_and_the_way_out(file, read, options, said):
         ((FAULTS / "labels-quoted.txt").read_text(), "about billing"),
         ((FAULTS / "labels-fenced.txt").read_text(), ""),
         ('"label"\t"description"\t"key"\n"billing"\t"a ""bill"""\t"b"\n"delivery"\n"other"\n', 'a "bill"'),
+        ('"billing"\t"money"\t""\n""\t""\t""\n"delivery"\t""\t""\n"other"\t""\t""\n', "money"),
         ('"billing","money"\n"delivery","post"\n"other","rest"\n', "money"),
         ("'billing',\n'delivery',\n'other'\n", ""),
         ("~~~\n- **billing**: money\n- `delivery`: post\n- “other”: rest\n~~~\n", "money"),
@@ -157,7 +159,7 @@ def test_any_record_may_lack_a_joined_or_a_nested_field(write):
 def test_an_answer_near_its_offset_is_moved_there_and_counted(write):
     found = questions(FAULTS / "offset.json", check=True)
     assert found.known == [(37, "560 [44.6%]"), (83, "120")] and "were moved there: 1." in found.said
-    table = "question,context,answer,answer_start\n" + f"A?,{PASSAGE},Elsmoor,56\nB?,{PASSAGE},1950.0,\n"
+    table = "Question,Context,Answer,Answer Start\n" + f"A?,{PASSAGE},Elsmoor,56\nB?,{PASSAGE},1950.0,\n"
     assert questions(write("a.csv", f"{table}C?,{PASSAGE},NA,NA\n"), check=True).known == [
         (54, "Elsmoor"),
         (65, "1950"),
@@ -282,6 +284,19 @@ def test_a_title_is_left_out_with_a_notice(write, read, top):
     assert found.texts == ["Hi"] and "taken for a title, and left out: line 1." in found.said
 
 
+def test_a_fence_around_a_table_is_no_row(write):
+    assert rows(write("a.csv", "```csv\ntext\nHi\n```\n")).texts == ["Hi"]
+
+
+def test_a_codebook_with_an_empty_row_does_not_pass_for_the_data(tmp_path):
+    with xlsxwriter.Workbook(file := tmp_path / "a.xlsx") as book:
+        codebook = book.add_worksheet()
+        codebook.write_column("A1", ["column", None, "text", "shop"])
+        codebook.write_column("B1", ["meaning", None, "what was written", "which branch"])
+        book.add_worksheet().write_column("A1", ["text", "Hi"])
+    assert rows(file).texts == ["Hi"]
+
+
 def test_a_cell_that_is_merged_down_fills_only_rows_of_data(tmp_path):
     with xlsxwriter.Workbook(file := tmp_path / "a.xlsx") as book:
         sheet = book.add_worksheet()
@@ -317,6 +332,15 @@ def test_times_that_python_cannot_hold_become_text(tmp_path):
     first, second = rows(file).exported(tmp_path)
     assert (first["far"], second["fine"]) == (str(datetime.date(1970, 1, 1)), "1970-01-01 00:00:01.123456789")
     assert second["far"] == "10183-09-21" and second["within"] == {"days": ["10183-09-21"]}
+    assert frames.rows_of(pyarrow.table(columns))[1]["far"] == "10183-09-21"
+
+
+@pytest.mark.parametrize(("number", "code"), [(1e9, "[h]:mm"), (-1e15, "yyyy-mm-dd")])
+def test_a_workbooks_impossible_time_is_named(tmp_path, number, code):
+    with xlsxwriter.Workbook(file := tmp_path / "a.xlsx") as book:
+        book.add_worksheet("Log").write(0, 0, number, book.add_format({"num_format": code}))
+    with pytest.raises(CpTuiError, match="The sheet Log .* too large for its format"):
+        rows(file)
 
 
 @pytest.mark.parametrize(

@@ -43,19 +43,22 @@ def _marked(text: str, spans: Sequence[object], tally: Counter[str]) -> list[Mar
 
 def _is_another_result(given: object) -> bool:
     """Label Studio lists relations, choices and comments together with the spans."""
-    if not isinstance(given, dict) or not given.keys() & {"value", "from_id"} or "start" in given:
+    if not isinstance(given, dict):
         return False
-    return not str(given.get("type", "labels")).endswith("labels")
+    if isinstance(given.get("value"), dict):
+        return not any(name.endswith(("label", "labels")) for name in given["value"])
+    return given.get("type") == "relation"
 
 
 def _span(text: str, given: object) -> Marked:
     """It may be an object, as spaCy, Prodigy and Label Studio write them, or doccano's triple."""
+    if isinstance(given, dict) and isinstance(given.get("value"), dict):
+        given = given["value"]
     parts, words = given, None
     if isinstance(given, dict):
-        span = given["value"] if isinstance(given.get("value"), dict) else given
-        labels = [span["label"]] if "label" in span else span.get("labels")
-        offsets = [span.get("start", span.get("start_offset")), span.get("end", span.get("end_offset"))]
-        parts, words = [*offsets, *labels] if isinstance(labels, list) else None, span.get("text")
+        labels = [given["label"]] if "label" in given else given.get("labels")
+        offsets = [given.get("start", given.get("start_offset")), given.get("end", given.get("end_offset"))]
+        parts, words = [*offsets, *labels] if isinstance(labels, list) else None, given.get("text")
     if not isinstance(parts, list) or len(parts) != 3 or [isinstance(it, str) for it in parts] != [False, False, True]:
         raise CpTuiError(f"{to_json(given)[:60]} is no span.", _A_SPAN)
     start, end = whole_number(parts[0]), whole_number(parts[1])
