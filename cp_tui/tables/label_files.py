@@ -41,9 +41,9 @@ class LabelLine(NamedTuple):
 def read(path: Path, task: Task = OWN_LABELS, column: str = "") -> Task:
     files.require_size(path, limits.LABELS_BYTES)
     entries = _listed(path)
-    if len(entries) == 1 and not entries[0].description and re.search("[,;|]", entries[0].name):
-        raise _on_one_line(path, entries[0].line)
-    if task.scope.noun == "sentence":
+    if task.scope.noun == "sentence":  # One type of entity is enough, so their number shows no mistake.
+        if len(entries) == 1 and not entries[0].description and re.search("[,;|]", entries[0].name):
+            raise _on_one_line(path, entries[0].line)
         entries = _as_types(path, entries)
     return of_listed(path, entries, task, column)
 

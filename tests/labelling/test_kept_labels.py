@@ -172,6 +172,12 @@ def test_an_audited_file_cannot_be_imported_as_its_own_answers(cli, table, write
     assert answers(opened()).keys() == {0}
     cli("import", sheet(write, ROWS[1:2], ("text", "bo")), "--columns", "label=bo")
     assert answers(opened()).keys() == {0, 1}
+    nested = write("nested.jsonl", json.dumps({"text": ROWS[2][0], "label": [ROWS[2][1]]}))
+    cli("import", nested, "--columns", "label=label.0")
+    cli("import", sheet(write, ROWS[2:3], ("text", "label_in_file")), "--columns", "label=label_in_file")
+    assert answers(opened()).keys() == {0, 1}
+    cli("import", sheet(write, ROWS[2:3], ("text", "cy")), "--columns", "answer=cy")
+    assert answers(opened()).keys() == {0, 1, 2}
 
 
 @pytest.mark.parametrize("overlap", [1, 2])

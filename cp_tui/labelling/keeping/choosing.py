@@ -114,9 +114,10 @@ def _why_audited(state: LabellingState, brought: Brought, own: Own, place: int, 
         return ""
     key = labels.stored(own.document.labels_in(labels.column)[place])
     audited_columns = set(map(plain_name, next(labelling.format.beside_labels([own.document])).cells))
-    names = {brought.column, brought.column.partition(".")[0]}  # A nested field is part of a column.
+    written = brought.column.replace("_in_file", "")  # An export renames the audited column.
+    spellings = {brought.column, written, written.partition(".")[0]}  # A nested field is part of a column.
     # Where the audited file has no names for its columns, nothing shows that this one is new.
-    has_its_own_column = bool(audited_columns) and names.isdisjoint({LABEL, *audited_columns})
+    has_its_own_column = bool(audited_columns) and spellings.isdisjoint({LABEL, *audited_columns})
     return AUDITED if key and labelling.kind.answer(key) == answer and not has_its_own_column else ""
 
 
