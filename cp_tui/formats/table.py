@@ -25,7 +25,7 @@ from cp_tui.text.tidying import tidy, tidy_lines
 if TYPE_CHECKING:
     from cp_tui.tables.rows import FileRow
 
-TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".jsonl", ".ndjson", ".json", ".parquet", ".ris")
+TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".jsonl", ".ndjson", ".json", ".parquet", ".ris", ".nbib", ".ciw")
 # the fields of `Labelled`
 _ADDED = (LABEL, "labelled_by", "label_confidence", "label_note", "label_simulated", "label_opinions", "label_settled")
 _RARE = ("kinds", "confidence", "lines", "before", "after")

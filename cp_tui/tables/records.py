@@ -8,7 +8,7 @@ from typing import Any
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
-from cp_tui.tables import ris
+from cp_tui.tables import line_layouts
 from cp_tui.tables.cells import as_json_value, from_json
 from cp_tui.tables.understanding import listed
 from cp_tui.text.files import Faults, fault, lines
@@ -73,6 +73,7 @@ def _folder(path: Path) -> Records:
     others = sorted({each.name for each in present} - {each.name for each in texts})
     if others:
         say(f"Only the .txt files of {path} are read, and not: {listed(others)}.")
+    line_layouts.require_prose(texts[0], "Join the folder's files with `cat`, and give that one file.")
     yield from enumerate(({"file": each.name, "text": "".join(lines(each))} for each in texts), start=1)
 
 
@@ -87,7 +88,7 @@ def read(path: Path, faults: Faults) -> Records | None:
         return _json(path, faults)
     if suffix == ".parquet":
         return _parquet(path)
-    return ris.read(path) if path.is_file() and ris.is_ris(path) else None
+    return line_layouts.read(path)
 
 
 def nested(record: dict[str, Any], name: str) -> object:

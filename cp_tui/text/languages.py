@@ -12,6 +12,8 @@ _MULTILINGUAL = "xx"
 # The sentence library keeps whatever is in quotation marks or brackets whole, and takes an inch mark to open one.
 _ENCLOSING = "\"“”„«»‹›‘’'()[]「」『』"
 _CLOSING = re.compile(r"[”’»›)\]」』]*")
+# The sentence library panics on a space of several bytes, such as a no-break space, before a full stop.
+_WIDE_SPACE = re.compile(r"[^\S\0-\x7f]")
 _CHARACTERS_AT_ONCE = 10_000
 
 
@@ -29,6 +31,7 @@ def sentence_starts(text: str, language: str) -> Iterator[int]:
     """The offsets of the sentences after the first, at their first letter. The library slows on a long text."""
     import sentencex
 
+    text = _WIDE_SPACE.sub(" ", text)
     start = 0
     while start < len(text):
         position, last, end = start, start, start + _CHARACTERS_AT_ONCE

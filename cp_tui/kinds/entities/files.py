@@ -102,7 +102,7 @@ def _sentences(
 ) -> Iterator[EntitySentence]:
     suffix, types = path.suffix.lower(), [each.name for each in list_of(task).first]
     if suffix in columns.SUFFIXES or (suffix in (".tsv", ".txt") and columns.looks_like_one(path)):
-        yield from columns.read(path, type_id)
+        yield from columns.read(path, type_id, how.columns.get("label"))
     elif suffix == ".conllu":
         queries = ((each.query(), each.first_line) for each in conllu.read(path))
         yield from (EntitySentence(query.text, query.spans, first_line=line) for query, line in queries)

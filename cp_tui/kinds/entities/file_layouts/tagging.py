@@ -1,6 +1,7 @@
 """Entities as a tag for each word, in the schemes IOB1, IOB2, BIOES and BILOU."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
@@ -8,6 +9,25 @@ from cp_tui.kinds.entities.file_layouts.sentences import Marked
 
 TAG = re.compile(r"O|[BIESLU]-.+")
 IOB1, IOB2, BIOES, BILOU = "IOB1", "IOB2", "BIOES", "BILOU"
+
+
+def are_tags(cells: Sequence[str]) -> bool:
+    """Whether most are tags. Bare types, as in PER for I-PER, show in that O is common among them."""
+    counts = Counter(cells)
+    if 2 * sum(count for cell, count in counts.items() if TAG.fullmatch(cell)) > len(cells):
+        return True
+    return counts["O"] > 1 and 4 * counts["O"] >= len(cells) and counts["O"] == max(counts.values())
+
+
+def are_bare(tags: Iterable[str]) -> bool:
+    """Whether they name types with no B- or I-."""
+    of_entities = [tag for tag in tags if tag != "O"]
+    return bool(of_entities) and not any(map(TAG.fullmatch, of_entities))
+
+
+def with_prefix(bare: str) -> str:
+    """Neighbours of one type make one entity, since bare types cannot part them."""
+    return bare if bare == "O" else f"I-{bare}"
 
 
 def chunks(tags: Sequence[str]) -> list[Marked]:
