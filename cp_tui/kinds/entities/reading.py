@@ -34,7 +34,7 @@ class EntityReader(OwnTagReader):
             if not shared:
                 raise CpTuiError(f"{name} has none of your types.", f"Its tags are: {listed(self._model.names)}.")
             say(f"{name} gives a start for {listed(shared)}.")
-            self.fingerprints[name] = self._model.digest
+            self.fingerprints[name] = entity_tagger.fingerprint(self._model)
 
     def first_guess(self, windows: Sequence[Query], universal: np.ndarray) -> np.ndarray:
         if self._model:
