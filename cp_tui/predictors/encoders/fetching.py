@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -66,6 +66,23 @@ def find_local(name: str, data_folders: Sequence[Path] = (), hub_cache: Path | N
     return next(filter(_complete, folders), None)
 
 
+@contextmanager
+def _limited_waits() -> Iterator[None]:
+    """The hub client limits its wait for a file, but would wait for ever for the list of a model's files."""
+    from huggingface_hub import constants, get_session
+
+    def limit(request: Any) -> None:
+        waits = request.extensions["timeout"]
+        request.extensions["timeout"] = {step: it or constants.HF_HUB_DOWNLOAD_TIMEOUT for step, it in waits.items()}
+
+    hooks = get_session().event_hooks["request"]
+    hooks.append(limit)
+    try:
+        yield
+    finally:
+        hooks.remove(limit)
+
+
 def _download(name: str) -> Path:
     """A mirror may serve only a model's latest revision. A checksum then shows whether that is the same model."""
     from huggingface_hub import snapshot_download
@@ -74,7 +91,8 @@ def _download(name: str) -> Path:
     wanted: dict[str, Any] = {"allow_patterns": _FILES + _MODULE_FILES, "ignore_patterns": ["[!0-9]*/*"]}
     for revision in dict.fromkeys([_REVISIONS.get(name), None]):
         try:
-            return Path(snapshot_download(name, revision=revision, etag_timeout=10, **wanted))
+            with _limited_waits():
+                return Path(snapshot_download(name, revision=revision, etag_timeout=10, **wanted))
         except Exception as error:  # The hub client raises its own, its HTTP library's and the system's errors.
             cause = error
     raise CpTuiError(f"The model {name} is not here and could not be downloaded.", _REMEDY) from cause
