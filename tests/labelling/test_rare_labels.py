@@ -53,7 +53,7 @@ def test_every_find_is_a_persons_and_the_recall_is_certified(cli, search, status
     counts = cli.json("compare-models")["prisma"]
     assert (counts["identified"], counts["included"], counts["screened"]) == (len(ROWS), 60, state["judged"])
     assert state["agreement"] is None and "kappa" not in state["certificate"]["text"]
-    cli("compare-models", "--csv", out)
+    assert "Reports sought for retrieval" in cli("compare-models", "--csv", out).stdout
     assert [(row[:3], row[-1]) for row in tickets.read(out)][-1] == (["prisma", "included", "60"], "True")
     cli("export", copy := tmp_path / "copy.jsonl")
     cli("import", copy, *(other := ("--study", tmp_path / "other.db")))

@@ -40,7 +40,7 @@ _PRISMA = {
     "screened": "Records screened",
     "excluded": "Records excluded",
     "undecided": "Records skipped or undecided",
-    "included": "Records included",
+    "included": "Reports sought for retrieval",
 }
 
 
