@@ -1,6 +1,7 @@
 """Labelling from Python, and the model that can be taken away."""
 
 import json
+from importlib.metadata import version
 
 import numpy as np
 import pandas as pd
@@ -81,6 +82,13 @@ def test_the_exported_model_needs_only_sentence_transformers(cli, learned, tmp_p
     card = (folder / "README.md").read_text()
     assert said.strip().rstrip(".") in card and "360 distinct rows" in card and "by a simulated checker" in card
     assert not any("cp_tui" in file.read_text() for file in folder.rglob("*.json"))
+    assert f"sentence-transformers {version('sentence-transformers')}" in card
+    assert len({file.stat().st_mode for file in folder.rglob("*") if file.is_file()}) == 1
+    # These are the names and the settings that sentence-transformers 5 knows.
+    modules = json.loads((folder / "modules.json").read_text())
+    assert {each["type"].rpartition(".")[0] for each in modules} == {"sentence_transformers.models"}
+    assert "word_embedding_dimension" in json.loads((folder / "1_Pooling" / "config.json").read_text())
+    assert json.loads((folder / "sentence_bert_config.json").read_text()).keys() == {"max_seq_length"}
     cli("export", "--model", folder)
     assert "is no model from cp-tui" in cli.refuses("export", "--model", tmp_path)
 

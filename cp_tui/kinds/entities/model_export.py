@@ -101,7 +101,8 @@ def _card(
             f"# A model for the entities of {as_text(labelling.file)}",
             f"This is {exporting.encoder_title(encoder)}, cut to its first {counted(tagger.layers, 'layer')} and "
             f"otherwise unchanged, with a linear head. It was exported by cp-tui {version('cp-tui')}, and needs only "
-            "transformers. The encoder's own licence applies to it.",
+            f"transformers 5. It was saved by transformers {version('transformers')}. "
+            "The encoder's own licence applies to it.",
             _USE,
             "## Training data",
             f"The head was trained on {counted(len(sentences), 'distinct sentence')} of {as_text(labelling.file)}, "

@@ -120,7 +120,9 @@ def text(state: LabellingState, encoder: str, lessons: Sequence[Labelled], held_
             exporting.front_matter("sentence-transformers", "text-classification", encoder),
             f"# A classifier for the labels of {as_text(labelling.file)}",
             f"This is the sentence encoder {base}, {changed}, with a dense head. It was exported by cp-tui "
-            f"{version('cp-tui')}, and needs only sentence-transformers. The encoder's own licence applies to it.",
+            f"{version('cp-tui')}, and needs only sentence-transformers, 5.2 or newer, with transformers 5. "
+            f"It was saved by sentence-transformers {version('sentence-transformers')} and transformers "
+            f"{version('transformers')}. The encoder's own licence applies to it.",
             _USE,
             "## Training data",
             f"The head was trained on {counted(givers.total(), 'distinct row')} of {as_text(labelling.file)}, and on "

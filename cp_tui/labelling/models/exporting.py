@@ -1,6 +1,7 @@
 """`export --model`: what a labelling has learned, as a folder that works without cp-tui."""
 
 import re
+import shutil
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -46,6 +47,8 @@ def export(request: ModelRequest) -> tuple[str, Path | None]:
     with destinations.writing_folder(folder, record) as output:
         model.save(output.scratch)
         (output.scratch / _CARD).write_text(model.card, encoding="utf-8")
+        for weights in output.scratch.rglob("*.safetensors"):  # Their library lets only the owner read them.
+            shutil.copymode(output.scratch / _CARD, weights)
     return model.verdict, output.kept
 
 

@@ -1,5 +1,6 @@
 """A model that works without cp-tui: a sentence encoder with a dense head, as a sentence-transformers folder."""
 
+import json
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,7 +9,23 @@ import torch
 
 from cp_tui.labelling.learning.learner import Learner, LearnerInputs
 from cp_tui.labelling.learning.settings import FOR_A_KEPT_MODEL
-from cp_tui.predictors.encoders import sentence_encoder
+from cp_tui.predictors.encoders import fetching, sentence_encoder
+
+_SETTINGS_FILES = {
+    "Transformer": "sentence_bert_config.json",
+    "Pooling": "config.json",
+    "Normalize": "config.json",
+    "Dense": "config.json",
+}
+_OLDER_NAMES = {"embedding_dimension": "word_embedding_dimension"}
+# Version 5 has no such settings, and always works in this way.
+_IMPLIED = [
+    ("transformer_task", "feature-extraction"),
+    ("modality_config", {"text": {"method": "forward", "method_output_name": "last_hidden_state"}}),
+    ("module_output_name", "token_embeddings"),
+    ("module_input_name", "sentence_embedding"),
+    ("module_output_name", "sentence_embedding"),
+]
 
 
 class DenseHead(NamedTuple):
@@ -43,3 +60,21 @@ def save(encoder: str, head: DenseHead, folder: Path) -> None:
         Dense(*head.weights.shape, activation_function=torch.nn.Identity(), init_weight=weights, init_bias=bias)
     )
     sentence_encoder.save(model, folder)
+    _write_as_version_5_does(folder, model.max_seq_length)
+
+
+def _write_as_version_5_does(folder: Path, longest: int) -> None:
+    """sentence-transformers 6 reads the names and settings of version 5, which does not read those of 6."""
+    modules = fetching.settings_in(folder, "modules.json")
+    for module in modules:
+        kind = module["type"].rpartition(".")[2]
+        if kind not in _SETTINGS_FILES:
+            continue
+        module["type"] = f"sentence_transformers.models.{kind}"
+        file = folder / module["path"] / _SETTINGS_FILES[kind]
+        settings = fetching.settings_in(file.parent, file.name)
+        older = {_OLDER_NAMES.get(name, name): it for name, it in settings.items() if (name, it) not in _IMPLIED}
+        if kind == "Transformer":
+            older["max_seq_length"] = longest
+        file.write_text(json.dumps(older, indent=2), encoding="utf-8")
+    (folder / "modules.json").write_text(json.dumps(modules, indent=2), encoding="utf-8")
