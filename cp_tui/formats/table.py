@@ -21,7 +21,7 @@ from cp_tui.text.display import counted
 from cp_tui.text.query import Query
 from cp_tui.text.tidying import tidy, tidy_lines
 
-TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".jsonl", ".ndjson", ".json", ".parquet", ".ris")
+TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".jsonl", ".ndjson", ".json", ".parquet", ".ris", ".nbib", ".ciw")
 # the fields of `Labelled`
 _ADDED = (LABEL, "labelled_by", "label_confidence", "label_note", "label_simulated", "label_opinions", "label_settled")
 _RARE = ("kinds", "confidence", "lines", "before", "after")
