@@ -47,7 +47,7 @@ class Committee:
     def predict(self, head: str, queries: Sequence[Query], numbers: Sequence[int]) -> Tensor:
         tables = []
         for number in numbers:
-            table = np.concatenate(self.predictors[number].predict(head, queries))
+            table = np.concatenate(self.predictors[number].predict_in_parts(head, queries))
             tables.append(table.take(self._columns[number], axis=1) if head == "word" else table)
         return torch.from_numpy(np.stack(tables)).log_softmax(dim=2)
 

@@ -76,8 +76,10 @@ def tune(
             yield loss.sum() / len(batch)
 
     torch.manual_seed(seed)
+    clipping = Clipping(weights, 1.0)
+    steps = descend(optimizer, range(len(batches)), terms, _WARM_UP_SHARE, clipping, batcher=encoder.training_batcher)
     with progress_bar(f"Fine-tuning on {len(texts):,} rows", len(batches)) as advance:
-        for _ in descend(optimizer, range(len(batches)), terms, _WARM_UP_SHARE, Clipping(weights, 1.0)):
+        for _ in steps:
             advance(1)
             meanwhile()
     return (*(each.detach().cpu().numpy() for each in head), *(each.detach().half().cpu().numpy() for each in weights))

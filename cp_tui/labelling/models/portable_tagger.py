@@ -1,6 +1,7 @@
 """A model for entities that works without cp-tui: an encoder's lower layers under a linear head, for transformers."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import torch
 from cp_tui.errors import CpTuiError
 from cp_tui.labelling.models.portable import DenseHead
 from cp_tui.notices import in_chunks
+from cp_tui.predictors.core.batching import Batcher
 from cp_tui.predictors.encoders import fetching, pretrained
 
 Mark = tuple[int, int, str]  # an entity's start, end and type
@@ -34,6 +36,7 @@ class PortableTagger:
         pretrained.require_offsets(encoder, self._tokenizer)
         self._network = self._load(encoder).to(device)
         self._device = device
+        self._batcher = Batcher()
         positions = getattr(self._network.config, "max_position_embeddings", _LONGEST)
         self._tokenizer.model_max_length = min(self._tokenizer.model_max_length, positions, _LONGEST)
         self.layers: int = self._network.config.num_hidden_layers
@@ -79,19 +82,19 @@ class PortableTagger:
             )
             offsets = inputs.pop("offset_mapping")
             is_text = inputs.pop("special_tokens_mask") == 0
-            states = self._given_to_the_head(inputs)
+            states = self._batcher.in_order(range(len(batch)), partial(self._given_to_the_head, inputs))
             for row, number in enumerate(batch):
                 tags = piece_tags(offsets[row, is_text[row]].tolist(), marks[number])
-                self._vectors[number] = states[row, is_text[row]].numpy()
+                self._vectors[number] = states[row][is_text[row]].numpy()
                 self._wanted[number] = [self._tags.index(tag) for tag in tags]
 
     @torch.inference_mode()
-    def _given_to_the_head(self, inputs: dict[str, torch.Tensor]) -> torch.Tensor:
+    def _given_to_the_head(self, inputs: dict[str, torch.Tensor], rows: list[int]) -> list[torch.Tensor]:
         """Some architectures have further layers between their last hidden state and the head."""
         given: list[torch.Tensor] = []
         with self._network.classifier.register_forward_pre_hook(lambda _, arguments: given.append(arguments[0])):
-            self._network(**{name: each.to(self._device) for name, each in inputs.items()})
-        return given[0].cpu()
+            self._network(**{name: each[rows].to(self._device) for name, each in inputs.items()})
+        return list(given[0].cpu())
 
     def fit(self, numbers: Sequence[int]) -> None:
         """Fits the head to these of the texts that were read."""

@@ -3,11 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from cp_tui.predictors.core.batching import Batcher
 from cp_tui.tasks import Task
 from cp_tui.text.query import Query
 
@@ -96,6 +98,14 @@ class Predictor(ABC):
     def predict(self, head: str, queries: Sequence[Query]) -> list[np.ndarray]:
         """Returns each query's float32 log-probabilities, with `query.rows` rows and a column for each label."""
 
+    def predict_in_parts(self, head: str, queries: Sequence[Query]) -> list[np.ndarray]:
+        """What `predict` returns, from as many queries at a time as the GPU has memory for."""
+        return self._batcher.in_order(queries, partial(self.predict, head))
+
+    @cached_property
+    def _batcher(self) -> Batcher:
+        return Batcher()
+
     def own_distributions(self, queries: Sequence[Query]) -> list[Distribution] | None:
         """A kind whose labels differ from query to query gives them here."""
         return None
@@ -111,7 +121,7 @@ class Predictor(ABC):
         """Returns a function that reads any part of `text`. A model may go through the whole text first."""
 
         def read(queries: Sequence[Query]) -> TokenOutputs:
-            log_probabilities = np.concatenate(self.predict(head, queries))
+            log_probabilities = np.concatenate(self.predict_in_parts(head, queries))
             return TokenOutputs(log_probabilities, log_probabilities[:, :0])
 
         return read

@@ -33,7 +33,7 @@ def distributions(model: Model, task: Task, queries: Sequence[Query], doing: str
                 yield from ([each] for each in own)
                 advance(len(chunk))
                 continue
-            for query, log_probabilities in zip(chunk, predictor.predict(task.head, chunk), strict=True):
+            for query, log_probabilities in zip(chunk, predictor.predict_in_parts(task.head, chunk), strict=True):
                 scores = 0.0 - log_probabilities
                 if task.labels is PHRASES:
                     yield [best_phrases(labels, scores)]

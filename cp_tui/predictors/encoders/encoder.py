@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from cp_tui.errors import CpTuiError
 from cp_tui.predictors.core.base import QUERIES_AT_ONCE
+from cp_tui.predictors.core.batching import Batcher
 from cp_tui.predictors.core.cache import Arrays, cached
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.model import Model
@@ -59,7 +60,7 @@ class Encoder:
             self.depth: int = config.num_hidden_layers
             self.top_layers = list(range(self.depth + 1))[-_TOP_LAYERS:]
             self.pieces = PieceMaker(self.tokenizer, min(config.max_position_embeddings - 2, 512), self.causal)
-            self.batch_pieces = affordable_pieces(device, self.width)
+            self.batcher = Batcher(affordable_pieces(device, self.width))
             if not forward.can_pack(self.network):
                 self._try_once(head)
 
@@ -79,7 +80,7 @@ class Encoder:
     @property
     def queries_at_once(self) -> int:
         """The number of queries that it takes to fill a batch."""
-        return max(QUERIES_AT_ONCE, self.batch_pieces // _PIECES_IN_A_SENTENCE)
+        return max(QUERIES_AT_ONCE, int(self.batcher.most) // _PIECES_IN_A_SENTENCE)
 
     def layout(self, batch: Sequence[Pieces]) -> forward.Layout:
         return forward.Layout(batch, self.device, self.tokenizer.pad_token_id or 0)
@@ -102,19 +103,10 @@ class Encoder:
 
     def run(self, inputs: dict[int, Pieces], layers: Sequence[int]) -> Iterator[dict[int, Arrays]]:
         """Yields, batch by batch, each input's [asked token, layer, width] vectors and its attention by piece."""
-        waiting = sorted(inputs, key=lambda number: -len(inputs[number].ids))
-        while waiting:
-            longest = len(inputs[waiting[0]].ids)
-            numbers = waiting[: max(1, self.batch_pieces // longest)]
-            try:
-                results = self._run_batch([inputs[number] for number in numbers], layers)
-            except torch.OutOfMemoryError:
-                if len(numbers) == 1:
-                    raise
-                self.batch_pieces = len(numbers) * longest // 2
-                continue
-            waiting = waiting[len(numbers) :]
-            yield dict(zip(numbers, results, strict=True))
+        numbers, pieces = list(inputs), list(inputs.values())
+        lengths = [len(each.ids) for each in pieces]
+        for batch, results in self.batcher.run(lengths, lambda own: self._run_batch([pieces[n] for n in own], layers)):
+            yield {numbers[place]: result for place, result in zip(batch, results, strict=True)}
 
     @torch.inference_mode()
     def _run_batch(self, batch: list[Pieces], layers: Sequence[int]) -> list[Arrays]:
@@ -136,7 +128,7 @@ class Encoder:
     @property
     def logits_at_once(self) -> int:
         """For how many vectors `piece_logits` fits in the memory that a batch may take, with room for a softmax."""
-        return max(1, self.batch_pieces * 32 * self.width // (3 * len(self.tokenizer)))
+        return max(1, int(self.batcher.most) * 32 * self.width // (3 * len(self.tokenizer)))
 
     @cached_property
     def _output_layer(self) -> Any:

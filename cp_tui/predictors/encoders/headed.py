@@ -7,6 +7,7 @@ import torch
 
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import progress_bar
+from cp_tui.predictors.core.batching import Batcher
 from cp_tui.predictors.core.cache import Arrays, cached
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.encoders import forward, pretrained
@@ -23,6 +24,7 @@ class Headed:
         pretrained.require_offsets(source, self.tokenizer)
         self.digest = pretrained.digests_of(self.network, self.tokenizer).of_both
         self._device = device
+        self._batcher = Batcher(_BATCH_PIECES[device.type])
         positions = getattr(self.network.config, "max_position_embeddings", 0)
         self.longest = min(self.tokenizer.model_max_length, positions if positions > 0 else 512, 512)
         self.names: list[str] = [name for _, name in sorted(self.network.config.id2label.items())]
@@ -43,20 +45,21 @@ class Headed:
         inputs = {name: encoded[name] for name in self.tokenizer.model_input_names if name in encoded}
         ids = inputs["input_ids"]
 
+        @torch.inference_mode()
+        def run_batch(batch: list[int]) -> dict[int, Arrays]:
+            padded = self.tokenizer.pad(
+                {name: [rows[it] for it in batch] for name, rows in inputs.items()}, return_tensors="pt"
+            )
+            output = self.network(**padded.to(self._device), output_hidden_states=True)
+            kept = {it: keep(output, row, len(ids[it])) for row, it in enumerate(batch)}
+            return {it: tuple(part.cpu().numpy().copy() for part in parts) for it, parts in kept.items()}
+
         def compute(missing: list[int]) -> Iterator[dict[int, Arrays]]:
-            left = sorted(missing, key=lambda number: -len(ids[number]))
-            with progress_bar(doing, len(ids), len(ids) - len(left)) as advance:
-                while left:
-                    count = max(1, _BATCH_PIECES.get(self._device.type, 1_024) // len(ids[left[0]]))
-                    batch, left = left[:count], left[count:]
-                    padded = self.tokenizer.pad(
-                        {name: [rows[it] for it in batch] for name, rows in inputs.items()}, return_tensors="pt"
-                    )
-                    with torch.inference_mode():
-                        output = self.network(**padded.to(self._device), output_hidden_states=True)
-                        kept = {it: keep(output, row, len(ids[it])) for row, it in enumerate(batch)}
-                    yield {it: tuple(part.cpu().numpy().copy() for part in parts) for it, parts in kept.items()}
-                    advance(len(batch))
+            lengths = [len(ids[number]) for number in missing]
+            with progress_bar(doing, len(ids), len(ids) - len(missing)) as advance:
+                for _, found in self._batcher.run(lengths, lambda places: run_batch([missing[at] for at in places])):
+                    yield found
+                    advance(len(found))
 
         return cached(f"{self.digest}-headed", [digest(each) for each in ids], compute)
 

@@ -1,8 +1,10 @@
 """A sentence encoder as its makers meant it: with its own pooling, dense layers, prompt and length."""
 
 import logging
+import math
 import re
-from collections.abc import Iterator, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +16,7 @@ import torch
 
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
+from cp_tui.predictors.core.batching import Batcher
 from cp_tui.predictors.core.cache import Arrays, cached
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.encoders import fetching, pretrained
@@ -103,6 +106,7 @@ class SentenceEncoder:
     def __init__(self, source: str, device: torch.device, half: bool = False) -> None:
         self._model = model = load(source)
         self.device, self._prompt = device, model.prompts.get(model.default_prompt_name) or None
+        self._tokenizing = threading.Lock()  # A tokenizer changes its own settings as it is called.
         self.longest: int = model.max_seq_length
         self.has_windows: bool = model.tokenizer.is_fast  # Only such a tokenizer says where its pieces lie.
         settings = [each.get_config_dict() for each in list(model)[1:] if hasattr(each, "pooling_mode")]
@@ -110,9 +114,11 @@ class SentenceEncoder:
         self.digest = digest(pretrained.digests_of(model, model.tokenizer).of_both, pooling, self._prompt, self.longest)
         self._cache_name = f"{self.digest}-{'float16' if half else 'float32'}-sentences"
         model.to(device, torch.float16 if half else torch.float32)
-        self._batch_pieces = _CPU_BATCH_PIECES
+        self._batcher = Batcher(_CPU_BATCH_PIECES)
         if device.type == "cuda":
-            self._batch_pieces = affordable_pieces(device, model[0].get_embedding_dimension())
+            self._batcher = Batcher(affordable_pieces(device, model[0].get_embedding_dimension()))
+        # A step's rows are already of like length, and dividing them further would only add passes.
+        self.training_batcher = Batcher(_TRAINING_PIECES, most_padding=math.inf)
 
     def lengths(self, texts: Sequence[str]) -> list[int]:
         """In word pieces, with the prompt and the framing."""
@@ -157,37 +163,36 @@ class SentenceEncoder:
         firsts = np.cumsum([0, *map(len, windows[:-1])])
         return np.add.reduceat(vectors * shares[:, None], firsts)
 
-    def _batches(self, texts: Sequence[str], most_pieces: int) -> list[np.ndarray]:
-        """Texts of one length in pieces go together, so there is next to no padding."""
-        lengths = np.minimum(self.lengths(texts), self.longest)
-        order = np.argsort(-lengths, kind="stable")
-        batches, start = [], 0
-        while start < len(order):
-            size = max(1, most_pieces // lengths[order[start]])
-            batches.append(order[start : start + size])
-            start += size
-        return batches
+    def _lengths_as_read(self, texts: Sequence[str]) -> list[int]:
+        return [min(length, self.longest) for length in self.lengths(texts)]
 
-    def _inputs(self, texts: Sequence[str], batch: np.ndarray) -> dict[str, Any]:
-        return self._model.preprocess([texts[at] for at in batch], prompt=self._prompt)
+    def _inputs(self, texts: Sequence[str], batch: list[int]) -> dict[str, Any]:
+        with self._tokenizing:
+            return self._model.preprocess([texts[at] for at in batch], prompt=self._prompt)
 
     def run(self, texts: Sequence[str]) -> np.ndarray:
+        """Each text's vector, uncached."""
+
+        @torch.inference_mode()
+        def read(batch: list[int]) -> np.ndarray:
+            return self._forward(self._inputs(texts, batch)).float().cpu().numpy()
+
+        return self._in_batches(self._lengths_as_read(texts), read)
+
+    def _in_batches(self, lengths: Sequence[int], read: Callable[[list[int]], np.ndarray]) -> np.ndarray:
         """Each core takes whole batches."""
-        batches = self._batches(texts, self._batch_pieces)
-        order = np.concatenate(batches)
-        inputs = (self._inputs(texts, batch) for batch in batches)
         threads = torch.get_num_threads()
         if self.device.type != "cpu" or threads == 1:
-            return np.concatenate(list(map(self._run_batch, inputs)))[np.argsort(order)]
-        try:
-            with ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,)) as workers:
-                return np.concatenate(list(workers.map(self._run_batch, inputs)))[np.argsort(order)]
-        finally:
-            torch.set_num_threads(threads)
-
-    @torch.inference_mode()
-    def _run_batch(self, inputs: dict[str, Any]) -> np.ndarray:
-        return self._forward(inputs).float().cpu().numpy()
+            done = list(self._batcher.run(lengths, read))
+        else:
+            batches = list(self._batcher.batches(lengths))
+            try:
+                with ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,)) as workers:
+                    done = list(zip(batches, workers.map(read, batches), strict=True))
+            finally:
+                torch.set_num_threads(threads)
+        order = np.concatenate([batch for batch, _ in done])
+        return np.concatenate([vectors for _, vectors in done])[np.argsort(order)]
 
     def _forward(self, inputs: dict[str, Any]) -> torch.Tensor:
         placed = {name: it.to(self.device) if isinstance(it, torch.Tensor) else it for name, it in inputs.items()}
@@ -205,14 +210,15 @@ class SentenceEncoder:
         for own, values in zip(self.tunable_weights(), tuned, strict=True):
             own.copy_(torch.tensor(values))
 
-    def in_training(self, texts: Sequence[str]) -> Iterator[tuple[np.ndarray, torch.Tensor]]:
+    def in_training(self, texts: Sequence[str]) -> Iterator[tuple[list[int], torch.Tensor]]:
         """Some of the texts' numbers at a time, and their vectors with dropout and gradients."""
-        self._model.train()
-        try:
-            for batch in self._batches(texts, _TRAINING_PIECES):
-                yield batch, self._forward(self._inputs(texts, batch))
-        finally:
-            self._model.eval()
+        for batch in self.training_batcher.batches(self._lengths_as_read(texts)):
+            self._model.train()
+            try:
+                vectors = self._forward(self._inputs(texts, batch))
+            finally:
+                self._model.eval()
+            yield batch, vectors
 
     def save(self, folder: Path) -> None:
         save(self._model, folder)

@@ -60,7 +60,7 @@ class BiLstmPredictor(Predictor):
             every = states.at_tokens().permute(1, 2, 0, 3).flatten(2)
             return list(torch.cat([every.mean(dim=1), every.amax(dim=1)], dim=1).cpu().numpy())
 
-        return np.array(self._by_length(queries, pool))
+        return np.array(self._batcher.in_order(queries, partial(self._by_length, read=pool)))
 
     @torch.inference_mode()
     def _by_length(

@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 import torch
@@ -14,6 +15,7 @@ from torch import nn
 
 from cp_tui import outputs
 from cp_tui.notices import Reading, progress_bar, say
+from cp_tui.predictors.core.batching import Batcher
 from cp_tui.predictors.training import readings
 from cp_tui.predictors.training.recipes import Run
 
@@ -38,20 +40,28 @@ def descend(
     warm_up_share: float | None = None,
     clipping: Clipping | None = None,
     scaler: torch.amp.GradScaler | None = None,
+    batcher: Batcher | None = None,
 ) -> Iterator[int]:
     """Takes each step on the sum of its loss's terms, and then yields its number. `steps` may start part of the way in.
 
     With a warm-up, each group's rate climbs to its peak and then falls to zero. Without one it is constant.
+    If `terms` divides a step with a `batcher`, a step that runs out of memory is begun again in smaller parts.
     """
     scaler = scaler or torch.amp.GradScaler(enabled=False)
+    batcher = batcher or Batcher()
+
+    def add_up_gradients(step: int) -> None:
+        optimizer.zero_grad()  # An attempt that failed may have left some.
+        for term in terms(step):
+            scaler.scale(term).backward()
+
     for step in steps:
         if warm_up_share is not None:
             share = (step + 0.5) / steps.stop
             pace = min(share / warm_up_share, (1 - share) / (1 - warm_up_share))
             for group in optimizer.param_groups:
                 group["lr"] = group.setdefault("peak", group["lr"]) * pace
-        for term in terms(step):
-            scaler.scale(term).backward()
+        batcher.until_it_fits(partial(add_up_gradients, step))
         if clipping:
             scaler.unscale_(optimizer)
             nn.utils.clip_grad_norm_(clipping.parameters, clipping.largest_norm)
@@ -111,11 +121,13 @@ def fit(
     accuracies: Callable[[], dict[str, float]] | None = None,
     weight_decay: float = 0.01,
     mixed_precision: bool = False,
+    divide: Callable[[Batch, Batcher], Iterable[tuple[Batch, float]]] = lambda batch, _: [(batch, 1.0)],
 ) -> None:
     """Train each module at its peak rate, carrying on from the stage's checkpoint if there is one.
 
     Each step seeds its own randomness, so a resumed run ends with the weights of an unbroken one.
     A reading has the mean training loss since the last one, and the `accuracies` on development data.
+    `divide` gives a batch in parts that fit in the GPU's memory, each with its share of the loss.
     """
     modules = nn.ModuleList(rates)
     groups = [{"params": list(module.parameters()), "peak": rate} for module, rate in rates.items()]
@@ -138,14 +150,18 @@ def fit(
         say(f"Resuming {stage} at step {done:,}.")
 
     recent_losses: list[torch.Tensor] = []
+    batcher = Batcher(most_padding=math.inf)
 
-    def terms(step: int) -> list[torch.Tensor]:
+    def terms(step: int) -> Iterator[torch.Tensor]:
         torch.manual_seed(run.recipe.seed * 10**7 + step)
         batch, _ = schedule[step]
-        with torch.autocast(run.device.type, enabled=on_cuda):
-            term = loss(batch)
-        recent_losses.append(term.detach().float())
-        return [term]
+        step_losses = []
+        for part, share in divide(batch, batcher):
+            with torch.autocast(run.device.type, enabled=on_cuda):
+                term = share * loss(part)
+            step_losses.append(term.detach().float())
+            yield term
+        recent_losses.append(torch.stack(step_losses).sum())
 
     def take_a_reading(steps_done: int) -> None:
         figures = {"loss": torch.stack(recent_losses).mean().item()}
@@ -166,7 +182,7 @@ def fit(
     modules.train()
     # A signal waits for the end of a step, since weights that are half updated cannot be saved.
     with progress_bar(f"Training {stage}", len(schedule), done) as advance, _postponed_signals() as signals:
-        for step in descend(optimizer, range(done, len(schedule)), terms, _WARM_UP_SHARE, clipping, scaler):
+        for step in descend(optimizer, range(done, len(schedule)), terms, _WARM_UP_SHARE, clipping, scaler, batcher):
             advance(1)
             if step + 1 in read_after:
                 take_a_reading(step + 1)

@@ -31,7 +31,7 @@ class MemberOutput:
         self._is_known = torch.tensor([[position is not None for position in row] for row in positions])
 
     def predicted(self, head: str, queries: Sequence[Query]) -> Tensor:
-        return torch.from_numpy(np.concatenate(self.base.predict(head, queries)))
+        return torch.from_numpy(np.concatenate(self.base.predict_in_parts(head, queries)))
 
     def hints(self, log_p: Tensor) -> Tensor:
         """Returns as [blank, contraction, hint] the log-probabilities of four related words and of the best word."""

@@ -83,7 +83,7 @@ class _BiLstmHead:
 
     def read(self, queries: Sequence[Query]) -> Iterator[_Blanks]:
         for chunk in in_chunks("", queries, QUERIES_AT_ONCE):
-            log_p = torch.from_numpy(np.concatenate(self._base.predict("word", chunk)))
+            log_p = torch.from_numpy(np.concatenate(self._base.predict_in_parts("word", chunk)))
             yield log_p, partial(_as_the_one_feature, log_p)
 
     def fitted(self, weights: Tensor, bias: Tensor) -> nn.Module:

@@ -40,6 +40,7 @@ class CorpusScreen(AnswerScreen[CorpusDraft]):
         self._looked = (0, 0.0)  # the study's changes, and the time, when an idle screen last looked for work
         self._counted: tuple[int, Progress | None] = (0, None)
         self._reading = (sitting.share_read, "")  # how far the model has come, and why it has stopped
+        self._told_tuning_fault = ""
         self._take_stock(self._first_draft)
 
     def opened(self) -> None:
@@ -97,7 +98,8 @@ class CorpusScreen(AnswerScreen[CorpusDraft]):
 
     def explanations(self) -> list[str]:
         stages = [*_STAGES, *self.sitting.labelling.goal.stages]
-        return [*self._rules, "\n".join(["# The stages", *map(self._about, stages)])]
+        faults = [f"# Why fine-tuning failed\n{self._learner.tuning_fault}"] if self._learner.tuning_fault else []
+        return [*self._rules, "\n".join(["# The stages", *map(self._about, stages)]), *faults]
 
     def job_in_brief(self) -> str:
         now = [] if self._stage == FINISHED else [f"# The stage now\n{self._about(self._stage)}"]
@@ -153,7 +155,7 @@ class CorpusScreen(AnswerScreen[CorpusDraft]):
 
     async def between_keys(self) -> bool:
         self._learner.start_if_wanted(self.host)
-        if await super().between_keys() or self._follow_the_reading():
+        if await super().between_keys() or self._follow_the_reading() or self._tell_of_failed_tuning():
             return True
         changes, now = self.sitting.study.changes_by_others, time.monotonic()
         if self.is_asking or (changes == self._looked[0] and now < self._looked[1] + _LOOK_SECONDS and self._awaited):
@@ -173,6 +175,15 @@ class CorpusScreen(AnswerScreen[CorpusDraft]):
         self._reading = now
         if now[1]:
             self.tell(f"The model could not read the table. {now[1]}")
+        return True
+
+    def _tell_of_failed_tuning(self) -> bool:
+        """A fault that comes back at every attempt, as missing weights do, is told once."""
+        fault = self._learner.tuning_fault
+        if fault in ("", self._told_tuning_fault):
+            return False
+        self._told_tuning_fault = fault
+        self.tell(f"Fine-tuning failed, and will be tried again. You can go on. {fault}")
         return True
 
     def closed(self) -> None:
@@ -203,7 +214,8 @@ class CorpusScreen(AnswerScreen[CorpusDraft]):
         else:
             state = dotted(stage, f"{self._left} left", f"about {self._time_left}")
         read = "" if self._reading[0] is None else f"model has read {min(self._reading[0], 0.99):.0%}"
-        done = dotted(f"you have answered {sitting.judged:,}", self.back and f"{self.back:,} back", read)
+        tuning = "fine-tuning failed" if self._learner.tuning_fault else ""
+        done = dotted(f"you have answered {sitting.judged:,}", self.back and f"{self.back:,} back", read, tuning)
         place = dotted(sitting.study.path.name, sitting.annotator)
         share = sitting.judged / max(1, sitting.judged + self._progress.remaining.expected)
         return Headline(place, state, share, dotted(self._goal[0].upper() + self._goal[1:], done))

@@ -1,6 +1,7 @@
 """Starting the learner in another process whenever the queue runs low, and the fine-tuning when that is due."""
 
 import sqlite3
+import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
     from cp_tui.tui.app import CpTuiApp
     from cp_tui.tui.helper_process import HelperProcess
 
+_SECONDS_BEFORE_TUNING_AGAIN = 300  # By then a GPU that others had filled may be free.
+
 
 class _Worker:
     """A command that only one of a study's screens runs at a time."""
@@ -22,6 +25,7 @@ class _Worker:
         self._helper: HelperProcess | None = None
         self._holder: str | None = None
         self.fault = ""  # It is not started again until this is cleared.
+        self.failed_at = 0.0
         self.reply: dict[str, object] = {}
 
     def is_free(self) -> bool:
@@ -50,6 +54,7 @@ class _Worker:
         try:
             self.reply = helper.answer(dict)
         except CpTuiError as error:
+            self.failed_at = time.monotonic()
             self.fault = str(error)
         helper.wait()
         self._helper = None
@@ -65,7 +70,7 @@ class _Worker:
 
 
 class LearnerProcess:
-    """If the fine-tuning fails, as it does on an account without the weights, the quick head carries on alone."""
+    """If the fine-tuning fails, the quick head carries on alone until it has been tried again."""
 
     def __init__(self, sitting: CorpusSitting) -> None:
         self._sitting = sitting
@@ -75,7 +80,13 @@ class LearnerProcess:
     def fault(self) -> str:
         return self._learner.fault
 
+    @property
+    def tuning_fault(self) -> str:
+        return self._tuner.fault
+
     def start_if_wanted(self, host: "CpTuiApp") -> None:
+        if self._tuner.fault and time.monotonic() > self._tuner.failed_at + _SECONDS_BEFORE_TUNING_AGAIN:
+            self._tuner.fault = ""
         if self._learner.is_free() and (self._sitting.progress.wants_a_step or self._sitting.is_unread):
             self._learner.start(host)
         if self._tuner.is_free() and self._learner.reply.pop("tune", False):
