@@ -9,6 +9,7 @@ import resource
 import subprocess
 import tempfile
 import time
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
@@ -22,14 +23,15 @@ from tests.support.terminal import CP_TUI, Terminal
 ROUNDS = 5
 
 
-def _seconds(work):
-    start = time.perf_counter()
+def _seconds(work, clock=time.perf_counter):
+    start = clock()
     work()
-    return time.perf_counter() - start
+    return clock() - start
 
 
 def rate(options, folder):
-    """Ours includes the cache's writes. The two take turns, and each round has an empty cache."""
+    """In CPU time on one core, with our cache's writes. The two take turns, and each round has an empty cache."""
+    import torch
     from sentence_transformers import SentenceTransformer
 
     from cp_tui.labelling.models.teaching import untaught, vectors_of
@@ -38,7 +40,8 @@ def rate(options, folder):
     from cp_tui.tables import label_files
     from cp_tui.text.query import Query
 
-    model = untaught(Catalog("cpu"), "minilm", label_files.read(options.banking77 / "labels.txt"))
+    torch.set_num_threads(1)
+    model = untaught(Catalog("cpu"), "minilm", label_files.read(options.banking77 / "labels.txt"), int8=True)
     theirs = SentenceTransformer(str(fetching.locate(model.config.base)), device="cpu")
     vectors_of(model, [Query.of_texts("This loads it.")])
     short = [row["text"] for row in records(options.banking77 / "test.csv")]
@@ -47,7 +50,8 @@ def rate(options, folder):
         times, queries = [], list(map(Query.of_texts, texts))
         for number in range(ROUNDS):
             os.environ["CP_TUI_HOME"] = str(folder / f"{name}-{number}")
-            times.append([_seconds(it) for it in (lambda: theirs.encode(texts), lambda: vectors_of(model, queries))])  # noqa: B023
+            contenders = (partial(theirs.encode, texts), partial(vectors_of, model, queries))
+            times.append([_seconds(each, time.process_time) for each in contenders])
         ratios = sorted(one / other for one, other in times)
         print(
             f"{len(texts):,} {name}: {len(texts) / median(it[1] for it in times):.0f} a second, which is "

@@ -18,7 +18,7 @@ from cp_tui.formats.base import Document, DocumentFormat
 from cp_tui.labelling import terms
 from cp_tui.labelling.keeping import brought, keeping, own_list
 from cp_tui.labelling.later_rows import carrying_over, matching
-from cp_tui.labelling.models.encoder_names import encoder_named
+from cp_tui.labelling.models.encoder_names import encoder_named, may_read_in_int8
 from cp_tui.labelling.planning import opening
 from cp_tui.labelling.reading.job import Ready, ToRead, row_model_name
 from cp_tui.labelling.results import LabellingStatus
@@ -213,7 +213,8 @@ def _start(study: Study, request: LabelRequest, task: Task, stored_as: DocumentF
             raise CpTuiError("Another process has just given this study a corpus.", "Run this again.")
         label_lists.store(study, task, ready.encoder)
         if labelling.kind.has_an_encoder:
-            study.configure({"windows": job.windows})
+            int8 = all(may_read_in_int8(name, ready.encoder) for name in ready.labelling.taggers)
+            study.configure({"windows": job.windows, "int8": int8})
         study.configure({"file_columns": dict(request.how.columns), "file_sheet": request.how.sheet or ""})
         corpus.add(study, ready.labelling, ready.blocks)
         corpus.set_repeats(study, repeats)

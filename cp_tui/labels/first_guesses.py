@@ -24,7 +24,7 @@ def log_odds(study: Study, labelling: Labelling, task: Task, added: list[str]) -
     order = np.random.default_rng(0).permutation(len(queries))
     fitting = np.searchsorted(np.cumsum([len(queries[row].marked_text) for row in order]), _MOST_CHARACTERS)
     read = order[: max(_FEWEST_ROWS, fitting)]
-    model = untaught(Catalog.from_environment(), "the encoder", task, study.settings.encoder)
+    model = untaught(Catalog.from_environment(), "the encoder", task, study.settings.encoder, study.settings.int8)
     log_p, is_new = (
         predictor_of(model).by_name(vectors_of(model, [queries[row] for row in read], windows=study.settings.windows)),
         np.isin(task.labels.ids, added),

@@ -33,6 +33,7 @@ class _Table:
         order = np.random.default_rng(0).permutation([it for it in range(len(queries)) if it not in state.repeats])
         judged = np.isin(order, list(state.distinct))
         self.units = np.sort(np.concatenate([order[judged], order[~judged][:_MOST_ROWS]]))
+        # The exported encoder runs in float32, so its head is fitted to that, whatever the study's precision.
         model = untaught(Catalog.from_environment(), "the encoder", task, base=encoder)
         self.vectors = vectors_of(model, [queries[unit] for unit in self.units])
         self._names = predictor_of(model).label_vectors

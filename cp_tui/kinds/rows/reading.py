@@ -19,7 +19,7 @@ from cp_tui.text.query import Query
 
 def model_for(job: ToRead, queries: list[Query]) -> Model:
     name = row_model_name(job.models, queries)
-    return own_models.obtain(job.study, job.catalog, job.labelling.task, name)
+    return own_models.for_rows(job.study, job.catalog, job.labelling.task, name, job.int8)
 
 
 def read(job: ToRead) -> Read:

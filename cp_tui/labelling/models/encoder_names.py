@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from cp_tui.errors import CpTuiError
-from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.predictors.core.catalog import HALF, Catalog
 from cp_tui.predictors.encoders.fetching import locate, settings_in
 
 MULTILINGUAL = "multilingual"
@@ -30,6 +30,11 @@ def encoder_named(catalog: Catalog, name: str) -> str:
             "its folder, or a study that has learned these labels.",
         )
     return name
+
+
+def may_read_in_int8(name: str, base: str) -> bool:
+    """Rounding harms some encoders, so it is only for the one on which it was measured to add no work."""
+    return base == ENCODERS["minilm"] and not name.endswith(HALF)
 
 
 def is_a_cross_encoder(base: str) -> bool:

@@ -50,15 +50,16 @@ def obtain(study: Study | None, catalog: Catalog, task: Task, name: str) -> Mode
     return adopting.obtain(catalog, name, task)
 
 
-def for_rows(study: Study | None, catalog: Catalog, task: Task, name: str) -> Model:
+def for_rows(study: Study | None, catalog: Catalog, task: Task, name: str, int8: bool | None = None) -> Model:
+    """Unless `int8` is given, an encoder reads in float32, and what a study has learned in that study's precision."""
     if study and name == LEARNED:
-        return _learned(study, catalog, task, name)
+        return _learned(study, catalog, task, name, int8)
     if label_lists.names_a_study(name):
         with Study.open(Path(name), upgrade=False) as other:
-            return _learned(other, catalog, task, Path(name).name)
+            return _learned(other, catalog, task, Path(name).name, int8)
     from cp_tui.labelling.models.teaching import untaught
 
-    return untaught(catalog, name, task)
+    return untaught(catalog, name, task, int8=bool(int8))
 
 
 def latest(study: Study, catalog: Catalog, task: Task, name: str, update: bool) -> Model | None:
@@ -99,13 +100,13 @@ def _lessons(study: Study, task: Task) -> list[Lesson]:
     return lessons_of_items(snapshot, snapshot.counted_items) if snapshot else []
 
 
-def _learned(study: Study, catalog: Catalog, task: Task, name: str) -> Model:
+def _learned(study: Study, catalog: Catalog, task: Task, name: str, int8: bool | None) -> Model:
     """A model that was fitted to the same answers before is used again."""
     from cp_tui.labelling.models.teaching import untaught
     from cp_tui.labelling.models.tuning import best_encoder
 
     key = _answers_in(study)
-    blank = untaught(catalog, name, task, best_encoder(study))
+    blank = untaught(catalog, name, task, best_encoder(study), study.settings.int8 if int8 is None else int8)
 
     def fit(_missing: list[int]) -> Iterator[dict[int, Arrays]]:
         yield {0: (np.array(_fitted(study, blank, task).checksum),)}

@@ -12,7 +12,7 @@ from safetensors.numpy import save_file
 from cp_tui.corpora.absent import ABSENT
 from cp_tui.labelling.learning.learner import Learner, LearnerInputs
 from cp_tui.labelling.learning.settings import FOR_A_KEPT_MODEL
-from cp_tui.labelling.models.encoder_names import encoder_named, is_a_cross_encoder
+from cp_tui.labelling.models.encoder_names import encoder_named, is_a_cross_encoder, may_read_in_int8
 from cp_tui.notices import in_chunks
 from cp_tui.predictors.core.base import OutputLabels
 from cp_tui.predictors.core.catalog import HALF, Catalog
@@ -31,18 +31,26 @@ from cp_tui.text.query import Query
 Fitted = dict[str, np.ndarray]
 
 
-def _for_rows(catalog: Catalog, name: str, task: Task, base: str, learned: Fitted | None) -> Model:
+def _for_rows(catalog: Catalog, name: str, task: Task, base: str, learned: Fitted | None, int8: bool) -> Model:
     if is_a_cross_encoder(base):
         return kept(catalog, name, task, OWN_PAIRS, base, shared_headed(catalog, base, PAIRS).digest, learned)
-    weights = shared_sentence_encoder(catalog, base, name.endswith(HALF)).digest
-    return kept(catalog, name, task, OWN_LABELS, base, weights, learned)
+    int8 = int8 and may_read_in_int8(name, base)
+    weights = shared_sentence_encoder(catalog, base, name.endswith(HALF), int8).digest
+    return kept(catalog, name, task, OWN_LABELS, base, weights, learned, int8)
 
 
 def kept(
-    catalog: Catalog, name: str, task: Task, kind: str, base: str, weights: str, learned: Fitted | None = None
+    catalog: Catalog,
+    name: str,
+    task: Task,
+    kind: str,
+    base: str,
+    weights: str,
+    learned: Fitted | None = None,
+    int8: bool = False,
 ) -> Model:
     """A model that is a pretrained one with whatever a study has learned. `weights` is the digest of the base."""
-    config = msgspec.to_builtins(OwnLabelsConfig(base, weights, list(own_labels.described(task))))
+    config = msgspec.to_builtins(OwnLabelsConfig(base, weights, list(own_labels.described(task)), int8))
     with tempfile.TemporaryDirectory() as folder:
         if learned:
             save_file(learned, Path(folder) / LEARNED)
@@ -50,8 +58,9 @@ def kept(
         return catalog.keep(Model(name, Path(folder), catalog, name.endswith(HALF)))
 
 
-def untaught(catalog: Catalog, name: str, task: Task, base: str = "") -> Model:
-    return _for_rows(catalog, name, task, base or encoder_named(catalog, name.removesuffix(HALF)), None)
+def untaught(catalog: Catalog, name: str, task: Task, base: str = "", int8: bool = False) -> Model:
+    """With `int8`, it reads in that precision if its encoder may."""
+    return _for_rows(catalog, name, task, base or encoder_named(catalog, name.removesuffix(HALF)), None, int8)
 
 
 def predictor_of(model: Model) -> OwnLabelsPredictor:
@@ -100,4 +109,5 @@ def taught(
     learned |= {"by_name": by_name} if unknown else {}
     if windows > 1:
         learned["windows"] = np.array([windows])
-    return replace(_for_rows(model.catalog, model.name, task, model.config.base, learned), name=name)
+    config = model.read_config(OwnLabelsConfig)
+    return replace(_for_rows(model.catalog, model.name, task, config.base, learned, config.int8), name=name)

@@ -28,6 +28,11 @@ class ToRead(NamedTuple):
         """How many windows of a long row are read. A labelling that has begun keeps its own number."""
         return self.study.settings.windows if corpus.find(self.study) else settings.MOST_WINDOWS
 
+    @property
+    def int8(self) -> bool:
+        """Whether a table is read in int8, if its encoder may. A labelling that has begun keeps its own precision."""
+        return self.study.settings.int8 if corpus.find(self.study) else True
+
     def documents(self) -> list[Document]:
         return [each for block in self.blocks for each in block.documents(self.labelling.format)]
 

@@ -21,6 +21,7 @@ from cp_tui.predictors.core.cache import Arrays, cached
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.encoders import fetching, pretrained
 from cp_tui.predictors.encoders.encoder import affordable_pieces
+from cp_tui.predictors.encoders.int8 import Int8Bert
 from cp_tui.seeding import digest
 
 _ADVICE = "Choose a sentence-transformers model for text, or a model like BERT."
@@ -224,8 +225,39 @@ class SentenceEncoder:
         save(self._model, folder)
 
 
-def shared_sentence_encoder(catalog: Catalog, source: str, half: bool, recorded_digest: str = "") -> SentenceEncoder:
-    found = catalog.once(("sentences", source, half), lambda: SentenceEncoder(source, catalog.device, half))
+class Int8SentenceEncoder(SentenceEncoder):
+    """It reads in int8, and is only for a BERT with no prompt."""
+
+    def __init__(self, source: str, device: torch.device) -> None:
+        super().__init__(source, device)
+        self._cache_name = f"{self.digest}-int8-sentences"
+        self._body = Int8Bert(self._model[0].auto_model)
+
+    def run(self, texts: Sequence[str]) -> np.ndarray:
+        wanted = {"return_attention_mask": False, "return_token_type_ids": False}
+        ids = self._model.tokenizer(list(texts), truncation=True, max_length=self.longest, **wanted)["input_ids"]
+
+        @torch.inference_mode()
+        def read(batch: list[int]) -> np.ndarray:
+            groups = self._body([ids[number] for number in batch])
+            return torch.cat([self._pooled(states) for states in groups]).cpu().numpy()
+
+        return self._in_batches([len(each) for each in ids], read)
+
+    def _pooled(self, states: torch.Tensor) -> torch.Tensor:
+        features = {"token_embeddings": states, "attention_mask": torch.ones_like(states[:, :, 0], dtype=torch.long)}
+        for module in list(self._model)[1:]:
+            features = module(features)
+        return features["sentence_embedding"]
+
+
+def shared_sentence_encoder(
+    catalog: Catalog, source: str, half: bool, int8: bool, recorded_digest: str = ""
+) -> SentenceEncoder:
+    def load_it() -> SentenceEncoder:
+        return Int8SentenceEncoder(source, catalog.device) if int8 else SentenceEncoder(source, catalog.device, half)
+
+    found = catalog.once(("sentences", source, half, int8), load_it)
     if recorded_digest not in ("", found.digest):
         raise CpTuiError(
             f"The weights or the settings found for {source} are not the ones that this study began with.",

@@ -23,10 +23,11 @@ _SHARPNESS = 15  # Cosines are multiplied by this to make logits.
 _QUERIES_AT_ONCE = 1_024
 
 
-class OwnLabelsConfig(msgspec.Struct, frozen=True):
+class OwnLabelsConfig(msgspec.Struct, frozen=True, omit_defaults=True):
     base: str
     base_digest: str
     labels: list[tuple[str, str]]  # each label's name and description
+    int8: bool = False  # It is written only if true, so a model in float32 has the checksum that it always had.
 
 
 def text_hashes(queries: Sequence[Query]) -> np.ndarray:
@@ -46,7 +47,7 @@ class OwnLabelsPredictor(Predictor):
                 "Run `cp-tui prepare --task labels --items 0 --update-models`, and then train any adapter again.",
             )
         config = model.read_config(OwnLabelsConfig)
-        self._encoder = shared_sentence_encoder(model.catalog, config.base, model.half, config.base_digest)
+        self._encoder = shared_sentence_encoder(model.catalog, config.base, model.half, config.int8, config.base_digest)
         self.label_vectors = meanings = self._meanings([_in_words(*label) for label in config.labels])
         self._centre = meanings.mean(axis=0)
         self._labels = unit_length(meanings - self._centre)
