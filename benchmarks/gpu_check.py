@@ -27,7 +27,7 @@ from cp_tui.predictors.words.fitting.fine_tuning import FineTuning, fine_tune
 from cp_tui.tasks import POS, POS_VISIBLE, WORD
 from tests.support import offline
 
-TOLERANCE, MOST_BYTES, SPEED_GOAL = 2e-3, 6 * 10**9, 5
+TOLERANCE, MOST_BYTES, SPEED_GOAL = 2e-3, 6 * 10**9, 10
 
 
 def bert_in(folder):
@@ -96,7 +96,8 @@ def main():
     }
     for check, passed in checks.items():
         print(f"{'ok' if passed else 'FAILED':<8}{check}")
-    print(f"{'ok' if speed >= SPEED_GOAL else 'slow':<8}whole words come {speed:.1f}x as fast as the pipeline's pieces")
+    verdict = "ok" if speed >= SPEED_GOAL else "slow"
+    print(f"{verdict:<8}whole words come {speed:.1f}x as fast as fill-mask's pieces (the goal is {SPEED_GOAL}x)")
     sys.exit(not all(checks.values()))
 
 

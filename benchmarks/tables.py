@@ -1,9 +1,10 @@
 """How quickly a table is read and reaches the screen, and in how much memory.
 
-python -m benchmarks.tables BANKING77_FOLDER SCREENING_CSV [rate] [start] [memory] [prompts]
+python -m benchmarks.tables BANKING77_FOLDER SCREENING_CSV [rate] [padding] [start] [memory] [prompts]
 """
 
 import argparse
+import math
 import os
 import resource
 import subprocess
@@ -18,9 +19,11 @@ from benchmarks import corpus_studies as studies
 from benchmarks.people import records
 from benchmarks.rows import written
 from cp_tui import limits
+from cp_tui.labelling.models.encoder_names import ENCODERS
 from tests.support.terminal import CP_TUI, Terminal
 
 ROUNDS = 5
+ROWS_AT_ONCE, GPU_PIECES = 1_024, 65_536
 
 
 def _seconds(work, clock=time.perf_counter):
@@ -58,6 +61,22 @@ def rate(options, folder):
             f"{median(ratios):.2f} times the rate of encode ({ratios[0]:.2f} to {ratios[-1]:.2f})",
             flush=True,
         )
+
+
+def padding(options, _folder):
+    """How many pieces a large GPU's batches hold for each real one. It only counts, so it needs no GPU."""
+    from cp_tui.predictors.core.batching import Batcher
+    from cp_tui.predictors.encoders import pretrained
+
+    tokenizer = pretrained.load_tokenizer(ENCODERS["minilm"])
+    short = [row["text"] for row in records(options.banking77 / "test.csv")]
+    abstracts = [row["abstract"] for row in records(options.screening) if row["abstract"]]
+    for name, texts in (("short texts", short), ("abstracts", abstracts)):
+        lengths = list(map(len, tokenizer(texts, truncation=True, max_length=256)["input_ids"]))
+        chunks = [lengths[start : start + ROWS_AT_ONCE] for start in range(0, len(lengths), ROWS_AT_ONCE)]
+        for way, batcher in (("as they are", Batcher(GPU_PIECES)), ("if filled", Batcher(GPU_PIECES, math.inf))):
+            sizes = [len(batch) * chunk[batch[0]] for chunk in chunks for batch in batcher.batches(chunk)]
+            print(f"{name}, {way}: {len(sizes)} batches, padded {sum(sizes) / sum(lengths):.2f} times")
 
 
 def _largest_table(options, folder):
@@ -101,7 +120,7 @@ def prompts(options, folder):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (memory, start, prompts, rate)}
+    parts = {part.__name__: part for part in (memory, start, prompts, padding, rate)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("banking77", type=Path)
     parser.add_argument("screening", type=Path)

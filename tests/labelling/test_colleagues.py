@@ -7,8 +7,12 @@ import sys
 
 import pytest
 
+from cp_tui.errors import CpTuiError
 from cp_tui.study.labelling.learner_turn import TO_LEARN
+from cp_tui.tui.screens.corpus import learner_process
+from cp_tui.tui.screens.corpus.corpus import CorpusScreen
 from cp_tui.tui.screens.corpus.learner_process import LearnerProcess
+from tests.support import driving
 from tests.support.treebank import answer_truly, save, sit, true_tag, word_on, work
 
 
@@ -55,3 +59,38 @@ def test_a_learner_that_fails_gives_up_its_turn_for_other_hosts(label, opened, m
     (learner := LearnerProcess(sitting)).start_if_wanted(host)
     learner.start_if_wanted(host)
     assert "stopped" in learner.fault and not study.value("SELECT count(*) FROM learners")
+
+
+def test_a_fault_in_fine_tuning_is_shown_and_then_tried_again(label, opened, monkeypatch):
+    label()
+    screen, started = CorpusScreen(sit(study := opened(), "a")), []
+
+    class Tuner:
+        pid = os.getpid()
+
+        def __init__(self, *command, may_use_a_gpu):
+            started.append(command[:2])
+
+        def answer(self, _shape):
+            if len(started) == 1:
+                raise CpTuiError("The GPU is full.")
+            return {}
+
+        def wait(self):
+            pass
+
+    def after_the_learner_asks_for_tuning():
+        screen._learner._learner.reply["tune"] = True
+        app.press("")
+        return app.words
+
+    monkeypatch.setattr("cp_tui.tui.helper_process.HelperProcess", Tuner)
+    app = driving.Driven(study, screen)
+    app.press("<enter>")
+    shown = after_the_learner_asks_for_tuning()
+    assert "The GPU is full." in shown and "fine-tuning failed" in shown
+    assert "The GPU is full." in screen.explanations()[-1]
+    after_the_learner_asks_for_tuning()
+    assert started == [("learn", "--tune")], "not at once"
+    monkeypatch.setattr(learner_process, "_SECONDS_BEFORE_TUNING_AGAIN", 0)
+    assert "fine-tuning failed" not in after_the_learner_asks_for_tuning() and len(started) == 2

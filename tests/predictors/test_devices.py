@@ -3,28 +3,38 @@
 Nothing here needs the network, Brown or BERT.
 """
 
+import math
 import shutil
 from contextlib import nullcontext
+from functools import partial
 
 import numpy as np
 import pytest
 import torch
+import transformers
 
+from cp_tui import CpTuiError
 from cp_tui.corpora import BROWN, examples
 from cp_tui.labelling.learning.lessons import SeveralLessons
 from cp_tui.labelling.models.encoder_tuning import tune
+from cp_tui.labelling.models.portable_tagger import PortableTagger
 from cp_tui.predictors.core.catalog import Catalog
+from cp_tui.predictors.core.devices import choose_device, unusable_gpu
 from cp_tui.predictors.core.inference import distributions
+from cp_tui.predictors.encoders import pretrained
 from cp_tui.predictors.encoders.encoder import Encoder
-from cp_tui.predictors.encoders.sentence_encoder import SentenceEncoder
+from cp_tui.predictors.encoders.headed import Headed
+from cp_tui.predictors.encoders.sentence_encoder import Int8SentenceEncoder, SentenceEncoder
 from cp_tui.predictors.encoders.vectors import unit_length
-from cp_tui.predictors.words.fitting.fine_tuning import batches
+from cp_tui.predictors.words.fitting.fine_tuning import batches, fine_tune
 from cp_tui.tasks import TASKS, WORD
+from cp_tui.text.query import Query
 from tests.support import offline, treebank
 from tests.support.simulated_gpu import SimulatedGpu
 
 needs_cuda = [pytest.mark.cuda, pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")]
 pytestmark = pytest.mark.slow
+TEXTS = [f"{one} {other}" for one in ("the man", "it was of the", "a") for other in ("he", "in a", "of", "is it")]
 EVERY_TASK = "calibration = { word = 8, pos = 8, pos-visible = 8, span = 8 }"
 TRANSFORMER = """kind = "transformer"
     {tasks}
@@ -138,16 +148,27 @@ def test_own_labels_are_read_on_the_gpu(cli, train, gpu, write, monkeypatch, tmp
 
 def test_an_encoder_is_fine_tuned_on_the_gpu(train, gpu):
     texts, wanted = ["the man", "a house", "it was", "of the"] * 8, np.eye(4, dtype=bool)[[0, 1, 2, 3] * 8]
+    is_simulated = isinstance(gpu, SimulatedGpu)
     with gpu:
         encoder = SentenceEncoder(str(train.base), Catalog("cuda").device)
         before = encoder.run(texts)
+        if is_simulated:
+            gpu.most_rows = 20
         weights, bias, *tuned = tune(
             encoder, texts, SeveralLessons(np.arange(32), wanted, wanted & False), False, 0, lambda: None
         )
         encoder.set_weights(tuned)
         after = encoder.run(texts)
+    assert not is_simulated or encoder.training_batcher.most <= 20
     assert not np.allclose(before, after, atol=1e-3)
     assert ((unit_length(after) @ weights + bias).argmax(axis=1) == wanted.argmax(axis=1)).all()
+
+
+def test_int8_gives_the_cpus_vectors_on_the_gpu(train, gpu):
+    with gpu:
+        found = Int8SentenceEncoder(train.base, Catalog("cuda").device).run(TEXTS)
+    expected = Int8SentenceEncoder(train.base, torch.device("cpu")).run(TEXTS)
+    assert (unit_length(found) * unit_length(expected)).sum(axis=1).min() > 0.9999
 
 
 def test_the_simulated_gpu_catches_a_mix_up(monkeypatch):
@@ -184,7 +205,9 @@ def test_a_gpu_gets_more_than_128_sentences_at_once(train, monkeypatch):
         model = Catalog("cuda").find("small")
         embeddings = model.predictor.encoder.network.base_model.embeddings
         embeddings.register_forward_hook(lambda _module, _inputs, output: sizes.append(len(output)))
-        list(distributions(model, WORD, [each.query for each in examples.first(400, WORD, BROWN.splits().training)]))
+        words = [word for word in model.predictor.encoder.tokenizer.get_vocab() if word.isalpha()]
+        of_one_length = [Query.from_text(f"The {word} ___.") for word in words[:400]]
+        list(distributions(model, WORD, of_one_length))
     assert max(sizes) > 300
 
 
@@ -198,7 +221,7 @@ def test_tf32_is_off(monkeypatch):
 @pytest.mark.parametrize(
     ("fault", "free", "said"),
     [
-        (RuntimeError("CUDA error: no kernel image is available for execution on the device"), 2**33, "CUDA 12"),
+        (RuntimeError("CUDA error: no kernel image is available for execution on the device"), 2**33, "CUDA 12.6"),
         (torch.OutOfMemoryError("CUDA out of memory."), 2**33, "too little free memory"),
         (RuntimeError("CUDA error: CUDA-capable device(s) is/are busy or unavailable"), 2**33, "busy"),
         (None, 2**28, "0.2 GB free"),
@@ -217,6 +240,105 @@ def test_a_gpu_that_cannot_be_used_is_passed_over_with_a_message(cli, monkeypatc
             assert said in cli.refuses(*fill)
 
 
+def test_a_card_that_is_newer_than_the_build_is_not_sent_to_an_older_one(cli, monkeypatch):
+    monkeypatch.setenv("CP_TUI_DEVICE", "auto")
+    with SimulatedGpu(monkeypatch, capability=(12, 0)) as simulated:
+        simulated.fault = RuntimeError("CUDA error: no kernel image is available for execution on the device")
+        fault = unusable_gpu()
+    assert "too old for the GPU" in fault.cause and "12.6" not in fault.remedy
+
+
+@pytest.mark.parametrize(
+    ("fault", "remedy"),
+    [
+        ("cuDNN version incompatibility: PyTorch was compiled  against (9, 20, 0) but found", "LD_LIBRARY_PATH"),
+        ("cuDNN version 92000 is not compatible with devices with SM < 7.5. Please install", "CUDA_VISIBLE_DEVICES"),
+    ],
+)
+def test_the_cpu_takes_over_for_good_from_a_cudnn_that_does_not_fit(cli, monkeypatch, fault, remedy):
+    monkeypatch.setenv("CP_TUI_DEVICE", "auto")
+    with SimulatedGpu(monkeypatch) as simulated:
+        simulated.cudnn_fault = RuntimeError(fault)
+        assert [Catalog("auto").device.type for _ in range(2)] == ["cpu", "cpu"]
+        with pytest.raises(CpTuiError, match=remedy):
+            choose_device("cuda")
+        said = " ".join(cli.invoke("doctor").stdout.split())
+    assert "Models run on the CPU" in said and remedy in said
+
+
+def test_trying_the_gpu_draws_none_of_a_seeded_runs_numbers(monkeypatch):
+    before = torch.get_rng_state()
+    with SimulatedGpu(monkeypatch):
+        assert not unusable_gpu()
+    assert torch.equal(torch.get_rng_state(), before)
+
+
+def _words(base, device):
+    encoder = Encoder(base, device)
+    inputs = dict(enumerate(encoder.pieces.whole(TEXTS)))
+    return lambda: [arrays[0] for _, arrays in sorted(it for each in encoder.run(inputs, [2]) for it in each.items())]
+
+
+def _under_a_head(head, base, device):
+    torch.manual_seed(0)
+    getattr(transformers, head.loader).from_pretrained(base).save_pretrained(folder := f"{base}-headed")
+    pretrained.load_tokenizer(base).save_pretrained(folder)
+    model = Headed(folder, head, device)
+    return lambda: model.run(model.encoded(TEXTS), lambda output, row, _: [output.hidden_states[-1][row, 0]])
+
+
+def _exported_tagger(base, device):
+    tagger = PortableTagger(base, ["PER"], device)
+    return lambda: tagger.read(TEXTS, [[] for _ in TEXTS]) or np.concatenate(tagger._vectors)
+
+
+READERS = {
+    "words": _words,
+    "tables": lambda base, device: partial(SentenceEncoder(base, device).run, TEXTS),
+    "tables in int8": lambda base, device: partial(Int8SentenceEncoder(base, device).run, TEXTS),
+    "pairs": partial(_under_a_head, pretrained.PAIRS),
+    "entities": partial(_under_a_head, pretrained.ENTITY_TAGS),
+    "answers": partial(_under_a_head, pretrained.EXTRACTS),
+    "an exported tagger": _exported_tagger,
+}
+
+
+@pytest.mark.parametrize("path", READERS)
+def test_every_reading_halves_its_batches_when_memory_runs_out(monkeypatch, tmp_path, path):
+    base = offline.random_bert(tmp_path / "base", 1_000, **offline.SMALL)
+    expected = READERS[path](base, torch.device("cpu"))()
+    monkeypatch.setenv("CP_TUI_HOME", str(tmp_path / "with an empty cache"))
+    with SimulatedGpu(monkeypatch) as simulated:
+        read = READERS[path](base, torch.device("cuda"))
+        simulated.most_rows = 40
+        found = read()
+    assert simulated.times_out_of_memory and np.allclose(found, expected, atol=2e-3)
+
+
+def test_tables_of_words_are_halved_too(monkeypatch):
+    queries = [Query.from_text(f"{text} ___.") for text in TEXTS[:8]]
+
+    def predicted(device):
+        return [blank.scores for (blank,) in distributions(Catalog(device).find("bilstm"), WORD, queries)]
+
+    with SimulatedGpu(monkeypatch) as simulated:
+        simulated.most_rows = 100
+        found = predicted("cuda")
+    assert simulated.times_out_of_memory and np.allclose(found, predicted("cpu"), atol=2e-3)
+
+
+def test_a_masked_model_is_fine_tuned_in_parts_when_memory_runs_out(train, monkeypatch):
+    def fine_tune_with_little_memory(*arguments):
+        simulated.most_rows = 150
+        fine_tune(*arguments)
+        simulated.most_rows = math.inf
+
+    monkeypatch.setattr("cp_tui.predictors.words.fitting.transformer.fine_tune", fine_tune_with_little_memory)
+    with SimulatedGpu(monkeypatch) as simulated:
+        train("tuned")
+    assert simulated.times_out_of_memory and Catalog("cpu").find("tuned").config.fine_tuned
+
+
 def test_a_gpu_that_fills_up_later_gives_no_traceback(cli, monkeypatch):
     monkeypatch.setenv("CP_TUI_DEVICE", "auto")
     with SimulatedGpu(monkeypatch) as simulated:
@@ -233,12 +355,12 @@ def test_a_gpu_that_fills_up_later_gives_no_traceback(cli, monkeypatch):
 @needs_cuda[1]
 def test_cuda_recovers_from_a_real_out_of_memory(train):
     encoder = Encoder(offline.random_bert(f"{train.base}-wide", 1_000, num_hidden_layers=2), torch.device("cuda"))
-    queries = [example.query for example in examples.first(800, WORD, BROWN.splits().training)]
-    inputs, before = dict(enumerate(encoder.pieces(queries))), encoder.batch_pieces
+    queries = [Query.from_text("it was of the " * 10 + "___.")] * 800  # Being of one length, they fill whole batches.
+    inputs, before = dict(enumerate(encoder.pieces(queries))), encoder.batcher.most
     torch.cuda.empty_cache()
     torch.cuda.set_per_process_memory_fraction((torch.cuda.memory_reserved() + 2**27) / torch.cuda.mem_get_info()[1])
     try:
         assert sum(map(len, encoder.run(inputs, [2]))) == 800
     finally:
         torch.cuda.set_per_process_memory_fraction(1.0)
-    assert encoder.batch_pieces < before
+    assert encoder.batcher.most < before

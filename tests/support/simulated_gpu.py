@@ -1,5 +1,7 @@
 """A GPU that is not there: it computes on the CPU, and remembers which tensors would be on the device."""
 
+import math
+
 import torch
 from torch.multiprocessing.reductions import StorageWeakRef
 from torch.overrides import TorchFunctionMode
@@ -15,15 +17,27 @@ def _is_cuda(value):
 
 
 class SimulatedGpu(TorchFunctionMode):
-    def __init__(self, patch, free_bytes=8 * 2**30):
+    def __init__(self, patch, free_bytes=8 * 2**30, capability=(7, 0)):
         super().__init__()
         self.fault = None  # raised by every operation on the device
+        self.cudnn_fault = None  # raised by the first check of cuDNN and by no later one, as in PyTorch
+        self.most_rows = math.inf  # A linear layer runs out of memory on more vectors than this.
+        self.times_out_of_memory = 0
         self._storages = {}
+        patch.setattr("cp_tui.predictors.core.devices._cudnn_faults", [])
         patch.setattr(torch.cuda, "is_available", lambda: True)
-        patch.setattr(torch.backends.cudnn, "is_acceptable", lambda _: False)  # A CUDA build would call the real one.
+        patch.setattr(torch.backends.cudnn, "is_acceptable", self._check_cudnn)
+        patch.setattr(torch.cuda, "get_device_capability", lambda *_: capability)
+        patch.setattr(torch.cuda, "get_arch_list", lambda: ["sm_75", "sm_80", "sm_86", "sm_90"])
         patch.setattr(torch.cuda, "mem_get_info", lambda *_: (free_bytes, 16 * 2**30))
         patch.setattr(torch.cuda, "get_device_name", lambda *_: "A simulated GPU")
         patch.setattr(torch.cuda, "is_current_stream_capturing", lambda: False)
+
+    def _check_cudnn(self, _tensor):
+        fault, self.cudnn_fault = self.cudnn_fault, None
+        if fault:
+            raise fault
+        return False  # A CUDA build would go on to call the real cuDNN.
 
     @property
     def bytes_in_use(self):
@@ -64,6 +78,9 @@ class SimulatedGpu(TorchFunctionMode):
         if any(there) and name in ("numpy", "__array__"):
             raise TypeError("can't convert cuda:0 device type tensor to numpy")
         self._require_one_device(name, tensors, there, args)
+        if name == "linear" and there[0] and args[0].shape[:-1].numel() > self.most_rows:
+            self.times_out_of_memory += 1
+            raise torch.OutOfMemoryError("CUDA out of memory.")
         wanted = kwargs.get("device")
         if _is_cuda(wanted):
             kwargs["device"] = CPU

@@ -23,10 +23,10 @@ def has_fast_integers(device: torch.device) -> bool:
 
 
 def _rounded(rows: Tensor, largest: int) -> tuple[Tensor, Tensor]:
-    """Returns whole numbers up to `largest` in size, and for each row what one of them is worth."""
+    """Turns `rows` into whole numbers up to `largest` in size. Returns them, and what a step is worth in each row."""
     sizes = torch.maximum(rows.amax(dim=1, keepdim=True), -rows.amin(dim=1, keepdim=True))
     steps = sizes.clamp_(min=1e-12) / largest
-    return (rows * steps.reciprocal()).round_(), steps
+    return rows.mul_(steps.reciprocal()).round_(), steps
 
 
 class Int8Linear:
@@ -45,6 +45,7 @@ class Int8Linear:
             self._weight_zeros = torch.zeros(len(steps), dtype=torch.long)
 
     def __call__(self, inputs: Tensor) -> Tensor:
+        """It overwrites `inputs`, since large new tensors would keep taking fresh pages from the kernel."""
         whole_numbers, steps = _rounded(inputs, _LARGEST_INPUT)
         products = self._multiplied(whole_numbers)
         return torch.addcmul(self._bias, products, steps, out=products)
@@ -76,13 +77,14 @@ class _Layer:
         self._heads = heads.num_attention_heads
         self._project = Int8Linear(heads.query, heads.key, heads.value)
         self._mix, self._first_norm = Int8Linear(block.attention.output.dense), block.attention.output.LayerNorm
-        self._widen, self._activation = Int8Linear(block.intermediate.dense), block.intermediate.intermediate_act_fn
+        self._widen = Int8Linear(block.intermediate.dense)
         self._narrow, self._second_norm = Int8Linear(block.output.dense), block.output.LayerNorm
 
     def __call__(self, hidden: Tensor, grids: Sequence[Tensor]) -> Tensor:
-        context = torch.cat([self._attend(group) for group in _in_groups(self._project(hidden), grids)])
+        context = torch.cat([self._attend(group) for group in _in_groups(self._project(hidden.clone()), grids)])
         hidden = self._first_norm(self._mix(context).add_(hidden))
-        return self._second_norm(self._narrow(self._activation(self._widen(hidden))).add_(hidden))
+        widened = torch.ops.aten.gelu_(self._widen(hidden.clone()))
+        return self._second_norm(self._narrow(widened).add_(hidden))
 
     def _attend(self, group: Tensor) -> Tensor:
         queries, keys, values = group.unflatten(2, (3, self._heads, -1)).permute(2, 0, 3, 1, 4)

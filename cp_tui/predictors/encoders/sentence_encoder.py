@@ -226,7 +226,7 @@ class SentenceEncoder:
 
 
 class Int8SentenceEncoder(SentenceEncoder):
-    """It reads in int8, and is only for a BERT with no prompt."""
+    """It reads in int8, and is only for a BERT with GELU and no prompt."""
 
     def __init__(self, source: str, device: torch.device) -> None:
         super().__init__(source, device)

@@ -40,7 +40,7 @@ class CorpusScreen(AnswerScreen[CorpusDraft]):
         self._looked = (0, 0.0)  # the study's changes, and the time, when an idle screen last looked for work
         self._counted: tuple[int, Progress | None] = (0, None)
         self._reading = (sitting.share_read, "")  # how far the model has come, and why it has stopped
-        self._told_tuning_fault = ""
+        self._tuning_fault, self._told_tuning_fault = "", ""  # the one that is on show, and the last that was told
         self._take_stock(self._first_draft)
 
     def opened(self) -> None:
@@ -155,7 +155,7 @@ class CorpusScreen(AnswerScreen[CorpusDraft]):
 
     async def between_keys(self) -> bool:
         self._learner.start_if_wanted(self.host)
-        if await super().between_keys() or self._follow_the_reading() or self._tell_of_failed_tuning():
+        if await super().between_keys() or self._follow_the_reading() or self._follow_the_tuning():
             return True
         changes, now = self.sitting.study.changes_by_others, time.monotonic()
         if self.is_asking or (changes == self._looked[0] and now < self._looked[1] + _LOOK_SECONDS and self._awaited):
@@ -177,13 +177,15 @@ class CorpusScreen(AnswerScreen[CorpusDraft]):
             self.tell(f"The model could not read the table. {now[1]}")
         return True
 
-    def _tell_of_failed_tuning(self) -> bool:
-        """A fault that comes back at every attempt, as missing weights do, is told once."""
+    def _follow_the_tuning(self) -> bool:
+        """A fault that comes back at every attempt, as missing weights do, takes the message line only once."""
         fault = self._learner.tuning_fault
-        if fault in ("", self._told_tuning_fault):
+        if fault == self._tuning_fault:
             return False
-        self._told_tuning_fault = fault
-        self.tell(f"Fine-tuning failed, and will be tried again. You can go on. {fault}")
+        self._tuning_fault = fault
+        if fault and fault != self._told_tuning_fault:
+            self._told_tuning_fault = fault
+            self.tell(f"Fine-tuning failed, and will be tried again. You can go on. {fault}")
         return True
 
     def closed(self) -> None:
