@@ -9,6 +9,7 @@ rows. Those that were not learned from give the accuracy, and a simulated checke
 import argparse
 import tempfile
 from collections import Counter, defaultdict
+from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
 
@@ -42,6 +43,7 @@ def measured(rows, labels, lessons, int8, seeds):
         with Study.open(path) as study:
             labelling = corpus.require(study)
             features = Planner(study).features(labelling)
+    labelling = replace(labelling, taggers={}, random_value="")  # Each seed then draws one sample for both precisions.
     truth = np.array([labelling.task.labels.ids.index(label) for _, label in rows])
     right = [accuracy(labelling, features, truth, lessons, seed) for seed in range(seeds)]
     judged = [baseline(labelling, features, truth, lessons, True, seed)[0] for seed in range(seeds)]
