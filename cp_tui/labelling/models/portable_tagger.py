@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -44,7 +45,7 @@ class PortableTagger:
         self._vectors: list[np.ndarray] = []
         self._wanted: list[list[int]] = []
 
-    def _load(self, encoder: str) -> torch.nn.Module:
+    def _load(self, encoder: str) -> Any:
         transformers, folder = pretrained.quiet_transformers(), fetching.locate(encoder)
         local = {"local_files_only": True, "trust_remote_code": False}
         with pretrained.refusing_what_cannot_run(encoder, "It must be a model like BERT."):

@@ -114,7 +114,8 @@ def _taught(snapshot: Snapshot, parent: Model, chosen: Sequence[Item]) -> Model:
     lessons = own_models.lessons_of_items(snapshot, chosen)
     if not lessons:
         raise CpTuiError("None of the judged training items has a label.", "Judge more.")
-    adapter = taught(parent, ADAPTER, snapshot.task, *zip(*lessons, strict=True))
+    queries, labels = zip(*lessons, strict=True)
+    adapter = taught(parent, ADAPTER, snapshot.task, queries, labels)
     say(f"Fitted on {len(lessons)} training items.")
     return adapter
 
