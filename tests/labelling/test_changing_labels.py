@@ -197,7 +197,9 @@ def test_with_two_opinions_answers_from_before_an_added_label_settle_nothing(cli
     truth = [(text, "code_9" if number % 7 == 3 else label) for number, (text, label) in enumerate(rows)]
     cli("simulate", write("truth.csv", tickets.table(truth)))
     assert status()["certified"] and status()["agreement"]["observed"] == 1
-    assert sum(row["label"] != label for row, (_, label) in zip(exported(cli, tmp_path), truth, strict=True)) <= 2
+    beside_truth = zip(exported(cli, tmp_path), truth, strict=True)
+    settled = [(row["label"], label) for row, (_, label) in beside_truth if row["label_settled"] == "true"]
+    assert all(given == label for given, label in settled) and ("code_9", "code_9") in settled
 
 
 def test_a_later_answer_from_a_copy_without_an_added_label_gives_way(cli, table, opened, status, tmp_path):

@@ -112,7 +112,7 @@ def test_odd_text_keeps_its_one_blank():
 def test_batches_shrink_after_running_out_of_memory():
     encoder = Encoder(TINY, CPU)
     inputs = dict(enumerate(encoder.pieces(QUERIES * 8)))
-    (expected,) = encoder.run(inputs, [2])
+    expected = {number: arrays for batch in encoder.run(inputs, [2]) for number, arrays in batch.items()}
 
     def small_device(_module, _arguments, keywords):
         if keywords["input_ids"].numel() > 60:

@@ -67,4 +67,5 @@ def test_the_list_finds_and_changes_an_answer_and_a_note_reaches_review(cli, app
     review = Driven(app.study, ReviewScreen(RoundReview(app.study, items.first_task(app.study), "lead")))
     assert "a noted: unsure" in review.text and re.search(" 24 of 24\n Everyone's answers", review.press("/"))
     cli("export", "--labelled", out := tmp_path / "out.csv")
-    assert [row[-2] for row in tickets.read(out)[1:] if row[-2]] == ["unsure"]
+    header, *rows = tickets.read(out)
+    assert [note for row in rows if (note := row[header.index("label_note")])] == ["unsure"]
