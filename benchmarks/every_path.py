@@ -82,8 +82,8 @@ def of_a_round(size):
     table = f"np.random.default_rng(0).dirichlet(np.ones(100), {size.judged})"
     calibrate = f"table = {table}; cp_tui.calibrate(table, np.zeros(len(table), int)).sets(table)"
     yield python("calibrate", calibrate, f"sets_from_probabilities {size.judged}")
-    yield app("Annotate tab", "annotate --study round.db --annotator simulated", "Which words", "q")
-    yield app("Results tab", "compare-models --browse --study round.db", "Coverage", "q")
+    yield app("Annotate tab", "annotate --study round.db --annotator simulated", "Which fit the blank", "q")
+    yield app("Results tab", "compare-models --browse --study round.db", "Covered %", "q")
     yield app("People tab", "status --watch --study round.db", "working now", "q")
     yield app("People, then Models tab", "status --watch --study round.db", "working now", "\t", "Models run on", "q")
     yield app("review", "review --all --study round.db", "Review", "q")
@@ -155,7 +155,7 @@ def measure(line, shows):
                 raise
     with Terminal(line) as terminal:
         for text, keys in zip(shows[::2], shows[1::2], strict=True):
-            terminal.wait_for(text, timeout=600)
+            terminal.wait_for(text, timeout=120)
             terminal.send(keys)
         terminal.settle(1)
         return _usage_at_the_end(terminal.process.pid, shlex.join(line))

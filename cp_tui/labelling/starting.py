@@ -214,7 +214,7 @@ def _start(study: Study, request: LabelRequest, task: Task, stored_as: DocumentF
         label_lists.store(study, task, ready.encoder)
         if labelling.kind.has_an_encoder:
             int8 = all(may_read_in_int8(name, ready.encoder) for name in ready.labelling.taggers)
-            study.configure({"windows": job.windows, "int8": int8})
+            study.configure({"int8": int8})
         study.configure({"file_columns": dict(request.how.columns), "file_sheet": request.how.sheet or ""})
         corpus.add(study, ready.labelling, ready.blocks)
         corpus.set_repeats(study, repeats)

@@ -26,7 +26,7 @@ def log_odds(study: Study, labelling: Labelling, task: Task, added: list[str]) -
     read = order[: max(_FEWEST_ROWS, fitting)]
     model = untaught(Catalog.from_environment(), "the encoder", task, study.settings.encoder, study.settings.int8)
     log_p, is_new = (
-        predictor_of(model).by_name(vectors_of(model, [queries[row] for row in read], windows=study.settings.windows)),
+        predictor_of(model).by_name(vectors_of(model, [queries[row] for row in read])),
         np.isin(task.labels.ids, added),
     )
     odds = log_p[:, is_new] - (logsumexp(log_p[:, ~is_new], axis=1, keepdims=True) if not is_new.all() else 0)

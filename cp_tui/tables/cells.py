@@ -107,7 +107,9 @@ def unpacked(cell: object) -> object:
         suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError),
         warnings.catch_warnings(action="ignore"),
     ):
-        return as_json_value(ast.literal_eval(written))
+        value = ast.literal_eval(written)
+        repr(value)  # This fails for a hexadecimal number that is too long to be printed.
+        return as_json_value(value)
     return cell
 
 

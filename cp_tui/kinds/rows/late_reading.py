@@ -34,8 +34,7 @@ def read(study: Study, instead: str | None) -> None:
 
     def offer(state: LabellingState, units: list[int], is_a_pilot: bool = False) -> None:
         if units and state.labelling.is_unread:
-            vectors = predictor_of(model).vectors([queries[unit] for unit in units], job.windows)
-            log_p = predictor_of(model).log_p(vectors)
+            log_p = predictor_of(model).log_p(predictor_of(model).vectors([queries[unit] for unit in units]))
             step = opening.batch(labelling, units, np.exp(log_p), is_a_pilot)
             waiting.add_step(study, step, labelling, state.step_count)
 

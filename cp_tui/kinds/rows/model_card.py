@@ -31,10 +31,7 @@ print([labels[row.argmax()] for row in scores])
 ```
 
 Each text gets a score for each line of `labels.txt`. The scores are logits, so a softmax turns them into probabilities.
-Those carry no guarantee, and tend to be too high.
-
-It reads only the first `max_seq_length` word pieces of a text, and was trained and measured in that way. The study may
-have read more of a long row, so the two differ more often on long texts."""
+Those carry no guarantee, and tend to be too high."""
 
 
 class Accuracy(NamedTuple):

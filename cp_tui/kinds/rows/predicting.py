@@ -43,8 +43,7 @@ def predict(request: StudyRequest, texts: Sequence[Written]) -> list[Predicted]:
             )
         model = own_models.obtain(study, Catalog.from_environment(), task, own_models.LEARNED)
     distinct = list(dict.fromkeys(filter(None, queries)))
-    predictor = predictor_of(model)
-    p = np.exp(predictor.log_p(vectors_of(model, distinct, windows=predictor.windows))) if distinct else []
+    p = np.exp(predictor_of(model).log_p(vectors_of(model, distinct))) if distinct else []
     found = {
         query: Predicted(task.labels.name_of(task.labels.ids[row.argmax()]), round(float(row.max()), 4))
         for query, row in zip(distinct, p, strict=True)

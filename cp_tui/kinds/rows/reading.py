@@ -29,10 +29,15 @@ def read(job: ToRead) -> Read:
 
 def read_with(model: Model, job: ToRead, queries: list[Query], meanwhile: Callable[[float], None]) -> Read:
     """`meanwhile` is told now and then what share has been read."""
-    _say_how_long_rows_are_read(model, queries, job.windows)
+    overlong, longest = predictor_of(model).overlong(queries)
+    if overlong:
+        say(
+            f"Rows that are longer than the {longest:,} word pieces that {model.name} reads: {overlong:,}. "
+            "The model goes by their start, and people see all of each."
+        )
     numbers: dict[Query, int] = {}  # Each distinct text is read once.
     rows = [numbers.setdefault(query, len(numbers)) for query in queries]
-    vectors = vectors_of(model, list(numbers), lambda done: meanwhile(done / len(numbers)), job.windows)
+    vectors = vectors_of(model, list(numbers), lambda done: meanwhile(done / len(numbers)))
     log_p, coarse = predictor_of(model).log_p(vectors)[rows], coarse_vectors(vectors, lambda: meanwhile(1))
     texts, given = [query.marked_text for query in queries], given_labels(job.labelling, job.blocks)
     features = Features.of(log_p, coarse[:, :0], texts, np.full(len(texts), NO_LABEL), len(job.labelling.label_ids))
@@ -41,20 +46,6 @@ def read_with(model: Model, job: ToRead, queries: list[Query], meanwhile: Callab
     if for_the_learner(job.labelling).term_scale and not any(query.pair for query in queries):
         features = features._replace(terms=tf_idf.of_texts(texts))
     return Read(features, {model.name: model.fingerprint}, model.config.base)
-
-
-def _say_how_long_rows_are_read(model: Model, queries: list[Query], windows: int) -> None:
-    overlong, longest = predictor_of(model).overlong(queries)
-    if not overlong:
-        return
-    how_many = f"Rows that are longer than the {longest:,} word pieces that {model.name} reads: {overlong:,}."
-    cut, most = predictor_of(model).overlong(queries, windows)
-    if most == longest:
-        say(f"{how_many} The model goes by their start, and people see all of each.")
-    elif cut:
-        say(f"{how_many} It reads them in windows, up to {most:,} pieces, and so misses the end of {cut:,}.")
-    else:
-        say(f"{how_many} It reads them whole, in windows.")
 
 
 def _told(job: ToRead) -> np.ndarray:

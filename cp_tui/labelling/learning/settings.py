@@ -74,7 +74,6 @@ LAST_STAGES_WORK = 20  # divided by the error rate, the usual work after learnin
 LEARNING_RANGE = (0.4, 2.5)  # times the estimate
 TWO_OPINIONS_WORK = (1.75, 1.4, 2.15)  # times all the work with one opinion: as a rule, at least and at most
 
-MOST_WINDOWS = 8  # of a long row, in a labelling that starts today
 ROW_DIMENSIONS, WHITENING = 256, 0.25
 NEIGHBOURS, NEIGHBOURS_SHARE, SMOOTHING_PASSES = 5, 0.5, 3
 

@@ -111,7 +111,7 @@ def _learned(study: Study, catalog: Catalog, task: Task, name: str, int8: bool |
     def fit(_missing: list[int]) -> Iterator[dict[int, Arrays]]:
         yield {0: (np.array(_fitted(study, blank, task).checksum),)}
 
-    ((checksum,),) = cached("learned", [digest(blank.fingerprint, key, study.settings.windows)], fit)
+    ((checksum,),) = cached("learned", [digest(blank.fingerprint, key)], fit)
     found = catalog.find_exact(name, str(checksum))
     return replace(found, name=name, half=blank.half) if found and not found.damage() else _fitted(study, blank, task)
 
@@ -148,7 +148,7 @@ def _fitted(study: Study, blank: Model, task: Task) -> Model:
             "teach it."
         )
     queries, answers = zip(*lessons, strict=True)
-    return taught(blank, blank.name, task, queries, answers, new, study.settings.windows)
+    return taught(blank, blank.name, task, queries, answers, new)
 
 
 def _under(here: Mapping[str, str | None], weights: Mapping[str, float]) -> dict[str, float]:

@@ -67,13 +67,11 @@ def predictor_of(model: Model) -> OwnLabelsPredictor:
     return model.predictor_as(OwnLabelsPredictor)
 
 
-def vectors_of(
-    model: Model, queries: Sequence[Query], meanwhile: Callable[[int], None] = lambda _: None, windows: int = 1
-) -> np.ndarray:
+def vectors_of(model: Model, queries: Sequence[Query], meanwhile: Callable[[int], None] = lambda _: None) -> np.ndarray:
     """`meanwhile` is told now and then how many have been read."""
     predictor, found, done = predictor_of(model), np.zeros((len(queries), 0), dtype=np.float32), 0
     for chunk in in_chunks(f"Reading with {model.name}", queries, predictor.queries_at_once):
-        part = predictor.vectors(chunk, windows)
+        part = predictor.vectors(chunk)
         found = widened(found, part.shape[1]) if part.shape[1] > found.shape[1] else found
         found[done : done + len(chunk)] = widened(part, found.shape[1])
         done += len(chunk)
@@ -88,13 +86,12 @@ def taught(
     queries: Sequence[Query],
     answers: Sequence[Mapping[str, float]],
     unknown: Sequence[str] = (),
-    windows: int = 1,
 ) -> Model:
     """Returns a new model on the same encoder, fitted to `answers`, which give each query's labels' weights.
 
     The `unknown` labels were no choice when those answers were given, so the model goes by their names alone.
     """
-    vectors, wanted = vectors_of(model, queries, windows=windows), OutputLabels(task.labels.ids).table(answers)
+    vectors, wanted = vectors_of(model, queries), OutputLabels(task.labels.ids).table(answers)
     centre = vectors.mean(axis=0)
     spread = np.linalg.norm(vectors - centre) / np.sqrt(len(vectors)) or 1
     log_p, wanted = predictor_of(model).by_name(vectors), wanted / wanted.sum(axis=1, keepdims=True)
@@ -107,7 +104,5 @@ def taught(
     dense = (dense / spread).astype(np.float32)
     learned = {"trust": trust[:1], "dense": dense, "bias": bias - centre @ dense, "texts": text_hashes(queries)}
     learned |= {"by_name": by_name} if unknown else {}
-    if windows > 1:
-        learned["windows"] = np.array([windows])
     config = model.read_config(OwnLabelsConfig)
     return replace(_for_rows(model.catalog, model.name, task, config.base, learned, config.int8), name=name)

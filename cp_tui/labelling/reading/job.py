@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from cp_tui.errors import CpTuiError
 from cp_tui.formats.base import Document
-from cp_tui.labelling.learning import settings
 from cp_tui.labelling.learning.features import Features
 from cp_tui.labelling.models import default_models
 from cp_tui.predictors.core.catalog import Catalog
@@ -22,11 +21,6 @@ class ToRead(NamedTuple):
     labelling: Labelling
     models: Sequence[str]  # as the user named them, if they did
     blocks: Sequence[Block]
-
-    @property
-    def windows(self) -> int:
-        """How many windows of a long row are read. A labelling that has begun keeps its own number."""
-        return self.study.settings.windows if corpus.find(self.study) else settings.MOST_WINDOWS
 
     @property
     def int8(self) -> bool:

@@ -6,7 +6,6 @@ import re
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -109,7 +108,6 @@ class SentenceEncoder:
         self.device, self._prompt = device, model.prompts.get(model.default_prompt_name) or None
         self._tokenizing = threading.Lock()  # A tokenizer changes its own settings as it is called.
         self.longest: int = model.max_seq_length
-        self.has_windows: bool = model.tokenizer.is_fast  # Only such a tokenizer says where its pieces lie.
         settings = [each.get_config_dict() for each in list(model)[1:] if hasattr(each, "pooling_mode")]
         pooling = [(each.get("pooling_mode"), each.get("include_prompt")) for each in settings]
         self.digest = digest(pretrained.digests_of(model, model.tokenizer).of_both, pooling, self._prompt, self.longest)
@@ -134,35 +132,6 @@ class SentenceEncoder:
             yield {number: (vector,) for number, vector in zip(missing, found, strict=True)}
 
         return np.stack([vector for (vector,) in cached(self._cache_name, list(map(digest, texts)), compute)])
-
-    def windows(self, text: str, most: int) -> list[tuple[str, int]]:
-        """The text from the start of each window on, and the number of word pieces in that window."""
-        tokenizer = self._model.tokenizer
-        if most == 1 or not self.has_windows or not self.may_be_overlong(text):
-            return [(text, 1)]
-        encoded = tokenizer(text, add_special_tokens=False, return_offsets_mapping=True, verbose=False)
-        offsets, room = encoded["offset_mapping"], self.room
-        if len(offsets) <= room:
-            return [(text, 1)]
-        starts = range(0, len(offsets), room)[:most]
-        return [(text[offsets[at][0] if at else 0 :], min(room, len(offsets) - at)) for at in starts]
-
-    @cached_property
-    def room(self) -> int:
-        """The number of a text's own word pieces that fit beside the prompt and the framing."""
-        return self.longest - self.lengths([""])[0]
-
-    def may_be_overlong(self, text: str) -> bool:
-        """A quick test, which spares most texts the tokenizer."""
-        return 2 * len(text.encode()) > self.longest
-
-    def pooled_vectors(self, texts: Sequence[str], most_windows: int) -> np.ndarray:
-        """Each text's is the mean of its windows' vectors, weighted by their lengths."""
-        windows = [self.windows(text, most_windows) for text in texts]
-        vectors = self.vectors([window for own in windows for window, _ in own])
-        shares = np.array([size / sum(it for _, it in own) for own in windows for _, size in own], dtype=np.float32)
-        firsts = np.cumsum([0, *map(len, windows[:-1])])
-        return np.add.reduceat(vectors * shares[:, None], firsts)
 
     def _lengths_as_read(self, texts: Sequence[str]) -> list[int]:
         return [min(length, self.longest) for length in self.lengths(texts)]

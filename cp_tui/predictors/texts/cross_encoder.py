@@ -34,13 +34,13 @@ class CrossEncoder(OwnLabelsPredictor):
     def _encoded(self, queries: Sequence[Query], **options: object) -> dict:
         return self._model.encoded([query.text for query in queries], [query.pair for query in queries], **options)
 
-    def overlong(self, queries: Sequence[Query], windows: int = 1) -> tuple[int, int]:
+    def overlong(self, queries: Sequence[Query]) -> tuple[int, int]:
         may_be = [query for query in queries if len(query.marked_text.encode()) > self._model.longest]
         lengths = (len(self._encoded([query])["input_ids"][0]) for query in may_be)
         return sum(length > self._model.longest for length in lengths), self._model.longest
 
-    def vectors(self, queries: Sequence[Query], windows: int = 1) -> np.ndarray:
-        """The last layer's opening state and its mean state, and then the head's own logits. It has no windows."""
+    def vectors(self, queries: Sequence[Query]) -> np.ndarray:
+        """The last layer's opening state and its mean state, and then the head's own logits."""
 
         def keep(output: Any, row: int, length: int) -> tuple[torch.Tensor, ...]:
             last = output.hidden_states[-1][row]

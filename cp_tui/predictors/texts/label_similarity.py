@@ -57,29 +57,23 @@ class OwnLabelsPredictor(Predictor):
     def queries_at_once(self) -> int:
         return _QUERIES_AT_ONCE
 
-    @property
-    def windows(self) -> int:
-        """How many windows of a long text it learned from, and so reads in order to predict."""
-        return int(self._learned["windows"][0]) if self._learned and "windows" in self._learned else 1
+    def _meanings(self, texts: Sequence[str]) -> np.ndarray:
+        return unit_length(self._encoder.vectors(texts))
 
-    def _meanings(self, texts: Sequence[str], windows: int = 1) -> np.ndarray:
-        return unit_length(self._encoder.pooled_vectors(texts, windows))
-
-    def overlong(self, queries: Sequence[Query], windows: int = 1) -> tuple[int, int]:
-        """How many are longer than the model reads in so many windows, and how many word pieces it does read."""
+    def overlong(self, queries: Sequence[Query]) -> tuple[int, int]:
+        """How many are longer than the model reads, and how many word pieces it does read."""
         encoder = self._encoder
-        most = encoder.longest + encoder.room * (windows - 1) if encoder.has_windows else encoder.longest
         longest = [max(query.parts, key=len) for query in queries]
-        may_be = list(filter(encoder.may_be_overlong, longest))
+        may_be = [text for text in longest if 2 * len(text.encode()) > encoder.longest]
         parts = (encoder.lengths(may_be[at : at + _QUERIES_AT_ONCE]) for at in range(0, len(may_be), _QUERIES_AT_ONCE))
-        return sum(length > most for part in parts for length in part), most
+        return sum(length > encoder.longest for part in parts for length in part), encoder.longest
 
-    def vectors(self, queries: Sequence[Query], windows: int = 1) -> np.ndarray:
+    def vectors(self, queries: Sequence[Query]) -> np.ndarray:
         """Returns each text's vector. For a pair it joins the two texts' mean, their differences and their cosine."""
-        first = self._meanings([query.text for query in queries], windows)
+        first = self._meanings([query.text for query in queries])
         if not any(query.pair for query in queries):
             return first
-        second = self._meanings([query.pair or query.text for query in queries], windows)
+        second = self._meanings([query.pair or query.text for query in queries])
         likeness = (first * second).sum(axis=1, keepdims=True) - 1
         return np.hstack([unit_length(first + second), (first - second) / 2, np.abs(first - second) / 2, likeness])
 
@@ -105,4 +99,4 @@ class OwnLabelsPredictor(Predictor):
         return np.isin(text_hashes(queries), self._learned["texts"] if self._learned else [])
 
     def predict(self, head: str, queries: Sequence[Query]) -> list[np.ndarray]:
-        return list(self.log_p(self.vectors(queries, self.windows)).astype(np.float32)[:, None])
+        return list(self.log_p(self.vectors(queries)).astype(np.float32)[:, None])

@@ -55,7 +55,7 @@ def merge(study: Study, other: Study) -> Merged:
         if other.settings.labels and not study.settings.labels:
             label_lists.store(study, label_lists.first(other), other.settings.encoder)
         if corpus.find(other) and not own_corpus:
-            study.configure({"windows": other.settings.windows, "int8": other.settings.int8})
+            study.configure({"int8": other.settings.int8})
         drawing = {"context": other.settings.context, "words": other.settings.words}
         if not items.drawing_is_fixed(study) and items.drawing_is_fixed(other):
             study.configure(drawing)

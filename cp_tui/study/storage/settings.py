@@ -21,7 +21,6 @@ class Settings:
     file_columns: dict[str, str] = field(default_factory=dict)  # the --columns with which `label` read its file
     file_sheet: str = ""  # and its --sheet
     encoder: str = ""  # This is the first encoder that read texts for those labels.
-    windows: int = 1  # The encoder reads so many stretches of a long row of the table, each as long as it can take.
     int8: bool = False  # Whether the table is read in int8, and not in float32.
     erased: list[str] = field(default_factory=list)  # keyed hashes, which keep those people's work from coming back
     secret: str = ""  # the key for pseudonyms
