@@ -70,7 +70,7 @@ def train(
 @options.group("Size sets for each place, or by difficulty within it. Default: the study's, or place.")
 @click.option("--joint", is_flag=True, help="Size the sets to cover all of a text's blanks at once.")
 @click.option(
-    "--top", type=click.IntRange(0), help="Labels to print for each set. Default: 40 on a terminal, else all."
+    "--top", type=click.IntRange(0), help="Labels to print for each set. Default: all, or 40 as text on a terminal."
 )
 @click.option("--score", "scored", metavar="WORD", multiple=True, help="Also give this answer's surprisal; may repeat.")
 @options.context_with_help("Let models see the sentences around each blank. Default: yes, where there are any.")
@@ -102,6 +102,8 @@ def fill(
     text = None if text == "-" else text
     if (text is not None and file) or (text is None and not file and sys.stdin.isatty()):
         raise CpTuiError('Give a text, --from FILE or standard input, as in: cp-tui fill "I forgot my ___."')
+    if top is None and not as_json and sys.stdout.isatty():
+        top = _TERMINAL_LABELS
     request = filling.FillRequest(
         study=study,
         task=task,
@@ -112,18 +114,18 @@ def fill(
         confidence=confidence,
         group=group,
         joint=joint,
+        top=top or None,
         scored=scored,
         context=context,
         how=how,
     )
     filler = filling.filler(request)
     say("\n".join(printing.about_calibrations(filler.origins(filler.level), filler.level)))
-    top = _TERMINAL_LABELS * sys.stdout.isatty() if top is None else top
     for result in filler.of_file(file or Path("-")) if text is None else filler.of_text(text):
         if as_json:
             printing.print_json(result)
         else:
-            printing.print_filled(result, filler.task, top, show_slurs or filler.show_slurs)
+            printing.print_filled(result, filler.task, show_slurs or filler.show_slurs)
 
 
 @click.command("fill-server", hidden=True)

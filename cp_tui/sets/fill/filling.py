@@ -50,6 +50,7 @@ class FillRequest(TaskRequest):
     source: str | None = None
     confidence: Fraction | None = None
     joint: bool = False
+    top: int | None = None  # A set lists only so many of its best members. None means all.
     scored: Sequence[str] = ()
     context: bool | None = None
     group: str | None = None
@@ -132,7 +133,7 @@ class Filler:
     def _blanks(
         self, questions: Sequence[Question], predicted: _Predicted, level: Fraction, named: Sequence[str]
     ) -> Iterator[Blank]:
-        chosen, joint = self.models, self.request.joint
+        chosen, joint, top = self.models, self.request.joint, self.request.top
         # Calibration is joint within a sentence. Across sentences the error rate is shared out.
         claims = sum(question.claims for question in questions) if joint else 1
         everywhere = (one for question in questions for each in chosen for one in each.apply(question, joint))
@@ -144,7 +145,7 @@ class Filler:
             for number, (applied, found) in enumerate(zip(by_answer, zip(*next(predicted), strict=True), strict=True)):
                 doubt = next((one.doubt for one in applied if one.doubt), shared_doubt)
                 sets = {
-                    each.model.name: _set(distribution, one._replace(doubt=doubt), level, claims, named)
+                    each.model.name: _set(distribution, one._replace(doubt=doubt), level, claims, named, top)
                     for each, distribution, one in zip(chosen, found, applied, strict=True)
                 }
                 reason = doubt or next(filter(None, (one.why_no_guarantee for one in applied)), "")
@@ -225,7 +226,7 @@ def _members(distribution: Distribution, count: int, calibration: Calibration, c
 
 
 def _set(
-    distribution: Distribution, applied: Applied, level: Fraction, claims: int, named: Sequence[str]
+    distribution: Distribution, applied: Applied, level: Fraction, claims: int, named: Sequence[str], top: int | None
 ) -> PredictionSet:
     best = distribution.best_score
     calibration, level = applied.calibration(best), 1 - (1 - level) / claims
@@ -248,9 +249,10 @@ def _set(
     ]
     if threshold == math.inf:
         return PredictionSet(None, [], applied.source, why or "every answer is safe", scored or UNSET)
-    members = _members(distribution, distribution.size(threshold), calibration, claims)
+    size = distribution.size(threshold)
+    members = _members(distribution, min(size, top or size), calibration, claims)
     reason = UNSET if members else why or "no answer is likely enough"
-    found = PredictionSet(len(members), members, applied.source, reason, scored or UNSET)
+    found = PredictionSet(size, members, applied.source, reason, scored or UNSET)
     if calibration.grouping.by == DIFFICULTY:
         found.difficulty = calibration.grouping.grade(best)
     elif not applied.doubt and claims == 1 and (held := calibration.held(level)):

@@ -1,12 +1,13 @@
 """What `fill` prints, a blank at a time, so that a long text takes no more memory than a short one."""
 
-import json
 import sys
 from collections import defaultdict
 from collections.abc import Mapping
 from fractions import Fraction
 
 import msgspec
+import simplejson
+from msgspec.structs import replace
 from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
@@ -14,7 +15,7 @@ from rich.text import Text
 from cp_tui.render.console import print_line
 from cp_tui.sets.fill import in_words
 from cp_tui.sets.fill.filling import Filling
-from cp_tui.sets.fill.results import Origin, PredictionSet
+from cp_tui.sets.fill.results import Blank, Origin, PredictionSet
 from cp_tui.tasks import Task
 from cp_tui.text.context import SENTENCE
 from cp_tui.text.display import counted, model_title, printable
@@ -42,10 +43,20 @@ def about_calibrations(origins: Mapping[str, Origin], level: Fraction) -> list[s
 def print_json(result: Filling) -> None:
     about = msgspec.to_builtins(result.about)
     del about["blanks"]
-    sys.stdout.write(f'{json.dumps(about).removesuffix("}")}, "blanks": [')
+    sys.stdout.write(f'{simplejson.dumps(about).removesuffix("}")}, "blanks": [')
     for number, blank in enumerate(result.blanks):
-        sys.stdout.write((", " if number else "") + json.dumps(msgspec.to_builtins(blank), allow_nan=False))
+        sys.stdout.write((", " if number else "") + _as_json(blank))
     print("]}", flush=True)
+
+
+def _as_json(blank: Blank) -> str:
+    """msgspec writes a set's thousands of members ten times as fast, but it cannot escape what is not ASCII."""
+    fields = msgspec.to_builtins(replace(blank, sets={}))
+    for name, found in blank.sets.items():
+        encoded = msgspec.json.encode(found.labels)
+        members = simplejson.RawJSON(encoded.decode()) if encoded.isascii() else msgspec.to_builtins(found.labels)
+        fields["sets"][name] = msgspec.to_builtins(replace(found, labels=[])) | {"labels": members}
+    return simplejson.dumps(fields)
 
 
 def _how_hard(found: PredictionSet, origin: Origin) -> str:
@@ -53,7 +64,7 @@ def _how_hard(found: PredictionSet, origin: Origin) -> str:
     return f"On items this hard{where}, {found.held_when_as_hard:.0%} of sets have kept the promise."
 
 
-def print_filled(result: Filling, task: Task, top: int, show_slurs: bool) -> None:
+def print_filled(result: Filling, task: Task, show_slurs: bool) -> None:
     if "option1" not in task.scope.fields:
         print_line(result.about.text, "bold")
     for number, blank in enumerate(result.blanks, start=1):
@@ -72,8 +83,9 @@ def print_filled(result: Filling, task: Task, top: int, show_slurs: bool) -> Non
         for name, found in blank.sets.items():
             labels = [member.label if show_slurs else masked(member.label) for member in found.labels]
             size = "everything" if found.size is None else counted(found.size, task.labels.noun)
-            rest = f", and {len(labels) - top:,} more (--top 0 lists all)" if 0 < top < len(labels) else ""
-            members = found.reason or ", ".join(labels[: top or None]) + rest
+            unlisted = (found.size or 0) - len(labels)
+            rest = f", and {unlisted:,} more (--top 0 lists all)" if unlisted else ""
+            members = found.reason or ", ".join(labels) + rest
             text = Text.assemble((f"{model_title(name)}, {size}: ", "bold"), printable(members))
             if found.difficulty:
                 text.append(f"\nDifficulty {found.difficulty}, of five grades.", "dim")

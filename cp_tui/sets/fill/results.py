@@ -20,7 +20,7 @@ class Scored(Member):
 
 class PredictionSet(Struct):
     size: int | None  # It is None if the set is "everything".
-    labels: list[Member]
+    labels: list[Member]  # The best is first. There are fewer than `size` if the request limits them.
     source: str  # This names the source that the set was calibrated on.
     reason: str | UnsetType = UNSET  # This says why the set lists no labels.
     scored: list[Scored] | UnsetType = UNSET
