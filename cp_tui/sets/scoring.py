@@ -9,6 +9,7 @@ from cp_tui.notices import say
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.inference import distributions
 from cp_tui.sets.models import study_models
+from cp_tui.sets.models.cached_scores import cached_distributions, is_worth_caching
 from cp_tui.sets.preparing import extending
 from cp_tui.sets.preparing.predicting import add_exact_figures
 from cp_tui.study.labelling import corpus
@@ -105,7 +106,8 @@ def _run(
         say(f"{study_models.missing_weights(stored)}\nTill then large sets have no size.")
         return
     changed = [snapshot.predictions[item.uid, stored.uid] for item in chosen]
-    found = distributions(model, snapshot.task, [item.query for item in chosen], doing)
+    run = cached_distributions if is_worth_caching(snapshot.task, len(chosen)) else distributions
+    found = run(model, snapshot.task, [item.query for item in chosen], doing)
     for item, prediction, (distribution,) in zip(chosen, changed, found, strict=True):
         add_exact_figures(prediction, distribution, snapshot.accepted(item), thresholds)
     if not study.refusal:

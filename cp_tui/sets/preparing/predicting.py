@@ -11,6 +11,7 @@ from cp_tui.notices import in_chunks, progress_bar
 from cp_tui.predictors.core import development
 from cp_tui.predictors.core.base import Distribution
 from cp_tui.predictors.core.inference import distributions
+from cp_tui.sets.models.cached_scores import cached_distributions, is_worth_caching
 from cp_tui.sets.models.study_models import ModelInUse
 from cp_tui.sets.preparing import candidates
 from cp_tui.study.rounds.items import Item
@@ -69,9 +70,10 @@ def predict(
 
 
 def _stream(task: Task, in_use: ModelInUse, items: Sequence[Item]) -> Iterator[tuple[Prediction, Distribution]]:
+    run = cached_distributions if is_worth_caching(task, len(items)) else distributions
     for chunk in in_chunks("", items, in_use.model.predictor.queries_at_once):
         queries = [item.query for item in chunk]
-        found = list(chain.from_iterable(distributions(in_use.model, task, queries)))
+        found = list(chain.from_iterable(run(in_use.model, task, queries)))
         attention = in_use.model.predictor.attention(task.head, queries)
         for number, (item, distribution) in enumerate(zip(chunk, found, strict=True)):
             labels, scores = distribution.best(STORED_LABELS)
