@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,6 +15,7 @@ from cp_tui.cli import options
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
 from cp_tui.sittings import opening
+from cp_tui.sittings.first_run import FirstRun
 from cp_tui.study.people import names
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.tasks import Task
@@ -54,6 +56,8 @@ def _one_sitting(request: opening.AnnotateRequest) -> "Next | None":
     with opening.annotate(request, require_terminal) as sitting:
         from cp_tui.tui import running
 
+        if isinstance(sitting, FirstRun):
+            return _first_sitting(request, sitting)
         if isinstance(sitting, RoundSitting):
             from cp_tui.tui.screens.rounds.round import RoundScreen
 
@@ -61,6 +65,21 @@ def _one_sitting(request: opening.AnnotateRequest) -> "Next | None":
         from cp_tui.tui.screens.corpus.corpus import CorpusScreen
 
         return running.run(CorpusScreen(sitting), sitting.study)
+
+
+def _first_sitting(request: opening.AnnotateRequest, first_run: FirstRun) -> "Next | None":
+    """The app opens before there is a study, and its welcome page opens the round once that is prepared."""
+    from cp_tui.tui import running
+    from cp_tui.tui.screens.rounds.welcome import Welcome
+
+    with ExitStack() as stack:
+        welcome = Welcome(first_run, lambda: stack.enter_context(opening.the_first_round(request)))
+        following = running.run(welcome, None)
+    if welcome.error:
+        raise CpTuiError(welcome.error)
+    if not welcome.sitting:
+        say("The first items were not ready yet. What was downloaded is kept, and `cp-tui annotate` carries on.")
+    return following
 
 
 def open_a_tab(request: opening.PersonRequest, tab: str) -> None:

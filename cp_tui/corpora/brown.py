@@ -1,10 +1,9 @@
-"""Brown's sentences, parsed by NLTK once and then read from a cache."""
+"""Brown's sentences, parsed once and then read from a cache."""
 
 import functools
 import gzip
 import os
 import re
-import tempfile
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
@@ -78,19 +77,9 @@ def _sentence(
 
 
 def _parse(files: brown_sources.Files) -> Iterator[str]:
-    import nltk.data
-    from nltk.corpus.reader import TaggedCorpusReader
-
-    # NLTK reads only private folders on its own path, which a lab's shared copy is not.
-    with tempfile.TemporaryDirectory() as folder:
-        for name, content in files.items():
-            (Path(folder) / name).write_bytes(content)
-        nltk.data.path.append(folder)
-        try:
-            reader = TaggedCorpusReader(folder, sorted(files), encoding="ascii")
-            for name in sorted(files):
-                for sentence in reader.tagged_sents(name):
-                    tokens, tags = zip(*sentence, strict=True)
-                    yield "\t".join([name, " ".join(tokens), _TAG_DECORATIONS.sub("", " ".join(tags))])
-        finally:
-            nltk.data.path.remove(folder)
+    """A file has a sentence on each line, as word/tag pairs. NLTK's reader gives the same, and takes seconds longer."""
+    for name in sorted(files):
+        for line in files[name].decode("ascii").splitlines():
+            if line.strip():
+                tokens, _, tags = zip(*(pair.rpartition("/") for pair in line.split()), strict=True)
+                yield "\t".join([name, " ".join(tokens), _TAG_DECORATIONS.sub("", " ".join(tags).upper())])

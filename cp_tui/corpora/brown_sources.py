@@ -52,11 +52,15 @@ def obtain(given: Path | None = None) -> Files:
 
 
 def local_copies() -> Iterator[Path]:
-    import nltk.data
-
-    folders = [*paths.data_folders(), *(Path(folder) / "corpora" for folder in nltk.data.path)]
-    for folder in folders:
+    for folder in _folders_to_search():
         yield from (place for place in (folder / "brown.zip", folder / "brown") if os.access(place, os.F_OK))
+
+
+def _folders_to_search() -> Iterator[Path]:
+    yield from paths.data_folders()
+    import nltk.data  # It takes seconds, so cp-tui's own folders come first.
+
+    yield from (Path(folder) / "corpora" for folder in nltk.data.path)
 
 
 def read_copy(place: Path) -> Files:

@@ -7,27 +7,38 @@ import os
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
-from cp_tui.errors import CpTuiError
+from cp_tui.annotation.modes import Mode
 from cp_tui.notices import say
 from cp_tui.sittings import helpers
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
 
-_FIRST_ITEMS = 16
+_FIRST_ITEMS = 4  # Each adds a fifth of a second to the wait, and more follow once the models have loaded again.
 _NICENESS = 10
 
 
-def _command(path: Path, task: Task, *more: str) -> list[str]:
-    return helpers.command("prepare", "--study", str(path), "--task", task.name, *more)
+@dataclass(frozen=True)
+class FirstRun:
+    """The first items of a task, which the default study still lacks, and how they will be shown."""
+
+    path: Path
+    task: Task
+    corpus: str | None  # a copy of Brown
+    mode: Mode
+    shows_models: bool
+
+    @property
+    def arguments(self) -> list[str]:
+        """Those of the command that prepares the items."""
+        corpus = ["--corpus", self.corpus] if self.corpus else []
+        return [*_preparing(self.path, self.task), "--first", str(_FIRST_ITEMS), *corpus]
 
 
-def prepare_the_first(path: Path, task: Task, corpus: str | None) -> None:
-    say(f"Preparing {task.name} items in {path}. This happens once.")
-    command = _command(path, task, "--first", str(_FIRST_ITEMS), *(["--corpus", corpus] if corpus else []))
-    if subprocess.run(command, stdout=subprocess.DEVNULL, check=False).returncode:
-        raise CpTuiError("The first items could not be prepared, for the reason above.")
+def _preparing(path: Path, task: Task) -> list[str]:
+    return ["prepare", "--study", str(path), "--task", task.name]
 
 
 @contextmanager
@@ -36,7 +47,7 @@ def preparing_the_rest(study: Study, task: Task) -> Iterator[None]:
     if not study.settings.to_come.get(task.name):
         yield
         return
-    command, quiet = _command(study.path, task, "--rest"), subprocess.DEVNULL
+    command, quiet = helpers.command(*_preparing(study.path, task), "--rest"), subprocess.DEVNULL
     with subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=subprocess.PIPE, text=True) as process:
         os.setpriority(os.PRIO_PROCESS, process.pid, max(_NICENESS, os.nice(0)))
         try:

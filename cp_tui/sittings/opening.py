@@ -11,14 +11,15 @@ from cp_tui.annotation.modes import Mode
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
 from cp_tui.requests import TaskRequest
-from cp_tui.sittings import first_run
+from cp_tui.sittings.first_run import FirstRun, preparing_the_rest
 from cp_tui.study.answering.sitting import Sitting
 from cp_tui.study.labelling import corpus
 from cp_tui.study.people.names import given_or_own
 from cp_tui.study.rounds import items
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.storage.file import Study
-from cp_tui.tasks import WORD
+from cp_tui.study.storage.settings import Settings
+from cp_tui.tasks import WORD, Task
 from cp_tui.text.display import counted
 
 if TYPE_CHECKING:
@@ -40,13 +41,19 @@ class AnnotateRequest(PersonRequest):
 
 
 @contextmanager
-def annotate(request: AnnotateRequest, require_screen: Callable[[], None]) -> Iterator["CorpusSitting | RoundSitting"]:
-    """An unfinished corpus comes before the study's items, unless the request names their task."""
+def annotate(
+    request: AnnotateRequest, require_screen: Callable[[], None]
+) -> Iterator["CorpusSitting | RoundSitting | FirstRun"]:
+    """An unfinished corpus comes before the study's items, unless the request names their task.
+
+    Where the default study lacks the items, the caller prepares those of the `FirstRun`, and opens `the_first_round`.
+    """
     name, path, task = request.name(), request.path, request.task
     own_default = not request.study and path == paths.own_study()
     if own_default and not os.path.lexists(path):
         require_screen()
-        first_run.prepare_the_first(path, task or WORD, request.corpus)
+        yield _first_run(request, task or WORD, Settings())
+        return
     with Study.open(path, check_later=True) as study:
         require_screen()
         labelling, tasks = corpus.find(study), items.tasks(study)
@@ -60,14 +67,33 @@ def annotate(request: AnnotateRequest, require_screen: Callable[[], None]) -> It
                 _report(at_corpus, labelling.noun)
                 return
         task = request.task_in(study)
-        if task not in tasks:
-            if not own_default:
-                raise CpTuiError(f"{path} has no {task.name} items. Add some with `cp-tui prepare --task {task.name}`.")
-            first_run.prepare_the_first(path, task, request.corpus)
-        with first_run.preparing_the_rest(study, task):
-            with closing(RoundSitting(study, task, name, request.mode)) as at_round:
+        if task in tasks:
+            with _at_a_round(study, task, request) as at_round:
                 yield at_round
-            _report(at_round, f"{task.name} item")
+            return
+        if not own_default:
+            raise CpTuiError(f"{path} has no {task.name} items. Add some with `cp-tui prepare --task {task.name}`.")
+        settings = study.settings
+    yield _first_run(request, task, settings)
+
+
+def _first_run(request: AnnotateRequest, task: Task, settings: Settings) -> FirstRun:
+    mode = request.mode or Mode(settings.mode)
+    return FirstRun(request.path, task, request.corpus, mode, not settings.hide_models)
+
+
+@contextmanager
+def the_first_round(request: AnnotateRequest) -> Iterator[RoundSitting]:
+    with request.open() as study, _at_a_round(study, request.task_in(study), request) as at_round:
+        yield at_round
+
+
+@contextmanager
+def _at_a_round(study: Study, task: Task, request: AnnotateRequest) -> Iterator[RoundSitting]:
+    with preparing_the_rest(study, task):
+        with closing(RoundSitting(study, task, request.name(), request.mode)) as at_round:
+            yield at_round
+        _report(at_round, f"{task.name} item")
 
 
 def _report(sitting: Sitting, noun: str) -> None:

@@ -48,10 +48,14 @@ class CpTuiApp(Keyed, App[Next], inherit_bindings=False):
         key("shift+tab", "next_tab(-1)"),
     ]
 
-    def __init__(self, first: BaseScreen, study: Study) -> None:
+    def __init__(self, first: BaseScreen, study: Study | None) -> None:
+        """A first run has no study yet, and attaches one later."""
         super().__init__(ansi_color="NO_COLOR" in os.environ or None)  # Otherwise Textual would turn all to black.
-        self.study, self.desk, self._first = study, first.make_a_desk(), first
-        self.gate = Gate(self, study)
+        self.desk, self._first = first.make_a_desk(), first
+        self.gate = Gate(self)
+        self.has_a_study = threading.Event()
+        if study:
+            self.attach(study)
         self._pointer = Pointer(self)
         self._own_filters = filters.for_this_terminal()
         self._open_screens: list[BaseScreen] = [first]
@@ -60,6 +64,11 @@ class CpTuiApp(Keyed, App[Next], inherit_bindings=False):
             self.register_theme(theme)
         has_few_colours = self.no_color or self.console.color_system not in ("256", "truecolor")
         self._start_with_theme(themes.TERMINAL.name if has_few_colours else themes.remembered() or themes.DARK.name)
+
+    def attach(self, study: Study) -> None:
+        self.study = study
+        self.gate.attach(study)
+        self.has_a_study.set()
 
     def _start_with_theme(self, name: str) -> None:
         """A change of theme parses the stylesheet again. Textual starts dark, so that one needs only its colours."""
@@ -156,6 +165,11 @@ class CpTuiApp(Keyed, App[Next], inherit_bindings=False):
             self._open_screens.append(screen)
             await screen.shown()
             self.front.redraw()
+
+    async def begin_again_with(self, first: BaseScreen) -> None:
+        """Put a screen in the first one's place, so that the tabs are its own and lead back to it."""
+        self.desk, self._first = first.make_a_desk(), first
+        await self.open_screen(first)
 
     async def close_screen(self, quietly: bool = False) -> None:
         """`quietly`, the screen beneath is not told that it is in front, since another is about to open."""

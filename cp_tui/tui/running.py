@@ -22,7 +22,7 @@ _FIRST_BACKUP_SECONDS = 5
 _BACKUP_CHECK_SECONDS = 60
 
 
-def run(first: BaseScreen, study: Study) -> Next | None:
+def run(first: BaseScreen, study: Study | None) -> Next | None:
     app, has_ended = CpTuiApp(first, study), threading.Event()
     setattr(linux_driver, "getincrementaldecoder", lambda _: keyboard.Decoder)  # noqa: B010  # Textual has no hook.
     threading.Thread(target=_exit_when_the_terminal_is_gone, args=[app], daemon=True).start()
@@ -36,9 +36,9 @@ def run(first: BaseScreen, study: Study) -> Next | None:
     finally:
         has_ended.set()
         app.close_all()
-    if not app.gate.waiting:
+    if app.has_a_study.is_set() and not app.gate.waiting:
         with suppress(CpTuiError, OSError):  # `doctor` reports on backups; leaving must not fail over one.
-            backups.back_up_if_due(study.path)
+            backups.back_up_if_due(app.study.path)
     if app.return_code:
         raise SystemExit(app.return_code)
     return app.return_value
@@ -54,6 +54,7 @@ def _exit_when_the_terminal_is_gone(app: CpTuiApp) -> None:
 
 def _keep_backups(app: CpTuiApp, has_ended: threading.Event) -> None:
     """Takes automatic backups. A file that was too large to check at the start is first checked for damage."""
+    app.has_a_study.wait()
     study = app.study
     pause: float = _FIRST_BACKUP_SECONDS if study.checked else _FIRST_CHECK_SECONDS
     while not has_ended.wait(pause):

@@ -17,16 +17,21 @@ FEATURES_PER_TOKEN = 10
 IDENTITY_FEATURES = 2
 
 
+def _shape(token: str) -> str:
+    if token.isascii() and token.isalpha() and token.islower():  # as is nearly all of the lexicon
+        return "a"
+    return re.sub(r"(.)\1+", r"\1", re.sub("[a-z]", "a", re.sub("[A-Z]", "A", re.sub(r"\d", "0", token))))
+
+
 def features(token: str) -> list[str]:
     """Returns a token's feature names, starting with the word and its cased form. An absent feature is empty."""
     if token == BLANK:
         return ["", "", "blank"] + [""] * (FEATURES_PER_TOKEN - 3)
     lower = token.lower()
-    shape = re.sub(r"(.)\1+", r"\1", re.sub("[a-z]", "a", re.sub("[A-Z]", "A", re.sub(r"\d", "0", token))))
     return [
         f"word {lower}",
         f"cased {token}" if token != lower else "",
-        f"shape {shape}",
+        f"shape {_shape(token)}",
         *(f"suffix {lower[-n:]}" if len(lower) > n else "" for n in (1, 2, 3, 4)),
         *(f"prefix {lower[:n]}" if len(lower) > n else "" for n in (2, 4, 6)),
     ]

@@ -12,6 +12,7 @@ from cp_tui.notices import say
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.requests import AddingRequest, back_up_first, require_a_task_with_context
 from cp_tui.sets.models import study_models
+from cp_tui.sets.models.study_models import ModelInUse
 from cp_tui.sets.own_items.sentences import read_sentences
 from cp_tui.sets.preparing import designing, extending, sampling
 from cp_tui.sets.preparing.configuring import Presentation
@@ -24,8 +25,10 @@ from cp_tui.study.storage.file import Study
 from cp_tui.study.storage.settings import Settings
 from cp_tui.tables.understanding import ReadOptions
 from cp_tui.tasks import Task
+from cp_tui.text.display import model_title
 
 _DEFAULT_ITEMS, _DEFAULT_TOP_K = 400, 3
+_ITEMS_SOON_AFTER_THE_FIRST = 28  # A newcomer judges these while all the others are predicted.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,20 +58,31 @@ class PrepareRequest(AddingRequest):
 
 
 def prepare(request: PrepareRequest) -> Added:
+    catalog = Catalog.from_environment()
+    if not request.rest:
+        return _prepare(request, catalog)
+    soon = _prepare(replace(request, count=_ITEMS_SOON_AFTER_THE_FIRST), catalog)
+    later = _prepare(replace(request, count=_DEFAULT_ITEMS), catalog)
+    return Added(later.task, soon.items + later.items)
+
+
+def _prepare(request: PrepareRequest, catalog: Catalog) -> Added:
     files = [file for file in (request.source, request.practice_from) if file]
     if not files and (request.dry_run or request.how != ReadOptions()):
         raise CpTuiError("--dry-run and the options for reading are about a file.", "Add --from FILE.")
     count = request.count
     if count is None and not request.source:
         count = 0 if request.update_models else _DEFAULT_ITEMS
-    catalog = Catalog.from_environment()
     with request.open_to_add() as study:
         task = request.task_in(study)
         changes = request.presentation.changes() | _drawing_settings(study, task, request)
         settings = replace(study.settings, **changes)
         if request.first or request.rest:
-            changes["to_come"] = settings.to_come | {task.name: _DEFAULT_ITEMS - request.first if request.first else 0}
-            count = request.first or settings.to_come.get(task.name, 0)
+            to_come = settings.to_come.get(task.name, 0) if request.rest else _DEFAULT_ITEMS
+            count = request.first or min(count or 0, to_come)
+            if not count:
+                return Added(task.name, 0)
+            changes["to_come"] = settings.to_come | {task.name: to_come - count}
         _require_sense(request, task, settings)
 
         makers = [item_maker(study, task, settings, request.how) for _ in files]
@@ -91,6 +105,8 @@ def prepare(request: PrepareRequest) -> Added:
         sampling.set_overlap(chosen, request.overlap, request.shared, settings.seed)
         drawing = study_models.drawing_of(task, settings)
         in_use = study_models.choose(study, catalog, task, request.models, request.update_models, own, drawing)
+        if request.first:
+            _load_step_by_step(in_use)
 
         spare_count = request.practice + request.checks * designing.TRIED_FOR_A_CHECK
         spare = sampling.practice(study, task, spare_count, settings)
@@ -102,6 +118,14 @@ def prepare(request: PrepareRequest) -> Added:
         queued = spare[: request.practice] + own_practice + designing.mixed_in(chosen, checks, settings.seed)
         extending.extend(study, task, in_use, queued, plan=plan, settings=changes, stimuli=stimuli, group=request.group)
     return Added(task.name, len(chosen))
+
+
+def _load_step_by_step(in_use: Sequence[ModelInUse]) -> None:
+    """Loading takes most of a first run's time, so the welcome page is told of each step."""
+    for each in in_use:
+        say(f"Loading {model_title(each.model.name)}...")
+        _ = each.model.predictor
+    say("Predicting the first items...")
 
 
 def _drawing_settings(study: Study, task: Task, request: PrepareRequest) -> dict[str, Any]:

@@ -24,8 +24,9 @@ Work = Callable[[], Awaitable[object]]
 
 
 class Gate:
-    def __init__(self, app: "CpTuiApp", study: Study) -> None:
-        self._app, self._study = app, study
+    def __init__(self, app: "CpTuiApp") -> None:
+        self._app = app
+        self._study: Study | None = None
         self._repeats, self._text_guard = RepeatGuard(), TextGuard()
         self._failed_at = 0.0
         self._deaf_until = self._pause = 0.0
@@ -33,7 +34,14 @@ class Gate:
         self._unnoticed_until: dict[str, float] = {}  # by key
         self.is_leaving = False
         self.waiting: Work | None = None  # This found the study locked. Later keys are dropped.
-        study.db.patience = _FIRST_WAIT_SECONDS
+
+    def attach(self, study: Study) -> None:
+        self._study = study
+        self._wait_for_locks(_FIRST_WAIT_SECONDS)
+
+    def _wait_for_locks(self, seconds: float) -> None:
+        if self._study:
+            self._study.db.patience = seconds
 
     @property
     def is_holding_repeats(self) -> bool:
@@ -133,7 +141,8 @@ class Gate:
         if self.waiting:
             await self._try_again(self.waiting)
             return True
-        self._study.settle()
+        if self._study:
+            self._study.settle()
         has_settled = await self.settle_repeats(now)
         return await self._between_keys() or has_settled
 
@@ -147,7 +156,7 @@ class Gate:
     async def _between_keys(self) -> bool:
         if self.is_leaving or self.waiting:
             return False
-        self._study.db.patience = _LATER_WAIT_SECONDS
+        self._wait_for_locks(_LATER_WAIT_SECONDS)
         try:
             return await self._app.front.between_keys()
         except Busy:
@@ -156,20 +165,20 @@ class Gate:
             self._tell_of(error)
             return True
         finally:
-            self._study.db.patience = _FIRST_WAIT_SECONDS
+            self._wait_for_locks(_FIRST_WAIT_SECONDS)
 
     def _tell_of(self, error: CpTuiError | sqlite3.Error) -> None:
-        problem = explain(error, self._study.path) if isinstance(error, sqlite3.Error) else error
+        problem = explain(error, self._study.path) if self._study and isinstance(error, sqlite3.Error) else error
         self._app.front.tell(str(problem), failed=True)
 
     async def _try_again(self, work: Work) -> None:
         self.waiting = None
         self._app.front.tell("")
-        self._study.db.patience = _LATER_WAIT_SECONDS
+        self._wait_for_locks(_LATER_WAIT_SECONDS)
         await self.attempt(work)
         self._failed_at = time.monotonic()
         if not self.waiting:
-            self._study.db.patience = _FIRST_WAIT_SECONDS
+            self._wait_for_locks(_FIRST_WAIT_SECONDS)
 
     async def _release(self) -> None:
         keys, was_held = self._repeats.release()

@@ -44,8 +44,10 @@ class RoundScreen(AnswerScreen[ItemDraft]):
     sitting: RoundSitting
     view: RoundView
 
-    def __init__(self, sitting: RoundSitting) -> None:
+    def __init__(self, sitting: RoundSitting, already_read: str = "") -> None:
+        """`already_read` is an introduction that the person has just had."""
         super().__init__(sitting)
+        self._already_read = already_read
         self._level, self._is_shading = ShownLevel(sitting.task.confidence), False
         self._introduced = sitting.modes_known()
         self._last_mode: Mode | None = None  # that of the last new item
@@ -95,7 +97,11 @@ class RoundScreen(AnswerScreen[ItemDraft]):
             text += f"\n\n# Your lab's guidelines\n{guidelines}"
         if has_changed:
             return Notice(text, "The way to answer has changed")
-        return Introduction(text, self.about_the_help if draft.mode.lists_candidates else "")
+        advice = self.about_the_help if draft.mode.lists_candidates else ""
+        if text == self._already_read:
+            self.tell(advice)
+            return None
+        return Introduction(text, advice)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if not self.is_asking:

@@ -1,0 +1,139 @@
+"""The first page of a first run. It explains the task while another process prepares the first items."""
+
+import time
+from collections.abc import Callable, Sequence
+
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.content import Content
+
+from cp_tui.errors import CpTuiError
+from cp_tui.sittings.first_run import FirstRun
+from cp_tui.study.rounds.sitting import RoundSitting
+from cp_tui.text.display import dotted, glyph
+from cp_tui.tui.bindings import key
+from cp_tui.tui.helper_process import HelperProcess
+from cp_tui.tui.job import Job
+from cp_tui.tui.screens.lead.tab import progress_line
+from cp_tui.tui.screens.readers import SCROLL_KEYS, Reader
+from cp_tui.tui.screens.rounds import instructions
+from cp_tui.tui.text import paragraphs, plain, spread
+from cp_tui.tui.widgets.heading import Headline
+from cp_tui.tui.widgets.panel import Drawn, Panel
+
+_STEP_ENDING = "..."  # A message that ends so announces some work. Any other is a remark, and stays in view.
+_STEPS_IN_VIEW = 8  # on a tall terminal
+_SECONDS_TO_NOTICE = 0.5  # that an item has appeared
+_SECONDS_TO_TIDY = 2
+
+
+class Welcome(Reader):
+    BINDINGS = [
+        key("enter", "start", "start", "start", "enter"),
+        key("r", "try_again", "try again", "try again to prepare the items"),
+        key("q", "leave", "quit", "quit"),
+        *SCROLL_KEYS,
+    ]
+    caption = "Welcome to cp-tui"
+
+    def __init__(self, first_run: FirstRun, open_the_round: Callable[[], RoundSitting]) -> None:
+        super().__init__()
+        self._first_run, self._open_the_round = first_run, open_the_round
+        self._words = instructions.before_any_item(first_run.task, first_run.mode, first_run.shows_models)
+        self._status = Panel(self._draw_the_status, "status")
+        self._wants_to_start = False
+        self.sitting: RoundSitting | None = None
+        self.error = ""
+        self._job = self._new_job()
+
+    def _new_job(self) -> Job:
+        return Job("Starting", HelperProcess(*self._first_run.arguments, may_use_a_gpu=True))
+
+    def opened(self) -> None:
+        self.host.in_background(self._job.follow)
+
+    def closed(self) -> None:
+        """The helper gets a moment to remove its scratch files."""
+        self._job.cancel()
+        deadline = time.monotonic() + _SECONDS_TO_TIDY
+        while self._job.is_running and time.monotonic() < deadline:
+            time.sleep(0.02)
+
+    async def between_keys(self) -> bool:
+        if self.sitting or self.error:
+            return False
+        if not self._job.is_running:
+            self._take_the_outcome()
+        if self.sitting and self._wants_to_start:
+            await self.action_start()
+            # The item comes unasked, so keys that are on their way were not meant for it.
+            self.host.gate.interrupt(_SECONDS_TO_NOTICE)
+        return True
+
+    def _take_the_outcome(self) -> None:
+        self.error = self._job.error
+        if not self.error:
+            try:
+                self.sitting = self._open_the_round()
+                self.host.attach(self.sitting.study)
+            except CpTuiError as error:
+                self.error = str(error)
+        if self.error:
+            self._wants_to_start = False
+        self.tell("")
+
+    # Keys
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "try_again":
+            return bool(self._job.error and self.error)
+        return action != "start" or not self.error
+
+    async def action_start(self) -> None:
+        if not self.sitting:
+            self._wants_to_start = True
+            self.tell("Your first item will appear as soon as it is ready.")
+            return
+        from cp_tui.tui.screens.rounds.round import RoundScreen  # Its imports would slow the start.
+
+        screen = RoundScreen(self.sitting, already_read=self._words)
+        await self.host.begin_again_with(screen)
+
+    def action_try_again(self) -> None:
+        self.error, self._job = "", self._new_job()
+        self.opened()
+
+    # Drawing
+
+    def compose_body(self) -> ComposeResult:
+        yield Container(self._panel, self._status, id="page")
+
+    def body(self, width: int) -> Sequence[Content]:
+        return paragraphs(self._words, width)
+
+    def headline(self) -> Headline:
+        return Headline(dotted(self._first_run.path.name))
+
+    def redraw(self) -> None:
+        super().redraw()
+        self._status.update_classes({"-ready": bool(self.sitting), "-failed": bool(self.error)})
+        self._status.redraw()
+
+    def _draw_the_status(self, width: int, _height: int) -> Drawn:
+        job = self._job
+        steps = [said.removesuffix(_STEP_ENDING) for said in job.said if said.endswith(_STEP_ENDING)]
+        remarks = [line for said in job.said if not said.endswith(_STEP_ENDING) for line in paragraphs(said, width)]
+        if self.error:
+            return Drawn([*remarks, *paragraphs(self.error, width)], plain("The items could not be prepared"))
+        if self.sitting:
+            title, now = "Ready", Content.assemble("Press ", ("Enter", "bold $accent"), " for your first item.")
+        else:
+            title, step = "Getting ready, which happens only once", steps.pop() if steps else job.title
+            now = progress_line(job) if job.bar else _marked(glyph("›", ">"), "bold $accent", plain(f"{step}…"))
+            now = spread(now, plain(f"{time.monotonic() - job.started_at:.0f} s", "dim"), width)
+        done = [_marked(glyph("✓", "+"), "$success", plain(step, "dim")) for step in steps[-_STEPS_IN_VIEW:]]
+        return Drawn([*remarks, *(done if self.is_tall else ()), now], plain(title))
+
+
+def _marked(mark: str, style: str, words: Content) -> Content:
+    return Content.assemble((mark, style), " ", words)
