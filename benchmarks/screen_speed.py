@@ -97,6 +97,7 @@ def first_run(home):
         terminal.wait_for("What to judge", timeout=900)
         terminal.send("\r")
         print(f"first run: {terminal.wait_for(' 1 of 400') - terminal.started_at:.0f} s to the first item", flush=True)
+        terminal.settle(1)  # Keys are dropped just after an item has come unasked.
         terminal.send("q")
         terminal.wait_for_exit(timeout=900)
     print(f"the study takes {(home / 'study.db').stat().st_size / 400 / 1000:.1f} KB an item")

@@ -72,13 +72,14 @@ def _first_sitting(request: opening.AnnotateRequest, first_run: FirstRun) -> "Ne
     from cp_tui.tui import running
     from cp_tui.tui.screens.rounds.welcome import Welcome
 
+    say(f"Preparing {first_run.task.name} items in {first_run.path}. This happens once.")
     with ExitStack() as stack:
         welcome = Welcome(first_run, lambda: stack.enter_context(opening.the_first_round(request)))
         following = running.run(welcome, None)
     if welcome.error:
         raise CpTuiError(welcome.error)
     if not welcome.sitting:
-        say("The first items were not ready yet. What was downloaded is kept, and `cp-tui annotate` carries on.")
+        say("The first items were not ready yet. Run the same command to carry on. Finished downloads are kept.")
     return following
 
 

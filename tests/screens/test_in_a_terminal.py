@@ -139,7 +139,9 @@ def test_sets_attention_and_own_sentences_with_real_models(brown_study, screen):
 
 def test_the_first_run_prepares_a_study_and_tags_complete(models, home, screen):
     terminal = screen("annotate", "--task", "pos-visible", introduction=False)
-    terminal.wait_for("What to judge", timeout=300)
+    terminal.wait_for("Getting ready")
+    assert "What to judge" in terminal.text and not (home / "study.db").exists()
+    terminal.wait_for("for your first item", timeout=300)
     assert str(home / "study.db").encode() in terminal.output
     text = terminal.press("\r", then=" 1 of 400")
     assert "99% of sets hold" in text and "»" in text

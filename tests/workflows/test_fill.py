@@ -3,6 +3,7 @@ import math
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 import cp_tui
@@ -10,6 +11,7 @@ from cp_tui.conformal.groups import Grouping
 from cp_tui.corpora.drawing import Drawing
 from cp_tui.predictors.context_heads import in_context
 from cp_tui.predictors.core import corpus_scores
+from cp_tui.predictors.core.base import Distribution, OutputLabels
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.recurrent.bilstm import BiLstmPredictor
 from cp_tui.study.rounds.sitting import RoundSitting
@@ -135,6 +137,21 @@ def test_another_language_has_no_guarantee(cli):
 def test_text_is_printed_not_interpreted(cli):
     printed = cli("fill", "[bold]A[/x] \x1b[2J ___", "--models", "bilstm", "--top", 3).stdout
     assert "[bold]A[/x] \\x1b[2J ___" in printed and " more" in printed
+
+
+def test_top_limits_the_json_to_the_best_members_and_leaves_the_size(cli):
+    text = "It was a caf\u00e9 with a ___."
+    whole, every, few = (cli.json("fill", text, "--models", "bilstm", *top) for top in ([], ["--top", 0], ["--top", 5]))
+    assert [whole] == [every] == list(cp_tui.fill([text], models=["bilstm"]))
+    found = whole["blanks"][0]["sets"]["bilstm"]
+    assert len(found["labels"]) == found["size"] > 40
+    assert few["blanks"][0]["sets"]["bilstm"] == found | {"labels": found["labels"][:5]}
+
+
+def test_a_shorter_list_of_the_best_labels_starts_a_longer_one_even_among_ties():
+    labels = OutputLabels(map(str, range(500)))
+    found = Distribution(labels, np.arange(500, dtype=np.float32) % 2)
+    assert all(found.best(count)[0] == [*labels[::2], *labels[1::2]][:count] for count in (0, 1, 5, 300, 500))
 
 
 def test_a_study_lends_its_calibration(cli, brown_study):

@@ -65,11 +65,11 @@ class Distribution:
         return self.size(score) if np.isfinite(score) else np.inf
 
     def best(self, count: int) -> tuple[list[str], np.ndarray]:
-        """The `count` best labels and their scores, best first."""
+        """The `count` best labels and their scores, best first. Ties keep the model's order, whatever the count."""
         chosen = np.arange(len(self.scores))
         if count < len(chosen):
-            chosen = np.sort(np.argpartition(self.scores, count)[:count])
-        chosen = chosen[np.argsort(self.scores[chosen], kind="stable")]
+            chosen = np.flatnonzero(self.scores <= np.partition(self.scores, count)[count])
+        chosen = chosen[np.argsort(self.scores[chosen], kind="stable")[:count]]
         return [self.labels[position] for position in chosen.tolist()], self.scores[chosen]
 
 

@@ -66,6 +66,8 @@ def _tolerant(file: Path) -> Iterator[None]:
 def _connect(file: Path) -> sqlite3.Connection:
     file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     is_new = not file.exists()
+    if is_new:
+        file.touch(0o600)  # Its rows tell of private texts, and someone may have made the folder for all to read.
     db = sqlite3.connect(file, timeout=5)
     db.execute("PRAGMA synchronous = OFF")
     if is_new:

@@ -5,7 +5,7 @@ from msgspec import UNSET, Struct, UnsetType
 NOT_YOUR_TEXT = "not calibrated on your text"
 
 
-class Member(Struct):
+class Member(Struct, gc=False):  # A set may have tens of thousands.
     label: str
     probability: float
     p_value: float

@@ -77,6 +77,8 @@ def _prepare(request: PrepareRequest, catalog: Catalog) -> Added:
         task = request.task_in(study)
         changes = request.presentation.changes() | _drawing_settings(study, task, request)
         settings = replace(study.settings, **changes)
+        if request.first and task in items.tasks(study):  # Another screen has prepared them meanwhile.
+            return Added(task.name, 0)
         if request.first or request.rest:
             to_come = settings.to_come.get(task.name, 0) if request.rest else _DEFAULT_ITEMS
             count = request.first or min(count or 0, to_come)

@@ -10,7 +10,7 @@ from textual.content import Content
 from cp_tui.errors import CpTuiError
 from cp_tui.sittings.first_run import FirstRun
 from cp_tui.study.rounds.sitting import RoundSitting
-from cp_tui.text.display import dotted, glyph
+from cp_tui.text.display import dotted
 from cp_tui.tui.bindings import key
 from cp_tui.tui.helper_process import HelperProcess
 from cp_tui.tui.job import Job
@@ -22,7 +22,6 @@ from cp_tui.tui.widgets.heading import Headline
 from cp_tui.tui.widgets.panel import Drawn, Panel
 
 _STEP_ENDING = "..."  # A message that ends so announces some work. Any other is a remark, and stays in view.
-_STEPS_IN_VIEW = 8  # on a tall terminal
 _SECONDS_TO_NOTICE = 0.5  # that an item has appeared
 _SECONDS_TO_TIDY = 2
 
@@ -47,7 +46,7 @@ class Welcome(Reader):
         self._job = self._new_job()
 
     def _new_job(self) -> Job:
-        return Job("Starting", HelperProcess(*self._first_run.arguments, may_use_a_gpu=True))
+        return Job("Starting...", HelperProcess(*self._first_run.arguments, may_use_a_gpu=True))
 
     def opened(self) -> None:
         self.host.in_background(self._job.follow)
@@ -96,8 +95,7 @@ class Welcome(Reader):
             return
         from cp_tui.tui.screens.rounds.round import RoundScreen  # Its imports would slow the start.
 
-        screen = RoundScreen(self.sitting, already_read=self._words)
-        await self.host.begin_again_with(screen)
+        await self.host.begin_again_with(RoundScreen(self.sitting, already_read=self._words))
 
     def action_try_again(self) -> None:
         self.error, self._job = "", self._new_job()
@@ -120,20 +118,21 @@ class Welcome(Reader):
         self._status.redraw()
 
     def _draw_the_status(self, width: int, _height: int) -> Drawn:
-        job = self._job
-        steps = [said.removesuffix(_STEP_ENDING) for said in job.said if said.endswith(_STEP_ENDING)]
-        remarks = [line for said in job.said if not said.endswith(_STEP_ENDING) for line in paragraphs(said, width)]
+        remarks = [said for said in self._job.said if not said.endswith(_STEP_ENDING)]
+        lines = [line for remark in remarks for line in paragraphs(remark, width)]
         if self.error:
-            return Drawn([*remarks, *paragraphs(self.error, width)], plain("The items could not be prepared"))
+            return Drawn([*paragraphs(self.error, width), *lines], plain("The items could not be prepared"))
         if self.sitting:
-            title, now = "Ready", Content.assemble("Press ", ("Enter", "bold $accent"), " for your first item.")
-        else:
-            title, step = "Getting ready, which happens only once", steps.pop() if steps else job.title
-            now = progress_line(job) if job.bar else _marked(glyph("›", ">"), "bold $accent", plain(f"{step}…"))
-            now = spread(now, plain(f"{time.monotonic() - job.started_at:.0f} s", "dim"), width)
-        done = [_marked(glyph("✓", "+"), "$success", plain(step, "dim")) for step in steps[-_STEPS_IN_VIEW:]]
-        return Drawn([*remarks, *(done if self.is_tall else ()), now], plain(title))
+            prompt = Content.assemble("Press ", ("Enter", "bold $accent"), " for your first item.")
+            return Drawn([prompt, *lines], plain("Ready"))
+        clock = plain(f"{time.monotonic() - self._job.started_at:.0f} s", "dim")
+        return Drawn([spread(self._step(), clock, width), *lines], plain("Getting ready, which happens only once"))
 
-
-def _marked(mark: str, style: str, words: Content) -> Content:
-    return Content.assemble((mark, style), " ", words)
+    def _step(self) -> Content:
+        job = self._job
+        if job.bar:
+            return progress_line(job)
+        step = next((said for said in reversed(job.said) if said.endswith(_STEP_ENDING)), job.title)
+        if job.latest and job.latest not in job.said:  # It says how far the step has come.
+            return plain(f"{job.latest}: {step}")
+        return plain(step)
