@@ -7,6 +7,7 @@ from contextlib import ExitStack
 import psutil
 import pytest
 
+from cp_tui.corpora import brown
 from cp_tui.sittings import opening
 from cp_tui.study.rounds import items
 from cp_tui.tasks import WORD
@@ -33,13 +34,15 @@ def test_leaving_during_the_preparation_leaves_no_process_and_no_half_made_study
     assert [file.name for file in home.iterdir()] == ["brown.zip"]
 
 
-def test_a_failure_is_shown_and_another_try_keeps_what_another_screen_has_prepared(simulated_study, write, home):
-    request = opening.AnnotateRequest(corpus=str(write("notes.txt", "hello")))
+def test_a_failure_is_shown_and_another_try_keeps_what_another_screen_has_prepared(simulated_study, home):
+    (home / brown.CACHE).parent.mkdir(parents=True)
+    (home / brown.CACHE).touch()
+    request = opening.AnnotateRequest()
     with opening.annotate(request, lambda: None) as first_run, ExitStack() as stack:
         welcome = Welcome(first_run, lambda: stack.enter_context(opening.the_first_round(request)))
         app = Driven(None, welcome)
         app.press("<enter>")
-        assert "Give Brown as a folder or a zip" in app.words and not (home / "study.db").exists()
+        assert "Delete it" in app.words and not (home / "study.db").exists()
         simulated_study(30)
         assert "Press Enter for your first item" in app.press("r")
         assert len(items.of_task(welcome.sitting.study, WORD)) == 30

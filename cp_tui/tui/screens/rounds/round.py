@@ -98,7 +98,7 @@ class RoundScreen(AnswerScreen[ItemDraft]):
         if has_changed:
             return Notice(text, "The way to answer has changed")
         advice = self.about_the_help if draft.mode.lists_candidates else ""
-        if text == self._already_read:
+        if all(paragraph in self._already_read for paragraph in text.split("\n\n")):
             self.tell(advice)
             return None
         return Introduction(text, advice)
