@@ -79,7 +79,7 @@ def _first_sitting(request: opening.AnnotateRequest, first_run: FirstRun) -> "Ne
     if welcome.error:
         raise CpTuiError(welcome.error)
     if not welcome.sitting:
-        say("The first items were not ready yet. Run the same command to carry on. Finished downloads are kept.")
+        say("The first items were not ready yet.\nRun the same command to carry on. Finished downloads are kept.")
     return following
 
 

@@ -110,6 +110,8 @@ def prepare(
         training_share=training_share,
     )
     added = prepare(request)
+    if first:  # The welcome page would show the count, which is not that of the round.
+        return
     tell(*added.read_report or [f"Added {counted(added.items, 'item')} for the task {added.task} to {request.path}."])
 
 

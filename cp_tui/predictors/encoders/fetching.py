@@ -85,19 +85,14 @@ def _limited_waits() -> Iterator[None]:
 
 def _download(name: str) -> Path:
     """A mirror may serve only a model's latest revision. A checksum then shows whether that is the same model."""
-    from huggingface_hub import snapshot_download
-
-    from cp_tui.predictors.encoders.download_progress import DownloadProgress
+    from cp_tui.predictors.encoders.downloading import download_snapshot
 
     say(f"Downloading {name} from Hugging Face, once...")
     wanted: dict[str, Any] = {"allow_patterns": _FILES + _MODULE_FILES, "ignore_patterns": ["[!0-9]*/*"]}
     for revision in dict.fromkeys([_REVISIONS.get(name), None]):
         try:
             with _limited_waits():
-                found = snapshot_download(
-                    name, revision=revision, etag_timeout=10, tqdm_class=DownloadProgress, **wanted
-                )
-            return Path(found)
+                return download_snapshot(name, revision=revision, etag_timeout=10, **wanted)
         except Exception as error:  # The hub client raises its own, its HTTP library's and the system's errors.
             cause = error
     raise CpTuiError(f"The model {name} is not here and could not be downloaded.", _REMEDY) from cause
