@@ -1,5 +1,6 @@
 """The commands that put data into a study, set how it is shown, and take it out."""
 
+import gc
 from dataclasses import asdict
 from pathlib import Path
 
@@ -81,6 +82,8 @@ def prepare(
     """Add a round of items to a study, creating it if need be."""
     from cp_tui.sets.preparing.prepare import PrepareRequest, prepare
 
+    if first and click.get_current_context().find_root().params["for_the_app"]:
+        gc.disable()  # Someone is waiting, and this process does little but load what it keeps to its end.
     request = PrepareRequest(
         study=study,
         task=task,

@@ -86,7 +86,7 @@ def test_the_download_goes_through_a_proxy_and_a_login_page_is_no_corpus(cli, mo
         threading.Thread(target=proxy.handle_request, daemon=True).start()
         monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{proxy.server_port}")
         monkeypatch.setattr("urllib.request._opener", None)
-        monkeypatch.setattr("nltk.downloader.Downloader.DEFAULT_URL", "http://corpus.invalid/index.xml")
+        monkeypatch.setattr(brown_sources, "_NLTK_ADDRESS", "http://corpus.invalid/packages/corpora/brown.zip")
         monkeypatch.setattr(brown_sources, "local_copies", list)
         monkeypatch.setattr(brown_sources, "_from_npm", lambda _: None)
         said = cli.refuses("prepare")

@@ -1,10 +1,13 @@
 import shutil
 import zipfile
+from pathlib import Path
 
+import nltk.data
 import pytest
+from nltk.corpus.reader import TaggedCorpusReader
 
 from cp_tui import CpTuiError
-from cp_tui.corpora import BROWN, brown_sources, examples
+from cp_tui.corpora import BROWN, brown, brown_sources, examples
 from cp_tui.seeding import digest
 from cp_tui.tasks import POS, SPAN, WORD
 from cp_tui.tasks.brown_tags import BROWN_TAGS
@@ -71,8 +74,20 @@ def test_a_wrong_corpus_is_refused(cli, tmp_path, write):
     assert "folder or a zip" in cli.refuses("prepare", "--corpus", write("notes.txt", "hello"))
 
 
+def test_brown_is_sought_wherever_nltk_keeps_its_data():
+    assert set(map(Path, nltk.data.path)) <= set(brown_sources._nltk_folders())
+
+
+def test_a_tagged_file_is_read_as_nltk_reads_it(tmp_path, write, monkeypatch):
+    file = write("ca01", "\n\n\tThe/at 1/2/cd cup/nn ./.\n\n \nA/at and/or/cc b/nn+bez \n\tNo/at* ./.\n")
+    monkeypatch.setattr(nltk.data, "path", [str(tmp_path)])
+    sentences = TaggedCorpusReader(str(tmp_path), ["ca01"]).tagged_sents()
+    expected = ["\t".join(["ca01", *map(" ".join, zip(*each, strict=True))]) for each in sentences]
+    assert len(expected) == 3 and list(brown._parse({"ca01": file.read_bytes()})) == expected
+
+
 def test_a_missing_corpus_says_what_to_copy_where(home, monkeypatch):
-    monkeypatch.setattr("nltk.data.path", [])
+    monkeypatch.setattr(brown_sources, "_nltk_folders", list)
     monkeypatch.setattr(brown_sources, "_from_nltk", lambda scratch: None)
     monkeypatch.setattr(shutil, "which", lambda program: None)
     with pytest.raises(CpTuiError, match=str(home / "brown.zip")):

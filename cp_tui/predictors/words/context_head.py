@@ -63,8 +63,9 @@ class DocumentWords:
     def __init__(self, words: OutputLabels, lexicon: Lexicon) -> None:
         self._words = words
         self._in_training = np.log1p([lexicon.count(word) for word in words])
-        self._stems = OutputLabels(dict.fromkeys(map(_stem, words)))
-        self._stem_of = np.array([self._stems.position(_stem(word)) for word in words])
+        stems = list(map(_stem, words))
+        self._stems = OutputLabels(dict.fromkeys(stems))
+        self._stem_of = np.array(list(map(self._stems.position, stems)))
 
     def features(self, context: Context, log_p: Tensor) -> tuple[Tensor, Tensor]:
         """Returns the positions of the words that the document has in any form, and a row of features for each."""

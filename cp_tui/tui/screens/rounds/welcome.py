@@ -41,12 +41,17 @@ class Welcome(Reader):
         self._words = instructions.before_any_item(first_run.task, first_run.mode, first_run.shows_models)
         self._status = Panel(self._draw_the_status, "status")
         self._wants_to_start = False
+        self._progress_shown = (0, 0)
         self.sitting: RoundSitting | None = None
         self.error = ""
         self._job = self._new_job()
 
     def _new_job(self) -> Job:
         return Job("Starting...", HelperProcess(*self._first_run.arguments, may_use_a_gpu=True))
+
+    @property
+    def _seconds(self) -> int:
+        return int(time.monotonic() - self._job.started_at)
 
     def opened(self) -> None:
         self.host.in_background(self._job.follow)
@@ -61,8 +66,10 @@ class Welcome(Reader):
     async def between_keys(self) -> bool:
         if self.sitting or self.error:
             return False
-        if not self._job.is_running:
-            self._take_the_outcome()
+        if self._job.is_running:
+            before, self._progress_shown = self._progress_shown, (self._job.news, self._seconds)
+            return before != self._progress_shown
+        self._take_the_outcome()
         if self.sitting and self._wants_to_start:
             await self.action_start()
             # The item comes unasked, so keys that are on their way were not meant for it.
@@ -125,7 +132,7 @@ class Welcome(Reader):
         if self.sitting:
             prompt = Content.assemble("Press ", ("Enter", "bold $accent"), " for your first item.")
             return Drawn([prompt, *lines], plain("Ready"))
-        clock = plain(f"{time.monotonic() - self._job.started_at:.0f} s", "dim")
+        clock = plain(f"{self._seconds} s", "dim")
         return Drawn([spread(self._step(), clock, width), *lines], plain("Getting ready, which happens only once"))
 
     def _step(self) -> Content:
