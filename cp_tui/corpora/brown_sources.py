@@ -62,7 +62,7 @@ def _nltk_folders() -> list[Path]:
     named = filter(None, os.environ.get("NLTK_DATA", "").split(os.pathsep))
     shared = (f"{prefix}/{part}" for prefix in (sys.prefix, "/usr", "/usr/local") for part in ("share", "lib"))
     usual = (f"{parent}/nltk_data" for parent in ("~", sys.prefix, *shared))
-    return [Path(os.path.expanduser(folder)) for folder in (*named, *usual)]
+    return [Path(os.path.expanduser(folder)) for folder in (*named, *usual)]  # noqa: PTH111  # There may be no home.
 
 
 def read_copy(place: Path) -> Files:
