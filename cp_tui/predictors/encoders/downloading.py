@@ -17,9 +17,10 @@ _MEGABYTE = 10**6
 def download_snapshot(name: str, **options: Any) -> Path:
     """The hub's threads hear no signal, and would finish their files first. Stopped here, they remove the parts."""
     has_ended = threading.Event()
+    bar = _bar_until(has_ended)
     with ThreadPoolExecutor(1) as thread:
         try:
-            return Path(thread.submit(snapshot_download, name, tqdm_class=_bar_until(has_ended), **options).result())
+            return Path(thread.submit(lambda: snapshot_download(name, tqdm_class=bar, **options)).result())
         finally:
             has_ended.set()
 
