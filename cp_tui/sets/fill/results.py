@@ -5,7 +5,7 @@ from msgspec import UNSET, Struct, UnsetType
 NOT_YOUR_TEXT = "not calibrated on your text"
 
 
-class Member(Struct):
+class Member(Struct, gc=False):  # A set may have tens of thousands.
     label: str
     probability: float
     p_value: float
@@ -20,7 +20,7 @@ class Scored(Member):
 
 class PredictionSet(Struct):
     size: int | None  # It is None if the set is "everything".
-    labels: list[Member]
+    labels: list[Member]  # The best is first. There are fewer than `size` if the request limits them.
     source: str  # This names the source that the set was calibrated on.
     reason: str | UnsetType = UNSET  # This says why the set lists no labels.
     scored: list[Scored] | UnsetType = UNSET
