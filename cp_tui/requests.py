@@ -81,7 +81,7 @@ class AddingRequest(TaskRequest):
         if older and (not self.task or own_labels.is_own(self.task)):
             with Study.open(Path(older), upgrade=False) as other:
                 theirs = corpus.find(other)
-                if theirs and theirs.kind.makes_its_models and not own_labels.is_own(theirs.task) and not self.task:
+                if theirs and not own_labels.is_own(theirs.task) and not self.task:
                     return theirs.task
                 unbound = self.task or task_named(other.settings.labels_task)
                 return label_lists.as_in(study, own_labels.without_history(label_lists.bound(other, unbound), unbound))

@@ -257,14 +257,19 @@ def restore(file: Path | None, study: Path | None) -> None:
     from cp_tui.upkeep import restoring
 
     request = StudyRequest(study=study)
-    file, replaced, left_out, later, count, last = restoring.restore(request, file)
+    file, replaced, left_out, later, can_be_merged, count, last = restoring.restore(request, file)
     if left_out:
         say(f"Left out {counted(left_out, 'answer')} of people who were erased since. {file} still has them.")
     tell(f"Restored {request.path} from {file}.")
     say(f"It holds {counted(count, 'judgment')}" + (f", the last from {last[:16]} UTC." if last else "."))
     if replaced:
         say(f"The file that it replaced, with any later judgments, is now {replaced}.")
-    if replaced and later:
+    if later and not can_be_merged:
+        say(
+            f"People's answers that only that file has: {later:,}. It has simulated ones too, so it cannot be merged. "
+            "Restore the backup that `simulate` took, or `import` that file's labelled export to keep their labels."
+        )
+    elif replaced and later:
         export, merge = ("export", "later.jsonl"), ("import", "later.jsonl")
         say(
             f"Answers that only that file has: {later:,}. To take them in, run "

@@ -60,7 +60,7 @@ def labelled_corpus(study: Study) -> LabelledCorpus:
         elif unit not in from_people:  # Otherwise it has no label, since the person's answer no longer counts.
             found[unit] = labelled(machine.answer(place), "file" if unit in in_file else "model", machine.chance(place))
     for unit, settled in state.settled.items():
-        is_settled = not settled.needs and not settled.answer.is_skip
+        is_settled = not (settled.needs or settled.answer.is_skip or (settled.disputed and labelling.overlap == 1))
         people = people_who_answered(state.histories[state.first_like(unit)])
         found[unit] = found[unit]._replace(opinions=people, settled=is_settled)
     for unit in range(labelling.units) if state.notes else ():

@@ -227,7 +227,9 @@ def _start(study: Study, request: LabelRequest, task: Task, stored_as: DocumentF
     if plans_later:  # The first step was planned without those answers.
         from cp_tui.labelling.planning.planner import Planner
 
-        Planner(study).plan_again()
+        planner = Planner(study)
+        planner.plan_again()
+        planner.take_a_step_if_due()
 
 
 def _unread(job: ToRead, repeats: Mapping[int, int], pilot: int) -> Ready:
@@ -300,7 +302,9 @@ def _settle_the_models(study: Study, present: Labelling, request: LabelRequest) 
         from cp_tui.labelling.reading import first_reading
 
         first_reading.read_the_rest(study, row_model_name(request.models, ()) if request.models else None)
-    elif {Path(name).name for name in request.models or ()} - {Path(name).name for name in present.taggers}:
+        return
+    used = [*present.taggers, *(each.study for each in earlier_work.carryovers(study))]
+    if {Path(name).name for name in request.models or ()} - {Path(name).name for name in used}:
         raise CpTuiError(f"This study's corpus was read by {', '.join(present.taggers)}.", _ELSEWHERE)
 
 

@@ -7,7 +7,7 @@ from cp_tui.notices import say
 from cp_tui.requests import StudyRequest
 from cp_tui.study.copies import later_work
 from cp_tui.study.judgments import stored
-from cp_tui.study.labelling import steps
+from cp_tui.study.labelling import opinions, steps
 from cp_tui.study.storage import backups
 from cp_tui.study.storage.file import Study
 from cp_tui.study.storage.whereabouts import Whereabouts
@@ -19,6 +19,7 @@ class Restored(NamedTuple):
     replaced: Path | None  # where the file that it replaced is kept
     left_out: int  # answers of people who were erased since
     later: int  # answers that only the replaced file has
+    can_be_merged: bool  # That file has no simulated answers, or the study has some too.
     judgments: int
     last_at: str | None
 
@@ -29,7 +30,9 @@ def restore(request: StudyRequest, file: Path | None = None) -> Restored:
     with request.open() as study:
         _keep_later_samples(study, [*filter(None, [replaced]), *_other_copies(study.path, file)])
         later = later_work.answers_only_in(replaced, study) if replaced else 0
-        return Restored(file, replaced, left_out, later, *stored.count_and_last_time(study))
+        is_simulated = bool(later and replaced and later_work.is_simulated(replaced, study))
+        can_be_merged = not is_simulated or opinions.has_simulated(study)
+        return Restored(file, replaced, left_out, later, can_be_merged, *stored.count_and_last_time(study))
 
 
 def _other_copies(study: Path, backup: Path) -> list[Path]:

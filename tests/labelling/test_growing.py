@@ -367,3 +367,46 @@ def test_a_lab_s_own_tags_are_carried_word_by_word(cli, label, write, answer, pa
     cli("label", file, "--models", f"guesser,{path}", "--study", new)
     given = {unit: each.answer.text() for unit, each in state_of(new).settled.items()}
     assert given == {30 + unit: treebank.column(file)[30 + unit] for unit in answered}
+
+
+def test_universal_tags_are_carried_though_the_model_is_not(cli, label, write, answer, path, tmp_path):
+    label(sentences=20)
+    answered, new = answer(most=15), tmp_path / "new.db"
+    file = write("new.conllu", treebank.text(3, seed=1) + treebank.text(20))
+    for _ in range(2):
+        cli("label", file, "--models", f"guesser,{path}", "--study", new)
+    assert state_of(new).settled.keys() == {30 + unit for unit in answered}
+
+
+def test_a_carried_label_that_was_kept_is_still_counted_as_kept(table, successor, status):
+    table("--keep-labels", "--no-tune", rows=[*ROWS[:120], *((text, "") for text, _ in ROWS[120:240])])
+    found = status("--study", successor())
+    assert found["kept"] == 120 and found["certified"]
+
+
+def test_a_simulation_that_finishes_peoples_sample_does_not_pay_for_it(cli, label, grow, answer, status):
+    file = label("--error", "5%", sentences=60)
+    answer("sampling"), answer(most=3)
+    cli("simulate", file)
+    assert "confidence of 90%" in grow(80)
+
+
+def test_new_rows_in_another_language_are_pointed_out(cli, table, write):
+    table("--no-tune", rows=ROWS[:20])
+    german = [(f"Ich habe meine Karte gestern in der Straßenbahn Nummer {line} verloren.", "") for line in range(20)]
+    assert "--models multilingual" in flat(cli("label", write("more.csv", tickets.table(ROWS[:20] + german))).stderr)
+
+
+def test_restore_takes_a_simulation_out_of_a_study_that_had_no_answers(cli, label, path):
+    cli("simulate", label("--error", "10%", sentences=30))
+    cli("restore")
+    assert not state_of(path).settled
+
+
+def test_restore_does_not_advise_a_merge_that_would_be_refused(cli, label, answer, tmp_path):
+    file = label("--error", "10%", sentences=30)
+    cli("backup", early := tmp_path / "early.db")
+    answer(most=5)
+    cli("simulate", file)
+    said = flat(cli("restore", early).stderr)
+    assert "only that file has: 5" in said and "later.jsonl" not in said

@@ -301,6 +301,8 @@ def test_entities_and_their_types_are_kept(cli, write, opened, tmp_path):
     found = [(it["label_opinions"], it["label_settled"]) for it in map(json.loads, out.read_text().splitlines())]
     assert found[:3] == [(1, True), (1, True), (0, False)]
     cli("import", out)
+    cli("export", "--labelled", columns := tmp_path / "out.iob2")
+    assert "own export" in cli.refuses("import", columns, "--annotator", "bo")
     assert len(answers(opened())) == 4
 
 
@@ -314,3 +316,45 @@ def test_answers_to_questions_are_kept(cli, write, opened, tmp_path):
     assert {unit: text for unit, (text, _) in answers(opened()).items()} == {0: "Ada", 1: "no answer"}
     asked = json.loads(out.read_text())["data"][0]["paragraphs"][0]["qas"]
     assert [(it["label_opinions"], it["label_settled"]) for it in asked] == [(1, True)] * 2 + [(0, False)] * 2
+
+
+def test_labels_that_are_brought_after_a_sample_was_seen_meet_another_sample(cli, label, write, opened, tmp_path):
+    label("--overlap", 2, "--error", "5%", sentences=40)
+    seeds = []
+    for tag in (treebank.tag_of, lambda _: "NOUN"):
+        cli("backup", copy := tmp_path / f"{len(seeds)}.db")
+        cli("import", write("part.conllu", treebank.text(5, tag=tag)), "--annotator", "ada", "--study", copy)
+        cli("simulate", write("true.conllu", treebank.text(40)), "--study", copy)
+        seeds.append(LabellingState(opened(copy)).freeze.seed)
+    assert seeds[0] != seeds[1]
+
+
+def test_an_export_without_labelled_by_still_shows_the_models_labels(cli, table, write, opened):
+    table(rows=ROWS)
+    rows = [(*ROWS[0], "1", "TRUE"), (*ROWS[1], "0", "FALSE"), (*ROWS[2], "2", "FALSE")]
+    cli("import", sheet(write, rows, ("text", "label", "label_opinions", "label_settled")))
+    assert answers(opened()).keys() == {0}
+
+
+def test_a_column_of_the_audited_file_that_is_not_audited_is_a_persons(cli, table, opened):
+    rows = [(text, label, label if number < 3 else "") for number, (text, label) in enumerate(ROWS)]
+    file = table("--check", "--columns", "label=gpt", rows=rows, header=("text", "gpt", "bo"))
+    cli("import", file, "--columns", "label=gpt")
+    assert not answers(opened())
+    cli("import", file, "--columns", "label=bo")
+    assert answers(opened()).keys() == {0, 1, 2}
+
+
+def test_labels_that_the_study_has_are_not_said_to_be_left_out_once_a_label_is_added(cli, table):
+    file = table("--keep-labels", rows=PARTLY)
+    cli("labels", "--add", "pets")
+    said = cli("import", file).stdout
+    assert f"has already: {KEPT}" in said and "Not kept" not in said
+
+
+def test_a_disputed_row_is_not_exported_as_settled(table, opened):
+    table("--keep-labels", "--annotator", "ada", rows=PARTLY)
+    sitting = sit(opened(), "bo")
+    for unit, label in ((0, "lost_card"), (1, "weather")):
+        sitting.record(sitting._draft(unit, "learning", {}), OneLabel(label))
+    assert [(row["label_opinions"], row["label_settled"]) for row in cp_tui.labelled()[:2]] == [(2, True), (2, False)]

@@ -9,11 +9,14 @@ from cp_tui.kinds.rows.vectors import coarse_vectors
 from cp_tui.labelling.learning import tf_idf
 from cp_tui.labelling.learning.features import NO_LABEL, Features, given_labels
 from cp_tui.labelling.learning.settings import for_the_learner
-from cp_tui.labelling.models import own_models
+from cp_tui.labelling.models import default_models, own_models
+from cp_tui.labelling.models.encoder_names import ENCODERS, MULTILINGUAL
 from cp_tui.labelling.models.teaching import predictor_of, vectors_of
 from cp_tui.labelling.reading.job import Read, ToRead, row_model_name
 from cp_tui.notices import say
 from cp_tui.predictors.core.model import Model
+from cp_tui.study.answering.label_lists import names_a_study
+from cp_tui.study.labelling import corpus
 from cp_tui.text.query import Query
 
 
@@ -24,7 +27,11 @@ def model_for(job: ToRead, queries: list[Query]) -> Model:
 
 def read(job: ToRead) -> Read:
     queries = job.queries()
-    return read_with(model_for(job, queries), job, queries, lambda _: None)
+    model = model_for(job, queries)
+    if model.config.base == ENCODERS["minilm"] and (corpus.find(job.study) or any(map(names_a_study, job.models))):
+        advice = f"The study's encoder is for English. A new study with --models {MULTILINGUAL} may suit them better."
+        default_models.warn_unless_english(queries, advice)
+    return read_with(model, job, queries, lambda _: None)
 
 
 def read_with(model: Model, job: ToRead, queries: list[Query], meanwhile: Callable[[float], None]) -> Read:

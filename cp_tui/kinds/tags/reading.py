@@ -16,6 +16,7 @@ from cp_tui.predictors.core.cache import Arrays, cached
 from cp_tui.predictors.core.catalog import Catalog
 from cp_tui.predictors.core.model import Model
 from cp_tui.seeding import digest
+from cp_tui.study.answering import label_lists
 from cp_tui.study.labelling.corpus import Block, Labelling
 from cp_tui.tasks import UPOS, Task
 from cp_tui.text.query import Query
@@ -32,10 +33,11 @@ def taggers_named(catalog: Catalog, task: Task, names: Sequence[str]) -> list[Mo
 
 
 def read(job: ToRead) -> Read:
-    if not job.models and job.labelling.task.name != UPOS.name:
+    named = [name for name in job.models if not label_lists.names_a_study(name)]  # A study brings only its answers.
+    if not named and job.labelling.task.name != UPOS.name:
         advice = f"Brown's tags and their models are for English. --task {UPOS.name} suits any language."
         default_models.warn_unless_english(job.queries(), advice)
-    taggers = taggers_named(job.catalog, job.labelling.task, job.models or job.labelling.task.models)
+    taggers = taggers_named(job.catalog, job.labelling.task, named or job.labelling.task.models)
     fingerprints = {model.name: model.fingerprint for model in taggers}
     return Read(_features(job.labelling, taggers, job.blocks), fingerprints, taggers[0].config.base)
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect
 
-from cp_tui.annotation.opinions import SIMULATED
+from cp_tui.annotation.opinions import KEPT, SIMULATED
 from cp_tui.labelling.certificate import earlier_in_words, kept_labels, people_in_words, small_labels
 from cp_tui.labelling.results import Certificate
 from cp_tui.study.labelling.earlier_work import EarlierCertificate
@@ -64,7 +64,7 @@ def certificate(state: LabellingState) -> Certificate | None:
 def as_an_earlier_one(state: LabellingState) -> EarlierCertificate | None:
     """What a later certificate will say of this labelling, if it has reached its goal."""
     found, labelling = certificate(state), state.labelling
-    if not found or not found.goal_met:
+    if not found or not found.goal_met or _a_simulation_took_over(state):
         return None
     return EarlierCertificate(
         file=labelling.file,
@@ -75,6 +75,14 @@ def as_an_earlier_one(state: LabellingState) -> EarlierCertificate | None:
         simulated=any(it.annotator in SIMULATED for given in state.given.values() for it in given),
         text=found.text,
     )
+
+
+def _a_simulation_took_over(state: LabellingState) -> bool:
+    """People who dislike how their sample began could have it finished by `simulate`, and so try again for free."""
+    frozen_at = state.freeze.created_at if state.freeze else ""
+    since = [it for given in state.given.values() for it in given if it.created_at >= frozen_at and it.stage != KEPT]
+    are_simulated = {it.annotator in SIMULATED for it in since}
+    return are_simulated == {True, False}
 
 
 def _rows_without_text(state: LabellingState) -> list[str]:

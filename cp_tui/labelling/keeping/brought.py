@@ -66,11 +66,11 @@ def _source(beside: BesideALabel, column: str, how: ReadOptions) -> LabelSource:
     by = marks.get("labelled_by", "")
     if giver in SIMULATED or marks.get("label_simulated", "") not in (*_FALSE, *_MISSING):
         why_not = FROM_A_SIMULATION
-    elif by in _NOT_PEOPLE or (by in _MISSING and marks.get("label_confidence", "") not in _MISSING):
+    elif by in _NOT_PEOPLE or (by in _MISSING and _shows_a_model_otherwise(marks)):
         why_not = FROM_A_MODEL
     elif by not in ("person", giver.casefold(), *_MISSING):
         why_not = FROM_ELSEWHERE
-    elif by == "person" and _was_unsettled(marks):
+    elif (by == "person" or "labelled_by" not in marks) and _was_unsettled(marks):
         why_not = UNSETTLED
     else:
         why_not = BLANK if beside.is_blank and by != "person" else ""
@@ -90,6 +90,12 @@ def _marks_for(column: str, cells: Mapping[str, str]) -> dict[str, str]:
             return {}
         suffix = column.removeprefix(LABEL)
     return {name.removesuffix(suffix): cell.casefold() for name, cell in cells.items() if name.endswith(suffix)}
+
+
+def _shows_a_model_otherwise(marks: Mapping[str, str]) -> bool:
+    """An export's other columns show it too, if somebody has emptied or deleted `labelled_by`."""
+    nobody_answered = "labelled_by" not in marks and marks.get("label_opinions") in _FALSE
+    return nobody_answered or marks.get("label_confidence", "") not in _MISSING
 
 
 def _was_unsettled(marks: Mapping[str, str]) -> bool:

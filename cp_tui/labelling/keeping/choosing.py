@@ -53,7 +53,7 @@ def _given_in(study: Study, state: LabellingState, brought: Brought, choice: Cho
     """The file's labels that are a person's answers to this study's question. The others are noted in `choice`."""
     labelling, finder, sources = state.labelling, DocumentFinder(study, state.labelling), iter(brought.sources)
     kind, labels = labelling.kind, with_any_labels(labelling.task).labels
-    givers, for_all = _Givers(study, brought), _why_under_other_labels(state, brought)
+    givers, audited_column = _Givers(study, brought), study.settings.file_columns.get(LABEL, "")
     for document in brought.documents:
         own, line = finder.find(document), document.first_line
         written = document.labels_in(labels.column)
@@ -69,7 +69,7 @@ def _given_in(study: Study, state: LabellingState, brought: Brought, choice: Cho
             if not answer or not giver:
                 choice.left[EXCLUDED if answer else REMOVED].append(line)
                 continue
-            why_not = _why_no_label(state, answer) or _why_audited(state, brought, own, place, answer) or for_all
+            why_not = _why_no_label(state, answer) or _why_audited(state, brought, audited_column, own, place, answer)
             if why_not:
                 choice.left[why_not].append(line)
                 continue
@@ -107,13 +107,18 @@ def _why_no_label(state: LabellingState, answer: Answer) -> str:
     return ""
 
 
-def _why_audited(state: LabellingState, brought: Brought, own: Own, place: int, answer: Answer) -> str:
-    """In a copy of the audited file, a label that nobody changed cannot be told from one that nobody read."""
+def _why_audited(state: LabellingState, brought: Brought, named: str, own: Own, place: int, answer: Answer) -> str:
+    """In a copy of the audited file, a label that nobody changed cannot be told from one that nobody read.
+
+    Unless the audited column was `named`, any of the file's columns may be the one.
+    """
     labelling, labels = state.labelling, state.labelling.task.labels
     if not labelling.audit:
         return ""
     key = labels.stored(own.document.labels_in(labels.column)[place])
     audited_columns = set(map(plain_name, next(labelling.format.beside_labels([own.document])).cells))
+    if named and audited_columns:
+        audited_columns = {plain_name(named), plain_name(named).partition(".")[0]}
     written = brought.column.replace("_in_file", "")  # An export renames the audited column.
     spellings = {brought.column, written, written.partition(".")[0]}  # A nested field is part of a column.
     # Where the audited file has no names for its columns, nothing shows that this one is new.
@@ -128,6 +133,8 @@ def _why_under_other_labels(state: LabellingState, brought: Brought) -> str:
     lacking = [name for name in map(labels.name_of, labels.added_since(0)) if ClosedLabels.folded(name) not in offered]
     if not lacking:
         return ""
+    if offered:
+        return f"the list that people chose from lacks '{lacking[0]}', which has been added since"
     return (
         f"they may have been given before '{lacking[0]}' was added. If it was on the list that people chose from, "
         "give that list with --labels FILE"
@@ -143,6 +150,7 @@ def choose(study: Study, brought: Brought) -> Choice:
         else:
             by_unit[each.unit].append(each)
     sampled, of_the_excluded = state.sampled, opinions.of_the_excluded(study)
+    under_other_labels = _why_under_other_labels(state, brought)
     for unit, given in by_unit.items():
         first, history = given[0], state.histories.get(unit, [])
         if any(each.answer != first.answer for each in given):
@@ -150,6 +158,8 @@ def choose(study: Study, brought: Brought) -> Choice:
         elif _is_known(first, history):
             choice.known += len(given)
             continue
+        elif under_other_labels:
+            why_not = under_other_labels
         elif unit in sampled:
             why_not = SAMPLED
         elif (first.is_exported or not first.is_named) and first.answer in of_the_excluded.get(unit, ()):

@@ -11,6 +11,7 @@ from cp_tui.notices import Listener, listening
 from cp_tui.requests import AddingRequest
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.storage.file import Study
+from cp_tui.study.storage.written import WrittenFiles
 from cp_tui.tables.understanding import LABEL, ReadOptions
 
 
@@ -32,6 +33,7 @@ def options_for(study: Study, labelling: Labelling, file: Path, how: ReadOptions
 def take(study: Study, labelling: Labelling, file: Path, request: AddingRequest, annotator: str | None) -> list[str]:
     """Returns what was taken and what was not, in sentences."""
     found = brought.read(file, labelling.task, request.how, annotator, request.labels_file)
+    _refuse_an_unmarked_export(study, file, found)
     cells = (cell for each in found.documents for cell in each.labels_in(labelling.task.labels.column))
     labelled = (source for source, cell in zip(found.sources, cells, strict=True) if cell and not source.why_not)
     if labelling.overlap > 1 and not annotator and not all(source.giver for source in labelled):
@@ -40,3 +42,14 @@ def take(study: Study, labelling: Labelling, file: Path, request: AddingRequest,
             "Add --annotator NAME, or a column named annotator.",
         )
     return keeping.keep(study, found, request.dry_run)
+
+
+def _refuse_an_unmarked_export(study: Study, file: Path, found: brought.Brought) -> None:
+    """A column file of entities has no room to say which labels are the model's."""
+    says_who = any(source.is_exported or source.why_not for source in found.sources)
+    is_own = WrittenFiles(study.path, study.settings.secret).is_own(file.resolve())
+    if is_own and found.column == LABEL and not says_who:
+        raise CpTuiError(
+            f"{file} is this study's own export, unchanged, and it does not show which labels are the model's.",
+            "Give a colleague an export in JSONL, which does.",
+        )

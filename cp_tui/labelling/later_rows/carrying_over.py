@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cp_tui.annotation.answers import read_answer
-from cp_tui.annotation.opinions import LEARNING, PILOT, REVIEW, SIMULATED, Offered
+from cp_tui.annotation.opinions import KEPT, LEARNING, PILOT, REVIEW, SIMULATED, Offered
 from cp_tui.formats.base import Document
 from cp_tui.labelling.certificate.certificate import as_an_earlier_one
 from cp_tui.labelling.later_rows import matching
@@ -138,7 +138,7 @@ def _as_here(given: Judgment, unit: int, annotator: str, here: IdHere, labelling
         uid=digest("carried", given.uid, labelling.uid),
         created_at=given.created_at,
         seconds=given.seconds,
-        stage=given.stage if given.stage in (PILOT, REVIEW) else LEARNING,
+        stage=given.stage if given.stage in (KEPT, PILOT, REVIEW) else LEARNING,
         edit=given.edit,
         additions=len(labelling.task.labels.added_at),
     )
@@ -185,6 +185,6 @@ def tell(carried: Carried, labelling: Labelling) -> None:
     if record.attempts:
         confidence = steps.confidence_after(len(record.attempts) + 1)
         say(
-            f"That study drew {counted(len(record.attempts), 'sample')} and is not certified. Each counts as an "
-            f"attempt here, so the confidence will be {confidence:.0%}."
+            f"That study drew {counted(len(record.attempts), 'sample')} that people did not take to a certificate. "
+            f"Each counts as an attempt here, so the confidence will be {confidence:.0%}."
         )

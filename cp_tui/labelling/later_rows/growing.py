@@ -110,4 +110,4 @@ def _what_follows(before: LabellingState, arrival: Arrival, attempts: int) -> st
         return f"The certificate was for the earlier {before.labelling.noun}s, and the next one will name it. {again}"
     if before.freeze.allowed == steps.NO_SAMPLE:
         return again
-    return f"The earlier sample had not led to a certificate, so it counts as an attempt. {again}"
+    return f"People had not taken the earlier sample to a certificate, so it counts as an attempt. {again}"

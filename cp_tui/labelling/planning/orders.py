@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from cp_tui.annotation.opinions import KEPT, Settled
+from cp_tui.annotation.opinions import KEPT, REVIEW, Settled
 from cp_tui.seeding import digest
 from cp_tui.study.labelling.corpus import Labelling
 
@@ -29,12 +29,18 @@ def sample_seed(labelling: Labelling, chosen_seed: int) -> int:
     return int(digest("sample", labelling.random_value or chosen_seed, *start, labelling.attempt)[:_SEED_DIGITS], 16)
 
 
-def with_kept_labels(labelling: Labelling, settled: Mapping[int, Settled]) -> Labelling:
-    """For `sample_seed`. Kept labels may be the answers to another study's sample, which had the same chosen seed."""
-    kept = sorted(unit for unit, each in settled.items() if any(it.stage == KEPT for it in each.opinions))
-    if labelling.random_value or not kept:
-        return labelling
-    return replace(labelling, uid=digest(labelling.uid, *kept))
+def with_unasked_answers(labelling: Labelling, settled: Mapping[int, Settled]) -> Labelling:
+    """For `sample_seed`. Whoever saw the sample in a copy or a simulation may have corrected just those units.
+
+    That takes a file, a changed answer or a review, so each of those leads to another sample.
+    """
+    unasked = sorted(
+        (unit, opinion.answer.key)
+        for unit, each in settled.items()
+        for opinion in (each.by, *each.opinions)
+        if opinion.stage in (KEPT, REVIEW) or opinion.edit
+    )
+    return replace(labelling, uid=digest(labelling.uid, unasked)) if unasked else labelling
 
 
 def draw_sample(seed: int, units: int, pool: np.ndarray, size: int) -> np.ndarray:

@@ -13,7 +13,7 @@ from cp_tui.annotation.opinions import Settled
 from cp_tui.labelling.learning import settings
 from cp_tui.labelling.learning.learning import Learning
 from cp_tui.labelling.planning import freezing
-from cp_tui.labelling.planning.orders import random_order, with_kept_labels
+from cp_tui.labelling.planning.orders import random_order, with_unasked_answers
 from cp_tui.labelling.planning.second_look import SecondLook
 from cp_tui.labelling.planning.seen_errors import SeenErrors
 from cp_tui.study.labelling.corpus import Labelling
@@ -178,7 +178,7 @@ class Strategy:
                 return self._learning.suggestions(units)
             return self._learning.suggestions(self._first[units], from_people).of_units(units.tolist())
 
-        labelling = with_kept_labels(self._labelling, self._answered.settled)
+        labelling = with_unasked_answers(self._labelling, self._answered.settled)
         made = freezing.freeze(labelling, suggest, risk, pool, self._seed, costs / self._alike, self._unexpected)
         return replace(made, from_people=np.flatnonzero(self._rows_of(from_people)).tolist())
 

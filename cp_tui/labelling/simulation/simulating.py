@@ -110,7 +110,7 @@ def _protect_people(study: Study) -> None:
             f"Somebody has {study.path} open, and simulated answers would mix with theirs. Nothing was changed.",
             "Run this when they have quit, or on a copy from `cp-tui backup COPY.db`.",
         )
-    if opinions.has_peoples(study):
+    if opinions.has_peoples(study) or not opinions.has_simulated(study):
         say(f"The study as it stands, before these simulated answers, is kept in {backups.back_up(study.path)}.")
 
 

@@ -40,6 +40,14 @@ def answers_only_in(file: Path, study: Study) -> int:
     return 0
 
 
+def is_simulated(file: Path, study: Study) -> bool:
+    copy = _opened(file, study.path)
+    if not copy:
+        return False
+    with closing(copy.db):
+        return opinions.has_simulated(copy)
+
+
 def _opened(file: Path, study: Path) -> Study | None:
     """A copy in memory, in today's format, so that the file stays as it is. It is None if the file is damaged."""
     with suppress(CpTuiError, OSError, sqlite3.Error), listening(Listener()):
