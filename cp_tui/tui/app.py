@@ -126,6 +126,8 @@ class CpTuiApp(Keyed, App[Next], inherit_bindings=False):
         self._redraw(event.time)
 
     def _redraw(self, now: float) -> None:
+        if self.gate.is_leaving:  # Textual has let go of the widgets, and refuses to mount more.
+            return
         self.front.redraw()
         self._pointer.look(now)
 
@@ -154,7 +156,7 @@ class CpTuiApp(Keyed, App[Next], inherit_bindings=False):
 
         def work_then_redraw() -> None:
             work()
-            self.call_later(lambda: self.front.redraw())
+            self.call_later(lambda: self._redraw(time.monotonic()))
 
         threading.Thread(target=work_then_redraw, daemon=True).start()
 
