@@ -194,9 +194,9 @@ def main():
             os.environ.update(CP_TUI_HOME=folder, CP_TUI_SITE=f"{folder}/site")
             Path("corpus").symlink_to(corpus.splitlines()[-1])
             write_inputs(options.data, Path(folder), SIZES[name])
-            for part in options.parts:
-                if part in PARTS:
-                    run(PARTS[part](SIZES[name]), name)
+            for part, jobs in PARTS.items():
+                if part in options.parts:
+                    run(jobs(SIZES[name]), name)
             if "host" in options.parts and name == options.sizes[0]:
                 run(of_the_host(), "")
 

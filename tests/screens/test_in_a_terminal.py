@@ -26,10 +26,11 @@ def test_terminal_keys_reach_the_page_and_q_ends_the_app(simulated_study, screen
     assert [(j.annotator, j.accepted) for j in stored(path)] == [("ada", ["word0", "word1"]), ("ada", ["nq su"])]
 
 
-def test_q_on_the_last_page_ends_the_app_cleanly(simulated_study, screen):
-    simulated_study(2)
-    terminal = screen()
-    terminal.press("1\r1\r", then="another round")
+def test_q_on_a_page_that_asks_nothing_ends_the_app_cleanly(simulated_study, screen):
+    with Study.open(simulated_study(2)) as study:
+        judge(study, "ada", 2)
+    terminal = screen("review", "--all", introduction=False)
+    terminal.wait_for("q quit")
     terminal.send("q")
     assert terminal.wait_for_exit() == 0
 
