@@ -41,6 +41,8 @@ def format_for(path: Path, task: Task) -> DocumentFormat:
         return found
     from cp_tui.tables import line_layouts  # The screen starts sooner without it.
 
+    if task.scope.noun == "row":
+        line_layouts.require_prose(path, "To have them read, rename the file to end in .txt.")
     line_layouts.refuse_other_layouts(path)
     choices = ", or ".join(f"{each.title} as {', '.join(filter(None, each.suffixes))}" for each in able)
     raise CpTuiError(f"Cannot label {path}.", f"Give {choices}. {able[0].advice}".strip())

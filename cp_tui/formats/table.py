@@ -24,7 +24,7 @@ from cp_tui.text.tidying import tidy, tidy_lines
 TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".jsonl", ".ndjson", ".json", ".parquet", ".ris", ".nbib", ".ciw")
 # the fields of `Labelled`
 _ADDED = (LABEL, "labelled_by", "label_confidence", "label_note", "label_simulated", "label_opinions", "label_settled")
-_RARE = ("kinds", "confidence", "lines", "before", "after")
+_RARE = ("kinds", "confidence", "lines", "before", "after", "classes")
 _ABOUT_LABELS = " --check would audit the labels. If people gave them, --keep-labels would keep them."
 _NO_TEXT = Labelled("", "")
 Column = tuple[str, int]  # its name, and how many have had that name so far
@@ -42,6 +42,8 @@ class TableRow:
     # The rows with no text are no units. Each is kept with the next row that has one, or else with the last.
     before: list[dict[str, Any]] = field(default_factory=list)
     after: list[dict[str, Any]] = field(default_factory=list)
+    # The first row of a Parquet file has the names of each column's numbered classes, for the export.
+    classes: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return 1
@@ -53,7 +55,7 @@ class TableRow:
 
     @property
     def _stored(self) -> dict[str, Any]:
-        rare = {name: getattr(self, name) for name in _RARE if getattr(self, name) not in ("", [], None)}
+        rare = {name: getattr(self, name) for name in _RARE if getattr(self, name) not in ("", [], {}, None)}
         return {"parts": self.parts, "label": self.label, "cells": self.cells} | rare
 
     @property
@@ -87,6 +89,7 @@ class TableFormat(DocumentFormat[TableRow]):
         label_fields = [LABEL, CONFIDENCE] if with_labels else []
         read_report, textless, last = ReadReport([*task.scope.fields, *label_fields]), [], None
         tally, waiting = Counter[str](), list[dict[str, Any]]()
+        first_text = ""
         for row in reading.read(path, ("text",), replace(how.for_task(task), keeps_empty_texts=True), read_report):
             written = row.written or [("text", row["text"])]
             if not tidy(row["text"]):
@@ -101,14 +104,20 @@ class TableFormat(DocumentFormat[TableRow]):
                 found = replace(TableRow.of(parts, label, written, row.line), before=waiting, confidence=told)
                 found, waiting = replace(found, lines=row["text"]) if "+" in how.columns.get("text", "") else found, []
                 tally.update(told=told is not None)
+                if how.keeps_labels and not with_labels:  # This counts the rows whose labels will not be kept.
+                    known_labels.is_unaccepted(row, how, read_report)
+                if not last:
+                    found, first_text = replace(found, classes=read_report.column_classes), row["text"]
                 last, earlier = found, last
                 yield from [earlier] if earlier else []
         if not last:
             raise CpTuiError(f"{path} has no rows{' with a text' if textless else ''}.")
         if not read_report.names and not path.is_dir() and 2 * tally["tabbed"] > tally["rows"]:
+            option = suggestion(first_text.split("\t"), ["text"]) or "--columns text=NAME"
             raise CpTuiError(
-                f"Most lines of {path} have tabs, so they may be columns, but no first row names them.",
-                "Add one that names the column of texts `text`. If each whole line is a text, turn its tabs to spaces.",
+                f"Most lines of {path} have tabs, so they may be columns, but no first row names one of them `text`.",
+                f"If the first row has their names, add {option}\nOtherwise add such a row. If each whole line is a "
+                "text, turn its tabs to spaces.",
             )
         yield replace(last, after=waiting)
         if with_labels and not tally["labelled"]:
@@ -168,12 +177,16 @@ class TableFormat(DocumentFormat[TableRow]):
             return [*(own.get(column, writing.ABSENT) for column in header), label, *added[1:]]
 
         rows = (cells(it, added if it is row else _NO_TEXT) for row, (added,) in corpus for it in row.with_the_textless)
-        writing.write(file, suffix, [*header.values(), *_ADDED], rows)
+        classes = next((row.classes for row in corpus.documents()), {})
+        renamed = {new: classes[name] for (name, _), new in header.items() if name in classes}
+        writing.write(file, suffix, [*header.values(), *_ADDED], rows, renamed)
 
 
 def about_other_labels(read_report: ReadReport) -> str:
-    """The remedy for a file in which no known answers were found."""
-    return f"For another name, add {suggestion(read_report.ignored, [LABEL]) or '--columns label=NAME'}"
+    """For a file in which no known answers were found: why any were left out, and the remedy."""
+    others = [name for name in read_report.ignored if not (read_report.has_verdicts and name == "answer")]
+    option = suggestion(others, [LABEL]) or "--columns label=NAME"
+    return " ".join([*read_report.tallied, f"For another name, add {option}"])
 
 
 def _confidence(cell: str) -> float | None:

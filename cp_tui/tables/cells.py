@@ -94,6 +94,14 @@ def whole_number(cell: object) -> int | None:
     return int(written[1]) if written else None
 
 
+class _ArraysAsLists(ast.NodeTransformer):
+    """Within an object, pandas writes a list from Parquet as array([1, 2], dtype=int32)."""
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        is_an_array = isinstance(node.func, ast.Name) and node.func.id == "array" and len(node.args) == 1
+        return self.visit(node.args[0]) if is_an_array else node
+
+
 def unpacked(cell: object) -> object:
     """The list or object that a cell holds as text, as JSON or pandas writes one. Any other cell stays as it is."""
     if not isinstance(cell, str) or not cell.lstrip().startswith(("[", "{")):
@@ -107,7 +115,7 @@ def unpacked(cell: object) -> object:
         suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError),
         warnings.catch_warnings(action="ignore"),
     ):
-        value = ast.literal_eval(written)
+        value = ast.literal_eval(_ArraysAsLists().visit(ast.parse(written, mode="eval")))
         repr(value)  # This fails for a hexadecimal number that is too long to be printed.
         return as_json_value(value)
     return cell

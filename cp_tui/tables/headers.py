@@ -111,8 +111,10 @@ def _no_header(path: Path, ways: Sequence[Grid], required: Sequence[str], how: R
     first = [cell.strip() for cell in max(firsts, key=len, default=[])]
     lacking = lacking_among(required, how.fields_of(first))
     surveys_need = "\nA survey needs a row for each person, under sentences with blanks."
-    names = ({"text": "question"} if "context" in how.more_fields else {}) | dict(how.columns)
-    wanted = " and ".join(f"'{names.get(own, own)}'" for own in required)
+    names = [name for own in required for name in how.columns_for(own)]
+    if "context" in how.more_fields and "text" not in how.columns:
+        names = ["question" if name == "text" else name for name in names]
+    wanted = " and ".join(f"'{name}'" for name in names)
     return LacksAColumn(
         f"The first row of {path} must name the columns, and among the names must be {wanted}.",
         f"It has: {listed(first) or 'nothing'}. If that is a row of data, add a header above it, with a name for each "

@@ -7,6 +7,7 @@ from cp_tui.annotation.answers import SeveralLabels
 from cp_tui.errors import CpTuiError
 from cp_tui.tables.cells import as_text, unpacked, whole_number
 from cp_tui.tables.grids import OWN_COLUMN
+from cp_tui.tables.prodigy import REFUSALS
 from cp_tui.tables.rows import FileRow, require_storable
 from cp_tui.tables.understanding import LABEL, ReadOptions, ReadReport
 from cp_tui.tasks.label_sets import LabelSet
@@ -15,20 +16,32 @@ OTHER_SEPARATORS = "#;,"  # Unlike the bar, these may be part of a label's name.
 _ONE_OR_ZERO = {"0", "1", "0.0", "1.0", "true", "false"}
 
 
-def is_rejected(row: FileRow, how: ReadOptions, read_report: ReadReport) -> bool:
-    """Prodigy's field `answer` says whether a person accepted the annotation. Those who did not are counted."""
-    if row["answer"] not in ("reject", "ignore"):
+def is_unaccepted(row: FileRow, how: ReadOptions, read_report: ReadReport) -> bool:
+    """Whether Prodigy's fields show that no person accepted the annotation as the whole answer. Those are counted."""
+    if row["answer"] in REFUSALS:
+        which = "whose answer is reject or ignore"
+    elif read_report.has_verdicts and not row["answer"]:
+        which = "that have no answer where others have Prodigy's"
+    elif (how.marks_text or how.several) and _is_binary(row):
+        which = "where Prodigy asked only yes or no about one suggestion"
+    else:
         return False
     if row.value(OWN_COLUMN) and LABEL not in how.columns:  # This export's own label came after that verdict.
         return False
-    read_report.tally["Rows whose answer is reject or ignore, and which were read as having no label"] += 1
+    read_report.tally[f"Rows {which}, and which were read as having no label"] += 1
     return True
+
+
+def _is_binary(row: FileRow) -> bool:
+    """Older versions of Prodigy name only the view, and nothing can be edited in these."""
+    is_marked = as_text(row.value("_is_binary")).lower() == "true"
+    return is_marked or row.value("_view_id") in ("ner", "spans", "classification")
 
 
 def key_in(row: FileRow, labels: LabelSet, how: ReadOptions, read_report: ReadReport) -> str:
     """The id of its label or the key of its several, or "" if the file gives none."""
     cell = row[LABEL]
-    if is_rejected(row, how, read_report) or LABEL not in row.cells:
+    if is_unaccepted(row, how, read_report) or LABEL not in row.cells:
         return ""
     if labels.means_none(cell) and (cell or not how.several):
         return ""

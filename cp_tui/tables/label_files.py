@@ -28,6 +28,8 @@ _SEPARATORS = (re.compile(r":\s"), re.compile(r"[,;](?!\s)"), re.compile(r"\s[-�
 _FENCES = ("```", "~~~")
 _TABLE_RULE = re.compile(r"\|? *:?-{3,}:? *\|[-:| ]*|\| *:?-{3,}:? *")
 _ENCLOSED = re.compile(r""""((?:[^"]|"")*)"|'([^']+)'|“([^”]+)”|‘([^’]+)’|`([^`]+)`|\*\*([^*]+)\*\*""")
+_NOT_READ = (".xml", ".html", ".htm", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".py", ".rtf")
+_AS_A_LIST = "Give a .txt file with one label on each line."
 _TAG = re.compile(r"[BIESLU]-(.+)")
 
 
@@ -97,10 +99,15 @@ def of_listed(source: object, entries: Iterable[LabelLine], task: Task, column: 
 
 def _listed(path: Path) -> Sequence[LabelLine]:
     suffix = path.suffix.lower()
+    if suffix in _NOT_READ:
+        raise CpTuiError(f"Labels cannot be read from a {suffix} file such as {path}.", _AS_A_LIST)
+    named = None
     with suppress(ValueError):
         named = from_json("".join(files.lines(path))) if suffix == ".json" else None
-        if isinstance(named, dict) and all(isinstance(it, str) for it in named.values()):
-            return [LabelLine(at, tidy(name), tidy(it)) for at, (name, it) in enumerate(named.items(), start=1)]
+    if isinstance(named, dict) and all(isinstance(it, str) for it in named.values()):
+        return [LabelLine(at, tidy(name), tidy(it)) for at, (name, it) in enumerate(named.items(), start=1)]
+    if isinstance(named, dict) and not any(isinstance(it, str) for it in named.values()):
+        raise CpTuiError(f"{path} is a JSON object whose values are not the labels' descriptions.", _AS_A_LIST)
     if suffix in (".json", ".jsonl"):
         faults = files.Faults()
         found = list(records.read(path, faults) or ())
@@ -110,10 +117,10 @@ def _listed(path: Path) -> Sequence[LabelLine]:
             path, [(0, names), *((at, [as_text(it.get(name)) for name in names]) for at, it in found)]
         )
     if suffix in (".xlsx", ".xlsm"):
-        from cp_tui.tables import workbooks
-
-        return _of_rows(path, [row for sheet in workbooks.sheets(path, None)[:1] for row in sheet.rows_from(0)])
+        return _of_rows(path, _rows_of_a_workbook(path))
     lines = [(at, line) for at, line in enumerate(files.lines(path), start=1) if line.strip() and not _is_a_fence(line)]
+    if lines and lines[0][1].lstrip().startswith(("<?xml", "<View")):
+        raise CpTuiError(f"{path} holds XML, and not a list of labels.", _AS_A_LIST)
     if suffix == ".csv" and lines:
         ways = grids.of_text(path, [*files.lines(path)], iter(()))
         return _of_rows(path, list(max(ways, key=lambda it: sum(len(row) > 1 for row in it.head)).rows_from(0)))
@@ -124,6 +131,33 @@ def _listed(path: Path) -> Sequence[LabelLine]:
             )
     rows = [(at, [_bare(tidy(cell)) for cell in line.split("\t")]) for at, line in lines]
     return _under_a_header(path, rows) if rows and _is_a_header(rows[0][1]) else _of_lines(path, lines)
+
+
+def _rows_of_a_workbook(path: Path) -> list[grids.Cells]:
+    """Those of the first sheet whose header names labels and their descriptions, or else of the first."""
+    from cp_tui.tables import workbooks
+
+    sheets = [each for each in workbooks.sheets(path, None) if any(map(any, each.head))]
+    if not sheets:
+        return []
+    described = (each for each in sheets if any(_is_a_header(row) and _names_descriptions(row) for row in each.head))
+    chosen = next(described, sheets[0])
+    others = [each.sheet for each in sheets if each is not chosen]
+    if others:
+        say(f"The labels are read from the sheet {chosen.sheet} of {path}, and not {listed(others)}.")
+    return list(chosen.rows_from(0))
+
+
+def _names_descriptions(cells: Sequence[str]) -> bool:
+    return any(plain_name(cell) in _DESCRIPTIONS for cell in cells)
+
+
+def _refuse_an_unknown_header(path: Path, rows: Iterable[grids.Cells]) -> None:
+    """A title may stand above it, so the first row with several cells is the one that counts."""
+    line, cells = next(((at, cells) for at, cells in rows if any(map(str.strip, cells[1:]))), (0, []))
+    if _names_descriptions(cells[1:]):
+        remedy = "Delete it. If it is a label, put a header above it: label, a tab or a new cell, and description."
+        raise files.fault(path, line, f"this looks like a header. {remedy}")
 
 
 def _is_a_fence(line: str) -> bool:
@@ -165,6 +199,7 @@ def _under_a_header(path: Path, rows: Sequence[grids.Cells]) -> list[LabelLine]:
 
 
 def _tabbed(path: Path, lines: Sequence[tuple[int, str]]) -> list[LabelLine]:
+    _refuse_an_unknown_header(path, ((at, line.split("\t")) for at, line in lines))
     found = []
     for number, line in lines:
         name, *rest = (_bare(tidy(cell)) for cell in line.rstrip().split("\t"))
@@ -204,6 +239,7 @@ def _divided(path: Path, found: Sequence[LabelLine]) -> Sequence[LabelLine]:
         if 2 * described <= len(found) or len(names) < len(found):
             continue
         if described == len(found) and sign in _SEPARATORS:
+            _refuse_an_unknown_header(path, [(found[0].line, parts[0])])
             say(f"Each line of {path} was read as a label and its description. A tab at its end keeps a line whole.")
             return [
                 LabelLine(each.line, name, description) for each, (name, description) in zip(found, parts, strict=True)

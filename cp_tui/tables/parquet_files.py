@@ -1,6 +1,6 @@
 """The records of a Parquet file, and the names that Hugging Face stores in it for numbered classes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from pyarrow import parquet
 
 from cp_tui import limits
 from cp_tui.errors import CpTuiError
-from cp_tui.tables.cells import as_json_value, from_json
+from cp_tui.tables.cells import as_json_value, from_json, to_json
 
 
 @contextmanager
@@ -70,6 +70,18 @@ def class_names(path: Path) -> dict[str, tuple[str, ...]]:
     except (LookupError, ValueError, TypeError, AttributeError):  # Another program wrote the file.
         return {}
     return {column: tuple(names) for column, names in found.items() if names}
+
+
+def with_class_names(table: Any, classes: Mapping[str, Sequence[str]]) -> Any:
+    """The Arrow table, with these columns described as Hugging Face describes them."""
+    features = {}
+    for column, names in classes.items():
+        one = {"names": list(names), "_type": "ClassLabel"}
+        is_a_list = pyarrow.types.is_list(table.schema.field(column).type)
+        features[column] = {"feature": one, "_type": "Sequence"} if is_a_list else one
+    if not features:
+        return table
+    return table.replace_schema_metadata({"huggingface": to_json({"info": {"features": features}}, ascii_only=True)})
 
 
 def _names_in(feature: Any) -> list[str]:

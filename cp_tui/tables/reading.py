@@ -6,7 +6,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from cp_tui.errors import CpTuiError
-from cp_tui.tables import grids, headers, record_fields, records, squad
+from cp_tui.tables import grids, headers, prodigy, record_fields, records, squad
 from cp_tui.tables.grids import Grid
 from cp_tui.tables.rows import Fields, FileRow
 from cp_tui.tables.understanding import (
@@ -36,7 +36,9 @@ def read(path: Path, required: Sequence[str], how: ReadOptions, read_report: Rea
         raise CpTuiError(f"{name} is no workbook, so it has no sheets.", "Leave out --sheet.")
     further = [f"text+{place}" for place in range(1, len(how.joined))]
     if path.suffix.lower() == ".parquet" and path.is_file():
-        read_report.class_names = _class_names(path, how)
+        _note_class_names(path, how, read_report)
+    if (read_report.uses(LABEL) or how.keeps_labels) and how.field_of("answer") == "answer":
+        read_report.has_verdicts = prodigy.has_verdicts(path)
     for line, cells, written, values in _fields(path, required, how, read_report):
         if any(own in cells for own in further):
             cells["text"] = "\n".join(filter(str.strip, (cells.get(own, "") for own in ("text", *further))))
@@ -48,8 +50,10 @@ def read(path: Path, required: Sequence[str], how: ReadOptions, read_report: Rea
             yield FileRow(name, line, cells, written, values)
     read_report.faults.raise_any(name)
     is_joined = how.joined and plain_name(how.columns["text"]) not in map(plain_name, read_report.names)
-    wanted = [*how.columns.items(), *(zip(further, how.joined[1:], strict=True) if is_joined else ())]
-    unknown = [name for own, name in wanted if own not in read_report.names.values()]
+    wanted = dict(how.columns)
+    if is_joined:
+        wanted.update(zip(["text", *further], how.columns_for("text"), strict=True))
+    unknown = [name for own, name in wanted.items() if own not in read_report.names.values()]
     if unknown:
         has = listed([*read_report.names]) or "none"
         raise LacksAColumn(f"{name} has no column '{unknown[0]}'.", f"It has: {has}.")
@@ -107,7 +111,8 @@ def _squad_fields(path: Path, questions: Sequence[squad.SquadQuestion], read_rep
         yield Fields(number, {"text": each.question, "context": each.context, LABEL: words})
 
 
-def _class_names(path: Path, how: ReadOptions) -> dict[str, tuple[str, ...]]:
+def _note_class_names(path: Path, how: ReadOptions, read_report: ReadReport) -> None:
     from cp_tui.tables import parquet_files
 
-    return {how.field_of(name) or plain_name(name): it for name, it in parquet_files.class_names(path).items()}
+    found = read_report.column_classes = parquet_files.class_names(path)
+    read_report.class_names = {how.field_of(name) or plain_name(name): it for name, it in found.items()}

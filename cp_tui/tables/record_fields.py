@@ -37,7 +37,7 @@ def read(
         if not lacking_among(required, read_report.names.values()):
             break
     else:
-        _refuse_for_a_lacking_field(path, first, lacking_among(required, read_report.names.values()))
+        _refuse_for_a_lacking_field(path, first, lacking_among(required, read_report.names.values()), how)
     for line, given, written in chain(first, named):
         fields = None
         with read_report.faults.on_line(line):
@@ -73,15 +73,25 @@ def _with_options_apart(given: dict[str, object]) -> dict[str, object]:
     return found
 
 
-def _refuse_for_a_lacking_field(path: Path, first: Sequence[_Record], lacking: Sequence[str]) -> None:
+def _refuse_for_a_lacking_field(path: Path, first: Sequence[_Record], lacking: Sequence[str], how: ReadOptions) -> None:
     """A file of nothing but empty records is left for the command to describe."""
     for line, given, _ in first:
         if given:
             objects = {name: value for name, value in given.items() if isinstance(value, dict)}
             within = (f"{name}.{own}" for name, value in objects.items() for own in lacking if own in value)
             option = suggestion(given, lacking) or f"--columns {lacking[0]}={next(within, 'NAME')}"
-            problem = f"there is no '{lacking[0]}' field, only {listed([*given])}. Try {option}"
-            raise LacksAColumn(fault(path, line, problem))
+            words = next((name for name, value in given.items() if _are_words(value, how)), None)
+            if words and not suggestion(given, lacking):
+                option = f"--columns {TOKENS}={words}"
+            wanted = " or ".join(f"'{name}'" for name in how.columns_for(lacking[0]))
+            raise LacksAColumn(fault(path, line, f"there is no {wanted} field, only {listed([*given])}. Try {option}"))
+
+
+def _are_words(value: object, how: ReadOptions) -> bool:
+    """Whether it could be the tokens of a text, for a task that reads those."""
+    if TOKENS not in how.more_fields or not isinstance(value, list):
+        return False
+    return bool(value) and all(isinstance(each, str) for each in value) and "O" not in value
 
 
 def _values(given: dict[str, Any], read_report: ReadReport) -> dict[str, object]:
@@ -114,6 +124,8 @@ def _as_one_cell(own: str, value: object, how: ReadOptions) -> str:
             raise CpTuiError("it has several labels, and a row takes one.", "For any number, add --several.")
         value = next(iter(value), None)
     field = own.partition("+")[0]
+    if own == "text" and _are_words(value, how):
+        raise CpTuiError("'text' is a list of words.", f"Name it with --columns {TOKENS}={how.columns.get(own, own)}")
     if isinstance(value, list | dict) or (isinstance(value, bool) and own != LABEL):
         raise CpTuiError(
             f"'{field}' must be one string or number.", f"For a value inside it, add --columns {field}=NAME.PART"

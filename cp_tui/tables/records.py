@@ -41,12 +41,22 @@ def _json(path: Path, faults: Faults) -> Records:
             raise fault(path, getattr(error, "lineno", 1), problem) from error
         yield from json_lines(path, from_json, faults)
         return
+    if wraps_rows(whole):
+        whole = whole["data"]
     if isinstance(whole, dict) and any(isinstance(each, str) for each in whole.values()):  # JSONL of one line
         whole = [whole]
     if not isinstance(whole, list):
         raise CpTuiError(f"{path} is no list of objects or of texts.", 'In pandas, save it with orient="records".')
     for number, each in enumerate(whole, start=1):
         yield number, _as_record(path, number, each)
+
+
+def wraps_rows(whole: object) -> bool:
+    """Hugging Face's examples and pandas' orient="table" put the rows under `data`, where SQuAD has its articles."""
+    if not isinstance(whole, dict) or not whole.keys() <= {"data", "version", "schema"}:
+        return False
+    rows = whole.get("data")
+    return isinstance(rows, list) and bool(rows) and all(isinstance(it, dict) and "paragraphs" not in it for it in rows)
 
 
 def _as_record(path: Path, number: int, given: object) -> dict[str, Any]:

@@ -7,12 +7,13 @@ lacks a first or a last line, and does not read PubMed.
 import functools
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cp_tui.errors import CpTuiError
 from cp_tui.notices import say
+from cp_tui.tables import other_layouts
 from cp_tui.text.files import fault, lines
 
 SUFFIXES = (".ris", ".nbib", ".ciw")
@@ -29,14 +30,36 @@ _AROUND_RECORDS = re.compile(r"(EF\W*)?(\d+\.|Record #\d+ of \d+|(Provider|Conte
 _PLAIN_MARKS = str.maketrans("\xa0–—", " --")
 _PUBMED_NAMES = {
     "PMID": "pubmed_id",
-    "TI": "title",
-    "AB": "abstract",
     "BTI": "book_title",
     "OAB": "other_abstract",
-    "AU": "authors",
     "DP": "date",
-    "JT": "journal_name",
 }
+# Each of these columns takes the first of its tags that a record has, so that joined exports fill the same columns.
+_RIS_COLUMNS = {
+    "title": ("TI", "T1", "CT", "BT", "TT", "ST"),
+    "abstract": ("AB", "N2"),
+    "authors": ("AU", "A1"),
+    "year": ("PY", "Y1", "DA"),
+    "journal": ("JF", "JO", "T2", "JA", "J2"),
+}
+_PUBMED_COLUMNS = {
+    "title": ("TI", "BTI", "TT"),
+    "abstract": ("AB", "OAB"),
+    "authors": ("AU", "FAU"),
+    "year": ("DP",),
+    "journal": ("JT", "TA"),
+}
+_WEB_OF_SCIENCE_COLUMNS = {
+    "title": ("TI",),
+    "abstract": ("AB",),
+    "authors": ("AU", "AF"),
+    "year": ("PY",),
+    "journal": ("SO",),
+}
+_IN_A_PERIODICAL = ("JOUR", "EJOUR", "JFULL", "ABST", "INPR", "MGZN", "NEWS")  # In other types, T2 is no journal.
+_YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
+# Ovid writes NL just after a record's last line, and PubMed Central writes PMC just before its first.
+_MISPLACED = (("ER  -", "NL  -"), ("PMC -", "PMID-"))
 
 
 @dataclass(frozen=True)
@@ -45,7 +68,8 @@ class _Dialect:
     example: str  # of a first line
     start: re.Pattern[str]
     tagged: re.Pattern[str]  # Its groups are a field's tag and its value.
-    names: Mapping[str, str]
+    columns: Mapping[str, Sequence[str]]
+    names: Mapping[str, str]  # for the other tags
     is_list: Callable[[str], bool]  # whether each line under this tag is a value of its own
     is_ris: bool = False
     has_an_end: bool = True
@@ -61,6 +85,7 @@ def _dialects() -> list[_Dialect]:
         re.compile(r"TY  - "),
         # A line of an abstract may begin as "CI - 95%" does, so one space is enough only after the chief tags.
         re.compile(r"([A-Z][A-Z0-9](?=  )|TY|ER|TI|T1|AB|N2)  ?-(.*)"),
+        _RIS_COLUMNS,
         config.TAG_KEY_MAPPING,
         lambda tag: tag in config.LIST_TYPE_TAGS or tag not in config.TAG_KEY_MAPPING,
         is_ris=True,
@@ -71,6 +96,7 @@ def _dialects() -> list[_Dialect]:
         "PMID- 123",
         re.compile(r"PMID- \d"),
         re.compile(r"([A-Z]{4}|[A-Z]{3}(?= )|[A-Z]{2}(?= )) {0,2}-( .*|)"),
+        _PUBMED_COLUMNS,
         _PUBMED_NAMES,
         lambda tag: False,
         has_an_end=False,
@@ -80,7 +106,8 @@ def _dialects() -> list[_Dialect]:
         "PT J",
         re.compile(r"PT [A-Z]\w*\s*$"),
         re.compile(r"([A-Z][A-Z0-9])( .*|)"),
-        config.WOK_TAG_KEY_MAPPING | {"TI": "title", "PY": "year"},
+        _WEB_OF_SCIENCE_COLUMNS,
+        config.WOK_TAG_KEY_MAPPING,
         lambda tag: tag in (*config.WOK_LIST_TYPE_TAGS, "BE", "C1"),
     )
     return [ris, ris_with_one_space, pubmed, web_of_science]
@@ -101,9 +128,8 @@ def read(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
     passed_over: list[int] = []
     for record in _records(path, passed_over):
         fields = _fields(path, record)
-        title = fields.get("title") or fields.get("primary_title") or fields.get("book_title")
-        abstract = fields.get("abstract") or fields.get("notes_abstract") or fields.get("other_abstract")
-        yield record.first_line, {"text": "\n".join(filter(None, [title, abstract]))} | fields
+        text = "\n".join(fields[name] for name in ("title", "abstract") if name in fields)
+        yield record.first_line, {"text": text} | fields
     if passed_over:
         say(f"Lines that are in no reference, and were left out: {len(passed_over):,}, from line {passed_over[0]} on.")
 
@@ -119,6 +145,20 @@ def _unjoined_lines(path: Path) -> Iterator[_Line]:
                 yield number, part.strip("\ufeff\x1a")
 
 
+def _in_their_records(found: Iterator[_Line]) -> Iterator[_Line]:
+    """A misplaced field changes places with the line that parts it from its record."""
+    held = next(found, None)
+    if held is None:
+        return
+    for line in found:
+        if (held[1][:5], line[1][:5]) in _MISPLACED:
+            yield line
+        else:
+            yield held
+            held = line
+    yield held
+
+
 def _as_exported(tag: re.Match[str]) -> str:
     """A word processor may have put a dash or no-break spaces after a tag."""
     return tag[0].translate(_PLAIN_MARKS)
@@ -129,7 +169,7 @@ def _records(path: Path, passed_over: list[int]) -> Iterator[_Record]:
     record: _Record | None = None
     dialect: _Dialect | None = None  # that of the latest record
     outside: list[_Line] = []
-    for number, line in _unjoined_lines(path):
+    for number, line in _in_their_records(_unjoined_lines(path)):
         if record and not record.dialect.has_an_end and _is_after(record, line):
             yield record
             record = None
@@ -208,14 +248,22 @@ def _strays(path: Path, dialect: _Dialect, outside: list[_Line]) -> list[int]:
     found = []
     for number, line in outside:
         if _TITLE_OR_ABSTRACT.match(line):
+            _refuse_another_format(path, outside)
             raise _lacks_its_start(path, number, dialect)
         if line.strip() and not _AROUND_RECORDS.fullmatch(line.strip()):
             found.append(number)
     return found
 
 
+def _refuse_another_format(path: Path, outside: list[_Line]) -> None:
+    filled = [(number, line.strip()) for number, line in outside if line.strip()]
+    layout = other_layouts.of("".join(f"{line}\n" for _, line in filled))
+    if layout:
+        raise fault(path, filled[0][0], f"here the file goes on with {layout.title}. {layout.remedy}")
+
+
 def _fields(path: Path, record: _Record) -> dict[str, str]:
-    """A tag may repeat, and its values are then joined. Tags that have no name come last."""
+    """A tag may repeat, and its values are then joined."""
     dialect = record.dialect
     parts: dict[str, list[str]] = defaultdict(list)  # each tag's lines, each after the mark that joins it
     counts: Counter[str] = Counter()
@@ -229,8 +277,29 @@ def _fields(path: Path, record: _Record) -> dict[str, str]:
         else:
             parts[tag] += ["; " if dialect.is_list(tag) else " ", line.strip()]
     _require_one_record(path, record, counts)
-    in_order = sorted(parts, key=lambda each: each not in dialect.names)
-    return {dialect.names.get(each, each): "".join(parts[each][1:]) for each in in_order}
+    return _in_columns(dialect, {each: "".join(parts[each][1:]) for each in parts})
+
+
+def _in_columns(dialect: _Dialect, values: dict[str, str]) -> dict[str, str]:
+    """A value that no shared column holds keeps a column of its own. Tags that have no name come last."""
+    found = {}
+    if dialect.is_ris and values.get("AB") and values.get("N2", "") not in values["AB"]:  # Either may be a teaser.
+        second = values.pop("N2")
+        values["AB"] = second if values["AB"] in second else f"{values['AB']}\n{second}"
+    for column, tags in dialect.columns.items():
+        given = [tag for tag in tags if values.get(tag) and (tag != "T2" or values.get("TY") in _IN_A_PERIODICAL)]
+        if not given:
+            continue
+        year = _YEAR.search(values[given[0]]) if column == "year" else None
+        found[column] = year[0] if year else values[given[0]]
+        for tag in given:
+            if found[column] in (values[tag], values[tag].rstrip("/")):  # RIS writes a year as 2020//.
+                del values[tag]
+    for tag in sorted(values, key=lambda each: each not in dialect.names):
+        name = dialect.names.get(tag, tag)
+        if values[tag] or name not in dialect.columns:
+            found[tag if name in dialect.columns else name] = values[tag]
+    return found
 
 
 def _without_spacing(record: _Record) -> list[str]:

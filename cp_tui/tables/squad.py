@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 import msgspec
 
 from cp_tui.errors import CpTuiError
+from cp_tui.notices import say
 from cp_tui.tables.cells import as_text, from_json, turned_into_objects
+from cp_tui.tables.records import wraps_rows
 from cp_tui.text import files
 
 
@@ -48,7 +50,7 @@ def read(path: Path) -> list[SquadQuestion] | None:
         whole = from_json("".join(files.lines(path)))
     except (ValueError, RecursionError):  # It may be JSONL, whose reader will name any faulty line.
         return None
-    if not isinstance(whole, dict) or "data" not in whole:
+    if not isinstance(whole, dict) or "data" not in whole or wraps_rows(whole):
         return None
     try:
         msgspec.convert(whole, _File)
@@ -56,7 +58,18 @@ def read(path: Path) -> list[SquadQuestion] | None:
         raise CpTuiError(
             f"{path} is not SQuAD's JSON: {error}.", "Mend that, or give a list of objects with question and context."
         ) from error
+    _count_the_unasked(whole["data"])
     return list(_questions(whole))
+
+
+def _count_the_unasked(articles: list[dict[str, Any]]) -> None:
+    counts = {
+        "Paragraphs with no questions": sum(not it["qas"] for each in articles for it in each["paragraphs"]),
+        "Articles with no paragraphs": sum(not each["paragraphs"] for each in articles),
+    }
+    for what, count in counts.items():
+        if count:
+            say(f"{what}, which are left out of the export too: {count:,}.")
 
 
 def _without(fields: dict[str, Any], name: str) -> dict[str, Any]:

@@ -21,7 +21,7 @@ _OF_QUESTIONS = {"question": "text", "answer": LABEL, "passage": "context"}
 _OPTION = re.compile(r"(?:option|choice|ending)[ _-]?([0-9]+|[a-i])|([a-i])")
 _LIKELY_NAMES = {
     "text_pair": "(text|sentence|question)(pair|b|two)|hypothesis|pair",
-    LABEL: "category|class|intent|tags?|ner|ents|gold.*|answer|target|labels",
+    LABEL: "accept|category|class|intent|tags?|ner|ents|gold.*|answer|target|labels",
     "text": "sentence|stimulus|fragment|frame|prompt|question|item|context",
     "answer": "response|completion|word|label|target",
     "annotator": "(participant|subject|worker|annotator|respondent|response|prolific|user|rater)(p?id|name)?|pid|name",
@@ -76,6 +76,11 @@ class ReadOptions:
         """The columns that make one text, as in text=title+abstract."""
         names = list(map(plain_name, self.columns.get("text", "").split("+")))
         return names if len(names) > 1 and self.more_fields else []
+
+    def columns_for(self, own: str) -> list[str]:
+        """The names under which a field is looked for."""
+        name = self.columns.get(own, own)
+        return [part.strip() for part in name.split("+")] if own == "text" and self.joined else [name]
 
     def field_of(self, name: str) -> str | None:
         plain = plain_name(name)
@@ -146,7 +151,9 @@ def listed(names: Sequence[str]) -> str:
 
 def suggestion(names: Iterable[str], lacking: Iterable[str]) -> str:
     """The option that would read some of these columns as some of these fields."""
-    remaining, pairs = list(lacking), []
+    names, remaining, pairs = list(names), list(lacking), []
+    if "text" in remaining and {"TI", "AB"} <= set(names):  # Web of Science's table
+        return "--columns text=TI+AB"
     for name in names:
         found = likely_field(name, remaining)
         if found:
@@ -169,6 +176,8 @@ class ReadReport:
     faults: Faults = field(default_factory=Faults)
     tally: Counter[str] = field(default_factory=Counter)  # how often each thing was done to the known answers
     class_names: dict[str, tuple[str, ...]] = field(default_factory=dict)  # what the numbers in a field stand for
+    column_classes: dict[str, tuple[str, ...]] = field(default_factory=dict)  # the same, by the file's own names
+    has_verdicts: bool = False  # The field `answer` is Prodigy's.
 
     def uses(self, own: str | None) -> bool:
         return (own or "").partition("+")[0] in self.fields

@@ -3,7 +3,7 @@
 import csv
 import datetime
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any, TextIO
 
@@ -18,9 +18,10 @@ ABSENT = object()  # the cell of a column that a line of JSON did not have
 _MOST_DIGITS = 15  # that a spreadsheet keeps of a number
 _DATE_FORMATS = {datetime.datetime: "yyyy-mm-dd hh:mm:ss", datetime.date: "yyyy-mm-dd", datetime.time: "hh:mm:ss"}
 Rows = Iterable[Sequence[Any]]
+Classes = Mapping[str, Sequence[str]]  # for some columns, the names that their numbers stand for
 
 
-def write(file: TextIO, suffix: str, header: Sequence[str], rows: Rows) -> None:
+def write(file: TextIO, suffix: str, header: Sequence[str], rows: Rows, classes: Classes | None = None) -> None:
     if suffix == ".jsonl":
         names = distinct(header)
         for row in rows:
@@ -30,7 +31,7 @@ def write(file: TextIO, suffix: str, header: Sequence[str], rows: Rows) -> None:
     if suffix == ".xlsx":
         _write_workbook(file, header, rows)
     elif suffix == ".parquet":
-        _write_parquet(file, header, list(rows))
+        _write_parquet(file, header, list(rows), classes or {})
     else:
         _write_delimited(file, DELIMITERS[suffix], header, rows)
 
@@ -89,9 +90,11 @@ def _write_workbook(file: TextIO, header: Sequence[str], rows: Rows) -> None:
     book.close()
 
 
-def _write_parquet(file: TextIO, header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+def _write_parquet(file: TextIO, header: Sequence[str], rows: Sequence[Sequence[Any]], classes: Classes) -> None:
     import pyarrow
     from pyarrow import parquet
+
+    from cp_tui.tables.parquet_files import with_class_names
 
     def column(cells: Sequence[Any]) -> Any:
         """A column whose cells have no one type that holds them exactly is written as text."""
@@ -113,5 +116,5 @@ def _write_parquet(file: TextIO, header: Sequence[str], rows: Sequence[Sequence[
 
     columns = [column(cells) for cells in zip(*rows, strict=True)] or [column([])] * len(header)
     content = pyarrow.BufferOutputStream()
-    parquet.write_table(pyarrow.table(columns, distinct(header)), content)
+    parquet.write_table(with_class_names(pyarrow.table(columns, distinct(header)), classes), content)
     file.buffer.write(content.getvalue())

@@ -49,7 +49,10 @@ class WholeText(Scope):
             raise CpTuiError("A text, and each of its parts, must be a string.")
         length = sum(map(len, parts))
         if length > limits.ROW_CHARACTERS:
-            raise CpTuiError(f"the text has {length:,} characters, and the limit is {limits.ROW_CHARACTERS:,}.")
+            raise CpTuiError(
+                f"the text has {length:,} characters, and the limit is {limits.ROW_CHARACTERS:,}.",
+                "Shorten it, or divide it into several.",
+            )
         parts = [tidy(part.encode(errors="replace").decode()) for part in parts]
         while len(parts) > 1 and not parts[-1]:
             parts.pop()

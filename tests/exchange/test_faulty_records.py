@@ -2,8 +2,6 @@
 
 import datetime
 import json
-from functools import partial
-from pathlib import Path
 
 import pyarrow
 import pytest
@@ -18,12 +16,8 @@ from cp_tui.tables import label_files
 from cp_tui.tables.understanding import ReadOptions
 from cp_tui.tasks import ANSWERS, OWN_LABELS
 from cp_tui.tasks.own_labels import described
-from tests.support.corpus_files import CorpusFile
+from tests.support.corpus_files import FAULTS, entities, jsonl, questions, rows
 
-FAULTS = Path(__file__).parent.parent / "data" / "faults"
-entities = partial(CorpusFile, task=ENTITIES, labels=FAULTS / "types.txt")
-questions = partial(CorpusFile, task=ANSWERS)
-rows = partial(CorpusFile, labels=FAULTS / "classes.txt")
 CHECK, SEVERAL = {"check": True}, {"check": True, "several": True}
 
 SENTENCES = [
@@ -48,10 +42,6 @@ PAPERS = [
     "Ferns in old harbour walls.",
     "Lime mortar held more ferns than cement did.",
 ]
-
-
-def jsonl(*records):
-    return "".join(json.dumps(each) + "\n" for each in records)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 """A file read as `label` reads it, and written back as `export` does, with no model and no study."""
 
 import json
+from functools import partial
+from pathlib import Path
 
 from cp_tui.annotation.answers import Entities, Extract, read_answer
 from cp_tui.formats import format_for
@@ -12,7 +14,7 @@ from cp_tui.tables.understanding import ReadOptions, parse_columns
 from cp_tui.tasks import ANSWERS, OWN_LABELS
 
 
-class _Heard(Listener, list):
+class Heard(Listener, list):
     def say(self, message, routine):
         self.append(message)
 
@@ -20,7 +22,7 @@ class _Heard(Listener, list):
 class CorpusFile:
     def __init__(self, file, task=OWN_LABELS, labels=None, check=False, columns="", **how):
         how = ReadOptions(parse_columns(columns) if columns else {}, **how)
-        with listening(heard := _Heard()):
+        with listening(heard := Heard()):
             self.task = label_files.read(labels, task) if labels else task
             self.format = format_for(file, self.task)
             stored = "".join(each.text for each in self.format.read(file, self.task, how, check))
@@ -45,6 +47,16 @@ class CorpusFile:
 
     def exported(self, folder):
         return [json.loads(line) for line in self.saved(folder / "out.jsonl").read_bytes().splitlines()]
+
+
+FAULTS = Path(__file__).parent.parent / "data" / "faults"
+entities = partial(CorpusFile, task=ENTITIES, labels=FAULTS / "types.txt")
+questions = partial(CorpusFile, task=ANSWERS)
+rows = partial(CorpusFile, labels=FAULTS / "classes.txt")
+
+
+def jsonl(*records):
+    return "".join(json.dumps(each) + "\n" for each in records)
 
 
 def _plain(key):

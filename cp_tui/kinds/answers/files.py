@@ -1,6 +1,8 @@
 """Questions with their passages, from SQuAD's JSON or a table. Each comes back with its answer's words and place."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
@@ -60,14 +62,13 @@ class QuestionFormat(DocumentFormat[AskedQuestion]):
         files.require_size(path, limits.TABLE_BYTES)
         read_report = ReadReport(["text", "context", LABEL] if with_labels else ["text", "context"])
         in_squad = squad.read(path)
-        if in_squad is None:
-            found = list(_from_table(path, task, how, read_report))
-        else:
-            found = _from_squad(path, in_squad, task, how, read_report)
+        found = _questions(path, in_squad, task, how, read_report)
         if not found:
             raise CpTuiError(f"{path} has no questions.")
         if with_labels and not any(each.known for each in found):
             raise CpTuiError(f"{path} has no answers to check or to simulate from.", about_other_labels(read_report))
+        if how.keeps_labels and not with_labels:
+            read_report.tally = _tally_of_answers(path, in_squad, task, how)
         say(f"Read {counted(len(found), 'question')} on {counted(len({it.parts[1] for it in found}), 'passage')}.")
         for note in (*read_report.tallied, *read_report.notes):
             say(note)
@@ -90,12 +91,32 @@ class QuestionFormat(DocumentFormat[AskedQuestion]):
             file.write(to_json(_as_squad(corpus)))
             return
         rows, labels = [], []
+        around: dict[str, Any] = {}  # Only the first question of an article or a paragraph has its fields.
         for asked, (labelled,) in corpus:
-            answer, cells = _extract(labelled), asked.source.get("cells") or _as_cells(asked)
+            around |= {part: asked.source[part] for part in ("article", "paragraph") if part in asked.source}
+            answer, cells = _extract(labelled), asked.source.get("cells") or _as_cells(asked, around)
             cells = [(f"{name}_in_file" if plain_name(name) in _ANSWER_COLUMNS else name, cell) for name, cell in cells]
             rows.append(TableRow([], "", [*cells, ("label_start", answer.start if answer.words else None)]))
             labels.append(labelled._replace(label=answer.words or (NO_ANSWER if labelled.by else "")))
         TABLE.write(LabelledCorpus(corpus.task, lambda: rows, labels), file, suffix)
+
+
+def _questions(
+    path: Path, in_squad: Sequence["SquadQuestion"] | None, task: Task, how: ReadOptions, read_report: ReadReport
+) -> list[AskedQuestion]:
+    if in_squad is None:
+        return list(_from_table(path, task, how, read_report))
+    return _from_squad(path, in_squad, task, how, read_report)
+
+
+def _tally_of_answers(
+    path: Path, in_squad: Sequence["SquadQuestion"] | None, task: Task, how: ReadOptions
+) -> Counter[str]:
+    """What is done to the answers that are kept. The reading that keeps them reports their faults."""
+    read_report = ReadReport(["text", "context", LABEL])
+    with suppress(CpTuiError):
+        _questions(path, in_squad, task, how, read_report)
+    return read_report.tally
 
 
 def _from_squad(
@@ -138,14 +159,19 @@ def _from_table(path: Path, task: Task, how: ReadOptions, read_report: ReadRepor
             yield AskedQuestion(parts, known, {"cells": row.written}, row.line)
 
 
-def _as_cells(asked: AskedQuestion) -> list[tuple[str, object]]:
-    """A question from SQuAD's JSON, with all of its fields, as a row of a table."""
+def _as_cells(asked: AskedQuestion, around: Mapping[str, Mapping[str, Any]]) -> list[tuple[str, object]]:
+    """A question from SQuAD's JSON, with its own fields and those of its article and paragraph, as a table's row."""
     own = set_aside(asked.source.get("asked", {}), ("answers", "is_impossible", "context"))
-    return list(({"id": "", "question": asked.parts[0], "context": asked.parts[1]} | own).items())
+    cells = {"id": "", "question": asked.parts[0], "context": asked.parts[1]} | own
+    for part, fields in around.items():
+        for name, cell in fields.items():
+            if name not in ("paragraphs", "qas", "context"):
+                cells[f"{part}_{name}" if name in cells else name] = cell
+    return list(cells.items())
 
 
-def _as_fields(asked: AskedQuestion, number: int) -> dict[str, Any]:
-    """A row of a table, with all of its other cells, as a question in SQuAD's JSON."""
+def _as_fields(asked: AskedQuestion) -> dict[str, Any]:
+    """The cells of a table's row, besides its question and its passage."""
     cells, parts = [], list(asked.parts)
     for name, cell in asked.source["cells"]:
         if cell in parts:
@@ -153,8 +179,30 @@ def _as_fields(asked: AskedQuestion, number: int) -> dict[str, Any]:
         elif name or cell:
             cells.append((name, cell))
     others = dict(zip(distinct([name for name, _ in cells]), (cell for _, cell in cells), strict=True))
-    others = set_aside(others, ("id", "question", LABEL, *RECORD_FIELDS))
-    return {"id": str(number), "question": asked.parts[0]} | others
+    return set_aside(others, ("question", LABEL, *RECORD_FIELDS))
+
+
+def _taken(fields: dict[str, Any], wanted: str) -> str:
+    """Removes the field with this name in any letter case, and gives its value."""
+    name = next((name for name in fields if plain_name(name) == wanted), None)
+    return as_text(fields.pop(name)) if name else ""
+
+
+def _squad_sources(documents: Sequence[AskedQuestion]) -> Iterator[Mapping[str, Any]]:
+    """What each would have if it came from SQuAD's JSON. Rows are numbered unless each has an id of its own."""
+    ids = [_taken(_as_fields(each), "id") for each in documents if "cells" in each.source]
+    has_ids = all(ids) and len(set(ids)) == len(ids)
+    last_title = None
+    for number, asked in enumerate(documents, start=1):
+        if "cells" not in asked.source:
+            last_title = None
+            yield asked.source
+            continue
+        fields = _as_fields(asked)
+        title, own_id = _taken(fields, "title"), _taken(fields, "id") if has_ids else str(number)
+        opening = {} if title == last_title else {"article": {"title": title}}
+        yield opening | {"asked": {"id": own_id, "question": asked.parts[0]} | set_aside(fields, ["id"])}
+        last_title = title
 
 
 def _extract(labelled: Labelled) -> Extract:
@@ -164,8 +212,8 @@ def _extract(labelled: Labelled) -> Extract:
 def _as_squad(corpus: LabelledCorpus[AskedQuestion]) -> dict[str, Any]:
     whole: dict[str, Any] = {"version": "v2.0", "data": []}
     lacks_answers = not all(_extract(each).words for each in corpus.labels)
-    for number, (asked, (labelled,)) in enumerate(corpus, start=1):
-        source, context, answer = asked.source, asked.parts[1], _extract(labelled)
+    for source, (asked, (labelled,)) in zip(_squad_sources(list(corpus.documents())), corpus, strict=True):
+        context, answer = asked.parts[1], _extract(labelled)
         if "file" in source:
             whole = source["file"] | {"data": []} | ({"version": "v2.0"} if lacks_answers else {})
         if "article" in source or not whole["data"]:
@@ -173,7 +221,7 @@ def _as_squad(corpus: LabelledCorpus[AskedQuestion]) -> dict[str, Any]:
         paragraphs = whole["data"][-1]["paragraphs"]
         if "paragraph" in source or not paragraphs or paragraphs[-1]["context"] != context:
             paragraphs.append(source.get("paragraph", {"context": context}) | {"qas": []})
-        own = source.get("asked") or _as_fields(asked, number)
+        own = source["asked"]
         answers = [{"text": answer.words, "answer_start": answer.start}] if answer.words else []
         added: dict[str, Any] = {"answers": answers}
         if "is_impossible" in own or whole.get("version") == "v2.0":

@@ -6,7 +6,7 @@ from collections import Counter
 from cp_tui.annotation.answers import Extract
 from cp_tui.errors import CpTuiError
 from cp_tui.tables.cells import as_text, is_missing, whole_number
-from cp_tui.tables.known_labels import is_rejected
+from cp_tui.tables.known_labels import is_unaccepted
 from cp_tui.tables.records import nested
 from cp_tui.tables.rows import FileRow
 from cp_tui.tables.squad import SquadQuestion, WrittenAnswer, first_answer
@@ -18,7 +18,7 @@ _FARTHEST_MOVE = 10  # in characters
 
 def in_row(row: FileRow, how: ReadOptions, read_report: ReadReport) -> WrittenAnswer | None:
     """It is the words in one column, or else a list of answers as SQuAD and Hugging Face have it."""
-    if is_rejected(row, how, read_report):
+    if is_unaccepted(row, how, read_report):
         return None
     if LABEL not in row.cells:
         return None if LABEL in how.columns else first_answer(row.value("answers"), row.value("is_impossible"))

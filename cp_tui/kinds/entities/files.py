@@ -13,6 +13,7 @@ from cp_tui.formats.table import FORMAT as TABLE
 from cp_tui.formats.table import TABLES, TableRow, about_other_labels, set_aside
 from cp_tui.kinds.entities.file_layouts import columns, records
 from cp_tui.kinds.entities.file_layouts.sentences import EntitySentence
+from cp_tui.kinds.entities.file_layouts.span_fields import SPAN_FIELDS
 from cp_tui.notices import say
 from cp_tui.tables.cells import from_json, to_json
 from cp_tui.tables.understanding import LABEL, TOKENS, ReadOptions, ReadReport
@@ -81,6 +82,7 @@ class EntityFormat(DocumentFormat[EntitySentence]):
         elif suffix in (".csv", ".tsv", ".xlsx", ".parquet"):
             found = list(_records(corpus))
             rows = [TableRow([], "", [*record.items()]) for record, _, _ in found]
+            rows[0] = replace(rows[0], classes=_classes_in_export(next(iter(corpus.documents()))))
             labels = [about._replace(label=to_json(spans)) for _, spans, about in found]
             TABLE.write(LabelledCorpus(corpus.task, lambda: rows, labels), file, suffix)
         else:
@@ -132,6 +134,8 @@ def _of_records(
                 textless.append(row.line)
                 continue
             has_entities = has_entities or bool(found[0].known)
+            if not held:
+                found[0] = _carrying(found[0], "classes", read_report.column_classes)
             yield from held
             held, waiting = [_carrying(found[0], "before", waiting), *found[1:]], []
     if textless and not held:
@@ -141,12 +145,19 @@ def _of_records(
     yield from [*held[:-1], *(_carrying(last, "after", waiting) for last in held[-1:])]
     if textless:
         say(f"Rows with no text, which stay in the export: {len(textless):,} ({files.numbered(textless)}).")
-    for note in (*read_report.notes, *(read_report.tallied if type_id else ())):
+    for note in (*read_report.notes, *(read_report.tallied if type_id or how.keeps_labels else ())):
         say(note)
 
 
-def _carrying(sentence: EntitySentence, side: str, textless: list[dict[str, Any]]) -> EntitySentence:
-    return replace(sentence, source={**sentence.source, side: textless}) if textless else sentence
+def _carrying(sentence: EntitySentence, name: str, carried: object) -> EntitySentence:
+    return replace(sentence, source={**sentence.source, name: carried}) if carried else sentence
+
+
+def _classes_in_export(first: EntitySentence) -> dict[str, Sequence[str]]:
+    """A Parquet file's names for its numbers, under the names that their columns get."""
+    classes = first.source.get("classes", {})
+    renamed = set_aside({name: classes.get(name) for name in first.source.get("record", {})}, SPAN_FIELDS)
+    return {name: names for name, names in renamed.items() if names}
 
 
 def _entities(labelled: Labelled) -> Entities:
@@ -167,7 +178,7 @@ def _records(corpus: LabelledCorpus[EntitySentence]) -> Iterator[tuple[dict[str,
     for group in groups:
         first, given, name_of = group[0][0], [each for _, each in group], corpus.task.labels.name_of
         own, text = first.source.get("record", {}), first.source.get("text", first.prose)
-        replaced = [*records.SPAN_FIELDS, *RECORD_FIELDS]
+        replaced = [*SPAN_FIELDS, *RECORD_FIELDS]
         if own.get("text", text) != text:
             replaced.append("text")
         record = set_aside(own, replaced)
@@ -189,8 +200,7 @@ def _records(corpus: LabelledCorpus[EntitySentence]) -> Iterator[tuple[dict[str,
 
 def _textless(sentence: EntitySentence, side: str) -> Iterator[tuple[dict[str, Any], list[dict], Labelled]]:
     return (
-        (set_aside(it, [*records.SPAN_FIELDS, *RECORD_FIELDS]), [], Labelled("", ""))
-        for it in sentence.source.get(side, ())
+        (set_aside(it, [*SPAN_FIELDS, *RECORD_FIELDS]), [], Labelled("", "")) for it in sentence.source.get(side, ())
     )
 
 

@@ -54,7 +54,8 @@ def task_from(file: Path, name: str, unbound: Task, column: str, how: ReadOption
     if how.several:
         _refuse_joined_labels(names, name)
     each_with_its_count = ", ".join(f"{label} ({counts[label]:,})" for label in names)
-    say(f"The {noun}s are those in {name}: {each_with_its_count}.")
+    of_sentences = " Each count is of the sentences that have that type." if unbound.scope.noun == "sentence" else ""
+    say(f"The {noun}s are those in {name}: {each_with_its_count}.{of_sentences}")
     say("If one is missing or misspelt, stop now and give the list with --labels FILE, or use `cp-tui labels` later.")
     return task_with(tuple(Label(label, label) for label in names), (), unbound, column)
 

@@ -115,7 +115,10 @@ def _word_lines(path: Path, lines: Sequence[str], asked: str | None) -> tuple[di
     for at in plain:
         if len(rows[at]) != width:
             problem = f"this line has {len(rows[at])} columns, and the others have {width}."
-            raise files.fault(path, at + 1, f"{problem} Mend it, or start it with # to make it a comment.")
+            remedy = "Mend it, or start it with # to make it a comment."
+            if tag == width - 1 and len(rows[at]) > width and re.match("[BIESLU]-.", rows[at][tag]):
+                remedy = f"If its type has a space, write an underscore instead: {'_'.join(rows[at][tag:])[:60]}"
+            raise files.fault(path, at + 1, f"{problem} {remedy}")
     if tag is not None and len(plain) > 1 and _NAME_FOR_TAGS.fullmatch(rows[plain[0]][tag]):
         del rows[plain.pop(0)]  # a header
     tabbed = any("\t" in lines[at].strip() for at in plain)

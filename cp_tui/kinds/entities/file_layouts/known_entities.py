@@ -34,11 +34,27 @@ def _of_annotations(text: str, annotations: Sequence[dict[str, Any]], tally: Cou
     if any(each != opinions[0] for each in opinions):
         tally["Texts whose annotators differ, and which were read as having no known entities"] += 1
         return None
-    return opinions[0] if opinions else None
+    if not opinions:
+        tally["Texts that every annotator skipped, and which were read as having no known entities"] += 1
+        return None
+    return opinions[0]
 
 
 def _marked(text: str, spans: Sequence[object], tally: Counter[str]) -> list[Marked]:
-    return [_without_edge_space(text, _span(text, each), tally) for each in spans if not _is_another_result(each)]
+    results = [each for each in spans if not _is_another_result(each)]
+    values = [it["value"] if isinstance(it, dict) and isinstance(it.get("value"), dict) else it for it in results]
+    # Label Studio repeats a span's place for each comment, choice or rating that belongs to it.
+    labelled = {_place(each) for each in values if _has_a_label(each)}
+    own = [each for each in values if _has_a_label(each) or _place(each) not in labelled]
+    return [_without_edge_space(text, _span(text, each), tally) for each in own]
+
+
+def _has_a_label(given: object) -> bool:
+    return not isinstance(given, dict) or any(name.endswith(("label", "labels")) for name in given)
+
+
+def _place(given: object) -> str:
+    return to_json([given.get("start"), given.get("end")]) if isinstance(given, dict) else ""
 
 
 def _is_another_result(given: object) -> bool:
@@ -46,17 +62,15 @@ def _is_another_result(given: object) -> bool:
     if not isinstance(given, dict):
         return False
     if isinstance(given.get("value"), dict):
-        return not any(name.endswith(("label", "labels")) for name in given["value"])
+        return "start" not in given["value"] and not _has_a_label(given["value"])
     return given.get("type") == "relation"
 
 
 def _span(text: str, given: object) -> Marked:
     """It may be an object, as spaCy, Prodigy and Label Studio write them, or doccano's triple."""
-    if isinstance(given, dict) and isinstance(given.get("value"), dict):
-        given = given["value"]
     parts, words = given, None
     if isinstance(given, dict):
-        labels = [given["label"]] if "label" in given else given.get("labels")
+        labels = _labels_of(given)
         offsets = [given.get("start", given.get("start_offset")), given.get("end", given.get("end_offset"))]
         parts, words = [*offsets, *labels] if isinstance(labels, list) else None, given.get("text")
     if not isinstance(parts, list) or len(parts) != 3 or [isinstance(it, str) for it in parts] != [False, False, True]:
@@ -70,6 +84,19 @@ def _span(text: str, given: object) -> Marked:
             "Offsets count code points, and the end is excluded.",
         )
     return start, end, parts[2]
+
+
+def _labels_of(span: dict[str, Any]) -> object:
+    if type(span.get("label")) is int:
+        raise CpTuiError(
+            f"a span's label is the number {span['label']}, and not its type's name.",
+            "Write the names. In an older doccano, export the project as JSONL with text labels.",
+        )
+    if "label" in span:
+        return [span["label"]]
+    if "labels" not in span and isinstance(span.get("taxonomy"), list):  # Each choice is a path from the top.
+        return [path[-1] if isinstance(path, list) and path else path for path in span["taxonomy"]]
+    return span.get("labels")
 
 
 def _loosely(words: str) -> list[str]:

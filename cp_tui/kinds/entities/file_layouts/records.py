@@ -5,20 +5,19 @@ from dataclasses import dataclass
 from typing import Any
 
 from cp_tui.errors import CpTuiError
-from cp_tui.kinds.entities.file_layouts import known_entities
+from cp_tui.kinds.entities.file_layouts import known_entities, tagging
 from cp_tui.kinds.entities.file_layouts.sentences import EntitySentence, Marked, entities_of, require_sound
+from cp_tui.kinds.entities.file_layouts.span_fields import ANNOTATIONS, TAGS, entities_in
 from cp_tui.tables.cells import distinct, is_missing, turned_into_objects, whole_number
-from cp_tui.tables.known_labels import is_rejected
+from cp_tui.tables.known_labels import is_unaccepted
+from cp_tui.tables.prodigy import has_a_refused_span
 from cp_tui.tables.rows import FileRow, require_storable
-from cp_tui.tables.understanding import LABEL, TOKENS, ReadOptions, ReadReport, listed
+from cp_tui.tables.understanding import TOKENS, ReadOptions, ReadReport, listed
 from cp_tui.tasks.own_labels import numbered_tags
 from cp_tui.text import languages
 from cp_tui.text.extracts import words_in
 from cp_tui.text.query import Query
 from cp_tui.text.tokens import Span
-
-_TAGS, _ANNOTATIONS = "ner_tags", "annotations"
-SPAN_FIELDS = ("spans", "entities", LABEL, "labels", _TAGS)
 
 
 def as_record(row: FileRow) -> dict[str, Any]:
@@ -37,20 +36,21 @@ class RecordDivider:
     def sentences(self, row: FileRow) -> list[EntitySentence]:
         """A row with no text has none."""
         tokens = _tokens_in(row)
-        field = self._field_of_entities(row, bool(tokens))
-        has_tags = field == _TAGS or known_entities.are_tags(row.value(field))
+        field, given = entities_in(row, self.how, bool(tokens))
+        has_tags = field == TAGS or known_entities.are_tags(given)
         text, token_places = _text_and_places(row.cells.get("text", ""), tokens, has_tags)
         words = token_places or words_in(text)
         if not words or not text.strip():
             return []
-        is_wanted = self.type_id and not is_rejected(row, self.how, self.read_report)
+        is_accepted = self._is_accepted(row, given)
+        is_wanted = self.type_id and is_accepted
         try:
-            marked = self._marked(row, field, text, words)
+            marked = self._marked(row, field, given, text, words)
         except CpTuiError:
             if is_wanted:
                 raise
             marked = None  # Entities that are not wanted only keep a sentence from ending inside them.
-        if is_wanted:
+        if is_accepted:
             source = f"their known entities in {self._name_of(field)}" if marked is not None else "no known entities"
             self.read_report.tally[f"Texts with {source}"] += 1
         found: list[EntitySentence] = []
@@ -62,30 +62,23 @@ class RecordDivider:
             found.append(EntitySentence(text[start:end], places, known, origin, row.line))
         return found
 
+    def _is_accepted(self, row: FileRow, given: object) -> bool:
+        if is_unaccepted(row, self.how, self.read_report):
+            return False
+        if has_a_refused_span(turned_into_objects(given)):  # That does not say what the right entities are.
+            self.read_report.tally["Texts with a rejected span, which were read as having no known entities"] += 1
+            return False
+        return True
+
     def _name_of(self, field: str) -> str:
         return self.how.columns.get(field, field)
 
-    def _field_of_entities(self, row: FileRow, has_tokens: bool) -> str:
-        """The one that --columns names, or else the first of the usual ones that holds any."""
-        if LABEL in self.how.columns:
-            return LABEL
-        if has_tokens and not is_missing(row.value(_TAGS)):
-            return _TAGS
-        for field in (*SPAN_FIELDS[:-1], _ANNOTATIONS):
-            given = turned_into_objects(row.value(field))
-            are_classes = field in (LABEL, "labels") and known_entities.are_tags(given)  # of the whole text
-            is_a_faulty_list = isinstance(given, str) and given.startswith("[")
-            if is_a_faulty_list or (isinstance(given, list) and not are_classes):
-                return field
-        return ""
-
-    def _marked(self, row: FileRow, field: str, text: str, words: Sequence[Span]) -> list[Marked] | None:
-        given = row.value(field) if field else None
-        is_unannotated = self._name_of(field) == _ANNOTATIONS and given == []
+    def _marked(self, row: FileRow, field: str, given: object, text: str, words: Sequence[Span]) -> list[Marked] | None:
+        is_unannotated = self._name_of(field) == ANNOTATIONS and given == []
         if is_missing(given) or is_unannotated:
             return None
         tokens = _tokens_in(row)
-        if field == _TAGS or (tokens and known_entities.are_tags(given)):
+        if field == TAGS or (tokens and known_entities.are_tags(given)):
             if not isinstance(given, list) or len(given) != len(tokens):
                 raise CpTuiError(f"{self._name_of(field)} must have a tag for each of the {len(tokens)} tokens.")
             tags = [tag for tag, token in zip(given, tokens, strict=True) if token.strip()]
@@ -97,7 +90,9 @@ class RecordDivider:
 
     def _tag_names(self, field: str, tags: Sequence[object]) -> Sequence[str]:
         if field in self.read_report.class_names:
-            return self.read_report.class_names[field]
+            classes = self.read_report.class_names[field]
+            are_bare = "O" in classes and tagging.are_bare(classes)
+            return list(map(tagging.with_prefix, classes)) if are_bare else classes
         names = numbered_tags(self.types)
         if whole_number(tags[0]) is not None:
             self.read_report.tally[f"Texts whose tags are numbers, which from 0 were read as {listed(names)}"] += 1
