@@ -4,16 +4,16 @@ from collections.abc import Callable
 
 import numpy as np
 
+from cp_tui.kinds.rows.neighbours import nearest
 from cp_tui.labelling.learning.features import coarsened
 from cp_tui.labelling.learning.settings import NEIGHBOURS, NEIGHBOURS_SHARE, ROW_DIMENSIONS, SMOOTHING_PASSES, WHITENING
 from cp_tui.predictors.encoders.vectors import unit_length
 
-_CELLS_AT_ONCE, _ROWS_AT_ONCE = 5_000_000, 5_000
-_PARTS_BETWEEN_CALLS = 200
+_ROWS_AT_ONCE = 5_000
 
 
-def _parts(count: int, size: int = _ROWS_AT_ONCE) -> list[slice]:
-    return [slice(start, start + size) for start in range(0, count, size)]
+def _parts(count: int) -> list[slice]:
+    return [slice(start, start + _ROWS_AT_ONCE) for start in range(0, count, _ROWS_AT_ONCE)]
 
 
 def _evened(vectors: np.ndarray) -> np.ndarray:
@@ -29,19 +29,6 @@ def _evened(vectors: np.ndarray) -> np.ndarray:
     return found
 
 
-def _nearest(vectors: np.ndarray, meanwhile: Callable[[], None]) -> np.ndarray:
-    """Each row's nearest rows, itself among them."""
-    near = np.empty((len(vectors), min(NEIGHBOURS + 1, len(vectors))), dtype=int)
-    for number, part in enumerate(_parts(len(vectors), max(1, _CELLS_AT_ONCE // len(vectors))), start=1):
-        likeness = vectors[part] @ vectors.T
-        for column in range(near.shape[1]):
-            near[part, column] = best = likeness.argmax(axis=1)
-            likeness[np.arange(len(best)), best] = -np.inf
-        if not number % _PARTS_BETWEEN_CALLS:
-            meanwhile()
-    return near
-
-
 def _smoothed(vectors: np.ndarray, near: np.ndarray) -> np.ndarray:
     """Drawn towards their nearest neighbours, so that one answer teaches about a whole cluster."""
     found = vectors
@@ -53,8 +40,8 @@ def _smoothed(vectors: np.ndarray, near: np.ndarray) -> np.ndarray:
 
 
 def coarse_vectors(vectors: np.ndarray, meanwhile: Callable[[], None] = lambda: None) -> np.ndarray:
-    """They are already as coarse as `Features` keeps them. `meanwhile` is called every few seconds."""
+    """They are already as coarse as `Features` keeps them. `meanwhile` is called often."""
     evened = _evened(vectors)
-    smoothed = _smoothed(evened, _nearest(evened, meanwhile))
+    smoothed = _smoothed(evened, nearest(evened, NEIGHBOURS + 1, meanwhile))
     both = (np.hstack([evened[part], unit_length(smoothed[part])]) / 2**0.5 for part in _parts(len(vectors)))
     return np.concatenate(list(map(coarsened, both)))
