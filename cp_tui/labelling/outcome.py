@@ -17,7 +17,7 @@ def _machine_labels(study: Study, state: LabellingState) -> AnySuggestions:
     """After the freeze they never change."""
     if state.freeze:
         return state.freeze.suggestions
-    from cp_tui.labelling.planning.planner import Planner  # It loads PyTorch.
+    from cp_tui.labelling.planning.planner import Planner  # It loads NumPy.
 
     return Planner(study).guesses(state)
 

@@ -114,7 +114,7 @@ def change(study: Study, terms: Terms) -> bool:
         say(f"The pilot keeps its {counted(len(state.pilot), state.labelling.noun)}, since it can only grow.")
     if wanted == state.labelling and not more_pilot:
         return False
-    from cp_tui.labelling.planning.planner import Planner  # These load PyTorch.
+    from cp_tui.labelling.planning.planner import Planner  # These load the learner and SciPy.
     from cp_tui.labelling.reading import first_reading
 
     require_tunable(wanted, corpus.documents(study, wanted))

@@ -56,7 +56,7 @@ def _short_lists(study: Study, units: Sequence[int]) -> dict[int, Offered]:
         return {}
     import numpy as np
 
-    from cp_tui.labelling.planning.planner import Planner  # It loads PyTorch.
+    from cp_tui.labelling.planning.planner import Planner  # It loads the learner.
 
     found = Planner(study).learning(labelling, state.distinct).suggestions(np.array(sorted(units)))
     return {unit: labelling.kind.offer(found.ranked(place), False) for place, unit in enumerate(found.units)}

@@ -1,21 +1,25 @@
-"""The learner: a logistic correction of a model's probabilities, fitted to people's labels, for words and rows."""
+"""The learner: a logistic correction of a model's probabilities, fitted to people's labels, for words and rows.
 
-from typing import Any, NamedTuple
+It needs only NumPy, and SciPy's sparse tables for terms, so that a command which fits it once is still quick.
+"""
+
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-import torch
-from scipy.optimize import minimize
-from scipy.sparse import csr_matrix
-from torch.nn.functional import binary_cross_entropy_with_logits
+from threadpoolctl import threadpool_limits
 
-from cp_tui.labelling.learning import tf_idf
+from cp_tui.labelling.learning import logistic, tf_idf
 from cp_tui.labelling.learning.features import NO_LABEL, Features
+from cp_tui.labelling.learning.minimising import minimise
 from cp_tui.labelling.learning.settings import (
     FOLDS,
     MOST_TERM_WEIGHTS,
     MOST_UNITS_IN_A_FOLD,
     LearnerSettings,
 )
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
 
 _UNITS_AT_ONCE = 10_000
 _NEVER = 1e3  # taken from a log-probability to rule its label out
@@ -39,32 +43,43 @@ class LearnerInputs(NamedTuple):
 
 
 class Weights(NamedTuple):
-    trust: torch.Tensor  # in the model, in the file, and in the hints
-    dense: torch.Tensor  # [dimension, label]
-    bias: torch.Tensor  # [label]
-    of_terms: torch.Tensor  # [term, label]
-    keyed: torch.Tensor  # for each pair of a key and a label that was seen. The last is for all others, and is zero.
+    trust: np.ndarray  # in the model, in the file, and in the hints
+    dense: np.ndarray  # [dimension, label]
+    bias: np.ndarray  # [label]
+    of_terms: np.ndarray  # [term, label]
+    keyed: np.ndarray  # for each pair of a key and a label that was seen. The last is for all others, and is zero.
 
 
-class _Tensors(NamedTuple):
-    sources: torch.Tensor  # [source, unit, candidate]
-    vectors: torch.Tensor
-    candidates: torch.Tensor
-    places: list[torch.Tensor]  # among the keyed weights
-    terms: csr_matrix | None  # [unit, term]
+class _Design(NamedTuple):
+    """Some units' inputs, laid out as the weights take them. Their logits are linear in the weights."""
 
+    sources: np.ndarray  # [source, unit, candidate]
+    vectors: np.ndarray
+    cells: np.ndarray  # [unit, candidate]: its place in a flat table of [unit, label]
+    places: list[np.ndarray]  # among the keyed weights
+    terms: "csr_matrix | None"  # [unit, term]
 
-class SparseProduct(torch.autograd.Function):
-    """A sparse table times some weights. SciPy does this and its transpose much faster than PyTorch."""
+    def logits(self, weights: Weights) -> np.ndarray:
+        by_label = self.vectors @ weights.dense + weights.bias
+        if self.terms is not None:
+            by_label += self.terms @ weights.of_terms
+        logits = np.tensordot(weights.trust, self.sources, 1) + by_label.take(self.cells)
+        return sum((weights.keyed.take(each) for each in self.places), logits)
 
-    @staticmethod
-    def forward(context: Any, table: csr_matrix, weights: torch.Tensor) -> torch.Tensor:
-        context.table = table
-        return torch.from_numpy(table @ weights.detach().numpy())
-
-    @staticmethod
-    def backward(context: Any, *gradients: torch.Tensor) -> tuple[None, torch.Tensor]:
-        return None, torch.from_numpy(context.table.T @ gradients[0].numpy())
+    def gradient(self, weights: Weights, slopes: np.ndarray) -> Weights:
+        """A loss's slope along each weight, from its slope along each logit. This is `logits` in reverse."""
+        by_label = np.zeros((len(slopes), len(weights.bias)), dtype=np.float32)
+        np.add.at(by_label.ravel(), self.cells.ravel(), slopes.ravel())
+        keyed = np.zeros_like(weights.keyed)
+        for each in self.places:
+            np.add.at(keyed, each.ravel(), slopes.ravel())
+        return Weights(
+            trust=np.tensordot(self.sources, slopes, 2),
+            dense=self.vectors.T @ by_label,
+            bias=by_label.sum(axis=0),
+            of_terms=weights.of_terms if self.terms is None else self.terms.T @ by_label,
+            keyed=keyed,
+        )
 
 
 class Learner:
@@ -94,38 +109,22 @@ class Learner:
         scales = np.repeat([0.0, settings.vector_scale, settings.bias_scale, settings.term_scale, 0], sizes)
         means[:3], scales[:3] = zip(settings.model_trust, settings.file_trust, settings.hint_trust, strict=True)
         scales[-sizes[-1] : -1] = np.repeat(settings.key_scales, np.diff(starts))
-        tensors, shares = self._tensors(seen), torch.as_tensor(wanted, dtype=torch.float32)
-        is_unknown = torch.as_tensor(np.zeros((1, 1), dtype=bool) if unknown is None else unknown)
-        centre, spread = (torch.as_tensor(each, dtype=torch.float32) for each in (means, scales))
+        centre, spread, ends = means.astype(np.float32), scales.astype(np.float32), np.cumsum(sizes[:-1])
+        design, shares = self._design(seen), wanted.astype(np.float32)
+        ruled_out = np.float32(0) if unknown is None else np.float32(_NEVER) * unknown
 
-        def weights(standardised: torch.Tensor) -> Weights:
-            trust, dense, bias, of_terms, keyed = (centre + spread * standardised.float()).split(sizes)
-            return Weights(
-                trust,
-                dense.reshape(seen.vectors.shape[1], label_count),
-                bias,
-                of_terms.reshape(len(self._terms), label_count),
-                keyed,
-            )
+        def weights_at(standardised: np.ndarray) -> Weights:
+            trust, dense, bias, of_terms, keyed = np.split(centre + spread * standardised, ends)
+            return Weights(trust, dense.reshape(-1, label_count), bias, of_terms.reshape(-1, label_count), keyed)
 
-        def loss_and_gradient(values: np.ndarray) -> tuple[float, np.ndarray]:
-            point = torch.tensor(values, requires_grad=True)
-            logits = _logits(weights(point), tensors)
-            if settings.independent:
-                surprise = binary_cross_entropy_with_logits(logits, shares, reduction="none") * ~is_unknown
-            else:
-                surprise = -shares * (logits - _NEVER * is_unknown).log_softmax(1)
-            loss = point @ point / 2 + surprise.sum(dtype=torch.float64)
-            return loss.item(), torch.autograd.grad(loss, point)[0].numpy()
+        def loss_and_gradient(point: np.ndarray) -> tuple[float, np.ndarray]:
+            weights = weights_at(point)
+            surprise, slopes = logistic.surprise(design.logits(weights) - ruled_out, shares, settings.independent)
+            gradient = np.concatenate([each.ravel() for each in design.gradient(weights, slopes)])
+            return float(point @ point) / 2 + surprise, point + spread * gradient
 
-        options = {"maxiter": settings.iterations, "maxcor": 6}
-        threads = torch.get_num_threads()
-        torch.set_num_threads(1)  # PyTorch's idle threads and SciPy's would spin against each other at every step.
-        try:
-            best = minimize(loss_and_gradient, np.zeros(sum(sizes)), jac=True, method="L-BFGS-B", options=options).x
-        finally:
-            torch.set_num_threads(threads)
-        self.weights = weights(torch.as_tensor(best))
+        with threadpool_limits(1, "blas"):  # The products are so small that more threads would only spin.
+            self.weights = weights_at(minimise(loss_and_gradient, sum(sizes), settings.iterations))
 
     @classmethod
     def of_labels(
@@ -148,7 +147,7 @@ class Learner:
         counts = np.ones(label_count) if counts is None else counts
         shares = (wanted * counts[labels][:, None])[usable]
         learner = cls(LearnerInputs.of(judged.only(usable)), shares, label_count, settings, unknown)
-        learner.weights.bias.sub_(torch.as_tensor(np.log(counts)))
+        learner.weights.bias[:] -= np.log(counts)
         return learner
 
     def _cells(self, inputs: LearnerInputs) -> list[np.ndarray]:
@@ -157,17 +156,18 @@ class Learner:
         numbers = (np.where(np.isin(keys, known), np.searchsorted(known, keys), len(known)) for known, keys in pairs)
         return [each[:, None] * self._label_count + inputs.candidates for each in numbers]
 
-    def _tensors(self, inputs: LearnerInputs) -> _Tensors:
+    def _design(self, inputs: LearnerInputs) -> _Design:
         hints = np.zeros_like(inputs.log_p) if inputs.hints is None else inputs.hints
         sources = np.stack([inputs.log_p.clip(self._settings.least_log_p), inputs.in_file, hints], dtype=np.float32)
-        parts = (sources, inputs.vectors.astype(np.float32), inputs.candidates.astype(np.int64))
-        places = (places[cells] for places, cells in zip(self._places, self._cells(inputs), strict=True))
-        first, second, third = map(torch.as_tensor, parts)
-        return _Tensors(first, second, third, list(map(torch.as_tensor, places)), self._term_table(inputs.terms))
+        cells = np.arange(len(inputs.candidates))[:, None] * self._label_count + inputs.candidates
+        places = [places[each].astype(int) for places, each in zip(self._places, self._cells(inputs), strict=True)]
+        return _Design(sources, inputs.vectors.astype(np.float32), cells, places, self._term_table(inputs.terms))
 
-    def _term_table(self, packed: np.ndarray | None) -> csr_matrix | None:
+    def _term_table(self, packed: np.ndarray | None) -> "csr_matrix | None":
         if packed is None or not len(self._terms):
             return None
+        from scipy.sparse import csr_matrix
+
         numbers = np.full(2**tf_idf.HASH_BITS, -1, dtype=np.int32)
         numbers[self._terms] = np.arange(len(self._terms))
         found = numbers[tf_idf.hashes(packed)]
@@ -176,26 +176,18 @@ class Learner:
         return csr_matrix((tf_idf.weights(packed[is_used]), found[is_used], starts), (len(packed), len(self._terms)))
 
     def logits(self, inputs: LearnerInputs) -> np.ndarray:
-        return _logits(self.weights, self._tensors(inputs)).numpy()
+        return self._design(inputs).logits(self.weights)
 
     def log_p(self, features: Features) -> np.ndarray:
         """The corrected log-probability of each [unit, candidate]."""
-        return _logits(self.weights, self._tensors(LearnerInputs.of(features))).log_softmax(1).numpy()
+        return logistic.log_softmax(self.logits(LearnerInputs.of(features)))
 
 
 def _commonest_terms(packed: np.ndarray | None, most: int) -> np.ndarray:
-    if packed is None:
+    if packed is None or not most:
         return np.zeros(0, dtype=int)
     found, uses = np.unique(tf_idf.hashes(packed[packed > 0]), return_counts=True)
     return np.sort(found[np.argsort(-uses, kind="stable")[:most]])
-
-
-def _logits(weights: Weights, given: _Tensors) -> torch.Tensor:
-    by_label = given.vectors @ weights.dense + weights.bias
-    if given.terms is not None:
-        by_label = by_label + SparseProduct.apply(given.terms, weights.of_terms)
-    logits = torch.tensordot(weights.trust, given.sources, 1) + by_label.gather(1, given.candidates)
-    return sum((weights.keyed.index_select(0, each.ravel()).view(each.shape) for each in given.places), logits)
 
 
 def in_parts(count: int) -> list[slice]:

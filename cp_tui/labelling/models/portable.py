@@ -24,8 +24,8 @@ class DenseHead(NamedTuple):
         seen = LearnerInputs(np.indices(nothing.shape)[1], nothing, nothing, (vectors - centre) / spread)
         settings = FOR_A_KEPT_MODEL._replace(independent=True, bias_scale=3) if independent else FOR_A_KEPT_MODEL
         _, dense, bias, *_ = Learner(seen, wanted, wanted.shape[1], settings).weights
-        weights = (dense.numpy() / spread).astype(np.float32)
-        return cls(weights, (bias.numpy() - centre @ weights).astype(np.float32))
+        weights = (dense / spread).astype(np.float32)
+        return cls(weights, (bias - centre @ weights).astype(np.float32))
 
     def best(self, vectors: np.ndarray) -> np.ndarray:
         return (vectors @ self.weights + self.bias).argmax(axis=1)

@@ -94,7 +94,7 @@ def taught(
     learner = Learner(
         seen, wanted, log_p.shape[1], FOR_A_KEPT_MODEL, np.tile(by_name, (len(wanted), 1)) if unknown else None
     )
-    trust, dense, bias, *_ = (part.numpy() for part in learner.weights)
+    trust, dense, bias, *_ = learner.weights
     dense = (dense / spread).astype(np.float32)
     learned = {"trust": trust[:1], "dense": dense, "bias": bias - centre @ dense, "texts": text_hashes(queries)}
     learned |= {"by_name": by_name} if unknown else {}

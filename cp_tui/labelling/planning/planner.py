@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,7 +11,6 @@ from cp_tui.errors import CpTuiError
 from cp_tui.labelling.learning.blending import Tuned
 from cp_tui.labelling.learning.features import NO_LABEL, Features
 from cp_tui.labelling.learning.learning import LabelLearning, Learning
-from cp_tui.labelling.planning.strategy import Answered, Strategy
 from cp_tui.study.answering import label_lists
 from cp_tui.study.labelling import corpus, tunings, waiting
 from cp_tui.study.labelling.corpus import Labelling
@@ -19,6 +19,9 @@ from cp_tui.study.labelling.steps import Batch, Freeze
 from cp_tui.study.labelling.suggestions import AnySuggestions
 from cp_tui.study.storage.file import Study
 from cp_tui.text.query import Query
+
+if TYPE_CHECKING:
+    from cp_tui.labelling.planning.strategy import Strategy
 
 
 class Planner:
@@ -67,8 +70,10 @@ class Planner:
         tuned = Tuned.unpacked(record, tunings.packed_scores(self._study, record.uid)) if record else None
         return labelling.kind.learning()(labelling, self.features(labelling), settled, lambda: self._queries, tuned)
 
-    def _strategy(self, state: LabellingState) -> Strategy:
+    def _strategy(self, state: LabellingState) -> "Strategy":
         """This holds no lock, so people go on judging meanwhile."""
+        from cp_tui.labelling.planning.strategy import Answered  # It loads SciPy, which mere guesses do not need.
+
         answered = Answered(state.batches, state.distinct, state.given.keys() - state.distinct.keys())
         return state.labelling.goal.strategy()(
             self.learning(state.labelling, state.distinct), state.repeats, answered, self._study.settings.seed
