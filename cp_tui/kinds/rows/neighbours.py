@@ -1,5 +1,6 @@
 """Each row's nearest rows, in a time that grows about as the table does."""
 
+import warnings
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -28,11 +29,13 @@ def nearest(vectors: np.ndarray, count: int, meanwhile: Callable[[], None]) -> n
 def _clusters(vectors: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """For each cluster, its own rows, and all the rows that have it among their nearest clusters."""
     from sklearn.cluster import KMeans
+    from sklearn.exceptions import ConvergenceWarning
     from sklearn.preprocessing import normalize
 
     count = len(vectors) // _ROWS_IN_A_CLUSTER
     sample = vectors[np.random.default_rng(0).choice(len(vectors), count * _SAMPLED_FOR_A_CLUSTER, replace=False)]
-    clustering = KMeans(count, init="random", n_init=1, max_iter=_CLUSTERING_PASSES, random_state=0).fit(sample)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # Twin rows may leave clusters empty.
+        clustering = KMeans(count, init="random", n_init=1, max_iter=_CLUSTERING_PASSES, random_state=0).fit(sample)
     near = _most_like(vectors, normalize(clustering.cluster_centers_), _CLUSTERS_NEAR_A_ROW, lambda: None)
     for cluster in np.unique(near[:, 0]):
         yield np.flatnonzero(near[:, 0] == cluster), np.flatnonzero(near == cluster) // _CLUSTERS_NEAR_A_ROW
