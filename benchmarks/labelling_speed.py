@@ -31,7 +31,7 @@ def timed(*arguments):
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 10**9
 
 
-def many_labels(data, folder):
+def many_labels(data, folder, seed=0):
     """Banking77 under 151 labels: 74 of its 77 are split in two, by the length of the question."""
     texts = defaultdict(list)
     for text, label in read(data / "banking77" / "train.csv"):
@@ -43,31 +43,33 @@ def many_labels(data, folder):
             half = "_in_brief" if len(text) <= middle else "_at_length"
             rows.append((text, label + half if number < SPLIT_LABELS else label))
     (labels := folder / "151.txt").write_text("\n".join(dict.fromkeys(label for _, label in rows)))
-    return written(random.Random(0).sample(rows, ROWS), folder / "151.csv"), "--labels", labels, "--error", "5%"
+    return written(random.Random(seed).sample(rows, ROWS), folder / "151.csv"), "--labels", labels, "--error", "5%"
 
 
-def several_labels(data, folder):
+def several_labels(data, folder, seed=0):
     lines = (data / "several" / "nlupp-banking.jsonl").read_text().splitlines(keepends=True)
-    (file := folder / "several.jsonl").write_text("".join(random.Random(0).sample(lines, ROWS)))
+    (file := folder / "several.jsonl").write_text("".join(random.Random(seed).sample(lines, ROWS)))
     return file, "--labels", data / "several" / "labels.txt", "--several", "--error", "10%"
 
 
-def three_labels(data, folder):
+def three_labels(data, folder, seed=0):
     first_votes = {row["text"]: row["label"] for row in reversed(records(data / "votes" / "cebab-food.csv"))}
-    file = written(random.Random(0).sample(list(first_votes.items()), ROWS), folder / "reviews.csv")
+    file = written(random.Random(seed).sample(list(first_votes.items()), ROWS), folder / "reviews.csv")
     return file, "--labels", data / "votes" / "labels.txt", "--error", "5%"
 
 
 def simulate(options, folder):
+    """Each seed has other rows."""
     for table in (many_labels, several_labels):
-        file, *flags = table(options.data, folder)
-        seconds, judged = [], []
+        seconds, statuses = [], []
         for seed in range(options.seeds):
+            file, *flags = table(options.data, folder, seed)
             study = folder / f"{table.__name__}-{seed}.db"
             studies.run("label", file, *flags, *options.flags, "--seed", seed, "--study", study)
             seconds.append(timed("simulate", file, "--study", study)[0])
-            judged.append(studies.status(study)["judged"])
-        print(f"simulate, {table.__name__}: {mean(seconds):.1f} s, and {mean(judged):.0f} judged {judged}", flush=True)
+            statuses.append(studies.status(study))
+        judged, tuned = ([each[key] for each in statuses] for key in ("judged", "tuned_on"))
+        print(f"simulate, {table.__name__}: {mean(seconds):.1f} s; judged {judged}; tuned on {tuned}", flush=True)
 
 
 def export(options, folder):

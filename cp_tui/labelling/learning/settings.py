@@ -44,6 +44,7 @@ FOLDS, MOST_UNITS_IN_A_FOLD = 5, 40_000
 
 # The encoder is fine-tuned when this many rows have a label, and whenever their number has doubled since.
 FIRST_TUNING, HELD_OUT_SHARE, LEAST_HELD_OUT = 200, 1 / 6, 20
+ANSWERS_FOR_A_LABEL = 10  # A turn with fewer answers than this for each label is left out, since none has saved work.
 LEAST_GAIN = 1  # It is used if it raises the log-likelihood of the held-out answers by this much.
 
 SMALLEST_BATCH = 50

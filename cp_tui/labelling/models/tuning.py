@@ -36,7 +36,7 @@ def is_due(state: LabellingState) -> bool:
     if not labelling.tune or not labelling.goal.gains_from_tuning or labelling.is_unread or state.freeze:
         return False
     last = tunings.latest(state.tunings, labelling)
-    while last and count <= last.answers:
+    while count < settings.ANSWERS_FOR_A_LABEL * len(labelling.label_ids) or (last and count <= last.answers):
         count *= 2
     return sum(not each.answer.is_skip for each in state.distinct.values()) >= count
 
