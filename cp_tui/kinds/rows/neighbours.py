@@ -8,7 +8,7 @@ import numpy as np
 _COMPARED_WITH_ALL = 20_000  # Up to so many rows, that takes only seconds.
 _ROWS_IN_A_CLUSTER, _CLUSTERS_NEAR_A_ROW = 250, 24
 _SAMPLED_FOR_A_CLUSTER, _CLUSTERING_PASSES = 50, 10
-_CELLS_AT_ONCE = 5_000_000
+_CELLS_AT_ONCE = 2_000_000
 
 
 def nearest(vectors: np.ndarray, count: int, meanwhile: Callable[[], None]) -> np.ndarray:

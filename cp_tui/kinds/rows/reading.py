@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.stats import norm, rankdata
 
-from cp_tui.kinds.rows.vectors import coarse_vectors
+from cp_tui.kinds.rows.vectors import coarse_vectors, evened, parts_of
 from cp_tui.labelling.learning import tf_idf
 from cp_tui.labelling.learning.features import NO_LABEL, Features, given_labels
 from cp_tui.labelling.learning.settings import for_the_learner
@@ -33,11 +33,15 @@ def read_with(model: Model, job: ToRead, queries: list[Query], meanwhile: Callab
     numbers: dict[Query, int] = {}  # Each distinct text is read once.
     rows = [numbers.setdefault(query, len(numbers)) for query in queries]
     vectors = vectors_of(model, list(numbers), lambda done: meanwhile(done / len(numbers)), job.windows)
-    log_p, coarse = predictor_of(model).log_p(vectors)[rows], coarse_vectors(vectors, lambda: meanwhile(1))
+    log_p = np.concatenate([predictor_of(model).log_p(vectors[part]) for part in parts_of(len(vectors))])
+    vectors = evened(vectors)  # Each large array is let go as soon as it has been used.
+    coarse = coarse_vectors(vectors, lambda: meanwhile(1))[rows]
+    del vectors
+    log_p = log_p[rows]
     texts, given = [query.marked_text for query in queries], given_labels(job.labelling, job.blocks)
     features = Features.of(log_p, coarse[:, :0], texts, np.full(len(texts), NO_LABEL), len(job.labelling.label_ids))
-    features = features._replace(coarse_vectors=coarse[rows], given=given.astype(np.int16), told=_told(job))
-    del vectors, log_p
+    features = features._replace(coarse_vectors=coarse, given=given.astype(np.int16), told=_told(job))
+    del log_p
     if for_the_learner(job.labelling).term_scale and not any(query.pair for query in queries):
         features = features._replace(terms=tf_idf.of_texts(texts))
     return Read(features, {model.name: model.fingerprint}, model.config.base)
