@@ -14,6 +14,7 @@ from cp_tui.cli import every_command
 from cp_tui.exports.exporting import JudgmentRecord
 from cp_tui.study.copies.portable import TABLES
 from cp_tui.study.storage.file import Study
+from tests.compatibility.releases import RELEASES
 from tests.support import options_page
 from tests.support.simulated import judge, make_study
 from tests.support.terminal import Terminal
@@ -158,6 +159,18 @@ def test_the_wheel_works_outside_the_checkout(simulated_study, tmp_path, monkeyp
     assert subprocess.check_output(where, text=True).startswith(str(installed))
     with Terminal([sys.executable, "-m", "cp_tui", "annotate"]) as terminal:
         terminal.wait_for("What to judge")
+
+
+@pytest.mark.parametrize("name", ["table-unfinished.db", "search-unfinished.db"])
+def test_a_table_is_exported_before_its_freeze_without_the_slowest_libraries(name, tmp_path):
+    program = (
+        "import sys, cp_tui; rows = cp_tui.labelled(sys.argv[1]); "
+        "print(*{row['label_by'] for row in rows}, *sys.modules)"
+    )
+    study = RELEASES["0.3.0"].unpack(name, tmp_path)
+    printed = set(subprocess.check_output([sys.executable, "-c", program, study], text=True).split())
+    assert {"model", "cp_tui.labelling.learning.learner"} <= printed
+    assert not printed & {"torch", "sklearn", "scipy.optimize", "scipy.special", "scipy.stats"}
 
 
 def test_a_study_is_recalibrated_without_loading_torch():

@@ -6,6 +6,7 @@ import random
 import shutil
 import threading
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -23,6 +24,7 @@ from cp_tui.labelling.planning.planner import Planner
 from cp_tui.predictors.encoders import fetching
 from cp_tui.predictors.words import spelling
 from cp_tui.study.labelling import tunings
+from cp_tui.study.labelling.goal import Goal
 from cp_tui.study.labelling.learner_turn import TO_TUNE
 from cp_tui.study.labelling.progress import LabellingState
 from cp_tui.study.labelling.tunings import Tuning
@@ -136,6 +138,16 @@ def test_a_run_that_is_cut_short_loses_nothing_and_new_labels_need_another(cli, 
     assert f"fine-tuned on {len(state.tuning.units)} answers is in use" in " ".join(cli("status").stdout.split())
     cli("labels", "--merge", "code_0", "code_1")
     assert tuning.is_due(state := LabellingState(study)) and not state.tuning
+
+
+@pytest.mark.parametrize(("labels", "first"), [(20, 200), (21, 400), (48, 800), (151, 1_600)])
+def test_many_labels_put_it_off_until_each_has_ten_answers(labels, first):
+    def is_due(answers):
+        labelling = SimpleNamespace(tune=True, goal=Goal, is_unread=False, label_ids=range(labels))
+        distinct = dict.fromkeys(range(answers), SimpleNamespace(answer=OneLabel("a")))
+        return tuning.is_due(SimpleNamespace(labelling=labelling, freeze=None, tunings=[], distinct=distinct))
+
+    assert is_due(first) and not is_due(first - 1)
 
 
 def test_the_freeze_waits_a_little_for_a_run_that_is_under_way(start, opened, home, monkeypatch):
