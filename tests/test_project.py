@@ -165,7 +165,7 @@ def test_the_wheel_works_outside_the_checkout(simulated_study, tmp_path, monkeyp
 def test_a_table_is_exported_before_its_freeze_without_the_slowest_libraries(name, tmp_path):
     program = (
         "import sys, cp_tui; rows = cp_tui.labelled(sys.argv[1]); "
-        "print(*{row['label_by'] for row in rows}, *sys.modules)"
+        "print(*{row['labelled_by'] for row in rows}, *sys.modules)"
     )
     study = RELEASES["0.3.0"].unpack(name, tmp_path)
     printed = set(subprocess.check_output([sys.executable, "-c", program, study], text=True).split())

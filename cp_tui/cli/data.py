@@ -1,5 +1,6 @@
 """The commands that put data into a study, set how it is shown, and take it out."""
 
+import gc
 from dataclasses import asdict
 from pathlib import Path
 
@@ -81,6 +82,8 @@ def prepare(
     """Add a round of items to a study, creating it if need be."""
     from cp_tui.sets.preparing.prepare import PrepareRequest, prepare
 
+    if first and click.get_current_context().find_root().params["for_the_app"]:
+        gc.disable()  # Someone is waiting, and this process does little but load what it keeps to its end.
     request = PrepareRequest(
         study=study,
         task=task,
@@ -110,6 +113,8 @@ def prepare(
         training_share=training_share,
     )
     added = prepare(request)
+    if first:  # The welcome page would show the count, which is not that of the round.
+        return
     tell(*added.read_report or [f"Added {counted(added.items, 'item')} for the task {added.task} to {request.path}."])
 
 
