@@ -76,7 +76,7 @@ class Recall(Goal):
         return SearchStrategy
 
     def ranking(self, label_ids: Sequence[str]) -> "Ranking":
-        from cp_tui.goals.recall.strategy import sought_label_second
+        from cp_tui.goals.recall.ranking import sought_label_second
 
         return partial(sought_label_second, label_ids.index(self.find))
 

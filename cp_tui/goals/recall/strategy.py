@@ -7,13 +7,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from cp_tui.labelling.learning.features import Features
-from cp_tui.labelling.learning.label_predictions import LabelPredictions
 from cp_tui.labelling.learning.learning import Learning
 from cp_tui.labelling.planning.strategy import Answered, Strategy
-from cp_tui.study.labelling.answer_kind import MOST_CANDIDATES
 from cp_tui.study.labelling.steps import DOUBTFUL, TO_CONFIRM, Batch, Freeze, Work
-from cp_tui.study.labelling.suggestions import SURE
 
 _SMALLEST_BATCH = 25
 # People read the likeliest rows until the last stretch of them held few finds: at most so many for each row that may
@@ -84,12 +80,3 @@ class SearchStrategy(Strategy):
 
     def _pool_for_one_opinion(self) -> tuple[np.ndarray, np.ndarray]:
         return self._risk, self._pool
-
-
-def sought_label_second(sought: int, p: np.ndarray, features: Features) -> LabelPredictions:
-    """Only a person may give the label that is sought. It stands second, after the likeliest of the others."""
-    is_sought = features.candidates == sought
-    risk, order = (p * is_sought).sum(axis=1), np.argsort(-(p + 2 * is_sought), axis=1, kind="stable")
-    order[:, [0, 1]] = order[:, [1, 0]]
-    p, guesses = (np.take_along_axis(part, order[:, :MOST_CANDIDATES], axis=1) for part in (p, features.candidates))
-    return LabelPredictions(guesses, np.rint(SURE * p).astype(np.uint8), risk, risk)
