@@ -170,7 +170,7 @@ def test_a_table_is_exported_before_its_freeze_without_the_slowest_libraries(nam
     study = RELEASES["0.3.0"].unpack(name, tmp_path)
     printed = set(subprocess.check_output([sys.executable, "-c", program, study], text=True).split())
     assert {"model", "cp_tui.labelling.learning.learner"} <= printed
-    assert not printed & {"torch", "sklearn", "scipy.optimize", "scipy.special", "scipy.stats"}
+    assert not printed & {"torch", "sklearn", "scipy.stats"}
 
 
 def test_a_study_is_recalibrated_without_loading_torch():

@@ -2,14 +2,12 @@
 
 import numpy as np
 import pytest
-from scipy.optimize import minimize
 from scipy.special import expit, softmax
 from sklearn.linear_model import LogisticRegression
 
 from cp_tui.labelling.learning import tf_idf
 from cp_tui.labelling.learning.features import NO_LABEL, Features
 from cp_tui.labelling.learning.learner import Learner, LearnerInputs
-from cp_tui.labelling.learning.minimising import minimise
 from cp_tui.labelling.learning.settings import LearnerSettings
 
 
@@ -77,16 +75,6 @@ def test_an_answer_says_nothing_of_a_label_that_was_added_after_it():
     learner = Learner(seen, wanted, 2, LearnerSettings(2, 100, bias_scale=0, independent=True), unknown)
     peer = LogisticRegression(C=2**2, fit_intercept=False, tol=1e-8).fit(vectors[60:], wanted[60:, 1])
     assert np.abs(expit(learner.logits(seen)[:, 1]) - peer.predict_proba(vectors)[:, 1]).max() < 2e-3
-
-
-def test_a_few_steps_go_as_far_down_as_scipys():
-    curvatures = np.geomspace(1, 1_000, 200, dtype=np.float32)
-
-    def bowl(point):
-        return float(curvatures @ (point - 1) ** 2) / 2, curvatures * (point - 1)
-
-    peer = minimize(bowl, np.zeros(200), jac=True, method="L-BFGS-B", options={"maxiter": 40, "maxcor": 6})
-    assert bowl(minimise(bowl, 200, 40))[0] < 1.2 * peer.fun
 
 
 def test_terms_teach_what_the_vectors_cannot():

@@ -4,13 +4,13 @@ from collections.abc import Set
 from functools import cached_property
 
 import numpy as np
+from scipy.special import expit
 
 from cp_tui.annotation.answers import SeveralLabels
 from cp_tui.labelling.learning.blending import if_it_helps
 from cp_tui.labelling.learning.learner import Learner, LearnerInputs, in_parts
 from cp_tui.labelling.learning.learning import Learning
 from cp_tui.labelling.learning.lessons import SeveralLessons
-from cp_tui.labelling.learning.logistic import sigmoid
 from cp_tui.labelling.learning.settings import FOLDS, for_the_learner
 from cp_tui.labelling.learning.shared_words import shared_words
 from cp_tui.study.labelling.answer_kind import MOST_CANDIDATES
@@ -52,7 +52,7 @@ class SeveralLearning(Learning):
         logits = np.concatenate([learner.logits(self._inputs(np.arange(count)[it])) for it in in_parts(count)])
         if self._tuned and (blend := if_it_helps(self._tuned, marks, self._logits_without, independent=True)):
             self.blend, logits = blend, blend.logits(logits, slice(None), np.arange(len(self._ids))[None])
-        self._p = sigmoid(logits)
+        self._p = expit(logits)
         self._best = self._given if labelling.audit else self._p > 0.5  # In an audit the file's labels stand.
         if not labelling.audit and not len(self._units):  # A model shares its probability among a row's labels.
             log_p = self._inputs(np.arange(count)).log_p
@@ -74,7 +74,7 @@ class SeveralLearning(Learning):
     def _held_out(self) -> np.ndarray:
         p, folds = np.zeros(self._wanted.shape), np.random.default_rng(0).permutation(len(self._units)) % FOLDS
         for own in (folds == fold for fold in np.unique(folds)):
-            p[own] = sigmoid(self._logits_without(own))
+            p[own] = expit(self._logits_without(own))
         return p
 
     def own_chances(self) -> dict[int, float]:

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import log_expit, log_softmax
 
-from cp_tui.labelling.learning import logistic, settings
+from cp_tui.labelling.learning import settings
 from cp_tui.labelling.learning.learner import Learner, LearnerInputs
 from cp_tui.labelling.learning.lessons import SeveralLessons
 from cp_tui.study.labelling.tunings import Tuning
@@ -62,7 +63,8 @@ def if_it_helps(
         how = settings.FOR_A_BLEND._replace(independent=independent, model_trust=trust)
         of_quick, _, of_tuned = Learner(seen, wanted, quick.shape[1], how).weights.trust.tolist()
         logits = of_quick * quick + of_tuned * hints
-        return Blend(tuned, of_quick, of_tuned), logistic.surprise(logits, wanted, independent)[0]
+        log_p = log_expit(np.where(wanted, logits, -logits)) if independent else log_softmax(logits, axis=1) * wanted
+        return Blend(tuned, of_quick, of_tuned), -float(log_p.sum())
 
     blend, surprise = fitted(own, settings.FOR_A_BLEND.model_trust)
     _, alone = fitted(np.zeros_like(own), settings.FOR_A_BLEND.model_trust._replace(mean=1))

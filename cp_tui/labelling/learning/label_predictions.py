@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
 from cp_tui.labelling.learning.blending import Blend
 from cp_tui.labelling.learning.features import Features
 from cp_tui.labelling.learning.learner import in_parts
 from cp_tui.labelling.learning.lessons import Lessons
-from cp_tui.labelling.learning.logistic import log_softmax
 from cp_tui.study.labelling.answer_kind import MOST_CANDIDATES
 from cp_tui.study.labelling.corpus import Labelling
 from cp_tui.study.labelling.suggestions import SURE, Suggestions
@@ -30,9 +30,8 @@ class LabelPredictions(NamedTuple):
         for units in in_parts(features.count):
             part = features.only(units)
             log_p = learner.log_p(part)
-            if blend:
-                log_p = log_softmax(blend.logits(log_p, units, part.candidates))
-            parts.append(of_part(np.exp(log_p), part))
+            p = softmax(blend.logits(log_p, units, part.candidates), axis=1) if blend else np.exp(log_p)
+            parts.append(of_part(p, part))
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
     def with_labels(self, lessons: Lessons) -> "LabelPredictions":

@@ -1,25 +1,21 @@
-"""The learner: a logistic correction of a model's probabilities, fitted to people's labels, for words and rows.
+"""The learner: a logistic correction of a model's probabilities, fitted to people's labels, for words and rows."""
 
-It needs only NumPy, and SciPy's sparse tables for terms, so that a command which fits it once is still quick.
-"""
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import minimize
+from scipy.sparse import csr_matrix
+from scipy.special import expit, log_expit, log_softmax
 from threadpoolctl import threadpool_limits
 
-from cp_tui.labelling.learning import logistic, tf_idf
+from cp_tui.labelling.learning import tf_idf
 from cp_tui.labelling.learning.features import NO_LABEL, Features
-from cp_tui.labelling.learning.minimising import minimise
 from cp_tui.labelling.learning.settings import (
     FOLDS,
     MOST_TERM_WEIGHTS,
     MOST_UNITS_IN_A_FOLD,
     LearnerSettings,
 )
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_matrix
 
 _UNITS_AT_ONCE = 10_000
 _NEVER = 1e3  # taken from a log-probability to rule its label out
@@ -57,7 +53,7 @@ class _Design(NamedTuple):
     vectors: np.ndarray
     cells: np.ndarray  # [unit, candidate]: its place in a flat table of [unit, label]
     places: list[np.ndarray]  # among the keyed weights
-    terms: "csr_matrix | None"  # [unit, term]
+    terms: csr_matrix | None  # [unit, term]
 
     def logits(self, weights: Weights) -> np.ndarray:
         by_label = self.vectors @ weights.dense + weights.bias
@@ -114,17 +110,19 @@ class Learner:
         ruled_out = np.float32(0) if unknown is None else np.float32(_NEVER) * unknown
 
         def weights_at(standardised: np.ndarray) -> Weights:
-            trust, dense, bias, of_terms, keyed = np.split(centre + spread * standardised, ends)
+            trust, dense, bias, of_terms, keyed = np.split(centre + spread * standardised.astype(np.float32), ends)
             return Weights(trust, dense.reshape(-1, label_count), bias, of_terms.reshape(-1, label_count), keyed)
 
         def loss_and_gradient(point: np.ndarray) -> tuple[float, np.ndarray]:
             weights = weights_at(point)
-            surprise, slopes = logistic.surprise(design.logits(weights) - ruled_out, shares, settings.independent)
+            surprise, slopes = _surprise(design.logits(weights) - ruled_out, shares, settings.independent)
             gradient = np.concatenate([each.ravel() for each in design.gradient(weights, slopes)])
             return float(point @ point) / 2 + surprise, point + spread * gradient
 
+        options = {"maxiter": settings.iterations, "maxcor": 6}
         with threadpool_limits(1, "blas"):  # The products are so small that more threads would only spin.
-            self.weights = weights_at(minimise(loss_and_gradient, sum(sizes), settings.iterations))
+            best = minimize(loss_and_gradient, np.zeros(sum(sizes)), jac=True, method="L-BFGS-B", options=options)
+        self.weights = weights_at(best.x)
 
     @classmethod
     def of_labels(
@@ -163,11 +161,9 @@ class Learner:
         places = [places[each].astype(int) for places, each in zip(self._places, self._cells(inputs), strict=True)]
         return _Design(sources, inputs.vectors.astype(np.float32), cells, places, self._term_table(inputs.terms))
 
-    def _term_table(self, packed: np.ndarray | None) -> "csr_matrix | None":
+    def _term_table(self, packed: np.ndarray | None) -> csr_matrix | None:
         if packed is None or not len(self._terms):
             return None
-        from scipy.sparse import csr_matrix
-
         numbers = np.full(2**tf_idf.HASH_BITS, -1, dtype=np.int32)
         numbers[self._terms] = np.arange(len(self._terms))
         found = numbers[tf_idf.hashes(packed)]
@@ -180,7 +176,16 @@ class Learner:
 
     def log_p(self, features: Features) -> np.ndarray:
         """The corrected log-probability of each [unit, candidate]."""
-        return logistic.log_softmax(self.logits(LearnerInputs.of(features)))
+        return log_softmax(self.logits(LearnerInputs.of(features)), axis=1)
+
+
+def _surprise(logits: np.ndarray, wanted: np.ndarray, independent: bool) -> tuple[float, np.ndarray]:
+    """The cross-entropy with the `wanted` shares, and its slope along each logit."""
+    if independent:
+        each = (1 - wanted) * logits - log_expit(logits)
+        return float(each.sum(dtype=np.float64)), expit(logits) - wanted
+    log_p = log_softmax(logits, axis=1)
+    return -float((wanted * log_p).sum(dtype=np.float64)), np.exp(log_p) * wanted.sum(axis=1, keepdims=True) - wanted
 
 
 def _commonest_terms(packed: np.ndarray | None, most: int) -> np.ndarray:
