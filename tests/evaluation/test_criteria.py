@@ -68,6 +68,11 @@ def test_alpha_matches_nltk():
     assert found.interval[0] < found.alpha < found.interval[1]
 
 
+@pytest.mark.parametrize("items", [[[(2, 0), (1, 1), (0, 2)], [(1, 1), (0, 2)]], [[(2, 0), (0, 2)]] * 30])
+def test_alpha_has_no_interval_where_resampling_would_be_too_sure(items):
+    assert krippendorff(items).interval is None
+
+
 def test_random_tickers_do_not_agree():
     ticks = np.random.default_rng(1).random((400, 10, 2)) < 0.15
     assert abs(krippendorff([[(row.sum(), 2 - row.sum()) for row in item] for item in ticks]).alpha) < 0.05

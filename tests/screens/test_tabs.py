@@ -93,6 +93,15 @@ def test_results_has_the_commands_figures_at_each_level(cli, judged):
             assert f"{100 * point['coverage']:.1f} ({low:.1f}-{high:.1f})" in table
 
 
+def test_results_has_the_commands_verdict_for_each_target(cli, judged):
+    app = annotating(judged())
+    settled(app, "<tab>")
+    app.press("t")
+    assert "acceptable" in app.text.splitlines()[0]
+    printed = " ".join(cli("compare-models", "--target", "acceptable").stdout.split())
+    assert printed.partition("• ")[2].partition("(p ")[0] in app.words
+
+
 def test_browsing_lists_finished_items_and_a_later_change_to_one_that_was_seen_does_not_count(judged):
     study = judged(20)
     app = annotating(study)

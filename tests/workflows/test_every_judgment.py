@@ -114,6 +114,14 @@ def test_an_adapter_is_never_calibrated_or_tested_on_what_it_learned(cli, world,
     assert learned_from(tmp_path / "copy.db") == learned
 
 
+def test_recalibrating_again_beside_an_adapter_reports_no_change(world):
+    study = world().prepare(blanks(150)).judge()
+    study.recalibrate()
+    train(study)
+    row = next(each for each in study.recalibrate()["rows"] if each["model"] == "oracle")
+    assert row["before"]["threshold"] == row["after"]["threshold"]
+
+
 def test_no_answer_has_a_say_in_the_training_items(world):
     def skip_the_hard(draft, blank):
         return "skipped" if blank.best_fit > 2 else say_then_tick(draft, blank)

@@ -108,6 +108,7 @@ def test_a_model_is_not_called_best_until_it_has_beaten_every_other(study):
     made_up.install_model("twin")
     verdict = in_words(study, "compare-models", "--models", "blurred,oracle,twin")
     assert "no clear winner: oracle ranks the original word higher than twin does on 0 of" in verdict
+    assert "It clearly beats blurred." in verdict
 
 
 def test_recalibrate_says_what_the_judging_bought_and_whether_the_promise_changed(study):

@@ -82,7 +82,7 @@ def warnings(target: str, task: str, rows: Sequence[Figures]) -> list[str]:
         found.append(f'{sets} are "everything" for {everything}: too few items, or too many that it cannot answer.')
     short = which(lambda level, figures: figures.coverage_interval and figures.coverage_interval[1] < level)
     if short:
-        found.append(f"Coverage is below the promise for {short}. See --details.")
+        found.append(f"Coverage is low for {short}. A threshold's own luck can do that.")
     leans_on_originals = any((figures.covered_by_original or 0) >= _TELLING_SHARE for _, _, figures in rows)
     if leans_on_originals or guarantee_named(target).excluding:
         found += remarks(target, rows)

@@ -18,23 +18,26 @@ def sentences(result: Comparison, target: str) -> list[str]:
     contests = [each for each in result.head_to_head if each.target == target]
     if not contests:
         return [_about_sizes(result, list(rows.values()))]
-    closest = _leaders_closest_contest(contests)
+    of_the_leader = _leaders_contests(contests)
+    closest = max(of_the_leader, key=lambda each: (not _is_won(each), each.p_value))  # Winning this is winning all.
     pair = [rows[name] for name in closest.models]
     found = [_about_ranks(result, closest, pair), _about_sizes(result, pair)]
+    beaten = [model_title(each.models[1]) for each in of_the_leader if _is_won(each)]
+    if beaten and not _is_won(closest):
+        found[0] += f" It clearly beats {' and '.join(beaten)}."
     if guarantee_named(target).from_ticks:
         found[0] += f" {_BIAS}"
     return found
 
 
-def _leaders_closest_contest(contests: list[HeadToHead]) -> HeadToHead:
-    """The leader is the first of its `models`. If it wins this contest clearly, it wins all of them clearly."""
+def _leaders_contests(contests: list[HeadToHead]) -> list[HeadToHead]:
+    """The leader is the first of each one's `models`."""
     both_ways = [*contests, *(each.turned() for each in contests)]
     lead: Counter[str] = Counter()
     for each in both_ways:
         lead[each.models[0]] += each.higher - each.lower
     leader = max(lead, key=lead.__getitem__)
-    own = (each for each in both_ways if each.models[0] == leader)
-    return max(own, key=lambda each: (not _is_won(each), each.p_value))
+    return [each for each in both_ways if each.models[0] == leader]
 
 
 def _is_won(contest: HeadToHead) -> bool:

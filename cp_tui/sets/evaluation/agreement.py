@@ -10,6 +10,8 @@ from cp_tui.conformal.intervals import bootstrap
 from cp_tui.figures import Agreement
 from cp_tui.study.judgments.record import Judgment
 
+_FEWEST_FOR_AN_INTERVAL = 10  # items
+
 
 def agreement(by_item: Mapping[str, Sequence[Judgment]]) -> Agreement | None:
     """Only candidates that two or more people judged count. In `first` mode, those after the pick were not judged."""
@@ -28,7 +30,9 @@ def krippendorff(items: Iterable[Sequence[tuple[int, int]]]) -> Agreement | None
     table = np.array([np.sum(candidates, axis=0) for candidates in paired if candidates]).reshape(-1, 3)
     if not table[:, :2].sum(axis=0).all():
         return None
-    return Agreement(float(_alpha(table.sum(axis=0))), bootstrap(table, _alpha), len(table))
+    interval = bootstrap(table, _alpha) if len(table) >= _FEWEST_FOR_AN_INTERVAL else None
+    has_width = interval and interval[0] < interval[1]  # Where nobody has differed yet, every resample is the same.
+    return Agreement(float(_alpha(table.sum(axis=0))), interval if has_width else None, len(table))
 
 
 def _alpha(totals: np.ndarray) -> np.ndarray:

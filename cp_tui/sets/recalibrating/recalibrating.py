@@ -80,7 +80,8 @@ def _recalibrate(study: Study, catalog: Catalog, task: Task, request: Recalibrat
         new = study_cases.calibrate(cases, guarantee.excluding, grouping=divided)
         old = None
         if before and model.uid in before.models:
-            old = stored_calibrations.refitted_without(study, before, model.uid, held_out)
+            left_out = held_out.union(snapshot.seen_by_any_model)  # as for `new`, so that only judgments differ
+            old = stored_calibrations.refitted_without(study, before, model.uid, left_out)
         # The table needs exact sizes at its levels, and the screen at every level.
         printed = new.every_threshold(shown) | (old.every_threshold(shown) if old else set())
         for_table = [case.item for case in tested], printed

@@ -64,7 +64,7 @@ def _about_sizes(result: Recalibration, rows: list[CalibrationChange]) -> str:
     verb = "still has" if rows[0].before else "has"
     if has_changed:
         verb = _verb(changes)
-    return f"In a test with {items}, the {kind} set {verb} {listed}."
+    return f"In a test on {result.test_items:,} of the {items}, the {kind} set {verb} {listed}."
 
 
 def _verb(changes: list[tuple[float | None, float | None]]) -> str:
@@ -100,7 +100,7 @@ def _in_brief(result: Recalibration, changes: list[CalibrationChange]) -> Sectio
         if change.before:
             rows.append([name, "before", *set_tables.brief_cells(change.before)])
         rows.append(["" if change.before else name, "after", *set_tables.brief_cells(change.after)])
-    title = f"Tested on {counted(result.test_items, 'item')}, with thresholds from the others alone"
+    title = f"Tested on {counted(result.test_items, 'item')}, with the sets sized on other items"
     table = Table(title, ["Model", "", *set_tables.BRIEF_HEADER], rows, text_columns=2, remarks=[_BRIEF_KEY])
     figures = [(change.model, change.confidence, change.after) for change in changes]
     warnings = set_tables.warnings(result.target, result.task, figures)

@@ -36,7 +36,7 @@ def _verdict(compared: BesideParents) -> list[str]:
     elif larger:
         sentences = [f"The adapter did not help: for the same promise, its sets are larger than {larger}."]
     else:
-        sentences = [f"The adapter did not clearly help: these items cannot tell its sets from {unclear}."]
+        sentences = [f"The adapter did not clearly help: these items cannot tell its sets' size from {unclear}."]
     if smaller and not compared.helped:
         sentences.append(f"They are smaller than {smaller}.")
     if compared.provisional:

@@ -9,7 +9,7 @@ from textual.containers import Horizontal, Vertical
 from cp_tui import levels
 from cp_tui.guarantees import guarantee_named
 from cp_tui.render.report import PlotPanel, Point, ReferenceLine
-from cp_tui.sets.comparing import plots
+from cp_tui.sets.comparing import plots, verdict
 from cp_tui.sets.comparing.one_level import at_level, notes_at_level
 from cp_tui.sets.comparing.results import StudyComparison, default_target, levels_in, targets_in
 from cp_tui.sets.recalibrating.results import Recalibration
@@ -204,10 +204,10 @@ item, and can be undone."""
             return Drawn(prose([job.error], width), plain("There are no results yet"), progress)
         if not comparison or not job or not job.report:
             return Drawn([progress or plain("Open this tab again to work out the results.", "dim")], plain(caption))
-        is_the_verdicts = (figures.target, figures.level) == (default_target(comparison), comparison.main_confidence)
+        sentences = verdict.sentences(comparison, figures.target)
         lines = [
-            # The verdict's later sentences give sizes, which would not be those of the table.
-            *prose(job.report.verdict if is_the_verdicts else job.report.verdict[:1], width),
+            # The verdict's last sentence gives sizes, which at another level would not be those of the table.
+            *prose(sentences if figures.level == comparison.main_confidence else sentences[:-1], width),
             *table_lines(at_level(comparison, figures.target, figures.level), width),
             *notes(notes_at_level(comparison, figures.target, figures.level), width),
         ]
