@@ -70,7 +70,7 @@ def with_models(size):
     yield python("fill", f"cp_tui.fill({texts})", "fill_masks blanks.csv")
     yield command(f"prepare --items {size.blanks} --study brown.db", "fill_masks blanks.csv", "prepare")
     yield command("import cloze.csv --study cloze.db", "fill_masks blanks.csv")
-    yield command("norms norms.csv --study cloze.db", "take_a_quantile cloze.db")
+    yield command("norms norms.csv --study cloze.db", "fill_masks blanks.csv")
 
 
 def of_a_round(size):
