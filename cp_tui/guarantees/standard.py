@@ -60,7 +60,7 @@ class _Acceptable(Guarantee):
     def in_a_heading(self, level: Fraction, basis: Basis, noun: str) -> str:
         if basis.crowd:
             return super().in_a_heading(level, basis, noun)
-        return f"{percent(level)} of sets hold a good {noun}{', counting the original' if basis.originals else ''}"
+        return f"{percent(level)} of sets hold {'the original or another' if basis.originals else 'a'} good {noun}"
 
     def demands(self, item: Item, judgments: Sequence[Judgment]) -> list[Demand]:
         return [_any_accepted(item, judgment) for judgment in judgments]

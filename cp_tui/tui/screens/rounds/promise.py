@@ -33,7 +33,7 @@ def in_words(card: Card, level: Fraction) -> str:
         promise += f", at each {version.grouped_by}"
     if task.caution:
         promise += ", approximately"
-    return f"{promise} (early figure)" if version.provisional else promise
+    return f"{promise} (early estimate)" if version.provisional else promise
 
 
 def set_size(column: Column, level: Fraction, task: Task) -> str:
