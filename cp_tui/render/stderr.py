@@ -27,7 +27,9 @@ class StandardError(Listener):
             f"{name} {value:.3f}" if name == "loss" else f"{name} {value:.1%}"
             for name, value in reading.figures.items()
         ]
-        self.say(f"{reading.stage}, step {reading.step:>{len(total)},} of {total}: {', '.join(figures)}", routine=False)
+        # A small fit reports its loss many times a second. Its first and last are always worth a line.
+        routine = reading.figures.keys() == {"loss"} and 1 < reading.step < reading.steps
+        self.say(f"{reading.stage}, step {reading.step:>{len(total)},} of {total}: {', '.join(figures)}", routine)
 
     @contextmanager
     def progress_bar(self, description: str, total: int, done: int) -> Iterator[Advance]:
