@@ -28,6 +28,7 @@ from cp_tui.study.judgments import work
 from cp_tui.study.judgments.record import Judgment
 from cp_tui.study.judgments.work import WorkDone
 from cp_tui.study.labelling import corpus
+from cp_tui.study.people import names
 from cp_tui.study.rounds import calibrations, items, models, reviews, rounds, withdrawals
 from cp_tui.study.rounds.calibrations import Version
 from cp_tui.study.rounds.enough import items_for_a_first_calibration
@@ -87,6 +88,9 @@ def _task_status(study: Study, task: Task, margin: float) -> TaskStatus:
         )
         for name in sorted({*by_annotator, *failures, *left.working_now})
     ]
+    further_people = left.about_further_people(
+        {person.name for person in people} - {names.CROWD, *names.excluded(study)}
+    )
     return TaskStatus(
         task=task.name,
         items=len(by_uid),
@@ -107,7 +111,7 @@ def _task_status(study: Study, task: Task, margin: float) -> TaskStatus:
         ),
         trials=[analysis.progress(snapshot, each) for each in own_rounds if each.trial],
         left_out=snapshot.left_out._asdict(),
-        notes=about_left_out(snapshot.left_out) + _about_withdrawals(study, own_rounds, active),
+        notes=further_people + about_left_out(snapshot.left_out) + _about_withdrawals(study, own_rounds, active),
         answers_left=left.answers,
         minutes_left=left.minutes({person.name: person.median_seconds for person in people}),
     )

@@ -1,11 +1,12 @@
 """What is left of a task's rounds, for whom, and about when they will end."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from cp_tui.study.rounds import queue
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
+from cp_tui.text.display import counted
 
 
 class WorkLeft:
@@ -22,14 +23,30 @@ class WorkLeft:
     def open_to(self, name: str) -> int:
         return len(self._places.keys() - self._closed_to.get(name, set())) + self._to_come
 
+    def _beyond(self, names: Collection[str]) -> list[int]:
+        """For each item that these people cannot finish, how many answers it would still lack."""
+        closed = [self._closed_to.get(name, ()) for name in names]
+        lacking = (places - sum(item not in each for each in closed) for item, places in self._places.items())
+        return [count for count in lacking if count > 0]
+
+    def about_further_people(self, names: Collection[str]) -> list[str]:
+        """Says so if those who have taken part cannot finish the work between them."""
+        lacking = self._beyond(names) if names else []
+        if not lacking:
+            return []
+        people = "1 more person" if max(lacking) == 1 else f"{max(lacking):,} more people"
+        return [
+            f"The work needs {people}, for {counted(sum(lacking), 'answer')} to {counted(len(lacking), 'item')}. "
+            "Nobody is asked about an item twice, or after seeing its answers in a review."
+        ]
+
     def minutes(self, seconds_by_name: Mapping[str, float | None]) -> int | None:
         """Estimates how long those who are working now will take, or returns None if they cannot finish alone."""
         if not self.answers:
             return 0
         paces = {name: seconds for name in self.working_now if (seconds := seconds_by_name.get(name))}
-        for item, places in self._places.items():
-            if places > sum(item not in self._closed_to.get(name, ()) for name in paces):
-                return None
+        if self._beyond(paces):
+            return None
         # The quickest run out of items first, and the others share what they leave.
         working = sorted(paces, key=lambda name: self.open_to(name) * paces[name])
         answers = self.answers

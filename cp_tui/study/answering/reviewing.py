@@ -149,7 +149,7 @@ class ReviewSitting(Sitting[Dispute]):
 
     def reopen(self, entry: Entry) -> Dispute | None:
         if not entry.answer:
-            raise CpTuiError("You may yet be asked about that one, so its answers stay hidden until it has two.")
+            raise CpTuiError("You may yet be asked about that one, so its answers stay hidden for now.")
         dispute = self._dispute_about(entry.subject)
         self._showing(dispute)
         return dispute.reopened(entry.answer)
@@ -176,6 +176,11 @@ class ReviewSitting(Sitting[Dispute]):
     @property
     def unsettled(self) -> int:
         return sum(each.subject not in self._done and each.subject not in self.retired for each in self.disputes)
+
+    @property
+    def held_back(self) -> int:
+        """How many more there are to review, which this reviewer may not see yet."""
+        return len(self._agenda.reasons.keys() & self._agenda.hidden)
 
     def _open(self, number: int) -> Dispute | None:
         while number < len(self.disputes) and self.why_overtaken(self.disputes[number]):

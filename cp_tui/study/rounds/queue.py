@@ -24,6 +24,9 @@ _NOT_MINE = """NOT EXISTS (SELECT 1 FROM finished WHERE item = items.uid AND ann
            AND NOT EXISTS (SELECT 1 FROM claims AS mine WHERE mine.item = items.uid AND mine.annotator = :annotator)
            AND NOT EXISTS (SELECT 1 FROM exposures WHERE item = items.uid AND annotator = :annotator)"""
 _OPEN_TO_ME = f"overlap > {_PLACES_TAKEN} AND {_NOT_MINE} AND NOT {IS_RETIRED}"
+_MAY_COME_TO_ME = f"""SELECT uid FROM items WHERE task = :task AND NOT {IS_RETIRED} AND (
+    overlap > {_PLACES_FILLED} AND {_NOT_MINE}
+    OR EXISTS (SELECT 1 FROM claims WHERE item = items.uid AND annotator = :annotator))"""
 
 
 Claim = tuple[str, str]  # an item's uid, and the annotator
@@ -141,10 +144,16 @@ class RoundQueue:
 
 
 def has_more_for(study: Study, task: Task, annotator: str) -> bool:
-    mine = "EXISTS (SELECT 1 FROM claims WHERE item = items.uid AND annotator = :annotator)"
-    sql = f"""SELECT 1 FROM items WHERE task = :task AND NOT {IS_RETIRED}
-              AND (overlap > {_PLACES_FILLED} AND {_NOT_MINE} OR {mine}) LIMIT 1"""
-    return bool(study.value(sql, task=task.name, annotator=annotator))
+    return bool(study.value(f"{_MAY_COME_TO_ME} LIMIT 1", task=task.name, annotator=annotator))
+
+
+def may_come_to(study: Study, task: Task, annotator: str) -> set[str]:
+    """The items that someone may yet be asked about. There are none until they have begun to annotate."""
+    me = {"task": task.name, "annotator": annotator}
+    has_begun = """SELECT EXISTS (SELECT 1 FROM finished WHERE annotator = :annotator AND task = :task)
+                    OR EXISTS (SELECT 1 FROM claims CROSS JOIN items ON items.uid = item
+                               WHERE annotator = :annotator AND task = :task)"""
+    return {uid for (uid,) in study.db.execute(_MAY_COME_TO_ME, me)} if study.value(has_begun, **me) else set()
 
 
 def unfinished(study: Study, task: Task) -> set[str]:

@@ -11,7 +11,7 @@ from cp_tui.study.answering.finding import Chances, Described
 from cp_tui.study.answering.reviewing import SETTLED, Agenda, Dispute, ReviewSitting, most_accepted_first
 from cp_tui.study.judgments import stored
 from cp_tui.study.judgments.record import Judgment
-from cp_tui.study.rounds import items, judgments, predictions, retirements, rounds
+from cp_tui.study.rounds import items, judgments, predictions, queue, retirements, rounds
 from cp_tui.study.rounds.items import Item
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import Task
@@ -79,7 +79,8 @@ class RoundReview(ReviewSitting):
                 reasons[uid] = reason
             elif self._settled_too and answers[uid].is_reviewed:
                 reasons[uid] = SETTLED
-        return Agenda({uid: answers[uid] for uid in self._items}, reasons, left)
+        hidden = queue.may_come_to(study, task, self.annotator)
+        return Agenda({uid: answers[uid] for uid in self._items}, reasons, left, hidden)
 
     def _dispute(self, subject: str, reason: str, settled: Settled) -> Dispute:
         item = self._items[subject]

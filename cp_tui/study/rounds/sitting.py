@@ -7,6 +7,7 @@ from dataclasses import replace
 from cp_tui.annotation.answers import Answer
 from cp_tui.annotation.modes import Mode
 from cp_tui.errors import CpTuiError
+from cp_tui.seeding import shuffled
 from cp_tui.study.answering.annotating import AnnotatorSitting
 from cp_tui.study.answering.finding import Chances, Described
 from cp_tui.study.answering.refusals import Overtaken
@@ -52,10 +53,19 @@ class RoundSitting(AnnotatorSitting[ItemDraft]):
                 self.length = self._queue.length()
         return self._held
 
-    def _draft(self, card: Card, mode: Mode) -> ItemDraft:
+    def _put_in_order(self, card: Card, mode: Mode) -> None:
+        """Candidates are stored likeliest first. They stay so where the first that fits is picked, which needs that."""
         item, labels = card.item, self.task.labels
-        if mode.ticks_all_that_fit and all(map(labels.key_of, item.candidates)):  # Their digits are fixed.
+        if not mode.ticks_all_that_fit:
+            return
+        if all(map(labels.key_of, item.candidates)):  # Their digits are fixed.
             item.candidates.sort(key=labels.ids.index)
+        elif card.round.hide_models and not item.query.options:
+            item.candidates[:] = shuffled(item.candidates, "hidden models", self.settings.seed, item.uid)
+
+    def _draft(self, card: Card, mode: Mode) -> ItemDraft:
+        item = card.item
+        self._put_in_order(card, mode)
         return ItemDraft(
             query=item.query,
             mode=mode,
@@ -119,6 +129,7 @@ class RoundSitting(AnnotatorSitting[ItemDraft]):
                     draft.saw_candidates = True
                 elif unaided or draft.mode.starts_unaided:
                     draft.mode = Mode.BLIND if unaided else Mode.MARK
+                    self._put_in_order(card, draft.mode)
             elif draft.shows_candidates:
                 study.insert("sightings", [{"item": uid, "annotator": self.annotator}])
         return draft

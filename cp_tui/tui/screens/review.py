@@ -148,4 +148,7 @@ class ReviewScreen(AnswerScreen[Dispute]):
     def interlude(self) -> str:
         left = counted(self.sitting.unsettled, self.sitting.noun)
         done = f"That was the last. {left} left unsettled." if self.sitting.disputes else "There is nothing to review."
+        if self.sitting.held_back:
+            held_back = counted(self.sitting.held_back, self.sitting.noun)
+            done += f" That leaves out {held_back} that you may yet be asked about."
         return f"{done} Press / to search everyone's answers."
