@@ -99,14 +99,15 @@ def recalibrate(
 
 @click.command("calibrations")
 @click.option("--use", type=options.NUMBER, metavar="VERSION", help="Switch the screen to this version.")
+@click.option("--undo", type=options.NUMBER, metavar="VERSION", help="Stop using this version, in `fill` too.")
 @options.as_json
 @options.study
-def list_calibrations(use: int | None, as_json: bool, study: Path | None) -> None:
+def list_calibrations(use: int | None, undo: int | None, as_json: bool, study: Path | None) -> None:
     """List the stored calibrations, or switch back to one."""
     from cp_tui.progress import commands
     from cp_tui.sets.recalibrating.report import calibrations_report
 
-    result = commands.listing(StudyRequest(study=study), use)
+    result = commands.listing(StudyRequest(study=study), use, undo)
     print_result(result, calibrations_report(result), as_json)
 
 

@@ -1,10 +1,11 @@
 """`status` and `calibrations`: how a study is getting on, and what it has stored."""
 
+from cp_tui.notices import say
 from cp_tui.progress import in_rounds
 from cp_tui.progress.results import Status
 from cp_tui.requests import StudyRequest, back_up_first
 from cp_tui.sets.recalibrating.results import CalibrationListing, Listed
-from cp_tui.study.rounds import calibrations, models, withdrawals
+from cp_tui.study.rounds import calibrations, models, rounds, withdrawals
 from cp_tui.study.rounds.calibrations import Version
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import task_named
@@ -16,14 +17,29 @@ def status(request: StudyRequest, margin: float) -> Status:
         return in_rounds.status(study, margin / 100)
 
 
-def listing(request: StudyRequest, use: int | None = None) -> CalibrationListing:
-    """Lists the stored calibrations, after switching the screen to the version `use`, if that is given."""
+def listing(request: StudyRequest, use: int | None = None, undo: int | None = None) -> CalibrationListing:
+    """Lists the stored calibrations, after undoing the version `undo` and switching to `use`, where those are given."""
     with request.open() as study:
-        if use:
+        if use or undo:
             back_up_first(study)
+        if undo:
+            _undo(study, calibrations.numbered(study, undo))
+        if use:
             calibrations.activate(study, calibrations.numbered(study, use))
         with study.reading():
             return CalibrationListing([_listed(study, version) for version in calibrations.versions(study)])
+
+
+def _undo(study: Study, version: Version) -> None:
+    task = task_named(version.task)
+    calibrations.undo(study, version)
+    in_use = calibrations.active(study, task)
+    assert in_use
+    say(f"Undone: calibration {version.version}. Calibration {in_use.version} is in use.")
+    for each in rounds.of_task(study, task):
+        if calibrations.uid_for_round(study, each) == version.uid:
+            why = "it is frozen" if each.frozen_calibration else "no other has its models"
+            say(f"Round {each.number} keeps calibration {version.version}, since {why}.")
 
 
 def _listed(study: Study, version: Version) -> Listed:

@@ -18,7 +18,10 @@ def annotates_alone(study: Study) -> bool:
 
 def evidence(study: Study) -> list[int]:
     """It differs whenever a study's results may."""
-    tables = ("items", "activations", "exclusions", "retirements", "models", "freezes", "aliases", "label_changes")
+    tables = (
+        *("items", "calibrations", "activations", "exclusions", "retirements"),
+        *("models", "freezes", "aliases", "label_changes"),
+    )
     return [stored.last_number(study), *(study.value(f"SELECT count(*) FROM {table}") for table in tables)]
 
 

@@ -10,6 +10,7 @@ from cp_tui import read_judgments
 from cp_tui.study.rounds import calibrations, enough, reviews
 from cp_tui.study.storage.file import Study
 from cp_tui.tasks import WORD
+from cp_tui.tui.screens.lead.results import ResultsScreen
 from cp_tui.tui.screens.review import ReviewScreen
 from tests.support import treebank
 from tests.support.driving import Driven
@@ -69,7 +70,7 @@ def test_a_reviewer_has_the_tabs_only_while_owing_no_answers(judged):
     assert [has_tabs(name) for name in ("ada", "bo", "lead")] == [False, True, True]
 
 
-def test_the_screen_says_when_there_is_enough_and_the_palette_recalibrates_until_it_is_undone(judged):
+def test_the_screen_says_when_there_is_enough_and_the_palette_recalibrates_until_it_is_undone(judged, monkeypatch):
     study = judged(NEEDED - 1)
     app = annotating(study)
     assert "Enough" not in app.text and "Enough to recalibrate" in app.press("1<enter>2")
@@ -77,8 +78,29 @@ def test_the_screen_says_when_there_is_enough_and_the_palette_recalibrates_until
     assert target_in_use(study) == "acceptable"
     text = app.press("<shift+tab>")
     assert "Enough" not in text and "2 [x] word1" in text
-    assert "a good word" in app.press("<enter>").splitlines()[1]
-    assert "Undone" in settled(app, "<tab>u") and target_in_use(study) == "original"
+    assert "another good word" in app.press("<enter>").splitlines()[1]
+    monkeypatch.setattr(ResultsScreen, "_update_if_due", lambda _: None)  # New figures would take seconds.
+    app.press("<tab>r")
+    for version in (2, 1):
+        assert f"Calibration {version} is in use" in app.press("u")
+        assert calibrations.active(study, WORD).version == version
+    assert "nothing from this sitting to undo" in app.press("u")
+
+
+def test_a_key_that_must_wait_for_a_job_says_so(judged):
+    app = annotating(judged(0))
+    app.app.in_background = lambda work: None  # So no job ever ends.
+    app.press("<ctrl+p>write the report<enter><enter>")
+    assert "Writing the report is still under way" in app.press("e")
+    app.app.desk.stop_every_job()
+
+
+def test_people_counts_skips_and_flags_apart_and_neither_sets_the_pace(judged):
+    app = annotating(judged(0))
+    assert " left" not in app.press("sfsf").splitlines()[0]
+    assert " left" in app.press("1<enter>2<enter>3<enter>").splitlines()[0]
+    settled(app, "<ctrl+p>people<enter>")
+    assert "Answered Skipped Flagged" in app.words and "ada 3 2 2" in app.words
 
 
 def test_results_has_the_commands_figures_at_each_level(cli, judged):

@@ -43,6 +43,16 @@ def test_an_exclusion_withdraws_a_calibration_everywhere(cli, study):
         assert "Calibration 2 is withdrawn" in cli.refuses(*command, "--study", study.path)
 
 
+def test_an_undone_calibration_serves_only_its_frozen_round_until_it_is_chosen_again(cli, study):
+    filled = cp_tui.fill(TEXT, target="acceptable", study=study.path)
+    assert "Round 2 keeps calibration 2" in run(study, "calibrations", "--undo", 2)
+    assert shown(study) == [1, 2] and active(study) == [1]
+    assert "no such calibration" in cli.refuses("fill", TEXT, "--target", "acceptable", "--study", study.path)
+    assert "no recalibration to undo" in cli.refuses("calibrations", "--undo", 1, "--study", study.path)
+    run(study, "calibrations", "--use", 2)
+    assert cp_tui.fill(TEXT, target="acceptable", study=study.path) == filled
+
+
 def test_including_the_person_again_undoes_that(study):
     before = [shown_in_round(study.path, number) for number in (1, 2)]
     filled = cp_tui.fill(TEXT, target="acceptable", study=study.path)

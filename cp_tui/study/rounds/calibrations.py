@@ -273,6 +273,23 @@ def activate(study: Study, version: Version, for_later_rounds: bool = False) -> 
         study.insert("activations", [row | {"created_at": _after_every_round_and_switch(study)}])
 
 
+def undo(study: Study, version: Version) -> None:
+    """Forget that a version was ever chosen, so that every target and model has what it had before. It stays stored."""
+    if not version.from_study:
+        raise CpTuiError(
+            f"Calibration {version.version} is the corpus's, so there is no recalibration to undo.",
+            "`cp-tui calibrations --use VERSION` switches to another.",
+        )
+    task = task_named(version.task)
+    with study.writing():
+        study.db.execute("DELETE FROM activations WHERE calibration = ?", [version.uid])
+        if not active_uid(study, task):
+            raise CpTuiError(
+                f"Calibration {version.version} cannot be undone, since there is no other to go back to.",
+                "`cp-tui recalibrate` makes a new one.",
+            )
+
+
 def _after_every_round_and_switch(study: Study) -> str:
     return max(study.stamp("activations", "created_at"), study.stamp("rounds", "created_at"))
 

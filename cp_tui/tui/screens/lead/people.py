@@ -49,11 +49,14 @@ def _of_a_round(task: TaskStatus) -> _View:
     columns = {
         "  Name": [_name(each.name, each.working_now) for each in people],
         "Answered": [f"{each.answered:,}" for each in people],
-        "Skipped": [f"{each.skipped + each.flagged:,}" for each in people],
+        "Skipped": [f"{each.skipped:,}" for each in people],
+        "Flagged": [f"{each.flagged:,}" for each in people],
         "Seconds each": [formatting.seconds(each.median_seconds) for each in people],
         "Left": [f"{each.left:,}" for each in people],
         "Share left": [f"{_share_left(each):.0%}" for each in people],
     }
+    if not any(each.flagged for each in people):
+        del columns["Flagged"]
     if any(each.checks for each in people):
         columns["Checks failed"] = [f"{each.checks_failed} of {each.checks}" for each in people]
     remarks = [f"{each.name} may be rushing: {sign}." for each in people for sign in each.rushing]

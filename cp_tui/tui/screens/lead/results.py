@@ -77,15 +77,11 @@ class ResultsScreen(TabScreen):
     def update_now(self) -> None:
         self._is_new = True
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action in ("export", "write_report"):
-            return not self.is_at_work(WRITING)
-        return super().check_action(action, parameters)
-
     async def action_export(self) -> None:
         def export(name: str) -> None:
             self.start(WRITING, "Exporting", *self.command_for_an_export(_in_full(name)))
 
+        self.require_ended(WRITING)
         await self.ask_for_a_file("Export to:", self.usual_export(), export)
 
     async def action_write_report(self) -> None:
@@ -94,6 +90,7 @@ class ResultsScreen(TabScreen):
             command = ["compare-models", "--html", _in_full(name), *labelled, *self.about_the_study]
             self.start(WRITING, "Writing the report", *command)
 
+        self.require_ended(WRITING)
         await self.ask_for_a_file("Write the report to:", f"{self.desk.study.path.stem}-report.html", write)
 
 

@@ -38,13 +38,15 @@ class _RoundFigures(Figures):
         self.comparison: StudyComparison | None = None
         self.target, self.level = "", 0.0
         self.change: Job | None = None  # the latest recalibration, until it is undone
+        self.to_undo: list[int] = []  # the versions that were made here, the latest last
         self.shows_the_change = False
 
 
 class RoundResults(ResultsScreen):
     BINDINGS = [
         key("r", "recalibrate", "recalibrate", "recalibrate the sets on the judgments so far"),
-        key("u", "undo", "undo", "undo that recalibration"),
+        key("u", "undo", "undo", "undo the latest recalibration"),
+        key("u", "say_nothing_to_undo"),
         key("enter,escape", "show_the_plots", "plots", "go back to the plots", "enter"),
         key("+,=,right", "move_level(1)", "level", "show a higher or a lower level", "+ -"),
         key("-,left", "move_level(-1)"),
@@ -111,11 +113,15 @@ item, and can be undone."""
         figures, change, undoing = self.figures, self.ended(_RECALIBRATING), self.ended(_UNDOING)
         if change and change.has_succeeded:
             figures.change, figures.shows_the_change = change, True
-            figures.target = change.result(Recalibration).target
-            self.tell("Saved: your next items have these sets.")
+            made = change.result(Recalibration)
+            figures.target = made.target
+            if made.version and made.before:
+                figures.to_undo.append(made.version)
+            self.tell(f"Saved: these sets are now in use, as calibration {made.version}.")
         if undoing and undoing.has_succeeded:
             figures.change, figures.shows_the_change = None, False
-            self.tell("Undone. The earlier calibration is in use again.")
+            figures.to_undo.pop()
+            self.tell(" ".join(undoing.said))
         for job in filter(None, (change, undoing)):
             self.update_now()
             if job.error:
@@ -124,18 +130,10 @@ item, and can be undone."""
 
     # Keys
 
-    @property
-    def _earlier_version(self) -> int | None:
-        earlier = self.figures.change and self.figures.change.result(Recalibration).before
-        return earlier.version if earlier else None
-
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        is_busy = self.is_at_work(_RECALIBRATING) or self.is_at_work(_UNDOING)
         match action:
-            case "recalibrate":
-                return not is_busy
             case "undo":
-                return not is_busy and self._earlier_version is not None
+                return bool(self.figures.to_undo)
             case "show_the_plots":
                 return self.figures.shows_the_change
             case "move_level" | "next_target" | "browse":
@@ -143,12 +141,19 @@ item, and can be undone."""
         return super().check_action(action, parameters)
 
     def action_recalibrate(self) -> None:
+        self.require_ended(_RECALIBRATING, _UNDOING)
         self.tell("")
         self.start(_RECALIBRATING, "Recalibrating", "recalibrate", *self.about_the_study)
 
     def action_undo(self) -> None:
-        command = ["calibrations", "--use", str(self._earlier_version), "--study", str(self.desk.study.path)]
-        self.start(_UNDOING, "Going back", *command)
+        self.require_ended(_RECALIBRATING, _UNDOING)
+        self.tell("")
+        command = ["calibrations", "--undo", str(self.figures.to_undo[-1]), "--study", str(self.desk.study.path)]
+        self.start(_UNDOING, "Undoing", *command)
+
+    def action_say_nothing_to_undo(self) -> None:
+        self.require_ended(_RECALIBRATING, _UNDOING)
+        self.tell("There is nothing from this sitting to undo. See `cp-tui calibrations`.")
 
     def action_show_the_plots(self) -> None:
         self.figures.shows_the_change = False

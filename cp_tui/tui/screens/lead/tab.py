@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from textual.content import Content
 
+from cp_tui.errors import CpTuiError
 from cp_tui.text.display import dotted
 from cp_tui.tui.bindings import key
 from cp_tui.tui.desk import Desk
@@ -55,6 +56,11 @@ class TabScreen(BaseScreen):
 
     def is_at_work(self, purpose: str) -> bool:
         return purpose in self.desk.jobs and self.desk.jobs[purpose].is_running
+
+    def require_ended(self, *purposes: str) -> None:
+        """A job counts until its result has been taken, which a new one in its place would lose."""
+        for job in filter(None, map(self.desk.jobs.get, purposes)):
+            raise CpTuiError(f"{job.title} is still under way.", "Try again when it ends, or cancel it with x.")
 
     def start(self, purpose: str, title: str, *arguments: str, may_use_a_gpu: bool = False) -> Job:
         job = self.desk.jobs[purpose] = Job(title, HelperProcess(*arguments, may_use_a_gpu=may_use_a_gpu))

@@ -183,7 +183,7 @@ class RoundScreen(AnswerScreen[ItemDraft]):
         self._apply_what_lasts()
         draft = self.view.draft
         super().save(answer)
-        if not draft.earlier:
+        if draft.earlier is None and not answer.is_skip:  # As in `status`, skips and changes do not show the pace.
             self._seconds.append(draft.seconds)
 
     def receipt(self, draft: ItemDraft, answer: Answer) -> str:
