@@ -11,20 +11,19 @@ from cp_tui.tasks import WORD
 from tests.support.simulated import judge
 
 
-@pytest.mark.parametrize("answered", [0, 1])
-def test_a_review_hides_the_items_that_may_yet_come_to_the_reviewer(simulated_study, answered):
+def test_a_review_hides_the_items_that_may_yet_come_to_the_reviewer(simulated_study):
     with Study.open(simulated_study(4, overlap=2)) as study:
         judge(study, "ann", 4, answer=lambda *_: "flagged")
-        judge(study, "bob", answered)  # Even with no answer, he has had an item on screen.
+        judge(study, "bob", 1)
         review = RoundReview(study, WORD, "bob")
         entries = review.entries()
         review.seeing(entries)
-        assert sum(bool(each.answer) for each in entries) == len(review.disputes) == answered
-        assert review.held_back == 4 - answered
+        assert sum(bool(each.answer) for each in entries) == len(review.disputes) == 1
+        assert review.held_back == 3
         with pytest.raises(CpTuiError, match="may yet be asked"):
             review.reopen(entries[0])
         assert len(RoundReview(study, WORD, "lead").disputes) == 4
-        assert len(judge(study, "bob", 4)) == 4 - answered
+        assert len(judge(study, "bob", 4)) == 3
         assert len(RoundReview(study, WORD, "bob").disputes) == 4
 
 

@@ -148,12 +148,8 @@ def has_more_for(study: Study, task: Task, annotator: str) -> bool:
 
 
 def may_come_to(study: Study, task: Task, annotator: str) -> set[str]:
-    """The items that someone may yet be asked about. There are none until they have begun to annotate."""
-    me = {"task": task.name, "annotator": annotator}
-    has_begun = """SELECT EXISTS (SELECT 1 FROM finished WHERE annotator = :annotator AND task = :task)
-                    OR EXISTS (SELECT 1 FROM claims CROSS JOIN items ON items.uid = item
-                               WHERE annotator = :annotator AND task = :task)"""
-    return {uid for (uid,) in study.db.execute(_MAY_COME_TO_ME, me)} if study.value(has_begun, **me) else set()
+    """The items that someone may yet be asked about."""
+    return {uid for (uid,) in study.db.execute(_MAY_COME_TO_ME, {"task": task.name, "annotator": annotator})}
 
 
 def unfinished(study: Study, task: Task) -> set[str]:

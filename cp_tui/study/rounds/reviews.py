@@ -79,7 +79,8 @@ class RoundReview(ReviewSitting):
                 reasons[uid] = reason
             elif self._settled_too and answers[uid].is_reviewed:
                 reasons[uid] = SETTLED
-        hidden = queue.may_come_to(study, task, self.annotator)
+        also_annotates = stored.OwnAnswers(study, self.annotator, task).item_count()
+        hidden = queue.may_come_to(study, task, self.annotator) if also_annotates else set()
         return Agenda({uid: answers[uid] for uid in self._items}, reasons, left, hidden)
 
     def _dispute(self, subject: str, reason: str, settled: Settled) -> Dispute:
