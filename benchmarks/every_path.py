@@ -1,7 +1,7 @@
 """CPU time and peak memory of every command, Python function and tab, beside each one's floor.
 
-DATA has banking77/train.csv and cloze/peelle.csv. Each job runs once in a process of its own, on one thread, and later
-jobs use what earlier ones stored. This process stays small, because a child's peak memory starts from its parent's.
+DATA has banking77/train.csv and cloze/peelle.csv. Each job runs once in a process of its own, on one thread, with an
+empty cache. This process stays small, because a child's peak memory starts from its parent's.
 """
 
 import argparse
@@ -11,6 +11,7 @@ import os
 import random
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -164,6 +165,7 @@ def measure(line, shows):
 def run(jobs, size_name):
     floors = {}
     for job in jobs:
+        shutil.rmtree("cache", ignore_errors=True)  # The floors have none.
         seconds, memory = measure(job.command, job.shows)
         if tuple(job.floor) not in floors:
             floors[tuple(job.floor)] = measure(job.floor, job.floor_shows)
