@@ -148,7 +148,7 @@ class Calibration:
 
     def p_values(self, scores: ArrayLike) -> np.ndarray:
         total = (self.items + 1) * _UNITS
-        return (total - self._weight_below[np.searchsorted(self.scores, scores)]) / total
+        return (total - self._weight_below[self.scores.searchsorted(np.asarray(scores))]) / total
 
     def trivial_sets(self, levels: Sequence[Fraction]) -> Iterator[str]:
         """Explain uninformative sets. A group is named only at the lowest level that gives them."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -12,6 +12,10 @@ class Demand:
     labels: frozenset[str]
     weight: float = 1.0
     assumed: str | None = None  # the label that counts although nobody accepted it, if there is one
+
+    @property
+    def unassumed(self) -> "Demand":
+        return replace(self, labels=self.labels - {self.assumed}, assumed=None) if self.assumed else self
 
     def score(self, scores: Mapping[str, float]) -> float:
         """Returns the demand's calibration score, given the labels' scores or ranks in order from the best."""

@@ -60,7 +60,7 @@ class Guarantee(ABC):
         """Returns the demands with weights that sum to one, however many people judged the item."""
         found = self.demands(item, list(filter(self.counts, judgments)))
         total = math.fsum(demand.weight for demand in found)
-        return [replace(demand, weight=demand.weight / total) for demand in found]
+        return found if total == 1 else [replace(demand, weight=demand.weight / total) for demand in found]
 
     def caveats(self, basis: Basis) -> list[str]:
         """What a reader of this study's figures must know about the claim."""

@@ -85,7 +85,7 @@ def measure_sizes(
         every_threshold.update(thresholds)
         for item in chosen:
             prediction = snapshot.predictions[item.uid, model.uid]
-            if any(math.isnan(prediction.size(threshold)) for threshold in thresholds):
+            if not prediction.complete and any(math.isnan(prediction.size(threshold)) for threshold in thresholds):
                 lacking[item.uid] = item
     _run(study, catalog, snapshot, model, list(lacking.values()), every_threshold, "Measuring large sets")
 

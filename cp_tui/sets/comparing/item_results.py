@@ -10,8 +10,8 @@ from cp_tui.conformal.calibration import Calibration
 from cp_tui.levels import items_needed
 from cp_tui.sets.comparing.comparison import ComparedModel
 from cp_tui.sets.comparing.results import ItemResult, ModelOnItem
-from cp_tui.sets.evaluation import study_cases
 from cp_tui.sets.evaluation.sources import Evidence
+from cp_tui.sets.evaluation.stacked import Stacked
 from cp_tui.sets.evaluation.study_cases import StudyCase
 from cp_tui.study.rounds.calibrations import FROM_STUDY
 
@@ -44,22 +44,26 @@ def of_a_target(
 def _on_each_item(
     entry: ComparedModel, cases: Sequence[StudyCase], levels: Sequence[Fraction]
 ) -> Iterator[tuple[str, ModelOnItem]]:
-    grouped = study_cases.in_groups(cases, entry.calibration.grouping)
-    groups = {name: entry.calibration.of(name) for name in {case.group for case in grouped}}
-    thresholds = {name: np.array([own.threshold(level) for level in levels]) for name, own in groups.items()}
+    names = [entry.calibration.grouping.of(case.place, case.best_score) for case in cases]
+    groups = {name: entry.calibration.of(name) for name in set(names)}
+    thresholds = {name: [own.threshold(level) for level in levels] for name, own in groups.items()}
+    demands = Stacked()
+    for case in cases:
+        demands.add(case.scores, case.weights, case.excluding)
+    covered = demands.share_met(np.array([thresholds[name] for name in names])).round(3)
+    # Most items have the same few rows, which are kept once.
+    rows: dict[bytes, list[float]] = {}
     # A stored threshold rests on the test items too, so they can make its sets "everything".
     on_every_item = Calibration(
-        [score for case in cases for score in case.scores], [weight for case in cases for weight in case.weights]
+        np.concatenate([case.scores for case in cases]), np.concatenate([case.weights for case in cases])
     )
-    for case in grouped:
+    spoiled_for_all = _beyond_the_ceiling(on_every_item, levels)
+    spoiled_in_group = {name: _beyond_the_ceiling(own, levels) for name, own in groups.items()}
+    for case, name, row in zip(cases, names, covered, strict=True):
         spoiled = []
-        if entry.calibrated_on == FROM_STUDY and np.isposinf(case.scores).any():
-            spoiled = _beyond_the_ceiling(on_every_item, levels)
-            if case.item.role == "calibration":
-                spoiled += _beyond_the_ceiling(groups[case.group], levels)
-        (best,) = case.rankings[case.group].best(1)
-        covered = case.share_met(case.scores, thresholds[case.group]).round(3).tolist()
-        yield case.item.uid, ModelOnItem(best, covered, spoiled)
+        if entry.calibrated_on == FROM_STUDY and math.inf in case.scores.tolist():
+            spoiled = spoiled_for_all + (spoiled_in_group[name] if case.item.role == "calibration" else [])
+        yield case.item.uid, ModelOnItem(case.best_label, rows.setdefault(row.tobytes(), row.tolist()), spoiled)
 
 
 def _beyond_the_ceiling(calibration: Calibration, levels: Sequence[Fraction]) -> list[float]:

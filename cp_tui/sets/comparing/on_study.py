@@ -12,6 +12,7 @@ from msgspec.structs import asdict
 from cp_tui import levels
 from cp_tui.conformal.calibration import Calibration
 from cp_tui.conformal.groups import Grouping
+from cp_tui.conformal.intervals import percentiles
 from cp_tui.corpora import corpus_for
 from cp_tui.errors import CpTuiError
 from cp_tui.guarantees import ANNOTATOR, GUARANTEES, Guarantee
@@ -25,9 +26,11 @@ from cp_tui.sets.comparing.ranking import Ranks
 from cp_tui.sets.comparing.results import Comparison, Growth, GrowthPoint, StudyComparison
 from cp_tui.sets.evaluation import grouping, sources, stored_calibrations, study_cases
 from cp_tui.sets.evaluation.agreement import agreement
+from cp_tui.sets.evaluation.cases import POOLED
 from cp_tui.sets.evaluation.caveats import caveats, conditions
-from cp_tui.sets.evaluation.criteria import mean, size_interval
+from cp_tui.sets.evaluation.criteria import mean
 from cp_tui.sets.evaluation.evaluator import evaluate
+from cp_tui.sets.evaluation.resampled_sizes import ResampledSizes
 from cp_tui.sets.evaluation.sources import Evidence
 from cp_tui.sets.evaluation.study_cases import StudyCase
 from cp_tui.sets.models import study_models
@@ -69,9 +72,10 @@ def compare(
         curve = sorted({*curve, *levels.GRID})
     entries, growth = [], []
     by_target: dict[str, list[tuple[ComparedModel, Sequence[StudyCase]]]] = {each.guarantee.name: [] for each in chosen}
+    every_case = study_cases.by_target_and_model(chosen, snapshot.models)
     for evidence, model in product(chosen, snapshot.models):
         guarantee = evidence.guarantee
-        cases = study_cases.cases(evidence, model)
+        cases = every_case[guarantee.name, model.uid]
         divided = grouping.for_a_study(study, catalog, evidence, model, by or grouping.in_use(study, evidence))
         tested = study_cases.in_groups(study_cases.held_out(cases), divided)
         calibrated_on, calibration, on_ranks = _calibration(study, catalog, evidence, model, cases, divided)
@@ -94,7 +98,7 @@ def compare(
         entries.append(entry)
         by_target[guarantee.name].append((entry, cases))
         if growing is not None:
-            growth.append(Growth(model.name, guarantee.name, [_point(tested, early, main) for early in growing]))
+            growth.append(Growth(model.name, guarantee.name, _points(tested, growing, main)))
     used = snapshot.only(*(evidence.source for evidence in chosen))
     result = comparison.compare(task, entries, shown, FROM_STUDY)
     about_the_adapter = _adapter_verdicts(result)
@@ -163,9 +167,19 @@ def _early_calibrations(cases: Sequence[StudyCase], guarantee: Guarantee, level:
     return [study_cases.calibrate(used[:count], guarantee.excluding) for count in np.unique(counts)]
 
 
-def _point(tested: Sequence[StudyCase], calibration: Calibration, level: Fraction) -> GrowthPoint:
-    found = evaluate(tested, calibration, [level]).levels[level]
-    return GrowthPoint(calibration.items, mean(found.sets.sizes), size_interval(found))
+def _points(tested: Sequence[StudyCase], early: Sequence[Calibration], level: Fraction) -> list[GrowthPoint]:
+    """The mean set size under each calibration, none of which is grouped."""
+    if not early:
+        return []
+    thresholds = np.array([each.threshold(level) for each in early])
+    sizes = np.array([case.rankings[POOLED].sizes(thresholds) for case in tested])
+    resampled = ResampledSizes(lambda _: [each.resampled_thresholds([level]) for each in early], len(early))
+    for case in tested:
+        resampled.add(case)
+    points = []
+    for calibration, size, means in zip(early, map(mean, sizes.T), resampled.means(), strict=True):
+        points.append(GrowthPoint(calibration.items, size, None if size is None else percentiles(means)))
+    return points
 
 
 def _adapter_verdicts(result: Comparison) -> list[str]:

@@ -1,11 +1,14 @@
 """Cases are the evaluator's input, whether they come from a corpus or a study."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
+SHARE_DECIMALS = 12
 POOLED = ""  # Every case is in this group when groups are not calibrated separately.
 
 
@@ -41,7 +44,7 @@ class Marks(NamedTuple):
     best_rejected: float
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, slots=True)
 class Case:
     """A case is one blank, word or text to be answered, as one model sees it under one guarantee."""
 
@@ -61,13 +64,7 @@ class Case:
     text: str = ""  # Only a case with a text can be shown as an example.
     answers: Sequence[str] = ()
 
-    def share_met(self, scores: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
-        """For each threshold, the weight of the demands with these scores that its set meets."""
-        column = scores[:, None]
-        met = (column < -thresholds) | np.isneginf(column) if self.excluding else column <= thresholds
-        return share(self.weights, met)
 
-
-def share(weights: np.ndarray, met: np.ndarray) -> np.ndarray:
+def share(weights: Iterable[float], met: Iterable[bool]) -> float:
     """The weight of the demands that are met, rounded so that all of them make exactly one."""
-    return np.minimum(1.0, (weights @ met).round(12))
+    return min(1.0, round(math.fsum(compress(weights, met)), SHARE_DECIMALS))

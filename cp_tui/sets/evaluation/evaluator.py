@@ -14,6 +14,7 @@ import numpy as np
 from cp_tui.conformal.calibration import Calibration
 from cp_tui.sets.evaluation.cases import POOLED, Case, share
 from cp_tui.sets.evaluation.resampled_sizes import ResampledSizes
+from cp_tui.sets.evaluation.stacked import Stacked
 
 _EXAMPLES = 3
 
@@ -76,13 +77,15 @@ def evaluate(
         return np.array([calibration_of(group).threshold(level) for level in levels])
 
     lengths = np.floor([on_ranks.threshold(level) if on_ranks else math.nan for level in levels]).clip(min=0)
-    outcomes, sets = array("d"), array("d")
-    resampled = ResampledSizes(calibration_of, levels)
-    traits, groups = defaultdict(list), []
+    outcomes, sizes, asked = array("d"), array("d"), _Asked()
+    resampled = ResampledSizes(lambda group: [calibration_of(group).resampled_thresholds(levels)], len(levels))
+    traits, groups, limits = defaultdict(list), [], []
     examples: dict[int, Case] = {}
     for number, case in enumerate(cases):
         outcomes.extend(_outcome(case, calibration_of))
-        sets.frombytes(_sets(case, thresholds, lengths).tobytes())
+        sizes.extend(sum(ranking.sizes(thresholds(group)) for group, ranking in case.rankings.items()).tolist())
+        asked.add(case)
+        limits.append(thresholds(case.group))
         resampled.add(case)
         groups.append(case.group if calibration.grouping.by else POOLED)
         for name, value in case.traits.items():
@@ -91,7 +94,8 @@ def evaluate(
             examples[number] = case
 
     found = Outcomes(*np.asarray(outcomes).reshape(-1, len(Outcomes._fields)).T)
-    by_level = np.asarray(sets).reshape(-1, len(Sets._fields), len(levels)).T
+    shape = -1, len(levels)
+    by_level = np.array(asked.sets(np.reshape(limits, shape), np.reshape(sizes, shape), lengths)).transpose(2, 0, 1)
     pooled = [math.nan if calibration.grouping.by else calibration.threshold(level) for level in levels]
     figures = map(AtLevel, (Sets(*table) for table in by_level), pooled, lengths.tolist(), resampled.means())
     return Evaluation(
@@ -104,33 +108,47 @@ def evaluate(
     )
 
 
-def _sets(case: Case, thresholds: Callable[[str], np.ndarray], lengths: np.ndarray) -> np.ndarray:
-    """Return one case's table, with a row for each field of `Sets` and a column for each level."""
-    limits = thresholds(case.group)
-    table = np.full((len(Sets._fields), len(limits)), np.nan)
-    sets = Sets(*table)
-    sets.covered[:] = case.share_met(case.scores, limits)
-    sets.sizes[:] = sum(ranking.sizes(thresholds(group)) for group, ranking in case.rankings.items())
-    if not np.isnan(case.ranks).any():
-        sets.covered_by_list[:] = np.where(np.isnan(lengths), np.nan, case.share_met(case.ranks, lengths))
-    if case.unassumed_scores is not None:
-        sets.covered_by_original[:] = sets.covered - case.share_met(case.unassumed_scores, limits)
-    marks = case.marks
-    if marks:
-        members = marks.scores[:, None] <= limits
-        sets.members_accepted[:], sets.members_rejected[:] = marks.accepted @ members, marks.rejected @ members
-        sets.offered_accepted[:], sets.offered_judged[:] = (
-            marks.offered_accepted @ members,
-            marks.offered_judged @ members,
+class _Asked:
+    """What the cases ask of their sets, and what people said of their labels."""
+
+    def __init__(self) -> None:
+        self._demands, self._on_ranks, self._unassumed = Stacked(), Stacked(), Stacked()
+        self._verdicts = [Stacked() for _ in range(4)]
+
+    def add(self, case: Case) -> None:
+        self._demands.add(case.scores, case.weights, case.excluding)
+        self._on_ranks.add(case.ranks, case.weights, case.excluding)
+        if case.unassumed_scores is None:
+            self._unassumed.add_unknown()
+        else:
+            self._unassumed.add(case.unassumed_scores, case.weights, case.excluding)
+        marks = case.marks
+        if marks:
+            weights = marks.accepted, marks.rejected, marks.offered_accepted, marks.offered_judged
+            for stacked, own in zip(self._verdicts, weights, strict=True):
+                stacked.add(marks.scores, own)
+        else:
+            for stacked in self._verdicts:
+                stacked.add_unknown()
+
+    def sets(self, thresholds: np.ndarray, sizes: np.ndarray, lengths: np.ndarray) -> Sets:
+        """`thresholds`, `sizes` and each field of the result are [case, level] tables."""
+        covered = self._demands.share_met(thresholds)
+        by_list = self._on_ranks.share_met(np.broadcast_to(lengths, thresholds.shape))
+        return Sets(
+            covered,
+            sizes,
+            np.where(np.isnan(lengths), np.nan, by_list),
+            covered - self._unassumed.share_met(thresholds),
+            *(stacked.weight_met(thresholds) for stacked in self._verdicts),
         )
-    return table
 
 
 def _outcome(case: Case, calibration_of: Callable[[str], Calibration]) -> tuple[float, ...]:
     """Return one case's values, in the order of the fields of `Outcomes`."""
     verdicts = (case.marks.best_accepted, case.marks.best_rejected) if case.marks else (math.nan, math.nan)
     reachable = case.scores < math.inf
-    start = case.sentence, case.correct, case.best_score, *verdicts, float(share(case.weights, reachable))
+    start = case.sentence, case.correct, case.best_score, *verdicts, share(case.weights.tolist(), reachable.tolist())
     if case.excluding:  # Its p-values speak of keeping labels out, which these criteria do not measure.
         return *start, math.nan, math.nan, math.nan
     true_p = calibration_of(case.group).p_values(case.scores)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from cp_tui.conformal.intervals import share_interval
 from cp_tui.figures import BY_ANNOTATOR, FEWEST_TO_READ, GroupRow
 from cp_tui.sets.evaluation.criteria import mean
 from cp_tui.sets.evaluation.evaluator import Evaluation
+from cp_tui.sets.evaluation.stacked import Stacked
 from cp_tui.sets.evaluation.study_cases import StudyCase
 
 
@@ -34,16 +34,18 @@ def by_trait(evaluation: Evaluation, level: Fraction) -> dict[str, Grouped]:
 
 def by_annotator(tested: Sequence[StudyCase], evaluation: Evaluation, level: Fraction) -> dict[str, Grouped]:
     """Group the answers by annotator. The result is empty if one annotator judged all of the cases."""
-    groups = {case.group for case in tested}
-    thresholds = {group: np.array([evaluation.calibration_of(group).threshold(level)]) for group in groups}
-    rows = [
-        (name, replace(case, weights=weights).share_met(scores, thresholds[case.group])[0], size, case.sentence)
-        for case, size in zip(tested, evaluation.levels[level].sets.sizes, strict=True)
-        for name, (scores, weights) in case.by_annotator.items()
-    ]
-    if len({name for name, *_ in rows}) < 2:
+    names = [name for case in tested for name in case.by_annotator]
+    if len(set(names)) < 2:
         return {}
-    return {BY_ANNOTATOR: Grouped(*map(np.array, zip(*rows, strict=True)))}
+    demands = Stacked()
+    for case in tested:
+        for scores, weights in case.by_annotator.values():
+            demands.add(scores, weights, case.excluding)
+    thresholds = {group: evaluation.calibration_of(group).threshold(level) for group in {case.group for case in tested}}
+    limits = np.array([[thresholds[case.group]] for case in tested for _ in case.by_annotator])
+    sentences = np.array([case.sentence for case in tested for _ in case.by_annotator])
+    sizes = evaluation.levels[level].sets.sizes.repeat([len(case.by_annotator) for case in tested])
+    return {BY_ANNOTATOR: Grouped(np.array(names), demands.share_met(limits).ravel(), sizes, sentences)}
 
 
 def rows(

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
@@ -22,11 +23,12 @@ from cp_tui.study.rounds.predictions import Prediction
 from cp_tui.tasks import Task
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, slots=True)
 class StudyCase(Case):
     item: Item
     place: str
     shape: str
+    best_label: str
     by_annotator: dict[str, tuple[np.ndarray, np.ndarray]]  # Each annotator's demands have scores and weights.
 
 
@@ -49,62 +51,127 @@ class _StoredRanking:
         return np.array([self.prediction.size(threshold) for threshold in thresholds.tolist()], dtype=float)
 
     def estimated_sizes(self, thresholds: np.ndarray) -> np.ndarray:
-        sizes = np.searchsorted(self.scores, thresholds, side="right").astype(float)
+        sizes = self.scores.searchsorted(thresholds, side="right").astype(float)
+        if self.complete:
+            return sizes
         beyond, prediction = sizes == len(self.scores), self.prediction
-        if beyond.any() and not self.complete:
+        if beyond.any():
             known = prediction.profile
             sizes[beyond] = np.interp(thresholds[beyond], known, prediction.profile_ranks) if known else np.nan
         return sizes
 
 
+class _Predicted:
+    """One model's prediction for one item, unpacked once for the cases of every target."""
+
+    def __init__(self, prediction: Prediction) -> None:
+        self.scores = prediction.known_scores()
+        self.ranks = prediction.ranks_of(self.scores)
+        self.best = next(iter(self.scores))
+        self.rankings = {POOLED: _StoredRanking(prediction)}
+        self._marks: dict[tuple[str, ...], Marks] = {}
+
+    def marks(self, given: Sequence[Judgment]) -> Marks:
+        key = tuple(judgment.uid for judgment in given)
+        if key not in self._marks:
+            self._marks[key] = _marks(given, self.scores)
+        return self._marks[key]
+
+
+class _Described:
+    """What the cases of one item have in common, whatever the target and the model."""
+
+    def __init__(self, task: Task, item: Item) -> None:
+        self.item = item
+        self.place = task.scope.places(item.query)[0]
+        self.shape = task.scope.shape(item.query)
+        self.text = item.query.marked_text
+        self.traits = _traits(task, item, self.place, self.shape)
+
+
+class _Wanted:
+    """What one target demands of one item's set, whatever the model."""
+
+    def __init__(self, evidence: Evidence, item: Item, given: Sequence[Judgment], sentence: int) -> None:
+        self.evidence, self.given, self.sentence = evidence, given, sentence
+        self.demands = evidence.guarantee.weighted_demands(item, given)
+        self.weights = _weights(self.demands)
+        self.by_annotator = {
+            judgment.annotator: evidence.guarantee.weighted_demands(item, [judgment]) if given[1:] else self.demands
+            for judgment in given
+        }
+
+
 def cases(evidence: Evidence, model: StudyModel) -> list[StudyCase]:
     """Return a case for each item that the evidence uses, in queue order."""
-    snapshot = evidence.snapshot
-    sentences = sentence_numbers(snapshot.task, [item for item, _ in evidence.used]) if evidence.used else {}
-    return [
-        _case(evidence, item, given, snapshot.predictions[item.uid, model.uid], sentences[item.uid])
-        for item, given in evidence.used
-    ]
+    return by_target_and_model([evidence], [model])[evidence.guarantee.name, model.uid]
 
 
-def _scored(demands: Sequence[Demand], scores: Mapping[str, float]) -> tuple[np.ndarray, np.ndarray]:
-    return np.array([demand.score(scores) for demand in demands]), np.array([demand.weight for demand in demands])
+def by_target_and_model(
+    chosen: Sequence[Evidence], models: Sequence[StudyModel]
+) -> dict[tuple[str, str], list[StudyCase]]:
+    """Return the `cases` of several targets of one snapshot, keyed by the target's name and the model's uid."""
+    task, predictions = chosen[0].snapshot.task, chosen[0].snapshot.predictions
+    uses = defaultdict(list)
+    for evidence in chosen:
+        sentences = sentence_numbers(task, [item for item, _ in evidence.used]) if evidence.used else {}
+        for item, given in evidence.used:
+            uses[item.uid].append((evidence, item, given, sentences[item.uid]))
+    found: dict[tuple[str, str], dict[str, StudyCase]] = defaultdict(dict)
+    for uid, own in uses.items():
+        described, targets = _Described(task, own[0][1]), [_Wanted(*use) for use in own]
+        for model in models:
+            predicted = _Predicted(predictions[uid, model.uid])
+            for wanted in targets:
+                found[wanted.evidence.guarantee.name, model.uid][uid] = _case(described, wanted, predicted)
+    return {
+        (each.guarantee.name, model.uid): [found[each.guarantee.name, model.uid][item.uid] for item, _ in each.used]
+        for each, model in product(chosen, models)
+    }
 
 
-def _case(
-    evidence: Evidence, item: Item, given: Sequence[Judgment], prediction: Prediction, sentence: int
-) -> StudyCase:
-    guarantee, scope = evidence.guarantee, evidence.snapshot.task.scope
-    demands = guarantee.weighted_demands(item, given)
-    known = prediction.known_scores()
-    best = next(iter(known))
-    scores, weights = _scored(demands, known)
-    marks = _marks(given, known) if guarantee.from_ticks and not evidence.source.crowd else None
+def _scores(demands: Sequence[Demand], scores: Mapping[str, float]) -> np.ndarray:
+    return np.array([demand.score(scores) for demand in demands])
+
+
+def _weights(demands: Sequence[Demand]) -> np.ndarray:
+    return np.array([demand.weight for demand in demands])
+
+
+def _case(described: _Described, wanted: _Wanted, predicted: _Predicted) -> StudyCase:
+    evidence, demands, known = wanted.evidence, wanted.demands, predicted.scores
+    guarantee, scores = evidence.guarantee, _scores(demands, known)
+    marks = predicted.marks(wanted.given) if guarantee.from_ticks and not evidence.source.crowd else None
     # Where several labels are demanded, the best label meets only a part, but it counts as right if it was accepted.
-    meets = float(share(weights, np.array([best in demand.labels for demand in demands])))
-    unassumed = [replace(demand, labels=demand.labels - {demand.assumed}) for demand in demands if demand.assumed]
-    unassumed_scores = scores.copy()
-    unassumed_scores[[bool(demand.assumed) for demand in demands]] = _scored(unassumed, known)[0]
-    own = {judgment.annotator: guarantee.weighted_demands(item, [judgment]) for judgment in given}
+    meets = share(wanted.weights.tolist(), [predicted.best in demand.labels for demand in demands])
+    unassumed_scores = None
+    if guarantee.assumes_originals and evidence.basis.originals:
+        unassumed_scores = _scores([demand.unassumed for demand in demands], known)
+    by_annotator = {
+        name: (scores, wanted.weights) if own is demands else (_scores(own, known), _weights(own))
+        for name, own in wanted.by_annotator.items()
+        if own
+    }
     return StudyCase(
-        item=item,
-        place=scope.places(item.query)[0],
-        shape=scope.shape(item.query),
-        sentence=sentence,
+        item=described.item,
+        place=described.place,
+        shape=described.shape,
+        sentence=wanted.sentence,
         scores=scores,
-        ranks=_scored(demands, prediction.known_ranks())[0],
-        weights=weights,
+        ranks=_scores(demands, predicted.ranks),
+        weights=wanted.weights,
         correct=max(meets, marks.best_accepted) if marks else meets,
-        best_score=known[best],
-        rankings={POOLED: _StoredRanking(prediction)},
+        best_label=predicted.best,
+        best_score=known[predicted.best],
+        rankings=predicted.rankings,
         one_true_label=not guarantee.from_judgments,
         excluding=guarantee.excluding,
-        unassumed_scores=unassumed_scores if guarantee.assumes_originals and evidence.basis.originals else None,
+        unassumed_scores=unassumed_scores,
         marks=marks,
-        traits=_traits(evidence.snapshot.task, item),
-        text=item.query.marked_text,
+        traits=described.traits,
+        text=described.text,
         answers=_most_wanted(demands, known),
-        by_annotator={name: _scored(wanted, known) for name, wanted in own.items() if wanted},
+        by_annotator=by_annotator,
     )
 
 
@@ -140,14 +207,14 @@ def _marks(given: Sequence[Judgment], scores: Mapping[str, float]) -> Marks:
     )
 
 
-def _traits(task: Task, item: Item) -> dict[str, str]:
+def _traits(task: Task, item: Item, place: str, shape: str) -> dict[str, str]:
     traits = {"genre": (item.original if task.asks_for_the_genre else item.genre) or item.source}
     if item.original and (word_class := task.labels.word_class(item.original)):
         traits["word class"] = word_class
-    if item.query.asked and (shape := task.scope.shape(item.query)):
+    if item.query.asked and shape:
         traits["length"] = shape
     if task.scope.hidden:
-        traits["place"] = task.scope.places(item.query)[0]
+        traits["place"] = place
     return traits
 
 
@@ -167,7 +234,7 @@ def for_each_score(chosen: Sequence[StudyCase], values: Sequence[object]) -> np.
 def in_groups(found: Iterable[StudyCase], grouping: Grouping) -> list[StudyCase]:
     def moved(case: StudyCase) -> StudyCase:
         group, (ranking,) = grouping.of(case.place, case.best_score), case.rankings.values()
-        return replace(case, group=group, rankings={group: ranking})
+        return case if group == case.group else replace(case, group=group, rankings={group: ranking})
 
     return list(map(moved, found))
 

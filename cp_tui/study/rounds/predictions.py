@@ -4,11 +4,13 @@ import json
 import math
 import sqlite3
 import struct
+import sys
 import zlib
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 
 from cp_tui.errors import CpTuiError
 from cp_tui.study.answering.finding import Chances, Entry
@@ -45,16 +47,19 @@ class Prediction:
             ) from error
 
     def known_scores(self) -> dict[str, float]:
-        return dict(zip(self.labels, self.scores, strict=True)) | self.tail_scores
+        known = dict(zip(self.labels, self.scores, strict=True))
+        known.update(self.tail_scores)
+        return known
 
     @property
     def complete(self) -> bool:
         return len(self.scores) == self.label_count
 
-    def known_ranks(self) -> dict[str, float]:
-        """Returns the labels' ranks, the best first. A rank is NaN if it has not been computed."""
-        ranks: dict[str, float] = {label: rank for rank, label in enumerate(self.labels, start=1)}
-        return ranks | {label: self.size(score) for label, score in self.tail_scores.items()}
+    def ranks_of(self, known_scores: Iterable[str]) -> dict[str, float]:
+        """Returns the ranks of the labels of `known_scores`, the best first. One that was not computed is NaN."""
+        ranks: dict[str, float] = dict(zip(known_scores, count(1)))
+        ranks.update((label, self.size(score)) for label, score in self.tail_scores.items())
+        return ranks
 
     @property
     def profile_ranks(self) -> list[int]:
@@ -89,7 +94,10 @@ def _packed(scores: Sequence[float]) -> bytes:
 
 
 def _unpacked(packed: bytes) -> Sequence[float]:
-    return array("f", struct.unpack(f"<{len(packed) // 4}f", packed))
+    scores = array("f", packed)
+    if sys.byteorder == "big":
+        scores.byteswap()
+    return scores
 
 
 def _from_row(row: sqlite3.Row) -> Prediction:
