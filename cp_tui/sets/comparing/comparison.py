@@ -79,10 +79,10 @@ def compare(task: Task, entries: Sequence[ComparedModel], shown: Sequence[Fracti
         models={entry.model: entry.fingerprint for entry in entries},
         rows=[row for entry in entries for row in _rows(task, entry, shown)],
         differences=[
-            _difference(later, earlier, level)
+            difference
             for earlier, later in combinations(entries, 2)
             if earlier.guarantee is later.guarantee
-            for level in shown
+            for difference in _differences(later, earlier, shown)
         ],
         head_to_head=list(_head_to_head(entries)),
         curves=[_curve(entry) for entry in entries],
@@ -131,18 +131,20 @@ def _rows(task: Task, entry: ComparedModel, shown: Sequence[Fraction]) -> Iterat
         )
 
 
-def _difference(first: ComparedModel, second: ComparedModel, level: Fraction) -> Difference:
+def _differences(first: ComparedModel, second: ComparedModel, shown: Sequence[Fraction]) -> Iterator[Difference]:
     one, other = first.evaluation, second.evaluation
     sentences = one.outcomes.sentences
-    return Difference(
-        target=first.guarantee.name,
-        confidence=float(level),
-        models=[first.model, second.model],
-        accuracy=paired_difference(one.outcomes.correct, other.outcomes.correct, sentences),
-        coverage=paired_difference(one.levels[level].sets.covered, other.levels[level].sets.covered, sentences),
-        mean_size=criteria.size_difference(one.levels[level], other.levels[level]),
-        accuracy_bounds=_accuracy_bounds(one, other),
-    )
+    accuracy = paired_difference(one.outcomes.correct, other.outcomes.correct, sentences)
+    for level in shown:
+        yield Difference(
+            target=first.guarantee.name,
+            confidence=float(level),
+            models=[first.model, second.model],
+            accuracy=accuracy,
+            coverage=paired_difference(one.levels[level].sets.covered, other.levels[level].sets.covered, sentences),
+            mean_size=criteria.size_difference(one.levels[level], other.levels[level]),
+            accuracy_bounds=_accuracy_bounds(one, other),
+        )
 
 
 def _head_to_head(entries: Sequence[ComparedModel]) -> Iterator[HeadToHead]:

@@ -34,7 +34,8 @@ class _Totals:
         self._group = group
         self._columns = np.array([sentences[sentence] for sentence in group.sizes])
         ends = np.cumsum([len(knots) for knots in group.own_knots])
-        self._sizes = np.split(np.array(list(group.sizes.values())), ends[:-1], axis=1)
+        parts = np.split(np.array(list(group.sizes.values())), ends[:-1], axis=1)
+        self._sizes = list(map(np.ascontiguousarray, parts))
 
     def under(self, weights: np.ndarray, first: int) -> np.ndarray:
         """Return a [row, resample] table, given the [resample, sentence] weights from resample `first` on."""

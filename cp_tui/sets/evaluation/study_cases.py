@@ -280,5 +280,5 @@ def _calibration(
 
 def calibrate_lists(found: Sequence[StudyCase], excluding: bool) -> Calibration | None:
     """Calibrate top-k lists, or return None if a rank is unknown because the model's weights are missing."""
-    known = not any(np.isnan(case.ranks).any() for case in found)
+    known = not any(math.isnan(rank) for case in found for rank in case.ranks.tolist())
     return calibrate(found, excluding, on_ranks=True) if known else None

@@ -43,6 +43,7 @@ class Snapshot:
     left_out: LeftOut = LeftOut()
     retired: Sequence[Item] = ()
     seen_in_training: dict[str, set[str]] = field(default_factory=dict)  # the uids of items, by that of the model
+    _parts: dict[frozenset[Source], "Snapshot"] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @classmethod
     def take(cls, study: Study, task: Task, models: Sequence[StudyModel] = ()) -> "Snapshot":
@@ -94,6 +95,12 @@ class Snapshot:
 
     def only(self, *sources: Source) -> "Snapshot":
         """A snapshot with the items and judgments of some sources. An item never waits for a crowd."""
+        key = frozenset(sources)
+        if key not in self._parts:
+            self._parts[key] = self._part(key)
+        return self._parts[key]
+
+    def _part(self, sources: frozenset[Source]) -> "Snapshot":
         texts = {item.uid: item.source for item in self.items}
 
         def wanted(item: str, crowd: bool) -> bool:
