@@ -64,9 +64,8 @@ class _StoredRanking:
 class _Predicted:
     """One model's prediction for one item, unpacked once for the cases of every target."""
 
-    def __init__(self, prediction: Prediction) -> None:
-        self.scores = prediction.known_scores()
-        self.ranks = prediction.ranks_of(self.scores)
+    def __init__(self, prediction: Prediction, labels: set[str]) -> None:
+        self.scores, self.ranks = prediction.scores_and_ranks(labels)
         self.best = next(iter(self.scores))
         self.rankings = {POOLED: _StoredRanking(prediction)}
         self._marks: dict[tuple[str, ...], Marks] = {}
@@ -101,6 +100,11 @@ class _Wanted:
             for judgment in given
         }
 
+    def labels(self) -> set[str]:
+        """Every label whose score a case needs."""
+        demanded = (demand.labels for own in (self.demands, *self.by_annotator.values()) for demand in own)
+        return set().union(*demanded, *((*judgment.accepted, *judgment.rejected) for judgment in self.given))
+
 
 def cases(evidence: Evidence, model: StudyModel) -> list[StudyCase]:
     """Return a case for each item that the evidence uses, in queue order."""
@@ -120,8 +124,9 @@ def by_target_and_model(
     found: dict[tuple[str, str], dict[str, StudyCase]] = defaultdict(dict)
     for uid, own in uses.items():
         described, targets = _Described(task, own[0][1]), [_Wanted(*use) for use in own]
+        labels = set().union(*(wanted.labels() for wanted in targets))
         for model in models:
-            predicted = _Predicted(predictions[uid, model.uid])
+            predicted = _Predicted(predictions[uid, model.uid], labels)
             for wanted in targets:
                 found[wanted.evidence.guarantee.name, model.uid][uid] = _case(described, wanted, predicted)
     return {

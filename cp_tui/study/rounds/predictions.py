@@ -8,9 +8,8 @@ import sys
 import zlib
 from array import array
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import count
 
 from cp_tui.errors import CpTuiError
 from cp_tui.study.answering.finding import Chances, Entry
@@ -47,19 +46,23 @@ class Prediction:
             ) from error
 
     def known_scores(self) -> dict[str, float]:
-        known = dict(zip(self.labels, self.scores, strict=True))
-        known.update(self.tail_scores)
-        return known
+        return dict(zip(self.labels, self.scores, strict=True)) | self.tail_scores
 
     @property
     def complete(self) -> bool:
         return len(self.scores) == self.label_count
 
-    def ranks_of(self, known_scores: Iterable[str]) -> dict[str, float]:
-        """Returns the ranks of the labels of `known_scores`, the best first. One that was not computed is NaN."""
-        ranks: dict[str, float] = dict(zip(known_scores, count(1)))
-        ranks.update((label, self.size(score)) for label, score in self.tail_scores.items())
-        return ranks
+    def scores_and_ranks(self, wanted: Collection[str]) -> tuple[dict[str, float], dict[str, float]]:
+        """Returns those of the wanted labels that are known, and of the best labels down to an unwanted one.
+
+        Both begin with the best. A rank is NaN if it has not been computed.
+        """
+        labels = self.labels
+        best = range(min(len(wanted) + 1, len(labels)))
+        kept = sorted({*best, *(labels.index(label) for label in wanted if label in labels)})
+        scores = {labels[position]: self.scores[position] for position in kept}
+        ranks: dict[str, float] = {labels[position]: position + 1 for position in kept}
+        return scores | self.tail_scores, ranks | {label: self.size(score) for label, score in self.tail_scores.items()}
 
     @property
     def profile_ranks(self) -> list[int]:
