@@ -83,7 +83,8 @@ def evaluate(
     examples: dict[int, Case] = {}
     for number, case in enumerate(cases):
         outcomes.extend(_outcome(case, calibration_of))
-        sizes.extend(sum(ranking.sizes(thresholds(group)) for group, ranking in case.rankings.items()).tolist())
+        parts = (ranking.sizes(thresholds(group)) for group, ranking in case.rankings.items())
+        sizes.extend(functools.reduce(np.add, parts).tolist())
         asked.add(case)
         limits.append(thresholds(case.group))
         resampled.add(case)
