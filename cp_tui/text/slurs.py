@@ -25,6 +25,5 @@ def is_slur(label: str) -> bool:
     return any(word.removesuffix("'s") in _slurs() for word in label.split())
 
 
-@functools.lru_cache(maxsize=100_000)
 def masked(label: str) -> str:
     return " ".join("***" if is_slur(word) else word for word in label.split(" "))
