@@ -4,10 +4,11 @@ import json
 import math
 import sqlite3
 import struct
+import sys
 import zlib
 from array import array
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from cp_tui.errors import CpTuiError
@@ -51,10 +52,17 @@ class Prediction:
     def complete(self) -> bool:
         return len(self.scores) == self.label_count
 
-    def known_ranks(self) -> dict[str, float]:
-        """Returns the labels' ranks, the best first. A rank is NaN if it has not been computed."""
-        ranks: dict[str, float] = {label: rank for rank, label in enumerate(self.labels, start=1)}
-        return ranks | {label: self.size(score) for label, score in self.tail_scores.items()}
+    def scores_and_ranks(self, wanted: Collection[str]) -> tuple[dict[str, float], dict[str, float]]:
+        """Returns those of the wanted labels that are known, and of the best labels down to an unwanted one.
+
+        Both begin with the best. A rank is NaN if it has not been computed.
+        """
+        labels = self.labels
+        best = range(min(len(wanted) + 1, len(labels)))
+        kept = sorted({*best, *(labels.index(label) for label in wanted if label in labels)})
+        scores = {labels[position]: self.scores[position] for position in kept}
+        ranks: dict[str, float] = {labels[position]: position + 1 for position in kept}
+        return scores | self.tail_scores, ranks | {label: self.size(score) for label, score in self.tail_scores.items()}
 
     @property
     def profile_ranks(self) -> list[int]:
@@ -89,7 +97,10 @@ def _packed(scores: Sequence[float]) -> bytes:
 
 
 def _unpacked(packed: bytes) -> Sequence[float]:
-    return array("f", struct.unpack(f"<{len(packed) // 4}f", packed))
+    scores = array("f", packed)
+    if sys.byteorder == "big":
+        scores.byteswap()
+    return scores
 
 
 def _from_row(row: sqlite3.Row) -> Prediction:
