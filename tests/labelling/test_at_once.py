@@ -50,7 +50,8 @@ def test_people_get_random_rows_and_nothing_learns_until_all_are_read(cli, unrea
     monkeypatch.setattr(label_similarity, "_QUERIES_AT_ONCE", 90)
     monkeypatch.setattr(Turn, "hold_on", between_parts)
     first_reading.read_the_rest(study)
-    assert seen == [(share, {"opening"}) for share in (0, 0.25, 0.5, 0.75, 1)] and status()["judged"] == 120
+    shares = (0, 0.25, 0.5, 0.75, 1, 1)  # The last is from the search for neighbours.
+    assert seen == [(share, {"opening"}) for share in shares] and status()["judged"] == 120
     cli("simulate", tmp_path / "tickets.csv")
     assert status()["certified"] and "Until the model had loaded" in status()["certificate"]["text"]
 

@@ -148,7 +148,8 @@ def test_an_export_and_a_report_are_written_from_results(judged, tmp_path, monke
     assert len(list(csv.DictReader(Path("-odd name.csv").read_text().splitlines()))) == 5
     settled(app, "w<enter>")
     assert "<html" in Path("study-report.html").read_text()
-    assert "no/such" in settled(app, "e<ctrl+u>no/such/folder.csv<enter>") and app.front.failed
+    settled(app, "e<ctrl+u>no/such/folder.csv<enter>")
+    assert "no/such/folder.csv" in "".join(app.text.split()) and app.front.failed  # A long path may wrap anywhere.
 
 
 def test_a_labellings_results_count_peoples_answers_and_price_the_bounds(cli, label, open_app):

@@ -13,7 +13,7 @@ def about(study: Study, evidence: Evidence) -> list[str]:
     found = []
     if evidence.provisional:
         left = counted(len(evidence.snapshot.unfinished), "item")
-        found.append(f"Provisional, with {left} still to judge. Finish them whatever this shows.")
+        found.append(f"Provisional, with {left} left. Judge them all anyway.")
     found += _about_withdrawals(study, evidence)
     if evidence.note:
         found.append(f"This is about the source {evidence.source.name} alone. --source chooses another.")
