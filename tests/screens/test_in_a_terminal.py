@@ -168,6 +168,7 @@ def test_the_rest_of_a_first_round_follows_and_a_hang_up_only_delays_it(cli, mod
     assert cli.json("status")["items"] == 2
     terminal = screen(introduction=False)
     terminal.wait_for("Thank you")
+    terminal.wait_for("More items are ready", timeout=300)
     terminal.send("q")
     terminal.wait_for_exit(timeout=300)
     assert [each["items"] for each in cli.json("status")["tasks"][0]["rounds"]] == [400]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from textual.content import Content
 
 from cp_tui.annotation.modes import Mode
-from cp_tui.study.rounds import models
+from cp_tui.study.rounds import models, queue
 from cp_tui.study.rounds.sitting import RoundSitting
 from cp_tui.study.rounds.sources import Source
 from cp_tui.text.display import counted
@@ -36,13 +36,13 @@ class Ending(LastScreen):
         super().__init__(beneath, "look for more items")
         self._sitting, self._reveal, self._modes = sitting, reveal, sitting.modes_known()
         self._job: Job | None = None
-        self._remark = ""
+        self._remark, self._awaits_items = "", False
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action in ("back", "find"):
             return not self._modes or not all(mode.is_experiment for mode in self._modes)
         if action == "another_round":
-            return bool(self.host.tabs_of(self))
+            return bool(self.host.tabs_of(self)) and not self._awaits_items
         return action != "back_from_cloze" or Mode.CLOZE in self._modes
 
     async def action_back_from_cloze(self) -> None:
@@ -59,7 +59,8 @@ class Ending(LastScreen):
         if why:
             self.caption, self._remark = "No more items", why
         elif study.settings.to_come.get(task.name):
-            self.caption, self._remark = "More items are being prepared", "In a moment, press Enter to look for them."
+            self.caption, self._remark = "More items are being prepared", "This page will say when they are ready."
+            self._awaits_items = True
         elif not self.host.tabs_of(self):
             self._remark = "Your lab lead has the results."
         else:
@@ -68,6 +69,14 @@ class Ending(LastScreen):
             helper = HelperProcess("recalibrate", "--dry-run", "--since-brown", *source, *about(study, task))
             self._job = Job("Working out what the judgments do to the sets", helper)
             self.host.in_background(self._job.follow)
+
+    async def between_keys(self) -> bool:
+        sitting = self._sitting
+        if not self._awaits_items or not queue.has_more_for(sitting.study, sitting.task, sitting.annotator):
+            return await super().between_keys()
+        self.caption, self._remark, self._awaits_items = "More items are ready", "Press Enter to go on.", False
+        self.tell("")
+        return True
 
     def closed(self) -> None:
         if self._job:
