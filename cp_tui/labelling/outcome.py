@@ -17,7 +17,7 @@ def _machine_labels(study: Study, state: LabellingState) -> AnySuggestions:
     """After the freeze they never change."""
     if state.freeze:
         return state.freeze.suggestions
-    from cp_tui.labelling.planning.planner import Planner  # It loads NumPy.
+    from cp_tui.labelling.planning.planner import Planner  # It loads the learner and SciPy.
 
     return Planner(study).guesses(state)
 

@@ -7,7 +7,7 @@ from cp_tui.notices import say
 from cp_tui.requests import StudyRequest
 from cp_tui.study.copies import later_work
 from cp_tui.study.judgments import stored
-from cp_tui.study.labelling import opinions, steps
+from cp_tui.study.labelling import steps
 from cp_tui.study.storage import backups
 from cp_tui.study.storage.file import Study
 from cp_tui.study.storage.whereabouts import Whereabouts
@@ -29,9 +29,7 @@ def restore(request: StudyRequest, file: Path | None = None) -> Restored:
     replaced, left_out = backups.restore(request.path, file), erase_again(request.path)
     with request.open() as study:
         _keep_later_samples(study, [*filter(None, [replaced]), *_other_copies(study.path, file)])
-        later = later_work.answers_only_in(replaced, study) if replaced else 0
-        is_simulated = bool(later and replaced and later_work.is_simulated(replaced, study))
-        can_be_merged = not is_simulated or opinions.has_simulated(study)
+        later, can_be_merged = later_work.answers_only_in(replaced, study) if replaced else later_work.LaterAnswers()
         return Restored(file, replaced, left_out, later, can_be_merged, *stored.count_and_last_time(study))
 
 

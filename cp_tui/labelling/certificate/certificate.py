@@ -81,8 +81,8 @@ def _a_simulation_took_over(state: LabellingState) -> bool:
     """People who dislike how their sample began could have it finished by `simulate`, and so try again for free."""
     frozen_at = state.freeze.created_at if state.freeze else ""
     since = [it for given in state.given.values() for it in given if it.created_at >= frozen_at and it.stage != KEPT]
-    are_simulated = {it.annotator in SIMULATED for it in since}
-    return are_simulated == {True, False}
+    simulated = [it for it in since if it.annotator in SIMULATED]
+    return 0 < len(simulated) < len(since)
 
 
 def _rows_without_text(state: LabellingState) -> list[str]:

@@ -72,7 +72,7 @@ class Planner:
 
     def _strategy(self, state: LabellingState) -> "Strategy":
         """This holds no lock, so people go on judging meanwhile."""
-        from cp_tui.labelling.planning.strategy import Answered  # It loads SciPy, which mere guesses do not need.
+        from cp_tui.labelling.planning.strategy import Answered  # Mere guesses need no scipy.stats.
 
         answered = Answered(state.batches, state.distinct, state.given.keys() - state.distinct.keys())
         return state.labelling.goal.strategy()(

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterable
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from cp_tui.annotation.opinions import SIMULATED
 from cp_tui.errors import CpTuiError
@@ -28,24 +29,22 @@ def keep_samples(study: Study, copies: Iterable[Path]) -> None:
                 _take_from(copy, study)
 
 
-def answers_only_in(file: Path, study: Study) -> int:
-    """How many of people's answers a copy has and the study lacks. It is 0 if the copy cannot be read."""
+class LaterAnswers(NamedTuple):
+    by_people: int = 0
+    can_be_merged: bool = True  # The copy has no simulated answers, or the study has some too.
+
+
+def answers_only_in(file: Path, study: Study) -> LaterAnswers:
+    """People's answers that a copy has and the study lacks. There are none if the copy cannot be read."""
     copy = _opened(file, study.path)
     if not copy:
-        return 0
+        return LaterAnswers()
     sql = "SELECT uid FROM judgments WHERE annotator NOT IN (SELECT value FROM json_each(?))"
     simulated = to_json(SIMULATED)
     with closing(copy.db), suppress(sqlite3.Error):
-        return len(set(copy.column(sql, simulated)) - set(study.column(sql, simulated)))
-    return 0
-
-
-def is_simulated(file: Path, study: Study) -> bool:
-    copy = _opened(file, study.path)
-    if not copy:
-        return False
-    with closing(copy.db):
-        return opinions.has_simulated(copy)
+        lacking = set(copy.column(sql, simulated)) - set(study.column(sql, simulated))
+        return LaterAnswers(len(lacking), opinions.has_simulated(study) or not opinions.has_simulated(copy))
+    return LaterAnswers()
 
 
 def _opened(file: Path, study: Path) -> Study | None:
